@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.25)
+project(Maquette VERSION 0.1.0 LANGUAGES CXX)
+
+option(MAQUETTE_CUDA "Build the CUDA back end if its compiler is found" ON)
+option(MAQUETTE_GUI "Build the window" ON)
+option(MAQUETTE_TESTS "Build the tests and benchmarks" ON)
+
+include(cmake/compilers.cmake)
+include(cmake/dependencies.cmake)
+include(GNUInstallDirs)
+
+add_subdirectory(core)
+if(CMAKE_CUDA_COMPILER)
+    add_subdirectory(gpu)
+endif()
+if(MAQUETTE_GUI AND EXISTS ${PROJECT_SOURCE_DIR}/ui/CMakeLists.txt)
+    add_subdirectory(ui)
+endif()
+add_subdirectory(app)
+if(MAQUETTE_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

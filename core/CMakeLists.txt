@@ -1,0 +1,6 @@
+maquette_glob(sources *.cpp)
+add_library(core STATIC ${sources})
+target_include_directories(core PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(core
+    PUBLIC Threads::Threads fmt::fmt nlohmann_json::nlohmann_json Eigen3::Eigen
+    PRIVATE TBB::tbb PkgConfig::Codecs)

@@ -1,0 +1,125 @@
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstdlib>
+#include <cstring>
+#include <utility>
+#include <vector>
+
+#include "core/base/backend.h"
+#include "core/base/error.h"
+#include "core/base/parallel.h"
+
+namespace maquette {
+namespace {
+
+constexpr int kDigitBits = 11;
+constexpr std::size_t kSortChunk = 1 << 16;
+constexpr std::size_t kHugePage = 2 << 20;
+
+struct SortColumns {
+    std::uint64_t* keys;
+    std::uint32_t* values;  ///< May be null.
+};
+
+/// One stable pass of a radix sort. Returns false, having moved nothing, if all keys share the digit.
+bool sortByDigit(SortColumns from, SortColumns to, std::size_t count, int shift, int bits) {
+    const auto digitOf = [=](std::size_t i) { return (from.keys[i] >> shift) & ((1U << bits) - 1); };
+    std::vector<std::array<std::uint32_t, 1 << kDigitBits>> slots(ceilDiv(count, kSortChunk));
+    parallelRanges(count, kSortChunk, [&](std::size_t begin, std::size_t end) {
+        auto& histogram = slots[begin / kSortChunk];
+        for (std::size_t i = begin; i < end; ++i) ++histogram[digitOf(i)];
+    });
+    std::uint32_t next = 0;
+    for (int digit = 0; digit < 1 << bits; ++digit) {
+        const std::uint32_t first = next;
+        for (auto& chunk : slots) next += std::exchange(chunk[digit], next);
+        if (next - first == count) return false;
+    }
+    parallelRanges(count, kSortChunk, [&](std::size_t begin, std::size_t end) {
+        auto& slot = slots[begin / kSortChunk];
+        for (std::size_t i = begin; i < end; ++i) {
+            const std::uint32_t target = slot[digitOf(i)]++;
+            to.keys[target] = from.keys[i];
+            if (from.values != nullptr) to.values[target] = from.values[i];
+        }
+    });
+    return true;
+}
+
+class CpuBackend final : public Backend {
+public:
+    BackendKind kind() const override { return BackendKind::Cpu; }
+    std::string deviceName() const override {
+        return std::to_string(threadCount()) + (threadCount() == 1 ? " thread" : " threads") +
+               (cpuHasAvx2() ? ", AVX2" : "");
+    }
+
+    void* allocate(std::size_t bytes) override {
+        const std::size_t alignment = bytes >= 2 * kHugePage ? kHugePage : 64;
+        void* memory = std::aligned_alloc(alignment, ceilDiv(bytes, alignment) * alignment);
+        if (memory == nullptr) throw std::bad_alloc();
+        if (alignment == kHugePage) madvise(memory, bytes, MADV_HUGEPAGE);  // Far fewer page faults.
+        inUse_ += bytes;
+        return memory;
+    }
+    void release(void* memory, std::size_t bytes) noexcept override {
+        std::free(memory);
+        inUse_ -= bytes;
+    }
+    std::size_t bytesInUse() const override { return inUse_; }
+    std::size_t bytesFree() const override {
+        const std::size_t share = std::size_t(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE) / 2;
+        return share - std::min(share, bytesInUse());
+    }
+
+    void upload(void* target, const void* host, std::size_t bytes) override { copy(target, host, bytes); }
+    void download(void* host, const void* source, std::size_t bytes) override { copy(host, source, bytes); }
+    void copy(void* target, const void* source, std::size_t bytes) override {
+        if (bytes > 0) std::memcpy(target, source, bytes);
+    }
+    void fill(void* target, std::uint8_t byte, std::size_t bytes) override {
+        if (bytes > 0) std::memset(target, byte, bytes);
+    }
+    void synchronize() override {}
+
+    void exclusiveScan(Span<std::uint32_t> values) override {
+        std::uint32_t sum = 0;
+        for (std::size_t i = 0; i < values.size; ++i) sum += std::exchange(values[i], sum);
+    }
+
+    void sortByKey(Span<std::uint64_t> keys, Span<std::uint32_t> values, int keyBits) override {
+        std::vector<std::uint64_t> spareKeys(keys.size);
+        std::vector<std::uint32_t> spareValues(values.size);
+        SortColumns from{keys.data, values.empty() ? nullptr : values.data},
+            to{spareKeys.data(), values.empty() ? nullptr : spareValues.data()};
+        for (int shift = 0; shift < keyBits; shift += kDigitBits)
+            if (sortByDigit(from, to, keys.size, shift, std::min(kDigitBits, keyBits - shift)))
+                std::swap(from, to);
+        if (from.keys == keys.data) return;
+        std::copy(spareKeys.begin(), spareKeys.end(), keys.data);
+        std::copy(spareValues.begin(), spareValues.end(), values.data);
+    }
+
+    void launch(const std::type_info&, const void*, int, int) override {
+        require(false, "CPU kernels run inline");
+    }
+
+private:
+    std::atomic<std::size_t> inUse_ = 0;
+};
+
+}  // namespace
+
+const char* nameOf(BackendKind kind) {
+    return kind == BackendKind::Cuda ? "cuda" : "cpu";
+}
+
+std::unique_ptr<Backend> makeCpuBackend() {
+    return std::make_unique<CpuBackend>();
+}
+
+}  // namespace maquette

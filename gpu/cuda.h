@@ -1,0 +1,17 @@
+#pragma once
+
+#include <memory>
+#include <typeinfo>
+
+#include "core/base/backend.h"
+
+// All that the programs need of the CUDA back end; it includes no CUDA header.
+namespace maquette {
+
+/// Throws the Error `no_gpu`, with the reason, if there is no driver or no card that this build can use.
+[[nodiscard]] std::unique_ptr<Backend> makeCudaBackend();
+
+/// Whether the kernel has a CUDA version. It needs no driver.
+[[nodiscard]] bool hasCudaKernel(const std::type_info& kernel);
+
+}  // namespace maquette

@@ -1,0 +1,66 @@
+#include <algorithm>
+#include <numeric>
+
+#include "core/base/buffer.h"
+#include "core/base/random.h"
+#include "tests/support/test.h"
+
+namespace maquette {
+
+class BackendTest : public QObject {
+    Q_OBJECT
+private slots:
+    void initTestCase_data() { test::addBackendRows(); }
+
+    void buffersKeepAndReturnTheirMemory() {
+        FETCH_BACKEND();
+        const std::size_t before = backend.bytesInUse();
+        {
+            Buffer<int> original(backend, std::vector{1, 2, 3});
+            const Buffer<int> copy = original.clone();
+            original.fillBytes(0);
+            QCOMPARE(copy.download(), (std::vector{1, 2, 3}));
+            QCOMPARE(original.downloadOne(2), 0);
+            QCOMPARE(backend.bytesInUse(), before + 24);
+        }
+        QCOMPARE(backend.bytesInUse(), before);
+    }
+
+    void scansAnyLength() {
+        FETCH_BACKEND();
+        for (const int count : {0, 1, 255, 256, 257, 70'001}) {
+            Random random(count);
+            std::vector<std::uint32_t> values(count), expected(count);
+            for (std::uint32_t& value : values) value = random.below(9);
+            std::exclusive_scan(values.begin(), values.end(), expected.begin(), 0U);
+            Buffer<std::uint32_t> buffer(backend, values);
+            backend.exclusiveScan(buffer);
+            QCOMPARE(buffer.download(), expected);
+        }
+    }
+
+    void sortsStablyByTheLowBits() {
+        FETCH_BACKEND();
+        for (const auto& [count, bits] : {std::pair{0, 8}, {1, 64}, {257, 5}, {140'000, 13}, {5000, 64}}) {
+            Random random(count);
+            std::vector<std::uint64_t> keys(count);
+            for (std::uint64_t& key : keys) key = std::uint64_t{random.bits()} << 32 | random.bits();
+            std::vector<std::uint32_t> order(count);
+            std::iota(order.begin(), order.end(), 0);
+            Buffer<std::uint64_t> keyBuffer(backend, keys), keysAlone(backend, keys);
+            Buffer<std::uint32_t> orderBuffer(backend, order);
+            backend.sortByKey(keyBuffer, orderBuffer, bits);
+            backend.sortByKey(keysAlone, {}, bits);
+            const int drop = 64 - bits;
+            std::stable_sort(order.begin(), order.end(),
+                             [&](int a, int b) { return keys[a] << drop < keys[b] << drop; });
+            QCOMPARE(orderBuffer.download(), order);
+            QCOMPARE(keysAlone.download(), keyBuffer.download());
+        }
+    }
+};
+MAQUETTE_TEST(BackendTest)
+
+}  // namespace maquette
+
+#include "backend_test.moc"
