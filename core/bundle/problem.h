@@ -9,7 +9,8 @@ namespace maquette {
 
 /// Which of a lens's numbers may change. Those that its model lacks never do.
 struct LensFreedom {
-    bool focal = false;  ///< Both focal lengths. In a model with only one, they keep their ratio.
+    bool focal = false;   ///< fx and fy, which keep their ratio unless `aspect` is free too.
+    bool aspect = false;  ///< fy by itself, in the models with two focal lengths.
     bool principal = false;
     bool k1 = false;
     bool k2 = false;
@@ -43,6 +44,7 @@ struct BundleObservation {
     int camera = 0;
     int point = 0;
     Vec2d pixel;
+    float weight = 1;  ///< One over the pixel's deviation. It scales the error before the loss does.
 };
 
 /// Draws a camera's centre or a point towards a position. A deviation of zero leaves that axis free.
