@@ -1,0 +1,203 @@
+#include "core/io/exif.h"
+
+#include <libexif/exif-data.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <cstring>
+#include <memory>
+
+#include "core/base/text.h"
+
+namespace maquette {
+namespace {
+
+constexpr double kFullFrameWidthMm = 36, kFullFrameDiagonalMm = 43.267;
+constexpr int kCentimetres = 3;  ///< A value of the tag FocalPlaneResolutionUnit.
+
+class Tags {
+public:
+    Tags() : data_(exif_data_new(), exif_data_unref) {
+        if (!data_) throw std::bad_alloc();
+    }
+
+    void load(std::string_view block) {
+        exif_data_unset_option(data_.get(), EXIF_DATA_OPTION_FOLLOW_SPECIFICATION);  // It invents entries.
+        const std::string whole =
+            std::string(block.starts_with(kExifPrefix) ? "" : kExifPrefix).append(block);
+        exif_data_load_data(data_.get(), reinterpret_cast<const unsigned char*>(whole.data()),
+                            unsigned(whole.size()));
+    }
+
+    [[nodiscard]] std::string save() const {
+        unsigned char* bytes = nullptr;
+        unsigned size = 0;
+        exif_data_save_data(data_.get(), &bytes, &size);
+        const std::unique_ptr<unsigned char, decltype(&std::free)> owner(bytes, std::free);
+        return {reinterpret_cast<const char*>(bytes), size};
+    }
+
+    [[nodiscard]] std::optional<double> number(ExifIfd directory, int tag, unsigned index = 0) const {
+        const ExifEntry* entry = find(directory, tag);
+        if (entry == nullptr || entry->size < (index + 1) * exif_format_get_size(entry->format)) return {};
+        const unsigned char* at = entry->data + std::size_t{index} * exif_format_get_size(entry->format);
+        const auto ratio = [](auto value) {
+            return value.denominator == 0 ? std::nullopt
+                                          : std::optional(double(value.numerator) / value.denominator);
+        };
+        switch (entry->format) {
+        case EXIF_FORMAT_BYTE: return *at;
+        case EXIF_FORMAT_SHORT: return exif_get_short(at, order());
+        case EXIF_FORMAT_LONG: return exif_get_long(at, order());
+        case EXIF_FORMAT_RATIONAL: return ratio(exif_get_rational(at, order()));
+        case EXIF_FORMAT_SRATIONAL: return ratio(exif_get_srational(at, order()));
+        default: return {};
+        }
+    }
+
+    [[nodiscard]] std::string text(ExifIfd directory, int tag) const {
+        const ExifEntry* entry = find(directory, tag);
+        std::string result;
+        for (unsigned i = 0; entry != nullptr && i < entry->size && entry->data[i] != 0; ++i)
+            if (entry->data[i] >= ' ' && entry->data[i] <= '~') result += char(entry->data[i]);
+        return std::string(trimmed(result));
+    }
+
+    void addByte(ExifIfd directory, int tag, bool value) {
+        *add(directory, tag, EXIF_FORMAT_BYTE, 1) = value;
+    }
+    void addShort(ExifIfd directory, int tag, int value) {
+        exif_set_short(add(directory, tag, EXIF_FORMAT_SHORT, 1), order(), ExifShort(value));
+    }
+    void addText(ExifIfd directory, int tag, const std::string& value) {
+        if (value.empty()) return;
+        std::memcpy(add(directory, tag, EXIF_FORMAT_ASCII, value.size() + 1), value.data(), value.size());
+    }
+    void addRationals(ExifIfd directory, int tag, std::initializer_list<double> values) {
+        constexpr ExifLong kDenominator = 10'000;
+        unsigned char* at = add(directory, tag, EXIF_FORMAT_RATIONAL, values.size());
+        for (const double value : values) {
+            exif_set_rational(at, order(), {ExifLong(std::llround(value * kDenominator)), kDenominator});
+            at += exif_format_get_size(EXIF_FORMAT_RATIONAL);
+        }
+    }
+
+private:
+    [[nodiscard]] ExifByteOrder order() const { return exif_data_get_byte_order(data_.get()); }
+    [[nodiscard]] const ExifEntry* find(ExifIfd directory, int tag) const {
+        const ExifEntry* entry = exif_content_get_entry(data_->ifd[directory], ExifTag(tag));
+        return entry != nullptr && entry->data != nullptr ? entry : nullptr;
+    }
+    /// Returns the new entry's zeroed bytes.
+    unsigned char* add(ExifIfd directory, int tag, ExifFormat format, std::size_t count) {
+        const std::unique_ptr<ExifEntry, decltype(&exif_entry_unref)> entry(exif_entry_new(),
+                                                                            exif_entry_unref);
+        if (!entry) throw std::bad_alloc();
+        entry->tag = ExifTag(tag);
+        entry->format = format;
+        entry->components = count;
+        entry->size = unsigned(count * exif_format_get_size(format));
+        entry->data = static_cast<unsigned char*>(std::calloc(entry->size, 1));
+        if (entry->data == nullptr) throw std::bad_alloc();
+        exif_content_add_entry(data_->ifd[directory], entry.get());
+        return entry->data;
+    }
+
+    std::unique_ptr<ExifData, decltype(&exif_data_unref)> data_;
+};
+
+/// The resolution tag describes the image as it left the camera, whose size EXIF records too. So the two
+/// give the sensor's size even after the photo has been resized.
+double sensorLongSideMm(const Tags& tags, const PhotoInfo& info) {
+    const auto value = [&](int tag) { return tags.number(EXIF_IFD_EXIF, tag).value_or(0); };
+    const double pixelsPerUnit = value(EXIF_TAG_FOCAL_PLANE_X_RESOLUTION);
+    if (pixelsPerUnit <= 0) return 0;
+    const double unit = value(EXIF_TAG_FOCAL_PLANE_RESOLUTION_UNIT);
+    const double unitMm = unit == kCentimetres ? 10 : unit == 4 ? 1 : unit == 5 ? 0.001 : 25.4;
+    const double recorded = std::max(value(EXIF_TAG_PIXEL_X_DIMENSION), value(EXIF_TAG_PIXEL_Y_DIMENSION));
+    return (recorded > 0 ? recorded : std::max(info.width, info.height)) / pixelsPerUnit * unitMm;
+}
+
+double focalInPixels(const Tags& tags, const PhotoInfo& info) {
+    const double longSide = std::max(info.width, info.height);
+    const auto plausible = [&](double focal) { return focal > 0.15 * longSide && focal < 60 * longSide; };
+    const double equivalentMm = tags.number(EXIF_IFD_EXIF, EXIF_TAG_FOCAL_LENGTH_IN_35MM_FILM).value_or(0);
+    const double byEquivalent = equivalentMm / kFullFrameDiagonalMm * std::hypot(info.width, info.height);
+    const double sensorMm = sensorLongSideMm(tags, info);
+    const double bySensor = sensorMm > 2 && sensorMm < 70 ? info.focalMm / sensorMm * longSide : 0;
+    if (!plausible(byEquivalent)) return plausible(bySensor) ? bySensor : 0;
+    // The sensor's size is the more exact of the two, but an editor that updates only some tags spoils it.
+    return std::abs(bySensor / byEquivalent - 1) < 0.05 ? bySensor : byEquivalent;
+}
+
+std::optional<double> angleOf(const Tags& tags, int tag, int hemisphereTag, char negative) {
+    const auto whole = tags.number(EXIF_IFD_GPS, tag);
+    if (!whole) return {};
+    const double angle = *whole + tags.number(EXIF_IFD_GPS, tag, 1).value_or(0) / 60 +
+                         tags.number(EXIF_IFD_GPS, tag, 2).value_or(0) / 3600;
+    return tags.text(EXIF_IFD_GPS, hemisphereTag).starts_with(negative) ? -angle : angle;
+}
+
+std::optional<GpsPosition> positionOf(const Tags& tags) {
+    const auto latitude = angleOf(tags, EXIF_TAG_GPS_LATITUDE, EXIF_TAG_GPS_LATITUDE_REF, 'S');
+    const auto longitude = angleOf(tags, EXIF_TAG_GPS_LONGITUDE, EXIF_TAG_GPS_LONGITUDE_REF, 'W');
+    if (!latitude || !longitude || std::abs(*latitude) > 90 || std::abs(*longitude) > 180) return {};
+    if (*latitude == 0 && *longitude == 0) return {};  // What receivers write before they have a fix.
+    auto altitude = tags.number(EXIF_IFD_GPS, EXIF_TAG_GPS_ALTITUDE);
+    if (altitude && tags.number(EXIF_IFD_GPS, EXIF_TAG_GPS_ALTITUDE_REF) == 1) altitude = -*altitude;
+    return GpsPosition{*latitude, *longitude, altitude};
+}
+
+void addPosition(Tags& tags, const GpsPosition& gps) {
+    const auto addAngle = [&](int tag, double angle) {
+        const double seconds = std::abs(angle) * 3600;
+        tags.addRationals(
+            EXIF_IFD_GPS, tag,
+            {std::floor(seconds / 3600), std::floor(std::fmod(seconds, 3600) / 60), std::fmod(seconds, 60)});
+    };
+    tags.addText(EXIF_IFD_GPS, EXIF_TAG_GPS_LATITUDE_REF, gps.latitudeDeg < 0 ? "S" : "N");
+    addAngle(EXIF_TAG_GPS_LATITUDE, gps.latitudeDeg);
+    tags.addText(EXIF_IFD_GPS, EXIF_TAG_GPS_LONGITUDE_REF, gps.longitudeDeg < 0 ? "W" : "E");
+    addAngle(EXIF_TAG_GPS_LONGITUDE, gps.longitudeDeg);
+    if (!gps.altitudeM) return;
+    tags.addByte(EXIF_IFD_GPS, EXIF_TAG_GPS_ALTITUDE_REF, *gps.altitudeM < 0);
+    tags.addRationals(EXIF_IFD_GPS, EXIF_TAG_GPS_ALTITUDE, {std::abs(*gps.altitudeM)});
+}
+
+}  // namespace
+
+void parseExif(std::string_view block, PhotoInfo& info) {
+    Tags tags;
+    tags.load(block);
+    const double orientation = tags.number(EXIF_IFD_0, EXIF_TAG_ORIENTATION).value_or(1);
+    info.orientation = orientation >= 1 && orientation <= 8 ? int(orientation) : 1;
+    info.make = tags.text(EXIF_IFD_0, EXIF_TAG_MAKE);
+    info.model = tags.text(EXIF_IFD_0, EXIF_TAG_MODEL);
+    info.focalMm = std::max(0.0, tags.number(EXIF_IFD_EXIF, EXIF_TAG_FOCAL_LENGTH).value_or(0));
+    info.focalPx = focalInPixels(tags, info);
+    info.gps = positionOf(tags);
+}
+
+std::string encodeExif(const JpegOptions& options, int width, int height) {
+    if (options.orientation == 1 && options.focalPx <= 0 && options.make.empty() && options.model.empty() &&
+        !options.gps)
+        return {};
+    Tags tags;
+    tags.addText(EXIF_IFD_0, EXIF_TAG_MAKE, options.make);
+    tags.addText(EXIF_IFD_0, EXIF_TAG_MODEL, options.model);
+    tags.addShort(EXIF_IFD_0, EXIF_TAG_ORIENTATION, options.orientation);
+    if (options.focalPx > 0) {
+        const double pixelsPerMm = std::max(width, height) / kFullFrameWidthMm;
+        tags.addRationals(EXIF_IFD_EXIF, EXIF_TAG_FOCAL_LENGTH, {options.focalPx / pixelsPerMm});
+        tags.addShort(EXIF_IFD_EXIF, EXIF_TAG_PIXEL_X_DIMENSION, width);
+        tags.addShort(EXIF_IFD_EXIF, EXIF_TAG_PIXEL_Y_DIMENSION, height);
+        tags.addRationals(EXIF_IFD_EXIF, EXIF_TAG_FOCAL_PLANE_X_RESOLUTION, {pixelsPerMm * 10});
+        tags.addRationals(EXIF_IFD_EXIF, EXIF_TAG_FOCAL_PLANE_Y_RESOLUTION, {pixelsPerMm * 10});
+        tags.addShort(EXIF_IFD_EXIF, EXIF_TAG_FOCAL_PLANE_RESOLUTION_UNIT, kCentimetres);
+    }
+    if (options.gps) addPosition(tags, *options.gps);
+    return tags.save();
+}
+
+}  // namespace maquette

@@ -1,0 +1,106 @@
+#include "core/io/image_file.h"
+
+#include <algorithm>
+
+#include "core/base/error.h"
+#include "core/io/file.h"
+#include "core/io/image_codec.h"
+
+namespace maquette {
+namespace {
+
+constexpr std::int64_t kMaxPixels = 300'000'000;
+constexpr std::int64_t kMaxSide = 65'535;
+constexpr std::size_t kUsualHeaderBytes = 128 << 10;
+
+struct Codec {
+    PhotoInfo (*parseInfo)(const EncodedImage&);
+    Image<Rgba8> (*decode)(const EncodedImage&, int minLongSide);
+};
+
+Codec codecOf(const EncodedImage& file) {
+    if (file.bytes.empty()) file.reject("the file is empty");
+    if (const auto format = photoFormatOf(file.bytes)) {
+        switch (*format) {
+        case PhotoFormat::Jpeg: return {parseJpegInfo, decodeJpeg};
+        case PhotoFormat::Png: return {parsePngInfo, decodePng};
+        }
+    }
+    file.reject("it is not an image in a known format");
+}
+
+}  // namespace
+
+void EncodedImage::reject(const std::string& cause) const {
+    throw Error({.code = "unreadable",
+                 .subject = name,
+                 .cause = cause,
+                 .remedy = "Copy the file again, or save it as JPEG or PNG."});
+}
+
+void EncodedImage::checkSize(std::int64_t width, std::int64_t height) const {
+    if (width < 1 || height < 1) reject("the image has no pixels");
+    if (width > kMaxSide || height > kMaxSide || width * height > kMaxPixels)
+        reject("the image claims " + std::to_string(width) + " by " + std::to_string(height) +
+               " pixels, which is too large");
+}
+
+void alphaToMask(Image<Rgba8>& image) {
+    for (Rgba8& pixel : image.pixels) pixel.a = pixel.a < 128 ? 0 : 255;
+}
+
+std::optional<PhotoFormat> photoFormatOf(std::string_view bytes) {
+    if (bytes.starts_with("\xff\xd8\xff")) return PhotoFormat::Jpeg;
+    if (bytes.starts_with("\x89PNG\r\n\x1a\n")) return PhotoFormat::Png;
+    return std::nullopt;
+}
+
+PhotoInfo parsePhotoInfo(std::string_view bytes, const std::string& name) {
+    const EncodedImage file{bytes, name};
+    return codecOf(file).parseInfo(file);
+}
+
+PhotoInfo readPhotoInfo(const std::filesystem::path& path) {
+    const std::string head = readFile(path, kUsualHeaderBytes);
+    if (head.size() < kUsualHeaderBytes || !photoFormatOf(head)) return parsePhotoInfo(head, path.string());
+    if (photoFormatOf(head) == PhotoFormat::Jpeg) {
+        try {
+            return parsePhotoInfo(head, path.string());
+        } catch (const Error&) {
+            // Previews or profiles can make a header longer than usual; the whole file decides.
+        }
+    }
+    return parsePhotoInfo(readFile(path), path.string());
+}
+
+Image<Rgba8> decodePhoto(std::string_view bytes, const std::string& name, int minLongSide) {
+    const EncodedImage file{bytes, name};
+    return codecOf(file).decode(file, minLongSide);
+}
+
+Image<Rgba8> readPhoto(const std::filesystem::path& path, int minLongSide) {
+    return decodePhoto(readFile(path), path.string(), minLongSide);
+}
+
+Image<std::uint16_t> readDepthImage(const std::filesystem::path& path) {
+    const std::string bytes = readFile(path);
+    return decodeDepthPng({bytes, path.string()});
+}
+
+void writeJpeg(const std::filesystem::path& path, const Image<Rgba8>& image, const JpegOptions& options) {
+    writeFile(path, encodeJpeg(image.view(), options));
+}
+
+void writePng(const std::filesystem::path& path, const Image<Rgba8>& image) {
+    writeFile(path, encodePng(image.view()));
+}
+
+void writePng(const std::filesystem::path& path, const Image<std::uint8_t>& image) {
+    writeFile(path, encodePng(image.view()));
+}
+
+void writePng(const std::filesystem::path& path, const Image<std::uint16_t>& image) {
+    writeFile(path, encodePng(image.view()));
+}
+
+}  // namespace maquette

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/base/image.h"
+
+// Photos and depth images as files. The format is found from the content, never from the name. Whatever
+// cannot be read (empty, cut off, not an image, absurdly large) throws the Error `unreadable`.
+namespace maquette {
+
+enum class PhotoFormat { Jpeg, Png };
+
+/// WGS 84; north and east are positive.
+struct GpsPosition {
+    double latitudeDeg = 0, longitudeDeg = 0;
+    std::optional<double> altitudeM;
+};
+
+/// What a file says about itself. Sizes are as the sensor stored them, before any turn.
+struct PhotoInfo {
+    PhotoFormat format = PhotoFormat::Jpeg;
+    int width = 0, height = 0;
+    int channels = 0, bitsPerChannel = 0;  ///< As stored; a depth image has 1 and 16.
+    int orientation = 1;                   ///< EXIF's code from 1 to 8 for showing it upright.
+    std::string make, model;               ///< Printable ASCII.
+    double focalMm = 0;                    ///< 0 if unknown.
+    double focalPx = 0;                    ///< At the stored size; 0 if unknown.
+    std::optional<GpsPosition> gps;
+};
+
+/// Needs only the first 64 bytes of a file.
+[[nodiscard]] std::optional<PhotoFormat> photoFormatOf(std::string_view bytes);
+
+/// Decodes no pixels, so a file that is cut off after its header passes.
+[[nodiscard]] PhotoInfo readPhotoInfo(const std::filesystem::path& path);
+/// `name` is the subject of errors.
+[[nodiscard]] PhotoInfo parsePhotoInfo(std::string_view bytes, const std::string& name);
+
+/// The pixels as the sensor stored them, with an alpha of 0 (masked) or 255. With a positive `minLongSide`
+/// the result may be 2, 4 or 8 times smaller, which is faster, but not smaller than that. The factor always
+/// divides both sides, so the result covers the same area: positions scale by the ratio of the widths.
+[[nodiscard]] Image<Rgba8> readPhoto(const std::filesystem::path& path, int minLongSide = 0);
+[[nodiscard]] Image<Rgba8> decodePhoto(std::string_view bytes, const std::string& name, int minLongSide = 0);
+
+/// The values of a 16-bit grey PNG, unchanged.
+[[nodiscard]] Image<std::uint16_t> readDepthImage(const std::filesystem::path& path);
+
+struct JpegOptions {
+    int quality = 92;
+    int orientation = 1;
+    double focalPx = 0;  ///< If positive, EXIF states it, as for a sensor whose long side is 36 mm.
+    std::string make, model;
+    std::optional<GpsPosition> gps;
+};
+
+[[nodiscard]] std::string encodeJpeg(ImageView<const Rgba8> image, const JpegOptions& options = {});
+/// Stores alpha only if some pixel is not opaque.
+[[nodiscard]] std::string encodePng(ImageView<const Rgba8> image);
+[[nodiscard]] std::string encodePng(ImageView<const std::uint8_t> image);
+[[nodiscard]] std::string encodePng(ImageView<const std::uint16_t> image);
+
+void writeJpeg(const std::filesystem::path& path, const Image<Rgba8>& image, const JpegOptions& options = {});
+void writePng(const std::filesystem::path& path, const Image<Rgba8>& image);
+void writePng(const std::filesystem::path& path, const Image<std::uint8_t>& image);
+void writePng(const std::filesystem::path& path, const Image<std::uint16_t>& image);
+
+}  // namespace maquette
