@@ -59,6 +59,7 @@ private:
     struct Work;
 
     BundleIteration iterate();
+    void finish(BundleStop stop);
 
     Stopwatch stopwatch_;
     BundleOptions options_;
