@@ -96,7 +96,7 @@ std::vector<Camera> sampleCameras(const RingOptions& options) {
     for (int i = 0; i < options.count; ++i) {
         // Axes that all met in one point at one distance would leave the focal length undetermined.
         Random random(1, i);
-        const double azimuth = -75 + i * stepDegrees, range = random.uniform(0.76f, 0.84f);
+        const double azimuth = -75 + i * stepDegrees, range = random.uniform(0.84f, 0.9f);
         const double elevation = radians(33 + 9 * std::sin(radians(4 * i * stepDegrees)));
         const Vec3d target{random.uniform(-0.02f, 0.02f), random.uniform(-0.02f, 0.02f), 0.035};
         const Vec3d eye = above(around(azimuth, range * std::cos(elevation)), range * std::sin(elevation));

@@ -15,7 +15,7 @@ struct RingOptions {
     double maxStepDegrees = 15;
 };
 
-/// Cameras about 0.8 m from `sampleScene()`, in order around it, at varying heights, sharing one lens.
+/// Cameras about 0.87 m from `sampleScene()`, in order around it, at varying heights, sharing one lens.
 [[nodiscard]] std::vector<Camera> sampleCameras(const RingOptions& options = {});
 
 /// An avenue along y, with the ground at z = 0, pebbles close by and a wall at y = 50.
