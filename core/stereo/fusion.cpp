@@ -1,0 +1,90 @@
+#include "core/stereo/fusion.h"
+
+#include "core/base/launch.h"
+#include "core/base/snapshot.h"
+#include "core/stereo/fusion_kernels.h"
+
+namespace maquette {
+namespace {
+
+/// Wider than the filter's, so that two sheets of one surface merge instead of both staying.
+constexpr float kMergeTolerancePx = 1.2f;
+
+template <class T>
+void concatenate(Backend& backend, const std::vector<DeviceCloud>& parts, Buffer<T> DeviceCloud::*column,
+                 Span<T> target) {
+    for (const DeviceCloud& part : parts) {
+        const Buffer<T>& values = part.*column;
+        backend.copy(target.data, values.span().data, values.bytes());
+        target = target.subspan(values.size(), target.size - values.size());
+    }
+}
+
+DeviceCloud emptyCloud(Backend& backend, std::size_t count) {
+    return {{backend, count}, {backend, count}, {backend, count}, {backend, count}, {backend, count}};
+}
+
+}  // namespace
+
+FusionSolver::FusionSolver(Backend& backend, std::vector<ViewPlan> plans,
+                           std::function<FusionInput(int)> inputOf)
+    : backend_(backend), plans_(std::move(plans)), inputOf_(std::move(inputOf)), photos_(workOrder(plans_)) {}
+
+StepRecord FusionSolver::step(Watch watch) {
+    const int photo = photos_[parts_.size()];
+    parts_.push_back(fuse(photo));
+    pointCount_ += parts_.back().positions.size();
+    StepRecord record{.phase = "fuse",
+                      .progress = float(parts_.size()) / float(photos_.size()),
+                      .photo = photo,
+                      .values = {{"points", double(pointCount_)}}};
+    if (watch == Watch::Snapshots) {
+        auto snapshot = std::make_shared<Snapshot>(Snapshot{.kind = "cloud"});
+        concatenate(backend_, parts_, &DeviceCloud::positions,
+                    snapshot->reserve<Vec3f>(backend_, "positions", pointCount_));
+        concatenate(backend_, parts_, &DeviceCloud::normals,
+                    snapshot->reserve<Vec3f>(backend_, "normals", pointCount_));
+        concatenate(backend_, parts_, &DeviceCloud::colors,
+                    snapshot->reserve<Rgba8>(backend_, "colors", pointCount_));
+        record.snapshot = std::move(snapshot);
+    }
+    return record;
+}
+
+DeviceCloud FusionSolver::fuse(int photo) const {
+    const FusionInput own = inputOf_(photo);
+    const int pixelCount = own.map->depth.pixels.count();
+    Buffer<stereo::FusedPoint> points(backend_, pixelCount);
+    Buffer<std::uint32_t> offsets(backend_, pixelCount + 1);
+    offsets.fillBytes(0);
+    stereo::FusePixels kernel{.reference = own.map->stereoView(),
+                              .colors = own.colors->view(),
+                              .tolerancePx = kMergeTolerancePx,
+                              .points = points,
+                              .counts = offsets};
+    std::vector<FusionInput> others;
+    for (const int other : plans_[photo].overlaps) {
+        const FusionInput& input = others.emplace_back(inputOf_(other));
+        kernel.overlaps[kernel.overlapCount] = {*own.map, *input.map};
+        kernel.overlapColors[kernel.overlapCount++] = input.colors->view().data;
+    }
+    forEachPixel(backend_, own.map->camera.width, own.map->camera.height, kernel);
+    backend_.exclusiveScan(offsets);
+    DeviceCloud part = emptyCloud(backend_, offsets.downloadOne(pixelCount));
+    forEach(backend_, pixelCount,
+            stereo::CompactPoints{points, offsets, part.positions, part.normals, part.colors, part.footprints,
+                                  part.weights});
+    return part;
+}
+
+DeviceCloud FusionSolver::cloud() const {
+    DeviceCloud whole = emptyCloud(backend_, pointCount_);
+    concatenate(backend_, parts_, &DeviceCloud::positions, whole.positions.span());
+    concatenate(backend_, parts_, &DeviceCloud::normals, whole.normals.span());
+    concatenate(backend_, parts_, &DeviceCloud::colors, whole.colors.span());
+    concatenate(backend_, parts_, &DeviceCloud::footprints, whole.footprints.span());
+    concatenate(backend_, parts_, &DeviceCloud::weights, whole.weights.span());
+    return whole;
+}
+
+}  // namespace maquette

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/base/setting.h"
+
+namespace maquette {
+
+/// The most photos that one photo is matched against, and that one pixel is.
+inline constexpr int kMaxStereoSources = 8, kMaxPixelViews = 4;
+/// The most photos that one depth map is compared and fused with.
+inline constexpr int kMaxOverlaps = 16;
+
+/// How the terms of the matching cost weigh against each other; a failed match costs 1.
+struct MatchWeights {
+    float noise = 1.0f;        ///< Of a full-size pixel, in grey levels.
+    float colorReach = 20;     ///< In a plain area, colours farther than this from the centre's are ignored.
+    float colorReachGain = 6;  ///< How much that widens with the contrast at the centre.
+    float smoothness = 0.2f;
+    float geometry = 0.2f;
+    float stiffness = 2;  ///< The pull towards the neighbours' plane; plain texture pulls back with about 20.
+    float maxCost = 0.4f;  ///< One minus the correlation, up to which a view counts as a measurement.
+    float softness = 0.08f;
+    int fineSweeps = 0, views = 0;
+    float tolerancePx = 0.7f;
+    float erodeShare = 0.3f;
+};
+
+struct DepthOptions {
+    Quality quality = Quality::Normal;
+    int maxSize = 0;  ///< 0 follows the quality.
+    int sourceCount = kMaxStereoSources;
+    int minViews = 3;
+    float maxSpreadPx = 0.8f;
+    MatchWeights weights;
+    unsigned seed = 1;
+
+    [[nodiscard]] int longestSide() const;
+    [[nodiscard]] std::vector<Setting> settings();
+};
+
+}  // namespace maquette

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "core/stereo/stereo_map.h"
+
+namespace maquette::stereo {
+
+/// What another depth map says about a point of the reference.
+struct Verdict {
+    enum Kind { Silent, Agrees, SeesThrough };
+
+    Kind kind = Silent;
+    int x = 0, y = 0;  ///< The other map's pixel.
+    float depth = 0;   ///< Where its surface crosses the reference's ray, as a depth of the reference.
+    float area = 0;    ///< Of the surface that its pixel covers.
+    Vec3f normal;      ///< In the reference's frame.
+    float spreadPx = 0;
+};
+
+/// The area of the surface that a pixel covers.
+MAQUETTE_HD float pixelArea(const Pinhole& camera, Vec3f ray, float depth, Vec3f normal) {
+    return square(depth) / (camera.fx * camera.fy * maxOf(-dot(normal, ray), 0.05f));
+}
+
+/// A depth map that overlaps the reference.
+struct Overlap {
+    Pinhole camera;
+    Rigid3f otherFromReference;
+    const float* depths = nullptr;
+    const PixelDetail* details = nullptr;
+
+    Overlap() = default;
+    Overlap(const StereoMap& reference, const StereoMap& other)
+        : camera(other.camera),
+          otherFromReference(
+              (other.cameraFromWorld.as<double>() * inverse(reference.cameraFromWorld.as<double>()))
+                  .as<float>()),
+          depths(other.depth.view().data),
+          details(other.details.view().data) {}
+
+    /// Two depths agree if they differ by less than `tolerancePx` of parallax between the two photos, and by
+    /// less than a few pixel widths, which matters where the photos were taken close together.
+    MAQUETTE_HD Verdict judge(Vec3f point, Vec3f normal, float tolerancePx) const {
+        constexpr float kMaxPixelWidths = 10;
+        const Vec3f along = otherFromReference.rotation * point,
+                    seen = along + otherFromReference.translation;
+        if (!(seen.z > 0)) return {};
+        const Vec2f pixel = camera.project(seen);
+        if (!camera.contains(pixel)) return {};
+        const int x = int(pixel.x), y = int(pixel.y);
+        const float depth = depths[y * camera.width + x];
+        const PixelDetail detail = details[y * camera.width + x];
+        if (depth == 0 || !detail.measured()) return {};
+
+        const Vec3f ray = camera.ray(x, y), ownNormal = otherFromReference.rotation * normal;
+        const Vec3f otherNormal = detail.normal();
+        // The share of its depth by which the point must move to reach the other pixel's surface.
+        const float move =
+            dot(ownNormal, ray * depth - seen) / minOf(dot(ownNormal, along), -0.05f * point.z);
+        const float parallaxPx =
+            norm(Vec2f{along.x - ray.x * along.z, along.y - ray.y * along.z}) * camera.fx / seen.z;
+        const float errorPx = std::abs(move) * maxOf(parallaxPx, camera.fx / kMaxPixelWidths);
+        const float beyond = (depth - seen.z) * camera.fx / seen.z;  // In pixel widths.
+        if (errorPx > tolerancePx || std::abs(beyond) > 2 * kMaxPixelWidths * tolerancePx)
+            return {.kind = beyond > kMaxPixelWidths ? Verdict::SeesThrough : Verdict::Silent};
+        if (dot(ownNormal, otherNormal) < 0.6f) return {};
+        return {Verdict::Agrees,
+                x,
+                y,
+                point.z * (1 + move),
+                pixelArea(camera, ray, depth, otherNormal),
+                transposedTimes(otherFromReference.rotation, otherNormal),
+                detail.spreadPx()};
+    }
+};
+
+}  // namespace maquette::stereo

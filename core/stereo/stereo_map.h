@@ -1,0 +1,59 @@
+#pragma once
+
+#include "core/base/depth_map.h"
+
+namespace maquette {
+
+/// What stereo knows about a pixel besides its depth.
+struct alignas(4) PixelDetail {
+    static constexpr int kUnknownSpread = 255;
+    static constexpr float kSpreadScale = 64, kNormalScale = 90;
+
+    std::int8_t normalU = 0, normalV = 0;  ///< A stereographic projection, good to half a degree.
+    std::uint8_t views = 0;                ///< One bit for each source photo that the match used.
+    std::uint8_t spread = kUnknownSpread;
+
+    /// In the camera's frame, facing it.
+    MAQUETTE_HD Vec3f normal() const {
+        const float u = float(normalU) * (1 / kNormalScale), v = float(normalV) * (1 / kNormalScale);
+        const float scale = 2 / (1 + u * u + v * v);
+        return {u * scale, v * scale, 1 - scale};
+    }
+    MAQUETTE_HD void setNormal(Vec3f unit) {
+        const float scale = kNormalScale / maxOf(1 - unit.z, 0.01f);
+        const auto quantise = [](float value) {
+            return std::int8_t(std::rint(clampTo(value, -127.0f, 127.0f)));
+        };
+        normalU = quantise(unit.x * scale);
+        normalV = quantise(unit.y * scale);
+    }
+
+    /// False for a depth that is only a guess.
+    MAQUETTE_HD bool measured() const { return spread != kUnknownSpread; }
+    /// The depth's standard deviation, as a shift in the source photos.
+    MAQUETTE_HD float spreadPx() const { return float(spread) * (1 / kSpreadScale); }
+    MAQUETTE_HD void setSpreadPx(float pixels) {
+        spread = std::uint8_t(minOf(pixels * kSpreadScale + 1, float(kUnknownSpread)));
+    }
+};
+
+/// A stereo map as kernels see it.
+struct StereoView : DepthView {
+    ImageView<const PixelDetail> details;
+};
+
+/// One photo's depth map with its normals. Until it has been filtered it also holds guesses.
+struct StereoMap : DepthMap {
+    DeviceImage<PixelDetail> details;
+
+    StereoMap() = default;
+    /// The pixels are not initialised.
+    StereoMap(Backend& backend, const Pinhole& pinhole, const Rigid3f& pose)
+        : DepthMap{pinhole, pose, {backend, pinhole.width, pinhole.height}},
+          details(backend, pinhole.width, pinhole.height) {}
+
+    [[nodiscard]] StereoView stereoView() const { return {view(), details.view()}; }
+    [[nodiscard]] std::size_t bytes() const { return depth.pixels.bytes() + details.pixels.bytes(); }
+};
+
+}  // namespace maquette

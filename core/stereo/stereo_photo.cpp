@@ -1,0 +1,51 @@
+#include "core/stereo/stereo_photo.h"
+
+#include "core/base/launch.h"
+#include "core/stereo/pyramid_kernels.h"
+
+namespace maquette {
+namespace {
+
+constexpr int kShortestLongSide = 90;
+constexpr std::size_t kFewestLevels = 3;
+
+/// An odd side gains half a pixel, so that a coarse pixel always covers exactly two fine ones.
+Pinhole halved(const Pinhole& camera) {
+    const auto half = [](int side) { return maxOf(2, ceilDiv(side, 2)); };
+    return {camera.fx / 2, camera.fy / 2,      camera.cx / 2,
+            camera.cy / 2, half(camera.width), half(camera.height)};
+}
+
+StereoPhoto::Level emptyLevel(Backend& backend, const Pinhole& camera) {
+    return {camera, {backend, camera.width, camera.height}, {backend, camera.width, camera.height}};
+}
+
+}  // namespace
+
+std::size_t StereoPhoto::bytes() const {
+    std::size_t total = 0;
+    for (const Level& level : levels) total += level.texels.pixels.bytes() + level.pairs.pixels.bytes();
+    return total;
+}
+
+StereoPhoto makeStereoPhoto(Backend& backend, const DeviceImage<Rgba8>& undistorted, const Pinhole& camera,
+                            const Rigid3f& cameraFromWorld, float softness) {
+    std::vector<StereoPhoto::Level> levels;
+    levels.push_back(emptyLevel(backend, camera));
+    forEachPixel(backend, camera.width, camera.height,
+                 stereo::MakeTexels{undistorted.view(), softness, levels[0].texels.view()});
+    for (Pinhole next = halved(camera);
+         levels.size() < kFewestLevels || maxOf(next.width, next.height) >= kShortestLongSide;
+         next = halved(next)) {
+        StereoPhoto::Level level = emptyLevel(backend, next);
+        forEachPixel(backend, next.width, next.height,
+                     stereo::HalveTexels{levels.back().texels.view(), level.texels.view()});
+        levels.push_back(std::move(level));
+    }
+    for (StereoPhoto::Level& level : levels)
+        forEachPixel(backend, level.camera.width, level.camera.height,
+                     stereo::PairLuma{level.texels.view(), level.pairs.view()});
+    return {cameraFromWorld, std::move(levels)};
+}
+
+}  // namespace maquette

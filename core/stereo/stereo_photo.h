@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include "core/base/image.h"
+#include "core/base/lens.h"
+#include "core/base/rigid.h"
+#include "core/stereo/texel.h"
+
+namespace maquette {
+
+/// An undistorted photo, made ready for matching.
+struct StereoPhoto {
+    struct Level {
+        Pinhole camera;
+        DeviceImage<stereo::Texel> texels;
+        DeviceImage<stereo::LumaPair> pairs;
+    };
+
+    Rigid3f cameraFromWorld;
+    std::vector<Level> levels;  ///< From full size down, each half the one before; three or more.
+
+    [[nodiscard]] std::size_t bytes() const;
+};
+
+[[nodiscard]] StereoPhoto makeStereoPhoto(Backend& backend, const DeviceImage<Rgba8>& undistorted,
+                                          const Pinhole& camera, const Rigid3f& cameraFromWorld,
+                                          float softness = 0.08f);
+
+}  // namespace maquette

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/base/image_view.h"
+
+namespace maquette::stereo {
+
+/// Brightness is kept in 128ths of a grey level: coarse scales average the noise down to well below one
+/// level, and faint shading is all that a bare surface offers.
+inline constexpr float kLumaScale = 128;
+
+/// Brightness in the low 16 bits, then two colour differences of 8 bits that are never 0. All bits are clear
+/// where the photo is masked.
+using Texel = std::uint32_t;
+
+/// The brightness of a pixel in the low half, and that of the pixel below it in the high half. Two
+/// neighbours in a row are all that a bilinear sample needs.
+using LumaPair = std::uint32_t;
+
+MAQUETTE_HD int lumaOf(Texel texel) {
+    return int(texel & 0xffff);
+}
+MAQUETTE_HD int blueOf(Texel texel) {
+    return int(texel >> 16 & 0xff);
+}
+MAQUETTE_HD int redOf(Texel texel) {
+    return int(texel >> 24);
+}
+MAQUETTE_HD Texel makeTexel(int luma, int blue, int red) {
+    return Texel(luma) | Texel(blue) << 16 | Texel(red) << 24;
+}
+
+/// In grey levels.
+MAQUETTE_HD float colorDistance(Texel a, Texel b) {
+    const auto gap = [](int first, int second) { return maxOf(first - second, second - first); };
+    const int chroma = gap(blueOf(a), blueOf(b)) + gap(redOf(a), redOf(b));
+    return float(gap(lumaOf(a), lumaOf(b)) + chroma * int(1.5f * kLumaScale)) * (1 / kLumaScale);
+}
+
+}  // namespace maquette::stereo

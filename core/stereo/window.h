@@ -1,0 +1,136 @@
+#pragma once
+
+#include "core/base/vec.h"
+#include "core/stereo/options.h"
+#include "core/stereo/texel.h"
+
+/// Unrolls the next loop on the host too, so that the offsets in it become constants.
+#ifdef __CUDACC__
+#define MAQUETTE_UNROLL_ALWAYS MAQUETTE_UNROLL
+#else
+#define MAQUETTE_UNROLL_ALWAYS _Pragma("GCC unroll 32")
+#endif
+
+namespace maquette::stereo {
+
+inline constexpr int kWindowSamples = 32;
+inline constexpr int kWindowRadius = 4;
+
+/// The samples are the squares of one colour on a chessboard, within a disc 9 pixels wide, row by row.
+struct WindowPattern {
+    int x[kWindowSamples] = {}, y[kWindowSamples] = {};
+
+    MAQUETTE_HD constexpr WindowPattern() {
+        int count = 0;
+        for (int row = -kWindowRadius; row <= kWindowRadius; ++row) {
+            for (int column = -kWindowRadius; column <= kWindowRadius; ++column) {
+                if ((row + column) % 2 == 0 || row * row + column * column > 17) continue;
+                x[count] = column;
+                y[count++] = row;
+            }
+        }
+    }
+};
+
+/// Where a window lies in a source photo, with pixel centres at whole numbers. Over so few pixels a plane's
+/// homography is affine to a hundredth of a pixel.
+struct Warp {
+    Vec2f centre, alongX, alongY;
+};
+
+/// Weighted sums over the source's samples, each less the window's mean, in grey levels.
+struct WindowSums {
+    float sum = 0, squares = 0, products = 0;
+};
+
+/// The reference photo around one pixel. Samples of another colour than the centre count for less, as they
+/// are likely to lie on another surface.
+struct Window {
+    alignas(32) float weights[kWindowSamples];  ///< They add up to 1.
+    alignas(32) float centred[kWindowSamples];  ///< Weight times the difference from the mean.
+    float mean, variance;
+
+    MAQUETTE_HD Window(const ImageView<const Texel>& image, int x, int y, const MatchWeights& match) {
+        Texel texels[kWindowSamples];
+        gather(image, x, y, texels);
+        const Texel centre = image(x, y);
+        MAQUETTE_UNROLL
+        for (int i = 0; i < kWindowSamples; ++i)
+            weights[i] = texels[i] == 0 ? 1e4f : colorDistance(texels[i], centre);
+        // These four touch the centre.
+        const float contrast = minOf(weights[11] + weights[15] + weights[16] + weights[20], 200.0f) / 4;
+        const float inverseReach = 1 / (match.colorReach + match.colorReachGain * contrast);
+        MAQUETTE_UNROLL
+        for (int i = 0; i < kWindowSamples; ++i) {
+            weights[i] = square(maxOf(1 - square(weights[i] * inverseReach), 0.0f));
+            centred[i] = float(lumaOf(texels[i])) * (1 / kLumaScale);
+        }
+        const float scale = 1 / maxOf(total([&](int i) { return weights[i]; }), 1e-6f);
+        MAQUETTE_UNROLL
+        for (float& weight : weights) weight *= scale;
+        mean = total([&](int i) { return weights[i] * centred[i]; });
+        variance = total([&](int i) { return weights[i] * square(centred[i] - mean); });
+        MAQUETTE_UNROLL
+        for (int i = 0; i < kWindowSamples; ++i) centred[i] = weights[i] * (centred[i] - mean);
+    }
+
+    /// One minus the correlation. Noise is added to both variances, so a plain window matches nothing well.
+    MAQUETTE_HD float cost(const WindowSums& source, float noiseVariance) const {
+        const float sourceVariance = maxOf(source.squares - square(source.sum), 0.0f);
+        return 1 - source.products / std::sqrt((variance + noiseVariance) * (sourceVariance + noiseVariance));
+    }
+
+private:
+    static MAQUETTE_HD void gather(const ImageView<const Texel>& image, int x, int y, Texel* texels) {
+        constexpr WindowPattern kPattern;
+        if (image.contains(x - kWindowRadius, y - kWindowRadius) &&
+            image.contains(x + kWindowRadius, y + kWindowRadius)) {
+            const Texel* centre = &image(x, y);
+            MAQUETTE_UNROLL_ALWAYS
+            for (int i = 0; i < kWindowSamples; ++i)
+                texels[i] = centre[kPattern.y[i] * image.rowPitch + kPattern.x[i]];
+            return;
+        }
+        MAQUETTE_UNROLL
+        for (int i = 0; i < kWindowSamples; ++i) {
+            const int column = x + kPattern.x[i], row = y + kPattern.y[i];
+            texels[i] = image.contains(column, row) ? image(column, row) : 0;
+        }
+    }
+
+    /// Adds in eight lanes, an order that a CPU can follow with vectors.
+    template <class Term>
+    static MAQUETTE_HD float total(const Term& term) {
+        float lanes[8];
+        MAQUETTE_UNROLL
+        for (int i = 0; i < 8; ++i) lanes[i] = (term(i) + term(i + 8)) + (term(i + 16) + term(i + 24));
+        return ((lanes[0] + lanes[4]) + (lanes[1] + lanes[5])) +
+               ((lanes[2] + lanes[6]) + (lanes[3] + lanes[7]));
+    }
+};
+
+/// The plain version of the innermost loop; each back end has a faster one of the same shape.
+struct PlainSampler {
+    static WindowSums sums(const Window& window, const ImageView<const LumaPair>& source, const Warp& warp) {
+        constexpr WindowPattern kPattern;
+        WindowSums result;
+        for (int i = 0; i < kWindowSamples; ++i) {
+            const Vec2f at =
+                warp.centre + warp.alongX * float(kPattern.x[i]) + warp.alongY * float(kPattern.y[i]);
+            const float u = clampTo(at.x, 0.0f, float(source.width) - 1.01f);
+            const float v = clampTo(at.y, 0.0f, float(source.height) - 1.01f);
+            const int x = int(u), y = int(v);
+            const auto column = [down = v - float(y)](LumaPair pair) {
+                return float(pair & 0xffff) * (1 - down) + float(pair >> 16) * down;
+            };
+            const float left = column(source(x, y)), right = column(source(x + 1, y));
+            const float value = (left + (u - float(x)) * (right - left)) * (1 / kLumaScale) - window.mean;
+            result.sum += window.weights[i] * value;
+            result.squares += window.weights[i] * value * value;
+            result.products += window.centred[i] * value;
+        }
+        return result;
+    }
+};
+
+}  // namespace maquette::stereo

@@ -1,0 +1,21 @@
+#include "core/stereo/filter_kernels.h"
+#include "core/stereo/fusion_kernels.h"
+#include "core/stereo/level_kernels.h"
+#include "core/stereo/pyramid_kernels.h"
+#include "core/stereo/undistort_kernel.h"
+#include "gpu/runtime/kernels.cuh"
+
+namespace maquette::stereo {
+namespace {
+
+const KernelSet kKernels{
+    perPixel<Undistort>(),       perPixel<MakeTexels>(),         perPixel<HalveTexels>(),
+    perPixel<PairLuma>(),        perPixel<StartFromSeeds>(),     perPixel<StartFromCoarser>(),
+    perPixel<FinishLevel>(),     perPixel<ShowEstimates>(),      summed<SumEstimates>(),
+    perPixel<KeepConfirmed>(),   perPixel<StartPatches>(),       perPixel<JoinPatches>(),
+    perElement<CountPatches>(),  perElement<DropSmallPatches>(), perPixel<FusePixels>(),
+    perElement<CompactPoints>(),
+};
+
+}  // namespace
+}  // namespace maquette::stereo
