@@ -1,0 +1,73 @@
+#pragma once
+
+#include "core/matching/batch_kernels.h"
+
+namespace maquette {
+
+/// `FindNearest` among only those targets that would be inliers of the pair's geometry.
+struct FindNearestInBand {
+    BatchView batch;
+    Span<const Search> searches;
+    int words = 0;
+    bool fromSecond = false;  ///< The queries are the second photo's.
+
+    MAQUETTE_HD void operator()(int i, int pair) const {
+        constexpr int kStretch = 32;
+        const Search search = searches[pair];
+        if (i >= search.queryCount) return;
+        const PairTask& task = batch.tasks[pair];
+        EpipolarModel model = batch.verdicts[pair].geometry.epipolar;
+        if (fromSecond) model.matrix = transposed(model.matrix);
+        const Vec2f point = (fromSecond ? task.secondPoints : task.firstPoints)[search.queryIndex(i)];
+        const Vec2f* targets = fromSecond ? task.firstPoints : task.secondPoints;
+        const float bound = square(task.optics.maxError);
+        BestTwo result;
+        for (int begin = 0; begin < search.targetCount; begin += kStretch) {
+            // The test has no branch, so that the host does it for many targets at once.
+            const int length = minOf(kStretch, search.targetCount - begin);
+            std::uint32_t inBand = 0;
+            for (int k = 0; k < length; ++k) {
+                const EpipolarError error =
+                    model.errorOf(point, {targets[begin + k].x, targets[begin + k].y});
+                inBand |= std::uint32_t{square(error.value) < bound * error.squaredSlope()} << k;
+            }
+            for (int index = begin; inBand != 0; ++index, inBand >>= 1)
+                if ((inBand & 1) != 0)
+                    result.offer(
+                        {index, hammingDistance(search.query(i, words), search.target(index, words), words)});
+        }
+        search.results[i] = result;
+    }
+};
+
+/// Gives the queries of verified pairs their neighbours in the band. A band has few rivals, so a new match
+/// must also be about as near as the pair's inliers are.
+struct AdoptGuided {
+    BatchView batch;
+    Span<const BestTwo> guided;
+    DistanceTest test;
+
+    MAQUETTE_HD void operator()(int query, int pair) const {
+        constexpr float kMostOverMean = 1.5f;
+        const PairVerdict& verdict = batch.verdicts[pair];
+        if (query >= batch.tasks[pair].firstCount) return;
+        const int i = batch.tasks[pair].offset + query;
+        if (batch.fates[i] == MatchFate::Kept || batch.fates[i] == MatchFate::Still) return;
+        const float meanDistance = float(verdict.inlierDistanceSum) / float(verdict.inlierCount);
+        if (float(guided[i].best.distance) > kMostOverMean * meanDistance || !test.passes(guided[i])) return;
+        batch.nearest[i] = guided[i];
+        batch.fates[i] = MatchFate::Kept;
+    }
+};
+
+/// Lets `TestGeometry` count again, in the pairs that guided matching has changed.
+struct ClearInlierCounts {
+    BatchView batch;
+    MAQUETTE_HD void operator()(int pair) const {
+        PairVerdict& verdict = batch.verdicts[pair];
+        if (batch.tasks[pair].firstCount > 0)
+            verdict = {verdict.geometry, verdict.neededInliers, verdict.stillCount};
+    }
+};
+
+}  // namespace maquette

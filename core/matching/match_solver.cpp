@@ -1,0 +1,191 @@
+#include "core/matching/match_solver.h"
+
+#include <algorithm>
+
+#include "core/base/snapshot.h"
+#include "core/matching/match_batch.h"
+#include "core/matching/pair_planner.h"
+
+namespace maquette {
+namespace {
+
+/// The screen compares this many of each photo's most important features.
+constexpr int kScreenFeatures = 512;
+/// All pairs are matched for this many photos, and for more while it takes no more comparisons than this.
+constexpr std::size_t kFewPhotos = 24;
+constexpr double kCheapComparisons = 4e10;
+/// The comparisons of one step, and of the steps that a GPU merges when nobody watches.
+constexpr double kStepComparisons = 1.5e9, kMergedComparisons = 2e11;
+/// What a pair costs besides its comparisons, in comparisons.
+constexpr double kPairOverhead = 3e5;
+constexpr float kScreenShare = 0.15f;
+
+bool needsScreen(const std::vector<PreparedPhoto>& photos, PairChoice choice) {
+    if (choice != PairChoice::Auto) return choice == PairChoice::Screened;
+    double features = 0, comparisons = 0;
+    for (const PreparedPhoto& photo : photos) {
+        comparisons += features * photo.points.count() + kPairOverhead * double(photos.size()) / 2;
+        features += photo.points.count();
+    }
+    return photos.size() > kFewPhotos && comparisons > kCheapComparisons;
+}
+
+std::vector<std::optional<Vec3d>> positionsOf(const std::vector<MatchPhoto>& photos) {
+    std::vector<std::optional<Vec3d>> positions;
+    for (const MatchPhoto& photo : photos) positions.push_back(photo.position);
+    return positions;
+}
+
+std::vector<Vec2i> allPairs(int photoCount) {
+    std::vector<Vec2i> pairs;
+    for (int first = 0; first < photoCount; ++first)
+        for (int second = first + 1; second < photoCount; ++second) pairs.push_back({first, second});
+    return pairs;
+}
+
+}  // namespace
+
+struct MatchSolver::State {
+    Backend& backend;
+    MatchOptions options;
+    std::vector<PreparedPhoto> photos;
+    PairPlanner planner;
+    bool planned = false, screening = false;
+    int round = 0;
+    std::vector<Vec2i> queue;  ///< The pairs of the screen, or of this round.
+    std::size_t next = 0;
+
+    std::vector<PhotoPair> linked, stillPairs;
+    /// Whether the photo has a pair with both still and moving matches.
+    std::vector<bool> hasStillBackdrop;
+    std::size_t matchedCount = 0, inlierCount = 0;
+
+    /// As many pairs as one step and the memory allow, but at least one.
+    std::vector<Vec2i> takeBatch(Watch watch, int maxFeatures) {
+        const bool merged = watch == Watch::None && backend.kind() != BackendKind::Cpu;
+        const std::size_t bytes = std::min(options.maxScratchBytes, backend.bytesFree() / 2);
+        double comparisonsLeft = merged ? kMergedComparisons : kStepComparisons;
+        auto queriesLeft = std::int64_t(std::min(bytes / MatchBatch::kBytesPerQuery, std::size_t{1} << 30));
+        std::vector<Vec2i> pairs;
+        for (; next < queue.size() && pairs.size() < FindNearest::kMaxSearches; ++next) {
+            const int queries = std::min(photos[queue[next].x].points.count(), maxFeatures);
+            const int targets = std::min(photos[queue[next].y].points.count(), maxFeatures);
+            comparisonsLeft -= double(queries) * targets + kPairOverhead;
+            queriesLeft -= queries;
+            if (!pairs.empty() && (comparisonsLeft < 0 || queriesLeft < 0)) break;
+            pairs.push_back(queue[next]);
+        }
+        return pairs;
+    }
+
+    void screen(Watch watch) {
+        const std::vector<Vec2i> pairs = takeBatch(watch, kScreenFeatures);
+        // The user's tests may be too lax to tell pairs apart.
+        const MatchOptions strict{.ratio = 0.75f, .path = options.path};
+        MatchBatch batch(backend, photos, pairs, strict, kScreenFeatures);
+        batch.testDistances();
+        batch.crossCheck();
+        const std::vector<int> counts = batch.keptCounts();
+        for (std::size_t i = 0; i < pairs.size(); ++i) planner.addScreened(pairs[i], counts[i]);
+    }
+
+    void match(Watch watch) {
+        MatchBatch batch(backend, photos, takeBatch(watch, kMaxTargets), options);
+        batch.testDistances();
+        if (options.crossCheck) batch.crossCheck();
+        if (options.verify) batch.verify();
+        if (options.verify && options.guided) batch.matchAlongEpipolarLines();
+        for (VerifiedPair& result : batch.results()) {
+            ++matchedCount;
+            PhotoPair& pair = result.pair;
+            if (int(pair.inliers.size()) < options.minInliers) continue;
+            if (!result.isStill && result.stillCount >= options.minInliers)
+                hasStillBackdrop[pair.first] = hasStillBackdrop[pair.second] = true;
+            if (!result.isStill) inlierCount += pair.inliers.size();
+            (result.isStill ? stillPairs : linked).push_back(std::move(pair));
+        }
+    }
+
+    void planNextRound() {
+        if (!planned || round == PairPlanner::kGrowthRounds) return;
+        if (!screening) ++round;
+        queue = screening ? planner.firstRound() : planner.nextRound(linked);
+        screening = false;
+        next = 0;
+    }
+
+    /// The later rounds are of unknown length, so each is given half of what is left.
+    [[nodiscard]] float progress() const {
+        const float share = queue.empty() ? 1 : float(next) / float(queue.size());
+        if (!planned || (!screening && next == queue.size())) return share;
+        if (screening) return kScreenShare * share;
+        return 1 - (1 - kScreenShare) * (1 - share / 2) / float(1 << round);
+    }
+
+    [[nodiscard]] std::shared_ptr<const Snapshot> snapshot() const {
+        std::vector<Vec3i> edges;
+        for (const PhotoPair& pair : linked)
+            edges.push_back({pair.first, pair.second, int(pair.inliers.size())});
+        auto graph = std::make_shared<Snapshot>();
+        graph->kind = "match_graph";
+        graph->add(backend, "pairs", edges);
+        return graph;
+    }
+};
+
+MatchSolver::MatchSolver(Backend& backend, const std::vector<MatchPhoto>& photos, const MatchOptions& options)
+    : state_(new State{backend, options, preparePhotos(backend, photos), PairPlanner(positionsOf(photos))}) {
+    validate(state_->options.settings());
+    state_->planned = state_->screening = needsScreen(state_->photos, options.pairs);
+    state_->queue = allPairs(int(photos.size()));
+    state_->hasStillBackdrop.resize(photos.size());
+}
+
+MatchSolver::~MatchSolver() = default;
+
+MatchOptions& MatchSolver::options() {
+    return state_->options;
+}
+
+bool MatchSolver::finished() const {
+    return state_->next == state_->queue.size();
+}
+
+StepRecord MatchSolver::step(Watch watch) {
+    State& state = *state_;
+    StepRecord record{.phase = state.screening ? "screen" : "match"};
+    if (state.screening) {
+        state.screen(watch);
+        record.values = {{"pairs", state.next}};
+    } else {
+        state.match(watch);
+        record.values = {{"pairs", state.matchedCount},
+                         {"linked_pairs", state.linked.size()},
+                         {"inliers", state.inlierCount}};
+        if (watch == Watch::Snapshots) record.snapshot = state.snapshot();
+    }
+    if (finished()) state.planNextRound();
+    record.progress = state.progress();
+    return record;
+}
+
+std::vector<PhotoPair> MatchSolver::takePairs() {
+    std::vector<PhotoPair> pairs = std::move(state_->linked);
+    // Still matches alone mean a repeated shot, unless the capture has shown them to be a backdrop.
+    for (PhotoPair& pair : state_->stillPairs)
+        if (!state_->hasStillBackdrop[pair.first] && !state_->hasStillBackdrop[pair.second])
+            pairs.push_back(std::move(pair));
+    std::sort(pairs.begin(), pairs.end(), [](const PhotoPair& a, const PhotoPair& b) {
+        return std::pair(a.first, a.second) < std::pair(b.first, b.second);
+    });
+    return pairs;
+}
+
+std::vector<PhotoPair> matchPhotos(Backend& backend, const std::vector<MatchPhoto>& photos,
+                                   const MatchOptions& options) {
+    MatchSolver solver(backend, photos, options);
+    solver.runToEnd();
+    return solver.takePairs();
+}
+
+}  // namespace maquette
