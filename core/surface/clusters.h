@@ -1,0 +1,130 @@
+#pragma once
+
+#include "core/surface/samples.h"
+
+// Each cell sums up the samples of its own level and of all finer ones in a few moments.
+namespace maquette::surface {
+
+/// Lengths are in cells of the cluster's level, and all but `area` are weighted means.
+struct Cluster {
+    Vec3f centre;      ///< From the lowest corner of the cell's brick.
+    float area = 0;    ///< About 1 where a surface that was measured once crosses the cell.
+    Vec3f normal;      ///< Short where the normals disagree.
+    float spread = 0;  ///< Of |p - centre|².
+    float bend = 0;    ///< Of dot(p - centre, n): positive where the surface is convex.
+    float grain = 0;   ///< Of the cell that the samples ask for.
+    Rgba8 color;
+};
+
+MAQUETTE_HD Vec3f channelsOf(Rgba8 color) {
+    return {float(color.r), float(color.g), float(color.b)};
+}
+
+MAQUETTE_HD Rgba8 colorOf(Vec3f channels) {
+    const Vec3i c = (channels + Vec3f{0.5f, 0.5f, 0.5f}).as<int>();
+    return {std::uint8_t(clampTo(c.x, 0, 255)), std::uint8_t(clampTo(c.y, 0, 255)),
+            std::uint8_t(clampTo(c.z, 0, 255))};
+}
+
+/// Adds up clusters.
+struct Moments {
+    float weight = 0, squares = 0, products = 0;
+    Vec3f positions, normals;
+
+    /// `offset` is the cluster's centre, from the point that the moments are taken about.
+    MAQUETTE_HD void add(const Cluster& cluster, Vec3f offset, float share) {
+        weight += share;
+        positions += offset * share;
+        normals += cluster.normal * share;
+        squares += (squaredNorm(offset) + cluster.spread) * share;
+        products += (dot(offset, cluster.normal) + cluster.bend) * share;
+    }
+    /// Requires a weight.
+    MAQUETTE_HD Cluster mean() const {
+        const float scale = 1 / weight;
+        const Vec3f centre = positions * scale, normal = normals * scale;
+        return {centre, weight, normal, maxOf(squares * scale - squaredNorm(centre), 0.0f),
+                products * scale - dot(centre, normal)};
+    }
+};
+
+/// The clusters of one level, sorted by their cells' keys.
+struct ClusterLevel {
+    Buffer<Key> keys;
+    Buffer<Cluster> clusters;
+};
+
+/// `finer` is the level below, and empty for level 0.
+[[nodiscard]] ClusterLevel gatherClusters(Backend& backend, const SortedSamples& samples, int level,
+                                          const ClusterLevel& finer);
+
+/// The members of a level's clusters: its own samples, then the clusters of the level below.
+struct Members {
+    Sampling sampling;
+    int level;
+    Span<const Key> sampleKeys;
+    Span<const std::uint32_t> sampleOrder;
+    Span<const Key> finerKeys;
+    Span<const Cluster> finerClusters;
+
+    /// As a cluster of this level, in the brick whose lowest cell is `corner`.
+    MAQUETTE_HD Cluster at(int member, Vec3i corner) const {
+        if (member >= sampleKeys.count()) {
+            const int i = member - sampleKeys.count();
+            const Cluster& c = finerClusters[i];
+            const Vec3f shift = (brickOf(finerKeys[i] >> 6) * 2 - corner).as<float>();
+            return {c.centre / 2 + shift, c.area / 4,  c.normal, c.spread / 4,
+                    c.bend / 2,           c.grain / 2, c.color};
+        }
+        const int i = int(sampleOrder[member]);
+        const CloudView& cloud = sampling.cloud;
+        const float grain = sampling.wantedCell(i) / sampling.grid.cellSize(level);
+        const float trust = clampTo(cloud.weights[i] / sampling.typicalWeight, 0.25f, 2.0f);
+        const float side = maxOf(grain, 0.01f) / minOf(sampling.cellFootprints, 2.0f);
+        return {.centre = sampling.grid.inCells(cloud.positions[i], level) - corner.as<float>(),
+                .area = square(side) * trust,
+                .normal = cloud.normals[i],
+                .grain = grain,
+                .color = cloud.colors[i]};
+    }
+};
+
+struct KeyMembers {
+    Members members;
+    Span<Key> keys;
+    Span<std::uint32_t> order;
+
+    MAQUETTE_HD void operator()(int i) const {
+        const int own = members.sampleKeys.count();
+        keys[i] = i < own ? members.sampleKeys[i]
+                          : cellKey(members.level, shiftedDown(cellOf(members.finerKeys[i - own]), 1));
+        order[i] = i;
+    }
+};
+
+struct MergeMembers {
+    Members members;
+    Span<const std::uint32_t> order;
+    Span<const Key> keys;
+    Span<const int> starts;
+    Span<Cluster> clusters;
+
+    MAQUETTE_HD void operator()(int i) const {
+        const Vec3i corner = brickOf(keys[i] >> 6) * 4;
+        Moments moments;
+        Vec3f color;
+        float grain = 0;
+        for (int k = starts[i]; k < starts[i + 1]; ++k) {
+            const Cluster member = members.at(int(order[k]), corner);
+            moments.add(member, member.centre, member.area);
+            color += channelsOf(member.color) * member.area;
+            grain += member.grain * member.area;
+        }
+        Cluster cluster = moments.mean();
+        cluster.grain = grain / cluster.area;
+        cluster.color = colorOf(color / cluster.area);
+        clusters[i] = cluster;
+    }
+};
+
+}  // namespace maquette::surface

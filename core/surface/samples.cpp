@@ -1,0 +1,99 @@
+#include "core/surface/samples.h"
+
+#include <algorithm>
+
+#include "core/base/launch.h"
+#include "core/surface/packing.h"
+
+namespace maquette::surface {
+namespace {
+
+constexpr int kProbeCount = 4096;
+constexpr int kMaxFinerLevels = 6;  ///< Below the level of the median footprint.
+constexpr float kMinSamplesPerCell = 1.4f;
+constexpr int kMaxSparseRetries = 3;
+
+template <class Value>
+float quantile(const std::vector<Probe>& probes, double share, const Value& valueOf) {
+    std::vector<float> values;
+    for (const Probe& probe : probes) values.push_back(valueOf(probe));
+    const auto place = values.begin() + std::ptrdiff_t(share * double(values.size()));
+    std::nth_element(values.begin(), place, values.end());
+    return *place;
+}
+
+/// The median sample gets exactly the cell that it asks for, and lies at the origin.
+Sampling chooseSampling(Backend& backend, const CloudView& cloud, const SurfaceOptions& options) {
+    Buffer<Probe> drawn(backend, cloud.positions.empty() ? 0 : kProbeCount);
+    forEach(backend, drawn.count(),
+            DrawProbes{cloud, options.crop.value_or(CropBox{}), options.crop.has_value(), drawn});
+    std::vector<Probe> probes = drawn.download();
+    std::erase_if(probes, [](const Probe& probe) { return probe.footprint == 0; });
+    Sampling sampling{.cloud = cloud, .cellFootprints = options.cellFootprints};
+    if (probes.empty()) return sampling;
+    for (int axis = 0; axis < 3; ++axis)
+        sampling.grid.origin[axis] =
+            quantile(probes, 0.5, [axis](const Probe& p) { return p.position[axis]; });
+    const auto footprint = [](const Probe& probe) { return probe.footprint; };
+    const float median = quantile(probes, 0.5, footprint), smallest = quantile(probes, 0.002, footprint);
+    const int finerLevels = int(minOf(std::round(std::log2(median / smallest)), float(kMaxFinerLevels)));
+    sampling.grid.finestCell = median * options.cellFootprints / float(1 << finerLevels);
+    sampling.typicalWeight = quantile(probes, 0.5, [](const Probe& probe) { return probe.weight; });
+    return sampling;
+}
+
+void findLevels(Backend& backend, SortedSamples& samples) {
+    Buffer<int> starts(backend, kLevels + 1);
+    forEach(backend, starts.count(), FindLevelStarts{samples.keys, starts});
+    samples.levelStarts = starts.download();
+}
+
+/// Returns the number of cells that hold samples.
+int sortIntoCells(Backend& backend, SortedSamples& samples, const std::optional<CropBox>& crop) {
+    forEach(backend, samples.keys.count(),
+            KeySamples{samples.sampling, crop.value_or(CropBox{}), crop.has_value(), samples.keys,
+                       samples.order});
+    backend.sortByKey(samples.keys, samples.order, kCellKeyBits);
+    findLevels(backend, samples);
+    Slots cells(backend, samples.levelStarts.back());
+    forEach(backend, samples.levelStarts.back(), MarkRuns{samples.keys, cells});
+    return cells.settle();
+}
+
+void rejectFreeSpace(Backend& backend, SortedSamples& samples, Span<const DepthView> views) {
+    const int count = samples.levelStarts.back();
+    const Span<const std::uint32_t> order = samples.order.span().subspan(0, count);
+    const Buffer<int> chosen = chooseViews(backend, views, samples.sampling.cloud.positions, order);
+    Slots slots(backend, count);
+    forEach(backend, count, KeepOccupied{samples.sampling, {views, chosen}, order, slots});
+    Buffer<Key> keptKeys(backend, slots.settle());
+    Buffer<std::uint32_t> keptOrder(backend, keptKeys.size());
+    forEach(backend, count, Pack<Key>{samples.keys, slots, keptKeys});
+    forEach(backend, count, Pack<std::uint32_t>{order, slots, keptOrder});
+    samples.keys = std::move(keptKeys);
+    samples.order = std::move(keptOrder);
+    findLevels(backend, samples);
+}
+
+}  // namespace
+
+SortedSamples sortSamples(Backend& backend, const DeviceCloud& cloud, Span<const DepthView> views,
+                          const SurfaceOptions& options) {
+    const CloudView view{cloud.positions, cloud.normals, cloud.colors, cloud.footprints, cloud.weights};
+    SortedSamples samples{chooseSampling(backend, view, options),
+                          Buffer<Key>(backend, cloud.positions.size()),
+                          Buffer<std::uint32_t>(backend, cloud.positions.size())};
+    for (int attempt = 0;; ++attempt) {
+        const float cells = float(sortIntoCells(backend, samples, options.crop));
+        const float excess = cells / float(options.maxCells);
+        const bool sparse = float(samples.levelStarts.back()) < kMinSamplesPerCell * cells;
+        if (excess <= 1 && (!sparse || attempt >= kMaxSparseRetries)) break;
+        const float growth = excess > 1 ? 1.08f * std::sqrt(excess) : 1.4f;
+        samples.sampling.cellFootprints *= growth;
+        samples.sampling.grid.finestCell *= growth;
+    }
+    if (!views.empty() && samples.levelStarts.back() > 0) rejectFreeSpace(backend, samples, views);
+    return samples;
+}
+
+}  // namespace maquette::surface

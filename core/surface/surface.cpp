@@ -1,0 +1,170 @@
+#include "core/surface/surface.h"
+
+#include "core/base/error.h"
+#include "core/base/launch.h"
+#include "core/base/snapshot.h"
+#include "core/surface/bricks.h"
+#include "core/surface/fairing.h"
+
+namespace maquette {
+namespace {
+
+using surface::Adjacency;
+using surface::TrimmedMesh;
+
+[[noreturn]] void throwNoSurface(bool cropped) {
+    throw Error({.code = "no_surface",
+                 .subject = "mesh",
+                 .cause = cropped ? "the points inside the crop box form no surface"
+                                  : "the points are too few or too scattered to form a surface",
+                 .remedy = cropped ? "Enlarge the crop box, or undo it."
+                                   : "Capture the subject from more viewpoints, with more overlap.",
+                 .fault = Fault::Job});
+}
+
+DeviceMesh dressed(Backend& backend, const TrimmedMesh& source, const Adjacency& adjacency) {
+    const int vertices = source.positions.count();
+    DeviceMesh mesh{source.positions.clone(), Buffer<Vec3f>(backend, vertices),
+                    Buffer<Rgba8>(backend, vertices), source.faces.clone()};
+    forEach(backend, vertices, surface::VertexNormals{adjacency, mesh.positions, mesh.normals});
+    forEach(backend, vertices, surface::CopyColors{source.evidence, mesh.colors});
+    return mesh;
+}
+
+std::shared_ptr<const Snapshot> snapshotOf(Backend& backend, const DeviceMesh& mesh) {
+    auto snapshot = std::make_shared<Snapshot>();
+    snapshot->kind = "mesh";
+    snapshot->add(backend, "positions", mesh.positions.span());
+    snapshot->add(backend, "normals", mesh.normals.span());
+    snapshot->add(backend, "colors", mesh.colors.span());
+    snapshot->add(backend, "faces", mesh.faces.span());
+    return snapshot;
+}
+
+std::shared_ptr<const Snapshot> snapshotOf(Backend& backend, const TrimmedMesh& mesh) {
+    return snapshotOf(backend,
+                      dressed(backend, mesh, Adjacency(backend, mesh.positions.count(), mesh.faces)));
+}
+
+}  // namespace
+
+struct SurfaceSolver::Work {
+    surface::SortedSamples samples;
+    surface::Volume volume;
+    int level = 0;  ///< The last that was solved.
+    surface::Contour contour;
+    TrimmedMesh trimmed;
+};
+
+SurfaceSolver::SurfaceSolver(Backend& backend, const DeviceCloud& cloud, const std::vector<DepthView>& views,
+                             const SurfaceOptions& options)
+    : backend_(backend),
+      cloud_(cloud),
+      views_(backend, views),
+      options_(options),
+      work_(std::make_unique<Work>()) {
+    validate(options_.settings());
+    const std::size_t count = cloud.positions.size();
+    require(cloud.normals.size() == count && cloud.colors.size() == count &&
+                cloud.footprints.size() == count && cloud.weights.size() == count,
+            "a cloud's arrays have the same length");
+}
+
+SurfaceSolver::~SurfaceSolver() = default;
+
+StepRecord SurfaceSolver::step(Watch watch) {
+    require(!finished(), "a finished solver is not stepped");
+    switch (phase_) {
+    case Phase::Sort: return sort();
+    case Phase::Allocate: return allocate();
+    case Phase::Solve: return solve(watch);
+    case Phase::Contour: return contour();
+    case Phase::Trim: return trim(watch);
+    default: return fair(watch);
+    }
+}
+
+StepRecord SurfaceSolver::sort() {
+    work_->samples = surface::sortSamples(backend_, cloud_, views_, options_);
+    const int used = work_->samples.levelStarts.back();
+    if (used == 0) throwNoSurface(options_.crop.has_value());
+    phase_ = Phase::Allocate;
+    return {.phase = "sort_samples",
+            .progress = 0.1f,
+            .values = {{"samples", used},
+                       {"rejected", cloud_.positions.count() - used},
+                       {"cell_footprints", work_->samples.sampling.cellFootprints}}};
+}
+
+StepRecord SurfaceSolver::allocate() {
+    work_->volume = surface::buildVolume(backend_, work_->samples);
+    work_->samples = {};
+    const surface::Volume& volume = work_->volume;
+    if (volume.bricks.empty()) throwNoSurface(options_.crop.has_value());
+    work_->level = volume.levelCount();
+    phase_ = Phase::Solve;
+    return {.phase = "build_volume",
+            .progress = 0.2f,
+            .values = {{"levels", volume.levelCount()}, {"cells", volume.distances.count()}}};
+}
+
+StepRecord SurfaceSolver::solve(Watch watch) {
+    surface::Volume& volume = work_->volume;
+    const int level = --work_->level;
+    surface::solveLevel(backend_, volume, level);
+    if (volume.levelStarts[level] == 0) phase_ = Phase::Contour;
+    StepRecord record{
+        .phase = "solve_level",
+        .progress = 0.55f - 0.35f * float(volume.levelStarts[level]) / float(volume.bricks.count()),
+        .values = {{"level", level},
+                   {"cell_size", volume.grid.cellSize(level)},
+                   {"cells", volume.brickCount(level) * surface::kBrickCells}}};
+    if (watch == Watch::Snapshots) {
+        const surface::Contour coarse = surface::extractContour(backend_, volume, level);
+        record.snapshot =
+            snapshotOf(backend_, surface::trimContour(backend_, volume, coarse, views_, options_));
+    }
+    return record;
+}
+
+StepRecord SurfaceSolver::contour() {
+    work_->contour = surface::extractContour(backend_, work_->volume, work_->level);
+    work_->volume.distances = {};
+    phase_ = Phase::Trim;
+    return {.phase = "contour", .progress = 0.65f, .values = {{"faces", work_->contour.faces.count()}}};
+}
+
+StepRecord SurfaceSolver::trim(Watch watch) {
+    work_->trimmed = surface::trimContour(backend_, work_->volume, work_->contour, views_, options_);
+    work_->volume = {};
+    work_->contour = {};
+    if (work_->trimmed.faces.empty()) throwNoSurface(options_.crop.has_value());
+    phase_ = Phase::Fair;
+    return {.phase = "trim",
+            .progress = 0.85f,
+            .values = {{"faces", work_->trimmed.faces.count()}},
+            .snapshot = watch == Watch::Snapshots ? snapshotOf(backend_, work_->trimmed) : nullptr};
+}
+
+StepRecord SurfaceSolver::fair(Watch watch) {
+    TrimmedMesh& trimmed = work_->trimmed;
+    const Adjacency adjacency(backend_, trimmed.positions.count(), trimmed.faces);
+    surface::fairGaps(backend_, trimmed, adjacency);
+    surface::polish(backend_, trimmed.positions, adjacency, options_.smoothing);
+    mesh_ = dressed(backend_, trimmed, adjacency);
+    work_.reset();
+    phase_ = Phase::Done;
+    return {.phase = "fair",
+            .progress = 1,
+            .values = {{"faces", mesh_.faces.count()}, {"vertices", mesh_.positions.count()}},
+            .snapshot = watch == Watch::Snapshots ? snapshotOf(backend_, mesh_) : nullptr};
+}
+
+DeviceMesh meshFromCloud(Backend& backend, const DeviceCloud& cloud, const std::vector<DepthView>& views,
+                         const SurfaceOptions& options) {
+    SurfaceSolver solver(backend, cloud, views, options);
+    solver.runToEnd();
+    return solver.takeMesh();
+}
+
+}  // namespace maquette

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "core/base/depth_map.h"
+#include "core/base/geometry.h"
+#include "core/base/solver.h"
+#include "core/surface/options.h"
+
+namespace maquette {
+
+/// Turns an oriented cloud into a manifold mesh whose resolution follows the samples' footprints.
+/// docs/algorithms/surface.md describes the method.
+class SurfaceSolver final : public Solver {
+public:
+    /// The cloud and the depth maps must outlive the solver. The maps, of which there may be none, tell free
+    /// space from surface that was seen but is bare.
+    SurfaceSolver(Backend& backend, const DeviceCloud& cloud, const std::vector<DepthView>& views,
+                  const SurfaceOptions& options = {});
+    ~SurfaceSolver() override;
+
+    /// The cell size and its bound are read by the first step, the others by the step that needs them.
+    [[nodiscard]] SurfaceOptions& options() { return options_; }
+    [[nodiscard]] bool finished() const override { return phase_ == Phase::Done; }
+    /// Throws the Error `no_surface` if the samples form none.
+    StepRecord step(Watch watch) override;
+    /// Requires `finished()`.
+    [[nodiscard]] DeviceMesh takeMesh() { return std::move(mesh_); }
+
+private:
+    enum class Phase { Sort, Allocate, Solve, Contour, Trim, Fair, Done };
+    struct Work;
+
+    StepRecord sort();
+    StepRecord allocate();
+    StepRecord solve(Watch watch);
+    StepRecord contour();
+    StepRecord trim(Watch watch);
+    StepRecord fair(Watch watch);
+
+    Backend& backend_;
+    const DeviceCloud& cloud_;
+    Buffer<DepthView> views_;
+    SurfaceOptions options_;
+    Phase phase_ = Phase::Sort;
+    std::unique_ptr<Work> work_;
+    DeviceMesh mesh_;
+};
+
+[[nodiscard]] DeviceMesh meshFromCloud(Backend& backend, const DeviceCloud& cloud,
+                                       const std::vector<DepthView>& views,
+                                       const SurfaceOptions& options = {});
+
+}  // namespace maquette

@@ -1,0 +1,21 @@
+#include "core/surface/bricks.h"
+#include "core/surface/contour.h"
+#include "core/surface/field.h"
+#include "core/surface/packing.h"
+#include "gpu/runtime/kernels.cuh"
+
+namespace maquette::surface {
+namespace {
+
+const KernelSet kKernels{perElement<MarkRuns>(),         perElement<ListRuns>(),
+                         perElement<Pack<Key>>(),        perElement<Pack<std::uint32_t>>(),
+                         perElement<ChooseViews, 64>(),  perElement<DrawProbes>(),
+                         perElement<KeySamples>(),       perElement<KeepOccupied>(),
+                         perElement<FindLevelStarts>(),  perElement<KeyMembers>(),
+                         perElement<MergeMembers>(),     perElement<ProposeBricks>(),
+                         perElement<PlaceBricks>(),      perElement<LinkBricks>(),
+                         perElement<FitCells>(),         perElement<RelaxRows>(),
+                         perElement<CountContour, 64>(), perElement<WriteContour, 64>()};
+
+}  // namespace
+}  // namespace maquette::surface

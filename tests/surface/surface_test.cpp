@@ -1,0 +1,251 @@
+#include "core/surface/surface.h"
+
+#include <algorithm>
+
+#include "core/base/parallel.h"
+#include "core/base/snapshot.h"
+#include "core/surface/mesh_health.h"
+#include "tests/support/test.h"
+#include "tests/surface/captures.h"
+
+namespace maquette {
+namespace {
+
+using test::HostCloud;
+
+/// A spiral over the unit sphere; `footprintAt` thins it out.
+HostCloud ball(const std::function<float(Vec3f)>& footprintAt = [](Vec3f) { return 0.02f; }) {
+    constexpr int kCount = 125'000;
+    HostCloud cloud;
+    Random random(1);
+    for (int i = 0; i < kCount; ++i) {
+        const double z = 1 - (2 * i + 1.0) / kCount, radius = std::sqrt(1 - z * z),
+                     angle = 2.399963229728653 * i;
+        const Vec3f point = Vec3d{radius * std::cos(angle), radius * std::sin(angle), z}.as<float>();
+        const float footprint = footprintAt(point);
+        if (footprint > 0 && random.uniform() < square(0.0125f / footprint))
+            cloud.add(point, point, footprint);
+    }
+    return cloud;
+}
+
+Geometry meshOf(Backend& backend, const HostCloud& cloud, const std::vector<DepthView>& views = {},
+                const SurfaceOptions& options = {}) {
+    return download(meshFromCloud(backend, cloud.upload(backend), views, options));
+}
+
+float largest(const Geometry& mesh, const std::function<float(Vec3f)>& measure) {
+    float result = -HUGE_VALF;
+    for (const Vec3f position : mesh.positions) result = std::max(result, measure(position));
+    return result;
+}
+
+float offBall(const Geometry& mesh) {
+    return largest(mesh, [](Vec3f p) { return std::abs(norm(p) - 1); });
+}
+
+float gapTo(const Geometry& mesh, Vec3f point) {
+    return -largest(mesh, [point](Vec3f p) { return -norm(p - point); });
+}
+
+/// Cameras above the plane z = 0, looking at the origin from about 2 away.
+std::vector<synthetic::Camera> overhead(int count) {
+    std::vector<synthetic::Camera> cameras;
+    for (int i = 0; i < count; ++i) {
+        const double angle = 2 * kPi * i / count;
+        cameras.push_back({synthetic::centredLens(200, 150, 200),
+                           synthetic::lookAt({1.2 * std::cos(angle), 1.2 * std::sin(angle), 1.6}, {})});
+    }
+    return cameras;
+}
+
+synthetic::Scene table() {
+    synthetic::Scene scene;
+    scene.add(synthetic::box({0, 0, -0.001}, {1.4, 1.4, 0.001}));
+    return scene;
+}
+
+}  // namespace
+
+class SurfaceTest : public QObject {
+    Q_OBJECT
+private slots:
+    void initTestCase_data() { test::addBackendRows(); }
+
+    void ballIsClosedAndFacesOutward() {
+        FETCH_BACKEND();
+        const Geometry mesh = meshOf(backend, ball());
+        const MeshHealth health = meshHealth(mesh);
+        QVERIFY(health.sound());
+        QCOMPARE(health.borderEdges + health.unusedVertices, 0);
+        QCOMPARE(mesh.faces.size(), 2 * mesh.positions.size() - 4);
+        QCOMPARE_LT(std::abs(health.volume / (4 * kPi / 3) - 1), 0.003);
+        QCOMPARE_LT(offBall(mesh), 0.003f);
+        for (std::size_t i = 0; i < mesh.positions.size(); ++i) {
+            QCOMPARE_GT(dot(mesh.normals[i], mesh.positions[i]), 0.98f);
+            QVERIFY(mesh.colors[i] == (Rgba8{200, 100, 50}));
+        }
+    }
+
+    void levelsMeetWithoutCracks() {
+        FETCH_BACKEND();
+        const auto footprint = [](Vec3f p) { return 0.0125f * std::pow(2.7f, 1 + p.x); };
+        const Geometry mesh = meshOf(backend, ball(footprint));
+        const MeshHealth health = meshHealth(mesh);
+        QVERIFY(health.sound());
+        QCOMPARE(health.borderEdges, 0);
+        const auto fine =
+            std::count_if(mesh.positions.begin(), mesh.positions.end(), [](Vec3f p) { return p.x < 0; });
+        QCOMPARE_GT(double(fine), 0.8 * double(mesh.positions.size()));
+    }
+
+    void closesSmallHolesWithTheirCurvature() {
+        FETCH_BACKEND();
+        const Geometry mesh = meshOf(backend, ball([](Vec3f p) { return p.z > 0.93f ? 0 : 0.02f; }));
+        QCOMPARE(meshHealth(mesh).borderEdges, 0);
+        QCOMPARE_LT(offBall(mesh), 0.015f);  // A flat lid would be 0.07 off.
+    }
+
+    void inventsNothingWhereNothingWasSeen() {
+        FETCH_BACKEND();
+        const Geometry mesh = meshOf(backend, ball([](Vec3f p) { return p.z > 0 ? 0 : 0.02f; }));
+        QVERIFY(meshHealth(mesh).sound());
+        QCOMPARE_LT(largest(mesh, [](Vec3f p) { return p.z; }), 0.06f);
+        QCOMPARE_LT(std::abs(meshHealth(mesh).area / (2 * kPi) - 1), 0.05);
+    }
+
+    void fillsBareSurfaceOnlyIfItWasSeen() {
+        FETCH_BACKEND();
+        const test::Capture capture =
+            test::capture(backend, table(), overhead(4),
+                          {.noiseFootprints = 0.3f, .isBare = [](Vec3f p) { return norm(p) < 0.45f; }});
+        const Geometry seen = meshOf(backend, capture.cloud, capture.views());
+        QCOMPARE_LT(gapTo(seen, {}), 0.1f);
+        QCOMPARE_LT(largest(seen, [](Vec3f p) { return norm(p) < 0.5f ? std::abs(p.z) : 0; }), 0.006f);
+        QCOMPARE_GT(gapTo(meshOf(backend, capture.cloud), {}), 0.3f);
+    }
+
+    void keepsAnOpeningThatWasSeenThrough() {
+        FETCH_BACKEND();
+        synthetic::Scene scene;
+        scene.add(synthetic::box({0, 0, -0.5}, {2, 2, 0.001}));
+        for (const double turn : {0, 90})
+            for (const double side : {-0.35, 0.35})
+                scene.add(
+                    synthetic::box({turn == 0 ? 0 : side, turn == 0 ? side : 0, 0}, {1.1, 0.4, 0.001}, turn));
+        const test::Capture capture = test::capture(backend, scene, overhead(6));
+        QCOMPARE_GT(gapTo(meshOf(backend, capture.cloud, capture.views()), {}), 0.1f);
+    }
+
+    void freeSpaceRejectsAFloater() {
+        FETCH_BACKEND();
+        test::Capture capture = test::capture(backend, table(), overhead(4), {.outlierShare = 0.02f});
+        for (int i = 0; i < 900; ++i)
+            capture.cloud.add(Vec3i{i % 30, i / 30, 40}.as<float>() * 0.01f, {0, 0, 1}, 0.01f);
+        const auto height = [](Vec3f p) { return std::abs(p.z); };
+        QCOMPARE_GT(largest(meshOf(backend, capture.cloud), height), 0.35f);
+        QCOMPARE_LT(largest(meshOf(backend, capture.cloud, capture.views()), height), 0.04f);
+    }
+
+    void keepsAThinPost() {
+        FETCH_BACKEND();
+        synthetic::Scene scene = table();
+        scene.add(synthetic::cylinder({}, 0.016, 0.5));  // Less than two cells wide.
+        const test::Capture capture = test::capture(backend, scene, overhead(8), {.noiseFootprints = 0.2f});
+        const Geometry mesh = meshOf(backend, capture.cloud, capture.views());
+        for (int i = 1; i < 10; ++i) QCOMPARE_LT(gapTo(mesh, {0, 0, 0.05f * float(i)}), 0.025f);
+        QCOMPARE_LT(
+            largest(mesh, [&](Vec3f p) { return p.z > 0.03f ? float(scene.distance(p.as<double>())) : 0; }),
+            0.012f);
+    }
+
+    void keepsNearDetailInADeepScene() {
+        FETCH_BACKEND();
+        const synthetic::Scene scene = synthetic::deepScene();
+        const test::Capture capture =
+            test::capture(backend, scene, synthetic::deepCameras(4, 400, 300), {.noiseFootprints = 0.2f});
+        const Geometry mesh = meshOf(backend, capture.cloud, capture.views());
+        QVERIFY(meshHealth(mesh).sound());
+        QCOMPARE_LT(gapTo(mesh, {0, 1.2f, 0.055f}), 0.006f);  // The top of a pebble 0.07 wide.
+        QCOMPARE_LT(gapTo(mesh, {0, 50, 4}), 0.3f);
+        const auto errorPx = [&](Vec3f p) {
+            return std::abs(scene.distance(p.as<double>())) * 400 / norm(p);
+        };
+        const auto wrong = std::count_if(mesh.positions.begin(), mesh.positions.end(),
+                                         [&](Vec3f p) { return errorPx(p) > 1; });
+        QCOMPARE_LT(double(wrong), 0.03 * double(mesh.positions.size()));
+        // The clear lane up the middle crosses several levels, and has a border only where it is cut out.
+        SurfaceOptions options;
+        options.crop = CropBox{{}, {-0.2f, 1.6f, -1}, {0.2f, 8, 1}};
+        const Geometry lane = meshOf(backend, capture.cloud, capture.views(), options);
+        const MeshHealth health = meshHealth(lane);
+        QCOMPARE(health.pieces, 1);
+        QCOMPARE(2 * int(lane.positions.size()) - int(lane.faces.size()) - health.borderEdges, 2);  // A disc.
+    }
+
+    void noiseGivesAManifold() {
+        FETCH_BACKEND();
+        HostCloud cloud;
+        Random random(3);
+        for (int i = 0; i < 40'000; ++i) {
+            const Vec3f p{random.uniform(), random.uniform(), random.uniform()};
+            cloud.add(p, normalized(Vec3f{random.normal(), random.normal(), random.normal()}),
+                      0.02f + 0.1f * p.x);
+        }
+        QVERIFY(meshHealth(meshOf(backend, cloud)).sound());
+    }
+
+    void obeysTheCropBoxAndTheCellBound() {
+        FETCH_BACKEND();
+        SurfaceOptions options;
+        options.crop = CropBox{{rotationFromAxisAngle(Vec3f{0, 0, 0.7f}), {}}, {0.2f, -2, -2}, {2, 2, 2}};
+        const Geometry cap = meshOf(backend, ball(), {}, options);
+        QCOMPARE_LT(largest(cap, [&](Vec3f p) { return 0.2f - (options.crop->boxFromWorld * p).x; }), 0.002f);
+        QCOMPARE_LT(std::abs(meshHealth(cap).area / (2 * kPi * 0.8) - 1), 0.05);
+        const Geometry coarse = meshOf(backend, ball(), {}, {.maxCells = 1000});
+        QCOMPARE_LT(coarse.faces.size(), 2500U);
+        QCOMPARE(meshHealth(coarse).borderEdges, 0);
+    }
+
+    void survivesBadSamples() {
+        FETCH_BACKEND();
+        HostCloud cloud;
+        QCOMPARE(test::errorCodeOf([&] { meshOf(backend, cloud); }), "no_surface");
+        cloud.add({}, {0, 0, 1}, 0.1f);
+        QCOMPARE(test::errorCodeOf([&] { meshOf(backend, cloud); }), "no_surface");
+        cloud = ball();
+        cloud.add({NAN, 0, 0}, {0, 0, 1}, 0.02f);
+        cloud.add({1e12f, 0, 0}, {0, 0, 1}, 0.02f);
+        cloud.add({1e6f, 0, 0}, {0, 0, 1}, 0.02f);
+        cloud.add({1, 0, 0}, {}, 0.02f);
+        cloud.add({1, 0, 0}, {1, 0, 0}, 0);
+        cloud.add({1, 0, 0}, {1, 0, 0}, 1e20f);
+        QCOMPARE_LT(offBall(meshOf(backend, cloud)), 0.003f);
+    }
+
+    void watchingAndThreadsChangeNoByte() {
+        FETCH_BACKEND();
+        const test::Capture capture =
+            test::capture(backend, synthetic::sampleScene(), synthetic::sampleCameras({4, 240, 180}),
+                          {.noiseFootprints = 0.5f, .outlierShare = 0.01f});
+        const Geometry plain = meshOf(backend, capture.cloud, capture.views());
+        const DeviceCloud cloud = capture.cloud.upload(backend);
+        const ThreadLimit oneThread(1);
+        SurfaceSolver solver(backend, cloud, capture.views());
+        std::vector<int> levelFaces;
+        for (float progress = 0; !solver.finished();) {
+            const StepRecord record = solver.step(Watch::Snapshots);
+            QCOMPARE_GE(record.progress, std::exchange(progress, record.progress) - 1e-6f);
+            if (record.phase == "solve_level") levelFaces.push_back(record.snapshot->find("faces")->count());
+        }
+        QCOMPARE_GT(levelFaces.back(), 4 * levelFaces[levelFaces.size() / 2]);
+        const Geometry watched = download(solver.takeMesh());
+        QVERIFY(watched.positions == plain.positions && watched.normals == plain.normals);
+        QVERIFY(watched.colors == plain.colors && watched.faces == plain.faces);
+    }
+};
+MAQUETTE_TEST(SurfaceTest)
+
+}  // namespace maquette
+
+#include "surface_test.moc"
