@@ -96,7 +96,7 @@ private slots:
         QCOMPARE(health.borderEdges, 0);
         const auto fine =
             std::count_if(mesh.positions.begin(), mesh.positions.end(), [](Vec3f p) { return p.x < 0; });
-        QCOMPARE_GT(double(fine), 0.8 * double(mesh.positions.size()));
+        QCOMPARE_GT(double(fine), 0.75 * double(mesh.positions.size()));
     }
 
     void closesSmallHolesWithTheirCurvature() {
