@@ -1,0 +1,39 @@
+#include "core/features/description.h"
+
+#include "core/base/launch.h"
+#include "core/features/orientation_kernels.h"
+#include "core/features/sift_kernel.h"
+
+namespace maquette {
+
+Buffer<Keypoint> directKeypoints(Backend& backend, const ScaleSpaceView& space,
+                                 Span<const Keypoint> keypoints, bool allowSecond, int maxCount) {
+    const int count = keypoints.count();
+    Buffer<Vec2f> angles(backend, count);
+    Buffer<std::uint32_t> starts(backend, count + 1);
+    starts.fillBytes(0);
+    forEach(backend, count, PerPatch<FindDirections>{{space, keypoints, allowSecond, angles, starts}});
+    backend.exclusiveScan(starts);
+    const bool sizeIsKnown = !allowSecond || count == maxCount;
+    const int total = sizeIsKnown ? count : int(starts.downloadOne(count));
+    Buffer<Keypoint> directed(backend, maxCount > 0 ? minOf(total, maxCount) : total);
+    forEach(backend, count, ApplyDirections{keypoints, angles, starts, directed});
+    return directed;
+}
+
+Buffer<std::uint32_t> describeKeypoints(Backend& backend, const ScaleSpaceView& space,
+                                        Span<const Keypoint> keypoints, DescriptorKind kind) {
+    const int bits = descriptorBits(kind);
+    Buffer<std::uint32_t> descriptors(backend, keypoints.size * (bits / 32));
+    forEach(backend, keypoints.count(),
+            PerPatch<DescribeSift>{{space, keypoints, bits / DescribeSift::kValues, descriptors}});
+    return descriptors;
+}
+
+Buffer<Rgba8> colorsAt(Backend& backend, const FeatureImage& image, Span<const Keypoint> keypoints) {
+    Buffer<Rgba8> colors(backend, keypoints.size);
+    forEach(backend, keypoints.count(), PickColors{image, keypoints, colors});
+    return colors;
+}
+
+}  // namespace maquette
