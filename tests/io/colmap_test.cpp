@@ -1,0 +1,147 @@
+#include "core/io/colmap.h"
+
+#include <QTemporaryDir>
+
+#include "core/io/bal.h"
+#include "core/io/colmap_bundle.h"
+#include "core/io/file.h"
+#include "tests/support/test.h"
+
+namespace maquette {
+namespace {
+
+namespace fs = std::filesystem;
+
+const std::vector<std::string> kNames{"a.jpg", "unplaced.jpg", "with space.jpg", "bare.jpg"};
+
+SparseModel sampleModel() {
+    const Rigid3d turned{rotationFromAxisAngle(Vec3d{0.1, 3, -0.2}), {1, 2, 1.0 / 3}};
+    return {{{.fx = 500,
+              .fy = 510,
+              .cx = 320,
+              .cy = 240,
+              .k1 = 0.1,
+              .width = 640,
+              .height = 480,
+              .model = LensModel::SimpleRadial},
+             {.fx = 300,
+              .fy = 300,
+              .k1 = 0.1,
+              .k2 = 0.2,
+              .k3 = 0.3,
+              .k4 = 0.4,
+              .width = 9,
+              .height = 9,
+              .model = LensModel::Fisheye}},
+            {{true, 0, turned}, {false, 0, turned}, {true, 1, turned}, {true, 1, turned}},
+            {{{0.1, 0.2, 5}, {1, 2, 255, 255}, 0.5F, {{0, 7, {10.25F, 20}}, {2, 9, {30, 40.5F}}}}}};
+}
+
+double meanErrorPx(ColmapModel model) {
+    takeSolution(bundleProblemOf(model, {}), model);
+    double sum = 0;
+    for (const ColmapModel::Point& point : model.points) sum += point.errorPx;
+    return sum / double(model.points.size());
+}
+
+}  // namespace
+
+class ColmapTest : public QObject {
+    Q_OBJECT
+    QTemporaryDir temporary_;
+
+    [[nodiscard]] fs::path path(const char* name) const { return temporary_.filePath(name).toStdString(); }
+
+private slots:
+    void bothFormatsGiveBackWhatWasWritten() {
+        const SparseModel original = sampleModel();
+        for (const ColmapFormat format : {ColmapFormat::Text, ColmapFormat::Binary}) {
+            writeColmap(path("both"), original, kNames, format);
+            const ColmapModel model = readColmap(path("both"));
+            QCOMPARE(model.format, format);
+            QCOMPARE(model.images.size(), 3U);
+            QCOMPARE(model.images[1].id, 3U);
+            QCOMPARE(model.images[1].name, kNames[2]);
+            const SparseModel back = sparseModelOf(model);
+            QCOMPARE(back.lenses[0].model, LensModel::OpenCv);  // The only one with k1 and two focal lengths.
+            const Vec3d point{0.3, 0.2, 4};
+            QVERIFY(back.lenses[0].project(point) == original.lenses[0].project(point));
+            QVERIFY(back.lenses[1].project(point) == original.lenses[1].project(point));
+            QCOMPARE_LT(
+                norm(back.photos[1].cameraFromWorld * point - original.photos[2].cameraFromWorld * point),
+                1e-14);
+            QVERIFY(back.points[0].position == original.points[0].position);
+            QCOMPARE(back.points[0].color.b, 255);
+            QCOMPARE(back.points[0].track[1].photo, 1);
+            QVERIFY(back.points[0].track[1].pixel == original.points[0].track[1].pixel);
+        }
+    }
+
+    void everyTruncationOfABinaryFileIsRefused() {
+        for (const char* name : {"cameras.bin", "images.bin", "points3D.bin"}) {
+            writeColmap(path("cut"), sampleModel(), kNames);
+            const std::string whole = readFile(path("cut") / name);
+            for (std::size_t size = whole.size(); size-- > 0;) {
+                fs::resize_file(path("cut") / name, size);
+                QCOMPARE(test::errorCodeOf([&] { return readColmap(path("cut")); }), "bad_model");
+            }
+            writeFile(path("cut") / name, std::string(8, '\x7f') + whole.substr(8));
+            QCOMPARE(test::errorCodeOf([&] { return readColmap(path("cut")); }), "bad_model");
+        }
+    }
+
+    void faultsInTextAreRefused() {
+        const auto codeWith = [&](const char* name, const char* text) {
+            writeColmap(path("text"), sampleModel(), kNames, ColmapFormat::Text);
+            writeFile(path("text") / name, text);
+            return test::errorCodeOf([&] { return readColmap(path("text")); });
+        };
+        QCOMPARE(codeWith("points3D.txt", "# none\r\n\r\n5 0 0 1 1 2 3 -1 1 0\r\n"), "");
+        QCOMPARE(codeWith("rigs.txt", "1 1 CAMERA 1\n"), "");
+        QCOMPARE(codeWith("points3D.txt", "5 0 0 1 1 2 3 0 2 0"), "bad_model");
+        QCOMPARE(codeWith("points3D.txt", "5 0 0 1 1 2 3 0 1 1"), "bad_model");
+        QCOMPARE(codeWith("points3D.txt", "5 0 nan 1 1 2 3 0"), "bad_model");
+        QCOMPARE(codeWith("points3D.txt", "5 0 0 1 1 2 3 0\n5 0 0 1 1 2 3 0"), "bad_model");
+        QCOMPARE(codeWith("images.txt", "1 0 0 0 0 0 0 0 1 a.jpg\n"), "bad_model");
+        QCOMPARE(codeWith("cameras.txt", "1 PINHOLE 9 9 1 1 0"), "bad_model");
+        QCOMPARE(codeWith("cameras.txt", "1 FOV 9 9 1 1 0 0 1"), "unsupported_camera");
+        QCOMPARE(test::errorCodeOf([&] { return readColmap(path("absent")); }), "no_model");
+    }
+
+    void readsWhatColmapWrote() {
+        for (const char* name : {"formats/models/colmap-text", "formats/models/colmap-with-rigs"}) {
+            if (test::dataPath(name).empty()) QSKIP("No test data");
+            const ColmapModel model = readColmap(test::dataPath(name));
+            QVERIFY(!model.hadRigs);
+            QCOMPARE_GT(model.points.size(), 1000U);
+            QCOMPARE_LT(meanErrorPx(model), 1.0);
+        }
+    }
+
+    void balCamerasProjectAsTheFormatSays() {
+        // With no rotation, (1, 2, -4) lands on f · (1 + k1 · r²) · (0.25, 0.5).
+        writeFile(path("one.txt"), "1 1 1\n0 0 33 66\n0 0 0  0 0 1  128 0.1 0\n1 2 -5\n");
+        for (int pass = 0; pass < 2; ++pass) {
+            const BundleProblem problem = readBal(path("one.txt"));
+            const Vec3d local = problem.cameras[0].cameraFromWorld * problem.points[0];
+            QCOMPARE(local.z, 4.0);
+            QCOMPARE_LT(norm(problem.lenses[0].lens.project(local) - problem.observations[0].pixel), 1e-12);
+            writeBal(path("one.txt"), problem);
+        }
+    }
+
+    void faultsInBalAreRefused() {
+        for (const char* text :
+             {"", "ply\n", "2000000000 1 1\n", "-1 0 0\n", "1 1 1\n0 1 3 6\n0 0 0 0 0 1 128 0 0\n1 2 -5\n",
+              "1 1 1\n0 0 3 6\n0 0 0 0 0 1 128 0 0\n1 2 nan\n", "1 1 1\n0 0 3 6\n0 0 0 0 0 1 128 0 0\n1 2\n",
+              "0 0 0 7"}) {
+            writeFile(path("bad.txt"), text);
+            QCOMPARE(test::errorCodeOf([&] { return readBal(path("bad.txt")); }), "bad_bal");
+        }
+    }
+};
+MAQUETTE_TEST(ColmapTest)
+
+}  // namespace maquette
+
+#include "colmap_test.moc"
