@@ -1,0 +1,99 @@
+#include "core/sfm/absolute_pose.h"
+
+#include "core/base/random.h"
+#include "core/sfm/least_squares.h"
+#include "core/sfm/p3p.h"
+
+namespace maquette::sfm {
+namespace {
+
+constexpr std::size_t kSampleSize = 400;
+
+Vec2d residualPx(const AbsolutePose& pose, const Landmark& landmark) {
+    const Vec3d inCamera = pose.cameraFromWorld * landmark.position;
+    return inCamera.z > 0 ? pose.lens.project(inCamera) - landmark.pixel : Vec2d{1e6, 1e6};
+}
+
+AbsolutePose judged(AbsolutePose pose, const std::vector<Landmark>& landmarks, double maxErrorPx) {
+    pose.inlierCount = 0;
+    pose.score = 0;
+    for (const Landmark& landmark : landmarks) {
+        const double error = squaredNorm(residualPx(pose, landmark)) / square(maxErrorPx);
+        if (!(error < 1)) continue;
+        ++pose.inlierCount;
+        pose.score += 1 - error;
+    }
+    return pose;
+}
+
+AbsolutePose refined(const AbsolutePose& start, const std::vector<Landmark>& landmarks,
+                     const AbsolutePoseOptions& options) {
+    std::vector<Landmark> near;
+    for (const Landmark& landmark : landmarks)
+        if (norm(residualPx(start, landmark)) < 3 * options.maxErrorPx) near.push_back(landmark);
+    const auto moved = [&](const AbsolutePose& pose, const std::array<double, 7>& step) {
+        const Rigid3d motion{rotationFromAxisAngle(Vec3d{step[0], step[1], step[2]}),
+                             {step[3], step[4], step[5]}};
+        return AbsolutePose{motion * pose.cameraFromWorld,
+                            options.findFocal ? zoomed(pose.lens, std::exp(step[6])) : pose.lens};
+    };
+    const auto residual = [&](const AbsolutePose& pose, int i) { return residualPx(pose, near[i]); };
+    return judged(minimize<7>(start, int(near.size()), moved, residual, options.maxErrorPx / 2, 6), landmarks,
+                  options.maxErrorPx);
+}
+
+/// How many samples of three hold one free of outliers, but for once in ten thousand times.
+double trialsFor(int inlierCount, int count) {
+    const double clean = std::pow(double(inlierCount) / count, 3);
+    return std::log(1e-4) / std::log(1 - clampTo(clean, 1e-9, 0.999));
+}
+
+AbsolutePose search(const std::vector<Landmark>& landmarks, const Lensd& lens,
+                    const AbsolutePoseOptions& options) {
+    constexpr int kMinTrials = 30;
+    const int count = int(landmarks.size());
+    std::vector<Vec3d> rays;
+    for (const Landmark& landmark : landmarks)
+        rays.push_back(normalized(homogeneous(lens.unproject(landmark.pixel))));
+    Random random(options.seed);
+    AbsolutePose best{.lens = lens};
+    double bestRawScore = 3;
+    for (int trial = 0; trial < options.maxTrials; ++trial) {
+        if (trial >= kMinTrials && trial > trialsFor(best.inlierCount, count)) break;
+        const int a = random.below(count), b = random.below(count), c = random.below(count);
+        const std::array points{landmarks[a].position, landmarks[b].position, landmarks[c].position};
+        for (const Rigid3d& pose : solveP3p({rays[a], rays[b], rays[c]}, points)) {
+            const AbsolutePose raw = judged({pose, lens}, landmarks, options.maxErrorPx);
+            if (raw.score <= bestRawScore) continue;
+            bestRawScore = raw.score;
+            for (const AbsolutePose& candidate : {raw, refined(raw, landmarks, options)})
+                if (candidate.score > best.score) best = candidate;
+        }
+    }
+    return best;
+}
+
+}  // namespace
+
+AbsolutePose estimateAbsolutePose(const std::vector<Landmark>& landmarks, const Lensd& lens,
+                                  const AbsolutePoseOptions& options) {
+    if (landmarks.size() < 4) return {.lens = lens};
+    const std::vector<Landmark> sample = thinned(landmarks, kSampleSize);
+    AbsolutePoseOptions current = options;
+    current.findFocal = false;
+    AbsolutePose best = search(sample, lens, current);
+    if (options.findFocal) {
+        // A flat scene seen head-on fits any focal length, so another must be clearly better than the guess.
+        double toBeat = 1.1 * best.score + 2;
+        current = options;
+        current.maxTrials /= 5;
+        for (const double factor : {1.0, 0.7, 1.4, 0.5, 2.0, 0.35, 2.8}) {
+            const AbsolutePose candidate = search(sample, zoomed(lens, factor), current);
+            const bool plausible = std::abs(std::log(candidate.lens.fx / lens.fx)) < std::log(6.0);
+            if (plausible && candidate.score > toBeat) best = candidate, toBeat = candidate.score;
+        }
+    }
+    return judged(best, landmarks, options.maxErrorPx);
+}
+
+}  // namespace maquette::sfm

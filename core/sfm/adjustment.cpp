@@ -1,0 +1,102 @@
+#include "core/sfm/adjustment.h"
+
+#include <algorithm>
+
+namespace maquette::sfm {
+namespace {
+
+/// The tracks with a point that a moving photo sees, the longest first.
+std::vector<int> tracksByLength(const Scene& scene, const std::vector<int>& moving) {
+    constexpr int kLongEnough = 8;
+    std::vector<bool> wanted(scene.tracks->count(), moving.empty());
+    for (const int photo : moving)
+        for (const int sighting : scene.tracks->ofPhoto[photo])
+            if (scene.agrees[sighting] != 0) wanted[scene.tracks->trackOf[sighting]] = true;
+    std::vector<std::vector<int>> byLength(kLongEnough + 1);
+    for (int track = 0; track < scene.tracks->count(); ++track)
+        if (wanted[track]) byLength[minOf(scene.supports[track], kLongEnough)].push_back(track);
+    std::vector<int> tracks;
+    for (int length = kLongEnough; length >= 2; --length)
+        tracks.insert(tracks.end(), byLength[length].begin(), byLength[length].end());
+    return tracks;
+}
+
+/// Takes a track if it lands in a part of some photo that is still short of points, or if few tracks yet
+/// join its first and last photos: a weak link in the capture has only short tracks.
+std::vector<int> drawTracks(const Scene& scene, const AdjustmentPlan& plan) {
+    constexpr int kGrid = 6;
+    const int perCell = ceilDiv(plan.pointsPerPhoto, kGrid * kGrid), perLink = ceilDiv(perCell, 4);
+    std::vector<int> inCell(scene.photos.size() * kGrid * kGrid), inLink(scene.photos.size() * 256);
+    std::vector<int> drawn, cells;
+    for (const int track : tracksByLength(scene, plan.moving)) {
+        cells.clear();
+        scene.forAgreeing(track, [&](const Sighting& sighting) {
+            const Lensd& lens = scene.lensOf(sighting.photo);
+            const int column = clampTo(int(sighting.pixel.x * kGrid / float(lens.width)), 0, kGrid - 1);
+            const int row = clampTo(int(sighting.pixel.y * kGrid / float(lens.height)), 0, kGrid - 1);
+            cells.push_back((sighting.photo * kGrid + row) * kGrid + column);
+        });
+        int& link = inLink[cells.front() / (kGrid * kGrid) * 256 + cells.back() / (kGrid * kGrid) % 256];
+        const auto isShort = [&](int cell) { return inCell[cell] < perCell; };
+        if (link >= perLink && std::none_of(cells.begin(), cells.end(), isShort)) continue;
+        ++link;
+        for (const int cell : cells) ++inCell[cell];
+        drawn.push_back(track);
+    }
+    std::sort(drawn.begin(), drawn.end());
+    return drawn;
+}
+
+/// The priors are weak. They matter where the photos leave a number open, as flat ground seen from above
+/// does the focal length.
+BundleLens bundleLensOf(const Scene& scene, int index, bool held) {
+    const LensGuess& guess = scene.guesses[index];
+    return {.lens = scene.lenses[index],
+            .free = held ? LensFreedom{} : scene.freedoms[index],
+            .prior = guess.lens,
+            .priorDeviation = {.focalPx = guess.lens.fx * (guess.trust == LensTrust::Unknown ? 0.5 : 0.02),
+                               .principalPx = 0.02 * maxOf(guess.lens.width, guess.lens.height),
+                               .k1 = 0.1,
+                               .k2 = 0.2,
+                               .higher = 0.02}};
+}
+
+}  // namespace
+
+Adjustment adjustmentOf(const Scene& scene, const AdjustmentPlan& plan) {
+    constexpr double kLossSigmas = 2;
+    Adjustment adjustment{.options = {.maxIterations = plan.iterations,
+                                      .costTolerance = plan.costTolerance,
+                                      .loss = LossKind::Cauchy,
+                                      .lossScalePx = kLossSigmas,
+                                      .precision = Precision::F32,
+                                      .dropBehind = true},
+                          .tracks = drawTracks(scene, plan)};
+    BundleProblem& problem = adjustment.problem;
+    const bool isLocal = !plan.moving.empty(), lensesAreHeld = isLocal || scene.placedCount() < 3;
+    for (int lens = 0; lens < int(scene.lenses.size()); ++lens)
+        problem.lenses.push_back(bundleLensOf(scene, lens, lensesAreHeld));
+    for (const PhotoPose& photo : scene.photos)
+        problem.cameras.push_back({photo.cameraFromWorld, photo.lens, isLocal});
+    for (const int photo : plan.moving) problem.cameras[photo].held = false;
+    for (const int track : adjustment.tracks) {
+        scene.forAgreeing(track, [&](const Sighting& sighting) {
+            problem.observations.push_back({sighting.photo, int(problem.points.size()),
+                                            sighting.pixel.as<double>(),
+                                            float(1 / scene.noise.sigmaPx(sighting.scale))});
+        });
+        problem.points.push_back(scene.positions[track]);
+    }
+    return adjustment;
+}
+
+void apply(const Adjustment& adjustment, Scene& scene) {
+    const BundleProblem& problem = adjustment.problem;
+    for (std::size_t i = 0; i < scene.lenses.size(); ++i) scene.lenses[i] = problem.lenses[i].lens;
+    for (std::size_t i = 0; i < scene.photos.size(); ++i)
+        scene.photos[i].cameraFromWorld = problem.cameras[i].cameraFromWorld;
+    for (std::size_t i = 0; i < problem.points.size(); ++i)
+        scene.positions[adjustment.tracks[i]] = problem.points[i];
+}
+
+}  // namespace maquette::sfm

@@ -1,0 +1,52 @@
+#include "core/sfm/noise.h"
+
+#include "core/sfm/least_squares.h"
+
+namespace maquette::sfm {
+namespace {
+
+struct Sample {
+    double squaredScale, squaredError;
+};
+
+std::vector<Sample> sampleResiduals(const Scene& scene) {
+    const int minSupport = minOf(3, scene.placedCount());
+    std::vector<Sample> samples;
+    for (const int track : thinned(scene.tracksWithPoints(), 8000)) {
+        if (scene.supports[track] < minSupport) continue;
+        // The point has absorbed three of its residuals' degrees of freedom.
+        const double inflation = 2.0 * scene.supports[track] / (2 * scene.supports[track] - 3);
+        scene.forAgreeing(track, [&](const Sighting& sighting) {
+            samples.push_back({square(double(sighting.scale)),
+                               inflation * squaredNorm(scene.residualPx(sighting, scene.positions[track]))});
+        });
+    }
+    return samples;
+}
+
+}  // namespace
+
+KeypointNoise measureNoise(const Scene& scene) {
+    constexpr std::size_t kBins = 8;
+    constexpr double kMedianOfChiSquared2 = 1.386, kLeastVariance = square(0.02);
+    std::vector<Sample> samples = sampleResiduals(scene);
+    if (samples.size() < 20 * kBins) return scene.noise;
+    std::stable_sort(samples.begin(), samples.end(),
+                     [](const Sample& a, const Sample& b) { return a.squaredScale < b.squaredScale; });
+
+    // A line through the bins' variances against the squared scale, with the least relative error.
+    NormalEquations<2> line;
+    double least = 1e30;
+    for (std::size_t bin = 0; bin < kBins; ++bin) {
+        const std::size_t begin = bin * samples.size() / kBins, end = (bin + 1) * samples.size() / kBins;
+        std::vector<double> errors;
+        for (std::size_t i = begin; i < end; ++i) errors.push_back(samples[i].squaredError);
+        const double variance = maxOf(median(std::move(errors)) / kMedianOfChiSquared2, kLeastVariance);
+        line.add({1, samples[(begin + end) / 2].squaredScale}, -variance, 1 / square(variance));
+        least = minOf(least, variance);
+    }
+    const auto [constant, slope] = line.step(1e-6).value_or(std::array{least, 0.0});
+    return {std::sqrt(maxOf(constant, least / 4)), std::sqrt(maxOf(slope, 0.0))};
+}
+
+}  // namespace maquette::sfm

@@ -1,0 +1,110 @@
+#include "core/sfm/scene.h"
+
+#include <algorithm>
+
+#include "core/base/parallel.h"
+#include "core/sfm/least_squares.h"
+
+namespace maquette::sfm {
+namespace {
+
+TiePoint tiePointOf(const Scene& scene, const SfmInput& input, int track) {
+    TiePoint point{.position = scene.positions[track], .color = colorOf(scene, input, track)};
+    point.track.reserve(scene.supports[track]);
+    double errorSum = 0;
+    scene.forAgreeing(track, [&](const Sighting& sighting) {
+        point.track.push_back({sighting.photo, sighting.keypoint, sighting.pixel});
+        errorSum += norm(scene.residualPx(sighting, point.position));
+    });
+    point.errorPx = float(errorSum / scene.supports[track]);
+    return point;
+}
+
+}  // namespace
+
+void Scene::setTracks(std::shared_ptr<const Tracks> newTracks) {
+    tracks = std::move(newTracks);
+    positions.assign(tracks->count(), {});
+    supports.assign(tracks->count(), 0);
+    agrees.assign(tracks->sightings.size(), 0);
+}
+
+int Scene::placedCount() const {
+    return int(std::count_if(photos.begin(), photos.end(), [](const PhotoPose& p) { return p.placed; }));
+}
+
+int Scene::placedOutside(const Scene& other) const {
+    int count = 0;
+    for (std::size_t i = 0; i < photos.size(); ++i)
+        count += photos[i].placed && !other.photos[i].placed ? 1 : 0;
+    return count;
+}
+
+int Scene::pointCount() const {
+    return int(std::count_if(supports.begin(), supports.end(), [](int support) { return support > 0; }));
+}
+
+std::vector<int> Scene::tracksWithPoints() const {
+    std::vector<int> found;
+    for (int track = 0; track < tracks->count(); ++track)
+        if (supports[track] > 0) found.push_back(track);
+    return found;
+}
+
+bool Scene::lensIsInUse(int lens) const {
+    return std::any_of(photos.begin(), photos.end(),
+                       [lens](const PhotoPose& photo) { return photo.placed && photo.lens == lens; });
+}
+
+Scene emptyScene(const SfmInput& input) {
+    Scene scene{.guesses = input.lenses, .noise = {.floorPx = 0.7, .perScale = 0.15}};
+    for (const LensGuess& guess : input.lenses) {
+        const bool isFree = guess.trust != LensTrust::Fixed;
+        scene.lenses.push_back(guess.lens);
+        if (isFree && guess.lens.model != LensModel::Fisheye)
+            scene.lenses.back().model = LensModel::SimpleRadial;
+        scene.freedoms.push_back({.focal = isFree, .k1 = isFree});
+    }
+    for (const SfmPhoto& photo : input.photos) scene.photos.push_back({.lens = photo.lens});
+    scene.setTracks(std::make_shared<Tracks>(buildTracks(input)));
+    return scene;
+}
+
+void normalizeFrame(Scene& scene) {
+    std::vector<Vec3d> sample;
+    for (const int track : thinned(scene.tracksWithPoints(), 4000)) sample.push_back(scene.positions[track]);
+    const auto medianOf = [&sample](const auto& measure) {
+        std::vector<double> values(sample.size());
+        std::transform(sample.begin(), sample.end(), values.begin(), measure);
+        return median(std::move(values));
+    };
+    Vec3d centre;
+    for (int axis = 0; axis < 3; ++axis) centre[axis] = medianOf([axis](Vec3d p) { return p[axis]; });
+    const double radius = medianOf([centre](Vec3d p) { return norm(p - centre); });
+    if (!(radius > 0)) return;
+
+    for (Vec3d& position : scene.positions) position = (position - centre) / radius;
+    for (PhotoPose& photo : scene.photos)
+        if (photo.placed) photo.cameraFromWorld.translation = photo.cameraFromWorld * centre / radius;
+}
+
+Rgba8 colorOf(const Scene& scene, const SfmInput& input, int track) {
+    Vec3i sum;
+    scene.forAgreeing(track, [&](const Sighting& sighting) {
+        const Rgba8 color = input.photos[sighting.photo].colors[sighting.keypoint];
+        sum += {color.r, color.g, color.b};
+    });
+    const Vec3<std::uint8_t> mean = (sum / scene.supports[track]).as<std::uint8_t>();
+    return {mean.x, mean.y, mean.z, 255};
+}
+
+SparseModel sparseModelOf(const Scene& scene, const SfmInput& input) {
+    const std::vector<int> tracks = scene.tracksWithPoints();
+    SparseModel model{scene.lenses, scene.photos, std::vector<TiePoint>(tracks.size())};
+    parallelRanges(tracks.size(), 1024, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t i = begin; i < end; ++i) model.points[i] = tiePointOf(scene, input, tracks[i]);
+    });
+    return model;
+}
+
+}  // namespace maquette::sfm

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "core/bundle/problem.h"
+#include "core/sfm/tracks.h"
+
+namespace maquette::sfm {
+
+/// How exact a keypoint's position is: larger blobs are found less exactly.
+struct KeypointNoise {
+    double floorPx = 1;
+    double perScale = 0;
+
+    /// The deviation along one axis.
+    [[nodiscard]] double sigmaPx(float scale) const {
+        return std::sqrt(square(floorPx) + square(perScale * scale));
+    }
+};
+
+/// A reconstruction while it grows: poses for some photos, and a point for some tracks.
+struct Scene {
+    std::vector<LensGuess> guesses;
+    std::vector<Lensd> lenses;
+    std::vector<LensFreedom> freedoms;  ///< What an adjustment may change in each lens.
+    std::vector<PhotoPose> photos;
+    std::shared_ptr<const Tracks> tracks;
+    std::vector<Vec3d> positions;  ///< For each track.
+    std::vector<int> supports;     ///< For each track, how many sightings agree with its point; 0 if none.
+    std::vector<std::uint8_t> agrees;  ///< For each sighting.
+    KeypointNoise noise;
+
+    /// Also removes every point.
+    void setTracks(std::shared_ptr<const Tracks> newTracks);
+
+    [[nodiscard]] const Lensd& lensOf(int photo) const { return lenses[photos[photo].lens]; }
+    [[nodiscard]] int placedCount() const;
+    /// How many of its placed photos `other` lacks.
+    [[nodiscard]] int placedOutside(const Scene& other) const;
+    [[nodiscard]] int pointCount() const;
+    [[nodiscard]] std::vector<int> tracksWithPoints() const;
+    [[nodiscard]] bool lensIsInUse(int lens) const;
+
+    /// Where `position` appears less where it was seen; huge if it lies behind the camera.
+    [[nodiscard]] Vec2d residualPx(const Sighting& sighting, Vec3d position) const {
+        const Vec3d inCamera = photos[sighting.photo].cameraFromWorld * position;
+        if (!(inCamera.z > 0)) return {1e9, 1e9};
+        return lensOf(sighting.photo).project(inCamera) - sighting.pixel.as<double>();
+    }
+
+    template <class Visit>
+    void forAgreeing(int track, const Visit& visit) const {
+        for (int i = tracks->starts[track]; i < tracks->starts[track + 1]; ++i)
+            if (agrees[i] != 0) visit(tracks->sightings[i]);
+    }
+};
+
+/// The input's tracks and first lenses, with no photo placed.
+[[nodiscard]] Scene emptyScene(const SfmInput& input);
+
+/// Tolerances are given for photos up to 2000 pixels wide; this is their factor for a larger one.
+[[nodiscard]] inline double pixelScale(const Lensd& lens) {
+    return maxOf(1.0, maxOf(lens.width, lens.height) / 2000.0);
+}
+
+/// Moves and scales the scene so that its points are centred on the origin, half of them within 1 of it.
+void normalizeFrame(Scene& scene);
+
+/// The mean over the sightings that agree with the track's point.
+[[nodiscard]] Rgba8 colorOf(const Scene& scene, const SfmInput& input, int track);
+
+[[nodiscard]] SparseModel sparseModelOf(const Scene& scene, const SfmInput& input);
+
+}  // namespace maquette::sfm

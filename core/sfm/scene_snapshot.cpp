@@ -1,0 +1,73 @@
+#include "core/sfm/scene_snapshot.h"
+
+namespace maquette::sfm {
+namespace {
+
+/// The arrays that an adjustment leaves as they are.
+std::shared_ptr<Snapshot> framework(Backend& backend, const Scene& scene, const SfmInput& input,
+                                    const std::vector<int>& tracks, const std::vector<int>& joined) {
+    std::vector<Rgba8> colors;
+    std::vector<Vec2i> observations;
+    std::vector<Vec2f> pixels;
+    for (const int track : tracks) {
+        scene.forAgreeing(track, [&](const Sighting& sighting) {
+            observations.push_back({sighting.photo, int(colors.size())});
+            pixels.push_back(sighting.pixel);
+        });
+        colors.push_back(colorOf(scene, input, track));
+    }
+    std::vector<std::uint8_t> states;
+    std::vector<Lensf> lenses;
+    for (const PhotoPose& photo : scene.photos) {
+        states.push_back(photo.placed ? 1 : 0);
+        lenses.push_back(scene.lenses[photo.lens].as<float>());
+    }
+    for (const int photo : joined) states[photo] = 2;
+
+    auto snapshot = std::make_shared<Snapshot>();
+    snapshot->kind = "cameras";
+    snapshot->add(backend, "colors", colors);
+    snapshot->add(backend, "observations", observations);
+    snapshot->add(backend, "pixels", pixels);
+    snapshot->add(backend, "states", states);
+    snapshot->add(backend, "lenses", lenses);
+    return snapshot;
+}
+
+}  // namespace
+
+std::shared_ptr<const Snapshot> snapshotOf(Backend& backend, const Scene& scene, const SfmInput& input,
+                                           const std::vector<int>& joined) {
+    const std::vector<int> tracks = scene.tracksWithPoints();
+    std::vector<Vec3f> points;
+    std::vector<float> errors;
+    std::vector<Vec2f> residuals;
+    for (const int track : tracks) {
+        points.push_back(scene.positions[track].as<float>());
+        errors.push_back(0);
+        scene.forAgreeing(track, [&](const Sighting& sighting) {
+            residuals.push_back(scene.residualPx(sighting, scene.positions[track]).as<float>());
+            errors.back() += norm(residuals.back()) / float(scene.supports[track]);
+        });
+    }
+    std::vector<Rigid3f> poses;
+    for (const PhotoPose& photo : scene.photos) poses.push_back(photo.cameraFromWorld.as<float>());
+
+    const std::shared_ptr<Snapshot> snapshot = framework(backend, scene, input, tracks, joined);
+    snapshot->add(backend, "points", points);
+    snapshot->add(backend, "errors", errors);
+    snapshot->add(backend, "residuals", residuals);
+    snapshot->add(backend, "poses", poses);
+    return snapshot;
+}
+
+std::shared_ptr<const Snapshot> completed(Backend& backend, const Snapshot& ofAdjuster,
+                                          const Adjustment& adjustment, const Scene& scene,
+                                          const SfmInput& input) {
+    const std::shared_ptr<Snapshot> snapshot = framework(backend, scene, input, adjustment.tracks, {});
+    for (const auto& [name, array] : ofAdjuster.arrays)
+        snapshot->arrays[name] = {array.elementBytes, array.width, array.height, array.bytes.clone()};
+    return snapshot;
+}
+
+}  // namespace maquette::sfm

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/error.h"
+#include "core/base/keypoint.h"
+#include "core/base/photo_pair.h"
+#include "core/base/setting.h"
+#include "core/base/sparse_model.h"
+
+// What structure from motion takes and gives; `SfmSolver` does the work.
+namespace maquette {
+
+/// How far the first guess at a lens can be trusted.
+enum class LensTrust {
+    Unknown,  ///< Only the size is known.
+    Exif,     ///< The focal length is probably right.
+    Fixed,    ///< The user gave it, so nothing is refined.
+};
+
+struct LensGuess {
+    Lensd lens;
+    LensTrust trust = LensTrust::Unknown;
+};
+
+struct SfmPhoto {
+    std::string name;  ///< For messages.
+    int lens = 0;      ///< Index into `SfmInput::lenses`.
+    std::vector<Keypoint> keypoints;
+    std::vector<Rgba8> colors;  ///< One for each keypoint.
+};
+
+struct SfmInput {
+    std::vector<LensGuess> lenses;
+    std::vector<SfmPhoto> photos;
+    std::vector<PhotoPair> pairs;
+};
+
+enum class LensDetail {
+    Auto,    ///< Also the principal point and finer distortion, where the photos determine them.
+    Simple,  ///< The focal length and one radial term.
+};
+
+struct SfmOptions {
+    double maxErrorPx = 4;
+    double minAngleDegrees = 1.5;
+    int minInliers = 15;
+    LensDetail lensDetail = LensDetail::Auto;
+
+    [[nodiscard]] std::vector<Setting> settings();
+};
+
+struct SfmResult {
+    /// The largest part. Its points are centred on the origin, and half of them lie within a distance of 1.
+    SparseModel model;
+    /// Groups of photos that do not connect with `model`, each in a frame of its own.
+    std::vector<SparseModel> otherParts;
+    /// For each photo, why it is not in `model` and what would help; empty if it is placed.
+    std::vector<std::string> reasons;
+    std::vector<Warning> warnings;
+};
+
+}  // namespace maquette

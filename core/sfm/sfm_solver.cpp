@@ -1,0 +1,291 @@
+#include "core/sfm/sfm_solver.h"
+
+#include <algorithm>
+
+#include "core/bundle/bundle.h"
+#include "core/sfm/diagnosis.h"
+#include "core/sfm/lens_trial.h"
+#include "core/sfm/noise.h"
+#include "core/sfm/registration.h"
+#include "core/sfm/scene_snapshot.h"
+#include "core/sfm/seed.h"
+#include "core/sfm/triangulation.h"
+
+namespace maquette {
+namespace {
+
+/// The whole scene is adjusted whenever it has grown by this factor; in between, only the newest photos are.
+constexpr double kGrowthBetweenAdjustments = 1.35;
+/// Seeds that may come to nothing before the search for further parts ends.
+constexpr int kMaxBarrenSeeds = 6;
+/// In the end, a keypoint further than this many deviations from its point is an outlier.
+constexpr double kOutlierSigmas = 5;
+constexpr float kProgressOfGrowth = 0.6f;
+
+sfm::AdjustmentPlan growthPlan(std::vector<int> moving = {}) {
+    return {.pointsPerPhoto = 200,
+            .iterations = moving.empty() ? 20 : 5,
+            .costTolerance = 2e-3,
+            .moving = moving};
+}
+
+sfm::AdjustmentPlan finePlan(int placedCount, int observationBudget) {
+    return {.pointsPerPhoto = maxOf(200, observationBudget / placedCount),
+            .iterations = 25,
+            .costTolerance = 1e-4};
+}
+
+}  // namespace
+
+/// Each phase does one step's work, names the phase that follows, and returns its own name.
+class SfmSolver::Work {
+public:
+    Work(Backend& backend, SfmInput input, const SfmOptions& initial)
+        : options(initial), backend_(backend), input_(std::move(input)) {}
+
+    [[nodiscard]] bool finished() const { return next_ == nullptr; }
+
+    StepRecord step(Watch watch) {
+        StepRecord record = adjuster_ ? iterate(watch) : runPhase(watch);
+        const float placedShare = float(scene_.placedCount()) / float(input_.photos.size());
+        progress_ = maxOf(progress_, kProgressOfGrowth * placedShare);
+        if (polishing_) progress_ += (1 - progress_) * 0.04f;
+        record.progress = finished() ? 1 : progress_;
+        return record;
+    }
+
+    SfmOptions options;
+    SfmResult result;
+
+private:
+    using Phase = const char* (Work::*)();
+
+    StepRecord runPhase(Watch watch) {
+        joined_.clear();
+        StepRecord record{.phase = (this->*next_)()};
+        if (!joined_.empty()) record.photo = joined_.front();
+        record.values = {{"photos", scene_.placedCount()}, {"points", scene_.pointCount()}};
+        if (watch == Watch::Snapshots) record.snapshot = sfm::snapshotOf(backend_, scene_, input_, joined_);
+        return record;
+    }
+
+    void adjustThen(const sfm::AdjustmentPlan& plan, Phase next) {
+        adjustment_ = adjustmentOf(scene_, plan);
+        adjuster_.emplace(backend_, adjustment_.problem, adjustment_.options);
+        next_ = next;
+    }
+
+    StepRecord iterate(Watch watch) {
+        StepRecord record = adjuster_->finished() ? StepRecord{.phase = "adjust"} : adjuster_->step(watch);
+        if (record.snapshot)
+            record.snapshot = completed(backend_, *record.snapshot, adjustment_, scene_, input_);
+        if (adjuster_->finished()) {
+            adjuster_->writeTo(adjustment_.problem);
+            apply(adjustment_, scene_);
+            adjuster_.reset();
+        }
+        return record;
+    }
+
+    [[nodiscard]] sfm::PointLimits limits() const {
+        return {options.maxErrorPx, noiseIsKnown_ ? kOutlierSigmas : 1e9, radians(options.minAngleDegrees)};
+    }
+
+    const char* chainTracks() {
+        empty_ = sfm::emptyScene(input_);
+        scene_ = empty_;
+        usedAsSeed_.assign(input_.pairs.size(), false);
+        next_ = &Work::seed;
+        return "tracks";
+    }
+
+    /// The pairs not yet tried whose photos are in no part. A part of just two photos proves nothing.
+    [[nodiscard]] std::vector<int> eligibleSeeds() const {
+        const auto isTaken = [&](int photo) {
+            return std::any_of(parts_.begin(), parts_.end(), [photo](const sfm::Scene& part) {
+                return part.photos[photo].placed && part.placedCount() > 2;
+            });
+        };
+        std::vector<int> eligible;
+        for (int i = 0; i < int(input_.pairs.size()) && barrenSeeds_ < kMaxBarrenSeeds; ++i)
+            if (!usedAsSeed_[i] && !isTaken(input_.pairs[i].first) && !isTaken(input_.pairs[i].second))
+                eligible.push_back(i);
+        return eligible;
+    }
+
+    const char* seed() {
+        const sfm::SeedChoice choice = chooseSeed(empty_, input_, eligibleSeeds(), options);
+        if (choice.pair < 0) {
+            if (parts_.empty()) sfm::refuse(input_, choice.lacksBaseline);
+            return takeLargestPart();
+        }
+        const PhotoPair& pair = input_.pairs[choice.pair];
+        usedAsSeed_[choice.pair] = true;
+        scene_ = empty_;
+        plantSeed(scene_, input_, pair, options);
+        joined_ = {pair.first, pair.second};
+        triangulateIn(scene_, joined_, limits());
+        normalizeFrame(scene_);
+        registrar_ = sfm::Registrar(int(input_.photos.size()));
+        adjustAllAndGrow();
+        return "seed";
+    }
+
+    void adjustAllAndGrow() {
+        placedAtLastAdjustment_ = scene_.placedCount();
+        registrar_.forgetFailures();
+        recent_.clear();
+        adjustThen(growthPlan(), &Work::settle);
+    }
+
+    const char* settle() {
+        if (recent_.empty()) {
+            triangulate(scene_, limits());
+            normalizeFrame(scene_);
+        } else {
+            triangulateIn(scene_, recent_, limits());
+        }
+        next_ = &Work::grow;
+        return "triangulate";
+    }
+
+    const char* grow() {
+        joined_ = registrar_.placeBatch(scene_, options);
+        if (joined_.empty()) {
+            if (scene_.placedCount() > placedAtLastAdjustment_)
+                adjustAllAndGrow();
+            else
+                next_ = polishing_ ? &Work::measure : &Work::closePart;
+            return "join";
+        }
+        sfm::PointLimits loose = limits();
+        loose.maxErrorPx *= sfm::kNewPhotoSlack;
+        triangulateIn(scene_, joined_, loose);
+        if (scene_.placedCount() >= kGrowthBetweenAdjustments * placedAtLastAdjustment_) {
+            adjustAllAndGrow();
+        } else {
+            recent_.insert(recent_.end(), joined_.begin(), joined_.end());
+            adjustThen(growthPlan(recent_), &Work::settle);
+        }
+        return "join";
+    }
+
+    const char* closePart() {
+        const bool addsPhotos = std::all_of(parts_.begin(), parts_.end(), [&](const sfm::Scene& part) {
+            return scene_.placedOutside(part) >= (scene_.placedCount() > part.placedCount() ? 1 : 2);
+        });
+        const bool isSound = scene_.pointCount() >= options.minInliers;
+        if (!addsPhotos || !isSound || scene_.placedCount() <= 2) ++barrenSeeds_;
+        if (addsPhotos && isSound) {
+            std::erase_if(parts_, [&](const sfm::Scene& part) { return part.placedOutside(scene_) < 2; });
+            parts_.push_back(scene_);
+        }
+        return seed();
+    }
+
+    const char* takeLargestPart() {
+        std::stable_sort(parts_.begin(), parts_.end(), [](const sfm::Scene& a, const sfm::Scene& b) {
+            return a.placedCount() > b.placedCount();
+        });
+        scene_ = parts_.front();
+        polishing_ = true;
+        rebuildTracks(scene_, input_, limits());
+        adjustAllAndGrow();
+        return "retrack";
+    }
+
+    const char* measure() {
+        scene_.noise = measureNoise(scene_);
+        next_ = &Work::openLensTrial;
+        return "noise";
+    }
+
+    const char* openLensTrial() {
+        const sfm::AdjustmentPlan plan = finePlan(scene_.placedCount(), 40'000);
+        const bool mayRefine = options.lensDetail == LensDetail::Auto && scene_.placedCount() >= 3;
+        while (mayRefine && trialCount_ < sfm::kLensPartCount) {
+            trial_.emplace(backend_, scene_, sfm::LensPart(trialCount_++), plan);
+            if (!trial_->isOpen()) continue;
+            adjustThen(plan, &Work::closeLensTrial);
+            return "lens";
+        }
+        return tighten();
+    }
+
+    const char* closeLensTrial() {
+        trial_->conclude(scene_);
+        return openLensTrial();
+    }
+
+    const char* tighten() {
+        constexpr int kRounds = 2;
+        triangulate(scene_, limits());
+        scene_.noise = measureNoise(scene_);
+        noiseIsKnown_ = true;
+        adjustThen(finePlan(scene_.placedCount(), 200'000),
+                   ++tightenCount_ < kRounds ? &Work::tighten : &Work::finish);
+        return "tighten";
+    }
+
+    const char* finish() {
+        triangulate(scene_, limits());
+        normalizeFrame(scene_);
+        parts_.front() = scene_;
+        result = resultOf(parts_, input_, options);
+        next_ = nullptr;
+        return "finish";
+    }
+
+    Backend& backend_;
+    SfmInput input_;
+    Phase next_ = &Work::chainTracks;
+    float progress_ = 0;
+
+    sfm::Scene empty_, scene_;
+    std::vector<sfm::Scene> parts_;
+    std::vector<bool> usedAsSeed_;
+    int barrenSeeds_ = 0;
+
+    sfm::Registrar registrar_;
+    std::vector<int> joined_;  ///< In this step.
+    std::vector<int> recent_;  ///< Since the whole scene was last adjusted.
+    int placedAtLastAdjustment_ = 0;
+
+    sfm::Adjustment adjustment_;
+    std::optional<BundleSolver> adjuster_;
+
+    bool polishing_ = false, noiseIsKnown_ = false;
+    std::optional<sfm::LensTrial> trial_;
+    int trialCount_ = 0, tightenCount_ = 0;
+};
+
+SfmSolver::SfmSolver(Backend& backend, SfmInput input, const SfmOptions& options)
+    : work_(std::make_unique<Work>(backend, std::move(input), options)) {
+    validate(work_->options.settings());
+}
+
+SfmSolver::~SfmSolver() = default;
+
+bool SfmSolver::finished() const {
+    return work_->finished();
+}
+
+StepRecord SfmSolver::step(Watch watch) {
+    return work_->step(watch);
+}
+
+SfmOptions& SfmSolver::options() {
+    return work_->options;
+}
+
+SfmResult SfmSolver::takeResult() {
+    return std::move(work_->result);
+}
+
+SfmResult solveCameras(Backend& backend, SfmInput input, const SfmOptions& options) {
+    SfmSolver solver(backend, std::move(input), options);
+    solver.runToEnd();
+    return solver.takeResult();
+}
+
+}  // namespace maquette

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+
+#include "core/base/backend.h"
+#include "core/base/solver.h"
+#include "core/sfm/sfm.h"
+
+namespace maquette {
+
+/// Incremental structure from motion; see docs/algorithms/cameras.md. A step places a batch of photos, or is
+/// one iteration of a bundle adjustment. It throws the Error `no_baseline` or `no_overlap` if no two photos
+/// can be placed.
+class SfmSolver final : public Solver {
+public:
+    SfmSolver(Backend& backend, SfmInput input, const SfmOptions& options = {});
+    ~SfmSolver() override;
+
+    [[nodiscard]] bool finished() const override;
+    StepRecord step(Watch watch) override;
+
+    /// Read again at each step.
+    [[nodiscard]] SfmOptions& options();
+    /// Requires `finished()`.
+    [[nodiscard]] SfmResult takeResult();
+
+private:
+    class Work;
+    std::unique_ptr<Work> work_;
+};
+
+[[nodiscard]] SfmResult solveCameras(Backend& backend, SfmInput input, const SfmOptions& options = {});
+
+}  // namespace maquette

@@ -1,0 +1,138 @@
+#include "core/sfm/tracks.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <numeric>
+
+#include "core/base/parallel.h"
+
+namespace maquette::sfm {
+namespace {
+
+/// A detector gives a spot one keypoint for each of its directions. Maps each to the first at its spot.
+std::vector<int> firstAtSameSpot(const std::vector<Keypoint>& keypoints) {
+    std::vector<std::pair<std::uint64_t, int>> spots(keypoints.size());
+    for (std::size_t i = 0; i < spots.size(); ++i)
+        spots[i] = {std::bit_cast<std::uint64_t>(keypoints[i].position), int(i)};
+    std::sort(spots.begin(), spots.end());
+    std::vector<int> first(spots.size());
+    for (std::size_t i = 0; i < spots.size(); ++i) {
+        const bool repeats = i > 0 && spots[i].first == spots[i - 1].first;
+        first[spots[i].second] = repeats ? first[spots[i - 1].second] : spots[i].second;
+    }
+    return first;
+}
+
+/// Disjoint sets of keypoints, numbered through all photos.
+class KeypointSets {
+public:
+    explicit KeypointSets(const SfmInput& input) : visits_(input.photos.size(), -1) {
+        for (int photo = 0; photo < int(input.photos.size()); ++photo) {
+            firstOfPhoto_.push_back(int(nodes_.size()));
+            const int end = firstOfPhoto_.back() + int(input.photos[photo].keypoints.size());
+            for (int node = firstOfPhoto_.back(); node < end; ++node)
+                nodes_.push_back({std::uint64_t{1} << (photo % 64), node, 1, photo});
+        }
+        roots_.resize(nodes_.size());
+        std::iota(roots_.begin(), roots_.end(), 0);
+    }
+
+    [[nodiscard]] int nodeCount() const { return int(nodes_.size()); }
+    [[nodiscard]] int nodeOf(int photo, int keypoint) const { return firstOfPhoto_[photo] + keypoint; }
+    [[nodiscard]] int rootOf(int node) const { return roots_[node]; }
+    [[nodiscard]] int sizeOf(int root) const { return nodes_[root].size; }
+
+    void join(int first, int second) {
+        int large = roots_[first], small = roots_[second];
+        if (large == small || shareAPhoto(large, small)) return;
+        if (sizeOf(large) < sizeOf(small)) std::swap(large, small);
+        forMembers(small, [&](int node) { roots_[node] = large; });
+        std::swap(nodes_[large].next, nodes_[small].next);
+        nodes_[large].size += nodes_[small].size;
+        nodes_[large].photoBits |= nodes_[small].photoBits;
+    }
+
+private:
+    struct Node {
+        std::uint64_t photoBits;  ///< Of a root: the set's photos, modulo 64.
+        int next;                 ///< The members of a set form a ring.
+        int size;
+        int photo;
+    };
+
+    template <class Visit>
+    void forMembers(int root, const Visit& visit) const {
+        for (int i = 0, node = root; i < sizeOf(root); ++i, node = nodes_[node].next) visit(node);
+    }
+
+    bool shareAPhoto(int first, int second) {
+        if ((nodes_[first].photoBits & nodes_[second].photoBits) == 0) return false;
+        ++visit_;
+        bool shared = false;
+        forMembers(first, [&](int node) { visits_[nodes_[node].photo] = visit_; });
+        forMembers(second, [&](int node) { shared |= visits_[nodes_[node].photo] == visit_; });
+        return shared;
+    }
+
+    std::vector<Node> nodes_;
+    std::vector<int> roots_, firstOfPhoto_, visits_;
+    int visit_ = 0;
+};
+
+Tracks tracksOf(const KeypointSets& sets, const SfmInput& input) {
+    Tracks tracks;
+    std::vector<int> nextSlot(sets.nodeCount(), -1);
+    for (int node = 0; node < sets.nodeCount(); ++node) {
+        const int root = sets.rootOf(node);
+        if (nextSlot[root] >= 0 || sets.sizeOf(root) < 2) continue;
+        nextSlot[root] = tracks.starts.back();
+        tracks.starts.push_back(tracks.starts.back() + sets.sizeOf(root));
+    }
+    tracks.sightings.resize(tracks.starts.back());
+    for (int photo = 0; photo < int(input.photos.size()); ++photo) {
+        const std::vector<Keypoint>& keypoints = input.photos[photo].keypoints;
+        for (int i = 0; i < int(keypoints.size()); ++i) {
+            int& slot = nextSlot[sets.rootOf(sets.nodeOf(photo, i))];
+            if (slot >= 0) tracks.sightings[slot++] = {photo, i, keypoints[i].position, keypoints[i].scale};
+        }
+    }
+    tracks.index(int(input.photos.size()));
+    return tracks;
+}
+
+}  // namespace
+
+void Tracks::index(int photoCount) {
+    trackOf.resize(sightings.size());
+    ofPhoto.assign(photoCount, {});
+    for (int track = 0; track < count(); ++track) {
+        for (int i = starts[track]; i < starts[track + 1]; ++i) {
+            trackOf[i] = track;
+            ofPhoto[sightings[i].photo].push_back(i);
+        }
+    }
+}
+
+Tracks buildTracks(const SfmInput& input, const MatchFilter& filter) {
+    KeypointSets sets(input);
+    std::vector<std::vector<int>> spots(input.photos.size());
+    parallelFor(spots.size(), [&](std::size_t i) { spots[i] = firstAtSameSpot(input.photos[i].keypoints); });
+
+    std::vector<std::vector<Match>> links(input.pairs.size());
+    parallelFor(links.size(), [&](std::size_t i) {
+        const PhotoPair& pair = input.pairs[i];
+        links[i] = filter ? filter(pair) : pair.inliers;
+        for (Match& link : links[i]) {
+            link = {sets.nodeOf(pair.first, spots[pair.first][link.first]),
+                    sets.nodeOf(pair.second, spots[pair.second][link.second])};
+        }
+    });
+    std::stable_sort(links.begin(), links.end(),
+                     [](const auto& a, const auto& b) { return a.size() > b.size(); });
+    for (const std::vector<Match>& ofPair : links)
+        for (const Match& link : ofPair) sets.join(link.first, link.second);
+    return tracksOf(sets, input);
+}
+
+}  // namespace maquette::sfm

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "core/sfm/sfm.h"
+
+namespace maquette::sfm {
+
+/// One keypoint of a track.
+struct Sighting {
+    int photo = 0, keypoint = 0;
+    Vec2f pixel;
+    float scale = 0;
+};
+
+/// Sets of keypoints that matches chain together, with at most one keypoint of a photo in each.
+struct Tracks {
+    std::vector<int> starts{0};       ///< Track t owns the sightings from starts[t] up to starts[t + 1].
+    std::vector<Sighting> sightings;  ///< In the order of their photos within a track.
+    std::vector<int> trackOf;         ///< For each sighting.
+    std::vector<std::vector<int>> ofPhoto;  ///< The sightings in each photo.
+
+    [[nodiscard]] int count() const { return static_cast<int>(starts.size()) - 1; }
+    /// Fills `trackOf` and `ofPhoto` from the other two.
+    void index(int photoCount);
+};
+
+/// Gives the matches of a pair that may be chained. It is called from many threads.
+using MatchFilter = std::function<std::vector<Match>(const PhotoPair&)>;
+
+/// Chains the matches of the strongest pairs first, and refuses a match that would put two keypoints of one
+/// photo in a track: under repeated structure that is how a false match shows.
+[[nodiscard]] Tracks buildTracks(const SfmInput& input, const MatchFilter& filter = {});
+
+}  // namespace maquette::sfm

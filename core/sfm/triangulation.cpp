@@ -1,0 +1,231 @@
+#include "core/sfm/triangulation.h"
+
+#include "core/base/parallel.h"
+#include "core/base/random.h"
+#include "core/sfm/epipolar.h"
+#include "core/sfm/least_squares.h"
+
+namespace maquette::sfm {
+namespace {
+
+/// Fits one track after another; it keeps its lists so as not to allocate.
+class PointFitter {
+public:
+    PointFitter(Scene& scene, const PointLimits& limits) : scene_(scene), limits_(limits) {}
+
+    void fit(int track) {
+        gather(track);
+        Candidate best;
+        if (views_.size() >= 2) {
+            if (scene_.supports[track] > 0) best = polish(scene_.positions[track]);
+            if (best.support < int(views_.size())) best = search(track, best);
+        }
+        const bool valid = best.support >= 2 && isWideEnough(best.position);
+        scene_.positions[track] = valid ? best.position : Vec3d{};
+        scene_.supports[track] = valid ? best.support : 0;
+        for (const View& view : views_) scene_.agrees[view.index] = valid && view.agrees ? 1 : 0;
+    }
+
+private:
+    struct View {
+        int index;
+        const Sighting* sighting;
+        double weight, squaredLimit;
+        bool agrees;
+    };
+    struct Candidate {
+        Vec3d position;
+        int support = 0;
+        double cost = 1e30;
+    };
+
+    const Rigid3d& poseOf(const View& view) const {
+        return scene_.photos[view.sighting->photo].cameraFromWorld;
+    }
+
+    void gather(int track) {
+        views_.clear();
+        for (int i = scene_.tracks->starts[track]; i < scene_.tracks->starts[track + 1]; ++i) {
+            const Sighting& sighting = scene_.tracks->sightings[i];
+            if (!scene_.photos[sighting.photo].placed) {
+                scene_.agrees[i] = 0;
+                continue;
+            }
+            const double sigma = scene_.noise.sigmaPx(sighting.scale);
+            const double limit = minOf(limits_.maxErrorPx * pixelScale(scene_.lensOf(sighting.photo)),
+                                       limits_.maxSigmas * sigma);
+            views_.push_back({i, &sighting, 1 / square(sigma), square(limit), scene_.agrees[i] != 0});
+        }
+    }
+
+    /// Also marks the views that agree.
+    Candidate judge(Vec3d position) {
+        Candidate candidate{position, 0, 0};
+        for (View& view : views_) {
+            const double error = squaredNorm(scene_.residualPx(*view.sighting, position)) / view.squaredLimit;
+            view.agrees = error < 1;
+            candidate.support += view.agrees ? 1 : 0;
+            candidate.cost += view.agrees ? error : 1;
+        }
+        return candidate;
+    }
+
+    /// A Gauss-Newton step on the marked views. The Jacobian leaves distortion out, which only slows it.
+    Vec3d improve(Vec3d position) const {
+        Mat3d normal;
+        Vec3d gradient;
+        for (const View& view : views_) {
+            const Vec3d p = poseOf(view) * position;
+            if (!view.agrees || !(p.z > 0)) continue;
+            const Lensd& lens = scene_.lensOf(view.sighting->photo);
+            const Vec2d residual = lens.project(p) - view.sighting->pixel.as<double>();
+            const Vec3d* axes = poseOf(view).rotation.rows;
+            const double inverseZ = 1 / p.z;
+            const Vec3d du = (axes[0] - axes[2] * (p.x * inverseZ)) * (lens.fx * inverseZ);
+            const Vec3d dv = (axes[1] - axes[2] * (p.y * inverseZ)) * (lens.fy * inverseZ);
+            normal = normal + outer(du * view.weight, du) + outer(dv * view.weight, dv);
+            gradient += (du * residual.x + dv * residual.y) * view.weight;
+        }
+        const bool solvable = determinant(normal) > 1e-12 * trace(normal) * square(trace(normal));
+        return solvable ? position - inverse(normal) * gradient : position;
+    }
+
+    Candidate polish(Vec3d position) {
+        const auto marked =
+            std::count_if(views_.begin(), views_.end(), [](const View& v) { return v.agrees; });
+        const Candidate first = judge(improve(position));
+        return first.support == marked ? first : judge(improve(first.position));
+    }
+
+    Vec3d directionOf(const View& view) const {
+        const Vec2d plane = scene_.lensOf(view.sighting->photo).unproject(view.sighting->pixel.as<double>());
+        return normalized(transposedTimes(poseOf(view).rotation, homogeneous(plane)));
+    }
+
+    /// Tries the points of pairs of views, and leaves the views of the best one marked.
+    Candidate search(int track, Candidate best) {
+        const int count = int(views_.size()), pairCount = count * (count - 1) / 2;
+        constexpr int kMaxTrials = 10;
+        // A point that most views agree with cannot be beaten by much.
+        const auto isSettled = [&] { return best.support >= 3 && 3 * best.support > 2 * count; };
+        Random random(track);
+        for (int trial = 0, gap = count - 1, first = 0; trial < minOf(pairCount, kMaxTrials); ++trial) {
+            if (isSettled()) break;
+            if (pairCount > kMaxTrials && trial > 0) {
+                gap = 1 + random.below(count - 1);
+                first = random.below(count);
+            }
+            const View &a = views_[first], &b = views_[(first + gap) % count];
+            if (++first + gap >= count) first = 0, --gap;
+            const std::optional<Vec3d> position =
+                midpoint(poseOf(a).centre(), directionOf(a), poseOf(b).centre(), directionOf(b));
+            if (!position || judge(*position).support < 2) continue;
+            const Candidate candidate = polish(*position);
+            if (candidate.cost < best.cost) best = candidate;
+        }
+        return best.support > 0 ? judge(best.position) : best;
+    }
+
+    bool isWideEnough(Vec3d position) {
+        const double maxCosine = std::cos(limits_.minAngle);
+        directions_.clear();
+        for (const View& view : views_) {
+            if (!view.agrees) continue;
+            const Vec3d direction = normalized(position - poseOf(view).centre());
+            for (const Vec3d& other : directions_)
+                if (dot(direction, other) < maxCosine) return true;
+            directions_.push_back(direction);
+        }
+        return false;
+    }
+
+    Scene& scene_;
+    const PointLimits& limits_;
+    std::vector<View> views_;
+    std::vector<Vec3d> directions_;
+};
+
+template <class Predicate>
+void triangulateWhere(Scene& scene, const PointLimits& limits, const Predicate& isWanted) {
+    parallelRanges(scene.tracks->count(), 512, [&](std::size_t begin, std::size_t end) {
+        PointFitter fitter(scene, limits);
+        for (int track = int(begin); track < int(end); ++track)
+            if (isWanted(track)) fitter.fit(track);
+    });
+}
+
+/// Gives the placed sightings that disagree with a track's point a track of their own.
+void partTracks(Scene& scene, const PointLimits& limits) {
+    const Tracks& old = *scene.tracks;
+    Tracks parted;
+    std::vector<Vec3d> positions;
+    std::vector<int> supports;
+    std::vector<std::uint8_t> agrees;
+    const auto append = [&](int track, bool ofThePoint, const auto& belongs) {
+        for (int i = old.starts[track]; i < old.starts[track + 1]; ++i) {
+            if (!belongs(i)) continue;
+            parted.sightings.push_back(old.sightings[i]);
+            agrees.push_back(scene.agrees[i]);
+        }
+        parted.starts.push_back(int(agrees.size()));
+        positions.push_back(scene.positions[track]);
+        supports.push_back(ofThePoint ? scene.supports[track] : 0);
+    };
+    const auto dissents = [&](int i) {
+        return !scene.agrees[i] && scene.photos[old.sightings[i].photo].placed;
+    };
+    for (int track = 0; track < old.count(); ++track) {
+        int dissenters = 0;
+        for (int i = old.starts[track]; i < old.starts[track + 1]; ++i) dissenters += dissents(i) ? 1 : 0;
+        const bool parts = scene.supports[track] > 0 && dissenters >= 2;
+        append(track, true, [&](int i) { return !parts || !dissents(i); });
+        if (parts) append(track, false, dissents);
+    }
+    parted.index(int(scene.photos.size()));
+    scene.tracks = std::make_shared<Tracks>(std::move(parted));
+    scene.positions = std::move(positions);
+    scene.supports = std::move(supports);
+    scene.agrees = std::move(agrees);
+    triangulateWhere(scene, limits, [&](int track) { return scene.supports[track] == 0; });
+}
+
+}  // namespace
+
+void triangulate(Scene& scene, const PointLimits& limits) {
+    triangulateWhere(scene, limits, [](int) { return true; });
+}
+
+void triangulateIn(Scene& scene, const std::vector<int>& photos, const PointLimits& limits) {
+    std::vector<bool> seen(scene.tracks->count());
+    for (const int photo : photos)
+        for (const int sighting : scene.tracks->ofPhoto[photo]) seen[scene.tracks->trackOf[sighting]] = true;
+    triangulateWhere(scene, limits, [&](int track) { return bool(seen[track]); });
+}
+
+void rebuildTracks(Scene& scene, const SfmInput& input, const PointLimits& limits) {
+    std::vector<std::vector<Vec2d>> planePoints(input.photos.size());
+    parallelFor(planePoints.size(), [&](std::size_t photo) {
+        if (!scene.photos[photo].placed) return;
+        for (const Keypoint& keypoint : input.photos[photo].keypoints)
+            planePoints[photo].push_back(scene.lensOf(int(photo)).unproject(keypoint.position.as<double>()));
+    });
+    const auto borneOut = [&](const PhotoPair& pair) {
+        const PhotoPose &first = scene.photos[pair.first], &second = scene.photos[pair.second];
+        if (!first.placed || !second.placed) return pair.inliers;
+        const Mat3d essential = essentialOf(second.cameraFromWorld * inverse(first.cameraFromWorld));
+        const Lensd& lens = scene.lensOf(pair.first);
+        const double limit = limits.maxErrorPx * pixelScale(lens) / lens.fx;
+        std::vector<Match> kept;
+        for (const Match& match : pair.inliers) {
+            const PlanePair points{planePoints[pair.first][match.first],
+                                   planePoints[pair.second][match.second]};
+            if (std::abs(sampsonError(essential, points)) < limit) kept.push_back(match);
+        }
+        return kept;
+    };
+    scene.setTracks(std::make_shared<Tracks>(buildTracks(input, borneOut)));
+    triangulate(scene, limits);
+    partTracks(scene, limits);
+}
+
+}  // namespace maquette::sfm
