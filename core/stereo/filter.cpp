@@ -1,42 +1,70 @@
 #include "core/stereo/filter.h"
 
 #include "core/base/launch.h"
+#include "core/base/snapshot.h"
 #include "core/stereo/filter_kernels.h"
 
 namespace maquette {
-namespace {
 
-void dropSpeckles(Backend& backend, const DeviceImage<PixelDetail>& details, StereoMap& map) {
-    const Pinhole& camera = map.camera;
-    const int count = map.depth.pixels.count(), enough = maxOf(12, count / 15'000);
-    Buffer<int> parents(backend, count), sizes(backend, count);
-    const stereo::PatchForest forest{parents};
-    forEachPixel(backend, camera.width, camera.height,
-                 stereo::StartPatches{map.depth.view(), camera.fx, forest, sizes});
-    forEachPixel(backend, camera.width, camera.height,
-                 stereo::JoinPatches{map.depth.view(), camera.fx, forest});
-    forEach(backend, count, stereo::CountPatches{map.depth.pixels, forest, enough, sizes});
-    forEach(backend, count,
-            stereo::DropSmallPatches{forest, sizes, enough, details.pixels, map.depth.pixels,
-                                     map.details.pixels});
+DepthFilter::DepthFilter(Backend& backend, const ViewPlan& plan, std::shared_ptr<const StereoMap> map,
+                         std::vector<std::shared_ptr<const StereoMap>> overlaps, const DepthOptions& options)
+    : backend_(backend),
+      plan_(plan),
+      map_(std::move(map)),
+      overlaps_(std::move(overlaps)),
+      options_(options),
+      result_(backend, map_->camera, map_->cameraFromWorld) {}
+
+StepRecord DepthFilter::step(Watch watch) {
+    keepConfirmed();
+    dropSpeckles();
+    finished_ = true;
+    StepRecord record{.phase = "filter", .progress = 1};
+    if (watch != Watch::None) describe(record, watch);
+    return record;
 }
 
-}  // namespace
+void DepthFilter::keepConfirmed() {
+    stereo::KeepConfirmed keep{.reference = map_->stereoView(),
+                               .overlapCount = int(overlaps_.size()),
+                               .confirmations = minOf(options_.minViews - 1, int(overlaps_.size())),
+                               .maxSpreadPx = options_.maxSpreadPx,
+                               .tolerancePx = options_.weights.tolerancePx,
+                               .kept = result_.depth.view()};
+    for (std::size_t i = 0; i < overlaps_.size(); ++i) keep.overlaps[i] = {*map_, *overlaps_[i]};
+    forEachPixel(backend_, result_.camera.width, result_.camera.height, keep);
+}
 
-StereoMap filterDepth(Backend& backend, const StereoMap& map,
-                      const std::vector<std::shared_ptr<const StereoMap>>& overlaps,
-                      const DepthOptions& options) {
-    StereoMap result(backend, map.camera, map.cameraFromWorld);
-    stereo::KeepConfirmed keep{.reference = map.stereoView(),
-                               .overlapCount = int(overlaps.size()),
-                               .confirmations = minOf(options.minViews - 1, int(overlaps.size())),
-                               .maxSpreadPx = options.maxSpreadPx,
-                               .tolerancePx = options.weights.tolerancePx,
-                               .kept = result.depth.view()};
-    for (std::size_t i = 0; i < overlaps.size(); ++i) keep.overlaps[i] = {map, *overlaps[i]};
-    forEachPixel(backend, map.camera.width, map.camera.height, keep);
-    dropSpeckles(backend, map.details, result);
-    return result;
+void DepthFilter::dropSpeckles() {
+    const Pinhole& camera = result_.camera;
+    DeviceImage<float>& depth = result_.depth;
+    const int count = depth.pixels.count(), enough = maxOf(12, count / 15'000);
+    Buffer<int> parents(backend_, count), sizes(backend_, count);
+    const stereo::PatchForest forest{parents};
+    forEachPixel(backend_, camera.width, camera.height, stereo::StartPatches{depth.view(), camera.fx, forest, sizes});
+    forEachPixel(backend_, camera.width, camera.height, stereo::JoinPatches{depth.view(), camera.fx, forest});
+    forEach(backend_, count, stereo::CountPatches{depth.pixels, forest, enough, sizes});
+    forEach(backend_, count,
+            stereo::DropSmallPatches{forest, sizes, enough, map_->details.pixels, depth.pixels, result_.details.pixels});
+}
+
+void DepthFilter::describe(StepRecord& record, Watch watch) const {
+    const int count = result_.depth.pixels.count(), height = result_.camera.height;
+    record.values = {{"coverage", double(countDepths(backend_, result_)) / count}};
+    if (watch != Watch::Snapshots) return;
+    auto snapshot = std::make_shared<Snapshot>(Snapshot{.kind = "depth"});
+    snapshot->add(backend_, "depth", result_.depth.pixels.span(), height);
+    forEach(backend_, count,
+            stereo::ShowDetails{result_.details.pixels, snapshot->reserve<float>(backend_, "cost", count, height),
+                                snapshot->reserve<Vec3f>(backend_, "normals", count, height)});
+    record.values.insert(record.values.end(), {{"near", plan_.nearDepth}, {"far", plan_.farDepth}});
+    record.snapshot = std::move(snapshot);
+}
+
+int countDepths(Backend& backend, const DepthMap& map) {
+    Buffer<stereo::CountDepths::Sum> total(backend, 1);
+    sumOver(backend, map.depth.pixels.count(), stereo::CountDepths{map.depth.pixels}, total.span());
+    return total.downloadOne(0)[0];
 }
 
 }  // namespace maquette

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/atomic.h"
+#include "core/base/sums.h"
 #include "core/stereo/options.h"
 #include "core/stereo/overlap.h"
 
@@ -119,6 +120,26 @@ struct DropSmallPatches {
         const bool kept = depth[pixel] > 0 && sizes[forest.rootOf(pixel)] >= enough;
         if (!kept) depth[pixel] = 0;
         keptDetails[pixel] = kept ? details[pixel] : PixelDetail{};
+    }
+};
+
+struct CountDepths {
+    using Sum = Sums<int, 1>;
+    Span<const float> depth;
+
+    MAQUETTE_HD void operator()(int pixel, Sum& sum) const { sum[0] += depth[pixel] > 0 ? 1 : 0; }
+};
+
+/// Fills a snapshot's arrays.
+struct ShowDetails {
+    Span<const PixelDetail> details;
+    Span<float> spreadsPx;
+    Span<Vec3f> normals;
+
+    MAQUETTE_HD void operator()(int pixel) const {
+        const PixelDetail detail = details[pixel];
+        spreadsPx[pixel] = detail.spreadPx();
+        normals[pixel] = detail.measured() ? detail.normal() : Vec3f{};
     }
 };
 

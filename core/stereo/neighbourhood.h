@@ -43,7 +43,7 @@ public:
     }
 
     /// The plane through those neighbours that lie near `guess`; with few of them it stays near `guess`.
-    MAQUETTE_HD Plane fit(const Plane& guess, float parallax) const {
+    MAQUETTE_HD Plane fit(const Plane& guess, float parallax, float kSlopeInertia) const {
         float w[kCount], gap[kCount];
         MAQUETTE_UNROLL
         for (int i = 0; i < kCount; ++i) {
@@ -92,7 +92,7 @@ public:
     }
 
 private:
-    static constexpr float kNever = 1e9f, kReachPx = 2, kSlopeInertia = 6;
+    static constexpr float kNever = 1e9f, kReachPx = 2;
 
     static MAQUETTE_HD float total(const float (&v)[kCount]) {
         return ((v[0] + v[4]) + (v[2] + v[6])) + ((v[1] + v[5]) + (v[3] + v[7]));

@@ -11,16 +11,18 @@ inline constexpr int kMaxOverlaps = 16;
 
 /// How the terms of the matching cost weigh against each other; a failed match costs 1.
 struct MatchWeights {
-    float noise = 1.0f;        ///< Of a full-size pixel, in grey levels.
-    float colorReach = 20;     ///< In a plain area, colours farther than this from the centre's are ignored.
-    float colorReachGain = 6;  ///< How much that widens with the contrast at the centre.
-    float smoothness = 0.2f;
+    float noise = 0.6f;        ///< Of a full-size pixel, in grey levels.
+    float colorReach = 12;     ///< In a plain area, colours farther than this from the centre's are ignored.
+    float colorReachGain = 4;  ///< How much that widens with the contrast at the centre.
+    float smoothness = 0.1f;
     float geometry = 0.2f;
-    float stiffness = 2;  ///< The pull towards the neighbours' plane; plain texture pulls back with about 20.
+    float stiffness = 0.5f;  ///< The pull towards the neighbours' plane; plain texture pulls back with about 20.
     float maxCost = 0.4f;  ///< One minus the correlation, up to which a view counts as a measurement.
-    float softness = 0.08f;
+    float softness = 0.0f;
     int fineSweeps = 0, views = 0;
-    float tolerancePx = 0.7f;
+    float tolerancePx = 0.5f;
+    int midSweeps = 0, effort = 0, topSweeps = 6;
+    float inertia = 6, fitReach = 2, noiseFall = 2, merge = 1.2f, oppose = 10;
     float erodeShare = 0.3f;
 };
 
@@ -29,7 +31,7 @@ struct DepthOptions {
     int maxSize = 0;  ///< 0 follows the quality.
     int sourceCount = kMaxStereoSources;
     int minViews = 3;
-    float maxSpreadPx = 0.8f;
+    float maxSpreadPx = 1.5f;
     MatchWeights weights;
     unsigned seed = 1;
 

@@ -73,9 +73,9 @@ PatchMatchSolver::PatchMatchSolver(Backend& backend, const ViewPlan& plan, Match
 }
 
 int PatchMatchSolver::sweepsAt(int level) const {
-    if (level == topLevel_) return 6;
+    if (level == topLevel_) return options_.weights.topSweeps;
     if (level == 0 && options_.weights.fineSweeps > 0) return options_.weights.fineSweeps;
-    return minOf(level, 2) + (options_.quality == Quality::Draft ? 1 : 2);
+    return options_.weights.midSweeps + minOf(level, 2) + (options_.quality == Quality::Draft ? 1 : 2);
 }
 
 StepRecord PatchMatchSolver::step(Watch watch) {
@@ -102,8 +102,8 @@ stereo::Sweep PatchMatchSolver::makeSweep() {
                         .minInverseDepth = 1 / plan_.farDepth,
                         .maxInverseDepth = 1 / plan_.nearDepth,
                         .weights = weights,
-                        .noiseVariance = square(weights.noise) / float(1 << minOf(level_, 2)),
-                        .effort = effortAt(level_, level_ == topLevel_, iteration_, options_.quality),
+                        .noiseVariance = square(weights.noise) / std::pow(weights.noiseFall, float(minOf(level_, 2))),
+                        .effort = effortAt(level_ + weights.effort, level_ == topLevel_, iteration_, options_.quality),
                         .seed = options_.seed * 16 + unsigned(level_),
                         .iteration = iteration_};
     for (int i = 0; i < sourceCount; ++i)

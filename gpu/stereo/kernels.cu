@@ -14,7 +14,7 @@ const KernelSet kKernels{
     perPixel<FinishLevel>(),     perPixel<ShowEstimates>(),      summed<SumEstimates>(),
     perPixel<KeepConfirmed>(),   perPixel<StartPatches>(),       perPixel<JoinPatches>(),
     perElement<CountPatches>(),  perElement<DropSmallPatches>(), perPixel<FusePixels>(),
-    perElement<CompactPoints>(),
+    perElement<CompactPoints>(), summed<CountDepths>(), perElement<ShowDetails>(),
 };
 
 }  // namespace

@@ -1,0 +1,54 @@
+#include "core/stereo/depth.h"
+
+#include "core/stereo/filter.h"
+#include "core/stereo/patch_match.h"
+#include "core/stereo/undistort.h"
+
+namespace maquette {
+namespace {
+
+template <class AnySolver>
+std::shared_ptr<const StereoMap> solve(AnySolver&& solver) {
+    solver.runToEnd();
+    return std::make_shared<StereoMap>(solver.takeResult());
+}
+
+}  // namespace
+
+std::vector<FusionInput> findDepthMaps(Backend& backend, const SparseModel& model,
+                                       const std::vector<Image<Rgba8>>& photos, const DepthOptions& options) {
+    validate(DepthOptions(options).settings());
+    const std::vector<ViewPlan> plans = planViews(model, options.sourceCount);
+    const std::vector<int> order = workOrder(plans);
+    std::vector<FusionInput> results(plans.size());
+    std::vector<MatchingInput> inputs(plans.size());
+    for (const int photo : order) {
+        const Lensd& lens = model.lensOf(photo);
+        const Pinhole camera = undistortedCamera(lens, options.longestSide());
+        results[photo].colors = std::make_shared<DeviceImage<Rgba8>>(undistort(backend, {backend, photos[photo]}, lens, camera));
+        inputs[photo].photo = std::make_shared<StereoPhoto>(
+            makeStereoPhoto(backend, *results[photo].colors, camera, model.photos[photo].cameraFromWorld.as<float>()));
+    }
+    for (int pass = 0; pass < kMatchingPasses; ++pass) {
+        const std::vector<MatchingInput> earlier = inputs;
+        for (const int photo : order) {
+            std::vector<MatchingInput> sources;
+            for (const int source : plans[photo].sources) sources.push_back(earlier[source]);
+            inputs[photo].earlier = solve(PatchMatchSolver(backend, plans[photo], earlier[photo], sources, pass, options));
+        }
+    }
+    for (const int photo : order) {
+        std::vector<std::shared_ptr<const StereoMap>> overlaps;
+        for (const int other : plans[photo].overlaps) overlaps.push_back(inputs[other].earlier);
+        results[photo].map = solve(DepthFilter(backend, plans[photo], inputs[photo].earlier, overlaps, options));
+    }
+    return results;
+}
+
+DeviceCloud fuseDepthMaps(Backend& backend, const SparseModel& model, const std::vector<FusionInput>& maps) {
+    FusionSolver solver(backend, planViews(model, 1), [&maps](int photo) { return maps[photo]; });
+    solver.runToEnd();
+    return solver.cloud();
+}
+
+}  // namespace maquette
