@@ -27,7 +27,7 @@ std::vector<FusionInput> findDepthMaps(Backend& backend, const SparseModel& mode
         const Pinhole camera = undistortedCamera(lens, options.longestSide());
         results[photo].colors = std::make_shared<DeviceImage<Rgba8>>(undistort(backend, {backend, photos[photo]}, lens, camera));
         inputs[photo].photo = std::make_shared<StereoPhoto>(
-            makeStereoPhoto(backend, *results[photo].colors, camera, model.photos[photo].cameraFromWorld.as<float>()));
+            makeStereoPhoto(backend, *results[photo].colors, camera, model.photos[photo].cameraFromWorld.as<float>(), options.maskBlackCloth));
     }
     for (int pass = 0; pass < kMatchingPasses; ++pass) {
         const std::vector<MatchingInput> earlier = inputs;

@@ -4,6 +4,7 @@
 #include "core/stereo/plane.h"
 #include "core/stereo/stereo_map.h"
 #include "core/stereo/texel.h"
+#include "core/stereo/unroll.h"
 
 // The kernels that start and end the work on one scale.
 namespace maquette::stereo {
@@ -96,18 +97,23 @@ struct FinishLevel {
 
     static MAQUETTE_HD bool measured(const Estimate& estimate) { return estimate.spreadPx < 3.9f; }
 
-    MAQUETTE_HD bool bordersOnBackground(int x, int y) const {
-        const Texel centre = texels(x, y);
-        int alike = 0, unmeasured = 0;
-        MAQUETTE_UNROLL
+    /// Counts the pixels that pass a test, in two squares around a pixel.
+    template <class Test>
+    MAQUETTE_HD int countAround(int x, int y, const Test& test) const {
+        int count = 0;
+        MAQUETTE_UNROLL_ALWAYS
         for (int i = 0; i < 18; ++i) {
             const int reach = i < 9 ? 2 : 4;
             const int column = x + (i % 3 - 1) * reach, row = y + (i / 3 % 3 - 1) * reach;
-            if (!texels.contains(column, row) || colorDistance(centre, texels(column, row)) > 6) continue;
-            ++alike;
-            unmeasured += measured(estimates(column, row)) ? 0 : 1;
+            count += texels.contains(column, row) && test(column, row) ? 1 : 0;
         }
-        return unmeasured >= 3 && float(unmeasured) >= erodeShare * float(alike);
+        return count;
+    }
+
+    MAQUETTE_HD bool bordersOnBackground(int x, int y) const {
+        const auto alike = [&](int column, int row) { return colorDistance(texels(x, y), texels(column, row)) <= 6; };
+        const int unmeasured = countAround(x, y, [&](int column, int row) { return !measured(estimates(column, row)) && alike(column, row); });
+        return unmeasured >= 3 && float(unmeasured) >= erodeShare * float(countAround(x, y, alike));
     }
 };
 

@@ -2,6 +2,7 @@
 
 #include "core/base/image_view.h"
 #include "core/stereo/plane.h"
+#include "core/stereo/unroll.h"
 
 namespace maquette::stereo {
 
@@ -13,7 +14,7 @@ public:
 
     MAQUETTE_HD Neighbourhood(const ImageView<Estimate>& estimates, int x, int y, int iteration)
         : mirror_(iteration % 2 == 0 ? 1 : -1) {
-        MAQUETTE_UNROLL
+        MAQUETTE_UNROLL_ALWAYS
         for (int i = 0; i < kCount; ++i) {
             const Vec2i step = offset(i);
             const Estimate other =

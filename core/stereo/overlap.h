@@ -24,23 +24,24 @@ MAQUETTE_HD float pixelArea(const Pinhole& camera, Vec3f ray, float depth, Vec3f
 /// A depth map that overlaps the reference.
 struct Overlap {
     Pinhole camera;
+    float referenceFocal = 0;
     Rigid3f otherFromReference;
     const float* depths = nullptr;
     const PixelDetail* details = nullptr;
 
     Overlap() = default;
     Overlap(const StereoMap& reference, const StereoMap& other)
-        : camera(other.camera),
+        : camera(other.camera), referenceFocal(reference.camera.fx),
           otherFromReference(
               (other.cameraFromWorld.as<double>() * inverse(reference.cameraFromWorld.as<double>()))
                   .as<float>()),
           depths(other.depth.view().data),
           details(other.details.view().data) {}
 
-    /// Two depths agree if they differ by less than `tolerancePx` of parallax between the two photos, and by
-    /// less than a few pixel widths, which matters where the photos were taken close together.
+    /// Two depths agree if they differ by less than `tolerancePx` of parallax between the two photos.
+    /// Photos taken close together would agree on anything, so their angle is taken to be wider.
     MAQUETTE_HD Verdict judge(Vec3f point, Vec3f normal, float tolerancePx) const {
-        constexpr float kMaxPixelWidths = 10;
+        constexpr float kNarrowestAngle = radians(2.0f), kClearGapPx = 10;
         const Vec3f along = otherFromReference.rotation * point,
                     seen = along + otherFromReference.translation;
         if (!(seen.z > 0)) return {};
@@ -56,12 +57,12 @@ struct Overlap {
         // The share of its depth by which the point must move to reach the other pixel's surface.
         const float move =
             dot(ownNormal, ray * depth - seen) / minOf(dot(ownNormal, along), -0.05f * point.z);
-        const float parallaxPx =
-            norm(Vec2f{along.x - ray.x * along.z, along.y - ray.y * along.z}) * camera.fx / seen.z;
-        const float errorPx = std::abs(move) * maxOf(parallaxPx, camera.fx / kMaxPixelWidths);
-        const float beyond = (depth - seen.z) * camera.fx / seen.z;  // In pixel widths.
-        if (errorPx > tolerancePx || std::abs(beyond) > 2 * kMaxPixelWidths * tolerancePx)
-            return {.kind = beyond > kMaxPixelWidths ? Verdict::SeesThrough : Verdict::Silent};
+        const float pixelsPerUnit = minOf(camera.fx / seen.z, referenceFocal / point.z);  // In the coarser photo.
+        const float parallax = norm(Vec2f{along.x - ray.x * along.z, along.y - ray.y * along.z});
+        const float errorPx = std::abs(move) * maxOf(parallax, kNarrowestAngle * point.z) * pixelsPerUnit;
+        const float beyondPx = (depth - seen.z) * pixelsPerUnit;
+        if (errorPx > tolerancePx || std::abs(beyondPx) * kNarrowestAngle > tolerancePx)
+            return {.kind = beyondPx > kClearGapPx ? Verdict::SeesThrough : Verdict::Silent};
         if (dot(ownNormal, otherNormal) < 0.6f) return {};
         return {Verdict::Agrees,
                 x,

@@ -36,17 +36,28 @@ Mat3f calibrationOf(const Pinhole& camera) {
     return {{{camera.fx, 0, camera.cx - 0.5f}, {0, camera.fy, camera.cy - 0.5f}, {0, 0, 1}}};
 }
 
-stereo::Source makeSource(const StereoPhoto& reference, const MatchingInput& source, int level) {
-    // A smaller photo may lack the coarsest scale.
-    const StereoPhoto::Level& image =
-        source.photo->levels[minOf<std::size_t>(level, source.photo->levels.size() - 1)];
+/// The source's scale whose pixels are most like the reference's in size, at the middle of the depth range.
+int matchingLevel(const StereoPhoto& source, const Pinhole& camera, const Rigid3d& sourceFromReference, double depth) {
+    const double distance = maxOf(norm(sourceFromReference * Vec3d{0, 0, depth}), 0.1 * depth);
+    const double zoom = source.levels[0].camera.fx * depth / (camera.fx * distance);
+    // Rounds towards the finer scale: a little aliasing costs less than lost detail.
+    return clampTo(int(std::floor(std::log2(zoom) + 0.3)), 0, int(source.levels.size()) - 1);
+}
+
+stereo::Source makeSource(const StereoPhoto& reference, const Pinhole& camera, const MatchingInput& source, double depth) {
     const Rigid3d sourceFromReference =
         source.photo->cameraFromWorld.as<double>() * inverse(reference.cameraFromWorld.as<double>());
+    const StereoPhoto::Level& image = source.photo->levels[matchingLevel(*source.photo, camera, sourceFromReference, depth)];
     const Mat3d toPixel = calibrationOf(image.camera).as<double>();
-    const Mat3d toRay = inverse(calibrationOf(reference.levels[level].camera).as<double>());
-    return {(toPixel * sourceFromReference.rotation * toRay).as<float>(),
-            (toPixel * sourceFromReference.translation).as<float>(), image.pairs.view(),
-            source.earlier ? source.earlier->depth.view() : ImageView<const float>{}};
+    const Mat3d toRay = inverse(calibrationOf(camera).as<double>());
+    stereo::Source result{.atInfinity = (toPixel * sourceFromReference.rotation * toRay).as<float>(),
+                          .epipole = (toPixel * sourceFromReference.translation).as<float>(),
+                          .pairs = image.pairs.view()};
+    if (source.earlier) {
+        result.earlierDepth = source.earlier->depth.view();
+        result.earlierScale = source.earlier->camera.fx / image.camera.fx;
+    }
+    return result;
 }
 
 /// The search happens where pixels are few; the finest scales only mend edges and polish.
@@ -107,7 +118,7 @@ stereo::Sweep PatchMatchSolver::makeSweep() {
                         .seed = options_.seed * 16 + unsigned(level_),
                         .iteration = iteration_};
     for (int i = 0; i < sourceCount; ++i)
-        sweep.sources[i] = makeSource(*reference_.photo, sources_[i], level_);
+        sweep.sources[i] = makeSource(*reference_.photo, sweep.camera, sources_[i], std::sqrt(plan_.nearDepth * plan_.farDepth));
     return sweep;
 }
 

@@ -6,13 +6,6 @@
 #include "core/stereo/view_choice.h"
 #include "core/stereo/window.h"
 
-/// Keeps the device compiler from unrolling the next loop, whose body is large.
-#ifdef __CUDA_ARCH__
-#define MAQUETTE_KEEP_LOOP _Pragma("unroll 1")
-#else
-#define MAQUETTE_KEEP_LOOP
-#endif
-
 namespace maquette::stereo {
 
 /// How a source sees a plane at one pixel of the reference.
@@ -172,8 +165,8 @@ private:
         const float wideness = shift2 * square(plane.inverseDepth / (sweep_.camera.fx * kNarrowAngle));
         const float narrowness = 0.15f * maxOf(1 - wideness, 0.0f);
         if (source.earlierDepth.empty()) return narrowness;
-        const float depth =
-            source.earlierDepth(int(seen.warp.centre.x + 0.5f) / 2, int(seen.warp.centre.y + 0.5f) / 2);
+        const Vec2f at = (seen.warp.centre + Vec2f{0.5f, 0.5f}) * source.earlierScale;
+ const float depth = source.earlierDepth.clamped(int(at.x), int(at.y));
         // The relative error in the source's depth, as pixels.
         const float errorPx =
             std::abs(depth * seen.inverseDepth - 1) * plane.inverseDepth * std::sqrt(shift2);

@@ -1,26 +1,58 @@
 #pragma once
 
+#include "core/base/sums.h"
+#include "core/base/vec.h"
 #include "core/stereo/texel.h"
 
 namespace maquette::stereo {
 
-/// Softens brightness a little, since windows sample every other pixel.
+/// Adds up brightness and its square on a coarse grid.
+struct SumBrightness {
+    using Sum = Sums<float, 2>;
+    static constexpr int kSide = 64, kCount = kSide * kSide;
+    ImageView<const Rgba8> photo;
+
+    MAQUETTE_HD void operator()(int i, Sum& sum) const {
+        const Rgba8 color = photo(i % kSide * photo.width / kSide, i / kSide * photo.height / kSide);
+        if (color.a == 0) return;
+        sum[0] += luma(color);
+        sum[1] += square(luma(color));
+    }
+
+    /// What counts as black beside the photo's bright parts, so that a dim photo is not all black.
+    static MAQUETTE_HD float blackLevel(const Sum& sum) { return minOf(0.25f * sum[1] / maxOf(sum[0], 1.0f), 40.0f); }
+};
+
+/// Counts the black samples, and all samples, on a frame just inside the photo's edge.
+struct SumBlackFrame {
+    using Sum = Sums<int, 2>;
+    static constexpr int kSide = 64, kCount = 4 * kSide;
+    ImageView<const Rgba8> photo;
+    Span<const SumBrightness::Sum> brightness;
+
+    MAQUETTE_HD void operator()(int i, Sum& sum) const {
+        const int along = i / 4, across = i % 2 == 0 ? 2 : kSide - 2;
+        const Vec2i cell = i % 4 < 2 ? Vec2i{along, across} : Vec2i{across, along};
+        const Rgba8 color = photo(cell.x * photo.width / kSide, cell.y * photo.height / kSide);
+        if (color.a == 0) return;
+        sum[0] += luma(color) < SumBrightness::blackLevel(brightness[0]) ? 1 : 0;
+        sum[1] += 1;
+    }
+};
+
+/// If the photo's frame is mostly black, the subject stands before a black cloth, and all black is masked.
 struct MakeTexels {
     ImageView<const Rgba8> photo;
-    float softness;  ///< The share of each of the four neighbours.
+    Span<const SumBrightness::Sum> brightness;
+    Span<const SumBlackFrame::Sum> frame;
     ImageView<Texel> texels;
 
     MAQUETTE_HD void operator()(int x, int y) const {
         const Rgba8 color = photo(x, y);
-        const float own = luma(color);
-        const auto step = [&](int dx, int dy) {
-            const Rgba8 other = photo.clamped(x + dx, y + dy);
-            return other.a == 0 ? 0.0f : luma(other) - own;
-        };
-        const float soft = own + softness * (step(-1, 0) + step(1, 0) + step(0, -1) + step(0, 1));
-        const auto difference = [own](std::uint8_t channel) { return int(128.5f + 0.5f * (channel - own)); };
-        texels(x, y) =
-            color.a == 0 ? 0 : makeTexel(int(soft * kLumaScale), difference(color.b), difference(color.r));
+        const float grey = luma(color);
+        const bool isCloth = 3 * frame[0][0] > 2 * frame[0][1] && grey < SumBrightness::blackLevel(brightness[0]);
+        const auto difference = [grey](std::uint8_t channel) { return int(128.5f + 0.5f * (channel - grey)); };
+        texels(x, y) = color.a == 0 || isCloth ? 0 : makeTexel(int(grey * kLumaScale), difference(color.b), difference(color.r));
     }
 };
 

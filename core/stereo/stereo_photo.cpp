@@ -20,6 +20,15 @@ StereoPhoto::Level emptyLevel(Backend& backend, const Pinhole& camera) {
     return {camera, {backend, camera.width, camera.height}, {backend, camera.width, camera.height}};
 }
 
+void makeTexels(Backend& backend, ImageView<const Rgba8> photo, bool maskBlackCloth, ImageView<stereo::Texel> texels) {
+    using stereo::SumBlackFrame, stereo::SumBrightness;
+    Buffer<SumBrightness::Sum> brightness(backend, 1);
+    Buffer<SumBlackFrame::Sum> frame(backend, 1);
+    sumOver(backend, SumBrightness::kCount, SumBrightness{photo}, brightness.span());
+    sumOver(backend, maskBlackCloth ? SumBlackFrame::kCount : 0, SumBlackFrame{photo, brightness}, frame.span());
+    forEachPixel(backend, photo.width, photo.height, stereo::MakeTexels{photo, brightness, frame, texels});
+}
+
 }  // namespace
 
 std::size_t StereoPhoto::bytes() const {
@@ -29,11 +38,10 @@ std::size_t StereoPhoto::bytes() const {
 }
 
 StereoPhoto makeStereoPhoto(Backend& backend, const DeviceImage<Rgba8>& undistorted, const Pinhole& camera,
-                            const Rigid3f& cameraFromWorld, float softness) {
+                            const Rigid3f& cameraFromWorld, bool maskBlackCloth) {
     std::vector<StereoPhoto::Level> levels;
     levels.push_back(emptyLevel(backend, camera));
-    forEachPixel(backend, camera.width, camera.height,
-                 stereo::MakeTexels{undistorted.view(), softness, levels[0].texels.view()});
+    makeTexels(backend, undistorted.view(), maskBlackCloth, levels[0].texels.view());
     for (Pinhole next = halved(camera);
          levels.size() < kFewestLevels || maxOf(next.width, next.height) >= kShortestLongSide;
          next = halved(next)) {

@@ -25,6 +25,6 @@ struct StereoPhoto {
 
 [[nodiscard]] StereoPhoto makeStereoPhoto(Backend& backend, const DeviceImage<Rgba8>& undistorted,
                                           const Pinhole& camera, const Rigid3f& cameraFromWorld,
-                                          float softness = 0);
+                                          bool maskBlackCloth = true);
 
 }  // namespace maquette

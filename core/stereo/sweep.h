@@ -13,7 +13,8 @@ struct Source {
     Mat3f atInfinity;
     Vec3f epipole;
     ImageView<const LumaPair> pairs;
-    ImageView<const float> earlierDepth;  ///< From the pass before, at half this size; empty in the first.
+    ImageView<const float> earlierDepth;  ///< From the pass before; empty in the first.
+    float earlierScale = 0;  ///< Its size over that of `pairs`.
 };
 
 /// How hard one sweep searches.

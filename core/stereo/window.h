@@ -3,13 +3,7 @@
 #include "core/base/vec.h"
 #include "core/stereo/options.h"
 #include "core/stereo/texel.h"
-
-/// Unrolls the next loop on the host too, so that the offsets in it become constants.
-#ifdef __CUDACC__
-#define MAQUETTE_UNROLL_ALWAYS MAQUETTE_UNROLL
-#else
-#define MAQUETTE_UNROLL_ALWAYS _Pragma("GCC unroll 32")
-#endif
+#include "core/stereo/unroll.h"
 
 namespace maquette::stereo {
 

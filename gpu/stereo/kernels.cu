@@ -9,7 +9,7 @@ namespace maquette::stereo {
 namespace {
 
 const KernelSet kKernels{
-    perPixel<Undistort>(),       perPixel<MakeTexels>(),         perPixel<HalveTexels>(),
+    perPixel<Undistort>(),       summed<SumBrightness>(), summed<SumBlackFrame>(), perPixel<MakeTexels>(),         perPixel<HalveTexels>(),
     perPixel<PairLuma>(),        perPixel<StartFromSeeds>(),     perPixel<StartFromCoarser>(),
     perPixel<FinishLevel>(),     perPixel<ShowEstimates>(),      summed<SumEstimates>(),
     perPixel<KeepConfirmed>(),   perPixel<StartPatches>(),       perPixel<JoinPatches>(),

@@ -135,9 +135,12 @@ private slots:
         QCOMPARE_LT(std::abs(quantile(footprints, 0.5) * maps[2].map->camera.fx - 2.1f), 0.3f);
     }
 
-    void coversDepthsFromOneToFifty() {
+    void coversNearAndFar() {
         FETCH_BACKEND();
-        static const Capture capture(synthetic::deepScene(), synthetic::deepCameras(4, 240, 180));
+        static const Capture capture = [] {
+            const std::vector<synthetic::Camera> row = synthetic::deepCameras(7, 320, 240);
+            return Capture(synthetic::deepScene(), {row[0], row[2], row[4], row[6]});
+        }();
         const auto maps = findDepthMaps(backend, capture.model, capture.photos, {.quality = Quality::Draft});
         std::vector<float> depths = maps[1].map->depth.pixels.download();
         std::erase(depths, 0.0f);
@@ -169,6 +172,29 @@ private slots:
             for (int x = 0; x < depth.width; ++x) found[x > depth.width / 2 ? 1 : 0] += depth(x, y) > 0 ? 1 : 0;
         QCOMPARE(found[0], 0);
         QCOMPARE_GT(found[1], 1000);
+    }
+
+    void ignoresABlackCloth() {
+        FETCH_BACKEND();
+        Capture capture = smallCapture();
+        for (Image<Rgba8>& photo : capture.photos) {
+            for (int y = 0; y < photo.height; ++y) {
+                for (int x = 0; x < photo.width; ++x) {
+                    Rgba8& pixel = photo(x, y);
+                    if (std::abs(x - photo.width / 2) > 20) pixel.r = pixel.g = pixel.b = pixel.g / 10;
+                }
+            }
+        }
+        const auto darkDepths = [&](bool mask) {
+            const auto maps = findDepthMaps(backend, capture.model, capture.photos, {.quality = Quality::Draft, .maskBlackCloth = mask});
+            const Image<float> depth = maps[1].map->depth.download();
+            int count = 0;
+            for (int y = 0; y < depth.height; ++y)
+                for (int x = 0; x < 40; ++x) count += depth(x, y) > 0 ? 1 : 0;
+            return count;
+        };
+        QCOMPARE(darkDepths(true), 0);
+        QCOMPARE_GT(darkDepths(false), 200);
     }
 
     void worksWithTwoPhotosOfUnlikeSizes() {
