@@ -1,10 +1,23 @@
 #include "core/features/description.h"
 
 #include "core/base/launch.h"
+#include "core/features/comparison_kernel.h"
 #include "core/features/orientation_kernels.h"
+#include "core/features/patterns.h"
 #include "core/features/sift_kernel.h"
 
 namespace maquette {
+namespace {
+
+template <class Test>
+void describeByPattern(Backend& backend, const ScaleSpaceView& space, Span<const Keypoint> keypoints,
+                       const Test (&pattern)[Test::kBits], Span<std::uint32_t> descriptors) {
+    const Buffer<Test> tests(backend, std::vector(pattern, pattern + Test::kBits));
+    forEach(backend, keypoints.count(),
+            PerPatch<DescribeByComparisons<Test>>{{space, keypoints, tests, descriptors}});
+}
+
+}  // namespace
 
 Buffer<Keypoint> directKeypoints(Backend& backend, const ScaleSpaceView& space,
                                  Span<const Keypoint> keypoints, bool allowSecond, int maxCount) {
@@ -25,8 +38,13 @@ Buffer<std::uint32_t> describeKeypoints(Backend& backend, const ScaleSpaceView& 
                                         Span<const Keypoint> keypoints, DescriptorKind kind) {
     const int bits = descriptorBits(kind);
     Buffer<std::uint32_t> descriptors(backend, keypoints.size * (bits / 32));
-    forEach(backend, keypoints.count(),
-            PerPatch<DescribeSift>{{space, keypoints, bits / DescribeSift::kValues, descriptors}});
+    if (kind == DescriptorKind::Orb)
+        describeByPattern(backend, space, keypoints, kOrbPattern, descriptors);
+    else if (kind == DescriptorKind::Latch)
+        describeByPattern(backend, space, keypoints, kLatchPattern, descriptors);
+    else
+        forEach(backend, keypoints.count(),
+                PerPatch<DescribeSift>{{space, keypoints, bits / DescribeSift::kValues, descriptors}});
     return descriptors;
 }
 

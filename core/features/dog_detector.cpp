@@ -1,7 +1,5 @@
-#include <cstring>
-
-#include "core/base/launch.h"
 #include "core/features/dog_kernels.h"
+#include "core/features/screened.h"
 
 namespace maquette {
 namespace {
@@ -11,27 +9,31 @@ public:
     DogDetector(Backend& backend, ScaleSpace& space, float contrast)
         : backend_(backend), space_(space), contrast_(contrast) {}
 
-    int levelCount() const override { return space_.view().octaveCount * ScaleSpaceView::kLevelsPerDoubling; }
+    int levelCount() const override { return space_.view().octaveCount * kPerOctave; }
+    Spread spread() const override { return Spread::OverImage; }
 
     void search(int level, CandidateSink sink) override {
-        const FindDogPeaks kernel = prepare(level, sink);
-        const DogOctave dog = kernel.differences();
-        if (minOf(dog.width, dog.height) > 2 * FindDogPeaks::kBorder) runTuned(backend_, kernel);
+        const int octave = level / kPerOctave;
+        const DogOctave dog = differences(octave);
+        searchPixels(backend_, dog.width, dog.height, FindDogPeaks::kBorder,
+                     FindDogPeaks{space_.view(), octave, 1 + level % kPerOctave, dog, contrast_, sink});
     }
 
     DeviceImage<float> response(int level) override {
-        const FindDogPeaks kernel = prepare(level, {});
-        const DogOctave dog = kernel.differences();
+        const DogOctave dog = differences(level / kPerOctave);
         DeviceImage<float> result(backend_, dog.width, dog.height);
-        forEachPixel(backend_, dog.width, dog.height, DogResponse{dog, kernel.level, result.view()});
+        forEachPixel(backend_, dog.width, dog.height,
+                     DogResponse{dog, 1 + level % kPerOctave, result.view()});
         return result;
     }
 
 private:
-    FindDogPeaks prepare(int level, CandidateSink sink) {
-        const int octave = level / ScaleSpaceView::kLevelsPerDoubling;
+    static constexpr int kPerOctave = ScaleSpaceView::kLevelsPerDoubling;
+
+    DogOctave differences(int octave) {
         space_.buildThrough(octave);
-        return {space_.view(), octave, 1 + level % ScaleSpaceView::kLevelsPerDoubling, contrast_, sink};
+        const ImageView<float> first = space_.view().level(octave, 0);
+        return {first.data, first.width, first.height};
     }
 
     Backend& backend_;
@@ -40,27 +42,6 @@ private:
 };
 
 }  // namespace
-
-void FindDogPeaks::runOnCpu() const {
-    const DogOctave dog = differences();
-    const int count = dog.width - 2 * kBorder;
-    parallelRanges(dog.height - 2 * kBorder, 32, [&](std::size_t begin, std::size_t end) {
-        std::vector<char> flags(count);
-        vectorised([&] {
-            const DogOctave local = dog;
-            const float threshold = contrast;
-            char *const first = flags.data(), *const last = first + count;
-            for (int y = int(begin) + kBorder; y < int(end) + kBorder; ++y) {
-                const float* row = local.at(kBorder, y, level);
-#pragma omp simd
-                for (int x = 0; x < last - first; ++x) first[x] = char(mayPeak(local, row + x, threshold));
-                for (char* hit = first;
-                     (hit = static_cast<char*>(std::memchr(hit, 1, last - hit))) != nullptr; ++hit)
-                    examine(int(hit - first) + kBorder, y);
-            }
-        });
-    });
-}
 
 std::unique_ptr<Detector> makeDogDetector(Backend& backend, ScaleSpace& space,
                                           const FeatureOptions& options) {

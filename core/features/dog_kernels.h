@@ -55,25 +55,22 @@ struct FindDogPeaks {
 
     ScaleSpaceView space;
     int octave, level;
+    DogOctave dog;
     float contrast;
     CandidateSink sink;
 
-    MAQUETTE_HD DogOctave differences() const {
-        const ImageView<float> first = space.level(octave, 0);
-        return {first.data, first.width, first.height};
-    }
-
-    /// A first test against six neighbours, without branches so that it vectorises.
-    static MAQUETTE_HD bool mayPeak(const DogOctave& dog, const float* pixel, float threshold) {
+    /// Tests six neighbours. The fitted peak can be a little higher than its sample.
+    MAQUETTE_HD bool passes(int x, int y) const {
+        const float* pixel = dog.at(x, y, level);
         const auto at = [&](std::ptrdiff_t offset) { return dog.difference(pixel + offset); };
         const float value = at(0), left = at(-1), right = at(1), up = at(-dog.width), down = at(dog.width);
         const float finer = at(-dog.levelSize()), coarser = at(dog.levelSize());
         const float high = maxOf(maxOf(maxOf(left, right), maxOf(up, down)), maxOf(finer, coarser));
         const float low = minOf(minOf(minOf(left, right), minOf(up, down)), minOf(finer, coarser));
-        return (value >= maxOf(high, 0.8f * threshold)) | (value <= minOf(low, -0.8f * threshold));
+        return (value >= maxOf(high, 0.8f * contrast)) | (value <= minOf(low, -0.8f * contrast));
     }
 
-    static MAQUETTE_HD bool peaks(const DogOctave& dog, const float* pixel) {
+    MAQUETTE_HD bool peaks(const float* pixel) const {
         const float value = dog.difference(pixel), sign = value > 0 ? 1.0f : -1.0f;
         float highest = 0;
         for (int z = -1; z <= 1; ++z)
@@ -84,12 +81,11 @@ struct FindDogPeaks {
         return highest <= sign * value;
     }
 
-    /// For a pixel that passed `mayPeak`. Follows the fitted peak until it lies near the fit's own sample.
+    /// Follows the fitted peak until it lies near the fit's own sample.
     MAQUETTE_HD void examine(int x, int y) const {
         constexpr int kMaxMoves = 4;
         constexpr float kNear = 0.6f;  // Above a half, or a peak between two samples would hop to and fro.
-        const DogOctave dog = differences();
-        if (!peaks(dog, dog.at(x, y, level))) return;
+        if (!peaks(dog.at(x, y, level))) return;
         const auto towards = [](float offset) { return int(offset > kNear) - int(offset < -kNear); };
         Vec3i sample{x, y, level};
         for (int move = 0; move <= kMaxMoves; ++move) {
@@ -99,14 +95,14 @@ struct FindDogPeaks {
             const Vec3i next{
                 sample.x + towards(offset.x), sample.y + towards(offset.y),
                 clampTo(sample.z + towards(offset.z), 1, int{ScaleSpaceView::kLevelsPerDoubling})};
-            if (next == sample) return accept(dog, sample, fit, offset);
+            if (next == sample) return accept(sample, fit, offset);
             if (minOf(next.x, next.y) < kBorder || minOf(dog.width - next.x, dog.height - next.y) <= kBorder)
                 return;
             sample = next;
         }
     }
 
-    MAQUETTE_HD void accept(const DogOctave& dog, Vec3i sample, const DogFit& fit, Vec3f offset) const {
+    MAQUETTE_HD void accept(Vec3i sample, const DogFit& fit, Vec3f offset) const {
         const float response = std::abs(fit.value + 0.5f * dot(fit.gradient, offset));
         if (!(response >= contrast && std::abs(offset.z) < 1) || fit.isRidge()) return;
         const Vec3f peak = sample.as<float>() + offset;
@@ -115,8 +111,6 @@ struct FindDogPeaks {
                                 .response = response};
         sink.add({keypoint, response, std::uint32_t(dog.at(sample.x, sample.y, sample.z) - space.pixels)});
     }
-
-    void runOnCpu() const;
 };
 
 struct DogResponse {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "core/base/image_view.h"
 
 namespace maquette {
@@ -20,13 +22,13 @@ public:
 
     MAQUETTE_HD int width() const { return width_; }
     MAQUETTE_HD int height() const { return height_; }
-    MAQUETTE_HD bool canBeMasked() const { return colors_.data != nullptr; }
+    MAQUETTE_HD bool isColor() const { return colors_.data != nullptr; }
 
-    /// The weights are exact in binary, so a grey photo stored in colour keeps its values.
+    /// Rec. 601's weights in 15 bits. The sum is exact, so a grey photo stored in colour keeps its values.
     MAQUETTE_HD float grey(int x, int y) const {
         if (colors_.data == nullptr) return floats_.data != nullptr ? floats_(x, y) : float(bytes_(x, y));
         const Rgba8 pixel = colors_(x, y);
-        return float(77 * pixel.r + 150 * pixel.g + 29 * pixel.b) * (1.0f / 256);
+        return float(9798 * pixel.r + 19235 * pixel.g + 3735 * pixel.b) * 0x1p-15f;
     }
 
     /// Of the nearest pixel.
@@ -46,9 +48,13 @@ private:
 
 struct LoadGrey {
     FeatureImage image;
+    bool round;  ///< The classic detectors are defined on 8-bit grey.
     ImageView<float> grey;
 
-    MAQUETTE_HD void operator()(int x, int y) const { grey(x, y) = image.grey(x, y); }
+    MAQUETTE_HD void operator()(int x, int y) const {
+        const float value = image.grey(x, y);
+        grey(x, y) = round ? std::floor(value + 0.5f) : value;
+    }
 };
 
 }  // namespace maquette

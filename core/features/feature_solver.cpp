@@ -13,6 +13,16 @@ namespace {
 constexpr int kPixelsPerCandidate = 32;  ///< A first guess, which few images exceed.
 constexpr int kMaxResponseSide = 1600;
 
+std::unique_ptr<Detector> makeDetector(Backend& backend, ImageView<const float> grey, ScaleSpace& space,
+                                       const FeatureOptions& options) {
+    switch (options.detector) {
+    case DetectorKind::Harris: return makeHarrisDetector(backend, grey, options);
+    case DetectorKind::Fast: return makeFastDetector(backend, grey, options);
+    case DetectorKind::Orb: return makeOrbDetector(backend, grey, options);
+    default: return makeDogDetector(backend, space, options);
+    }
+}
+
 std::shared_ptr<Snapshot> keypointSnapshot(Backend& backend, Span<const Keypoint> keypoints) {
     auto snapshot = std::make_shared<Snapshot>();
     snapshot->kind = "keypoints";
@@ -39,10 +49,11 @@ FeatureSolver::FeatureSolver(Backend& backend, const FeatureImage& image, const 
     finished_ = image.width() == 0 || image.height() == 0;
     if (finished_) return;
     grey_ = DeviceImage<float>(backend, image.width(), image.height());
-    forEachPixel(backend, grey_.width, grey_.height, LoadGrey{image, grey_.view()});
     const bool isDog = options.detector == DetectorKind::Dog;
+    forEachPixel(backend, grey_.width, grey_.height,
+                 LoadGrey{image, !isDog && image.isColor(), grey_.view()});
     space_ = std::make_unique<ScaleSpace>(backend, grey_.view(), options.maxSide, isDog);
-    detector_ = makeDogDetector(backend, *space_, options);
+    detector_ = makeDetector(backend, grey_.view(), *space_, options);
     levelCount_ = detector_->levelCount();
     const ScaleSpaceView::Octave& searched = space_->view().octaves[0];
     candidates_ =
@@ -110,8 +121,7 @@ Span<const Candidate> FeatureSolver::candidates() {
 }
 
 Buffer<Keypoint> FeatureSolver::bestCandidates() {
-    return rankCandidates(backend_, candidates(), image_, options_.maxCount,
-                          options_.detector == DetectorKind::Dog);
+    return rankCandidates(backend_, candidates(), image_, options_.maxCount, detector_->spread());
 }
 
 StepRecord FeatureSolver::makeRecord(const char* phase, int keypointCount) const {

@@ -6,9 +6,8 @@
 namespace maquette {
 
 /// The best `maxCount` candidates (all for 0), best first, without twins and without those at masked pixels.
-/// The order depends only on which candidates there are. With `spread`, a candidate counts for less the more
-/// better ones are near it, so that faint parts of the image get their share.
+/// The order depends only on which candidates there are.
 [[nodiscard]] Buffer<Keypoint> rankCandidates(Backend& backend, Span<const Candidate> candidates,
-                                              const FeatureImage& image, int maxCount, bool spread);
+                                              const FeatureImage& image, int maxCount, Spread spread);
 
 }  // namespace maquette

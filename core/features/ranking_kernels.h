@@ -13,11 +13,12 @@ MAQUETTE_HD std::uint32_t fallingOrder(float value) {
     return ~bits & 0x7fffffffU;
 }
 
-/// Makes keys that sort by the cell of a grid, then by merit, then by place.
-struct KeyByCell {
-    static constexpr int kCellsPerSide = 16, kCellShift = 56;
+/// Makes keys that sort by group (a level, or a cell of a grid), then by merit, then by place.
+struct KeyByGroup {
+    static constexpr int kCellsPerSide = 16, kGroupShift = 56;
 
     Span<const Candidate> candidates;
+    Spread spread;
     float cellsPerPixel;
     Span<std::uint64_t> keys;
     Span<std::uint32_t> order;
@@ -25,42 +26,48 @@ struct KeyByCell {
     MAQUETTE_HD void operator()(int i) const {
         const Candidate& candidate = candidates[i];
         const auto cellOf = [&](float at) { return clampTo(int(at * cellsPerPixel), 0, kCellsPerSide - 1); };
-        const std::uint64_t cell =
+        const int cell =
             cellOf(candidate.keypoint.position.y) * kCellsPerSide + cellOf(candidate.keypoint.position.x);
+        const std::uint64_t group = spread == Spread::OverLevels ? candidate.level : cell;
         keys[i] =
-            cell << kCellShift | std::uint64_t{fallingOrder(candidate.merit) >> 7} << 32 | candidate.place;
+            group << kGroupShift | std::uint64_t{fallingOrder(candidate.merit) >> 7} << 32 | candidate.place;
         order[i] = i;
     }
 };
 
-/// Makes the keys of the final order from those of `KeyByCell`, once sorted. Rejected candidates go last.
+/// Makes the keys of the final order from those of `KeyByGroup`, once sorted. Rejected candidates go last.
 struct KeyByPriority {
     Span<const Candidate> candidates;
-    Span<const std::uint64_t> cellKeys;
+    Span<const std::uint64_t> groupKeys;
     Span<const std::uint32_t> order;
     FeatureImage image;
-    bool spread;
+    Spread spread;
     Span<std::uint64_t> keys;
     Span<unsigned> rejectedCount;
 
     MAQUETTE_HD void operator()(int i) const {
-        constexpr float kUncrowded = 4;  // About how many keypoints a cell takes before they count for less.
         const Candidate& candidate = candidates[order[i]];
-        if ((i > 0 && cellKeys[i] == cellKeys[i - 1]) || touchesMask(candidate.keypoint)) {
+        if ((i > 0 && groupKeys[i] == groupKeys[i - 1]) || touchesMask(candidate.keypoint)) {
             keys[i] = 0xffffffffU;
             fetchAdd(rejectedCount[0], 1);
             return;
         }
-        const float crowding = spread ? std::sqrt(1 + float(i - firstInCell(i)) / kUncrowded) : 1.0f;
-        keys[i] = fallingOrder(spread ? candidate.merit / crowding : candidate.merit);
+        keys[i] = fallingOrder(priority(candidate, float(i - firstInGroup(i))));
     }
 
-    MAQUETTE_HD int firstInCell(int i) const {
-        const std::uint64_t lowest = cellKeys[i] >> KeyByCell::kCellShift << KeyByCell::kCellShift;
+    MAQUETTE_HD float priority(const Candidate& candidate, float rankInGroup) const {
+        constexpr float kUncrowded = 4;  // About how many keypoints a cell takes before they count for less.
+        if (spread == Spread::OverLevels) return 1 / ((rankInGroup + 1) * candidate.keypoint.scale);
+        return spread == Spread::None ? candidate.merit
+                                      : candidate.merit / std::sqrt(1 + rankInGroup / kUncrowded);
+    }
+
+    MAQUETTE_HD int firstInGroup(int i) const {
+        const std::uint64_t lowest = groupKeys[i] >> KeyByGroup::kGroupShift << KeyByGroup::kGroupShift;
         int low = 0, high = i;
         while (low < high) {
             const int middle = (low + high) / 2;
-            if (cellKeys[middle] < lowest)
+            if (groupKeys[middle] < lowest)
                 low = middle + 1;
             else
                 high = middle;
@@ -70,7 +77,7 @@ struct KeyByPriority {
 
     /// The edge of a mask makes keypoints of its own, so the surroundings must be clear too.
     MAQUETTE_HD bool touchesMask(const Keypoint& keypoint) const {
-        if (!image.canBeMasked()) return false;
+        if (!image.isColor()) return false;
         const float reach = 2 * keypoint.scale;
         bool masked = false;
         for (int y = -1; y <= 1; ++y)

@@ -13,6 +13,9 @@ struct DescribeSift {
     static constexpr int kSide =
         (kCells + 1) * kPerCell;  ///< A cell's weight reaches its neighbours' centres.
 
+    static constexpr float kCellSize = 4, kBlur = 0.7f;  ///< In units of the keypoint's scale.
+    static constexpr float kWindowSigma = 2;             ///< In cells.
+
     struct Scratch {
         PatchGradients<kSide> gradients;
         float weights[kCells][2 * kPerCell];
@@ -23,17 +26,16 @@ struct DescribeSift {
     Span<const Keypoint> keypoints;
     int rungs;  ///< Bits for each value.
     Span<std::uint32_t> descriptors;
-    float cellSize = 3, blur = 1, windowSigma = 2, clip = 0.2f, firstRung = 0.03f, lastRung = 0.135f;
 
     template <class Team>
     MAQUETTE_HD void run(int index, const Team& team, Scratch& scratch) const {
-        scratch.gradients.measure(team, PatchFrame(space, keypoints[index], blur), cellSize / kPerCell);
+        scratch.gradients.measure(team, PatchFrame(space, keypoints[index], kBlur), kCellSize / kPerCell);
         team.share(kCells * 2 * kPerCell, [&](int i) {
             const int cell = i / (2 * kPerCell), sample = i % (2 * kPerCell);
             const float fromCell = (float(sample) + 0.5f) / kPerCell - 1;
             const float fromKeypoint = fromCell + float(cell) - 0.5f * (kCells - 1);
             scratch.weights[cell][sample] =
-                (1 - std::abs(fromCell)) * std::exp(-0.5f * square(fromKeypoint / windowSigma));
+                (1 - std::abs(fromCell)) * std::exp(-0.5f * square(fromKeypoint / kWindowSigma));
         });
         team.share(kCells * kCells, [&](int cell) { fillCell(cell, scratch); });
         encode(index, team, scratch.values);
@@ -52,10 +54,9 @@ struct DescribeSift {
 
     template <class Team>
     MAQUETTE_HD void encode(int index, const Team& team, const float* values) const {
-        float energy = 0, total = 0;
-        for (int i = 0; i < kValues; ++i) energy += square(values[i]);
-        const float cap = clip * std::sqrt(energy);  // So that one hard edge does not outweigh all else.
-        for (int i = 0; i < kValues; ++i) total += minOf(values[i], cap);
+        float total = 0;
+        for (int i = 0; i < kValues; ++i) total += values[i];
+        const float firstRung = rungs > 4 ? 0.015f : 0.03f, lastRung = rungs > 4 ? 0.155f : 0.135f;
         const int words = rungs * kValues / 32;
         team.share(words, [&](int word) {
             const int rung = word / (kValues / 32);
@@ -63,8 +64,7 @@ struct DescribeSift {
             const float threshold = square(root) * total;
             const float* first = values + word % (kValues / 32) * 32;
             std::uint32_t bits = 0;
-            for (int bit = 0; bit < 32; ++bit)
-                bits |= std::uint32_t(minOf(first[bit], cap) > threshold) << bit;
+            for (int bit = 0; bit < 32; ++bit) bits |= std::uint32_t(first[bit] > threshold) << bit;
             descriptors[std::size_t(index) * words + word] = bits;
         });
     }

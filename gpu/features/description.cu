@@ -1,3 +1,4 @@
+#include "core/features/comparison_kernel.h"
 #include "core/features/orientation_kernels.h"
 #include "core/features/sift_kernel.h"
 #include "gpu/runtime/kernels.cuh"
@@ -31,8 +32,12 @@ KernelEntry perPatch() {
     return tuned<PerPatch<Kernel>, launchPatches<Kernel>>();
 }
 
-const KernelSet kKernels{perPatch<FindDirections>(), perElement<ApplyDirections>(), perElement<PickColors>(),
-                         perPatch<DescribeSift>()};
+const KernelSet kKernels{perPatch<FindDirections>(),
+                         perElement<ApplyDirections>(),
+                         perElement<PickColors>(),
+                         perPatch<DescribeSift>(),
+                         perPatch<DescribeByComparisons<PixelPair>>(),
+                         perPatch<DescribeByComparisons<PatchTriplet>>()};
 
 }  // namespace
 }  // namespace maquette
