@@ -25,9 +25,16 @@ struct PairVerdict {
     int neededInliers = 0;  ///< 0 if there were too few candidates to try.
     int stillCount = 0;
     int inlierCount = 0, homographyInlierCount = 0, essentialInlierCount = 0;
+    int farMovingCount = 0;  ///< Inliers that move several times as far as a still match may.
     Atomic64 inlierDistanceSum = 0;
 
-    MAQUETTE_HD bool isLinked() const { return neededInliers > 0 && inlierCount >= neededInliers; }
+    MAQUETTE_HD bool isLinked() const {
+        // A fundamental matrix fits a dozen chance matches; a pose, even under a poor lens, far fewer.
+        const bool hasPose = 5 * essentialInlierCount >= 4 * neededInliers;
+        // In a repeated shot, the least exact keypoints seem to move.
+        const bool isJitter = stillCount > inlierCount && 2 * farMovingCount < inlierCount;
+        return neededInliers > 0 && inlierCount >= neededInliers && hasPose && !isJitter;
+    }
 };
 
 struct BatchView {
@@ -169,6 +176,7 @@ struct TestGeometry {
             return;
         }
         fetchAdd(verdict.inlierCount, 1);
+        if (norm(second - first) > 4 * task.stillRadius) fetchAdd(verdict.farMovingCount, 1);
         fetchAdd(verdict.inlierDistanceSum, batch.nearest[i].best.distance);
         if (geometry.homography.squaredError(first, second) < bound)
             fetchAdd(verdict.homographyInlierCount, 1);

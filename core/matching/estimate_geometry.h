@@ -14,7 +14,7 @@ inline constexpr int kFittedMatches = 512;
 template <class Team>
 MAQUETTE_HD TwoViewGeometry estimateGeometry(const Team& team, const MatchColumns& matches,
                                              const PairOptics& optics, float minInliers, std::uint32_t seed) {
-    constexpr int kMaxEpipolarRounds = 64, kMaxHomographyRounds = 3, kMaxPoseRounds = 4;
+    constexpr int kMaxEpipolarRounds = 40, kMaxHomographyRounds = 3, kMaxPoseRounds = 4;
     // On a flat scene the epipole is free, and a fundamental matrix can aim it at a few outliers.
     constexpr float kPoseAdvantage = 3;
 

@@ -4,6 +4,15 @@
 
 namespace maquette {
 
+/// Requires a set bit.
+MAQUETTE_HD int lowestSetBit(std::uint32_t bits) {
+#ifdef __CUDA_ARCH__
+    return __ffs(int(bits)) - 1;
+#else
+    return __builtin_ctz(bits);
+#endif
+}
+
 /// `FindNearest` among only those targets that would be inliers of the pair's geometry.
 struct FindNearestInBand {
     BatchView batch;
@@ -13,6 +22,7 @@ struct FindNearestInBand {
 
     MAQUETTE_HD void operator()(int i, int pair) const {
         constexpr int kStretch = 32;
+        constexpr float kReach = 3;  // In error bounds: the other photo may be at a smaller scale.
         const Search search = searches[pair];
         if (i >= search.queryCount) return;
         const PairTask& task = batch.tasks[pair];
@@ -20,21 +30,23 @@ struct FindNearestInBand {
         if (fromSecond) model.matrix = transposed(model.matrix);
         const Vec2f point = (fromSecond ? task.secondPoints : task.firstPoints)[search.queryIndex(i)];
         const Vec2f* targets = fromSecond ? task.firstPoints : task.secondPoints;
-        const float bound = square(task.optics.maxError);
+        const Vec3f line = model.matrix * model.lifted(point);
+        const float reach = kReach * task.optics.maxError * norm(Vec2f{line.x, line.y});
+        const auto isNearLine = [&](int index) {
+            return std::abs(dot(line, model.lifted({targets[index].x, targets[index].y}))) < reach;
+        };
         BestTwo result;
         for (int begin = 0; begin < search.targetCount; begin += kStretch) {
-            // The test has no branch, so that the host does it for many targets at once.
+            // A rough test without a branch, which the host does for many targets at once.
             const int length = minOf(kStretch, search.targetCount - begin);
-            std::uint32_t inBand = 0;
-            for (int k = 0; k < length; ++k) {
-                const EpipolarError error =
-                    model.errorOf(point, {targets[begin + k].x, targets[begin + k].y});
-                inBand |= std::uint32_t{square(error.value) < bound * error.squaredSlope()} << k;
-            }
-            for (int index = begin; inBand != 0; ++index, inBand >>= 1)
-                if ((inBand & 1) != 0)
+            std::uint32_t near = 0;
+            for (int k = 0; k < length; ++k) near |= std::uint32_t{isNearLine(begin + k)} << k;
+            for (; near != 0; near &= near - 1) {
+                const int index = begin + lowestSetBit(near);
+                if (model.squaredError(point, targets[index]) < square(task.optics.maxError))
                     result.offer(
                         {index, hammingDistance(search.query(i, words), search.target(index, words), words)});
+            }
         }
         search.results[i] = result;
     }

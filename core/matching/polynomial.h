@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <initializer_list>
 
 #include "core/base/portable.h"
 
@@ -59,9 +60,15 @@ MAQUETTE_HD double rootBetween(const Polynomial<Degree>& p, const Polynomial<Deg
 template <int Degree>
 MAQUETTE_HD int realRoots(const Polynomial<Degree>& p, double* roots) {
     constexpr double kBound = 1e6;
-    if constexpr (Degree == 1) {
-        roots[0] = -p[0] / p[1];
-        return std::abs(roots[0]) < kBound ? 1 : 0;
+    if constexpr (Degree == 2) {
+        const double discriminant = square(p[1]) - 4 * p[2] * p[0];
+        if (!(discriminant > 0)) return 0;
+        const double half = -(p[1] + std::copysign(std::sqrt(discriminant), p[1])) / 2;  // Cancels no digits.
+        const double one = half / p[2], other = p[0] / half;
+        int count = 0;
+        for (const double root : {minOf(one, other), maxOf(one, other)})
+            if (std::abs(root) < kBound) roots[count++] = root;
+        return count;
     } else {
         Polynomial<Degree - 1> slope;
         for (int power = 1; power <= Degree; ++power) slope[power - 1] = power * p[power];

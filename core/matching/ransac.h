@@ -139,12 +139,11 @@ private:
     }
 
     MAQUETTE_HD float costOf(Model model) const {
-        float cost = 0;
-#ifndef __CUDACC__
-#pragma omp simd reduction(+ : cost)
-#endif
-        for (int i = 0; i < matches.count; ++i) cost += cappedCost(model, i);
-        return cost;
+        // Whole numbers may be added in any order, so the host does several matches at once.
+        constexpr float kUnit = 1024;
+        int cost = 0;
+        for (int i = 0; i < matches.count; ++i) cost += int(cappedCost(model, i) * kUnit);
+        return float(cost) / kUnit;
     }
 
     MAQUETTE_HD FitEquations<Fit::kUnknowns> linearised(const Model& model, float scale) const {
