@@ -1,2 +1,9 @@
 add_library(backends STATIC backends.cpp)
 target_link_libraries(backends PUBLIC core PRIVATE $<TARGET_NAME_IF_EXISTS:gpu>)
+
+maquette_glob(sources cli/*.cpp)
+add_executable(maquette ${sources})
+target_link_libraries(maquette PRIVATE backends CLI11::CLI11)
+target_compile_options(maquette PRIVATE -O1)  # It only parses and prints, and compiles much faster so.
+set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_DEFINITIONS MAQUETTE_VERSION="${PROJECT_VERSION}")
+install(TARGETS maquette)

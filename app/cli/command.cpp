@@ -1,0 +1,80 @@
+#include "app/cli/command.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/pipeline/export.h"
+
+namespace maquette::cli {
+
+std::vector<Command> allCommands() {
+    return {
+        reconstructCommand(), demoCommand(), newCommand(),    addCommand(),    setCommand(),
+        editCommand(),        runCommand(),  statusCommand(), exportCommand(),
+    };
+}
+
+std::vector<std::string> Arguments::all(const std::string& name) const {
+    return has(name) ? given.at(name) : std::vector<std::string>();
+}
+
+std::string Arguments::one(const std::string& name, const std::string& otherwise) const {
+    return has(name) ? given.at(name).back() : otherwise;
+}
+
+int Arguments::integer(const std::string& name, int otherwise, int minimum, int maximum) const {
+    if (!has(name)) return otherwise;
+    const double number = parseNumber(one(name)).value_or(NAN);
+    if (number != std::floor(number) || number < minimum || number > maximum)
+        refuseUsage(name, fmt::format("\"{}\" is not allowed", one(name)),
+                    fmt::format("Give a whole number from {} to {}.", minimum, maximum));
+    return int(number);
+}
+
+std::map<std::string, std::string> Arguments::pairs(const std::string& name) const {
+    std::map<std::string, std::string> values;
+    for (const std::string& word : all(name)) {
+        const std::size_t equals = word.find('=');
+        if (equals == std::string::npos)
+            refuseUsage(word, "a setting needs a value", "Write it as KEY=VALUE.");
+        values[std::string(trimmed(word.substr(0, equals)))] = word.substr(equals + 1);
+    }
+    return values;
+}
+
+void refuseUsage(const std::string& subject, const std::string& cause, const std::string& remedy) {
+    throw Error({.code = "usage", .subject = subject, .cause = cause, .remedy = remedy});
+}
+
+Parameter setParameter() {
+    return {.name = "--set",
+            .help = "Changes a setting; may be repeated",
+            .count = Parameter::Count::Many,
+            .valueName = "KEY=VALUE"};
+}
+
+Parameter projectParameter() {
+    return {.name = "PROJECT", .help = "The project's folder", .required = true};
+}
+
+Parameter inputsParameter() {
+    return {.name = "INPUT", .help = "Folders or files", .count = Parameter::Count::Many, .required = true};
+}
+
+std::vector<std::filesystem::path> inputPaths(const Arguments& arguments) {
+    const std::vector<std::string> words = arguments.all("INPUT");
+    return {words.begin(), words.end()};
+}
+
+Parameter upParameter() {
+    return {.name = "--up", .help = "The axis that points up; z by default", .choices = {"y", "z"}};
+}
+
+UpAxis upAxis(const Arguments& arguments) {
+    return arguments.one("--up") == "y" ? UpAxis::Y : UpAxis::Z;
+}
+
+}  // namespace maquette::cli

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace maquette {
+enum class UpAxis;
+}
+
+// Commands describe their arguments in these plain structs; main.cpp alone includes the parser.
+namespace maquette::cli {
+
+class Console;
+
+/// A name that starts with "-" is an option, such as "-o,--output"; any other is a positional argument.
+struct Parameter {
+    enum class Count { Flag, One, Many };
+    std::string name;
+    std::string help;
+    Count count = Count::One;
+    bool required = false;
+    std::string valueName = "TEXT";
+    std::vector<std::string> choices;
+};
+
+/// What the user gave, under each parameter's whole name.
+struct Arguments {
+    std::map<std::string, std::vector<std::string>> given;
+
+    [[nodiscard]] bool has(const std::string& name) const { return given.contains(name); }
+    [[nodiscard]] std::vector<std::string> all(const std::string& name) const;
+    [[nodiscard]] std::string one(const std::string& name, const std::string& otherwise = "") const;
+    /// Throws a usage error unless it is a whole number in the range.
+    [[nodiscard]] int integer(const std::string& name, int otherwise, int minimum, int maximum) const;
+    /// From "KEY=VALUE" words.
+    [[nodiscard]] std::map<std::string, std::string> pairs(const std::string& name) const;
+};
+
+struct Command {
+    std::string name;
+    std::string help;
+    std::vector<Parameter> parameters;
+    void (*run)(const Arguments&, Console&) = nullptr;
+};
+
+[[noreturn]] void refuseUsage(const std::string& subject, const std::string& cause,
+                              const std::string& remedy);
+
+/// "--set KEY=VALUE", any number of times.
+[[nodiscard]] Parameter setParameter();
+[[nodiscard]] Parameter projectParameter();
+[[nodiscard]] Parameter inputsParameter();
+[[nodiscard]] std::vector<std::filesystem::path> inputPaths(const Arguments& arguments);
+[[nodiscard]] Parameter upParameter();
+[[nodiscard]] UpAxis upAxis(const Arguments& arguments);
+
+/// In the order of the help text.
+[[nodiscard]] std::vector<Command> allCommands();
+
+[[nodiscard]] Command reconstructCommand();
+[[nodiscard]] Command demoCommand();
+[[nodiscard]] Command newCommand();
+[[nodiscard]] Command addCommand();
+[[nodiscard]] Command setCommand();
+[[nodiscard]] Command editCommand();
+[[nodiscard]] Command runCommand();
+[[nodiscard]] Command statusCommand();
+[[nodiscard]] Command exportCommand();
+
+}  // namespace maquette::cli

@@ -1,0 +1,126 @@
+#include "app/cli/console.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <nlohmann/json.hpp>
+
+namespace maquette::cli {
+namespace {
+
+constexpr int kInterruptedStatus = 130;
+std::atomic<bool> interrupted = false;
+std::atomic<bool> jobRunning = false;
+
+/// Every file is written whole or not at all, so ending at once loses nothing.
+void onInterrupt(int) {
+    if (!jobRunning || interrupted.exchange(true)) _exit(kInterruptedStatus);
+}
+
+ErrorInfo interruption() {
+    return {"interrupted", "Maquette", "interrupted",
+            "Finished results are kept; the same command carries on from them."};
+}
+
+/// File names must not steer the terminal.
+std::string printable(std::string text) {
+    for (char& letter : text)
+        if ((static_cast<unsigned char>(letter) < ' ' && letter != '\n') || letter == '\x7f') letter = '?';
+    return text;
+}
+
+std::string timeLeft(double seconds) {
+    if (seconds < 0) return "";
+    return seconds < 90 ? fmt::format(", about {:.0f} s left", seconds)
+                        : fmt::format(", about {:.0f} min left", seconds / 60);
+}
+
+}  // namespace
+
+Console::Console(Options options) : options_(std::move(options)), terminal_(isatty(STDERR_FILENO) != 0) {}
+
+Console::~Console() {
+    if (options_.profile) std::fputs(profile_.table().c_str(), stderr);
+}
+
+void Console::startBackend() {
+    if (!backend_ && !starting_.valid())
+        starting_ = std::async(std::launch::async, chooseBackend, options_.backend);
+}
+
+Backend& Console::backend() {
+    if (backend_) return *backend_;
+    startBackend();
+    ChosenBackend chosen = starting_.get();
+    backend_ = std::move(chosen.backend);
+    if (options_.profile) backend_->setProfile(&profile_);
+    say(fmt::format("Back end: {} ({}); {}.", nameOf(backend_->kind()), backend_->deviceName(),
+                    chosen.reason));
+    return *backend_;
+}
+
+void Console::runJob(const std::function<void(JobControl&)>& work) {
+    JobQueue queue;
+    jobRunning = true;
+    const JobId id = queue.submit({.work = work});
+    JobInfo job;
+    while (job = queue.wait(id, 0.1), !job.ended() && !interrupted) showProgress(job);
+    if (!job.ended()) {
+        queue.cancel(id);
+        queue.wait(id, 0.5);
+        _exit(fail(interruption()));  // Unwinding would wait for a long step, and for the writers.
+    }
+    jobRunning = false;
+    write("");
+    if (job.error) throw Error(*job.error);
+}
+
+void Console::showProgress(const JobInfo& job) {
+    if (options_.quiet || job.activity.empty()) return;
+    const std::string words =
+        fmt::format("{}: {:.0f} %{}", job.activity, 100 * job.progress, timeLeft(job.secondsLeft));
+    if (!terminal_) {
+        if (job.seconds - lastPlainLineSeconds_ < 10) return;
+        lastPlainLineSeconds_ = job.seconds;
+        return say(words);
+    }
+    constexpr int kBarWidth = 30;
+    const std::scoped_lock lock(mutex_);
+    const std::string bar(std::size_t(kBarWidth * job.progress), '#');
+    std::fputs(fmt::format("\r[{:<{}}] {}\x1b[K", bar, kBarWidth, words).c_str(), stderr);
+    barShown_ = true;
+}
+
+void Console::write(const std::string& line) {
+    const std::scoped_lock lock(mutex_);
+    if (std::exchange(barShown_, false)) std::fputs("\r\x1b[K", stderr);
+    if (!line.empty()) std::fputs((printable(line) + '\n').c_str(), stderr);
+}
+
+void Console::say(const std::string& line) {
+    if (!options_.quiet) write(line);
+}
+
+void Console::result(const Json& document, const std::string& text) {
+    const std::string output =
+        options_.json ? document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n' : printable(text);
+    std::fputs(output.c_str(), stdout);
+    std::fflush(stdout);
+}
+
+int Console::fail(const ErrorInfo& error) {
+    const std::string message = Error(error).what();
+    write("Error: " + message);
+    result({{"error", {{"code", error.code}, {"message", message}}}});
+    return error.code == interruption().code ? kInterruptedStatus : error.fault == Fault::Input ? 2 : 1;
+}
+
+void Console::handleInterrupts() {
+    std::signal(SIGINT, onInterrupt);
+    std::signal(SIGTERM, onInterrupt);
+    std::signal(SIGXFSZ, SIG_IGN);  // A limit on file sizes then fails the write, with its cause.
+}
+
+}  // namespace maquette::cli

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <functional>
+#include <future>
+#include <mutex>
+#include <nlohmann/json_fwd.hpp>
+
+#include "app/backends.h"
+#include "core/base/kernel_profile.h"
+#include "core/pipeline/job_queue.h"
+
+namespace maquette::cli {
+
+using Json = nlohmann::json;
+
+/// The options that every command has, and all its output: results go to standard output, progress and
+/// messages to standard error.
+class Console {
+public:
+    struct Options {
+        std::string backend = "auto";
+        bool json = false, quiet = false, profile = false;
+    };
+    explicit Console(Options options);
+    ~Console();
+
+    [[nodiscard]] bool wantsJson() const { return options_.json; }
+    /// Lets CUDA start, which takes a moment, while the command reads its inputs.
+    void startBackend();
+    /// Says which one is in use, and why, when it is first asked for.
+    [[nodiscard]] Backend& backend();
+
+    /// Runs the work through a job queue, showing its progress. Throws its error; Ctrl-C ends the program.
+    void runJob(const std::function<void(JobControl&)>& work);
+
+    /// A line on standard error, unless it is to be quiet. Any thread may call it.
+    void say(const std::string& line);
+    /// Prints the document with --json, and otherwise the text.
+    void result(const Json& document, const std::string& text = "");
+    /// Reports the error and returns the exit status.
+    [[nodiscard]] int fail(const ErrorInfo& error);
+
+    /// Makes Ctrl-C and a request to terminate end the program with status 130.
+    static void handleInterrupts();
+
+private:
+    void showProgress(const JobInfo& job);
+    void write(const std::string& line);
+
+    Options options_;
+    bool terminal_;
+    std::mutex mutex_;
+    bool barShown_ = false;
+    double lastPlainLineSeconds_ = 0;
+    KernelProfile profile_;
+    std::future<ChosenBackend> starting_;
+    std::unique_ptr<Backend> backend_;
+};
+
+}  // namespace maquette::cli

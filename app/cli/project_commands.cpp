@@ -1,0 +1,146 @@
+// new, add, set, export and demo: the commands that solve nothing.
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "app/cli/command.h"
+#include "app/cli/status.h"
+#include "core/base/text.h"
+#include "core/pipeline/edits.h"
+#include "core/pipeline/export.h"
+#include "core/pipeline/new_project.h"
+#include "core/pipeline/sample.h"
+#include "core/project/inputs.h"
+#include "core/project/project_file.h"
+
+namespace maquette::cli {
+namespace {
+
+using Count = Parameter::Count;
+
+void makeProject(const Arguments& arguments, Console& console) {
+    const Project project = createProject(
+        recipeFor(arguments.one("PROJECT"), findInputs(inputPaths(arguments)), arguments.pairs("--set")));
+    reportChange(
+        console, project,
+        fmt::format("Made {} with {}.", arguments.one("PROJECT"), counted(project.inputs.size(), "input")));
+}
+
+void addToProject(const Arguments& arguments, Console& console) {
+    const std::vector<Input> found = findInputs(inputPaths(arguments));
+    std::size_t count = 0;
+    const Project project =
+        updateProject(arguments.one("PROJECT"), [&](Project& changed) { count = addInputs(changed, found); });
+    reportChange(
+        console, project,
+        count > 0 ? "Added " + counted(count, "input") + '.' : "The project has all of these already.");
+}
+
+std::string rangeOf(const Setting& setting) {
+    switch (setting.type) {
+    case SettingType::Flag: return " (true, false)";
+    case SettingType::Choice: return " (" + joined(setting.choices, ", ") + ')';
+    case SettingType::Text: return "";
+    default: return fmt::format(" ({} to {})", setting.minimum, setting.maximum);
+    }
+}
+
+void listSettings(const Project& project, Console& console, bool asText) {
+    Json list = Json::array();
+    std::string text;
+    for (const auto& [setting, defaultValue] : allSettings(project.kind, project.settings)) {
+        const char* type = std::array{"flag", "integer", "real", "choice", "text"}[std::size_t(setting.type)];
+        Json entry{{"key", setting.key},
+                   {"value", setting.get()},
+                   {"default", defaultValue},
+                   {"type", type},
+                   {"help", setting.help}};
+        if (setting.type == SettingType::Choice) entry["choices"] = setting.choices;
+        if (setting.minimum < setting.maximum)
+            entry.update({{"minimum", setting.minimum}, {"maximum", setting.maximum}});
+        list.push_back(entry);
+        const std::string changed = setting.get() == defaultValue
+                                        ? ""
+                                        : " Default: " + (defaultValue.empty() ? "none" : defaultValue) + '.';
+        text += fmt::format("{}={}\n    {}{}{}\n", setting.key, setting.get(), setting.help, rangeOf(setting),
+                            changed);
+    }
+    console.result({{"settings", list}}, asText ? text : "");
+}
+
+void changeSettings(const Arguments& arguments, Console& console) {
+    const SettingValues values = arguments.pairs("PAIR");
+    if (values.empty()) return listSettings(loadProject(arguments.one("PROJECT")), console, true);
+    const Project project = updateProject(
+        arguments.one("PROJECT"), [&](Project& changed) { changed.apply(settingsEdit(changed, values)); });
+    console.say("Done: " + describe(project.edits.back()) + '.');
+    listSettings(project, console, false);
+}
+
+void exportProject(const Arguments& arguments, Console& console) {
+    const ExportRequest request{arguments.one("--cameras"), arguments.one("--cloud"), arguments.one("--mesh"),
+                                upAxis(arguments)};
+    std::vector<std::string> written;
+    for (const auto& path : {request.cameras, request.cloud, request.mesh})
+        if (!path.empty()) written.push_back(path.string());
+    if (written.empty())
+        refuseUsage("maquette export", "nothing to write is named", "Give --cameras, --cloud or --mesh.");
+    const OpenProject open(loadProject(arguments.one("PROJECT")));
+    console.runJob([&](JobControl&) { exportResults(open.workspace(), request); });
+    console.say("Wrote " + joined(written, ", ") + '.');
+    console.result({{"written", written}});
+}
+
+void renderDemo(const Arguments& arguments, Console& console) {
+    SampleOptions options;
+    options.photoCount = arguments.integer("--count", options.photoCount, 2, 5000);
+    options.width = arguments.integer("--width", options.width, 64, 8192);
+    options.height = options.width * 3 / 4;
+    const std::filesystem::path folder = arguments.one("FOLDER");
+    std::filesystem::path images;
+    console.runJob([&](JobControl& control) { images = writeSample(folder, options, control); });
+    console.say(fmt::format("Rendered {} into {}. Next: maquette reconstruct on that folder.",
+                            counted(options.photoCount, "photo"), images.string()));
+    console.result({{"images", images.string()}, {"truth", (folder / "truth").string()}});
+}
+
+}  // namespace
+
+Command newCommand() {
+    return {"new", "Makes a project", {projectParameter(), inputsParameter(), setParameter()}, makeProject};
+}
+
+Command addCommand() {
+    return {"add", "Adds inputs to a project", {projectParameter(), inputsParameter()}, addToProject};
+}
+
+Command setCommand() {
+    return {"set",
+            "Changes a project's settings, or lists them",
+            {projectParameter(), {.name = "PAIR", .help = "KEY=VALUE", .count = Count::Many}},
+            changeSettings};
+}
+
+Command exportCommand() {
+    return {
+        "export",
+        "Writes a project's finished results",
+        {projectParameter(),
+         {.name = "--cameras", .help = "A binary COLMAP model of the original photos", .valueName = "FOLDER"},
+         {.name = "--cloud", .help = "The dense cloud, as PLY", .valueName = "FILE"},
+         {.name = "--mesh", .help = "The mesh, as PLY", .valueName = "FILE"},
+         upParameter()},
+        exportProject};
+}
+
+Command demoCommand() {
+    return {"demo",
+            "Renders a sample capture, with its truth",
+            {{.name = "FOLDER", .help = "Gets images/ and truth/", .required = true},
+             {.name = "--kind", .help = "The kind of capture", .choices = {"photos"}},
+             {.name = "--count", .help = "How many photos; 24 by default", .valueName = "N"},
+             {.name = "--width", .help = "Their width in pixels; 1024 by default", .valueName = "N"}},
+            renderDemo};
+}
+
+}  // namespace maquette::cli

@@ -1,0 +1,137 @@
+#include "app/cli/status.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "app/cli/command.h"
+#include "core/base/text.h"
+#include "core/pipeline/edits.h"
+#include "core/project/project_file.h"
+
+namespace maquette::cli {
+namespace {
+
+bool isWhole(double number) {
+    return number == std::floor(number) && std::abs(number) < 1e15;
+}
+
+Json stageJson(const StageStatus& status, bool wasAskedFor) {
+    Json json{{"name", status.stage->name},
+              {"state", nameOf(status.state)},
+              {"seconds", status.manifest ? status.manifest->seconds : 0.0}};
+    if (status.state == StageState::Failed)
+        json["error"] = {{"code", status.errorCode}, {"message", status.errorMessage}};
+    if (!status.manifest) return json;
+    if (!status.computedNow) json["cached"] = true;
+    if (!status.computedNow && wasAskedFor) json["seconds"] = 0.0;
+    json["backend"] = status.manifest->backend;
+    for (const auto& [name, value] : status.manifest->figures)
+        json["figures"][name] = isWhole(value) ? Json(std::int64_t(value)) : Json(value);
+    return json;
+}
+
+/// The back end of the furthest result.
+std::string backendOf(const Workspace& workspace, Console& console) {
+    for (auto status = workspace.stages().rbegin(); status != workspace.stages().rend(); ++status)
+        if (status->manifest) return status->manifest->backend;
+    return nameOf(console.backend().kind());
+}
+
+std::string statusText(const Workspace& workspace) {
+    const Project& project = workspace.project();
+    const std::vector<InputStatus> inputs = workspace.inputs();
+    std::vector<std::string> lines{project.folder.string(), "", "Stages:"}, used;
+    for (const StageStatus& status : workspace.stages()) lines.push_back("  " + stageLine(status, false));
+    for (const InputStatus& input : inputs)
+        if (input.used) used.push_back(input.name);
+    lines.push_back(fmt::format("\nIn use, {} of {}: {}", used.size(), counted(inputs.size(), "input"),
+                                joined(used, ", ")));
+    for (const std::string& finding : findings(workspace)) lines.push_back(finding);
+    if (!project.edits.empty()) lines.emplace_back("\nEdits:");
+    for (std::size_t i = 0; i < project.edits.size(); ++i)
+        lines.push_back(
+            fmt::format("  {}{}", describe(project.edits[i]), i < project.editsApplied ? "" : " (undone)"));
+    if (!project.branches.empty()) lines.emplace_back("\nBranches:");
+    for (const Branch& branch : project.branches)
+        lines.push_back(fmt::format("  {} of {}{}", branch.name, branch.stage,
+                                    project.branchOf(branch.stage) == &branch ? " (followed)" : ""));
+    return joined(lines, "\n") + '\n';
+}
+
+void showStatus(const Arguments& arguments, Console& console) {
+    const OpenProject open(loadProject(arguments.one("PROJECT")));
+    const Workspace& workspace = open.workspace();
+    console.result(statusJson(workspace, console.wantsJson() ? backendOf(workspace, console) : ""),
+                   statusText(workspace));
+}
+
+}  // namespace
+
+OpenProject::OpenProject(Project project)
+    : workspace_(project, std::make_shared<ResultStore>(project.folder, *backend_)) {}
+
+Json statusJson(const Workspace& workspace, const std::string& backend, int lastRun) {
+    const Project& project = workspace.project();
+    Json json{{"project", project.folder.string()}, {"kind", project.kind}};
+    if (!backend.empty()) json["backend"] = backend;
+    json["stages"] = json["inputs"] = json["warnings"] = json["edits"] = json["branches"] = Json::array();
+    for (const StageStatus& status : workspace.stages())
+        json["stages"].push_back(stageJson(status, int(json["stages"].size()) <= lastRun));
+    for (const InputStatus& input : workspace.inputs())
+        json["inputs"].push_back({{"name", input.name}, {"used", input.used}, {"reason", input.reason}});
+    for (const Warning& warning : workspace.warnings())
+        json["warnings"].push_back({{"code", warning.code}, {"message", warning.message}});
+    for (std::size_t i = 0; i < project.edits.size(); ++i)
+        json["edits"].push_back({{"kind", project.edits[i].kind},
+                                 {"description", describe(project.edits[i])},
+                                 {"applied", i < project.editsApplied}});
+    for (const Branch& branch : project.branches)
+        json["branches"].push_back({{"name", branch.name},
+                                    {"stage", branch.stage},
+                                    {"followed", project.branchOf(branch.stage) == &branch}});
+    return json;
+}
+
+void reportChange(Console& console, Project project, const std::string& message) {
+    const OpenProject open(std::move(project));
+    console.say(message);
+    std::vector<std::string> stale;
+    for (const StageStatus& status : open.workspace().stages())
+        if (status.state == StageState::Stale) stale.push_back(status.stage->name);
+    if (!stale.empty()) console.say("Stale until the next run: " + joined(stale, ", ") + '.');
+    console.result(statusJson(open.workspace(), ""));
+}
+
+std::string stageLine(const StageStatus& status, bool duringRun) {
+    if (!status.manifest)
+        return std::string(trimmed(
+            fmt::format("{:<9} {}  {}", status.stage->name, nameOf(status.state), status.errorMessage)));
+    std::vector<std::string> figures;
+    for (auto [name, value] : status.manifest->figures) {
+        std::replace(name.begin(), name.end(), '_', ' ');
+        figures.push_back(isWhole(value) ? fmt::format("{} {:.0f}", name, value)
+                                         : fmt::format("{} {:.4g}", name, value));
+    }
+    const std::string time =
+        duringRun && !status.computedNow ? "cached" : fmt::format("{:.2f} s", status.manifest->seconds);
+    return fmt::format("{:<9} done {:>9}{}  {}", status.stage->name, time,
+                       duringRun ? "" : " on " + status.manifest->backend, joined(figures, ", "));
+}
+
+std::vector<std::string> findings(const Workspace& workspace) {
+    std::vector<std::string> lines;
+    for (const InputStatus& input : workspace.inputs())
+        if (!input.used) lines.push_back(fmt::format("Not used: {}. {}", input.name, input.reason));
+    for (const Warning& warning : workspace.warnings())
+        lines.push_back(fmt::format("Warning ({}): {}", warning.code, warning.message));
+    return lines;
+}
+
+Command statusCommand() {
+    return {
+        "status", "Shows a project's stages, inputs, warnings and edits", {projectParameter()}, showStatus};
+}
+
+}  // namespace maquette::cli

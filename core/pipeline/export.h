@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/pipeline/workspace.h"
+
+namespace maquette {
+
+enum class UpAxis { Z, Y };
+
+/// An empty path is not written.
+struct ExportRequest {
+    std::filesystem::path cameras;  ///< A folder, for a binary COLMAP model.
+    std::filesystem::path cloud;
+    std::filesystem::path mesh;
+    UpAxis up = UpAxis::Z;
+};
+
+/// Throws for a format that cannot be written or a file that is an input, so that a run can fail early.
+void checkExport(const Project& project, const ExportRequest& request);
+
+/// Computes nothing. Throws `stale`, having written nothing, if a result that it needs is not done.
+void exportResults(const Workspace& workspace, const ExportRequest& request);
+
+}  // namespace maquette

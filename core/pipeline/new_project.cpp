@@ -1,0 +1,44 @@
+#include "core/pipeline/new_project.h"
+
+#include <algorithm>
+
+#include "core/pipeline/stages.h"
+#include "core/project/inputs.h"
+#include "core/project/project_file.h"
+
+namespace maquette {
+namespace {
+
+bool haveSameInputs(const Project& a, const Project& b) {
+    return std::equal(a.inputs.begin(), a.inputs.end(), b.inputs.begin(), b.inputs.end(),
+                      [](const Input& x, const Input& y) { return x.path == y.path; });
+}
+
+}  // namespace
+
+Project recipeFor(const std::filesystem::path& folder, std::vector<Input> inputs,
+                  const SettingValues& settings) {
+    Project project{.folder = folder};
+    project.settings = checkedSettings(project.kind, settings);
+    mergeInputs(project, std::move(inputs));
+    return project;
+}
+
+Project createOrReuse(const Project& recipe) {
+    Project candidate = recipe;
+    for (int number = 2; isProject(candidate.folder); ++number) {
+        bool suits = false;
+        Project old = updateProject(candidate.folder, [&](Project& project) {
+            suits = project.edits.empty() || haveSameInputs(project, recipe);
+            if (project.edits.empty()) project = {project.folder, recipe.kind, recipe.inputs};
+            if (!suits) return;
+            for (const auto& [key, value] : recipe.settings) project.settings[key] = value;
+        });
+        if (suits) return old;
+        candidate.folder.replace_filename(recipe.folder.stem().string() + '-' + std::to_string(number) +
+                                          ".maquette");
+    }
+    return createProject(candidate);
+}
+
+}  // namespace maquette

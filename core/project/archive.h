@@ -1,0 +1,95 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/image.h"
+
+namespace maquette {
+
+/// Turns a result into bytes, or back. One function serves both directions:
+///
+///     void transfer(Archive& archive, Thing& thing) { archive(thing.count, thing.name, thing.buffer); }
+///
+/// Numbers, strings, vectors, buffers and images are built in. Trivially copyable structs are copied
+/// whole, unless they have a `transfer`: one with padding needs it, or its checksum would vary.
+class Archive {
+public:
+    /// For writing.
+    Archive() = default;
+    /// For reading; buffers are made on `backend`.
+    Archive(std::string_view bytes, Backend& backend) : unread_(bytes), backend_(&backend) {}
+
+    [[nodiscard]] bool reading() const { return backend_ != nullptr; }
+    /// What has been written, in order.
+    [[nodiscard]] std::vector<std::string_view> pieces() const;
+
+    template <class... T>
+    void operator()(T&... values) {
+        (item(values), ...);
+    }
+
+private:
+    template <class T>
+    static constexpr bool kHasTransfer = requires(Archive& archive, T& value) {
+        transfer(archive, value);
+    };
+
+    template <class T>
+    void item(T& value) {
+        if constexpr (kHasTransfer<T>) {
+            transfer(*this, value);
+        } else {
+            static_assert(std::is_trivially_copyable_v<T>, "declare transfer(Archive&, T&)");
+            raw(&value, sizeof(T));
+        }
+    }
+    template <class T>
+    void item(std::vector<T>& values) {
+        const std::size_t count = length(values.size(), kIsPlain<T> ? sizeof(T) : 1);
+        if (reading()) values.resize(count);
+        if constexpr (kIsPlain<T>)
+            raw(values.data(), count * sizeof(T));
+        else
+            for (T& value : values) item(value);
+    }
+    template <class T>
+    void item(Buffer<T>& buffer) {
+        const std::size_t count = length(buffer.size(), sizeof(T));
+        if (reading()) buffer = Buffer<T>(*backend_, count);
+        if (count > 0) device(*buffer.backend(), buffer.span().data, buffer.bytes());
+    }
+    template <class T>
+    void item(DeviceImage<T>& image) {
+        (*this)(image.width, image.height, image.pixels);
+        expect(image.width >= 0 && image.pixels.size() == std::size_t(image.width) * image.height);
+    }
+    template <class A, class B>
+    void item(std::pair<A, B>& pair) {
+        (*this)(pair.first, pair.second);
+    }
+    void item(std::string& text);
+
+    template <class T>
+    static constexpr bool kIsPlain = std::is_trivially_copyable_v<T> && !kHasTransfer<T>;
+
+    /// Writes `count`, or reads a count that the remaining bytes can hold.
+    std::size_t length(std::size_t count, std::size_t elementBytes);
+    void raw(void* memory, std::size_t bytes);
+    void device(Backend& backend, void* memory, std::size_t bytes);
+    char* append(std::size_t bytes);
+    const char* take(std::size_t bytes);
+    static void expect(bool condition);
+
+    struct Piece {
+        std::unique_ptr<char[]> bytes;
+        std::size_t size = 0, capacity = 0;
+    };
+    std::vector<Piece> written_;
+    std::string_view unread_;
+    Backend* backend_ = nullptr;
+};
+
+}  // namespace maquette

@@ -1,0 +1,119 @@
+#include "core/project/project_file.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "core/base/error.h"
+#include "core/io/file.h"
+#include "core/project/inputs.h"
+#include "core/project/project_json.h"
+
+namespace maquette {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kRecipe = "project.json";
+constexpr const char* kSpare = "project.spare.json";
+
+/// Guards project.json. The system lets go of it when the process ends, so none is ever left behind.
+class RecipeLock {
+public:
+    explicit RecipeLock(const fs::path& folder)
+        : descriptor_(open((folder / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666)) {
+        // Without the file the folder is read-only, and saving will say so.
+        while (descriptor_ >= 0 && flock(descriptor_, LOCK_EX) != 0 && errno == EINTR) {
+        }
+    }
+    RecipeLock(const RecipeLock&) = delete;
+    RecipeLock& operator=(const RecipeLock&) = delete;
+    ~RecipeLock() {
+        if (descriptor_ >= 0) close(descriptor_);
+    }
+
+private:
+    int descriptor_;
+};
+
+fs::path locate(const fs::path& path) {
+    for (const fs::path& folder : {path, fs::path(path) += ".maquette",
+                                   path.filename() == kRecipe ? fs::absolute(path).parent_path() : path})
+        if (isProject(folder)) return fs::canonical(folder);
+    throw Error({.code = "not_a_project",
+                 .subject = path.string(),
+                 .cause = "there is no project here",
+                 .remedy = "Check the name, or make one with \"maquette new\"."});
+}
+
+/// The spare is a second copy of the last save, for when project.json is damaged.
+Project read(const fs::path& folder) {
+    try {
+        return projectFromJson(readFile(folder / kRecipe), folder);
+    } catch (const Error& error) {
+        if (error.info().code == "newer_project" || !fs::exists(folder / kSpare)) throw;
+        Project project = projectFromJson(readFile(folder / kSpare), folder);
+        project.recovered = true;
+        return project;
+    }
+}
+
+void save(const Project& project) {
+    const std::string text = projectToJson(project);
+    std::error_code ignored;
+    if (project.recovered)
+        fs::rename(project.folder / kRecipe, project.folder / "project.damaged.json", ignored);
+    writeFile(project.folder / kRecipe, text);
+    writeFile(project.folder / kSpare, text);
+}
+
+/// Hidden files do not count: a creation that was killed leaves only those.
+bool holdsFiles(const fs::path& folder) {
+    std::error_code error;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, error))
+        if (!entry.path().filename().string().starts_with('.')) return true;
+    return fs::exists(folder, error) && !fs::is_directory(folder, error);
+}
+
+}  // namespace
+
+bool isProject(const fs::path& folder) {
+    std::error_code ignored;
+    return fs::exists(folder / kRecipe, ignored) || fs::exists(folder / kSpare, ignored);
+}
+
+Project loadProject(const fs::path& path) {
+    Project project = read(locate(path));
+    refreshHashes(project.inputs);
+    return project;
+}
+
+Project createProject(Project project) {
+    std::error_code ignored;
+    fs::create_directories(project.folder, ignored);
+    const RecipeLock lock(project.folder);
+    if (holdsFiles(project.folder))
+        throw Error({.code = "project_exists",
+                     .subject = project.folder.string(),
+                     .cause = isProject(project.folder) ? "this project exists already"
+                                                        : "it exists, and is neither empty nor a project",
+                     .remedy = "Choose another name, or add to a project with \"maquette add\"."});
+    project.folder = fs::weakly_canonical(fs::absolute(project.folder));
+    save(project);
+    return project;
+}
+
+Project updateProject(const fs::path& path, const std::function<void(Project&)>& change) {
+    const fs::path folder = locate(path);
+    const RecipeLock lock(folder);
+    Project project = read(folder);
+    refreshHashes(project.inputs);
+    const std::string before = projectToJson(project);
+    change(project);
+    if (project.recovered || projectToJson(project) != before) save(project);
+    return project;
+}
+
+}  // namespace maquette

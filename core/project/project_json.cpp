@@ -1,0 +1,143 @@
+#include "core/project/project_json.h"
+
+#include <nlohmann/json.hpp>
+
+#include "core/base/error.h"
+
+namespace maquette {
+namespace {
+
+using Json = nlohmann::json;
+
+/// File names need not be UTF-8, as JSON's strings must; those are kept as lists of bytes.
+Json nameToJson(const std::string& name) {
+    Json text = name;
+    const bool valid = text.dump(-1, ' ', false, Json::error_handler_t::ignore) ==
+                       text.dump(-1, ' ', false, Json::error_handler_t::replace);
+    return valid ? text : Json(std::vector<std::uint8_t>(name.begin(), name.end()));
+}
+
+std::string nameFromJson(const Json& json) {
+    if (!json.is_array()) return json.get<std::string>();
+    const auto bytes = json.get<std::vector<std::uint8_t>>();
+    return {bytes.begin(), bytes.end()};
+}
+
+const Json& listIn(const Json& json, const char* key) {
+    static const Json none = Json::array();
+    return json.contains(key) ? json.at(key) : none;
+}
+
+/// Someone who edits the file by hand writes numbers and flags without quotes.
+SettingValues valuesIn(const Json& json, const char* key) {
+    SettingValues values;
+    for (const auto& [name, value] : listIn(json, key).items())
+        values[name] = value.is_string() ? value.get<std::string>() : value.dump();
+    return values;
+}
+
+Json toJson(const Edit& edit) {
+    Json json{{"kind", edit.kind}};
+    for (const std::string& photo : edit.photos) json["photos"].push_back(nameToJson(photo));
+    if (!edit.numbers.empty()) json["numbers"] = edit.numbers;
+    if (!edit.values.empty()) json["values"] = edit.values;
+    if (!edit.previous.empty()) json["previous"] = edit.previous;
+    for (const auto& [photo, pose] : edit.anchors) {
+        std::array<double, 12> rows{};
+        for (int i = 0; i < 12; ++i)
+            rows[i] = i % 4 == 3 ? pose.translation[i / 4] : pose.rotation(i / 4, i % 4);
+        json["anchors"].push_back({{"photo", nameToJson(photo)}, {"camera_from_frame", rows}});
+    }
+    return json;
+}
+
+Edit editFromJson(const Json& json) {
+    Edit edit{.kind = json.at("kind").get<std::string>(),
+              .numbers = listIn(json, "numbers").get<std::vector<double>>(),
+              .values = valuesIn(json, "values"),
+              .previous = valuesIn(json, "previous")};
+    for (const Json& photo : listIn(json, "photos")) edit.photos.push_back(nameFromJson(photo));
+    for (const Json& anchor : listIn(json, "anchors")) {
+        const auto rows = anchor.at("camera_from_frame").get<std::array<double, 12>>();
+        Rigid3d pose;
+        for (int i = 0; i < 12; ++i)
+            (i % 4 == 3 ? pose.translation[i / 4] : pose.rotation(i / 4, i % 4)) = rows[i];
+        edit.anchors.push_back({nameFromJson(anchor.at("photo")), pose});
+    }
+    return edit;
+}
+
+Json toJson(const Branch& branch) {
+    Json json{{"name", nameToJson(branch.name)}, {"stage", branch.stage}};
+    for (const auto& [step, key, value] : branch.changes)
+        json["changes"].push_back({{"step", step}, {"key", key}, {"value", value}});
+    return json;
+}
+
+Branch branchFromJson(const Json& json) {
+    Branch branch{nameFromJson(json.at("name")), json.at("stage").get<std::string>()};
+    for (const Json& change : listIn(json, "changes"))
+        branch.changes.push_back({change.at("step").get<int>(), change.at("key").get<std::string>(),
+                                  change.at("value").get<std::string>()});
+    return branch;
+}
+
+Project fromJson(const Json& json, const std::filesystem::path& folder) {
+    if (json.at("format").get<int>() > kProjectFormat)
+        throw Error({.code = "newer_project",
+                     .subject = folder.string(),
+                     .cause = "a newer Maquette saved this project",
+                     .remedy = "Open it with that release or a later one."});
+    Project project{
+        .folder = folder, .kind = json.at("kind").get<std::string>(), .settings = valuesIn(json, "settings")};
+    for (const Json& input : json.at("inputs"))
+        project.inputs.push_back({nameFromJson(input.at("name")),
+                                  (folder / nameFromJson(input.at("path"))).lexically_normal(),
+                                  input.at("hash").get<std::string>(), input.value("bytes", std::uint64_t{0}),
+                                  input.value("modified", std::int64_t{0})});
+    for (const Json& edit : listIn(json, "edits")) project.edits.push_back(editFromJson(edit));
+    project.editsApplied = std::min(json.value("edits_applied", project.edits.size()), project.edits.size());
+    for (const Json& branch : listIn(json, "branches")) project.branches.push_back(branchFromJson(branch));
+    return project;
+}
+
+}  // namespace
+
+std::string projectToJson(const Project& project) {
+    Json json{{"format", kProjectFormat},
+              {"kind", project.kind},
+              {"settings", project.settings},
+              {"edits_applied", project.editsApplied}};
+    json["inputs"] = json["edits"] = json["branches"] = Json::array();
+    for (const Input& input : project.inputs)
+        json["inputs"].push_back(
+            {{"name", nameToJson(input.name)},
+             {"path", nameToJson(input.path.lexically_proximate(project.folder).generic_string())},
+             {"hash", input.hash},
+             {"bytes", input.bytes},
+             {"modified", input.modified}});
+    for (const Edit& edit : project.edits) json["edits"].push_back(toJson(edit));
+    for (const Branch& branch : project.branches) json["branches"].push_back(toJson(branch));
+    return json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+Project projectFromJson(const std::string& text, const std::filesystem::path& folder) {
+    const auto damaged = [&](const std::string& detail) {
+        return Error({.code = "damaged_project",
+                      .subject = (folder / "project.json").string(),
+                      .cause = "it is damaged (" + detail + ")",
+                      .remedy = "Restore it from a backup, or make the project again."});
+    };
+    const auto limitNesting = [&](int depth, Json::parse_event_t, Json&) {
+        if (depth > 32) throw damaged("it is nested too deeply");
+        return true;
+    };
+    try {
+        return fromJson(Json::parse(text, limitNesting), folder);
+    } catch (const Json::exception& error) {
+        const std::string detail = error.what();
+        throw damaged(detail.substr(detail.find(' ') + 1));
+    }
+}
+
+}  // namespace maquette

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/project/project.h"
+
+namespace maquette {
+
+/// Raise it whenever an older release would misread a project, and add a migration and a saved test project.
+inline constexpr int kProjectFormat = 1;
+
+[[nodiscard]] std::string projectToJson(const Project& project);
+/// Throws `damaged_project` or `newer_project`.
+[[nodiscard]] Project projectFromJson(const std::string& text, const std::filesystem::path& folder);
+
+}  // namespace maquette

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "core/project/transfers.h"
+
+namespace maquette {
+
+/// A project's results: immutable, checksummed files, written beside the computation, with the recent ones
+/// kept in the back end's memory. Any thread may call it.
+class ResultStore {
+public:
+    /// `Forget` suits a result that another program may replace, or that is not read again.
+    enum class Retain { Keep, Forget };
+    enum class Check { Header, Contents };
+
+    ResultStore(const std::filesystem::path& projectFolder, Backend& backend);
+    /// Waits for the files being written.
+    ~ResultStore();
+
+    [[nodiscard]] Backend& backend() const;
+
+    /// Returns at once, unless the writers are far behind. Throws if an earlier write failed.
+    template <class T>
+    void put(const std::string& name, const std::shared_ptr<const T>& value, Retain retain = Retain::Keep) {
+        // Writing changes nothing; one function serves both directions, hence the cast.
+        putErased(name, value, retain, [value](Archive& archive) { archive(const_cast<T&>(*value)); });
+    }
+
+    /// Null if the result is missing or damaged. A name always goes with the same type.
+    template <class T>
+    [[nodiscard]] std::shared_ptr<const T> get(const std::string& name, Retain retain = Retain::Keep) {
+        return std::static_pointer_cast<const T>(getErased(name, retain, [](Archive& archive) {
+            const auto value = std::make_shared<T>();
+            archive(*value);
+            return std::shared_ptr<const void>(value);
+        }));
+    }
+
+    /// Empty if the result is missing or, as far as `check` looks, damaged.
+    [[nodiscard]] std::string checksumOf(const std::string& name, Check check = Check::Header);
+    [[nodiscard]] bool hasAny(const std::string& prefix, const std::string& suffix) const;
+    void remove(const std::string& name);
+    /// Waits until all is on disk. Throws if a write failed.
+    void flush();
+
+private:
+    using Encode = std::function<void(Archive&)>;
+    using Decode = std::shared_ptr<const void> (*)(Archive&);
+    void putErased(const std::string& name, std::shared_ptr<const void> value, Retain retain, Encode encode);
+    std::shared_ptr<const void> getErased(const std::string& name, Retain retain, Decode decode);
+
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace maquette
