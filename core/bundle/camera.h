@@ -4,6 +4,13 @@
 #include "core/base/rigid.h"
 #include "core/base/sums.h"
 
+/// Unrolls a loop over the slots on the CPU too, where that keeps the derivatives out of memory.
+#ifdef __CUDACC__
+#define MAQUETTE_UNROLL_SLOTS MAQUETTE_UNROLL
+#else
+#define MAQUETTE_UNROLL_SLOTS _Pragma("GCC unroll 14")
+#endif
+
 namespace maquette::bundle {
 
 // A camera's unknowns have fixed slots: a turn about its centre (0 to 2) and a shift (3 to 5), both in its
@@ -78,7 +85,7 @@ struct Derivatives {
 
     MAQUETTE_HD Vec2<T> times(const SlotValues<T>& step) const {
         Vec2<T> sum;
-        MAQUETTE_UNROLL
+        MAQUETTE_UNROLL_SLOTS
         for (int slot = 0; slot < kSlots; ++slot) sum += bySlot[slot] * step[slot];
         return sum;
     }

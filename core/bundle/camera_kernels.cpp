@@ -10,6 +10,19 @@ namespace {
 
 /// Observations staged at a time: few enough to stay in the first-level cache.
 constexpr int kBatch = 32;
+/// A camera's observations lie all over the arrays, so each is fetched this many turns before its own.
+constexpr int kLookAhead = 6;
+
+template <class T>
+void prefetch(const T* first, std::size_t count = 1) {
+    constexpr std::size_t kCacheLine = 64;
+    for (std::size_t byte = 0; byte < count * sizeof(T); byte += kCacheLine)
+        __builtin_prefetch(reinterpret_cast<const char*>(first) + byte);
+}
+
+Sighting sightingAhead(const TrackView& tracks, int index, int turns = kLookAhead) {
+    return tracks.byCamera[minOf(index + turns, tracks.byCamera.count() - 1)];
+}
 
 /// Calls `body` with the number of registers that a row of a block fills, as a constant.
 template <class Body>
@@ -59,11 +72,18 @@ void sumSegment(const SumSegments<T> kernel, int index) {
     const Camera<T> camera = kernel.at.frames[segment.camera].camera;
     double* const sums = &kernel.segmentSums[std::size_t(index) * kernel.shape.sumsSize()];
     std::fill_n(sums, kernel.shape.sumsSize(), 0.0);
+    const std::size_t couplingSize = kernel.couplings.empty() ? 0 : 3 * kernel.shape.stride;
     double staged[kBatch * (4 * 16 + 2)];
     for (int first = segment.begin; first < segment.end; first += kBatch) {
         const int count = minOf(kBatch, segment.end - first);
-        for (int i = 0; i < count; ++i)
+        for (int i = 0; i < count; ++i) {
+            const Sighting ahead = sightingAhead(kernel.at.tracks, first + i);
+            prefetch(&kernel.at.factors[ahead.point]);
+            prefetch(&kernel.at.scales[ahead.observation]);
+            prefetch(&kernel.at.residuals[ahead.observation]);
+            prefetch(kernel.couplings.data + ahead.observation * couplingSize, couplingSize);
             kernel.stage(camera, kernel.at.tracks.byCamera[first + i], staged + i * kernel.stagedCount(), 1);
+        }
         withRegisters(kernel.shape,
                       [&](auto registers) { addStaged<registers>(staged, count, kernel.shape, sums); });
     }
@@ -101,6 +121,11 @@ void multiplyRow(const MultiplyPairs<T> kernel, int camera) {
         if (kernel.index(camera, other) >= 0) std::fill_n(blockWith(other), kernel.shape.size(), 0.0);
     for (int i = tracks.segments[firstSegment].begin; i < tracks.segments[endSegment - 1].end; ++i) {
         const Sighting own = tracks.byCamera[i];
+        prefetch(&tracks.pointStart[sightingAhead(tracks, i).point]);
+        const Sighting ahead = sightingAhead(tracks, i, 2);
+        const int aheadStart = tracks.pointStart[ahead.point];
+        prefetch(&tracks.cameraOf[aheadStart]);
+        prefetch(&kernel.couplings[aheadStart * kCoupling], (ahead.observation - aheadStart + 1) * kCoupling);
         std::array<double, kCoupling> left{};
         std::copy_n(&kernel.couplings[own.observation * kCoupling], kCoupling, left.begin());
         for (int other = tracks.pointStart[own.point]; other < own.observation; ++other)

@@ -46,7 +46,7 @@ struct SumSegments {
             }
             ++column;
         };
-        MAQUETTE_UNROLL
+        MAQUETTE_UNROLL_SLOTS
         for (int slot = 0; slot < kSlots; ++slot)
             if (camera.isFree(slot)) append(d.bySlot[slot]);
         while (column < stride) append({});
@@ -90,7 +90,7 @@ struct ProjectResponses {
         const Derivatives<T> d =
             differentiate(frame.camera, response.position, at.scales[sighting.observation]);
         const Vec2<T> shift = d.times(frame.step) - d.byPoint.times(response.step);
-        MAQUETTE_UNROLL
+        MAQUETTE_UNROLL_SLOTS
         for (int slot = 0; slot < kSlots; ++slot) sum[slot] += dot(d.bySlot[slot], shift);
     }
 
