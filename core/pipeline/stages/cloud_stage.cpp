@@ -1,10 +1,32 @@
-#include "core/pipeline/stage.h"
+#include "core/pipeline/stages/depth_stage.h"
+#include "core/pipeline/stages/undistorted_photos.h"
+#include "core/pipeline/trim.h"
+#include "core/stereo/fusion.h"
 
 namespace maquette {
+namespace {
+
+DeviceCloud fusePhotos(StageContext& context) {
+    const auto model = context.input<SparseModel>("cameras");
+    const auto mapOf = [&](int photo) { return context.input<StereoMap>("depth", photo); };
+    std::vector<ViewPlan> plans = planViews(*model, 1);
+    UndistortedPhotos<DeviceImage<Rgba8>> colors(
+        context, *model, workOrder(plans), [&](int photo) { return mapOf(photo)->camera; },
+        [](int, DeviceImage<Rgba8> image) { return image; });
+    FusionSolver solver(context.backend(), std::move(plans), [&](int photo) {
+        return FusionInput{mapOf(photo), colors.get(photo)};
+    });
+    context.drive(solver);
+    return solver.cloud();
+}
+
+}  // namespace
 
 Stage cloudStage() {
-    return {
-        .name = "cloud", .settings = {}, .run = [](StageContext&) { require(false, "the stage exists"); }};
+    return {.name = "cloud",
+            .editKinds = {"crop", "erase_points"},
+            .effort = 2,
+            .run = [](StageContext& context) { outputCloud(context, [&] { return fusePhotos(context); }); }};
 }
 
 }  // namespace maquette
