@@ -1,10 +1,62 @@
+#include "core/pipeline/frames.h"
 #include "core/pipeline/stage.h"
+#include "core/project/transfers.h"
+#include "core/sfm/sfm_solver.h"
 
 namespace maquette {
+namespace {
+
+LensTrust trustIn(LensSource source) {
+    if (source == LensSource::User) return LensTrust::Fixed;
+    return source == LensSource::Exif ? LensTrust::Exif : LensTrust::Unknown;
+}
+
+SfmInput sfmInputOf(const StageContext& context, const CameraPriors& priors) {
+    SfmInput input{.pairs = *context.input<std::vector<PhotoPair>>("matches")};
+    for (std::size_t lens = 0; lens < priors.lenses.size(); ++lens)
+        input.lenses.push_back({priors.lenses[lens], trustIn(priors.sources[lens])});
+    for (int index = 0; index < int(context.photos().size()); ++index) {
+        SfmPhoto& photo =
+            input.photos.emplace_back(SfmPhoto{context.photos()[index].name, priors.lensOfPhoto[index]});
+        if (const auto features = context.input<Features>("features", index)) {
+            photo.keypoints = features->keypoints;
+            photo.colors = features->colors;
+        }
+    }
+    return input;
+}
+
+void noteFigures(StageContext& context, const SparseModel& model) {
+    double errorSum = 0;
+    for (const TiePoint& point : model.points) errorSum += point.errorPx;
+    context.note("photos_placed", model.placedCount());
+    context.note("points", double(model.points.size()));
+    context.note("mean_error_px", errorSum / double(maxOf<std::size_t>(model.points.size(), 1)));
+}
+
+void runCameras(StageContext& context) {
+    const CameraPriors priors = cameraPriors(context.photos(), context.options<CameraOptions>());
+    SfmSolver solver(context.backend(), sfmInputOf(context, priors), context.options<SfmOptions>());
+    context.drive(solver);
+    SfmResult result = solver.takeResult();
+
+    std::vector<int> orientations;
+    for (const PhotoInfo& info : priors.infos) orientations.push_back(info.orientation);
+    standUpright(result.model, orientations);
+    for (int photo = 0; photo < int(result.reasons.size()); ++photo)
+        if (!result.reasons[photo].empty()) context.leaveOut(photo, result.reasons[photo]);
+    for (const Warning& warning : result.warnings) context.warn(warning);
+    noteFigures(context, result.model);
+    context.output(std::move(result.model));
+}
+
+}  // namespace
 
 Stage camerasStage() {
-    return {
-        .name = "cameras", .settings = {}, .run = [](StageContext&) { require(false, "the stage exists"); }};
+    return {.name = "cameras",
+            .settings = {settingsOf<CameraOptions>, settingsOf<SfmOptions>},
+            .effort = 2,
+            .run = runCameras};
 }
 
 }  // namespace maquette
