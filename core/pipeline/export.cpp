@@ -1,6 +1,7 @@
 #include "core/pipeline/export.h"
 
 #include "core/base/text.h"
+#include "core/io/colmap.h"
 #include "core/io/ply_writer.h"
 #include "core/pipeline/frames.h"
 
@@ -76,7 +77,7 @@ void exportResults(const Workspace& workspace, const ExportRequest& request) {
         transform(model, frame);
         std::vector<std::string> names;
         for (const Photo& photo : workspace.photos()) names.push_back(photo.name);
-        // COLMAP
+        writeColmap(request.cameras, model, names);
     }
     if (!request.cloud.empty())
         writeGeometry(request.cloud, download(*workspace.result<DeviceCloud>("cloud")), frame);

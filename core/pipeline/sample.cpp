@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "core/base/sparse_model.h"
+#include "core/io/colmap.h"
 #include "core/io/image_file.h"
 #include "core/pipeline/job_queue.h"
 #include "core/synthetic/sample_scenes.h"
@@ -23,7 +23,7 @@ std::filesystem::path writeSample(const std::filesystem::path& folder, const Sam
         writeJpeg(folder / "images" / names.back(), synthetic::render(scene, camera).color, {.quality = 95});
         truth.photos.push_back({.placed = true, .cameraFromWorld = camera.cameraFromWorld});
     }
-    // COLMAP
+    writeColmap(folder / "truth", truth, names, ColmapFormat::Text);
     return folder / "images";
 }
 

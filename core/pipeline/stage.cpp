@@ -44,6 +44,7 @@ void StageContext::driveSolver(Solver& solver, const Unit& unit, const LiveSetti
         record.progress = unit.progressFrom + (unit.progressTo - unit.progressFrom) * done;
         if (record.photo < 0) record.photo = unit.photo;
         if (record.otherPhoto < 0) record.otherPhoto = unit.otherPhoto;
+        if (record.snapshot) backend().synchronize();  // The window reads it beside the queue.
         request_.timeline->append(stage_.name, std::move(record), exact_ && watch != Watch::None);
         ++stepCount_;
         control_.countStep();
