@@ -14,17 +14,19 @@ constexpr double kMaxDeviation = 0.002;
 
 /// False if the lens cannot have the part.
 bool setFree(LensPart part, const LensGuess& guess, Lensd& lens, LensFreedom& freedom) {
-    if (guess.trust == LensTrust::Fixed) return false;
+    if (guess.trust == LensTrust::Fixed && part != LensPart::SecondRadial) return false;
     const bool isFisheye = lens.model == LensModel::Fisheye;
     switch (part) {
     case LensPart::Principal: return freedom.principal = true;
     case LensPart::SecondRadial:
-        if (!isFisheye) lens.model = LensModel::Radial;
+        if (lens.model == LensModel::SimpleRadial) lens.model = LensModel::Radial;
         return freedom.k2 = true;
     case LensPart::Aspect:
         if (!isFisheye) lens.model = LensModel::OpenCv;
         return freedom.aspect = true;
     case LensPart::Tangential:
+        // It would stand in for a principal point that the photos could not fix.
+        if (!freedom.principal) return false;
         if (!isFisheye) lens.model = LensModel::OpenCv;
         return freedom.higher = true;
     }

@@ -11,20 +11,45 @@ namespace {
 /// Fewer agreeing matches than this share suggest a look-alike of the place, not the place.
 constexpr double kMinInlierShare = 0.25;
 
-AbsolutePose locate(const Scene& scene, int photo, const SfmOptions& options) {
+constexpr int kMinTies = 4;
+
+std::vector<Landmark> landmarksOf(const Scene& scene, int photo, bool onlyTies) {
     std::vector<Landmark> landmarks;
-    for (const int sighting : scene.tracks->ofPhoto[photo]) {
-        const int track = scene.tracks->trackOf[sighting];
-        if (scene.supports[track] > 0)
-            landmarks.push_back(
-                {scene.positions[track], scene.tracks->sightings[sighting].pixel.as<double>()});
+    for (const int index : scene.tracks->ofPhoto[photo]) {
+        const int track = scene.tracks->trackOf[index];
+        const Sighting& sighting = scene.tracks->sightings[index];
+        if (scene.supports[track] > 0 && (!onlyTies || sighting.isMarkedByHand()))
+            landmarks.push_back({scene.positions[track], sighting.pixel.as<double>()});
     }
+    return landmarks;
+}
+
+AbsolutePose locate(const Scene& scene, int photo, const std::vector<Landmark>& landmarks, const SfmOptions& options) {
     const int lens = scene.photos[photo].lens;
     return estimateAbsolutePose(
         landmarks, scene.lenses[lens],
         {.maxErrorPx = kNewPhotoSlack * options.maxErrorPx * pixelScale(scene.lenses[lens]),
          .findFocal = scene.guesses[lens].trust != LensTrust::Fixed && !scene.lensIsInUse(lens),
          .seed = std::uint32_t(photo)});
+}
+
+void place(Scene& scene, int photo, const AbsolutePose& pose) {
+    scene.photos[photo].placed = true;
+    scene.photos[photo].cameraFromWorld = pose.cameraFromWorld;
+    scene.lenses[scene.photos[photo].lens] = pose.lens;
+}
+
+std::vector<int> placeByTies(Scene& scene, const SfmOptions& options) {
+    std::vector<int> placed;
+    for (int photo = 0; photo < int(scene.photos.size()); ++photo) {
+        if (scene.photos[photo].placed) continue;
+        const std::vector<Landmark> ties = landmarksOf(scene, photo, true);
+        const AbsolutePose pose = locate(scene, photo, ties, options);
+        if (pose.inlierCount < maxOf(kMinTies, int(ties.size()) / 2 + 1)) continue;
+        place(scene, photo, pose);
+        placed.push_back(photo);
+    }
+    return placed;
 }
 
 }  // namespace
@@ -42,7 +67,7 @@ std::vector<int> Registrar::nextCandidates(const Scene& scene, const SfmOptions&
         if (!scene.photos[photo].placed) counts[photo] = landmarkCount(scene, int(photo));
     });
     for (int photo = 0; photo < int(counts.size()); ++photo)
-        if (counts[photo] >= options.minInliers && counts[photo] > 1.2 * attempts_[photo].landmarkCount)
+        if (counts[photo] >= options.minInliers && counts[photo] > 1.2 * landmarksWhenTried_[photo])
             ranked.push_back(photo);
     std::stable_sort(ranked.begin(), ranked.end(), [&](int a, int b) { return counts[a] > counts[b]; });
 
@@ -64,22 +89,33 @@ std::vector<int> Registrar::placeBatch(Scene& scene, const SfmOptions& options) 
     std::vector<int> placed;
     while (placed.empty()) {
         const std::vector<int> candidates = nextCandidates(scene, options);
-        if (candidates.empty()) break;
+        if (candidates.empty()) return placeByTies(scene, options);
         std::vector<AbsolutePose> poses(candidates.size());
-        parallelFor(poses.size(), [&](std::size_t i) { poses[i] = locate(scene, candidates[i], options); });
+        parallelFor(poses.size(), [&](std::size_t i) { poses[i] = locate(scene, candidates[i], landmarksOf(scene, candidates[i], false), options); });
         for (std::size_t i = 0; i < poses.size(); ++i) {
             const int photo = candidates[i];
-            const Attempt attempt = attempts_[photo] = {landmarkCount(scene, photo), poses[i].inlierCount};
-            if (attempt.inlierCount <
-                maxOf<double>(options.minInliers, kMinInlierShare * attempt.landmarkCount))
+            const int landmarks = landmarksWhenTried_[photo] = landmarkCount(scene, photo);
+            if (poses[i].inlierCount <
+                maxOf<double>(options.minInliers, kMinInlierShare * landmarks))
                 continue;
-            scene.photos[photo].placed = true;
-            scene.photos[photo].cameraFromWorld = poses[i].cameraFromWorld;
-            scene.lenses[scene.photos[photo].lens] = poses[i].lens;
+            place(scene, photo, poses[i]);
             placed.push_back(photo);
         }
     }
     return placed;
+}
+
+bool dropUnsupported(Scene& scene, const SfmOptions& options) {
+    bool dropped = false;
+    for (int photo = 0; photo < int(scene.photos.size()) && scene.placedCount() > 2; ++photo) {
+        if (!scene.photos[photo].placed) continue;
+        int agreeing = 0;
+        for (const int sighting : scene.tracks->ofPhoto[photo]) agreeing += scene.agrees[sighting];
+        if (2 * agreeing >= options.minInliers || int(landmarksOf(scene, photo, true).size()) >= kMinTies) continue;
+        scene.photos[photo].placed = false;
+        dropped = true;
+    }
+    return dropped;
 }
 
 }  // namespace maquette::sfm

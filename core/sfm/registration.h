@@ -12,23 +12,21 @@ inline constexpr double kNewPhotoSlack = 2;
 /// Adds photos to a scene, in batches of those that see the most of its points.
 class Registrar {
 public:
-    /// The newest attempt to place a photo.
-    struct Attempt {
-        int landmarkCount = 0, inlierCount = 0;
-    };
-
-    explicit Registrar(int photoCount = 0) : attempts_(photoCount) {}
+    explicit Registrar(int photoCount = 0) : landmarksWhenTried_(photoCount) {}
 
     /// Places the next batch and returns it; empty if no photo can be placed. A photo that failed is tried
     /// again once it sees clearly more points, or after `forgetFailures`.
     [[nodiscard]] std::vector<int> placeBatch(Scene& scene, const SfmOptions& options);
-    void forgetFailures() { attempts_.assign(attempts_.size(), {}); }
+    void forgetFailures() { landmarksWhenTried_.assign(landmarksWhenTried_.size(), 0); }
 
 private:
     std::vector<int> nextCandidates(const Scene& scene, const SfmOptions& options) const;
 
-    std::vector<Attempt> attempts_;
+    std::vector<int> landmarksWhenTried_;
 };
+
+/// Takes out the photos that hardly any point agrees with any more, and says whether there were some.
+bool dropUnsupported(Scene& scene, const SfmOptions& options);
 
 /// How many of the scene's points the photo has a match with.
 [[nodiscard]] int landmarkCount(const Scene& scene, int photo);

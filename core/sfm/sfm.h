@@ -17,7 +17,7 @@ namespace maquette {
 enum class LensTrust {
     Unknown,  ///< Only the size is known.
     Exif,     ///< The focal length is probably right.
-    Fixed,    ///< The user gave it, so nothing is refined.
+    Fixed,    ///< The user gave it, so only its distortion is refined.
 };
 
 struct LensGuess {
@@ -32,10 +32,19 @@ struct SfmPhoto {
     std::vector<Rgba8> colors;  ///< One for each keypoint.
 };
 
+/// Where the user has marked a point in a photo.
+struct Mark {
+    int photo = 0;
+    Vec2f pixel;
+};
+
 struct SfmInput {
     std::vector<LensGuess> lenses;
     std::vector<SfmPhoto> photos;
     std::vector<PhotoPair> pairs;
+    /// Points marked by hand, each in two photos or more. Four place a photo that its matches cannot. Their
+    /// observations have the keypoint -1.
+    std::vector<std::vector<Mark>> ties;
 };
 
 enum class LensDetail {

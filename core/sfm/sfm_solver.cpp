@@ -229,6 +229,7 @@ private:
 
     const char* finish() {
         triangulate(scene_, limits());
+        if (dropUnsupported(scene_, options)) triangulate(scene_, limits());
         normalizeFrame(scene_);
         parts_.front() = scene_;
         result = resultOf(parts_, input_, options);

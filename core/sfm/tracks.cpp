@@ -97,6 +97,12 @@ Tracks tracksOf(const KeypointSets& sets, const SfmInput& input) {
             if (slot >= 0) tracks.sightings[slot++] = {photo, i, keypoints[i].position, keypoints[i].scale};
         }
     }
+    // A hand is about as exact as the detector is on a blob of this size.
+    constexpr float kScaleOfAMark = 15;
+    for (const std::vector<Mark>& tie : input.ties) {
+        for (const Mark& mark : tie) tracks.sightings.push_back({mark.photo, -1, mark.pixel, kScaleOfAMark});
+        tracks.starts.push_back(int(tracks.sightings.size()));
+    }
     tracks.index(int(input.photos.size()));
     return tracks;
 }

@@ -13,12 +13,14 @@ struct Sighting {
     int photo = 0, keypoint = 0;
     Vec2f pixel;
     float scale = 0;
+
+    [[nodiscard]] bool isMarkedByHand() const { return keypoint < 0; }
 };
 
 /// Sets of keypoints that matches chain together, with at most one keypoint of a photo in each.
 struct Tracks {
     std::vector<int> starts{0};       ///< Track t owns the sightings from starts[t] up to starts[t + 1].
-    std::vector<Sighting> sightings;  ///< In the order of their photos within a track.
+    std::vector<Sighting> sightings;  
     std::vector<int> trackOf;         ///< For each sighting.
     std::vector<std::vector<int>> ofPhoto;  ///< The sightings in each photo.
 

@@ -133,6 +133,26 @@ private slots:
         QVERIFY(result.reasons[11].find("blurred") != std::string::npos);
     }
 
+    void tiesAttachAPhotoWithNoMatches() {
+        FETCH_BACKEND();
+        const Capture capture = test::orbit(7, testLens(1100));
+        SfmInput input = test::inputOf(capture);
+        std::erase_if(input.pairs, [](const PhotoPair& pair) { return pair.second == 6; });
+        const SfmResult without = solveCameras(backend, input);
+        QVERIFY(without.reasons[6].find("matches none") != std::string::npos);
+        Random random(4);
+        for (const Vec3d& point : test::pointsInBox(5, {}, {1, 1, 1})) {
+            std::vector<Mark>& tie = input.ties.emplace_back();
+            for (const int photo : {2, 4, 6}) {
+                const Vec2d pixel = capture.lenses[0].project(capture.shots[photo].cameraFromWorld * point);
+                tie.push_back({photo, pixel.as<float>() + Vec2f{random.normal(), random.normal()}});
+            }
+        }
+        const SparseModel model = solveCameras(backend, input).model;
+        QCOMPARE(model.placedCount(), 7);
+        QCOMPARE_LT(test::cameraError(model, capture), 0.03);
+    }
+
     void refusesPhotosFromOneSpotOrWithNothingInCommon() {
         FETCH_BACKEND();
         for (const Lensd& lens : {testLens(700, -0.1), testLens(2500)}) {

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "core/pipeline/frames.h"
 #include "core/pipeline/stage.h"
 #include "core/project/transfers.h"
@@ -11,8 +13,23 @@ LensTrust trustIn(LensSource source) {
     return source == LensSource::Exif ? LensTrust::Exif : LensTrust::Unknown;
 }
 
+/// Marks in photos that no longer take part are left out.
+std::vector<std::vector<Mark>> tiesOf(const StageContext& context) {
+    std::vector<std::vector<Mark>> ties;
+    for (const Edit* edit : context.edits()) {
+        std::vector<Mark> marks;
+        for (int photo = 0; photo < int(context.photos().size()); ++photo) {
+            const std::size_t at = std::find(edit->photos.begin(), edit->photos.end(), context.photos()[photo].name) - edit->photos.begin();
+            if (at < edit->photos.size() && 2 * at + 1 < edit->numbers.size())
+                marks.push_back({photo, Vec2d{edit->numbers[2 * at], edit->numbers[2 * at + 1]}.as<float>()});
+        }
+        if (marks.size() >= 2) ties.push_back(std::move(marks));
+    }
+    return ties;
+}
+
 SfmInput sfmInputOf(const StageContext& context, const CameraPriors& priors) {
-    SfmInput input{.pairs = *context.input<std::vector<PhotoPair>>("matches")};
+    SfmInput input{.pairs = *context.input<std::vector<PhotoPair>>("matches"), .ties = tiesOf(context)};
     for (std::size_t lens = 0; lens < priors.lenses.size(); ++lens)
         input.lenses.push_back({priors.lenses[lens], trustIn(priors.sources[lens])});
     for (int index = 0; index < int(context.photos().size()); ++index) {
@@ -55,7 +72,7 @@ void runCameras(StageContext& context) {
 Stage camerasStage() {
     return {.name = "cameras",
             .settings = {settingsOf<CameraOptions>, settingsOf<SfmOptions>},
-            .effort = 2,
+            .editKinds = {"tie"}, .effort = 2,
             .run = runCameras};
 }
 
