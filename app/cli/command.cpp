@@ -13,7 +13,7 @@ namespace maquette::cli {
 std::vector<Command> allCommands() {
     return {
         reconstructCommand(), demoCommand(), newCommand(),    addCommand(),    setCommand(),
-        editCommand(),        runCommand(),  statusCommand(), exportCommand(),
+        editCommand(),        runCommand(),  statusCommand(), exportCommand(), adjustCommand(),
     };
 }
 

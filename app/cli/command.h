@@ -68,5 +68,6 @@ struct Command {
 [[nodiscard]] Command runCommand();
 [[nodiscard]] Command statusCommand();
 [[nodiscard]] Command exportCommand();
+[[nodiscard]] Command adjustCommand();
 
 }  // namespace maquette::cli

@@ -12,7 +12,7 @@ namespace maquette {
 /// Throws the Errors `unreadable` and `bad_bal`.
 [[nodiscard]] BundleProblem readBal(const std::filesystem::path& path);
 
-/// Of each lens it keeps fx, k1 and k2.
+/// Of each lens it keeps fx, k1 and k2. The format has no principal point, so that is taken off the pixels.
 void writeBal(const std::filesystem::path& path, const BundleProblem& problem);
 
 }  // namespace maquette
