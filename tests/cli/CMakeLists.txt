@@ -1,0 +1,2 @@
+maquette_add_tests(.)
+add_dependencies(test-cli maquette)
