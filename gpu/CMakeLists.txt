@@ -7,3 +7,8 @@ target_link_libraries(gpu-kernels PUBLIC core PRIVATE CUDA::cudart_static)
 add_library(gpu INTERFACE)
 target_link_libraries(gpu INTERFACE $<LINK_LIBRARY:WHOLE_ARCHIVE,gpu-kernels>)
 target_compile_definitions(gpu INTERFACE MAQUETTE_WITH_CUDA)
+
+if(MAQUETTE_GUI)
+    add_library(gpu-interop STATIC interop/cuda_uploader.cpp)
+    target_link_libraries(gpu-interop PUBLIC gpu PRIVATE CUDA::cudart_static)
+endif()

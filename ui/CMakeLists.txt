@@ -1,0 +1,13 @@
+set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")  # Widgets gain nothing from more, and compile faster.
+
+maquette_glob(sources *.cpp)
+add_library(ui STATIC ${sources})
+set_target_properties(ui PROPERTIES AUTOMOC ON AUTOGEN_ORIGIN_DEPENDS OFF)
+target_link_libraries(ui PUBLIC core Qt6::OpenGLWidgets)
+target_precompile_headers(ui PRIVATE
+    <QApplication> <QBoxLayout> <QLabel> <QMatrix4x4> <QMouseEvent> <QOpenGLExtraFunctions> <QOpenGLWidget>
+    <QPainter> <QPointer> <QTimer> <QToolButton> <condition_variable> <filesystem> <functional> <map> <thread>)
+
+file(GLOB_RECURSE resources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+     ../resources/*.glsl ../resources/*.html ../resources/*.qss ../resources/*.txt ../resources/*.png)
+qt_add_resources(ui resources BASE ../resources PREFIX / FILES ${resources})

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <QDialog>
+
+#include "core/pipeline/export.h"
+#include "ui/session/session.h"
+
+class QCheckBox;
+class QComboBox;
+class QGridLayout;
+class QLabel;
+class QLineEdit;
+class QPlainTextEdit;
+class QPushButton;
+
+namespace maquette {
+
+/// Chooses what to write where, and shows the command that does the same. It deletes itself when closed.
+class ExportDialog : public QDialog {
+public:
+    ExportDialog(Session& session, QWidget* parent);
+
+private:
+    struct Product;
+    struct Row {
+        const Product* product;
+        QCheckBox* wanted;
+        QLineEdit* path;
+    };
+
+    void addRow(QGridLayout& grid, const Product& product);
+    void browse(const Row& row);
+    [[nodiscard]] ExportRequest request() const;
+    void refresh();
+    void start();
+
+    Session& session_;
+    std::vector<Row> rows_;
+    QComboBox* up_;
+    QPlainTextEdit* command_;
+    QLabel* problem_;
+    QPushButton* export_;
+};
+
+}  // namespace maquette

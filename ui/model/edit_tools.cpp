@@ -1,0 +1,264 @@
+#include "ui/model/edit_tools.h"
+
+#include <QAction>
+#include <QLineEdit>
+#include <QMouseEvent>
+#include <QPainter>
+
+#include "core/base/text.h"
+#include "core/pipeline/edits.h"
+#include "ui/theme.h"
+#include "ui/widgets.h"
+
+namespace maquette {
+namespace {
+
+class CropTool final : public EditTool {
+public:
+    explicit CropTool(Context context) : EditTool(std::move(context)) {
+        const std::vector<Vec3f> points = viewport().sampleModel();
+        if (!points.empty()) corners_[0] = corners_[1] = display().toDisplay(points[0]);
+        for (const Vec3f& point : points) {
+            corners_[0] = lowest(corners_[0], display().toDisplay(point));
+            corners_[1] = highest(corners_[1], display().toDisplay(point));
+        }
+        const Vec3f margin = Vec3f{1, 1, 1} * (0.02f * norm(corners_[1] - corners_[0]) + 1e-6f);
+        corners_[0] -= margin;
+        corners_[1] += margin;
+        QWidget* remove = keyedButton("Remove crop", {}, [this] { apply([](const Workspace&) { return uncropEdit(); }, true); }, "");
+        const std::vector<const Edit*> crops = context_.session.workspace()->project().editsOf({"crop"});
+        layRow(this, {makeLabel("Drag the sides of the box."), remove,
+                      keyedButton("Crop", {Qt::Key_Return, Qt::Key_Enter}, [this] { crop(); })}, 8);
+        remove->setHidden(crops.empty() || crops.back()->numbers.empty());
+        preview();
+    }
+
+    bool press(const QMouseEvent& event) override {
+        hover(event.position());
+        return side_ >= 0;
+    }
+
+    void hover(QPointF position) override {
+        side_ = -1;
+        double least = 14;
+        for (int side = 0; side < 6; ++side) {
+            const std::optional<QPointF> at = onScreen(centreOf(side));
+            if (!at || QLineF(*at, position).length() >= least) continue;
+            least = QLineF(*at, position).length();
+            side_ = side;
+        }
+    }
+
+    /// Moves the side to where its axis passes nearest to the cursor's ray.
+    void drag(QPointF position) override {
+        const int axis = side_ / 2, end = side_ % 2;
+        const Vec3f eye = display().toDisplay(viewport().camera().cameraFromWorld.centre());
+        const Vec3f ray = normalized(display().toDisplay(viewport().unproject(position, 1)) - eye);
+        const Vec3f offset = eye - centreOf(side_);
+        const float sineSquared = 1 - square(ray[axis]), thinnest = 0.005f * norm(corners_[1] - corners_[0]);
+        if (sineSquared < 0.01f) return;
+        const float wanted = corners_[end][axis] + (offset[axis] - ray[axis] * dot(offset, ray)) / sineSquared;
+        corners_[end][axis] = end == 0 ? minOf(wanted, corners_[1][axis] - thinnest) : maxOf(wanted, corners_[0][axis] + thinnest);
+        preview();
+    }
+
+    void paint(QPainter& painter) override {
+        const auto corner = [this](int bits) {
+            return onScreen({corners_[bits & 1].x, corners_[bits >> 1 & 1].y, corners_[bits >> 2].z});
+        };
+        painter.setPen(QPen(theme::withAlpha(theme::kText, 0.7f), 1.2));
+        for (int bits = 0; bits < 8; ++bits)
+            for (const int bit : {1, 2, 4})
+                if ((bits & bit) == 0 && corner(bits) && corner(bits | bit)) painter.drawLine(*corner(bits), *corner(bits | bit));
+        for (int side = 0; side < 6; ++side)
+            if (const std::optional<QPointF> at = onScreen(centreOf(side)))
+                paintHandle(painter, *at, side == side_ ? theme::kText : theme::kAxisColors[side / 2]);
+    }
+
+private:
+    [[nodiscard]] const DisplayFrame& display() const { return viewport().displayFrame(); }
+    [[nodiscard]] std::optional<QPointF> onScreen(Vec3f point) const { return viewport().project(display().toWorld(point)); }
+    /// Sides count low x, high x, low y and so on.
+    [[nodiscard]] Vec3f centreOf(int side) const {
+        Vec3f centre = (corners_[0] + corners_[1]) / 2;
+        centre[side / 2] = corners_[side % 2][side / 2];
+        return centre;
+    }
+
+    void preview() {
+        QMatrix4x4 displayFromCrop;
+        displayFromCrop.translate(toQt((corners_[0] + corners_[1]) / 2));
+        displayFromCrop.scale(toQt((corners_[1] - corners_[0]) / 2));
+        viewport().setCrop(displayFromCrop.inverted() * display().displayFromWorld);
+    }
+
+    void crop() {
+        apply([low = corners_[0].as<double>(), high = corners_[1].as<double>()](
+                  const Workspace& workspace) { return cropEdit(workspace, low, high); }, true);
+    }
+
+    Vec3f corners_[2];  ///< In the display frame.
+    int side_ = -1;
+};
+
+class LassoTool final : public EditTool {
+public:
+    explicit LassoTool(Context context)
+        : EditTool(std::move(context)), target_(context_.stage == "cloud" ? EraseTarget::Points : EraseTarget::Faces) {
+        const QString things = target_ == EraseTarget::Points ? "points" : "faces";
+        layRow(this, {makeLabel("Draw around the " + things + " to delete, at any depth."),
+                      keyedButton("Delete", {Qt::Key_Delete, Qt::Key_Return}, [this] { erase(); })}, 8);
+    }
+
+    bool press(const QMouseEvent& event) override {
+        outline_ = QPolygonF({event.position()});
+        view_ = currentView();
+        return true;
+    }
+
+    void drag(QPointF position) override {
+        if (!outline_.empty() && QLineF(outline_.back(), position).length() > 5) outline_ << position;
+    }
+
+    void paint(QPainter& painter) override {
+        if (view_ != currentView()) outline_.clear();
+        painter.setPen(QPen(theme::kBad, 1.5));
+        painter.setBrush(theme::withAlpha(theme::kBad, 0.25f));
+        painter.drawPolygon(outline_);
+    }
+
+private:
+    /// From the display frame to the widget's coordinates, with the depth as the third.
+    [[nodiscard]] QMatrix4x4 currentView() const {
+        const float halfWidth = float(viewport().width()) / 2, halfHeight = float(viewport().height()) / 2;
+        const float focal = halfHeight / viewport().camera().tanHalfHeight;
+        return QMatrix4x4(focal, 0, halfWidth, 0, 0, focal, halfHeight, 0, 0, 0, 1, 0, 0, 0, 0, 1) *
+               toQt(viewport().camera().cameraFromWorld) * viewport().displayFrame().displayFromWorld.inverted();
+    }
+
+    void erase() {
+        if (outline_.size() < 3) return;
+        Lasso lasso;
+        for (int row = 0; row < 3; ++row) {
+            lasso.linear.rows[row] = fromQt(view_.row(row).toVector3D()).as<double>();
+            lasso.offset[row] = view_(row, 3);
+        }
+        for (const QPointF& corner : outline_) lasso.outline.push_back({corner.x(), corner.y()});
+        apply([lasso, target = target_](const Workspace& workspace) { return eraseEdit(workspace, target, lasso); }, true);
+    }
+
+    EraseTarget target_;
+    QPolygonF outline_;
+    QMatrix4x4 view_;  ///< That the outline was drawn in.
+};
+
+/// Collects clicked points of the model; one more than it needs starts again.
+class PointsTool : public EditTool {
+public:
+    PointsTool(Context context, std::size_t needed) : EditTool(std::move(context)), needed_(needed) {}
+
+    void click(QPointF position) override {
+        const std::optional<Vec3f> point = viewport().pick(position);
+        if (!point) return;
+        if (isComplete()) points_.clear();
+        points_.push_back(*point);
+        pointsChanged();
+    }
+
+    void paint(QPainter& painter) override {
+        QPolygonF outline;
+        for (const Vec3f& point : points_)
+            if (const std::optional<QPointF> at = viewport().project(point)) outline << *at;
+        painter.setPen(QPen(theme::kWarning, 1.5));
+        painter.drawPolygon(outline);
+        for (const QPointF& at : outline) paintHandle(painter, at, theme::kWarning);
+    }
+
+protected:
+    virtual void pointsChanged() = 0;
+    [[nodiscard]] bool isComplete() const { return points_.size() == needed_; }
+    [[nodiscard]] Vec3d shown(int index) const { return viewport().displayFrame().toDisplay(points_[index]).as<double>(); }
+
+    std::vector<Vec3f> points_;
+    std::size_t needed_;
+};
+
+class GroundTool final : public PointsTool {
+public:
+    explicit GroundTool(Context context) : PointsTool(std::move(context), 3) {
+        layRow(this, {makeLabel("Click three points of the ground, far apart.")});
+    }
+
+private:
+    void pointsChanged() override {
+        if (!isComplete()) return;
+        apply([a = shown(0), b = shown(1), c = shown(2)](const Workspace& workspace) { return groundEdit(workspace, a, b, c); }, false);
+    }
+};
+
+class ScaleTool final : public PointsTool {
+public:
+    explicit ScaleTool(Context context) : PointsTool(std::move(context), 2), hint_(makeLabel("")), length_(new QLineEdit) {
+        length_->setFixedWidth(70);
+        length_->setAccessibleName("True distance in metres");
+        connect(length_, &QLineEdit::returnPressed, this, [this] { setScale(); });
+        entry_ = layRow(nullptr, {length_, makeLabel("m"), keyedButton("Set scale", {}, [this] { setScale(); })});
+        layRow(this, {hint_, entry_}, 8);
+        pointsChanged();
+    }
+
+private:
+    void pointsChanged() override {
+        entry_->setVisible(isComplete());
+        if (!isComplete()) return hint_->setText("Click two points whose distance you know.");
+        hint_->setText("Now " + viewport().displayFrame().lengthText(norm(points_[1] - points_[0])) + ". True distance:");
+        length_->setFocus();
+    }
+
+    void setScale() {
+        const std::optional<double> metres = parseNumber(length_->text().trimmed().replace(',', '.').toStdString());
+        if (!metres || *metres <= 0) return hint_->setText("Give a number above 0:");
+        apply([a = shown(0), b = shown(1), metres](const Workspace& workspace) { return scaleEdit(workspace, a, b, *metres); }, false);
+    }
+
+    QLabel* hint_;
+    QLineEdit* length_;
+    QWidget* entry_;
+};
+
+}  // namespace
+
+void EditTool::apply(std::function<Edit(const Workspace&)> make, bool trims) {
+    Session& session = context_.session;
+    const bool runs = trims && context_.stage != "cameras" && session.workspace()->stage(context_.stage).manifest;
+    session.edit([make = std::move(make)](Project& project, const Workspace& workspace) { project.apply(make(workspace)); },
+                 [&session, runs, stage = context_.stage] {
+                     if (runs && !session.activeRun()) session.run({.until = stage});
+                 });
+    context_.leave();
+}
+
+QWidget* EditTool::keyedButton(const QString& text, std::initializer_list<QKeySequence> keys,
+                               std::function<void()> onPress, const char* role) {
+    QPushButton* button = makeButton(text, std::move(onPress), role);
+    button->addAction(text, button, &QPushButton::click)->setShortcuts(keys);
+    return button;
+}
+
+EditTool* makeCropTool(EditTool::Context context) {
+    return new CropTool(std::move(context));
+}
+
+EditTool* makeLassoTool(EditTool::Context context) {
+    return new LassoTool(std::move(context));
+}
+
+EditTool* makeGroundTool(EditTool::Context context) {
+    return new GroundTool(std::move(context));
+}
+
+EditTool* makeScaleTool(EditTool::Context context) {
+    return new ScaleTool(std::move(context));
+}
+
+}  // namespace maquette

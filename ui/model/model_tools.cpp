@@ -1,0 +1,52 @@
+#include "ui/model/model_tools.h"
+
+#include <QActionGroup>
+#include <QToolBar>
+
+#include "ui/theme.h"
+#include "ui/widgets.h"
+
+namespace maquette {
+
+ModelTools::ModelTools(Session& session, Viewport& viewport, QToolBar& toolBar, const std::string& stage)
+    : context_{session, viewport, stage, [this] { leave(); }}, actions_(new QActionGroup(this)) {
+    makeCard(*this);
+    layRow(this, {makeIconButton("close", "Leave the tool", [this] { leave(); })}, 6, {12, 4, 4, 4});
+    const auto add = [&](const char* icon, const char* name, Qt::Key key, EditTool* (*make)(EditTool::Context)) {
+        QAction* action = toolBar.addAction(theme::icon(icon), name, key, this, [this, make] { activate(make); });
+        action->setCheckable(true);
+        return actions_->addAction(action);
+    };
+    add("orbit", "Look and pick", Qt::Key_V, nullptr)->setChecked(true);
+    add("crop", "Crop", Qt::Key_C, makeCropTool);
+    add("lasso", "Lasso and delete", Qt::Key_L, makeLassoTool)->setVisible(stage == "cloud" || stage == "mesh");
+    add("ground", "Set the ground", Qt::Key_G, makeGroundTool);
+    add("ruler", "Measure, or set the scale", Qt::Key_M, makeScaleTool);
+    showShortcutsInTips(*actions_);
+}
+
+void ModelTools::setAvailable(bool isAvailable) {
+    actions_->setEnabled(isAvailable);
+    if (!isAvailable) leave();
+}
+
+void ModelTools::leave() {
+    if (tool_ == nullptr) return;
+    actions_->actions().front()->setChecked(true);
+    activate(nullptr);
+}
+
+void ModelTools::activate(EditTool* (*make)(EditTool::Context)) {
+    if (tool_ != nullptr) {
+        tool_->hide();
+        tool_->deleteLater();  // It may be the one that asked to leave.
+    }
+    context_.viewport.setCrop({});
+    context_.viewport.setFocus();
+    tool_ = make != nullptr ? make(context_) : nullptr;
+    context_.viewport.setTool(tool_);
+    if (tool_ != nullptr) static_cast<QBoxLayout*>(layout())->insertWidget(0, tool_);
+    setVisible(tool_ != nullptr);
+}
+
+}  // namespace maquette

@@ -1,0 +1,213 @@
+#include "ui/model/model_view.h"
+
+#include <QActionGroup>
+#include <QMenu>
+#include <QPainter>
+
+#include "ui/model/explanations.h"
+#include "ui/model/model_tools.h"
+#include "ui/model/photo_bar.h"
+#include "ui/model/point_card.h"
+#include "ui/theme.h"
+#include "ui/widgets.h"
+
+namespace maquette {
+namespace {
+
+bool isDense(const Workspace& workspace, const std::string& stage) {
+    const std::string& kind = workspace.project().kind;
+    return stageIndex(kind, stage) >= stageIndex(kind, "cloud");
+}
+
+QToolButton* menuButton(const QString& icon, const QString& tip, QMenu* menu) {
+    QToolButton* button = makeIconButton(icon, tip, {});
+    button->setMenu(menu);
+    button->setPopupMode(QToolButton::InstantPopup);
+    return button;
+}
+
+}  // namespace
+
+ModelView::ModelView(Session& session, const std::string& stage)
+    : AlgorithmView(session, stage),
+      viewport_(new Viewport(session.transfer())),
+      photoBar_(new PhotoBar(session, *viewport_)),
+      pointCard_(new PointCard(session, *viewport_)) {
+    setContent(viewport_);
+setFocusProxy(viewport_);
+    tools_ = new ModelTools(session, *viewport_, toolBar(), stage);
+    toolBar().addSeparator();
+    addShadingActions();
+    toolBar().addSeparator();
+    addViewActions();
+
+    auto* cards = new QVBoxLayout(viewport_);
+    cards->addWidget(tools_, 0, Qt::AlignHCenter);
+    cards->addWidget(photoBar_, 0, Qt::AlignHCenter);
+    cards->addWidget(pointCard_, 0, Qt::AlignRight);
+    cards->addStretch();
+    cards->setSizeConstraint(QLayout::SetNoConstraint);
+
+    viewport_->onClick = [this](QPointF position) { clicked(position); };
+    viewport_->onDoubleClick = [this](QPointF position) {
+        if (const std::optional<int> photo = viewport_->pickCamera(position)) photoBar_->lookThrough(*photo);
+    };
+    viewport_->paintOverlay = [this](QPainter& painter) { paintOverlay(painter); };
+    
+    viewport_->addAction("Leave", Qt::Key_Escape, this, [this] {
+        tools_->leave();
+        pointCard_->dismiss();
+        viewport_->leavePhoto();
+    });
+    
+}
+
+void ModelView::addShadingActions() {
+    const std::tuple<Shading, const char*, const char*> choices[] = {{Shading::Color, "color", "In colour"},
+                                                                     {Shading::Lit, "solid", "Shaded"},
+                                                                     {Shading::Wireframe, "wireframe", "Wireframe"},
+                                                                     {Shading::Normals, "normals", "By normal"}};
+    auto* group = new QActionGroup(this);
+    for (const auto& [shading, icon, name] : choices) {
+        QAction* action = toolBar().addAction(theme::icon(icon), name, this, [this, chosen = shading] {
+            shading_ = chosen;
+            redraw();
+        });
+        action->setCheckable(true);
+        action->setChecked(shading == shading_);
+        action->setShortcut(QKeySequence(QString("Shift+F%1").arg(int(shading) + 1)));
+        action->setVisible(stage() != "cameras" && (shading != Shading::Wireframe || stage() != "cloud"));
+        group->addAction(action);
+    }
+    showShortcutsInTips(*group);
+}
+
+void ModelView::addViewActions() {
+    toolBar().addAction(theme::icon("fit"), "Fit the view (F)", this, [this] { viewport_->fit(); });
+    auto* sides = new QMenu(this);
+    const char* names[] = {"Front\t1", "Back\tCtrl+1", "Left\tCtrl+3", "Right\t3", "Top\t7", "Bottom\tCtrl+7"};
+    for (int side = 0; side < 6; ++side)
+        sides->addAction(names[side], this, [this, side] { viewport_->lookFrom(AxisView(side)); });
+    toolBar().addWidget(menuButton("axes", "Look along an axis", sides));
+    toolBar().addAction(theme::icon("camera"), "Look through the selected photo (P)", Qt::Key_P, this, [this] {
+        viewport_->photo() ? viewport_->leavePhoto() : photoBar_->lookThrough(session().selection().photo);
+    });
+    auto* layers = new QMenu(this);
+    connect(layers, &QMenu::aboutToShow, this, [this, layers] { fillLayerMenu(*layers); });
+    toolBar().addWidget(menuButton("layers", "Layers", layers));
+}
+
+void ModelView::fillLayerMenu(QMenu& menu) {
+    menu.clear();
+    for (const QString& name :
+         viewport_->layerNames() + QStringList{Viewport::kGrid, Viewport::kAxes, Viewport::kDepthShading}) {
+        if (name == Viewport::kGrid) menu.addSeparator();
+        QAction* action =
+            menu.addAction(name, this, [this, name](bool isOn) { viewport_->setLayerVisible(name, isOn); });
+        action->setCheckable(true);
+        action->setChecked(viewport_->isLayerVisible(name));
+    }
+}
+
+void ModelView::lookThrough(int photo) {
+refresh();
+ photoBar_->lookThrough(photo);
+}
+
+void ModelView::redraw() {
+    shown_.reset();
+    invalidate();
+}
+
+std::shared_ptr<const DrawnGeometry> ModelView::resultGeometry() const {
+    for (int index = stageIndex(workspace().project().kind, stage()); index >= 0; --index) {
+        const StageStatus& status = workspace().stages()[index];
+        if (!isDense(workspace(), status.stage->name)) break;
+        const auto geometry = session().results().geometry(status.stage->name);
+        if (geometry || status.manifest) return geometry;
+    }
+    const auto cameras = session().results().cameras();
+    return cameras ? std::shared_ptr<const DrawnGeometry>(cameras, &cameras->points) : nullptr;
+}
+
+void ModelView::refresh() {
+    const StepRecord step = session().shownStep();
+    const auto cameras = session().results().cameras();
+    viewport_->setPlaceholder(absence());
+    viewport_->updateOverlay();
+    tools_->setAvailable(cameras && !step.snapshot && workspace().stage("cameras").manifest);
+    const Shown wanted{step.snapshot, cameras, resultGeometry(), session().selection().photo};
+    if (shown_ == wanted) return;
+    if (shown_ && (shown_->cameras != wanted.cameras || step.snapshot)) pointCard_->dismiss();
+    shown_ = wanted;
+    viewport_->setDisplayFrame(cameras ? cameras->display : DisplayFrame());
+    step.snapshot ? showStep(step) : showResult();
+}
+
+void ModelView::showStep(const StepRecord& step) {
+    const auto array = [&](const char* name) { return arrayOf(step.snapshot, name); };
+    showResult();
+    if (array("positions")) showGeometry({array("positions"), array("normals"), array("colors"), array("faces")});
+    explain(explanationOf(stage(), step.phase));
+}
+
+void ModelView::showResult() {
+    const auto geometry = resultGeometry();
+    const auto cameras = session().results().cameras();
+    showGeometry(geometry ? *geometry : DrawnGeometry());
+    showCameras(cameras && geometry ? cameras->glyphs : std::vector<CameraGlyph>());
+    explain(explanationOf(stage(), ""));
+}
+
+void ModelView::showGeometry(const DrawnGeometry& geometry) {
+    MeshLayer layer;
+    layer.positions = {geometry.positions};
+    layer.normals = {geometry.normals};
+    layer.faces = geometry.faces;
+    layer.shading = shading_ == Shading::Color && !geometry.colors ? Shading::Lit : shading_;
+    if (shading_ == Shading::Color) layer.paint.colors = {geometry.colors};
+    layer.sizePx = countOf(geometry.positions) < 100'000 ? 3 : 2;
+    geometry.faces ? viewport_->setLayer(kMesh, layer) : viewport_->removeLayer(kMesh);
+    geometry.positions && !geometry.faces ? viewport_->setLayer(kPoints, PointsLayer(layer))
+                                          : viewport_->removeLayer(kPoints);
+}
+
+void ModelView::showCameras(std::vector<CameraGlyph> glyphs) {
+    if (glyphs.empty()) return viewport_->removeLayer(kCameras);
+    for (CameraGlyph& glyph : glyphs)
+        if (glyph.photo == session().selection().photo && !glyph.color.isValid()) glyph.color = theme::kWarning;
+    CamerasLayer layer(std::move(glyphs));
+    layer.isFitted = !isDense(workspace(), stage());
+    viewport_->setLayer(kCameras, std::move(layer));
+}
+
+void ModelView::clicked(QPointF position) {
+    const std::optional<int> photo = viewport_->pickCamera(position);
+    const std::optional<Vec3f> point = photo ? std::nullopt : viewport_->pick(position);
+    if (photo) session().selectPhotos(*photo);
+    point ? pointCard_->inspect(*point, isDense(workspace(), stage())) : pointCard_->dismiss();
+}
+
+void ModelView::paintOverlay(QPainter& painter) const {
+    pointCard_->paintRays(painter);
+    const auto* model = dynamic_cast<const PointsLayer*>(viewport_->layer(viewport_->layer(kMesh) ? kMesh : kPoints));
+    if (model != nullptr && model->normals && shading_ == Shading::Normals) paintNormalLegend(painter, viewport_->rect());
+    if (model == nullptr || !session().workspace() || workspace().stage(stage()).manifest) return;
+    painter.setPen(theme::kWarning);
+    const bool isComing = session().activeRun().has_value();
+    painter.drawText(viewport_->rect().adjusted(12, 10, 0, 0), isComing ? "In progress" : "Out of date: press Run");
+}
+
+void ModelView::showEvent(QShowEvent* event) {
+    AlgorithmView::showEvent(event);
+    if (session().viewpoint) viewport_->setCamera(*session().viewpoint);
+}
+
+void ModelView::hideEvent(QHideEvent* event) {
+    if (event->spontaneous() || !session().workspace()) return;
+    tools_->leave();
+    viewport_->leavePhoto();
+    session().viewpoint = viewport_->isFitted() ? std::nullopt : std::optional(viewport_->camera());
+}
+
+}  // namespace maquette

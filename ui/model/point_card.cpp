@@ -1,0 +1,128 @@
+#include "ui/model/point_card.h"
+
+#include <QListWidget>
+#include <QPainter>
+#include <QScrollBar>
+
+#include "core/base/text.h"
+#include "ui/text.h"
+#include "ui/theme.h"
+#include "ui/widgets.h"
+
+namespace maquette {
+namespace {
+
+constexpr int kPatchSize = 40, kRowHeight = 46, kRowsShown = 6;
+constexpr int kHasPatch = Qt::UserRole;
+
+QPixmap patchOf(const LoadedPhoto& photo, Vec2f pixel) {
+    QPixmap patch(2 * kPatchSize, 2 * kPatchSize);
+    patch.fill(theme::kCanvas);
+    QPainter painter(&patch);
+    painter.setRenderHints(QPainter::Antialiasing | QPainter::SmoothPixmapTransform);
+    painter.translate(kPatchSize, kPatchSize);
+    if (photo.pixels) {
+        const double zoom = 30.0 * kPatchSize / std::max(photo.info.width, photo.info.height);
+        painter.save();
+        painter.setTransform(photo.upright().scale(zoom, zoom).translate(-pixel.x, -pixel.y), true);
+        painter.drawImage(photo.extent(), photo.image());
+        painter.restore();
+    }
+    painter.setPen(QPen(theme::kWarning, 2));
+    painter.drawEllipse(QPointF(), 7, 7);
+    return patch;
+}
+
+}  // namespace
+
+PointCard::PointCard(Session& session, Viewport& viewport)
+    : session_(session), viewport_(viewport), title_(makeLabel("")), detail_(makeWrappedLabel("")), list_(new QListWidget) {
+    makeCard(*this);
+    setFixedWidth(230);
+    list_->setIconSize({kPatchSize, kPatchSize});
+    list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    list_->setAccessibleName("Photos that saw the point");
+    QWidget* head = layRow(nullptr, {title_, nullptr, makeIconButton("close", "Close", [this] { dismiss(); })});
+    layColumn(this, {head, detail_, list_}, 3, {10, 4, 6, 8});
+    connect(&session, &Session::loaded, this, &PointCard::addPatches);
+    connect(list_->verticalScrollBar(), &QScrollBar::valueChanged, this, &PointCard::addPatches);
+    connect(list_, &QListWidget::currentRowChanged, this, [this](int row) {
+        if (row >= 0) session_.selectPhotos(point_.sightings[row].photo);
+    });
+    connect(list_, &QListWidget::activated, this, [this](const QModelIndex& index) {
+        emit session_.lookThroughRequested(point_.sightings[index.row()].photo);
+    });
+}
+
+void PointCard::inspect(Vec3f position, bool isDense) {
+    dismiss();
+    cameras_ = session_.results().cameras();
+    if (!cameras_) return;
+    const auto workspace = session_.workspace();
+    isDense = isDense && workspace->stage("depth").manifest;
+    session_.submit({.title = "Look up a point", .urgent = true, .replaceKey = "point"}, this,
+                    [=, this, cameras = cameras_](JobControl& control) -> Reply {
+                        const SeenPoint point = isDense ? depthSightings(*workspace, *cameras->model, position, control)
+                                                        : nearestTiePoint(*cameras->model, position);
+                        return [=, this] { present(point, isDense); };
+                    });
+}
+
+void PointCard::dismiss() {
+    cameras_.reset();
+    hide();
+    viewport_.updateOverlay();
+}
+
+void PointCard::present(SeenPoint point, bool isDense) {
+    if (!cameras_) return;
+    const QSignalBlocker quiet(list_);
+    list_->clear();
+    point_ = std::move(point);
+    const Vec3f at = cameras_->display.toDisplay(point_.position);
+    title_->setText("Seen by " + toQt(counted(point_.sightings.size(), "photo")));
+    detail_->setText(point_.sightings.empty() ? "No photo measured this spot; the surface is interpolated here."
+                                              : QString::asprintf("At %.3f, %.3f, %.3f", at.x, at.y, at.z));
+    QPixmap blank(kPatchSize, kPatchSize);
+    blank.fill(theme::kRaised);
+    for (const Sighting& sighting : point_.sightings) {
+        const QString error = QString::asprintf(isDense ? "Depth off by %.2f px" : "Error %.2f px", sighting.errorPx);
+        const QString name = toQt(cameras_->workspace->photos()[sighting.photo].name);
+        (new QListWidgetItem(blank, name + '\n' + error, list_))->setSizeHint({0, kRowHeight});
+    }
+    list_->setFixedHeight(kRowHeight * std::min(list_->count(), kRowsShown));
+    show();
+    addPatches();
+    viewport_.updateOverlay();
+}
+
+void PointCard::addPatches() {
+    if (!cameras_ || isHidden()) return;
+    const int first = list_->verticalScrollBar()->value();
+    for (int row = first; row < std::min(first + kRowsShown, list_->count()); ++row) {
+        QListWidgetItem& item = *list_->item(row);
+        if (item.data(kHasPatch).toBool()) continue;
+        const Sighting& sighting = point_.sightings[row];
+        if (const auto photo = session_.photos().photo(cameras_->workspace->photos()[sighting.photo])) {
+            item.setIcon(patchOf(*photo, sighting.pixel));
+            item.setData(kHasPatch, true);
+        }
+    }
+}
+
+void PointCard::paintRays(QPainter& painter) const {
+    const std::optional<QPointF> at = viewport_.project(point_.position);
+    if (!cameras_ || isHidden() || !at) return;
+    const Rigid3f& view = viewport_.camera().cameraFromWorld;
+    painter.setPen(theme::withAlpha(theme::kWarning, 0.5f));
+    for (const Sighting& sighting : point_.sightings) {
+        // A camera behind the viewer has no place on the screen, so its ray stops short.
+        const Vec3f ray = cameras_->model->photos[sighting.photo].cameraFromWorld.centre().as<float>() - point_.position;
+        const float depth = (view * point_.position).z, approach = -(view.rotation * ray).z;
+        const float share = approach > 0.9f * depth ? 0.9f * depth / approach : 1;
+        if (const auto end = viewport_.project(point_.position + ray * share)) painter.drawLine(*at, *end);
+    }
+    paintHandle(painter, *at, theme::kWarning);
+}
+
+}  // namespace maquette

@@ -1,0 +1,196 @@
+#include "ui/panels/inputs_panel.h"
+
+#include <QFileDialog>
+#include <QListWidget>
+#include <QPainter>
+#include <QPainterPath>
+#include <QStyledItemDelegate>
+
+#include "core/base/text.h"
+#include "core/pipeline/edits.h"
+#include "core/project/inputs.h"
+#include "ui/dialogs/mask_dialog.h"
+#include "ui/dialogs/tie_dialog.h"
+#include "ui/text.h"
+#include "ui/theme.h"
+#include "ui/widgets.h"
+
+namespace maquette {
+namespace {
+
+constexpr int kStateRole = Qt::UserRole, kPhotoRole = Qt::UserRole + 1;
+
+/// Thumbnails are asked for as rows are painted, so only those on show are decoded.
+class InputDelegate final : public QStyledItemDelegate {
+public:
+    InputDelegate(Session& session, QObject* parent) : QStyledItemDelegate(parent), session_(session) {}
+
+    QSize sizeHint(const QStyleOptionViewItem&, const QModelIndex&) const override { return {120, 52}; }
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+        if (!session_.workspace()) return;
+        painter->save();
+        option.widget->style()->drawPrimitive(QStyle::PE_PanelItemViewItem, &option, painter, option.widget);
+        const QRect picture(option.rect.topLeft() + QPoint(5, 4), QSize(59, 44));
+        const QRect words = option.rect.adjusted(74, 9, -4, -9);
+        painter->setPen(theme::kText);
+        painter->drawText(words, Qt::AlignTop,
+                          option.fontMetrics.elidedText(index.data().toString(), Qt::ElideMiddle, words.width()));
+        painter->setPen(index.data(Qt::ForegroundRole).value<QColor>());
+        painter->drawText(words, Qt::AlignBottom, index.data(kStateRole).toString());
+        paintThumbnail(*painter, picture, index);
+        painter->restore();
+    }
+
+private:
+    void paintThumbnail(QPainter& painter, const QRect& area, const QModelIndex& index) const {
+        const Workspace& workspace = *session_.workspace();
+        const int photo = index.data(kPhotoRole).toInt();
+        const Input& input = workspace.project().input(index.data().toString().toStdString());
+        const QImage image = session_.photos().thumbnail(
+            photo >= 0 ? workspace.photos()[photo] : Photo{.name = input.name, .path = input.path, .hash = input.hash});
+        QRectF frame({}, image.isNull() ? area.size() : image.size().scaled(area.size(), Qt::KeepAspectRatio));
+        frame.moveCenter(QRectF(area).center());
+        QBrush brush(theme::kRaised);
+        if (!image.isNull()) {
+            const double ratio = painter.device()->devicePixelRatioF();
+            brush.setTextureImage(image.scaled((frame.size() * ratio).toSize(), Qt::IgnoreAspectRatio, Qt::SmoothTransformation));
+            brush.setTransform(QTransform::fromTranslate(frame.x(), frame.y()).scale(1 / ratio, 1 / ratio));
+        }
+        painter.setRenderHint(QPainter::Antialiasing);
+        painter.setOpacity(photo >= 0 ? 1 : 0.3);
+        painter.setPen(Qt::NoPen);
+        painter.setBrush(brush);
+        painter.drawRoundedRect(frame, 3, 3);
+    }
+
+    Session& session_;
+};
+
+std::pair<QString, QColor> stateOf(const Workspace& workspace, const InputStatus& input) {
+    if (workspace.project().stateOf(input.name) == InputState::Disabled) return {"Disabled", theme::kFaint};
+    if (!input.used) return {"Not used", theme::kWarning};
+    const StageStatus* cameras = findStage(workspace, "cameras");
+    const QString state = cameras != nullptr && cameras->manifest ? "Placed" : "Ready";
+    return {workspace.project().maskOf(input.name).empty() ? state : state + " · masked", theme::kMuted};
+}
+
+}  // namespace
+
+InputsPanel::InputsPanel(Session& session)
+    : session_(session), list_(new QListWidget), summary_(makeLabel("", "muted")), reason_(makeWrappedLabel("", "warning")) {
+    list_->setAccessibleName("Inputs");
+    list_->setItemDelegate(new InputDelegate(session, list_));
+    list_->setSelectionMode(QAbstractItemView::ExtendedSelection);
+    list_->setUniformItemSizes(true);
+    list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    list_->setContextMenuPolicy(Qt::ActionsContextMenu);
+    reason_->setContentsMargins(6, 4, 6, 4);
+    summary_->setContentsMargins(6, 2, 6, 2);
+    addEditActions();
+    QWidget* buttons = layRow(nullptr, {}, 2);
+    for (QAction* action : editActions()) {
+        QToolButton* button = makeIconButton("add", action->text(), {});
+        button->setDefaultAction(action);
+        buttons->layout()->addWidget(button);
+    }
+    layColumn(this, {layRow(nullptr, {buttons, nullptr}), list_, reason_, summary_}, 3, {6, 0, 2, 4});
+
+    connect(&session, &Session::workspaceChanged, this, &InputsPanel::refill);
+    connect(&session, &Session::opened, this, &InputsPanel::refill);
+    connect(&session, &Session::selectionChanged, this, &InputsPanel::followSelection);
+    connect(&session, &Session::loaded, list_->viewport(), qOverload<>(&QWidget::update));
+    connect(list_, &QListWidget::currentRowChanged, this, [this] {
+        showCurrent();
+        if (current() != nullptr) session_.selectPhotos(current()->photo);
+    });
+    connect(list_, &QListWidget::activated, this, [this] {
+        if (current() != nullptr && current()->photo >= 0) emit session_.lookThroughRequested(current()->photo);
+    });
+    showCurrent();
+}
+
+void InputsPanel::addEditActions() {
+    const auto add = [this](const char* icon, const char* name, QKeySequence keys, auto onTrigger) {
+        QAction* action = list_->addAction(theme::icon(icon), name, keys, this, onTrigger);
+        action->setShortcutContext(Qt::WidgetShortcut);
+        return action;
+    };
+    add_ = add("add", "Add photos…", {}, [this] { choosePhotos(); });
+    toggle_ = add("eye", "Disable", Qt::Key_D, [this] { editSelected(toggle_->text().toLower().toStdString()); });
+    mask_ = add("brush", "Paint a mask…", {}, [this] { (new MaskDialog(session_, current()->photo, window()))->open(); });
+    tie_ = add("pin", "Add tie points…", {}, [this] { (new TieDialog(session_, current()->photo, window()))->open(); });
+    remove_ = add("trash", "Remove from the project", Qt::Key_Delete, [this] { editSelected("remove"); });
+}
+
+QList<QAction*> InputsPanel::editActions() const {
+    return list_->actions();
+}
+
+const InputStatus* InputsPanel::current() const {
+    return list_->currentRow() >= 0 ? &inputs_[list_->currentRow()] : nullptr;
+}
+
+void InputsPanel::refill() {
+    const QSignalBlocker quiet(list_);
+    const std::shared_ptr<const Workspace>& workspace = session_.workspace();
+    inputs_ = workspace ? workspace->inputs() : std::vector<InputStatus>();
+    while (list_->count() > int(inputs_.size())) delete list_->takeItem(list_->count() - 1);
+    std::size_t unused = 0;
+    for (int row = 0; row < int(inputs_.size()); ++row) {
+        const InputStatus& input = inputs_[row];
+        QListWidgetItem* item = row < list_->count() ? list_->item(row) : new QListWidgetItem(list_);
+        const auto [state, color] = stateOf(*workspace, input);
+        item->setText(toQt(input.name));
+        item->setToolTip(plainTip(toQt(input.reason)));
+        item->setData(kStateRole, state);
+        item->setData(kPhotoRole, input.photo);
+        item->setData(Qt::ForegroundRole, color);
+        unused += input.used ? 0 : 1;
+    }
+    summary_->setText(toQt(counted(inputs_.size(), "photo")) + (unused > 0 ? QString(", %1 not used").arg(unused) : ""));
+    if (list_->currentRow() < 0) list_->setCurrentRow(0);
+    showCurrent();
+}
+
+void InputsPanel::showCurrent() {
+    const InputStatus* input = current();
+    const bool isDisabled = input != nullptr && session_.workspace()->project().stateOf(input->name) == InputState::Disabled;
+    reason_->setText(input != nullptr ? toQt(input->reason) : "");
+    reason_->setHidden(reason_->text().isEmpty());
+    toggle_->setText(isDisabled ? "Enable" : "Disable");
+    add_->setEnabled(session_.workspace() != nullptr);
+    for (QAction* action : {toggle_, remove_}) action->setEnabled(input != nullptr);
+    for (QAction* action : {mask_, tie_}) action->setEnabled(input != nullptr && input->photo >= 0);
+}
+
+void InputsPanel::followSelection() {
+    const int photo = session_.selection().photo;
+    if (std::exchange(followedPhoto_, photo) == photo || (current() != nullptr && current()->photo == photo)) return;
+    for (int row = 0; row < int(inputs_.size()); ++row)
+        if (inputs_[row].photo == photo) list_->setCurrentRow(row, QItemSelectionModel::ClearAndSelect);
+}
+
+void InputsPanel::editSelected(const std::string& kind) {
+    std::vector<std::string> names;
+    for (const QListWidgetItem* item : list_->selectedItems()) names.push_back(item->text().toStdString());
+    if (names.empty()) names.push_back(current()->name);
+    session_.edit([kind, names](Project& project, const Workspace&) { project.apply(photosEdit(project, kind, names)); });
+}
+
+void InputsPanel::choosePhotos() {
+    const QString start = toQt(session_.workspace()->project().folder.parent_path().string());
+    const QStringList paths = QFileDialog::getOpenFileNames(this, "Add photos", start);
+    if (!paths.isEmpty()) addToProject(session_, paths);
+}
+
+void addToProject(Session& session, const QStringList& paths) {
+    const auto added = std::make_shared<std::size_t>();
+    session.edit([added, files = toPaths(paths)](Project& project, const Workspace&) { *added = addInputs(project, findInputs(files)); },
+                 [added, &session] {
+                     session.tell(Severity::Note, *added == 0 ? "The project has those photos already."
+                                                              : "Added " + toQt(counted(*added, "photo")) + ".");
+                 });
+}
+
+}  // namespace maquette

@@ -1,0 +1,67 @@
+#include "ui/panels/settings_panel.h"
+
+#include "core/pipeline/edits.h"
+#include "ui/panels/setting_editor.h"
+#include "ui/text.h"
+#include "ui/widgets.h"
+
+namespace maquette {
+
+SettingsPanel::SettingsPanel(Session& session) : session_(session) {
+    setWidgetResizable(true);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    setFocusPolicy(Qt::NoFocus);
+    connect(&session, &Session::selectionChanged, this, &SettingsPanel::rebuild);
+    connect(&session, &Session::workspaceChanged, this, &SettingsPanel::showValues);
+    // A value that was refused goes back to the saved one.
+    connect(&session, &Session::told, this, &SettingsPanel::showValues);
+}
+
+void SettingsPanel::rebuild() {
+    const Stage* stage = session_.workspace()->stage(session_.selection().stage).stage;
+    if (std::exchange(stage_, stage) == stage) return;
+    rows_.clear();
+    QWidget* form = layColumn(nullptr, {}, 12, {12, 2, 6, 8});
+    for (const DeclaredSetting& declared : stage->declaredSettings()) form->layout()->addWidget(makeRow(declared));
+    if (rows_.empty()) form->layout()->addWidget(makeWrappedLabel("This stage has no settings."));
+    static_cast<QBoxLayout*>(form->layout())->addStretch();
+    setWidget(form);
+    showValues();
+}
+
+QWidget* SettingsPanel::makeRow(const DeclaredSetting& declared) {
+    const std::string key = declared.setting.key, defaultValue = declared.defaultValue;
+    const Row row{key, defaultValue,
+                  new SettingEditor(declared.setting, [this, key](const std::string& value) { changeSetting(session_, key, value); }),
+                  makeIconButton("reset", "Reset " + toQt(key), [=, this] { changeSetting(session_, key, defaultValue); })};
+    rows_.push_back(row);
+    QSizePolicy keepsPlace = row.reset->sizePolicy();
+    keepsPlace.setRetainSizeWhenHidden(true);
+    row.reset->setSizePolicy(keepsPlace);
+    row.editor->setFixedWidth(declared.setting.type == SettingType::Flag ? 20 : 96);
+    QLabel* name = makeLabel(titleOf(key.substr(key.find('.') + 1)));
+    name->setToolTip(plainTip(toQt(key + "\nDefault: " + (defaultValue.empty() ? "none" : defaultValue))));
+    name->setMinimumWidth(40);
+    QWidget* head = layRow(nullptr, {name, nullptr, row.reset, row.editor}, 2, {0, 0, 4, 0});
+    return layColumn(nullptr, {head, makeWrappedLabel(toQt(declared.setting.help), "help")}, 2);
+}
+
+void SettingsPanel::showValues() {
+    if (!session_.workspace()) return;
+    const SettingValues& values = session_.workspace()->project().settings;
+    for (const Row& row : rows_) {
+        const std::string& value = values.contains(row.key) ? values.at(row.key) : row.defaultValue;
+        row.editor->setValue(value);
+        row.reset->setVisible(value != row.defaultValue);
+    }
+}
+
+void changeSetting(Session& session, const std::string& key, const std::string& value) {
+    session.edit([key, value](Project& project, const Workspace&) {
+        const Edit edit = settingsEdit(project, {{key, value}});
+        for (const DeclaredSetting& declared : allSettings(project.kind, project.settings))
+            if (declared.setting.key == key && declared.setting.get() != edit.values.at(key)) project.apply(edit);
+    });
+}
+
+}  // namespace maquette

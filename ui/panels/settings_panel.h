@@ -1,0 +1,35 @@
+#pragma once
+
+#include <QScrollArea>
+
+#include "ui/session/session.h"
+
+namespace maquette {
+
+class SettingEditor;
+
+/// The selected stage's settings, made from their declarations.
+class SettingsPanel : public QScrollArea {
+public:
+    explicit SettingsPanel(Session& session);
+
+private:
+    struct Row {
+        std::string key, defaultValue;
+        SettingEditor* editor;
+        QWidget* reset;
+    };
+
+    void rebuild();
+    [[nodiscard]] QWidget* makeRow(const DeclaredSetting& declared);
+    void showValues();
+
+    Session& session_;
+    const Stage* stage_ = nullptr;
+    std::vector<Row> rows_;
+};
+
+/// Saves one setting as an edit, unless it has that value already.
+void changeSetting(Session& session, const std::string& key, const std::string& value);
+
+}  // namespace maquette

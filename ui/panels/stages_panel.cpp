@@ -1,0 +1,94 @@
+#include "ui/panels/stages_panel.h"
+
+#include "ui/text.h"
+#include "ui/theme.h"
+#include "ui/widgets.h"
+
+namespace maquette {
+namespace {
+
+constexpr int kRowHeight = 30;
+
+QString figureText(const std::pair<std::string, double>& figure) {
+    const auto& [name, value] = figure;
+    const QString number = value == std::floor(value) ? countText(value) : QString::number(value, 'g', 3);
+    return number + ' ' + toQt(name).replace('_', ' ');
+}
+
+QString detailsOf(const StageStatus& status) {
+    if (!status.manifest) return toQt(status.errorMessage);
+    QStringList lines;
+    for (const auto& figure : status.manifest->figures) lines << figureText(figure);
+    lines << "Computed on " + toQt(status.manifest->backend).toUpper();
+    return lines.join('\n');
+}
+
+}  // namespace
+
+StagesPanel::StagesPanel(Session& session) : session_(session) {
+    setAccessibleName("Stages");
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    setViewportMargins(6, 0, 6, 0);
+    connect(&session, &Session::opened, this, &StagesPanel::rebuild);
+    connect(&session, &Session::workspaceChanged, this, &StagesPanel::showStates);
+    connect(&session, &Session::progressed, this, [this] {
+        if (running_ != session_.runningStage()) showStates();
+    });
+    connect(&session, &Session::selectionChanged, this, [this] {
+        const QSignalBlocker quiet(this);
+        setCurrentRow(stageIndex(session_.workspace()->project().kind, session_.selection().stage));
+    });
+    connect(this, &QListWidget::currentRowChanged, this, [this](int row) {
+        if (row >= 0) session_.selectStage(rows_[row].stage);
+    });
+}
+
+void StagesPanel::rebuild() {
+    const QSignalBlocker quiet(this);
+    clear();
+    rows_.clear();
+    if (!session_.workspace()) return;
+    for (const StageStatus& status : session_.workspace()->stages()) {
+        const std::string name = status.stage->name;
+        const Row row{name, makeIconButton("pending", "", {}), makeLabel("", "muted"), makeLabel("", "muted"),
+                      makeIconButton("play", "Run to " + toQt(name), [this, name] {
+                          session_.run({.until = name});
+                          session_.follow();
+                      })};
+        QLabel* title = makeLabel(titleOf(name));
+        title->setFixedWidth(62);
+        row.icon->setAttribute(Qt::WA_TransparentForMouseEvents);
+        row.icon->setFocusPolicy(Qt::NoFocus);
+        row.run->setIconSize({14, 14});
+        row.summary->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+        QWidget* line = layRow(nullptr, {row.icon, title, row.summary, row.time, row.run}, 3, {0, 0, 2, 0});
+        static_cast<QBoxLayout*>(line->layout())->setStretch(2, 1);
+        auto* item = new QListWidgetItem(this);
+        item->setSizeHint({0, kRowHeight});
+        setItemWidget(item, line);
+        rows_.push_back(row);
+    }
+    setFixedHeight(kRowHeight * count() + 8);
+}
+
+void StagesPanel::showStates() {
+    running_ = session_.runningStage();
+    for (const Row& row : rows_) {
+        const StageStatus& status = session_.workspace()->stage(row.stage);
+        showState(row, status, row.stage == running_ ? StageState::Running : status.state);
+    }
+}
+
+void StagesPanel::showState(const Row& row, const StageStatus& status, StageState state) {
+    const QColor colors[] = {theme::kFaint, theme::kAccent, theme::kGood, theme::kWarning, theme::kFaint, theme::kBad};
+    const bool isDone = state == StageState::Done;
+    row.icon->setIcon(theme::icon(nameOf(state), colors[int(state)]));
+    row.icon->setAccessibleName(toQt(row.stage) + " is " + nameOf(state));
+    row.summary->setText(!isDone ? nameOf(state) : status.manifest->figures.empty() ? "" : figureText(status.manifest->figures.front()));
+    row.summary->parentWidget()->setToolTip(plainTip(detailsOf(status)));
+    row.time->setText(isDone ? durationText(status.manifest->seconds) : "");
+    row.time->setContentsMargins(0, 0, isDone ? 4 : 0, 0);
+    row.run->setHidden(isDone || state == StageState::Running || state == StageState::Skipped);
+}
+
+}  // namespace maquette

@@ -1,0 +1,84 @@
+#include "ui/render/orbit_camera.h"
+
+#include <algorithm>
+
+namespace maquette {
+namespace {
+
+float quantile(std::vector<float> values, float share) {
+    const auto at = values.begin() + std::ptrdiff_t(share * float(values.size() - 1));
+    std::nth_element(values.begin(), at, values.end());
+    return *at;
+}
+
+}  // namespace
+
+Vec3f OrbitCamera::pointAt(Vec2f screen, float depth) const {
+    return inverse(cameraFromWorld) * (homogeneous(screen * tanHalfHeight) * depth);
+}
+
+void OrbitCamera::lookAlong(Vec3f direction, Vec3f up, Vec3f top) {
+    const Vec3f focus = pointAt({}, focusDistance), z = normalized(direction);
+    const Vec3f x = normalized(cross(z, norm(cross(z, up)) > 1e-3f ? up : top));
+    place(focus - z * focusDistance, {{x, cross(z, x), z}});
+    tanHalfHeight = kUsualTanHalfHeight;
+}
+
+void OrbitCamera::orbit(Vec3f pivot, Vec2f angles, Vec3f up) {
+    const Mat3f& rotation = cameraFromWorld.rotation;
+    const auto quarter = float(kPi / 2);
+    const float pitch = std::atan2(dot(forward(), up), -dot(rotation.rows[1], up));
+    const float pitchChange = clampTo(pitch - angles.y, -quarter, quarter) - pitch;
+    const Mat3f turn =
+        rotationFromAxisAngle(up * -angles.x) * rotationFromAxisAngle(rotation.rows[0] * pitchChange);
+    // Going through a quaternion stops rounding errors from piling up.
+    place(pivot + turn * (cameraFromWorld.centre() - pivot),
+          rotationFromQuaternion(quaternionOf(rotation * transposed(turn))));
+}
+
+void OrbitCamera::pan(Vec2f screenShift, float depth) {
+    cameraFromWorld.translation += Vec3f{screenShift.x, screenShift.y, 0} * (tanHalfHeight * depth);
+}
+
+void OrbitCamera::zoom(Vec3f target, float factor) {
+    place(target + (cameraFromWorld.centre() - target) / factor, cameraFromWorld.rotation);
+    focusDistance = maxOf((cameraFromWorld * target).z, 1e-6f);
+}
+
+void OrbitCamera::frame(const std::vector<Vec3f>& points, float aspect) {
+    if (points.empty()) return;
+    tanHalfHeight = kUsualTanHalfHeight;
+    const Mat3f rotation = cameraFromWorld.rotation;
+    const Vec2f slope = Vec2f{aspect, 1} * (0.86f * tanHalfHeight);
+    // Each side of the view's pyramid slides in until it touches a point; opposite sides then cross.
+    constexpr float kFar = 1e30f;
+    Vec2f low{kFar, kFar}, high{-kFar, -kFar};
+    float meanDepth = 0;
+    for (const Vec3f& point : points) {
+        const Vec3f p = rotation * point;
+        low = lowest(low, Vec2f{p.x, p.y} + slope * p.z);
+        high = highest(high, Vec2f{p.x, p.y} - slope * p.z);
+        meanDepth += p.z / float(points.size());
+    }
+    const Vec2f middle = (low + high) / 2;
+    float depth = minOf((low.x - high.x) / (2 * slope.x), (low.y - high.y) / (2 * slope.y));
+    if (meanDepth - depth < 1e-6f) depth = meanDepth - 1;
+    cameraFromWorld.translation = -Vec3f{middle.x, middle.y, depth};
+    focusDistance = meanDepth - depth;
+}
+
+std::vector<Vec3f> withoutStrays(std::vector<Vec3f> points) {
+    if (points.size() < 20) return points;
+    std::vector<float> values(points.size());
+    Vec3f centre;
+    for (int axis = 0; axis < 3; ++axis) {
+        std::transform(points.begin(), points.end(), values.begin(), [axis](Vec3f p) { return p[axis]; });
+        centre[axis] = quantile(values, 0.5f);
+    }
+    std::transform(points.begin(), points.end(), values.begin(), [centre](Vec3f p) { return norm(p - centre); });
+    const float reach = 1.4f * quantile(values, 0.9f);
+    std::erase_if(points, [&](Vec3f point) { return norm(point - centre) > reach; });
+    return points;
+}
+
+}  // namespace maquette

@@ -1,0 +1,341 @@
+#include "ui/render/viewport.h"
+
+#include <QKeyEvent>
+#include <QPainter>
+
+#include "ui/render/depth_shading.h"
+#include "ui/theme.h"
+
+namespace maquette {
+namespace {
+
+constexpr float kRadiansPerPixel = 0.006f;
+constexpr int kPickReachPx = 8;
+
+/// The largest of 1, 2 or 5 times a power of ten that is no more than `length`.
+float roundLength(float length) {
+    const float power = std::pow(10.0f, std::floor(std::log10(length))), digit = length / power;
+    return power * (digit >= 5 ? 5.0f : digit >= 2 ? 2.0f : 1.0f);
+}
+
+/// The quarter turn of a photo's camera about its axis that best puts `up` at the top.
+Mat3f uprightRotation(Mat3f rotation, Vec3f up) {
+    Mat3f best = rotation;
+    for (int turn = 1; turn < 4; ++turn) {
+        rotation = {{rotation.rows[1], -rotation.rows[0], rotation.rows[2]}};
+        if (dot(rotation.rows[1], up) < dot(best.rows[1], up) - 0.3f) best = rotation;
+    }
+    return best;
+}
+
+}  // namespace
+
+Viewport::Viewport(Transfer& transfer, QWidget* parent) : Canvas(transfer, parent) {
+}
+
+Viewport::~Viewport() {
+    releaseGl();
+}
+
+void Viewport::releaseObjects() {
+    shading_.reset();
+}
+
+void Viewport::setDisplayFrame(const DisplayFrame& frame) {
+    if (frame == display_) return;
+    display_ = frame;
+    if (!photo_) camera_.lookAlong(camera_.forward(), display_.axis(2), display_.axis(1));
+    layersChanged();
+    update();
+}
+
+void Viewport::setCrop(const std::optional<QMatrix4x4>& cropFromWorld) {
+    if (std::exchange(cropFromWorld_, cropFromWorld) != cropFromWorld) update();
+}
+
+void Viewport::setCamera(const OrbitCamera& camera) {
+    leavePhoto();
+    camera_ = camera;
+    cameraMoved();
+}
+
+void Viewport::link(Viewport& other) {
+    linked_ = &other;
+    other.linked_ = this;
+    other.camera_ = camera_;
+    other.isFitted_ = false;
+    other.update();
+}
+
+void Viewport::cameraMoved() {
+    isFitted_ = false;
+    hasChosenDirection_ = true;
+    update();
+    if (linked_) link(*linked_);
+}
+
+void Viewport::fit() {
+    leavePhoto();
+    isFitted_ = layersAreNew_ = true;
+    followLayers();
+    update();
+}
+
+void Viewport::lookFrom(AxisView view) {
+    const Vec3f x = display_.axis(0), y = display_.axis(1), z = display_.axis(2);
+    const Vec3f directions[] = {y, -y, x, -x, -z, z};
+    leavePhoto();
+    camera_.lookAlong(directions[int(view)], z, view == AxisView::Bottom ? -y : y);
+    hasChosenDirection_ = true;
+    fit();
+}
+
+void Viewport::lookThrough(const PhotoLayer& photo) {
+    const Rigid3f& pose = photo.camera.cameraFromWorld;
+    const Lensf& lens = photo.camera.lens;
+    const Mat3f rotation = uprightRotation(pose.rotation, display_.axis(2));
+    Vec2f half{float(lens.width) / (2 * lens.fx), float(lens.height) / (2 * lens.fy)};
+    if (std::abs(dot(rotation.rows[0], pose.rotation.rows[0])) < 0.5f) std::swap(half.x, half.y);
+    std::vector<float> depths;
+    for (const Vec3f& point : sampleModel()) depths.push_back(norm(pose * point));
+    std::sort(depths.begin(), depths.end());
+    camera_.place(pose.centre(), rotation);
+    camera_.tanHalfHeight = 1.03f * maxOf(half.y, half.x / aspect());
+    if (!depths.empty()) camera_.focusDistance = depths[depths.size() / 2];
+    photo_ = photo;
+    cameraMoved();
+    if (onPhotoChanged) onPhotoChanged();
+}
+
+void Viewport::leavePhoto() {
+    if (!photo_) return;
+    photo_.reset();
+    camera_.lookAlong(camera_.forward(), display_.axis(2), -camera_.cameraFromWorld.rotation.rows[1]);
+    cameraMoved();
+    if (onPhotoChanged) onPhotoChanged();
+}
+
+void Viewport::setModelOpacity(float opacity) {
+    if (photo_) photo_->modelOpacity = opacity;
+    update();
+}
+
+std::optional<Vec3f> Viewport::pick(QPointF position) {
+    if (!shading_) return {};
+    makeCurrent();
+    const auto drawn = shading_->nearestDrawn((position * devicePixelRatioF()).toPoint(),
+                                              int(kPickReachPx * devicePixelRatioF()));
+    doneCurrent();
+    if (!drawn) return {};
+    // The depths belong to the last frame drawn, and the camera may have moved since.
+    const Frame& frame = renderer()->frame();
+    const float depth = frame.clipFromCamera(2, 3) / (drawn->z() - frame.clipFromCamera(2, 2));
+    const QVector3D ray(drawn->x() / frame.clipFromCamera(0, 0), drawn->y() / frame.clipFromCamera(1, 1), 1);
+    return fromQt(frame.cameraFromWorld.inverted().map(ray * depth));
+}
+
+std::optional<int> Viewport::pickCamera(QPointF position) const {
+    std::optional<int> photo;
+    double least = 3 * kPickReachPx;
+    for (const Layer* entry : visibleLayers()) {
+        const auto* glyphs = dynamic_cast<const CamerasLayer*>(entry);
+        if (glyphs == nullptr || photo_) continue;
+        for (const CameraGlyph& glyph : glyphs->cameras) {
+            const std::optional<QPointF> at = project(glyph.cameraFromWorld.centre());
+            if (!at || QLineF(*at, position).length() >= least) continue;
+            least = QLineF(*at, position).length();
+            photo = glyph.photo;
+        }
+    }
+    return photo;
+}
+
+std::optional<QPointF> Viewport::project(Vec3f point) const {
+    const Vec3f p = camera_.cameraFromWorld * point;
+    if (p.z <= 0) return {};
+    return QRectF(rect()).center() + QPointF(p.x, p.y) * (height() / (2.0 * p.z * camera_.tanHalfHeight));
+}
+
+Vec3f Viewport::unproject(QPointF position, float depth) const {
+    const QPointF screen = (position - QRectF(rect()).center()) * (2.0 / height());
+    return camera_.pointAt({float(screen.x()), float(screen.y())}, depth);
+}
+
+std::vector<Vec3f> Viewport::sample(bool solidOnly) const {
+    std::vector<Vec3f> points;
+    for (const Layer* entry : visibleLayers())
+        if (entry->isSolid() || !solidOnly)
+            for (const Vec3f& point : withoutStrays(entry->samplePositions(transfer())))
+                points.push_back(fromQt(entry->worldFromModel.map(toQt(point))));
+    return points;
+}
+
+/// From behind the photos, where they agree on a side, and a little from above and from the left.
+Vec3f Viewport::pleasingDirection() const {
+    const Vec3f up = display_.axis(2);
+    Vec3f side = display_.axis(1) * 0.2f;
+    float steepness = 0;
+    for (const QString& name : layerNames())
+        if (const auto* glyphs = dynamic_cast<const CamerasLayer*>(layer(name)))
+            for (const CameraGlyph& glyph : glyphs->cameras) {
+                const Vec3f forward = glyph.cameraFromWorld.rotation.rows[2] / float(glyphs->cameras.size());
+                side += forward - up * dot(forward, up);
+                steepness -= dot(forward, up);
+            }
+    side = normalized(side);
+    return side + cross(side, up) * 0.35f - up * (0.35f + 0.5f * maxOf(steepness, 0.0f));
+}
+
+void Viewport::layersChanged() {
+    layersAreNew_ = true;
+}
+
+void Viewport::followLayers() {
+    if (!std::exchange(layersAreNew_, false)) return;
+    const std::vector<Vec3f> points = sample(false);
+    placeGrid(points);
+    if (!isFitted_) return;
+    if (!hasChosenDirection_) camera_.lookAlong(pleasingDirection(), display_.axis(2), display_.axis(1));
+    camera_.frame(points, aspect());
+    if (linked_) link(*linked_);
+}
+
+void Viewport::placeGrid(const std::vector<Vec3f>& points) {
+    grid_ = {};
+    if (points.empty()) return;
+    Vec3f low = display_.toDisplay(points[0]), high = low;
+    for (const Vec3f& point : points) {
+        const Vec3f shown = display_.toDisplay(point);
+        low = lowest(low, shown);
+        high = highest(high, shown);
+    }
+    const float size = norm(high - low);
+    if (!(size > 0)) return;
+    // Slightly sunk, so that it does not flicker through a floor at the same height.
+    const float floor = (display_.hasGround ? 0 : low.z) - 0.002f * size;
+    grid_ = {{(low.x + high.x) / 2, (low.y + high.y) / 2, floor}, size, roundLength(size / 14)};
+}
+
+Frame Viewport::currentFrame() const {
+    Frame frame = emptyFrame();
+    const float focal = 1 / camera_.tanHalfHeight, near = camera_.nearDistance();
+    // The far plane lies at infinity.
+    frame.clipFromCamera = {focal / aspect(), 0, 0, 0, 0, -focal, 0, 0, 0, 0, 1, -2 * near, 0, 0, 1, 0};
+    frame.cameraFromWorld = toQt(camera_.cameraFromWorld);
+    frame.displayFromWorld = display_.displayFromWorld;
+    if (cropFromWorld_) frame.cropFromWorld = *cropFromWorld_;
+    return frame;
+}
+
+void Viewport::drawFrame(Renderer& renderer) {
+    followLayers();
+    renderer.beginFrame(currentFrame());
+    if (!shading_) shading_ = std::make_unique<DepthShading>(renderer);
+    shading_->begin();
+    const std::vector<const Layer*> layers = visibleLayers();
+    bool hasMesh = false;
+    for (const Layer* entry : layers) {
+        if (entry->isSolid()) entry->draw(renderer);
+        hasMesh |= dynamic_cast<const MeshLayer*>(entry) != nullptr;
+    }
+    shading_->compose(defaultFramebufferObject(), !isLayerVisible(kDepthShading) ? 0.0f : hasMesh ? 4.0f : 14.0f);
+    renderer.glEnable(GL_BLEND);
+    renderer.glDepthMask(GL_FALSE);
+    if (photo_) {
+        photo_->draw(renderer);
+    } else {
+        if (isLayerVisible(kGrid) && grid_.radius > 0) drawGrid(renderer);
+        for (const Layer* entry : layers)
+            if (!entry->isSolid()) entry->draw(renderer);
+    }
+    renderer.glDepthMask(GL_TRUE);
+}
+
+void Viewport::drawGrid(Renderer& renderer) const {
+    QMatrix4x4 worldFromCells = display_.displayFromWorld.inverted();
+    worldFromCells.translate(0, 0, grid_.centre.z);
+    worldFromCells.scale(grid_.spacing);
+    QOpenGLShaderProgram& program = renderer.use("grid", worldFromCells);
+    program.setUniformValue("centre", grid_.centre.x / grid_.spacing, grid_.centre.y / grid_.spacing);
+    program.setUniformValue("radius", grid_.radius / grid_.spacing);
+    renderer.drawSquare();
+}
+
+void Viewport::paintDecorations(QPainter& painter) {
+    if (grid_.radius == 0 || photo_) return;
+    QFont font = painter.font();
+    font.setPixelSize(10);
+    painter.setFont(font);
+    if (isLayerVisible(kAxes)) paintAxes(painter);
+    if (!isLayerVisible(kGrid)) return;
+    painter.setPen(theme::kMuted);
+    painter.drawText(84, height() - 12, "Grid " + display_.lengthText(grid_.spacing / display_.scale()));
+}
+
+void Viewport::paintAxes(QPainter& painter) const {
+    
+    const QPointF origin(42, height() - 42);
+    const auto inCamera = [this](int axis) { return camera_.cameraFromWorld.rotation * display_.axis(axis); };
+    std::array farToNear{0, 1, 2};
+    std::sort(farToNear.begin(), farToNear.end(), [&](int a, int b) { return inCamera(a).z > inCamera(b).z; });
+    for (const int axis : farToNear) {
+        const QPointF tip = origin + QPointF(inCamera(axis).x, inCamera(axis).y) * 26;
+        painter.setPen(QPen(theme::kAxisColors[axis], 1.5));
+        painter.setBrush(theme::kAxisColors[axis]);
+        painter.drawLine(origin, tip);
+        painter.drawEllipse(tip, 6.5, 6.5);
+        painter.setPen(theme::kCanvas);
+        painter.drawText(QRectF(tip - QPointF(8, 8), QSizeF(16, 16)), Qt::AlignCenter, QChar('X' + axis));
+    }
+}
+
+void Viewport::beginDrag(QPointF position) {
+    pivot_ = pick(position).value_or(camera_.pointAt({}, camera_.focusDistance));
+    leavePhoto();
+}
+
+void Viewport::dragView(QPointF shift, const QMouseEvent& event) {
+    const Vec2f pixels{float(shift.x()), float(shift.y())};
+    const float depth = maxOf((camera_.cameraFromWorld * pivot_).z, camera_.nearDistance());
+    if (event.buttons() == Qt::LeftButton && !event.modifiers().testFlag(Qt::ShiftModifier))
+        camera_.orbit(pivot_, pixels * kRadiansPerPixel, display_.axis(2));
+    else
+        camera_.pan(pixels * (2 / float(height())), depth);
+    camera_.focusDistance = depth;
+    cameraMoved();
+}
+
+void Viewport::zoomView(QPointF position, float factor) {
+    if (photo_) {  // The camera must stay where the photo was taken, so it turns and narrows instead.
+        const Vec3f before = normalized(camera_.cameraFromWorld * unproject(position, 1));
+        camera_.tanHalfHeight = clampTo(camera_.tanHalfHeight / factor, 0.005f, 2.0f);
+        const Vec3f after = normalized(camera_.cameraFromWorld * unproject(position, 1));
+        camera_.cameraFromWorld = Rigid3f{rotationFromAxisAngle(cross(before, after)), {}} * camera_.cameraFromWorld;
+    } else {
+        const std::optional<Vec3f> point = pick(position);
+        const float depth = point ? (camera_.cameraFromWorld * *point).z : 0;
+        camera_.zoom(unproject(position, depth > 0 ? depth : camera_.focusDistance), factor);
+    }
+    cameraMoved();
+}
+
+void Viewport::keyPressEvent(QKeyEvent* event) {
+    const bool isOpposite = event->modifiers().testFlag(Qt::ControlModifier);
+    const auto turn = [this](Vec2f direction) {
+        leavePhoto();
+        camera_.orbit(camera_.pointAt({}, camera_.focusDistance), direction * radians(15.0f), display_.axis(2));
+        cameraMoved();
+    };
+    switch (event->key()) {
+    case Qt::Key_1: return lookFrom(isOpposite ? AxisView::Back : AxisView::Front);
+    case Qt::Key_3: return lookFrom(isOpposite ? AxisView::Left : AxisView::Right);
+    case Qt::Key_7: return lookFrom(isOpposite ? AxisView::Bottom : AxisView::Top);
+    case Qt::Key_4: return turn({1, 0});
+    case Qt::Key_6: return turn({-1, 0});
+    case Qt::Key_8: return turn({0, 1});
+    case Qt::Key_2: return turn({0, -1});
+    default: Canvas::keyPressEvent(event);
+    }
+}
+
+}  // namespace maquette

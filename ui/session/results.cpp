@@ -1,0 +1,114 @@
+#include "ui/session/results.h"
+
+#include "core/pipeline/frames.h"
+
+namespace maquette {
+namespace {
+
+DisplayFrame displayFrameOf(const Workspace& workspace) {
+    const Similarity frame = modelFromWorld(workspace);
+    const bool isPhotos = workspace.project().kind == "photos";
+    return {.displayFromWorld = toQt(frame),
+            .isInMetres = !isPhotos || !workspace.project().editsOf({"scale"}).empty(),
+            .hasGround = !workspace.project().editsOf({"ground"}).empty()};
+}
+
+DrawnGeometry tiePointsOf(const SparseModel& model) {
+    std::vector<Vec3f> positions;
+    std::vector<Rgba8> colors;
+    std::vector<float> errors;
+    for (const TiePoint& point : model.points) {
+        positions.push_back(point.position.as<float>());
+        colors.push_back(point.color);
+        errors.push_back(point.errorPx);
+    }
+    return {.positions = hostArray(std::move(positions)),
+            .colors = hostArray(std::move(colors)),
+            .errorsPx = hostArray(std::move(errors))};
+}
+
+SolvedCameras loadCameras(const std::shared_ptr<const Workspace>& workspace) {
+    SolvedCameras solved{.workspace = workspace, .model = workspace->result<SparseModel>("cameras")};
+    const SparseModel& model = *solved.model;
+    for (int photo = 0; photo < int(model.photos.size()); ++photo)
+        if (model.photos[photo].placed)
+            solved.glyphs.push_back(
+                {photo, model.photos[photo].cameraFromWorld.as<float>(), model.lensOf(photo).as<float>()});
+    solved.points = tiePointsOf(model);
+    solved.display = displayFrameOf(*workspace);
+    return solved;
+}
+
+template <class Result>
+DrawnGeometry verticesOf(const std::shared_ptr<const Result>& result) {
+    return {arrayOf(result, result->positions), arrayOf(result, result->normals), arrayOf(result, result->colors)};
+}
+
+DrawnGeometry loadGeometry(const Workspace& workspace, const std::string& stage) {
+    DrawnGeometry geometry;
+    if (stage == "cloud") {
+        geometry = verticesOf(workspace.result<DeviceCloud>(stage));
+    } else {
+        const auto mesh = workspace.result<DeviceMesh>(stage);
+        geometry = verticesOf(mesh);
+        geometry.faces = arrayOf(mesh, mesh->faces);
+    }
+    workspace.store().backend().synchronize();
+    return geometry;
+}
+
+/// Changes with the edits that `displayFrameOf` obeys.
+std::string frameKeyOf(const Workspace& workspace) {
+    Key key("frame");
+    for (const Edit* edit : workspace.project().editsOf({"ground", "scale"}))
+        for (const double number : edit->numbers) key.add(number);
+    return key.name();
+}
+
+}  // namespace
+
+const StageStatus* findStage(const Workspace& workspace, const std::string& name) {
+    for (const StageStatus& status : workspace.stages())
+        if (status.stage->name == name) return &status;
+    return nullptr;
+}
+
+Results::Results(std::function<void()> onLoaded, std::function<void(const ErrorInfo&)> onError)
+    : onLoaded_(std::move(onLoaded)), worker_(1, std::move(onError)) {}
+
+void Results::setWorkspace(std::shared_ptr<const Workspace> workspace) {
+    workspace_ = std::move(workspace);
+    const StageStatus* status = workspace_ ? findStage(*workspace_, "cameras") : nullptr;
+    if (workspace_ && (status == nullptr || !status->manifest)) return;
+    const std::string digest = workspace_ ? status->manifest->digest : "";
+    if (std::exchange(camerasDigest_, digest) != digest || !workspace_) {
+        worker_.abandon();
+        cameras_.reset();
+        entries_.clear();
+        frameKey_.clear();
+    }
+    if (!workspace_ || frameKey_ == frameKeyOf(*workspace_)) return;
+    frameKey_ = frameKeyOf(*workspace_);
+    worker_.start([this, current = workspace_]() -> Reply {
+        return [this, loaded = std::make_shared<const SolvedCameras>(loadCameras(current))] {
+            cameras_ = loaded;
+            onLoaded_();
+        };
+    });
+}
+
+std::shared_ptr<const DrawnGeometry> Results::geometry(const std::string& stage) {
+    Entry& entry = entries_[stage];
+    const StageStatus* status = workspace_ ? findStage(*workspace_, stage) : nullptr;
+    if (status == nullptr || !status->manifest || status->manifest->digest == entry.digest) return entry.geometry;
+    entry.digest = status->manifest->digest;
+    worker_.start([this, stage, current = workspace_]() -> Reply {
+        return [this, stage, loaded = std::make_shared<const DrawnGeometry>(loadGeometry(*current, stage))] {
+            entries_[stage].geometry = loaded;
+            onLoaded_();
+        };
+    });
+    return entry.geometry;
+}
+
+}  // namespace maquette

@@ -1,0 +1,279 @@
+#include "ui/session/session.h"
+
+#include <QPointer>
+
+#include "core/project/project_file.h"
+#include "ui/text.h"
+
+namespace maquette {
+namespace {
+
+constexpr int kTickMs = 33;
+constexpr double kGlimpseSecondsOnGpu = 0.05, kGlimpseSecondsOnCpu = 0.7;
+
+std::string furthestFinished(const Workspace& workspace) {
+    std::string name = workspace.stages().front().stage->name;
+    for (const StageStatus& status : workspace.stages())
+        if (status.manifest) name = status.stage->name;
+    return name;
+}
+
+}  // namespace
+
+Session::Session(Backend& backend, Transfer& transfer)
+    : backend_(backend),
+      transfer_(transfer),
+      timeline_(std::make_shared<Timeline>()),
+      photos_([this] { emit loaded(); }),
+      results_([this] { emit loaded(); }, [this](const ErrorInfo& error) { tell(error); }),
+      editor_(1, [this](const ErrorInfo& error) { tell(error); }),
+      jobs_(std::make_unique<JobQueue>([this](const JobInfo& job) {
+          QMetaObject::invokeMethod(this, [this, job] { jobChanged(job); }, Qt::QueuedConnection);
+      })) {
+    ticker_.setInterval(kTickMs);
+    connect(&ticker_, &QTimer::timeout, this, &Session::tick);
+}
+
+Session::~Session() {
+    jobs_.reset();
+}
+
+void Session::open(std::function<Project()> load, Reply onOpen) {
+    editor_.start([this, load = std::move(load), onOpen = std::move(onOpen)]() -> Reply {
+        const Project project = load();
+        const auto store = std::make_shared<ResultStore>(project.folder, backend_);
+        return [this, store, onOpen, workspace = std::make_shared<const Workspace>(project, store)] {
+            close();
+            store_ = store;
+            selection_ = {.stage = furthestFinished(*workspace)};
+            workspace_ = workspace;
+            emit opened();
+            workspace_.reset();
+            adopt(workspace);
+            emit selectionChanged();
+            if (onOpen) onOpen();
+        };
+    });
+}
+
+void Session::close() {
+    if (!workspace_) return;
+    for (const JobInfo& job : jobs_->jobs()) jobs_->cancel(job.id);
+    editor_.forget();
+    runs_.clear();
+    newestWithKey_.clear();
+    photos_.clear();
+    results_.setWorkspace(nullptr);
+    timeline_ = std::make_shared<Timeline>();
+    workspace_.reset();
+    store_.reset();
+    viewpoint.reset();
+    selection_ = {};
+    emit opened();
+}
+
+void Session::edit(Change change, Reply onSaved) {
+    if (!workspace_) return;
+    if (change) emit asked();
+editor_.start([=, this, store = store_, folder = workspace_->project().folder]() -> Reply {
+        const Project project =
+            change ? updateProject(folder, [&](Project& saved) { change(saved, Workspace(saved, store)); })
+                   : loadProject(folder);
+        return [this, onSaved, workspace = std::make_shared<const Workspace>(project, store)] {
+            adopt(workspace);
+            if (onSaved) onSaved();
+        };
+    });
+}
+
+void Session::undo() {
+    edit([](Project& project, const Workspace&) { project.undo(); });
+}
+
+void Session::redo() {
+    edit([](Project& project, const Workspace&) { project.redo(); });
+}
+
+void Session::reload() {
+    edit({});
+}
+
+void Session::adopt(std::shared_ptr<const Workspace> workspace) {
+    const std::shared_ptr<const Workspace> previous = std::exchange(workspace_, std::move(workspace));
+    results_.setWorkspace(workspace_);
+    syncTimeline(previous.get());
+    if (previous) restartObsoleteRuns(*previous);
+    const std::vector<Warning> known = previous ? previous->warnings() : std::vector<Warning>();
+    for (const Warning& warning : workspace_->warnings())
+        if (std::find(known.begin(), known.end(), warning) == known.end())
+            tell(Severity::Warning, toQt(warning.message));
+    emit workspaceChanged();
+}
+
+/// Steps belong to a recipe. A changed one gets a new timeline, since a cancelled run may still write a step.
+void Session::syncTimeline(const Workspace* previous) {
+    const auto isNew = [&](const StageStatus& status) {
+        return previous == nullptr || previous->stage(status.stage->name).key != status.key;
+    };
+    const std::vector<StageStatus>& stages = workspace_->stages();
+    if (isNew(stages.back())) {
+        const auto old = std::exchange(timeline_, std::make_shared<Timeline>());
+        for (const StageStatus& status : stages)
+            if (!isNew(status)) timeline_->replace(status.stage->name, old->steps(status.stage->name));
+    }
+    for (const StageStatus& status : stages) {
+        const std::string& name = status.stage->name;
+        if (isNew(status) && name == selection_.stage) selection_.step = Selection::kNewest;
+        if (!status.manifest || !(isNew(status) || !previous->stage(name).manifest) || timeline_->count(name) > 0)
+            continue;
+        editor_.start([this, name, key = status.key, store = store_]() -> Reply {
+            const auto steps = store->get<StageSteps>(key + kStepsSuffix, ResultStore::Retain::Forget);
+            backend_.synchronize();
+            return [this, name, key, steps] {
+                const bool isWanted = workspace_->stage(name).key == key && runningStage() != name;
+                if (!steps || !isWanted || timeline_->count(name) > 0) return;
+                timeline_->replace(name, *steps);
+                emit loaded();
+            };
+        });
+    }
+}
+
+void Session::restartObsoleteRuns(const Workspace& previous) {
+    if (previous.stages().back().key == workspace_->stages().back().key) return;
+    for (const auto& [id, request] : std::exchange(runs_, {})) {
+        const JobInfo job = jobs_->info(id);
+        jobs_->cancel(id);
+        if (!request.replay && !job.ended() && job.state != JobState::Paused) run(request);
+    }
+}
+
+JobId Session::run(RunRequest request) {
+    require(workspace_ != nullptr, "a project is open to run");
+    emit asked();
+RunRequest full = request;
+    full.timeline = timeline_;
+    if (!full.watch && !full.replay)
+        full.watch = glimpses(backend_.kind() == BackendKind::Cuda ? kGlimpseSecondsOnGpu : kGlimpseSecondsOnCpu);
+    full.onStage = [this](const Workspace&, const StageStatus& status) {
+        if (status.computedNow) QMetaObject::invokeMethod(this, [this] { reload(); });
+    };
+    const std::string title = request.replay          ? "Replay " + request.until
+                              : request.until.empty() ? "Reconstruct"
+                                                      : "Run to " + request.until;
+    const JobId id = jobs_->submit(
+        {.title = title, .work = [project = workspace_->project(), store = store_, full](JobControl& control) {
+             static_cast<void>(runProject(project, store, full, control));
+         }});
+    runs_[id] = std::move(request);
+    ticker_.start();
+    return id;
+}
+
+void Session::cancelRuns() {
+    for (const auto& [id, request] : runs_) jobs_->cancel(id);
+}
+
+std::optional<JobInfo> Session::activeRun() const {
+    for (const JobInfo& job : jobs_->jobs())
+        if (runs_.contains(job.id) && !job.ended()) return job;
+    return {};
+}
+
+std::string Session::runningStage() const {
+    const std::optional<JobInfo> job = activeRun();
+    return job ? job->activity : "";
+}
+
+JobId Session::submit(Job job, QObject* receiver, std::function<Reply(JobControl&)> work) {
+    const auto id = std::make_shared<JobId>();
+    const std::string key = job.replaceKey;
+    job.work = [this, id, key, work = std::move(work), alive = QPointer(receiver)](JobControl& control) {
+        const Reply reply = work(control);
+        backend_.synchronize();
+        control.checkpoint();
+        QMetaObject::invokeMethod(this, [=, this] {
+            if (reply && alive && (key.empty() || newestWithKey_[key] == *id)) reply();
+        });
+    };
+    ticker_.start();
+    return newestWithKey_[key] = *id = jobs_->submit(std::move(job));
+}
+
+bool Session::isBusy() const {
+    return ticker_.isActive() || editor_.isBusy() || results_.isBusy() || photos_.isBusy();
+}
+
+void Session::jobChanged(const JobInfo& job) {
+    if (job.error) tell(*job.error);
+    if (job.ended() && runs_.contains(job.id)) runEnded(job);
+    ticker_.start();
+    emit progressed();
+}
+
+void Session::runEnded(const JobInfo& job) {
+    const RunRequest request = runs_.extract(job.id).mapped();
+    if (job.state == JobState::Done && !request.replay)
+        tell(Severity::Note, toQt(job.title) + " finished in " + durationText(job.seconds) + ".");
+    if (job.state == JobState::Cancelled && !request.replay)
+        tell(Severity::Note, toQt(job.title) + " was cancelled. Finished results are kept.");
+    const bool goesToResult = isFollowing_ && runs_.empty() && job.state == JobState::Done;
+    isFollowing_ = isFollowing_ && !runs_.empty();
+    edit({}, [this, goesToResult, until = request.until] {
+        if (goesToResult) selectStage(until.empty() ? furthestFinished(*workspace_) : until);
+    });
+}
+
+/// Progress has no signal of its own, so it is polled until no job can move.
+void Session::tick() {
+    bool isMoving = false, isHeldBack = false;
+    for (const JobInfo& job : jobs_->jobs()) {
+        isHeldBack |= job.state == JobState::Paused && !job.urgent;
+        isMoving |= job.state == JobState::Running || (job.state == JobState::Waiting && (job.urgent || !isHeldBack));
+        isMoving |= job.ended() && runs_.contains(job.id);
+    }
+    if (!isMoving) ticker_.stop();
+    if (const std::string stage = runningStage(); isFollowing_ && !stage.empty() && stage != selection_.stage)
+        select({stage, Selection::kNewest, selection_.photo, selection_.otherPhoto});
+    emit progressed();
+}
+
+void Session::select(const Selection& selection) {
+    if (std::exchange(selection_, selection) != selection) emit selectionChanged();
+}
+
+void Session::selectStage(const std::string& stage) {
+    if (stage == selection_.stage) return;
+    isFollowing_ = stage == runningStage();
+    select({stage, Selection::kNewest, selection_.photo, selection_.otherPhoto});
+}
+
+void Session::selectStep(int step) {
+    if (step != Selection::kNewest) isFollowing_ = false;
+    select({selection_.stage, step, selection_.photo, selection_.otherPhoto});
+}
+
+void Session::selectPhotos(int photo, int otherPhoto) {
+    select({selection_.stage, selection_.step, photo < 0 ? selection_.photo : photo,
+            otherPhoto < 0 ? selection_.otherPhoto : otherPhoto});
+}
+
+void Session::follow() {
+    selectStep(Selection::kNewest);
+    isFollowing_ = true;
+}
+
+StepRecord Session::shownStep() const {
+    const StageStatus* status = workspace_ ? findStage(*workspace_, selection_.stage) : nullptr;
+    if (status == nullptr) return {};
+    if (selection_.step != Selection::kNewest) return timeline_->snapshotAt(selection_.stage, selection_.step);
+    if (status->manifest && runningStage() != selection_.stage) return {};
+    return timeline_->snapshotAt(selection_.stage, std::numeric_limits<int>::max());
+}
+
+void Session::tell(const ErrorInfo& error) {
+    tell(Severity::Error, Error(error).what());
+emit failed(error);
+}
+
+}  // namespace maquette

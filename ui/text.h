@@ -1,0 +1,31 @@
+#pragma once
+
+#include <QStringList>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace maquette {
+
+[[nodiscard]] inline QString toQt(const std::string& text) {
+    return QString::fromStdString(text);
+}
+
+[[nodiscard]] inline std::filesystem::path toPath(const QString& text) {
+    return text.toStdString();
+}
+
+[[nodiscard]] std::vector<std::filesystem::path> toPaths(const QStringList& texts);
+
+/// "max_error" becomes "Max error".
+[[nodiscard]] QString titleOf(const std::string& name);
+/// "40 ms", "2.5 s", "3 min 20 s".
+[[nodiscard]] QString durationText(double seconds);
+/// "950", "12,400", "3.1 M".
+[[nodiscard]] QString countText(double count);
+/// "340 MB", "2.1 GB".
+[[nodiscard]] QString bytesText(double bytes);
+/// A tool tip that wraps, and that shows any text as it is.
+[[nodiscard]] QString plainTip(const QString& text);
+
+}  // namespace maquette

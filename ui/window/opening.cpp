@@ -1,0 +1,72 @@
+#include "ui/window/opening.h"
+
+#include <QDir>
+#include <QSettings>
+#include <QStandardPaths>
+
+#include "core/pipeline/new_project.h"
+#include "core/pipeline/sample.h"
+#include "core/project/inputs.h"
+#include "core/project/project_file.h"
+#include "ui/text.h"
+
+namespace maquette {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kProjectsRemembered = 6;
+constexpr const char* kRecentKey = "recentProjects";
+
+bool namesProject(const fs::path& path) {
+    return isProject(path) || path.filename() == "project.json" || path.extension() == ".maquette" || !fs::exists(path);
+}
+
+QString folderFor(const QFileInfo& input) {
+    QDir capture = input.isDir() ? QDir(input.absoluteFilePath()) : input.absoluteDir();
+    const QDir parent(QFileInfo(capture.absolutePath()).absolutePath());
+    // "images" says nothing about a capture, but the folder that holds it does.
+    const bool isGeneric = QStringList{"images", "photos", "dcim"}.contains(capture.dirName().toLower());
+    const QString name = (isGeneric && !parent.isRoot() ? parent : capture).dirName() + ".maquette";
+    if (QFileInfo(parent.path()).isWritable()) return parent.filePath(name);
+    return QDir(QStandardPaths::writableLocation(QStandardPaths::DocumentsLocation)).filePath(name);
+}
+
+}  // namespace
+
+void openPaths(Session& session, const QStringList& paths, Reply onOpen) {
+    session.open([files = toPaths(paths), folder = toPath(folderFor(QFileInfo(paths.front())))] {
+        if (files.size() == 1 && namesProject(files.front())) return loadProject(files.front());
+        return createOrReuse(recipeFor(folder, findInputs(files)));
+    }, std::move(onOpen));
+}
+
+void openSample(Session& session) {
+    const fs::path folder = toPath(QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation)) / "sample";
+    session.submit({.title = "Render the sample", .replaceKey = "sample"}, &session, [&session, folder](JobControl& control) -> Reply {
+        const fs::path project = folder / "sample.maquette";
+        const fs::path start = isProject(project) ? project : writeSample(folder, {}, control);
+        return [&session, start] { openPaths(session, {toQt(start.string())}, [&session] { runAndFollow(session); }); };
+    });
+}
+
+void runAndFollow(Session& session) {
+    if (const std::optional<JobInfo> job = session.activeRun(); job && job->state == JobState::Paused) session.jobs().resume(job->id);
+    session.run();
+    session.follow();
+}
+
+QStringList recentProjects() {
+    QStringList folders = QSettings().value(kRecentKey).toStringList();
+    folders.removeIf([](const QString& folder) { return !isProject(toPath(folder)); });
+    return folders;
+}
+
+void rememberProject(const QString& folder) {
+    QStringList folders = recentProjects();
+    folders.removeAll(folder);
+    folders.prepend(folder);
+    QSettings().setValue(kRecentKey, folders.mid(0, kProjectsRemembered));
+}
+
+}  // namespace maquette
