@@ -109,8 +109,10 @@ public:
         return QProxyStyle::styleHint(hint, option, widget, data);
     }
 
-    QIcon standardIcon(StandardPixmap which, const QStyleOption* option, const QWidget* widget) const override {
-        if (which == SP_TitleBarCloseButton || which == SP_DockWidgetCloseButton) return icon("close", kMuted);
+    QIcon standardIcon(StandardPixmap which, const QStyleOption* option,
+                       const QWidget* widget) const override {
+        if (which == SP_TitleBarCloseButton || which == SP_DockWidgetCloseButton)
+            return icon("close", kMuted);
         if (which == SP_ToolBarHorizontalExtensionButton) return icon("more");
         return QProxyStyle::standardIcon(which, option, widget);
     }
@@ -139,7 +141,8 @@ private:
 
 QPalette darkPalette() {
     QPalette palette(kRaised, kPanel);
-    for (const auto role : {QPalette::Text, QPalette::WindowText, QPalette::ButtonText, QPalette::ToolTipText}) {
+    for (const auto role :
+         {QPalette::Text, QPalette::WindowText, QPalette::ButtonText, QPalette::ToolTipText}) {
         palette.setColor(role, kText);
         palette.setColor(QPalette::Disabled, role, kFaint);
     }

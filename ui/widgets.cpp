@@ -81,7 +81,8 @@ void paintHandle(QPainter& painter, QPointF position, QColor color) {
 
 void showShortcutsInTips(const QActionGroup& actions) {
     for (QAction* action : actions.actions())
-        action->setToolTip(action->text() + " (" + action->shortcut().toString(QKeySequence::NativeText) + ")");
+        action->setToolTip(action->text() + " (" + action->shortcut().toString(QKeySequence::NativeText) +
+                           ")");
 }
 
 QWidget* layRow(QWidget* parent, std::initializer_list<QWidget*> items, int spacing, QMargins margins) {

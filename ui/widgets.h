@@ -15,8 +15,10 @@ namespace maquette {
 [[nodiscard]] QLabel* makeLabel(const QString& text, const char* role = "");
 [[nodiscard]] QLabel* makeWrappedLabel(const QString& text, const char* role = "muted");
 /// The tip is also its name, for screen readers and tests.
-[[nodiscard]] QToolButton* makeIconButton(const QString& icon, const QString& tip, std::function<void()> onClick);
-[[nodiscard]] QPushButton* makeButton(const QString& text, std::function<void()> onClick, const char* role = "");
+[[nodiscard]] QToolButton* makeIconButton(const QString& icon, const QString& tip,
+                                          std::function<void()> onClick);
+[[nodiscard]] QPushButton* makeButton(const QString& text, std::function<void()> onClick,
+                                      const char* role = "");
 [[nodiscard]] QFrame* makeFrame(const char* role);
 [[nodiscard]] QLabel* makePicture(const QString& icon, QColor color, int size);
 
@@ -27,8 +29,10 @@ void paintHandle(QPainter& painter, QPointF position, QColor color);
 void showShortcutsInTips(const QActionGroup& actions);
 
 /// These lay the items out in `parent`, or in a new widget if it is null. A null item stretches.
-QWidget* layRow(QWidget* parent, std::initializer_list<QWidget*> items, int spacing = 6, QMargins margins = {});
-QWidget* layColumn(QWidget* parent, std::initializer_list<QWidget*> items, int spacing = 6, QMargins margins = {});
+QWidget* layRow(QWidget* parent, std::initializer_list<QWidget*> items, int spacing = 6,
+                QMargins margins = {});
+QWidget* layColumn(QWidget* parent, std::initializer_list<QWidget*> items, int spacing = 6,
+                   QMargins margins = {});
 
 /// Changes a property that the style sheet looks at.
 void restyle(QWidget& widget, const char* property, const QVariant& value);

@@ -21,13 +21,19 @@ LensFreedom freedomOf(const std::string& list) {
     for (std::size_t begin = 0, end = 0; begin <= list.size(); begin = end + 1) {
         end = std::min(list.find(',', begin), list.size());
         const std::string_view word = trimmed(std::string_view(list).substr(begin, end - begin));
-        if (word == "focal") free.focal = free.aspect = true;
-        else if (word == "principal") free.principal = true;
-        else if (word == "k1") free.k1 = true;
-        else if (word == "k2") free.k2 = true;
-        else if (word == "higher") free.higher = true;
+        if (word == "focal")
+            free.focal = free.aspect = true;
+        else if (word == "principal")
+            free.principal = true;
+        else if (word == "k1")
+            free.k1 = true;
+        else if (word == "k2")
+            free.k2 = true;
+        else if (word == "higher")
+            free.higher = true;
         else if (word != "none" && !word.empty())
-            refuseUsage("--refine", fmt::format("\"{}\" is not a part of a lens", word), "List any of focal, k1, k2, principal and higher, or give none.");
+            refuseUsage("--refine", fmt::format("\"{}\" is not a part of a lens", word),
+                        "List any of focal, k1, k2, principal and higher, or give none.");
     }
     return free;
 }
@@ -38,8 +44,10 @@ BundleOptions optionsOf(const Arguments& arguments) {
     std::map<std::string, std::string> values = arguments.pairs("--set");
     if (arguments.has("--precision")) values["bundle.precision"] = arguments.one("--precision");
     for (const auto& pair : values) {
-        const auto setting = std::find_if(settings.begin(), settings.end(), [&](const Setting& known) { return known.key == pair.first; });
-        if (setting == settings.end()) refuseUsage(pair.first, "adjust has no such setting", "See \"maquette adjust --help\".");
+        const auto setting = std::find_if(settings.begin(), settings.end(),
+                                          [&](const Setting& known) { return known.key == pair.first; });
+        if (setting == settings.end())
+            refuseUsage(pair.first, "adjust has no such setting", "See \"maquette adjust --help\".");
         setting->set(pair.second);
     }
     return options;
@@ -66,17 +74,23 @@ Input readInput(const std::filesystem::path& path, LensFreedom free) {
 /// Reads each use of an option as a prior. It is "ID" if `held`, and otherwise "ID,X,Y,Z,DEVIATION". An ID
 /// is one of the `records`', or without them an index below `count`.
 template <class Record>
-std::vector<PositionPrior> constraintsOf(const Arguments& arguments, const char* option, bool held, const std::vector<Record>* records, std::size_t count) {
-    const auto idAt = [&](std::size_t index) { return double(records != nullptr ? (*records)[index].id : index); };
+std::vector<PositionPrior> constraintsOf(const Arguments& arguments, const char* option, bool held,
+                                         const std::vector<Record>* records, std::size_t count) {
+    const auto idAt = [&](std::size_t index) {
+        return double(records != nullptr ? (*records)[index].id : index);
+    };
     std::vector<PositionPrior> priors;
     for (const std::string& word : arguments.all(option)) {
         std::vector<double> n = parseNumbers(word).value_or(std::vector<double>());
         if (n.size() != (held ? 1 : 5) || (!held && n[4] <= 0))
-            refuseUsage(option, fmt::format("\"{}\" has the wrong form", word), held ? "Give one ID." : "Give ID,X,Y,Z,DEVIATION, with a deviation above 0.");
+            refuseUsage(option, fmt::format("\"{}\" has the wrong form", word),
+                        held ? "Give one ID." : "Give ID,X,Y,Z,DEVIATION, with a deviation above 0.");
         n.resize(5);
         std::size_t index = 0;
         while (index < count && idAt(index) != n[0]) ++index;
-        if (index == count) refuseUsage(option, fmt::format("nothing has the ID {}", n[0]), "Give COLMAP's identifier, or BAL's index from 0.");
+        if (index == count)
+            refuseUsage(option, fmt::format("nothing has the ID {}", n[0]),
+                        "Give COLMAP's identifier, or BAL's index from 0.");
         priors.push_back({int(index), {n[1], n[2], n[3]}, {n[4], n[4], n[4]}});
     }
     return priors;
@@ -86,9 +100,14 @@ void constrain(const Arguments& arguments, Input& input) {
     BundleProblem& problem = input.problem;
     const auto* const images = input.model ? &input.model->images : nullptr;
     const auto* const points = input.model ? &input.model->points : nullptr;
-    for (const PositionPrior& held : constraintsOf(arguments, "--hold-pose", true, images, problem.cameras.size())) problem.cameras[held.index].held = true;
-    for (const PositionPrior& held : constraintsOf(arguments, "--hold-point", true, points, problem.points.size())) problem.heldPoints.push_back(held.index);
-    problem.cameraPriors = constraintsOf(arguments, "--position-prior", false, images, problem.cameras.size());
+    for (const PositionPrior& held :
+         constraintsOf(arguments, "--hold-pose", true, images, problem.cameras.size()))
+        problem.cameras[held.index].held = true;
+    for (const PositionPrior& held :
+         constraintsOf(arguments, "--hold-point", true, points, problem.points.size()))
+        problem.heldPoints.push_back(held.index);
+    problem.cameraPriors =
+        constraintsOf(arguments, "--position-prior", false, images, problem.cameras.size());
     problem.controlPoints = constraintsOf(arguments, "--control-point", false, points, problem.points.size());
 }
 
@@ -118,20 +137,30 @@ BundleSummary solve(Console& console, BundleProblem& problem, const BundleOption
 void report(Console& console, const BundleSummary& summary, Precision precision) {
     Json iterations = Json::array(), warnings = Json::array();
     for (const BundleIteration& step : summary.iterations)
-        iterations.push_back({{"cost", step.cost}, {"seconds", step.seconds}, {"damping", step.damping}, {"step_px", step.stepPx},
-                              {"accepted", step.accepted}, {"linear_iterations", step.linearIterations}});
+        iterations.push_back({{"cost", step.cost},
+                              {"seconds", step.seconds},
+                              {"damping", step.damping},
+                              {"step_px", step.stepPx},
+                              {"accepted", step.accepted},
+                              {"linear_iterations", step.linearIterations}});
     for (const Warning& warning : summary.warnings) {
         warnings.push_back({{"code", warning.code}, {"message", warning.message}});
         console.say("Warning: " + warning.message);
     }
-    console.result({{"initial_cost", summary.initialCost}, {"final_cost", summary.finalCost}, {"iterations", iterations},
-                    {"stop", nameOf(summary.stop)}, {"observations", summary.observationsUsed},
-                    {"solver", summary.solver == ReducedSolver::Direct ? "direct" : "iterative"},
-                    {"precision", precision == Precision::F32 ? "f32" : "f64"},
-                    {"backend", nameOf(console.backend().kind())}, {"warnings", warnings}},
-                   fmt::format("The cost went from {:.9g} to {:.9g} in {}, {:.3g} s ({}).", summary.initialCost, summary.finalCost,
-                               counted(summary.iterations.size(), "iteration"),
-                               summary.iterations.empty() ? 0 : summary.iterations.back().seconds, nameOf(summary.stop)));
+    console.result(
+        {{"initial_cost", summary.initialCost},
+         {"final_cost", summary.finalCost},
+         {"iterations", iterations},
+         {"stop", nameOf(summary.stop)},
+         {"observations", summary.observationsUsed},
+         {"solver", summary.solver == ReducedSolver::Direct ? "direct" : "iterative"},
+         {"precision", precision == Precision::F32 ? "f32" : "f64"},
+         {"backend", nameOf(console.backend().kind())},
+         {"warnings", warnings}},
+        fmt::format("The cost went from {:.9g} to {:.9g} in {}, {:.3g} s ({}).", summary.initialCost,
+                    summary.finalCost, counted(summary.iterations.size(), "iteration"),
+                    summary.iterations.empty() ? 0 : summary.iterations.back().seconds,
+                    nameOf(summary.stop)));
 }
 
 void adjust(const Arguments& arguments, Console& console) {
@@ -142,7 +171,8 @@ void adjust(const Arguments& arguments, Console& console) {
     constrain(arguments, input);
     BundleSummary summary = solve(console, input.problem, options);
     if (input.model && input.model->hadRigs)
-        summary.warnings.push_back({"rigs_ignored", "Each image of a rig was adjusted by itself, and the output has no rigs."});
+        summary.warnings.push_back(
+            {"rigs_ignored", "Each image of a rig was adjusted by itself, and the output has no rigs."});
     if (arguments.has(kOutput) && input.model) {
         takeSolution(input.problem, *input.model);
         writeColmap(arguments.one(kOutput), *input.model);
@@ -165,10 +195,15 @@ Command adjustCommand() {
             {{.name = kInput, .help = "The problem to adjust", .required = true},
              {.name = kOutput, .help = "Writes the result, in the input's format", .valueName = "OUT"},
              {.name = "--precision", .help = "Of the derivatives; f64 by default", .choices = {"f32", "f64"}},
-             {.name = "--refine", .help = "Any of focal, k1, k2, principal and higher (p1 and p2, or k3 and k4), or none; focal,k1,k2 by default", .valueName = "LIST"},
-             {"--hold-pose", "Holds a pose, named by COLMAP's image identifier or BAL's index", kMany, false, "ID"},
+             {.name = "--refine",
+              .help = "Any of focal, k1, k2, principal and higher (p1 and p2, or k3 and k4), or none; "
+                      "focal,k1,k2 by default",
+              .valueName = "LIST"},
+             {"--hold-pose", "Holds a pose, named by COLMAP's image identifier or BAL's index", kMany, false,
+              "ID"},
              {"--hold-point", "Holds a point", kMany, false, "ID"},
-             {"--position-prior", "Draws a camera's centre towards a position", kMany, false, "ID,X,Y,Z,DEVIATION"},
+             {"--position-prior", "Draws a camera's centre towards a position", kMany, false,
+              "ID,X,Y,Z,DEVIATION"},
              {"--control-point", "Draws a point towards a position", kMany, false, "ID,X,Y,Z,DEVIATION"},
              set},
             adjust};

@@ -9,7 +9,10 @@ namespace {
 
 void check(bool condition, const QString& cause) {
     if (!condition)
-        throw Error({.code = "usage", .subject = "maquette open", .cause = cause.toStdString(), .remedy = "See \"maquette open --help\"."});
+        throw Error({.code = "usage",
+                     .subject = "maquette open",
+                     .cause = cause.toStdString(),
+                     .remedy = "See \"maquette open --help\"."});
 }
 
 int wholeNumber(const QCommandLineParser& parser, const QString& name) {
@@ -20,9 +23,11 @@ int wholeNumber(const QCommandLineParser& parser, const QString& name) {
 }
 
 QString helpText(const QList<QCommandLineOption>& options) {
-    QString text = "Opens a project, or a folder of photos, in the window\nUsage: maquette open [PROJECT] [OPTIONS]\n\n";
+    QString text =
+        "Opens a project, or a folder of photos, in the window\nUsage: maquette open [PROJECT] [OPTIONS]\n\n";
     for (const QCommandLineOption& option : options)
-        text += ("  --" + option.names().back() + ' ' + option.valueName()).leftJustified(28) + option.description() + '\n';
+        text += ("  --" + option.names().back() + ' ' + option.valueName()).leftJustified(28) +
+                option.description() + '\n';
     return text;
 }
 
@@ -56,9 +61,12 @@ Arguments parseArguments(const QStringList& words) {
                         .movie = parser.value("movie")};
     if (arguments.paths.startsWith("open")) arguments.paths.removeFirst();
     if (parser.isSet("step")) arguments.step = std::min(wholeNumber(parser, "step"), 1'000'000'000);
-    check(QStringList{"auto", "cpu", "cuda"}.contains(arguments.backend), "--backend takes auto, cpu or cuda");
-    check(!parser.isSet("screenshot") || arguments.screenshot.endsWith(".png", Qt::CaseInsensitive), "--screenshot takes a name that ends in .png");
-    check(!parser.isSet("movie") || arguments.movie.endsWith(".mp4", Qt::CaseInsensitive), "--movie takes a name that ends in .mp4");
+    check(QStringList{"auto", "cpu", "cuda"}.contains(arguments.backend),
+          "--backend takes auto, cpu or cuda");
+    check(!parser.isSet("screenshot") || arguments.screenshot.endsWith(".png", Qt::CaseInsensitive),
+          "--screenshot takes a name that ends in .png");
+    check(!parser.isSet("movie") || arguments.movie.endsWith(".mp4", Qt::CaseInsensitive),
+          "--movie takes a name that ends in .mp4");
     for (const QString name : {"run", "view", "step", "movie"})
         check(!parser.isSet(name) || !arguments.paths.isEmpty(), "--" + name + " needs a project");
     return arguments;

@@ -37,20 +37,25 @@ int fail(const ErrorInfo& info, bool isJson) {
 }
 
 ErrorInfo noDisplay() {
-    return {.code = "no_display", .subject = "The window", .cause = "there is no display to open it on",
-            .remedy = "Put xvfb-run before the command to save a screenshot or a movie, or use \"maquette reconstruct\", which needs no display."};
+    return {.code = "no_display",
+            .subject = "The window",
+            .cause = "there is no display to open it on",
+            .remedy =
+                "Put xvfb-run before the command to save a screenshot or a movie, or use \"maquette "
+                "reconstruct\", which needs no display."};
 }
 
 /// Qt aborts when it cannot reach the display, after several lines about plug-ins.
 std::unique_ptr<QApplication> startQt(int& argc, char** argv, bool isJson) {
     static bool failsInJson = false;
     failsInJson = isJson;
-    const QtMessageHandler usual = qInstallMessageHandler([](QtMsgType type, const QMessageLogContext&, const QString&) {
-        if (type != QtFatalMsg) return;
-        const int status = fail(noDisplay(), failsInJson);
-        std::fflush(stdout);
-        std::_Exit(status);
-    });
+    const QtMessageHandler usual =
+        qInstallMessageHandler([](QtMsgType type, const QMessageLogContext&, const QString&) {
+            if (type != QtFatalMsg) return;
+            const int status = fail(noDisplay(), failsInJson);
+            std::fflush(stdout);
+            std::_Exit(status);
+        });
     requestOpenGl();
     QApplication::setOrganizationName("maquette");
     QApplication::setApplicationName("maquette");
@@ -63,11 +68,16 @@ std::unique_ptr<QApplication> startQt(int& argc, char** argv, bool isJson) {
 
 void requireOpenGl(const Arguments& arguments) {
     if (hasOpenGl()) return;
-    const Error error({.code = "no_opengl", .subject = "The window", .cause = "this display has no OpenGL 3.3",
-                       .remedy = "Install the graphics driver, or Mesa (libgl1-mesa-dri). The command \"maquette reconstruct\" works without it.",
+    const Error error({.code = "no_opengl",
+                       .subject = "The window",
+                       .cause = "this display has no OpenGL 3.3",
+                       .remedy = "Install the graphics driver, or Mesa (libgl1-mesa-dri). The command "
+                                 "\"maquette reconstruct\" works without it.",
                        .fault = Fault::Job});
-    const bool isOnScreen = QApplication::platformName() == "xcb" || QApplication::platformName().startsWith("wayland");
-    if (isOnScreen && !arguments.isCapture()) QMessageBox(QMessageBox::NoIcon, "Maquette", error.what(), QMessageBox::Close).exec();
+    const bool isOnScreen =
+        QApplication::platformName() == "xcb" || QApplication::platformName().startsWith("wayland");
+    if (isOnScreen && !arguments.isCapture())
+        QMessageBox(QMessageBox::NoIcon, "Maquette", error.what(), QMessageBox::Close).exec();
     throw Error(error.info());
 }
 

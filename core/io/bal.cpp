@@ -102,9 +102,9 @@ void writeBal(const std::filesystem::path& path, const BundleProblem& problem) {
     const auto out = std::back_inserter(text);
     const auto append = [&](Vec3d v) { fmt::format_to(out, "{}\n{}\n{}\n", v.x, v.y, v.z); };
     for (const BundleObservation& o : problem.observations) {
-const Lensd& lens = problem.lenses[problem.cameras[o.camera].lens].lens;
-fmt::format_to(out, "{} {} {} {}\n", o.camera, o.point, o.pixel.x - lens.cx, lens.cy - o.pixel.y);
-}
+        const Lensd& lens = problem.lenses[problem.cameras[o.camera].lens].lens;
+        fmt::format_to(out, "{} {} {} {}\n", o.camera, o.point, o.pixel.x - lens.cx, lens.cy - o.pixel.y);
+    }
     for (const BundleCamera& camera : problem.cameras) {
         const Rigid3d pose = halfTurned(camera.cameraFromWorld);
         const Lensd& lens = problem.lenses[camera.lens].lens;

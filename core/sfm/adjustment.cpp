@@ -68,10 +68,11 @@ Adjustment adjustmentOf(const Scene& scene, const AdjustmentPlan& plan) {
     constexpr double kLossSigmas = 2;
     Adjustment adjustment{.options = {.maxIterations = plan.iterations,
                                       .costTolerance = plan.costTolerance,
-                                      .loss = LossKind(int(KNOB("KIND",2))),
-                                      .lossScalePx = KNOB("LOSS",kLossSigmas),
+                                      .loss = LossKind(int(KNOB("KIND", 2))),
+                                      .lossScalePx = KNOB("LOSS", kLossSigmas),
                                       .precision = Precision::F32,
-                                      .initialDamping = KNOB("DAMP",1e-4), .dropBehind = true},
+                                      .initialDamping = KNOB("DAMP", 1e-4),
+                                      .dropBehind = true},
                           .tracks = drawTracks(scene, plan)};
     BundleProblem& problem = adjustment.problem;
     const bool isLocal = !plan.moving.empty(), lensesAreHeld = isLocal || scene.placedCount() < 3;

@@ -24,7 +24,8 @@ std::vector<Landmark> landmarksOf(const Scene& scene, int photo, bool onlyTies) 
     return landmarks;
 }
 
-AbsolutePose locate(const Scene& scene, int photo, const std::vector<Landmark>& landmarks, const SfmOptions& options) {
+AbsolutePose locate(const Scene& scene, int photo, const std::vector<Landmark>& landmarks,
+                    const SfmOptions& options) {
     const int lens = scene.photos[photo].lens;
     return estimateAbsolutePose(
         landmarks, scene.lenses[lens],
@@ -91,12 +92,13 @@ std::vector<int> Registrar::placeBatch(Scene& scene, const SfmOptions& options) 
         const std::vector<int> candidates = nextCandidates(scene, options);
         if (candidates.empty()) return placeByTies(scene, options);
         std::vector<AbsolutePose> poses(candidates.size());
-        parallelFor(poses.size(), [&](std::size_t i) { poses[i] = locate(scene, candidates[i], landmarksOf(scene, candidates[i], false), options); });
+        parallelFor(poses.size(), [&](std::size_t i) {
+            poses[i] = locate(scene, candidates[i], landmarksOf(scene, candidates[i], false), options);
+        });
         for (std::size_t i = 0; i < poses.size(); ++i) {
             const int photo = candidates[i];
             const int landmarks = landmarksWhenTried_[photo] = landmarkCount(scene, photo);
-            if (poses[i].inlierCount <
-                maxOf<double>(options.minInliers, kMinInlierShare * landmarks))
+            if (poses[i].inlierCount < maxOf<double>(options.minInliers, kMinInlierShare * landmarks))
                 continue;
             place(scene, photo, poses[i]);
             placed.push_back(photo);
@@ -111,7 +113,8 @@ bool dropUnsupported(Scene& scene, const SfmOptions& options) {
         if (!scene.photos[photo].placed) continue;
         int agreeing = 0;
         for (const int sighting : scene.tracks->ofPhoto[photo]) agreeing += scene.agrees[sighting];
-        if (2 * agreeing >= options.minInliers || int(landmarksOf(scene, photo, true).size()) >= kMinTies) continue;
+        if (2 * agreeing >= options.minInliers || int(landmarksOf(scene, photo, true).size()) >= kMinTies)
+            continue;
         scene.photos[photo].placed = false;
         dropped = true;
     }

@@ -62,7 +62,8 @@ Scene emptyScene(const SfmInput& input) {
         const bool isFree = guess.trust != LensTrust::Fixed;
         scene.lenses.push_back(guess.lens);
         if (guess.lens.model != LensModel::Fisheye)
-            scene.lenses.back().model = guess.lens.fx == guess.lens.fy ? LensModel::SimpleRadial : LensModel::OpenCv;
+            scene.lenses.back().model =
+                guess.lens.fx == guess.lens.fy ? LensModel::SimpleRadial : LensModel::OpenCv;
         scene.freedoms.push_back({.focal = isFree, .k1 = true});
     }
     for (const SfmPhoto& photo : input.photos) scene.photos.push_back({.lens = photo.lens});
@@ -91,7 +92,9 @@ void normalizeFrame(Scene& scene) {
 Rgba8 colorOf(const Scene& scene, const SfmInput& input, int track) {
     Vec3i sum;
     scene.forAgreeing(track, [&](const Sighting& sighting) {
-        const Rgba8 color = sighting.isMarkedByHand() ? Rgba8{128, 128, 128, 255} : input.photos[sighting.photo].colors[sighting.keypoint];
+        const Rgba8 color = sighting.isMarkedByHand()
+                                ? Rgba8{128, 128, 128, 255}
+                                : input.photos[sighting.photo].colors[sighting.keypoint];
         sum += {color.r, color.g, color.b};
     });
     const Vec3<std::uint8_t> mean = (sum / scene.supports[track]).as<std::uint8_t>();

@@ -19,9 +19,9 @@ struct Sighting {
 
 /// Sets of keypoints that matches chain together, with at most one keypoint of a photo in each.
 struct Tracks {
-    std::vector<int> starts{0};       ///< Track t owns the sightings from starts[t] up to starts[t + 1].
-    std::vector<Sighting> sightings;  
-    std::vector<int> trackOf;         ///< For each sighting.
+    std::vector<int> starts{0};  ///< Track t owns the sightings from starts[t] up to starts[t + 1].
+    std::vector<Sighting> sightings;
+    std::vector<int> trackOf;               ///< For each sighting.
     std::vector<std::vector<int>> ofPhoto;  ///< The sightings in each photo.
 
     [[nodiscard]] int count() const { return static_cast<int>(starts.size()) - 1; }

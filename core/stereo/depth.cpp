@@ -25,22 +25,26 @@ std::vector<FusionInput> findDepthMaps(Backend& backend, const SparseModel& mode
     for (const int photo : order) {
         const Lensd& lens = model.lensOf(photo);
         const Pinhole camera = undistortedCamera(lens, options.longestSide());
-        results[photo].colors = std::make_shared<DeviceImage<Rgba8>>(undistort(backend, {backend, photos[photo]}, lens, camera));
+        results[photo].colors =
+            std::make_shared<DeviceImage<Rgba8>>(undistort(backend, {backend, photos[photo]}, lens, camera));
         inputs[photo].photo = std::make_shared<StereoPhoto>(
-            makeStereoPhoto(backend, *results[photo].colors, camera, model.photos[photo].cameraFromWorld.as<float>(), options.maskBlackCloth));
+            makeStereoPhoto(backend, *results[photo].colors, camera,
+                            model.photos[photo].cameraFromWorld.as<float>(), options.maskBlackCloth));
     }
     for (int pass = 0; pass < kMatchingPasses; ++pass) {
         const std::vector<MatchingInput> earlier = inputs;
         for (const int photo : order) {
             std::vector<MatchingInput> sources;
             for (const int source : plans[photo].sources) sources.push_back(earlier[source]);
-            inputs[photo].earlier = solve(PatchMatchSolver(backend, plans[photo], earlier[photo], sources, pass, options));
+            inputs[photo].earlier =
+                solve(PatchMatchSolver(backend, plans[photo], earlier[photo], sources, pass, options));
         }
     }
     for (const int photo : order) {
         std::vector<std::shared_ptr<const StereoMap>> overlaps;
         for (const int other : plans[photo].overlaps) overlaps.push_back(inputs[other].earlier);
-        results[photo].map = solve(DepthFilter(backend, plans[photo], inputs[photo].earlier, overlaps, options));
+        results[photo].map =
+            solve(DepthFilter(backend, plans[photo], inputs[photo].earlier, overlaps, options));
     }
     return results;
 }

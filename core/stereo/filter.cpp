@@ -41,11 +41,13 @@ void DepthFilter::dropSpeckles() {
     const int count = depth.pixels.count(), enough = maxOf(12, count / 15'000);
     Buffer<int> parents(backend_, count), sizes(backend_, count);
     const stereo::PatchForest forest{parents};
-    forEachPixel(backend_, camera.width, camera.height, stereo::StartPatches{depth.view(), camera.fx, forest, sizes});
+    forEachPixel(backend_, camera.width, camera.height,
+                 stereo::StartPatches{depth.view(), camera.fx, forest, sizes});
     forEachPixel(backend_, camera.width, camera.height, stereo::JoinPatches{depth.view(), camera.fx, forest});
     forEach(backend_, count, stereo::CountPatches{depth.pixels, forest, enough, sizes});
     forEach(backend_, count,
-            stereo::DropSmallPatches{forest, sizes, enough, map_->details.pixels, depth.pixels, result_.details.pixels});
+            stereo::DropSmallPatches{forest, sizes, enough, map_->details.pixels, depth.pixels,
+                                     result_.details.pixels});
 }
 
 void DepthFilter::describe(StepRecord& record, Watch watch) const {
@@ -54,9 +56,10 @@ void DepthFilter::describe(StepRecord& record, Watch watch) const {
     if (watch != Watch::Snapshots) return;
     auto snapshot = std::make_shared<Snapshot>(Snapshot{.kind = "depth"});
     snapshot->add(backend_, "depth", result_.depth.pixels.span(), height);
-    forEach(backend_, count,
-            stereo::ShowDetails{result_.details.pixels, snapshot->reserve<float>(backend_, "cost", count, height),
-                                snapshot->reserve<Vec3f>(backend_, "normals", count, height)});
+    forEach(
+        backend_, count,
+        stereo::ShowDetails{result_.details.pixels, snapshot->reserve<float>(backend_, "cost", count, height),
+                            snapshot->reserve<Vec3f>(backend_, "normals", count, height)});
     record.values.insert(record.values.end(), {{"near", plan_.nearDepth}, {"far", plan_.farDepth}});
     record.snapshot = std::move(snapshot);
 }

@@ -111,8 +111,12 @@ struct FinishLevel {
     }
 
     MAQUETTE_HD bool bordersOnBackground(int x, int y) const {
-        const auto alike = [&](int column, int row) { return colorDistance(texels(x, y), texels(column, row)) <= 6; };
-        const int unmeasured = countAround(x, y, [&](int column, int row) { return !measured(estimates(column, row)) && alike(column, row); });
+        const auto alike = [&](int column, int row) {
+            return colorDistance(texels(x, y), texels(column, row)) <= 6;
+        };
+        const int unmeasured = countAround(x, y, [&](int column, int row) {
+            return !measured(estimates(column, row)) && alike(column, row);
+        });
         return unmeasured >= 3 && float(unmeasured) >= erodeShare * float(countAround(x, y, alike));
     }
 };

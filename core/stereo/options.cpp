@@ -18,7 +18,8 @@ std::vector<Setting> DepthOptions::settings() {
         integerSetting(
             "depth.min_views", minViews, 2, 8,
             "How many photos must agree on a depth; fewer cover more and let more mistakes through."),
-        flagSetting("depth.mask_black", maskBlackCloth, "Ignore black pixels in photos whose edges are mostly black, as before a black cloth."),
+        flagSetting("depth.mask_black", maskBlackCloth,
+                    "Ignore black pixels in photos whose edges are mostly black, as before a black cloth."),
         realSetting("depth.smoothness", weights.smoothness, 0, 1,
                     "How strongly a pixel prefers the surface of its neighbours."),
         realSetting("depth.max_uncertainty", maxSpreadPx, 0.05, 3.5,

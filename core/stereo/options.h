@@ -11,12 +11,13 @@ inline constexpr int kMaxOverlaps = 16;
 
 /// How the terms of the matching cost weigh against each other; a failed match costs 1.
 struct MatchWeights {
-    float noise = 0.6f;        ///< Of a full-size pixel, in grey levels.
-    float colorReach = 8;     ///< In a plain area, colours farther than this from the centre's are ignored.
+    float noise = 0.6f;    ///< Of a full-size pixel, in grey levels.
+    float colorReach = 8;  ///< In a plain area, colours farther than this from the centre's are ignored.
     float colorReachGain = 3.5f;  ///< How much that widens with the contrast at the centre.
     float smoothness = 0.1f;
     float geometry = 0.2f;
-    float stiffness = 0.3f;  ///< The pull towards the neighbours' plane; plain texture pulls back with about 20.
+    float stiffness =
+        0.3f;  ///< The pull towards the neighbours' plane; plain texture pulls back with about 20.
     float maxCost = 0.4f;  ///< One minus the correlation, up to which a view counts as a measurement.
     int fineSweeps = 0, views = 0;
     float tolerancePx = 0.6f;

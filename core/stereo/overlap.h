@@ -31,7 +31,8 @@ struct Overlap {
 
     Overlap() = default;
     Overlap(const StereoMap& reference, const StereoMap& other)
-        : camera(other.camera), referenceFocal(reference.camera.fx),
+        : camera(other.camera),
+          referenceFocal(reference.camera.fx),
           otherFromReference(
               (other.cameraFromWorld.as<double>() * inverse(reference.cameraFromWorld.as<double>()))
                   .as<float>()),
@@ -57,7 +58,8 @@ struct Overlap {
         // The share of its depth by which the point must move to reach the other pixel's surface.
         const float move =
             dot(ownNormal, ray * depth - seen) / minOf(dot(ownNormal, along), -0.05f * point.z);
-        const float pixelsPerUnit = minOf(camera.fx / seen.z, referenceFocal / point.z);  // In the coarser photo.
+        const float pixelsPerUnit =
+            minOf(camera.fx / seen.z, referenceFocal / point.z);  // In the coarser photo.
         const float parallax = norm(Vec2f{along.x - ray.x * along.z, along.y - ray.y * along.z});
         const float errorPx = std::abs(move) * maxOf(parallax, kNarrowestAngle * point.z) * pixelsPerUnit;
         const float beyondPx = (depth - seen.z) * pixelsPerUnit;

@@ -37,17 +37,20 @@ Mat3f calibrationOf(const Pinhole& camera) {
 }
 
 /// The source's scale whose pixels are most like the reference's in size, at the middle of the depth range.
-int matchingLevel(const StereoPhoto& source, const Pinhole& camera, const Rigid3d& sourceFromReference, double depth) {
+int matchingLevel(const StereoPhoto& source, const Pinhole& camera, const Rigid3d& sourceFromReference,
+                  double depth) {
     const double distance = maxOf(norm(sourceFromReference * Vec3d{0, 0, depth}), 0.1 * depth);
     const double zoom = source.levels[0].camera.fx * depth / (camera.fx * distance);
     // Rounds towards the finer scale: a little aliasing costs less than lost detail.
     return clampTo(int(std::floor(std::log2(zoom) + 0.3)), 0, int(source.levels.size()) - 1);
 }
 
-stereo::Source makeSource(const StereoPhoto& reference, const Pinhole& camera, const MatchingInput& source, double depth) {
+stereo::Source makeSource(const StereoPhoto& reference, const Pinhole& camera, const MatchingInput& source,
+                          double depth) {
     const Rigid3d sourceFromReference =
         source.photo->cameraFromWorld.as<double>() * inverse(reference.cameraFromWorld.as<double>());
-    const StereoPhoto::Level& image = source.photo->levels[matchingLevel(*source.photo, camera, sourceFromReference, depth)];
+    const StereoPhoto::Level& image =
+        source.photo->levels[matchingLevel(*source.photo, camera, sourceFromReference, depth)];
     const Mat3d toPixel = calibrationOf(image.camera).as<double>();
     const Mat3d toRay = inverse(calibrationOf(camera).as<double>());
     stereo::Source result{.atInfinity = (toPixel * sourceFromReference.rotation * toRay).as<float>(),
@@ -105,20 +108,22 @@ stereo::Sweep PatchMatchSolver::makeSweep() {
     const int views = weights.views > 0                    ? weights.views
                       : options_.quality == Quality::Draft ? 3
                                                            : kMaxPixelViews;
-    stereo::Sweep sweep{.camera = level().camera,
-                        .texels = level().texels.view(),
-                        .estimates = estimates_.view(),
-                        .sourceCount = sourceCount,
-                        .viewCount = minOf(views, sourceCount),
-                        .minInverseDepth = 1 / plan_.farDepth,
-                        .maxInverseDepth = 1 / plan_.nearDepth,
-                        .weights = weights,
-                        .noiseVariance = square(weights.noise) / std::pow(weights.noiseFall, float(minOf(level_, 2))),
-                        .effort = effortAt(level_ + weights.effort, level_ == topLevel_, iteration_, options_.quality),
-                        .seed = options_.seed * 16 + unsigned(level_),
-                        .iteration = iteration_};
+    stereo::Sweep sweep{
+        .camera = level().camera,
+        .texels = level().texels.view(),
+        .estimates = estimates_.view(),
+        .sourceCount = sourceCount,
+        .viewCount = minOf(views, sourceCount),
+        .minInverseDepth = 1 / plan_.farDepth,
+        .maxInverseDepth = 1 / plan_.nearDepth,
+        .weights = weights,
+        .noiseVariance = square(weights.noise) / std::pow(weights.noiseFall, float(minOf(level_, 2))),
+        .effort = effortAt(level_ + weights.effort, level_ == topLevel_, iteration_, options_.quality),
+        .seed = options_.seed * 16 + unsigned(level_),
+        .iteration = iteration_};
     for (int i = 0; i < sourceCount; ++i)
-        sweep.sources[i] = makeSource(*reference_.photo, sweep.camera, sources_[i], std::sqrt(plan_.nearDepth * plan_.farDepth));
+        sweep.sources[i] = makeSource(*reference_.photo, sweep.camera, sources_[i],
+                                      std::sqrt(plan_.nearDepth * plan_.farDepth));
     return sweep;
 }
 

@@ -64,7 +64,8 @@ private:
     MAQUETTE_HD Estimate run() {
         const Estimate before = best_;
         measureParallax();
-        const Plane fitted = neighbours_.fit(before.plane, parallax_ * 2 / sweep_.weights.fitReach, sweep_.weights.inertia);
+        const Plane fitted =
+            neighbours_.fit(before.plane, parallax_ * 2 / sweep_.weights.fitReach, sweep_.weights.inertia);
         if (!plausible(fitted)) best_.plane = {clampedInverseDepth(before.plane.inverseDepth), 0, 0};
         if (window_.variance < sweep_.noiseVariance) {  // Nothing to match: follow the neighbours.
             if (plausible(fitted)) best_.plane = fitted;
@@ -166,7 +167,7 @@ private:
         const float narrowness = 0.15f * maxOf(1 - wideness, 0.0f);
         if (source.earlierDepth.empty()) return narrowness;
         const Vec2f at = (seen.warp.centre + Vec2f{0.5f, 0.5f}) * source.earlierScale;
- const float depth = source.earlierDepth.clamped(int(at.x), int(at.y));
+        const float depth = source.earlierDepth.clamped(int(at.x), int(at.y));
         // The relative error in the source's depth, as pixels.
         const float errorPx =
             std::abs(depth * seen.inverseDepth - 1) * plane.inverseDepth * std::sqrt(shift2);

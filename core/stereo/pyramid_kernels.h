@@ -20,7 +20,9 @@ struct SumBrightness {
     }
 
     /// What counts as black beside the photo's bright parts, so that a dim photo is not all black.
-    static MAQUETTE_HD float blackLevel(const Sum& sum) { return minOf(0.25f * sum[1] / maxOf(sum[0], 1.0f), 40.0f); }
+    static MAQUETTE_HD float blackLevel(const Sum& sum) {
+        return minOf(0.25f * sum[1] / maxOf(sum[0], 1.0f), 40.0f);
+    }
 };
 
 /// Counts the black samples, and all samples, on a frame just inside the photo's edge.
@@ -50,9 +52,14 @@ struct MakeTexels {
     MAQUETTE_HD void operator()(int x, int y) const {
         const Rgba8 color = photo(x, y);
         const float grey = luma(color);
-        const bool isCloth = 3 * frame[0][0] > 2 * frame[0][1] && grey < SumBrightness::blackLevel(brightness[0]);
-        const auto difference = [grey](std::uint8_t channel) { return int(128.5f + 0.5f * (channel - grey)); };
-        texels(x, y) = color.a == 0 || isCloth ? 0 : makeTexel(int(grey * kLumaScale), difference(color.b), difference(color.r));
+        const bool isCloth =
+            3 * frame[0][0] > 2 * frame[0][1] && grey < SumBrightness::blackLevel(brightness[0]);
+        const auto difference = [grey](std::uint8_t channel) {
+            return int(128.5f + 0.5f * (channel - grey));
+        };
+        texels(x, y) = color.a == 0 || isCloth
+                           ? 0
+                           : makeTexel(int(grey * kLumaScale), difference(color.b), difference(color.r));
     }
 };
 

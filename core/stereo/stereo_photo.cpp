@@ -20,12 +20,14 @@ StereoPhoto::Level emptyLevel(Backend& backend, const Pinhole& camera) {
     return {camera, {backend, camera.width, camera.height}, {backend, camera.width, camera.height}};
 }
 
-void makeTexels(Backend& backend, ImageView<const Rgba8> photo, bool maskBlackCloth, ImageView<stereo::Texel> texels) {
+void makeTexels(Backend& backend, ImageView<const Rgba8> photo, bool maskBlackCloth,
+                ImageView<stereo::Texel> texels) {
     using stereo::SumBlackFrame, stereo::SumBrightness;
     Buffer<SumBrightness::Sum> brightness(backend, 1);
     Buffer<SumBlackFrame::Sum> frame(backend, 1);
     sumOver(backend, SumBrightness::kCount, SumBrightness{photo}, brightness.span());
-    sumOver(backend, maskBlackCloth ? SumBlackFrame::kCount : 0, SumBlackFrame{photo, brightness}, frame.span());
+    sumOver(backend, maskBlackCloth ? SumBlackFrame::kCount : 0, SumBlackFrame{photo, brightness},
+            frame.span());
     forEachPixel(backend, photo.width, photo.height, stereo::MakeTexels{photo, brightness, frame, texels});
 }
 

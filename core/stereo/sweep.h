@@ -14,7 +14,7 @@ struct Source {
     Vec3f epipole;
     ImageView<const LumaPair> pairs;
     ImageView<const float> earlierDepth;  ///< From the pass before; empty in the first.
-    float earlierScale = 0;  ///< Its size over that of `pairs`.
+    float earlierScale = 0;               ///< Its size over that of `pairs`.
 };
 
 /// How hard one sweep searches.

@@ -60,7 +60,8 @@ public:
     CudaUploader() {
         int lowest = 0, highest = 0;
         checkCuda(cudaDeviceGetStreamPriorityRange(&lowest, &highest), "creating a stream");
-        checkCuda(cudaStreamCreateWithPriority(&stream_, cudaStreamNonBlocking, highest), "creating a stream");
+        checkCuda(cudaStreamCreateWithPriority(&stream_, cudaStreamNonBlocking, highest),
+                  "creating a stream");
     }
     CudaUploader(const CudaUploader&) = delete;
     CudaUploader& operator=(const CudaUploader&) = delete;
@@ -72,9 +73,10 @@ public:
 
     void read(void* host, const std::byte* source, std::size_t elementBytes, std::size_t count,
               std::size_t step) override {
-        checkCuda(step == 1 ? cudaMemcpyAsync(host, source, elementBytes * count, cudaMemcpyDeviceToHost, stream_)
-                            : cudaMemcpy2DAsync(host, elementBytes, source, elementBytes * step, elementBytes,
-                                                count, cudaMemcpyDeviceToHost, stream_),
+        checkCuda(step == 1
+                      ? cudaMemcpyAsync(host, source, elementBytes * count, cudaMemcpyDeviceToHost, stream_)
+                      : cudaMemcpy2DAsync(host, elementBytes, source, elementBytes * step, elementBytes,
+                                          count, cudaMemcpyDeviceToHost, stream_),
                   "a download");
         checkCuda(cudaStreamSynchronize(stream_), "a download");
     }

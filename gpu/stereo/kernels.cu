@@ -9,12 +9,13 @@ namespace maquette::stereo {
 namespace {
 
 const KernelSet kKernels{
-    perPixel<Undistort>(),       summed<SumBrightness>(), summed<SumBlackFrame>(), perPixel<MakeTexels>(),         perPixel<HalveTexels>(),
-    perPixel<PairLuma>(),        perPixel<StartFromSeeds>(),     perPixel<StartFromCoarser>(),
-    perPixel<FinishLevel>(),     perPixel<ShowEstimates>(),      summed<SumEstimates>(),
-    perPixel<KeepConfirmed>(),   perPixel<StartPatches>(),       perPixel<JoinPatches>(),
-    perElement<CountPatches>(),  perElement<DropSmallPatches>(), perPixel<FusePixels>(),
-    perElement<CompactPoints>(), summed<CountDepths>(), perElement<ShowDetails>(),
+    perPixel<Undistort>(),          summed<SumBrightness>(),      summed<SumBlackFrame>(),
+    perPixel<MakeTexels>(),         perPixel<HalveTexels>(),      perPixel<PairLuma>(),
+    perPixel<StartFromSeeds>(),     perPixel<StartFromCoarser>(), perPixel<FinishLevel>(),
+    perPixel<ShowEstimates>(),      summed<SumEstimates>(),       perPixel<KeepConfirmed>(),
+    perPixel<StartPatches>(),       perPixel<JoinPatches>(),      perElement<CountPatches>(),
+    perElement<DropSmallPatches>(), perPixel<FusePixels>(),       perElement<CompactPoints>(),
+    summed<CountDepths>(),          perElement<ShowDetails>(),
 };
 
 }  // namespace

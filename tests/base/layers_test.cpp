@@ -11,7 +11,8 @@ namespace {
 namespace fs = std::filesystem;
 
 bool startsWithAny(const std::string& text, const std::set<std::string>& prefixes) {
-    return std::any_of(prefixes.begin(), prefixes.end(), [&](const std::string& prefix) { return text.starts_with(prefix); });
+    return std::any_of(prefixes.begin(), prefixes.end(),
+                       [&](const std::string& prefix) { return text.starts_with(prefix); });
 }
 
 /// The table in docs/architecture.md.
@@ -19,10 +20,13 @@ bool mayInclude(const std::string& file, const std::string& header) {
     if (file.starts_with("gpu/")) return !startsWithAny(header, {"Q", "ui/", "app/", "tests/"});
     if (file.starts_with("ui/")) return !startsWithAny(header, {"cuda", "gpu/", "app/", "tests/"});
     if (startsWithAny(header, {"Q", "cuda", "gpu/", "ui/", "app/", "tests/"})) return false;
-    if (!header.starts_with("core/") || header.starts_with("core/base/") || file.starts_with("core/pipeline/")) return true;
+    if (!header.starts_with("core/") || header.starts_with("core/base/") ||
+        file.starts_with("core/pipeline/"))
+        return true;
     if (file.starts_with("core/base/")) return false;
     if (file.starts_with("core/project/")) return startsWithAny(header, {"core/io/", "core/project/"});
-    if (file.starts_with("core/io/")) return header.starts_with("core/io/") || header == "core/bundle/problem.h";
+    if (file.starts_with("core/io/"))
+        return header.starts_with("core/io/") || header == "core/bundle/problem.h";
     return !startsWithAny(header, {"core/io/", "core/project/", "core/pipeline/"});
 }
 
@@ -45,7 +49,8 @@ private slots:
                     if (!line.starts_with("#include ")) continue;
                     ++includes;
                     const std::string header = line.substr(10, line.find_first_of("\">", 10) - 10);
-                    if (!mayInclude(file, header)) wrong << QString::fromStdString(file + " includes " + header);
+                    if (!mayInclude(file, header))
+                        wrong << QString::fromStdString(file + " includes " + header);
                 }
             }
         }

@@ -1,6 +1,6 @@
 // bench-ceres BAL_FILE [RUNS]
-// Times Ceres (dense Schur, automatic derivatives) and the CPU back end, set-up included, until each is within
-// 0.1 % of Ceres's optimum. The best of the runs counts. It is built by tests/reference_bundle.
+// Times Ceres (dense Schur, automatic derivatives) and the CPU back end, set-up included, until each is
+// within 0.1 % of Ceres's optimum. The best of the runs counts. It is built by tests/reference_bundle.
 #include <ceres/autodiff_cost_function.h>
 #include <ceres/manifold.h>
 #include <ceres/ordered_groups.h>
@@ -26,7 +26,8 @@ struct Reprojection {
     bool operator()(const T* camera, const T* point, T* error) const {
         T turned[3];
         ceres::AngleAxisRotatePoint(camera, point, turned);
-        const T depth = -(turned[2] + camera[5]), x = (turned[0] + camera[3]) / depth, y = (turned[1] + camera[4]) / depth;
+        const T depth = -(turned[2] + camera[5]), x = (turned[0] + camera[3]) / depth,
+                y = (turned[1] + camera[4]) / depth;
         const T r2 = x * x + y * y, scale = camera[6] * (1.0 + r2 * (camera[7] + r2 * camera[8]));
         error[0] = scale * x - pixel.x;
         error[1] = scale * y + pixel.y;
@@ -52,10 +53,13 @@ std::array<double, 9> blockOf(const Rigid3d& cameraFromWorld, const Lensd& lens)
 double runCeres(const BundleProblem& given, double target) {
     std::vector<Vec3d> points = given.points;
     std::vector<std::array<double, 9>> cameras;
-    for (const BundleCamera& camera : given.cameras) cameras.push_back(blockOf(camera.cameraFromWorld, given.lenses[camera.lens].lens));
+    for (const BundleCamera& camera : given.cameras)
+        cameras.push_back(blockOf(camera.cameraFromWorld, given.lenses[camera.lens].lens));
     ceres::Problem problem;
     for (const BundleObservation& o : given.observations)
-        problem.AddResidualBlock(new ceres::AutoDiffCostFunction<Reprojection, 2, 9, 3>(new Reprojection{o.pixel}), nullptr, cameras[o.camera].data(), &points[o.point].x);
+        problem.AddResidualBlock(
+            new ceres::AutoDiffCostFunction<Reprojection, 2, 9, 3>(new Reprojection{o.pixel}), nullptr,
+            cameras[o.camera].data(), &points[o.point].x);
     ceres::Solver::Options options;
     options.linear_solver_ordering = std::make_shared<ceres::ParameterBlockOrdering>();
     for (Vec3d& point : points) options.linear_solver_ordering->AddElementToGroup(&point.x, 0);
@@ -93,8 +97,9 @@ struct Timing {
     }
 
     void print(const char* name, const Timing& peer) const {
-        fmt::print("  {:6} cost {:10.2f} {:7.1f} ms ({:4.1f}x), processor time {:7.1f} ms ({:4.1f}x)\n", name, cost, 1e3 * wallSeconds,
-                   peer.wallSeconds / wallSeconds, 1e3 * processorSeconds, peer.processorSeconds / processorSeconds);
+        fmt::print("  {:6} cost {:10.2f} {:7.1f} ms ({:4.1f}x), processor time {:7.1f} ms ({:4.1f}x)\n", name,
+                   cost, 1e3 * wallSeconds, peer.wallSeconds / wallSeconds, 1e3 * processorSeconds,
+                   peer.processorSeconds / processorSeconds);
     }
 };
 

@@ -15,9 +15,9 @@ namespace maquette {
 namespace {
 
 void benchmark(Backend& backend, int photos, int width) {
-    const test::Capture capture =
-        test::capture(backend, synthetic::sampleScene(), synthetic::sampleCameras({photos, width, width * 3 / 4}),
-                      {.noiseFootprints = 0.3f, .outlierShare = 0.002f});
+    const test::Capture capture = test::capture(backend, synthetic::sampleScene(),
+                                                synthetic::sampleCameras({photos, width, width * 3 / 4}),
+                                                {.noiseFootprints = 0.3f, .outlierShare = 0.002f});
     const DeviceCloud cloud = capture.cloud.upload(backend);
     fmt::print("{}: {} samples\n", backend.deviceName(), cloud.positions.size());
     for (const char* run : {"first", "second"}) {
@@ -39,7 +39,8 @@ void benchmark(Backend& backend, int photos, int width) {
 int main(int argc, char** argv) {
     try {
         const auto chosen = maquette::chooseBackend(argc > 1 ? argv[1] : "auto");
-        maquette::benchmark(*chosen.backend, argc > 2 ? std::atoi(argv[2]) : 12, argc > 3 ? std::atoi(argv[3]) : 800);
+        maquette::benchmark(*chosen.backend, argc > 2 ? std::atoi(argv[2]) : 12,
+                            argc > 3 ? std::atoi(argv[3]) : 800);
     } catch (const maquette::Error& error) {
         fmt::print(stderr, "{}\n", error.what());
         return 1;

@@ -25,9 +25,11 @@ private slots:
 
     void separableEqualsGeneral() {
         FETCH_BACKEND();
-        const DeviceImage<std::uint8_t> image(backend, synthetic::drawLeafImage({.width = 259, .height = 113}));
+        const DeviceImage<std::uint8_t> image(backend,
+                                              synthetic::drawLeafImage({.width = 259, .height = 113}));
         DeviceImage<float> separable(backend, 259, 113), general(backend, 259, 113);
-        for (const auto& [sigmaX, sigmaY] : {std::pair{0.5f, 1.0f}, {1.5f, 0.3f}, {1.9f, 1.2f}, {0.7f, 2.4f}, {3, 1}, {5, 2}}) {
+        for (const auto& [sigmaX, sigmaY] :
+             {std::pair{0.5f, 1.0f}, {1.5f, 0.3f}, {1.9f, 1.2f}, {0.7f, 2.4f}, {3, 1}, {5, 2}}) {
             const Taps alongX = gaussianTaps(sigmaX), alongY = gaussianTaps(sigmaY);
             Image<float> weights(2 * alongX.radius + 1, 2 * alongY.radius + 1);
             for (int y = 0; y < weights.height; ++y)

@@ -31,7 +31,8 @@ bool sameBits(const std::vector<T>& a, const std::vector<T>& b) {
 }
 
 inline bool sameBits(const Features& a, const Features& b) {
-    return sameBits(a.keypoints, b.keypoints) && a.colors == b.colors && a.descriptors.download() == b.descriptors.download();
+    return sameBits(a.keypoints, b.keypoints) && a.colors == b.colors &&
+           a.descriptors.download() == b.descriptors.download();
 }
 
 /// An image inside a larger buffer, at a random offset, row pitch and pixel step. Every other element is

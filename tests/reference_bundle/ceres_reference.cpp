@@ -19,7 +19,14 @@ using LensBlock = std::array<double, 8>;
 
 std::array<double*, 8> numbersOf(Lensd& lens) {
     const bool fisheye = lens.model == LensModel::Fisheye;
-    return {&lens.fx, &lens.fy, &lens.cx, &lens.cy, &lens.k1, &lens.k2, fisheye ? &lens.k3 : &lens.p1, fisheye ? &lens.k4 : &lens.p2};
+    return {&lens.fx,
+            &lens.fy,
+            &lens.cx,
+            &lens.cy,
+            &lens.k1,
+            &lens.k2,
+            fisheye ? &lens.k3 : &lens.p1,
+            fisheye ? &lens.k4 : &lens.p2};
 }
 
 LensBlock blockOf(Lensd lens) {
@@ -40,8 +47,14 @@ std::array<bool, 8> freeNumbersOf(const BundleLens& entry) {
     const LensModel model = entry.lens.model;
     const LensFreedom& free = entry.free;
     const bool full = model >= LensModel::OpenCv;
-    return {free.focal, free.aspect && (full || model == LensModel::Pinhole), free.principal, free.principal,
-            free.k1 && model >= LensModel::SimpleRadial, free.k2 && model >= LensModel::Radial, free.higher && full, free.higher && full};
+    return {free.focal,
+            free.aspect && (full || model == LensModel::Pinhole),
+            free.principal,
+            free.principal,
+            free.k1 && model >= LensModel::SimpleRadial,
+            free.k2 && model >= LensModel::Radial,
+            free.higher && full,
+            free.higher && full};
 }
 
 /// The ratio of fy to fx if it is kept, and otherwise 0.
@@ -63,7 +76,9 @@ struct Reprojection {
         T u, v;
         if (fisheye) {
             const T angle = atan(sqrt(r2)), a2 = angle * angle, a4 = a2 * a2;
-            const T factor = angle * (1.0 + lens[4] * a2 + lens[5] * a4 + lens[6] * a4 * a2 + lens[7] * a4 * a4) / sqrt(r2);
+            const T factor = angle *
+                             (1.0 + lens[4] * a2 + lens[5] * a4 + lens[6] * a4 * a2 + lens[7] * a4 * a4) /
+                             sqrt(r2);
             u = x * factor;
             v = y * factor;
         } else {
@@ -79,10 +94,13 @@ struct Reprojection {
 };
 
 template <std::size_t N>
-void addPrior(ceres::Problem& problem, std::array<double, N>& block, const std::array<double, N>& mean, const std::array<double, N>& deviations) {
+void addPrior(ceres::Problem& problem, std::array<double, N>& block, const std::array<double, N>& mean,
+              const std::array<double, N>& deviations) {
     ceres::Matrix weights = ceres::Matrix::Zero(N, N);
     for (int i = 0; i < int(N); ++i) weights(i, i) = deviations[i] > 0 ? 1 / deviations[i] : 0;
-    if (!weights.isZero()) problem.AddResidualBlock(new ceres::NormalPrior(weights, ceres::ConstVectorRef(mean.data(), N)), nullptr, block.data());
+    if (!weights.isZero())
+        problem.AddResidualBlock(new ceres::NormalPrior(weights, ceres::ConstVectorRef(mean.data(), N)),
+                                 nullptr, block.data());
 }
 
 void constrainLens(ceres::Problem& problem, const BundleLens& entry, LensBlock& block) {
@@ -95,8 +113,10 @@ void constrainLens(ceres::Problem& problem, const BundleLens& entry, LensBlock& 
             deviations[i] = 0;
         }
     addPrior(problem, block, blockOf(entry.prior), deviations);
-    if (fixed.size() == 8) problem.SetParameterBlockConstant(block.data());
-    else if (!fixed.empty()) problem.SetManifold(block.data(), new ceres::SubsetManifold(8, fixed));
+    if (fixed.size() == 8)
+        problem.SetParameterBlockConstant(block.data());
+    else if (!fixed.empty())
+        problem.SetManifold(block.data(), new ceres::SubsetManifold(8, fixed));
 }
 
 ceres::LossFunction* lossOf(const BundleOptions& options) {
@@ -142,18 +162,24 @@ double adjustWithCeres(BundleProblem& problem, const BundleOptions& options) {
         const int lens = problem.cameras[o.camera].lens;
         const BundleLens& entry = problem.lenses[lens];
         reference.AddResidualBlock(
-            new ceres::AutoDiffCostFunction<Reprojection, 2, 3, 3, 8, 3>(new Reprojection{o, entry.lens.model == LensModel::Fisheye, keptAspectOf(entry)}),
-            lossOf(options), blocks.turns[o.camera].data(), blocks.centres[o.camera].data(), blocks.lenses[lens].data(), blocks.points[o.point].data());
+            new ceres::AutoDiffCostFunction<Reprojection, 2, 3, 3, 8, 3>(
+                new Reprojection{o, entry.lens.model == LensModel::Fisheye, keptAspectOf(entry)}),
+            lossOf(options), blocks.turns[o.camera].data(), blocks.centres[o.camera].data(),
+            blocks.lenses[lens].data(), blocks.points[o.point].data());
     }
-    for (std::size_t i = 0; i < problem.lenses.size(); ++i) constrainLens(reference, problem.lenses[i], blocks.lenses[i]);
+    for (std::size_t i = 0; i < problem.lenses.size(); ++i)
+        constrainLens(reference, problem.lenses[i], blocks.lenses[i]);
     for (std::size_t i = 0; i < problem.cameras.size(); ++i) {
         if (!problem.cameras[i].held) continue;
         reference.SetParameterBlockConstant(blocks.turns[i].data());
         reference.SetParameterBlockConstant(blocks.centres[i].data());
     }
-    for (const int point : problem.heldPoints) reference.SetParameterBlockConstant(blocks.points[point].data());
-    for (const PositionPrior& prior : problem.cameraPriors) addPrior(reference, blocks.centres[prior.index], blockOf(prior.position), blockOf(prior.deviation));
-    for (const PositionPrior& prior : problem.controlPoints) addPrior(reference, blocks.points[prior.index], blockOf(prior.position), blockOf(prior.deviation));
+    for (const int point : problem.heldPoints)
+        reference.SetParameterBlockConstant(blocks.points[point].data());
+    for (const PositionPrior& prior : problem.cameraPriors)
+        addPrior(reference, blocks.centres[prior.index], blockOf(prior.position), blockOf(prior.deviation));
+    for (const PositionPrior& prior : problem.controlPoints)
+        addPrior(reference, blocks.points[prior.index], blockOf(prior.position), blockOf(prior.deviation));
 
     ceres::Solver::Options tight;
     tight.linear_solver_type = problem.cameras.size() > 100 ? ceres::SPARSE_SCHUR : ceres::DENSE_SCHUR;

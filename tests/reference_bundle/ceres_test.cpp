@@ -7,8 +7,15 @@
 namespace maquette::test {
 namespace {
 
-BundleProblem noisyScene(std::vector<LensModel> models, int lenses, LensFreedom free, double outlierShare = 0) {
-    return makeScene({.points = 120, .trackLength = 6, .models = std::move(models), .lenses = lenses, .free = free, .noisePx = 0.5, .outlierShare = outlierShare});
+BundleProblem noisyScene(std::vector<LensModel> models, int lenses, LensFreedom free,
+                         double outlierShare = 0) {
+    return makeScene({.points = 120,
+                      .trackLength = 6,
+                      .models = std::move(models),
+                      .lenses = lenses,
+                      .free = free,
+                      .noisePx = 0.5,
+                      .outlierShare = outlierShare});
 }
 
 /// Solves with both precisions and compares with Ceres. `looseness` scales all tolerances but the cost's.
@@ -16,7 +23,8 @@ void compare(Backend& backend, const BundleProblem& truth, BundleOptions options
     const BundleProblem start = perturbed(truth);
     BundleProblem reference = start;
     const double referenceCost = adjustWithCeres(reference, options);
-    if (start.heldPoints.empty() && start.cameraPriors.empty() && !start.cameras[1].held) reference = inFrameOf(start, reference);
+    if (start.heldPoints.empty() && start.cameraPriors.empty() && !start.cameras[1].held)
+        reference = inFrameOf(start, reference);
     options.costTolerance = 1e-12;
     options.maxIterations = 300;
     for (const Precision precision : {Precision::F64, Precision::F32}) {
@@ -24,8 +32,11 @@ void compare(Backend& backend, const BundleProblem& truth, BundleOptions options
         BundleProblem problem = start;
         const BundleSummary summary = adjustBundle(backend, problem, options);
         const Difference difference = differenceOf(problem, reference);
-        qInfo("%d its %zu cost %g centre %g angle %g lens %g dist %g", int(precision), summary.iterations.size(), summary.finalCost / referenceCost - 1, difference.centre, difference.angle, difference.lensPx, difference.distortion);
-        QCOMPARE_LT(std::abs(summary.finalCost / referenceCost - 1), precision == Precision::F64 ? 1e-6 : 1e-3);
+        qInfo("%d its %zu cost %g centre %g angle %g lens %g dist %g", int(precision),
+              summary.iterations.size(), summary.finalCost / referenceCost - 1, difference.centre,
+              difference.angle, difference.lensPx, difference.distortion);
+        QCOMPARE_LT(std::abs(summary.finalCost / referenceCost - 1),
+                    precision == Precision::F64 ? 1e-6 : 1e-3);
         QCOMPARE_LT(maxOf(difference.centre, difference.angle), 1e-4 * looseness);
         QCOMPARE_LT(maxOf(difference.lensPx, difference.distortion), 1e-2 * looseness);
     }
@@ -45,7 +56,12 @@ private slots:
 
     void eachPartFreeOrFixed() {
         FETCH_BACKEND();
-        for (const LensFreedom free : {LensFreedom{}, {.focal = true}, {.aspect = true}, {.principal = true}, {.k1 = true, .k2 = true}, {.focal = true, .higher = true}})
+        for (const LensFreedom free : {LensFreedom{},
+                                       {.focal = true},
+                                       {.aspect = true},
+                                       {.principal = true},
+                                       {.k1 = true, .k2 = true},
+                                       {.focal = true, .higher = true}})
             compare(backend, noisyScene({LensModel::OpenCv, LensModel::Fisheye}, 2, free));
     }
 
@@ -53,13 +69,15 @@ private slots:
         FETCH_BACKEND();
         for (const ReducedSolver solver : {ReducedSolver::Direct, ReducedSolver::Iterative})
             for (const int lenses : {6, 8})
-                compare(backend, noisyScene(kAllModels, lenses, {.focal = true, .aspect = true, .k1 = true}), {.solver = solver});
+                compare(backend, noisyScene(kAllModels, lenses, {.focal = true, .aspect = true, .k1 = true}),
+                        {.solver = solver});
     }
 
     void robustLosses() {
         FETCH_BACKEND();
         for (const LossKind loss : {LossKind::Huber, LossKind::Cauchy})
-            compare(backend, noisyScene({LensModel::Radial}, 1, kAllFree, 0.03), {.loss = loss, .lossScalePx = 2});
+            compare(backend, noisyScene({LensModel::Radial}, 1, kAllFree, 0.03),
+                    {.loss = loss, .lossScalePx = 2});
     }
 
     void heldPosesAndPoints() {
@@ -74,20 +92,28 @@ private slots:
     void weightsAndPriors() {
         FETCH_BACKEND();
         BundleProblem problem = noisyScene({LensModel::Radial}, 1, kAllFree);
-        for (std::size_t i = 0; i < problem.observations.size(); i += 3) problem.observations[i].weight = 0.25F;
+        for (std::size_t i = 0; i < problem.observations.size(); i += 3)
+            problem.observations[i].weight = 0.25F;
         problem.lenses[0].prior = {.fx = 790, .cx = 640, .cy = 480};
         problem.lenses[0].priorDeviation = {.focalPx = 3, .principalPx = 2, .k2 = 0.01};
         for (const int i : {0, 3, 7}) {
-            problem.cameraPriors.push_back({i, problem.cameras[i].cameraFromWorld.centre() * 1.01, {0.01, 0.02, 0}});
+            problem.cameraPriors.push_back(
+                {i, problem.cameras[i].cameraFromWorld.centre() * 1.01, {0.01, 0.02, 0}});
             problem.controlPoints.push_back({i, problem.points[i] * 0.99, {0.01, 0.02, 0.005}});
         }
-        for (const ReducedSolver solver : {ReducedSolver::Direct, ReducedSolver::Iterative}) compare(backend, problem, {.solver = solver});
+        for (const ReducedSolver solver : {ReducedSolver::Direct, ReducedSolver::Iterative})
+            compare(backend, problem, {.solver = solver});
     }
 
     void aChainOf500CamerasWithFreeLenses() {
         FETCH_BACKEND();
         for (const int lenses : {1, 500})
-            compare(backend, makeScene({.cameras = 500, .points = 5000, .trackLength = 6, .lenses = lenses, .chain = true, .noisePx = 0.5}));
+            compare(backend, makeScene({.cameras = 500,
+                                        .points = 5000,
+                                        .trackLength = 6,
+                                        .lenses = lenses,
+                                        .chain = true,
+                                        .noisePx = 0.5}));
     }
 
     void realProblemsEndAtCeressCost() {
@@ -97,9 +123,13 @@ private slots:
             bool k2;
             double ceresCost;  ///< Ceres 2.1, dense Schur.
         };
-        constexpr const char *kLadybug = "bal/ladybug/problem-49-7776-pre.txt", *kTrafalgar = "bal/trafalgar/problem-21-11315-pre.txt";
+        constexpr const char *kLadybug = "bal/ladybug/problem-49-7776-pre.txt",
+                             *kTrafalgar = "bal/trafalgar/problem-21-11315-pre.txt";
         if (dataPath(kLadybug).empty()) QSKIP("No test data");
-        for (const auto [file, k2, ceresCost] : {Case{kLadybug, true, 13'344.24}, {kLadybug, false, 13'568.64}, {kTrafalgar, true, 30'378.64}, {kTrafalgar, false, 33'605.20}})
+        for (const auto [file, k2, ceresCost] : {Case{kLadybug, true, 13'344.24},
+                                                 {kLadybug, false, 13'568.64},
+                                                 {kTrafalgar, true, 30'378.64},
+                                                 {kTrafalgar, false, 33'605.20}})
             for (const Precision precision : {Precision::F64, Precision::F32}) {
                 BundleProblem problem = readBal(dataPath(file));
                 for (BundleLens& lens : problem.lenses) lens.free = {.focal = true, .k1 = true, .k2 = k2};

@@ -13,7 +13,8 @@ struct Capture {
     std::vector<Image<Rgba8>> photos;
 
     /// Exposure changes from photo to photo, and there is a grey level or two of noise.
-    Capture(synthetic::Scene subject, const std::vector<synthetic::Camera>& cameras) : scene(std::move(subject)) {
+    Capture(synthetic::Scene subject, const std::vector<synthetic::Camera>& cameras)
+        : scene(std::move(subject)) {
         for (const synthetic::Camera& camera : cameras) {
             model.photos.push_back({true, int(model.lenses.size()), camera.cameraFromWorld});
             model.lenses.push_back(camera.lens);
@@ -25,7 +26,12 @@ struct Capture {
 
     /// What the photo's depth map should hold, were it taken by `camera`.
     [[nodiscard]] synthetic::Rendering truth(int photo, const Pinhole& camera) const {
-        const Lensd lens{.fx = camera.fx, .fy = camera.fy, .cx = camera.cx, .cy = camera.cy, .width = camera.width, .height = camera.height};
+        const Lensd lens{.fx = camera.fx,
+                         .fy = camera.fy,
+                         .cx = camera.cx,
+                         .cy = camera.cy,
+                         .width = camera.width,
+                         .height = camera.height};
         return synthetic::renderGeometry(scene, {lens, model.photos[photo].cameraFromWorld});
     }
 
@@ -39,17 +45,20 @@ private:
         return image;
     }
 
-    void addTiePoints(const std::vector<synthetic::Camera>& cameras, const synthetic::Camera& from, const Image<float>& depth) {
+    void addTiePoints(const std::vector<synthetic::Camera>& cameras, const synthetic::Camera& from,
+                      const Image<float>& depth) {
         Random random(unsigned(photos.size()), 1);
         for (int attempt = 0; attempt < 40; ++attempt) {
             const int x = random.below(depth.width), y = random.below(depth.height);
             if (depth(x, y) == 0) continue;
             TiePoint& point = model.points.emplace_back();
-            point.position = inverse(from.cameraFromWorld) * (homogeneous(from.lens.unproject({x + 0.5, y + 0.5})) * depth(x, y));
+            point.position = inverse(from.cameraFromWorld) *
+                             (homogeneous(from.lens.unproject({x + 0.5, y + 0.5})) * depth(x, y));
             for (std::size_t photo = 0; photo < cameras.size(); ++photo) {
                 const Vec3f seen = (cameras[photo].cameraFromWorld * point.position).as<float>();
                 const Pinhole pinhole = cameras[photo].pinhole();
-                if (seen.z > 0 && pinhole.contains(pinhole.project(seen))) point.track.push_back({.photo = int(photo)});
+                if (seen.z > 0 && pinhole.contains(pinhole.project(seen)))
+                    point.track.push_back({.photo = int(photo)});
             }
         }
     }

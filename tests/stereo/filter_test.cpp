@@ -32,7 +32,8 @@ void paint(Image<float>& image, Vec2i corner, Vec2i size, float depth) {
 /// Filters `depth` against two maps of a wall at 2, taken to its left and right.
 Image<float> filtered(Backend& backend, const Image<float>& depth, const DepthOptions& options = {}) {
     const ViewPlan plan;
-    DepthFilter filter(backend, plan, mapOf(backend, 0, depth), {mapOf(backend, -0.2f, wall(2)), mapOf(backend, 0.2f, wall(2))}, options);
+    DepthFilter filter(backend, plan, mapOf(backend, 0, depth),
+                       {mapOf(backend, -0.2f, wall(2)), mapOf(backend, 0.2f, wall(2))}, options);
     filter.runToEnd();
     return filter.takeResult().depth.download();
 }
@@ -48,7 +49,8 @@ private slots:
         FETCH_BACKEND();
         Image<float> depth = wall(2);
         paint(depth, {30, 20}, {15, 15}, 1.7f);
-        const Image<float> strict = filtered(backend, depth), lenient = filtered(backend, depth, {.minViews = 2});
+        const Image<float> strict = filtered(backend, depth),
+                           lenient = filtered(backend, depth, {.minViews = 2});
         QCOMPARE(strict(20, 10), 2.0f);
         QCOMPARE(strict(35, 25), 0.0f);
         QCOMPARE(strict(5, 10), 0.0f);  // Only one other camera sees this far left.
@@ -71,11 +73,13 @@ private slots:
     void fusesToTheMeanOfTheMaps() {
         FETCH_BACKEND();
         const auto inputOf = [&](int photo) {
-            const Image<Rgba8> colors(kCamera.width, kCamera.height, {std::uint8_t(100 + 40 * photo), 20, 30});
+            const Image<Rgba8> colors(kCamera.width, kCamera.height,
+                                      {std::uint8_t(100 + 40 * photo), 20, 30});
             return FusionInput{mapOf(backend, 0.2f * float(photo), wall(photo == 0 ? 1.995f : 2.005f)),
                                std::make_shared<DeviceImage<Rgba8>>(backend, colors)};
         };
-        FusionSolver solver(backend, {{.sources = {1}, .overlaps = {1}}, {.sources = {0}, .overlaps = {0}}}, inputOf);
+        FusionSolver solver(backend, {{.sources = {1}, .overlaps = {1}}, {.sources = {0}, .overlaps = {0}}},
+                            inputOf);
         QCOMPARE(solver.step(Watch::Snapshots).snapshot->find("positions")->count(), 80 * 60);
         QCOMPARE(solver.step(Watch::Snapshots).snapshot->find("colors")->count(), 90 * 60);
         QVERIFY(solver.finished());

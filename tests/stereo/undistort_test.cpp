@@ -15,14 +15,22 @@ Image<Rgba8> photoThrough(const Lensd& lens) {
     for (int y = 0; y < lens.height; ++y) {
         for (int x = 0; x < lens.width; ++x) {
             const Vec2d shade = shadeOf(lens.unproject({x + 0.5, y + 0.5}));
-            photo(x, y) = {std::uint8_t(std::lround(shade.x)), std::uint8_t(std::lround(shade.y)), std::uint8_t((x + y) % 2 * 200)};
+            photo(x, y) = {std::uint8_t(std::lround(shade.x)), std::uint8_t(std::lround(shade.y)),
+                           std::uint8_t((x + y) % 2 * 200)};
         }
     }
     return photo;
 }
 
 Lensd radialLens(double k1) {
-    return {.fx = 150, .fy = 150, .cx = 78, .cy = 63, .k1 = k1, .width = 160, .height = 120, .model = LensModel::SimpleRadial};
+    return {.fx = 150,
+            .fy = 150,
+            .cx = 78,
+            .cy = 63,
+            .k1 = k1,
+            .width = 160,
+            .height = 120,
+            .model = LensModel::SimpleRadial};
 }
 
 }  // namespace
@@ -44,7 +52,8 @@ private slots:
         FETCH_BACKEND();
         const Lensd lens = radialLens(-0.2);
         const Pinhole camera = undistortedCamera(lens, 80);
-        const Image<Rgba8> result = undistort(backend, {backend, photoThrough(lens)}, lens, camera).download();
+        const Image<Rgba8> result =
+            undistort(backend, {backend, photoThrough(lens)}, lens, camera).download();
         for (int y = 1; y < camera.height - 1; ++y) {
             for (int x = 1; x < camera.width - 1; ++x) {
                 const Vec2d shade = shadeOf({camera.ray(x, y).x, camera.ray(x, y).y});
@@ -59,7 +68,8 @@ private slots:
         const Lensd lens = radialLens(0.3);
         Image<Rgba8> photo = photoThrough(lens);
         photo(78, 63).a = 0;
-        const Image<Rgba8> result = undistort(backend, {backend, photo}, lens, undistortedCamera(lens, 160)).download();
+        const Image<Rgba8> result =
+            undistort(backend, {backend, photo}, lens, undistortedCamera(lens, 160)).download();
         QCOMPARE(result(0, 0).a, 0);
         QCOMPARE(result(78, 63).a, 0);
         QCOMPARE(result(80, 63).a, 255);

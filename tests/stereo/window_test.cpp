@@ -1,8 +1,8 @@
+#include "core/stereo/window.h"
 #include "core/base/image.h"
 #include "core/base/random.h"
 #include "core/stereo/avx2_sampler.h"
 #include "core/stereo/stereo_map.h"
-#include "core/stereo/window.h"
 #include "tests/support/test.h"
 
 namespace maquette::stereo {
@@ -16,7 +16,9 @@ struct Picture {
     Picture() {
         Random random(3);
         for (Texel& texel : texels.pixels) texel = makeTexel(10'000 + 2 * random.below(3000), 128, 128);
-        const auto exposed = [&](int x, int y) { return LumaPair(lumaOf(texels.view().clamped(x, y)) * 3 / 2 + 700); };
+        const auto exposed = [&](int x, int y) {
+            return LumaPair(lumaOf(texels.view().clamped(x, y)) * 3 / 2 + 700);
+        };
         for (int y = 0; y < pairs.height; ++y)
             for (int x = 0; x < pairs.width; ++x) pairs(x, y) = exposed(x, y) | exposed(x, y + 1) << 16;
     }
@@ -42,12 +44,16 @@ private slots:
         if (!cpuHasAvx2()) QSKIP("No AVX2");
         const Picture picture;
         Random random(4);
-        const auto draw = [&](float low, float high) { return Vec2f{random.uniform(low, high), random.uniform(low, high)}; };
+        const auto draw = [&](float low, float high) {
+            return Vec2f{random.uniform(low, high), random.uniform(low, high)};
+        };
         for (int trial = 0; trial < 300; ++trial) {
             const Window window(picture.texels.view(), random.below(40), random.below(30), {});
             const Warp warp{draw(-3, 43), draw(-2, 2), draw(-2, 2)};
             const float plain = window.cost(PlainSampler::sums(window, picture.pairs.view(), warp), 1);
-            QCOMPARE_LT(std::abs(window.cost(Avx2Sampler::sums(window, picture.pairs.view(), warp), 1) - plain), 0.005f);
+            QCOMPARE_LT(
+                std::abs(window.cost(Avx2Sampler::sums(window, picture.pairs.view(), warp), 1) - plain),
+                0.005f);
         }
 #endif
     }
@@ -55,7 +61,8 @@ private slots:
     void packedNormalsKeepTheirDirection() {
         Random random(5);
         for (int trial = 0; trial < 300; ++trial) {
-            const Vec3f normal = normalized(Vec3f{random.uniform(-2, 2), random.uniform(-2, 2), random.uniform(-1, 0)});
+            const Vec3f normal =
+                normalized(Vec3f{random.uniform(-2, 2), random.uniform(-2, 2), random.uniform(-1, 0)});
             PixelDetail detail;
             detail.setNormal(normal);
             QCOMPARE_LT(norm(detail.normal() - normal), radians(1.0f));

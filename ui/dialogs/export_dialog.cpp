@@ -24,7 +24,9 @@ struct ExportDialog::Product {
 namespace {
 
 QString shellWord(QString word) {
-    const auto isPlain = [](QChar letter) { return letter.isLetterOrNumber() || QString("/._-+:,").contains(letter); };
+    const auto isPlain = [](QChar letter) {
+        return letter.isLetterOrNumber() || QString("/._-+:,").contains(letter);
+    };
     return std::all_of(word.begin(), word.end(), isPlain) ? word : '\'' + word.replace('\'', "'\\''") + '\'';
 }
 
@@ -36,10 +38,12 @@ ExportDialog::ExportDialog(Session& session, QWidget* parent)
       up_(new QComboBox),
       command_(new QPlainTextEdit),
       problem_(makeWrappedLabel("", "warning")),
-      export_(makeButton("Export", [this] { start(); }, "primary")) {
-    static constexpr Product kProducts[] = {{"mesh", "Mesh", ".ply", &ExportRequest::mesh},
-                                            {"cloud", "Point cloud", "-cloud.ply", &ExportRequest::cloud},
-                                            {"cameras", "Cameras (COLMAP)", "-cameras", &ExportRequest::cameras}};
+      export_(makeButton(
+          "Export", [this] { start(); }, "primary")) {
+    static constexpr Product kProducts[] = {
+        {"mesh", "Mesh", ".ply", &ExportRequest::mesh},
+        {"cloud", "Point cloud", "-cloud.ply", &ExportRequest::cloud},
+        {"cameras", "Cameras (COLMAP)", "-cameras", &ExportRequest::cameras}};
     setAttribute(Qt::WA_DeleteOnClose);
     setWindowTitle("Export");
     setMinimumWidth(640);
@@ -56,12 +60,18 @@ ExportDialog::ExportDialog(Session& session, QWidget* parent)
     command_->setProperty("role", "code");
     command_->setFixedHeight(76);
     command_->setFocusPolicy(Qt::ClickFocus);
-    QWidget* copy = makeIconButton("copy", "Copy the command", [this] { QApplication::clipboard()->setText(command_->toPlainText()); });
-    layColumn(this, {form, layRow(nullptr, {makeLabel("The same from a script", "muted"), nullptr, copy}, 0, {0, 6, 0, 0}), command_, problem_,
-                     nullptr, layRow(nullptr, {nullptr, makeButton("Cancel", [this] { reject(); }), export_}, 8, {0, 6, 0, 0})},
-              6, {16, 16, 16, 16});
+    QWidget* copy = makeIconButton("copy", "Copy the command",
+                                   [this] { QApplication::clipboard()->setText(command_->toPlainText()); });
+    layColumn(
+        this,
+        {form,
+         layRow(nullptr, {makeLabel("The same from a script", "muted"), nullptr, copy}, 0, {0, 6, 0, 0}),
+         command_, problem_, nullptr,
+         layRow(nullptr, {nullptr, makeButton("Cancel", [this] { reject(); }), export_}, 8, {0, 6, 0, 0})},
+        6, {16, 16, 16, 16});
     export_->setDefault(true);
-    const auto first = std::find_if(rows_.begin(), rows_.end(), [](const Row& row) { return row.wanted->isEnabled(); });
+    const auto first =
+        std::find_if(rows_.begin(), rows_.end(), [](const Row& row) { return row.wanted->isEnabled(); });
     if (first != rows_.end()) first->wanted->setChecked(true);
     connect(up_, &QComboBox::currentIndexChanged, this, &ExportDialog::refresh);
     refresh();
@@ -73,7 +83,8 @@ void ExportDialog::addRow(QGridLayout& grid, const Product& product) {
     const Row row{&product, new QCheckBox(product.title), new QLineEdit(stem + product.suffix)};
     row.path->setAccessibleName(QString(product.title) + " path");
     int column = 0;
-    for (QWidget* widget : std::initializer_list<QWidget*>{row.wanted, row.path, makeIconButton("folder", "Choose", [this, row] { browse(row); })}) {
+    for (QWidget* widget : std::initializer_list<QWidget*>{
+             row.wanted, row.path, makeIconButton("folder", "Choose", [this, row] { browse(row); })}) {
         widget->setEnabled(workspace.stage(product.stage).manifest != nullptr);
         if (!widget->isEnabled()) widget->setToolTip("This result is not up to date. Run the project first.");
         grid.addWidget(widget, int(rows_.size()), column++);
@@ -110,18 +121,23 @@ void ExportDialog::refresh() {
         if (!path.isEmpty()) words << QString("--") + row.product->stage << shellWord(path);
         if (QFileInfo::exists(path)) replaced << QFileInfo(path).fileName();
     }
-    const bool hasResult = std::any_of(rows_.begin(), rows_.end(), [](const Row& row) { return row.wanted->isEnabled(); });
+    const bool hasResult =
+        std::any_of(rows_.begin(), rows_.end(), [](const Row& row) { return row.wanted->isEnabled(); });
     export_->setEnabled(!words.isEmpty());
-    problem_->setText(!hasResult ? "Nothing is up to date. Run the project first."
-                      : replaced.isEmpty() ? "" : "This replaces " + replaced.join(" and ") + ".");
+    problem_->setText(!hasResult           ? "Nothing is up to date. Run the project first."
+                      : replaced.isEmpty() ? ""
+                                           : "This replaces " + replaced.join(" and ") + ".");
     try {
         checkExport(project, wanted);
     } catch (const Error& error) {
         export_->setEnabled(false);
         problem_->setText(error.what());
     }
-    if (wanted.up == UpAxis::Y) words << "--up" << "y";
-    command_->setPlainText("maquette export " + shellWord(toQt(project.folder.string())) + ' ' + words.join(' '));
+    if (wanted.up == UpAxis::Y)
+        words << "--up"
+              << "y";
+    command_->setPlainText("maquette export " + shellWord(toQt(project.folder.string())) + ' ' +
+                           words.join(' '));
 }
 
 void ExportDialog::start() {
@@ -129,9 +145,12 @@ void ExportDialog::start() {
     for (const Row& row : rows_) paths << toQt((request().*row.product->field).string());
     paths.removeAll("");
     session_.submit({.title = "Export", .urgent = true}, &session_,
-                    [&session = session_, workspace = session_.workspace(), wanted = request(), paths](JobControl&) -> Reply {
+                    [&session = session_, workspace = session_.workspace(), wanted = request(),
+                     paths](JobControl&) -> Reply {
                         exportResults(*workspace, wanted);
-                        return [&session, paths] { session.tell(Severity::Note, "Exported " + paths.join(", ") + "."); };
+                        return [&session, paths] {
+                            session.tell(Severity::Note, "Exported " + paths.join(", ") + ".");
+                        };
                     });
     accept();
 }

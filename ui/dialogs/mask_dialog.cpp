@@ -44,12 +44,18 @@ MaskDialog::MaskDialog(Session& session, int photo, QWidget* parent)
         mask_.fill(Qt::white);
         showMask();
     };
-    QPushButton* saveButton = makeButton("Save mask", [this] { save(); }, "primary");
-    QWidget* controls = layRow(nullptr, {makeLabel("Brush", "muted"), brushSize_, makeButton("Invert", invert), makeButton("Clear", clear),
-                                         makeButton("Import…", [this] { import(); }), nullptr,
-                                         makeButton("Cancel", [this] { reject(); }), saveButton}, 8);
-    layColumn(this, {makeLabel("Paint over what should be ignored. Hold Shift to restore; the right button pans.", "muted"),
-                     canvas_, controls}, 10, {12, 10, 12, 12});
+    QPushButton* saveButton = makeButton(
+        "Save mask", [this] { save(); }, "primary");
+    QWidget* controls = layRow(nullptr,
+                               {makeLabel("Brush", "muted"), brushSize_, makeButton("Invert", invert),
+                                makeButton("Clear", clear), makeButton("Import…", [this] { import(); }),
+                                nullptr, makeButton("Cancel", [this] { reject(); }), saveButton},
+                               8);
+    layColumn(this,
+              {makeLabel("Paint over what should be ignored. Hold Shift to restore; the right button pans.",
+                         "muted"),
+               canvas_, controls},
+              10, {12, 10, 12, 12});
     saveButton->setDefault(true);
     canvas_->setPlaceholder("Loading…");
     canvas_->setTool(this);
@@ -63,8 +69,10 @@ void MaskDialog::showPhoto() {
     if (!loaded_) return;
     if (!loaded_->pixels) return canvas_->setPlaceholder(loaded_->error);
     const QImage image = loaded_->image(), opaque = image.convertToFormat(QImage::Format_Alpha8);
-    mask_ = QImage(opaque.constBits(), opaque.width(), opaque.height(), opaque.bytesPerLine(), QImage::Format_Grayscale8)
-                .scaled(image.size().scaled(kMaskLongSide, kMaskLongSide, Qt::KeepAspectRatio)).copy();
+    mask_ = QImage(opaque.constBits(), opaque.width(), opaque.height(), opaque.bytesPerLine(),
+                   QImage::Format_Grayscale8)
+                .scaled(image.size().scaled(kMaskLongSide, kMaskLongSide, Qt::KeepAspectRatio))
+                .copy();
     const auto* first = static_cast<const Rgba8*>(loaded_->pixels->data);
     std::vector<Rgba8> unmasked(first, first + loaded_->pixels->count());
     for (Rgba8& pixel : unmasked) pixel.a = 255;
@@ -110,8 +118,9 @@ void MaskDialog::paint(QPainter& painter) {
 }
 
 void MaskDialog::import() {
-    const QString file = QFileDialog::getOpenFileName(this, "Import a mask: dark or transparent parts are ignored",
-                                                      toQt(photo_.path.parent_path().string()));
+    const QString file =
+        QFileDialog::getOpenFileName(this, "Import a mask: dark or transparent parts are ignored",
+                                     toQt(photo_.path.parent_path().string()));
     if (file.isEmpty()) return;
     session_.edit([name = photo_.name, path = toPath(file)](Project& project, const Workspace&) {
         project.apply(maskEdit(project, name, path));
@@ -123,7 +132,9 @@ void MaskDialog::save() {
     Image<std::uint8_t> mask = toImage(mask_);
     if (std::find(mask.pixels.begin(), mask.pixels.end(), 0) == mask.pixels.end()) mask = {};
     if (!mask_.isNull() && (!mask.pixels.empty() || !photo_.maskPath.empty()))
-        session_.edit([name = photo_.name, mask](Project& project, const Workspace&) { project.apply(maskEdit(project, name, mask)); });
+        session_.edit([name = photo_.name, mask](Project& project, const Workspace&) {
+            project.apply(maskEdit(project, name, mask));
+        });
     accept();
 }
 

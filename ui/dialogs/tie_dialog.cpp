@@ -17,7 +17,9 @@ namespace {
 std::vector<int> likelyNeighbours(const Workspace& workspace, int photo) {
     std::vector<std::tuple<bool, int, int>> ranked;
     for (const InputStatus& input : workspace.inputs())
-        if (input.photo >= 0) ranked.emplace_back(!input.used && input.photo != photo, std::abs(input.photo - photo), input.photo);
+        if (input.photo >= 0)
+            ranked.emplace_back(!input.used && input.photo != photo, std::abs(input.photo - photo),
+                                input.photo);
     std::sort(ranked.begin(), ranked.end());
     std::vector<int> photos;
     for (const auto& rank : ranked) photos.push_back(std::get<2>(rank));
@@ -29,12 +31,16 @@ std::vector<int> likelyNeighbours(const Workspace& workspace, int photo) {
 class TieDialog::Pane final : public QWidget {
 public:
     Pane(TieDialog& dialog, int photo)
-        : session_(dialog.session_), photos_(session_.workspace()->photos()), choice_(new QComboBox), canvas_(new ImageCanvas(session_.transfer())) {
+        : session_(dialog.session_),
+          photos_(session_.workspace()->photos()),
+          choice_(new QComboBox),
+          canvas_(new ImageCanvas(session_.transfer())) {
         for (const Photo& each : photos_) choice_->addItem(toQt(each.name));
         choice_->setCurrentIndex(photo);
         canvas_->setCursor(Qt::CrossCursor);
         canvas_->onClick = [this, &dialog](QPointF position) {
-            if (loaded_ && loaded_->extent().contains(canvas_->toWorld(position))) mark = canvas_->toWorld(position);
+            if (loaded_ && loaded_->extent().contains(canvas_->toWorld(position)))
+                mark = canvas_->toWorld(position);
             dialog.refresh();
         };
         canvas_->paintOverlay = [this](QPainter& painter) { paintMarks(painter); };
@@ -67,9 +73,11 @@ private:
         int number = 0;
         for (const Edit* tie : session_.workspace()->project().editsOf({"tie"})) {
             ++number;
-            const std::size_t at = std::find(tie->photos.begin(), tie->photos.end(), name()) - tie->photos.begin();
+            const std::size_t at =
+                std::find(tie->photos.begin(), tie->photos.end(), name()) - tie->photos.begin();
             if (at == tie->photos.size()) continue;
-            const QPointF position = canvas_->toWidget({tie->numbers.at(2 * at), tie->numbers.at(2 * at + 1)});
+            const QPointF position =
+                canvas_->toWidget({tie->numbers.at(2 * at), tie->numbers.at(2 * at + 1)});
             paintHandle(painter, position, theme::kGood);
             painter.setPen(theme::kText);
             painter.drawText(position + QPointF(9, 4), QString::number(number));
@@ -85,7 +93,11 @@ private:
 };
 
 TieDialog::TieDialog(Session& session, int photo, QWidget* parent)
-    : QDialog(parent), session_(session), count_(makeLabel("", "muted")), add_(makeButton("Add point", [this] { addPoint(); }, "primary")) {
+    : QDialog(parent),
+      session_(session),
+      count_(makeLabel("", "muted")),
+      add_(makeButton(
+          "Add point", [this] { addPoint(); }, "primary")) {
     setAttribute(Qt::WA_DeleteOnClose);
     setWindowTitle("Tie points");
     resize(1280, 600);
@@ -93,10 +105,13 @@ TieDialog::TieDialog(Session& session, int photo, QWidget* parent)
     for (std::size_t i = 0; i < panes_.size(); ++i) panes_[i] = new Pane(*this, photos[i % photos.size()]);
     QWidget* pictures = layRow(nullptr, {panes_[0], panes_[1], panes_[2]});
     pictures->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
-    layColumn(this, {makeWrappedLabel("Click the same spot in the photo to attach, on the left, and in two photos that are placed. "
-                                      "Zoom in to be exact, and add six or more points spread over the photo."),
-                     pictures, layRow(nullptr, {count_, nullptr, makeButton("Done", [this] { accept(); }), add_}, 8)},
-              10, {12, 10, 12, 12});
+    layColumn(
+        this,
+        {makeWrappedLabel(
+             "Click the same spot in the photo to attach, on the left, and in two photos that are placed. "
+             "Zoom in to be exact, and add six or more points spread over the photo."),
+         pictures, layRow(nullptr, {count_, nullptr, makeButton("Done", [this] { accept(); }), add_}, 8)},
+        10, {12, 10, 12, 12});
     add_->setDefault(true);
     connect(&session, &Session::loaded, this, &TieDialog::refresh);
     connect(&session, &Session::workspaceChanged, this, &TieDialog::refresh);
@@ -105,7 +120,8 @@ TieDialog::TieDialog(Session& session, int photo, QWidget* parent)
 
 void TieDialog::refresh() {
     for (Pane* pane : panes_) pane->refresh();
-    add_->setEnabled(std::count_if(panes_.begin(), panes_.end(), [](const Pane* pane) { return pane->mark.has_value(); }) >= 2);
+    add_->setEnabled(std::count_if(panes_.begin(), panes_.end(),
+                                   [](const Pane* pane) { return pane->mark.has_value(); }) >= 2);
     std::size_t ties = 0;
     for (const Edit* tie : session_.workspace()->project().editsOf({"tie"}))
         ties += std::count(tie->photos.begin(), tie->photos.end(), panes_[0]->name());
@@ -115,8 +131,10 @@ void TieDialog::refresh() {
 void TieDialog::addPoint() {
     std::vector<std::pair<std::string, Vec2d>> sightings;
     for (Pane* pane : panes_)
-        if (const std::optional<QPointF> mark = std::exchange(pane->mark, {})) sightings.push_back({pane->name(), {mark->x(), mark->y()}});
-    session_.edit([sightings](Project& project, const Workspace&) { project.apply(tieEdit(project, sightings)); });
+        if (const std::optional<QPointF> mark = std::exchange(pane->mark, {}))
+            sightings.push_back({pane->name(), {mark->x(), mark->y()}});
+    session_.edit(
+        [sightings](Project& project, const Workspace&) { project.apply(tieEdit(project, sightings)); });
     refresh();
 }
 

@@ -25,10 +25,13 @@ public:
         const Vec3f margin = Vec3f{1, 1, 1} * (0.02f * norm(corners_[1] - corners_[0]) + 1e-6f);
         corners_[0] -= margin;
         corners_[1] += margin;
-        QWidget* remove = keyedButton("Remove crop", {}, [this] { apply([](const Workspace&) { return uncropEdit(); }, true); }, "");
+        QWidget* remove = keyedButton(
+            "Remove crop", {}, [this] { apply([](const Workspace&) { return uncropEdit(); }, true); }, "");
         const std::vector<const Edit*> crops = context_.session.workspace()->project().editsOf({"crop"});
-        layRow(this, {makeLabel("Drag the sides of the box."), remove,
-                      keyedButton("Crop", {Qt::Key_Return, Qt::Key_Enter}, [this] { crop(); })}, 8);
+        layRow(this,
+               {makeLabel("Drag the sides of the box."), remove,
+                keyedButton("Crop", {Qt::Key_Return, Qt::Key_Enter}, [this] { crop(); })},
+               8);
         remove->setHidden(crops.empty() || crops.back()->numbers.empty());
         preview();
     }
@@ -57,8 +60,10 @@ public:
         const Vec3f offset = eye - centreOf(side_);
         const float sineSquared = 1 - square(ray[axis]), thinnest = 0.005f * norm(corners_[1] - corners_[0]);
         if (sineSquared < 0.01f) return;
-        const float wanted = corners_[end][axis] + (offset[axis] - ray[axis] * dot(offset, ray)) / sineSquared;
-        corners_[end][axis] = end == 0 ? minOf(wanted, corners_[1][axis] - thinnest) : maxOf(wanted, corners_[0][axis] + thinnest);
+        const float wanted =
+            corners_[end][axis] + (offset[axis] - ray[axis] * dot(offset, ray)) / sineSquared;
+        corners_[end][axis] = end == 0 ? minOf(wanted, corners_[1][axis] - thinnest)
+                                       : maxOf(wanted, corners_[0][axis] + thinnest);
         preview();
     }
 
@@ -69,7 +74,8 @@ public:
         painter.setPen(QPen(theme::withAlpha(theme::kText, 0.7f), 1.2));
         for (int bits = 0; bits < 8; ++bits)
             for (const int bit : {1, 2, 4})
-                if ((bits & bit) == 0 && corner(bits) && corner(bits | bit)) painter.drawLine(*corner(bits), *corner(bits | bit));
+                if ((bits & bit) == 0 && corner(bits) && corner(bits | bit))
+                    painter.drawLine(*corner(bits), *corner(bits | bit));
         for (int side = 0; side < 6; ++side)
             if (const std::optional<QPointF> at = onScreen(centreOf(side)))
                 paintHandle(painter, *at, side == side_ ? theme::kText : theme::kAxisColors[side / 2]);
@@ -77,7 +83,9 @@ public:
 
 private:
     [[nodiscard]] const DisplayFrame& display() const { return viewport().displayFrame(); }
-    [[nodiscard]] std::optional<QPointF> onScreen(Vec3f point) const { return viewport().project(display().toWorld(point)); }
+    [[nodiscard]] std::optional<QPointF> onScreen(Vec3f point) const {
+        return viewport().project(display().toWorld(point));
+    }
     /// Sides count low x, high x, low y and so on.
     [[nodiscard]] Vec3f centreOf(int side) const {
         Vec3f centre = (corners_[0] + corners_[1]) / 2;
@@ -94,7 +102,8 @@ private:
 
     void crop() {
         apply([low = corners_[0].as<double>(), high = corners_[1].as<double>()](
-                  const Workspace& workspace) { return cropEdit(workspace, low, high); }, true);
+                  const Workspace& workspace) { return cropEdit(workspace, low, high); },
+              true);
     }
 
     Vec3f corners_[2];  ///< In the display frame.
@@ -104,10 +113,13 @@ private:
 class LassoTool final : public EditTool {
 public:
     explicit LassoTool(Context context)
-        : EditTool(std::move(context)), target_(context_.stage == "cloud" ? EraseTarget::Points : EraseTarget::Faces) {
+        : EditTool(std::move(context)),
+          target_(context_.stage == "cloud" ? EraseTarget::Points : EraseTarget::Faces) {
         const QString things = target_ == EraseTarget::Points ? "points" : "faces";
-        layRow(this, {makeLabel("Draw around the " + things + " to delete, at any depth."),
-                      keyedButton("Delete", {Qt::Key_Delete, Qt::Key_Return}, [this] { erase(); })}, 8);
+        layRow(this,
+               {makeLabel("Draw around the " + things + " to delete, at any depth."),
+                keyedButton("Delete", {Qt::Key_Delete, Qt::Key_Return}, [this] { erase(); })},
+               8);
     }
 
     bool press(const QMouseEvent& event) override {
@@ -133,7 +145,8 @@ private:
         const float halfWidth = float(viewport().width()) / 2, halfHeight = float(viewport().height()) / 2;
         const float focal = halfHeight / viewport().camera().tanHalfHeight;
         return QMatrix4x4(focal, 0, halfWidth, 0, 0, focal, halfHeight, 0, 0, 0, 1, 0, 0, 0, 0, 1) *
-               toQt(viewport().camera().cameraFromWorld) * viewport().displayFrame().displayFromWorld.inverted();
+               toQt(viewport().camera().cameraFromWorld) *
+               viewport().displayFrame().displayFromWorld.inverted();
     }
 
     void erase() {
@@ -144,7 +157,9 @@ private:
             lasso.offset[row] = view_(row, 3);
         }
         for (const QPointF& corner : outline_) lasso.outline.push_back({corner.x(), corner.y()});
-        apply([lasso, target = target_](const Workspace& workspace) { return eraseEdit(workspace, target, lasso); }, true);
+        apply([lasso,
+               target = target_](const Workspace& workspace) { return eraseEdit(workspace, target, lasso); },
+              true);
     }
 
     EraseTarget target_;
@@ -177,7 +192,9 @@ public:
 protected:
     virtual void pointsChanged() = 0;
     [[nodiscard]] bool isComplete() const { return points_.size() == needed_; }
-    [[nodiscard]] Vec3d shown(int index) const { return viewport().displayFrame().toDisplay(points_[index]).as<double>(); }
+    [[nodiscard]] Vec3d shown(int index) const {
+        return viewport().displayFrame().toDisplay(points_[index]).as<double>();
+    }
 
     std::vector<Vec3f> points_;
     std::size_t needed_;
@@ -192,17 +209,21 @@ public:
 private:
     void pointsChanged() override {
         if (!isComplete()) return;
-        apply([a = shown(0), b = shown(1), c = shown(2)](const Workspace& workspace) { return groundEdit(workspace, a, b, c); }, false);
+        apply([a = shown(0), b = shown(1),
+               c = shown(2)](const Workspace& workspace) { return groundEdit(workspace, a, b, c); },
+              false);
     }
 };
 
 class ScaleTool final : public PointsTool {
 public:
-    explicit ScaleTool(Context context) : PointsTool(std::move(context), 2), hint_(makeLabel("")), length_(new QLineEdit) {
+    explicit ScaleTool(Context context)
+        : PointsTool(std::move(context), 2), hint_(makeLabel("")), length_(new QLineEdit) {
         length_->setFixedWidth(70);
         length_->setAccessibleName("True distance in metres");
         connect(length_, &QLineEdit::returnPressed, this, [this] { setScale(); });
-        entry_ = layRow(nullptr, {length_, makeLabel("m"), keyedButton("Set scale", {}, [this] { setScale(); })});
+        entry_ =
+            layRow(nullptr, {length_, makeLabel("m"), keyedButton("Set scale", {}, [this] { setScale(); })});
         layRow(this, {hint_, entry_}, 8);
         pointsChanged();
     }
@@ -211,14 +232,18 @@ private:
     void pointsChanged() override {
         entry_->setVisible(isComplete());
         if (!isComplete()) return hint_->setText("Click two points whose distance you know.");
-        hint_->setText("Now " + viewport().displayFrame().lengthText(norm(points_[1] - points_[0])) + ". True distance:");
+        hint_->setText("Now " + viewport().displayFrame().lengthText(norm(points_[1] - points_[0])) +
+                       ". True distance:");
         length_->setFocus();
     }
 
     void setScale() {
-        const std::optional<double> metres = parseNumber(length_->text().trimmed().replace(',', '.').toStdString());
+        const std::optional<double> metres =
+            parseNumber(length_->text().trimmed().replace(',', '.').toStdString());
         if (!metres || *metres <= 0) return hint_->setText("Give a number above 0:");
-        apply([a = shown(0), b = shown(1), metres](const Workspace& workspace) { return scaleEdit(workspace, a, b, *metres); }, false);
+        apply([a = shown(0), b = shown(1),
+               metres](const Workspace& workspace) { return scaleEdit(workspace, a, b, *metres); },
+              false);
     }
 
     QLabel* hint_;
@@ -230,8 +255,10 @@ private:
 
 void EditTool::apply(std::function<Edit(const Workspace&)> make, bool trims) {
     Session& session = context_.session;
-    const bool runs = trims && context_.stage != "cameras" && session.workspace()->stage(context_.stage).manifest;
-    session.edit([make = std::move(make)](Project& project, const Workspace& workspace) { project.apply(make(workspace)); },
+    const bool runs =
+        trims && context_.stage != "cameras" && session.workspace()->stage(context_.stage).manifest;
+    session.edit([make = std::move(make)](Project& project,
+                                          const Workspace& workspace) { project.apply(make(workspace)); },
                  [&session, runs, stage = context_.stage] {
                      if (runs && !session.activeRun()) session.run({.until = stage});
                  });

@@ -12,14 +12,17 @@ ModelTools::ModelTools(Session& session, Viewport& viewport, QToolBar& toolBar, 
     : context_{session, viewport, stage, [this] { leave(); }}, actions_(new QActionGroup(this)) {
     makeCard(*this);
     layRow(this, {makeIconButton("close", "Leave the tool", [this] { leave(); })}, 6, {12, 4, 4, 4});
-    const auto add = [&](const char* icon, const char* name, Qt::Key key, EditTool* (*make)(EditTool::Context)) {
-        QAction* action = toolBar.addAction(theme::icon(icon), name, key, this, [this, make] { activate(make); });
+    const auto add = [&](const char* icon, const char* name, Qt::Key key,
+                         EditTool* (*make)(EditTool::Context)) {
+        QAction* action =
+            toolBar.addAction(theme::icon(icon), name, key, this, [this, make] { activate(make); });
         action->setCheckable(true);
         return actions_->addAction(action);
     };
     add("orbit", "Look and pick", Qt::Key_V, nullptr)->setChecked(true);
     add("crop", "Crop", Qt::Key_C, makeCropTool);
-    add("lasso", "Lasso and delete", Qt::Key_L, makeLassoTool)->setVisible(stage == "cloud" || stage == "mesh");
+    add("lasso", "Lasso and delete", Qt::Key_L, makeLassoTool)
+        ->setVisible(stage == "cloud" || stage == "mesh");
     add("ground", "Set the ground", Qt::Key_G, makeGroundTool);
     add("ruler", "Measure, or set the scale", Qt::Key_M, makeScaleTool);
     showShortcutsInTips(*actions_);

@@ -34,7 +34,7 @@ ModelView::ModelView(Session& session, const std::string& stage)
       photoBar_(new PhotoBar(session, *viewport_)),
       pointCard_(new PointCard(session, *viewport_)) {
     setContent(viewport_);
-setFocusProxy(viewport_);
+    setFocusProxy(viewport_);
     tools_ = new ModelTools(session, *viewport_, toolBar(), stage);
     toolBar().addSeparator();
     addShadingActions();
@@ -53,20 +53,20 @@ setFocusProxy(viewport_);
         if (const std::optional<int> photo = viewport_->pickCamera(position)) photoBar_->lookThrough(*photo);
     };
     viewport_->paintOverlay = [this](QPainter& painter) { paintOverlay(painter); };
-    
+
     viewport_->addAction("Leave", Qt::Key_Escape, this, [this] {
         tools_->leave();
         pointCard_->dismiss();
         viewport_->leavePhoto();
     });
-    
 }
 
 void ModelView::addShadingActions() {
-    const std::tuple<Shading, const char*, const char*> choices[] = {{Shading::Color, "color", "In colour"},
-                                                                     {Shading::Lit, "solid", "Shaded"},
-                                                                     {Shading::Wireframe, "wireframe", "Wireframe"},
-                                                                     {Shading::Normals, "normals", "By normal"}};
+    const std::tuple<Shading, const char*, const char*> choices[] = {
+        {Shading::Color, "color", "In colour"},
+        {Shading::Lit, "solid", "Shaded"},
+        {Shading::Wireframe, "wireframe", "Wireframe"},
+        {Shading::Normals, "normals", "By normal"}};
     auto* group = new QActionGroup(this);
     for (const auto& [shading, icon, name] : choices) {
         QAction* action = toolBar().addAction(theme::icon(icon), name, this, [this, chosen = shading] {
@@ -85,13 +85,16 @@ void ModelView::addShadingActions() {
 void ModelView::addViewActions() {
     toolBar().addAction(theme::icon("fit"), "Fit the view (F)", this, [this] { viewport_->fit(); });
     auto* sides = new QMenu(this);
-    const char* names[] = {"Front\t1", "Back\tCtrl+1", "Left\tCtrl+3", "Right\t3", "Top\t7", "Bottom\tCtrl+7"};
+    const char* names[] = {"Front\t1", "Back\tCtrl+1", "Left\tCtrl+3",
+                           "Right\t3", "Top\t7",       "Bottom\tCtrl+7"};
     for (int side = 0; side < 6; ++side)
         sides->addAction(names[side], this, [this, side] { viewport_->lookFrom(AxisView(side)); });
     toolBar().addWidget(menuButton("axes", "Look along an axis", sides));
-    toolBar().addAction(theme::icon("camera"), "Look through the selected photo (P)", Qt::Key_P, this, [this] {
-        viewport_->photo() ? viewport_->leavePhoto() : photoBar_->lookThrough(session().selection().photo);
-    });
+    toolBar().addAction(theme::icon("camera"), "Look through the selected photo (P)", Qt::Key_P, this,
+                        [this] {
+                            viewport_->photo() ? viewport_->leavePhoto()
+                                               : photoBar_->lookThrough(session().selection().photo);
+                        });
     auto* layers = new QMenu(this);
     connect(layers, &QMenu::aboutToShow, this, [this, layers] { fillLayerMenu(*layers); });
     toolBar().addWidget(menuButton("layers", "Layers", layers));
@@ -110,8 +113,8 @@ void ModelView::fillLayerMenu(QMenu& menu) {
 }
 
 void ModelView::lookThrough(int photo) {
-refresh();
- photoBar_->lookThrough(photo);
+    refresh();
+    photoBar_->lookThrough(photo);
 }
 
 void ModelView::redraw() {
@@ -147,7 +150,8 @@ void ModelView::refresh() {
 void ModelView::showStep(const StepRecord& step) {
     const auto array = [&](const char* name) { return arrayOf(step.snapshot, name); };
     showResult();
-    if (array("positions")) showGeometry({array("positions"), array("normals"), array("colors"), array("faces")});
+    if (array("positions"))
+        showGeometry({array("positions"), array("normals"), array("colors"), array("faces")});
     explain(explanationOf(stage(), step.phase));
 }
 
@@ -175,7 +179,8 @@ void ModelView::showGeometry(const DrawnGeometry& geometry) {
 void ModelView::showCameras(std::vector<CameraGlyph> glyphs) {
     if (glyphs.empty()) return viewport_->removeLayer(kCameras);
     for (CameraGlyph& glyph : glyphs)
-        if (glyph.photo == session().selection().photo && !glyph.color.isValid()) glyph.color = theme::kWarning;
+        if (glyph.photo == session().selection().photo && !glyph.color.isValid())
+            glyph.color = theme::kWarning;
     CamerasLayer layer(std::move(glyphs));
     layer.isFitted = !isDense(workspace(), stage());
     viewport_->setLayer(kCameras, std::move(layer));
@@ -190,12 +195,15 @@ void ModelView::clicked(QPointF position) {
 
 void ModelView::paintOverlay(QPainter& painter) const {
     pointCard_->paintRays(painter);
-    const auto* model = dynamic_cast<const PointsLayer*>(viewport_->layer(viewport_->layer(kMesh) ? kMesh : kPoints));
-    if (model != nullptr && model->normals && shading_ == Shading::Normals) paintNormalLegend(painter, viewport_->rect());
+    const auto* model =
+        dynamic_cast<const PointsLayer*>(viewport_->layer(viewport_->layer(kMesh) ? kMesh : kPoints));
+    if (model != nullptr && model->normals && shading_ == Shading::Normals)
+        paintNormalLegend(painter, viewport_->rect());
     if (model == nullptr || !session().workspace() || workspace().stage(stage()).manifest) return;
     painter.setPen(theme::kWarning);
     const bool isComing = session().activeRun().has_value();
-    painter.drawText(viewport_->rect().adjusted(12, 10, 0, 0), isComing ? "In progress" : "Out of date: press Run");
+    painter.drawText(viewport_->rect().adjusted(12, 10, 0, 0),
+                     isComing ? "In progress" : "Out of date: press Run");
 }
 
 void ModelView::showEvent(QShowEvent* event) {

@@ -18,10 +18,9 @@ public:
     static inline const QString kPoints = "Points", kMesh = "Mesh", kCameras = "Cameras";
 
     ModelView(Session& session, const std::string& stage);
-    
 
     [[nodiscard]] Viewport& viewport() const { return *viewport_; }
- void lookThrough(int photo);
+    void lookThrough(int photo);
 
 protected:
     void refresh() override;
@@ -54,12 +53,12 @@ private:
     void fillLayerMenu(QMenu& menu);
     [[nodiscard]] std::shared_ptr<const DrawnGeometry> resultGeometry() const;
     void clicked(QPointF position);
-void paintOverlay(QPainter& painter) const;
+    void paintOverlay(QPainter& painter) const;
 
     Viewport* viewport_;
     PhotoBar* photoBar_;
     PointCard* pointCard_;
- ModelTools* tools_;
+    ModelTools* tools_;
     Shading shading_ = Shading::Color;
     std::optional<Shown> shown_;
 };

@@ -16,10 +16,12 @@ PhotoBar::PhotoBar(Session& session, Viewport& viewport)
     opacity_->setAccessibleName("Opacity of the model");
     layRow(this,
            {makeIconButton("left", "Previous photo", [this] { moveBy(-1); }), name_,
-            makeIconButton("right", "Next photo", [this] { moveBy(1); }), makeLabel("Photo", "muted"), opacity_,
-            makeLabel("Model", "muted"), makeIconButton("close", "Leave the photo", [this] { viewport_.leavePhoto(); })},
+            makeIconButton("right", "Next photo", [this] { moveBy(1); }), makeLabel("Photo", "muted"),
+            opacity_, makeLabel("Model", "muted"),
+            makeIconButton("close", "Leave the photo", [this] { viewport_.leavePhoto(); })},
            6, {4, 3, 4, 3});
-    connect(opacity_, &QSlider::valueChanged, this, [this](int percent) { viewport_.setModelOpacity(float(percent) / 100); });
+    connect(opacity_, &QSlider::valueChanged, this,
+            [this](int percent) { viewport_.setModelOpacity(float(percent) / 100); });
     connect(&session, &Session::loaded, this, &PhotoBar::enterWanted);
     viewport.onPhotoChanged = [this] { setVisible(viewport_.photo().has_value()); };
 }
@@ -37,7 +39,8 @@ void PhotoBar::enterWanted() {
                                     [this](const CameraGlyph& camera) { return camera.photo == wanted_; });
     if (glyph == cameras->glyphs.end()) {
         wanted_ = -1;
-        return session_.tell(Severity::Warning, "That photo is not placed, so there is nowhere to look from.");
+        return session_.tell(Severity::Warning,
+                             "That photo is not placed, so there is nowhere to look from.");
     }
     const Photo& photo = cameras->workspace->photos()[wanted_];
     const auto loaded = session_.photos().photo(photo);

@@ -36,13 +36,18 @@ QPixmap patchOf(const LoadedPhoto& photo, Vec2f pixel) {
 }  // namespace
 
 PointCard::PointCard(Session& session, Viewport& viewport)
-    : session_(session), viewport_(viewport), title_(makeLabel("")), detail_(makeWrappedLabel("")), list_(new QListWidget) {
+    : session_(session),
+      viewport_(viewport),
+      title_(makeLabel("")),
+      detail_(makeWrappedLabel("")),
+      list_(new QListWidget) {
     makeCard(*this);
     setFixedWidth(230);
     list_->setIconSize({kPatchSize, kPatchSize});
     list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     list_->setAccessibleName("Photos that saw the point");
-    QWidget* head = layRow(nullptr, {title_, nullptr, makeIconButton("close", "Close", [this] { dismiss(); })});
+    QWidget* head =
+        layRow(nullptr, {title_, nullptr, makeIconButton("close", "Close", [this] { dismiss(); })});
     layColumn(this, {head, detail_, list_}, 3, {10, 4, 6, 8});
     connect(&session, &Session::loaded, this, &PointCard::addPatches);
     connect(list_->verticalScrollBar(), &QScrollBar::valueChanged, this, &PointCard::addPatches);
@@ -62,8 +67,9 @@ void PointCard::inspect(Vec3f position, bool isDense) {
     isDense = isDense && workspace->stage("depth").manifest;
     session_.submit({.title = "Look up a point", .urgent = true, .replaceKey = "point"}, this,
                     [=, this, cameras = cameras_](JobControl& control) -> Reply {
-                        const SeenPoint point = isDense ? depthSightings(*workspace, *cameras->model, position, control)
-                                                        : nearestTiePoint(*cameras->model, position);
+                        const SeenPoint point =
+                            isDense ? depthSightings(*workspace, *cameras->model, position, control)
+                                    : nearestTiePoint(*cameras->model, position);
                         return [=, this] { present(point, isDense); };
                     });
 }
@@ -81,12 +87,14 @@ void PointCard::present(SeenPoint point, bool isDense) {
     point_ = std::move(point);
     const Vec3f at = cameras_->display.toDisplay(point_.position);
     title_->setText("Seen by " + toQt(counted(point_.sightings.size(), "photo")));
-    detail_->setText(point_.sightings.empty() ? "No photo measured this spot; the surface is interpolated here."
-                                              : QString::asprintf("At %.3f, %.3f, %.3f", at.x, at.y, at.z));
+    detail_->setText(point_.sightings.empty()
+                         ? "No photo measured this spot; the surface is interpolated here."
+                         : QString::asprintf("At %.3f, %.3f, %.3f", at.x, at.y, at.z));
     QPixmap blank(kPatchSize, kPatchSize);
     blank.fill(theme::kRaised);
     for (const Sighting& sighting : point_.sightings) {
-        const QString error = QString::asprintf(isDense ? "Depth off by %.2f px" : "Error %.2f px", sighting.errorPx);
+        const QString error =
+            QString::asprintf(isDense ? "Depth off by %.2f px" : "Error %.2f px", sighting.errorPx);
         const QString name = toQt(cameras_->workspace->photos()[sighting.photo].name);
         (new QListWidgetItem(blank, name + '\n' + error, list_))->setSizeHint({0, kRowHeight});
     }
@@ -117,7 +125,8 @@ void PointCard::paintRays(QPainter& painter) const {
     painter.setPen(theme::withAlpha(theme::kWarning, 0.5f));
     for (const Sighting& sighting : point_.sightings) {
         // A camera behind the viewer has no place on the screen, so its ray stops short.
-        const Vec3f ray = cameras_->model->photos[sighting.photo].cameraFromWorld.centre().as<float>() - point_.position;
+        const Vec3f ray =
+            cameras_->model->photos[sighting.photo].cameraFromWorld.centre().as<float>() - point_.position;
         const float depth = (view * point_.position).z, approach = -(view.rotation * ray).z;
         const float share = approach > 0.9f * depth ? 0.9f * depth / approach : 1;
         if (const auto end = viewport_.project(point_.position + ray * share)) painter.drawLine(*at, *end);

@@ -21,8 +21,9 @@ SeenPoint sorted(SeenPoint point) {
 
 SeenPoint nearestTiePoint(const SparseModel& model, Vec3f position) {
     const auto distance = [&](const TiePoint& point) { return norm(point.position.as<float>() - position); };
-    const auto nearest = std::min_element(model.points.begin(), model.points.end(),
-                                          [&](const auto& a, const auto& b) { return distance(a) < distance(b); });
+    const auto nearest =
+        std::min_element(model.points.begin(), model.points.end(),
+                         [&](const auto& a, const auto& b) { return distance(a) < distance(b); });
     if (nearest == model.points.end()) return {position};
     SeenPoint seen{nearest->position.as<float>()};
     for (const Observation& observation : nearest->track) {
@@ -33,14 +34,16 @@ SeenPoint nearestTiePoint(const SparseModel& model, Vec3f position) {
     return sorted(seen);
 }
 
-SeenPoint depthSightings(const Workspace& workspace, const SparseModel& model, Vec3f position, JobControl& control) {
+SeenPoint depthSightings(const Workspace& workspace, const SparseModel& model, Vec3f position,
+                         JobControl& control) {
     SeenPoint seen{position};
     for (int photo = 0; photo < int(model.photos.size()); ++photo) {
         const Vec3f inCamera = model.photos[photo].cameraFromWorld.as<float>() * position;
         if (!model.photos[photo].placed || inCamera.z <= 0) continue;
         const Lensf lens = model.lensOf(photo).as<float>();
         const Vec2f pixel = lens.project(inCamera);
-        if (pixel.x < 0 || pixel.y < 0 || pixel.x >= float(lens.width) || pixel.y >= float(lens.height)) continue;
+        if (pixel.x < 0 || pixel.y < 0 || pixel.x >= float(lens.width) || pixel.y >= float(lens.height))
+            continue;
         control.checkpoint();
         const auto map = workspace.result<StereoMap>("depth", photo);
         if (!map || !map->camera.contains(map->camera.project(inCamera))) continue;

@@ -27,15 +27,17 @@ public:
 
     QSize sizeHint(const QStyleOptionViewItem&, const QModelIndex&) const override { return {120, 52}; }
 
-    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+    void paint(QPainter* painter, const QStyleOptionViewItem& option,
+               const QModelIndex& index) const override {
         if (!session_.workspace()) return;
         painter->save();
         option.widget->style()->drawPrimitive(QStyle::PE_PanelItemViewItem, &option, painter, option.widget);
         const QRect picture(option.rect.topLeft() + QPoint(5, 4), QSize(59, 44));
         const QRect words = option.rect.adjusted(74, 9, -4, -9);
         painter->setPen(theme::kText);
-        painter->drawText(words, Qt::AlignTop,
-                          option.fontMetrics.elidedText(index.data().toString(), Qt::ElideMiddle, words.width()));
+        painter->drawText(
+            words, Qt::AlignTop,
+            option.fontMetrics.elidedText(index.data().toString(), Qt::ElideMiddle, words.width()));
         painter->setPen(index.data(Qt::ForegroundRole).value<QColor>());
         painter->drawText(words, Qt::AlignBottom, index.data(kStateRole).toString());
         paintThumbnail(*painter, picture, index);
@@ -48,13 +50,16 @@ private:
         const int photo = index.data(kPhotoRole).toInt();
         const Input& input = workspace.project().input(index.data().toString().toStdString());
         const QImage image = session_.photos().thumbnail(
-            photo >= 0 ? workspace.photos()[photo] : Photo{.name = input.name, .path = input.path, .hash = input.hash});
-        QRectF frame({}, image.isNull() ? area.size() : image.size().scaled(area.size(), Qt::KeepAspectRatio));
+            photo >= 0 ? workspace.photos()[photo]
+                       : Photo{.name = input.name, .path = input.path, .hash = input.hash});
+        QRectF frame({},
+                     image.isNull() ? area.size() : image.size().scaled(area.size(), Qt::KeepAspectRatio));
         frame.moveCenter(QRectF(area).center());
         QBrush brush(theme::kRaised);
         if (!image.isNull()) {
             const double ratio = painter.device()->devicePixelRatioF();
-            brush.setTextureImage(image.scaled((frame.size() * ratio).toSize(), Qt::IgnoreAspectRatio, Qt::SmoothTransformation));
+            brush.setTextureImage(image.scaled((frame.size() * ratio).toSize(), Qt::IgnoreAspectRatio,
+                                               Qt::SmoothTransformation));
             brush.setTransform(QTransform::fromTranslate(frame.x(), frame.y()).scale(1 / ratio, 1 / ratio));
         }
         painter.setRenderHint(QPainter::Antialiasing);
@@ -78,7 +83,10 @@ std::pair<QString, QColor> stateOf(const Workspace& workspace, const InputStatus
 }  // namespace
 
 InputsPanel::InputsPanel(Session& session)
-    : session_(session), list_(new QListWidget), summary_(makeLabel("", "muted")), reason_(makeWrappedLabel("", "warning")) {
+    : session_(session),
+      list_(new QListWidget),
+      summary_(makeLabel("", "muted")),
+      reason_(makeWrappedLabel("", "warning")) {
     list_->setAccessibleName("Inputs");
     list_->setItemDelegate(new InputDelegate(session, list_));
     list_->setSelectionMode(QAbstractItemView::ExtendedSelection);
@@ -105,7 +113,8 @@ InputsPanel::InputsPanel(Session& session)
         if (current() != nullptr) session_.selectPhotos(current()->photo);
     });
     connect(list_, &QListWidget::activated, this, [this] {
-        if (current() != nullptr && current()->photo >= 0) emit session_.lookThroughRequested(current()->photo);
+        if (current() != nullptr && current()->photo >= 0)
+            emit session_.lookThroughRequested(current()->photo);
     });
     showCurrent();
 }
@@ -117,9 +126,12 @@ void InputsPanel::addEditActions() {
         return action;
     };
     add_ = add("add", "Add photos…", {}, [this] { choosePhotos(); });
-    toggle_ = add("eye", "Disable", Qt::Key_D, [this] { editSelected(toggle_->text().toLower().toStdString()); });
-    mask_ = add("brush", "Paint a mask…", {}, [this] { (new MaskDialog(session_, current()->photo, window()))->open(); });
-    tie_ = add("pin", "Add tie points…", {}, [this] { (new TieDialog(session_, current()->photo, window()))->open(); });
+    toggle_ =
+        add("eye", "Disable", Qt::Key_D, [this] { editSelected(toggle_->text().toLower().toStdString()); });
+    mask_ = add("brush", "Paint a mask…", {},
+                [this] { (new MaskDialog(session_, current()->photo, window()))->open(); });
+    tie_ = add("pin", "Add tie points…", {},
+               [this] { (new TieDialog(session_, current()->photo, window()))->open(); });
     remove_ = add("trash", "Remove from the project", Qt::Key_Delete, [this] { editSelected("remove"); });
 }
 
@@ -148,14 +160,16 @@ void InputsPanel::refill() {
         item->setData(Qt::ForegroundRole, color);
         unused += input.used ? 0 : 1;
     }
-    summary_->setText(toQt(counted(inputs_.size(), "photo")) + (unused > 0 ? QString(", %1 not used").arg(unused) : ""));
+    summary_->setText(toQt(counted(inputs_.size(), "photo")) +
+                      (unused > 0 ? QString(", %1 not used").arg(unused) : ""));
     if (list_->currentRow() < 0) list_->setCurrentRow(0);
     showCurrent();
 }
 
 void InputsPanel::showCurrent() {
     const InputStatus* input = current();
-    const bool isDisabled = input != nullptr && session_.workspace()->project().stateOf(input->name) == InputState::Disabled;
+    const bool isDisabled =
+        input != nullptr && session_.workspace()->project().stateOf(input->name) == InputState::Disabled;
     reason_->setText(input != nullptr ? toQt(input->reason) : "");
     reason_->setHidden(reason_->text().isEmpty());
     toggle_->setText(isDisabled ? "Enable" : "Disable");
@@ -166,7 +180,8 @@ void InputsPanel::showCurrent() {
 
 void InputsPanel::followSelection() {
     const int photo = session_.selection().photo;
-    if (std::exchange(followedPhoto_, photo) == photo || (current() != nullptr && current()->photo == photo)) return;
+    if (std::exchange(followedPhoto_, photo) == photo || (current() != nullptr && current()->photo == photo))
+        return;
     for (int row = 0; row < int(inputs_.size()); ++row)
         if (inputs_[row].photo == photo) list_->setCurrentRow(row, QItemSelectionModel::ClearAndSelect);
 }
@@ -175,7 +190,9 @@ void InputsPanel::editSelected(const std::string& kind) {
     std::vector<std::string> names;
     for (const QListWidgetItem* item : list_->selectedItems()) names.push_back(item->text().toStdString());
     if (names.empty()) names.push_back(current()->name);
-    session_.edit([kind, names](Project& project, const Workspace&) { project.apply(photosEdit(project, kind, names)); });
+    session_.edit([kind, names](Project& project, const Workspace&) {
+        project.apply(photosEdit(project, kind, names));
+    });
 }
 
 void InputsPanel::choosePhotos() {
@@ -186,10 +203,12 @@ void InputsPanel::choosePhotos() {
 
 void addToProject(Session& session, const QStringList& paths) {
     const auto added = std::make_shared<std::size_t>();
-    session.edit([added, files = toPaths(paths)](Project& project, const Workspace&) { *added = addInputs(project, findInputs(files)); },
+    session.edit([added, files = toPaths(paths)](
+                     Project& project, const Workspace&) { *added = addInputs(project, findInputs(files)); },
                  [added, &session] {
-                     session.tell(Severity::Note, *added == 0 ? "The project has those photos already."
-                                                              : "Added " + toQt(counted(*added, "photo")) + ".");
+                     session.tell(Severity::Note, *added == 0
+                                                      ? "The project has those photos already."
+                                                      : "Added " + toQt(counted(*added, "photo")) + ".");
                  });
 }
 

@@ -17,14 +17,18 @@ constexpr double kBriefSeconds = 0.3;
 
 class JobsPanel::Row final : public QWidget {
 public:
-    Row(JobQueue& queue, const JobInfo& job) : queue_(queue), id_(job.id), activity_(makeLabel("", "muted")), bar_(new QProgressBar) {
+    Row(JobQueue& queue, const JobInfo& job)
+        : queue_(queue), id_(job.id), activity_(makeLabel("", "muted")), bar_(new QProgressBar) {
         pause_ = makeIconButton("pause", "", [this] { isPaused_ ? queue_.resume(id_) : queue_.pause(id_); });
         earlier_ = makeIconButton("up", "Move ahead", [this] { moveAhead(); });
         QWidget* cancel = makeIconButton("close", "Cancel the job", [this] { queue_.cancel(id_); });
         bar_->setRange(0, kProgressSteps);
         bar_->setTextVisible(false);
         activity_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-        layColumn(this, {layRow(nullptr, {makeLabel(toQt(job.title)), nullptr, earlier_, pause_, cancel}, 0), bar_, activity_}, 3);
+        layColumn(this,
+                  {layRow(nullptr, {makeLabel(toQt(job.title)), nullptr, earlier_, pause_, cancel}, 0), bar_,
+                   activity_},
+                  3);
     }
 
     void present(const JobInfo& job, bool isFirst) {

@@ -5,7 +5,6 @@
 
 #include "ui/session/session.h"
 
-
 namespace maquette {
 
 /// All that the session has told, the newest last.

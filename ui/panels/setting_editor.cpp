@@ -19,7 +19,9 @@ class SteadyComboBox final : public QComboBox {
 }  // namespace
 
 SettingEditor::SettingEditor(const Setting& setting, std::function<void(const std::string&)> onChange) {
-    const auto change = [onChange = std::move(onChange)](const QString& text) { onChange(text.toStdString()); };
+    const auto change = [onChange = std::move(onChange)](const QString& text) {
+        onChange(text.toStdString());
+    };
     QWidget* control = nullptr;
     if (setting.type == SettingType::Flag) {
         auto* box = new QCheckBox;
@@ -35,7 +37,8 @@ SettingEditor::SettingEditor(const Setting& setting, std::function<void(const st
         control = list;
     } else {
         auto* line = new QLineEdit;
-        if (setting.type != SettingType::Text) line->setToolTip(QString("From %1 to %2").arg(setting.minimum).arg(setting.maximum));
+        if (setting.type != SettingType::Text)
+            line->setToolTip(QString("From %1 to %2").arg(setting.minimum).arg(setting.maximum));
         connect(line, &QLineEdit::editingFinished, this, [line, change] {
             if (!line->isModified()) return;
             line->setModified(false);

@@ -22,7 +22,8 @@ void SettingsPanel::rebuild() {
     if (std::exchange(stage_, stage) == stage) return;
     rows_.clear();
     QWidget* form = layColumn(nullptr, {}, 12, {12, 2, 6, 8});
-    for (const DeclaredSetting& declared : stage->declaredSettings()) form->layout()->addWidget(makeRow(declared));
+    for (const DeclaredSetting& declared : stage->declaredSettings())
+        form->layout()->addWidget(makeRow(declared));
     if (rows_.empty()) form->layout()->addWidget(makeWrappedLabel("This stage has no settings."));
     static_cast<QBoxLayout*>(form->layout())->addStretch();
     setWidget(form);
@@ -31,9 +32,12 @@ void SettingsPanel::rebuild() {
 
 QWidget* SettingsPanel::makeRow(const DeclaredSetting& declared) {
     const std::string key = declared.setting.key, defaultValue = declared.defaultValue;
-    const Row row{key, defaultValue,
-                  new SettingEditor(declared.setting, [this, key](const std::string& value) { changeSetting(session_, key, value); }),
-                  makeIconButton("reset", "Reset " + toQt(key), [=, this] { changeSetting(session_, key, defaultValue); })};
+    const Row row{
+        key, defaultValue,
+        new SettingEditor(declared.setting,
+                          [this, key](const std::string& value) { changeSetting(session_, key, value); }),
+        makeIconButton("reset", "Reset " + toQt(key),
+                       [=, this] { changeSetting(session_, key, defaultValue); })};
     rows_.push_back(row);
     QSizePolicy keepsPlace = row.reset->sizePolicy();
     keepsPlace.setRetainSizeWhenHidden(true);
@@ -60,7 +64,8 @@ void changeSetting(Session& session, const std::string& key, const std::string& 
     session.edit([key, value](Project& project, const Workspace&) {
         const Edit edit = settingsEdit(project, {{key, value}});
         for (const DeclaredSetting& declared : allSettings(project.kind, project.settings))
-            if (declared.setting.key == key && declared.setting.get() != edit.values.at(key)) project.apply(edit);
+            if (declared.setting.key == key && declared.setting.get() != edit.values.at(key))
+                project.apply(edit);
     });
 }
 

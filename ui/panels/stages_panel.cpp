@@ -80,11 +80,14 @@ void StagesPanel::showStates() {
 }
 
 void StagesPanel::showState(const Row& row, const StageStatus& status, StageState state) {
-    const QColor colors[] = {theme::kFaint, theme::kAccent, theme::kGood, theme::kWarning, theme::kFaint, theme::kBad};
+    const QColor colors[] = {theme::kFaint,   theme::kAccent, theme::kGood,
+                             theme::kWarning, theme::kFaint,  theme::kBad};
     const bool isDone = state == StageState::Done;
     row.icon->setIcon(theme::icon(nameOf(state), colors[int(state)]));
     row.icon->setAccessibleName(toQt(row.stage) + " is " + nameOf(state));
-    row.summary->setText(!isDone ? nameOf(state) : status.manifest->figures.empty() ? "" : figureText(status.manifest->figures.front()));
+    row.summary->setText(!isDone                            ? nameOf(state)
+                         : status.manifest->figures.empty() ? ""
+                                                            : figureText(status.manifest->figures.front()));
     row.summary->parentWidget()->setToolTip(plainTip(detailsOf(status)));
     row.time->setText(isDone ? durationText(status.manifest->seconds) : "");
     row.time->setContentsMargins(0, 0, isDone ? 4 : 0, 0);

@@ -104,7 +104,8 @@ bool ArrayCache::uploadThroughInterop(Span<const std::byte> source) {
     for (std::size_t done = 0; done < source.size; done += stagingBytes_) {
         const std::size_t bytes = minOf(stagingBytes_, source.size - done);
         if (!target_ || !transfer_.write(*target_, source.subspan(done, bytes))) return false;
-        gl_.glCopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0, GLintptr(done), GLsizeiptr(bytes));
+        gl_.glCopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0, GLintptr(done),
+                                GLsizeiptr(bytes));
     }
     return true;
 }

@@ -30,8 +30,9 @@ using ArrayRef = std::shared_ptr<const DrawArray>;
 template <class T>
 [[nodiscard]] ArrayRef arrayOf(std::shared_ptr<const void> owner, const Buffer<T>& buffer, int height = 1) {
     if (buffer.empty()) return nullptr;
-    return std::make_shared<DrawArray>(DrawArray{sizeof(T), buffer.count() / height, height, buffer.span().data,
-                                                 buffer.backend()->kind() == BackendKind::Cpu, std::move(owner)});
+    return std::make_shared<DrawArray>(
+        DrawArray{sizeof(T), buffer.count() / height, height, buffer.span().data,
+                  buffer.backend()->kind() == BackendKind::Cpu, std::move(owner)});
 }
 
 /// With a `height` above 1 the array is an image.

@@ -39,7 +39,8 @@ void Canvas::releaseGl() {
 }
 
 void Canvas::replaceLayer(const QString& name, std::shared_ptr<const Layer> layer) {
-    auto slot = std::find_if(layers_.begin(), layers_.end(), [&](const auto& entry) { return entry.first == name; });
+    auto slot =
+        std::find_if(layers_.begin(), layers_.end(), [&](const auto& entry) { return entry.first == name; });
     if (slot == layers_.end()) slot = layers_.insert(slot, {name, nullptr});
     if (!layer && !slot->second) return;
     slot->second = std::move(layer);

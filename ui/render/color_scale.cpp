@@ -24,7 +24,6 @@ QRect paintPlate(QPainter& painter, const QRect& area, const QString& title) {
 
 }  // namespace
 
-
 const std::array<QRgb, 7>& ColorScale::stops() const {
     static constexpr std::array<QRgb, 7> kRamps[] = {
         {0x2d1654, 0x413d88, 0x2f6a9a, 0x20948f, 0x3dba78, 0x98d650, 0xf8e838},
@@ -46,13 +45,13 @@ QColor ColorScale::colorOf(float value) const {
 
 void ColorScale::paintLegend(QPainter& painter, const QRect& area) const {
     painter.save();
-const QRect inner = paintPlate(painter, area, unit.isEmpty() ? title : title + " (" + unit + ")");
-const QRect bar(inner.left(), inner.top() + 20, inner.width(), 8);
+    const QRect inner = paintPlate(painter, area, unit.isEmpty() ? title : title + " (" + unit + ")");
+    const QRect bar(inner.left(), inner.top() + 20, inner.width(), 8);
     QLinearGradient gradient(bar.topLeft(), bar.topRight());
     for (int stop = 0; stop < 7; ++stop) gradient.setColorAt(stop / 6.0, QColor(stops()[stop]));
     painter.setBrush(gradient);
     painter.drawRoundedRect(bar, 2, 2);
-    
+
     painter.setPen(theme::kMuted);
     const auto label = [](float value) { return QString::number(value, 'g', std::abs(value) < 999 ? 3 : 6); };
     painter.drawText(inner, Qt::AlignBottom | Qt::AlignLeft, label(low));
@@ -71,9 +70,11 @@ void paintNormalLegend(QPainter& painter, const QRect& canvas) {
         float color[3] = {0.5f, 0.5f, 0.5f};
         color[side / 2] = side % 2 == 0 ? 1 : 0;
         const QRect cell(inner.left() + side * width, inner.top() + 20, width - 2, inner.height() - 20);
-        painter.fillRect(QRect(cell.topLeft(), QSize(cell.width(), 8)), QColor::fromRgbF(color[0], color[1], color[2]));
+        painter.fillRect(QRect(cell.topLeft(), QSize(cell.width(), 8)),
+                         QColor::fromRgbF(color[0], color[1], color[2]));
         painter.setPen(theme::kMuted);
-        painter.drawText(cell, Qt::AlignBottom | Qt::AlignHCenter, QString(side % 2 == 0 ? "+" : "−") + QChar('X' + side / 2));
+        painter.drawText(cell, Qt::AlignBottom | Qt::AlignHCenter,
+                         QString(side % 2 == 0 ? "+" : "−") + QChar('X' + side / 2));
     }
     painter.restore();
 }

@@ -20,7 +20,8 @@ void DepthShading::begin() {
         size_ = gl_.frame().sizePx;
         const auto attach = [this](GLuint texture, GLenum attachment, GLint format, GLenum layout) {
             gl_.glBindTexture(GL_TEXTURE_2D, texture);
-            gl_.glTexImage2D(GL_TEXTURE_2D, 0, format, size_.width(), size_.height(), 0, layout, GL_FLOAT, nullptr);
+            gl_.glTexImage2D(GL_TEXTURE_2D, 0, format, size_.width(), size_.height(), 0, layout, GL_FLOAT,
+                             nullptr);
             gl_.glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
             gl_.glFramebufferTexture2D(GL_FRAMEBUFFER, attachment, GL_TEXTURE_2D, texture, 0);
         };
@@ -55,7 +56,8 @@ std::optional<QVector3D> DepthShading::nearestDrawn(QPoint pixel, int reachPx) {
     if (area.isEmpty()) return {};
     std::vector<float> depths(std::size_t(area.width()) * area.height());
     gl_.glBindFramebuffer(GL_READ_FRAMEBUFFER, framebuffer_);
-    gl_.glReadPixels(area.x(), area.y(), area.width(), area.height(), GL_DEPTH_COMPONENT, GL_FLOAT, depths.data());
+    gl_.glReadPixels(area.x(), area.y(), area.width(), area.height(), GL_DEPTH_COMPONENT, GL_FLOAT,
+                     depths.data());
     std::optional<QVector3D> nearest;
     int least = std::numeric_limits<int>::max();
     for (int i = 0; i < int(depths.size()); ++i) {
@@ -64,7 +66,9 @@ std::optional<QVector3D> DepthShading::nearestDrawn(QPoint pixel, int reachPx) {
         if (depths[i] >= 1 || distance >= least) continue;
         least = distance;
         nearest = QVector3D((float(at.x()) + 0.5f) / float(size_.width()),
-                            (float(at.y()) + 0.5f) / float(size_.height()), depths[i]) * 2 - QVector3D(1, 1, 1);
+                            (float(at.y()) + 0.5f) / float(size_.height()), depths[i]) *
+                      2 -
+                  QVector3D(1, 1, 1);
     }
     return nearest;
 }

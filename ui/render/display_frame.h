@@ -12,9 +12,13 @@ struct DisplayFrame {
     bool hasGround = false;  ///< The ground is at z = 0; otherwise the grid goes under the model.
 
     [[nodiscard]] Vec3f toDisplay(Vec3f point) const { return fromQt(displayFromWorld.map(toQt(point))); }
-    [[nodiscard]] Vec3f toWorld(Vec3f point) const { return fromQt(displayFromWorld.inverted().map(toQt(point))); }
+    [[nodiscard]] Vec3f toWorld(Vec3f point) const {
+        return fromQt(displayFromWorld.inverted().map(toQt(point)));
+    }
     /// The direction of one of its axes, in the world.
-    [[nodiscard]] Vec3f axis(int index) const { return normalized(fromQt(displayFromWorld.row(index).toVector3D())); }
+    [[nodiscard]] Vec3f axis(int index) const {
+        return normalized(fromQt(displayFromWorld.row(index).toVector3D()));
+    }
     [[nodiscard]] float scale() const { return displayFromWorld.row(0).toVector3D().length(); }
     /// A distance in the world as the user reads it, such as "25 cm" or "0.5 units".
     [[nodiscard]] QString lengthText(float worldLength) const {

@@ -15,7 +15,9 @@ public:
     void setWorld(const QRectF& extent, const QTransform& shownFromWorld = {});
     void fit() override;
     [[nodiscard]] QTransform widgetFromWorld() const;
-    [[nodiscard]] QPointF toWorld(QPointF position) const { return widgetFromWorld().inverted().map(position); }
+    [[nodiscard]] QPointF toWorld(QPointF position) const {
+        return widgetFromWorld().inverted().map(position);
+    }
     [[nodiscard]] QPointF toWidget(QPointF point) const { return widgetFromWorld().map(point); }
     /// The widget's units for each unit of the world.
     [[nodiscard]] double zoom() const { return zoom_; }

@@ -31,10 +31,12 @@ float glyphDepth(const std::vector<CameraGlyph>& cameras) {
 void addPyramid(std::vector<Segment>& segments, const CameraGlyph& camera, float depth) {
     const Rigid3f worldFromCamera = inverse(camera.cameraFromWorld);
     const Lensf& lens = camera.lens;
-    const float halfWidth = float(lens.width) / (2 * lens.fx), halfHeight = float(lens.height) / (2 * lens.fy);
+    const float halfWidth = float(lens.width) / (2 * lens.fx),
+                halfHeight = float(lens.height) / (2 * lens.fy);
     const float reach = depth / maxOf(1.0f, 2 * maxOf(halfWidth, halfHeight));
     const auto corner = [&](int i) {
-        return worldFromCamera * (Vec3f{(i + 1) & 2 ? halfWidth : -halfWidth, i & 2 ? halfHeight : -halfHeight, 1} * reach);
+        return worldFromCamera *
+               (Vec3f{(i + 1) & 2 ? halfWidth : -halfWidth, i & 2 ? halfHeight : -halfHeight, 1} * reach);
     };
     const QColor color = camera.color.isValid() ? camera.color : theme::kAccent;
     for (int i = 0; i < 4; ++i) {
@@ -130,7 +132,7 @@ CamerasLayer::CamerasLayer(std::vector<CameraGlyph> glyphs)
     : LinesLayer(pyramidsOf(glyphs)), cameras(std::move(glyphs)) {}
 
 std::vector<Vec3f> CamerasLayer::samplePositions(Transfer&) const {
-if (!isFitted) return {};
+    if (!isFitted) return {};
     std::vector<Vec3f> centres;
     for (const CameraGlyph& camera : cameras) centres.push_back(camera.cameraFromWorld.centre());
     return centres;

@@ -60,7 +60,7 @@ enum class ImageContent {
     Colors,   ///< Rgba8; what is masked out is tinted red.
     Values,   ///< One to four floats, or single bytes that count from 0 to 1, through the scale.
     Normals,  ///< Three or four floats, in a camera's frame.
- Mask,  ///< Single bytes; it tints what lies under its zeros red.
+    Mask,     ///< Single bytes; it tints what lies under its zeros red.
 };
 
 /// A picture in the plane z = 0.
@@ -88,7 +88,7 @@ struct CameraGlyph {
 struct CamerasLayer : LinesLayer {
     explicit CamerasLayer(std::vector<CameraGlyph> glyphs = {});
     std::vector<CameraGlyph> cameras;
- bool isFitted = true;  ///< Whether fitting the view makes room for them.
+    bool isFitted = true;  ///< Whether fitting the view makes room for them.
 
     std::vector<Vec3f> samplePositions(Transfer& transfer) const override;
 };

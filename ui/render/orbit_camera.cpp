@@ -75,7 +75,8 @@ std::vector<Vec3f> withoutStrays(std::vector<Vec3f> points) {
         std::transform(points.begin(), points.end(), values.begin(), [axis](Vec3f p) { return p[axis]; });
         centre[axis] = quantile(values, 0.5f);
     }
-    std::transform(points.begin(), points.end(), values.begin(), [centre](Vec3f p) { return norm(p - centre); });
+    std::transform(points.begin(), points.end(), values.begin(),
+                   [centre](Vec3f p) { return norm(p - centre); });
     const float reach = 1.4f * quantile(values, 0.9f);
     std::erase_if(points, [&](Vec3f point) { return norm(point - centre) > reach; });
     return points;

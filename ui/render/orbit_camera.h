@@ -20,7 +20,8 @@ struct OrbitCamera {
     [[nodiscard]] float nearDistance() const { return 0.02f * focusDistance; }
 
     void place(Vec3f centre, const Mat3f& rotation) { cameraFromWorld = {rotation, -(rotation * centre)}; }
-    /// Looks along `direction` at the same focus, without roll. `top` is the screen's top for a view along `up`.
+    /// Looks along `direction` at the same focus, without roll. `top` is the screen's top for a view along
+    /// `up`.
     void lookAlong(Vec3f direction, Vec3f up, Vec3f top);
     void orbit(Vec3f pivot, Vec2f angles, Vec3f up);
     void pan(Vec2f screenShift, float depth);

@@ -9,7 +9,8 @@ constexpr int kAttributeLocations = 8;
 
 /// Qt logs what the driver says about a shader that does not build; its layer then draws nothing.
 void build(QOpenGLShaderProgram& program, const QString& name, bool withGeometryStage) {
-    const QByteArray text = theme::resource("shaders/common.glsl") + theme::resource("shaders/" + name + ".glsl");
+    const QByteArray text =
+        theme::resource("shaders/common.glsl") + theme::resource("shaders/" + name + ".glsl");
     const auto add = [&](QOpenGLShader::ShaderType type, const QByteArray& stage) {
         program.addCacheableShaderFromSourceCode(type, "#version 330 core\n#define " + stage + "\n" + text);
     };
@@ -79,7 +80,8 @@ void Renderer::bindFloats(int location, const Attribute& attribute, int componen
 
 void Renderer::bindIntegers(int location, const Attribute& attribute, int components) {
     if (bindArray(location, attribute))
-        glVertexAttribIPointer(location, components, GL_INT, attribute.array->elementBytes, offsetOf(attribute));
+        glVertexAttribIPointer(location, components, GL_INT, attribute.array->elementBytes,
+                               offsetOf(attribute));
 }
 
 void Renderer::bindColors(int location, const Attribute& attribute) {

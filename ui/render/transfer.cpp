@@ -9,8 +9,9 @@ namespace maquette {
 ArrayRef arrayOf(const std::shared_ptr<const Snapshot>& snapshot, const std::string& name) {
     const SnapshotArray* array = snapshot ? snapshot->find(name) : nullptr;
     if (array == nullptr || array->bytes.empty()) return nullptr;
-    return std::make_shared<DrawArray>(DrawArray{array->elementBytes, array->width, array->height,
-        array->bytes.span().data, array->bytes.backend()->kind() == BackendKind::Cpu, snapshot});
+    return std::make_shared<DrawArray>(
+        DrawArray{array->elementBytes, array->width, array->height, array->bytes.span().data,
+                  array->bytes.backend()->kind() == BackendKind::Cpu, snapshot});
 }
 
 void Transfer::read(const DrawArray& array, void* host, int count) {

@@ -30,8 +30,7 @@ Mat3f uprightRotation(Mat3f rotation, Vec3f up) {
 
 }  // namespace
 
-Viewport::Viewport(Transfer& transfer, QWidget* parent) : Canvas(transfer, parent) {
-}
+Viewport::Viewport(Transfer& transfer, QWidget* parent) : Canvas(transfer, parent) {}
 
 Viewport::~Viewport() {
     releaseGl();
@@ -238,7 +237,9 @@ void Viewport::drawFrame(Renderer& renderer) {
         if (entry->isSolid()) entry->draw(renderer);
         hasMesh |= dynamic_cast<const MeshLayer*>(entry) != nullptr;
     }
-    shading_->compose(defaultFramebufferObject(), !isLayerVisible(kDepthShading) ? 0.0f : hasMesh ? 4.0f : 14.0f);
+    shading_->compose(defaultFramebufferObject(), !isLayerVisible(kDepthShading) ? 0.0f
+                                                  : hasMesh                      ? 4.0f
+                                                                                 : 14.0f);
     renderer.glEnable(GL_BLEND);
     renderer.glDepthMask(GL_FALSE);
     if (photo_) {
@@ -273,11 +274,11 @@ void Viewport::paintDecorations(QPainter& painter) {
 }
 
 void Viewport::paintAxes(QPainter& painter) const {
-    
     const QPointF origin(42, height() - 42);
     const auto inCamera = [this](int axis) { return camera_.cameraFromWorld.rotation * display_.axis(axis); };
     std::array farToNear{0, 1, 2};
-    std::sort(farToNear.begin(), farToNear.end(), [&](int a, int b) { return inCamera(a).z > inCamera(b).z; });
+    std::sort(farToNear.begin(), farToNear.end(),
+              [&](int a, int b) { return inCamera(a).z > inCamera(b).z; });
     for (const int axis : farToNear) {
         const QPointF tip = origin + QPointF(inCamera(axis).x, inCamera(axis).y) * 26;
         painter.setPen(QPen(theme::kAxisColors[axis], 1.5));
@@ -310,7 +311,8 @@ void Viewport::zoomView(QPointF position, float factor) {
         const Vec3f before = normalized(camera_.cameraFromWorld * unproject(position, 1));
         camera_.tanHalfHeight = clampTo(camera_.tanHalfHeight / factor, 0.005f, 2.0f);
         const Vec3f after = normalized(camera_.cameraFromWorld * unproject(position, 1));
-        camera_.cameraFromWorld = Rigid3f{rotationFromAxisAngle(cross(before, after)), {}} * camera_.cameraFromWorld;
+        camera_.cameraFromWorld =
+            Rigid3f{rotationFromAxisAngle(cross(before, after)), {}} * camera_.cameraFromWorld;
     } else {
         const std::optional<Vec3f> point = pick(position);
         const float depth = point ? (camera_.cameraFromWorld * *point).z : 0;
@@ -323,7 +325,8 @@ void Viewport::keyPressEvent(QKeyEvent* event) {
     const bool isOpposite = event->modifiers().testFlag(Qt::ControlModifier);
     const auto turn = [this](Vec2f direction) {
         leavePhoto();
-        camera_.orbit(camera_.pointAt({}, camera_.focusDistance), direction * radians(15.0f), display_.axis(2));
+        camera_.orbit(camera_.pointAt({}, camera_.focusDistance), direction * radians(15.0f),
+                      display_.axis(2));
         cameraMoved();
     };
     switch (event->key()) {

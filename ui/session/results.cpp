@@ -41,7 +41,8 @@ SolvedCameras loadCameras(const std::shared_ptr<const Workspace>& workspace) {
 
 template <class Result>
 DrawnGeometry verticesOf(const std::shared_ptr<const Result>& result) {
-    return {arrayOf(result, result->positions), arrayOf(result, result->normals), arrayOf(result, result->colors)};
+    return {arrayOf(result, result->positions), arrayOf(result, result->normals),
+            arrayOf(result, result->colors)};
 }
 
 DrawnGeometry loadGeometry(const Workspace& workspace, const std::string& stage) {
@@ -100,7 +101,8 @@ void Results::setWorkspace(std::shared_ptr<const Workspace> workspace) {
 std::shared_ptr<const DrawnGeometry> Results::geometry(const std::string& stage) {
     Entry& entry = entries_[stage];
     const StageStatus* status = workspace_ ? findStage(*workspace_, stage) : nullptr;
-    if (status == nullptr || !status->manifest || status->manifest->digest == entry.digest) return entry.geometry;
+    if (status == nullptr || !status->manifest || status->manifest->digest == entry.digest)
+        return entry.geometry;
     entry.digest = status->manifest->digest;
     worker_.start([this, stage, current = workspace_]() -> Reply {
         return [this, stage, loaded = std::make_shared<const DrawnGeometry>(loadGeometry(*current, stage))] {

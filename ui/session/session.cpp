@@ -28,7 +28,8 @@ Session::Session(Backend& backend, Transfer& transfer)
       results_([this] { emit loaded(); }, [this](const ErrorInfo& error) { tell(error); }),
       editor_(1, [this](const ErrorInfo& error) { tell(error); }),
       jobs_(std::make_unique<JobQueue>([this](const JobInfo& job) {
-          QMetaObject::invokeMethod(this, [this, job] { jobChanged(job); }, Qt::QueuedConnection);
+          QMetaObject::invokeMethod(
+              this, [this, job] { jobChanged(job); }, Qt::QueuedConnection);
       })) {
     ticker_.setInterval(kTickMs);
     connect(&ticker_, &QTimer::timeout, this, &Session::tick);
@@ -75,7 +76,7 @@ void Session::close() {
 void Session::edit(Change change, Reply onSaved) {
     if (!workspace_) return;
     if (change) emit asked();
-editor_.start([=, this, store = store_, folder = workspace_->project().folder]() -> Reply {
+    editor_.start([=, this, store = store_, folder = workspace_->project().folder]() -> Reply {
         const Project project =
             change ? updateProject(folder, [&](Project& saved) { change(saved, Workspace(saved, store)); })
                    : loadProject(folder);
@@ -124,7 +125,8 @@ void Session::syncTimeline(const Workspace* previous) {
     for (const StageStatus& status : stages) {
         const std::string& name = status.stage->name;
         if (isNew(status) && name == selection_.stage) selection_.step = Selection::kNewest;
-        if (!status.manifest || !(isNew(status) || !previous->stage(name).manifest) || timeline_->count(name) > 0)
+        if (!status.manifest || !(isNew(status) || !previous->stage(name).manifest) ||
+            timeline_->count(name) > 0)
             continue;
         editor_.start([this, name, key = status.key, store = store_]() -> Reply {
             const auto steps = store->get<StageSteps>(key + kStepsSuffix, ResultStore::Retain::Forget);
@@ -151,20 +153,22 @@ void Session::restartObsoleteRuns(const Workspace& previous) {
 JobId Session::run(RunRequest request) {
     require(workspace_ != nullptr, "a project is open to run");
     emit asked();
-RunRequest full = request;
+    RunRequest full = request;
     full.timeline = timeline_;
     if (!full.watch && !full.replay)
-        full.watch = glimpses(backend_.kind() == BackendKind::Cuda ? kGlimpseSecondsOnGpu : kGlimpseSecondsOnCpu);
+        full.watch =
+            glimpses(backend_.kind() == BackendKind::Cuda ? kGlimpseSecondsOnGpu : kGlimpseSecondsOnCpu);
     full.onStage = [this](const Workspace&, const StageStatus& status) {
         if (status.computedNow) QMetaObject::invokeMethod(this, [this] { reload(); });
     };
     const std::string title = request.replay          ? "Replay " + request.until
                               : request.until.empty() ? "Reconstruct"
                                                       : "Run to " + request.until;
-    const JobId id = jobs_->submit(
-        {.title = title, .work = [project = workspace_->project(), store = store_, full](JobControl& control) {
-             static_cast<void>(runProject(project, store, full, control));
-         }});
+    const JobId id =
+        jobs_->submit({.title = title,
+                       .work = [project = workspace_->project(), store = store_, full](JobControl& control) {
+                           static_cast<void>(runProject(project, store, full, control));
+                       }});
     runs_[id] = std::move(request);
     ticker_.start();
     return id;
@@ -229,7 +233,8 @@ void Session::tick() {
     bool isMoving = false, isHeldBack = false;
     for (const JobInfo& job : jobs_->jobs()) {
         isHeldBack |= job.state == JobState::Paused && !job.urgent;
-        isMoving |= job.state == JobState::Running || (job.state == JobState::Waiting && (job.urgent || !isHeldBack));
+        isMoving |=
+            job.state == JobState::Running || (job.state == JobState::Waiting && (job.urgent || !isHeldBack));
         isMoving |= job.ended() && runs_.contains(job.id);
     }
     if (!isMoving) ticker_.stop();
@@ -266,14 +271,15 @@ void Session::follow() {
 StepRecord Session::shownStep() const {
     const StageStatus* status = workspace_ ? findStage(*workspace_, selection_.stage) : nullptr;
     if (status == nullptr) return {};
-    if (selection_.step != Selection::kNewest) return timeline_->snapshotAt(selection_.stage, selection_.step);
+    if (selection_.step != Selection::kNewest)
+        return timeline_->snapshotAt(selection_.stage, selection_.step);
     if (status->manifest && runningStage() != selection_.stage) return {};
     return timeline_->snapshotAt(selection_.stage, std::numeric_limits<int>::max());
 }
 
 void Session::tell(const ErrorInfo& error) {
     tell(Severity::Error, Error(error).what());
-emit failed(error);
+    emit failed(error);
 }
 
 }  // namespace maquette

@@ -54,16 +54,16 @@ public:
     void close();
     /// Changes and saves the project on another thread. Runs that it makes obsolete start again.
     void edit(Change change, Reply onSaved = {});
-    
-void undo();
-void redo();
-/// Looks for what another program has done to the project.
+
+    void undo();
+    void redo();
+    /// Looks for what another program has done to the project.
     void reload();
 
     /// Queues a run, to which this adds the timeline and, unless it replays, a snapshot now and then.
     JobId run(RunRequest request = {});
     void cancelRuns();
-/// The first run that has not ended, and the stage that it is in; nothing and empty without one.
+    /// The first run that has not ended, and the stage that it is in; nothing and empty without one.
     [[nodiscard]] std::optional<JobInfo> activeRun() const;
     [[nodiscard]] std::string runningStage() const;
     /// Queues other work for the back end. Its reply is dropped if the job was replaced or the receiver has
@@ -101,10 +101,10 @@ signals:
     void loaded();
     void told(maquette::Severity severity, const QString& text);
     /// With the `told` of every error.
-void failed(const maquette::ErrorInfo& error);
-/// The user has started an edit or a run.
-void asked();
-void lookThroughRequested(int photo);
+    void failed(const maquette::ErrorInfo& error);
+    /// The user has started an edit or a run.
+    void asked();
+    void lookThroughRequested(int photo);
 
 private:
     void adopt(std::shared_ptr<const Workspace> workspace);

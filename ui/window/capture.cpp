@@ -28,7 +28,8 @@ void spin() {
 
 /// Waits for the run, and throws what it threw.
 void replay(Session& session, int pauseAtStep) {
-    const JobId job = session.run({.until = session.selection().stage, .replay = true, .pauseAtStep = pauseAtStep});
+    const JobId job =
+        session.run({.until = session.selection().stage, .replay = true, .pauseAtStep = pauseAtStep});
     settle(session);
     if (const std::optional<ErrorInfo> error = session.jobs().info(job).error) throw Error(*error);
 }
@@ -49,7 +50,11 @@ QImage grabSettled(Session& session, QWidget& window) {
 }
 
 [[noreturn]] void refuseMovie(const QString& path, const QString& cause, const std::string& remedy) {
-    throw Error({.code = "no_movie", .subject = path.toStdString(), .cause = cause.toStdString(), .remedy = remedy, .fault = Fault::Job});
+    throw Error({.code = "no_movie",
+                 .subject = path.toStdString(),
+                 .cause = cause.toStdString(),
+                 .remedy = remedy,
+                 .fault = Fault::Job});
 }
 
 }  // namespace
@@ -68,7 +73,9 @@ void showView(Session& session, const std::string& name) {
         names.push_back(viewKindOf(status.stage->name).name);
         if (names.back() == name) return session.selectStage(status.stage->name);
     }
-    throw Error({.code = "unknown_view", .subject = name, .cause = "this project has no such view",
+    throw Error({.code = "unknown_view",
+                 .subject = name,
+                 .cause = "this project has no such view",
                  .remedy = "Give one of " + joined(names, ", ") + "."});
 }
 
@@ -79,8 +86,10 @@ void showStep(Session& session, int step) {
     const std::string& stage = session.selection().stage;
     const int count = session.timeline()->count(stage);
     if (step >= count)
-        throw Error({.code = "unknown_step", .subject = "Step " + std::to_string(step),
-                     .cause = "the stage " + stage + " has " + counted(count, "step"), .remedy = "Steps count from 0."});
+        throw Error({.code = "unknown_step",
+                     .subject = "Step " + std::to_string(step),
+                     .cause = "the stage " + stage + " has " + counted(count, "step"),
+                     .remedy = "Steps count from 0."});
     session.selectStep(step);
 }
 
@@ -92,9 +101,11 @@ void saveScreenshot(Session& session, QWidget& window, const QString& path) {
 
 void saveMovie(Session& session, QWidget& window, const QString& path) {
     const QString program = QStandardPaths::findExecutable("ffmpeg");
-    if (program.isEmpty()) refuseMovie(path, "the program ffmpeg is not installed", "Install it to save movies.");
+    if (program.isEmpty())
+        refuseMovie(path, "the program ffmpeg is not installed", "Install it to save movies.");
     settle(session);
-    if (stepsWithSnapshots(session).empty() || !session.timeline()->steps(session.selection().stage).exact) replay(session, -1);
+    if (stepsWithSnapshots(session).empty() || !session.timeline()->steps(session.selection().stage).exact)
+        replay(session, -1);
     const std::vector<int> all = stepsWithSnapshots(session);
     std::vector<int> steps;
     const std::size_t count = std::min<std::size_t>(all.size(), kMostMovieFrames);
@@ -105,20 +116,40 @@ void saveMovie(Session& session, QWidget& window, const QString& path) {
     const double stepsPerSecond = std::clamp(double(steps.size()) / kMovieSeconds, 2.0, 20.0);
     const QTemporaryDir scratch;
     QProcess ffmpeg;
-    ffmpeg.start(program, {"-v", "error", "-f", "rawvideo", "-pix_fmt", "rgb0", "-s", QString("%1x%2").arg(size.width()).arg(size.height()),
-                           "-r", QString::number(stepsPerSecond), "-i", "-", "-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2,tpad=stop_mode=clone:stop_duration=1",
-                           "-r", "20", "-pix_fmt", "yuv420p", "-preset", "veryfast", scratch.filePath("movie.mp4")});
+    ffmpeg.start(program, {"-v",
+                           "error",
+                           "-f",
+                           "rawvideo",
+                           "-pix_fmt",
+                           "rgb0",
+                           "-s",
+                           QString("%1x%2").arg(size.width()).arg(size.height()),
+                           "-r",
+                           QString::number(stepsPerSecond),
+                           "-i",
+                           "-",
+                           "-vf",
+                           "pad=ceil(iw/2)*2:ceil(ih/2)*2,tpad=stop_mode=clone:stop_duration=1",
+                           "-r",
+                           "20",
+                           "-pix_fmt",
+                           "yuv420p",
+                           "-preset",
+                           "veryfast",
+                           scratch.filePath("movie.mp4")});
     for (const int step : steps) {
         session.selectStep(step);
         settle(session);
         const QImage frame = window.grab().toImage().scaled(size).convertToFormat(QImage::Format_RGBX8888);
         ffmpeg.write(reinterpret_cast<const char*>(frame.constBits()), frame.sizeInBytes());
-        while (ffmpeg.bytesToWrite() > 0 && ffmpeg.waitForBytesWritten(-1)) {}
+        while (ffmpeg.bytesToWrite() > 0 && ffmpeg.waitForBytesWritten(-1)) {
+        }
     }
     ffmpeg.closeWriteChannel();
     ffmpeg.waitForFinished(-1);
     if (ffmpeg.error() != QProcess::UnknownError || ffmpeg.exitCode() != 0)
-        refuseMovie(path, "ffmpeg failed: " + QString(ffmpeg.readAllStandardError()).trimmed(), "Use an ffmpeg that writes H.264.");
+        refuseMovie(path, "ffmpeg failed: " + QString(ffmpeg.readAllStandardError()).trimmed(),
+                    "Use an ffmpeg that writes H.264.");
     writeFile(toPath(path), readFile(toPath(scratch.filePath("movie.mp4"))));
 }
 

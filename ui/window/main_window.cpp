@@ -39,7 +39,8 @@ QStringList localFiles(const QMimeData& data) {
 }
 
 void showKeys(QWidget* parent) {
-    auto* box = new QMessageBox(QMessageBox::NoIcon, "Mouse and keys", theme::resource("keys.html"), QMessageBox::Close, parent);
+    auto* box = new QMessageBox(QMessageBox::NoIcon, "Mouse and keys", theme::resource("keys.html"),
+                                QMessageBox::Close, parent);
     box->setAttribute(Qt::WA_DeleteOnClose);
     box->open();
 }
@@ -47,11 +48,15 @@ void showKeys(QWidget* parent) {
 }  // namespace
 
 MainWindow::MainWindow(Session& session, const QString& backendReason)
-    : session_(session), start_(new StartPage(session)), bench_(new QMainWindow), views_(new ViewStack(session)) {
+    : session_(session),
+      start_(new StartPage(session)),
+      bench_(new QMainWindow),
+      views_(new ViewStack(session)) {
     bench_->setWindowFlags(Qt::Widget);
     bench_->setCentralWidget(views_);
     setCentralWidget(layColumn(nullptr, {new ErrorBanner(session), start_, bench_}, 0));
-    for (QWidget* page : std::initializer_list<QWidget*>{start_, bench_}) page->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+    for (QWidget* page : std::initializer_list<QWidget*>{start_, bench_})
+        page->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
     setStatusBar(new StatusBar(session, backendReason));
     setAcceptDrops(true);
     addDocks();
@@ -99,27 +104,37 @@ QDockWidget* MainWindow::addDock(const QString& title, QWidget* panel, Qt::DockW
 
 void MainWindow::addMenus() {
     QMenu* file = menuBar()->addMenu("&File");
-    const auto guarded = [this](auto action) { return [this, action] { mayStopJobs() ? action() : void(); }; };
-    file->addAction("&New from a folder…", QKeySequence::New, this, guarded([this] { start_->chooseInputs(); }));
-    file->addAction("&Open a project…", QKeySequence::Open, this, guarded([this] { start_->chooseProject(); }));
+    const auto guarded = [this](auto action) {
+        return [this, action] { mayStopJobs() ? action() : void(); };
+    };
+    file->addAction("&New from a folder…", QKeySequence::New, this,
+                    guarded([this] { start_->chooseInputs(); }));
+    file->addAction("&Open a project…", QKeySequence::Open, this,
+                    guarded([this] { start_->chooseProject(); }));
     file->addSeparator();
     QAction* run = file->addAction("&Run", QKeySequence("Ctrl+R"), this, [this] {
         if (!session_.activeRun() || session_.activeRun()->state == JobState::Paused) runAndFollow(session_);
     });
-    QAction* cancel = file->addAction("Cancel the run", QKeySequence("Ctrl+."), this, [this] { session_.cancelRuns(); });
-    export_ = file->addAction("&Export…", QKeySequence("Ctrl+E"), this, [this] { (new ExportDialog(session_, this))->open(); });
+    QAction* cancel =
+        file->addAction("Cancel the run", QKeySequence("Ctrl+."), this, [this] { session_.cancelRuns(); });
+    export_ = file->addAction("&Export…", QKeySequence("Ctrl+E"), this,
+                              [this] { (new ExportDialog(session_, this))->open(); });
     file->addSeparator();
-    QAction* closeProject = file->addAction("&Close the project", QKeySequence("Ctrl+W"), this, guarded([this] { session_.close(); }));
+    QAction* closeProject = file->addAction("&Close the project", QKeySequence("Ctrl+W"), this,
+                                            guarded([this] { session_.close(); }));
     file->addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
 
     QMenu* edit = menuBar()->addMenu("&Edit");
-    undo_ = edit->addAction(theme::icon("undo"), "Undo", QKeySequence::Undo, this, [this] { session_.undo(); });
-    redo_ = edit->addAction(theme::icon("redo"), "Redo", QKeySequence("Ctrl+Shift+Z"), this, [this] { session_.redo(); });
+    undo_ =
+        edit->addAction(theme::icon("undo"), "Undo", QKeySequence::Undo, this, [this] { session_.undo(); });
+    redo_ = edit->addAction(theme::icon("redo"), "Redo", QKeySequence("Ctrl+Shift+Z"), this,
+                            [this] { session_.redo(); });
     edit->addSeparator();
     edit->addActions(inputs_->editActions());
 
     QMenu* view = menuBar()->addMenu("&Window");
-    for (const QDockWidget* dock : bench_->findChildren<QDockWidget*>()) view->addAction(dock->toggleViewAction());
+    for (const QDockWidget* dock : bench_->findChildren<QDockWidget*>())
+        view->addAction(dock->toggleViewAction());
     view->addSeparator();
     view->addAction("Reset the layout", this, [this] { bench_->restoreState(usualLayout_); });
 
@@ -134,14 +149,16 @@ void MainWindow::addToolBarToBench() {
     bar->setMovable(false);
     bar->setIconSize({18, 18});
     bar->toggleViewAction()->setVisible(false);
-    run_ = makeButton("Run", [this] { runOrCancel(); }, "primary");
+    run_ = makeButton(
+        "Run", [this] { runOrCancel(); }, "primary");
     run_->setFixedWidth(96);
     bar->addWidget(run_);
     bar->addSeparator();
     bar->addActions({undo_, redo_});
     QPushButton* exportButton = makeButton("Export…", [this] { export_->trigger(); });
     exportButton->setIcon(theme::icon("export"));
-    QWidget* rest = layRow(nullptr, {nullptr, new ViewTabs(session_), nullptr, exportButton}, 0, {0, 0, 0, 0});
+    QWidget* rest =
+        layRow(nullptr, {nullptr, new ViewTabs(session_), nullptr, exportButton}, 0, {0, 0, 0, 0});
     rest->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     bar->addWidget(rest);
 }
@@ -162,7 +179,9 @@ void MainWindow::refreshActions() {
     const Project* project = session_.workspace() ? &session_.workspace()->project() : nullptr;
     const auto offer = [project](QAction& action, const QString& verb, std::size_t index) {
         action.setEnabled(project != nullptr && index < project->edits.size());
-        action.setText(action.isEnabled() ? verb + ' ' + toQt(describe(project->edits[index])).replace('&', "&&") : verb);
+        action.setText(action.isEnabled()
+                           ? verb + ' ' + toQt(describe(project->edits[index])).replace('&', "&&")
+                           : verb);
         action.setToolTip(plainTip(action.iconText()));
     };
     if (project == nullptr) return undo_->setEnabled(false), redo_->setEnabled(false);
@@ -181,8 +200,9 @@ void MainWindow::refreshActions() {
         run_->setIcon(isRunning ? theme::icon("stop") : theme::icon("play", theme::kCanvas));
         restyle(*run_, "role", isRunning ? "" : "primary");
     }
-    run_->setToolTip(isRunning ? "Stop; finished results are kept (Ctrl+.)"
-                     : isComplete ? "Every stage is up to date" : "Compute what is not up to date (Ctrl+R)");
+    run_->setToolTip(isRunning    ? "Stop; finished results are kept (Ctrl+.)"
+                     : isComplete ? "Every stage is up to date"
+                                  : "Compute what is not up to date (Ctrl+R)");
 }
 
 void MainWindow::runOrCancel() {
@@ -193,7 +213,8 @@ void MainWindow::runOrCancel() {
 bool MainWindow::mayStopJobs() {
     const std::optional<JobInfo> job = session_.activeRun();
     if (!job || job->state == JobState::Paused) return true;
-    QMessageBox box(QMessageBox::NoIcon, "A job is running", "Stop the job that is running?", QMessageBox::NoButton, this);
+    QMessageBox box(QMessageBox::NoIcon, "A job is running", "Stop the job that is running?",
+                    QMessageBox::NoButton, this);
     box.setInformativeText("Your edits and all finished results are saved. The next run goes on from them.");
     QPushButton* stop = box.addButton("Stop the job", QMessageBox::AcceptRole);
     box.setEscapeButton(box.addButton("Keep working", QMessageBox::RejectRole));

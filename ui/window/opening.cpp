@@ -19,7 +19,8 @@ constexpr int kProjectsRemembered = 6;
 constexpr const char* kRecentKey = "recentProjects";
 
 bool namesProject(const fs::path& path) {
-    return isProject(path) || path.filename() == "project.json" || path.extension() == ".maquette" || !fs::exists(path);
+    return isProject(path) || path.filename() == "project.json" || path.extension() == ".maquette" ||
+           !fs::exists(path);
 }
 
 QString folderFor(const QFileInfo& input) {
@@ -35,23 +36,30 @@ QString folderFor(const QFileInfo& input) {
 }  // namespace
 
 void openPaths(Session& session, const QStringList& paths, Reply onOpen) {
-    session.open([files = toPaths(paths), folder = toPath(folderFor(QFileInfo(paths.front())))] {
-        if (files.size() == 1 && namesProject(files.front())) return loadProject(files.front());
-        return createOrReuse(recipeFor(folder, findInputs(files)));
-    }, std::move(onOpen));
+    session.open(
+        [files = toPaths(paths), folder = toPath(folderFor(QFileInfo(paths.front())))] {
+            if (files.size() == 1 && namesProject(files.front())) return loadProject(files.front());
+            return createOrReuse(recipeFor(folder, findInputs(files)));
+        },
+        std::move(onOpen));
 }
 
 void openSample(Session& session) {
-    const fs::path folder = toPath(QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation)) / "sample";
-    session.submit({.title = "Render the sample", .replaceKey = "sample"}, &session, [&session, folder](JobControl& control) -> Reply {
-        const fs::path project = folder / "sample.maquette";
-        const fs::path start = isProject(project) ? project : writeSample(folder, {}, control);
-        return [&session, start] { openPaths(session, {toQt(start.string())}, [&session] { runAndFollow(session); }); };
-    });
+    const fs::path folder =
+        toPath(QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation)) / "sample";
+    session.submit({.title = "Render the sample", .replaceKey = "sample"}, &session,
+                   [&session, folder](JobControl& control) -> Reply {
+                       const fs::path project = folder / "sample.maquette";
+                       const fs::path start = isProject(project) ? project : writeSample(folder, {}, control);
+                       return [&session, start] {
+                           openPaths(session, {toQt(start.string())}, [&session] { runAndFollow(session); });
+                       };
+                   });
 }
 
 void runAndFollow(Session& session) {
-    if (const std::optional<JobInfo> job = session.activeRun(); job && job->state == JobState::Paused) session.jobs().resume(job->id);
+    if (const std::optional<JobInfo> job = session.activeRun(); job && job->state == JobState::Paused)
+        session.jobs().resume(job->id);
     session.run();
     session.follow();
 }

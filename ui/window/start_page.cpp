@@ -22,8 +22,12 @@ QWidget* centred(std::initializer_list<QWidget*> items, int spacing = 10) {
 }  // namespace
 
 StartPage::StartPage(Session& session)
-    : session_(session), drop_(makeFrame("drop")), progress_(new QProgressBar), activity_(makeLabel("", "muted")),
-      recentTitle_(makeLabel("RECENT", "heading")), recent_(new QListWidget) {
+    : session_(session),
+      drop_(makeFrame("drop")),
+      progress_(new QProgressBar),
+      activity_(makeLabel("", "muted")),
+      recentTitle_(makeLabel("RECENT", "heading")),
+      recent_(new QListWidget) {
     setProperty("role", "page");
     progress_->setTextVisible(false);
     progress_->hide();
@@ -32,23 +36,39 @@ StartPage::StartPage(Session& session)
     recent_->setCursor(Qt::PointingHandCursor);
     recentTitle_->setContentsMargins(8, 0, 0, 0);
     sample_ = makeButton("Try the sample", [this] { openSample(session_); });
-    QWidget* head = layColumn(nullptr, {centred({makePicture("logo", theme::kAccent, 44), makeLabel("Maquette", "brand")}),
-                                        centred({makeLabel("Photos in, 3D model out, and every step on show.", "muted")})}, 8, {0, 0, 0, 14});
-    QWidget* column = layColumn(nullptr, {head, makeDropArea(), centred({sample_, makeButton("Open a project…", [this] { chooseProject(); })}),
-                                          progress_, centred({activity_}), recentTitle_, recent_}, 12);
+    QWidget* head =
+        layColumn(nullptr,
+                  {centred({makePicture("logo", theme::kAccent, 44), makeLabel("Maquette", "brand")}),
+                   centred({makeLabel("Photos in, 3D model out, and every step on show.", "muted")})},
+                  8, {0, 0, 0, 14});
+    QWidget* column = layColumn(
+        nullptr,
+        {head, makeDropArea(), centred({sample_, makeButton("Open a project…", [this] { chooseProject(); })}),
+         progress_, centred({activity_}), recentTitle_, recent_},
+        12);
     column->setFixedWidth(kColumnWidth);
     layColumn(this, {nullptr, centred({column}), nullptr});
-    const auto open = [this](const QListWidgetItem* item) { openPaths(session_, {item->data(Qt::UserRole).toString()}); };
+    const auto open = [this](const QListWidgetItem* item) {
+        openPaths(session_, {item->data(Qt::UserRole).toString()});
+    };
     connect(recent_, &QListWidget::itemClicked, this, open);
     connect(recent_, &QListWidget::itemActivated, this, open);
     connect(&session, &Session::progressed, this, &StartPage::showProgress);
 }
 
 QWidget* StartPage::makeDropArea() {
-    return layColumn(drop_, {centred({makePicture("drop", theme::kMuted, 40)}), centred({makeLabel("Drop a folder of photos here", "title")}),
-                             centred({makeLabel("Overlapping photos, taken from all around the subject, work best.", "muted")}),
-                             layRow(nullptr, {nullptr, makeButton("Choose a folder…", [this] { chooseInputs(); }, "primary"), nullptr}, 0, {0, 10, 0, 0})},
-                     8, {24, 36, 24, 36});
+    return layColumn(
+        drop_,
+        {centred({makePicture("drop", theme::kMuted, 40)}),
+         centred({makeLabel("Drop a folder of photos here", "title")}),
+         centred({makeLabel("Overlapping photos, taken from all around the subject, work best.", "muted")}),
+         layRow(nullptr,
+                {nullptr,
+                 makeButton(
+                     "Choose a folder…", [this] { chooseInputs(); }, "primary"),
+                 nullptr},
+                0, {0, 10, 0, 0})},
+        8, {24, 36, 24, 36});
 }
 
 void StartPage::setHot(bool isHot) {
@@ -61,7 +81,8 @@ void StartPage::chooseInputs() {
 }
 
 void StartPage::chooseProject() {
-    const QString folder = QFileDialog::getExistingDirectory(window(), "Open a project: a folder that ends in .maquette");
+    const QString folder =
+        QFileDialog::getExistingDirectory(window(), "Open a project: a folder that ends in .maquette");
     if (!folder.isEmpty()) openPaths(session_, {folder});
 }
 
@@ -73,7 +94,9 @@ void StartPage::showEvent(QShowEvent*) {
         item->setData(Qt::UserRole, folder);
         item->setSizeHint({0, kRecentRowHeight});
         const QString place = fontMetrics().elidedText(file.path(), Qt::ElideMiddle, kColumnWidth / 2);
-        recent_->setItemWidget(item, layRow(nullptr, {makeLabel(file.completeBaseName()), nullptr, makeLabel(place, "muted")}, 8, {5, 0, 5, 0}));
+        recent_->setItemWidget(
+            item, layRow(nullptr, {makeLabel(file.completeBaseName()), nullptr, makeLabel(place, "muted")}, 8,
+                         {5, 0, 5, 0}));
     }
     recent_->setFixedHeight(kRecentRowHeight * recent_->count() + 2);
     recentTitle_->setVisible(recent_->count() > 0);

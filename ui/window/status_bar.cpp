@@ -15,7 +15,8 @@ StatusBar::StatusBar(Session& session, const QString& backendReason)
     setSizeGripEnabled(false);
     const Backend& backend = session.backend();
     const bool isCpu = backend.kind() == BackendKind::Cpu;
-    QLabel* name = makeLabel(isCpu ? "CPU back end: " + backendReason : "CUDA back end: " + toQt(backend.deviceName()));
+    QLabel* name =
+        makeLabel(isCpu ? "CPU back end: " + backendReason : "CUDA back end: " + toQt(backend.deviceName()));
     name->setToolTip(plainTip(isCpu ? toQt(backend.deviceName()) : backendReason));
     transfer_->setAccessibleName("Interop");
     for (QLabel* label : {name, memory_, transfer_}) addPermanentWidget(label);
@@ -33,11 +34,17 @@ void StatusBar::refresh() {
     const bool isCpu = session_.backend().kind() == BackendKind::Cpu;
     const Transfer& transfer = session_.transfer();
     const QString failure = toQt(transfer.failure());
-    memory_->setText((isCpu ? "Memory " : "GPU memory ") + bytesText(double(session_.backend().bytesInUse())));
-    transfer_->setText(transfer.usesInterop() ? "Interop active" : failure.isEmpty() ? "Plain uploads" : "Interop failed: plain uploads");
-    transfer_->setToolTip(plainTip(transfer.usesInterop() ? "Snapshots go from CUDA to OpenGL without leaving the GPU." : failure));
+    memory_->setText((isCpu ? "Memory " : "GPU memory ") +
+                     bytesText(double(session_.backend().bytesInUse())));
+    transfer_->setText(transfer.usesInterop() ? "Interop active"
+                       : failure.isEmpty()    ? "Plain uploads"
+                                              : "Interop failed: plain uploads");
+    transfer_->setToolTip(plainTip(
+        transfer.usesInterop() ? "Snapshots go from CUDA to OpenGL without leaving the GPU." : failure));
     if (!failure.isEmpty() && !std::exchange(hasToldFailure_, true))
-        session_.tell(Severity::Warning, "CUDA cannot share memory with this display (" + failure + "), so pictures pass through the host. Results are not affected.");
+        session_.tell(Severity::Warning,
+                      "CUDA cannot share memory with this display (" + failure +
+                          "), so pictures pass through the host. Results are not affected.");
 }
 
 }  // namespace maquette

@@ -43,15 +43,17 @@ ViewTabs::ViewTabs(Session& session) {
         if (!session.workspace()) return;
         for (const StageStatus& status : session.workspace()->stages())
             addTab(titleOf(viewKindOf(status.stage->name).name));
- for (int tab = 0; tab < count(); ++tab) setTabToolTip(tab, QString("Alt+%1").arg(tab + 1));
+        for (int tab = 0; tab < count(); ++tab) setTabToolTip(tab, QString("Alt+%1").arg(tab + 1));
     });
     connect(&session, &Session::selectionChanged, this, [this, &session] {
         const QSignalBlocker quiet(this);
         setCurrentIndex(stageIndex(session.workspace()->project().kind, session.selection().stage));
     });
-    connect(this, &QTabBar::currentChanged, this, [&session](int index) { session.selectStage(session.workspace()->stages()[index].stage->name); });
+    connect(this, &QTabBar::currentChanged, this,
+            [&session](int index) { session.selectStage(session.workspace()->stages()[index].stage->name); });
     for (int index = 0; index < 9; ++index)
-        addAction("", QKeySequence(QString("Alt+%1").arg(index + 1)), this, [this, index] { setCurrentIndex(index); });
+        addAction("", QKeySequence(QString("Alt+%1").arg(index + 1)), this,
+                  [this, index] { setCurrentIndex(index); });
 }
 
 }  // namespace maquette

@@ -19,7 +19,9 @@ std::vector<std::vector<Mark>> tiesOf(const StageContext& context) {
     for (const Edit* edit : context.edits()) {
         std::vector<Mark> marks;
         for (int photo = 0; photo < int(context.photos().size()); ++photo) {
-            const std::size_t at = std::find(edit->photos.begin(), edit->photos.end(), context.photos()[photo].name) - edit->photos.begin();
+            const std::size_t at =
+                std::find(edit->photos.begin(), edit->photos.end(), context.photos()[photo].name) -
+                edit->photos.begin();
             if (at < edit->photos.size() && 2 * at + 1 < edit->numbers.size())
                 marks.push_back({photo, Vec2d{edit->numbers[2 * at], edit->numbers[2 * at + 1]}.as<float>()});
         }
@@ -72,7 +74,8 @@ void runCameras(StageContext& context) {
 Stage camerasStage() {
     return {.name = "cameras",
             .settings = {settingsOf<CameraOptions>, settingsOf<SfmOptions>},
-            .editKinds = {"tie"}, .effort = 2,
+            .editKinds = {"tie"},
+            .effort = 2,
             .run = runCameras};
 }
 

@@ -25,7 +25,8 @@ public:
     /// Throws what reading the photo threw.
     DecodedPhoto next() {
         const auto policy = threadCount() > 1 ? std::launch::async : std::launch::deferred;
-        for (; !waiting_.empty() && int(started_.size()) < minOf(threadCount(), kMaxPhotosAhead); waiting_.pop_front())
+        for (; !waiting_.empty() && int(started_.size()) < minOf(threadCount(), kMaxPhotosAhead);
+             waiting_.pop_front())
             started_.push_back(std::async(policy, [photo = waiting_.front(), side = minLongSide_] {
                 return DecodedPhoto{readPhotoInfo(photo->path), loadPhoto(*photo, side)};
             }));
@@ -71,8 +72,10 @@ void runFeatures(StageContext& context) {
     double keypointCount = 0;
     for (int index = 0; index < count; ++index) {
         try {
-            const auto features = known[index] ? std::move(known[index])
-                : context.save(keyOf(index), featuresOf(context, queue.next(), Unit::nth(index, count, index)));
+            const auto features =
+                known[index] ? std::move(known[index])
+                             : context.save(keyOf(index), featuresOf(context, queue.next(),
+                                                                     Unit::nth(index, count, index)));
             context.outputFor(index, keyOf(index));
             keypointCount += double(features->keypoints.size());
         } catch (const Error& error) {
