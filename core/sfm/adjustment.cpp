@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "/tmp/team/sfm-work/knob.h"
 namespace maquette::sfm {
 namespace {
 
@@ -68,10 +67,9 @@ Adjustment adjustmentOf(const Scene& scene, const AdjustmentPlan& plan) {
     constexpr double kLossSigmas = 2;
     Adjustment adjustment{.options = {.maxIterations = plan.iterations,
                                       .costTolerance = plan.costTolerance,
-                                      .loss = LossKind(int(KNOB("KIND", 2))),
-                                      .lossScalePx = KNOB("LOSS", kLossSigmas),
+                                      .loss = LossKind::Cauchy,
+                                      .lossScalePx = kLossSigmas,
                                       .precision = Precision::F32,
-                                      .initialDamping = KNOB("DAMP", 1e-4),
                                       .dropBehind = true},
                           .tracks = drawTracks(scene, plan)};
     BundleProblem& problem = adjustment.problem;

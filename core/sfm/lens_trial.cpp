@@ -4,7 +4,6 @@
 
 #include "core/bundle/bundle.h"
 
-#include "/tmp/team/sfm-work/knob.h"
 namespace maquette::sfm {
 namespace {
 
@@ -69,9 +68,6 @@ LensTrial::LensTrial(Backend& backend, Scene& scene, LensPart part, const Adjust
     for (const int i : freed) {
         const Lensd& lens = before_.lenses[i];
         const double deviationPx = effectPx(part, lens, deviations[i]);
-        if (getenv("L"))
-            printf("  part %d lens %d dev %.3f (f %.2f pp %.2f)\n", int(part), i, deviationPx,
-                   deviations[i].focalPx, deviations[i].principalPx);
         if (deviationPx > 0 && deviationPx < kMaxDeviation * maxOf(lens.width, lens.height)) {
             deviationsPx_[i] = deviationPx;
         } else {
@@ -90,9 +86,6 @@ int LensTrial::conclude(Scene& scene) const {
     int kept = 0;
     for (std::size_t i = 0; i < scene.lenses.size(); ++i) {
         if (deviationsPx_[i] == 0) continue;
-        if (getenv("L"))
-            printf("    change %.3f\n",
-                   effectPx(part_, before_.lenses[i], changeBetween(before_.lenses[i], scene.lenses[i])));
         const Lensd& lens = before_.lenses[i];
         if (effectPx(part_, lens, changeBetween(lens, scene.lenses[i])) >
             kSignificantDeviations * deviationsPx_[i]) {

@@ -11,7 +11,6 @@
 #include "core/sfm/seed.h"
 #include "core/sfm/triangulation.h"
 
-#include "/tmp/team/sfm-work/knob.h"
 namespace maquette {
 namespace {
 
@@ -33,7 +32,7 @@ sfm::AdjustmentPlan growthPlan(std::vector<int> moving = {}) {
 sfm::AdjustmentPlan finePlan(int placedCount, int observationBudget) {
     return {.pointsPerPhoto = maxOf(200, observationBudget / placedCount),
             .iterations = 25,
-            .costTolerance = KNOB("TOL", 1e-4)};
+            .costTolerance = 1e-4};
 }
 
 }  // namespace
@@ -89,8 +88,7 @@ private:
     }
 
     [[nodiscard]] sfm::PointLimits limits() const {
-        return {options.maxErrorPx, noiseIsKnown_ ? KNOB("SIG", kOutlierSigmas) : 1e9,
-                radians(options.minAngleDegrees)};
+        return {options.maxErrorPx, noiseIsKnown_ ? kOutlierSigmas : 1e9, radians(options.minAngleDegrees)};
     }
 
     const char* chainTracks() {
@@ -203,9 +201,9 @@ private:
     }
 
     const char* openLensTrial() {
-        const sfm::AdjustmentPlan plan = finePlan(scene_.placedCount(), int(KNOB("TB", 40000)));
+        const sfm::AdjustmentPlan plan = finePlan(scene_.placedCount(), 40'000);
         const bool mayRefine = options.lensDetail == LensDetail::Auto && scene_.placedCount() >= 3;
-        while (mayRefine && trialCount_ < KNOB("PARTS", 4)) {
+        while (mayRefine && trialCount_ < sfm::kLensPartCount) {
             trial_.emplace(backend_, scene_, sfm::LensPart(trialCount_++), plan);
             if (!trial_->isOpen()) continue;
             adjustThen(plan, &Work::closeLensTrial);
@@ -223,10 +221,9 @@ private:
         constexpr int kRounds = 2;
         triangulate(scene_, limits());
         scene_.noise = measureNoise(scene_);
-        if (getenv("V")) printf("noise %.3f %.3f\n", scene_.noise.floorPx, scene_.noise.perScale);
         noiseIsKnown_ = true;
-        adjustThen(finePlan(scene_.placedCount(), int(KNOB("FB", 200000))),
-                   ++tightenCount_ < KNOB("ROUNDS", kRounds) ? &Work::tighten : &Work::finish);
+        adjustThen(finePlan(scene_.placedCount(), 200'000),
+                   ++tightenCount_ < kRounds ? &Work::tighten : &Work::finish);
         return "tighten";
     }
 
