@@ -40,16 +40,9 @@ LensFreedom freedomOf(const std::string& list) {
 
 BundleOptions optionsOf(const Arguments& arguments) {
     BundleOptions options;
-    const std::vector<Setting> settings = options.settings();
     std::map<std::string, std::string> values = arguments.pairs("--set");
     if (arguments.has("--precision")) values["bundle.precision"] = arguments.one("--precision");
-    for (const auto& pair : values) {
-        const auto setting = std::find_if(settings.begin(), settings.end(),
-                                          [&](const Setting& known) { return known.key == pair.first; });
-        if (setting == settings.end())
-            refuseUsage(pair.first, "adjust has no such setting", "See \"maquette adjust --help\".");
-        setting->set(pair.second);
-    }
+    applySettings("adjust", options.settings(), values);
     return options;
 }
 
@@ -186,10 +179,7 @@ void adjust(const Arguments& arguments, Console& console) {
 
 Command adjustCommand() {
     constexpr auto kMany = Parameter::Count::Many;
-    Parameter set = setParameter();
     BundleOptions defaults;
-    for (const Setting& setting : defaults.settings())
-        set.help += fmt::format("\n{}={}: {}", setting.key, setting.get(), setting.help);
     return {"adjust",
             "Runs bundle adjustment on a BAL problem or a COLMAP model",
             {{.name = kInput, .help = "The problem to adjust", .required = true},
@@ -205,7 +195,7 @@ Command adjustCommand() {
              {"--position-prior", "Draws a camera's centre towards a position", kMany, false,
               "ID,X,Y,Z,DEVIATION"},
              {"--control-point", "Draws a point towards a position", kMany, false, "ID,X,Y,Z,DEVIATION"},
-             set},
+             setParameter(defaults.settings())},
             adjust};
 }
 

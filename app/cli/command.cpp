@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/base/error.h"
+#include "core/base/setting.h"
 #include "core/base/text.h"
 #include "core/pipeline/export.h"
 
@@ -12,8 +14,9 @@ namespace maquette::cli {
 
 std::vector<Command> allCommands() {
     return {
-        reconstructCommand(), demoCommand(), newCommand(),    addCommand(),    setCommand(),
-        editCommand(),        runCommand(),  statusCommand(), exportCommand(), adjustCommand(),
+        reconstructCommand(), demoCommand(),     newCommand(),   addCommand(),
+        setCommand(),         editCommand(),     runCommand(),   statusCommand(),
+        exportCommand(),      featuresCommand(), matchCommand(), adjustCommand(),
     };
 }
 
@@ -54,6 +57,27 @@ Parameter setParameter() {
             .help = "Changes a setting; may be repeated",
             .count = Parameter::Count::Many,
             .valueName = "KEY=VALUE"};
+}
+
+Parameter setParameter(const std::vector<Setting>& settings) {
+    Parameter parameter = setParameter();
+    for (const Setting& setting : settings)
+        parameter.help += fmt::format("\n{}={}: {}", setting.key, setting.get(), setting.help);
+    return parameter;
+}
+
+void applySettings(const std::string& command, const std::vector<Setting>& settings,
+                   const std::map<std::string, std::string>& values) {
+    for (const auto& pair : values) {
+        const auto setting = std::find_if(settings.begin(), settings.end(),
+                                          [&](const Setting& known) { return known.key == pair.first; });
+        if (setting == settings.end())
+            throw Error({.code = "unknown_setting",
+                         .subject = pair.first,
+                         .cause = command + " has no such setting",
+                         .remedy = "See \"maquette " + command + " --help\"."});
+        setting->set(pair.second);
+    }
 }
 
 Parameter projectParameter() {

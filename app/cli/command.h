@@ -7,7 +7,8 @@
 
 namespace maquette {
 enum class UpAxis;
-}
+struct Setting;
+}  // namespace maquette
 
 // Commands describe their arguments in these plain structs; main.cpp alone includes the parser.
 namespace maquette::cli {
@@ -50,6 +51,11 @@ struct Command {
 
 /// "--set KEY=VALUE", any number of times.
 [[nodiscard]] Parameter setParameter();
+/// For a command without a project: the same, with its settings and their values in the help.
+[[nodiscard]] Parameter setParameter(const std::vector<Setting>& settings);
+/// Throws `unknown_setting` for a key that is not among the command's settings.
+void applySettings(const std::string& command, const std::vector<Setting>& settings,
+                   const std::map<std::string, std::string>& values);
 [[nodiscard]] Parameter projectParameter();
 [[nodiscard]] Parameter inputsParameter();
 [[nodiscard]] std::vector<std::filesystem::path> inputPaths(const Arguments& arguments);
@@ -68,6 +74,8 @@ struct Command {
 [[nodiscard]] Command runCommand();
 [[nodiscard]] Command statusCommand();
 [[nodiscard]] Command exportCommand();
+[[nodiscard]] Command featuresCommand();
+[[nodiscard]] Command matchCommand();
 [[nodiscard]] Command adjustCommand();
 
 }  // namespace maquette::cli
