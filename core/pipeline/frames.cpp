@@ -75,6 +75,14 @@ Vec3d meanCentre(const SparseModel& model) {
 
 }  // namespace
 
+const char* posesStageOf(const std::string& projectKind) {
+    return projectKind == "rgbd" ? "track" : projectKind == "scans" ? "align" : "cameras";
+}
+
+std::shared_ptr<const SparseModel> solvedPoses(const Workspace& workspace) {
+    return workspace.result<SparseModel>(posesStageOf(workspace.project().kind));
+}
+
 void standUpright(SparseModel& model, const std::vector<int>& orientations) {
     for (std::size_t photo = 0; photo < model.photos.size(); ++photo) {
         if (!model.photos[photo].placed) continue;
@@ -87,7 +95,7 @@ void standUpright(SparseModel& model, const std::vector<int>& orientations) {
 Similarity modelFromWorld(const Workspace& workspace) {
     Similarity frame;
     const std::vector<const Edit*> edits = workspace.project().editsOf({"ground", "scale"});
-    const auto cameras = edits.empty() ? nullptr : workspace.result<SparseModel>("cameras");
+    const auto cameras = edits.empty() ? nullptr : solvedPoses(workspace);
     if (!cameras) return frame;
     for (const Edit* edit : edits) {
         const Similarity modelFromEdit = frame * inverse(editFromWorld(workspace, *edit));
@@ -102,7 +110,7 @@ Similarity modelFromWorld(const Workspace& workspace) {
 
 std::vector<Anchor> currentAnchors(const Workspace& workspace) {
     std::vector<Anchor> anchors;
-    const auto cameras = workspace.result<SparseModel>("cameras");
+    const auto cameras = solvedPoses(workspace);
     const Similarity frame = modelFromWorld(workspace);
     for (std::size_t photo = 0; cameras && photo < cameras->photos.size(); ++photo)
         if (cameras->photos[photo].placed)
@@ -113,7 +121,7 @@ std::vector<Anchor> currentAnchors(const Workspace& workspace) {
 
 // The rotation comes from how the cameras are turned, since centres on one line would leave it open.
 Similarity editFromWorld(const Workspace& workspace, const Edit& edit) {
-    const auto cameras = workspace.result<SparseModel>("cameras");
+    const auto cameras = solvedPoses(workspace);
     if (edit.anchors.empty() || !cameras) return {};
     std::map<std::string, Rigid3d> now;
     for (std::size_t photo = 0; photo < cameras->photos.size(); ++photo)
@@ -139,8 +147,10 @@ Similarity editFromWorld(const Workspace& workspace, const Edit& edit) {
                      .cause = "fewer than two of the photos that it was made with are placed now",
                      .remedy = "Undo it, or enable those photos again.",
                      .fault = Fault::Job});
-    const double scale =
-        std::sqrt((squaresThen - squaredNorm(sumThen) / count) / (squaresNow - squaredNorm(sumNow) / count));
+    const double spreadThen = squaresThen - squaredNorm(sumThen) / count,
+                 spreadNow = squaresNow - squaredNorm(sumNow) / count;
+    // A depth camera on a tripod has one centre, and a scale of its own.
+    const double scale = spreadNow > 1e-12 * squaresNow ? std::sqrt(spreadThen / spreadNow) : 1;
     const Mat3d rotation = nearestRotation(turns * (1 / count));
     return {scale, rotation, (sumThen - rotation * sumNow * scale) / count};
 }

@@ -9,6 +9,11 @@
 // exports and edits in: the world after the ground and scale edits, with z up.
 namespace maquette {
 
+/// The stage that says where each input stood: "cameras", "track" or "align".
+[[nodiscard]] const char* posesStageOf(const std::string& projectKind);
+/// That stage's result, with an entry for each photo, frame or scan; null until it is done.
+[[nodiscard]] std::shared_ptr<const SparseModel> solvedPoses(const Workspace& workspace);
+
 /// Turns a solve so that z is up, judging by how the photos were held. `orientations` has EXIF's code for
 /// each.
 void standUpright(SparseModel& model, const std::vector<int>& orientations);

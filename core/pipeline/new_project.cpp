@@ -19,6 +19,7 @@ bool haveSameInputs(const Project& a, const Project& b) {
 Project recipeFor(const std::filesystem::path& folder, std::vector<Input> inputs,
                   const SettingValues& settings) {
     Project project{.folder = folder};
+    if (!inputs.empty()) project.kind = inputs.front().kind;
     project.settings = checkedSettings(project.kind, settings);
     mergeInputs(project, std::move(inputs));
     return project;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 #include <set>
 
 #include "core/base/error.h"
@@ -12,6 +13,7 @@
 #include "core/io/image_file.h"
 #include "core/project/hash.h"
 #include "core/project/project_file.h"
+#include "core/project/recordings.h"
 
 namespace maquette {
 namespace {
@@ -55,7 +57,8 @@ std::vector<Input> inputsAt(const fs::path& path) {
                      .subject = path.string(),
                      .cause = "there is no such file or folder",
                      .remedy = "Check the name."});
-    std::vector<Input> found;
+    std::vector<Input> found = findRecording(path);
+    if (!found.empty()) return found;
     if (std::set<fs::path> visited; fs::is_directory(path, error))
         collect(path, {}, 0, visited, found);
     else if (isPhoto(path))
@@ -75,6 +78,55 @@ std::string uniqueName(const Input& input, const std::set<std::string>& taken) {
     return name;
 }
 
+/// A recording's colour images are not photos of their own, even if their folder is named too.
+void dropCompanions(std::vector<Input>& inputs) {
+    std::set<fs::path> folders;
+    for (const Input& input : inputs)
+        if (input.companions.contains("color")) folders.insert(input.companions.at("color").parent_path());
+    std::erase_if(inputs, [&](const Input& input) {
+        return input.kind == "photos" && folders.contains(input.path.parent_path());
+    });
+}
+
+void requireKind(const Input& input, const std::string& projectKind) {
+    const auto noun = [](const std::string& kind) {
+        return kind == "photos" ? "photos" : kind == "rgbd" ? "a depth-camera recording" : "range scans";
+    };
+    if (input.kind == projectKind) return;
+    throw Error({.code = "mixed_inputs",
+                 .subject = input.path.string(),
+                 .cause = fmt::format("a project of {} cannot take {}", noun(projectKind), noun(input.kind)),
+                 .remedy = "Make a project for each kind of capture."});
+}
+
+/// The sum of the sizes of an input's files and the latest of their times; none if its own file is missing.
+std::optional<std::pair<std::uint64_t, std::int64_t>> sizeAndTime(const Input& input) {
+    std::vector<fs::path> files{input.path};
+    for (const auto& [role, path] : input.companions) files.push_back(path);
+    std::uint64_t total = 0;
+    std::int64_t latest = std::numeric_limits<std::int64_t>::min();
+    for (const fs::path& file : files) {
+        std::error_code error;
+        const std::uint64_t bytes = fs::file_size(file, error);
+        if (error && file == input.path) return std::nullopt;
+        if (error) continue;
+        const auto time = std::chrono::file_clock::to_sys(fs::last_write_time(file, error));
+        total += bytes;
+        latest = std::max<std::int64_t>(
+            latest, std::chrono::duration_cast<std::chrono::microseconds>(time.time_since_epoch()).count());
+    }
+    return std::pair{total, latest};
+}
+
+std::string contentHash(const Input& input) {
+    std::string hash = hashOf({readFile(input.path)});
+    for (const auto& [name, value] : input.facts) hash = hashOf({hash, name, value});
+    for (const auto& [role, path] : input.companions)
+        if (std::error_code ignored; fs::is_regular_file(path, ignored))
+            hash = hashOf({hash, role, readFile(path)});
+    return hash;
+}
+
 /// Removes and returns the leading digits, without their leading zeros.
 std::string_view takeNumber(std::string_view& text) {
     const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
@@ -91,8 +143,9 @@ std::vector<Input> findInputs(const std::vector<fs::path>& paths) {
     if (inputs.empty())
         throw Error({.code = "no_inputs",
                      .subject = paths.size() == 1 ? paths.front().string() : "The inputs",
-                     .cause = "no photo was found",
-                     .remedy = "Name a folder of JPEG or PNG photos, or the photos themselves."});
+                     .cause = "no photo or depth-camera recording was found",
+                     .remedy = "Name a folder of photos, the photos themselves, or a recording's folder."});
+    dropCompanions(inputs);
     refreshHashes(inputs);
     return inputs;
 }
@@ -106,6 +159,7 @@ std::vector<std::string> mergeInputs(Project& project, std::vector<Input> found)
     }
     std::vector<std::string> added;
     for (Input& input : found) {
+        requireKind(input, project.kind);
         if (const auto old = known.find(input.path); old != known.end()) {
             if (project.stateOf(old->second) == InputState::Removed) added.push_back(old->second);
             continue;
@@ -122,15 +176,11 @@ std::vector<std::string> mergeInputs(Project& project, std::vector<Input> found)
 void refreshHashes(std::vector<Input>& inputs) {
     parallelFor(inputs.size(), [&](std::size_t index) {
         Input& input = inputs[index];
-        std::error_code error;
-        const std::uint64_t bytes = fs::file_size(input.path, error);
-        if (error) return;
-        const auto time = std::chrono::file_clock::to_sys(fs::last_write_time(input.path, error));
-        const std::int64_t modified =
-            std::chrono::duration_cast<std::chrono::microseconds>(time.time_since_epoch()).count();
-        if (bytes == input.bytes && modified == input.modified && !input.hash.empty()) return;
+        const auto now = sizeAndTime(input);
+        if (!now || (*now == std::pair{input.bytes, input.modified} && !input.hash.empty())) return;
         try {
-            input = {input.name, input.path, hashOf({readFile(input.path)}), bytes, modified};
+            input.hash = contentHash(input);
+            std::tie(input.bytes, input.modified) = *now;
         } catch (const Error&) {
             // The stage that needs the file reports it, with the cause.
         }

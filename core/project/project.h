@@ -19,6 +19,10 @@ struct Input {
     std::string hash;            ///< Of the contents.
     std::uint64_t bytes = 0;     ///< With `modified`, tells when to hash it again.
     std::int64_t modified = 0;
+    std::string kind = "photos";  ///< The kind of project that it belongs in.
+    /// Files that go with it, by their role, such as a depth image's "color". The hash covers them.
+    std::map<std::string, std::filesystem::path> companions;
+    SettingValues facts;  ///< What its place among the files says, such as its "time". The hash covers them.
 };
 
 /// Where a photo stood in the frame of an edit's numbers, so that a later solve can find that frame again.
@@ -54,7 +58,7 @@ enum class InputState { Enabled, Disabled, Removed };
 /// The recipe of a reconstruction: what project.json holds.
 struct Project {
     std::filesystem::path folder;
-    std::string kind = "photos";
+    std::string kind = "photos";  ///< Or "rgbd" for a depth-camera recording, or "scans".
     std::vector<Input> inputs;
     SettingValues settings;   ///< Those that were set; the others have their defaults.
     std::vector<Edit> edits;  ///< The whole history, with what has been undone at its end.

@@ -36,6 +36,36 @@ SettingValues valuesIn(const Json& json, const char* key) {
     return values;
 }
 
+Json toJson(const Input& input, const Project& project) {
+    const auto relative = [&](const std::filesystem::path& path) {
+        return nameToJson(path.lexically_proximate(project.folder).generic_string());
+    };
+    Json json{{"name", nameToJson(input.name)},
+              {"path", relative(input.path)},
+              {"hash", input.hash},
+              {"bytes", input.bytes},
+              {"modified", input.modified}};
+    for (const auto& [role, path] : input.companions) json["companions"][role] = relative(path);
+    if (!input.facts.empty()) json["facts"] = input.facts;
+    return json;
+}
+
+Input inputFromJson(const Json& json, const Project& project) {
+    const auto absolute = [&](const Json& path) {
+        return (project.folder / nameFromJson(path)).lexically_normal();
+    };
+    Input input{.name = nameFromJson(json.at("name")),
+                .path = absolute(json.at("path")),
+                .hash = json.at("hash").get<std::string>(),
+                .bytes = json.value("bytes", std::uint64_t{0}),
+                .modified = json.value("modified", std::int64_t{0}),
+                .kind = project.kind,
+                .facts = valuesIn(json, "facts")};
+    for (const auto& [role, path] : listIn(json, "companions").items())
+        input.companions[role] = absolute(path);
+    return input;
+}
+
 Json toJson(const Edit& edit) {
     Json json{{"kind", edit.kind}};
     for (const std::string& photo : edit.photos) json["photos"].push_back(nameToJson(photo));
@@ -90,11 +120,7 @@ Project fromJson(const Json& json, const std::filesystem::path& folder) {
                      .remedy = "Open it with that release or a later one."});
     Project project{
         .folder = folder, .kind = json.at("kind").get<std::string>(), .settings = valuesIn(json, "settings")};
-    for (const Json& input : json.at("inputs"))
-        project.inputs.push_back({nameFromJson(input.at("name")),
-                                  (folder / nameFromJson(input.at("path"))).lexically_normal(),
-                                  input.at("hash").get<std::string>(), input.value("bytes", std::uint64_t{0}),
-                                  input.value("modified", std::int64_t{0})});
+    for (const Json& input : json.at("inputs")) project.inputs.push_back(inputFromJson(input, project));
     for (const Json& edit : listIn(json, "edits")) project.edits.push_back(editFromJson(edit));
     project.editsApplied = std::min(json.value("edits_applied", project.edits.size()), project.edits.size());
     for (const Json& branch : listIn(json, "branches")) project.branches.push_back(branchFromJson(branch));
@@ -109,13 +135,7 @@ std::string projectToJson(const Project& project) {
               {"settings", project.settings},
               {"edits_applied", project.editsApplied}};
     json["inputs"] = json["edits"] = json["branches"] = Json::array();
-    for (const Input& input : project.inputs)
-        json["inputs"].push_back(
-            {{"name", nameToJson(input.name)},
-             {"path", nameToJson(input.path.lexically_proximate(project.folder).generic_string())},
-             {"hash", input.hash},
-             {"bytes", input.bytes},
-             {"modified", input.modified}});
+    for (const Input& input : project.inputs) json["inputs"].push_back(toJson(input, project));
     for (const Edit& edit : project.edits) json["edits"].push_back(toJson(edit));
     for (const Branch& branch : project.branches) json["branches"].push_back(toJson(branch));
     return json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/project/project.h"
+
+namespace maquette {
+
+/// The frames of the depth-camera recording in a folder, in the order of time and not yet hashed; none if it
+/// holds no recording. A frame is its depth image, with the companions "color" and "intrinsics" where there
+/// are such files, and the facts "time" and "layout" (tum, 7-scenes or folders). A frame that a list names is
+/// returned even if its file is missing.
+[[nodiscard]] std::vector<Input> findRecording(const std::filesystem::path& path);
+
+}  // namespace maquette
