@@ -186,8 +186,8 @@ struct WeighCorners {
         const Vec3f ray = transposedTimes(depth.cameraFromWorld.rotation, depth.camera.ray(x, y));
         const Vec3f point = depth.cameraFromWorld.centre() + ray * depth.depth(x, y);
         // Snapping can give a pixel to a face that its centre just misses.
-        const Vec3f inside =
-            highest(barycentricAlong(positions[face.x], positions[face.y], positions[face.z], point, ray), {});
+        const Vec3f inside = highest(
+            barycentricAlong(positions[face.x], positions[face.y], positions[face.z], point, ray), {});
         weights(x, y) = inside / (inside.x + inside.y + inside.z);
     }
 };

@@ -30,8 +30,9 @@ MeshImage rasterise(Backend& backend, Span<const Vec3f> positions, Span<const Ve
 DeviceImage<Vec3f> barycentricMap(Backend& backend, Span<const Vec3f> positions, Span<const Vec3i> faces,
                                   const MeshImage& image) {
     DeviceImage<Vec3f> weights(backend, image.faces.width, image.faces.height);
-    forEachPixel(backend, weights.width, weights.height,
-                 raster::WeighCorners{positions, faces, image.depth.view(), image.faces.view(), weights.view()});
+    forEachPixel(
+        backend, weights.width, weights.height,
+        raster::WeighCorners{positions, faces, image.depth.view(), image.faces.view(), weights.view()});
     return weights;
 }
 

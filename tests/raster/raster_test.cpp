@@ -18,7 +18,8 @@ Geometry sheet(Vec3f corner, Vec3f across, Vec3f down, int cells) {
     for (int y = 0; y <= cells; ++y) {
         for (int x = 0; x <= cells; ++x) {
             const float shake = x % cells != 0 && y % cells != 0 ? 0.2f : 0;
-            const float u = float(x) + random.uniform(-shake, shake), v = float(y) + random.uniform(-shake, shake);
+            const float u = float(x) + random.uniform(-shake, shake),
+                        v = float(y) + random.uniform(-shake, shake);
             mesh.positions.push_back(corner + (across * u + down * v) / float(cells));
             if (x == cells || y == cells) continue;
             const int i = y * (cells + 1) + x;
@@ -55,7 +56,8 @@ private slots:
             const Geometry mesh = sheet({-9, -9, 2}, {18, 0, 0}, {0, 18, 0}, cells);
             const Drawing drawing = draw(backend, mesh, pose);
             for (int i = 0; i < kCamera.width * kCamera.height; ++i) {
-                const Vec3f ray = transposedTimes(pose.rotation, kCamera.ray(i % kCamera.width, i / kCamera.width));
+                const Vec3f ray =
+                    transposedTimes(pose.rotation, kCamera.ray(i % kCamera.width, i / kCamera.width));
                 const float depth = (2 - pose.centre().z) / ray.z;
                 QCOMPARE_LT(std::abs(drawing.depth.pixels[i] - depth), 1e-4f);
                 const Vec3i face = mesh.faces[drawing.faces.pixels[i]];
@@ -79,7 +81,8 @@ private slots:
     void keepsTheNearestFaceAndThenTheFirst() {
         FETCH_BACKEND();
         Geometry mesh;
-        mesh.positions = {{-1, -1, 5}, {0, 1, 5}, {1, -1, 5}, {-0.1f, -0.1f, 2}, {0, 0.1f, 2}, {0.1f, -0.1f, 2}};
+        mesh.positions = {{-1, -1, 5},       {0, 1, 5},    {1, -1, 5},
+                          {-0.1f, -0.1f, 2}, {0, 0.1f, 2}, {0.1f, -0.1f, 2}};
         mesh.positions.push_back({std::numeric_limits<float>::quiet_NaN(), 0, 1});
         mesh.faces = {{0, 1, 2}, {0, 1, 2}, {3, 5, 4}, {3, 3, 4}, {6, 3, 4}};
         const Drawing drawing = draw(backend, mesh);
