@@ -17,6 +17,10 @@ QString titleOf(const std::string& name) {
     return words.left(1).toUpper() + words.mid(1);
 }
 
+std::string inputNoun(const std::string& projectKind) {
+    return projectKind == "rgbd" ? "frame" : projectKind == "scans" ? "scan" : "photo";
+}
+
 QString durationText(double seconds) {
     const long whole = std::lround(seconds);
     if (seconds < 0.1) return QString("%1 ms").arg(std::lround(seconds * 1000));

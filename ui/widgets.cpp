@@ -93,6 +93,12 @@ QWidget* layColumn(QWidget* parent, std::initializer_list<QWidget*> items, int s
     return layOut(QBoxLayout::TopToBottom, parent, items, spacing, margins);
 }
 
+void keepPlaceWhenHidden(QWidget& widget) {
+    QSizePolicy policy = widget.sizePolicy();
+    policy.setRetainSizeWhenHidden(true);
+    widget.setSizePolicy(policy);
+}
+
 void restyle(QWidget& widget, const char* property, const QVariant& value) {
     if (widget.property(property) == value) return;
     widget.setProperty(property, value);

@@ -34,6 +34,8 @@ QWidget* layRow(QWidget* parent, std::initializer_list<QWidget*> items, int spac
 QWidget* layColumn(QWidget* parent, std::initializer_list<QWidget*> items, int spacing = 6,
                    QMargins margins = {});
 
+/// Keeps its neighbours still as it comes and goes.
+void keepPlaceWhenHidden(QWidget& widget);
 /// Changes a property that the style sheet looks at.
 void restyle(QWidget& widget, const char* property, const QVariant& value);
 

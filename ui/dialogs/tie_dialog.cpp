@@ -30,13 +30,14 @@ std::vector<int> likelyNeighbours(const Workspace& workspace, int photo) {
 
 class TieDialog::Pane final : public QWidget {
 public:
-    Pane(TieDialog& dialog, int photo)
+    Pane(TieDialog& dialog, int photo, const QString& title)
         : session_(dialog.session_),
           photos_(session_.workspace()->photos()),
           choice_(new QComboBox),
           canvas_(new ImageCanvas(session_.transfer())) {
         for (const Photo& each : photos_) choice_->addItem(toQt(each.name));
         choice_->setCurrentIndex(photo);
+        canvas_->setAccessibleName(title);
         canvas_->setCursor(Qt::CrossCursor);
         canvas_->onClick = [this, &dialog](QPointF position) {
             if (loaded_ && loaded_->extent().contains(canvas_->toWorld(position)))
@@ -102,7 +103,8 @@ TieDialog::TieDialog(Session& session, int photo, QWidget* parent)
     setWindowTitle("Tie points");
     resize(1280, 600);
     const std::vector<int> photos = likelyNeighbours(*session.workspace(), photo);
-    for (std::size_t i = 0; i < panes_.size(); ++i) panes_[i] = new Pane(*this, photos[i % photos.size()]);
+    for (std::size_t i = 0; i < panes_.size(); ++i)
+        panes_[i] = new Pane(*this, photos[i % photos.size()], QString("Photo %1").arg(i + 1));
     QWidget* pictures = layRow(nullptr, {panes_[0], panes_[1], panes_[2]});
     pictures->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
     layColumn(

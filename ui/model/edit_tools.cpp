@@ -13,6 +13,8 @@
 namespace maquette {
 namespace {
 
+constexpr QPointF kOutOfSight(-100, -100);
+
 class CropTool final : public EditTool {
 public:
     explicit CropTool(Context context) : EditTool(std::move(context)) {
@@ -36,6 +38,12 @@ public:
         preview();
     }
 
+    QList<QPointF> handles() const override {
+        QList<QPointF> positions;
+        for (int side = 0; side < 6; ++side) positions << onScreen(centreOf(side)).value_or(kOutOfSight);
+        return positions;
+    }
+
     bool press(const QMouseEvent& event) override {
         hover(event.position());
         return side_ >= 0;
@@ -45,9 +53,9 @@ public:
         side_ = -1;
         double least = 14;
         for (int side = 0; side < 6; ++side) {
-            const std::optional<QPointF> at = onScreen(centreOf(side));
-            if (!at || QLineF(*at, position).length() >= least) continue;
-            least = QLineF(*at, position).length();
+            const double distance = QLineF(handles()[side], position).length();
+            if (distance >= least) continue;
+            least = distance;
             side_ = side;
         }
     }
@@ -77,8 +85,7 @@ public:
                 if ((bits & bit) == 0 && corner(bits) && corner(bits | bit))
                     painter.drawLine(*corner(bits), *corner(bits | bit));
         for (int side = 0; side < 6; ++side)
-            if (const std::optional<QPointF> at = onScreen(centreOf(side)))
-                paintHandle(painter, *at, side == side_ ? theme::kText : theme::kAxisColors[side / 2]);
+            paintHandle(painter, handles()[side], side == side_ ? theme::kText : theme::kAxisColors[side / 2]);
     }
 
 private:
@@ -180,10 +187,15 @@ public:
         pointsChanged();
     }
 
-    void paint(QPainter& painter) override {
-        QPolygonF outline;
+    QList<QPointF> handles() const override {
+        QList<QPointF> positions;
         for (const Vec3f& point : points_)
-            if (const std::optional<QPointF> at = viewport().project(point)) outline << *at;
+            if (const std::optional<QPointF> at = viewport().project(point)) positions << *at;
+        return positions;
+    }
+
+    void paint(QPainter& painter) override {
+        const QPolygonF outline = handles();
         painter.setPen(QPen(theme::kWarning, 1.5));
         painter.drawPolygon(outline);
         for (const QPointF& at : outline) paintHandle(painter, at, theme::kWarning);
@@ -255,8 +267,8 @@ private:
 
 void EditTool::apply(std::function<Edit(const Workspace&)> make, bool trims) {
     Session& session = context_.session;
-    const bool runs =
-        trims && context_.stage != "cameras" && session.workspace()->stage(context_.stage).manifest;
+    const StageStatus& status = session.workspace()->stage(context_.stage);
+    const bool runs = trims && status.manifest && &status != &posesStage(*session.workspace());
     session.edit([make = std::move(make)](Project& project,
                                           const Workspace& workspace) { project.apply(make(workspace)); },
                  [&session, runs, stage = context_.stage] {

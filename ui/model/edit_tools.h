@@ -19,6 +19,8 @@ public:
     };
 
     explicit EditTool(Context context) : context_(std::move(context)) {}
+    /// Where the tool's dots are, in the viewport.
+    [[nodiscard]] virtual QList<QPointF> handles() const { return {}; }
 
 protected:
     [[nodiscard]] Viewport& viewport() const { return context_.viewport; }

@@ -19,10 +19,11 @@ ModelTools::ModelTools(Session& session, Viewport& viewport, QToolBar& toolBar, 
         action->setCheckable(true);
         return actions_->addAction(action);
     };
+    const std::string& kind = session.workspace()->project().kind;
     add("orbit", "Look and pick", Qt::Key_V, nullptr)->setChecked(true);
     add("crop", "Crop", Qt::Key_C, makeCropTool);
     add("lasso", "Lasso and delete", Qt::Key_L, makeLassoTool)
-        ->setVisible(stage == "cloud" || stage == "mesh");
+        ->setVisible(stageIndex(kind, stage) >= stageIndex(kind, "cloud"));
     add("ground", "Set the ground", Qt::Key_G, makeGroundTool);
     add("ruler", "Measure, or set the scale", Qt::Key_M, makeScaleTool);
     showShortcutsInTips(*actions_);

@@ -36,7 +36,7 @@ ModelView::ModelView(Session& session, const std::string& stage)
     setContent(viewport_);
     setFocusProxy(viewport_);
     tools_ = new ModelTools(session, *viewport_, toolBar(), stage);
-    toolBar().addSeparator();
+    if (isDense(workspace(), stage)) toolBar().addSeparator();
     addShadingActions();
     toolBar().addSeparator();
     addViewActions();
@@ -76,7 +76,7 @@ void ModelView::addShadingActions() {
         action->setCheckable(true);
         action->setChecked(shading == shading_);
         action->setShortcut(QKeySequence(QString("Shift+F%1").arg(int(shading) + 1)));
-        action->setVisible(stage() != "cameras" && (shading != Shading::Wireframe || stage() != "cloud"));
+        action->setVisible(isDense(workspace(), stage()) && (shading != Shading::Wireframe || stage() != "cloud"));
         group->addAction(action);
     }
     showShortcutsInTips(*group);
@@ -94,7 +94,7 @@ void ModelView::addViewActions() {
                         [this] {
                             viewport_->photo() ? viewport_->leavePhoto()
                                                : photoBar_->lookThrough(session().selection().photo);
-                        });
+                        })->setVisible(workspace().project().kind != "scans");
     auto* layers = new QMenu(this);
     connect(layers, &QMenu::aboutToShow, this, [this, layers] { fillLayerMenu(*layers); });
     toolBar().addWidget(menuButton("layers", "Layers", layers));
@@ -138,7 +138,7 @@ void ModelView::refresh() {
     const auto cameras = session().results().cameras();
     viewport_->setPlaceholder(absence());
     viewport_->updateOverlay();
-    tools_->setAvailable(cameras && !step.snapshot && workspace().stage("cameras").manifest);
+    tools_->setAvailable(cameras && !step.snapshot && posesStage(workspace()).manifest);
     const Shown wanted{step.snapshot, cameras, resultGeometry(), session().selection().photo};
     if (shown_ == wanted) return;
     if (shown_ && (shown_->cameras != wanted.cameras || step.snapshot)) pointCard_->dismiss();

@@ -34,7 +34,7 @@ void PhotoBar::lookThrough(int photo) {
 
 void PhotoBar::enterWanted() {
     const auto cameras = session_.results().cameras();
-    if (wanted_ < 0 || !cameras) return;
+    if (wanted_ < 0 || !cameras || cameras->glyphs.empty()) return;
     const auto glyph = std::find_if(cameras->glyphs.begin(), cameras->glyphs.end(),
                                     [this](const CameraGlyph& camera) { return camera.photo == wanted_; });
     if (glyph == cameras->glyphs.end()) {
@@ -42,7 +42,7 @@ void PhotoBar::enterWanted() {
         return session_.tell(Severity::Warning,
                              "That photo is not placed, so there is nowhere to look from.");
     }
-    const Photo& photo = cameras->workspace->photos()[wanted_];
+    const Photo photo = pictureOf(*cameras->workspace, cameras->workspace->photos()[wanted_].name);
     const auto loaded = session_.photos().photo(photo);
     if (!loaded) return;
     wanted_ = -1;

@@ -64,6 +64,7 @@ void PointCard::inspect(Vec3f position, bool isDense) {
     cameras_ = session_.results().cameras();
     if (!cameras_) return;
     const auto workspace = session_.workspace();
+    if (workspace->project().kind != "photos") return present({position}, isDense);
     isDense = isDense && workspace->stage("depth").manifest;
     session_.submit({.title = "Look up a point", .urgent = true, .replaceKey = "point"}, this,
                     [=, this, cameras = cameras_](JobControl& control) -> Reply {
@@ -86,8 +87,9 @@ void PointCard::present(SeenPoint point, bool isDense) {
     list_->clear();
     point_ = std::move(point);
     const Vec3f at = cameras_->display.toDisplay(point_.position);
-    title_->setText("Seen by " + toQt(counted(point_.sightings.size(), "photo")));
-    detail_->setText(point_.sightings.empty()
+    const bool hasPhotos = cameras_->workspace->project().kind == "photos";
+    title_->setText(hasPhotos ? "Seen by " + toQt(counted(point_.sightings.size(), "photo")) : "Point");
+    detail_->setText(hasPhotos && point_.sightings.empty()
                          ? "No photo measured this spot; the surface is interpolated here."
                          : QString::asprintf("At %.3f, %.3f, %.3f", at.x, at.y, at.z));
     QPixmap blank(kPatchSize, kPatchSize);

@@ -46,12 +46,8 @@ public:
 
 private:
     void paintThumbnail(QPainter& painter, const QRect& area, const QModelIndex& index) const {
-        const Workspace& workspace = *session_.workspace();
-        const int photo = index.data(kPhotoRole).toInt();
-        const Input& input = workspace.project().input(index.data().toString().toStdString());
-        const QImage image = session_.photos().thumbnail(
-            photo >= 0 ? workspace.photos()[photo]
-                       : Photo{.name = input.name, .path = input.path, .hash = input.hash});
+        const Photo picture = pictureOf(*session_.workspace(), index.data().toString().toStdString());
+        const QImage image = picture.path.empty() ? QImage() : session_.photos().thumbnail(picture);
         QRectF frame({},
                      image.isNull() ? area.size() : image.size().scaled(area.size(), Qt::KeepAspectRatio));
         frame.moveCenter(QRectF(area).center());
@@ -63,10 +59,13 @@ private:
             brush.setTransform(QTransform::fromTranslate(frame.x(), frame.y()).scale(1 / ratio, 1 / ratio));
         }
         painter.setRenderHint(QPainter::Antialiasing);
-        painter.setOpacity(photo >= 0 ? 1 : 0.3);
+        painter.setOpacity(index.data(kPhotoRole).toInt() >= 0 ? 1 : 0.3);
         painter.setPen(Qt::NoPen);
         painter.setBrush(brush);
         painter.drawRoundedRect(frame, 3, 3);
+        if (image.isNull())
+            theme::icon(picture.path.empty() ? "wireframe" : "photo", theme::kFaint)
+                .paint(&painter, area.adjusted(10, 10, -10, -10));
     }
 
     Session& session_;
@@ -75,8 +74,7 @@ private:
 std::pair<QString, QColor> stateOf(const Workspace& workspace, const InputStatus& input) {
     if (workspace.project().stateOf(input.name) == InputState::Disabled) return {"Disabled", theme::kFaint};
     if (!input.used) return {"Not used", theme::kWarning};
-    const StageStatus* cameras = findStage(workspace, "cameras");
-    const QString state = cameras != nullptr && cameras->manifest ? "Placed" : "Ready";
+    const QString state = posesStage(workspace).manifest ? "Placed" : "Ready";
     return {workspace.project().maskOf(input.name).empty() ? state : state + " · masked", theme::kMuted};
 }
 
@@ -160,7 +158,9 @@ void InputsPanel::refill() {
         item->setData(Qt::ForegroundRole, color);
         unused += input.used ? 0 : 1;
     }
-    summary_->setText(toQt(counted(inputs_.size(), "photo")) +
+    const std::string noun = inputNoun(workspace ? workspace->project().kind : "");
+    add_->setText("Add " + toQt(noun) + "s…");
+    summary_->setText(toQt(counted(inputs_.size(), noun)) +
                       (unused > 0 ? QString(", %1 not used").arg(unused) : ""));
     if (list_->currentRow() < 0) list_->setCurrentRow(0);
     showCurrent();
@@ -175,7 +175,9 @@ void InputsPanel::showCurrent() {
     toggle_->setText(isDisabled ? "Enable" : "Disable");
     add_->setEnabled(session_.workspace() != nullptr);
     for (QAction* action : {toggle_, remove_}) action->setEnabled(input != nullptr);
-    for (QAction* action : {mask_, tie_}) action->setEnabled(input != nullptr && input->photo >= 0);
+    for (QAction* action : {mask_, tie_})
+        action->setEnabled(input != nullptr && input->photo >= 0 &&
+                           session_.workspace()->project().kind == "photos");
 }
 
 void InputsPanel::followSelection() {
@@ -197,7 +199,7 @@ void InputsPanel::editSelected(const std::string& kind) {
 
 void InputsPanel::choosePhotos() {
     const QString start = toQt(session_.workspace()->project().folder.parent_path().string());
-    const QStringList paths = QFileDialog::getOpenFileNames(this, "Add photos", start);
+    const QStringList paths = QFileDialog::getOpenFileNames(this, add_->text().chopped(1), start);
     if (!paths.isEmpty()) addToProject(session_, paths);
 }
 
@@ -206,9 +208,9 @@ void addToProject(Session& session, const QStringList& paths) {
     session.edit([added, files = toPaths(paths)](
                      Project& project, const Workspace&) { *added = addInputs(project, findInputs(files)); },
                  [added, &session] {
-                     session.tell(Severity::Note, *added == 0
-                                                      ? "The project has those photos already."
-                                                      : "Added " + toQt(counted(*added, "photo")) + ".");
+                     const std::string noun = inputNoun(session.workspace()->project().kind);
+                     session.tell(Severity::Note, toQt(*added == 0 ? "The project has those " + noun + "s already."
+                                                                   : "Added " + counted(*added, noun) + "."));
                  });
 }
 

@@ -39,9 +39,7 @@ QWidget* SettingsPanel::makeRow(const DeclaredSetting& declared) {
         makeIconButton("reset", "Reset " + toQt(key),
                        [=, this] { changeSetting(session_, key, defaultValue); })};
     rows_.push_back(row);
-    QSizePolicy keepsPlace = row.reset->sizePolicy();
-    keepsPlace.setRetainSizeWhenHidden(true);
-    row.reset->setSizePolicy(keepsPlace);
+    keepPlaceWhenHidden(*row.reset);
     row.editor->setFixedWidth(declared.setting.type == SettingType::Flag ? 20 : 96);
     QLabel* name = makeLabel(titleOf(key.substr(key.find('.') + 1)));
     name->setToolTip(plainTip(toQt(key + "\nDefault: " + (defaultValue.empty() ? "none" : defaultValue))));
@@ -58,6 +56,24 @@ void SettingsPanel::showValues() {
         row.editor->setValue(value);
         row.reset->setVisible(value != row.defaultValue);
     }
+}
+
+QWidget* makeQualityChooser(Session& session) {
+    const DeclaredSetting quality = settingsOf<QualityOptions>().front();
+    const std::string key = quality.setting.key;
+    auto* editor = new SettingEditor(quality.setting, [&session, key](const std::string& value) { changeSetting(session, key, value); });
+    editor->focusProxy()->setAccessibleName("Quality");
+    editor->setToolTip(plainTip(toQt(quality.setting.help)));
+    editor->setFixedWidth(84);
+    QWidget* row = layRow(nullptr, {makeLabel("Quality", "muted"), editor}, 6, {8, 0, 4, 0});
+    QObject::connect(&session, &Session::workspaceChanged, row, [&session, key, editor, row] {
+        const Project& project = session.workspace()->project();
+        const std::vector<DeclaredSetting> all = allSettings(project.kind, project.settings);
+        const auto found = std::find_if(all.begin(), all.end(), [&](const auto& each) { return each.setting.key == key; });
+        row->setVisible(found != all.end());
+        if (found != all.end()) editor->setValue(found->setting.get());
+    });
+    return layRow(nullptr, {row});
 }
 
 void changeSetting(Session& session, const std::string& key, const std::string& value) {

@@ -29,6 +29,9 @@ private:
     std::vector<Row> rows_;
 };
 
+/// The one setting that everybody meets, for the tool bar. It is empty in a project that has no quality.
+[[nodiscard]] QWidget* makeQualityChooser(Session& session);
+
 /// Saves one setting as an edit, unless it has that value already.
 void changeSetting(Session& session, const std::string& key, const std::string& value);
 

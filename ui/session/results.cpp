@@ -28,10 +28,10 @@ DrawnGeometry tiePointsOf(const SparseModel& model) {
 }
 
 SolvedCameras loadCameras(const std::shared_ptr<const Workspace>& workspace) {
-    SolvedCameras solved{.workspace = workspace, .model = workspace->result<SparseModel>("cameras")};
+    SolvedCameras solved{.workspace = workspace, .model = solvedPoses(*workspace)};
     const SparseModel& model = *solved.model;
     for (int photo = 0; photo < int(model.photos.size()); ++photo)
-        if (model.photos[photo].placed)
+        if (model.photos[photo].placed && workspace->project().kind != "scans")
             solved.glyphs.push_back(
                 {photo, model.photos[photo].cameraFromWorld.as<float>(), model.lensOf(photo).as<float>()});
     solved.points = tiePointsOf(model);
@@ -74,13 +74,27 @@ const StageStatus* findStage(const Workspace& workspace, const std::string& name
     return nullptr;
 }
 
+const StageStatus& posesStage(const Workspace& workspace) {
+    return workspace.stage(posesStageOf(workspace.project().kind));
+}
+
+Photo pictureOf(const Workspace& workspace, const std::string& inputName) {
+    const Input& input = workspace.project().input(inputName);
+    if (input.kind == "scans") return {};
+    if (input.companions.contains("color"))
+        return {.name = input.name, .path = input.companions.at("color"), .hash = input.hash + "color"};
+    for (const Photo& photo : workspace.photos())
+        if (photo.name == inputName) return photo;
+    return {.name = input.name, .path = input.path, .hash = input.hash};
+}
+
 Results::Results(std::function<void()> onLoaded, std::function<void(const ErrorInfo&)> onError)
     : onLoaded_(std::move(onLoaded)), worker_(1, std::move(onError)) {}
 
 void Results::setWorkspace(std::shared_ptr<const Workspace> workspace) {
     workspace_ = std::move(workspace);
-    const StageStatus* status = workspace_ ? findStage(*workspace_, "cameras") : nullptr;
-    if (workspace_ && (status == nullptr || !status->manifest)) return;
+    const StageStatus* status = workspace_ ? &posesStage(*workspace_) : nullptr;
+    if (workspace_ && !status->manifest) return;
     const std::string digest = workspace_ ? status->manifest->digest : "";
     if (std::exchange(camerasDigest_, digest) != digest || !workspace_) {
         worker_.abandon();

@@ -54,5 +54,9 @@ private:
 
 /// Null if the project has no such stage.
 [[nodiscard]] const StageStatus* findStage(const Workspace& workspace, const std::string& name);
+/// The stage that places the photos, frames or scans.
+[[nodiscard]] const StageStatus& posesStage(const Workspace& workspace);
+/// What shows an input: the photo, or a frame's colour image. A scan has none, and gets an empty path.
+[[nodiscard]] Photo pictureOf(const Workspace& workspace, const std::string& inputName);
 
 }  // namespace maquette

@@ -153,6 +153,7 @@ void MainWindow::addToolBarToBench() {
         "Run", [this] { runOrCancel(); }, "primary");
     run_->setFixedWidth(96);
     bar->addWidget(run_);
+    bar->addWidget(makeQualityChooser(session_));
     bar->addSeparator();
     bar->addActions({undo_, redo_});
     QPushButton* exportButton = makeButton("Export…", [this] { export_->trigger(); });

@@ -36,6 +36,8 @@ StartPage::StartPage(Session& session)
     recent_->setCursor(Qt::PointingHandCursor);
     recentTitle_->setContentsMargins(8, 0, 0, 0);
     sample_ = makeButton("Try the sample", [this] { openSample(session_); });
+    cancel_ = makeIconButton("close", "Cancel", [this] { session_.jobs().cancel(session_.jobs().jobs().back().id); });
+    for (QWidget* widget : std::initializer_list<QWidget*>{progress_, cancel_}) keepPlaceWhenHidden(*widget);
     QWidget* head =
         layColumn(nullptr,
                   {centred({makePicture("logo", theme::kAccent, 44), makeLabel("Maquette", "brand")}),
@@ -44,7 +46,7 @@ StartPage::StartPage(Session& session)
     QWidget* column = layColumn(
         nullptr,
         {head, makeDropArea(), centred({sample_, makeButton("Open a project…", [this] { chooseProject(); })}),
-         progress_, centred({activity_}), recentTitle_, recent_},
+         progress_, centred({activity_, cancel_}, 2), recentTitle_, recent_},
         12);
     column->setFixedWidth(kColumnWidth);
     layColumn(this, {nullptr, centred({column}), nullptr});
@@ -61,7 +63,7 @@ QWidget* StartPage::makeDropArea() {
         drop_,
         {centred({makePicture("drop", theme::kMuted, 40)}),
          centred({makeLabel("Drop a folder of photos here", "title")}),
-         centred({makeLabel("Overlapping photos, taken from all around the subject, work best.", "muted")}),
+         centred({makeLabel("A video, a depth-camera recording or range scans work too.", "muted")}),
          layRow(nullptr,
                 {nullptr,
                  makeButton(
@@ -109,6 +111,7 @@ void StartPage::showProgress() {
     const bool isWorking = !jobs.empty() && !jobs.back().ended();
     sample_->setEnabled(!isWorking);
     progress_->setVisible(isWorking);
+    cancel_->setVisible(isWorking);
     progress_->setValue(isWorking ? int(100 * jobs.back().progress) : 0);
     activity_->setText(isWorking ? activityText(jobs.back()) : "");
 }

@@ -29,7 +29,7 @@ private:
 
     Session& session_;
     QFrame* drop_;
-    QWidget* sample_;
+    QWidget *sample_, *cancel_;
     QProgressBar* progress_;
     QLabel *activity_, *recentTitle_;
     QListWidget* recent_;
