@@ -73,7 +73,8 @@ private slots:
     }
 
     void addsAPhoto() {
-        writeJpeg(bench_->scratch / "extra.jpg", readPhoto(bench_->scratch / "images/000.jpg"), {.quality = 70});
+        writeJpeg(bench_->scratch / "extra.jpg", readPhoto(bench_->scratch / "images/000.jpg"),
+                  {.quality = 70});
         bench_->onFileDialog(bench_->scratch / "extra.jpg");
         bench_->click("Add photos…");
         QCOMPARE(bench_->workspace().photos().back().name, "extra.jpg");
@@ -131,8 +132,10 @@ private slots:
     void lassosPointsAndFaces_data() {
         QTest::addColumn<QString>("stage");
         QTest::addColumn<QString>("kind");
-        QTest::newRow("points") << "cloud" << "erase_points";
-        QTest::newRow("faces") << "mesh" << "erase_faces";
+        QTest::newRow("points") << "cloud"
+                                << "erase_points";
+        QTest::newRow("faces") << "mesh"
+                               << "erase_faces";
     }
 
     void lassosPointsAndFaces() {
@@ -140,7 +143,8 @@ private slots:
         QFETCH(QString, kind);
         bench_->showView(stage);
         const QPointF centre = viewport().rect().center();
-        const QPolygonF outline({centre + QPointF(-90, 70), centre + QPointF(0, -80), centre + QPointF(90, 70)});
+        const QPolygonF outline(
+            {centre + QPointF(-90, 70), centre + QPointF(0, -80), centre + QPointF(90, 70)});
         const OrbitCamera camera = viewport().camera();
         const auto countEnclosed = [&] {
             viewport().setCamera(camera);

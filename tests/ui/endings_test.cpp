@@ -23,8 +23,10 @@ class EndingsTest : public QObject {
 
     /// The window's own program, with variables of the environment changed.
     static void startProgram(QProcess& process, const QStringList& changes, const QStringList& arguments) {
-        process.start("env", changes + QStringList{QApplication::applicationDirPath() + "/maquette-gui", "--json",
-                                                   "--backend", "cpu"} + arguments);
+        process.start("env", changes +
+                                 QStringList{QApplication::applicationDirPath() + "/maquette-gui", "--json",
+                                             "--backend", "cpu"} +
+                                 arguments);
     }
     /// A run that crawls through the depth stage, so that it is still going when the test acts.
     static void startSlowRun(Workbench& bench) {
@@ -97,8 +99,10 @@ private slots:
         QTest::addColumn<QString>("change");
         QTest::addColumn<QString>("code");
         QTest::addColumn<int>("status");
-        QTest::newRow("OpenGL") << "QT_XCB_GL_INTEGRATION=none" << "no_opengl" << 1;
-        QTest::newRow("display") << "DISPLAY=" << "no_display" << 2;
+        QTest::newRow("OpenGL") << "QT_XCB_GL_INTEGRATION=none"
+                                << "no_opengl" << 1;
+        QTest::newRow("display") << "DISPLAY="
+                                 << "no_display" << 2;
     }
 
     void theProgramNamesWhatTheDisplayLacks() {
@@ -108,7 +112,8 @@ private slots:
         startProgram(program, {change}, {"--screenshot", toQt((scratch / "a.png").string())});
         QVERIFY(program.waitForFinished());
         QTEST(program.exitCode(), "status");
-        const QJsonObject error = QJsonDocument::fromJson(program.readAllStandardOutput())["error"].toObject();
+        const QJsonObject error =
+            QJsonDocument::fromJson(program.readAllStandardOutput())["error"].toObject();
         QTEST(error["code"].toString(), "code");
         QVERIFY(program.readAllStandardError().contains("maquette reconstruct"));
         QVERIFY(!fs::exists(scratch / "a.png"));
@@ -118,7 +123,9 @@ private slots:
         Workbench bench;
         const fs::path folder = bench.copyProject(false);
         const auto stateOf = [&](const char* stage) {
-            return Workspace(loadProject(folder), std::make_shared<ResultStore>(folder, test::cpu())).stage(stage).state;
+            return Workspace(loadProject(folder), std::make_shared<ResultStore>(folder, test::cpu()))
+                .stage(stage)
+                .state;
         };
         QProcess program;
         startProgram(program, {}, {toQt(folder.string()), "--run"});

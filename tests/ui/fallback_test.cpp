@@ -53,7 +53,9 @@ class MisledUploader final : public Uploader {
 public:
     explicit MisledUploader(std::unique_ptr<Uploader> real) : real_(std::move(real)) {}
 
-    std::unique_ptr<UploadTarget> share(unsigned glBuffer) override { return real_->share(glBuffer + 100'000); }
+    std::unique_ptr<UploadTarget> share(unsigned glBuffer) override {
+        return real_->share(glBuffer + 100'000);
+    }
     void read(void* host, const std::byte* source, std::size_t elementBytes, std::size_t count,
               std::size_t step) override {
         real_->read(host, source, elementBytes, count, step);
@@ -78,10 +80,15 @@ class FallbackTest : public QObject {
         auto layer = dynamic_cast<const PointsLayer&>(*bench.viewport().layer(ModelView::kPoints));
         for (ArrayRef* array : {&layer.positions.array, &layer.paint.colors.array}) {
             auto copy = std::make_shared<DrawArray>(**array);
-            const auto bytes = std::make_shared<Buffer<std::byte>>(bench.session.backend(), copy->bytes().size);
+            const auto bytes =
+                std::make_shared<Buffer<std::byte>>(bench.session.backend(), copy->bytes().size);
             bench.session.backend().copy(bytes->span().data, copy->data, bytes->size());
-            *copy = {copy->elementBytes, copy->width, 1, bytes->span().data,
-                     !bench.transfer.usesInterop() && bench.transfer.failure().empty(), bytes};
+            *copy = {copy->elementBytes,
+                     copy->width,
+                     1,
+                     bytes->span().data,
+                     !bench.transfer.usesInterop() && bench.transfer.failure().empty(),
+                     bytes};
             *array = copy;
         }
         bench.session.backend().synchronize();
@@ -91,7 +98,8 @@ class FallbackTest : public QObject {
 
     static void expectFallback(Workbench& bench) {
         QTRY_COMPARE(shown<QLabel>("Interop").text(), "Interop failed: plain uploads");
-        QCOMPARE(shown<QListWidget>("Messages").findItems("pass through the host", Qt::MatchContains).size(), 1);
+        QCOMPARE(shown<QListWidget>("Messages").findItems("pass through the host", Qt::MatchContains).size(),
+                 1);
         QCOMPARE(bench.errors, QStringList());
     }
 

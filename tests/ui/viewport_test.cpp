@@ -88,7 +88,8 @@ private slots:
     void layersSwitch() {
         bench_->showView("cloud");
         bench_->keepPicture("cloud");
-        for (const QString& name : {Viewport::kDepthShading, Viewport::kGrid, Viewport::kAxes, ModelView::kPoints}) {
+        for (const QString& name :
+             {Viewport::kDepthShading, Viewport::kGrid, Viewport::kAxes, ModelView::kPoints}) {
             const QImage before = viewport().grab().toImage();
             bench_->onDialog([&](QWidget&) { bench_->choose(name); });
             bench_->click("Layers");
@@ -130,8 +131,10 @@ private slots:
             QVERIFY(seen.sightings.size() >= 2);
             const SparseModel& model = *bench_->session.results().cameras()->model;
             for (const Sighting& sighting : seen.sightings) {
-                const Vec3d inCamera = model.photos[sighting.photo].cameraFromWorld * seen.position.as<double>();
-                QVERIFY(norm(model.lensOf(sighting.photo).project(inCamera).as<float>() - sighting.pixel) < 3);
+                const Vec3d inCamera =
+                    model.photos[sighting.photo].cameraFromWorld * seen.position.as<double>();
+                QVERIFY(norm(model.lensOf(sighting.photo).project(inCamera).as<float>() - sighting.pixel) <
+                        3);
             }
             auto& list = shown<QListWidget>("Photos that saw the point");
             QCOMPARE(list.count(), int(seen.sightings.size()));

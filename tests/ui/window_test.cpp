@@ -40,7 +40,8 @@ private slots:
     void aDroppedFolderIsOneClickFromAModel() {
         Workbench bench;
         fs::remove_all(bench.copyProject(false));
-        for (const char* name : {"003.jpg", "004.jpg", "005.jpg"}) fs::remove(bench.scratch / "images" / name);
+        for (const char* name : {"003.jpg", "004.jpg", "005.jpg"})
+            fs::remove(bench.scratch / "images" / name);
         fs::rename(bench.scratch / "images", bench.scratch / "my town");
         bench.keepPicture("start");
         bench.drop({bench.scratch / "my town"});

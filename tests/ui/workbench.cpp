@@ -258,13 +258,14 @@ void Workbench::drop(const std::vector<fs::path>& paths) {
 
 void Workbench::onDialog(std::function<void(QWidget&)> answer) {
     auto* watch = new QTimer(&window);
-    QObject::connect(watch, &QTimer::timeout, [this, watch, answer = std::move(answer), old = &frontWindow()] {
-        if (&frontWindow() == old || &frontWindow() == &window) return;
-        watch->stop();
-        const bool waited = std::exchange(waits, false);
-        answer(frontWindow());
-        waits = waited;
-    });
+    QObject::connect(watch, &QTimer::timeout,
+                     [this, watch, answer = std::move(answer), old = &frontWindow()] {
+                         if (&frontWindow() == old || &frontWindow() == &window) return;
+                         watch->stop();
+                         const bool waited = std::exchange(waits, false);
+                         answer(frontWindow());
+                         waits = waited;
+                     });
     watch->start(10);
 }
 

@@ -17,8 +17,8 @@ namespace maquette::test {
 /// The first widget on show of this type and, if one is given, name, in any window. Null if there is none.
 template <class T = QWidget>
 [[nodiscard]] T* findShown(const QString& name = {}, const QWidget* within = nullptr) {
-    for (const QWidget* root : within != nullptr ? QWidgetList{const_cast<QWidget*>(within)}
-                                                 : QApplication::topLevelWidgets())
+    for (const QWidget* root :
+         within != nullptr ? QWidgetList{const_cast<QWidget*>(within)} : QApplication::topLevelWidgets())
         for (QWidget* widget : QWidgetList{const_cast<QWidget*>(root)} + root->findChildren<QWidget*>())
             if (auto* typed = dynamic_cast<T*>(widget);
                 typed != nullptr && widget->isVisible() && (name.isEmpty() || isNamed(*widget, name)))
@@ -43,7 +43,8 @@ template <class T = QWidget>
 [[nodiscard]] double drawnShare(const QImage& picture);
 
 /// The real window with a session of its own. Mouse and keys enter where the display's events do, so they
-/// reach only what a user could reach. Every action waits until the window has settled, unless `waits` is off.
+/// reach only what a user could reach. Every action waits until the window has settled, unless `waits` is
+/// off.
 class Workbench {
 public:
     static constexpr int kPhotoCount = 6;

@@ -85,7 +85,8 @@ public:
                 if ((bits & bit) == 0 && corner(bits) && corner(bits | bit))
                     painter.drawLine(*corner(bits), *corner(bits | bit));
         for (int side = 0; side < 6; ++side)
-            paintHandle(painter, handles()[side], side == side_ ? theme::kText : theme::kAxisColors[side / 2]);
+            paintHandle(painter, handles()[side],
+                        side == side_ ? theme::kText : theme::kAxisColors[side / 2]);
     }
 
 private:

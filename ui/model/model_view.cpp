@@ -76,7 +76,8 @@ void ModelView::addShadingActions() {
         action->setCheckable(true);
         action->setChecked(shading == shading_);
         action->setShortcut(QKeySequence(QString("Shift+F%1").arg(int(shading) + 1)));
-        action->setVisible(isDense(workspace(), stage()) && (shading != Shading::Wireframe || stage() != "cloud"));
+        action->setVisible(isDense(workspace(), stage()) &&
+                           (shading != Shading::Wireframe || stage() != "cloud"));
         group->addAction(action);
     }
     showShortcutsInTips(*group);
@@ -90,11 +91,13 @@ void ModelView::addViewActions() {
     for (int side = 0; side < 6; ++side)
         sides->addAction(names[side], this, [this, side] { viewport_->lookFrom(AxisView(side)); });
     toolBar().addWidget(menuButton("axes", "Look along an axis", sides));
-    toolBar().addAction(theme::icon("camera"), "Look through the selected photo (P)", Qt::Key_P, this,
-                        [this] {
-                            viewport_->photo() ? viewport_->leavePhoto()
-                                               : photoBar_->lookThrough(session().selection().photo);
-                        })->setVisible(workspace().project().kind != "scans");
+    toolBar()
+        .addAction(theme::icon("camera"), "Look through the selected photo (P)", Qt::Key_P, this,
+                   [this] {
+                       viewport_->photo() ? viewport_->leavePhoto()
+                                          : photoBar_->lookThrough(session().selection().photo);
+                   })
+        ->setVisible(workspace().project().kind != "scans");
     auto* layers = new QMenu(this);
     connect(layers, &QMenu::aboutToShow, this, [this, layers] { fillLayerMenu(*layers); });
     toolBar().addWidget(menuButton("layers", "Layers", layers));

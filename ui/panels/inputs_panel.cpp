@@ -209,8 +209,9 @@ void addToProject(Session& session, const QStringList& paths) {
                      Project& project, const Workspace&) { *added = addInputs(project, findInputs(files)); },
                  [added, &session] {
                      const std::string noun = inputNoun(session.workspace()->project().kind);
-                     session.tell(Severity::Note, toQt(*added == 0 ? "The project has those " + noun + "s already."
-                                                                   : "Added " + counted(*added, noun) + "."));
+                     session.tell(Severity::Note,
+                                  toQt(*added == 0 ? "The project has those " + noun + "s already."
+                                                   : "Added " + counted(*added, noun) + "."));
                  });
 }
 

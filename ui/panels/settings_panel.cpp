@@ -61,7 +61,8 @@ void SettingsPanel::showValues() {
 QWidget* makeQualityChooser(Session& session) {
     const DeclaredSetting quality = settingsOf<QualityOptions>().front();
     const std::string key = quality.setting.key;
-    auto* editor = new SettingEditor(quality.setting, [&session, key](const std::string& value) { changeSetting(session, key, value); });
+    auto* editor = new SettingEditor(
+        quality.setting, [&session, key](const std::string& value) { changeSetting(session, key, value); });
     editor->focusProxy()->setAccessibleName("Quality");
     editor->setToolTip(plainTip(toQt(quality.setting.help)));
     editor->setFixedWidth(84);
@@ -69,7 +70,8 @@ QWidget* makeQualityChooser(Session& session) {
     QObject::connect(&session, &Session::workspaceChanged, row, [&session, key, editor, row] {
         const Project& project = session.workspace()->project();
         const std::vector<DeclaredSetting> all = allSettings(project.kind, project.settings);
-        const auto found = std::find_if(all.begin(), all.end(), [&](const auto& each) { return each.setting.key == key; });
+        const auto found =
+            std::find_if(all.begin(), all.end(), [&](const auto& each) { return each.setting.key == key; });
         row->setVisible(found != all.end());
         if (found != all.end()) editor->setValue(found->setting.get());
     });

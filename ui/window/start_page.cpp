@@ -36,7 +36,8 @@ StartPage::StartPage(Session& session)
     recent_->setCursor(Qt::PointingHandCursor);
     recentTitle_->setContentsMargins(8, 0, 0, 0);
     sample_ = makeButton("Try the sample", [this] { openSample(session_); });
-    cancel_ = makeIconButton("close", "Cancel", [this] { session_.jobs().cancel(session_.jobs().jobs().back().id); });
+    cancel_ = makeIconButton("close", "Cancel",
+                             [this] { session_.jobs().cancel(session_.jobs().jobs().back().id); });
     for (QWidget* widget : std::initializer_list<QWidget*>{progress_, cancel_}) keepPlaceWhenHidden(*widget);
     QWidget* head =
         layColumn(nullptr,
