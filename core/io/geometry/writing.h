@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstring>
+#include <functional>
+
+#include "core/io/file.h"
+#include "core/io/geometry_file.h"
+
+// What the writers of clouds and meshes share.
+namespace maquette::geometry_io {
+
+struct Output {
+    const Geometry& geometry;
+    const GeometryExtras& extras;
+    AtomicFile& file;
+
+    /// In the file's coordinates.
+    [[nodiscard]] Vec3d position(std::size_t i) const;
+    /// The lowest and the highest corner.
+    [[nodiscard]] std::pair<Vec3d, Vec3d> bounds() const;
+    /// The error that a position may get: a millionth of the whole, and at most 0.00005.
+    [[nodiscard]] double tolerance() const;
+    [[nodiscard]] bool needsDoubles() const;
+    /// How many decimals keep the tolerance.
+    [[nodiscard]] int decimals() const;
+
+    /// `append(i, bytes)` adds one record. They are made on all threads, a batch at a time.
+    void writeRecords(std::size_t count, const std::function<void(std::size_t, std::string&)>& append) const;
+};
+
+template <class T>
+void put(std::string& bytes, const T& value, std::size_t size = sizeof(T)) {
+    bytes.append(reinterpret_cast<const char*>(&value), size);
+}
+
+void writePly(const Output& output);
+void writeObj(const Output& output);
+void writeStl(const Output& output);
+void writeLas(const Output& output);
+void writeXyz(const Output& output);
+
+}  // namespace maquette::geometry_io

@@ -1,0 +1,113 @@
+#include "core/io/geometry_file.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/base/text.h"
+#include "core/io/geometry/reading.h"
+#include "core/io/geometry/writing.h"
+
+namespace maquette {
+namespace {
+
+namespace fs = std::filesystem;
+namespace io = geometry_io;
+
+struct Format {
+    std::string_view extension;
+    io::Content (*read)(const io::Source&) = nullptr;
+    void (*write)(const io::Output&) = nullptr;
+    std::string_view signature;
+};
+
+// LAZ is listed so that its reader can say what to do.
+constexpr Format kFormats[] = {
+    {".ply", io::readPly, io::writePly, "ply\n"},
+    {".obj", io::readObj, io::writeObj},
+    {".stl", io::readStl, io::writeStl},
+    {".las", io::readLas, io::writeLas, "LASF"},
+    {".laz", io::readLas},
+    {".pcd", io::readPcd, nullptr, "# .PCD"},
+    {".xyz", io::readTable, io::writeXyz},
+    {".pts", io::readTable},
+    {".csv", io::readTable},
+    {".asc", io::readTable},
+    {".txt", io::readTable},
+};
+
+const Format* formatOf(const fs::path& path) {
+    const Format* found = std::ranges::find(kFormats, lowerCase(path.extension().string()), &Format::extension);
+    return found == std::end(kFormats) ? nullptr : found;
+}
+
+/// Drops a byte-order mark. UTF-16 is narrowed, which is enough for numbers and keywords.
+void toPlainText(std::string& bytes) {
+    if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
+    const bool little = bytes.starts_with("\xFF\xFE");
+    if (!little && !bytes.starts_with("\xFE\xFF")) return;
+    std::size_t length = 0;
+    for (std::size_t at = 2; at + 1 < bytes.size(); at += 2)
+        bytes[length++] = bytes[at + (little ? 1 : 0)] == 0 ? bytes[at + (little ? 0 : 1)] : '?';
+    bytes.resize(length);
+}
+
+}  // namespace
+
+bool hasGeometryExtension(const fs::path& path) {
+    return formatOf(path) != nullptr && formatOf(path)->extension != ".txt";
+}
+
+Geometry readGeometry(const fs::path& path, GeometryExtras* extras) {
+    std::string bytes = readFile(path);
+    toPlainText(bytes);
+    const Format* format = formatOf(path);
+    for (const Format& other : kFormats)
+        if (!other.signature.empty() && bytes.starts_with(other.signature)) format = &other;
+    if (format == nullptr)
+        throw Error({.code = "unknown_format",
+                     .subject = path.string(),
+                     .cause = "it is not in a known format for clouds or meshes",
+                     .remedy = "Give a PLY, OBJ, STL, PCD, LAS, XYZ, PTS, CSV or TXT file."});
+    const io::Source source{path, bytes};
+    if (bytes.empty()) source.refuseCutOff("at once: it is empty");
+    io::Content content = format->read(source);
+    Geometry geometry = io::assemble(source, content);
+    if (extras != nullptr) *extras = std::move(content.extras);
+    return geometry;
+}
+
+void checkGeometryOutput(const fs::path& path) {
+    if (formatOf(path) != nullptr && formatOf(path)->write != nullptr) return;
+    throw Error({.code = "unknown_format",
+                 .subject = path.string(),
+                 .cause = "this format cannot be written",
+                 .remedy = "End the name with .ply, .obj, .stl, .las or .xyz."});
+}
+
+std::vector<Warning> writeGeometry(const fs::path& path, const Geometry& geometry, const GeometryExtras& extras) {
+    checkGeometryOutput(path);
+    require(extras.remainders.empty() || extras.remainders.size() == geometry.positions.size(),
+            "there is a remainder for each position");
+    const Format& format = *formatOf(path);
+    if (format.extension == ".stl" && geometry.faces.empty())
+        throw Error({.code = "no_faces",
+                     .subject = path.string(),
+                     .cause = "STL holds only faces, and this is a cloud of points",
+                     .remedy = "Write a PLY, LAS or XYZ file instead."});
+    AtomicFile file(path);
+    format.write({geometry, extras, file});
+    file.commit();
+
+    std::vector<Warning> warnings;
+    const auto warn = [&](const char* code, const char* what) {
+        warnings.push_back({code, fmt::format("{}: this format holds no {}.", path.filename().string(), what)});
+    };
+    if (!geometry.faces.empty() && (format.extension == ".las" || format.extension == ".xyz"))
+        warn("faces_dropped", "faces, so only the vertices were written");
+    if (!geometry.colors.empty() && format.extension == ".stl") warn("colors_dropped", "colours");
+    if (!extras.crsWkt.empty() && format.extension != ".las") warn("crs_dropped", "coordinate system");
+    return warnings;
+}
+
+}  // namespace maquette
