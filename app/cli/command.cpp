@@ -14,9 +14,9 @@ namespace maquette::cli {
 
 std::vector<Command> allCommands() {
     return {
-        reconstructCommand(), demoCommand(),     newCommand(),   addCommand(),
-        setCommand(),         editCommand(),     runCommand(),   statusCommand(),
-        exportCommand(),      featuresCommand(), matchCommand(), adjustCommand(),
+        reconstructCommand(), demoCommand(),   newCommand(),     addCommand(),    setCommand(),
+        editCommand(),        runCommand(),    statusCommand(),  exportCommand(), featuresCommand(),
+        matchCommand(),       adjustCommand(), convertCommand(),
     };
 }
 

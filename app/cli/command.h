@@ -77,5 +77,6 @@ void applySettings(const std::string& command, const std::vector<Setting>& setti
 [[nodiscard]] Command featuresCommand();
 [[nodiscard]] Command matchCommand();
 [[nodiscard]] Command adjustCommand();
+[[nodiscard]] Command convertCommand();
 
 }  // namespace maquette::cli

@@ -30,18 +30,20 @@ void convert(const Arguments& arguments, Console& console) {
     }
     const std::size_t vertices = geometry.positions.size(), faces = geometry.faces.size();
     console.result({{"vertices", vertices}, {"faces", faces}, {"warnings", warnings}},
-                   faces == 0 ? fmt::format("Converted {}.", counted(vertices, "point"))
-                              : fmt::format("Converted {} vertices and {}.", vertices, counted(faces, "face")));
+                   faces == 0
+                       ? fmt::format("Converted {}.", counted(vertices, "point"))
+                       : fmt::format("Converted {} vertices and {}.", vertices, counted(faces, "face")));
 }
 
 }  // namespace
 
 Command convertCommand() {
-    return {"convert",
-            "Converts a cloud or a mesh to another format",
-            {{.name = "IN", .help = "A PLY, OBJ, STL, PCD, LAS, XYZ, PTS, CSV or TXT file", .required = true},
-             {.name = "OUT", .help = "A name that ends with .ply, .obj, .stl, .las or .xyz", .required = true}},
-            convert};
+    return {
+        "convert",
+        "Converts a cloud or a mesh to another format",
+        {{.name = "IN", .help = "A PLY, OBJ, STL, PCD, LAS, XYZ, PTS, CSV or TXT file", .required = true},
+         {.name = "OUT", .help = "A name that ends with .ply, .obj, .stl, .las or .xyz", .required = true}},
+        convert};
 }
 
 }  // namespace maquette::cli

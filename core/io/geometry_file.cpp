@@ -37,7 +37,8 @@ constexpr Format kFormats[] = {
 };
 
 const Format* formatOf(const fs::path& path) {
-    const Format* found = std::ranges::find(kFormats, lowerCase(path.extension().string()), &Format::extension);
+    const Format* found =
+        std::ranges::find(kFormats, lowerCase(path.extension().string()), &Format::extension);
     return found == std::end(kFormats) ? nullptr : found;
 }
 
@@ -85,7 +86,8 @@ void checkGeometryOutput(const fs::path& path) {
                  .remedy = "End the name with .ply, .obj, .stl, .las or .xyz."});
 }
 
-std::vector<Warning> writeGeometry(const fs::path& path, const Geometry& geometry, const GeometryExtras& extras) {
+std::vector<Warning> writeGeometry(const fs::path& path, const Geometry& geometry,
+                                   const GeometryExtras& extras) {
     checkGeometryOutput(path);
     require(extras.remainders.empty() || extras.remainders.size() == geometry.positions.size(),
             "there is a remainder for each position");
@@ -101,7 +103,8 @@ std::vector<Warning> writeGeometry(const fs::path& path, const Geometry& geometr
 
     std::vector<Warning> warnings;
     const auto warn = [&](const char* code, const char* what) {
-        warnings.push_back({code, fmt::format("{}: this format holds no {}.", path.filename().string(), what)});
+        warnings.push_back(
+            {code, fmt::format("{}: this format holds no {}.", path.filename().string(), what)});
     };
     if (!geometry.faces.empty() && (format.extension == ".las" || format.extension == ".xyz"))
         warn("faces_dropped", "faces, so only the vertices were written");

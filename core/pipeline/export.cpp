@@ -1,8 +1,7 @@
 #include "core/pipeline/export.h"
 
-#include "core/base/text.h"
 #include "core/io/colmap.h"
-#include "core/io/ply_writer.h"
+#include "core/io/geometry_file.h"
 #include "core/pipeline/frames.h"
 
 namespace maquette {
@@ -24,11 +23,7 @@ void checkTarget(const Project& project, const fs::path& path) {
                      .subject = path.string(),
                      .cause = "it is a folder",
                      .remedy = "Name a file."});
-    if (lowerCase(path.extension().string()) != ".ply")
-        throw Error({.code = "unknown_format",
-                     .subject = path.string(),
-                     .cause = "this format cannot be written",
-                     .remedy = "End the name with .ply."});
+    checkGeometryOutput(path);
 }
 
 void requireDone(const Workspace& workspace, const std::string& stageName, const fs::path& target) {
@@ -43,9 +38,9 @@ void requireDone(const Workspace& workspace, const std::string& stageName, const
                  .fault = Fault::Job});
 }
 
-void writeGeometry(const fs::path& path, Geometry geometry, const Similarity& exportFromWorld) {
+void writeMoved(const fs::path& path, Geometry geometry, const Similarity& exportFromWorld) {
     transform(geometry, exportFromWorld);
-    writePly(path, geometry);
+    writeGeometry(path, geometry);
 }
 
 }  // namespace
@@ -80,9 +75,9 @@ void exportResults(const Workspace& workspace, const ExportRequest& request) {
         writeColmap(request.cameras, model, names);
     }
     if (!request.cloud.empty())
-        writeGeometry(request.cloud, download(*workspace.result<DeviceCloud>("cloud")), frame);
+        writeMoved(request.cloud, download(*workspace.result<DeviceCloud>("cloud")), frame);
     if (!request.mesh.empty())
-        writeGeometry(request.mesh, download(*workspace.result<DeviceMesh>("mesh")), frame);
+        writeMoved(request.mesh, download(*workspace.result<DeviceMesh>("mesh")), frame);
 }
 
 }  // namespace maquette

@@ -30,9 +30,12 @@ Vec3i colorOf(const Geometry& geometry, int i) {
 double areaOf(const Geometry& mesh) {
     double area = 0;
     for (const Vec3i f : mesh.faces)
-        area += norm(cross(pointOf(mesh, f.y) - pointOf(mesh, f.x), pointOf(mesh, f.z) - pointOf(mesh, f.x))) / 2;
+        area +=
+            norm(cross(pointOf(mesh, f.y) - pointOf(mesh, f.x), pointOf(mesh, f.z) - pointOf(mesh, f.x))) / 2;
     return area;
 }
+
+}  // namespace
 
 class GeometryTest : public QObject {
     Q_OBJECT
@@ -73,8 +76,9 @@ private slots:
     }
 
     void keepsMillimetresAlongACorridor() {
-        writeFile(scratch_ / "road.xyz", "400000.001 5000000.002 1.003\n450000.004 5100000.005 2.006\n"
-                                         "500000.007 5200000.008 3.009\n");
+        writeFile(scratch_ / "road.xyz",
+                  "400000.001 5000000.002 1.003\n450000.004 5100000.005 2.006\n"
+                  "500000.007 5200000.008 3.009\n");
         std::string from = "road.xyz";
         for (const std::string to : {"road.ply", "road.las", "road.obj", "back.xyz"}) {
             GeometryExtras extras;
@@ -113,30 +117,34 @@ private slots:
     }
 
     void tellsColumnsByTheirValues() {
-        for (const char* rest : {"10 20 30", "-900 10 20 30", "10 20 30 255", "10 20 30 0.4", "0 0.6 0.8 10 20 30",
-                                 "10 20 30 0 0.6 0.8"}) {
+        for (const char* rest : {"10 20 30", "-900 10 20 30", "10 20 30 255", "10 20 30 0.4",
+                                 "0 0.6 0.8 10 20 30", "10 20 30 0 0.6 0.8"}) {
             const Geometry cloud = read("a.xyz", "1 2 3 "s + rest + "\n");
             QVERIFY2((colorOf(cloud, 0) == Vec3i{10, 20, 30}), rest);
             QCOMPARE(cloud.normals.size(), std::size_t(QString(rest).contains("0.6")));
         }
-        QVERIFY(read("a.txt", "1 .5 1.5 2.5\n2 .5 1.5 2.5\n3 .5 1.5 2.5\n").positions[2] == (Vec3f{0.5F, 1.5F, 2.5F}));
+        QVERIFY(read("a.txt", "1 .5 1.5 2.5\n2 .5 1.5 2.5\n3 .5 1.5 2.5\n").positions[2] ==
+                (Vec3f{0.5F, 1.5F, 2.5F}));
         QCOMPARE(read("two.pts", "1\n1 2 3 9\n2\n4 5 6 9\n7 8 9 9\n").positions.size(), 3U);
     }
 
     void readsConcavePolygonsAndStrips() {
-        QCOMPARE(areaOf(read("l.obj", "v 2 0 0\nv 2 1 0\nv 1 1 0\nv 1 2 0\nv 0 2 0\nv 0 0 0\nf 2 3 4 \\\n5 -1 1")), 3.0);
-        const Geometry strip = read("s.ply",
-                                    "ply\nformat ascii 1.0\nelement vertex 4\nproperty int x\nproperty int y\n"
-                                    "property int z\nelement tristrips 1\nproperty list int int vertex_indices\n"
-                                    "end_header\n0 0 0\n1 0 0\n0 1 0\n1 1 0\n5 0 1 2 3 -1\n");
+        QCOMPARE(
+            areaOf(read("l.obj", "v 2 0 0\nv 2 1 0\nv 1 1 0\nv 1 2 0\nv 0 2 0\nv 0 0 0\nf 2 3 4 \\\n5 -1 1")),
+            3.0);
+        const Geometry strip =
+            read("s.ply",
+                 "ply\nformat ascii 1.0\nelement vertex 4\nproperty int x\nproperty int y\n"
+                 "property int z\nelement tristrips 1\nproperty list int int vertex_indices\n"
+                 "end_header\n0 0 0\n1 0 0\n0 1 0\n1 1 0\n5 0 1 2 3 -1\n");
         QVERIFY((strip.faces == std::vector<Vec3i>{{0, 1, 2}, {2, 1, 3}}));
     }
 
     void readsPcdInThreeEncodings() {
         const std::string header = "FIELDS x y z rgb\nSIZE 1 1 1 4\nTYPE U U I U\nPOINTS 2\nDATA ";
-        for (const std::string& data : {"ascii\n1 1 -2 66051\n1 1 7 66051\n"s,
-                                        "binary\n\1\1\xFE\3\2\1\0\1\1\7\3\2\1\0"s,
-                                        "binary_compressed\n\15\0\0\0\16\0\0\0\0\1\x20\0\5\xFE\7\3\2\1\0\x40\3"s}) {
+        for (const std::string& data :
+             {"ascii\n1 1 -2 66051\n1 1 7 66051\n"s, "binary\n\1\1\xFE\3\2\1\0\1\1\7\3\2\1\0"s,
+              "binary_compressed\n\15\0\0\0\16\0\0\0\0\1\x20\0\5\xFE\7\3\2\1\0\x40\3"s}) {
             const Geometry cloud = read("a.pcd", header + data);
             QVERIFY((cloud.positions == std::vector<Vec3f>{{1, 1, -2}, {1, 1, 7}}));
             QVERIFY((colorOf(cloud, 1) == Vec3i{1, 2, 3}));
@@ -151,19 +159,23 @@ private slots:
             for (std::size_t size = 5; size < whole.size(); size += 13)
                 QVERIFY(errorOf(name, whole.substr(0, size)).startsWith("truncated"));
         }
-        QCOMPARE(errorOf("a.xyz", "1 2 3 4\n5 6 7 8\n9 1 2"), "truncated: the file ends in the middle of line 3");
+        QCOMPARE(errorOf("a.xyz", "1 2 3 4\n5 6 7 8\n9 1 2"),
+                 "truncated: the file ends in the middle of line 3");
         QCOMPARE(errorOf("a.obj", "v 1 2 3\nv 4 5"), "truncated: the file ends in the middle of line 2");
         QCOMPARE(errorOf("a.pts", "3\n1 2 3\n"), "truncated: the file ends after 1 of 3 points");
-        QCOMPARE(errorOf("a.ply", "ply\nformat ascii 1.0\nelement vertex 99999999999\nproperty float x\n"
-                                  "property float y\nend_header\n1 2\n"),
+        QCOMPARE(errorOf("a.ply",
+                         "ply\nformat ascii 1.0\nelement vertex 99999999999\nproperty float x\n"
+                         "property float y\nend_header\n1 2\n"),
                  "truncated: the file ends after 1 of 99999999999 vertices");
     }
 
     void refusesWhatIsWrong() {
-        QCOMPARE(errorOf("a.xyz", "1 2 3\n4 x 6\n7 8 9\n"), "bad_geometry: line 2 does not hold three coordinates");
+        QCOMPARE(errorOf("a.xyz", "1 2 3\n4 x 6\n7 8 9\n"),
+                 "bad_geometry: line 2 does not hold three coordinates");
         QVERIFY(errorOf("a.obj", "v 1 2 3\nf 1 2 3\n").startsWith("bad_geometry: face 1"));
         QVERIFY(errorOf("a.e57", "ASTM").startsWith("unknown_format"));
-        QCOMPARE(test::errorCodeOf([&] { writeGeometry(scratch_ / "a.stl", {.positions = {{}}}); }), "no_faces"s);
+        QCOMPARE(test::errorCodeOf([&] { writeGeometry(scratch_ / "a.stl", {.positions = {{}}}); }),
+                 "no_faces"s);
     }
 
     void readsFilesOfOtherPrograms() {
@@ -182,7 +194,6 @@ private slots:
 
 MAQUETTE_TEST(GeometryTest)
 
-}  // namespace
 }  // namespace maquette
 
 #include "geometry_test.moc"

@@ -26,7 +26,8 @@ void triangulate(std::vector<int>& ring, const std::vector<Vec3d>& points, std::
     for (std::size_t at = 1; ring.size() > 3 && ring.size() <= kLongestClipped && at <= ring.size();) {
         const int a = ring[at - 1], b = ring[at % ring.size()], c = ring[(at + 1) % ring.size()];
         const auto inside = [&](int p) {
-            return p != a && p != b && p != c && turn(a, b, p) >= 0 && turn(b, c, p) >= 0 && turn(c, a, p) >= 0;
+            return p != a && p != b && p != c && turn(a, b, p) >= 0 && turn(b, c, p) >= 0 &&
+                   turn(c, a, p) >= 0;
         };
         if (turn(a, b, c) <= 0 || std::ranges::any_of(ring, inside)) {
             ++at;
@@ -47,8 +48,8 @@ std::vector<Vec3i> facesOf(const Source& source, const Content& content, const s
     for (std::size_t polygon = 0; polygon < content.polygonEnds.size(); ++polygon) {
         for (ring.clear(); at < content.polygonEnds[polygon]; ++at) {
             if (content.corners[at] < 0 || content.corners[at] >= std::ssize(newIndex))
-                source.refuse(fmt::format("face {} uses a vertex that is not among the file's {}", polygon + 1,
-                                          newIndex.size()));
+                source.refuse(fmt::format("face {} uses a vertex that is not among the file's {}",
+                                          polygon + 1, newIndex.size()));
             ring.push_back(newIndex[content.corners[at]]);
         }
         if (std::ranges::count(ring, -1) == 0) triangulate(ring, content.positions, faces);
@@ -88,12 +89,14 @@ Vec3d originOf(const std::vector<Vec3d>& points) {
     if (norm(middle) < 1024 && (norm(middle) < 64 * spread || spread == 0)) return {};
     // A round origin can be taken off a float without loss.
     const double unit = spread > 0 ? minOf(1.0, std::exp2(std::floor(std::log2(spread)))) : 1;
-    return Vec3d{std::round(middle.x / unit), std::round(middle.y / unit), std::round(middle.z / unit)} * unit;
+    return Vec3d{std::round(middle.x / unit), std::round(middle.y / unit), std::round(middle.z / unit)} *
+           unit;
 }
 
 std::vector<Rgba8> colorsOf(const Content& content) {
     float largest = 0;
-    for (const Vec3f color : content.colors) largest = maxOf(maxOf(maxOf(largest, color.x), color.y), color.z);
+    for (const Vec3f color : content.colors)
+        largest = maxOf(maxOf(maxOf(largest, color.x), color.y), color.z);
     const float scale = largest > 255.5F ? 1 / 256.0F : (largest <= 1.001F && !content.wholeColors ? 255 : 1);
     const float rounding = largest > 255.5F ? 0 : 0.5F;
     const auto byte = [&](float value) {
@@ -101,7 +104,8 @@ std::vector<Rgba8> colorsOf(const Content& content) {
     };
     std::vector<Rgba8> colors;
     colors.reserve(content.colors.size());
-    for (const Vec3f color : content.colors) colors.push_back({byte(color.x), byte(color.y), byte(color.z), 255});
+    for (const Vec3f color : content.colors)
+        colors.push_back({byte(color.x), byte(color.y), byte(color.z), 255});
     return colors;
 }
 
@@ -123,7 +127,8 @@ Geometry assemble(const Source& source, Content& content) {
                       .faces = facesOf(source, content, newIndex)};
     geometry.positions.reserve(content.positions.size());
     std::vector<Vec3f>& remainders = content.extras.remainders;
-    for (const Vec3d position : content.positions) geometry.positions.push_back((position - geometry.origin).as<float>());
+    for (const Vec3d position : content.positions)
+        geometry.positions.push_back((position - geometry.origin).as<float>());
     for (std::size_t i = 0; i < content.positions.size(); ++i) {
         const Vec3d lost = content.positions[i] - geometry.origin - geometry.positions[i].as<double>();
         if (lost == Vec3d{}) continue;

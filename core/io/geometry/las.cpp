@@ -44,9 +44,11 @@ constexpr std::size_t kRecordHeaderBytes = 54, kExtendedHeaderBytes = 60;
 void findWkt(std::string_view bytes, std::size_t at, std::size_t count, bool extended, std::string& wkt) {
     const std::size_t headerBytes = extended ? kExtendedHeaderBytes : kRecordHeaderBytes;
     for (; count > 0 && at < bytes.size() && bytes.size() - at >= headerBytes; --count) {
-        const std::string_view body = bytes.substr(
-            at + headerBytes, extended ? load<std::uint64_t>(&bytes[at + 20]) : load<std::uint16_t>(&bytes[at + 20]));
-        if (bytes.substr(at + 2).starts_with(kProjectionUser) && load<std::uint16_t>(&bytes[at + 18]) == kWktRecord)
+        const std::string_view body =
+            bytes.substr(at + headerBytes, extended ? load<std::uint64_t>(&bytes[at + 20])
+                                                    : load<std::uint16_t>(&bytes[at + 20]));
+        if (bytes.substr(at + 2).starts_with(kProjectionUser) &&
+            load<std::uint16_t>(&bytes[at + 18]) == kWktRecord)
             wkt = body.substr(0, body.find('\0'));
         at += headerBytes + body.size();
     }
@@ -79,9 +81,11 @@ Content readLas(const Source& source) {
                      .subject = source.path.string(),
                      .cause = "it is compressed (LAZ), which cannot be read",
                      .remedy = "Convert it to LAS, with laszip or PDAL for example."});
-    const std::size_t start = load<std::uint32_t>(&bytes[kDataStart]), stride = load<std::uint16_t>(&bytes[kPointBytes]);
+    const std::size_t start = load<std::uint32_t>(&bytes[kDataStart]),
+                      stride = load<std::uint16_t>(&bytes[kPointBytes]);
     if (format >= std::size(kFormats) || stride < kFormats[format].bytes || start < kOldHeaderEnd)
-        source.refuse(fmt::format("its points, of format {} and {} bytes, are not LAS points", format, stride));
+        source.refuse(
+            fmt::format("its points, of format {} and {} bytes, are not LAS points", format, stride));
     std::size_t count = modern ? load<std::uint64_t>(&bytes[kCount]) : 0;
     if (count == 0) count = load<std::uint32_t>(&bytes[kOldCount]);
     const std::size_t found = (bytes.size() - minOf(start, bytes.size())) / stride;
@@ -96,15 +100,16 @@ Content readLas(const Source& source) {
         const auto steps = load<Vec3i>(record);
         content.positions.push_back(origin + Vec3d{steps.x * scale.x, steps.y * scale.y, steps.z * scale.z});
         if (kFormats[format].colorOffset == 0) continue;
-        content.colors.push_back(load<Vec3<std::uint16_t>>(record + kFormats[format].colorOffset).as<float>());
+        content.colors.push_back(
+            load<Vec3<std::uint16_t>>(record + kFormats[format].colorOffset).as<float>());
         anyColor |= content.colors.back() != Vec3f{};
     }
     if (!anyColor) content.colors.clear();
     findWkt(bytes, load<std::uint16_t>(&bytes[kHeaderSize]), load<std::uint32_t>(&bytes[kRecordCount]), false,
             content.extras.crsWkt);
     if (modern)
-        findWkt(bytes, load<std::uint64_t>(&bytes[kExtendedStart]), load<std::uint32_t>(&bytes[kExtendedCount]), true,
-                content.extras.crsWkt);
+        findWkt(bytes, load<std::uint64_t>(&bytes[kExtendedStart]),
+                load<std::uint32_t>(&bytes[kExtendedCount]), true, content.extras.crsWkt);
     return content;
 }
 
@@ -115,7 +120,8 @@ void writeLas(const Output& output) {
     while (norm(high - low) / scale > 4e9) scale *= 10;
     const double unit = scale * 1e4;
     Vec3d origin;
-    for (int axis = 0; axis < 3; ++axis) origin[axis] = std::round((low[axis] + high[axis]) / 2 / unit) * unit;
+    for (int axis = 0; axis < 3; ++axis)
+        origin[axis] = std::round((low[axis] + high[axis]) / 2 / unit) * unit;
     const auto stepsOf = [&](Vec3d position) {
         const Vec3d steps = (position - origin) / scale;
         return Vec3d{std::round(steps.x), std::round(steps.y), std::round(steps.z)};
@@ -124,7 +130,10 @@ void writeLas(const Output& output) {
     const std::uint8_t format = geometry.colors.empty() ? 6 : 7;
     std::string header(kHeaderEnd, '\0');
     if (!output.extras.crsWkt.empty()) header += wktRecord(output.extras.crsWkt);
-    header.replace(0, 4, "LASF").replace(kVersion, 2, "\1\4").replace(kSystem, 5, "OTHER").replace(kSoftware, 8, "Maquette");
+    header.replace(0, 4, "LASF")
+        .replace(kVersion, 2, "\1\4")
+        .replace(kSystem, 5, "OTHER")
+        .replace(kSoftware, 8, "Maquette");
     store(header, kEncoding, kWktEncoding);
     store(header, kHeaderSize, std::uint16_t{kHeaderEnd});
     store(header, kDataStart, std::uint32_t(header.size()));
@@ -136,7 +145,8 @@ void writeLas(const Output& output) {
     for (int axis = 0; axis < 3; ++axis)
         store(header, kBounds + axis * sizeof(Vec2d),
               Vec2d{origin[axis] + stepsOf(high)[axis] * scale, origin[axis] + stepsOf(low)[axis] * scale});
-    for (const Offset count : {kCount, kFirstReturns}) store(header, count, std::uint64_t(geometry.positions.size()));
+    for (const Offset count : {kCount, kFirstReturns})
+        store(header, count, std::uint64_t(geometry.positions.size()));
     output.file.write(header);
 
     output.writeRecords(geometry.positions.size(), [&](std::size_t i, std::string& bytes) {

@@ -29,9 +29,11 @@ private:
         for (bool continued = true; continued && !rest_.empty();) {
             std::string_view line = takeLine(rest_);
             line = line.substr(0, line.find('#'));
-            continued = line.ends_with('\\') && (!words_.empty() || line.starts_with('v') || line.starts_with('f'));
+            continued =
+                line.ends_with('\\') && (!words_.empty() || line.starts_with('v') || line.starts_with('f'));
             if (continued) line.remove_suffix(1);
-            for (std::string_view word = takeWord(line); !word.empty(); word = takeWord(line)) words_.push_back(word);
+            for (std::string_view word = takeWord(line); !word.empty(); word = takeWord(line))
+                words_.push_back(word);
         }
     }
 

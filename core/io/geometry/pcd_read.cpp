@@ -58,8 +58,9 @@ Header headerOf(const Source& source) {
         entries[key == "columns" ? "fields" : key] = wordsOf(line);
     }
     header.encoding = entries["data"].empty() ? "" : lowerCase(entries["data"][0]);
-    header.points = numberOf(source, entries, "points", 0,
-                             numberOf(source, entries, "width", 0, 0) * numberOf(source, entries, "height", 0, 1));
+    header.points =
+        numberOf(source, entries, "points", 0,
+                 numberOf(source, entries, "width", 0, 0) * numberOf(source, entries, "height", 0, 1));
     for (std::size_t i = 0; i < entries["fields"].size(); ++i) {
         const std::string_view name = entries["fields"][i];
         Field field{.role = roleOf(name) > kZ || name.size() == 1 ? roleOf(name) : kNoRole,
@@ -75,7 +76,8 @@ Header headerOf(const Source& source) {
         header.fields.push_back(field);
     }
     for (const Role axis : {kX, kY, kZ})
-        if (std::ranges::count(header.fields, axis, &Field::role) == 0) source.refuse("its points have no x, y and z");
+        if (std::ranges::count(header.fields, axis, &Field::role) == 0)
+            source.refuse("its points have no x, y and z");
     if (const auto& words = entries["viewpoint"]; words.size() >= 3) {
         const Vec3d place{parseNumber(words[0]).value_or(0), parseNumber(words[1]).value_or(0),
                           parseNumber(words[2]).value_or(0)};
@@ -118,7 +120,8 @@ void readBinary(const Source& source, const Header& header, Content& content) {
     if (compressed) {
         if (header.data.size() < 8) source.refuseCutOff("before its compressed data");
         const std::size_t packed = load<std::uint32_t>(header.data.data());
-        if (header.data.size() - 8 < packed) source.refuseCutOff(header.data.size() - 8, packed, "compressed bytes");
+        if (header.data.size() - 8 < packed)
+            source.refuseCutOff(header.data.size() - 8, packed, "compressed bytes");
         expanded = expand(source, header.data.substr(8, packed), load<std::uint32_t>(&header.data[4]));
     }
     const std::string_view data = compressed ? expanded : header.data;
@@ -127,8 +130,9 @@ void readBinary(const Source& source, const Header& header, Content& content) {
     VertexValues values{};
     for (std::size_t i = 0; i < header.points; ++i) {
         for (const Field& field : header.fields) {
-            const char* at = &data[compressed ? field.offset * header.points + i * field.count * sizeOf(field.type)
-                                              : field.offset + i * header.recordBytes];
+            const char* at =
+                &data[compressed ? field.offset * header.points + i * field.count * sizeOf(field.type)
+                                 : field.offset + i * header.recordBytes];
             if (field.packedColor) unpackColor(load<std::uint32_t>(at), values);
             values[field.role] = loadScalar(at, field.type);
         }
@@ -149,7 +153,8 @@ void readText(const Source& source, const Header& header, Content& content) {
                 values[field.role] = *number;
                 // A colour is written as a whole number, or as the float that has its bits.
                 if (field.packedColor)
-                    unpackColor(std::uint32_t(parseCount(word).value_or(std::bit_cast<std::uint32_t>(float(*number)))),
+                    unpackColor(std::uint32_t(
+                                    parseCount(word).value_or(std::bit_cast<std::uint32_t>(float(*number)))),
                                 values);
             }
         }

@@ -58,7 +58,8 @@ void writeObj(const Output& output) {
         if (geometry.normals.empty())
             fmt::format_to(std::back_inserter(text), "f {} {} {}\n", face.x, face.y, face.z);
         else
-            fmt::format_to(std::back_inserter(text), "f {0}//{0} {1}//{1} {2}//{2}\n", face.x, face.y, face.z);
+            fmt::format_to(std::back_inserter(text), "f {0}//{0} {1}//{1} {2}//{2}\n", face.x, face.y,
+                           face.z);
     });
 }
 

@@ -42,7 +42,8 @@ Scalar typeOf(const Source& source, std::string_view word) {
     source.refuseLine(word, "names a type that PLY does not have");
 }
 
-Property propertyOf(const Source& source, const std::vector<std::string_view>& words, const Element& element) {
+Property propertyOf(const Source& source, const std::vector<std::string_view>& words,
+                    const Element& element) {
     if (words.size() >= 5 && words[1] == "list")
         return {std::string(words[4]), typeOf(source, words[3]), typeOf(source, words[2])};
     if (words.size() < 3) source.refuseLine(words[0], "is not a whole property");
@@ -93,7 +94,8 @@ public:
         element_ = &element;
         const bool vertices = element.name == "vertex", normals = element.find(kNormalZ) != nullptr,
                    colors = element.find(kBlue) != nullptr;
-        if (vertices) content.positions.reserve(minOf(element.count, rest_.size() / element.properties.size()));
+        if (vertices)
+            content.positions.reserve(minOf(element.count, rest_.size() / element.properties.size()));
         VertexValues values{};
         for (index_ = 0; index_ < element.count; ++index_) {
             for (const Property& property : element.properties) {
@@ -102,9 +104,8 @@ public:
                     continue;
                 }
                 const double value = next(property.type);
-                values[property.role] = property.role >= kRed && value < 0 && property.type == Scalar::Int8
-                                            ? value + 256
-                                            : value;
+                values[property.role] =
+                    property.role >= kRed && value < 0 && property.type == Scalar::Int8 ? value + 256 : value;
             }
             if (vertices) content.add(values, normals, colors);
         }
@@ -126,10 +127,12 @@ private:
 
     void readList(const Property& property, Content& content) {
         const double length = next(*property.lengthType);
-        if (!(length >= 0)) source_.refuse(fmt::format("{} {} has a negative length", element_->name, index_ + 1));
+        if (!(length >= 0))
+            source_.refuse(fmt::format("{} {} has a negative length", element_->name, index_ + 1));
         if (length > double(rest_.size())) refuseCutOff();
         const bool indices = property.name.starts_with("vertex_ind");
-        const bool polygon = indices && element_->name == "face", strips = indices && element_->name == "tristrips";
+        const bool polygon = indices && element_->name == "face",
+                   strips = indices && element_->name == "tristrips";
         std::int64_t older = -1, old = -1;
         for (std::size_t i = 0, inStrip = 0; i < std::size_t(length); ++i) {
             const double value = next(property.type);
@@ -138,7 +141,8 @@ private:
             inStrip = corner < 0 ? 0 : inStrip + 1;
             if (strips && inStrip >= 3 && older != old && old != corner && older != corner) {
                 const bool turned = inStrip % 2 == 0;
-                content.corners.insert(content.corners.end(), {turned ? old : older, turned ? older : old, corner});
+                content.corners.insert(content.corners.end(),
+                                       {turned ? old : older, turned ? older : old, corner});
                 content.endPolygon();
             }
             older = old;
@@ -167,7 +171,8 @@ Content readPly(const Source& source) {
     if (std::ranges::count(header.elements, "vertex", &Element::name) != 1)
         source.refuse("it does not have exactly one list of vertices");
     const Element& vertices = *std::ranges::find(header.elements, "vertex", &Element::name);
-    if (vertices.find(kX) == nullptr || vertices.find(kY) == nullptr) source.refuse("its vertices have no x and y");
+    if (vertices.find(kX) == nullptr || vertices.find(kY) == nullptr)
+        source.refuse("its vertices have no x and y");
 
     Content content;
     content.wholeColors = vertices.find(kBlue) != nullptr && vertices.find(kBlue)->type < Scalar::Float;

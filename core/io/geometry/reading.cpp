@@ -57,7 +57,8 @@ Role roleOf(std::string_view name) {
         {"blue", "b", "bf", "diffuseblue"},
     }};
     std::string plain = lowerCase(name.substr(0, name.find_first_of("([")));
-    if (plain.ends_with("_m") || plain.ends_with("_mm") || plain.ends_with("_ft")) plain.resize(plain.rfind('_'));
+    if (plain.ends_with("_m") || plain.ends_with("_mm") || plain.ends_with("_ft"))
+        plain.resize(plain.rfind('_'));
     std::erase_if(plain, [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); });
     for (int role = 0; role < kNoRole; ++role)
         if (std::ranges::count(kNames[role], plain) > 0) return Role(role);
@@ -83,16 +84,16 @@ double loadScalar(const char* at, Scalar type, bool bigEndian) {
         at = turned;
     }
     switch (type) {
-        case Scalar::Int8: return load<std::int8_t>(at);
-        case Scalar::Uint8: return load<std::uint8_t>(at);
-        case Scalar::Int16: return load<std::int16_t>(at);
-        case Scalar::Uint16: return load<std::uint16_t>(at);
-        case Scalar::Int32: return load<std::int32_t>(at);
-        case Scalar::Uint32: return load<std::uint32_t>(at);
-        case Scalar::Int64: return double(load<std::int64_t>(at));
-        case Scalar::Uint64: return double(load<std::uint64_t>(at));
-        case Scalar::Float: return load<float>(at);
-        case Scalar::Double: break;
+    case Scalar::Int8: return load<std::int8_t>(at);
+    case Scalar::Uint8: return load<std::uint8_t>(at);
+    case Scalar::Int16: return load<std::int16_t>(at);
+    case Scalar::Uint16: return load<std::uint16_t>(at);
+    case Scalar::Int32: return load<std::int32_t>(at);
+    case Scalar::Uint32: return load<std::uint32_t>(at);
+    case Scalar::Int64: return double(load<std::int64_t>(at));
+    case Scalar::Uint64: return double(load<std::uint64_t>(at));
+    case Scalar::Float: return load<float>(at);
+    case Scalar::Double: break;
     }
     return load<double>(at);
 }

@@ -49,7 +49,8 @@ Content readBinary(const Source& source) {
     for (std::size_t face = 0; face < count; ++face) {
         for (std::size_t corner = 1; corner <= 3; ++corner)
             welder.addCorner(
-                load<Vec3f>(&source.bytes[kHeaderBytes + face * kFacetBytes + corner * sizeof(Vec3f)]).as<double>());
+                load<Vec3f>(&source.bytes[kHeaderBytes + face * kFacetBytes + corner * sizeof(Vec3f)])
+                    .as<double>());
         welder.content.endPolygon();
     }
     return std::move(welder.content);
@@ -77,8 +78,8 @@ Content readText(const Source& source) {
         }
     }
     if (!closed)
-        source.refuseCutOff(
-            fmt::format("after {}, with no \"endsolid\"", counted(welder.content.polygonEnds.size(), "face")));
+        source.refuseCutOff(fmt::format("after {}, with no \"endsolid\"",
+                                        counted(welder.content.polygonEnds.size(), "face")));
     return std::move(welder.content);
 }
 

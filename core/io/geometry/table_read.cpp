@@ -10,15 +10,16 @@ namespace maquette::geometry_io {
 namespace {
 
 using Fields = std::vector<std::string_view>;
-using Row = std::vector<double>;               ///< NaN for a field that is not a number.
-using Columns = std::array<int, kNoRole>;      ///< The column of each role, or -1.
+using Row = std::vector<double>;           ///< NaN for a field that is not a number.
+using Columns = std::array<int, kNoRole>;  ///< The column of each role, or -1.
 constexpr Columns kNoColumns{-1, -1, -1, -1, -1, -1, -1, -1, -1};
 
 /// A blank as the separator stands for any run of blanks, with or without a comma before it.
 void split(std::string_view line, char separator, Fields& fields) {
     fields.clear();
     const auto add = [&](std::string_view field) {
-        if (field.size() >= 2 && field.front() == '"' && field.back() == '"') field = field.substr(1, field.size() - 2);
+        if (field.size() >= 2 && field.front() == '"' && field.back() == '"')
+            field = field.substr(1, field.size() - 2);
         fields.push_back(field);
     };
     if (separator == ' ') {
@@ -45,7 +46,8 @@ Row rowOf(std::string_view line, char separator) {
 }
 
 bool isComment(std::string_view line) {
-    return line.empty() || line.starts_with("//") || std::string_view("#%!;").find(line[0]) != std::string_view::npos;
+    return line.empty() || line.starts_with("//") ||
+           std::string_view("#%!;").find(line[0]) != std::string_view::npos;
 }
 
 /// The first separator that gives three numbers in a row. The comma comes last, since it may be decimal.
@@ -80,9 +82,10 @@ Start startOf(const Source& source) {
     while (!rest.empty() && start.rows.size() < kSampleRows) {
         const std::string_view raw = takeLine(rest), line = trimmed(raw);
         const std::optional<char> separator = isComment(line) ? std::nullopt : separatorOf(line);
-        if (!separator && start.rows.empty() && !line.empty()) start.heading.push_back(line);
+        if (!separator && start.rows.size() < 2 && !line.empty()) start.heading.push_back(line);
         if (!separator) continue;
-        if (start.rows.size() == 1 && shapeOf(rowOf(raw, *separator)) != shapeOf(start.rows[0])) start.rows.clear();
+        if (start.rows.size() == 1 && shapeOf(rowOf(raw, *separator)) != shapeOf(start.rows[0]))
+            start.rows.clear();
         if (start.rows.empty()) {
             start.separator = *separator;
             start.offset = raw.data() - source.bytes.data();
@@ -90,6 +93,8 @@ Start startOf(const Source& source) {
         start.rows.push_back(rowOf(raw, start.separator));
     }
     if (start.rows.empty()) source.refuse("it has no line with three coordinates");
+    std::erase_if(start.heading,
+                  [&](std::string_view line) { return line.data() > &source.bytes[start.offset]; });
     return start;
 }
 
@@ -99,11 +104,13 @@ std::optional<Columns> columnsFromNames(std::string_view line, const Start& star
         Fields names;
         split(line, separator, names);
         // Between blanks, the unit in "X (m)" is no column.
-        if (separator == ' ') std::erase_if(names, [](std::string_view n) { return n.find_first_of("([") == 0; });
+        if (separator == ' ')
+            std::erase_if(names, [](std::string_view n) { return n.find_first_of("([") == 0; });
         if (separator == ' ' && names.size() != start.rows[0].size()) continue;
         Columns columns = kNoColumns;
         for (int i = 0; i < std::ssize(names); ++i)
-            if (const Role role = roleOf(names[i]); role != kNoRole && (columns[role] < 0 || names[i].size() == 1))
+            if (const Role role = roleOf(names[i]);
+                role != kNoRole && (columns[role] < 0 || names[i].size() == 1))
                 columns[role] = i;
         if (minOf(minOf(columns[kX], columns[kY]), columns[kZ]) >= 0) return columns;
     }
@@ -113,14 +120,16 @@ std::optional<Columns> columnsFromNames(std::string_view line, const Start& star
 template <class Test>
 bool holdsForAll(const std::vector<Row>& rows, int first, int count, const Test& test) {
     return first + count <= std::ssize(rows[0]) && std::ranges::all_of(rows, [&](const Row& row) {
-        return first + count > std::ssize(row) || test(&row[first]);
-    });
+               return first + count > std::ssize(row) || test(&row[first]);
+           });
 }
 
 /// Skips labels, and whole numbers that count the points before three fractions.
 int firstCoordinate(const std::vector<Row>& rows) {
     int first = 0;
-    while (std::isnan(rows[0][first] + rows[0][first + 1] + rows[0][first + 2]) && first + 3 < std::ssize(rows[0])) ++first;
+    while (std::isnan(rows[0][first] + rows[0][first + 1] + rows[0][first + 2]) &&
+           first + 3 < std::ssize(rows[0]))
+        ++first;
     const auto whole = [](const double* v) { return *v == std::floor(*v); };
     if (first > 0 || rows[0].size() < 4 || rows.size() < 3 || rows[0].size() == 6) return first;
     for (std::size_t i = 1; i < rows.size(); ++i)
@@ -137,18 +146,25 @@ Columns columnsFromValues(const std::vector<Row>& rows, bool intensityFirst) {
         for (int k = 0; k < 3; ++k) columns[role + k] = first + k;
     };
     const auto triple = [](const double* v) { return Vec3d{v[0], v[1], v[2]}; };
-    const auto within = [](const double* v, double top) { return *std::min_element(v, v + 3) >= 0 && *std::max_element(v, v + 3) <= top; };
-    const auto unit = [&](const double* v) { return !(std::abs(norm(triple(v)) - 1) > 0.01) || triple(v) == Vec3d{}; };
+    const auto within = [](const double* v, double top) {
+        return *std::min_element(v, v + 3) >= 0 && *std::max_element(v, v + 3) <= top;
+    };
+    const auto unit = [&](const double* v) {
+        return !(std::abs(norm(triple(v)) - 1) > 0.01) || triple(v) == Vec3d{};
+    };
     const auto blank = [&](const double* v) { return !(norm(triple(v)) > 0); };
     const auto fractions = [&](const double* v) { return within(v, 1); };
-    const auto levels = [&](const double* v) { return within(v, 65535) && triple(v).as<int>().as<double>() == triple(v); };
+    const auto levels = [&](const double* v) {
+        return within(v, 65535) && triple(v).as<int>().as<double>() == triple(v);
+    };
 
     assign(kX, firstCoordinate(rows));
     const int width = int(rows[0].size());
     for (int first = width - 3; first > columns[kZ] && columns[kNormalX] < 0; --first)
         if (holdsForAll(rows, first, 3, unit) && !holdsForAll(rows, first, 3, blank)) assign(kNormalX, first);
     double least = HUGE_VAL;
-    for (int first = columns[kZ] + (intensityFirst && (width == 7 || width == 10) ? 2 : 1); first + 3 <= width; ++first) {
+    for (int first = columns[kZ] + (intensityFirst && (width == 7 || width == 10) ? 2 : 1);
+         first + 3 <= width; ++first) {
         if (columns[kNormalX] >= 0 && std::abs(first - columns[kNormalX]) < 3) continue;
         if (!holdsForAll(rows, first, 3, levels) && !holdsForAll(rows, first, 3, fractions)) continue;
         const bool alphaFollows = holdsForAll(rows, first + 3, 1, [](const double* v) { return *v == 255; });
@@ -165,7 +181,9 @@ Columns columnsFromValues(const std::vector<Row>& rows, bool intensityFirst) {
 class TableReader {
 public:
     explicit TableReader(const Source& source)
-        : source_(source), start_(startOf(source)), pts_(lowerCase(source.path.extension().string()) == ".pts") {
+        : source_(source),
+          start_(startOf(source)),
+          pts_(lowerCase(source.path.extension().string()) == ".pts") {
         columns_ = columnsFromValues(start_.rows, pts_);
         for (const std::string_view line : start_.heading) {
             columns_ = columnsFromNames(line, start_).value_or(columns_);

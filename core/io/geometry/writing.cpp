@@ -49,11 +49,12 @@ void Output::writeRecords(std::size_t count,
     constexpr std::size_t kPiece = 1 << 14, kPieces = 32;
     std::vector<std::string> pieces(kPieces);
     for (std::size_t first = 0; first < count; first += kPiece * kPieces) {
-        parallelRanges(minOf(kPiece * kPieces, count - first), kPiece, [&](std::size_t begin, std::size_t end) {
-            std::string bytes = std::move(pieces[begin / kPiece]);
-            for (std::size_t i = begin; i < end; ++i) append(first + i, bytes);
-            pieces[begin / kPiece] = std::move(bytes);
-        });
+        parallelRanges(minOf(kPiece * kPieces, count - first), kPiece,
+                       [&](std::size_t begin, std::size_t end) {
+                           std::string bytes = std::move(pieces[begin / kPiece]);
+                           for (std::size_t i = begin; i < end; ++i) append(first + i, bytes);
+                           pieces[begin / kPiece] = std::move(bytes);
+                       });
         for (std::string& piece : pieces) {
             file.write(piece);
             piece.clear();
