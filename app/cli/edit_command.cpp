@@ -39,7 +39,8 @@ Vec3d pointIn(const std::string& word) {
 
 void crop(Project& project, const Words& words) {
     const std::vector<double> n = numbersIn(words[0], 6);
-    project.apply(cropEdit(OpenProject(project).workspace(), {n[0], n[1], n[2]}, {n[3], n[4], n[5]}));
+    project.apply(cropEdit(OpenProject(project).workspace(), {n[0], n[1], n[2]}, {n[3], n[4], n[5]},
+                           words.size() > 1 ? numbersIn(words[1], 1)[0] : 0));
 }
 
 void erase(Project& project, const Words& words) {
@@ -85,7 +86,7 @@ const std::vector<Action>& actions() {
          [](Project& p, const Words& w) { p.apply(maskEdit(p, w[0], std::filesystem::path(w[1]))); }},
         {"unmask", "NAME", 1, 1,
          [](Project& p, const Words& w) { p.apply(maskEdit(p, w[0], Image<std::uint8_t>())); }},
-        {"crop", "X0,Y0,Z0,X1,Y1,Z1", 1, 1, crop},
+        {"crop", "X0,Y0,Z0,X1,Y1,Z1 [DEGREES]", 1, 2, crop},
         {"uncrop", "", 0, 0, [](Project& p, const Words&) { p.apply(uncropEdit()); }},
         {"erase", "points|faces P11,...,P34 X,Y,X,Y,X,Y...", 3, 3, erase},
         {"ground", "X,Y,Z X,Y,Z X,Y,Z", 3, 3,

@@ -5,13 +5,14 @@
 #include <clocale>
 #include <csignal>
 #include <cstdio>
+#include <future>
 
 #include "app/backends.h"
 #include "app/gui/arguments.h"
 #include "app/uploaders.h"
 #include "core/base/parallel.h"
-
 #include "ui/render/canvas.h"
+#include "ui/render/warm_up.h"
 #include "ui/text.h"
 #include "ui/theme.h"
 #include "ui/window/capture.h"
@@ -101,12 +102,18 @@ void obey(const Arguments& arguments, Session& session, MainWindow& window) {
 }
 
 int runWindow(const Arguments& arguments, char** argv) {
+    const ThreadLimit threads(arguments.threads);
+    // CUDA and OpenGL each take a few tenths of a second to start.
+    std::future<ChosenBackend> starting =
+        std::async(std::launch::async, chooseBackend, arguments.backend.toStdString());
     int programOnly = 1;
     const std::unique_ptr<QApplication> application = startQt(programOnly, argv, arguments.isJson);
     requireOpenGl(arguments);
-    const ThreadLimit threads(arguments.threads);
-    const ChosenBackend chosen = chooseBackend(arguments.backend.toStdString());
+    Transfer plain;
+    warmUpOpenGl(plain);
+    const ChosenBackend chosen = starting.get();
     Transfer transfer(uploaderFor(*chosen.backend));
+    if (transfer.usesInterop()) warmUpOpenGl(transfer);
     Session session(*chosen.backend, transfer);
     MainWindow window(session, toQt(chosen.reason));
 

@@ -84,11 +84,18 @@ Edit maskEdit(const Project& project, const std::string& name, const std::filesy
     return maskEdit(project, name, mask);
 }
 
-Edit cropEdit(const Workspace& workspace, Vec3d corner, Vec3d oppositeCorner) {
+Edit cropEdit(const Workspace& workspace, Vec3d corner, Vec3d oppositeCorner, double turnDegrees) {
     const Vec3d low = lowest(corner, oppositeCorner), high = highest(corner, oppositeCorner);
     check(low.x < high.x && low.y < high.y && low.z < high.z, "crop", "the box has no volume",
           "Give two opposite corners as X0,Y0,Z0,X1,Y1,Z1.");
-    return anchored(workspace, "crop", {low.x, low.y, low.z, high.x, high.y, high.z});
+    Edit edit = anchored(workspace, "crop", {low.x, low.y, low.z, high.x, high.y, high.z});
+    if (turnDegrees == 0) return edit;
+    check(!edit.anchors.empty(), "crop", "the cameras are not solved, so the box cannot be turned yet",
+          "Run the project first.");
+    const Similarity turnedFromModel{.rotation = rotationFromAxisAngle(Vec3d{0, 0, -radians(turnDegrees)})};
+    for (Anchor& anchor : edit.anchors)
+        anchor.cameraFromFrame = movedCamera(anchor.cameraFromFrame, turnedFromModel);
+    return edit;
 }
 
 Edit uncropEdit() {

@@ -23,8 +23,10 @@ std::size_t addInputs(Project& project, std::vector<Input> found);
 [[nodiscard]] Edit maskEdit(const Project& project, const std::string& name,
                             const std::filesystem::path& file);
 
-/// "crop": two opposite corners. It replaces earlier crops.
-[[nodiscard]] Edit cropEdit(const Workspace& workspace, Vec3d corner, Vec3d oppositeCorner);
+/// "crop": two opposite corners. It replaces earlier crops. The corners may be given in a frame that is
+/// turned about z, anticlockwise seen from above.
+[[nodiscard]] Edit cropEdit(const Workspace& workspace, Vec3d corner, Vec3d oppositeCorner,
+                            double turnDegrees = 0);
 /// "crop" with no numbers.
 [[nodiscard]] Edit uncropEdit();
 

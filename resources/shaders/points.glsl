@@ -6,7 +6,9 @@ layout(location = 0) in vec3 position;
 layout(location = 1) in vec3 normal;
 layout(location = 2) in vec4 color;
 layout(location = 3) in float value;
+layout(location = 4) in float footprint;
 flat out vec4 pointColor;
+flat out float diameterPx;
 
 void main() {
     pointColor = paint(color, value);
@@ -18,16 +20,19 @@ void main() {
     pointColor.rgb = dimIfCropped(pointColor.rgb, position);
     bool isHidden = pointColor.a == 0.0 || (paintMode == 2 && isnan(value));
     gl_Position = isHidden ? vec4(2.0, 2.0, 2.0, 1.0) : clipFromModel * vec4(position, 1.0);
-    gl_PointSize = sizePx * pixelRatio;
+    float focalPx = 0.5 * canvasPx.y * length(transpose(clipFromModel)[1].xyz);
+    float coverPx = min(1.6 * footprint * focalPx / gl_Position.w, 12.0 * pixelRatio);
+    gl_PointSize = diameterPx = max(sizePx * pixelRatio, coverPx);
 }
 #endif
 
 #ifdef FRAGMENT
 flat in vec4 pointColor;
+flat in float diameterPx;
 out vec4 result;
 
 void main() {
-    if (sizePx * pixelRatio > 2.5 && length(gl_PointCoord - 0.5) > 0.52) discard;
+    if (diameterPx > 2.5 && length(gl_PointCoord - 0.5) > 0.52) discard;
     result = vec4(pointColor.rgb, 1.0);
 }
 #endif

@@ -1,11 +1,17 @@
 # Each NAME_bench.cpp is the program bench-NAME. Benchmarks print figures and are not part of CTest.
 maquette_glob(benchmarks *_bench.cpp)
+if(NOT MAQUETTE_GUI)
+    list(FILTER benchmarks EXCLUDE REGEX "/window_bench")
+endif()
 foreach(source ${benchmarks})
     cmake_path(GET source STEM stem)
     string(REGEX REPLACE "_bench$" "" name ${stem})
     add_executable(bench-${name} ${source})
     target_link_libraries(bench-${name} PRIVATE backends)
 endforeach()
+if(MAQUETTE_GUI)
+    target_link_libraries(bench-window PRIVATE ui uploaders)
+endif()
 
 # The Hamming benchmark also times OpenCV's matcher, where that is installed.
 find_path(OPENCV_INCLUDE_DIR opencv2/features2d.hpp PATH_SUFFIXES opencv4)

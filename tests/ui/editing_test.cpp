@@ -2,6 +2,7 @@
 #include <QListWidget>
 #include <QPlainTextEdit>
 #include <QProcess>
+#include <QSlider>
 
 #include "core/base/geometry.h"
 #include "core/io/file.h"
@@ -24,6 +25,7 @@ class EditingTest : public QObject {
 
     Viewport& viewport() { return bench_->viewport(); }
     Edit lastEdit() { return bench_->saved().edits.at(bench_->saved().editsApplied - 1); }
+    QString projectFolder() { return toQt(bench_->workspace().project().folder.string()); }
     bool isAllDone() { return bench_->workspace().stages().back().manifest != nullptr; }
     std::vector<Vec3f> positionsOf(const std::string& stage) {
         return bench_->transfer.read<Vec3f>(bench_->session.results().geometry(stage)->positions);
@@ -127,6 +129,30 @@ private slots:
         for (const Vec3f& point : cropped) QVERIFY(point.x <= lastEdit().numbers.at(3));
         expectOneUndoable("crop");
         QCOMPARE(positionsOf("mesh").size(), whole.size());
+    }
+
+    void turnsTheCropBoxAsAScriptWould() {
+        bench_->click("Crop to a box");
+        shown<QSlider>("Turn of the box").setFocus();
+        for (int turns = 0; turns < 3; ++turns) bench_->press("PgUp");
+        const QList<QPointF> handles = shown<EditTool>().handles();
+        for (const QPointF& handle : handles) QVERIFY(QRectF(viewport().rect()).contains(handle));
+        bench_->drag(viewport(), {handles.at(1), (handles.at(0) + handles.at(1)) / 2});
+        bench_->keepPicture("crop-turned");
+        bench_->press("Return");
+        const std::vector<double> box = lastEdit().numbers;
+        const std::vector<Vec3f> cropped = positionsOf("mesh");
+        float reach = -1e9f;
+        for (const Vec3f& point : cropped) reach = maxOf(reach, dot(point, Vec3f{std::sqrt(0.75f), 0.5f, 0}));
+        QVERIFY(reach < box.at(3) + 1e-4 && reach > box.at(3) - 0.02 * (box.at(3) - box.at(0)));
+
+        QStringList numbers;
+        for (const double number : box) numbers << QString::number(number, 'g', 17);
+        bench_->press("Ctrl+Z");
+        QCOMPARE(runScript("maquette edit '" + projectFolder() + "' crop " + numbers.join(',') + " 30"), 0);
+        bench_->session.reload();
+        bench_->settle();
+        QVERIFY(bench_->saved().editsApplied == 1 && bench_->finishedStages().back() == "mesh");
     }
 
     void lassosPointsAndFaces_data() {
@@ -240,11 +266,10 @@ private slots:
     }
 
     void undoesAScriptsEdit() {
-        const QString project = toQt(bench_->workspace().project().folder.string());
         QWidget terminal;
         terminal.show();
         bench_->click(terminal, {5, 5});
-        QCOMPARE(runScript("maquette edit '" + project + "' disable 004.jpg"), 0);
+        QCOMPARE(runScript("maquette edit '" + projectFolder() + "' disable 004.jpg"), 0);
         clickPhoto(4);
         QVERIFY(findShown("Enable") != nullptr);
         expectOneUndoable("disable");

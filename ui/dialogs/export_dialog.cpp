@@ -144,7 +144,7 @@ void ExportDialog::start() {
     QStringList paths;
     for (const Row& row : rows_) paths << toQt((request().*row.product->field).string());
     paths.removeAll("");
-    session_.submit({.title = "Export", .urgent = true}, &session_,
+    session_.submit({.title = kExportJobTitle, .urgent = true}, &session_,
                     [&session = session_, workspace = session_.workspace(), wanted = request(),
                      paths](JobControl&) -> Reply {
                         exportResults(*workspace, wanted);

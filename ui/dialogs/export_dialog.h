@@ -15,6 +15,8 @@ class QPushButton;
 
 namespace maquette {
 
+inline constexpr const char* kExportJobTitle = "Export";
+
 /// Chooses what to write where, and shows the command that does the same. It deletes itself when closed.
 class ExportDialog : public QDialog {
 public:

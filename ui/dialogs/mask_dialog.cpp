@@ -113,8 +113,10 @@ void MaskDialog::drag(QPointF position) {
 }
 
 void MaskDialog::paint(QPainter& painter) {
-    painter.setPen(theme::kText);
-    painter.drawEllipse(cursor_, brushSize_->value() / 2.0, brushSize_->value() / 2.0);
+    for (const QPen& pen : {QPen(theme::kCanvas, 3), QPen(theme::kText, 1)}) {
+        painter.setPen(pen);
+        painter.drawEllipse(cursor_, brushSize_->value() / 2.0, brushSize_->value() / 2.0);
+    }
 }
 
 void MaskDialog::import() {

@@ -80,8 +80,11 @@ private:
             const QPointF position =
                 canvas_->toWidget({tie->numbers.at(2 * at), tie->numbers.at(2 * at + 1)});
             paintHandle(painter, position, theme::kGood);
-            painter.setPen(theme::kText);
-            painter.drawText(position + QPointF(9, 4), QString::number(number));
+            const QRectF tag(position + QPointF(8, -22), QSizeF(22, 16));
+            painter.setPen(Qt::NoPen);
+            painter.drawRoundedRect(tag, 4, 4);
+            painter.setPen(theme::kCanvas);
+            painter.drawText(tag, Qt::AlignCenter, QString::number(number));
         }
         if (mark) paintHandle(painter, canvas_->toWidget(*mark), theme::kWarning);
     }

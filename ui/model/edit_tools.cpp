@@ -4,6 +4,7 @@
 #include <QLineEdit>
 #include <QMouseEvent>
 #include <QPainter>
+#include <QSlider>
 
 #include "core/base/text.h"
 #include "core/pipeline/edits.h"
@@ -18,24 +19,20 @@ constexpr QPointF kOutOfSight(-100, -100);
 class CropTool final : public EditTool {
 public:
     explicit CropTool(Context context) : EditTool(std::move(context)) {
-        const std::vector<Vec3f> points = viewport().sampleModel();
-        if (!points.empty()) corners_[0] = corners_[1] = display().toDisplay(points[0]);
-        for (const Vec3f& point : points) {
-            corners_[0] = lowest(corners_[0], display().toDisplay(point));
-            corners_[1] = highest(corners_[1], display().toDisplay(point));
-        }
-        const Vec3f margin = Vec3f{1, 1, 1} * (0.02f * norm(corners_[1] - corners_[0]) + 1e-6f);
-        corners_[0] -= margin;
-        corners_[1] += margin;
+        auto* turn = new QSlider(Qt::Horizontal);
+        turn->setRange(-45, 45);
+        turn->setFixedWidth(110);
+        turn->setAccessibleName("Turn of the box");
+        connect(turn, &QSlider::valueChanged, this, [this](int degrees) { setTurn(degrees); });
         QWidget* remove = keyedButton(
             "Remove crop", {}, [this] { apply([](const Workspace&) { return uncropEdit(); }, true); }, "");
         const std::vector<const Edit*> crops = context_.session.workspace()->project().editsOf({"crop"});
         layRow(this,
-               {makeLabel("Drag the sides of the box."), remove,
+               {makeLabel("Drag the sides of the box."), makeLabel("Turn", "muted"), turn, remove,
                 keyedButton("Crop", {Qt::Key_Return, Qt::Key_Enter}, [this] { crop(); })},
                8);
         remove->setHidden(crops.empty() || crops.back()->numbers.empty());
-        preview();
+        setTurn(0);
     }
 
     QList<QPointF> handles() const override {
@@ -68,6 +65,7 @@ public:
         const Vec3f offset = eye - centreOf(side_);
         const float sineSquared = 1 - square(ray[axis]), thinnest = 0.005f * norm(corners_[1] - corners_[0]);
         if (sineSquared < 0.01f) return;
+        wasDragged_ = true;
         const float wanted =
             corners_[end][axis] + (offset[axis] - ray[axis] * dot(offset, ray)) / sineSquared;
         corners_[end][axis] = end == 0 ? minOf(wanted, corners_[1][axis] - thinnest)
@@ -90,7 +88,12 @@ public:
     }
 
 private:
-    [[nodiscard]] const DisplayFrame& display() const { return viewport().displayFrame(); }
+    /// The display frame, turned with the box.
+    [[nodiscard]] DisplayFrame display() const {
+        QMatrix4x4 turnedFromDisplay;
+        turnedFromDisplay.rotate(float(-turnDegrees_), 0, 0, 1);
+        return {turnedFromDisplay * viewport().displayFrame().displayFromWorld};
+    }
     [[nodiscard]] std::optional<QPointF> onScreen(Vec3f point) const {
         return viewport().project(display().toWorld(point));
     }
@@ -101,6 +104,27 @@ private:
         return centre;
     }
 
+    void encloseModel() {
+        const std::vector<Vec3f> points = viewport().sampleModel();
+        if (!points.empty()) corners_[0] = corners_[1] = display().toDisplay(points[0]);
+        for (const Vec3f& point : points) {
+            corners_[0] = lowest(corners_[0], display().toDisplay(point));
+            corners_[1] = highest(corners_[1], display().toDisplay(point));
+        }
+        const Vec3f margin = Vec3f{1, 1, 1} * (0.02f * norm(corners_[1] - corners_[0]) + 1e-6f);
+        corners_[0] -= margin;
+        corners_[1] += margin;
+    }
+
+    /// The box turns about its centre; one that was never dragged goes on enclosing the model.
+    void setTurn(int degrees) {
+        const Vec3f middle = (corners_[0] + corners_[1]) / 2, inWorld = display().toWorld(middle);
+        turnDegrees_ = degrees;
+        for (Vec3f& corner : corners_) corner += display().toDisplay(inWorld) - middle;
+        if (!wasDragged_) encloseModel();
+        preview();
+    }
+
     void preview() {
         QMatrix4x4 displayFromCrop;
         displayFromCrop.translate(toQt((corners_[0] + corners_[1]) / 2));
@@ -109,13 +133,14 @@ private:
     }
 
     void crop() {
-        apply([low = corners_[0].as<double>(), high = corners_[1].as<double>()](
-                  const Workspace& workspace) { return cropEdit(workspace, low, high); },
+        apply([low = corners_[0].as<double>(), high = corners_[1].as<double>(), turn = turnDegrees_](
+                  const Workspace& workspace) { return cropEdit(workspace, low, high, turn); },
               true);
     }
 
-    Vec3f corners_[2];  ///< In the display frame.
-    int side_ = -1;
+    Vec3f corners_[2];  ///< In the frame `display()`.
+    int side_ = -1, turnDegrees_ = 0;
+    bool wasDragged_ = false;
 };
 
 class LassoTool final : public EditTool {

@@ -21,11 +21,18 @@ ModelTools::ModelTools(Session& session, Viewport& viewport, QToolBar& toolBar, 
     };
     const std::string& kind = session.workspace()->project().kind;
     add("orbit", "Look and pick", Qt::Key_V, nullptr)->setChecked(true);
-    add("crop", "Crop", Qt::Key_C, makeCropTool);
-    add("lasso", "Lasso and delete", Qt::Key_L, makeLassoTool)
+    const auto labelled = [&](const char* word, QAction* action) {
+        action->setIconText(word);
+        auto* button = static_cast<QToolButton*>(toolBar.widgetForAction(action));
+        button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+        button->setAccessibleName(action->text());
+        return action;
+    };
+    labelled("Crop", add("crop", "Crop to a box", Qt::Key_C, makeCropTool));
+    labelled("Lasso", add("lasso", "Lasso and delete", Qt::Key_L, makeLassoTool))
         ->setVisible(stageIndex(kind, stage) >= stageIndex(kind, "cloud"));
-    add("ground", "Set the ground", Qt::Key_G, makeGroundTool);
-    add("ruler", "Measure, or set the scale", Qt::Key_M, makeScaleTool);
+    labelled("Ground", add("ground", "Set the ground", Qt::Key_G, makeGroundTool));
+    labelled("Measure", add("ruler", "Measure, or set the scale", Qt::Key_M, makeScaleTool));
     showShortcutsInTips(*actions_);
 }
 

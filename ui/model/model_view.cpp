@@ -170,6 +170,7 @@ void ModelView::showGeometry(const DrawnGeometry& geometry) {
     MeshLayer layer;
     layer.positions = {geometry.positions};
     layer.normals = {geometry.normals};
+    layer.footprints = {geometry.footprints};
     layer.faces = geometry.faces;
     layer.shading = shading_ == Shading::Color && !geometry.colors ? Shading::Lit : shading_;
     if (shading_ == Shading::Color) layer.paint.colors = {geometry.colors};

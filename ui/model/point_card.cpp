@@ -39,7 +39,7 @@ PointCard::PointCard(Session& session, Viewport& viewport)
     : session_(session),
       viewport_(viewport),
       title_(makeLabel("")),
-      detail_(makeWrappedLabel("")),
+      detail_(makeLabel("", "muted")),
       list_(new QListWidget) {
     makeCard(*this);
     setFixedWidth(230);
@@ -90,7 +90,7 @@ void PointCard::present(SeenPoint point, bool isDense) {
     const bool hasPhotos = cameras_->workspace->project().kind == "photos";
     title_->setText(hasPhotos ? "Seen by " + toQt(counted(point_.sightings.size(), "photo")) : "Point");
     detail_->setText(hasPhotos && point_.sightings.empty()
-                         ? "No photo measured this spot; the surface is interpolated here."
+                         ? "No photo measured this spot;\nthe surface is interpolated here."
                          : QString::asprintf("At %.3f, %.3f, %.3f", at.x, at.y, at.z));
     QPixmap blank(kPatchSize, kPatchSize);
     blank.fill(theme::kRaised);

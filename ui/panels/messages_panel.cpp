@@ -2,14 +2,39 @@
 
 #include <QApplication>
 #include <QClipboard>
+#include <QStyledItemDelegate>
 
+#include "ui/text.h"
 #include "ui/theme.h"
 #include "ui/widgets.h"
 
 namespace maquette {
+namespace {
+
+class TopIconDelegate final : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+private:
+    void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
+        QStyledItemDelegate::initStyleOption(option, index);
+        option->decorationAlignment = option->displayAlignment = Qt::AlignTop | Qt::AlignLeft;
+    }
+};
+
+/// A message about a file begins with its path, whose folders would fill the narrow panel.
+QString withoutFolders(const QString& text) {
+    const qsizetype end = text.startsWith('/') ? text.indexOf(": ") : -1;
+    return end < 0 ? text : text.mid(text.lastIndexOf('/', end) + 1);
+}
+
+}  // namespace
 
 MessagesPanel::MessagesPanel(Session& session) {
     setAccessibleName("Messages");
+    setItemDelegate(new TopIconDelegate(this));
+    setProperty("role", "messages");
+    setIconSize({15, 15});
     setWordWrap(true);
     setTextElideMode(Qt::ElideNone);
     setResizeMode(Adjust);
@@ -18,15 +43,18 @@ MessagesPanel::MessagesPanel(Session& session) {
     setViewportMargins(6, 0, 2, 0);
     setContextMenuPolicy(Qt::ActionsContextMenu);
     addAction("Copy", this, [this] {
-        if (currentItem() != nullptr) QApplication::clipboard()->setText(currentItem()->text());
+        if (currentItem() != nullptr)
+            QApplication::clipboard()->setText(currentItem()->data(Qt::UserRole).toString());
     });
     addAction("Clear", this, &QListWidget::clear);
     connect(&session, &Session::opened, this, &QListWidget::clear);
     connect(&session, &Session::told, this, [this](Severity severity, const QString& text) {
         const QIcon icons[] = {theme::icon("info", theme::kMuted), theme::icon("warning", theme::kWarning),
                                theme::icon("failed", theme::kBad)};
-        addItem(new QListWidgetItem(icons[int(severity)], text));
-        scrollToBottom();
+        auto* item = new QListWidgetItem(icons[int(severity)], withoutFolders(text), this);
+        item->setData(Qt::UserRole, text);
+        item->setToolTip(plainTip(text));
+        scrollToItem(item, PositionAtTop);
     });
 }
 

@@ -7,7 +7,7 @@
 namespace maquette {
 namespace {
 
-constexpr int kRowHeight = 30;
+constexpr int kRowHeight = 27;
 
 QString figureText(const std::pair<std::string, double>& figure) {
     const auto& [name, value] = figure;

@@ -61,6 +61,7 @@ void PointsLayer::draw(Renderer& renderer) const {
     program.setUniformValue("shading", int(shading));
     renderer.bindFloats(0, positions, positions.components);
     if (shading != Shading::Color) renderer.bindFloats(1, normals, 3);
+    renderer.bindFloats(4, footprints, 1);
     renderer.setPaint(paint);
     renderer.glDrawArrays(GL_POINTS, 0, positions.array->count());
 }

@@ -16,7 +16,8 @@ enum class Shading {
 
 struct PointsLayer : Layer {
     Attribute positions;
-    Attribute normals;  ///< Optional.
+    Attribute normals;     ///< Optional.
+    Attribute footprints;  ///< Optional: floats, in the model's units. Near points grow to cover theirs.
     Paint paint;
     Shading shading = Shading::Color;
     float sizePx = 2;

@@ -1,5 +1,7 @@
 #include "ui/render/renderer.h"
 
+#include <QDir>
+
 #include "ui/theme.h"
 
 namespace maquette {
@@ -63,6 +65,15 @@ QOpenGLShaderProgram& Renderer::use(const QString& name, const QMatrix4x4& world
         glVertexAttrib4f(location, 0, 0, 0, 1);
     }
     return *program_;
+}
+
+void Renderer::buildAllPrograms() {
+    for (const QFileInfo& file : QDir(":/shaders").entryInfoList()) {
+        const QString name = file.baseName();
+        if (name != "common")
+            use(name, {}, theme::resource("shaders/" + file.fileName()).contains("#ifdef GEOMETRY"));
+    }
+    use("mesh");  // Only its wireframe has a geometry stage.
 }
 
 bool Renderer::bindArray(int location, const Attribute& attribute) {

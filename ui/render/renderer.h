@@ -26,6 +26,9 @@ public:
     void endFrame() { arrays_->endFrame(); }
     [[nodiscard]] const Frame& frame() const { return frame_; }
 
+    /// Compiles every shader now. Qt keeps the binaries, so that no later context has to.
+    void buildAllPrograms();
+
     /// Starts a draw with resources/shaders/NAME.glsl: sets the uniforms of common.glsl and unbinds all
     /// attributes, which then read as zero.
     QOpenGLShaderProgram& use(const QString& name, const QMatrix4x4& worldFromModel = {},

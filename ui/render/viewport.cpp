@@ -49,7 +49,10 @@ void Viewport::setDisplayFrame(const DisplayFrame& frame) {
 }
 
 void Viewport::setCrop(const std::optional<QMatrix4x4>& cropFromWorld) {
-    if (std::exchange(cropFromWorld_, cropFromWorld) != cropFromWorld) update();
+    if (cropFromWorld && !cropFromWorld_) layersChanged();
+    if (std::exchange(cropFromWorld_, cropFromWorld) == cropFromWorld) return;
+    update();
+    updateOverlay();
 }
 
 void Viewport::setCamera(const OrbitCamera& camera) {
@@ -191,9 +194,13 @@ void Viewport::layersChanged() {
 
 void Viewport::followLayers() {
     if (!std::exchange(layersAreNew_, false)) return;
-    const std::vector<Vec3f> points = sample(false);
+    std::vector<Vec3f> points = sample(false);
     placeGrid(points);
     if (!isFitted_) return;
+    for (int bits = 0; bits < 8 && cropFromWorld_; ++bits) {
+        const auto side = [bits](int bit) { return (bits & bit) != 0 ? 0.85f : -0.85f; };
+        points.push_back(fromQt(cropFromWorld_->inverted().map(QVector3D(side(1), side(2), side(4)))));
+    }
     if (!hasChosenDirection_) camera_.lookAlong(pleasingDirection(), display_.axis(2), display_.axis(1));
     camera_.frame(points, aspect());
     if (linked_) link(*linked_);
@@ -268,9 +275,11 @@ void Viewport::paintDecorations(QPainter& painter) {
     font.setPixelSize(10);
     painter.setFont(font);
     if (isLayerVisible(kAxes)) paintAxes(painter);
-    if (!isLayerVisible(kGrid)) return;
+    QStringList notes;
+    if (isLayerVisible(kGrid)) notes << "Grid " + display_.lengthText(grid_.spacing / display_.scale());
+    if (!hasChosenDirection_ && width() > 640) notes << "Drag to orbit, right-drag to pan, scroll to zoom";
     painter.setPen(theme::kMuted);
-    painter.drawText(84, height() - 12, "Grid " + display_.lengthText(grid_.spacing / display_.scale()));
+    painter.drawText(84, height() - 12, notes.join("   ·   "));
 }
 
 void Viewport::paintAxes(QPainter& painter) const {

@@ -25,7 +25,7 @@ public:
 
     void setDisplayFrame(const DisplayFrame& frame);
     [[nodiscard]] const DisplayFrame& displayFrame() const { return display_; }
-    /// Dims what lies outside the cube from -1 to 1.
+    /// Dims what lies outside the cube from -1 to 1, and has `fit` make room for it.
     void setCrop(const std::optional<QMatrix4x4>& cropFromWorld);
 
     [[nodiscard]] const OrbitCamera& camera() const { return camera_; }

@@ -48,7 +48,9 @@ DrawnGeometry verticesOf(const std::shared_ptr<const Result>& result) {
 DrawnGeometry loadGeometry(const Workspace& workspace, const std::string& stage) {
     DrawnGeometry geometry;
     if (stage == "cloud") {
-        geometry = verticesOf(workspace.result<DeviceCloud>(stage));
+        const auto cloud = workspace.result<DeviceCloud>(stage);
+        geometry = verticesOf(cloud);
+        geometry.footprints = arrayOf(cloud, cloud->footprints);
     } else {
         const auto mesh = workspace.result<DeviceMesh>(stage);
         geometry = verticesOf(mesh);

@@ -11,7 +11,8 @@ namespace maquette {
 /// Points or a mesh, ready to draw. All but the positions may be null.
 struct DrawnGeometry {
     ArrayRef positions, normals, colors, faces;
-    ArrayRef errorsPx;  ///< float; for tie points.
+    ArrayRef errorsPx;    ///< float; for tie points.
+    ArrayRef footprints;  ///< float; for a cloud.
 };
 
 /// The solved cameras, and what gives their numbers meaning.

@@ -88,8 +88,8 @@ void MainWindow::addDocks() {
     QDockWidget* stages = addDock("Stages", new StagesPanel(session_), Qt::RightDockWidgetArea);
     QDockWidget* settings = addDock("Settings", new SettingsPanel(session_), Qt::RightDockWidgetArea);
     QDockWidget* jobs = addDock("Jobs", new JobsPanel(session_), Qt::RightDockWidgetArea);
-    bench_->resizeDocks({inputs, stages}, {224, 290}, Qt::Horizontal);
-    bench_->resizeDocks({inputs, messages, stages, settings, jobs}, {640, 150, 220, 420, 150}, Qt::Vertical);
+    bench_->resizeDocks({inputs, stages}, {240, 290}, Qt::Horizontal);
+    bench_->resizeDocks({inputs, messages, stages, settings, jobs}, {610, 180, 220, 430, 140}, Qt::Vertical);
 }
 
 QDockWidget* MainWindow::addDock(const QString& title, QWidget* panel, Qt::DockWidgetArea area) {
@@ -151,7 +151,7 @@ void MainWindow::addToolBarToBench() {
     bar->toggleViewAction()->setVisible(false);
     run_ = makeButton(
         "Run", [this] { runOrCancel(); }, "primary");
-    run_->setFixedWidth(96);
+    run_->setFixedWidth(112);
     bar->addWidget(run_);
     bar->addWidget(makeQualityChooser(session_));
     bar->addSeparator();
@@ -196,10 +196,12 @@ void MainWindow::refreshActions() {
         return status.state == StageState::Done || status.state == StageState::Skipped;
     });
     run_->setEnabled(job || !isComplete);
-    if (const QString text = isRunning ? "Cancel" : "Run"; text != run_->text() || run_->icon().isNull()) {
+    const QString text = isRunning ? "Cancel" : run_->isEnabled() ? "Run" : "Up to date";
+    if (text != run_->text() || run_->icon().isNull()) {
         run_->setText(text);
-        run_->setIcon(isRunning ? theme::icon("stop") : theme::icon("play", theme::kCanvas));
-        restyle(*run_, "role", isRunning ? "" : "primary");
+        run_->setIcon(text == "Run" ? theme::icon("play", theme::kCanvas)
+                                    : theme::icon(isRunning ? "stop" : "check"));
+        restyle(*run_, "role", text == "Run" ? "primary" : "");
     }
     run_->setToolTip(isRunning    ? "Stop; finished results are kept (Ctrl+.)"
                      : isComplete ? "Every stage is up to date"
@@ -212,8 +214,11 @@ void MainWindow::runOrCancel() {
 }
 
 bool MainWindow::mayStopJobs() {
-    const std::optional<JobInfo> job = session_.activeRun();
-    if (!job || job->state == JobState::Paused) return true;
+    const std::vector<JobInfo> jobs = session_.jobs().jobs();
+    const auto isMissed = [](const JobInfo& job) {
+        return !job.ended() && job.state != JobState::Paused && (!job.urgent || job.title == kExportJobTitle);
+    };
+    if (std::none_of(jobs.begin(), jobs.end(), isMissed)) return true;
     QMessageBox box(QMessageBox::NoIcon, "A job is running", "Stop the job that is running?",
                     QMessageBox::NoButton, this);
     box.setInformativeText("Your edits and all finished results are saved. The next run goes on from them.");
@@ -222,7 +227,7 @@ bool MainWindow::mayStopJobs() {
     box.setDefaultButton(stop);
     box.exec();
     if (box.clickedButton() != stop) return false;
-    session_.cancelRuns();
+    for (const JobInfo& job : jobs) session_.jobs().cancel(job.id);
     return true;
 }
 

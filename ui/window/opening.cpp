@@ -50,9 +50,13 @@ void openSample(Session& session) {
     session.submit({.title = "Render the sample", .replaceKey = "sample"}, &session,
                    [&session, folder](JobControl& control) -> Reply {
                        const fs::path project = folder / "sample.maquette";
-                       const fs::path start = isProject(project) ? project : writeSample(folder, {}, control);
-                       return [&session, start] {
-                           openPaths(session, {toQt(start.string())}, [&session] { runAndFollow(session); });
+                       const bool isCpu = session.backend().kind() == BackendKind::Cpu;
+                       if (!isProject(project))
+                           createProject(recipeFor(project, findInputs({writeSample(folder, {}, control)}),
+                                                   {{"quality", isCpu ? "draft" : "normal"}}));
+                       return [&session, project] {
+                           openPaths(session, {toQt(project.string())},
+                                     [&session] { runAndFollow(session); });
                        };
                    });
 }

@@ -1,0 +1,249 @@
+// Times the real window; it needs a display.
+//   bench-window points [MILLIONS]             frames a second, with a new snapshot of all points in each
+//   bench-window open PROJECT                  from asking for a finished project to its model on the screen
+//   bench-window run INPUT [KEY=VALUE]...      what watching costs, the longest stalls, and how soon cancel
+//   holds
+#include <fmt/core.h>
+
+#include <QApplication>
+#include <QTemporaryDir>
+#include <clocale>
+
+#include "app/backends.h"
+#include "app/uploaders.h"
+#include "core/base/stopwatch.h"
+#include "core/pipeline/export.h"
+#include "core/pipeline/new_project.h"
+#include "core/project/inputs.h"
+#include "core/project/project_file.h"
+#include "ui/render/viewport.h"
+#include "ui/render/warm_up.h"
+#include "ui/text.h"
+#include "ui/theme.h"
+#include "ui/window/capture.h"
+#include "ui/window/main_window.h"
+#include "ui/window/opening.h"
+
+namespace maquette {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Finds the longest time for which the window's thread did not return to its events.
+class StallMeter {
+public:
+    StallMeter() {
+        timer_.setTimerType(Qt::PreciseTimer);
+        QObject::connect(&timer_, &QTimer::timeout, [this] { note(); });
+        timer_.start(1);
+    }
+    [[nodiscard]] double longestMs() {
+        note();
+        return 1e3 * longest_;
+    }
+
+private:
+    void note() { longest_ = std::max(longest_, std::exchange(sinceTick_, {}).seconds()); }
+
+    QTimer timer_;
+    Stopwatch sinceTick_;
+    double longest_ = 0;
+};
+
+/// With MAQUETTE_SLOW_EVENTS=MS, names the events that take longer than that.
+class Application final : public QApplication {
+public:
+    using QApplication::QApplication;
+
+    bool notify(QObject* receiver, QEvent* event) override {
+        static const int limitMs = qEnvironmentVariableIntValue("MAQUETTE_SLOW_EVENTS");
+        if (limitMs == 0) return QApplication::notify(receiver, event);
+        const char* name = typeid(*receiver).name();
+        const int type = event->type();
+        const Stopwatch stopwatch;
+        const bool isHandled = QApplication::notify(receiver, event);
+        if (1e3 * stopwatch.seconds() > limitMs)
+            fmt::print("    {:.0f} ms: event {} of {}\n", 1e3 * stopwatch.seconds(), type, name);
+        return isHandled;
+    }
+};
+
+void spinUntil(const std::function<bool()>& isDone) {
+    QTimer wake;
+    wake.start(1);
+    while (!isDone()) QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+}
+
+struct Bench {
+    Bench(Backend& backend, Transfer& transfer) : session(backend, transfer), window(session, "benchmark") {
+        QObject::connect(&session, &Session::failed,
+                         [](const ErrorInfo& error) { fmt::print("{}\n", Error(error).what()); });
+        window.show();
+        spinUntil([shown = Stopwatch()] { return shown.seconds() > 0.2; });
+    }
+    void open(const fs::path& project) {
+        openPaths(session, {toQt(project.string())});
+        settle(session);
+        require(session.workspace() != nullptr, "the project opens");
+    }
+
+    Session session;
+    MainWindow window;
+};
+
+void timePoints(Backend& backend, Transfer& transfer, int count) {
+    std::vector<Vec3f> positions(count);
+    std::vector<Rgba8> colors(count);
+    for (int i = 0; i < count; ++i) {  // A spiral that covers a sphere evenly.
+        const double z = 2 * (i + 0.5) / count - 1, radius = std::sqrt(1 - z * z),
+                     angle = i * kPi * (3 - std::sqrt(5.0));
+        positions[i] = Vec3d{radius * std::cos(angle), radius * std::sin(angle), z}.as<float>();
+        colors[i] = {std::uint8_t(i >> 8), std::uint8_t(i >> 12), 200, 255};
+    }
+    const Buffer<Vec3f> devicePositions(backend, positions);
+    const Buffer<Rgba8> deviceColors(backend, colors);
+    Viewport viewport(transfer);
+    int frames = 0;
+    const auto showNext = [&] {
+        const auto snapshot = std::make_shared<Snapshot>();
+        snapshot->add(backend, "positions", devicePositions.span());
+        snapshot->add(backend, "colors", deviceColors.span());
+        backend.synchronize();
+        PointsLayer layer;
+        layer.positions = {arrayOf(snapshot, "positions")};
+        layer.paint.colors = {arrayOf(snapshot, "colors")};
+        viewport.setLayer("Points", layer);
+        ++frames;
+    };
+    QObject::connect(&viewport, &Viewport::frameSwapped, showNext);
+    viewport.resize(1440, 900);
+    viewport.show();
+    spinUntil([&] { return frames >= 5; });
+    frames = 0;
+    const std::size_t shared = transfer.bytesShared(), read = transfer.bytesRead();
+    const Stopwatch stopwatch;
+    spinUntil([&] { return stopwatch.seconds() > 1.5 && frames > 0; });
+    fmt::print(
+        "{} points: {:.1f} frames a second; each took {:.1f} MB through interop and {:.2f} MB to the host\n",
+        count, frames / stopwatch.seconds(), 1e-6 * double(transfer.bytesShared() - shared) / frames,
+        1e-6 * double(transfer.bytesRead() - read) / frames);
+}
+
+void timeOpening(Backend& backend, Transfer& transfer, const fs::path& project) {
+    Bench bench(backend, transfer);
+    StallMeter stalls;
+    const Stopwatch stopwatch;
+    bench.open(project);
+    fmt::print("Opened {} inputs at the stage {} in {:.2f} s; longest stall {:.0f} ms\n",
+               bench.session.workspace()->inputs().size(), bench.session.selection().stage,
+               stopwatch.seconds(), stalls.longestMs());
+}
+
+/// Cancels each stage when 40 % of its time has passed, and then lets it finish.
+void timeCancelling(Bench& bench, const Workspace& finished) {
+    Session& session = bench.session;
+    for (const StageStatus& status : finished.stages()) {
+        const std::string& name = status.stage->name;
+        const JobId job = session.run({.until = name});
+        session.follow();
+        const auto hasEnded = [&] { return session.jobs().info(job).ended(); };
+        spinUntil([&] { return session.runningStage() == name || hasEnded(); });
+        spinUntil([&, since = Stopwatch()] { return since.seconds() > 0.4 * status.manifest->seconds; });
+        const Stopwatch stopwatch;
+        session.cancelRuns();
+        spinUntil(hasEnded);
+        fmt::print("Cancel in {}: {:.0f} ms\n", name, 1e3 * stopwatch.seconds());
+        session.jobs().wait(session.run({.until = name}));
+    }
+}
+
+void timeRun(Backend& backend, Transfer& transfer, const fs::path& input, const SettingValues& settings) {
+    const QTemporaryDir scratch;
+    const std::vector<Input> inputs = findInputs({input});
+    const auto freshProject = [&](const char* name) {
+        return createProject(recipeFor(toPath(scratch.filePath(name)), inputs, settings));
+    };
+    const auto runUnwatched = [&](const Project& project) {
+        JobControl control;
+        return runProject(project, std::make_shared<ResultStore>(project.folder, backend), {}, control);
+    };
+    {
+        // Before anything else, so that the stalls include all that happens only once.
+        Bench bench(backend, transfer);
+        bench.open(freshProject("first").folder);
+        StallMeter stalls;
+        runAndFollow(bench.session);
+        settle(bench.session);
+        fmt::print("First run: longest stall {:.0f} ms\n", stalls.longestMs());
+    }
+    const Project alone = freshProject("alone");
+    const Stopwatch stopwatch;
+    const Workspace finished = runUnwatched(alone);
+    const double unwatched = stopwatch.seconds();
+
+    Bench bench(backend, transfer);
+    bench.open(freshProject("watched").folder);
+    StallMeter runStalls;
+    runAndFollow(bench.session);
+    const JobId job = bench.session.activeRun().value().id;
+    settle(bench.session);
+    const double watched = bench.session.jobs().info(job).seconds;
+    fmt::print("Unwatched {:.2f} s, watched {:.2f} s: {:+.0f} %; longest stall {:.0f} ms\n", unwatched,
+               watched, 100 * (watched / unwatched - 1), runStalls.longestMs());
+    for (const StageStatus& status : finished.stages())
+        fmt::print("    {}: {:.2f} s, {:.2f} s\n", status.stage->name, status.manifest->seconds,
+                   bench.session.workspace()->stage(status.stage->name).manifest->seconds);
+
+    StallMeter exportStalls;
+    const ExportRequest request{.cloud = toPath(scratch.filePath("cloud.ply")),
+                                .mesh = toPath(scratch.filePath("mesh.ply"))};
+    bench.session.submit({.title = "Export", .urgent = true}, &bench.window, [&](JobControl&) -> Reply {
+        exportResults(finished, request);
+        return {};
+    });
+    settle(bench.session);
+    fmt::print("Export: longest stall {:.0f} ms\n", exportStalls.longestMs());
+    timeOpening(backend, transfer, alone.folder);
+    bench.open(freshProject("cancelled").folder);
+    timeCancelling(bench, finished);
+}
+
+int run(const QStringList& words) {
+    const ChosenBackend chosen = chooseBackend("auto");
+    Transfer transfer(uploaderFor(*chosen.backend));
+    warmUpOpenGl(transfer);
+    fmt::print("{}, {}\n", chosen.backend->deviceName(),
+               transfer.usesInterop() ? "interop" : "plain uploads");
+    SettingValues settings;
+    for (const QString& pair : words.mid(3))
+        settings[pair.section('=', 0, 0).toStdString()] = pair.section('=', 1).toStdString();
+    if (words.value(1) == "points") {
+        timePoints(*chosen.backend, transfer, std::max(1, int(1e6 * words.value(2, "5").toDouble())));
+    } else if (words.value(1) == "open" && words.size() == 3) {
+        timeOpening(*chosen.backend, transfer, toPath(words[2]));
+    } else if (words.value(1) == "run" && words.size() >= 3) {
+        timeRun(*chosen.backend, transfer, toPath(words[2]), settings);
+    } else {
+        fmt::print(stderr,
+                   "Usage: bench-window points [MILLIONS] | open PROJECT | run INPUT [KEY=VALUE]...\n");
+        return 2;
+    }
+    return 0;
+}
+
+}  // namespace
+}  // namespace maquette
+
+int main(int argc, char** argv) try {
+    std::setvbuf(stdout, nullptr, _IOLBF, 0);
+    const QTemporaryDir settings;  // The user's layout and recent projects stay out of it.
+    qputenv("XDG_CONFIG_HOME", settings.path().toUtf8());
+    maquette::requestOpenGl();
+    const maquette::Application application(argc, argv);
+    std::setlocale(LC_NUMERIC, "C");
+    maquette::theme::apply();
+    return maquette::run(QApplication::arguments());
+} catch (const maquette::Error& error) {
+    fmt::print(stderr, "{}\n", error.what());
+    return 1;
+}
