@@ -43,6 +43,7 @@ PointCard::PointCard(Session& session, Viewport& viewport)
       list_(new QListWidget) {
     makeCard(*this);
     setFixedWidth(230);
+    setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
     list_->setIconSize({kPatchSize, kPatchSize});
     list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     list_->setAccessibleName("Photos that saw the point");
