@@ -32,7 +32,9 @@ GaussNewton::GaussNewton(Backend& backend, const BundleProblem& problem, const B
       cameraSums_(backend, problem.cameras.size() * plan_.unknowns.shape.sumsSize()),
       gradient_(backend, plan_.unknowns.count()),
       damping_(backend, gradient_.size()),
-      totals_(backend, kTotalsCount) {}
+      totals_(backend, kTotalsCount) {
+    trial_.cameras.fillBytes(0);  // Kernels never write a camera's padding, but it is downloaded.
+}
 
 GaussNewton::Plan GaussNewton::makePlan(const BundleProblem& problem, ReducedSolver solver) const {
     std::vector<int> order(problem.cameras.size());

@@ -120,13 +120,15 @@ void refuse(const SfmInput& input, bool lacksBaseline) {
         throw Error({.code = "no_baseline",
                      .subject = subject,
                      .cause = "they were taken from one spot, so they show no depth",
-                     .remedy = "Take a step sideways between photos instead of turning on the spot."});
+                     .remedy = "Take a step sideways between photos instead of turning on the spot.",
+                     .fault = Fault::Job});
     }
     throw Error(
         {.code = "no_overlap",
          .subject = subject,
          .cause = "no two of them have enough in common",
-         .remedy = "Take sharp photos of a still scene, each sharing two thirds of its view with the last."});
+         .remedy = "Take sharp photos of a still scene, each sharing two thirds of its view with the last.",
+         .fault = Fault::Job});
 }
 
 }  // namespace maquette::sfm

@@ -43,8 +43,8 @@ std::vector<FusionInput> findDepthMaps(Backend& backend, const SparseModel& mode
     for (const int photo : order) {
         std::vector<std::shared_ptr<const StereoMap>> overlaps;
         for (const int other : plans[photo].overlaps) overlaps.push_back(inputs[other].earlier);
-        results[photo].map =
-            solve(DepthFilter(backend, plans[photo], inputs[photo].earlier, overlaps, options));
+        results[photo].map = solve(DepthFilter(backend, plans[photo], inputs[photo].earlier, overlaps,
+                                               options, inputs[photo].photo));
     }
     return results;
 }

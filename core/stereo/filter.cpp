@@ -3,20 +3,24 @@
 #include "core/base/launch.h"
 #include "core/base/snapshot.h"
 #include "core/stereo/filter_kernels.h"
+#include "core/stereo/sky.h"
 
 namespace maquette {
 
 DepthFilter::DepthFilter(Backend& backend, const ViewPlan& plan, std::shared_ptr<const StereoMap> map,
-                         std::vector<std::shared_ptr<const StereoMap>> overlaps, const DepthOptions& options)
+                         std::vector<std::shared_ptr<const StereoMap>> overlaps, const DepthOptions& options,
+                         std::shared_ptr<const StereoPhoto> photo)
     : backend_(backend),
       plan_(plan),
       map_(std::move(map)),
       overlaps_(std::move(overlaps)),
+      photo_(std::move(photo)),
       options_(options),
       result_(backend, map_->camera, map_->cameraFromWorld) {}
 
 StepRecord DepthFilter::step(Watch watch) {
     keepConfirmed();
+    if (photo_ && options_.maskSky) markSky(backend_, *photo_, result_.depth.view());
     dropSpeckles();
     finished_ = true;
     StepRecord record{.phase = "filter", .progress = 1};

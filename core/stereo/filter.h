@@ -3,6 +3,7 @@
 #include "core/base/solver.h"
 #include "core/stereo/options.h"
 #include "core/stereo/stereo_map.h"
+#include "core/stereo/stereo_photo.h"
 #include "core/stereo/view_plan.h"
 
 namespace maquette {
@@ -10,9 +11,11 @@ namespace maquette {
 /// In one step, keeps of a map what was measured and what the overlapping maps confirm, without speckles.
 class DepthFilter final : public Solver {
 public:
-    /// `overlaps` follow `plan.overlaps`. The plan must outlive the solver.
+    /// `overlaps` follow `plan.overlaps`. The plan must outlive the solver. Without the photo, no sky is
+    /// found.
     DepthFilter(Backend& backend, const ViewPlan& plan, std::shared_ptr<const StereoMap> map,
-                std::vector<std::shared_ptr<const StereoMap>> overlaps, const DepthOptions& options);
+                std::vector<std::shared_ptr<const StereoMap>> overlaps, const DepthOptions& options,
+                std::shared_ptr<const StereoPhoto> photo = {});
 
     bool finished() const override { return finished_; }
     StepRecord step(Watch watch) override;
@@ -30,6 +33,7 @@ private:
     const ViewPlan& plan_;
     std::shared_ptr<const StereoMap> map_;
     std::vector<std::shared_ptr<const StereoMap>> overlaps_;
+    std::shared_ptr<const StereoPhoto> photo_;
     DepthOptions options_;
     StereoMap result_;
     bool finished_ = false;

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/base/atomic.h"
 #include "core/base/sums.h"
 #include "core/stereo/options.h"
 #include "core/stereo/overlap.h"
+#include "core/stereo/patch_forest.h"
 
 namespace maquette::stereo {
 
@@ -32,31 +32,6 @@ struct KeepConfirmed {
             if (agreeing >= confirmations + 2 && opposing == 0) return true;
         }
         return agreeing >= confirmations + opposing;
-    }
-};
-
-/// A forest over the pixels in which a parent never has a higher index than its child. Threads may join
-/// trees in any order: each connected patch ends up with its first pixel as the root.
-struct PatchForest {
-    Span<int> parents;
-
-    MAQUETTE_HD int rootOf(int pixel) const {
-        const auto parentOf = [this](int child) { return *static_cast<volatile int*>(&parents[child]); };
-        for (int parent = parentOf(pixel); parent != pixel; parent = parentOf(pixel)) {
-            const int above = parentOf(parent);
-            if (above != parent) fetchMin(parents[pixel], above);
-            pixel = above;
-        }
-        return pixel;
-    }
-
-    MAQUETTE_HD void join(int first, int second) const {
-        while (true) {
-            first = rootOf(first);
-            second = rootOf(second);
-            const int high = maxOf(first, second);
-            if (first == second || compareAndSwap(parents[high], high, minOf(first, second)) == high) return;
-        }
     }
 };
 
@@ -102,7 +77,7 @@ struct CountPatches {
     Span<int> sizes;
 
     MAQUETTE_HD void operator()(int pixel) const {
-        if (depth[pixel] == 0) return;
+        if (depth[pixel] <= 0) return;
         int& size = sizes[forest.rootOf(pixel)];
         if (*static_cast<volatile int*>(&size) < enough) fetchAdd(size, 1);
     }
@@ -118,7 +93,7 @@ struct DropSmallPatches {
 
     MAQUETTE_HD void operator()(int pixel) const {
         const bool kept = depth[pixel] > 0 && sizes[forest.rootOf(pixel)] >= enough;
-        if (!kept) depth[pixel] = 0;
+        if (!kept && depth[pixel] > 0) depth[pixel] = 0;
         keptDetails[pixel] = kept ? details[pixel] : PixelDetail{};
     }
 };

@@ -20,6 +20,9 @@ std::vector<Setting> DepthOptions::settings() {
             "How many photos must agree on a depth; fewer cover more and let more mistakes through."),
         flagSetting("depth.mask_black", maskBlackCloth,
                     "Ignore black pixels in photos whose edges are mostly black, as before a black cloth."),
+        flagSetting(
+            "depth.mask_sky", maskSky,
+            "Take smooth blue or white areas above the horizon for sky if they give hardly any depth."),
         realSetting("depth.smoothness", weights.smoothness, 0, 1,
                     "How strongly a pixel prefers the surface of its neighbours."),
         realSetting("depth.max_uncertainty", maxSpreadPx, 0.05, 3.5,

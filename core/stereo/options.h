@@ -16,14 +16,12 @@ struct MatchWeights {
     float colorReachGain = 3.5f;  ///< How much that widens with the contrast at the centre.
     float smoothness = 0.1f;
     float geometry = 0.2f;
-    float stiffness =
-        0.3f;  ///< The pull towards the neighbours' plane; plain texture pulls back with about 20.
-    float maxCost = 0.4f;  ///< One minus the correlation, up to which a view counts as a measurement.
-    int fineSweeps = 0, views = 0;
-    float tolerancePx = 0.6f;
-    int midSweeps = 0, effort = 0, topSweeps = 4;
-    float inertia = 3, fitReach = 2, noiseFall = 2, merge = 1.2f, oppose = 10;
-    float erodeShare = 0.25f;
+    /// The pull towards the neighbours' plane; plain texture pulls back with about 20.
+    float stiffness = 0.3f;
+    float maxCost = 0.4f;      ///< One minus the correlation, up to which a view counts as a measurement.
+    float tolerancePx = 0.6f;  ///< Two depths agree within this much parallax.
+    float inertia = 3;         ///< How firmly a plane keeps its slope when it is fitted to its neighbours.
+    float erodeShare = 0.25f;  ///< A pixel is doubted if this share of those like it around it has no depth.
 };
 
 struct DepthOptions {
@@ -33,6 +31,7 @@ struct DepthOptions {
     int minViews = 3;
     float maxSpreadPx = 1.5f;
     bool maskBlackCloth = true;
+    bool maskSky = true;
     MatchWeights weights;
     unsigned seed = 1;
 

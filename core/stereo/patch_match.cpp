@@ -10,6 +10,8 @@ namespace {
 
 using stereo::Effort;
 
+constexpr int kTopSweeps = 4;
+
 /// Gives each pixel the inverse depth of a tie point nearby.
 Image<float> spreadSeeds(const ViewPlan& plan, const Pinhole& camera) {
     Image<float> image(camera.width, camera.height);
@@ -87,9 +89,8 @@ PatchMatchSolver::PatchMatchSolver(Backend& backend, const ViewPlan& plan, Match
 }
 
 int PatchMatchSolver::sweepsAt(int level) const {
-    if (level == topLevel_) return options_.weights.topSweeps;
-    if (level == 0 && options_.weights.fineSweeps > 0) return options_.weights.fineSweeps;
-    return options_.weights.midSweeps + minOf(level, 2) + (options_.quality == Quality::Draft ? 1 : 2);
+    if (level == topLevel_) return kTopSweeps;
+    return minOf(level, 2) + (options_.quality == Quality::Draft ? 1 : 2);
 }
 
 StepRecord PatchMatchSolver::step(Watch watch) {
@@ -105,22 +106,19 @@ StepRecord PatchMatchSolver::step(Watch watch) {
 stereo::Sweep PatchMatchSolver::makeSweep() {
     const MatchWeights& weights = options_.weights;
     const int sourceCount = int(sources_.size());
-    const int views = weights.views > 0                    ? weights.views
-                      : options_.quality == Quality::Draft ? 3
-                                                           : kMaxPixelViews;
-    stereo::Sweep sweep{
-        .camera = level().camera,
-        .texels = level().texels.view(),
-        .estimates = estimates_.view(),
-        .sourceCount = sourceCount,
-        .viewCount = minOf(views, sourceCount),
-        .minInverseDepth = 1 / plan_.farDepth,
-        .maxInverseDepth = 1 / plan_.nearDepth,
-        .weights = weights,
-        .noiseVariance = square(weights.noise) / std::pow(weights.noiseFall, float(minOf(level_, 2))),
-        .effort = effortAt(level_ + weights.effort, level_ == topLevel_, iteration_, options_.quality),
-        .seed = options_.seed * 16 + unsigned(level_),
-        .iteration = iteration_};
+    const int views = options_.quality == Quality::Draft ? 3 : kMaxPixelViews;
+    stereo::Sweep sweep{.camera = level().camera,
+                        .texels = level().texels.view(),
+                        .estimates = estimates_.view(),
+                        .sourceCount = sourceCount,
+                        .viewCount = minOf(views, sourceCount),
+                        .minInverseDepth = 1 / plan_.farDepth,
+                        .maxInverseDepth = 1 / plan_.nearDepth,
+                        .weights = weights,
+                        .noiseVariance = square(weights.noise) / float(1 << minOf(level_, 2)),
+                        .effort = effortAt(level_, level_ == topLevel_, iteration_, options_.quality),
+                        .seed = options_.seed * 16 + unsigned(level_),
+                        .iteration = iteration_};
     for (int i = 0; i < sourceCount; ++i)
         sweep.sources[i] = makeSource(*reference_.photo, sweep.camera, sources_[i],
                                       std::sqrt(plan_.nearDepth * plan_.farDepth));

@@ -64,8 +64,7 @@ private:
     MAQUETTE_HD Estimate run() {
         const Estimate before = best_;
         measureParallax();
-        const Plane fitted =
-            neighbours_.fit(before.plane, parallax_ * 2 / sweep_.weights.fitReach, sweep_.weights.inertia);
+        const Plane fitted = neighbours_.fit(before.plane, parallax_, sweep_.weights.inertia);
         if (!plausible(fitted)) best_.plane = {clampedInverseDepth(before.plane.inverseDepth), 0, 0};
         if (window_.variance < sweep_.noiseVariance) {  // Nothing to match: follow the neighbours.
             if (plausible(fitted)) best_.plane = fitted;

@@ -42,7 +42,8 @@ struct StereoView : DepthView {
     ImageView<const PixelDetail> details;
 };
 
-/// One photo's depth map with its normals. Until it has been filtered it also holds guesses.
+/// One photo's depth map with its normals. Until it has been filtered it also holds guesses; afterwards a
+/// depth below 0 marks sky.
 struct StereoMap : DepthMap {
     DeviceImage<PixelDetail> details;
 

@@ -12,7 +12,7 @@ inline constexpr int kGroupViews = 16;
 /// Numbers of depth maps.
 struct Sightings {
     int agreeing = 0;  ///< They measured the point.
-    int through = 0;   ///< They measured something well behind it.
+    int through = 0;   ///< They measured something well behind it, or saw the sky.
     int blank = 0;     ///< They face it, and measured nothing there.
 
     /// Stereo often misses a thin part, so a map that found the point outweighs two that did not.
@@ -38,7 +38,9 @@ struct Witnesses {
             if (!view.camera.contains(pixel)) continue;
             const int x = int(pixel.x), y = int(pixel.y);
             const float depth = view.depth.clamped(x, y), tolerance = slack + kDepthTolerance * p.z;
-            if (depth <= 0)
+            if (depth < 0)
+                sightings.through += isSkyAround(view.depth, x, y);
+            else if (depth == 0)
                 sightings.blank += dot(view.cameraFromWorld.rotation * normal, p) < -kMinFacing * norm(p);
             else if (depth < p.z + tolerance)
                 sightings.agreeing += depth > p.z - tolerance;
@@ -49,6 +51,10 @@ struct Witnesses {
     }
 
 private:
+    static MAQUETTE_HD bool isSkyAround(const ImageView<const float>& depth, int x, int y) {
+        return maxOf(depth.clamped(x - 1, y), depth.clamped(x + 1, y)) < 0 && depth.clamped(x, y + 1) < 0 &&
+               depth.clamped(x, y - 1) < 0;
+    }
     /// A ray that grazes a surface, or passes its outline, proves nothing.
     static MAQUETTE_HD float nearestAround(const ImageView<const float>& depth, int x, int y) {
         return minOf(minOf(depth.clamped(x - 1, y - 1), depth.clamped(x + 1, y - 1)),

@@ -2,6 +2,7 @@
 #include "core/stereo/fusion_kernels.h"
 #include "core/stereo/level_kernels.h"
 #include "core/stereo/pyramid_kernels.h"
+#include "core/stereo/sky_kernels.h"
 #include "core/stereo/undistort_kernel.h"
 #include "gpu/runtime/kernels.cuh"
 
@@ -9,13 +10,19 @@ namespace maquette::stereo {
 namespace {
 
 const KernelSet kKernels{
-    perPixel<Undistort>(),          summed<SumBrightness>(),      summed<SumBlackFrame>(),
-    perPixel<MakeTexels>(),         perPixel<HalveTexels>(),      perPixel<PairLuma>(),
-    perPixel<StartFromSeeds>(),     perPixel<StartFromCoarser>(), perPixel<FinishLevel>(),
-    perPixel<ShowEstimates>(),      summed<SumEstimates>(),       perPixel<KeepConfirmed>(),
-    perPixel<StartPatches>(),       perPixel<JoinPatches>(),      perElement<CountPatches>(),
-    perElement<DropSmallPatches>(), perPixel<FusePixels>(),       perElement<CompactPoints>(),
-    summed<CountDepths>(),          perElement<ShowDetails>(),
+    perPixel<Undistort>(),      summed<SumBrightness>(),
+    summed<SumBlackFrame>(),    perPixel<MakeTexels>(),
+    perPixel<HalveTexels>(),    perPixel<PairLuma>(),
+    perPixel<StartFromSeeds>(), perPixel<StartFromCoarser>(),
+    perPixel<FinishLevel>(),    perPixel<ShowEstimates>(),
+    summed<SumEstimates>(),     perPixel<KeepConfirmed>(),
+    perPixel<StartPatches>(),   perPixel<JoinPatches>(),
+    perElement<CountPatches>(), perElement<DropSmallPatches>(),
+    perPixel<FusePixels>(),     perElement<CompactPoints>(),
+    summed<CountDepths>(),      perElement<ShowDetails>(),
+    perPixel<StartSky>(),       perPixel<JoinSky>(),
+    perPixel<MeasureSky>(),     perElement<JudgeSky>(),
+    perPixel<MarkSky>(),
 };
 
 }  // namespace

@@ -76,7 +76,7 @@ private:
         std::vector<std::shared_ptr<const StereoMap>> overlaps;
         for (const int other : plans_[photo].overlaps) overlaps.push_back(result(other, kFilterPass - 1));
         DepthFilter solver(context_.backend(), plans_[photo], result(photo, kFilterPass - 1),
-                           std::move(overlaps), depthOptions(context_));
+                           std::move(overlaps), depthOptions(context_), photos_.get(photo));
         context_.drive(solver, unit(photo, kFilterPass));
         return solver.takeResult();
     }
