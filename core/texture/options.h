@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/base/setting.h"
+
+namespace maquette {
+
+struct SimplifyOptions {
+    int maxFaces = 1'000'000;
+
+    [[nodiscard]] std::vector<Setting> settings() {
+        return {integerSetting("mesh.max_faces", maxFaces, 100, 100'000'000,
+                               "The finished model is simplified to at most this many faces.")};
+    }
+};
+
+struct TextureOptions {
+    int photoSize = 0;
+    int pageSize = 4096;
+    int maxPages = 16;
+    float seamCost = 3;
+    bool rejectOutliers = true;
+    bool levelExposure = true;
+    bool levelSeams = true;
+
+    [[nodiscard]] std::vector<Setting> settings() {
+        return {
+            integerSetting("texture.photo_size", photoSize, 0, 32'768,
+                           "Photos are shrunk to this longest side; 0 is 1600, 3200 or 6400, by the quality."),
+            integerSetting("texture.page_size", pageSize, 256, 16'384,
+                           "The longest side of a page of the atlas, in pixels."),
+            integerSetting("texture.max_pages", maxPages, 1, 1024,
+                           "The texture is made coarser until it fits this many pages."),
+            realSetting("texture.seam_cost", seamCost, 0, 100,
+                        "Higher gives fewer seams; lower gives more faces their best photo."),
+            flagSetting("texture.reject_outliers", rejectOutliers,
+                        "Avoids a photo where it shows what the others do not, such as a passer-by."),
+            flagSetting("texture.level_exposure", levelExposure,
+                        "Evens out exposure, white balance and vignetting among the photos."),
+            flagSetting("texture.level_seams", levelSeams,
+                        "Spreads the step in colour at each seam over the faces around it."),
+        };
+    }
+};
+
+}  // namespace maquette

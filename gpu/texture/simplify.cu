@@ -1,0 +1,12 @@
+#include "core/texture/simplify_kernels.h"
+#include "gpu/runtime/kernels.cuh"
+
+namespace maquette::texture {
+namespace {
+
+const KernelSet kKernels{perElement<StartQuadrics>(), perElement<ProposeCollapses, 128>(), perElement<ClaimEdges>(),
+    perElement<CollapseEdges>(), perElement<FollowCollapses>(), perElement<MarkUsedVertices>(), perElement<RenumberCorners>(),
+    perElement<surface::Pack<Vec3i>>(), perElement<surface::Pack<Rgba8>>()};
+
+}  // namespace
+}  // namespace maquette::texture
