@@ -17,6 +17,7 @@ PageMesh pageMesh(const TexturedMesh& mesh, int page) {
         part.positions.push_back(whole.positions[vertex]);
         part.normals.push_back(whole.normals[vertex]);
         part.uvs.push_back(uv);
+        part.sourceVertices.push_back(vertex);
         part.sourceFaces.push_back(face);
         return newestCopy[vertex];
     };

@@ -27,6 +27,7 @@ struct TexturedMesh {
 struct PageMesh {
     std::vector<Vec3f> positions, normals;
     std::vector<Vec2f> uvs;
+    std::vector<int> sourceVertices;  ///< For each vertex, its index in the whole mesh.
     std::vector<int> sourceFaces;     ///< For each vertex, a face of the whole mesh that has it.
     std::vector<Vec3i> faces;
 };

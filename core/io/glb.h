@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/base/textured_mesh.h"
+
+namespace maquette {
+
+/// Binary glTF 2.0, with one primitive for each page, or with the vertices' colours if there are no pages.
+/// Positions are written as they are, and the origin as the node's translation. Throws the Errors `no_faces`,
+/// `too_large` and `unwritable`.
+void writeGlb(const std::filesystem::path& path, const TexturedMesh& mesh);
+
+}  // namespace maquette

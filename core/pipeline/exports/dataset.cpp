@@ -1,0 +1,201 @@
+#include "core/pipeline/exports/dataset.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "core/base/parallel.h"
+#include "core/io/colmap.h"
+#include "core/io/file.h"
+#include "core/io/geometry_file.h"
+#include "core/io/staged_folder.h"
+#include "core/pipeline/exports/targets.h"
+#include "core/pipeline/frames.h"
+#include "core/pipeline/posed_photos.h"
+#include "core/stereo/undistort.h"
+
+namespace maquette {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::ordered_json;
+
+constexpr const char* kTransforms = "transforms.json";
+constexpr const char* kPoints = "sparse_pc.ply";
+constexpr const char* kMark = R"("generator": "Maquette")";
+/// The description comes last, so that it never names what is not there yet.
+const std::vector<std::string> kEntries{"images", "masks", "sparse", kPoints, kTransforms};
+constexpr std::size_t kMaxCloudPoints = 200'000;
+constexpr double kMaxTangent = 1.75;  ///< 60° from the axis, for a fisheye.
+
+[[noreturn]] void refuseNoPhotos(const fs::path& folder) {
+    throw Error({.code = "no_photos",
+                 .subject = folder.string(),
+                 .cause = "a data set needs colour pictures, and this project has none",
+                 .remedy = "Leave --dataset out."});
+}
+
+std::string stemOf(std::size_t frame) {
+    return fmt::format("frame_{:05}", frame + 1);
+}
+
+/// The same scene, as the undistorted photos show it.
+SparseModel pinholeModel(SparseModel model) {
+    const std::vector<Lensd> lenses = model.lenses;
+    for (Lensd& lens : model.lenses) {
+        const Pinhole camera = centredPinhole(lens);
+        lens = {.fx = camera.fx,
+                .fy = camera.fy,
+                .cx = camera.cx,
+                .cy = camera.cy,
+                .width = camera.width,
+                .height = camera.height};
+    }
+    for (TiePoint& point : model.points) {
+        std::vector<Observation> track;
+        for (Observation seen : point.track) {
+            const Lensd& lens = model.lensOf(seen.photo);
+            const Vec2d plane = lenses[model.photos[seen.photo].lens].unproject(seen.pixel.as<double>());
+            const Vec2d pixel = lens.project(homogeneous(plane));
+            seen.pixel = pixel.as<float>();
+            if (std::abs(pixel.x - lens.cx) < lens.cx && std::abs(pixel.y - lens.cy) < lens.cy)
+                track.push_back(seen);
+        }
+        point.track = std::move(track);
+    }
+    std::erase_if(model.points, [](const TiePoint& point) { return point.track.size() < 2; });
+    return model;
+}
+
+/// Trainers start from the tie points. A recording has none, so it gives a sample of its cloud.
+std::vector<TiePoint> pointsFromCloud(const Workspace& workspace) {
+    const auto cloud = workspace.result<DeviceCloud>("cloud");
+    const Geometry points = cloud ? download(*cloud) : Geometry{};
+    std::vector<TiePoint> sample;
+    for (std::size_t i = 0; i < points.positions.size(); i += 1 + points.positions.size() / kMaxCloudPoints)
+        sample.push_back({points.positions[i].as<double>(), points.colors[i]});
+    return sample;
+}
+
+void writeFrame(Backend& cpu, const Photo& photo, const Lensd& lens, const fs::path& folder, std::size_t frame,
+                bool withMask) {
+    const Image<Rgba8> image = undistort(cpu, {cpu, loadPhoto(photo)}, lens, centredPinhole(lens)).download();
+    writeJpeg(folder / "images" / (stemOf(frame) + ".jpg"), image, {.quality = 95});
+    if (!withMask) return;
+    Image<std::uint8_t> mask(image.width, image.height);
+    std::transform(image.pixels.begin(), image.pixels.end(), mask.pixels.begin(), [](Rgba8 c) { return c.a; });
+    writePng(folder / "masks" / (stemOf(frame) + ".png"), mask);
+}
+
+Json intrinsicsOf(const Lensd& lens) {
+    return {{"w", lens.width},
+            {"h", lens.height},
+            {"fl_x", lens.fx},
+            {"fl_y", lens.fy},
+            {"cx", lens.cx},
+            {"cy", lens.cy},
+            {"camera_angle_x", 2 * std::atan(lens.cx / lens.fx)}};
+}
+
+/// World-from-camera, with the camera's y up and its z backward.
+Json matrixOf(const Rigid3d& cameraFromWorld) {
+    const Rigid3d pose = inverse(cameraFromWorld);
+    Json rows = Json::array();
+    for (int row = 0; row < 3; ++row) {
+        const Vec3d turn = pose.rotation.rows[row];
+        rows.push_back({turn.x, -turn.y, -turn.z, pose.translation[row]});
+    }
+    rows.push_back({0.0, 0.0, 0.0, 1.0});
+    return rows;
+}
+
+std::string transformsOf(const PosedPhotos& posed, const SparseModel& model, bool withMasks) {
+    const std::vector<int> placed = posed.placed();
+    const bool oneLens = std::all_of(placed.begin(), placed.end(), [&](int photo) {
+        return model.photos[photo].lens == model.photos[placed.front()].lens;
+    });
+    Json json{{"generator", "Maquette"}, {"camera_model", "PINHOLE"}, {"aabb_scale", 16}};
+    if (oneLens) json.update(intrinsicsOf(model.lensOf(placed.front())));
+    if (!model.points.empty()) json["ply_file_path"] = kPoints;
+    for (std::size_t frame = 0; frame < placed.size(); ++frame) {
+        const int photo = placed[frame];
+        Json entry{{"file_path", "images/" + stemOf(frame) + ".jpg"}, {"source", posed.photos[photo].name}};
+        if (withMasks) entry["mask_path"] = "masks/" + stemOf(frame) + ".png";
+        if (!oneLens) entry.update(intrinsicsOf(model.lensOf(photo)));
+        entry["transform_matrix"] = matrixOf(model.photos[photo].cameraFromWorld);
+        json["frames"].push_back(std::move(entry));
+    }
+    return json.dump(2, ' ', true, Json::error_handler_t::replace) + '\n';
+}
+
+void writePoints(const fs::path& path, const SparseModel& model) {
+    Geometry points;
+    for (const TiePoint& point : model.points) {
+        points.positions.push_back(point.position.as<float>());
+        points.colors.push_back(point.color);
+    }
+    if (!points.positions.empty()) writeGeometry(path, points);
+}
+
+}  // namespace
+
+Pinhole centredPinhole(const Lensd& lens) {
+    constexpr int kSteps = 32;
+    Vec2d half{kMaxTangent, kMaxTangent};
+    if (lens.model != LensModel::Fisheye) half *= 10;
+    for (int i = 0; i <= kSteps; ++i) {
+        const Vec2d along{double(lens.width) * i / kSteps, double(lens.height) * i / kSteps};
+        half = lowest(half, Vec2d{-lens.unproject({0, along.y}).x, -lens.unproject({along.x, 0}).y});
+        half = lowest(half, Vec2d{lens.unproject({double(lens.width), along.y}).x,
+                                  lens.unproject({along.x, double(lens.height)}).y});
+    }
+    const auto side = [](double length) { return maxOf(2, int(2 * length + 1e-3)); };
+    const int width = side(half.x * lens.fx), height = side(half.y * lens.fy);
+    return {float(lens.fx), float(lens.fy), float(width) / 2, float(height) / 2, width, height};
+}
+
+void checkDataset(const Project& project, const fs::path& folder) {
+    if (project.kind == "scans") refuseNoPhotos(folder);
+    checkFolderTarget(folder);
+    std::error_code ignored;
+    const bool isEarlier = fs::is_regular_file(folder / kTransforms, ignored) &&
+                           readFile(folder / kTransforms, 64).find(kMark) != std::string::npos;
+    for (const std::string& entry : kEntries) {
+        checkReplaceable(project, folder / entry);
+        if (!isEarlier && fs::exists(fs::symlink_status(folder / entry, ignored)))
+            refuseOutput(folder / entry, "it is not part of an earlier export, and would be replaced",
+                         "Choose a new or an empty folder.");
+    }
+}
+
+void writeDataset(const Workspace& workspace, const fs::path& folder, const Similarity& exportFromWorld,
+                  const std::function<void(float)>& checkpoint) {
+    const PosedPhotos posed = posedPhotos(workspace);
+    const std::vector<int> placed = posed.placed();
+    if (placed.empty()) refuseNoPhotos(folder);
+    const bool withMasks =
+        std::any_of(placed.begin(), placed.end(), [&](int photo) { return !posed.photos[photo].maskPath.empty(); });
+
+    StagedFolder staged(folder);
+    const std::unique_ptr<Backend> cpu = makeCpuBackend();
+    for (std::size_t first = 0, batch = threadCount(); first < placed.size(); first += batch) {
+        checkpoint(float(first) / float(placed.size()));
+        parallelFor(minOf(batch, placed.size() - first), [&](std::size_t i) {
+            const int photo = placed[first + i];
+            writeFrame(*cpu, posed.photos[photo], posed.model.lensOf(photo), staged.path(), first + i, withMasks);
+        });
+    }
+
+    SparseModel model = pinholeModel(posed.model);
+    if (model.points.empty()) model.points = pointsFromCloud(workspace);
+    transform(model, exportFromWorld);
+    std::vector<std::string> names(model.photos.size());
+    for (std::size_t frame = 0; frame < placed.size(); ++frame) names[placed[frame]] = stemOf(frame) + ".jpg";
+    writeColmap(staged.path() / "sparse" / "0", model, names);
+    writePoints(staged.path() / kPoints, model);
+    writeFile(staged.path() / kTransforms, transformsOf(posed, model, withMasks));
+    staged.commit(kEntries);
+}
+
+}  // namespace maquette

@@ -1,0 +1,87 @@
+#include "core/pipeline/exports/html.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+
+namespace maquette::html {
+namespace {
+
+/// The bytes of the character that starts the text; 0 if it is broken.
+std::size_t characterLength(std::string_view text) {
+    const auto leadingOnes = [&](std::size_t i) { return std::size_t(std::countl_one(std::uint8_t(text[i]))); };
+    const std::size_t length = leadingOnes(0);
+    if (length == 0) return 1;
+    if (length == 1 || length > 4 || length > text.size()) return 0;
+    for (std::size_t i = 1; i < length; ++i)
+        if (leadingOnes(i) != 1) return 0;
+    return length;
+}
+
+const char* alignmentOf(const std::string& heading) {
+    return heading.starts_with('#') ? R"( class="number")" : "";
+}
+
+}  // namespace
+
+std::string escaped(std::string_view text) {
+    std::string result;
+    while (!text.empty()) {
+        const std::size_t length = characterLength(text);
+        if (length == 0)
+            result += "&#xfffd;";
+        else if (std::string_view("<>&\"'").find(text[0]) != std::string_view::npos)
+            result += fmt::format("&#{};", int(text[0]));
+        else
+            result += text.substr(0, length);
+        text.remove_prefix(std::max<std::size_t>(length, 1));
+    }
+    return result;
+}
+
+std::string dataUrl(std::string_view jpeg) {
+    constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    std::string url = "data:image/jpeg;base64,";
+    for (std::size_t at = 0; at < jpeg.size(); at += 3) {
+        const std::string_view group = jpeg.substr(at, 3);
+        std::uint32_t bits = 0;
+        for (std::size_t i = 0; i < group.size(); ++i) bits |= std::uint32_t{std::uint8_t(group[i])} << (16 - 8 * i);
+        for (std::size_t i = 0; i < 4; ++i) url += i <= group.size() ? kDigits[bits >> (18 - 6 * i) & 63] : '=';
+    }
+    return url;
+}
+
+std::string number(double value) {
+    const bool inFull = (value == std::floor(value) || std::abs(value) >= 1000) && std::abs(value) < 1e12;
+    return inFull ? fmt::format("{:.0f}", value) : fmt::format("{:.4g}", value);
+}
+
+std::string words(std::string name) {
+    std::replace(name.begin(), name.end(), '_', ' ');
+    return name;
+}
+
+void Table::add(const std::vector<std::string>& cells, const char* style) {
+    rows_ += *style == 0 ? "<tr>" : fmt::format(R"(<tr class="{}">)", style);
+    for (std::size_t i = 0; i < headings_.size(); ++i)
+        rows_ += fmt::format("<td{}>{}</td>", alignmentOf(headings_[i]), escaped(cells.at(i)));
+    rows_ += "</tr>\n";
+}
+
+std::string Table::markup() const {
+    if (rows_.empty()) return {};
+    std::string head;
+    for (const std::string& heading : headings_)
+        head += fmt::format("<th{}>{}</th>", alignmentOf(heading),
+                            escaped(heading.substr(heading.starts_with('#') ? 1 : 0)));
+    return "<table>\n<tr>" + head + "</tr>\n" + rows_ + "</table>\n";
+}
+
+std::string section(std::string_view title, const std::string& body) {
+    return body.empty() ? "" : fmt::format("<section>\n<h2>{}</h2>\n{}</section>\n", escaped(title), body);
+}
+
+}  // namespace maquette::html

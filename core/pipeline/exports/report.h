@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/pipeline/workspace.h"
+
+namespace maquette {
+
+/// One self-contained HTML page about whatever the project has finished.
+[[nodiscard]] std::string reportOf(const Workspace& workspace);
+
+namespace report {
+
+/// Figures of the furthest geometry and of the cameras; empty until the poses are solved.
+[[nodiscard]] std::string pictures(const Workspace& workspace);
+/// A plot for each number that changed over the steps of a finished stage.
+[[nodiscard]] std::string plots(const Workspace& workspace);
+
+}  // namespace report
+}  // namespace maquette

@@ -1,0 +1,19 @@
+#include "core/pipeline/posed_photos.h"
+
+#include "core/pipeline/frames.h"
+
+namespace maquette {
+
+std::vector<int> PosedPhotos::placed() const {
+    std::vector<int> indices;
+    for (int photo = 0; photo < int(model.photos.size()); ++photo)
+        if (model.photos[photo].placed) indices.push_back(photo);
+    return indices;
+}
+
+PosedPhotos posedPhotos(const Workspace& workspace) {
+    if (workspace.project().kind == "photos") return {workspace.photos(), *solvedPoses(workspace)};
+    return {};
+}
+
+}  // namespace maquette

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/base/textured_mesh.h"
+#include "core/project/archive.h"
+
+// The stage "texture" simplifies the mesh of the stage before it, and textures it. Its result is a
+// `TexturedMesh`, which has no pages if the project has no colour pictures.
+namespace maquette {
+
+void transfer(Archive& archive, TexturedMesh& mesh);
+
+}  // namespace maquette
