@@ -1,0 +1,83 @@
+#include "core/texture/simplify.h"
+
+#include "core/base/parallel.h"
+#include "core/surface/mesh_health.h"
+#include "tests/support/test.h"
+#include "tests/texture/meshes.h"
+
+namespace maquette {
+namespace {
+
+Geometry simplify(Backend& backend, const Geometry& mesh, int maxFaces) {
+    return download(simplified(backend, test::uploaded(backend, mesh), {.maxFaces = maxFaces}));
+}
+
+}  // namespace
+
+class SimplifyTest : public QObject {
+    Q_OBJECT
+private slots:
+    void initTestCase_data() { test::addBackendRows(); }
+
+    void keepsAClosedShape() {
+        FETCH_BACKEND();
+        const Geometry mesh = simplify(backend, test::torus(120), 4000);
+        QVERIFY(mesh.faces.size() <= 4000 && mesh.faces.size() > 3900);
+        const MeshHealth health = meshHealth(mesh);
+        QVERIFY(health.sound());
+        QCOMPARE(health.borderEdges + health.unusedVertices, 0);
+        QCOMPARE(2 * mesh.positions.size(), mesh.faces.size());  // Euler's formula, for one handle.
+        QCOMPARE_LT(std::abs(health.volume / (2 * square(kPi * 0.4)) - 1), 0.005);
+        for (std::size_t i = 0; i < mesh.positions.size(); ++i) {
+            const Vec3f p = mesh.positions[i], outward = p - normalized(Vec3f{p.x, p.y, 0});
+            QCOMPARE_LT(std::abs(norm(outward) - 0.4f), 0.005f);
+            QCOMPARE_GT(dot(mesh.normals[i], normalized(outward)), 0.95f);
+        }
+    }
+
+    void keepsBordersAndCreases() {
+        FETCH_BACKEND();
+        Geometry roof;
+        test::addSheet(roof, 80, [](float x, float y) { return Vec3f{x, y, -std::abs(x)}; });
+        const Geometry mesh = simplify(backend, roof, 300);
+        QCOMPARE_LE(mesh.faces.size(), 300U);
+        QVERIFY(meshHealth(mesh).sound());
+        QCOMPARE_LT(std::abs(meshHealth(mesh).area / meshHealth(roof).area - 1), 0.02);
+        for (std::size_t face = 0; face < mesh.faces.size(); ++face) {
+            const Vec3f centre = test::centreOf(mesh, face);
+            QCOMPARE_LT(std::abs(centre.z + std::abs(centre.x)), 0.004f);
+        }
+    }
+
+    void leavesASmallMeshAlone() {
+        FETCH_BACKEND();
+        const Geometry original = test::torus(20), mesh = simplify(backend, original, 800);
+        QVERIFY(mesh.positions == original.positions && mesh.faces == original.faces);
+    }
+
+    void stopsBeforePiecesVanish() {
+        FETCH_BACKEND();
+        Geometry scraps;
+        for (int i = 0; i < 150; ++i)
+            test::addSheet(scraps, 3, [&](float x, float y) { return Vec3f{x, y, float(i)}; });
+        const Geometry mesh = simplify(backend, scraps, 100);
+        QCOMPARE(meshHealth(mesh).pieces, 150);
+        QVERIFY(meshHealth(mesh).sound());
+        QCOMPARE_LE(mesh.faces.size(), 300U);
+    }
+
+    void givesTheSameBytesWatchedAndOnOneThread() {
+        FETCH_BACKEND();
+        const Geometry first = simplify(backend, test::torus(50), 1000);
+        const ThreadLimit limit(1);
+        SimplifySolver solver(backend, test::uploaded(backend, test::torus(50)), {.maxFaces = 1000});
+        while (!solver.finished()) QVERIFY(solver.step(Watch::Snapshots).snapshot);
+        const Geometry second = download(solver.mesh());
+        QVERIFY(first.positions == second.positions && first.faces == second.faces);
+    }
+};
+MAQUETTE_TEST(SimplifyTest)
+
+}  // namespace maquette
+
+#include "simplify_test.moc"
