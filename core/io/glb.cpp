@@ -45,7 +45,8 @@ std::vector<LinearColor> linearColors(const std::vector<Rgba8>& colors) {
     }
     std::vector<LinearColor> result;
     result.reserve(colors.size());
-    for (const Rgba8 color : colors) result.push_back({table[color.r], table[color.g], table[color.b], 65535});
+    for (const Rgba8 color : colors)
+        result.push_back({table[color.r], table[color.g], table[color.b], 65535});
     return result;
 }
 
@@ -82,7 +83,9 @@ public:
                          .cause = "a GLB file holds at most 4 GB",
                          .remedy = "Write an OBJ, or lower mesh.max_faces or texture.max_pages.",
                          .fault = Fault::Job});
-        const auto word = [](std::size_t value) { return std::string(bytesOf(std::vector{std::uint32_t(value)})); };
+        const auto word = [](std::size_t value) {
+            return std::string(bytesOf(std::vector{std::uint32_t(value)}));
+        };
         AtomicFile file(path);
         file.write("glTF" + word(2) + word(total) + word(json.size()) + "JSON" + json + word(binarySize_) +
                    std::string("BIN\0", 4));
@@ -96,7 +99,8 @@ public:
 private:
     std::size_t addView(std::string_view bytes, int target) {
         views_.push_back(fmt::format(R"({{"buffer":0,"byteOffset":{},"byteLength":{}{}}})", binarySize_,
-                                     bytes.size(), target == 0 ? "" : fmt::format(R"(,"target":{})", target)));
+                                     bytes.size(),
+                                     target == 0 ? "" : fmt::format(R"(,"target":{})", target)));
         pieces_.push_back(bytes);
         binarySize_ += aligned(bytes.size());
         return views_.size() - 1;
@@ -104,8 +108,8 @@ private:
 
     std::size_t addAccessor(std::size_t view, int component, std::size_t count, const char* type,
                             const std::string& more = "") {
-        accessors_.push_back(fmt::format(R"({{"bufferView":{},"componentType":{},"count":{},"type":"{}"{}}})", view,
-                                         component, count, type, more));
+        accessors_.push_back(fmt::format(R"({{"bufferView":{},"componentType":{},"count":{},"type":"{}"{}}})",
+                                         view, component, count, type, more));
         return accessors_.size() - 1;
     }
 
@@ -115,21 +119,23 @@ private:
         return addAccessor(addView(bytesOf(values), kVertexTarget), component, values.size(), type, more);
     }
 
-    /// Photos bring their own light, so their colours are unlit where the viewer knows how, and matt elsewhere.
+    /// Photos bring their own light, so their colours are unlit where the viewer knows how, and matt
+    /// elsewhere.
     void addPrimitive(const PageMesh& part, std::string attributes, const std::string& color, bool unlit) {
         Vec3f low = part.positions.front(), high = low;
         for (const Vec3f position : part.positions) {
             low = lowest(low, position);
             high = highest(high, position);
         }
-        const std::size_t positions =
-            addVertices(part.positions, kFloat, "VEC3", R"(,"min":)" + listOf(low) + R"(,"max":)" + listOf(high));
+        const std::size_t positions = addVertices(part.positions, kFloat, "VEC3",
+                                                  R"(,"min":)" + listOf(low) + R"(,"max":)" + listOf(high));
         if (!part.normals.empty())
             attributes += fmt::format(R"(,"NORMAL":{})", addVertices(part.normals, kFloat, "VEC3"));
-        const std::size_t indices =
-            addAccessor(addView(bytesOf(part.faces), kIndexTarget), kUnsignedInt, 3 * part.faces.size(), "SCALAR");
-        primitives_.push_back(fmt::format(R"({{"attributes":{{"POSITION":{}{}}},"indices":{},"material":{}}})",
-                                          positions, attributes, indices, materials_.size()));
+        const std::size_t indices = addAccessor(addView(bytesOf(part.faces), kIndexTarget), kUnsignedInt,
+                                                3 * part.faces.size(), "SCALAR");
+        primitives_.push_back(
+            fmt::format(R"({{"attributes":{{"POSITION":{}{}}},"indices":{},"material":{}}})", positions,
+                        attributes, indices, materials_.size()));
         materials_.push_back(fmt::format(
             R"({{"name":"page{}","doubleSided":true,"pbrMetallicRoughness":{{{}"metallicFactor":0}}{}}})",
             materials_.size() + 1, color, unlit ? R"(,"extensions":{"KHR_materials_unlit":{}})" : ""));
@@ -137,7 +143,8 @@ private:
     }
 
     [[nodiscard]] std::string description(Vec3d origin) const {
-        std::string json = R"({"asset":{"version":"2.0","generator":"Maquette"},"scene":0,"scenes":[{"nodes":[0]}])";
+        std::string json =
+            R"({"asset":{"version":"2.0","generator":"Maquette"},"scene":0,"scenes":[{"nodes":[0]}])";
         const auto add = [&](const char* name, const std::vector<std::string>& items) {
             if (!items.empty()) json += fmt::format(R"(,"{}":[{}])", name, joined(items, ","));
         };
@@ -146,8 +153,8 @@ private:
         add("meshes", {fmt::format(R"({{"name":"model","primitives":[{}]}})", joined(primitives_, ","))});
         add("materials", materials_);
         if (!textures_.empty())
-            add("samplers", {fmt::format(R"({{"magFilter":{},"minFilter":{},"wrapS":{},"wrapT":{}}})", kLinear,
-                                         kTrilinear, kClampToEdge, kClampToEdge)});
+            add("samplers", {fmt::format(R"({{"magFilter":{},"minFilter":{},"wrapS":{},"wrapT":{}}})",
+                                         kLinear, kTrilinear, kClampToEdge, kClampToEdge)});
         add("textures", textures_);
         add("images", images_);
         add("accessors", accessors_);

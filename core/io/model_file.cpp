@@ -50,7 +50,8 @@ void writeObjLines(const geometry_io::Output& output, const TexturedMesh& mesh) 
     const int decimals = output.decimals();
     output.writeRecords(shape.positions.size(), [&](std::size_t i, std::string& text) {
         const Vec3d p = output.position(i);
-        fmt::format_to(std::back_inserter(text), "v {0:.{3}f} {1:.{3}f} {2:.{3}f}\n", p.x, p.y, p.z, decimals);
+        fmt::format_to(std::back_inserter(text), "v {0:.{3}f} {1:.{3}f} {2:.{3}f}\n", p.x, p.y, p.z,
+                       decimals);
     });
     output.writeRecords(shape.normals.size(), [&](std::size_t i, std::string& text) {
         const Vec3f n = shape.normals[i];
@@ -109,7 +110,8 @@ std::vector<fs::path> companionFiles(const fs::path& path, std::size_t pageCount
     return files;
 }
 
-std::vector<Warning> writeModel(const fs::path& path, const TexturedMesh& mesh, const GeometryExtras& extras) {
+std::vector<Warning> writeModel(const fs::path& path, const TexturedMesh& mesh,
+                                const GeometryExtras& extras) {
     checkModelOutput(path);
     if (isGltf(path))
         writeGlb(path, mesh);
@@ -122,7 +124,8 @@ std::vector<Warning> writeModel(const fs::path& path, const TexturedMesh& mesh, 
 
 std::vector<Image<Rgba8>> decodePages(const TexturedMesh& mesh) {
     std::vector<Image<Rgba8>> pages(mesh.pages.size());
-    parallelFor(pages.size(), [&](std::size_t page) { pages[page] = decodePhoto(mesh.pages[page], "The atlas"); });
+    parallelFor(pages.size(),
+                [&](std::size_t page) { pages[page] = decodePhoto(mesh.pages[page], "The atlas"); });
     return pages;
 }
 

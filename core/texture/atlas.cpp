@@ -94,8 +94,8 @@ void Atlas::paint(const Job& job, const View* view, const DeviceImage<Rgba8>* ph
         photo = &shrunk;
     }
     const Buffer<Vec2i> blocks(backend_, job.blocks);
-    PaintTexels kernel{scene_.positions, scene_.faces, flat_, cornerColors_, blocks, owners_.view(), {}, {},
-                       page_.view()};
+    PaintTexels kernel{scene_.positions, scene_.faces, flat_, cornerColors_, blocks,
+                       owners_.view(),   {},           {},    page_.view()};
     if (photo != nullptr) {
         kernel.view = *view;
         kernel.view.lens = view->lens.resized(photo->width, photo->height);
@@ -107,8 +107,10 @@ void Atlas::paint(const Job& job, const View* view, const DeviceImage<Rgba8>* ph
 void Atlas::addPreview(Snapshot& snapshot) const {
     const int stride = ceilDiv(maxOf(page_.width, page_.height), kPreviewSide);
     const int width = ceilDiv(page_.width, stride), height = ceilDiv(page_.height, stride);
-    const Span<Rgba8> pixels = snapshot.reserve<Rgba8>(backend_, "atlas", std::size_t(width) * height, height);
-    forEachPixel(backend_, width, height, PreviewPage{page_.view(), stride, {pixels.data, width, height, width}});
+    const Span<Rgba8> pixels =
+        snapshot.reserve<Rgba8>(backend_, "atlas", std::size_t(width) * height, height);
+    forEachPixel(backend_, width, height,
+                 PreviewPage{page_.view(), stride, {pixels.data, width, height, width}});
 }
 
 Image<Rgba8> Atlas::finishPage() {

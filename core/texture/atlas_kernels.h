@@ -77,8 +77,9 @@ struct FlattenFaces {
         FlatFace result;
         for (int k = 0; k < 3; ++k) {
             const Vec3f p = scene.positions[scene.faces[face][k]];
-            const Vec2f at = label != kUnseen ? scene.views[label].project(p)
-                                              : Vec2f{p[(axis + 1) % 3], p[(axis + 2) % 3]} * unseenTexelsPerUnit;
+            const Vec2f at = label != kUnseen
+                                 ? scene.views[label].project(p)
+                                 : Vec2f{p[(axis + 1) % 3], p[(axis + 2) % 3]} * unseenTexelsPerUnit;
             result.corners[k] = lowest(highest(Vec2f{-1e6f, -1e6f}, at), Vec2f{1e6f, 1e6f});
         }
         flat[face] = result;
@@ -143,7 +144,8 @@ struct PlaceFaces {
         texture.page = place.page;
         texture.photo = label == kUnseen ? -1 : coloring.scene.views[label].photo;
         if (label != kUnseen)
-            texture.tint = toBytes({share(raw.x, levelled.x), share(raw.y, levelled.y), share(raw.z, levelled.z)});
+            texture.tint =
+                toBytes({share(raw.x, levelled.x), share(raw.y, levelled.y), share(raw.z, levelled.z)});
         textures[face] = texture;
     }
 
@@ -177,7 +179,8 @@ struct ClaimTexels {
         const Placement& place = placements[piece];
         if (place.page != page) return;
         bool isOnEdge = false;
-        for (int k = 0; k < 3; ++k) isOnEdge |= neighbours[face][k] < 0 || pieceOfFace[neighbours[face][k]] != piece;
+        for (int k = 0; k < 3; ++k)
+            isOnEdge |= neighbours[face][k] < 0 || pieceOfFace[neighbours[face][k]] != piece;
         const FlatFace own = flat[face];
         const float reach = isOnEdge ? kPadding : 0;
         const Vec2f margin{reach - 0.5f, reach - 0.5f};
@@ -189,7 +192,8 @@ struct ClaimTexels {
                 Vec3f weights;
                 if (own.covers(centre, weights)) {
                     fetchMin(owners(x, y), unsigned(face));
-                } else if (const float gap = isOnEdge ? norm(own.at(own.nearest(centre)) - centre) : 1; gap < reach) {
+                } else if (const float gap = isOnEdge ? norm(own.at(own.nearest(centre)) - centre) : 1;
+                           gap < reach) {
                     fetchMin(owners(x, y), (1 + unsigned(4 * gap)) << kOwnerFaceBits | unsigned(face));
                 }
             }
@@ -220,7 +224,8 @@ struct PaintTexels {
         Vec3f color = colors[face].of[0] * w.x + colors[face].of[1] * w.y + colors[face].of[2] * w.z;
         if (!photo.empty()) {
             const Vec3i corners = faces[face];
-            const Vec3f point = positions[corners.x] * w.x + positions[corners.y] * w.y + positions[corners.z] * w.z;
+            const Vec3f point =
+                positions[corners.x] * w.x + positions[corners.y] * w.y + positions[corners.z] * w.z;
             const Vec2f pixel = view.project(point) + (centre - own.at(w));
             const PixelQuad quad(photo, pixel);
             if (quad.masked()) return;
@@ -244,7 +249,8 @@ struct HalvePainted {
             b += color.b;
             count += color.a & 1;
         }
-        coarse(x, y) = count == 0 ? Rgba8{0, 0, 0, 0} : toBytes(Vec3i{r, g, b}.as<float>() * (1 / float(count)));
+        coarse(x, y) =
+            count == 0 ? Rgba8{0, 0, 0, 0} : toBytes(Vec3i{r, g, b}.as<float>() * (1 / float(count)));
     }
 };
 

@@ -28,7 +28,8 @@ Buffer<int> bestViews(Backend& backend, Survey& survey, bool rejectOutliers) {
     return labels;
 }
 
-ChoiceFigures improveChoice(Backend& backend, const Scene& scene, Buffer<int>& labels, float seamCost, int round) {
+ChoiceFigures improveChoice(Backend& backend, const Scene& scene, Buffer<int>& labels, float seamCost,
+                            int round) {
     const int count = scene.faces.count();
     const Buffer<int> roots = connectedFaces(backend, scene, labels);
     Buffer<ChartMove> moves(backend, count);

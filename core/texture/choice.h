@@ -14,7 +14,8 @@ struct ChoiceFigures {
 [[nodiscard]] Buffer<int> bestViews(Backend& backend, Survey& survey, bool rejectOutliers);
 
 /// One round of moves, of single faces and of whole charts. It never raises the energy.
-ChoiceFigures improveChoice(Backend& backend, const Scene& scene, Buffer<int>& labels, float seamCost, int round);
+ChoiceFigures improveChoice(Backend& backend, const Scene& scene, Buffer<int>& labels, float seamCost,
+                            int round);
 
 /// For each face, the lowest face that it is connected to by faces of the same key.
 [[nodiscard]] Buffer<int> connectedFaces(Backend& backend, const Scene& scene, Span<const int> keys);

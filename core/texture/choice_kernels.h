@@ -29,7 +29,8 @@ struct DoubtCandidates {
             colors[a] = scene.levelled(face, a);
             support[a] = 1;
             for (int b = 0; b < a; ++b) {
-                const float agreement = 1 / (1 + square(squaredNorm(colors[a] - colors[b]) / square(kAgreement)));
+                const float agreement =
+                    1 / (1 + square(squaredNorm(colors[a] - colors[b]) / square(kAgreement)));
                 support[a] += agreement;
                 support[b] += agreement;
             }
@@ -37,7 +38,8 @@ struct DoubtCandidates {
         for (int a = 0; a < count; ++a) most = maxOf(most, support[a]);
         Doubts result;
         for (int a = 0; a < count; ++a)
-            if (most > 1.5f * support[a]) result.of[a] = toByte(5 * kDoubtsPerCost * std::log(most / support[a]));
+            if (most > 1.5f * support[a])
+                result.of[a] = toByte(5 * kDoubtsPerCost * std::log(most / support[a]));
         doubts[face] = result;
     }
 };
@@ -109,7 +111,9 @@ struct RelabelFaces {
         labels[face] = best;
     }
 
-    MAQUETTE_HD unsigned rank(int face) const { return scramble(unsigned(face) + 0x9e3779b9U * unsigned(sweep)); }
+    MAQUETTE_HD unsigned rank(int face) const {
+        return scramble(unsigned(face) + 0x9e3779b9U * unsigned(sweep));
+    }
     MAQUETTE_HD float energy(int face, int label, Vec3i others) const {
         const int slot = label == kUnseen ? -1 : scene.candidates[face].slotOf(label);
         const int seams = int(others.x != label) + int(others.y != label) + int(others.z != label);
@@ -125,7 +129,8 @@ struct JoinAlike {
 
     MAQUETTE_HD void operator()(int face) const {
         for (int k = 0; k < 3; ++k)
-            if (const int other = neighbours[face][k]; other >= 0 && other < face && keys[other] == keys[face])
+            if (const int other = neighbours[face][k];
+                other >= 0 && other < face && keys[other] == keys[face])
                 sets.join(face, other);
     }
 };

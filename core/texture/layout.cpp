@@ -28,7 +28,8 @@ Placement sized(const Piece& piece, float scale, int pageSize) {
 /// Makes a page of as many of the waiting pieces as fit, tallest first, and leaves the others waiting.
 void fillPage(Layout& layout, std::vector<int>& waiting, int pageSize) {
     std::vector<Placement>& all = layout.placements;
-    std::stable_sort(waiting.begin(), waiting.end(), [&](int a, int b) { return all[a].size.y > all[b].size.y; });
+    std::stable_sort(waiting.begin(), waiting.end(),
+                     [&](int a, int b) { return all[a].size.y > all[b].size.y; });
     double area = 0;
     int widest = 0;
     for (const int piece : waiting) {
@@ -56,7 +57,8 @@ void fillPage(Layout& layout, std::vector<int>& waiting, int pageSize) {
     layout.pageSizes.push_back({width, height});
 }
 
-Layout packAtScale(const std::vector<Piece>& pieces, const std::vector<int>& order, float scale, int pageSize) {
+Layout packAtScale(const std::vector<Piece>& pieces, const std::vector<int>& order, float scale,
+                   int pageSize) {
     Layout layout{.scale = scale};
     for (const Piece& piece : pieces) layout.placements.push_back(sized(piece, scale, pageSize));
     std::vector<int> waiting;
@@ -78,7 +80,8 @@ Layout packPieces(const std::vector<Piece>& pieces, int pageSize, int maxPages) 
     pageSize -= pageSize % kBlock;
     std::vector<int> order(pieces.size());
     std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return pieces[a].view < pieces[b].view; });
+    std::stable_sort(order.begin(), order.end(),
+                     [&](int a, int b) { return pieces[a].view < pieces[b].view; });
     for (float scale = 1;;) {
         Layout layout = packAtScale(pieces, order, scale, pageSize);
         if (int(layout.pageSizes.size()) <= maxPages || scale <= kSmallestScale) return layout;

@@ -32,7 +32,8 @@ struct Layout {
 };
 
 /// Packs pieces on shelves. Those of one view stay together, so that a page needs few photos. Where the pages
-/// do not suffice the pieces shrink, and only if even the padding does not fit are there more than `maxPages`.
+/// do not suffice the pieces shrink, and only if even the padding does not fit are there more than
+/// `maxPages`.
 [[nodiscard]] Layout packPieces(const std::vector<Piece>& pieces, int pageSize, int maxPages);
 
 }  // namespace maquette::texture

@@ -27,7 +27,8 @@ struct Coloring {
         return scene.levelled(face, scene.candidates[face].slotOf(view));
     }
     MAQUETTE_HD bool isSeam(int face, int other) const {
-        return other >= 0 && labels[face] != kUnseen && labels[other] != kUnseen && labels[face] != labels[other];
+        return other >= 0 && labels[face] != kUnseen && labels[other] != kUnseen &&
+               labels[face] != labels[other];
     }
 
     struct Step {
@@ -35,7 +36,8 @@ struct Coloring {
         float weight = 0;
     };
     /// How much brighter the other face's view is. It is measured on the faces that both views show; failing
-    /// that, the two faces are taken to be alike. Weights are low so that a seam is averaged along its length.
+    /// that, the two faces are taken to be alike. Weights are low so that a seam is averaged along its
+    /// length.
     MAQUETTE_HD Step stepTo(int face, int other) const {
         const int own = labels[face], theirs = labels[other];
         Vec3f sum;
@@ -106,7 +108,8 @@ struct MeasureSeams {
         for (int k = 0; k < 3; ++k) {
             const int other = coloring.scene.neighbours[face][k];
             if (other < face || !coloring.isSeam(face, other)) continue;
-            const Vec3f left = coloring.stepTo(face, other).rise + coloring.offsets[other] - coloring.offsets[face];
+            const Vec3f left =
+                coloring.stepTo(face, other).rise + coloring.offsets[other] - coloring.offsets[face];
             sum[0] += std::sqrt(squaredNorm(left) / 3);
             sum[1] += 1;
         }

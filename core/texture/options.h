@@ -24,8 +24,9 @@ struct TextureOptions {
 
     [[nodiscard]] std::vector<Setting> settings() {
         return {
-            integerSetting("texture.photo_size", photoSize, 0, 32'768,
-                           "Photos are shrunk to this longest side; 0 is 1600, 3200 or 6400, by the quality."),
+            integerSetting(
+                "texture.photo_size", photoSize, 0, 32'768,
+                "Photos are shrunk to this longest side; 0 is 1600, 3200 or 6400, by the quality."),
             integerSetting("texture.page_size", pageSize, 256, 16'384,
                            "The longest side of a page of the atlas, in pixels."),
             integerSetting("texture.max_pages", maxPages, 1, 1024,

@@ -13,14 +13,23 @@ struct Quadric {
     /// Adds the plane through the origin with this normal.
     MAQUETTE_HD void addPlane(Vec3f normal, float weight) {
         const Vec3f n = normal * weight;
-        *this = *this + Quadric{n.x * normal.x, n.x * normal.y, n.x * normal.z,
-                                n.y * normal.y, n.y * normal.z, n.z * normal.z, {}, 0};
+        *this = *this + Quadric{n.x * normal.x,
+                                n.x * normal.y,
+                                n.x * normal.z,
+                                n.y * normal.y,
+                                n.y * normal.z,
+                                n.z * normal.z,
+                                {},
+                                0};
     }
     /// Adds the distance to the origin itself.
-    MAQUETTE_HD void addPoint(float weight) { *this = *this + Quadric{weight, 0, 0, weight, 0, weight, {}, 0}; }
+    MAQUETTE_HD void addPoint(float weight) {
+        *this = *this + Quadric{weight, 0, 0, weight, 0, weight, {}, 0};
+    }
 
     MAQUETTE_HD Vec3f times(Vec3f x) const {
-        return {xx * x.x + xy * x.y + xz * x.z, xy * x.x + yy * x.y + yz * x.z, xz * x.x + yz * x.y + zz * x.z};
+        return {xx * x.x + xy * x.y + xz * x.z, xy * x.x + yy * x.y + yz * x.z,
+                xz * x.x + yz * x.y + zz * x.z};
     }
     MAQUETTE_HD float at(Vec3f x) const { return dot(x, times(x) + b * 2) + c; }
     /// The same function, with its origin moved to `x`.
@@ -35,7 +44,8 @@ struct Quadric {
     }
 
     friend MAQUETTE_HD Quadric operator+(const Quadric& p, const Quadric& q) {
-        return {p.xx + q.xx, p.xy + q.xy, p.xz + q.xz, p.yy + q.yy, p.yz + q.yz, p.zz + q.zz, p.b + q.b, p.c + q.c};
+        return {p.xx + q.xx, p.xy + q.xy, p.xz + q.xz, p.yy + q.yy,
+                p.yz + q.yz, p.zz + q.zz, p.b + q.b,   p.c + q.c};
     }
 };
 

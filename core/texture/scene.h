@@ -47,9 +47,9 @@ inline constexpr int kUnseen = -1;
 
 /// The best views of one face, in no order.
 struct Candidates {
-    int views[kCandidates];          ///< `kUnseen` in the slots that are empty, which come last.
-    float costs[kCandidates];        ///< The lower, the better.
-    Rgba8 colors[kCandidates];       ///< The face's mean colour; alpha is eight times its `detail`.
+    int views[kCandidates];     ///< `kUnseen` in the slots that are empty, which come last.
+    float costs[kCandidates];   ///< The lower, the better.
+    Rgba8 colors[kCandidates];  ///< The face's mean colour; alpha is eight times its `detail`.
 
     /// -1 if the view is not among them.
     MAQUETTE_HD int slotOf(int view) const {

@@ -17,7 +17,8 @@ using surface::Slots;
 constexpr double kRoundShare = 0.35;
 
 /// Admits `wanted` collapses, or the round's share if that is fewer. Nothing if there are none.
-std::optional<texture::CollapseDraw> drawFor(const std::vector<unsigned>& histogram, double wanted, int round) {
+std::optional<texture::CollapseDraw> drawFor(const std::vector<unsigned>& histogram, double wanted,
+                                             int round) {
     const double total = std::accumulate(histogram.begin(), histogram.end(), 0.0);
     if (total == 0) return std::nullopt;
     double left = minOf(wanted, std::ceil(kRoundShare * total));
@@ -54,7 +55,8 @@ StepRecord SimplifySolver::step(Watch watch) {
     Buffer<texture::Collapse> collapses(backend_, vertexCount);
     Buffer<unsigned> histogram(backend_, texture::kCostBins);
     histogram.fillBytes(0);
-    forEach(backend_, vertexCount, texture::ProposeCollapses{fans, mesh_.positions, quadrics_, collapses, histogram});
+    forEach(backend_, vertexCount,
+            texture::ProposeCollapses{fans, mesh_.positions, quadrics_, collapses, histogram});
 
     // A collapse takes two faces, and at most every second one wins.
     const double wanted = 1.5 * (mesh_.faces.count() - options_.maxFaces) + 0.002 * options_.maxFaces;
@@ -66,18 +68,18 @@ StepRecord SimplifySolver::step(Watch watch) {
         Buffer<int> successors = surface::singletonSets(backend_, vertexCount);
         forEach(backend_, vertexCount, texture::ClaimEdges{*draw, collapses, claims});
         forEach(backend_, vertexCount,
-                texture::CollapseEdges{*draw, fans, collapses, claims, mesh_.positions, mesh_.colors, quadrics_,
-                              successors});
+                texture::CollapseEdges{*draw, fans, collapses, claims, mesh_.positions, mesh_.colors,
+                                       quadrics_, successors});
         Slots slots(backend_, mesh_.faces.count());
         forEach(backend_, mesh_.faces.count(), texture::FollowCollapses{successors, mesh_.faces, slots});
         mesh_.faces = packed(backend_, mesh_.faces, slots, slots.settle());
     }
 
     const double faces = mesh_.faces.count();
-    StepRecord record{.phase = "simplify",
-                      .progress = finished() ? 1.0f
-                                             : float((initialFaces_ - faces) / (initialFaces_ - options_.maxFaces)),
-                      .values = {{"faces", faces}}};
+    StepRecord record{
+        .phase = "simplify",
+        .progress = finished() ? 1.0f : float((initialFaces_ - faces) / (initialFaces_ - options_.maxFaces)),
+        .values = {{"faces", faces}}};
     if (watch != Watch::Snapshots) return record;
     const DeviceMesh now = mesh();
     const auto snapshot = std::make_shared<Snapshot>(Snapshot{.kind = "mesh"});

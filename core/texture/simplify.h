@@ -15,7 +15,9 @@ public:
     SimplifySolver(Backend& backend, const DeviceMesh& mesh, const SimplifyOptions& options = {});
 
     [[nodiscard]] SimplifyOptions& options() { return options_; }
-    [[nodiscard]] bool finished() const override { return stuck_ || mesh_.faces.count() <= options_.maxFaces; }
+    [[nodiscard]] bool finished() const override {
+        return stuck_ || mesh_.faces.count() <= options_.maxFaces;
+    }
     StepRecord step(Watch watch) override;
     /// The mesh so far, with normals and without unused vertices.
     [[nodiscard]] DeviceMesh mesh() const;

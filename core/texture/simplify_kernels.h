@@ -149,7 +149,9 @@ struct CollapseDraw {
     float lastBinShare = 1;
 
     /// No two vertices have the same; the lower wins.
-    MAQUETTE_HD unsigned rank(int vertex) const { return scramble(unsigned(vertex) + scramble(unsigned(round))); }
+    MAQUETTE_HD unsigned rank(int vertex) const {
+        return scramble(unsigned(vertex) + scramble(unsigned(round)));
+    }
     MAQUETTE_HD bool admits(int vertex, const Collapse& collapse) const {
         if (collapse.partner < 0 || collapse.costBin > lastBin) return false;
         return collapse.costBin < lastBin || Random(1, vertex, round).uniform() < lastBinShare;

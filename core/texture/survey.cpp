@@ -22,7 +22,8 @@ Pinhole depthCameraFor(const Lensf& lens) {
     }
     const Vec2f extent = high - low;
     const float focal = minOf(lens.fx, kDepthSidePx / maxOf(extent.x, extent.y));
-    return {focal, focal, -low.x * focal, -low.y * focal, int(extent.x * focal) + 1, int(extent.y * focal) + 1};
+    return {
+        focal, focal, -low.x * focal, -low.y * focal, int(extent.x * focal) + 1, int(extent.y * focal) + 1};
 }
 
 }  // namespace
@@ -56,7 +57,8 @@ void Survey::look(int index, const DeviceImage<Rgba8>& photo) {
 }
 
 double Survey::compareViews(bool gains) {
-    Buffer<FaceSample> samples(backend_, minOf(mesh_.faces.size(), maxOf<std::size_t>(8192, 100 * views_.size())));
+    Buffer<FaceSample> samples(backend_,
+                               minOf(mesh_.faces.size(), maxOf<std::size_t>(8192, 100 * views_.size())));
     forEach(backend_, samples.count(), SampleFaces{scene(), samples});
     const std::vector<Exposure> exposures = fitExposures(samples.download(), views_);
     double squares = 0;
@@ -69,7 +71,8 @@ double Survey::compareViews(bool gains) {
 }
 
 Scene Survey::scene() const {
-    return {mesh_.positions, mesh_.colors, mesh_.faces, neighbours_, normals_, fans_, deviceViews_, candidates_};
+    return {mesh_.positions, mesh_.colors, mesh_.faces,  neighbours_,
+            normals_,        fans_,        deviceViews_, candidates_};
 }
 
 }  // namespace maquette::texture

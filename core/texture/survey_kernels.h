@@ -62,15 +62,16 @@ struct SurveyFaces {
         Sighting seen;
         Vec2f pixels[3];
         if (!sight(face, seen, pixels)) return;
-        const float longestPx = std::sqrt(maxOf(squaredNorm(pixels[1] - pixels[0]),
-                                                maxOf(squaredNorm(pixels[2] - pixels[1]),
-                                                      squaredNorm(pixels[0] - pixels[2]))));
+        const float longestPx =
+            std::sqrt(maxOf(squaredNorm(pixels[1] - pixels[0]),
+                            maxOf(squaredNorm(pixels[2] - pixels[1]), squaredNorm(pixels[0] - pixels[2]))));
         const int steps = clampTo(int(longestPx / 3), 2, kMaxSamplesPerEdge);
         Vec3f color;
         float detail = 0;
         for (int i = 0; i < steps; ++i) {
             for (int j = 0; i + j < steps; ++j) {
-                const float s = (float(i) + 1.0f / 3) / float(steps), t = (float(j) + 1.0f / 3) / float(steps);
+                const float s = (float(i) + 1.0f / 3) / float(steps),
+                            t = (float(j) + 1.0f / 3) / float(steps);
                 const Vec3f point = seen.corners[0] * (1 - s - t) + seen.corners[1] * s + seen.corners[2] * t;
                 const PixelQuad quad(photo, view.lens.project(point));
                 if (quad.masked() || isHidden(point, seen)) return;
@@ -87,7 +88,8 @@ struct SurveyFaces {
     MAQUETTE_HD bool sight(int face, Sighting& seen, Vec2f (&pixels)[3]) const {
         MAQUETTE_UNROLL
         for (int k = 0; k < 3; ++k) {
-            const Vec3f corner = seen.corners[k] = view.cameraFromWorld * scene.positions[scene.faces[face][k]];
+            const Vec3f corner = seen.corners[k] =
+                view.cameraFromWorld * scene.positions[scene.faces[face][k]];
             // The map's frame keeps out what a lens's polynomial would fold back into the picture.
             if (!(corner.z > 0) || !depth.camera.contains(depth.camera.project(corner))) return false;
             pixels[k] = view.lens.project(corner);
@@ -95,10 +97,12 @@ struct SurveyFaces {
         }
         seen.centre = (seen.corners[0] + seen.corners[1] + seen.corners[2]) * (1.0f / 3);
         const Vec3f toCamera = -normalized(seen.centre);
-        const float ownCosine = dot(
-            toCamera, normalized(cross(seen.corners[1] - seen.corners[0], seen.corners[2] - seen.corners[0])));
+        const float ownCosine =
+            dot(toCamera,
+                normalized(cross(seen.corners[1] - seen.corners[0], seen.corners[2] - seen.corners[0])));
         // Smoothing bends the normals near a sharp edge, so the face's own has a say.
-        seen.cosine = 0.75f * dot(toCamera, view.cameraFromWorld.rotation * scene.normal(face)) + 0.25f * ownCosine;
+        seen.cosine =
+            0.75f * dot(toCamera, view.cameraFromWorld.rotation * scene.normal(face)) + 0.25f * ownCosine;
         if (seen.cosine < kMinCosine || ownCosine < -0.1f) return false;
         seen.depthPerPixel = seen.centre.z / (depth.camera.fx * maxOf(0.15f, minOf(seen.cosine, ownCosine)));
         return !isHidden(seen.corners[0], seen) && !isHidden(seen.corners[1], seen) &&
@@ -106,7 +110,8 @@ struct SurveyFaces {
     }
 
     MAQUETTE_HD float distanceToEdge(Vec2f pixel) const {
-        return minOf(minOf(pixel.x, float(photo.width) - pixel.x), minOf(pixel.y, float(photo.height) - pixel.y));
+        return minOf(minOf(pixel.x, float(photo.width) - pixel.x),
+                     minOf(pixel.y, float(photo.height) - pixel.y));
     }
 
     MAQUETTE_HD bool isHidden(Vec3f point, const Sighting& seen) const {
@@ -124,8 +129,9 @@ struct SurveyFaces {
         const Vec2f at = depth.camera.project(seen.centre);
         float clear = 1;
         for (int k = 0; k < 4; ++k) {
-            const float beside = depth.depth.clamped(int(at.x) + (k & 1 ? kOutlineReachPx : -kOutlineReachPx),
-                                                     int(at.y) + (k & 2 ? kOutlineReachPx : -kOutlineReachPx));
+            const float beside =
+                depth.depth.clamped(int(at.x) + (k & 1 ? kOutlineReachPx : -kOutlineReachPx),
+                                    int(at.y) + (k & 2 ? kOutlineReachPx : -kOutlineReachPx));
             if (std::abs(beside - z) > 4 * kOutlineReachPx * seen.depthPerPixel)
                 clear = minOf(clear, beside > 0 && beside < z ? 0.05f : 0.3f);
         }

@@ -19,7 +19,8 @@ constexpr float kPhaseStarts[] = {0, 0.35f, 0.4f, 0.55f, 0.68f, 0.7f, 0.73f, 1};
 
 std::vector<texture::View> viewsOf(const std::vector<TextureCamera>& cameras) {
     std::vector<texture::View> views;
-    for (const TextureCamera& camera : cameras) views.push_back({camera.lens, camera.cameraFromWorld, camera.photo});
+    for (const TextureCamera& camera : cameras)
+        views.push_back({camera.lens, camera.cameraFromWorld, camera.photo});
     return views;
 }
 
@@ -32,8 +33,9 @@ struct TextureSolver::Work {
     std::optional<texture::Atlas> atlas;
 };
 
-TextureSolver::TextureSolver(Backend& backend, const DeviceMesh& mesh, const std::vector<TextureCamera>& cameras,
-                             TextureStreams streams, const TextureOptions& options)
+TextureSolver::TextureSolver(Backend& backend, const DeviceMesh& mesh,
+                             const std::vector<TextureCamera>& cameras, TextureStreams streams,
+                             const TextureOptions& options)
     : backend_(backend),
       mesh_(mesh),
       streams_(std::move(streams)),
@@ -91,8 +93,8 @@ StepRecord TextureSolver::compare() {
 }
 
 StepRecord TextureSolver::choose() {
-    const texture::ChoiceFigures choice =
-        texture::improveChoice(backend_, work_->survey.scene(), work_->labels, options_.seamCost, stepInPhase_);
+    const texture::ChoiceFigures choice = texture::improveChoice(
+        backend_, work_->survey.scene(), work_->labels, options_.seamCost, stepInPhase_);
     figures_.seamEdges = choice.seamEdges;
     figures_.unseenShare = choice.unseenFaces / mesh_.faces.count();
     return {.phase = "choose_photos",
@@ -115,7 +117,8 @@ StepRecord TextureSolver::fill() {
 
 StepRecord TextureSolver::pack() {
     const texture::Layout& layout =
-        work_->atlas.emplace(backend_, work_->levelling->coloring(), options_.pageSize, options_.maxPages).layout();
+        work_->atlas.emplace(backend_, work_->levelling->coloring(), options_.pageSize, options_.maxPages)
+            .layout();
     figures_.pages = int(layout.pageSizes.size());
     figures_.pieces = int(layout.placements.size());
     figures_.scale = layout.scale;
@@ -148,7 +151,9 @@ void TextureSolver::addMesh(Snapshot& snapshot) const {
         forEach(backend_, bestSoFar.count(), texture::LabelBest{scene.candidates, bestSoFar});
         unlevelled.emplace(backend_, scene, bestSoFar);
     }
-    const auto colors = [&](const char* name) { return snapshot.reserve<Rgba8>(backend_, name, scene.positions.size); };
+    const auto colors = [&](const char* name) {
+        return snapshot.reserve<Rgba8>(backend_, name, scene.positions.size);
+    };
     snapshot.add(backend_, "positions", scene.positions);
     snapshot.add(backend_, "faces", scene.faces);
     forEach(backend_, scene.positions.count(),

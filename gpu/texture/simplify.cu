@@ -4,9 +4,10 @@
 namespace maquette::texture {
 namespace {
 
-const KernelSet kKernels{perElement<StartQuadrics>(), perElement<ProposeCollapses, 128>(), perElement<ClaimEdges>(),
-    perElement<CollapseEdges>(), perElement<FollowCollapses>(), perElement<MarkUsedVertices>(), perElement<RenumberCorners>(),
-    perElement<surface::Pack<Vec3i>>(), perElement<surface::Pack<Rgba8>>()};
+const KernelSet kKernels{
+    perElement<StartQuadrics>(),   perElement<ProposeCollapses, 128>(), perElement<ClaimEdges>(),
+    perElement<CollapseEdges>(),   perElement<FollowCollapses>(),       perElement<MarkUsedVertices>(),
+    perElement<RenumberCorners>(), perElement<surface::Pack<Vec3i>>(),  perElement<surface::Pack<Rgba8>>()};
 
 }  // namespace
 }  // namespace maquette::texture

@@ -25,7 +25,8 @@ bool isHeldOut(int photo) {
     return photo % kHeldOutEvery == kHeldOutEvery / 2;
 }
 
-TexturedMesh textureWithoutHeldOut(Backend& backend, const DeviceMesh& input, const PosedPhotos& posed, int maxFaces) {
+TexturedMesh textureWithoutHeldOut(Backend& backend, const DeviceMesh& input, const PosedPhotos& posed,
+                                   int maxFaces) {
     std::vector<TextureCamera> cameras;
     std::vector<std::shared_ptr<const DeviceImage<Rgba8>>> photos;
     for (const int photo : posed.placed()) {
@@ -58,8 +59,8 @@ TexturedMesh textureWithoutHeldOut(Backend& backend, const DeviceMesh& input, co
 
 /// Through the lens, from a drawing of twice the resolution.
 Image<Rgba8> drawAsPhoto(const ModelPainter& painter, const Lensf& lens, const Rigid3f& cameraFromWorld) {
-    const Pinhole fine{2 * lens.fx,     2 * lens.fy, 2.4f * lens.cx, 2.4f * lens.cy, lens.width * 12 / 5,
-                       lens.height * 12 / 5};
+    const Pinhole fine{2 * lens.fx,    2 * lens.fy,         2.4f * lens.cx,
+                       2.4f * lens.cy, lens.width * 12 / 5, lens.height * 12 / 5};
     const Image<Rgba8> drawn = painter.draw(fine, cameraFromWorld);
     Image<Rgba8> image(lens.width, lens.height, {0, 0, 0, 0});
     for (int y = 0; y < lens.height; ++y) {
@@ -86,7 +87,8 @@ double psnr(const Image<Rgba8>& drawn, const Image<Rgba8>& photo) {
     return 10 * std::log10(square(255.0) * count / (photoSquares - square(products) / drawnSquares));
 }
 
-void benchmark(Backend& backend, const Project& project, int maxFaces, const std::filesystem::path& pictures) {
+void benchmark(Backend& backend, const Project& project, int maxFaces,
+               const std::filesystem::path& pictures) {
     const Workspace workspace(project, std::make_shared<ResultStore>(project.folder, backend));
     const StageStatus& before = workspace.stages()[stageIndex(project.kind, "texture") - 1];
     if (before.state != StageState::Done)

@@ -29,12 +29,15 @@ public:
     [[nodiscard]] TexturedMesh mesh(const fs::path& folderOfImages) const {
         TexturedMesh result;
         for (const QJsonValue mesh : json_["meshes"].toArray())
-            for (const QJsonValue primitive : mesh["primitives"].toArray()) add(result, primitive, folderOfImages);
+            for (const QJsonValue primitive : mesh["primitives"].toArray())
+                add(result, primitive, folderOfImages);
         return result;
     }
 
 private:
-    [[nodiscard]] QJsonValue item(const char* list, const QJsonValue& index) const { return json_[list][index.toInt()]; }
+    [[nodiscard]] QJsonValue item(const char* list, const QJsonValue& index) const {
+        return json_[list][index.toInt()];
+    }
     [[nodiscard]] std::string_view view(const QJsonValue& index) const {
         const QJsonValue found = item("bufferViews", index);
         return binary_.substr(found["byteOffset"].toInt(), found["byteLength"].toInt());
@@ -61,13 +64,16 @@ private:
         for (std::size_t i = 0; i < indices.size(); i += 3) {
             const Vec3i face{indices[i], indices[i + 1], indices[i + 2]};
             shape.faces.push_back(face + Vec3i{first, first, first});
-            if (!uvs.empty()) mesh.faces.push_back({{uvs[face.x], uvs[face.y], uvs[face.z]}, int(mesh.pages.size())});
+            if (!uvs.empty())
+                mesh.faces.push_back({{uvs[face.x], uvs[face.y], uvs[face.z]}, int(mesh.pages.size())});
         }
         if (uvs.empty()) return;
-        const QJsonValue color = item("materials", primitive["material"])["pbrMetallicRoughness"]["baseColorTexture"];
+        const QJsonValue color =
+            item("materials", primitive["material"])["pbrMetallicRoughness"]["baseColorTexture"];
         const QJsonValue image = item("images", item("textures", color["index"])["source"]);
-        mesh.pages.push_back(image["uri"].isString() ? readFile(folderOfImages / image["uri"].toString().toStdString())
-                                                     : std::string(view(image["bufferView"])));
+        mesh.pages.push_back(image["uri"].isString()
+                                 ? readFile(folderOfImages / image["uri"].toString().toStdString())
+                                 : std::string(view(image["bufferView"])));
     }
 
     std::string bytes_;

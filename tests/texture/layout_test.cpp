@@ -34,9 +34,10 @@ private slots:
         }
         for (std::size_t i = 0; i < pieces.size(); ++i) {
             const Placement& place = layout.placements[i];
-            const Vec2f before = pieces[i].low.as<float>() * place.scale + place.shift - place.corner.as<float>();
-            const Vec2f after =
-                (place.corner + place.size).as<float>() - pieces[i].high.as<float>() * place.scale - place.shift;
+            const Vec2f before =
+                pieces[i].low.as<float>() * place.scale + place.shift - place.corner.as<float>();
+            const Vec2f after = (place.corner + place.size).as<float>() -
+                                pieces[i].high.as<float>() * place.scale - place.shift;
             QCOMPARE_GT(minOf(lowest(before, after).x, lowest(before, after).y), kPadding - 0.01f);
             for (int k = 0; k < place.size.x * place.size.y; ++k, ++used) {
                 const Vec2i at = place.corner + Vec2i{k % place.size.x, k / place.size.x};

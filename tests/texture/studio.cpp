@@ -15,8 +15,9 @@ constexpr int kWidth = 320, kHeight = 240;
 /// The first surface that a pixel sees. The floor goes on beyond the mesh.
 Vec3f trace(const TextureCamera& camera, Vec2i pixel) {
     const Vec3f eye = camera.cameraFromWorld.centre();
-    const Vec3f ray = transposedTimes(camera.cameraFromWorld.rotation,
-                                      homogeneous(camera.lens.unproject(pixel.as<float>() + Vec2f{0.5f, 0.5f})));
+    const Vec3f ray =
+        transposedTimes(camera.cameraFromWorld.rotation,
+                        homogeneous(camera.lens.unproject(pixel.as<float>() + Vec2f{0.5f, 0.5f})));
     const Vec3f onPlate = eye + ray * ((Studio::kPlateHeight - eye.z) / ray.z);
     const bool hitsPlate = maxOf(std::abs(onPlate.x), std::abs(onPlate.y)) < Studio::kPlateHalfWidth;
     return hitsPlate ? onPlate : eye - ray * (eye.z / ray.z);
@@ -26,13 +27,16 @@ Vec3f trace(const TextureCamera& camera, Vec2i pixel) {
 
 Studio::Studio(int floorCells) {
     addSheet(mesh, floorCells, [](float x, float y) { return Vec3f{x, y, 0}; });
-    addSheet(mesh, 4, [](float x, float y) { return Vec3f{x * kPlateHalfWidth, y * kPlateHalfWidth, kPlateHeight}; });
+    addSheet(mesh, 4, [](float x, float y) {
+        return Vec3f{x * kPlateHalfWidth, y * kPlateHalfWidth, kPlateHeight};
+    });
     for (int photo = 0; photo < 6; ++photo) {
         const Vec3d eye{1.5 * std::cos(photo * kPi / 3 + 0.2), 1.5 * std::sin(photo * kPi / 3 + 0.2), 2};
         cameras.push_back({photo, synthetic::centredLens(kWidth, kHeight, 260, -0.12).as<float>(),
                            synthetic::lookAt(eye, {eye.x / 10, eye.y / 10, 0}).as<float>()});
         photos.emplace_back(kWidth, kHeight);
-        retouch(photo, [&](Vec2i at, Rgba8) { return texture::toBytes(trueColor(trace(cameras[photo], at))); });
+        retouch(photo,
+                [&](Vec2i at, Rgba8) { return texture::toBytes(trueColor(trace(cameras[photo], at))); });
     }
 }
 
@@ -56,10 +60,11 @@ void Studio::cover(int photo, Vec2f point, Rgba8 color) {
 Studio::Result Studio::texture(Backend& backend, const TextureOptions& options, Watch watch) const {
     Result result;
     const DeviceMesh whole = simplified(backend, uploaded(backend, mesh), {});
-    TextureSolver solver(backend, whole, cameras,
-                         {[&](int index) { return std::make_shared<DeviceImage<Rgba8>>(backend, photos[index]); },
-                          [&](Image<Rgba8> page) { result.pages.push_back(std::move(page)); }},
-                         options);
+    TextureSolver solver(
+        backend, whole, cameras,
+        {[&](int index) { return std::make_shared<DeviceImage<Rgba8>>(backend, photos[index]); },
+         [&](Image<Rgba8> page) { result.pages.push_back(std::move(page)); }},
+        options);
     while (!solver.finished()) result.steps.push_back(solver.step(watch));
     result.mesh = solver.result();
     result.figures = solver.figures();
@@ -76,7 +81,8 @@ Vec3f Studio::Result::colorAtCentre(std::size_t face) const {
 std::vector<float> Studio::Result::errors(float gain) const {
     std::vector<float> all;
     for (std::size_t face = 0; face < mesh.faces.size(); ++face)
-        all.push_back(norm(colorAtCentre(face) * gain - trueColor(centreOf(mesh.geometry, face))) / std::sqrt(3.0f));
+        all.push_back(norm(colorAtCentre(face) * gain - trueColor(centreOf(mesh.geometry, face))) /
+                      std::sqrt(3.0f));
     std::ranges::sort(all);
     return all;
 }

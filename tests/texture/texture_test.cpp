@@ -61,7 +61,8 @@ private slots:
             QCOMPARE_LE(step.value("energy"), energy + 1);
             energy = step.value("energy");
         }
-        QCOMPARE_LT(result.figures.seamEdges, 0.8 * Studio().texture(backend, {.seamCost = 0}).figures.seamEdges);
+        QCOMPARE_LT(result.figures.seamEdges,
+                    0.8 * Studio().texture(backend, {.seamCost = 0}).figures.seamEdges);
     }
 
     void levelsExposureAndVignetting() {
@@ -73,7 +74,9 @@ private slots:
                 return toBytes(toFloats(color) * ((photo % 2 == 0 ? 1.22f : 0.82f) * (1.03f - fall)));
             });
         }
-        QCOMPARE_GT(quantile(studio.texture(backend, {.levelExposure = false, .levelSeams = false}).errors(), 0.5), 15.0f);
+        QCOMPARE_GT(
+            quantile(studio.texture(backend, {.levelExposure = false, .levelSeams = false}).errors(), 0.5),
+            15.0f);
         QCOMPARE_LT(quantile(studio.texture(backend).errors(), 0.95), 5.0f);
     }
 
@@ -81,10 +84,13 @@ private slots:
         FETCH_BACKEND();
         Studio studio;
         for (int photo = 0; photo < 6; photo += 2)
-            studio.retouch(photo, [](Vec2i, Rgba8 color) { return toBytes(toFloats(color) + Vec3f{14, 14, 14}); });
+            studio.retouch(photo, [](Vec2i, Rgba8 color) {
+                return toBytes(toFloats(color) + Vec3f{14, 14, 14});
+            });
         const auto stepAtSeams = [&](bool levelSeams) {
             // Faces 2n and 2n + 1 share an edge. Their departures from the truth should agree.
-            const Studio::Result result = studio.texture(backend, {.levelExposure = false, .levelSeams = levelSeams});
+            const Studio::Result result =
+                studio.texture(backend, {.levelExposure = false, .levelSeams = levelSeams});
             const Geometry& shape = result.mesh.geometry;
             const auto departure = [&](std::size_t face) {
                 return result.colorAtCentre(face).y - Studio::trueColor(test::centreOf(shape, face)).y;
@@ -116,7 +122,8 @@ private slots:
         const Image<Rgba8> sharp = studio.photos[0];
         studio.retouch(0, [&](Vec2i at, Rgba8) {
             Vec3f sum;
-            for (int k = 0; k < 81; ++k) sum += toFloats(sharp.view().clamped(at.x + k % 9 - 4, at.y + k / 9 - 4));
+            for (int k = 0; k < 81; ++k)
+                sum += toFloats(sharp.view().clamped(at.x + k % 9 - 4, at.y + k / 9 - 4));
             return toBytes(sum / 81);
         });
         QCOMPARE_GT(before, 500);
@@ -131,7 +138,8 @@ private slots:
         QCOMPARE_GT(result.facesFrom(-1), 200);
         QCOMPARE_LT(result.errors().back(), 35.0f);
         for (const Rgba8 texel : result.pages.at(0).pixels)
-            if (texel.a == 0 || texel.g < 25 || texel.b > 190) QFAIL("A texel is empty, or comes from under a mask");
+            if (texel.a == 0 || texel.g < 25 || texel.b > 190)
+                QFAIL("A texel is empty, or comes from under a mask");
     }
 
     void fallsBackOnTheMeshsOwnColors() {
@@ -170,7 +178,8 @@ private slots:
         QVERIFY(first.pages.at(0).pixels == second.pages.at(0).pixels);
         QVERIFY(first.mesh.geometry.colors == second.mesh.geometry.colors);
         QCOMPARE(std::memcmp(first.mesh.faces.data(), second.mesh.faces.data(),
-                             first.mesh.faces.size() * sizeof(FaceTexture)), 0);
+                             first.mesh.faces.size() * sizeof(FaceTexture)),
+                 0);
         for (const StepRecord& step : second.steps) {
             QCOMPARE(step.snapshot->find("photo_colors")->count(), int(studio.mesh.positions.size()));
             QCOMPARE(step.snapshot->find("atlas") != nullptr, step.phase == "paint");

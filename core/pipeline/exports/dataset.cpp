@@ -78,13 +78,14 @@ std::vector<TiePoint> pointsFromCloud(const Workspace& workspace) {
     return sample;
 }
 
-void writeFrame(Backend& cpu, const Photo& photo, const Lensd& lens, const fs::path& folder, std::size_t frame,
-                bool withMask) {
+void writeFrame(Backend& cpu, const Photo& photo, const Lensd& lens, const fs::path& folder,
+                std::size_t frame, bool withMask) {
     const Image<Rgba8> image = undistort(cpu, {cpu, loadPhoto(photo)}, lens, centredPinhole(lens)).download();
     writeJpeg(folder / "images" / (stemOf(frame) + ".jpg"), image, {.quality = 95});
     if (!withMask) return;
     Image<std::uint8_t> mask(image.width, image.height);
-    std::transform(image.pixels.begin(), image.pixels.end(), mask.pixels.begin(), [](Rgba8 c) { return c.a; });
+    std::transform(image.pixels.begin(), image.pixels.end(), mask.pixels.begin(),
+                   [](Rgba8 c) { return c.a; });
     writePng(folder / "masks" / (stemOf(frame) + ".png"), mask);
 }
 
@@ -174,8 +175,8 @@ void writeDataset(const Workspace& workspace, const fs::path& folder, const Simi
     const PosedPhotos posed = posedPhotos(workspace);
     const std::vector<int> placed = posed.placed();
     if (placed.empty()) refuseNoPhotos(folder);
-    const bool withMasks =
-        std::any_of(placed.begin(), placed.end(), [&](int photo) { return !posed.photos[photo].maskPath.empty(); });
+    const bool withMasks = std::any_of(placed.begin(), placed.end(),
+                                       [&](int photo) { return !posed.photos[photo].maskPath.empty(); });
 
     StagedFolder staged(folder);
     const std::unique_ptr<Backend> cpu = makeCpuBackend();
@@ -183,7 +184,8 @@ void writeDataset(const Workspace& workspace, const fs::path& folder, const Simi
         checkpoint(float(first) / float(placed.size()));
         parallelFor(minOf(batch, placed.size() - first), [&](std::size_t i) {
             const int photo = placed[first + i];
-            writeFrame(*cpu, posed.photos[photo], posed.model.lensOf(photo), staged.path(), first + i, withMasks);
+            writeFrame(*cpu, posed.photos[photo], posed.model.lensOf(photo), staged.path(), first + i,
+                       withMasks);
         });
     }
 

@@ -12,7 +12,9 @@ namespace {
 
 /// The bytes of the character that starts the text; 0 if it is broken.
 std::size_t characterLength(std::string_view text) {
-    const auto leadingOnes = [&](std::size_t i) { return std::size_t(std::countl_one(std::uint8_t(text[i]))); };
+    const auto leadingOnes = [&](std::size_t i) {
+        return std::size_t(std::countl_one(std::uint8_t(text[i])));
+    };
     const std::size_t length = leadingOnes(0);
     if (length == 0) return 1;
     if (length == 1 || length > 4 || length > text.size()) return 0;
@@ -48,8 +50,10 @@ std::string dataUrl(std::string_view jpeg) {
     for (std::size_t at = 0; at < jpeg.size(); at += 3) {
         const std::string_view group = jpeg.substr(at, 3);
         std::uint32_t bits = 0;
-        for (std::size_t i = 0; i < group.size(); ++i) bits |= std::uint32_t{std::uint8_t(group[i])} << (16 - 8 * i);
-        for (std::size_t i = 0; i < 4; ++i) url += i <= group.size() ? kDigits[bits >> (18 - 6 * i) & 63] : '=';
+        for (std::size_t i = 0; i < group.size(); ++i)
+            bits |= std::uint32_t{std::uint8_t(group[i])} << (16 - 8 * i);
+        for (std::size_t i = 0; i < 4; ++i)
+            url += i <= group.size() ? kDigits[bits >> (18 - 6 * i) & 63] : '=';
     }
     return url;
 }

@@ -49,7 +49,8 @@ std::vector<PhotoFigures> photoFigures(const Workspace& workspace, const SparseM
         for (const Observation& seen : point.track) {
             const Vec3d inCamera = model->photos[seen.photo].cameraFromWorld * point.position;
             figures[seen.photo].points += 1;
-            figures[seen.photo].errorSum += norm(model->lensOf(seen.photo).project(inCamera) - seen.pixel.as<double>());
+            figures[seen.photo].errorSum +=
+                norm(model->lensOf(seen.photo).project(inCamera) - seen.pixel.as<double>());
         }
     }
     if (const StageStatus& last = workspace.stages().back(); last.stage->name == "texture" && last.manifest) {
@@ -62,7 +63,8 @@ std::vector<PhotoFigures> photoFigures(const Workspace& workspace, const SparseM
 
 std::string summary(const Workspace& workspace) {
     const std::vector<InputStatus> inputs = workspace.inputs();
-    const auto used = std::count_if(inputs.begin(), inputs.end(), [](const InputStatus& one) { return one.used; });
+    const auto used =
+        std::count_if(inputs.begin(), inputs.end(), [](const InputStatus& one) { return one.used; });
     double seconds = 0, faces = 0;
     std::string state = "finished";
     for (const StageStatus& status : workspace.stages()) {
@@ -90,7 +92,8 @@ std::string stages(const Workspace& workspace) {
     for (const StageStatus& status : workspace.stages()) {
         const Manifest manifest = status.manifest ? *status.manifest : Manifest{};
         std::vector<std::string> figures;
-        for (const auto& [name, value] : manifest.figures) figures.push_back(html::words(name) + ' ' + html::number(value));
+        for (const auto& [name, value] : manifest.figures)
+            figures.push_back(html::words(name) + ' ' + html::number(value));
         table.add({status.stage->name, nameOf(status.state), manifest.backend,
                    status.manifest ? fmt::format("{:.2f}", manifest.seconds) : "", joined(figures, " · ")},
                   status.state == StageState::Failed ? "problem" : "");
@@ -105,28 +108,35 @@ std::string inputs(const Workspace& workspace, const SparseModel* model) {
         const PhotoFigures own = input.photo < 0 ? PhotoFigures{} : figures[input.photo];
         const auto count = [](int value) { return value > 0 ? std::to_string(value) : ""; };
         table.add({input.name, input.used ? "Used" : "Left out. " + input.reason, count(own.points),
-                   own.points > 0 ? fmt::format("{:.2f}", own.errorSum / own.points) : "", count(own.texturedFaces)},
+                   own.points > 0 ? fmt::format("{:.2f}", own.errorSum / own.points) : "",
+                   count(own.texturedFaces)},
                   input.used ? "" : "problem");
     }
     return table.markup();
 }
 
 std::string calibration(const SparseModel& model) {
-    constexpr const char* kModels[] = {"simple pinhole", "pinhole", "simple radial", "radial", "OpenCV", "fisheye"};
+    constexpr const char* kModels[] = {"simple pinhole", "pinhole", "simple radial",
+                                       "radial",         "OpenCV",  "fisheye"};
     html::Table table({"Model", "#Photos", "#Size", "#fx", "#fy", "#cx", "#cy", "Distortion"});
     for (int index = 0; index < int(model.lenses.size()); ++index) {
-        const auto photos = std::count_if(model.photos.begin(), model.photos.end(),
-                                          [&](const PhotoPose& pose) { return pose.placed && pose.lens == index; });
+        const auto photos =
+            std::count_if(model.photos.begin(), model.photos.end(),
+                          [&](const PhotoPose& pose) { return pose.placed && pose.lens == index; });
         const Lensd& lens = model.lenses[index];
         std::vector<std::string> terms;
-        for (const auto& [name, value] : {std::pair{"k1", lens.k1}, {"k2", lens.k2}, {"k3", lens.k3},
-                                          {"k4", lens.k4}, {"p1", lens.p1}, {"p2", lens.p2}})
+        for (const auto& [name, value] : {std::pair{"k1", lens.k1},
+                                          {"k2", lens.k2},
+                                          {"k3", lens.k3},
+                                          {"k4", lens.k4},
+                                          {"p1", lens.p1},
+                                          {"p2", lens.p2}})
             if (value != 0) terms.push_back(fmt::format("{} {:.5f}", name, value));
         const auto pixels = [](double value) { return fmt::format("{:.2f}", value); };
         if (photos > 0)
-            table.add({kModels[int(lens.model)], std::to_string(photos), fmt::format("{} × {}", lens.width, lens.height),
-                       pixels(lens.fx), pixels(lens.fy), pixels(lens.cx), pixels(lens.cy),
-                       terms.empty() ? "none" : joined(terms, " · ")});
+            table.add({kModels[int(lens.model)], std::to_string(photos),
+                       fmt::format("{} × {}", lens.width, lens.height), pixels(lens.fx), pixels(lens.fy),
+                       pixels(lens.cx), pixels(lens.cy), terms.empty() ? "none" : joined(terms, " · ")});
     }
     return table.markup();
 }
@@ -169,7 +179,8 @@ std::string reportOf(const Workspace& workspace) {
 )",
                        name, kStyle, html::escaped(summary(workspace))) +
            html::section("Model and cameras", report::pictures(workspace)) +
-           html::section("Warnings", warnings(workspace)) + html::section("Stages and times", stages(workspace)) +
+           html::section("Warnings", warnings(workspace)) +
+           html::section("Stages and times", stages(workspace)) +
            html::section("Calibration", model && project.kind != "scans" ? calibration(*model) : "") +
            html::section("Convergence", report::plots(workspace)) +
            html::section(project.kind == "photos" ? "Photos" : "Inputs", inputs(workspace, model.get())) +

@@ -59,7 +59,8 @@ Rigid3f viewOf(const std::vector<Vec3f>& points, float heading, float elevationD
     float distance = 1e-6f;
     for (const Vec3f point : points) {
         const Vec3f p = rotation * point - middle;
-        distance = maxOf(distance, 2.25f * kFocal * maxOf(std::abs(p.x) / kWidth, std::abs(p.y) / kHeight) - p.z);
+        distance =
+            maxOf(distance, 2.25f * kFocal * maxOf(std::abs(p.x) / kWidth, std::abs(p.y) / kHeight) - p.z);
     }
     return {rotation, Vec3f{0, 0, distance} - middle};
 }
@@ -97,7 +98,9 @@ std::string glyphs(const std::vector<Rigid3f>& poses, const Rigid3f& view) {
             const Vec2f at = kCamera.project(viewFromCamera * (point * size));
             path += fmt::format("{}{:.1f} {:.1f}", command, at.x, at.y);
         };
-        const auto corner = [](int k) { return Vec3f{(k + 1) & 2 ? 0.5f : -0.5f, k & 2 ? 0.35f : -0.35f, 1}; };
+        const auto corner = [](int k) {
+            return Vec3f{(k + 1) & 2 ? 0.5f : -0.5f, k & 2 ? 0.35f : -0.35f, 1};
+        };
         for (int k = 0; k < 4; ++k) {
             add('M', {});
             add('L', corner(k));
@@ -137,14 +140,16 @@ std::string pictures(const Workspace& workspace) {
     if (!mesh.geometry.faces.empty()) addModel(ModelPainter::Look::Clay, "Its shape alone");
 
     for (const Rigid3f& pose : poses) points.push_back(pose.centre());
-    for (const auto& [elevation, caption] : {std::pair{90.0f, "The cameras, from above"}, {25.0f, "The cameras, from the side"}}) {
+    for (const auto& [elevation, caption] :
+         {std::pair{90.0f, "The cameras, from above"}, {25.0f, "The cameras, from the side"}}) {
         const Rigid3f view = viewOf(points, elevation == 90 ? heading : heading + 0.7f, elevation);
-        markup += figure(fmt::format(R"(<svg viewBox="0 0 {0} {1}" width="{0}" height="{1}" role="img">)"
-                                     R"(<image width="{0}" height="{1}" href="{2}"/><path d="{3}" fill="none" )"
-                                     R"(stroke="#ffb454" stroke-width="1.5" stroke-linejoin="round"/></svg>)",
-                                     kWidth, kHeight, pictureUrl(painter, view, ModelPainter::Look::Colors),
-                                     glyphs(poses, view)),
-                         caption);
+        markup +=
+            figure(fmt::format(R"(<svg viewBox="0 0 {0} {1}" width="{0}" height="{1}" role="img">)"
+                               R"(<image width="{0}" height="{1}" href="{2}"/><path d="{3}" fill="none" )"
+                               R"(stroke="#ffb454" stroke-width="1.5" stroke-linejoin="round"/></svg>)",
+                               kWidth, kHeight, pictureUrl(painter, view, ModelPainter::Look::Colors),
+                               glyphs(poses, view)),
+                   caption);
     }
     return markup;
 }

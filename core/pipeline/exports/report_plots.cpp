@@ -15,7 +15,7 @@ constexpr std::size_t kMinSteps = 3, kMaxPoints = 400;
 constexpr double kLeft = 62, kRight = 330, kTop = 10, kBottom = 128;
 
 /// The numbers that tell whether a solver got somewhere; the others are bookkeeping.
-const std::vector<std::string> kPlotted{"cost",   "error",    "energy", "seam_step", "seam_edges", "coverage",
+const std::vector<std::string> kPlotted{"cost",   "error",   "energy", "seam_step", "seam_edges", "coverage",
                                         "photos", "inliers", "points", "faces",     "zncc"};
 
 struct Series {
@@ -47,22 +47,26 @@ std::string plot(const std::string& stage, const Series& series) {
     std::string points;
     for (std::size_t i = 0; i < count; ++i) {
         const double value = values[i * (values.size() - 1) / (count - 1)];
-        points += fmt::format("{:.1f},{:.1f} ", std::lerp(kLeft, kRight, double(i) / double(count - 1)),
-                              std::lerp(kBottom, kTop, (height(value) - height(low)) / (height(high) - height(low))));
+        points += fmt::format(
+            "{:.1f},{:.1f} ", std::lerp(kLeft, kRight, double(i) / double(count - 1)),
+            std::lerp(kBottom, kTop, (height(value) - height(low)) / (height(high) - height(low))));
     }
     const auto label = [](double x, double y, const std::string& text) {
         return fmt::format(R"(<text x="{}" y="{}" text-anchor="end">{}</text>)", x, y, text);
     };
-    const auto figure = [](double value) { return value >= 1e7 ? fmt::format("{:.2e}", value) : html::number(value); };
-    return fmt::format(R"(<figure class="plot"><svg viewBox="0 0 340 150" width="340" height="150" role="img">)"
-                       R"(<path d="M{} {}V{}H{}" fill="none" stroke="#c9ccd3"/>)"
-                       R"(<polyline points="{}" fill="none" stroke="#2f6fde" stroke-width="1.5" )"
-                       R"(stroke-linejoin="round"/>{}</svg><figcaption>{}{}</figcaption></figure>)",
-                       kLeft, kTop, kBottom, kRight, points,
-                       label(kLeft - 6, kTop + 6, figure(high)) + label(kLeft - 6, kBottom, figure(low)) +
-                           label(kRight, kBottom + 15, fmt::format("{} steps", values.size())),
-                       html::escaped(html::words(stage + ", " + series.phase + ": " + series.name)),
-                       logarithmic ? " (logarithmic)" : "");
+    const auto figure = [](double value) {
+        return value >= 1e7 ? fmt::format("{:.2e}", value) : html::number(value);
+    };
+    return fmt::format(
+        R"(<figure class="plot"><svg viewBox="0 0 340 150" width="340" height="150" role="img">)"
+        R"(<path d="M{} {}V{}H{}" fill="none" stroke="#c9ccd3"/>)"
+        R"(<polyline points="{}" fill="none" stroke="#2f6fde" stroke-width="1.5" )"
+        R"(stroke-linejoin="round"/>{}</svg><figcaption>{}{}</figcaption></figure>)",
+        kLeft, kTop, kBottom, kRight, points,
+        label(kLeft - 6, kTop + 6, figure(high)) + label(kLeft - 6, kBottom, figure(low)) +
+            label(kRight, kBottom + 15, fmt::format("{} steps", values.size())),
+        html::escaped(html::words(stage + ", " + series.phase + ": " + series.name)),
+        logarithmic ? " (logarithmic)" : "");
 }
 
 }  // namespace
@@ -71,7 +75,8 @@ std::string plots(const Workspace& workspace) {
     std::string markup;
     for (const StageStatus& status : workspace.stages()) {
         if (status.state != StageState::Done) continue;
-        const auto steps = workspace.store().get<StageSteps>(status.key + kStepsSuffix, ResultStore::Retain::Forget);
+        const auto steps =
+            workspace.store().get<StageSteps>(status.key + kStepsSuffix, ResultStore::Retain::Forget);
         for (const Series& series : steps ? seriesOf(*steps) : std::vector<Series>{})
             markup += plot(status.stage->name, series);
     }

@@ -33,8 +33,10 @@ bool isWithin(const fs::path& path, const fs::path& folder) {
 }  // namespace
 
 void refuseOutput(const fs::path& path, std::string cause, std::string remedy) {
-    throw Error(
-        {.code = "bad_output", .subject = path.string(), .cause = std::move(cause), .remedy = std::move(remedy)});
+    throw Error({.code = "bad_output",
+                 .subject = path.string(),
+                 .cause = std::move(cause),
+                 .remedy = std::move(remedy)});
 }
 
 void checkFileTargets(const Project& project, const std::vector<fs::path>& files) {

@@ -17,8 +17,8 @@ constexpr int kPageQuality = 92;
 constexpr std::size_t kPixelsToEncodeAtOnce = std::size_t{1} << 27;
 constexpr float kSimplifyShare = 0.25f;  ///< Of the stage's time.
 
-/// Reads photos ahead on all threads. They are asked for in order, twice, so the first are kept while there is
-/// room, and of the others only the latest batch.
+/// Reads photos ahead on all threads. They are asked for in order, twice, so the first are kept while there
+/// is room, and of the others only the latest batch.
 class PhotoReader {
 public:
     using Pixels = std::shared_ptr<const DeviceImage<Rgba8>>;
@@ -41,9 +41,8 @@ private:
         for (std::size_t i = room_ - minOf(room_, batch); i < loaded_.size(); ++i) loaded_[i].reset();
         std::vector<Image<Rgba8>> decoded(minOf(batch, photos_.size() - first));
         // A size a little short is worth the much faster decoding.
-        parallelFor(decoded.size(), [&](std::size_t i) {
-            decoded[i] = loadPhoto(photos_[first + i], longestSide_ * 7 / 8);
-        });
+        parallelFor(decoded.size(),
+                    [&](std::size_t i) { decoded[i] = loadPhoto(photos_[first + i], longestSide_ * 7 / 8); });
         for (std::size_t i = 0; i < decoded.size(); ++i)
             loaded_[first + i] =
                 std::make_shared<DeviceImage<Rgba8>>(shrunk({backend_, std::exchange(decoded[i], {})}));
@@ -102,10 +101,11 @@ DeviceMesh simplifiedInput(StageContext& context) {
     context.drive(solver, {.progressTo = kSimplifyShare});
     DeviceMesh mesh = solver.mesh();
     if (mesh.faces.count() > solver.options().maxFaces)
-        context.warn({"face_budget",
-                      fmt::format("The mesh keeps {} faces, more than mesh.max_faces: with fewer it would fold "
-                                  "or lose pieces. Raise mesh.min_piece or mesh.max_hole for a simpler shape.",
-                                  mesh.faces.count())});
+        context.warn(
+            {"face_budget",
+             fmt::format("The mesh keeps {} faces, more than mesh.max_faces: with fewer it would fold "
+                         "or lose pieces. Raise mesh.min_piece or mesh.max_hole for a simpler shape.",
+                         mesh.faces.count())});
     return mesh;
 }
 
@@ -114,15 +114,17 @@ void noteFigures(StageContext& context, const TextureFigures& figures) {
     context.note("unseen", figures.unseenShare);
     context.note("seam_step", figures.seamStep);
     if (figures.scale < 1)
-        context.warn({"texture_reduced",
-                      fmt::format("The texture has {:.0f} % of the photos' resolution. Raise texture.max_pages "
-                                  "to keep it all.",
-                                  100 * figures.scale)});
+        context.warn(
+            {"texture_reduced",
+             fmt::format("The texture has {:.0f} % of the photos' resolution. Raise texture.max_pages "
+                         "to keep it all.",
+                         100 * figures.scale)});
     if (figures.unseenShare > 0.5)
-        context.warn({"mostly_unseen",
-                      fmt::format("No photo shows {:.0f} % of the faces, so their colour is a guess. Check the "
-                                  "masks, and that the mesh faces outward and lies in the cameras' frame.",
-                                  100 * figures.unseenShare)});
+        context.warn(
+            {"mostly_unseen",
+             fmt::format("No photo shows {:.0f} % of the faces, so their colour is a guess. Check the "
+                         "masks, and that the mesh faces outward and lies in the cameras' frame.",
+                         100 * figures.unseenShare)});
 }
 
 TexturedMesh textured(StageContext& context, const DeviceMesh& mesh, const PosedPhotos& posed) {
