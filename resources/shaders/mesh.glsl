@@ -54,6 +54,7 @@ void main() {
     vec3 normal = vertex.normal == vec3(0.0) ? faceNormal : (gl_FrontFacing ? vertex.normal : -vertex.normal);
     float light = studioLight(normalize(mat3(cameraFromModel) * normal));
     vec3 color = hasTexture ? texture(atlas, vertex.uv).rgb : vertex.color.rgb;
+    if (hasTexture && paintMode == 1) color *= 2.0 * vertex.color.rgb;  // A tint, with grey for none.
     if (shading == 1) color *= light;
     if (shading == 3) color = normalColor(normal);
     if (shading == 2) {

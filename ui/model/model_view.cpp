@@ -167,7 +167,8 @@ void ModelView::showResult() {
 }
 
 void ModelView::showGeometry(const DrawnGeometry& geometry) {
-    MeshLayer layer;
+    TexturedLayer layer;
+    layer.pages = geometry.pages;
     layer.positions = {geometry.positions};
     layer.normals = {geometry.normals};
     layer.footprints = {geometry.footprints};

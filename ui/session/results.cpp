@@ -1,6 +1,7 @@
 #include "ui/session/results.h"
 
 #include "core/pipeline/frames.h"
+#include "core/pipeline/stages/texture_stage.h"
 
 namespace maquette {
 namespace {
@@ -51,6 +52,12 @@ DrawnGeometry loadGeometry(const Workspace& workspace, const std::string& stage)
         const auto cloud = workspace.result<DeviceCloud>(stage);
         geometry = verticesOf(cloud);
         geometry.footprints = arrayOf(cloud, cloud->footprints);
+    } else if (stage == "texture") {
+        const auto mesh = workspace.result<TexturedMesh>(stage);
+        const Geometry& shape = mesh->geometry;
+        geometry = {hostArray(shape.positions), hostArray(shape.normals), hostArray(shape.colors),
+                    hostArray(shape.faces)};
+        geometry.pages = drawnPages(*mesh);
     } else {
         const auto mesh = workspace.result<DeviceMesh>(stage);
         geometry = verticesOf(mesh);

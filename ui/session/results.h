@@ -3,7 +3,7 @@
 #include "core/base/sparse_model.h"
 #include "core/pipeline/workspace.h"
 #include "ui/render/display_frame.h"
-#include "ui/render/layers.h"
+#include "ui/render/textured_layer.h"
 #include "ui/session/worker.h"
 
 namespace maquette {
@@ -11,8 +11,9 @@ namespace maquette {
 /// Points or a mesh, ready to draw. All but the positions may be null.
 struct DrawnGeometry {
     ArrayRef positions, normals, colors, faces;
-    ArrayRef errorsPx;    ///< float; for tie points.
-    ArrayRef footprints;  ///< float; for a cloud.
+    ArrayRef errorsPx;             ///< float; for tie points.
+    ArrayRef footprints;           ///< float; for a cloud.
+    std::vector<DrawnPage> pages;  ///< For a textured mesh.
 };
 
 /// The solved cameras, and what gives their numbers meaning.
