@@ -7,6 +7,8 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 pkg_check_modules(Codecs REQUIRED IMPORTED_TARGET libjpeg libpng libexif libxxhash libzstd)
+# Only their headers are needed here: they are loaded when a capture first needs them.
+pkg_check_modules(LoadedLater REQUIRED libtiff-4 libwebp libheif libraw_r proj)
 
 if(MAQUETTE_GUI)
     find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets OpenGLWidgets)

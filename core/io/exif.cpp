@@ -8,7 +8,7 @@
 #include <cstring>
 #include <memory>
 
-#include "core/base/text.h"
+#include "core/io/tiff_tags.h"
 
 namespace maquette {
 namespace {
@@ -16,18 +16,10 @@ namespace {
 constexpr double kFullFrameWidthMm = 36, kFullFrameDiagonalMm = 43.267;
 constexpr int kCentimetres = 3;  ///< A value of the tag FocalPlaneResolutionUnit.
 
-class Tags {
+class TagWriter {
 public:
-    Tags() : data_(exif_data_new(), exif_data_unref) {
+    TagWriter() : data_(exif_data_new(), exif_data_unref) {
         if (!data_) throw std::bad_alloc();
-    }
-
-    void load(std::string_view block) {
-        exif_data_unset_option(data_.get(), EXIF_DATA_OPTION_FOLLOW_SPECIFICATION);  // It invents entries.
-        const std::string whole =
-            std::string(block.starts_with(kExifPrefix) ? "" : kExifPrefix).append(block);
-        exif_data_load_data(data_.get(), reinterpret_cast<const unsigned char*>(whole.data()),
-                            unsigned(whole.size()));
     }
 
     [[nodiscard]] std::string save() const {
@@ -36,32 +28,6 @@ public:
         exif_data_save_data(data_.get(), &bytes, &size);
         const std::unique_ptr<unsigned char, decltype(&std::free)> owner(bytes, std::free);
         return {reinterpret_cast<const char*>(bytes), size};
-    }
-
-    [[nodiscard]] std::optional<double> number(ExifIfd directory, int tag, unsigned index = 0) const {
-        const ExifEntry* entry = find(directory, tag);
-        if (entry == nullptr || entry->size < (index + 1) * exif_format_get_size(entry->format)) return {};
-        const unsigned char* at = entry->data + std::size_t{index} * exif_format_get_size(entry->format);
-        const auto ratio = [](auto value) {
-            return value.denominator == 0 ? std::nullopt
-                                          : std::optional(double(value.numerator) / value.denominator);
-        };
-        switch (entry->format) {
-        case EXIF_FORMAT_BYTE: return *at;
-        case EXIF_FORMAT_SHORT: return exif_get_short(at, order());
-        case EXIF_FORMAT_LONG: return exif_get_long(at, order());
-        case EXIF_FORMAT_RATIONAL: return ratio(exif_get_rational(at, order()));
-        case EXIF_FORMAT_SRATIONAL: return ratio(exif_get_srational(at, order()));
-        default: return {};
-        }
-    }
-
-    [[nodiscard]] std::string text(ExifIfd directory, int tag) const {
-        const ExifEntry* entry = find(directory, tag);
-        std::string result;
-        for (unsigned i = 0; entry != nullptr && i < entry->size && entry->data[i] != 0; ++i)
-            if (entry->data[i] >= ' ' && entry->data[i] <= '~') result += char(entry->data[i]);
-        return std::string(trimmed(result));
     }
 
     void addByte(ExifIfd directory, int tag, bool value) {
@@ -85,10 +51,6 @@ public:
 
 private:
     [[nodiscard]] ExifByteOrder order() const { return exif_data_get_byte_order(data_.get()); }
-    [[nodiscard]] const ExifEntry* find(ExifIfd directory, int tag) const {
-        const ExifEntry* entry = exif_content_get_entry(data_->ifd[directory], ExifTag(tag));
-        return entry != nullptr && entry->data != nullptr ? entry : nullptr;
-    }
     /// Returns the new entry's zeroed bytes.
     unsigned char* add(ExifIfd directory, int tag, ExifFormat format, std::size_t count) {
         const std::unique_ptr<ExifEntry, decltype(&exif_entry_unref)> entry(exif_entry_new(),
@@ -109,8 +71,8 @@ private:
 
 /// The resolution tag describes the image as it left the camera, whose size EXIF records too. So the two
 /// give the sensor's size even after the photo has been resized.
-double sensorLongSideMm(const Tags& tags, const PhotoInfo& info) {
-    const auto value = [&](int tag) { return tags.number(EXIF_IFD_EXIF, tag).value_or(0); };
+double sensorLongSideMm(const TiffTags& tags, const PhotoInfo& info) {
+    const auto value = [&](int tag) { return tags.number(TiffTags::Exif, tag).value_or(0); };
     const double pixelsPerUnit = value(EXIF_TAG_FOCAL_PLANE_X_RESOLUTION);
     if (pixelsPerUnit <= 0) return 0;
     const double unit = value(EXIF_TAG_FOCAL_PLANE_RESOLUTION_UNIT);
@@ -119,11 +81,11 @@ double sensorLongSideMm(const Tags& tags, const PhotoInfo& info) {
     return (recorded > 0 ? recorded : std::max(info.width, info.height)) / pixelsPerUnit * unitMm;
 }
 
-double focalInPixels(const Tags& tags, const PhotoInfo& info) {
+double focalInPixels(const TiffTags& tags, const PhotoInfo& info) {
     const double longSide = std::max(info.width, info.height);
     const auto plausible = [&](double focal) { return focal > 0.15 * longSide && focal < 60 * longSide; };
-    const double equivalentMm = tags.number(EXIF_IFD_EXIF, EXIF_TAG_FOCAL_LENGTH_IN_35MM_FILM).value_or(0);
-    const double byEquivalent = equivalentMm / kFullFrameDiagonalMm * std::hypot(info.width, info.height);
+    const double equivalentMm = tags.number(TiffTags::Exif, EXIF_TAG_FOCAL_LENGTH_IN_35MM_FILM).value_or(0);
+    const double byEquivalent = focalFromEquivalent(equivalentMm, info);
     const double sensorMm = sensorLongSideMm(tags, info);
     const double bySensor = sensorMm > 2 && sensorMm < 70 ? info.focalMm / sensorMm * longSide : 0;
     if (!plausible(byEquivalent)) return plausible(bySensor) ? bySensor : 0;
@@ -131,25 +93,24 @@ double focalInPixels(const Tags& tags, const PhotoInfo& info) {
     return std::abs(bySensor / byEquivalent - 1) < 0.05 ? bySensor : byEquivalent;
 }
 
-std::optional<double> angleOf(const Tags& tags, int tag, int hemisphereTag, char negative) {
-    const auto whole = tags.number(EXIF_IFD_GPS, tag);
+std::optional<double> angleOf(const TiffTags& tags, int tag, int hemisphereTag, char negative) {
+    const auto whole = tags.number(TiffTags::Gps, tag);
     if (!whole) return {};
-    const double angle = *whole + tags.number(EXIF_IFD_GPS, tag, 1).value_or(0) / 60 +
-                         tags.number(EXIF_IFD_GPS, tag, 2).value_or(0) / 3600;
-    return tags.text(EXIF_IFD_GPS, hemisphereTag).starts_with(negative) ? -angle : angle;
+    const double angle = *whole + tags.number(TiffTags::Gps, tag, 1).value_or(0) / 60 +
+                         tags.number(TiffTags::Gps, tag, 2).value_or(0) / 3600;
+    return tags.text(TiffTags::Gps, hemisphereTag).starts_with(negative) ? -angle : angle;
 }
 
-std::optional<GpsPosition> positionOf(const Tags& tags) {
+std::optional<GpsPosition> positionOf(const TiffTags& tags) {
     const auto latitude = angleOf(tags, EXIF_TAG_GPS_LATITUDE, EXIF_TAG_GPS_LATITUDE_REF, 'S');
     const auto longitude = angleOf(tags, EXIF_TAG_GPS_LONGITUDE, EXIF_TAG_GPS_LONGITUDE_REF, 'W');
     if (!latitude || !longitude || std::abs(*latitude) > 90 || std::abs(*longitude) > 180) return {};
-    if (*latitude == 0 && *longitude == 0) return {};  // What receivers write before they have a fix.
-    auto altitude = tags.number(EXIF_IFD_GPS, EXIF_TAG_GPS_ALTITUDE);
-    if (altitude && tags.number(EXIF_IFD_GPS, EXIF_TAG_GPS_ALTITUDE_REF) == 1) altitude = -*altitude;
+    auto altitude = tags.number(TiffTags::Gps, EXIF_TAG_GPS_ALTITUDE);
+    if (altitude && tags.number(TiffTags::Gps, EXIF_TAG_GPS_ALTITUDE_REF) == 1) altitude = -*altitude;
     return GpsPosition{*latitude, *longitude, altitude};
 }
 
-void addPosition(Tags& tags, const GpsPosition& gps) {
+void addPosition(TagWriter& tags, const GpsPosition& gps) {
     const auto addAngle = [&](int tag, double angle) {
         const double seconds = std::abs(angle) * 3600;
         tags.addRationals(
@@ -167,14 +128,17 @@ void addPosition(Tags& tags, const GpsPosition& gps) {
 
 }  // namespace
 
+double focalFromEquivalent(double equivalentMm, const PhotoInfo& info) {
+    return equivalentMm / kFullFrameDiagonalMm * std::hypot(info.width, info.height);
+}
+
 void parseExif(std::string_view block, PhotoInfo& info) {
-    Tags tags;
-    tags.load(block);
-    const double orientation = tags.number(EXIF_IFD_0, EXIF_TAG_ORIENTATION).value_or(1);
+    const TiffTags tags(block.substr(block.starts_with(kExifPrefix) ? kExifPrefix.size() : 0));
+    const double orientation = tags.number(TiffTags::Main, EXIF_TAG_ORIENTATION).value_or(1);
     info.orientation = orientation >= 1 && orientation <= 8 ? int(orientation) : 1;
-    info.make = tags.text(EXIF_IFD_0, EXIF_TAG_MAKE);
-    info.model = tags.text(EXIF_IFD_0, EXIF_TAG_MODEL);
-    info.focalMm = std::max(0.0, tags.number(EXIF_IFD_EXIF, EXIF_TAG_FOCAL_LENGTH).value_or(0));
+    info.make = tags.text(TiffTags::Main, EXIF_TAG_MAKE);
+    info.model = tags.text(TiffTags::Main, EXIF_TAG_MODEL);
+    info.focalMm = std::max(0.0, tags.number(TiffTags::Exif, EXIF_TAG_FOCAL_LENGTH).value_or(0));
     info.focalPx = focalInPixels(tags, info);
     info.gps = positionOf(tags);
 }
@@ -183,7 +147,7 @@ std::string encodeExif(const JpegOptions& options, int width, int height) {
     if (options.orientation == 1 && options.focalPx <= 0 && options.make.empty() && options.model.empty() &&
         !options.gps)
         return {};
-    Tags tags;
+    TagWriter tags;
     tags.addText(EXIF_IFD_0, EXIF_TAG_MAKE, options.make);
     tags.addText(EXIF_IFD_0, EXIF_TAG_MODEL, options.model);
     tags.addShort(EXIF_IFD_0, EXIF_TAG_ORIENTATION, options.orientation);

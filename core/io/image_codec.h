@@ -17,7 +17,7 @@ struct EncodedImage {
     }
     /// Throws the Error `unreadable`.
     [[noreturn]] void reject(const std::string& cause) const;
-    /// Rejects a header that promises no pixels, or more than any camera has.
+    /// Rejects a header that promises no pixels, more than any camera has, or more than the file can hold.
     void checkSize(std::int64_t width, std::int64_t height) const;
 };
 
@@ -39,5 +39,19 @@ void alphaToMask(Image<Rgba8>& image);
 [[nodiscard]] PhotoInfo parsePngInfo(const EncodedImage& file);
 [[nodiscard]] Image<Rgba8> decodePng(const EncodedImage& file, int minLongSide);
 [[nodiscard]] Image<std::uint16_t> decodeDepthPng(const EncodedImage& file);
+
+[[nodiscard]] PhotoInfo parseTiffInfo(const EncodedImage& file);
+[[nodiscard]] Image<Rgba8> decodeTiff(const EncodedImage& file, int minLongSide);
+
+[[nodiscard]] PhotoInfo parseWebPInfo(const EncodedImage& file);
+[[nodiscard]] Image<Rgba8> decodeWebP(const EncodedImage& file, int minLongSide);
+
+[[nodiscard]] bool isHeif(std::string_view bytes);
+[[nodiscard]] PhotoInfo parseHeifInfo(const EncodedImage& file);
+[[nodiscard]] Image<Rgba8> decodeHeif(const EncodedImage& file, int minLongSide);
+
+[[nodiscard]] bool isRaw(std::string_view bytes);
+[[nodiscard]] PhotoInfo parseRawInfo(const EncodedImage& file);
+[[nodiscard]] Image<Rgba8> decodeRaw(const EncodedImage& file, int minLongSide);
 
 }  // namespace maquette

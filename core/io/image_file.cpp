@@ -11,7 +11,10 @@ namespace {
 
 constexpr std::int64_t kMaxPixels = 300'000'000;
 constexpr std::int64_t kMaxSide = 65'535;
+/// Deflate packs at most 8,256 pixels of one bit into a byte. A smaller image than `kHarmlessPixels` may try.
+constexpr std::int64_t kMaxPixelsPerByte = 10'000, kHarmlessPixels = 16'000'000;
 constexpr std::size_t kUsualHeaderBytes = 128 << 10;
+constexpr std::uintmax_t kMaxFileBytes = std::uintmax_t{2} << 30;
 
 struct Codec {
     PhotoInfo (*parseInfo)(const EncodedImage&);
@@ -24,9 +27,20 @@ Codec codecOf(const EncodedImage& file) {
         switch (*format) {
         case PhotoFormat::Jpeg: return {parseJpegInfo, decodeJpeg};
         case PhotoFormat::Png: return {parsePngInfo, decodePng};
+        case PhotoFormat::Tiff: return {parseTiffInfo, decodeTiff};
+        case PhotoFormat::WebP: return {parseWebPInfo, decodeWebP};
+        case PhotoFormat::Heif: return {parseHeifInfo, decodeHeif};
+        case PhotoFormat::Raw: return {parseRawInfo, decodeRaw};
         }
     }
     file.reject("it is not an image in a known format");
+}
+
+std::string readImageFile(const std::filesystem::path& path) {
+    std::error_code error;
+    if (std::filesystem::file_size(path, error) > kMaxFileBytes && !error)
+        EncodedImage{.name = path.string()}.reject("the file is larger than 2 GiB");
+    return readFile(path);
 }
 
 }  // namespace
@@ -40,9 +54,11 @@ void EncodedImage::reject(const std::string& cause) const {
 
 void EncodedImage::checkSize(std::int64_t width, std::int64_t height) const {
     if (width < 1 || height < 1) reject("the image has no pixels");
-    if (width > kMaxSide || height > kMaxSide || width * height > kMaxPixels)
-        reject("the image claims " + std::to_string(width) + " by " + std::to_string(height) +
-               " pixels, which is too large");
+    const std::string claim =
+        "the image claims " + std::to_string(width) + " by " + std::to_string(height) + " pixels, which is ";
+    if (width > kMaxSide || height > kMaxSide || width * height > kMaxPixels) reject(claim + "too large");
+    if (width * height > std::max(kHarmlessPixels, kMaxPixelsPerByte * std::int64_t(bytes.size())))
+        reject(claim + "more than the file can hold");
 }
 
 void alphaToMask(Image<Rgba8>& image) {
@@ -52,6 +68,11 @@ void alphaToMask(Image<Rgba8>& image) {
 std::optional<PhotoFormat> photoFormatOf(std::string_view bytes) {
     if (bytes.starts_with("\xff\xd8\xff")) return PhotoFormat::Jpeg;
     if (bytes.starts_with("\x89PNG\r\n\x1a\n")) return PhotoFormat::Png;
+    if (bytes.starts_with("RIFF") && bytes.size() >= 12 && bytes.substr(8, 4) == "WEBP") return PhotoFormat::WebP;
+    if (isRaw(bytes)) return PhotoFormat::Raw;
+    if (isHeif(bytes)) return PhotoFormat::Heif;
+    for (const char* start : {"II*\0", "MM\0*", "II+\0", "MM\0+"})
+        if (bytes.starts_with(std::string_view(start, 4))) return PhotoFormat::Tiff;
     return std::nullopt;
 }
 
@@ -70,7 +91,7 @@ PhotoInfo readPhotoInfo(const std::filesystem::path& path) {
             // Previews or profiles can make a header longer than usual; the whole file decides.
         }
     }
-    return parsePhotoInfo(readFile(path), path.string());
+    return parsePhotoInfo(readImageFile(path), path.string());
 }
 
 Image<Rgba8> decodePhoto(std::string_view bytes, const std::string& name, int minLongSide) {
@@ -79,11 +100,11 @@ Image<Rgba8> decodePhoto(std::string_view bytes, const std::string& name, int mi
 }
 
 Image<Rgba8> readPhoto(const std::filesystem::path& path, int minLongSide) {
-    return decodePhoto(readFile(path), path.string(), minLongSide);
+    return decodePhoto(readImageFile(path), path.string(), minLongSide);
 }
 
 Image<std::uint16_t> readDepthImage(const std::filesystem::path& path) {
-    const std::string bytes = readFile(path);
+    const std::string bytes = readImageFile(path);
     return decodeDepthPng({bytes, path.string()});
 }
 

@@ -8,12 +8,13 @@
 #include "core/base/image.h"
 
 // Photos and depth images as files. The format is found from the content, never from the name. Whatever
-// cannot be read (empty, cut off, not an image, absurdly large) throws the Error `unreadable`.
+// cannot be read (empty, cut off, not an image, absurdly large) throws the Error `unreadable`. A format
+// whose library is not installed throws `missing_library`.
 namespace maquette {
 
-enum class PhotoFormat { Jpeg, Png };
+enum class PhotoFormat { Jpeg, Png, Tiff, WebP, Heif, Raw };
 
-/// WGS 84; north and east are positive.
+/// WGS 84; north and east are positive. A receiver without a fix writes 0, 0.
 struct GpsPosition {
     double latitudeDeg = 0, longitudeDeg = 0;
     std::optional<double> altitudeM;
@@ -31,7 +32,7 @@ struct PhotoInfo {
     std::optional<GpsPosition> gps;
 };
 
-/// Needs only the first 64 bytes of a file.
+/// Needs only the first 64 bytes of a file, though from so few most RAW files look like TIFF.
 [[nodiscard]] std::optional<PhotoFormat> photoFormatOf(std::string_view bytes);
 
 /// Decodes no pixels, so a file that is cut off after its header passes.

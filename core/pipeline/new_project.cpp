@@ -4,13 +4,14 @@
 
 #include "core/pipeline/stages.h"
 #include "core/project/inputs.h"
+#include "core/project/video_frames.h"
 #include "core/project/project_file.h"
 
 namespace maquette {
 namespace {
 
-bool haveSameInputs(const Project& a, const Project& b) {
-    return std::equal(a.inputs.begin(), a.inputs.end(), b.inputs.begin(), b.inputs.end(),
+bool haveSameInputs(const std::vector<Input>& a, const std::vector<Input>& b) {
+    return std::equal(a.begin(), a.end(), b.begin(), b.end(),
                       [](const Input& x, const Input& y) { return x.path == y.path; });
 }
 
@@ -30,8 +31,9 @@ Project createOrReuse(const Project& recipe) {
     for (int number = 2; isProject(candidate.folder); ++number) {
         bool suits = false;
         Project old = updateProject(candidate.folder, [&](Project& project) {
-            suits = project.edits.empty() || haveSameInputs(project, recipe);
-            if (project.edits.empty()) project = {project.folder, recipe.kind, recipe.inputs};
+            const std::vector<Input> inputs = withVideosAsFrames(recipe.inputs, project.folder);
+            suits = project.edits.empty() || haveSameInputs(project.inputs, inputs);
+            if (project.edits.empty()) project = {project.folder, recipe.kind, inputs};
             if (!suits) return;
             for (const auto& [key, value] : recipe.settings) project.settings[key] = value;
         });

@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "core/pipeline/job_queue.h"
 #include "core/pipeline/stage.h"
+#include "core/base/listing.h"
 #include "core/pipeline/timeline.h"
 
 namespace maquette {
@@ -23,6 +24,18 @@ void requireEnoughPhotos(const Workspace& workspace, int lastStage) {
                  .cause = "it has " + counted(workspace.photos().size(), "usable photo") +
                           ", and a reconstruction needs at least two",
                  .remedy = "Add overlapping photos, taken from different places."});
+}
+
+/// Left out as unreadable, a photo would stay out of the stored result when it is back.
+void requirePhotosPresent(const Workspace& workspace) {
+    std::vector<std::string> missing;
+    for (const Photo& photo : workspace.photos())
+        if (std::error_code ignored; !std::filesystem::exists(photo.path, ignored)) missing.push_back(photo.name);
+    if (missing.empty() || workspace.project().kind != "photos") return;
+    throw Error({.code = "missing_input",
+                 .subject = someOf(missing),
+                 .cause = "the file is no longer where it was",
+                 .remedy = "Find it with \"maquette relink PROJECT FOLDER\", or disable it."});
 }
 
 void saveSteps(const Workspace& workspace, const StageStatus& status, const RunRequest& request) {
@@ -86,6 +99,7 @@ Workspace runProject(const Project& project, const std::shared_ptr<ResultStore>&
         const StageStatus& status = workspace.stages()[index];
         const bool done = status.state == StageState::Done;
         if (!done || (request.replay && index == last)) {
+            requirePhotosPresent(workspace);
             const float from =
                 std::exchange(progress, progress + (1 - progress) * shareOf(workspace, index, last));
             request.timeline->replace(status.stage->name, {});

@@ -5,6 +5,9 @@
 #include <atomic>
 
 #include "core/base/parallel.h"
+#include "core/base/listing.h"
+#include "core/project/file_hash.h"
+#include "core/project/relink.h"
 #include "core/base/process.h"
 
 namespace maquette {
@@ -20,6 +23,15 @@ void addEdit(Key& key, const Edit& edit) {
     for (const Anchor& anchor : edit.anchors) {
         const Vec3d centre = anchor.cameraFromFrame.centre();
         key.add(anchor.photo).add(centre.x).add(centre.y).add(centre.z);
+    }
+}
+
+/// What results depend on.
+std::string essenceOf(const Setting& setting) {
+    try {
+        return namesFile(setting.key) ? hashOfFile(setting.get()) : setting.get();
+    } catch (const Error&) {
+        return setting.get();  // The stage that needs the file reports it, with the cause.
     }
 }
 
@@ -84,6 +96,8 @@ void Workspace::choosePhotos() {
     if (project_.recovered)
         inputWarnings_.push_back(
             {"damaged_project", "project.json is damaged, so its spare copy from the last save is in use."});
+    if (const std::vector<std::string> missing = missingInputs(project_); !missing.empty())
+        inputWarnings_.push_back({"missing_input", "Not found: " + someOf(missing) + ". \"maquette relink\" finds files that were moved."});
     std::map<std::string, std::string> firstWithHash;
     for (const Input& input : project_.inputs) {
         const InputState state = project_.stateOf(input.name);
@@ -137,7 +151,7 @@ Key Workspace::ownKey(const Stage& stage) const {
     // Defaults are left out, so that a release that adds a setting keeps the results of earlier ones.
     for (const auto& [setting, defaultValue] : stage.declaredSettings()) {
         assign({setting}, project_.settings);
-        if (setting.get() != defaultValue) key.add(setting.key).add(setting.get());
+        if (setting.get() != defaultValue) key.add(setting.key).add(essenceOf(setting));
     }
     if (const Branch* branch = project_.branchOf(stage.name))
         for (const BranchChange& change : branch->changes)

@@ -4,51 +4,21 @@
 
 #include <algorithm>
 #include <limits>
+#include <optional>
 #include <set>
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
-#include "core/base/text.h"
 #include "core/io/file.h"
-#include "core/io/image_file.h"
 #include "core/project/hash.h"
-#include "core/project/project_file.h"
+#include "core/project/photo_search.h"
+#include "core/project/file_hash.h"
 #include "core/project/recordings.h"
 
 namespace maquette {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr int kDeepestFolder = 32;
-
-/// A file that is named like a photo counts even if it is broken, so that the user hears of it.
-bool isPhoto(const fs::path& path) {
-    static const std::set<std::string> extensions{".jpg",  ".jpeg", ".png",  ".tif", ".tiff",
-                                                  ".webp", ".heic", ".heif", ".dng"};
-    if (extensions.contains(lowerCase(path.extension().string()))) return true;
-    try {
-        return photoFormatOf(readFile(path, 64)).has_value();
-    } catch (const Error&) {
-        return false;
-    }
-}
-
-void collect(const fs::path& folder, const fs::path& prefix, int depth, std::set<fs::path>& visited,
-             std::vector<Input>& found) {
-    std::error_code error;
-    const fs::path real = fs::canonical(folder, error);
-    if (error || depth > kDeepestFolder || isProject(real) || !visited.insert(real).second) return;
-    const std::set<fs::path> entries(fs::directory_iterator(real, error), fs::directory_iterator{});
-    for (const fs::path& entry : entries) {
-        const std::string name = entry.filename().string();
-        if (name.starts_with('.') || name == "@eaDir") continue;  // The latter holds a NAS's thumbnails.
-        if (fs::is_directory(entry, error))
-            collect(entry, prefix / name, depth + 1, visited, found);
-        else if (isPhoto(entry))
-            found.push_back({.name = (prefix / name).generic_string(), .path = entry});
-    }
-}
 
 std::vector<Input> inputsAt(const fs::path& path) {
     std::error_code error;
@@ -59,11 +29,7 @@ std::vector<Input> inputsAt(const fs::path& path) {
                      .remedy = "Check the name."});
     std::vector<Input> found = findRecording(path);
     if (!found.empty()) return found;
-    if (std::set<fs::path> visited; fs::is_directory(path, error))
-        collect(path, {}, 0, visited, found);
-    else if (isPhoto(path))
-        found.push_back({.name = path.filename().string(),
-                         .path = fs::canonical(fs::absolute(path).parent_path()) / path.filename()});
+    found = findPhotos(path);
     std::stable_sort(found.begin(), found.end(),
                      [](const Input& a, const Input& b) { return naturallyBefore(a.name, b.name); });
     return found;
@@ -71,7 +37,8 @@ std::vector<Input> inputsAt(const fs::path& path) {
 
 std::string uniqueName(const Input& input, const std::set<std::string>& taken) {
     if (!taken.contains(input.name)) return input.name;
-    const std::string folder = input.path.parent_path().filename().string();
+    std::string folder = input.path.parent_path().filename().string();
+    if (folder.empty()) folder = "root";
     std::string name = folder + '/' + input.path.filename().string();
     for (int number = 2; taken.contains(name); ++number)
         name = fmt::format("{}-{}/{}", folder, number, input.path.filename().string());
@@ -119,7 +86,7 @@ std::optional<std::pair<std::uint64_t, std::int64_t>> sizeAndTime(const Input& i
 }
 
 std::string contentHash(const Input& input) {
-    std::string hash = hashOf({readFile(input.path)});
+    std::string hash = hashOfFile(input.path);
     for (const auto& [name, value] : input.facts) hash = hashOf({hash, name, value});
     for (const auto& [role, path] : input.companions)
         if (std::error_code ignored; fs::is_regular_file(path, ignored))
@@ -143,8 +110,9 @@ std::vector<Input> findInputs(const std::vector<fs::path>& paths) {
     if (inputs.empty())
         throw Error({.code = "no_inputs",
                      .subject = paths.size() == 1 ? paths.front().string() : "The inputs",
-                     .cause = "no photo or depth-camera recording was found",
+                     .cause = "no photo, video or depth-camera recording was found",
                      .remedy = "Name a folder of photos, the photos themselves, or a recording's folder."});
+    checkInputCount(inputs.size(), paths.front());
     dropCompanions(inputs);
     refreshHashes(inputs);
     return inputs;
@@ -170,6 +138,7 @@ std::vector<std::string> mergeInputs(Project& project, std::vector<Input> found)
         added.push_back(input.name);
         project.inputs.push_back(std::move(input));
     }
+    checkInputCount(project.inputs.size(), project.folder);
     return added;
 }
 

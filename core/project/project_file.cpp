@@ -9,6 +9,7 @@
 #include "core/base/error.h"
 #include "core/io/file.h"
 #include "core/project/inputs.h"
+#include "core/project/video_frames.h"
 #include "core/project/project_json.h"
 
 namespace maquette {
@@ -18,6 +19,7 @@ namespace fs = std::filesystem;
 
 constexpr const char* kRecipe = "project.json";
 constexpr const char* kSpare = "project.spare.json";
+constexpr std::size_t kLargestRecipe = 256 << 20;
 
 /// Guards project.json. The system lets go of it when the process ends, so none is ever left behind.
 class RecipeLock {
@@ -38,6 +40,19 @@ private:
     int descriptor_;
 };
 
+/// A link among the folders that Maquette writes to would let a stranger's project write elsewhere.
+void refuseLinks(const fs::path& folder) {
+    std::error_code ignored;
+    std::vector<fs::path> written{folder / "results", folder / "masks", folder / kVideoFramesFolder};
+    written.insert(written.end(), fs::directory_iterator(folder / kVideoFramesFolder, ignored), {});
+    for (const fs::path& path : written)
+        if (fs::is_symlink(path, ignored))
+            throw Error({.code = "unsafe_project",
+                         .subject = path.string(),
+                         .cause = "it is a link, and a project writes only within its own folder",
+                         .remedy = "Remove the link. To use another disk, move the whole project there."});
+}
+
 fs::path locate(const fs::path& path) {
     for (const fs::path& folder : {path, fs::path(path) += ".maquette",
                                    path.filename() == kRecipe ? fs::absolute(path).parent_path() : path})
@@ -50,11 +65,13 @@ fs::path locate(const fs::path& path) {
 
 /// The spare is a second copy of the last save, for when project.json is damaged.
 Project read(const fs::path& folder) {
+    refuseLinks(folder);
     try {
-        return projectFromJson(readFile(folder / kRecipe), folder);
+        return projectFromJson(readFile(folder / kRecipe, kLargestRecipe), folder);
     } catch (const Error& error) {
-        if (error.info().code == "newer_project" || !fs::exists(folder / kSpare)) throw;
-        Project project = projectFromJson(readFile(folder / kSpare), folder);
+        const std::string& code = error.info().code;
+        if ((code != "damaged_project" && code != "unreadable") || !fs::exists(folder / kSpare)) throw;
+        Project project = projectFromJson(readFile(folder / kSpare, kLargestRecipe), folder);
         project.recovered = true;
         return project;
     }
@@ -69,11 +86,11 @@ void save(const Project& project) {
     writeFile(project.folder / kSpare, text);
 }
 
-/// Hidden files do not count: a creation that was killed leaves only those.
+/// Hidden files and video frames do not count: a creation that was killed leaves only those.
 bool holdsFiles(const fs::path& folder) {
     std::error_code error;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder, error))
-        if (!entry.path().filename().string().starts_with('.')) return true;
+        if (!entry.path().filename().string().starts_with('.') && entry.path().filename() != kVideoFramesFolder) return true;
     return fs::exists(folder, error) && !fs::is_directory(folder, error);
 }
 
@@ -101,6 +118,8 @@ Project createProject(Project project) {
                                                         : "it exists, and is neither empty nor a project",
                      .remedy = "Choose another name, or add to a project with \"maquette add\"."});
     project.folder = fs::weakly_canonical(fs::absolute(project.folder));
+    refuseLinks(project.folder);
+    project.inputs = withVideosAsFrames(project.inputs, project.folder);
     save(project);
     return project;
 }

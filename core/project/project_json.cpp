@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/project/file_hash.h"
+#include "core/project/photo_search.h"
 #include "core/base/error.h"
 
 namespace maquette {
@@ -36,6 +38,32 @@ SettingValues valuesIn(const Json& json, const char* key) {
     return values;
 }
 
+/// Exports name their files after the inputs, so a name must not lead out of their folder.
+void checkName(const std::string& name, const Project& project) {
+    const std::filesystem::path path = name;
+    const bool climbs = std::find(path.begin(), path.end(), "..") != path.end();
+    if (!name.empty() && path.is_relative() && !climbs && name.find('\0') == std::string::npos) return;
+    throw Error({.code = "unsafe_project",
+                 .subject = project.folder.string(),
+                 .cause = "the input name \"" + name + "\" leads out of its folder",
+                 .remedy = "Make a new project from the inputs."});
+}
+
+/// Changes every path that a setting holds, in the edit history too.
+template <class Change>
+Project withFileSettings(Project project, const Change& change) {
+    const auto apply = [&](SettingValues& values) {
+        for (auto& [key, value] : values)
+            if (namesFile(key) && !value.empty()) value = change(std::filesystem::path(value)).generic_string();
+    };
+    apply(project.settings);
+    for (Edit& edit : project.edits) {
+        apply(edit.values);
+        apply(edit.previous);
+    }
+    return project;
+}
+
 Json toJson(const Input& input, const Project& project) {
     const auto relative = [&](const std::filesystem::path& path) {
         return nameToJson(path.lexically_proximate(project.folder).generic_string());
@@ -63,6 +91,7 @@ Input inputFromJson(const Json& json, const Project& project) {
                 .facts = valuesIn(json, "facts")};
     for (const auto& [role, path] : listIn(json, "companions").items())
         input.companions[role] = absolute(path);
+    checkName(input.name, project);
     return input;
 }
 
@@ -120,16 +149,18 @@ Project fromJson(const Json& json, const std::filesystem::path& folder) {
                      .remedy = "Open it with that release or a later one."});
     Project project{
         .folder = folder, .kind = json.at("kind").get<std::string>(), .settings = valuesIn(json, "settings")};
+    checkInputCount(json.at("inputs").size(), folder);
     for (const Json& input : json.at("inputs")) project.inputs.push_back(inputFromJson(input, project));
     for (const Json& edit : listIn(json, "edits")) project.edits.push_back(editFromJson(edit));
     project.editsApplied = std::min(json.value("edits_applied", project.edits.size()), project.edits.size());
     for (const Json& branch : listIn(json, "branches")) project.branches.push_back(branchFromJson(branch));
-    return project;
+    return withFileSettings(std::move(project), [&](const auto& path) { return (folder / path).lexically_normal(); });
 }
 
 }  // namespace
 
-std::string projectToJson(const Project& project) {
+std::string projectToJson(const Project& original) {
+    const Project project = withFileSettings(original, [&](const auto& path) { return path.lexically_proximate(original.folder); });
     Json json{{"format", kProjectFormat},
               {"kind", project.kind},
               {"settings", project.settings},

@@ -4,16 +4,20 @@
 #include "core/base/parallel.h"
 #include "core/features/feature_solver.h"
 #include "core/pipeline/stage.h"
+#include "core/pipeline/photo_quality.h"
 #include "core/project/transfers.h"
 
 namespace maquette {
 namespace {
 
 constexpr int kMaxPhotosAhead = 16;
+/// In place of a photo's index: a result that is kept for the next run, and that no later stage sees.
+constexpr int kSpare = -2;
 
 struct DecodedPhoto {
     PhotoInfo info;
     Image<Rgba8> pixels;  ///< Perhaps reduced.
+    PhotoQuality quality;
 };
 
 /// Decodes photos on other threads, in their order and a few ahead of their use.
@@ -28,7 +32,9 @@ public:
         for (; !waiting_.empty() && int(started_.size()) < minOf(threadCount(), kMaxPhotosAhead);
              waiting_.pop_front())
             started_.push_back(std::async(policy, [photo = waiting_.front(), side = minLongSide_] {
-                return DecodedPhoto{readPhotoInfo(photo->path), loadPhoto(*photo, side)};
+                DecodedPhoto decoded{readPhotoInfo(photo->path), loadPhoto(*photo, side)};
+ decoded.quality = qualityOf(decoded.pixels);
+ return decoded;
             }));
         std::future<DecodedPhoto> first = std::move(started_.front());
         started_.pop_front();
@@ -57,40 +63,69 @@ Features featuresOf(StageContext& context, const DecodedPhoto& photo, const Unit
     return features;
 }
 
-void runFeatures(StageContext& context) {
-    const std::vector<Photo>& photos = context.photos();
-    const int count = int(photos.size());
-    const auto keyOf = [&](int index) { return context.unitKey().add(photos[index].hash); };
-    std::vector<std::shared_ptr<const Features>> known(count);
-    std::deque<const Photo*> missing;
-    for (int index = 0; index < count; ++index) {
-        known[index] = context.find<Features>(keyOf(index));
-        if (!known[index]) missing.push_back(&photos[index]);
-    }
+struct Findings {
+    Key featuresKey, qualityKey;
+    std::optional<std::size_t> keypointCount;  ///< Set once both results are stored.
+    PhotoQuality quality;
+};
 
-    PhotoQueue queue(std::move(missing), context.options<FeatureOptions>().maxSide);
+Findings lookUp(StageContext& context, const Photo& photo) {
+    Findings found{context.unitKey().add(photo.hash), context.unitKey().add(photo.hash).add("quality")};
+    const auto quality = context.find<PhotoQuality>(found.qualityKey);
+    const auto features = quality ? context.find<Features>(found.featuresKey) : nullptr;
+    if (features) found.keypointCount = features->keypoints.size(), found.quality = *quality;
+    return found;
+}
+
+void outputSharpPhotos(StageContext& context, const std::vector<Findings>& findings) {
+    std::vector<PhotoQuality> qualities;
+    for (const Findings& found : findings) qualities.push_back(found.quality);
+    std::vector<bool> isBlurred(findings.size());
+    for (const int index : blurredAmong(qualities, context.options<BlurOptions>())) {
+        isBlurred[index] = true;
+        context.leaveOut(index, kBlurredReason);
+        context.warn(blurredWarning(context.photos()[index].name));
+    }
     double keypointCount = 0;
+    for (int index = 0; index < int(findings.size()); ++index) {
+        if (!findings[index].keypointCount) continue;
+        context.outputFor(isBlurred[index] ? kSpare : index, findings[index].featuresKey);
+        context.outputFor(kSpare, findings[index].qualityKey);
+        if (!isBlurred[index]) keypointCount += double(*findings[index].keypointCount);
+    }
+    context.note("keypoints", keypointCount);
+}
+
+void runFeatures(StageContext& context) {
+    std::vector<Findings> findings;
+    std::deque<const Photo*> missing;
+    for (const Photo& photo : context.photos()) {
+        findings.push_back(lookUp(context, photo));
+        if (!findings.back().keypointCount) missing.push_back(&photo);
+    }
+    PhotoQueue queue(std::move(missing), context.options<FeatureOptions>().maxSide);
+    const int count = int(findings.size());
     for (int index = 0; index < count; ++index) {
+        Findings& found = findings[index];
+        if (found.keypointCount) continue;
         try {
-            const auto features =
-                known[index] ? std::move(known[index])
-                             : context.save(keyOf(index), featuresOf(context, queue.next(),
-                                                                     Unit::nth(index, count, index)));
-            context.outputFor(index, keyOf(index));
-            keypointCount += double(features->keypoints.size());
+            const DecodedPhoto photo = queue.next();
+            Features features = featuresOf(context, photo, Unit::nth(index, count, index));
+            found.keypointCount = context.save(found.featuresKey, std::move(features))->keypoints.size();
+            found.quality = *context.save(found.qualityKey, photo.quality);
         } catch (const Error& error) {
             if (error.info().code != "unreadable") throw;
             context.leaveOut(index, "It cannot be read: " + error.info().cause + ". " + error.info().remedy);
             context.warn({"unreadable", error.what()});
         }
     }
-    context.note("keypoints", keypointCount);
+    outputSharpPhotos(context, findings);
 }
 
 }  // namespace
 
 Stage featuresStage() {
-    return {.name = "features", .settings = {settingsOf<FeatureOptions>}, .run = runFeatures};
+    return {.name = "features", .settings = {settingsOf<FeatureOptions>, settingsOf<BlurOptions>}, .run = runFeatures};
 }
 
 }  // namespace maquette

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+namespace maquette {
+
+/// A system library that few captures need. It is loaded at its first use, so that it costs the program's
+/// start nothing, and it stays loaded.
+class SharedLibrary {
+public:
+    /// `purpose` completes "it is needed for". Throws the Error `missing_library`.
+    SharedLibrary(std::string fileName, const char* purpose);
+
+    /// Throws the Error `missing_library`.
+    [[nodiscard]] void* find(const char* symbol) const;
+
+private:
+    std::string fileName_;
+    const char* purpose_;
+    void* handle_;
+};
+
+}  // namespace maquette
+
+/// The library's version of a function that its header declares.
+#define MAQUETTE_LOADED(library, function) reinterpret_cast<decltype(&(function))>((library).find(#function))

@@ -1,0 +1,119 @@
+#include "core/geo/crs.h"
+
+#include <fmt/core.h>
+#include <proj.h>
+
+#include <array>
+#include <cstdio>
+#include <memory>
+
+#include "core/base/error.h"
+#include "core/base/shared_library.h"
+#include "core/base/text.h"
+#include "core/geo/utm.h"
+
+namespace maquette::geo {
+namespace {
+
+constexpr double kFootM = 0.3048;
+
+const SharedLibrary& library() {
+    static const SharedLibrary loaded("libproj.so.25", "control points");
+    return loaded;
+}
+
+/// The definition as PROJ wants it.
+std::string spelledOut(const std::string& definition) {
+    std::string packed = lowerCase(definition);
+    std::erase_if(packed, [](char letter) { return letter == ' ' || letter == '\t' || letter == '/'; });
+    int number = 0;
+    char half = 0;
+    for (const char* form : {"wgs84utm%2d%c", "wgs84utmzone%2d%c"})
+        if (std::sscanf(packed.c_str(), form, &number, &half) == 2 && number >= 1 && number <= 60 &&
+            (half == 'n' || half == 's'))
+            return UtmZone{number, half == 'n'}.code();
+    if (packed == "wgs84") return "EPSG:4326";
+    if (packed.starts_with("epsg")) return "EPSG:" + packed.substr(packed.starts_with("epsg:") ? 5 : 4);
+    return packed.starts_with('+') ? definition + " +type=crs" : definition;
+}
+
+/// A reference system, and the way from it to WGS 84.
+class Source {
+public:
+    Source(const std::string& definition, std::string subject)
+        : subject_(std::move(subject)),
+          definition_(definition),
+          context_(MAQUETTE_LOADED(library(), proj_context_create)(), MAQUETTE_LOADED(library(), proj_context_destroy)) {
+        MAQUETTE_LOADED(library(), proj_log_func)(context_.get(), nullptr, [](void*, int, const char*) {});
+        // A definition can name grids by their address.
+        MAQUETTE_LOADED(library(), proj_context_set_enable_network)(context_.get(), 0);
+        const auto create = MAQUETTE_LOADED(library(), proj_create);
+        system_ = checked(create(context_.get(), spelledOut(definition).c_str()));
+        const auto wgs84 = checked(create(context_.get(), "EPSG:4326"));
+        const auto way = checked(MAQUETTE_LOADED(library(), proj_create_crs_to_crs_from_pj)(
+            context_.get(), system_.get(), wgs84.get(), nullptr, nullptr));
+        toDegrees_ = checked(MAQUETTE_LOADED(library(), proj_normalize_for_visualization)(context_.get(), way.get()));
+    }
+
+    /// Longitude and latitude.
+    [[nodiscard]] Vec2d degreesOf(Vec3d point) const {
+        const PJ_COORD result = MAQUETTE_LOADED(library(), proj_trans)(toDegrees_.get(), PJ_FWD,
+                                                                       {{point.x, point.y, point.z, HUGE_VAL}});
+        if (!(std::abs(result.xy.x) <= 360 && std::abs(result.xy.y) <= 90))
+            refuse(fmt::format("{} {} is no place in \"{}\"", point.x, point.y, definition_),
+                   "Give the easting or the longitude first, and check the first line.");
+        return {result.xy.x, result.xy.y};
+    }
+
+    [[nodiscard]] Crs crs() const {
+        constexpr std::array<const char*, 2> kOptions{"MULTILINE=NO", nullptr};
+        const char* wkt =
+            MAQUETTE_LOADED(library(), proj_as_wkt)(context_.get(), system_.get(), PJ_WKT1_GDAL, kOptions.data());
+        const std::string code = spelledOut(definition_);
+        return {code.starts_with("EPSG:") ? code : definition_, wkt != nullptr ? wkt : ""};
+    }
+
+private:
+    std::shared_ptr<PJ> checked(PJ* object) const {
+        if (object == nullptr)
+            refuse(fmt::format("PROJ does not know the coordinate system \"{:.80}\"", definition_),
+                   "Start the file with a line such as \"EPSG:25832\" or \"WGS84 UTM 32N\".");
+        return {object, MAQUETTE_LOADED(library(), proj_destroy)};
+    }
+
+    [[noreturn]] void refuse(const std::string& cause, const std::string& remedy) const {
+        throw Error({.code = "bad_control", .subject = subject_, .cause = cause, .remedy = remedy});
+    }
+
+    std::string subject_, definition_;
+    std::shared_ptr<PJ_CONTEXT> context_;
+    std::shared_ptr<PJ> system_, toDegrees_;
+};
+
+}  // namespace
+
+// A small step along each axis shows what the system's units and axes are, whatever kind of system it is.
+Crs convertToMetres(const std::string& definition, std::vector<Vec3d>& points, const std::string& subject) {
+    const Source source(definition, subject);
+    const Vec3d first = points.at(0);
+    const Vec2d place = source.degreesOf(first);
+    const UtmZone zone = UtmZone::at(place.y, place.x);
+    const auto inZone = [&](Vec3d point) {
+        const Vec2d degrees = source.degreesOf(point);
+        return zone.project(degrees.y, degrees.x);
+    };
+    constexpr double kStep = 0.01;
+    const Vec2d alongX = (inZone(first + Vec3d{kStep, 0, 0}) - inZone(first)) / kStep;
+    const Vec2d alongY = (inZone(first + Vec3d{0, kStep, 0}) - inZone(first)) / kStep;
+    const auto hasUnit = [&](double metres) {
+        return std::abs(norm(alongX) / metres - 1) < 0.003 && std::abs(norm(alongY) / metres - 1) < 0.003;
+    };
+    if (hasUnit(1) && alongX.x > 0 && alongY.y > 0) return source.crs();
+    for (Vec3d& point : points) {
+        const Vec2d position = inZone(point);
+        point = {position.x, position.y, hasUnit(kFootM) ? point.z * kFootM : point.z};
+    }
+    return {zone.code(), zone.wkt()};
+}
+
+}  // namespace maquette::geo

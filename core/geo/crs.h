@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/base/vec.h"
+
+namespace maquette::geo {
+
+/// A coordinate reference system in which x, y and z are metres to the east, to the north and up.
+struct Crs {
+    std::string name;  ///< An EPSG code where it has one.
+    std::string wkt;
+};
+
+/// Brings surveyed points into such a system: their own if it is one, or else their UTM zone. `definition` is
+/// what PROJ understands, or "WGS84 UTM 32N"; x is the easting or the longitude. Heights are in feet if the
+/// other two are, and otherwise in metres. Throws the Errors `bad_control`, about `subject`, and
+/// `missing_library`.
+[[nodiscard]] Crs convertToMetres(const std::string& definition, std::vector<Vec3d>& points,
+                                  const std::string& subject);
+
+}  // namespace maquette::geo

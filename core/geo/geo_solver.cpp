@@ -1,0 +1,242 @@
+#include "core/geo/geo_solver.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/bundle/bundle.h"
+#include "core/geo/intersection.h"
+#include "core/geo/surveyed_model.h"
+
+namespace maquette {
+namespace {
+
+/// GPS gives a useful scale only if the photos lie this far apart, and this many times as far as it errs.
+constexpr double kLeastGpsSpreadM = 3, kLeastSpreadPerError = 4;
+/// Not even a receiver with corrections is trusted further than this.
+constexpr double kLeastGpsDeviationM = 0.1;
+/// The second adjustment weighs GPS by its error against the straightened model.
+constexpr int kGpsAdjustments = 2;
+/// Shares of the control points' spread: a point may always be off by the first, and the fit fails at the second.
+constexpr double kToleratedControlError = 0.02, kFailedControlError = 0.1;
+
+[[noreturn]] void refuseControl(const std::string& cause, const std::string& remedy) {
+    throw Error({.code = "bad_control", .subject = "The control points", .cause = cause, .remedy = remedy});
+}
+
+double errorOf(const geo::MapFit& fit) {
+    return std::hypot(fit.acrossM, fit.heightM);
+}
+
+/// The median distance from one landmark to the next: a size that one typing error cannot spoil.
+double extentOnMap(const std::vector<geo::Landmark>& landmarks) {
+    std::vector<double> gaps;
+    for (std::size_t i = 0; i < landmarks.size(); ++i) {
+        const Vec3d gap = landmarks[i].onMap - landmarks[(i + 1) % landmarks.size()].onMap;
+        gaps.push_back(std::hypot(gap.x, gap.y));
+    }
+    std::sort(gaps.begin(), gaps.end());
+    return gaps[(gaps.size() - 1) / 2];
+}
+
+}  // namespace
+
+/// Each phase does one step's work, and names the phase that follows.
+class GeoSolver::Work {
+public:
+    Work(Backend& backend, SparseModel model, Survey survey, const GeoOptions& options, bool focalIsGiven)
+        : backend_(backend), survey_(std::move(survey)), focalIsGiven_(focalIsGiven) {
+        state_ = {.model = std::move(model), .controlDeviationM = options.controlAccuracyM};
+        for (const PhotoPose& photo : state_.model.photos) upInCameras_.push_back(photo.cameraFromWorld.rotation.column(2));
+        for (const GpsFix& fix : survey_.fixes)
+            if (options.useGps && state_.model.photos[fix.photo].placed) state_.fixes.push_back(fix);
+        next_ = !state_.fixes.empty() ? &Work::fitGps : afterGps();
+    }
+
+    [[nodiscard]] bool finished() const { return next_ == nullptr; }
+
+    StepRecord step(Watch watch) {
+        StepRecord record{.phase = "georeference"};
+        if (adjuster_ && !adjuster_->finished()) {
+            // The adjustment's own snapshot has a share of the points, in another frame than the solve's.
+            record.values = adjuster_->step(std::min(watch, Watch::Steps)).values;
+        } else {
+            if (adjuster_) finishAdjustment();
+            (this->*next_)();
+        }
+        progress_ += (1 - progress_) * 0.05f;
+        record.progress = finished() ? 1 : progress_;
+        return record;
+    }
+
+    GeoResult takeResult() { return {std::move(state_.model), std::move(reference_), std::move(warnings_)}; }
+
+private:
+    using Phase = void (Work::*)();
+
+    [[nodiscard]] Phase afterGps() const { return survey_.control.empty() ? nullptr : &Work::fitControl; }
+
+    /// Where the model's first z points, after the moves and adjustments since.
+    [[nodiscard]] Vec3d up() const {
+        Vec3d sum;
+        for (std::size_t photo = 0; photo < upInCameras_.size(); ++photo)
+            if (const PhotoPose& pose = state_.model.photos[photo]; pose.placed)
+                sum += transposedTimes(pose.cameraFromWorld.rotation, upInCameras_[photo]);
+        return normalized(sum);
+    }
+
+    /// In whole metres, amid the tie points.
+    [[nodiscard]] Vec3d originUnder(const Similarity& mapFromModel) const {
+        Vec3d middle;
+        for (int axis = 0; axis < 3 && !state_.model.points.empty(); ++axis) {
+            std::vector<double> values;
+            for (const TiePoint& point : state_.model.points) values.push_back(point.position[axis]);
+            std::nth_element(values.begin(), values.begin() + std::ssize(values) / 2, values.end());
+            middle[axis] = values[values.size() / 2];
+        }
+        const Vec3d onMap = mapFromModel * middle;
+        return {std::round(onMap.x), std::round(onMap.y), std::round(onMap.z)};
+    }
+
+    void adjustThen(Phase next) {
+        problem_ = state_.problem(focalIsGiven_);
+        // A bend costs the photos little, so it takes small steps of cost to remove it.
+        adjuster_.emplace(backend_, problem_, BundleOptions{.maxIterations = 20, .costTolerance = 1e-5, .initialDamping = 1e-7});
+        next_ = next;
+    }
+
+    void finishAdjustment() {
+        adjuster_->writeTo(problem_);
+        adjuster_.reset();
+        state_.apply(problem_);
+    }
+
+    void fitGps() {
+        const auto fit = geo::fitToMap(state_.gpsLandmarks(), {.up = up()});
+        next_ = afterGps();
+        if (!reference_ && (!fit || fit->spreadM < maxOf(kLeastGpsSpreadM, kLeastSpreadPerError * fit->acrossM))) {
+            state_.fixes.clear();
+            if (survey_.control.empty())
+                warnings_.push_back({"coarse_gps",
+                                     "The photos with GPS are too few or too close together for it to give a scale. Set "
+                                     "one from a known distance, or give control points."});
+            return;
+        }
+        if (!fit) return;
+        Vec3d origin;
+        if (!reference_) reference_ = {survey_.gpsCrs, origin = originUnder(fit->mapFromModel)};
+        state_.move(Similarity{.translation = -origin} * fit->mapFromModel);
+        keepAgreeingFixes(*fit, origin);
+        const double across = maxOf(kLeastGpsDeviationM, fit->acrossM / std::sqrt(2.0));
+        state_.gpsDeviationM = {across, across, maxOf(kLeastGpsDeviationM, fit->heightM)};
+        reference_->gpsCount = int(state_.fixes.size());
+        reference_->gpsAcrossM = fit->acrossM;
+        reference_->gpsHeightM = fit->heightM;
+        if (gpsAdjustments_++ < kGpsAdjustments) adjustThen(&Work::fitGps);
+    }
+
+    void keepAgreeingFixes(const geo::MapFit& fit, Vec3d origin) {
+        std::vector<GpsFix> kept;
+        std::vector<std::string> dropped;
+        for (std::size_t i = 0; i < fit.agrees.size(); ++i) {
+            const GpsFix& fix = state_.fixes[i];
+            if (fit.agrees[i])
+                kept.push_back({fix.photo, fix.position - origin, fix.hasHeight});
+            else
+                dropped.push_back(survey_.photoNames[fix.photo]);
+        }
+        if (!dropped.empty()) warnings_.push_back(badGpsWarning(dropped, "disagrees with what the photos show"));
+        state_.fixes = std::move(kept);
+    }
+
+    [[nodiscard]] geo::MapFit fitLandmarks(const std::vector<geo::Landmark>& landmarks) const {
+        if (landmarks.size() < 3)
+            refuseControl(fmt::format("only {} can be located, and it takes three", landmarks.size()),
+                          "Mark at least three points, each in two photos or more, in pixels as the file stores them.");
+        const auto fit = geo::fitToMap(landmarks, {.up = up(),
+                                                   .leastDeviationM = state_.controlDeviationM,
+                                                   .toleratedM = kToleratedControlError * extentOnMap(landmarks)});
+        if (!fit || !(errorOf(*fit) < kFailedControlError * fit->spreadM))
+            refuseControl("their coordinates do not have the shape that the photos show",
+                          "Look for a typing error, and give the easting or the longitude first.");
+        // Points on level ground fit their mirror image too, seen from below.
+        if ((fit->mapFromModel.rotation * up()).z < -0.5)
+            refuseControl("they turn the model upside down", "Give the easting or the longitude first.");
+        return *fit;
+    }
+
+    void fitControl() {
+        std::vector<geo::Landmark> landmarks;
+        std::vector<std::size_t> located;
+        std::vector<ControlError> errors;
+        for (ControlPoint& point : survey_.control) {
+            if (const auto position = geo::locate(point, state_.model, survey_.photoNames, warnings_)) {
+                landmarks.push_back({*position, point.position, point.hasHeight});
+                located.push_back(errors.size());
+            }
+            errors.push_back({point.name, false, int(point.marks.size())});
+        }
+        const geo::MapFit fit = fitLandmarks(landmarks);
+        if (!reference_) reference_.emplace();
+        reference_->crs = survey_.controlCrs;
+        reference_->origin = originUnder(fit.mapFromModel);
+        // GPS goes on holding the model's shape, while the control points decide where it lies.
+        const Similarity move = Similarity{.translation = -reference_->origin} * fit.mapFromModel;
+        state_.move(move);
+        for (GpsFix& fix : state_.fixes) fix.position = move * fix.position;
+        for (ControlPoint& point : survey_.control) point.position -= reference_->origin;
+        for (std::size_t i = 0; i < located.size(); ++i) {
+            errors[located[i]].used = fit.agrees[i];
+            if (fit.agrees[i]) state_.control.push_back(survey_.control[located[i]]);
+        }
+        reference_->control = std::move(errors);
+        adjustThen(&Work::measureControl);
+    }
+
+    void measureControl() {
+        for (std::size_t i = 0; i < survey_.control.size(); ++i) {
+            const ControlPoint& point = survey_.control[i];
+            ControlError& error = reference_->control[i];
+            const auto position = geo::intersect(state_.model, point.marks);
+            if (!position) continue;
+            error.errorM = -geo::errorOf({*position, point.position, point.hasHeight}, {});
+            if (!error.used)
+                warnings_.push_back({"bad_control", fmt::format("{} lies {:.2f} m from where the photos and the other points "
+                                                                "put it, and is ignored. Check its coordinates.",
+                                                                point.name, norm(error.errorM))});
+        }
+        next_ = nullptr;
+    }
+
+    Backend& backend_;
+    Survey survey_;
+    bool focalIsGiven_;
+    geo::SurveyedModel state_;
+    std::vector<Vec3d> upInCameras_;
+    std::optional<Georeference> reference_;
+    std::vector<Warning> warnings_;
+    Phase next_ = nullptr;
+    float progress_ = 0;
+    int gpsAdjustments_ = 0;
+    BundleProblem problem_;
+    std::optional<BundleSolver> adjuster_;
+};
+
+GeoSolver::GeoSolver(Backend& backend, SparseModel model, Survey survey, const GeoOptions& options, bool focalIsGiven)
+    : work_(std::make_unique<Work>(backend, std::move(model), std::move(survey), options, focalIsGiven)) {}
+
+GeoSolver::~GeoSolver() = default;
+
+bool GeoSolver::finished() const {
+    return work_->finished();
+}
+
+StepRecord GeoSolver::step(Watch watch) {
+    return work_->step(watch);
+}
+
+GeoResult GeoSolver::takeResult() {
+    return work_->takeResult();
+}
+
+}  // namespace maquette

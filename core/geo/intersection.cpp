@@ -1,0 +1,46 @@
+#include "core/geo/intersection.h"
+
+#include "core/base/parallel.h"
+
+namespace maquette::geo {
+
+std::optional<Vec3d> intersect(const SparseModel& model, const std::vector<Observation>& track) {
+    std::optional<Vec3d> position;
+    // The first round treats all rays alike; the second knows how far each one runs.
+    for (int round = 0; round < 2; ++round) {
+        Mat3d normal;
+        Vec3d right;
+        for (const Observation& seen : track) {
+            const Rigid3d& pose = model.photos[seen.photo].cameraFromWorld;
+            const Vec2d plane = model.lensOf(seen.photo).unproject(seen.pixel.as<double>());
+            const Vec3d ray = normalized(transposedTimes(pose.rotation, homogeneous(plane)));
+            if (position && !((pose * *position).z > 0)) return {};
+            const double weight = position ? 1 / squaredNorm(*position - pose.centre()) : 1;
+            const Mat3d across = (Mat3d::identity() - outer(ray, ray)) * weight;
+            normal = normal + across;
+            right += across * pose.centre();
+        }
+        if (!(determinant(normal) > 1e-9 * std::pow(trace(normal), 3))) return {};
+        position = inverse(normal) * right;
+    }
+    return position;
+}
+
+double errorPx(const SparseModel& model, const Observation& observation, Vec3d position) {
+    const Vec3d inCamera = model.photos[observation.photo].cameraFromWorld * position;
+    return norm(model.lensOf(observation.photo).project(inCamera) - observation.pixel.as<double>());
+}
+
+void intersectAll(SparseModel& model) {
+    parallelRanges(model.points.size(), 1024, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t index = begin; index < end; ++index) {
+            TiePoint& point = model.points[index];
+            point.position = intersect(model, point.track).value_or(point.position);
+            double sum = 0;
+            for (const Observation& seen : point.track) sum += errorPx(model, seen, point.position);
+            point.errorPx = float(sum / double(point.track.size()));
+        }
+    });
+}
+
+}  // namespace maquette::geo

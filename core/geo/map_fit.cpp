@@ -1,0 +1,119 @@
+#include "core/geo/map_fit.h"
+
+#include <algorithm>
+
+#include "core/base/random.h"
+#include "core/sfm/similarity_fit.h"
+
+namespace maquette::geo {
+namespace {
+
+constexpr double kUpDeviation = 0.05;  // In radians.
+/// Neighbouring measurements share their errors, so many are worth no more than this many independent ones.
+constexpr double kMostIndependent = 8;
+constexpr int kTrials = 200;
+/// A landmark is wrong if it is this many times as far off as a typical one.
+constexpr double kOutlierFactor = 5;
+
+/// Least squares, with the model's up drawn towards z. A missing height is taken from the fit so far.
+Similarity fitUpright(std::vector<Landmark> landmarks, Vec3d up, double deviationM) {
+    const double count = double(landmarks.size());
+    const auto measured = std::find_if(landmarks.begin(), landmarks.end(), [](auto& one) { return one.hasHeight; });
+    const bool complete = std::all_of(landmarks.begin(), landmarks.end(), [](auto& one) { return one.hasHeight; });
+    for (Landmark& landmark : landmarks)
+        if (!landmark.hasHeight) landmark.onMap.z = measured != landmarks.end() ? measured->onMap.z : 0;
+    Similarity fit;
+    for (int round = 0; round < (complete ? 1 : 30); ++round) {
+        Vec3d modelMean, mapMean;
+        for (Landmark& landmark : landmarks) {
+            if (!landmark.hasHeight && round > 0) landmark.onMap.z = (fit * landmark.inModel).z;
+            modelMean += landmark.inModel / count;
+            mapMean += landmark.onMap / count;
+        }
+        Mat3d covariance;
+        double modelSpread = 1e-300, mapSpread = 0;
+        for (const Landmark& landmark : landmarks) {
+            covariance = covariance + outer(landmark.onMap - mapMean, landmark.inModel - modelMean);
+            modelSpread += squaredNorm(landmark.inModel - modelMean);
+            mapSpread += squaredNorm(landmark.onMap - mapMean);
+        }
+        const double weight =
+            std::sqrt(mapSpread / modelSpread) * minOf(1.0, kMostIndependent / count) / square(deviationM);
+        // Made-up heights say nothing about the tilt until they come from an upright fit.
+        const double upWeight = complete || round > 0 ? 1 / square(kUpDeviation) : 1e3 * weight * std::sqrt(mapSpread * modelSpread);
+        fit.rotation = bestRotation(covariance * weight + outer(Vec3d{0, 0, 1}, up) * upWeight);
+        fit.scale = trace(transposed(fit.rotation) * covariance) / modelSpread;
+        fit.translation = mapMean - fit.rotation * modelMean * fit.scale;
+    }
+    return fit;
+}
+
+/// The median error, but never that of one of the three landmarks that a trial fits.
+double typicalError(const std::vector<Landmark>& landmarks, const Similarity& fit) {
+    std::vector<double> errors;
+    for (const Landmark& landmark : landmarks) errors.push_back(norm(errorOf(landmark, fit)));
+    const auto at = errors.begin() + std::ptrdiff_t(minOf(maxOf<std::size_t>(errors.size() / 2, 3), errors.size() - 1));
+    std::nth_element(errors.begin(), at, errors.end());
+    return *at;
+}
+
+/// Rousseeuw's least median of squares.
+Similarity robustStart(const std::vector<Landmark>& landmarks, const MapFitOptions& options) {
+    Similarity best = fitUpright(landmarks, options.up, options.leastDeviationM);
+    double bestError = typicalError(landmarks, best);
+    const int count = int(landmarks.size());
+    for (int trial = 0; trial < kTrials; ++trial) {
+        Random random(7, trial);
+        const int a = random.below(count), b = random.below(count), c = random.below(count);
+        if (a == b || b == c || a == c) continue;
+        const Similarity fit =
+            fitUpright({landmarks[a], landmarks[b], landmarks[c]}, options.up, options.leastDeviationM);
+        if (const double error = typicalError(landmarks, fit); fit.scale > 0 && error < bestError)
+            best = fit, bestError = error;
+    }
+    return best;
+}
+
+void measure(const std::vector<Landmark>& agreeing, MapFit& fit) {
+    const double count = double(agreeing.size());
+    Vec3d middle;
+    for (const Landmark& landmark : agreeing) middle += fit.mapFromModel * landmark.inModel / count;
+    double across = 0, height = 0, spread = 0;
+    for (const Landmark& landmark : agreeing) {
+        const Vec3d error = errorOf(landmark, fit.mapFromModel);
+        across += square(error.x) + square(error.y);
+        height += square(error.z);
+        spread += squaredNorm(fit.mapFromModel * landmark.inModel - middle);
+    }
+    fit.acrossM = std::sqrt(across / count);
+    fit.heightM = std::sqrt(height / count);
+    fit.spreadM = std::sqrt(spread / count);
+}
+
+}  // namespace
+
+Vec3d errorOf(const Landmark& landmark, const Similarity& mapFromModel) {
+    const Vec3d error = landmark.onMap - mapFromModel * landmark.inModel;
+    return {error.x, error.y, landmark.hasHeight ? error.z : 0};
+}
+
+std::optional<MapFit> fitToMap(const std::vector<Landmark>& landmarks, const MapFitOptions& options) {
+    if (landmarks.size() < 3) return {};
+    MapFit fit{robustStart(landmarks, options)};
+    for (int round = 0; round < 3; ++round) {
+        const double typical = typicalError(landmarks, fit.mapFromModel);
+        std::vector<Landmark> agreeing;
+        fit.agrees.clear();
+        for (const Landmark& landmark : landmarks) {
+            const double error = norm(errorOf(landmark, fit.mapFromModel));
+            fit.agrees.push_back(error <= maxOf(options.toleratedM, kOutlierFactor * typical));
+            if (fit.agrees.back()) agreeing.push_back(landmark);
+        }
+        if (agreeing.size() < 3) return {};
+        fit.mapFromModel = fitUpright(agreeing, options.up, maxOf(options.leastDeviationM, typical));
+        measure(agreeing, fit);
+    }
+    return fit.mapFromModel.scale > 0 ? std::optional(fit) : std::nullopt;
+}
+
+}  // namespace maquette::geo

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/error.h"
+#include "core/base/setting.h"
+#include "core/base/sparse_model.h"
+#include "core/geo/crs.h"
+
+// What georeferencing takes and gives; `GeoSolver` does the work.
+namespace maquette {
+
+struct GeoOptions {
+    bool useGps = true;
+    std::string controlFile;
+    double controlAccuracyM = 0.02;
+
+    [[nodiscard]] std::vector<Setting> settings();
+};
+
+/// Where a photo's GPS puts it.
+struct GpsFix {
+    int photo = 0;
+    Vec3d position;
+    bool hasHeight = true;
+};
+
+/// A surveyed point, and where it is marked in the photos.
+struct ControlPoint {
+    std::string name;
+    Vec3d position;
+    bool hasHeight = true;
+    std::vector<Observation> marks;
+};
+
+/// What was measured in the field. The two kinds of measurement each have their own system.
+struct Survey {
+    std::vector<std::string> photoNames;  ///< For messages.
+    geo::Crs gpsCrs, controlCrs;
+    std::vector<GpsFix> fixes;
+    std::vector<ControlPoint> control;
+};
+
+struct ControlError {
+    std::string name;
+    bool used = false;
+    int markCount = 0;  ///< Of those in placed photos that agree. With fewer than two there is no error.
+    Vec3d errorM;       ///< Where the marks meet, less where the point was surveyed.
+};
+
+/// Ties a model to the map: add `origin` to a position to get its coordinates in `crs`.
+struct Georeference {
+    geo::Crs crs;
+    Vec3d origin;
+    int gpsCount = 0;                       ///< The photos whose GPS was used.
+    double gpsAcrossM = 0, gpsHeightM = 0;  ///< Their root mean square errors, on the level and in height.
+    std::vector<ControlError> control;
+};
+
+/// The warning `bad_gps` about these photos. `problem` completes "The GPS position of a.jpg".
+[[nodiscard]] Warning badGpsWarning(const std::vector<std::string>& names, const char* problem);
+
+}  // namespace maquette

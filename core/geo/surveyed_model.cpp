@@ -1,0 +1,127 @@
+#include "core/geo/surveyed_model.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/geo/intersection.h"
+
+namespace maquette::geo {
+namespace {
+
+constexpr int kObservationBudget = 100'000, kFewestPerPhoto = 400;
+/// As a share of the photo's long side.
+constexpr double kLargestMarkError = 0.01;
+
+/// Long tracks first, until each part of each photo has its share.
+std::vector<const TiePoint*> drawPoints(const SparseModel& model) {
+    constexpr int kGrid = 6;
+    const int perCell = maxOf(kFewestPerPhoto, kObservationBudget / model.placedCount()) / (kGrid * kGrid);
+    std::vector<const TiePoint*> points;
+    for (const TiePoint& point : model.points) points.push_back(&point);
+    std::stable_sort(points.begin(), points.end(),
+                     [](const TiePoint* a, const TiePoint* b) { return a->track.size() > b->track.size(); });
+    std::vector<int> counts(model.photos.size() * kGrid * kGrid);
+    const auto countAt = [&](const Observation& seen) -> int& {
+        const Lensd& lens = model.lensOf(seen.photo);
+        const int column = clampTo(int(seen.pixel.x * kGrid / float(lens.width)), 0, kGrid - 1);
+        const int row = clampTo(int(seen.pixel.y * kGrid / float(lens.height)), 0, kGrid - 1);
+        return counts[(seen.photo * kGrid + row) * kGrid + column];
+    };
+    std::vector<const TiePoint*> drawn;
+    for (const TiePoint* point : points) {
+        const auto isShort = [&](const Observation& seen) { return countAt(seen) < perCell; };
+        if (std::none_of(point->track.begin(), point->track.end(), isShort)) continue;
+        for (const Observation& seen : point->track) ++countAt(seen);
+        drawn.push_back(point);
+    }
+    return drawn;
+}
+
+void addPoint(BundleProblem& problem, Vec3d position, const std::vector<Observation>& track) {
+    for (const Observation& seen : track)
+        problem.observations.push_back({seen.photo, int(problem.points.size()), seen.pixel.as<double>()});
+    problem.points.push_back(position);
+}
+
+Vec3d deviationOf(Vec3d deviation, bool hasHeight) {
+    return {deviation.x, deviation.y, hasHeight ? deviation.z : 0};
+}
+
+/// In units of what is tolerated; huge if the marks do not meet.
+double worstError(const SparseModel& model, const std::vector<Observation>& marks) {
+    const std::optional<Vec3d> position = intersect(model, marks);
+    if (!position) return HUGE_VAL;
+    double worst = 0;
+    for (const Observation& mark : marks) {
+        const Lensd& lens = model.lensOf(mark.photo);
+        worst = maxOf(worst, errorPx(model, mark, *position) / (kLargestMarkError * maxOf(lens.width, lens.height)));
+    }
+    return worst;
+}
+
+}  // namespace
+
+void SurveyedModel::move(const Similarity& newFromOld) {
+    for (PhotoPose& photo : model.photos)
+        if (photo.placed) photo.cameraFromWorld = movedCamera(photo.cameraFromWorld, newFromOld);
+    for (TiePoint& point : model.points) point.position = newFromOld * point.position;
+}
+
+std::vector<Landmark> SurveyedModel::gpsLandmarks() const {
+    std::vector<Landmark> landmarks;
+    for (const GpsFix& fix : fixes)
+        landmarks.push_back({model.photos[fix.photo].cameraFromWorld.centre(), fix.position, fix.hasHeight});
+    return landmarks;
+}
+
+BundleProblem SurveyedModel::problem(bool focalIsGiven) const {
+    BundleProblem problem;
+    // Flat ground seen from above leaves the focal length open, even with GPS; the prior then keeps it.
+    for (const Lensd& lens : model.lenses)
+        problem.lenses.push_back({.lens = lens,
+                                  .free = {.focal = !focalIsGiven, .k1 = true, .k2 = true, .higher = true},
+                                  .prior = lens,
+                                  .priorDeviation = {.focalPx = 0.01 * lens.fx, .k1 = 0.1, .k2 = 0.1, .higher = 0.01}});
+    for (const PhotoPose& photo : model.photos) problem.cameras.push_back({photo.cameraFromWorld, photo.lens});
+    for (const TiePoint* point : drawPoints(model)) addPoint(problem, point->position, point->track);
+    for (const GpsFix& fix : fixes)
+        problem.cameraPriors.push_back({fix.photo, fix.position, deviationOf(gpsDeviationM, fix.hasHeight)});
+    for (const ControlPoint& point : control) {
+        problem.controlPoints.push_back({int(problem.points.size()), point.position,
+                                         deviationOf(Vec3d{1, 1, 1} * controlDeviationM, point.hasHeight)});
+        addPoint(problem, intersect(model, point.marks).value_or(point.position), point.marks);
+    }
+    return problem;
+}
+
+void SurveyedModel::apply(const BundleProblem& solved) {
+    for (std::size_t i = 0; i < model.lenses.size(); ++i) model.lenses[i] = solved.lenses[i].lens;
+    for (std::size_t i = 0; i < model.photos.size(); ++i)
+        model.photos[i].cameraFromWorld = solved.cameras[i].cameraFromWorld;
+    intersectAll(model);
+}
+
+std::optional<Vec3d> locate(ControlPoint& point, const SparseModel& model, const std::vector<std::string>& photoNames,
+                            std::vector<Warning>& warnings) {
+    std::vector<Observation>& marks = point.marks;
+    std::erase_if(marks, [&](const Observation& mark) { return !model.photos[mark.photo].placed; });
+    while (marks.size() > 2 && worstError(model, marks) > 1) {
+        std::pair<double, std::size_t> best{HUGE_VAL, 0};
+        for (std::size_t left = 0; left < marks.size(); ++left) {
+            std::vector<Observation> others = marks;
+            others.erase(others.begin() + std::ptrdiff_t(left));
+            best = std::min(best, {worstError(model, others), left});
+        }
+        warnings.push_back({"bad_control", fmt::format("The mark of {} in {} disagrees with its other marks, and is ignored.",
+                                                       point.name, photoNames[marks[best.second].photo])});
+        marks.erase(marks.begin() + std::ptrdiff_t(best.second));
+    }
+    if (marks.size() >= 2 && worstError(model, marks) <= 1) return intersect(model, marks);
+    warnings.push_back({"bad_control", fmt::format("{} is not marked at the same spot in two placed photos, and is ignored.",
+                                                   point.name)});
+    marks.clear();
+    return {};
+}
+
+}  // namespace maquette::geo

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/bundle/problem.h"
+#include "core/geo/map_fit.h"
+#include "core/geo/survey.h"
+
+namespace maquette::geo {
+
+/// A model, and the measurements that agree with it, in the same frame.
+struct SurveyedModel {
+    SparseModel model;
+    std::vector<GpsFix> fixes;
+    Vec3d gpsDeviationM;
+    std::vector<ControlPoint> control;
+    double controlDeviationM = 0;
+
+    /// Moves the model alone.
+    void move(const Similarity& newFromOld);
+    [[nodiscard]] std::vector<Landmark> gpsLandmarks() const;
+
+    /// The bundle adjustment that reconciles them. It takes a share of the tie points.
+    [[nodiscard]] BundleProblem problem(bool focalIsGiven) const;
+    void apply(const BundleProblem& solved);
+};
+
+/// Where the marks of a control point meet. It drops the marks in photos that are not placed, and those that
+/// disagree with the others, which it names in a warning.
+[[nodiscard]] std::optional<Vec3d> locate(ControlPoint& point, const SparseModel& model,
+                                          const std::vector<std::string>& photoNames, std::vector<Warning>& warnings);
+
+}  // namespace maquette::geo

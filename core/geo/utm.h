@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "core/base/vec.h"
+
+namespace maquette::geo {
+
+/// A zone of the Universal Transverse Mercator projection of WGS 84.
+struct UtmZone {
+    int number = 31;
+    bool north = true;
+
+    [[nodiscard]] static UtmZone at(double latitudeDeg, double longitudeDeg);
+
+    /// Easting and northing in metres. It also serves some way beyond the zone's edges.
+    [[nodiscard]] Vec2d project(double latitudeDeg, double longitudeDeg) const;
+    /// Such as "EPSG:32617".
+    [[nodiscard]] std::string code() const;
+    [[nodiscard]] std::string wkt() const;
+};
+
+}  // namespace maquette::geo

@@ -1,0 +1,175 @@
+#include "core/io/control_list.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <map>
+#include <sstream>
+
+#include "core/base/text.h"
+
+namespace maquette {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kMostPoints = 10'000, kLongestLine = 8192, kMostWarnings = 20;
+constexpr int kAmbiguous = -1;
+
+/// Notepad and Excel save UTF-16, or UTF-8 behind a mark; old Macs end lines with a return alone.
+std::string asUtf8(std::string_view bytes) {
+    const bool little = bytes.starts_with("\xff\xfe"), wide = little || bytes.starts_with("\xfe\xff");
+    std::string text(wide ? "" : bytes.substr(bytes.starts_with("\xef\xbb\xbf") ? 3 : 0));
+    for (std::size_t i = 2; wide && i + 1 < bytes.size(); i += 2) {
+        const int code = std::uint8_t(bytes[i + (little ? 1 : 0)]) << 8 | std::uint8_t(bytes[i + (little ? 0 : 1)]);
+        if (code >= 0x800) text += char(0xe0 | code >> 12);
+        if (code >= 0x80) text += char(code >= 0x800 ? 0x80 | (code >> 6 & 63) : 0xc0 | code >> 6);
+        text += char(code >= 0x80 ? 0x80 | (code & 63) : code);
+    }
+    if (text.find('\n') == std::string::npos) std::replace(text.begin(), text.end(), '\r', '\n');
+    return text;
+}
+
+/// Removes the first field from the line and returns it.
+std::string takeField(std::string_view& line, std::string_view separators) {
+    line.remove_prefix(std::min(line.find_first_not_of(separators), line.size()));
+    std::string field(line.substr(0, line.find_first_of(separators)));
+    line.remove_prefix(field.size());
+    std::erase(field, '"');
+    return field;
+}
+
+struct Row {
+    std::array<double, 5> numbers{};
+    bool hasHeight = true;
+    std::string_view rest;  ///< The photo, and perhaps the point's name.
+};
+
+std::optional<Row> parseRow(std::string_view line, std::string_view separators) {
+    Row row;
+    for (std::size_t column = 0; column < row.numbers.size(); ++column) {
+        std::string field = takeField(line, separators);
+        std::replace(field.begin(), field.end(), ',', '.');
+        if (column == 2 && lowerCase(field) == "nan") {
+            row.hasHeight = false;
+            continue;
+        }
+        const std::optional<double> number = parseNumber(field);
+        if (!number || std::abs(*number) > 1e9) return {};
+        row.numbers[column] = *number;
+    }
+    row.rest = line.substr(std::min(line.find_first_not_of(" \t;,"), line.size()));
+    return row;
+}
+
+/// Commas separate fields only where they cannot be decimal commas.
+std::optional<Row> parseRow(std::string_view line) {
+    const std::optional<Row> row = parseRow(line, " \t;");
+    return row ? row : parseRow(line, " \t;,");
+}
+
+class PhotoIndex {
+public:
+    explicit PhotoIndex(const std::vector<std::string>& names) {
+        for (int photo = 0; photo < int(names.size()); ++photo) {
+            for (std::size_t level = 0; level < levels_.size(); ++level) {
+                const auto [entry, isNew] = levels_[level].try_emplace(keyOf(names[photo], level), photo);
+                if (!isNew) entry->second = kAmbiguous;
+            }
+        }
+    }
+
+    /// Names may hold spaces, so the longest start of the text that names a photo counts. It is removed.
+    [[nodiscard]] std::optional<int> take(std::string_view& text) const {
+        for (std::size_t level = 0; level < levels_.size(); ++level) {
+            for (std::size_t end = text.size(); end > 0 && end <= text.size(); end = text.find_last_of(" \t;,", end - 1)) {
+                const auto found = levels_[level].find(keyOf(text.substr(0, end), level));
+                // Without its extension, "a.jpg P1" would pass for "a".
+                const bool runsOn = level == 2 && text.substr(0, end).find_first_of(" \t;,", text.rfind('.', end)) < end;
+                if (found == levels_[level].end() || found->second == kAmbiguous || runsOn) continue;
+                text.remove_prefix(end);
+                return found->second;
+            }
+        }
+        return {};
+    }
+
+private:
+    /// The whole name, the file's name, or that without its extension.
+    static std::string keyOf(std::string_view name, std::size_t level) {
+        std::string plain = lowerCase(name);
+        std::erase(plain, '"');
+        std::replace(plain.begin(), plain.end(), '\\', '/');
+        return level == 0 ? plain : (level == 1 ? fs::path(plain).filename() : fs::path(plain).stem()).string();
+    }
+
+    std::array<std::map<std::string, int>, 3> levels_;
+};
+
+/// The lines of one point repeat its coordinates.
+void addMark(ControlList& list, const Row& row, int photo) {
+    const Vec3d position{row.numbers[0], row.numbers[1], row.numbers[2]};
+    auto point = std::find_if(list.points.begin(), list.points.end(),
+                              [&](const ControlList::Point& known) { return known.position == position; });
+    if (point == list.points.end()) {
+        std::string_view rest = row.rest;
+        std::string name = takeField(rest, " \t;,");
+        if (name.empty() || name.starts_with('#')) name = fmt::format("point-{}", list.points.size() + 1);
+        point = list.points.insert(point, {name, position, row.hasHeight});
+    }
+    std::erase_if(point->marks, [photo](const ControlList::Mark& mark) { return mark.photo == photo; });
+    point->marks.push_back({photo, {row.numbers[3], row.numbers[4]}});
+}
+
+/// A spreadsheet pads the line with empty cells.
+std::string systemIn(std::string_view line) {
+    line = line.substr(0, line.find_last_not_of(" \t;,") + 1);
+    const bool quoted = line.size() >= 2 && line.starts_with('"') && line.ends_with('"');
+    return std::string(quoted ? line.substr(1, line.size() - 2) : line);
+}
+
+}  // namespace
+
+ControlList parseControlList(std::string_view bytes, const std::vector<std::string>& photoNames,
+                             const std::string& subject) {
+    const auto refuse = [&](const std::string& cause, const std::string& remedy) {
+        throw Error({.code = "bad_control", .subject = subject, .cause = cause, .remedy = remedy});
+    };
+    const PhotoIndex photos(photoNames);
+    ControlList list;
+    std::istringstream lines(asUtf8(bytes));
+    int number = 0;
+    for (std::string whole; std::getline(lines, whole);) {
+        const std::string_view line = trimmed(whole);
+        const auto passOver = [&, at = ++number](const char* why) {
+            if (list.warnings.size() < kMostWarnings)
+                list.warnings.push_back({"bad_control", fmt::format("Line {} of {} {}.", at, subject, why)});
+        };
+        if (line.find_first_not_of(" \t;,") == std::string_view::npos || line.starts_with('#')) continue;
+        if (line.size() > kLongestLine || list.points.size() > kMostPoints)
+            refuse(fmt::format("line {} is too long, or comes after {} points", number, kMostPoints),
+                   "Check that this is the list of control points.");
+        std::optional<Row> row = parseRow(line);
+        if (list.system.empty() && row)
+            refuse("its first line does not name a coordinate system",
+                   "Start it with a line such as \"EPSG:25832\" or \"WGS84 UTM 32N\".");
+        if (list.system.empty()) {
+            list.system = systemIn(line);
+        } else if (!row) {
+            const bool isHeading = line.find_first_of("0123456789") == std::string_view::npos;
+            if (!isHeading) passOver("is not \"x y z column row photo\", and is left out");
+        } else if (const std::optional<int> photo = photos.take(row->rest)) {
+            addMark(list, *row, *photo);
+        } else {
+            passOver("names no photo that is in use, and is left out");
+        }
+    }
+    if (list.points.empty())
+        refuse("it marks no point in a photo of this project",
+               "Write a line \"x y z column row photo name\" for each mark, with the photo's file name.");
+    return list;
+}
+
+}  // namespace maquette

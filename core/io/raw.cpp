@@ -1,0 +1,137 @@
+#include <libraw/libraw.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "core/base/shared_library.h"
+#include "core/base/text.h"
+#include "core/io/exif.h"
+#include "core/io/image_codec.h"
+#include "core/io/tiff_tags.h"
+
+namespace maquette {
+namespace {
+
+constexpr int kSubfileTypeTag = 254, kCompressionTag = 259, kPhotometricTag = 262, kMakeTag = 271,
+              kDngVersionTag = 50706;
+constexpr int kColorFilterArray = 32803, kPentaxCompression = 65535, kSubdirectoriesTag = 330;
+
+const SharedLibrary& library() {
+    static const SharedLibrary loaded("libraw_r.so." + std::to_string(LIBRAW_SHLIB_CURRENT), "RAW photos");
+    return loaded;
+}
+
+std::optional<GpsPosition> positionOf(const libraw_gps_info_t& gps) {
+    if (gps.gpsparsed == 0 || gps.latref == 0) return {};
+    const auto degrees = [](const float* parts, bool negative) {
+        return (parts[0] + parts[1] / 60.0 + parts[2] / 3600.0) * (negative ? -1 : 1);
+    };
+    const GpsPosition position{degrees(gps.latitude, gps.latref == 'S'), degrees(gps.longitude, gps.longref == 'W'),
+                               gps.altref == 1 ? -gps.altitude : gps.altitude};
+    const bool plausible = std::abs(position.latitudeDeg) <= 90 && std::abs(position.longitudeDeg) <= 180 &&
+                           std::isfinite(gps.altitude);
+    return plausible ? std::optional(position) : std::nullopt;
+}
+
+std::string printableOf(const char* text) {
+    std::string result(text);
+    std::erase_if(result, [](char letter) { return letter < ' ' || letter > '~'; });
+    return result;
+}
+
+class RawReader {
+public:
+    explicit RawReader(const EncodedImage& file)
+        : file_(file), raw_(MAQUETTE_LOADED(library(), libraw_init)(0), MAQUETTE_LOADED(library(), libraw_close)) {
+        if (!raw_) throw std::bad_alloc();
+        const auto noteDamage = [](void* damaged, const char*, auto) { *static_cast<bool*>(damaged) = true; };
+        MAQUETTE_LOADED(library(), libraw_set_dataerror_handler)(raw_.get(), noteDamage, &damaged_);
+        // Older releases take the bytes as changeable, and only read them.
+        check(MAQUETTE_LOADED(library(), libraw_open_buffer)(raw_.get(), const_cast<char*>(file.bytes.data()),
+                                                             file.bytes.size()));
+        file.checkSize(raw_->sizes.raw_width, raw_->sizes.raw_height);
+        raw_->params.user_flip = 0;
+    }
+
+    [[nodiscard]] PhotoInfo info() {
+        const int flip = raw_->sizes.flip;
+        check(MAQUETTE_LOADED(library(), libraw_adjust_sizes_info_only)(raw_.get()));
+        PhotoInfo result{.format = PhotoFormat::Raw,
+                         .width = raw_->sizes.iwidth,
+                         .height = raw_->sizes.iheight,
+                         .channels = 3,
+                         .bitsPerChannel = 16};
+        parseExif(file_.bytes, result);
+        result.orientation = flip == 3 ? 3 : flip == 5 ? 8 : flip == 6 ? 6 : 1;
+        result.make = printableOf(raw_->idata.make);
+        result.model = printableOf(raw_->idata.model);
+        if (result.focalMm == 0 && raw_->other.focal_len > 0) result.focalMm = raw_->other.focal_len;
+        if (result.focalPx == 0) result.focalPx = focalFromEquivalent(raw_->lens.FocalLengthIn35mmFormat, result);
+        if (!result.gps) result.gps = positionOf(raw_->other.parsed_gps);
+        return result;
+    }
+
+    [[nodiscard]] Image<Rgba8> pixels(int minLongSide) {
+        constexpr int kPatternedPixelGrouping = 2;  // A way of demosaicing, several times faster than the default.
+        const libraw_image_sizes_t& sizes = raw_->sizes;
+        raw_->params.half_size = minLongSide > 0 && sizes.width % 2 == 0 && sizes.height % 2 == 0 &&
+                                 std::max(sizes.width, sizes.height) / 2 >= minLongSide;
+        raw_->params.use_camera_wb = 1;
+        raw_->params.user_qual = kPatternedPixelGrouping;
+        check(MAQUETTE_LOADED(library(), libraw_unpack)(raw_.get()));
+        if (damaged_) check(LIBRAW_DATA_ERROR);
+        check(MAQUETTE_LOADED(library(), libraw_dcraw_process)(raw_.get()));
+        int status = 0;
+        const std::unique_ptr<libraw_processed_image_t, decltype(&libraw_dcraw_clear_mem)> developed(
+            MAQUETTE_LOADED(library(), libraw_dcraw_make_mem_image)(raw_.get(), &status),
+            MAQUETTE_LOADED(library(), libraw_dcraw_clear_mem));
+        if (!developed) check(status != 0 ? status : LIBRAW_UNSPECIFIED_ERROR);
+        Image<Rgba8> image(developed->width, developed->height);
+        const int step = developed->colors >= 3 ? 1 : 0;
+        const unsigned char* samples = developed->data;
+        for (Rgba8& pixel : image.pixels) {
+            pixel = {samples[0], samples[step], samples[2 * step], 255};
+            samples += developed->colors;
+        }
+        return image;
+    }
+
+private:
+    void check(int status) const {
+        if (status == LIBRAW_UNSUFFICIENT_MEMORY) throw std::bad_alloc();
+        if (status != LIBRAW_SUCCESS)
+            file_.reject("the RAW file is damaged, cut off or from a camera that LibRaw does not know (" +
+                         lowerCase(MAQUETTE_LOADED(library(), libraw_strerror)(status)) + ")");
+    }
+
+    const EncodedImage& file_;
+    bool damaged_ = false;
+    std::unique_ptr<libraw_data_t, decltype(&libraw_close)> raw_;
+};
+
+}  // namespace
+
+bool isRaw(std::string_view bytes) {
+    for (const char* start : {"IIRO", "IIRS", "MMOR", "FUJIFILMCCD-RAW"})
+        if (bytes.starts_with(start)) return true;
+    if (bytes.size() < 12) return false;
+    const bool isPanasonic = bytes.starts_with({"IIU\0", 4});
+    const bool isCanon = bytes.substr(4, 8) == "ftypcrx " || (bytes.starts_with("II*") && bytes.substr(8, 2) == "CR");
+    // The other makers use TIFF, whose first image is then the sensor's values or only a preview.
+    const TiffTags tags(bytes);
+    const bool startsWithPreview = tags.number(TiffTags::Main, kSubfileTypeTag) == 1 &&
+                                   tags.has(TiffTags::Main, kMakeTag) && tags.has(TiffTags::Main, kSubdirectoriesTag);
+    return isPanasonic || isCanon || startsWithPreview || tags.has(TiffTags::Main, kDngVersionTag) ||
+           tags.number(TiffTags::Main, kPhotometricTag) == kColorFilterArray ||
+           tags.number(TiffTags::Main, kCompressionTag) == kPentaxCompression;
+}
+
+PhotoInfo parseRawInfo(const EncodedImage& file) {
+    return RawReader(file).info();
+}
+
+Image<Rgba8> decodeRaw(const EncodedImage& file, int minLongSide) {
+    return RawReader(file).pixels(minLongSide);
+}
+
+}  // namespace maquette

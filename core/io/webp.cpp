@@ -1,0 +1,58 @@
+#include <webp/decode.h>
+
+#include <cstring>
+
+#include "core/base/shared_library.h"
+#include "core/io/exif.h"
+#include "core/io/image_codec.h"
+
+namespace maquette {
+namespace {
+
+constexpr const char* kDamaged = "the WebP is damaged, cut off or animated";
+
+const SharedLibrary& library() {
+    static const SharedLibrary loaded("libwebp.so.7", "WebP photos");
+    return loaded;
+}
+
+/// A chunk is four letters, its length, and its bytes padded to an even number.
+std::string_view exifChunkOf(std::string_view bytes) {
+    for (std::size_t at = 12; at + 8 <= bytes.size();) {
+        std::uint32_t length = 0;
+        std::memcpy(&length, bytes.data() + at + 4, sizeof length);
+        if (bytes.substr(at, 4) == "EXIF") return bytes.substr(at + 8, length);
+        at += std::size_t{8} + length + length % 2;
+    }
+    return {};
+}
+
+}  // namespace
+
+PhotoInfo parseWebPInfo(const EncodedImage& file) {
+    WebPBitstreamFeatures features{};
+    if (MAQUETTE_LOADED(library(), WebPGetFeaturesInternal)(file.data(), file.bytes.size(), &features,
+                                                            WEBP_DECODER_ABI_VERSION) != VP8_STATUS_OK)
+        file.reject(kDamaged);
+    file.checkSize(features.width, features.height);
+    PhotoInfo info{.format = PhotoFormat::WebP,
+                   .width = features.width,
+                   .height = features.height,
+                   .channels = features.has_alpha != 0 ? 4 : 3,
+                   .bitsPerChannel = 8};
+    parseExif(exifChunkOf(file.bytes), info);
+    return info;
+}
+
+Image<Rgba8> decodeWebP(const EncodedImage& file, int) {
+    const PhotoInfo info = parseWebPInfo(file);
+    Image<Rgba8> image(info.width, info.height);
+    if (MAQUETTE_LOADED(library(), WebPDecodeRGBAInto)(
+            file.data(), file.bytes.size(), reinterpret_cast<std::uint8_t*>(image.pixels.data()),
+            image.pixels.size() * sizeof(Rgba8), image.width * int(sizeof(Rgba8))) == nullptr)
+        file.reject(kDamaged);
+    alphaToMask(image);
+    return image;
+}
+
+}  // namespace maquette

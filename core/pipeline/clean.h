@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/pipeline/workspace.h"
+
+namespace maquette {
+
+enum class CleanScope {
+    /// What the current recipe does not refer to. A stage that is not done keeps all its results, since a run
+    /// may resume from them.
+    Unused,
+    AllResults,
+};
+
+struct Cleaned {
+    std::size_t files = 0;
+    std::uintmax_t bytes = 0;
+};
+
+/// Deletes results, masks and video frames that nothing refers to, and the leftovers of killed runs. The edit
+/// history stays, though undoing may then have to compute again. Throws `busy` while the project is being run.
+Cleaned cleanProject(const Workspace& workspace, CleanScope scope = CleanScope::Unused);
+
+}  // namespace maquette

@@ -1,0 +1,73 @@
+#include "core/pipeline/estimate.h"
+
+#include <fmt/core.h>
+
+#include "core/base/listing.h"
+#include "core/base/parallel.h"
+#include "core/features/options.h"
+#include "core/pipeline/stages.h"
+
+namespace maquette {
+namespace {
+
+/// What one unit of work costs; docs/capturing.md says where these were measured.
+struct Rate {
+    double coreSeconds, gpuSeconds, memoryMb, diskMb;
+};
+
+constexpr Rate kRun{0.5, 0.8, 80, 0};
+constexpr Rate kPhoto{0.8, 0.03, 2, 1.2};
+constexpr Rate kFeatureMegapixel{0.15, 0.004, 0, 0};
+constexpr Rate kDepthMegapixel{6, 0.06, 60, 15};
+constexpr Rate kRecordingMegapixel{0.5, 0.01, 4, 1};
+constexpr Rate kMillionScanPoints{40, 1, 500, 150};
+
+/// Threads also wait for each other.
+constexpr double kParallelExponent = 0.85;
+
+double megapixels(const std::vector<Vec2i>& sizes, double longestSide = HUGE_VAL) {
+    double sum = 0;
+    for (const Vec2i size : sizes)
+        sum += 1e-6 * size.x * size.y * square(minOf(1.0, longestSide / maxOf(1, maxOf(size.x, size.y))));
+    return sum;
+}
+
+template <class Options>
+Options optionsOf(const Project& project) {
+    Options options;
+    assign(options.settings(), project.settings);
+    return options;
+}
+
+std::string describeSeconds(double seconds) {
+    if (seconds < 90) return fmt::format("{:.0f} s", std::ceil(seconds));
+    return seconds < 5400 ? fmt::format("{:.0f} min", seconds / 60) : fmt::format("{:.1f} h", seconds / 3600);
+}
+
+}  // namespace
+
+Estimate estimateRun(const Project& project, const std::vector<Vec2i>& sizes, BackendKind backend) {
+    Estimate estimate;
+    const auto add = [&](const Rate& rate, double units) {
+        const double cpuSeconds = rate.coreSeconds / std::pow(threadCount(), kParallelExponent);
+        estimate.seconds += units * (backend == BackendKind::Cuda ? rate.gpuSeconds : cpuSeconds);
+        estimate.memoryBytes += units * rate.memoryMb * 1e6;
+        estimate.diskBytes += units * rate.diskMb * 1e6;
+    };
+    add(kRun, 1);
+    if (project.kind == "photos") {
+        add(kPhoto, double(sizes.size()));
+        add(kFeatureMegapixel, megapixels(sizes, optionsOf<FeatureOptions>(project).maxSide));
+        add(kDepthMegapixel, megapixels(sizes, 800 << int(optionsOf<QualityOptions>(project).quality)));
+    } else {
+        add(project.kind == "rgbd" ? kRecordingMegapixel : kMillionScanPoints, megapixels(sizes));
+    }
+    return estimate;
+}
+
+std::string describe(const Estimate& estimate) {
+    return fmt::format("A run should take about {}, {} of memory and {} of disk.", describeSeconds(estimate.seconds),
+                       describeBytes(estimate.memoryBytes), describeBytes(estimate.diskBytes));
+}
+
+}  // namespace maquette

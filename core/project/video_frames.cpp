@@ -1,0 +1,67 @@
+#include "core/project/video_frames.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "core/io/file.h"
+#include "core/io/image_file.h"
+#include "core/io/video.h"
+#include "core/project/frame_choice.h"
+#include "core/project/inputs.h"
+
+namespace maquette {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Written last, with the number of frames, so that a folder left by an interrupted run is not trusted.
+constexpr const char* kCountFile = "count.txt";
+
+std::set<fs::path> framesIn(const fs::path& folder) {
+    std::set<fs::path> frames;
+    std::error_code ignored;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored))
+        if (entry.path().extension() == ".jpg") frames.insert(entry.path());
+    return frames;
+}
+
+bool isComplete(const fs::path& folder) {
+    std::error_code ignored;
+    return fs::is_regular_file(folder / kCountFile, ignored) &&
+           readFile(folder / kCountFile, 16) == std::to_string(framesIn(folder).size());
+}
+
+void saveFrames(const Input& video, const fs::path& folder) {
+    FrameChooser chooser;
+    readGreyFrames(video.path, FrameChooser::kLongSide, [&](const Image<std::uint8_t>& frame) { chooser.add(frame); });
+    // The name of a camera keeps the frames of different videos from sharing a lens.
+    const JpegOptions options{.quality = 95, .model = "video " + video.hash.substr(0, 8)};
+    readFrames(video.path, chooser.choose(), [&](int number, const Image<Rgba8>& frame) {
+        writeJpeg(folder / fmt::format("{:06}.jpg", number), frame, options);
+    });
+    writeFile(folder / kCountFile, std::to_string(framesIn(folder).size()));
+}
+
+}  // namespace
+
+std::vector<Input> withVideosAsFrames(const std::vector<Input>& inputs, const fs::path& projectFolder) {
+    std::vector<Input> result;
+    std::set<fs::path> prefixes;
+    for (const Input& input : inputs) {
+        if (!isVideo(input.path)) {
+            result.push_back(input);
+            continue;
+        }
+        const fs::path folder = projectFolder / kVideoFramesFolder / input.hash;
+        if (!isComplete(folder)) saveFrames(input, folder);
+        fs::path prefix = fs::path(input.name).replace_extension();
+        if (!prefixes.insert(prefix).second) prefix = input.name;
+        for (const fs::path& frame : framesIn(folder))
+            result.push_back({.name = (prefix / frame.filename()).generic_string(), .path = frame});
+    }
+    refreshHashes(result);
+    return result;
+}
+
+}  // namespace maquette

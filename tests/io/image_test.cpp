@@ -1,0 +1,179 @@
+#include <QProcess>
+#include <QStandardPaths>
+
+#include "core/io/file.h"
+#include "core/io/image_file.h"
+#include "core/io/tiff_tags.h"
+#include "tests/support/scratch.h"
+#include "tests/support/test.h"
+
+namespace maquette {
+namespace {
+
+using namespace std::string_literals;
+
+/// Smooth, and different under every flip and turn.
+Image<Rgba8> ramp(int width = 96, int height = 64) {
+    Image<Rgba8> image(width, height);
+    for (int y = 0; y < height; ++y)
+        for (int x = 0; x < width; ++x) image(x, y) = {std::uint8_t(40 + 2 * x), std::uint8_t(30 + 3 * y), 90, 255};
+    return image;
+}
+
+double meanDifference(const Image<Rgba8>& a, const Image<Rgba8>& b) {
+    if (a.width != b.width || a.height != b.height) return 255;
+    double sum = 0;
+    for (std::size_t i = 0; i < a.pixels.size(); ++i)
+        sum += std::abs(a.pixels[i].r - b.pixels[i].r) + std::abs(a.pixels[i].g - b.pixels[i].g);
+    return sum / double(2 * a.pixels.size());
+}
+
+std::string bytesOf(std::uint32_t value, int count) {
+    return {reinterpret_cast<const char*>(&value), std::size_t(count)};
+}
+
+struct Tag {
+    int number, type, count;
+    std::uint32_t value;
+};
+
+/// One strip of samples, with the directory after it, as most writers have it.
+std::string tiffOf(int width, int height, const std::string& samples, std::vector<Tag> tags) {
+    tags.insert(tags.end(), {{256, 4, 1, std::uint32_t(width)},
+                             {257, 4, 1, std::uint32_t(height)},
+                             {259, 3, 1, 1},
+                             {273, 4, 1, 8},
+                             {279, 4, 1, std::uint32_t(samples.size())}});
+    std::sort(tags.begin(), tags.end(), [](const Tag& a, const Tag& b) { return a.number < b.number; });
+    std::string file = "II*\0"s + bytesOf(8 + samples.size(), 4) + samples + bytesOf(tags.size(), 2);
+    for (const Tag& tag : tags)
+        file += bytesOf(tag.number, 2) + bytesOf(tag.type, 2) + bytesOf(tag.count, 4) + bytesOf(tag.value, 4);
+    return file + bytesOf(0, 4);
+}
+
+std::string colorTiff(const Image<Rgba8>& image, int orientation) {
+    std::string samples;
+    for (const Rgba8 pixel : image.pixels)
+        for (const int value : {pixel.r, pixel.g, pixel.b}) samples += bytesOf(257 * value, 2);
+    return tiffOf(image.width, image.height, samples,
+                  {{258, 3, 1, 16}, {262, 3, 1, 2}, {274, 3, 1, std::uint32_t(orientation)}, {277, 3, 1, 3}});
+}
+
+/// A DNG of a sensor with red, green, green and blue cells, whose top left corner sees red and the rest grey.
+std::string mosaicDng(int width, int height) {
+    std::string samples;
+    for (int y = 0; y < height; ++y) {
+        for (int x = 0; x < width; ++x) {
+            const bool dark = x < width / 4 && y < height / 4 && (x % 2 != 0 || y % 2 != 0);
+            samples += bytesOf(dark ? 1000 : 30000, 2);
+        }
+    }
+    return tiffOf(width, height, samples,
+                  {{258, 3, 1, 16}, {262, 3, 1, 32803}, {271, 2, 4, 0x00636341}, {272, 2, 2, 'Z'}, {274, 3, 1, 6},
+                   {277, 3, 1, 1}, {33421, 3, 2, 0x00020002}, {33422, 1, 4, 0x02010100}, {50706, 1, 4, 0x0401}});
+}
+
+QString errorOf(const std::string& bytes) {
+    return QString::fromStdString(test::errorCodeOf([&] { return decodePhoto(bytes, "photo"); }));
+}
+
+}  // namespace
+
+class ImageTest : public QObject {
+    Q_OBJECT
+private slots:
+    void exifSurvivesAJpeg() {
+        const JpegOptions options{.orientation = 8, .focalPx = 120, .make = "Acme", .gps = {{-33.5, -70.25, -12.5}}};
+        const PhotoInfo info = parsePhotoInfo(encodeJpeg(ramp().view(), options), "photo");
+        QCOMPARE(info.orientation, 8);
+        QCOMPARE(info.make, "Acme");
+        QCOMPARE_LT(std::abs(info.focalPx - 120), 0.01);
+        QCOMPARE(info.gps->latitudeDeg, -33.5);
+        QCOMPARE(info.gps->longitudeDeg, -70.25);
+        QCOMPARE(*info.gps->altitudeM, -12.5);
+    }
+
+    void theFocalLengthFollowsAResizeAndAnAbsurdOneIsUnknown() {
+        const std::string large = encodeJpeg(ramp().view(), {.focalPx = 120}), small = encodeJpeg(ramp(48, 32).view());
+        const std::size_t at = large.find("\xff\xe1"), length = 2 + std::uint8_t(large[at + 2]) * 256 + std::uint8_t(large[at + 3]);
+        const std::string resized = small.substr(0, 2) + large.substr(at, length) + small.substr(2);
+        QCOMPARE_LT(std::abs(parsePhotoInfo(resized, "photo").focalPx - 60), 0.01);
+
+        const std::size_t focal = resized.find("\x00\x06\xdd\xd0\x00\x00\x27\x10"s);  // 45 mm, as a fraction.
+        QVERIFY(focal != std::string::npos);
+        for (const int half : {0, 4})
+            QCOMPARE(parsePhotoInfo(std::string(resized).replace(focal + half, 4, 4, '\0'), "photo").focalPx, 0);
+    }
+
+    void aTiffKeepsItsStoredRowsInEveryOrientation() {
+        for (int orientation = 1; orientation <= 8; ++orientation) {
+            const std::string file = colorTiff(ramp(), orientation);
+            QCOMPARE(parsePhotoInfo(file, "photo").orientation, orientation);
+            QCOMPARE(meanDifference(decodePhoto(file, "photo"), ramp()), 0);
+        }
+    }
+
+    void aRawFileIsDevelopedAsStored() {
+        const std::string file = mosaicDng(320, 240);
+        const PhotoInfo info = parsePhotoInfo(file, "photo");
+        QCOMPARE(info.format, PhotoFormat::Raw);
+        QCOMPARE(info.orientation, 6);
+        for (const int factor : {1, 2}) {
+            const Image<Rgba8> image = decodePhoto(file, "photo", 320 / factor);
+            QCOMPARE(image.width * factor, info.width);
+            QCOMPARE(image.height * factor, info.height);
+            const Rgba8 red = image(40 / factor, 40 / factor), grey = image(200 / factor, 40 / factor);
+            QCOMPARE_GT(red.r, 2 * red.b);
+            QCOMPARE_LT(std::abs(grey.r - grey.b), 16);
+        }
+    }
+
+    void aWebPKeepsItsAlphaAsAMask() {
+        if (QStandardPaths::findExecutable("ffmpeg").isEmpty()) QSKIP("ffmpeg makes this test's input");
+        const test::Scratch scratch;
+        Image<Rgba8> image = ramp();
+        image(3, 5).a = 0;
+        writePng(scratch / "a.png", image);
+        QCOMPARE(QProcess::execute("ffmpeg", {"-v", "error", "-i", (scratch / "a.png").c_str(), "-lossless", "1",
+                                              (scratch / "a.webp").c_str()}), 0);
+        const Image<Rgba8> read = readPhoto(scratch / "a.webp");
+        QCOMPARE_LT(meanDifference(read, image), 0.1);
+        QCOMPARE(read(3, 5).a, 0);
+        QCOMPARE(read(4, 5).a, 255);
+        QCOMPARE(errorOf(readFile(scratch / "a.webp", 60)), "unreadable");
+    }
+
+    void cutOffFilesAreRefused() {
+        for (const std::string& file :
+             {encodeJpeg(ramp().view()), encodePng(ImageView<const Rgba8>(ramp().view())), colorTiff(ramp(), 1), mosaicDng(320, 240)})
+            for (const std::size_t length : {std::size_t{0}, std::size_t{9}, file.size() * 3 / 4})
+                QCOMPARE(errorOf(file.substr(0, length)), "unreadable");
+    }
+
+    void aHeaderCannotPromiseMoreThanTheFileHolds() {
+        for (const int side : {15'000, 70'000, -1})
+            QCOMPARE(test::errorCodeOf([&] { return parsePhotoInfo(tiffOf(side, side, "1234", {}), "photo"); }), "unreadable");
+        const std::string file = tiffOf(1, 1, "1234", {{271, 2, 1 << 30, 8}, {0x8769, 4, 1, 0xfffffff0}});
+        QCOMPARE(TiffTags(file).text(TiffTags::Main, 271), "");
+        QVERIFY(!TiffTags(file).has(TiffTags::Exif, 256));
+    }
+
+    void readsWhatOtherProgramsWrite() {
+        const std::string folder = test::dataPath("formats/images");
+        if (folder.empty()) QSKIP("MAQUETTE_TEST_DATA is not set");
+        for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+            const PhotoInfo info = readPhotoInfo(entry.path());
+            const Image<Rgba8> image = readPhoto(entry.path());
+            QVERIFY2(image.width == info.width && image.height == info.height, entry.path().c_str());
+            QVERIFY2(meanDifference(image, {image.width, image.height, image(0, 0)}) > 2, entry.path().c_str());
+        }
+        const PhotoInfo phone = readPhotoInfo(folder + "/IMG_5195.HEIC");
+        QCOMPARE(phone.make, "Apple");
+        QCOMPARE_GT(phone.focalPx, 0.5 * phone.width);
+    }
+};
+MAQUETTE_TEST(ImageTest)
+
+}  // namespace maquette
+
+#include "image_test.moc"
