@@ -71,6 +71,9 @@ void applySettings(const std::string& command, const std::vector<Setting>& setti
 [[nodiscard]] Command addCommand();
 [[nodiscard]] Command setCommand();
 [[nodiscard]] Command editCommand();
+[[nodiscard]] Command checkCommand();
+[[nodiscard]] Command cleanCommand();
+[[nodiscard]] Command relinkCommand();
 [[nodiscard]] Command runCommand();
 [[nodiscard]] Command statusCommand();
 [[nodiscard]] Command exportCommand();

@@ -8,6 +8,7 @@
 #include "app/cli/command.h"
 #include "core/base/text.h"
 #include "core/pipeline/edits.h"
+#include "core/pipeline/georeference.h"
 #include "core/project/project_file.h"
 
 namespace maquette::cli {
@@ -29,6 +30,28 @@ Json stageJson(const StageStatus& status, bool wasAskedFor) {
     json["backend"] = status.manifest->backend;
     for (const auto& [name, value] : status.manifest->figures)
         json["figures"][name] = isWhole(value) ? Json(std::int64_t(value)) : Json(value);
+    return json;
+}
+
+Json toJson(Vec3d vector) {
+    return {vector.x, vector.y, vector.z};
+}
+
+Json toJson(const Georeference& reference) {
+    Json json{
+        {"crs", reference.crs.name}, {"origin", toJson(reference.origin)}, {"control_points", Json::array()}};
+    if (reference.gpsCount > 0)
+        json["gps"] = {{"photos", reference.gpsCount},
+                       {"horizontal_error_m", reference.gpsAcrossM},
+                       {"vertical_error_m", reference.gpsHeightM}};
+    for (const ControlError& point : reference.control) {
+        const bool located = point.markCount >= 2;
+        json["control_points"].push_back({{"name", point.name},
+                                          {"used", point.used},
+                                          {"marks", point.markCount},
+                                          {"error_m", located ? Json(norm(point.errorM)) : Json()},
+                                          {"offset_m", located ? toJson(point.errorM) : Json()}});
+    }
     return json;
 }
 
@@ -83,6 +106,7 @@ Json statusJson(const Workspace& workspace, const std::string& backend, int last
         json["inputs"].push_back({{"name", input.name}, {"used", input.used}, {"reason", input.reason}});
     for (const Warning& warning : workspace.warnings())
         json["warnings"].push_back({{"code", warning.code}, {"message", warning.message}});
+    if (const auto reference = georeferenceOf(workspace)) json["georeference"] = toJson(*reference);
     for (std::size_t i = 0; i < project.edits.size(); ++i)
         json["edits"].push_back({{"kind", project.edits[i].kind},
                                  {"description", describe(project.edits[i])},
@@ -121,7 +145,8 @@ std::string stageLine(const StageStatus& status, bool duringRun) {
 }
 
 std::vector<std::string> findings(const Workspace& workspace) {
-    std::vector<std::string> lines;
+    const auto reference = georeferenceOf(workspace);
+    std::vector<std::string> lines = reference ? describe(*reference) : std::vector<std::string>();
     for (const InputStatus& input : workspace.inputs())
         if (!input.used) lines.push_back(fmt::format("Not used: {}. {}", input.name, input.reason));
     for (const Warning& warning : workspace.warnings())

@@ -43,7 +43,8 @@ public:
     Source(const std::string& definition, std::string subject)
         : subject_(std::move(subject)),
           definition_(definition),
-          context_(MAQUETTE_LOADED(library(), proj_context_create)(), MAQUETTE_LOADED(library(), proj_context_destroy)) {
+          context_(MAQUETTE_LOADED(library(), proj_context_create)(),
+                   MAQUETTE_LOADED(library(), proj_context_destroy)) {
         MAQUETTE_LOADED(library(), proj_log_func)(context_.get(), nullptr, [](void*, int, const char*) {});
         // A definition can name grids by their address.
         MAQUETTE_LOADED(library(), proj_context_set_enable_network)(context_.get(), 0);
@@ -52,13 +53,14 @@ public:
         const auto wgs84 = checked(create(context_.get(), "EPSG:4326"));
         const auto way = checked(MAQUETTE_LOADED(library(), proj_create_crs_to_crs_from_pj)(
             context_.get(), system_.get(), wgs84.get(), nullptr, nullptr));
-        toDegrees_ = checked(MAQUETTE_LOADED(library(), proj_normalize_for_visualization)(context_.get(), way.get()));
+        toDegrees_ =
+            checked(MAQUETTE_LOADED(library(), proj_normalize_for_visualization)(context_.get(), way.get()));
     }
 
     /// Longitude and latitude.
     [[nodiscard]] Vec2d degreesOf(Vec3d point) const {
-        const PJ_COORD result = MAQUETTE_LOADED(library(), proj_trans)(toDegrees_.get(), PJ_FWD,
-                                                                       {{point.x, point.y, point.z, HUGE_VAL}});
+        const PJ_COORD result = MAQUETTE_LOADED(library(), proj_trans)(
+            toDegrees_.get(), PJ_FWD, {{point.x, point.y, point.z, HUGE_VAL}});
         if (!(std::abs(result.xy.x) <= 360 && std::abs(result.xy.y) <= 90))
             refuse(fmt::format("{} {} is no place in \"{}\"", point.x, point.y, definition_),
                    "Give the easting or the longitude first, and check the first line.");
@@ -67,8 +69,8 @@ public:
 
     [[nodiscard]] Crs crs() const {
         constexpr std::array<const char*, 2> kOptions{"MULTILINE=NO", nullptr};
-        const char* wkt =
-            MAQUETTE_LOADED(library(), proj_as_wkt)(context_.get(), system_.get(), PJ_WKT1_GDAL, kOptions.data());
+        const char* wkt = MAQUETTE_LOADED(library(), proj_as_wkt)(context_.get(), system_.get(), PJ_WKT1_GDAL,
+                                                                  kOptions.data());
         const std::string code = spelledOut(definition_);
         return {code.starts_with("EPSG:") ? code : definition_, wkt != nullptr ? wkt : ""};
     }

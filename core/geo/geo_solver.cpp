@@ -17,7 +17,8 @@ constexpr double kLeastGpsSpreadM = 3, kLeastSpreadPerError = 4;
 constexpr double kLeastGpsDeviationM = 0.1;
 /// The second adjustment weighs GPS by its error against the straightened model.
 constexpr int kGpsAdjustments = 2;
-/// Shares of the control points' spread: a point may always be off by the first, and the fit fails at the second.
+/// Shares of the control points' spread: a point may always be off by the first, and the fit fails at the
+/// second.
 constexpr double kToleratedControlError = 0.02, kFailedControlError = 0.1;
 
 [[noreturn]] void refuseControl(const std::string& cause, const std::string& remedy) {
@@ -47,7 +48,8 @@ public:
     Work(Backend& backend, SparseModel model, Survey survey, const GeoOptions& options, bool focalIsGiven)
         : backend_(backend), survey_(std::move(survey)), focalIsGiven_(focalIsGiven) {
         state_ = {.model = std::move(model), .controlDeviationM = options.controlAccuracyM};
-        for (const PhotoPose& photo : state_.model.photos) upInCameras_.push_back(photo.cameraFromWorld.rotation.column(2));
+        for (const PhotoPose& photo : state_.model.photos)
+            upInCameras_.push_back(photo.cameraFromWorld.rotation.column(2));
         for (const GpsFix& fix : survey_.fixes)
             if (options.useGps && state_.model.photos[fix.photo].placed) state_.fixes.push_back(fix);
         next_ = !state_.fixes.empty() ? &Work::fitGps : afterGps();
@@ -101,7 +103,8 @@ private:
     void adjustThen(Phase next) {
         problem_ = state_.problem(focalIsGiven_);
         // A bend costs the photos little, so it takes small steps of cost to remove it.
-        adjuster_.emplace(backend_, problem_, BundleOptions{.maxIterations = 20, .costTolerance = 1e-5, .initialDamping = 1e-7});
+        adjuster_.emplace(backend_, problem_,
+                          BundleOptions{.maxIterations = 20, .costTolerance = 1e-5, .initialDamping = 1e-7});
         next_ = next;
     }
 
@@ -114,12 +117,14 @@ private:
     void fitGps() {
         const auto fit = geo::fitToMap(state_.gpsLandmarks(), {.up = up()});
         next_ = afterGps();
-        if (!reference_ && (!fit || fit->spreadM < maxOf(kLeastGpsSpreadM, kLeastSpreadPerError * fit->acrossM))) {
+        if (!reference_ &&
+            (!fit || fit->spreadM < maxOf(kLeastGpsSpreadM, kLeastSpreadPerError * fit->acrossM))) {
             state_.fixes.clear();
             if (survey_.control.empty())
-                warnings_.push_back({"coarse_gps",
-                                     "The photos with GPS are too few or too close together for it to give a scale. Set "
-                                     "one from a known distance, or give control points."});
+                warnings_.push_back(
+                    {"coarse_gps",
+                     "The photos with GPS are too few or too close together for it to give a scale. Set "
+                     "one from a known distance, or give control points."});
             return;
         }
         if (!fit) return;
@@ -145,17 +150,20 @@ private:
             else
                 dropped.push_back(survey_.photoNames[fix.photo]);
         }
-        if (!dropped.empty()) warnings_.push_back(badGpsWarning(dropped, "disagrees with what the photos show"));
+        if (!dropped.empty())
+            warnings_.push_back(badGpsWarning(dropped, "disagrees with what the photos show"));
         state_.fixes = std::move(kept);
     }
 
     [[nodiscard]] geo::MapFit fitLandmarks(const std::vector<geo::Landmark>& landmarks) const {
         if (landmarks.size() < 3)
-            refuseControl(fmt::format("only {} can be located, and it takes three", landmarks.size()),
-                          "Mark at least three points, each in two photos or more, in pixels as the file stores them.");
-        const auto fit = geo::fitToMap(landmarks, {.up = up(),
-                                                   .leastDeviationM = state_.controlDeviationM,
-                                                   .toleratedM = kToleratedControlError * extentOnMap(landmarks)});
+            refuseControl(
+                fmt::format("only {} can be located, and it takes three", landmarks.size()),
+                "Mark at least three points, each in two photos or more, in pixels as the file stores them.");
+        const auto fit =
+            geo::fitToMap(landmarks, {.up = up(),
+                                      .leastDeviationM = state_.controlDeviationM,
+                                      .toleratedM = kToleratedControlError * extentOnMap(landmarks)});
         if (!fit || !(errorOf(*fit) < kFailedControlError * fit->spreadM))
             refuseControl("their coordinates do not have the shape that the photos show",
                           "Look for a typing error, and give the easting or the longitude first.");
@@ -201,9 +209,10 @@ private:
             if (!position) continue;
             error.errorM = -geo::errorOf({*position, point.position, point.hasHeight}, {});
             if (!error.used)
-                warnings_.push_back({"bad_control", fmt::format("{} lies {:.2f} m from where the photos and the other points "
-                                                                "put it, and is ignored. Check its coordinates.",
-                                                                point.name, norm(error.errorM))});
+                warnings_.push_back(
+                    {"bad_control", fmt::format("{} lies {:.2f} m from where the photos and the other points "
+                                                "put it, and is ignored. Check its coordinates.",
+                                                point.name, norm(error.errorM))});
         }
         next_ = nullptr;
     }
@@ -222,7 +231,8 @@ private:
     std::optional<BundleSolver> adjuster_;
 };
 
-GeoSolver::GeoSolver(Backend& backend, SparseModel model, Survey survey, const GeoOptions& options, bool focalIsGiven)
+GeoSolver::GeoSolver(Backend& backend, SparseModel model, Survey survey, const GeoOptions& options,
+                     bool focalIsGiven)
     : work_(std::make_unique<Work>(backend, std::move(model), std::move(survey), options, focalIsGiven)) {}
 
 GeoSolver::~GeoSolver() = default;

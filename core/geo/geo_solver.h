@@ -14,11 +14,13 @@ struct GeoResult {
 };
 
 /// Fits an upright model to its photos' GPS and then to its control points. Each fit is followed by bundle
-/// adjustments that draw the model towards the measurements, which takes out the bend that a lens's distortion
-/// leaves in a survey from the air. A step throws `bad_control` if the control points cannot place the model.
+/// adjustments that draw the model towards the measurements, which takes out the bend that a lens's
+/// distortion leaves in a survey from the air. A step throws `bad_control` if the control points cannot place
+/// the model.
 class GeoSolver final : public Solver {
 public:
-    GeoSolver(Backend& backend, SparseModel model, Survey survey, const GeoOptions& options, bool focalIsGiven = false);
+    GeoSolver(Backend& backend, SparseModel model, Survey survey, const GeoOptions& options,
+              bool focalIsGiven = false);
     ~GeoSolver() override;
 
     [[nodiscard]] bool finished() const override;

@@ -18,8 +18,10 @@ constexpr double kOutlierFactor = 5;
 /// Least squares, with the model's up drawn towards z. A missing height is taken from the fit so far.
 Similarity fitUpright(std::vector<Landmark> landmarks, Vec3d up, double deviationM) {
     const double count = double(landmarks.size());
-    const auto measured = std::find_if(landmarks.begin(), landmarks.end(), [](auto& one) { return one.hasHeight; });
-    const bool complete = std::all_of(landmarks.begin(), landmarks.end(), [](auto& one) { return one.hasHeight; });
+    const auto measured =
+        std::find_if(landmarks.begin(), landmarks.end(), [](auto& one) { return one.hasHeight; });
+    const bool complete =
+        std::all_of(landmarks.begin(), landmarks.end(), [](auto& one) { return one.hasHeight; });
     for (Landmark& landmark : landmarks)
         if (!landmark.hasHeight) landmark.onMap.z = measured != landmarks.end() ? measured->onMap.z : 0;
     Similarity fit;
@@ -40,7 +42,8 @@ Similarity fitUpright(std::vector<Landmark> landmarks, Vec3d up, double deviatio
         const double weight =
             std::sqrt(mapSpread / modelSpread) * minOf(1.0, kMostIndependent / count) / square(deviationM);
         // Made-up heights say nothing about the tilt until they come from an upright fit.
-        const double upWeight = complete || round > 0 ? 1 / square(kUpDeviation) : 1e3 * weight * std::sqrt(mapSpread * modelSpread);
+        const double upWeight = complete || round > 0 ? 1 / square(kUpDeviation)
+                                                      : 1e3 * weight * std::sqrt(mapSpread * modelSpread);
         fit.rotation = bestRotation(covariance * weight + outer(Vec3d{0, 0, 1}, up) * upWeight);
         fit.scale = trace(transposed(fit.rotation) * covariance) / modelSpread;
         fit.translation = mapMean - fit.rotation * modelMean * fit.scale;
@@ -52,7 +55,8 @@ Similarity fitUpright(std::vector<Landmark> landmarks, Vec3d up, double deviatio
 double typicalError(const std::vector<Landmark>& landmarks, const Similarity& fit) {
     std::vector<double> errors;
     for (const Landmark& landmark : landmarks) errors.push_back(norm(errorOf(landmark, fit)));
-    const auto at = errors.begin() + std::ptrdiff_t(minOf(maxOf<std::size_t>(errors.size() / 2, 3), errors.size() - 1));
+    const auto at =
+        errors.begin() + std::ptrdiff_t(minOf(maxOf<std::size_t>(errors.size() / 2, 3), errors.size() - 1));
     std::nth_element(errors.begin(), at, errors.end());
     return *at;
 }

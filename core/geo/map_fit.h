@@ -14,7 +14,7 @@ struct Landmark {
 };
 
 struct MapFitOptions {
-    Vec3d up{0, 0, 1};  ///< In the model, as judged from the photos to a few degrees.
+    Vec3d up{0, 0, 1};           ///< In the model, as judged from the photos to a few degrees.
     double leastDeviationM = 1;  ///< The measurements are taken to be no better than this.
     double toleratedM = 10;      ///< A landmark that is off by less is never dropped.
 };
@@ -30,8 +30,9 @@ struct MapFit {
 /// The measured position less the model's; its z is 0 for a landmark without a height.
 [[nodiscard]] Vec3d errorOf(const Landmark& landmark, const Similarity& mapFromModel);
 
-/// Places a model on the map, though up to half the landmarks be wrong. What they leave open, as those along a
-/// road do the roll about it, `up` decides. Nothing for fewer than three.
-[[nodiscard]] std::optional<MapFit> fitToMap(const std::vector<Landmark>& landmarks, const MapFitOptions& options);
+/// Places a model on the map, though up to half the landmarks be wrong. What they leave open, as those along
+/// a road do the roll about it, `up` decides. Nothing for fewer than three.
+[[nodiscard]] std::optional<MapFit> fitToMap(const std::vector<Landmark>& landmarks,
+                                             const MapFitOptions& options);
 
 }  // namespace maquette::geo

@@ -55,7 +55,8 @@ double worstError(const SparseModel& model, const std::vector<Observation>& mark
     double worst = 0;
     for (const Observation& mark : marks) {
         const Lensd& lens = model.lensOf(mark.photo);
-        worst = maxOf(worst, errorPx(model, mark, *position) / (kLargestMarkError * maxOf(lens.width, lens.height)));
+        worst = maxOf(worst,
+                      errorPx(model, mark, *position) / (kLargestMarkError * maxOf(lens.width, lens.height)));
     }
     return worst;
 }
@@ -79,11 +80,13 @@ BundleProblem SurveyedModel::problem(bool focalIsGiven) const {
     BundleProblem problem;
     // Flat ground seen from above leaves the focal length open, even with GPS; the prior then keeps it.
     for (const Lensd& lens : model.lenses)
-        problem.lenses.push_back({.lens = lens,
-                                  .free = {.focal = !focalIsGiven, .k1 = true, .k2 = true, .higher = true},
-                                  .prior = lens,
-                                  .priorDeviation = {.focalPx = 0.01 * lens.fx, .k1 = 0.1, .k2 = 0.1, .higher = 0.01}});
-    for (const PhotoPose& photo : model.photos) problem.cameras.push_back({photo.cameraFromWorld, photo.lens});
+        problem.lenses.push_back(
+            {.lens = lens,
+             .free = {.focal = !focalIsGiven, .k1 = true, .k2 = true, .higher = true},
+             .prior = lens,
+             .priorDeviation = {.focalPx = 0.01 * lens.fx, .k1 = 0.1, .k2 = 0.1, .higher = 0.01}});
+    for (const PhotoPose& photo : model.photos)
+        problem.cameras.push_back({photo.cameraFromWorld, photo.lens});
     for (const TiePoint* point : drawPoints(model)) addPoint(problem, point->position, point->track);
     for (const GpsFix& fix : fixes)
         problem.cameraPriors.push_back({fix.photo, fix.position, deviationOf(gpsDeviationM, fix.hasHeight)});
@@ -102,8 +105,8 @@ void SurveyedModel::apply(const BundleProblem& solved) {
     intersectAll(model);
 }
 
-std::optional<Vec3d> locate(ControlPoint& point, const SparseModel& model, const std::vector<std::string>& photoNames,
-                            std::vector<Warning>& warnings) {
+std::optional<Vec3d> locate(ControlPoint& point, const SparseModel& model,
+                            const std::vector<std::string>& photoNames, std::vector<Warning>& warnings) {
     std::vector<Observation>& marks = point.marks;
     std::erase_if(marks, [&](const Observation& mark) { return !model.photos[mark.photo].placed; });
     while (marks.size() > 2 && worstError(model, marks) > 1) {
@@ -113,13 +116,16 @@ std::optional<Vec3d> locate(ControlPoint& point, const SparseModel& model, const
             others.erase(others.begin() + std::ptrdiff_t(left));
             best = std::min(best, {worstError(model, others), left});
         }
-        warnings.push_back({"bad_control", fmt::format("The mark of {} in {} disagrees with its other marks, and is ignored.",
-                                                       point.name, photoNames[marks[best.second].photo])});
+        warnings.push_back(
+            {"bad_control",
+             fmt::format("The mark of {} in {} disagrees with its other marks, and is ignored.", point.name,
+                         photoNames[marks[best.second].photo])});
         marks.erase(marks.begin() + std::ptrdiff_t(best.second));
     }
     if (marks.size() >= 2 && worstError(model, marks) <= 1) return intersect(model, marks);
-    warnings.push_back({"bad_control", fmt::format("{} is not marked at the same spot in two placed photos, and is ignored.",
-                                                   point.name)});
+    warnings.push_back(
+        {"bad_control",
+         fmt::format("{} is not marked at the same spot in two placed photos, and is ignored.", point.name)});
     marks.clear();
     return {};
 }

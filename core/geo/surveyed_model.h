@@ -26,6 +26,7 @@ struct SurveyedModel {
 /// Where the marks of a control point meet. It drops the marks in photos that are not placed, and those that
 /// disagree with the others, which it names in a warning.
 [[nodiscard]] std::optional<Vec3d> locate(ControlPoint& point, const SparseModel& model,
-                                          const std::vector<std::string>& photoNames, std::vector<Warning>& warnings);
+                                          const std::vector<std::string>& photoNames,
+                                          std::vector<Warning>& warnings);
 
 }  // namespace maquette::geo

@@ -39,7 +39,8 @@ Vec2d UtmZone::project(double latitudeDeg, double longitudeDeg) const {
     Vec2d plane = sphere;
     for (int term = 0; term < int(kTerms.size()); ++term) {
         const Vec2d angle = sphere * (2.0 * (term + 1));
-        plane += Vec2d{std::cos(angle.y) * std::sinh(angle.x), std::sin(angle.y) * std::cosh(angle.x)} * kTerms[term];
+        plane += Vec2d{std::cos(angle.y) * std::sinh(angle.x), std::sin(angle.y) * std::cosh(angle.x)} *
+                 kTerms[term];
     }
     return plane * kRadiusM + Vec2d{kFalseEastingM, north ? 0.0 : kSouthernFalseNorthingM};
 }
@@ -55,8 +56,8 @@ std::string UtmZone::wkt() const {
         R"(PROJECTION["Transverse_Mercator"],PARAMETER["latitude_of_origin",0],PARAMETER["central_meridian",{}],)"
         R"(PARAMETER["scale_factor",{}],PARAMETER["false_easting",{}],PARAMETER["false_northing",{}],)"
         R"(UNIT["metre",1],AXIS["Easting",EAST],AXIS["Northing",NORTH],AUTHORITY["EPSG","{}"]])",
-        number, north ? 'N' : 'S', int(kEquatorRadiusM), kInverseFlattening, centralMeridianDeg(*this), kCentralScale,
-        kFalseEastingM, north ? 0 : kSouthernFalseNorthingM, epsgNumber(*this));
+        number, north ? 'N' : 'S', int(kEquatorRadiusM), kInverseFlattening, centralMeridianDeg(*this),
+        kCentralScale, kFalseEastingM, north ? 0 : kSouthernFalseNorthingM, epsgNumber(*this));
 }
 
 }  // namespace maquette::geo

@@ -23,7 +23,8 @@ std::string asUtf8(std::string_view bytes) {
     const bool little = bytes.starts_with("\xff\xfe"), wide = little || bytes.starts_with("\xfe\xff");
     std::string text(wide ? "" : bytes.substr(bytes.starts_with("\xef\xbb\xbf") ? 3 : 0));
     for (std::size_t i = 2; wide && i + 1 < bytes.size(); i += 2) {
-        const int code = std::uint8_t(bytes[i + (little ? 1 : 0)]) << 8 | std::uint8_t(bytes[i + (little ? 0 : 1)]);
+        const int code =
+            std::uint8_t(bytes[i + (little ? 1 : 0)]) << 8 | std::uint8_t(bytes[i + (little ? 0 : 1)]);
         if (code >= 0x800) text += char(0xe0 | code >> 12);
         if (code >= 0x80) text += char(code >= 0x800 ? 0x80 | (code >> 6 & 63) : 0xc0 | code >> 6);
         text += char(code >= 0x80 ? 0x80 | (code & 63) : code);
@@ -84,10 +85,12 @@ public:
     /// Names may hold spaces, so the longest start of the text that names a photo counts. It is removed.
     [[nodiscard]] std::optional<int> take(std::string_view& text) const {
         for (std::size_t level = 0; level < levels_.size(); ++level) {
-            for (std::size_t end = text.size(); end > 0 && end <= text.size(); end = text.find_last_of(" \t;,", end - 1)) {
+            for (std::size_t end = text.size(); end > 0 && end <= text.size();
+                 end = text.find_last_of(" \t;,", end - 1)) {
                 const auto found = levels_[level].find(keyOf(text.substr(0, end), level));
                 // Without its extension, "a.jpg P1" would pass for "a".
-                const bool runsOn = level == 2 && text.substr(0, end).find_first_of(" \t;,", text.rfind('.', end)) < end;
+                const bool runsOn =
+                    level == 2 && text.substr(0, end).find_first_of(" \t;,", text.rfind('.', end)) < end;
                 if (found == levels_[level].end() || found->second == kAmbiguous || runsOn) continue;
                 text.remove_prefix(end);
                 return found->second;
@@ -102,7 +105,8 @@ private:
         std::string plain = lowerCase(name);
         std::erase(plain, '"');
         std::replace(plain.begin(), plain.end(), '\\', '/');
-        return level == 0 ? plain : (level == 1 ? fs::path(plain).filename() : fs::path(plain).stem()).string();
+        return level == 0 ? plain
+                          : (level == 1 ? fs::path(plain).filename() : fs::path(plain).stem()).string();
     }
 
     std::array<std::map<std::string, int>, 3> levels_;

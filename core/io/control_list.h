@@ -28,9 +28,9 @@ struct ControlList {
     std::vector<Warning> warnings;  ///< About the lines that were passed over.
 };
 
-/// Takes comments, a row of headings, tabs, commas or semicolons between the fields, decimal commas, quotes, and
-/// the encodings of Windows. A photo is found among `photoNames` whatever its case, folder or extension. `subject`
-/// names the file in the Error `bad_control`.
+/// Takes comments, a row of headings, tabs, commas or semicolons between the fields, decimal commas, quotes,
+/// and the encodings of Windows. A photo is found among `photoNames` whatever its case, folder or extension.
+/// `subject` names the file in the Error `bad_control`.
 [[nodiscard]] ControlList parseControlList(std::string_view bytes, const std::vector<std::string>& photoNames,
                                            const std::string& subject);
 

@@ -45,13 +45,14 @@ public:
     }
 
     [[nodiscard]] PhotoInfo info() const {
-        const bool hasAlpha = MAQUETTE_LOADED(library(), heif_image_handle_has_alpha_channel)(handle_.get()) != 0;
+        const bool hasAlpha =
+            MAQUETTE_LOADED(library(), heif_image_handle_has_alpha_channel)(handle_.get()) != 0;
         PhotoInfo result{.format = PhotoFormat::Heif,
                          .width = width_,
                          .height = height_,
                          .channels = hasAlpha ? 4 : 3,
-                         .bitsPerChannel =
-                             MAQUETTE_LOADED(library(), heif_image_handle_get_luma_bits_per_pixel)(handle_.get())};
+                         .bitsPerChannel = MAQUETTE_LOADED(
+                             library(), heif_image_handle_get_luma_bits_per_pixel)(handle_.get())};
         parseExif(exifBlock(), result);
         return result;
     }
@@ -67,7 +68,8 @@ public:
         const auto owner = owned(decoded, MAQUETTE_LOADED(library(), heif_image_release));
         constexpr heif_channel kAll = heif_channel_interleaved;
         int pitch = 0;
-        const std::uint8_t* rows = MAQUETTE_LOADED(library(), heif_image_get_plane_readonly)(decoded, kAll, &pitch);
+        const std::uint8_t* rows =
+            MAQUETTE_LOADED(library(), heif_image_get_plane_readonly)(decoded, kAll, &pitch);
         if (rows == nullptr || MAQUETTE_LOADED(library(), heif_image_get_width)(decoded, kAll) < width_ ||
             MAQUETTE_LOADED(library(), heif_image_get_height)(decoded, kAll) < height_)
             file_.reject("the HEIC is smaller than its header says");
@@ -87,10 +89,11 @@ private:
 
     [[nodiscard]] std::string exifBlock() const {
         heif_item_id id = 0;
-        if (MAQUETTE_LOADED(library(), heif_image_handle_get_list_of_metadata_block_IDs)(handle_.get(), "Exif",
-                                                                                         &id, 1) < 1)
+        if (MAQUETTE_LOADED(library(), heif_image_handle_get_list_of_metadata_block_IDs)(handle_.get(),
+                                                                                         "Exif", &id, 1) < 1)
             return {};
-        std::string block(MAQUETTE_LOADED(library(), heif_image_handle_get_metadata_size)(handle_.get(), id), '\0');
+        std::string block(MAQUETTE_LOADED(library(), heif_image_handle_get_metadata_size)(handle_.get(), id),
+                          '\0');
         if (block.size() < 4) return {};
         check(MAQUETTE_LOADED(library(), heif_image_handle_get_metadata)(handle_.get(), id, block.data()));
         std::size_t skipped = 0;  // The first four bytes say how far after them the TIFF structure starts.

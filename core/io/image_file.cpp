@@ -68,7 +68,8 @@ void alphaToMask(Image<Rgba8>& image) {
 std::optional<PhotoFormat> photoFormatOf(std::string_view bytes) {
     if (bytes.starts_with("\xff\xd8\xff")) return PhotoFormat::Jpeg;
     if (bytes.starts_with("\x89PNG\r\n\x1a\n")) return PhotoFormat::Png;
-    if (bytes.starts_with("RIFF") && bytes.size() >= 12 && bytes.substr(8, 4) == "WEBP") return PhotoFormat::WebP;
+    if (bytes.starts_with("RIFF") && bytes.size() >= 12 && bytes.substr(8, 4) == "WEBP")
+        return PhotoFormat::WebP;
     if (isRaw(bytes)) return PhotoFormat::Raw;
     if (isHeif(bytes)) return PhotoFormat::Heif;
     for (const char* start : {"II*\0", "MM\0*", "II+\0", "MM\0+"})

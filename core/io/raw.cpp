@@ -26,7 +26,8 @@ std::optional<GpsPosition> positionOf(const libraw_gps_info_t& gps) {
     const auto degrees = [](const float* parts, bool negative) {
         return (parts[0] + parts[1] / 60.0 + parts[2] / 3600.0) * (negative ? -1 : 1);
     };
-    const GpsPosition position{degrees(gps.latitude, gps.latref == 'S'), degrees(gps.longitude, gps.longref == 'W'),
+    const GpsPosition position{degrees(gps.latitude, gps.latref == 'S'),
+                               degrees(gps.longitude, gps.longref == 'W'),
                                gps.altref == 1 ? -gps.altitude : gps.altitude};
     const bool plausible = std::abs(position.latitudeDeg) <= 90 && std::abs(position.longitudeDeg) <= 180 &&
                            std::isfinite(gps.altitude);
@@ -42,7 +43,8 @@ std::string printableOf(const char* text) {
 class RawReader {
 public:
     explicit RawReader(const EncodedImage& file)
-        : file_(file), raw_(MAQUETTE_LOADED(library(), libraw_init)(0), MAQUETTE_LOADED(library(), libraw_close)) {
+        : file_(file),
+          raw_(MAQUETTE_LOADED(library(), libraw_init)(0), MAQUETTE_LOADED(library(), libraw_close)) {
         if (!raw_) throw std::bad_alloc();
         const auto noteDamage = [](void* damaged, const char*, auto) { *static_cast<bool*>(damaged) = true; };
         MAQUETTE_LOADED(library(), libraw_set_dataerror_handler)(raw_.get(), noteDamage, &damaged_);
@@ -66,13 +68,15 @@ public:
         result.make = printableOf(raw_->idata.make);
         result.model = printableOf(raw_->idata.model);
         if (result.focalMm == 0 && raw_->other.focal_len > 0) result.focalMm = raw_->other.focal_len;
-        if (result.focalPx == 0) result.focalPx = focalFromEquivalent(raw_->lens.FocalLengthIn35mmFormat, result);
+        if (result.focalPx == 0)
+            result.focalPx = focalFromEquivalent(raw_->lens.FocalLengthIn35mmFormat, result);
         if (!result.gps) result.gps = positionOf(raw_->other.parsed_gps);
         return result;
     }
 
     [[nodiscard]] Image<Rgba8> pixels(int minLongSide) {
-        constexpr int kPatternedPixelGrouping = 2;  // A way of demosaicing, several times faster than the default.
+        constexpr int kPatternedPixelGrouping =
+            2;  // A way of demosaicing, several times faster than the default.
         const libraw_image_sizes_t& sizes = raw_->sizes;
         raw_->params.half_size = minLongSide > 0 && sizes.width % 2 == 0 && sizes.height % 2 == 0 &&
                                  std::max(sizes.width, sizes.height) / 2 >= minLongSide;
@@ -116,11 +120,13 @@ bool isRaw(std::string_view bytes) {
         if (bytes.starts_with(start)) return true;
     if (bytes.size() < 12) return false;
     const bool isPanasonic = bytes.starts_with({"IIU\0", 4});
-    const bool isCanon = bytes.substr(4, 8) == "ftypcrx " || (bytes.starts_with("II*") && bytes.substr(8, 2) == "CR");
+    const bool isCanon =
+        bytes.substr(4, 8) == "ftypcrx " || (bytes.starts_with("II*") && bytes.substr(8, 2) == "CR");
     // The other makers use TIFF, whose first image is then the sensor's values or only a preview.
     const TiffTags tags(bytes);
     const bool startsWithPreview = tags.number(TiffTags::Main, kSubfileTypeTag) == 1 &&
-                                   tags.has(TiffTags::Main, kMakeTag) && tags.has(TiffTags::Main, kSubdirectoriesTag);
+                                   tags.has(TiffTags::Main, kMakeTag) &&
+                                   tags.has(TiffTags::Main, kSubdirectoriesTag);
     return isPanasonic || isCanon || startsWithPreview || tags.has(TiffTags::Main, kDngVersionTag) ||
            tags.number(TiffTags::Main, kPhotometricTag) == kColorFilterArray ||
            tags.number(TiffTags::Main, kCompressionTag) == kPentaxCompression;

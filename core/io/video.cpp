@@ -36,11 +36,31 @@ class FramePipe {
 public:
     FramePipe(fs::path video, const std::string& filters, bool grey)
         : video_(std::move(video)), messages_(fdopen(memfd_create("ffmpeg", MFD_CLOEXEC), "r")) {
-        // Without the two lists, a playlist that is named like a video could make it open other files or hosts.
-        start({"ffmpeg", "-nostdin", "-loglevel", "error", "-protocol_whitelist", "file", "-format_whitelist",
-               "mov,matroska,avi,mpegts", "-i", "file:" + fs::absolute(video_).string(), "-map", "0:V:0", "-vf",
-               filters, "-fps_mode", "passthrough", "-pix_fmt", grey ? "gray" : "rgb24", "-c:v",
-               grey ? "pgm" : "ppm", "-f", "image2pipe", "pipe:1"});
+        // Without the two lists, a playlist that is named like a video could make it open other files or
+        // hosts.
+        start({"ffmpeg",
+               "-nostdin",
+               "-loglevel",
+               "error",
+               "-protocol_whitelist",
+               "file",
+               "-format_whitelist",
+               "mov,matroska,avi,mpegts",
+               "-i",
+               "file:" + fs::absolute(video_).string(),
+               "-map",
+               "0:V:0",
+               "-vf",
+               filters,
+               "-fps_mode",
+               "passthrough",
+               "-pix_fmt",
+               grey ? "gray" : "rgb24",
+               "-c:v",
+               grey ? "pgm" : "ppm",
+               "-f",
+               "image2pipe",
+               "pipe:1"});
     }
     FramePipe(const FramePipe&) = delete;
     ~FramePipe() {
@@ -54,7 +74,8 @@ public:
     bool next(Image<Pixel>& frame) {
         int width = 0, height = 0;
         if (std::fscanf(frames_.get(), "P%*1d %5d %5d 255%*c", &width, &height) == 2) {
-            if (width < 1 || height < 1 || maxOf(width, height) > kMaxSide) reject("its frames are too large");
+            if (width < 1 || height < 1 || maxOf(width, height) > kMaxSide)
+                reject("its frames are too large");
             if (frame.width != width || frame.height != height) frame = {width, height};
             if (std::fread(frame.pixels.data(), sizeof(Pixel), frame.pixels.size(), frames_.get()) ==
                 frame.pixels.size())
@@ -80,10 +101,11 @@ private:
         posix_spawn_file_actions_destroy(&actions);
         close(ends[1]);
         if (failure != 0)
-            throw Error({.code = "no_ffmpeg",
-                         .subject = video_.string(),
-                         .cause = "a video needs the program ffmpeg, which is not installed",
-                         .remedy = "Install it (on Debian or Ubuntu: sudo apt install ffmpeg), or give photos."});
+            throw Error(
+                {.code = "no_ffmpeg",
+                 .subject = video_.string(),
+                 .cause = "a video needs the program ffmpeg, which is not installed",
+                 .remedy = "Install it (on Debian or Ubuntu: sudo apt install ffmpeg), or give photos."});
     }
 
     std::string firstMessage() {
@@ -117,7 +139,8 @@ std::string isOneOf(std::span<const int> numbers) {
 }  // namespace
 
 bool isVideo(const fs::path& path) {
-    static const std::set<std::string> extensions{".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi", ".mts", ".m2ts"};
+    static const std::set<std::string> extensions{".mp4",  ".mov", ".m4v", ".mkv",
+                                                  ".webm", ".avi", ".mts", ".m2ts"};
     std::string start;
     try {
         start = readFile(path, 64);
@@ -132,8 +155,8 @@ bool isVideo(const fs::path& path) {
 
 void readGreyFrames(const fs::path& video, int longSide,
                     const std::function<void(const Image<std::uint8_t>&)>& visit) {
-    FramePipe pipe(video, fmt::format("scale={0}:{0}:force_original_aspect_ratio=decrease:flags=area", longSide),
-                   true);
+    FramePipe pipe(
+        video, fmt::format("scale={0}:{0}:force_original_aspect_ratio=decrease:flags=area", longSide), true);
     for (Image<std::uint8_t> frame; pipe.next(frame);) visit(frame);
 }
 

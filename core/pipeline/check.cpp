@@ -7,6 +7,7 @@
 #include "core/base/listing.h"
 #include "core/base/parallel.h"
 #include "core/base/text.h"
+#include "core/io/geometry_file.h"
 #include "core/io/video.h"
 #include "core/pipeline/georeference.h"
 #include "core/pipeline/job_queue.h"
@@ -30,7 +31,8 @@ struct Inspection {
 
 Inspection inspectVideo(const fs::path& path) {
     FrameChooser chooser;
-    readGreyFrames(path, FrameChooser::kLongSide, [&](const Image<std::uint8_t>& frame) { chooser.add(frame); });
+    readGreyFrames(path, FrameChooser::kLongSide,
+                   [&](const Image<std::uint8_t>& frame) { chooser.add(frame); });
     Inspection found{.copies = int(chooser.choose().size())};
     readFrames(path, {0}, [&](int, const Image<Rgba8>& frame) {
         found.info = {.width = frame.width, .height = frame.height, .model = "video"};
@@ -44,6 +46,8 @@ Inspection inspect(const Photo& photo, const std::string& projectKind) {
             const Image<std::uint16_t> depth = readDepthImage(photo.path);
             return {{.width = depth.width, .height = depth.height}};
         }
+        if (projectKind == "scans")
+            return {{.width = int(readGeometry(photo.path).positions.size()), .height = 1}};
         if (isVideo(photo.path)) return inspectVideo(photo.path);
         return {readPhotoInfo(photo.path), qualityOf(readPhoto(photo.path, PhotoQuality::kLongSide))};
     } catch (const Error& error) {
@@ -78,7 +82,8 @@ public:
         const bool arePhotos = workspace_.project().kind == "photos";
         if (arePhotos) judgePictures();
         std::vector<Vec2i> sizes;
-        for (const Inspection& one : found_) sizes.insert(sizes.end(), one.copies, {one.info.width, one.info.height});
+        for (const Inspection& one : found_)
+            sizes.insert(sizes.end(), one.copies, {one.info.width, one.info.height});
         check_.summary = "Usable: " + counted(sizes.size(), arePhotos ? "photo" : "input");
         if (arePhotos) judgeCameras(sizes.size());
         check_.summary += '.';
@@ -106,8 +111,10 @@ private:
     void warnWhere(const char* code, const char* message, const Predicate& applies) {
         std::vector<std::string> names;
         for (std::size_t photo = 0; photo < found_.size(); ++photo)
-            if (found_[photo].copies > 0 && applies(found_[photo])) names.push_back(workspace_.photos()[photo].name);
-        if (!names.empty()) check_.warnings.push_back({code, fmt::format(fmt::runtime(message), someOf(names))});
+            if (found_[photo].copies > 0 && applies(found_[photo]))
+                names.push_back(workspace_.photos()[photo].name);
+        if (!names.empty())
+            check_.warnings.push_back({code, fmt::format(fmt::runtime(message), someOf(names))});
     }
 
     void reportUnreadable() {
@@ -128,8 +135,9 @@ private:
         }
         warnWhere("bad_exposure", "Almost all of {} is black or white. Check the exposure.",
                   [](const Inspection& one) { return one.quality.isClipped(); });
-        warnWhere("small_photos", "Little detail can come from {}: use the photos at their full size.",
-                  [](const Inspection& one) { return maxOf(one.info.width, one.info.height) < kSmallLongSide; });
+        warnWhere(
+            "small_photos", "Little detail can come from {}: use the photos at their full size.",
+            [](const Inspection& one) { return maxOf(one.info.width, one.info.height) < kSmallLongSide; });
     }
 
     void judgeCameras(std::size_t photoCount) {
@@ -140,24 +148,28 @@ private:
         for (std::size_t photo = 0; photo < infos.size(); ++photo) {
             const PhotoInfo& info = infos[photo];
             const int lens = priors.lensOfPhoto[photo];
-            const std::string name = info.model.starts_with(info.make) ? info.model : info.make + ' ' + info.model;
+            const std::string name =
+                info.model.starts_with(info.make) ? info.model : info.make + ' ' + info.model;
             check_.cameras[lens] = {std::string(trimmed(name)), info.width, info.height,
                                     priors.sources[lens] == LensSource::Guess ? 0 : priors.lenses[lens].fx,
                                     check_.cameras[lens].photoCount + found_[photo].copies};
         }
         std::erase_if(check_.cameras, [](const CameraGroup& group) { return group.photoCount == 0; });
         if (photoCount < kFewPhotos)
-            check_.warnings.push_back({"too_few_photos", fmt::format("The capture has {}. Take at least {}, from different "
-                                                                     "places; an object needs dozens.",
-                                                                     counted(photoCount, "usable photo"), kFewPhotos)});
+            check_.warnings.push_back(
+                {"too_few_photos", fmt::format("The capture has {}. Take at least {}, from different "
+                                               "places; an object needs dozens.",
+                                               counted(photoCount, "usable photo"), kFewPhotos)});
         judgeSurvey(infos);
     }
 
     void judgeSurvey(const std::vector<PhotoInfo>& infos) {
         try {
-            const Survey survey = readSurvey(workspace_.photos(), infos, options<GeoOptions>(), check_.warnings);
+            const Survey survey =
+                readSurvey(workspace_.photos(), infos, options<GeoOptions>(), check_.warnings);
             if (!survey.fixes.empty()) check_.summary += fmt::format(", {} with GPS", survey.fixes.size());
-            if (!survey.control.empty()) check_.summary += ", and " + counted(survey.control.size(), "control point");
+            if (!survey.control.empty())
+                check_.summary += ", and " + counted(survey.control.size(), "control point");
         } catch (const Error& error) {
             check_.warnings.push_back({error.info().code, error.what()});
         }
@@ -168,11 +180,12 @@ private:
         const fs::path& folder = workspace_.project().folder;
         const auto freeDiskBytes = double(fs::space(folder.empty() ? "." : folder, error).available);
         if (!error && freeDiskBytes < check_.estimate.diskBytes)
-            check_.warnings.push_back(
-                {"low_disk", "Only " + describeBytes(freeDiskBytes) + " of disk is free. Free some, or lower the quality."});
+            check_.warnings.push_back({"low_disk", "Only " + describeBytes(freeDiskBytes) +
+                                                       " of disk is free. Free some, or lower the quality."});
         if (backend == BackendKind::Cpu && freeMemoryBytes < check_.estimate.memoryBytes)
-            check_.warnings.push_back({"low_memory", "Only " + describeBytes(freeMemoryBytes) +
-                                                         " of memory is free. Close other programs, or lower the quality."});
+            check_.warnings.push_back(
+                {"low_memory", "Only " + describeBytes(freeMemoryBytes) +
+                                   " of memory is free. Close other programs, or lower the quality."});
     }
 
     const Workspace& workspace_;
@@ -183,8 +196,8 @@ private:
 }  // namespace
 
 std::string describe(const CameraGroup& group) {
-    return fmt::format("{} of {} by {} pixels from {}, {}", counted(group.photoCount, "photo"), group.width, group.height,
-                       group.name.empty() ? "an unknown camera" : group.name,
+    return fmt::format("{} of {} by {} pixels from {}, {}", counted(group.photoCount, "photo"), group.width,
+                       group.height, group.name.empty() ? "an unknown camera" : group.name,
                        group.focalPx > 0 ? fmt::format("with a focal length of {:.0f} pixels", group.focalPx)
                                          : "whose focal length will be estimated");
 }

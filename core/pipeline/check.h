@@ -24,8 +24,8 @@ struct CaptureCheck {
     Estimate estimate;
 };
 
-/// Reads every input once and says what can be known without matching them. It writes nothing, and the project
-/// need not be saved.
+/// Reads every input once and says what can be known without matching them. It writes nothing, and the
+/// project need not be saved.
 [[nodiscard]] CaptureCheck checkCapture(const Project& project, BackendKind backend, JobControl& control);
 
 }  // namespace maquette

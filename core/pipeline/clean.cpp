@@ -26,7 +26,8 @@ void discard(const fs::path& path, Cleaned& cleaned) {
     if (fs::is_directory(status))
         for (const fs::path& entry : entriesOf(path)) discard(entry, cleaned);
     const std::uintmax_t bytes = fs::is_regular_file(status) ? fs::file_size(path, error) : 0;
-    if (fs::remove(path, error) && !fs::is_directory(status)) cleaned = {cleaned.files + 1, cleaned.bytes + bytes};
+    if (fs::remove(path, error) && !fs::is_directory(status))
+        cleaned = {cleaned.files + 1, cleaned.bytes + bytes};
     if (error)
         throw Error({.code = "unwritable",
                      .subject = path.string(),
@@ -38,7 +39,8 @@ void discard(const fs::path& path, Cleaned& cleaned) {
 void requireIdle(const Workspace& workspace, const std::vector<fs::path>& results) {
     for (const fs::path& file : results) {
         if (file.extension() != kAttemptSuffix) continue;
-        const auto attempt = workspace.store().get<Attempt>(file.filename().string(), ResultStore::Retain::Forget);
+        const auto attempt =
+            workspace.store().get<Attempt>(file.filename().string(), ResultStore::Retain::Forget);
         if (attempt && attempt->errorCode.empty() && mayBeRunning(attempt->process))
             throw Error({.code = "busy",
                          .subject = workspace.project().folder.string(),
@@ -76,7 +78,8 @@ Cleaned cleanProject(const Workspace& workspace, CleanScope scope) {
 
     std::set<fs::path> wanted;
     for (const Edit& edit : project.edits)
-        if (edit.kind == "mask" && edit.values.contains("hash")) wanted.insert(project.maskPath(edit.values.at("hash")));
+        if (edit.kind == "mask" && edit.values.contains("hash"))
+            wanted.insert(project.maskPath(edit.values.at("hash")));
     for (const Input& input : project.inputs) wanted.insert({input.path, input.path.parent_path()});
     for (const char* folder : {"masks", kVideoFramesFolder})
         for (const fs::path& entry : entriesOf(project.folder / folder))

@@ -17,7 +17,8 @@ struct Cleaned {
 };
 
 /// Deletes results, masks and video frames that nothing refers to, and the leftovers of killed runs. The edit
-/// history stays, though undoing may then have to compute again. Throws `busy` while the project is being run.
+/// history stays, though undoing may then have to compute again. Throws `busy` while the project is being
+/// run.
 Cleaned cleanProject(const Workspace& workspace, CleanScope scope = CleanScope::Unused);
 
 }  // namespace maquette

@@ -6,6 +6,7 @@
 #include "core/io/file.h"
 #include "core/pipeline/frames.h"
 #include "core/project/inputs.h"
+#include "core/project/video_frames.h"
 
 namespace maquette {
 namespace {
@@ -48,6 +49,7 @@ Edit photosEdit(const Project& project, const std::string& kind, const std::vect
 }
 
 std::size_t addInputs(Project& project, std::vector<Input> found) {
+    if (project.kind == "photos") found = withVideosAsFrames(found, project.folder);
     const std::vector<std::string> names = mergeInputs(project, std::move(found));
     if (!names.empty()) project.apply({.kind = "add", .photos = names});
     return names.size();

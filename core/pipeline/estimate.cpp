@@ -66,8 +66,9 @@ Estimate estimateRun(const Project& project, const std::vector<Vec2i>& sizes, Ba
 }
 
 std::string describe(const Estimate& estimate) {
-    return fmt::format("A run should take about {}, {} of memory and {} of disk.", describeSeconds(estimate.seconds),
-                       describeBytes(estimate.memoryBytes), describeBytes(estimate.diskBytes));
+    return fmt::format("A run should take about {}, {} of memory and {} of disk.",
+                       describeSeconds(estimate.seconds), describeBytes(estimate.memoryBytes),
+                       describeBytes(estimate.diskBytes));
 }
 
 }  // namespace maquette

@@ -14,7 +14,8 @@ struct Estimate {
 };
 
 /// `sizes` has the width and height of each photo or depth image; a scan counts as one row of its points.
-[[nodiscard]] Estimate estimateRun(const Project& project, const std::vector<Vec2i>& sizes, BackendKind backend);
+[[nodiscard]] Estimate estimateRun(const Project& project, const std::vector<Vec2i>& sizes,
+                                   BackendKind backend);
 
 /// A sentence.
 [[nodiscard]] std::string describe(const Estimate& estimate);

@@ -1,5 +1,8 @@
 #include "core/pipeline/georeference.h"
 
+#include <fmt/core.h>
+
+#include "core/base/text.h"
 #include "core/geo/geo_solver.h"
 #include "core/geo/utm.h"
 #include "core/io/control_list.h"
@@ -35,7 +38,8 @@ bool hasFix(const PhotoInfo& info) {
 /// Roughly, in metres.
 double distanceBetween(const GpsPosition& a, const GpsPosition& b) {
     constexpr double kMetresPerDegree = 111'000;
-    const double east = std::remainder(a.longitudeDeg - b.longitudeDeg, 360) * std::cos(radians(a.latitudeDeg));
+    const double east =
+        std::remainder(a.longitudeDeg - b.longitudeDeg, 360) * std::cos(radians(a.latitudeDeg));
     return kMetresPerDegree * std::hypot(east, a.latitudeDeg - b.latitudeDeg);
 }
 
@@ -57,13 +61,15 @@ void addControl(Survey& survey, const std::string& path, std::vector<Warning>& w
     survey.controlCrs = geo::convertToMetres(list.system, positions, path);
     for (const ControlList::Point& point : list.points) {
         ControlPoint control{point.name, positions[survey.control.size()], point.hasHeight};
-        for (const auto& [photo, pixel] : point.marks) control.marks.push_back({photo, -1, pixel.as<float>()});
+        for (const auto& [photo, pixel] : point.marks)
+            control.marks.push_back({photo, -1, pixel.as<float>()});
         survey.control.push_back(std::move(control));
     }
 }
 
 void noteFigures(StageContext& context, const Georeference& reference) {
-    if (reference.gpsCount > 0) context.note("gps_error_m", std::hypot(reference.gpsAcrossM, reference.gpsHeightM));
+    if (reference.gpsCount > 0)
+        context.note("gps_error_m", std::hypot(reference.gpsAcrossM, reference.gpsHeightM));
     double sum = 0, count = 0;
     for (const ControlError& error : reference.control)
         if (error.used) sum += squaredNorm(error.errorM), ++count;
@@ -72,7 +78,8 @@ void noteFigures(StageContext& context, const Georeference& reference) {
 
 }  // namespace
 
-Survey gpsSurvey(const std::vector<Photo>& photos, const std::vector<PhotoInfo>& infos, std::vector<Warning>& warnings) {
+Survey gpsSurvey(const std::vector<Photo>& photos, const std::vector<PhotoInfo>& infos,
+                 std::vector<Warning>& warnings) {
     const GpsPosition middle = middleOf(infos);
     std::vector<double> distances;
     for (const PhotoInfo& info : infos)
@@ -99,9 +106,10 @@ Survey gpsSurvey(const std::vector<Photo>& photos, const std::vector<PhotoInfo>&
     return survey;
 }
 
-Survey readSurvey(const std::vector<Photo>& photos, const std::vector<PhotoInfo>& infos, const GeoOptions& options,
-                  std::vector<Warning>& warnings) {
-    Survey survey = gpsSurvey(photos, options.useGps ? infos : std::vector<PhotoInfo>(infos.size()), warnings);
+Survey readSurvey(const std::vector<Photo>& photos, const std::vector<PhotoInfo>& infos,
+                  const GeoOptions& options, std::vector<Warning>& warnings) {
+    Survey survey =
+        gpsSurvey(photos, options.useGps ? infos : std::vector<PhotoInfo>(infos.size()), warnings);
     if (!options.controlFile.empty()) addControl(survey, options.controlFile, warnings);
     return survey;
 }
@@ -114,7 +122,8 @@ SparseModel placeOnMap(StageContext& context, SparseModel model, Survey survey) 
     for (const Warning& warning : result.warnings) context.warn(warning);
     if (result.georeference) {
         noteFigures(context, *result.georeference);
-        const Key key = context.unitKey().add(context.recipeKey()).add(context.inputDigest()).add("georeference");
+        const Key key =
+            context.unitKey().add(context.recipeKey()).add(context.inputDigest()).add("georeference");
         context.save(key, std::move(*result.georeference));
         context.outputFor(kGeoreferencePart, key);
     }
@@ -123,6 +132,23 @@ SparseModel placeOnMap(StageContext& context, SparseModel model, Survey survey) 
 
 std::shared_ptr<const Georeference> georeferenceOf(const Workspace& workspace) {
     return workspace.result<Georeference>(posesStageOf(workspace.project().kind), kGeoreferencePart);
+}
+
+std::vector<std::string> describe(const Georeference& reference) {
+    std::vector<std::string> lines{
+        fmt::format("The model is in metres, with its origin at {:.0f}, {:.0f}, {:.0f} in {}.",
+                    reference.origin.x, reference.origin.y, reference.origin.z, reference.crs.name)};
+    if (reference.gpsCount > 0)
+        lines.push_back(fmt::format("The GPS of {} is off by {:.2f} m on the level and {:.2f} m in height.",
+                                    counted(reference.gpsCount, "photo"), reference.gpsAcrossM,
+                                    reference.gpsHeightM));
+    for (const ControlError& point : reference.control)
+        if (point.markCount >= 2)
+            lines.push_back(fmt::format(
+                "Control point {}: off by {:.3f} m (east {:.3f}, north {:.3f}, up {:.3f}), from {}{}.",
+                point.name, norm(point.errorM), point.errorM.x, point.errorM.y, point.errorM.z,
+                counted(point.markCount, "mark"), point.used ? "" : "; not used"));
+    return lines;
 }
 
 }  // namespace maquette

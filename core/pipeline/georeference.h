@@ -16,11 +16,14 @@ class StageContext;
 [[nodiscard]] Survey readSurvey(const std::vector<Photo>& photos, const std::vector<PhotoInfo>& infos,
                                 const GeoOptions& options, std::vector<Warning>& warnings);
 
-/// For the stage that solves the cameras: the upright model, fitted to the survey if that allows it. The stage
-/// then gets the georeference as a further result.
+/// For the stage that solves the cameras: the upright model, fitted to the survey if that allows it. The
+/// stage then gets the georeference as a further result.
 [[nodiscard]] SparseModel placeOnMap(StageContext& context, SparseModel model, Survey survey);
 
 /// Null unless the cameras are solved and lie on the map. The world frame is then the map's, less the origin.
 [[nodiscard]] std::shared_ptr<const Georeference> georeferenceOf(const Workspace& workspace);
+
+/// Lines for the user: where the model lies, and how well GPS and each control point agree with it.
+[[nodiscard]] std::vector<std::string> describe(const Georeference& reference);
 
 }  // namespace maquette

@@ -4,8 +4,8 @@
 
 #include "core/pipeline/stages.h"
 #include "core/project/inputs.h"
-#include "core/project/video_frames.h"
 #include "core/project/project_file.h"
+#include "core/project/video_frames.h"
 
 namespace maquette {
 namespace {

@@ -40,8 +40,8 @@ double contrast(const Grey& image, Vec2i step) {
     return double(sum) / double(maxOf<std::int64_t>(count, 1));
 }
 
-/// In a smooth image, differences grow in proportion to the step; crispness is how far they fall short of that.
-/// The softest direction counts, since a moving camera blurs along one.
+/// In a smooth image, differences grow in proportion to the step; crispness is how far they fall short of
+/// that. The softest direction counts, since a moving camera blurs along one.
 float crispnessOf(const Grey& image) {
     constexpr double kRoundingContrast = 1.0 / 6, kBareContrast = 2;
     double least = HUGE_VAL;

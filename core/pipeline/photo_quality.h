@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/base/error.h"
-#include "core/base/setting.h"
 #include "core/base/image.h"
+#include "core/base/setting.h"
 
 namespace maquette {
 
@@ -11,7 +11,8 @@ struct PhotoQuality {
     /// It is measured at about this size, whatever the photo's own.
     static constexpr int kLongSide = 400;
 
-    /// Fine detail over coarse detail, which depends little on what the photo shows. Negative if it is unknown.
+    /// Fine detail over coarse detail, which depends little on what the photo shows. Negative if it is
+    /// unknown.
     float crispness = -1;
     float clippedShare = 0;  ///< Of the pixels, those that are black or white.
 
@@ -26,7 +27,8 @@ struct BlurOptions {
 };
 
 /// The indices of the photos that are far less sharp than is usual in their capture.
-[[nodiscard]] std::vector<int> blurredAmong(const std::vector<PhotoQuality>& qualities, const BlurOptions& options);
+[[nodiscard]] std::vector<int> blurredAmong(const std::vector<PhotoQuality>& qualities,
+                                            const BlurOptions& options);
 
 inline constexpr const char* kBlurredReason =
     "It is much more blurred than the other photos. Take it again, in focus and with the camera at rest.";

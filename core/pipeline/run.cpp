@@ -1,11 +1,11 @@
 #include "core/pipeline/run.h"
 
+#include "core/base/listing.h"
 #include "core/base/process.h"
 #include "core/base/stopwatch.h"
 #include "core/base/text.h"
 #include "core/pipeline/job_queue.h"
 #include "core/pipeline/stage.h"
-#include "core/base/listing.h"
 #include "core/pipeline/timeline.h"
 
 namespace maquette {
@@ -30,7 +30,8 @@ void requireEnoughPhotos(const Workspace& workspace, int lastStage) {
 void requirePhotosPresent(const Workspace& workspace) {
     std::vector<std::string> missing;
     for (const Photo& photo : workspace.photos())
-        if (std::error_code ignored; !std::filesystem::exists(photo.path, ignored)) missing.push_back(photo.name);
+        if (std::error_code ignored; !std::filesystem::exists(photo.path, ignored))
+            missing.push_back(photo.name);
     if (missing.empty() || workspace.project().kind != "photos") return;
     throw Error({.code = "missing_input",
                  .subject = someOf(missing),

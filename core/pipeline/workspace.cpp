@@ -4,11 +4,11 @@
 #include <array>
 #include <atomic>
 
-#include "core/base/parallel.h"
 #include "core/base/listing.h"
+#include "core/base/parallel.h"
+#include "core/base/process.h"
 #include "core/project/file_hash.h"
 #include "core/project/relink.h"
-#include "core/base/process.h"
 
 namespace maquette {
 namespace {
@@ -97,7 +97,8 @@ void Workspace::choosePhotos() {
         inputWarnings_.push_back(
             {"damaged_project", "project.json is damaged, so its spare copy from the last save is in use."});
     if (const std::vector<std::string> missing = missingInputs(project_); !missing.empty())
-        inputWarnings_.push_back({"missing_input", "Not found: " + someOf(missing) + ". \"maquette relink\" finds files that were moved."});
+        inputWarnings_.push_back({"missing_input", "Not found: " + someOf(missing) +
+                                                       ". \"maquette relink\" finds files that were moved."});
     std::map<std::string, std::string> firstWithHash;
     for (const Input& input : project_.inputs) {
         const InputState state = project_.stateOf(input.name);

@@ -22,8 +22,9 @@ Grey halved(const Grey& image) {
     Grey half(image.width / 2, image.height / 2);
     for (int y = 0; y < half.height; ++y)
         for (int x = 0; x < half.width; ++x)
-            half(x, y) = std::uint8_t((image(2 * x, 2 * y) + image(2 * x + 1, 2 * y) + image(2 * x, 2 * y + 1) +
-                                       image(2 * x + 1, 2 * y + 1)) / 4);
+            half(x, y) = std::uint8_t((image(2 * x, 2 * y) + image(2 * x + 1, 2 * y) +
+                                       image(2 * x, 2 * y + 1) + image(2 * x + 1, 2 * y + 1)) /
+                                      4);
     return half;
 }
 
@@ -69,7 +70,8 @@ double sharpnessOf(const Grey& image) {
     std::int64_t sum = 0;
     for (int y = 1; y + 1 < image.height; ++y)
         for (int x = 1; x + 1 < image.width; ++x)
-            sum += square(4 * image(x, y) - image(x - 1, y) - image(x + 1, y) - image(x, y - 1) - image(x, y + 1));
+            sum += square(4 * image(x, y) - image(x - 1, y) - image(x + 1, y) - image(x, y - 1) -
+                          image(x, y + 1));
     return double(sum) / double(maxOf<std::size_t>(image.pixels.size(), 1));
 }
 
@@ -88,8 +90,8 @@ void FrameChooser::add(const Grey& frame) {
 std::vector<int> FrameChooser::choose() const {
     double total = 0;
     for (const Frame& frame : frames_) total = std::max(total, frame.travel);
-    const double spacing = std::max({std::min(kUsualSpacing, total / kFewestFrames), total / (kMostFrames - 1),
-                                     2 * kMotionPerReference / kLongSide});
+    const double spacing = std::max({std::min(kUsualSpacing, total / kFewestFrames),
+                                     total / (kMostFrames - 1), 2 * kMotionPerReference / kLongSide});
     std::vector<int> chosen(kMostFrames, -1);
     std::vector<double> merits(kMostFrames, -1);
     for (int number = 0; number < int(frames_.size()); ++number) {

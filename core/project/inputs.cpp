@@ -10,9 +10,9 @@
 #include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/io/file.h"
+#include "core/project/file_hash.h"
 #include "core/project/hash.h"
 #include "core/project/photo_search.h"
-#include "core/project/file_hash.h"
 #include "core/project/recordings.h"
 
 namespace maquette {

@@ -23,7 +23,8 @@ constexpr int kDeepestFolder = 32;
 constexpr std::size_t kMostFilesSearched = 10 * kMostInputs;
 
 const Names kDevelopedExtensions{".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".heic", ".heif"};
-const Names kRawExtensions{".dng", ".cr2", ".cr3", ".nef", ".nrw", ".arw", ".orf", ".rw2", ".raf", ".pef", ".srw"};
+const Names kRawExtensions{".dng", ".cr2", ".cr3", ".nef", ".nrw", ".arw",
+                           ".orf", ".rw2", ".raf", ".pef", ".srw"};
 
 std::string extensionOf(const fs::path& path) {
     return lowerCase(path.extension().string());
@@ -72,19 +73,21 @@ void addTextures(const fs::path& materials, std::set<fs::path>& textures) {
     }
 }
 
-/// Drops the images that were made from the photos beside them. If nothing else is there, they are the photos.
+/// Drops the images that were made from the photos beside them. If nothing else is there, they are the
+/// photos.
 void dropDerived(std::vector<Input>& photos, const std::vector<Input>& files) {
     std::set<fs::path> textures, developed, datasets;
     for (const Input& file : files) {
         const fs::path folder = file.path.parent_path();
         if (extensionOf(file.path) == ".mtl") addTextures(file.path, textures);
-        if (kDevelopedExtensions.contains(extensionOf(file.path))) developed.insert(folder / file.path.stem());
+        if (kDevelopedExtensions.contains(extensionOf(file.path)))
+            developed.insert(folder / file.path.stem());
         if (file.path.filename() == "transforms.json") datasets.insert(folder);
     }
     std::erase_if(photos, [&](const Input& photo) {
         const fs::path& path = photo.path;
-        return textures.contains(path) ||
-               (kRawExtensions.contains(extensionOf(path)) && developed.contains(path.parent_path() / path.stem()));
+        return textures.contains(path) || (kRawExtensions.contains(extensionOf(path)) &&
+                                           developed.contains(path.parent_path() / path.stem()));
     });
     const auto isInDataset = [&](const Input& photo) {
         return std::any_of(datasets.begin(), datasets.end(), [&](const fs::path& dataset) {

@@ -9,8 +9,8 @@
 #include "core/base/error.h"
 #include "core/io/file.h"
 #include "core/project/inputs.h"
-#include "core/project/video_frames.h"
 #include "core/project/project_json.h"
+#include "core/project/video_frames.h"
 
 namespace maquette {
 namespace {
@@ -90,7 +90,9 @@ void save(const Project& project) {
 bool holdsFiles(const fs::path& folder) {
     std::error_code error;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder, error))
-        if (!entry.path().filename().string().starts_with('.') && entry.path().filename() != kVideoFramesFolder) return true;
+        if (!entry.path().filename().string().starts_with('.') &&
+            entry.path().filename() != kVideoFramesFolder)
+            return true;
     return fs::exists(folder, error) && !fs::is_directory(folder, error);
 }
 

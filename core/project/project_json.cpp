@@ -2,9 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/base/error.h"
 #include "core/project/file_hash.h"
 #include "core/project/photo_search.h"
-#include "core/base/error.h"
 
 namespace maquette {
 namespace {
@@ -54,7 +54,8 @@ template <class Change>
 Project withFileSettings(Project project, const Change& change) {
     const auto apply = [&](SettingValues& values) {
         for (auto& [key, value] : values)
-            if (namesFile(key) && !value.empty()) value = change(std::filesystem::path(value)).generic_string();
+            if (namesFile(key) && !value.empty())
+                value = change(std::filesystem::path(value)).generic_string();
     };
     apply(project.settings);
     for (Edit& edit : project.edits) {
@@ -154,13 +155,15 @@ Project fromJson(const Json& json, const std::filesystem::path& folder) {
     for (const Json& edit : listIn(json, "edits")) project.edits.push_back(editFromJson(edit));
     project.editsApplied = std::min(json.value("edits_applied", project.edits.size()), project.edits.size());
     for (const Json& branch : listIn(json, "branches")) project.branches.push_back(branchFromJson(branch));
-    return withFileSettings(std::move(project), [&](const auto& path) { return (folder / path).lexically_normal(); });
+    return withFileSettings(std::move(project),
+                            [&](const auto& path) { return (folder / path).lexically_normal(); });
 }
 
 }  // namespace
 
 std::string projectToJson(const Project& original) {
-    const Project project = withFileSettings(original, [&](const auto& path) { return path.lexically_proximate(original.folder); });
+    const Project project = withFileSettings(
+        original, [&](const auto& path) { return path.lexically_proximate(original.folder); });
     Json json{{"format", kProjectFormat},
               {"kind", project.kind},
               {"settings", project.settings},

@@ -18,7 +18,8 @@ bool tryPlace(Input& input, const fs::path& path) {
     Input moved = input;
     moved.path = path;
     for (auto& [role, companion] : moved.companions)
-        companion = (path.parent_path() / companion.lexically_relative(input.path.parent_path())).lexically_normal();
+        companion =
+            (path.parent_path() / companion.lexically_relative(input.path.parent_path())).lexically_normal();
     moved.hash.clear();
     std::vector<Input> hashed{moved};
     refreshHashes(hashed);
@@ -32,7 +33,8 @@ bool tryPlace(Input& input, const fs::path& path) {
 std::vector<std::string> missingInputs(const Project& project) {
     std::vector<std::string> names;
     for (const Input& input : project.inputs)
-        if (isMissing(input) && project.stateOf(input.name) != InputState::Removed) names.push_back(input.name);
+        if (isMissing(input) && project.stateOf(input.name) != InputState::Removed)
+            names.push_back(input.name);
     return names;
 }
 
@@ -54,7 +56,8 @@ std::vector<std::string> relinkInputs(Project& project, const std::vector<fs::pa
                 if (tryPlace(input, candidate)) return true;
             return false;
         };
-        if (isAmong(byName[input.path.filename()]) || isAmong(bySize[input.bytes])) names.push_back(input.name);
+        if (isAmong(byName[input.path.filename()]) || isAmong(bySize[input.bytes]))
+            names.push_back(input.name);
     }
     return names;
 }

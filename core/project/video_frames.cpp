@@ -34,7 +34,8 @@ bool isComplete(const fs::path& folder) {
 
 void saveFrames(const Input& video, const fs::path& folder) {
     FrameChooser chooser;
-    readGreyFrames(video.path, FrameChooser::kLongSide, [&](const Image<std::uint8_t>& frame) { chooser.add(frame); });
+    readGreyFrames(video.path, FrameChooser::kLongSide,
+                   [&](const Image<std::uint8_t>& frame) { chooser.add(frame); });
     // The name of a camera keeps the frames of different videos from sharing a lens.
     const JpegOptions options{.quality = 95, .model = "video " + video.hash.substr(0, 8)};
     readFrames(video.path, chooser.choose(), [&](int number, const Image<Rgba8>& frame) {

@@ -16,7 +16,8 @@ using namespace std::string_literals;
 Image<Rgba8> ramp(int width = 96, int height = 64) {
     Image<Rgba8> image(width, height);
     for (int y = 0; y < height; ++y)
-        for (int x = 0; x < width; ++x) image(x, y) = {std::uint8_t(40 + 2 * x), std::uint8_t(30 + 3 * y), 90, 255};
+        for (int x = 0; x < width; ++x)
+            image(x, y) = {std::uint8_t(40 + 2 * x), std::uint8_t(30 + 3 * y), 90, 255};
     return image;
 }
 
@@ -69,8 +70,15 @@ std::string mosaicDng(int width, int height) {
         }
     }
     return tiffOf(width, height, samples,
-                  {{258, 3, 1, 16}, {262, 3, 1, 32803}, {271, 2, 4, 0x00636341}, {272, 2, 2, 'Z'}, {274, 3, 1, 6},
-                   {277, 3, 1, 1}, {33421, 3, 2, 0x00020002}, {33422, 1, 4, 0x02010100}, {50706, 1, 4, 0x0401}});
+                  {{258, 3, 1, 16},
+                   {262, 3, 1, 32803},
+                   {271, 2, 4, 0x00636341},
+                   {272, 2, 2, 'Z'},
+                   {274, 3, 1, 6},
+                   {277, 3, 1, 1},
+                   {33421, 3, 2, 0x00020002},
+                   {33422, 1, 4, 0x02010100},
+                   {50706, 1, 4, 0x0401}});
 }
 
 QString errorOf(const std::string& bytes) {
@@ -83,7 +91,8 @@ class ImageTest : public QObject {
     Q_OBJECT
 private slots:
     void exifSurvivesAJpeg() {
-        const JpegOptions options{.orientation = 8, .focalPx = 120, .make = "Acme", .gps = {{-33.5, -70.25, -12.5}}};
+        const JpegOptions options{
+            .orientation = 8, .focalPx = 120, .make = "Acme", .gps = {{-33.5, -70.25, -12.5}}};
         const PhotoInfo info = parsePhotoInfo(encodeJpeg(ramp().view(), options), "photo");
         QCOMPARE(info.orientation, 8);
         QCOMPARE(info.make, "Acme");
@@ -94,15 +103,18 @@ private slots:
     }
 
     void theFocalLengthFollowsAResizeAndAnAbsurdOneIsUnknown() {
-        const std::string large = encodeJpeg(ramp().view(), {.focalPx = 120}), small = encodeJpeg(ramp(48, 32).view());
-        const std::size_t at = large.find("\xff\xe1"), length = 2 + std::uint8_t(large[at + 2]) * 256 + std::uint8_t(large[at + 3]);
+        const std::string large = encodeJpeg(ramp().view(), {.focalPx = 120}),
+                          small = encodeJpeg(ramp(48, 32).view());
+        const std::size_t at = large.find("\xff\xe1"),
+                          length = 2 + std::uint8_t(large[at + 2]) * 256 + std::uint8_t(large[at + 3]);
         const std::string resized = small.substr(0, 2) + large.substr(at, length) + small.substr(2);
         QCOMPARE_LT(std::abs(parsePhotoInfo(resized, "photo").focalPx - 60), 0.01);
 
         const std::size_t focal = resized.find("\x00\x06\xdd\xd0\x00\x00\x27\x10"s);  // 45 mm, as a fraction.
         QVERIFY(focal != std::string::npos);
         for (const int half : {0, 4})
-            QCOMPARE(parsePhotoInfo(std::string(resized).replace(focal + half, 4, 4, '\0'), "photo").focalPx, 0);
+            QCOMPARE(parsePhotoInfo(std::string(resized).replace(focal + half, 4, 4, '\0'), "photo").focalPx,
+                     0);
     }
 
     void aTiffKeepsItsStoredRowsInEveryOrientation() {
@@ -134,8 +146,9 @@ private slots:
         Image<Rgba8> image = ramp();
         image(3, 5).a = 0;
         writePng(scratch / "a.png", image);
-        QCOMPARE(QProcess::execute("ffmpeg", {"-v", "error", "-i", (scratch / "a.png").c_str(), "-lossless", "1",
-                                              (scratch / "a.webp").c_str()}), 0);
+        QCOMPARE(QProcess::execute("ffmpeg", {"-v", "error", "-i", (scratch / "a.png").c_str(), "-lossless",
+                                              "1", (scratch / "a.webp").c_str()}),
+                 0);
         const Image<Rgba8> read = readPhoto(scratch / "a.webp");
         QCOMPARE_LT(meanDifference(read, image), 0.1);
         QCOMPARE(read(3, 5).a, 0);
@@ -145,14 +158,17 @@ private slots:
 
     void cutOffFilesAreRefused() {
         for (const std::string& file :
-             {encodeJpeg(ramp().view()), encodePng(ImageView<const Rgba8>(ramp().view())), colorTiff(ramp(), 1), mosaicDng(320, 240)})
+             {encodeJpeg(ramp().view()), encodePng(ImageView<const Rgba8>(ramp().view())),
+              colorTiff(ramp(), 1), mosaicDng(320, 240)})
             for (const std::size_t length : {std::size_t{0}, std::size_t{9}, file.size() * 3 / 4})
                 QCOMPARE(errorOf(file.substr(0, length)), "unreadable");
     }
 
     void aHeaderCannotPromiseMoreThanTheFileHolds() {
         for (const int side : {15'000, 70'000, -1})
-            QCOMPARE(test::errorCodeOf([&] { return parsePhotoInfo(tiffOf(side, side, "1234", {}), "photo"); }), "unreadable");
+            QCOMPARE(
+                test::errorCodeOf([&] { return parsePhotoInfo(tiffOf(side, side, "1234", {}), "photo"); }),
+                "unreadable");
         const std::string file = tiffOf(1, 1, "1234", {{271, 2, 1 << 30, 8}, {0x8769, 4, 1, 0xfffffff0}});
         QCOMPARE(TiffTags(file).text(TiffTags::Main, 271), "");
         QVERIFY(!TiffTags(file).has(TiffTags::Exif, 256));
@@ -165,7 +181,8 @@ private slots:
             const PhotoInfo info = readPhotoInfo(entry.path());
             const Image<Rgba8> image = readPhoto(entry.path());
             QVERIFY2(image.width == info.width && image.height == info.height, entry.path().c_str());
-            QVERIFY2(meanDifference(image, {image.width, image.height, image(0, 0)}) > 2, entry.path().c_str());
+            QVERIFY2(meanDifference(image, {image.width, image.height, image(0, 0)}) > 2,
+                     entry.path().c_str());
         }
         const PhotoInfo phone = readPhotoInfo(folder + "/IMG_5195.HEIC");
         QCOMPARE(phone.make, "Apple");

@@ -3,8 +3,8 @@
 
 #include "core/base/parallel.h"
 #include "core/features/feature_solver.h"
-#include "core/pipeline/stage.h"
 #include "core/pipeline/photo_quality.h"
+#include "core/pipeline/stage.h"
 #include "core/project/transfers.h"
 
 namespace maquette {
@@ -33,8 +33,8 @@ public:
              waiting_.pop_front())
             started_.push_back(std::async(policy, [photo = waiting_.front(), side = minLongSide_] {
                 DecodedPhoto decoded{readPhotoInfo(photo->path), loadPhoto(*photo, side)};
- decoded.quality = qualityOf(decoded.pixels);
- return decoded;
+                decoded.quality = qualityOf(decoded.pixels);
+                return decoded;
             }));
         std::future<DecodedPhoto> first = std::move(started_.front());
         started_.pop_front();
@@ -125,7 +125,9 @@ void runFeatures(StageContext& context) {
 }  // namespace
 
 Stage featuresStage() {
-    return {.name = "features", .settings = {settingsOf<FeatureOptions>, settingsOf<BlurOptions>}, .run = runFeatures};
+    return {.name = "features",
+            .settings = {settingsOf<FeatureOptions>, settingsOf<BlurOptions>},
+            .run = runFeatures};
 }
 
 }  // namespace maquette

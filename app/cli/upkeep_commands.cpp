@@ -1,0 +1,122 @@
+// check, clean and relink.
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "app/cli/command.h"
+#include "app/cli/status.h"
+#include "core/base/listing.h"
+#include "core/base/text.h"
+#include "core/pipeline/check.h"
+#include "core/pipeline/clean.h"
+#include "core/pipeline/new_project.h"
+#include "core/project/inputs.h"
+#include "core/project/project_file.h"
+#include "core/project/relink.h"
+
+namespace maquette::cli {
+namespace {
+
+using Count = Parameter::Count;
+
+Project captureToCheck(const Arguments& arguments) {
+    const std::vector<std::filesystem::path> paths = inputPaths(arguments);
+    Project project = paths.size() == 1 && isProject(paths.front()) ? loadProject(paths.front())
+                                                                    : recipeFor({}, findInputs(paths));
+    SettingValues values = arguments.pairs("--set");
+    if (arguments.has("--quality")) values["quality"] = arguments.one("--quality");
+    for (const auto& [key, value] : checkedSettings(project.kind, values)) project.settings[key] = value;
+    return project;
+}
+
+void checkInputs(const Arguments& arguments, Console& console) {
+    console.startBackend();
+    const Project project = captureToCheck(arguments);
+    const BackendKind backend = console.backend().kind();
+    CaptureCheck check;
+    console.runJob([&](JobControl& control) { check = checkCapture(project, backend, control); });
+
+    Json json{{"kind", project.kind}, {"backend", nameOf(backend)}};
+    json["estimate"] = {{"seconds", check.estimate.seconds},
+                        {"memory_bytes", std::uint64_t(check.estimate.memoryBytes)},
+                        {"disk_bytes", std::uint64_t(check.estimate.diskBytes)}};
+    json["inputs"] = json["warnings"] = json["cameras"] = Json::array();
+    std::vector<std::string> lines{check.summary};
+    for (const CameraGroup& group : check.cameras) {
+        json["cameras"].push_back({{"name", group.name},
+                                   {"width", group.width},
+                                   {"height", group.height},
+                                   {"focal_px", group.focalPx > 0 ? Json(group.focalPx) : Json()},
+                                   {"photos", group.photoCount}});
+        lines.push_back("  " + describe(group));
+    }
+    for (const InputStatus& input : check.inputs)
+        json["inputs"].push_back({{"name", input.name}, {"used", input.used}, {"reason", input.reason}});
+    for (const Warning& warning : check.warnings) {
+        json["warnings"].push_back({{"code", warning.code}, {"message", warning.message}});
+        lines.push_back(fmt::format("Warning ({}): {}", warning.code, warning.message));
+    }
+    if (check.warnings.empty()) lines.emplace_back("Nothing is wrong that can be seen before matching.");
+    lines.push_back(describe(check.estimate));
+    console.result(json, joined(lines, "\n") + '\n');
+}
+
+void clean(const Arguments& arguments, Console& console) {
+    const OpenProject open(loadProject(arguments.one("PROJECT")));
+    const Cleaned cleaned =
+        cleanProject(open.workspace(), arguments.has("--all") ? CleanScope::AllResults : CleanScope::Unused);
+    console.say(
+        fmt::format("Freed {} in {}.", describeBytes(double(cleaned.bytes)), counted(cleaned.files, "file")));
+    console.result({{"files", cleaned.files}, {"bytes", cleaned.bytes}});
+}
+
+void relink(const Arguments& arguments, Console& console) {
+    std::vector<std::string> found;
+    const Project project = updateProject(arguments.one("PROJECT"), [&](Project& changed) {
+        found = relinkInputs(changed, inputPaths(arguments));
+    });
+    const std::vector<std::string> missing = missingInputs(project);
+    if (found.empty() && !missing.empty())
+        throw Error(
+            {.code = "missing_input",
+             .subject = joined(arguments.all("INPUT"), ", "),
+             .cause = "no file here has the contents of " + missing.front() + " or another missing input",
+             .remedy = "Name the folder that they were moved to."});
+    console.say(found.empty() ? "No input is missing."
+                              : "Found " + counted(found.size(), "input") + " again.");
+    if (!missing.empty()) console.say("Still missing: " + joined(missing, ", ") + '.');
+    console.result({{"relinked", found}, {"missing", missing}});
+}
+
+}  // namespace
+
+Command checkCommand() {
+    return {
+        "check",
+        "Says what is wrong with a capture, and the time, memory and disk it needs",
+        {{.name = "INPUT",
+          .help = "Folders or files, or one project",
+          .count = Count::Many,
+          .required = true},
+         {.name = "--quality", .help = "The quality to estimate for", .choices = {"draft", "normal", "high"}},
+         setParameter()},
+        checkInputs};
+}
+
+Command cleanCommand() {
+    return {"clean",
+            "Frees the results that a project no longer refers to",
+            {projectParameter(),
+             {.name = "--all", .help = "Frees the current results too", .count = Count::Flag}},
+            clean};
+}
+
+Command relinkCommand() {
+    return {"relink",
+            "Finds a project's moved or renamed inputs again",
+            {projectParameter(),
+             {.name = "INPUT", .help = "Where to look", .count = Count::Many, .required = true}},
+            relink};
+}
+
+}  // namespace maquette::cli
