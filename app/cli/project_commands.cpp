@@ -10,6 +10,7 @@
 #include "core/pipeline/export.h"
 #include "core/pipeline/new_project.h"
 #include "core/pipeline/sample.h"
+#include "core/pipeline/sample_recording.h"
 #include "core/project/inputs.h"
 #include "core/project/project_file.h"
 
@@ -79,19 +80,32 @@ void changeSettings(const Arguments& arguments, Console& console) {
 
 void exportProject(const Arguments& arguments, Console& console) {
     const ExportRequest request{arguments.one("--cameras"), arguments.one("--cloud"), arguments.one("--mesh"),
-                                upAxis(arguments)};
+                                upAxis(arguments), arguments.one("--trajectory")};
     std::vector<std::string> written;
-    for (const auto& path : {request.cameras, request.cloud, request.mesh})
+    for (const auto& path : {request.cameras, request.trajectory, request.cloud, request.mesh})
         if (!path.empty()) written.push_back(path.string());
     if (written.empty())
-        refuseUsage("maquette export", "nothing to write is named", "Give --cameras, --cloud or --mesh.");
+        refuseUsage("maquette export", "nothing to write is named",
+                    "Give --cameras, --trajectory, --cloud or --mesh.");
     const OpenProject open(loadProject(arguments.one("PROJECT")));
     console.runJob([&](JobControl&) { exportResults(open.workspace(), request); });
     console.say("Wrote " + joined(written, ", ") + '.');
     console.result({{"written", written}});
 }
 
+void renderDemoRecording(const Arguments& arguments, Console& console) {
+    SampleRecordingOptions options;
+    options.frameCount = arguments.integer("--count", options.frameCount, 2, 100'000);
+    options.width = arguments.integer("--width", options.width, 64, 8192);
+    const std::filesystem::path folder = arguments.one("FOLDER");
+    console.runJob([&](JobControl& control) { writeSampleRecording(folder, options, control); });
+    console.say(fmt::format("Rendered {} into {}. Next: maquette reconstruct on that folder.",
+                            counted(options.frameCount, "frame"), folder.string()));
+    console.result({{"recording", folder.string()}, {"truth", (folder / "truth.txt").string()}});
+}
+
 void renderDemo(const Arguments& arguments, Console& console) {
+    if (arguments.one("--kind") == "rgbd") return renderDemoRecording(arguments, console);
     SampleOptions options;
     options.photoCount = arguments.integer("--count", options.photoCount, 2, 5000);
     options.width = arguments.integer("--width", options.width, 64, 8192);
@@ -127,6 +141,7 @@ Command exportCommand() {
         "Writes a project's finished results",
         {projectParameter(),
          {.name = "--cameras", .help = "A binary COLMAP model of the original photos", .valueName = "FOLDER"},
+         {.name = "--trajectory", .help = "A recording's camera path, in TUM's format", .valueName = "FILE"},
          {.name = "--cloud", .help = "The dense cloud, as PLY", .valueName = "FILE"},
          {.name = "--mesh", .help = "The mesh, as PLY", .valueName = "FILE"},
          upParameter()},
@@ -136,10 +151,10 @@ Command exportCommand() {
 Command demoCommand() {
     return {"demo",
             "Renders a sample capture, with its truth",
-            {{.name = "FOLDER", .help = "Gets images/ and truth/", .required = true},
-             {.name = "--kind", .help = "The kind of capture", .choices = {"photos"}},
-             {.name = "--count", .help = "How many photos; 24 by default", .valueName = "N"},
-             {.name = "--width", .help = "Their width in pixels; 1024 by default", .valueName = "N"}},
+            {{.name = "FOLDER", .help = "Gets the capture and its truth", .required = true},
+             {.name = "--kind", .help = "The kind of capture", .choices = {"photos", "rgbd"}},
+             {.name = "--count", .help = "How many photos or frames; 24 or 150 by default", .valueName = "N"},
+             {.name = "--width", .help = "Their width in pixels; 1024 or 640 by default", .valueName = "N"}},
             renderDemo};
 }
 

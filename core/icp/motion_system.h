@@ -4,6 +4,7 @@
 
 #include "core/base/rigid.h"
 #include "core/base/sums.h"
+#include "core/matching/unroll.h"
 
 // The 6×6 normal equations of a small rigid motion, which every kind of ICP sums and solves. The motion is
 // applied on the left, in the frame of the points that were added: p ← p + turn × p + shift. Keep that
@@ -36,10 +37,10 @@ template <class T, class Sum>
 MAQUETTE_HD void addResidual(Sum& sums, Vec3<T> point, Vec3<T> gradient, T residual, T weight) {
     const Vec3<T> lever = cross(point, gradient);
     const T row[6] = {lever.x, lever.y, lever.z, gradient.x, gradient.y, gradient.z};
-    MAQUETTE_UNROLL
+    MAQUETTE_UNROLL_FULLY
     for (int i = 0; i < 6; ++i) {
         const T weighted = weight * row[i];
-        MAQUETTE_UNROLL
+        MAQUETTE_UNROLL_FULLY
         for (int j = i; j < 6; ++j) sums[slotOf(i, j)] += weighted * row[j];
         sums[kGradientSlot + i] += weighted * residual;
     }

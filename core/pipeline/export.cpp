@@ -3,6 +3,7 @@
 #include "core/io/colmap.h"
 #include "core/io/geometry_file.h"
 #include "core/pipeline/frames.h"
+#include "core/pipeline/stages/recording.h"
 
 namespace maquette {
 namespace {
@@ -59,7 +60,8 @@ void checkExport(const Project& project, const ExportRequest& request) {
 
 void exportResults(const Workspace& workspace, const ExportRequest& request) {
     checkExport(workspace.project(), request);
-    requireDone(workspace, "cameras", request.cameras);
+    requireDone(workspace, posesStageOf(workspace.project().kind), request.cameras);
+    requireDone(workspace, posesStageOf(workspace.project().kind), request.trajectory);
     requireDone(workspace, "cloud", request.cloud);
     requireDone(workspace, "mesh", request.mesh);
 
@@ -68,12 +70,13 @@ void exportResults(const Workspace& workspace, const ExportRequest& request) {
         Similarity{.rotation = request.up == UpAxis::Y ? yUpFromZUp : Mat3d::identity()} *
         modelFromWorld(workspace);
     if (!request.cameras.empty()) {
-        SparseModel model = *workspace.result<SparseModel>("cameras");
+        SparseModel model = *solvedPoses(workspace);
         transform(model, frame);
         std::vector<std::string> names;
         for (const Photo& photo : workspace.photos()) names.push_back(photo.name);
         writeColmap(request.cameras, model, names);
     }
+    if (!request.trajectory.empty()) exportTrajectory(workspace, request.trajectory, frame);
     if (!request.cloud.empty())
         writeMoved(request.cloud, download(*workspace.result<DeviceCloud>("cloud")), frame);
     if (!request.mesh.empty())

@@ -12,6 +12,7 @@ struct ExportRequest {
     std::filesystem::path cloud;
     std::filesystem::path mesh;
     UpAxis up = UpAxis::Z;
+    std::filesystem::path trajectory;  ///< Of a recording, in TUM's format.
 };
 
 /// Throws for a format that cannot be written or a file that is an input, so that a run can fail early.

@@ -6,6 +6,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/pipeline/stages/recording.h"
 
 namespace maquette {
 namespace {
@@ -56,6 +57,7 @@ const std::vector<Stage>& stagesOf(const std::string& projectKind) {
     static const std::map<std::string, std::vector<Stage>> pipelines{
         {"photos",
          {featuresStage(), matchesStage(), camerasStage(), depthStage(), cloudStage(), meshStage()}},
+        {"rgbd", {trackStage(), recordingCloudStage(), recordingMeshStage()}},
     };
     if (const auto found = pipelines.find(projectKind); found != pipelines.end()) return found->second;
     throw Error({.code = "newer_project",

@@ -1,0 +1,194 @@
+#include "core/pipeline/stages/recording_setup.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/io/intrinsics.h"
+#include "core/tracking/color_registration.h"
+
+namespace maquette {
+namespace {
+
+using Samples = std::vector<std::shared_ptr<const tracking::FrameImages>>;
+
+constexpr int kSampleFrames = 8;
+constexpr int kSmallestSide = 16;
+
+/// What a layout's recordings usually have, at 640×480.
+struct Habits {
+    const char* owner;
+    float focalPx, unitsPerMetre;
+};
+
+Habits habitsOf(const Input& input) {
+    const std::string layout = input.facts.contains("layout") ? input.facts.at("layout") : "";
+    if (layout == "tum") return {"TUM's layout", 525, 5000};
+    if (layout == "7-scenes") return {"the layout of 7-Scenes", 585, 1000};
+    return {"a Kinect-like camera", 525, 1000};
+}
+
+/// 0 if the image is blank.
+float medianValue(const Image<std::uint16_t>& depth) {
+    std::vector<std::uint16_t> values;
+    for (std::size_t i = 0; i < depth.pixels.size(); i += 7)
+        if (depth.pixels[i] != 0 && depth.pixels[i] != 0xffff) values.push_back(depth.pixels[i]);
+    if (values.empty()) return 0;
+    std::nth_element(values.begin(), values.begin() + std::ptrdiff_t(values.size() / 2), values.end());
+    return values[values.size() / 2];
+}
+
+/// Frames from all over the recording that have depths and share the commonest size.
+Samples sampleFrames(const Workspace& workspace) {
+    FrameReader reader(workspace);
+    const int count = int(workspace.photos().size()), stride = maxOf(ceilDiv(count, kSampleFrames), 1);
+    std::string problem = "Enable some frames.";
+    Samples samples;
+    for (int offset = 0; offset < stride && samples.empty(); ++offset) {
+        std::vector<int> frames;
+        for (int frame = offset; frame < count; frame += stride) frames.push_back(frame);
+        for (const auto& images : reader.read(frames)) {
+            if (minOf(images->depth.width, images->depth.height) >= kSmallestSide &&
+                medianValue(images->depth) > 0)
+                samples.push_back(images);
+            problem =
+                images->problem.empty() ? "They are blank or tiny; record them again." : images->problem;
+        }
+    }
+    if (samples.empty())
+        throw Error({.code = "no_depth",
+                     .subject = "The recording",
+                     .cause = "no frame has depths",
+                     .remedy = problem});
+    std::map<std::pair<int, int>, Samples> bySize;
+    for (const auto& images : samples) bySize[{images->depth.width, images->depth.height}].push_back(images);
+    return std::max_element(bySize.begin(), bySize.end(),
+                            [](const auto& a, const auto& b) { return a.second.size() < b.second.size(); })
+        ->second;
+}
+
+/// Of the files, which may be larger than what is decoded; 0 without colour.
+Vec2i colorSizeOf(const Workspace& workspace) {
+    for (const Photo& photo : colorPhotos(workspace)) {
+        try {
+            if (photo.path.empty()) continue;
+            const PhotoInfo info = readPhotoInfo(photo.path);
+            return {info.width, info.height};
+        } catch (const Error&) {
+            // Tracking reports the frames whose colour cannot be read.
+        }
+    }
+    return {};
+}
+
+/// Intrinsics that state no size belong to the images whose centre is nearer to theirs.
+Pinhole fittedTo(Pinhole camera, Vec2i depthSize, Vec2i colorSize) {
+    if (camera.width <= 0 || camera.height <= 0) {
+        const auto gap = [&](Vec2i size) { return norm(size.as<float>() / 2 - Vec2f{camera.cx, camera.cy}); };
+        const Vec2i size = colorSize.x > 0 && gap(colorSize) < gap(depthSize) ? colorSize : depthSize;
+        camera.width = size.x;
+        camera.height = size.y;
+    }
+    return camera.resized(depthSize.x, depthSize.y);
+}
+
+IntrinsicsFile givenIntrinsics(const Input& input, const std::vector<double>& set) {
+    IntrinsicsFile file{.camera = {0, 0}};
+    try {
+        if (input.companions.contains("intrinsics")) file = readIntrinsics(input.companions.at("intrinsics"));
+    } catch (const Error&) {
+        if (set.empty()) throw;
+    }
+    if (!set.empty()) file.camera = {float(set[0]), float(set[1]), float(set[2]), float(set[3])};
+    return file;
+}
+
+/// Depth cameras work at arm's length and across a room. Closer is believed unless a usual scale explains it.
+void doubtScale(float medianValue, float unitsPerMetre, std::vector<Warning>& warnings) {
+    const auto isUsual = [&](float scale) {
+        return medianValue >= 0.45f * scale && medianValue <= 4 * scale;
+    };
+    const float depthM = medianValue / unitsPerMetre;
+    if (isUsual(unitsPerMetre) || (depthM >= 0.15f && depthM < 1 && !isUsual(1000) && !isUsual(5000))) return;
+    float better = medianValue > 4000 ? 10'000 : 1;
+    for (const float scale : {10.0f, 100.0f, 10'000.0f, 5000.0f, 1000.0f})
+        if (isUsual(scale)) better = scale;
+    if (better == unitsPerMetre) return;
+    warnings.push_back(
+        {"depth_scale",
+         fmt::format("At {:g} units per metre the scene is typically {:.3g} m away, which is unlikely "
+                     "for a depth camera. Try rgbd.depth_scale={:g}, which makes it {:.3g} m.",
+                     unitsPerMetre, depthM, better, medianValue / better)});
+}
+
+}  // namespace
+
+std::vector<Setting> RecordingOptions::settings() {
+    return {
+        camera.settings().front(),
+        realSetting(
+            "rgbd.depth_scale", unitsPerMetre, 0, 1e6,
+            "The depth images' units per metre; 0 takes the recording's own, or its layout's usual one."),
+        realSetting(
+            "rgbd.voxel_size", voxelSizeM, 0, 1,
+            "The side of a voxel in metres; 0 takes 1 cm, or less for close scenes and more for far ones."),
+        realSetting("rgbd.max_depth", maxDepthM, 0, 1000,
+                    "Depths beyond this many metres are ignored; 0 takes 6 m, or less for close scenes and "
+                    "more for far ones."),
+        flagSetting("rgbd.register_color", registerColor,
+                    "Find where the colour camera sits, if the colours do not lie on the depths.")};
+}
+
+Recording setUpRecording(const Workspace& workspace, const RecordingOptions& options,
+                         std::vector<Warning>& warnings) {
+    const Samples samples = sampleFrames(workspace);
+    const Input& first = *frameInputs(workspace).front();
+    const Habits habits = habitsOf(first);
+    const Vec2i size{samples.front()->depth.width, samples.front()->depth.height},
+        colorSize = colorSizeOf(workspace);
+    IntrinsicsFile given = givenIntrinsics(first, options.camera.intrinsics);
+    if (given.camera.fx <= 0) {
+        const float focal = habits.focalPx * float(maxOf(size.x, size.y)) / 640;
+        given.camera = {focal, focal, float(size.x) / 2, float(size.y) / 2, size.x, size.y};
+        warnings.push_back(
+            {"assumed_intrinsics",
+             fmt::format("The recording gives no intrinsics, so the usual ones of {} are taken: "
+                         "{:g},{:g},{:g},{:g}. If you know better, set camera.intrinsics.",
+                         habits.owner, focal, focal, given.camera.cx, given.camera.cy)});
+    }
+    tracking::Sensor sensor{
+        .depthCamera = fittedTo(given.camera, size, colorSize),
+        .unitsPerMetre = options.unitsPerMetre > 0 ? options.unitsPerMetre : float(given.unitsPerMetre)};
+    if (!(sensor.unitsPerMetre > 0)) {
+        sensor.unitsPerMetre = habits.unitsPerMetre;
+        warnings.push_back(
+            {"assumed_units",
+             fmt::format("The recording gives no depth scale, so the usual one of {} is taken: {:g} "
+                         "units per metre. If you know better, set rgbd.depth_scale.",
+                         habits.owner, habits.unitsPerMetre)});
+    }
+
+    std::vector<float> medians;
+    for (const auto& images : samples) medians.push_back(medianValue(images->depth));
+    std::sort(medians.begin(), medians.end());
+    doubtScale(medians[medians.size() / 2], sensor.unitsPerMetre, warnings);
+    sensor.typicalDepthM = medians[medians.size() / 2] / sensor.unitsPerMetre;
+    const float usualVoxelM = clampTo(0.01f, sensor.typicalDepthM / 250, sensor.typicalDepthM / 80);
+    sensor.maxDepthM = options.maxDepthM > 0 ? options.maxDepthM : 600 * usualVoxelM;
+
+    sensor.colorCamera =
+        colorSize.x > 0 ? sensor.depthCamera.resized(colorSize.x, colorSize.y) : sensor.depthCamera;
+    // Pixels are square: a colour image of another shape shows more or less above and below.
+    if (colorSize.x > 0) sensor.colorCamera.fy = sensor.depthCamera.fy * float(colorSize.x) / float(size.x);
+    if (options.registerColor && tracking::registerColor(sensor, samples))
+        warnings.push_back(
+            {"unregistered_color",
+             fmt::format("The colours do not lie on the depths, so the colour camera was found from "
+                         "the edges in both: its focal length is {:.0f} pixels.",
+                         sensor.colorCamera.fx)});
+    Key contents("frames");
+    for (const Photo& photo : workspace.photos()) contents.add(photo.hash);
+    return {sensor, options.voxelSizeM > 0 ? options.voxelSizeM : usualVoxelM, contents.name()};
+}
+
+}  // namespace maquette

@@ -1,0 +1,133 @@
+#include "core/tracking/places.h"
+
+#include <algorithm>
+
+#include "core/base/launch.h"
+#include "core/base/random.h"
+#include "core/features/feature_solver.h"
+#include "core/matching/nearest.h"
+#include "core/sfm/similarity_fit.h"
+#include "core/tracking/places_kernels.h"
+
+namespace maquette::tracking {
+namespace {
+
+constexpr int kMinInliers = 10;
+constexpr int kTrials = 600;
+const FeatureOptions kFeatureOptions{.maxCount = 600, .maxSide = 640};
+
+struct PointPair {
+    Vec3d query, known;
+
+    /// Depth is noisy, and colour may sit a few pixels off it.
+    [[nodiscard]] double tolerance() const { return 0.01 + 0.02 * maxOf(query.z, known.z); }
+};
+
+Rigid3d fitRigid(const std::vector<PointPair>& pairs) {
+    Vec3d queryMean, knownMean;
+    for (const PointPair& pair : pairs) {
+        queryMean += pair.query / double(pairs.size());
+        knownMean += pair.known / double(pairs.size());
+    }
+    Mat3d covariance;
+    for (const PointPair& pair : pairs)
+        covariance = covariance + outer(pair.known - knownMean, pair.query - queryMean);
+    const Mat3d rotation = bestRotation(covariance);
+    return {rotation, knownMean - rotation * queryMean};
+}
+
+std::vector<PointPair> inliersOf(std::vector<PointPair> pairs, const Rigid3d& knownFromQuery) {
+    std::erase_if(pairs, [&](const PointPair& pair) {
+        return norm(knownFromQuery * pair.query - pair.known) > pair.tolerance();
+    });
+    return pairs;
+}
+
+bool spanAlike(const PointPair& a, const PointPair& b) {
+    const double length = norm(a.query - b.query);
+    return length > 2 * a.tolerance() && std::abs(length - norm(a.known - b.known)) < a.tolerance();
+}
+
+/// The largest set that one rigid motion explains, by RANSAC.
+std::vector<PointPair> rigidSubset(const std::vector<PointPair>& pairs) {
+    std::vector<PointPair> best;
+    Random random(1);
+    const auto draw = [&] { return pairs[random.below(int(pairs.size()))]; };
+    for (int trial = 0; trial < kTrials && pairs.size() >= kMinInliers && 3 * best.size() < 2 * pairs.size();
+         ++trial) {
+        const PointPair a = draw(), b = draw(), c = draw();
+        if (!spanAlike(a, b) || !spanAlike(b, c) || !spanAlike(c, a)) continue;
+        std::vector<PointPair> inliers = inliersOf(pairs, fitRigid({a, b, c}));
+        if (inliers.size() > best.size()) best = std::move(inliers);
+    }
+    return best.size() < kMinInliers ? best : inliersOf(pairs, fitRigid(best));
+}
+
+std::vector<PointPair> distinctPairs(const Landmarks& query, const Landmarks& known, const BestTwo* nearest) {
+    std::vector<PointPair> pairs;
+    for (std::size_t i = 0; i < query.points.size(); ++i) {
+        const auto [best, second] = nearest[i];
+        if (best.index < 0 || 100 * best.distance >= 85 * second.distance) continue;
+        if (query.points[i].z > 0 && known.points[best.index].z > 0)
+            pairs.push_back({query.points[i].as<double>(), known.points[best.index].as<double>()});
+    }
+    return pairs;
+}
+
+}  // namespace
+
+Landmarks findLandmarks(Backend& backend, int index, const Frame& frame, const icp::DepthPyramid& pyramid) {
+    const icp::LevelView level = pyramid.level(0);
+    Features features;
+    if (frame.color.pixels.empty()) {
+        DeviceImage<float> shaded(backend, level.camera.width, level.camera.height);
+        forEachPixel(backend, shaded.width, shaded.height, ShadeShape{level, shaded.view()});
+        features = findFeatures(backend, shaded.view(), kFeatureOptions);
+    } else {
+        features = findFeatures(backend, frame.color.view(), kFeatureOptions);
+    }
+    const Buffer<Keypoint> keypoints(backend, features.keypoints);
+    Buffer<Vec3f> points(backend, keypoints.size());
+    forEach(backend, keypoints.count(), LiftKeypoints{level, keypoints, points});
+    return {index, points.download(), std::move(features.descriptors)};
+}
+
+std::vector<Recognition> recognise(Backend& backend, const Landmarks& query,
+                                   const std::vector<const Landmarks*>& known) {
+    std::vector<const Landmarks*> candidates = known;
+    std::erase_if(candidates, [](const Landmarks* other) { return other->points.size() < kMinInliers; });
+    candidates.resize(minOf<std::size_t>(candidates.size(), FindNearest::kMaxSearches));
+    const std::size_t count = query.points.size();
+    if (count < kMinInliers || candidates.empty()) return {};
+
+    Buffer<BestTwo> results(backend, count * candidates.size());
+    std::vector<Search> searches;
+    for (const Landmarks* other : candidates)
+        searches.push_back({.queries = query.descriptors.span().data,
+                            .targets = other->descriptors.span().data,
+                            .results = results.span().data + searches.size() * count,
+                            .queryCount = int(count),
+                            .targetCount = int(other->points.size())});
+    const Buffer<Search> queued(backend, searches);
+    runTuned(backend, FindNearest{queued, descriptorBits(kFeatureOptions.descriptor), int(count)});
+    const std::vector<BestTwo> nearest = results.download();
+
+    std::vector<Recognition> found(candidates.size());
+    parallelFor(candidates.size(), [&](std::size_t i) {
+        const std::vector<PointPair> inliers =
+            rigidSubset(distinctPairs(query, *candidates[i], &nearest[i * count]));
+        if (inliers.size() >= kMinInliers)
+            found[i] = {candidates[i]->frame, int(inliers.size()), fitRigid(inliers).as<float>()};
+    });
+    std::erase_if(found, [](const Recognition& one) { return one.frame < 0; });
+    std::stable_sort(found.begin(), found.end(),
+                     [](const auto& a, const auto& b) { return a.inliers > b.inliers; });
+    return found;
+}
+
+double viewChange(const Rigid3d& worldFromA, const Rigid3d& worldFromB, double typicalDepthM) {
+    const Rigid3d aFromB = inverse(worldFromA) * worldFromB;
+    return std::hypot(norm(axisAngleOf(aFromB.rotation)), norm(aFromB.translation) / typicalDepthM);
+}
+
+}  // namespace maquette::tracking

@@ -1,0 +1,288 @@
+#include "core/tracking/tracker.h"
+
+#include <algorithm>
+
+#include "core/base/error.h"
+#include "core/base/snapshot.h"
+
+namespace maquette::tracking {
+namespace {
+
+/// The model is rendered anew when the view has changed by this much, or after this many frames.
+constexpr double kReferenceReach = radians(4.0);
+constexpr int kLongestReferenceLife = 16;
+/// Surface and places that were last seen more stops ago than this may have drifted: the tracker does not
+/// lean on them, but closes a loop with them.
+constexpr int kRecentStops = 6;
+/// An alignment that scores this much less than those before it may have stopped in the wrong place.
+constexpr float kSuspiciousDrop = 0.08f;
+constexpr int kRecoveryInliers = 10, kLoopInliers = 20;
+constexpr int kPreviewPoints = 60'000;
+
+const char* reasonFor(FrameFate fate) {
+    switch (fate) {
+    case FrameFate::IllConditioned:
+        return "Its pose is ambiguous: it shows only a bare wall, or another shape that slides along itself. "
+               "Keep "
+               "corners or patterns in view.";
+    case FrameFate::Detached:
+        return "It was tracked, but in a stretch that shares no view with the rest of the recording. Film "
+               "the way "
+               "between the two.";
+    default:
+        return "Tracking was lost: it fits neither the frames before it nor any place seen earlier. Move the "
+               "camera "
+               "more slowly there.";
+    }
+}
+
+}  // namespace
+
+std::vector<Setting> TrackOptions::settings() {
+    std::vector<Setting> all = icp.settings();
+    all.push_back(choiceSetting("track.target", target, {"model", "frame"},
+                                "What each frame is aligned to: the fused model, or the frame before."));
+    all.push_back(
+        flagSetting("track.close_loops", closeLoops,
+                    "Recognise places seen earlier, and spread the drift since then over the way."));
+    return all;
+}
+
+Tracker::Tracker(Backend& backend, const Sensor& sensor, float voxelSizeM, int frameCount,
+                 const FrameSource& source, const TrackOptions& options)
+    : backend_(backend),
+      sensor_(sensor),
+      voxelSizeM_(voxelSizeM),
+      options_(options),
+      source_(source),
+      locator_(backend, sensor, source, icpOptions_),
+      volume_(backend, sensor.depthCamera, voxelSizeM),
+      trajectory_(frameCount),
+      frames_(frameCount),
+      reference_(backend, sensor.depthCamera) {
+    validate(options_.settings());
+}
+
+StepRecord Tracker::step(Watch watch) {
+    require(!finished(), "a finished solver is not stepped");
+    icpOptions_ = options_.icp;
+    icpOptions_.colorWeight *= sensor_.colorTrust;
+    StepRecord record;
+    if (!toFuseAgain_.empty()) {
+        record = fuseAgain();
+    } else {
+        if (!icp_) frames_[next_].reason = locator_.load(next_);
+        if (!icp_ && frames_[next_].reason.empty() && referenceFrame_ >= 0)
+            icp_.emplace(backend_, locator_.pyramid(), reference_, guessInReference(lastMotion_));
+        if (icp_ && !icp_->finished()) record = iterate(watch);
+        if (record.phase.empty() || watch == Watch::None) record = conclude(next_++);
+    }
+    record.progress = float(next_) / float(frames_.size());
+    if (watch == Watch::Snapshots) {
+        const auto snapshot = record.phase == "icp"
+                                  ? icp_->snapshot(trajectory_.worldFrom(referenceFrame_).as<float>())
+                                  : std::make_shared<Snapshot>(Snapshot{.kind = "track"});
+        addScene(*snapshot);
+        record.snapshot = snapshot;
+    }
+    return record;
+}
+
+Rigid3f Tracker::guessInReference(const Rigid3d& lastFromFrame) const {
+    return (inverse(trajectory_.worldFrom(referenceFrame_)) * trajectory_.worldFrom(lastFrame_) *
+            lastFromFrame)
+        .as<float>();
+}
+
+StepRecord Tracker::iterate(Watch watch) {
+    icp_->options() = icpOptions_;
+    StepRecord record = icp_->step(minOf(watch, Watch::Steps));
+    record.photo = next_;
+    return record;
+}
+
+StepRecord Tracker::conclude(int frame) {
+    StepRecord record{.phase = "frame", .photo = frame};
+    TrackedFrame& outcome = frames_[frame];
+    if (!outcome.reason.empty()) {
+        outcome.fate = FrameFate::Unusable;
+    } else if (!icp_) {
+        outcome.fate = FrameFate::Tracked;
+        trajectory_.startIsland(frame);
+        takeIn(frame, true);
+    } else {
+        const Location first{referenceFrame_, icp_->fit()};
+        const Location location = search(first);
+        icp_.reset();
+        if (location.isSound()) {
+            accept(frame, location);
+        } else {
+            outcome.fate = location.matches() ? FrameFate::IllConditioned : FrameFate::Lost;
+            strayFrame_ = frame;
+        }
+        record.values = {{"error", icp::rmsError(location.fit.sums)},
+                         {"inliers", location.fit.sums[icp::kInlierSlot]},
+                         {"unconstrained", location.fit.slack.unconstrained},
+                         {"agreement", location.fit.agreement}};
+    }
+    record.values.emplace_back("tracked", outcome.hasPose() ? 1 : 0);
+    return record;
+}
+
+// Ever dearer ways, until one fits as well as frames usually do.
+Location Tracker::search(const Location& first) {
+    Location best = first;
+    const auto rank = [](const Location& location) {
+        return std::tuple(location.isSound(), location.matches(), location.score());
+    };
+    const auto settles = [&](const Location& candidate) {
+        // A frame is as good a target as the model only if it fits clearly better.
+        const float margin = candidate.target == referenceFrame_ ? 0 : kSuspiciousDrop;
+        if (rank(candidate) > std::tuple(best.isSound(), best.matches(), best.score() + margin))
+            best = candidate;
+        return best.isSound() && best.score() > usualScore_ - kSuspiciousDrop;
+    };
+    if (settles(first) || settles({referenceFrame_, locator_.reach(reference_, guessInReference({}))}))
+        return best;
+
+    const Location beside = locator_.locateBeside(lastFrame_);
+    if (beside.isSound()) {
+        const Rigid3f guess = guessInReference(beside.fit.targetFromSource.as<double>());
+        settles({referenceFrame_,
+                 icp::alignProjectively(backend_, locator_.pyramid(), reference_, guess, icpOptions_)});
+        if (settles(beside)) return best;
+    }
+    std::vector<const Landmarks*> places;
+    for (const Place& place : places_) places.push_back(&place.landmarks);
+    if (const auto recognised = locator_.locateAmong(places, kRecoveryInliers)) settles(*recognised);
+    if (!best.isSound() && strayFrame_ >= 0) settles(locator_.locateBeside(strayFrame_));
+    return best;
+}
+
+void Tracker::accept(int frame, const Location& location) {
+    const bool isUsual = location.target == referenceFrame_;
+    if (trajectory_.islandOf(location.target) < 0) {
+        trajectory_.startIsland(location.target);
+        frames_[location.target].fate = FrameFate::Recovered;
+    }
+    trajectory_.attach(frame, location.target, location.fit);
+    frames_[frame].fate = isUsual ? FrameFate::Tracked : FrameFate::Recovered;
+    const Rigid3d motion = inverse(trajectory_.worldFrom(lastFrame_)) * trajectory_.worldFrom(frame);
+    const bool sameIsland = trajectory_.islandOf(frame) == trajectory_.islandOf(lastFrame_);
+    lastMotion_ = sameIsland && lastFrame_ == frame - 1 && (isUsual || location.target == lastFrame_)
+                      ? motion
+                      : Rigid3d();
+    usualScore_ += 0.3f * (location.score() - usualScore_);
+    takeIn(frame, !isUsual || location.fit.overlap < 0.6f);
+}
+
+void Tracker::takeIn(int frame, bool mustRenew) {
+    const bool newIsland = lastFrame_ < 0 || trajectory_.islandOf(frame) != trajectory_.islandOf(lastFrame_);
+    const auto changeSince = [&](int other) {
+        return viewChange(trajectory_.worldFrom(other), trajectory_.worldFrom(frame), sensor_.typicalDepthM);
+    };
+    const bool leavesAModel = newIsland && lastFrame_ >= 0;
+    lastFrame_ = frame;
+    strayFrame_ = -1;
+    if (newIsland || changeSince(lastStopFrame_) > kPlaceSpacing) stopAt(frame);
+    if (leavesAModel) rebuildModel();
+    if (!toFuseAgain_.empty()) return;
+
+    volume_.fuse(locator_.frame(), trajectory_.worldFrom(frame).as<float>(), stopCount_,
+                 stopCount_ - kRecentStops);
+    preview_.reset();
+    if (mustRenew || options_.target == TrackTarget::Frame || ++referenceUses_ >= referenceLife_ ||
+        changeSince(referenceFrame_) > kReferenceReach)
+        renewReference(frame);
+}
+
+// The shape comes from the model. The colour comes from the frame, since the voxels' is blurred.
+void Tracker::renewReference(int frame) {
+    if (options_.target == TrackTarget::Frame)
+        reference_.build(locator_.frame().depth.pixels, locator_.frame().color.pixels);
+    else
+        reference_.build(
+            volume_.render(trajectory_.worldFrom(frame).as<float>(), locator_.pyramid().filteredDepth()),
+            locator_.frame().color.pixels);
+    referenceFrame_ = frame;
+    referenceUses_ = 0;
+    referenceLife_ = minOf(2 * referenceLife_, kLongestReferenceLife);
+}
+
+void Tracker::stopAt(int frame) {
+    ++stopCount_;
+    lastStopFrame_ = frame;
+    bool isNewPlace = true;
+    std::vector<const Landmarks*> candidates;
+    for (const Place& place : places_) {
+        const int other = place.landmarks.frame;
+        const bool sameIsland = trajectory_.islandOf(other) == trajectory_.islandOf(frame);
+        if (!sameIsland || (options_.closeLoops && place.lastStop < stopCount_ - kRecentStops))
+            candidates.push_back(&place.landmarks);
+        const double change =
+            viewChange(trajectory_.worldFrom(other), trajectory_.worldFrom(frame), sensor_.typicalDepthM);
+        if (sameIsland && change < kPlaceSpacing) isNewPlace = false;
+    }
+    const std::optional<Location> loop = locator_.locateAmong(candidates, kLoopInliers);
+    if (isNewPlace) {
+        const Landmarks& own = locator_.landmarks();
+        places_.push_back({{frame, own.points, own.descriptors.clone()}, stopCount_});
+    }
+    if (!loop) return;
+    for (Place& place : places_)
+        if (place.landmarks.frame == loop->target) place.lastStop = stopCount_;
+    ++loopsClosed_;
+    if (trajectory_.tie(frame, loop->target, loop->fit, voxelSizeM_)) rebuildModel();
+}
+
+void Tracker::rebuildModel() {
+    volume_.clear();
+    toFuseAgain_.clear();
+    for (const Place& place : places_)
+        if (const int frame = place.landmarks.frame;
+            frame != lastFrame_ && trajectory_.islandOf(frame) == trajectory_.islandOf(lastFrame_))
+            toFuseAgain_.push_back(frame);
+    toFuseAgain_.push_back(lastFrame_);
+    referenceLife_ = 1;
+}
+
+StepRecord Tracker::fuseAgain() {
+    const int frame = toFuseAgain_.front();
+    toFuseAgain_.pop_front();
+    const Rigid3f worldFromCamera = trajectory_.worldFrom(frame).as<float>();
+    if (toFuseAgain_.empty()) {
+        volume_.fuse(locator_.frame(), worldFromCamera, stopCount_);
+        renewReference(frame);
+    } else if (const auto images = source_(frame); images->problem.empty()) {
+        volume_.fuse(uploadFrame(backend_, sensor_, *images), worldFromCamera, stopCount_);
+    }
+    preview_.reset();
+    return {.phase = "fuse_again", .photo = frame, .values = {{"loops", loopsClosed_}}};
+}
+
+void Tracker::addScene(Snapshot& snapshot) {
+    std::vector<Rigid3f> poses;
+    for (int frame = 0; frame <= lastFrame_; ++frame)
+        if (trajectory_.islandOf(frame) == trajectory_.islandOf(lastFrame_))
+            poses.push_back(trajectory_.worldFrom(frame).as<float>());
+    if (!preview_) preview_ = volume_.cloud(1, kPreviewPoints);
+    snapshot.add(backend_, "trajectory", poses);
+    snapshot.add(backend_, "model", preview_->positions.span());
+    snapshot.add(backend_, "model_colors", preview_->colors.span());
+}
+
+TrackResult Tracker::result() const {
+    TrackResult result{frames_, loopsClosed_};
+    const int island = trajectory_.largestIsland();
+    for (int index = 0; index < int(frames_.size()); ++index) {
+        TrackedFrame& frame = result.frames[index];
+        if (frame.hasPose() && trajectory_.islandOf(index) != island) frame.fate = FrameFate::Detached;
+        if (frame.hasPose())
+            frame.worldFromCamera = trajectory_.worldFrom(index);
+        else if (frame.fate != FrameFate::Unusable)
+            frame.reason = reasonFor(frame.fate);
+    }
+    return result;
+}
+
+}  // namespace maquette::tracking

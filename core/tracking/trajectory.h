@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/icp/pose_graph.h"
+#include "core/icp/projective.h"
+
+namespace maquette::tracking {
+
+/// The frames' poses and the alignments that tie them. Frames that are tied together form an island, which
+/// has a world of its own and is named after its first frame.
+class Trajectory {
+public:
+    explicit Trajectory(int frameCount) : worldFromFrame_(frameCount), islands_(frameCount, -1) {}
+
+    /// -1 for a frame without a pose.
+    [[nodiscard]] int islandOf(int frame) const { return islands_[frame]; }
+    [[nodiscard]] const Rigid3d& worldFrom(int frame) const { return worldFromFrame_[frame]; }
+    /// Of those with the most frames, the first; -1 if there is none.
+    [[nodiscard]] int largestIsland() const;
+
+    void startIsland(int frame) { islands_[frame] = frame; }
+    /// Places a new frame.
+    void attach(int frame, int target, const icp::Fit& fit);
+    /// Ties two placed frames, which joins their islands or closes a loop. A loop that is already closed to
+    /// within `toleranceM` is only held so. Returns whether poses have moved.
+    bool tie(int frame, int target, const icp::Fit& fit, double toleranceM);
+    /// How far the poses put the fit's points from where it wants them.
+    [[nodiscard]] double strain(int frame, int target, const icp::Fit& fit) const;
+
+private:
+    void join(int frame, int target, const Rigid3d& targetFromFrame);
+    void relax(int island);
+
+    std::vector<Rigid3d> worldFromFrame_;
+    std::vector<int> islands_;
+    std::vector<icp::PoseEdge> edges_;
+};
+
+}  // namespace maquette::tracking
