@@ -59,6 +59,14 @@ bool hasGeometryExtension(const fs::path& path) {
     return formatOf(path) != nullptr && formatOf(path)->extension != ".txt";
 }
 
+bool isReconstruction(const fs::path& path) {
+    try {
+        return readFile(path, 128).find(io::kMadeMark) != std::string::npos;
+    } catch (const Error&) {
+        return false;
+    }
+}
+
 Geometry readGeometry(const fs::path& path, GeometryExtras* extras) {
     std::string bytes = readFile(path);
     toPlainText(bytes);
@@ -74,6 +82,7 @@ Geometry readGeometry(const fs::path& path, GeometryExtras* extras) {
     if (bytes.empty()) source.refuseCutOff("at once: it is empty");
     io::Content content = format->read(source);
     Geometry geometry = io::assemble(source, content);
+    content.extras.isReconstruction = false;
     if (extras != nullptr) *extras = std::move(content.extras);
     return geometry;
 }

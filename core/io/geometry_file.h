@@ -16,10 +16,14 @@ struct GeometryExtras {
     std::vector<Vec3f> remainders;   ///< For each position, what rounding it to a float has lost.
     std::optional<Vec3d> viewpoint;  ///< Where the sensor stood, in the file's coordinates.
     std::vector<Warning> warnings;   ///< What the reader left out.
+    bool isReconstruction = true;    ///< Whether to mark the file as a model of Maquette's, rather than as data.
 };
 
 /// Whether the extension is that of a cloud or mesh. TXT does not count: it is read only when named.
 [[nodiscard]] bool hasGeometryExtension(const std::filesystem::path& path);
+
+/// Whether a PLY, OBJ, STL or LAS file has the mark of a model that Maquette made.
+[[nodiscard]] bool isReconstruction(const std::filesystem::path& path);
 
 /// Reads PLY, OBJ, STL, PCD, LAS, XYZ, PTS, CSV or TXT. Polygons become triangles, and points that are not
 /// finite are left out. Far-off coordinates get an origin near their middle. Throws the Errors `unreadable`,

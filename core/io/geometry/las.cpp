@@ -133,7 +133,7 @@ void writeLas(const Output& output) {
     header.replace(0, 4, "LASF")
         .replace(kVersion, 2, "\1\4")
         .replace(kSystem, 5, "OTHER")
-        .replace(kSoftware, 8, "Maquette");
+        .replace(kSoftware, output.mark().size(), output.mark());
     store(header, kEncoding, kWktEncoding);
     store(header, kHeaderSize, std::uint16_t{kHeaderEnd});
     store(header, kDataStart, std::uint32_t(header.size()));

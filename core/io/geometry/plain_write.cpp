@@ -23,7 +23,7 @@ Vec3f normalOf(const Output& output, Vec3i face) {
 
 void writeTextStl(const Output& output) {
     const int decimals = output.decimals();
-    output.file.write("solid maquette\n");
+    output.file.write("solid " + output.mark() + '\n');
     output.writeRecords(output.geometry.faces.size(), [&](std::size_t i, std::string& text) {
         const Vec3i face = output.geometry.faces[i];
         putDirection(text += "facet normal", normalOf(output, face));
@@ -32,7 +32,7 @@ void writeTextStl(const Output& output) {
             putPosition(text += "\nvertex ", output.position(face[corner]), decimals);
         text += "\nendloop\nendfacet\n";
     });
-    output.file.write("endsolid maquette\n");
+    output.file.write("endsolid " + output.mark() + '\n');
 }
 
 }  // namespace
@@ -40,7 +40,7 @@ void writeTextStl(const Output& output) {
 void writeObj(const Output& output) {
     const Geometry& geometry = output.geometry;
     const int decimals = output.decimals();
-    output.file.write("# Made by Maquette\n");
+    output.file.write("# " + output.mark() + '\n');
     output.writeRecords(geometry.positions.size(), [&](std::size_t i, std::string& text) {
         putPosition(text += "v ", output.position(i), decimals);
         if (!geometry.colors.empty()) {
@@ -66,7 +66,7 @@ void writeObj(const Output& output) {
 void writeStl(const Output& output) {
     // Binary STL has only floats.
     if (output.needsDoubles()) return writeTextStl(output);
-    std::string header = "Made by Maquette";
+    std::string header = output.mark();
     header.resize(80);
     put(header, std::uint32_t(output.geometry.faces.size()));
     output.file.write(header);

@@ -5,11 +5,11 @@
 namespace maquette::geometry_io {
 namespace {
 
-std::string headerOf(const Geometry& geometry, bool doubles) {
+std::string headerOf(const Geometry& geometry, bool doubles, const std::string& mark) {
     std::string header = fmt::format(
-        "ply\nformat binary_little_endian 1.0\ncomment Made by Maquette\nelement vertex {0}\nproperty {1} "
+        "ply\nformat binary_little_endian 1.0\ncomment {2}\nelement vertex {0}\nproperty {1} "
         "x\nproperty {1} y\nproperty {1} z\n",
-        geometry.positions.size(), doubles ? "double" : "float");
+        geometry.positions.size(), doubles ? "double" : "float", mark);
     if (!geometry.normals.empty()) header += "property float nx\nproperty float ny\nproperty float nz\n";
     if (!geometry.colors.empty()) header += "property uchar red\nproperty uchar green\nproperty uchar blue\n";
     if (!geometry.faces.empty())
@@ -23,7 +23,7 @@ std::string headerOf(const Geometry& geometry, bool doubles) {
 void writePly(const Output& output) {
     const Geometry& geometry = output.geometry;
     const bool doubles = output.needsDoubles();
-    output.file.write(headerOf(geometry, doubles));
+    output.file.write(headerOf(geometry, doubles, output.mark()));
     output.writeRecords(geometry.positions.size(), [&](std::size_t i, std::string& bytes) {
         if (doubles)
             put(bytes, output.position(i));

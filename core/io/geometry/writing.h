@@ -9,11 +9,15 @@
 // What the writers of clouds and meshes share.
 namespace maquette::geometry_io {
 
+inline constexpr std::string_view kMadeMark = "Made by Maquette";
+
 struct Output {
     const Geometry& geometry;
     const GeometryExtras& extras;
     AtomicFile& file;
 
+    /// For the header.
+    [[nodiscard]] std::string mark() const { return std::string(extras.isReconstruction ? kMadeMark : "Converted by Maquette"); }
     /// In the file's coordinates.
     [[nodiscard]] Vec3d position(std::size_t i) const;
     /// The lowest and the highest corner.

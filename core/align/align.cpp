@@ -1,0 +1,212 @@
+#include "core/align/align.h"
+
+#include <algorithm>
+
+#include "core/align/assembly.h"
+#include "core/align/search.h"
+#include "core/base/error.h"
+#include "core/base/parallel.h"
+
+namespace maquette {
+
+using align::Candidate;
+using align::StartKind;
+
+struct AlignSolver::Work {
+    align::ScanSet set;
+    std::vector<align::ScanPoints> points;
+    std::vector<AlignStart> starts;
+    std::vector<align::ThinnedScan> thinned;
+    std::vector<align::Link> pairs;
+    int pair = -1;
+    std::optional<align::PairIcp> icp;
+    std::vector<Candidate> candidates;
+    align::Assembly assembly{int(points.size())};
+    int group = 0;
+    std::optional<align::JointIcp> joint;
+
+    /// Turns a pose between files into one between the scans' own frames.
+    [[nodiscard]] align::Link linkOf(const AlignStart& start) const {
+        return {start.source, start.target,
+                Rigid3d{.translation = -set.scans[start.target].middle} * start.targetFromSource *
+                    Rigid3d{.translation = set.scans[start.source].middle}};
+    }
+};
+
+AlignSolver::AlignSolver(Backend& backend, std::vector<align::ScanPoints> scans, const AlignOptions& options,
+                         std::vector<AlignStart> starts)
+    : options_(options), work_(new Work{{backend}, std::move(scans), std::move(starts)}) {
+    validate(options_.settings());
+}
+
+AlignSolver::~AlignSolver() = default;
+
+StepRecord AlignSolver::step(Watch watch) {
+    const int pair = work_->pair;
+    const bool onPair = phase_ >= Phase::Search && phase_ <= Phase::Judge;
+    StepRecord record = advance(watch);
+    if (onPair) {
+        record.photo = work_->pairs[pair].source;
+        record.otherPhoto = work_->pairs[pair].target;
+    }
+    const float described = float(work_->set.scans.size()) / float(work_->thinned.size());
+    const float paired = float(work_->pair + 1) / float(work_->pairs.size() + 1);
+    record.progress = finished() ? 1 : 0.15f * described + 0.6f * paired;
+    return record;
+}
+
+StepRecord AlignSolver::advance(Watch watch) {
+    if (phase_ == Phase::Icp && work_->icp->finished(options_)) phase_ = Phase::Judge;
+    if (phase_ == Phase::Joint && work_->joint->finished(options_)) phase_ = Phase::Finish;
+    switch (phase_) {
+    case Phase::Thin: return thin();
+    case Phase::Describe: return describe();
+    case Phase::Search: return search();
+    case Phase::Icp: return work_->icp->iterate(options_, watch);
+    case Phase::Judge: return judge();
+    case Phase::Assemble: return assemble();
+    case Phase::Joint: return work_->joint->iterate(options_, watch);
+    default: return finish();
+    }
+}
+
+StepRecord AlignSolver::thin() {
+    constexpr int kCoarseCells = 2200;
+    Work& work = *work_;
+    require(!work.points.empty(), "there is a scan to align");
+    std::vector<float> cells(work.points.size());
+    parallelFor(cells.size(), [&](std::size_t i) { cells[i] = align::cellSizeFor(work.points[i].positions, kCoarseCells); });
+    std::erase(cells, 0.0f);
+    alignment_.cell = work.set.cell = align::medianOf(cells);
+    work.thinned.resize(work.points.size());
+    parallelFor(work.points.size(),
+                [&](std::size_t i) { work.thinned[i] = align::thinScan(std::move(work.points[i]), work.set.cell); });
+    phase_ = Phase::Describe;
+    return {.phase = "thin", .values = {{"cell_size", work.set.cell}}};
+}
+
+StepRecord AlignSolver::describe() {
+    Work& work = *work_;
+    std::vector<align::Scan>& scans = work.set.scans;
+    const int index = int(scans.size()), count = int(work.thinned.size());
+    scans.push_back(align::prepareScan(work.set.backend, std::exchange(work.thinned[index], {}), work.set.cell));
+    if (index + 1 == count) {
+        if (std::ranges::none_of(scans, &align::Scan::usable))
+            throw Error({.code = "too_few_points",
+                         .subject = "The scans",
+                         .cause = "none has enough points to form a surface",
+                         .remedy = "Give scans of a few hundred points or more."});
+        // Neighbours in the list come first, since they often overlap.
+        for (int gap = 1; gap < count; ++gap)
+            for (int target = 0; target + gap < count; ++target)
+                if (scans[target].usable() && scans[target + gap].usable()) work.pairs.push_back({target + gap, target});
+        nextPair();
+    }
+    return {.phase = "describe",
+            .photo = index,
+            .values = {{"points", scans.back().surface.points.count()},
+                       {"roughness", scans.back().roughness},
+                       {"facing", scans.back().facingConfidence}}};
+}
+
+/// Among many scans, two that firm overlaps already tie together are not searched.
+void AlignSolver::nextPair() {
+    constexpr int kMostSearchedWhole = 16;
+    Work& work = *work_;
+    const auto tied = [&](const align::Link& pair) {
+        const auto names = [&](const AlignStart& start) {
+            return std::minmax(start.source, start.target) == std::minmax(pair.source, pair.target);
+        };
+        return std::ssize(work.set.scans) > kMostSearchedWhole && std::ranges::none_of(work.starts, names) &&
+               work.assembly.groups[pair.source] == work.assembly.groups[pair.target];
+    };
+    ++work.pair;
+    while (work.pair < std::ssize(work.pairs) && tied(work.pairs[work.pair])) ++work.pair;
+    phase_ = work.pair < std::ssize(work.pairs) ? Phase::Search : Phase::Assemble;
+}
+
+StepRecord AlignSolver::search() {
+    Work& work = *work_;
+    const int source = work.pairs[work.pair].source, target = work.pairs[work.pair].target;
+    std::vector<Candidate> starts;
+    for (const AlignStart& start : work.starts) {
+        if (start.source == source && start.target == target) starts = {{work.linkOf(start), StartKind::Given}};
+        if (start.source == target && start.target == source) starts = {{work.linkOf(start).reversed(), StartKind::Given}};
+    }
+    if (starts.empty()) {
+        for (const Rigid3d& pose : align::searchPoses(work.set.backend, work.set.scans[source], work.set.scans[target],
+                                                      work.set.cell, options_.guesses, options_.seed))
+            starts.push_back({{source, target, pose}});
+        starts.push_back({work.linkOf({source, target}), StartKind::AsItLies});
+    }
+    work.icp.emplace(work.set, starts);
+    phase_ = Phase::Icp;
+    return {.phase = "search", .values = {{"guesses", starts.size()}}};
+}
+
+StepRecord AlignSolver::judge() {
+    Work& work = *work_;
+    const std::vector<Candidate> judged = work.icp->judged();
+    const std::size_t before = work.candidates.size();
+    for (const Candidate& candidate : judged)
+        if (align::isCredible(candidate, options_)) work.candidates.push_back(candidate);
+    const bool linked = work.candidates.size() > before;
+    const Candidate& best = linked ? work.candidates[before] : judged.front();
+    const std::vector<int>& groups = work.assembly.groups;
+    if (linked && best.fit.overlap > 0.4f && best.fit.agreement() > 0.9f && groups[best.link.source] != groups[best.link.target])
+        work.assembly.join(best);
+    nextPair();
+    return {.phase = "judge",
+            .values = {{"overlap", best.fit.overlap}, {"agreement", best.fit.agreement()}, {"linked", linked ? 1 : 0}}};
+}
+
+StepRecord AlignSolver::assemble() {
+    Work& work = *work_;
+    work.assembly = align::assemble(work.set, work.candidates, options_);
+    const auto sizeOf = [&](int group) { return work.set.scans[group].usable() ? work.assembly.members(group).size() : 0; };
+    work.group = *std::ranges::max_element(work.assembly.groups, {}, sizeOf);
+    work.joint.emplace(work.set, work.assembly, work.group);
+    phase_ = Phase::Joint;
+    return {.phase = "assemble", .values = {{"scans", sizeOf(work.group)}}};
+}
+
+StepRecord AlignSolver::finish() {
+    constexpr float kLeastReported = 0.03f;
+    Work& work = *work_;
+    const std::vector<align::Scan>& scans = work.set.scans;
+    align::Assembly& assembly = work.assembly;
+    // Floats hold the world, so its origin stays near the scans.
+    const Vec3d middle = scans[work.group].middle;
+    if (norm(middle) > 32 * scans[work.group].radius) alignment_.origin = middle;
+
+    std::vector<float> votes(scans.size());
+    for (std::size_t i = 0; i < scans.size(); ++i) votes[assembly.groups[i]] += assembly.sides[i] * scans[i].facingConfidence;
+    for (std::size_t i = 0; i < scans.size(); ++i) {
+        const int group = assembly.groups[i];
+        if (votes[group] < 0) assembly.sides[i] *= -1;
+        const ScanFate fate = group == work.group                  ? ScanFate::Placed
+                              : !scans[i].usable()                 ? ScanFate::TooFewPoints
+                              : assembly.members(group).size() > 1 ? ScanFate::OtherGroup
+                                                                   : ScanFate::FitsNowhere;
+        const Rigid3d pose = fate == ScanFate::Placed
+                                 ? Rigid3d{.translation = middle - alignment_.origin} * assembly.groupFromScan[i]
+                                 : Rigid3d{.translation = scans[i].middle - alignment_.origin};
+        alignment_.scans.push_back({fate, scans[i].middle, pose});
+    }
+    for (const auto& [link, start, fit] : work.joint->overlaps(4096))
+        if (fit.overlap >= kLeastReported)
+            alignment_.overlaps.push_back({link.target, link.source, fit.overlap, fit.residual, fit.unconstrained});
+    phase_ = Phase::Done;
+    return {.phase = "finish", .values = {{"pairs", alignment_.overlaps.size()}}};
+}
+
+DeviceCloud AlignSolver::sampleOf(int scan) const {
+    const align::Surface& surface = work_->set.scans[scan].surface;
+    std::vector<Vec3f> normals = surface.normals.download();
+    for (Vec3f& normal : normals) normal *= work_->assembly.sides[scan];
+    return {.positions = surface.points.clone(),
+            .normals = Buffer<Vec3f>(work_->set.backend, normals),
+            .footprints = surface.spacings.clone()};
+}
+
+}  // namespace maquette

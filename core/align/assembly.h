@@ -1,0 +1,53 @@
+#pragma once
+
+#include "core/align/pair_icp.h"
+
+namespace maquette::align {
+
+/// Scans that have been put together into rigid groups.
+struct Assembly {
+    std::vector<int> groups;              ///< For each scan, the first scan of its group.
+    std::vector<Rigid3d> groupFromScan;   ///< A group has the frame of its first scan.
+    std::vector<float> sides;             ///< -1 where a scan's normals are opposite to the first scan's.
+
+    explicit Assembly(int scanCount);
+    [[nodiscard]] std::vector<int> members(int group) const;
+    [[nodiscard]] Link linkOf(int source, int target) const;
+    /// Puts the groups of the candidate's two scans together as it says.
+    void join(const Candidate& candidate);
+};
+
+[[nodiscard]] bool isCredible(const Candidate& candidate, const AlignOptions& options);
+
+/// Joins groups by the best candidates first, unless their other scans would then clash.
+[[nodiscard]] Assembly assemble(const ScanSet& set, std::vector<Candidate> candidates, const AlignOptions& options);
+
+/// ICP of all the scans of one group at once: every overlap pulls on the poses.
+class JointIcp {
+public:
+    JointIcp(const ScanSet& set, Assembly& assembly, int group);
+
+    [[nodiscard]] bool finished(const AlignOptions& options) const;
+    StepRecord iterate(const AlignOptions& options, Watch watch);
+    /// Every two scans that overlap now, with their fit.
+    [[nodiscard]] std::vector<Candidate> overlaps(int samples) const;
+
+private:
+    struct Edge {
+        int source = 0, target = 0;  ///< Among the members.
+        float scale = 0;
+        float inliers = 0;
+    };
+    void findEdges();
+    [[nodiscard]] PairJob jobOf(const Edge& edge, int samples) const;
+    [[nodiscard]] std::shared_ptr<const Snapshot> snapshot() const;
+
+    const ScanSet& set_;
+    Assembly& assembly_;
+    std::vector<int> members_;
+    std::vector<Edge> edges_;
+    int iteration_ = 0;
+    int calmRounds_ = 0;  ///< The first calm round ends the work on few samples, the second all work.
+};
+
+}  // namespace maquette::align

@@ -1,0 +1,91 @@
+#include "core/align/merge.h"
+
+#include "core/align/merge_kernels.h"
+#include "core/align/scan.h"
+#include "core/base/launch.h"
+#include "core/base/snapshot.h"
+
+namespace maquette {
+namespace {
+
+constexpr Rgba8 kBare{200, 200, 200, 255};
+
+/// Keeps the mean position and the last colour of each cell.
+void thinTo(align::ScanPoints& scan, int most) {
+    if (std::ssize(scan.positions) <= most) return;
+    float cell = align::cellSizeFor(scan.positions, 2000) * std::sqrt(2000 / float(most));
+    align::Thinned thinned;
+    do {
+        thinned = align::thin(scan.positions, {}, cell);
+        cell *= 1.1f * std::sqrt(float(thinned.positions.size()) / float(most));
+    } while (std::ssize(thinned.positions) > most);
+    std::vector<Rgba8> colors(thinned.positions.size());
+    for (std::size_t i = 0; i < scan.colors.size(); ++i) colors[thinned.cellOfPoint[i]] = scan.colors[i];
+    scan = {.positions = std::move(thinned.positions), .colors = std::move(colors)};
+}
+
+template <class T>
+Buffer<T> joinedField(Backend& backend, const std::vector<DeviceCloud>& parts, Buffer<T> DeviceCloud::*field) {
+    std::size_t total = 0;
+    for (const DeviceCloud& part : parts) total += part.positions.size();
+    Buffer<T> all(backend, total);
+    T* next = all.span().data;
+    for (const DeviceCloud& part : parts) {
+        backend.copy(next, (part.*field).span().data, (part.*field).bytes());
+        next += part.positions.size();
+    }
+    return all;
+}
+
+}  // namespace
+
+MergeSolver::MergeSolver(Backend& backend, const Alignment& alignment, std::function<Input(int)> load,
+                         const MergeOptions& options)
+    : backend_(backend), alignment_(alignment), load_(std::move(load)), options_(options) {
+    for (int scan = 0; scan < std::ssize(alignment.scans); ++scan)
+        if (alignment.scans[scan].fate == ScanFate::Placed) placed_.push_back(scan);
+}
+
+StepRecord MergeSolver::step(Watch watch) {
+    const int scan = placed_[parts_.size()];
+    auto [points, sample] = load_(scan);
+    align::dropStrays(points, alignment_.cell);
+    points.colors.resize(points.positions.size(), kBare);
+    thinTo(points, maxOf(options_.maxPoints / int(placed_.size()), 100));
+
+    const align::PointTree guideTree(sample->positions.download()), tree(points.positions);
+    align::Surface guide(backend_, guideTree), surface(backend_, tree);
+    guide.normals.upload(guideTree.inOrder(sample->normals.download()));
+    align::fitNormals(backend_, surface, guide.view());
+    forEach(backend_, surface.points.count(),
+            align::MoveToWorld{alignment_.scans[scan].worldFromScan.as<float>(), options_.flipNormals ? -1.0f : 1.0f,
+                               surface.points, surface.normals});
+    parts_.push_back({std::move(surface.points), std::move(surface.normals),
+                      Buffer<Rgba8>(backend_, tree.inOrder(points.colors)), std::move(surface.spacings),
+                      Buffer<float>(backend_, std::vector<float>(tree.points.size(), 1))});
+
+    double total = 0;
+    for (const DeviceCloud& part : parts_) total += part.positions.count();
+    StepRecord record{.phase = "fuse",
+                      .progress = float(parts_.size()) / float(placed_.size()),
+                      .photo = scan,
+                      .values = {{"points", total}}};
+    if (watch == Watch::Snapshots) {
+        const auto snapshot = std::make_shared<Snapshot>();
+        const DeviceCloud all = cloud();
+        snapshot->kind = "cloud";
+        snapshot->add(backend_, "positions", all.positions.span());
+        snapshot->add(backend_, "normals", all.normals.span());
+        snapshot->add(backend_, "colors", all.colors.span());
+        record.snapshot = snapshot;
+    }
+    return record;
+}
+
+DeviceCloud MergeSolver::cloud() const {
+    return {joinedField(backend_, parts_, &DeviceCloud::positions), joinedField(backend_, parts_, &DeviceCloud::normals),
+            joinedField(backend_, parts_, &DeviceCloud::colors), joinedField(backend_, parts_, &DeviceCloud::footprints),
+            joinedField(backend_, parts_, &DeviceCloud::weights)};
+}
+
+}  // namespace maquette

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+
+#include "core/align/pair_kernels.h"
+#include "core/align/scan.h"
+#include "core/base/snapshot.h"
+
+namespace maquette::align {
+
+/// Two scans, and a pose between them.
+struct Link {
+    int source = 0, target = 0;
+    Rigid3d targetFromSource;
+
+    [[nodiscard]] Link reversed() const { return {target, source, inverse(targetFromSource)}; }
+};
+
+/// What one job found.
+struct PairResult {
+    PairSums sums;
+
+    [[nodiscard]] icp::MotionSums motion() const;
+    [[nodiscard]] float inliers() const { return sums[icp::kInlierSlot]; }
+    /// The next iteration's robust scale: about three deviations of the inliers' residuals.
+    [[nodiscard]] float nextScale(float lowest, float highest) const;
+    /// How many motions the pairs leave free.
+    [[nodiscard]] int unconstrained() const;
+};
+
+/// How well two scans, or two groups of them, fit. Areas are in points of the fine grid.
+struct Fit {
+    float shared = 0;    ///< The area that lies on the other's surface.
+    float clashing = 0;  ///< The area that lies just over it, or cuts through it.
+    float overlap = 0;   ///< The shared part of the scan that has the larger share.
+    float residual = 0;  ///< On the shared area, as a root mean square.
+    float side = 1;      ///< -1 if the two scans' normals are on opposite sides.
+    int unconstrained = 0;
+
+    [[nodiscard]] float agreement() const { return shared > 0 ? shared / (shared + clashing) : 0; }
+};
+
+/// The scans, and the measurements between them.
+struct ScanSet {
+    Backend& backend;
+    std::vector<Scan> scans;
+    float cell = 0;  ///< Of the coarse grid: the unit of every distance.
+
+    [[nodiscard]] PairJob jobFor(const Link& link, int samples, float reach, float scale) const;
+    [[nodiscard]] std::vector<PairResult> run(const std::vector<PairJob>& jobs) const;
+    /// Looks from both sides of each link.
+    [[nodiscard]] std::vector<Fit> judge(const std::vector<Link>& links, int samples) const;
+    /// A snapshot of the kind "icp" with the samples of all the jobs, each moved by its entry of the poses.
+    [[nodiscard]] std::shared_ptr<Snapshot> trace(const std::vector<PairJob>& jobs,
+                                                  const std::vector<Rigid3d>& shownFromTarget) const;
+};
+
+}  // namespace maquette::align

@@ -1,0 +1,53 @@
+#include "core/align/scan.h"
+
+#include "core/align/facing.h"
+#include "core/base/launch.h"
+
+namespace maquette::align {
+
+ThinnedScan thinScan(ScanPoints points, float cell) {
+    if (!(cell > 0)) return {.middle = points.middle};
+    dropStrays(points, cell);
+    const Thinned coarse = thin(points.positions, points.normals, cell);
+    ThinnedScan scan{.coarse = PointTree(coarse.positions),
+                     .fine = PointTree(thin(points.positions, {}, cell / kFineCells).positions),
+                     .viewpoint = points.viewpoint,
+                     .middle = points.middle};
+    scan.counts = scan.coarse.inOrder(coarse.counts);
+    scan.givenNormals = scan.coarse.inOrder(coarse.normals);
+    return scan;
+}
+
+Buffer<float> fitNormals(Backend& backend, Surface& surface, const SurfaceView& coarser) {
+    Buffer<float> roughness(backend, surface.points.size());
+    forEach(backend, surface.points.count(),
+            FitNormals{surface.view().tree, coarser, surface.normals, surface.spacings, roughness});
+    return roughness;
+}
+
+Scan prepareScan(Backend& backend, const ThinnedScan& thinned, float cell) {
+    constexpr int kFewestCells = 30, kMostLandmarks = 8000;
+    Scan scan{.middle = thinned.middle};
+    const int cells = int(thinned.coarse.points.size());
+    if (cells < kFewestCells) return scan;
+    for (const Vec3f point : thinned.coarse.points) scan.radius += norm(point) / float(cells);
+
+    Surface coarse(backend, thinned.coarse);
+    fitNormals(backend, coarse, {});
+    std::vector<Vec3f> normals = coarse.normals.download();
+    scan.facingConfidence = chooseSides(
+        backend, {thinned.coarse, thinned.counts, thinned.givenNormals, thinned.viewpoint, -thinned.middle.as<float>()},
+        normals);
+    coarse.normals.upload(normals);
+
+    scan.surface = Surface(backend, thinned.fine);
+    scan.roughness = medianOf(fitNormals(backend, scan.surface, coarse.view()).download());
+
+    const int stride = ceilDiv(cells, kMostLandmarks), count = ceilDiv(cells, stride);
+    scan.landmarks = Buffer<Landmark>(backend, count);
+    scan.descriptors = Buffer<Descriptor>(backend, count);
+    forEach(backend, count, Describe{coarse.view(), cell, stride, scan.landmarks, scan.descriptors});
+    return scan;
+}
+
+}  // namespace maquette::align

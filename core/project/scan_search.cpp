@@ -1,0 +1,32 @@
+#include "core/project/scan_search.h"
+
+#include <algorithm>
+
+#include "core/base/text.h"
+#include "core/io/geometry_file.h"
+#include "core/project/photo_search.h"
+
+namespace maquette {
+
+std::vector<Input> findScans(const std::filesystem::path& path, std::size_t photoCount) {
+    std::error_code ignored;
+    const bool named = !std::filesystem::is_directory(path, ignored);
+    const auto endsWith = [](const Input& file, const char* extension) {
+        return lowerCase(file.path.extension().string()) == extension;
+    };
+    std::vector<Input> scans = filesAt(path);
+    std::erase_if(scans, [&](const Input& file) {
+        return !hasGeometryExtension(file.path) && !(named && endsWith(file, ".txt"));
+    });
+    const auto dropUnlessAlone = [&](const auto& isDoubtful) {
+        if (photoCount > 0 || !std::ranges::all_of(scans, isDoubtful)) std::erase_if(scans, isDoubtful);
+    };
+    dropUnlessAlone([&](const Input& file) { return isReconstruction(file.path); });
+    dropUnlessAlone([&](const Input& file) { return endsWith(file, ".csv"); });
+    // Scanners save a picture or two beside each scan.
+    if (photoCount > 0 && (scans.size() < 2 || photoCount > 2 * scans.size())) return {};
+    for (Input& scan : scans) scan.kind = "scans";
+    return scans;
+}
+
+}  // namespace maquette
