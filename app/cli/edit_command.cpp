@@ -6,6 +6,7 @@
 #include "app/cli/status.h"
 #include "core/base/text.h"
 #include "core/pipeline/edits.h"
+#include "core/pipeline/stages/scans.h"
 #include "core/project/project_file.h"
 
 namespace maquette::cli {
@@ -64,6 +65,23 @@ void tie(Project& project, const Words& words) {
     project.apply(tieEdit(project, sightings));
 }
 
+void start(Project& project, const Words& words) {
+    Rigid3d pose;
+    if (words.size() == 3) {
+        const std::vector<double> matrix = numbersIn(words[2], 16);
+        for (int i = 0; i < 12; ++i)
+            (i % 4 == 3 ? pose.translation[i / 4] : pose.rotation(i / 4, i % 4)) = matrix[i];
+    } else {
+        if (words.size() < 8 || words.size() % 2 != 0)
+            refuseUsage("start", "these are not three or more pairs of points",
+                        "Give X,Y,Z in the source, then X,Y,Z in the target, for each.");
+        std::vector<Vec3d> points[2];
+        for (std::size_t i = 2; i < words.size(); ++i) points[i % 2].push_back(pointIn(words[i]));
+        pose = poseFromPairs(points[0], points[1]);
+    }
+    project.apply(startEdit(project, words[0], words[1], pose));
+}
+
 void branch(Project& project, const Words& words) {
     const Arguments parts{{{"STEP", {words[2]}}, {"PAIR", {words.begin() + 3, words.end()}}}};
     Branch made{.name = words[1], .stage = words[0]};
@@ -99,6 +117,7 @@ const std::vector<Action>& actions() {
                  scaleEdit(OpenProject(p).workspace(), pointIn(w[0]), pointIn(w[1]), numbersIn(w[2], 1)[0]));
          }},
         {"tie", "NAME X,Y NAME X,Y...", 4, kAny, tie},
+        {"start", "SOURCE TARGET M11,...,M44 | SOURCE TARGET X,Y,Z X,Y,Z...", 3, kAny, start},
         {"branch", "STAGE NAME STEP KEY=VALUE...", 4, kAny, branch},
         {"follow", "STAGE [NAME]", 1, 2,
          [](Project& p, const Words& w) { p.apply(followEdit(p, w[0], w.size() > 1 ? w[1] : "")); }},

@@ -9,6 +9,7 @@
 #include "core/base/text.h"
 #include "core/pipeline/edits.h"
 #include "core/pipeline/georeference.h"
+#include "core/pipeline/stages/scans.h"
 #include "core/project/project_file.h"
 
 namespace maquette::cli {
@@ -55,6 +56,19 @@ Json toJson(const Georeference& reference) {
     return json;
 }
 
+/// How each two scans overlap; empty for other projects.
+Json pairsJson(const Workspace& workspace) {
+    Json pairs = Json::array();
+    if (const auto alignment = alignmentOf(workspace))
+        for (const ScanOverlap& pair : alignment->overlaps)
+            pairs.push_back({{"first", workspace.photos()[pair.first].name},
+                             {"second", workspace.photos()[pair.second].name},
+                             {"overlap", pair.overlap},
+                             {"residual", pair.residual},
+                             {"unconstrained", pair.unconstrained}});
+    return pairs;
+}
+
 /// The back end of the furthest result.
 std::string backendOf(const Workspace& workspace, Console& console) {
     for (auto status = workspace.stages().rbegin(); status != workspace.stages().rend(); ++status)
@@ -72,6 +86,12 @@ std::string statusText(const Workspace& workspace) {
     lines.push_back(fmt::format("\nIn use, {} of {}: {}", used.size(), counted(inputs.size(), "input"),
                                 joined(used, ", ")));
     for (const std::string& finding : findings(workspace)) lines.push_back(finding);
+    const Json pairs = pairsJson(workspace);
+    if (!pairs.empty()) lines.emplace_back("\nOverlap  Residual  Scans");
+    for (const Json& pair : pairs)
+        lines.push_back(fmt::format("{:>5.0f} %  {:>8.3g}  {}, {}", 100 * pair["overlap"].get<double>(),
+                                    pair["residual"].get<double>(), pair["first"].get<std::string>(),
+                                    pair["second"].get<std::string>()));
     if (!project.edits.empty()) lines.emplace_back("\nEdits:");
     for (std::size_t i = 0; i < project.edits.size(); ++i)
         lines.push_back(
@@ -106,6 +126,7 @@ Json statusJson(const Workspace& workspace, const std::string& backend, int last
         json["inputs"].push_back({{"name", input.name}, {"used", input.used}, {"reason", input.reason}});
     for (const Warning& warning : workspace.warnings())
         json["warnings"].push_back({{"code", warning.code}, {"message", warning.message}});
+    if (project.kind == "scans") json["pairs"] = pairsJson(workspace);
     if (const auto reference = georeferenceOf(workspace)) json["georeference"] = toJson(*reference);
     for (std::size_t i = 0; i < project.edits.size(); ++i)
         json["edits"].push_back({{"kind", project.edits[i].kind},

@@ -75,12 +75,15 @@ StepRecord AlignSolver::thin() {
     Work& work = *work_;
     require(!work.points.empty(), "there is a scan to align");
     std::vector<float> cells(work.points.size());
-    parallelFor(cells.size(), [&](std::size_t i) { cells[i] = align::cellSizeFor(work.points[i].positions, kCoarseCells); });
+    parallelFor(cells.size(), [&](std::size_t i) {
+        cells[i] = align::cellSizeFor(work.points[i].positions, kCoarseCells);
+    });
     std::erase(cells, 0.0f);
     alignment_.cell = work.set.cell = align::medianOf(cells);
     work.thinned.resize(work.points.size());
-    parallelFor(work.points.size(),
-                [&](std::size_t i) { work.thinned[i] = align::thinScan(std::move(work.points[i]), work.set.cell); });
+    parallelFor(work.points.size(), [&](std::size_t i) {
+        work.thinned[i] = align::thinScan(std::move(work.points[i]), work.set.cell);
+    });
     phase_ = Phase::Describe;
     return {.phase = "thin", .values = {{"cell_size", work.set.cell}}};
 }
@@ -89,7 +92,8 @@ StepRecord AlignSolver::describe() {
     Work& work = *work_;
     std::vector<align::Scan>& scans = work.set.scans;
     const int index = int(scans.size()), count = int(work.thinned.size());
-    scans.push_back(align::prepareScan(work.set.backend, std::exchange(work.thinned[index], {}), work.set.cell));
+    scans.push_back(
+        align::prepareScan(work.set.backend, std::exchange(work.thinned[index], {}), work.set.cell));
     if (index + 1 == count) {
         if (std::ranges::none_of(scans, &align::Scan::usable))
             throw Error({.code = "too_few_points",
@@ -99,7 +103,8 @@ StepRecord AlignSolver::describe() {
         // Neighbours in the list come first, since they often overlap.
         for (int gap = 1; gap < count; ++gap)
             for (int target = 0; target + gap < count; ++target)
-                if (scans[target].usable() && scans[target + gap].usable()) work.pairs.push_back({target + gap, target});
+                if (scans[target].usable() && scans[target + gap].usable())
+                    work.pairs.push_back({target + gap, target});
         nextPair();
     }
     return {.phase = "describe",
@@ -130,12 +135,15 @@ StepRecord AlignSolver::search() {
     const int source = work.pairs[work.pair].source, target = work.pairs[work.pair].target;
     std::vector<Candidate> starts;
     for (const AlignStart& start : work.starts) {
-        if (start.source == source && start.target == target) starts = {{work.linkOf(start), StartKind::Given}};
-        if (start.source == target && start.target == source) starts = {{work.linkOf(start).reversed(), StartKind::Given}};
+        if (start.source == source && start.target == target)
+            starts = {{work.linkOf(start), StartKind::Given}};
+        if (start.source == target && start.target == source)
+            starts = {{work.linkOf(start).reversed(), StartKind::Given}};
     }
     if (starts.empty()) {
-        for (const Rigid3d& pose : align::searchPoses(work.set.backend, work.set.scans[source], work.set.scans[target],
-                                                      work.set.cell, options_.guesses, options_.seed))
+        for (const Rigid3d& pose :
+             align::searchPoses(work.set.backend, work.set.scans[source], work.set.scans[target],
+                                work.set.cell, options_.guesses, options_.seed))
             starts.push_back({{source, target, pose}});
         starts.push_back({work.linkOf({source, target}), StartKind::AsItLies});
     }
@@ -153,17 +161,22 @@ StepRecord AlignSolver::judge() {
     const bool linked = work.candidates.size() > before;
     const Candidate& best = linked ? work.candidates[before] : judged.front();
     const std::vector<int>& groups = work.assembly.groups;
-    if (linked && best.fit.overlap > 0.4f && best.fit.agreement() > 0.9f && groups[best.link.source] != groups[best.link.target])
+    if (linked && best.fit.overlap > 0.4f && best.fit.agreement() > 0.9f &&
+        groups[best.link.source] != groups[best.link.target])
         work.assembly.join(best);
     nextPair();
-    return {.phase = "judge",
-            .values = {{"overlap", best.fit.overlap}, {"agreement", best.fit.agreement()}, {"linked", linked ? 1 : 0}}};
+    return {
+        .phase = "judge",
+        .values = {
+            {"overlap", best.fit.overlap}, {"agreement", best.fit.agreement()}, {"linked", linked ? 1 : 0}}};
 }
 
 StepRecord AlignSolver::assemble() {
     Work& work = *work_;
     work.assembly = align::assemble(work.set, work.candidates, options_);
-    const auto sizeOf = [&](int group) { return work.set.scans[group].usable() ? work.assembly.members(group).size() : 0; };
+    const auto sizeOf = [&](int group) {
+        return work.set.scans[group].usable() ? work.assembly.members(group).size() : 0;
+    };
     work.group = *std::ranges::max_element(work.assembly.groups, {}, sizeOf);
     work.joint.emplace(work.set, work.assembly, work.group);
     phase_ = Phase::Joint;
@@ -180,7 +193,8 @@ StepRecord AlignSolver::finish() {
     if (norm(middle) > 32 * scans[work.group].radius) alignment_.origin = middle;
 
     std::vector<float> votes(scans.size());
-    for (std::size_t i = 0; i < scans.size(); ++i) votes[assembly.groups[i]] += assembly.sides[i] * scans[i].facingConfidence;
+    for (std::size_t i = 0; i < scans.size(); ++i)
+        votes[assembly.groups[i]] += assembly.sides[i] * scans[i].facingConfidence;
     for (std::size_t i = 0; i < scans.size(); ++i) {
         const int group = assembly.groups[i];
         if (votes[group] < 0) assembly.sides[i] *= -1;
@@ -188,14 +202,16 @@ StepRecord AlignSolver::finish() {
                               : !scans[i].usable()                 ? ScanFate::TooFewPoints
                               : assembly.members(group).size() > 1 ? ScanFate::OtherGroup
                                                                    : ScanFate::FitsNowhere;
-        const Rigid3d pose = fate == ScanFate::Placed
-                                 ? Rigid3d{.translation = middle - alignment_.origin} * assembly.groupFromScan[i]
-                                 : Rigid3d{.translation = scans[i].middle - alignment_.origin};
+        const Rigid3d pose =
+            fate == ScanFate::Placed
+                ? Rigid3d{.translation = middle - alignment_.origin} * assembly.groupFromScan[i]
+                : Rigid3d{.translation = scans[i].middle - alignment_.origin};
         alignment_.scans.push_back({fate, scans[i].middle, pose});
     }
     for (const auto& [link, start, fit] : work.joint->overlaps(4096))
         if (fit.overlap >= kLeastReported)
-            alignment_.overlaps.push_back({link.target, link.source, fit.overlap, fit.residual, fit.unconstrained});
+            alignment_.overlaps.push_back(
+                {link.target, link.source, fit.overlap, fit.residual, fit.unconstrained});
     phase_ = Phase::Done;
     return {.phase = "finish", .values = {{"pairs", alignment_.overlaps.size()}}};
 }

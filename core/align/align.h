@@ -38,7 +38,8 @@ struct Alignment {
     std::vector<ScanOverlap> overlaps;
 };
 
-/// Aligns range scans that lie in any poses and share any unit. docs/algorithms/scans.md describes the method.
+/// Aligns range scans that lie in any poses and share any unit. docs/algorithms/scans.md describes the
+/// method.
 class AlignSolver final : public Solver {
 public:
     AlignSolver(Backend& backend, std::vector<align::ScanPoints> scans, const AlignOptions& options = {},
@@ -52,7 +53,8 @@ public:
 
     /// These require `finished()`.
     [[nodiscard]] const Alignment& alignment() const { return alignment_; }
-    /// A scan's thinned points in its own frame, with normals that face the sensor; it has no colours or weights.
+    /// A scan's thinned points in its own frame, with normals that face the sensor; it has no colours or
+    /// weights.
     [[nodiscard]] DeviceCloud sampleOf(int scan) const;
 
 private:

@@ -31,7 +31,8 @@ Link Assembly::linkOf(int source, int target) const {
 void Assembly::join(const Candidate& candidate) {
     const Link& given = candidate.link;
     const Link link = groups[given.source] > groups[given.target] ? given : given.reversed();
-    const Rigid3d newFromOld = groupFromScan[link.target] * link.targetFromSource * inverse(groupFromScan[link.source]);
+    const Rigid3d newFromOld =
+        groupFromScan[link.target] * link.targetFromSource * inverse(groupFromScan[link.source]);
     const float turn = sides[link.target] * sides[link.source] * candidate.fit.side;
     for (const int scan : members(groups[link.source])) {
         groups[scan] = groups[link.target];
@@ -54,7 +55,8 @@ Assembly assemble(const ScanSet& set, std::vector<Candidate> candidates, const A
     std::ranges::stable_sort(candidates, std::greater(), &Candidate::merit);
     Assembly assembly(int(set.scans.size()));
     for (const Candidate& candidate : candidates) {
-        const int first = assembly.groups[candidate.link.source], second = assembly.groups[candidate.link.target];
+        const int first = assembly.groups[candidate.link.source],
+                  second = assembly.groups[candidate.link.target];
         if (first == second) continue;
         Assembly trial = assembly;
         trial.join(candidate);
@@ -96,7 +98,8 @@ void JointIcp::findEdges() {
     for (int source = 0; source < std::ssize(members_); ++source) {
         for (int target = 0; target < std::ssize(members_); ++target) {
             if (source == target) continue;
-            const auto old = std::ranges::find_if(edges_, [&](const Edge& e) { return e.source == source && e.target == target; });
+            const auto old = std::ranges::find_if(
+                edges_, [&](const Edge& e) { return e.source == source && e.target == target; });
             all.push_back(old != edges_.end() ? *old : Edge{source, target, set_.cell / 2});
             jobs.push_back(jobOf(all.back(), kRoughSamples / 2));
         }
@@ -123,26 +126,32 @@ StepRecord JointIcp::iterate(const AlignOptions& options, Watch watch) {
         // An overlap that stays rough counts for less than one that is tight.
         const float scale = results[i].nextScale(0.01f * set_.cell, set_.cell);
         icp::MotionSums stiffness = results[i].motion();
-        const Rigid3d wanted = icp::motionOf<double>(icp::solveMotion(stiffness)) *
-                               assembly_.linkOf(members_[edge.source], members_[edge.target]).targetFromSource;
+        const Rigid3d wanted =
+            icp::motionOf<double>(icp::solveMotion(stiffness)) *
+            assembly_.linkOf(members_[edge.source], members_[edge.target]).targetFromSource;
         for (float& value : stiffness.values) value /= 1 + square(scale / (0.3f * set_.cell));
         pulls.push_back({edge.target, edge.source, wanted, stiffness});
     }
     StepRecord record = icpRecord("joint", total, 0);
     if (watch == Watch::Snapshots) record.snapshot = snapshot();
-    for (std::size_t i = 0; i < edges_.size(); ++i) edges_[i].scale = results[i].nextScale(0.01f * set_.cell, set_.cell);
+    for (std::size_t i = 0; i < edges_.size(); ++i)
+        edges_[i].scale = results[i].nextScale(0.01f * set_.cell, set_.cell);
 
     std::vector<Rigid3d> poses;
     for (const int scan : members_) poses.push_back(assembly_.groupFromScan[scan]);
     icp::relaxPoses(poses, pulls);
     double travel = 0;
     for (std::size_t i = 0; i < members_.size(); ++i) {
-        const Rigid3d change = inverse(std::exchange(assembly_.groupFromScan[members_[i]], poses[i])) * poses[i];
-        travel = maxOf(travel, norm(change.translation) + norm(axisAngleOf(change.rotation)) * set_.scans[members_[i]].radius);
+        const Rigid3d change =
+            inverse(std::exchange(assembly_.groupFromScan[members_[i]], poses[i])) * poses[i];
+        travel = maxOf(travel, norm(change.translation) +
+                                   norm(axisAngleOf(change.rotation)) * set_.scans[members_[i]].radius);
     }
     ++iteration_;
     const bool calm = travel < (calmRounds_ == 0 ? 0.003 : 0.001) * set_.cell;
-    if (((calm && iteration_ > 3) || (calmRounds_ == 0 && 2 * iteration_ >= options.iterations)) && ++calmRounds_ == 1) findEdges();
+    if (((calm && iteration_ > 3) || (calmRounds_ == 0 && 2 * iteration_ >= options.iterations)) &&
+        ++calmRounds_ == 1)
+        findEdges();
     return record;
 }
 
@@ -153,7 +162,8 @@ std::shared_ptr<const Snapshot> JointIcp::snapshot() const {
     std::vector<Rigid3d> poses;
     std::vector<int> owners;
     for (int member = 0; member < std::ssize(members_); ++member) {
-        const Edge& edge = *std::ranges::max_element(edges_, {}, [&](const Edge& e) { return e.source == member ? e.inliers : -1; });
+        const Edge& edge = *std::ranges::max_element(
+            edges_, {}, [&](const Edge& e) { return e.source == member ? e.inliers : -1; });
         if (edge.source != member) continue;
         jobs.push_back(jobOf(edge, samples));
         poses.push_back(assembly_.groupFromScan[members_[edge.target]]);
@@ -166,7 +176,8 @@ std::shared_ptr<const Snapshot> JointIcp::snapshot() const {
 
 std::vector<Candidate> JointIcp::overlaps(int samples) const {
     std::vector<std::pair<int, int>> pairs;
-    for (const Edge& edge : edges_) pairs.emplace_back(std::minmax(members_[edge.source], members_[edge.target]));
+    for (const Edge& edge : edges_)
+        pairs.emplace_back(std::minmax(members_[edge.source], members_[edge.target]));
     std::ranges::sort(pairs);
     pairs.erase(std::unique(pairs.begin(), pairs.end()), pairs.end());
     std::vector<Link> links;

@@ -6,9 +6,9 @@ namespace maquette::align {
 
 /// Scans that have been put together into rigid groups.
 struct Assembly {
-    std::vector<int> groups;              ///< For each scan, the first scan of its group.
-    std::vector<Rigid3d> groupFromScan;   ///< A group has the frame of its first scan.
-    std::vector<float> sides;             ///< -1 where a scan's normals are opposite to the first scan's.
+    std::vector<int> groups;             ///< For each scan, the first scan of its group.
+    std::vector<Rigid3d> groupFromScan;  ///< A group has the frame of its first scan.
+    std::vector<float> sides;            ///< -1 where a scan's normals are opposite to the first scan's.
 
     explicit Assembly(int scanCount);
     [[nodiscard]] std::vector<int> members(int group) const;
@@ -20,7 +20,8 @@ struct Assembly {
 [[nodiscard]] bool isCredible(const Candidate& candidate, const AlignOptions& options);
 
 /// Joins groups by the best candidates first, unless their other scans would then clash.
-[[nodiscard]] Assembly assemble(const ScanSet& set, std::vector<Candidate> candidates, const AlignOptions& options);
+[[nodiscard]] Assembly assemble(const ScanSet& set, std::vector<Candidate> candidates,
+                                const AlignOptions& options);
 
 /// ICP of all the scans of one group at once: every overlap pulls on the poses.
 class JointIcp {

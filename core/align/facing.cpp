@@ -32,7 +32,8 @@ std::vector<Probe> probesOf(const UnsidedScan& scan, const std::vector<Vec3f>& n
         const int other = ring.indices[ring.count - 1];
         const float agreement = dot(normals[i], normals[other]);
         if (std::abs(agreement) < 0.8f) continue;
-        probes.push_back({points[i], normals[i], points[other], agreement < 0 ? -normals[other] : normals[other],
+        probes.push_back({points[i], normals[i], points[other],
+                          agreement < 0 ? -normals[other] : normals[other],
                           std::log(count / ring.squaredReach)});
     }
     float mean = 0;
@@ -47,11 +48,13 @@ void face(Vec3f viewpoint, const std::vector<Vec3f>& points, std::vector<Vec3f>&
 }
 
 /// Turns the members so that they bulge outward or, if they are flat, face up.
-void faceOutward(const std::vector<int>& members, const std::vector<Vec3f>& points, std::vector<Vec3f>& normals) {
+void faceOutward(const std::vector<int>& members, const std::vector<Vec3f>& points,
+                 std::vector<Vec3f>& normals) {
     Vec3f centre;
     for (const int i : members) centre += points[i] / float(members.size());
     float bulge = 0;
-    for (const int i : members) bulge += dot(normals[i], normalized(points[i] - centre)) + 0.02f * normals[i].z;
+    for (const int i : members)
+        bulge += dot(normals[i], normalized(points[i] - centre)) + 0.02f * normals[i].z;
     for (const int i : members) normals[i] *= bulge < 0 ? -1 : 1;
 }
 
@@ -89,7 +92,8 @@ public:
         ViewpointScore score;
     };
 
-    ViewpointSearch(Backend& backend, const std::vector<Probe>& probes) : backend_(backend), probes_(backend, probes) {
+    ViewpointSearch(Backend& backend, const std::vector<Probe>& probes)
+        : backend_(backend), probes_(backend, probes) {
         for (const Probe& probe : probes) {
             radius_ += norm(probe.point) / float(probes.size());
             plainUnevenness_ += square(probe.logDensity) / float(probes.size());
@@ -110,11 +114,13 @@ public:
         Random random(0);
         const auto jitter = [&] { return Vec3f{random.normal(), random.normal(), random.normal()}; };
         std::vector<Vec3f> places(512);
-        for (Vec3f& place : places) place = normalized(jitter()) * (radius_ * std::exp(random.uniform(-2, 3)));
+        for (Vec3f& place : places)
+            place = normalized(jitter()) * (radius_ * std::exp(random.uniform(-2, 3)));
         Found best = bestOf(places);
         places.resize(64);
         for (const float reach : {0.3f, 0.2f, 0.1f, 0.05f}) {
-            for (Vec3f& place : places) place = best.place + jitter() * (reach * maxOf(norm(best.place), radius_));
+            for (Vec3f& place : places)
+                place = best.place + jitter() * (reach * maxOf(norm(best.place), radius_));
             places[0] = best.place;
             best = bestOf(places);
         }
@@ -129,7 +135,8 @@ public:
                found.score.cost() < 0.8f * bestOf({farAlong(found.place)}).score.cost() - 0.01f;
     }
 
-    /// Most files have the sensor at their origin. One that is well outside the points is believed if it can be.
+    /// Most files have the sensor at their origin. One that is well outside the points is believed if it can
+    /// be.
     [[nodiscard]] bool isPlausibleOrigin(const Found& origin, const Found& best) const {
         const float distance = norm(origin.place);
         return origin.score.torn < kMostTorn && origin.score.cost() < 1.3f * best.score.cost() + 0.02f &&
@@ -149,7 +156,8 @@ bool takeGivenSides(const UnsidedScan& scan, std::vector<Vec3f>& normals) {
     for (int i = 0; i < std::ssize(normals); i += int(normals.size()) / 500 + 1, ++trials) {
         const Ring ring = ringOf(scan.tree, i);
         const Vec3f given = scan.givenNormals[i] / scan.counts[i];
-        doubts += norm(given) < 0.5f || dot(given, scan.givenNormals[ring.indices[ring.count / 2]]) < 0 ? 1 : 0;
+        doubts +=
+            norm(given) < 0.5f || dot(given, scan.givenNormals[ring.indices[ring.count / 2]]) < 0 ? 1 : 0;
     }
     if (10 * doubts > trials) return false;
     for (std::size_t i = 0; i < normals.size(); ++i)
@@ -173,7 +181,8 @@ float chooseSides(Backend& backend, const UnsidedScan& scan, std::vector<Vec3f>&
         return seenFrom(*scan.viewpoint, kStated);
 
     const ViewpointSearch::Found best = search.search();
-    if (search.isPlausibleOrigin(search.bestOf({scan.fileOrigin}), best)) return seenFrom(scan.fileOrigin, kSensed);
+    if (search.isPlausibleOrigin(search.bestOf({scan.fileOrigin}), best))
+        return seenFrom(scan.fileOrigin, kSensed);
     if (best.score.torn < 3 * kMostTorn && search.showsSensor(best)) return seenFrom(best.place, kSensed);
     if (best.score.torn > kMostTorn) {
         propagate(scan.tree, normals);

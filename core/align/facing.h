@@ -15,9 +15,8 @@ struct UnsidedScan {
     Vec3f fileOrigin;
 };
 
-
-/// Turns the normals to one side of the surface. Returns how strongly the evidence says that it is the sensor's
-/// side: 10 if the file says so, 1 if the points show where the sensor stood, and 0.1 for a guess.
+/// Turns the normals to one side of the surface. Returns how strongly the evidence says that it is the
+/// sensor's side: 10 if the file says so, 1 if the points show where the sensor stood, and 0.1 for a guess.
 float chooseSides(Backend& backend, const UnsidedScan& scan, std::vector<Vec3f>& normals);
 
 }  // namespace maquette::align

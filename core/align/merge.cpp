@@ -25,7 +25,8 @@ void thinTo(align::ScanPoints& scan, int most) {
 }
 
 template <class T>
-Buffer<T> joinedField(Backend& backend, const std::vector<DeviceCloud>& parts, Buffer<T> DeviceCloud::*field) {
+Buffer<T> joinedField(Backend& backend, const std::vector<DeviceCloud>& parts,
+                      Buffer<T> DeviceCloud::*field) {
     std::size_t total = 0;
     for (const DeviceCloud& part : parts) total += part.positions.size();
     Buffer<T> all(backend, total);
@@ -58,8 +59,8 @@ StepRecord MergeSolver::step(Watch watch) {
     guide.normals.upload(guideTree.inOrder(sample->normals.download()));
     align::fitNormals(backend_, surface, guide.view());
     forEach(backend_, surface.points.count(),
-            align::MoveToWorld{alignment_.scans[scan].worldFromScan.as<float>(), options_.flipNormals ? -1.0f : 1.0f,
-                               surface.points, surface.normals});
+            align::MoveToWorld{alignment_.scans[scan].worldFromScan.as<float>(),
+                               options_.flipNormals ? -1.0f : 1.0f, surface.points, surface.normals});
     parts_.push_back({std::move(surface.points), std::move(surface.normals),
                       Buffer<Rgba8>(backend_, tree.inOrder(points.colors)), std::move(surface.spacings),
                       Buffer<float>(backend_, std::vector<float>(tree.points.size(), 1))});
@@ -83,8 +84,10 @@ StepRecord MergeSolver::step(Watch watch) {
 }
 
 DeviceCloud MergeSolver::cloud() const {
-    return {joinedField(backend_, parts_, &DeviceCloud::positions), joinedField(backend_, parts_, &DeviceCloud::normals),
-            joinedField(backend_, parts_, &DeviceCloud::colors), joinedField(backend_, parts_, &DeviceCloud::footprints),
+    return {joinedField(backend_, parts_, &DeviceCloud::positions),
+            joinedField(backend_, parts_, &DeviceCloud::normals),
+            joinedField(backend_, parts_, &DeviceCloud::colors),
+            joinedField(backend_, parts_, &DeviceCloud::footprints),
             joinedField(backend_, parts_, &DeviceCloud::weights)};
 }
 

@@ -14,7 +14,8 @@ struct MergeOptions {
         return {
             integerSetting("cloud.max_points", maxPoints, 1000, 500'000'000,
                            "Scans with more than their share of this many points are thinned evenly."),
-            flagSetting("cloud.flip_normals", flipNormals, "Turns the surface inside out, if the wrong side was chosen."),
+            flagSetting("cloud.flip_normals", flipNormals,
+                        "Turns the surface inside out, if the wrong side was chosen."),
         };
     }
 };

@@ -15,16 +15,20 @@ struct PlaneFit {
     Vec3f spreads;  ///< The eigenvalues, smallest first, as shares of their sum.
 
     /// False for points along a line, as on one ring of a LiDAR, and for a blur of noise.
-    MAQUETTE_HD bool isPlanar() const { return spreads.y > 0.08f * spreads.z && spreads.x < 0.15f * spreads.y; }
+    MAQUETTE_HD bool isPlanar() const {
+        return spreads.y > 0.08f * spreads.z && spreads.x < 0.15f * spreads.y;
+    }
 };
 
 /// The eigenvalues are the roots of the characteristic cubic, in trigonometric form.
 MAQUETTE_HD PlaneFit fitPlane(const Mat3f& scatter) {
     if (!(trace(scatter) > 1e-36f)) return {};
-    const Mat3f identity = Mat3f::identity(), centred = scatter * (1 / trace(scatter)) - identity * (1.0f / 3);
+    const Mat3f identity = Mat3f::identity(),
+                centred = scatter * (1 / trace(scatter)) - identity * (1.0f / 3);
     const float radius = std::sqrt(trace(centred * centred) / 6 + 1e-12f);
     const float angle = std::acos(clampTo(determinant(centred * (1 / radius)) / 2, -1.0f, 1.0f)) / 3;
-    const float largest = 2 * radius * std::cos(angle), smallest = 2 * radius * std::cos(angle + float(2 * kPi / 3));
+    const float largest = 2 * radius * std::cos(angle),
+                smallest = 2 * radius * std::cos(angle + float(2 * kPi / 3));
     const Mat3f flat = centred - identity * smallest;
     Vec3f best;
     MAQUETTE_UNROLL

@@ -18,13 +18,16 @@ double Candidate::merit() const {
 
 StepRecord icpRecord(const char* phase, const PairResult& result, int unconstrained) {
     return {.phase = phase,
-            .values = {{"error", icp::rmsError(result.motion())}, {"inliers", result.inliers()}, {"unconstrained", unconstrained}}};
+            .values = {{"error", icp::rmsError(result.motion())},
+                       {"inliers", result.inliers()},
+                       {"unconstrained", unconstrained}}};
 }
 
 PairIcp::PairIcp(const ScanSet& set, const std::vector<Candidate>& starts) : set_(set) {
     for (const Candidate& start : starts) {
-        const float reach = maxOf(kReachCells * set.cell,
-                                  start.start == StartKind::Searched ? 0 : 0.5f * set.scans[start.link.source].radius);
+        const float reach =
+            maxOf(kReachCells * set.cell,
+                  start.start == StartKind::Searched ? 0 : 0.5f * set.scans[start.link.source].radius);
         tracks_.push_back({start, reach, reach / 2});
     }
 }
@@ -73,9 +76,11 @@ StepRecord PairIcp::iterate(const AlignOptions& options, Watch watch) {
         link.targetFromSource = moved;
         const float scale = track.last.nextScale(0.02f * set_.cell, track.reach / 2);
         // A searched pose starts close, so one that is still far off after a while is wrong.
-        const bool hopeless = track.candidate.start == StartKind::Searched && iteration_ >= kPatience && scale > set_.cell;
-        track.settled = hopeless || track.last.inliers() < 12 ||
-                        (travel < 0.1 * scale && scale > 0.9f * track.scale && track.reach <= kReachCells * set_.cell);
+        const bool hopeless =
+            track.candidate.start == StartKind::Searched && iteration_ >= kPatience && scale > set_.cell;
+        track.settled =
+            hopeless || track.last.inliers() < 12 ||
+            (travel < 0.1 * scale && scale > 0.9f * track.scale && track.reach <= kReachCells * set_.cell);
         track.scale = scale;
         track.reach = maxOf(kReachCells * set_.cell, 0.85f * track.reach);
     }
@@ -87,7 +92,8 @@ std::vector<Candidate> PairIcp::judged() const {
     for (const Track& track : tracks_) links.push_back(track.candidate.link);
     const std::vector<Fit> fits = set_.judge(links, kJudgedSamples);
     std::vector<Candidate> candidates;
-    for (std::size_t i = 0; i < fits.size(); ++i) candidates.push_back({links[i], tracks_[i].candidate.start, fits[i]});
+    for (std::size_t i = 0; i < fits.size(); ++i)
+        candidates.push_back({links[i], tracks_[i].candidate.start, fits[i]});
     std::ranges::stable_sort(candidates, std::greater(), &Candidate::merit);
     return candidates;
 }

@@ -10,8 +10,8 @@ using PairSums = Sums<float, 34>;
 enum PairSlot {
     kWeightSlot = icp::kFirstFreeSlot,
     kWeightedSquareSlot,
-    kSideSlot,         ///< Inliers whose normals agree in sign, less those that do not.
-    kSameClashSlot,    ///< Points that lie over the target's surface but not on it, and face the same way.
+    kSideSlot,       ///< Inliers whose normals agree in sign, less those that do not.
+    kSameClashSlot,  ///< Points that lie over the target's surface but not on it, and face the same way.
     kOppositeClashSlot
 };
 
@@ -45,12 +45,14 @@ struct PairJob {
         p.residual = dot(offset, p.partnerNormal);
         const float cosine = dot(p.normal, p.partnerNormal);
         // A point beyond the target's edge finds its partner off to one side.
-        if (squaredNorm(offset) - square(p.residual) > square(target.spacings[found] + 0.5f * std::abs(p.residual)))
+        if (squaredNorm(offset) - square(p.residual) >
+            square(target.spacings[found] + 0.5f * std::abs(p.residual)))
             p.fate = icp::PairFate::Border;
         else if ((side == 0 ? std::abs(cosine) : side * cosine) < kLeastCosine)
             p.fate = icp::PairFate::NormalsDisagree;
         else
-            p.fate = std::abs(p.residual) > kCutScales * scale ? icp::PairFate::TooFar : icp::PairFate::Inlier;
+            p.fate =
+                std::abs(p.residual) > kCutScales * scale ? icp::PairFate::TooFar : icp::PairFate::Inlier;
         return p;
     }
 
@@ -74,7 +76,8 @@ struct PairJob {
     }
 
 private:
-    /// Each point is a flat Gaussian. The sum of two has the axes a + b, a - b and a × b, for normals a and b.
+    /// Each point is a flat Gaussian. The sum of two has the axes a + b, a - b and a × b, for normals a and
+    /// b.
     static MAQUETTE_HD void addPlaneToPlane(const Pairing& p, Vec3f normal, float weight, PairSums& sums) {
         constexpr float kThickness = 0.003f;
         const float cosine = dot(normal, p.partnerNormal);

@@ -36,8 +36,12 @@ int PairResult::unconstrained() const {
 
 PairJob ScanSet::jobFor(const Link& link, int samples, float reach, float scale) const {
     const SurfaceView source = scans[link.source].surface.view();
-    return {source, scans[link.target].surface.view(), link.targetFromSource.as<float>(),
-            minOf(samples, source.count()), reach, scale};
+    return {source,
+            scans[link.target].surface.view(),
+            link.targetFromSource.as<float>(),
+            minOf(samples, source.count()),
+            reach,
+            scale};
 }
 
 std::vector<PairResult> ScanSet::run(const std::vector<PairJob>& jobs) const {
@@ -96,7 +100,8 @@ std::shared_ptr<Snapshot> ScanSet::trace(const std::vector<PairJob>& jobs,
         const int count = jobs[i].samples;
         forEach(backend, count,
                 TracePairs{jobs[i], shownFromTarget[i].as<float>(), points.subspan(first, count),
-                           partners.subspan(first, count), residuals.subspan(first, count), fates.subspan(first, count)});
+                           partners.subspan(first, count), residuals.subspan(first, count),
+                           fates.subspan(first, count)});
     }
     return snapshot;
 }

@@ -18,14 +18,18 @@ PointTree::PointTree(const std::vector<Vec3f>& given) {
     boxes.resize(std::size_t{2} << depth);
 
     const auto split = [&](int level, std::size_t rank) {
-        const auto edge = [&](std::size_t half) { return entries.data() + (half * entries.size() >> (level + 1)); };
+        const auto edge = [&](std::size_t half) {
+            return entries.data() + (half * entries.size() >> (level + 1));
+        };
         Entry *first = edge(2 * rank), *last = edge(2 * rank + 2);
         Box box{{1e30f, 1e30f, 1e30f}, {-1e30f, -1e30f, -1e30f}};
-        for (const Entry* e = first; e != last; ++e) box = {lowest(box.low, e->point), highest(box.high, e->point)};
+        for (const Entry* e = first; e != last; ++e)
+            box = {lowest(box.low, e->point), highest(box.high, e->point)};
         boxes[(std::size_t{1} << level) + rank] = box;
         if (level == depth) return;
         const Vec3f size = box.high - box.low;
-        const auto axis = size.x >= maxOf(size.y, size.z) ? &Vec3f::x : (size.y >= size.z ? &Vec3f::y : &Vec3f::z);
+        const auto axis =
+            size.x >= maxOf(size.y, size.z) ? &Vec3f::x : (size.y >= size.z ? &Vec3f::y : &Vec3f::z);
         std::nth_element(first, edge(2 * rank + 1), last,
                          [axis](const Entry& a, const Entry& b) { return a.point.*axis < b.point.*axis; });
     };

@@ -45,7 +45,8 @@ struct TreeView {
                 const std::size_t leaf = node - (1 << depth);
                 const int end = int((leaf + 1) * points.size >> depth);
                 for (int i = int(leaf * points.size >> depth); i < end; ++i)
-                    if (const float d = squaredNorm(points[i] - query); d < visitor.squaredReach) visitor(i, d);
+                    if (const float d = squaredNorm(points[i] - query); d < visitor.squaredReach)
+                        visitor(i, d);
             }
             if (count == 0) return;
             node = waiting[--count];
@@ -100,7 +101,9 @@ struct PointTree {
     PointTree() = default;
     explicit PointTree(const std::vector<Vec3f>& given);
     /// For the host alone.
-    [[nodiscard]] TreeView view() const { return {{points.data(), points.size()}, {boxes.data(), boxes.size()}, depth}; }
+    [[nodiscard]] TreeView view() const {
+        return {{points.data(), points.size()}, {boxes.data(), boxes.size()}, depth};
+    }
 
     template <class T>
     [[nodiscard]] std::vector<T> inOrder(const std::vector<T>& given) const {

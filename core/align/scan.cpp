@@ -35,9 +35,10 @@ Scan prepareScan(Backend& backend, const ThinnedScan& thinned, float cell) {
     Surface coarse(backend, thinned.coarse);
     fitNormals(backend, coarse, {});
     std::vector<Vec3f> normals = coarse.normals.download();
-    scan.facingConfidence = chooseSides(
-        backend, {thinned.coarse, thinned.counts, thinned.givenNormals, thinned.viewpoint, -thinned.middle.as<float>()},
-        normals);
+    scan.facingConfidence = chooseSides(backend,
+                                        {thinned.coarse, thinned.counts, thinned.givenNormals,
+                                         thinned.viewpoint, -thinned.middle.as<float>()},
+                                        normals);
     coarse.normals.upload(normals);
 
     scan.surface = Surface(backend, thinned.fine);

@@ -19,17 +19,18 @@ float missOf(const Rigid3f& targetFromSource, const Match& match) {
     return norm(targetFromSource * match.source.point - match.target.point);
 }
 
-/// Fits the vote's pose to the matches that agree with it. At first they may miss by more the farther they are
-/// from the seed, since its axis is a few degrees off.
+/// Fits the vote's pose to the matches that agree with it. At first they may miss by more the farther they
+/// are from the seed, since its axis is a few degrees off.
 Guess refined(const Vote& vote, const std::vector<Match>& matches, float cell) {
     const Match& seed = matches[vote.match];
-    const Mat3f rotation = transposed(frameAround(seed.target.axis)) * rotationFromAxisAngle(Vec3f{0, 0, vote.angle}) *
-                           frameAround(seed.source.axis);
+    const Mat3f rotation = transposed(frameAround(seed.target.axis)) *
+                           rotationFromAxisAngle(Vec3f{0, 0, vote.angle}) * frameAround(seed.source.axis);
     Guess guess{{rotation, seed.target.point - rotation * seed.source.point}};
     for (const float spread : {0.15f, 0.05f, 0.0f}) {
         std::vector<Vec3d> sources, targets;
         for (const Match& match : matches) {
-            if (missOf(guess.targetFromSource, match) > 2 * cell + spread * norm(match.source.point - seed.source.point) ||
+            if (missOf(guess.targetFromSource, match) >
+                    2 * cell + spread * norm(match.source.point - seed.source.point) ||
                 std::abs(dot(guess.targetFromSource.rotation * match.source.axis, match.target.axis)) < 0.8f)
                 continue;
             sources.push_back(match.source.point.as<double>());
@@ -42,7 +43,8 @@ Guess refined(const Vote& vote, const std::vector<Match>& matches, float cell) {
 }
 
 bool areAlike(const Rigid3f& a, const Rigid3f& b, float radius, float cell) {
-    return norm(a.translation - b.translation) + radius * norm(axisAngleOf(a.rotation * transposed(b.rotation))) <
+    return norm(a.translation - b.translation) +
+               radius * norm(axisAngleOf(a.rotation * transposed(b.rotation))) <
            5 * cell;
 }
 
@@ -55,18 +57,20 @@ Rigid3d fitRigid(const std::vector<Vec3d>& source, const std::vector<Vec3d>& tar
         to += target[i] / double(source.size());
     }
     Mat3d covariance;
-    for (std::size_t i = 0; i < source.size(); ++i) covariance = covariance + outer(target[i] - to, source[i] - from);
+    for (std::size_t i = 0; i < source.size(); ++i)
+        covariance = covariance + outer(target[i] - to, source[i] - from);
     const Mat3d rotation = bestRotation(covariance);
     return {rotation, to - rotation * from};
 }
 
-std::vector<Rigid3d> searchPoses(Backend& backend, const Scan& source, const Scan& target, float cell, int most,
-                                 int seed) {
+std::vector<Rigid3d> searchPoses(Backend& backend, const Scan& source, const Scan& target, float cell,
+                                 int most, int seed) {
     constexpr int kSeeds = 800, kTrialsPerGuess = 6;
     const int count = source.landmarks.count(), stride = ceilDiv(count, kSeeds);
     Buffer<Match> matched(backend, count);
-    forEach(backend, count,
-            MatchLandmarks{source.landmarks, target.landmarks, source.descriptors, target.descriptors, matched});
+    forEach(
+        backend, count,
+        MatchLandmarks{source.landmarks, target.landmarks, source.descriptors, target.descriptors, matched});
     Buffer<Vote> voted(backend, count / stride);
     forEach(backend, voted.count(), VoteOnTurns{matched, cell, stride, std::uint32_t(seed), voted});
     const std::vector<Match> matches = matched.download();
@@ -77,7 +81,9 @@ std::vector<Rigid3d> searchPoses(Backend& backend, const Scan& source, const Sca
     int trials = 0;
     for (const Vote& vote : votes) {
         if (vote.count < kFewestMatches / 2 || trials == kTrialsPerGuess * most) break;
-        const auto explains = [&](const Guess& g) { return missOf(g.targetFromSource, matches[vote.match]) < 3 * cell; };
+        const auto explains = [&](const Guess& g) {
+            return missOf(g.targetFromSource, matches[vote.match]) < 3 * cell;
+        };
         if (std::ranges::any_of(guesses, explains)) continue;
         ++trials;
         if (const Guess guess = refined(vote, matches, cell); guess.support > 0) guesses.push_back(guess);

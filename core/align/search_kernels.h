@@ -26,7 +26,8 @@ MAQUETTE_HD int distanceBetween(const Descriptor& a, const Descriptor& b) {
 #ifdef __CUDA_ARCH__
     MAQUETTE_UNROLL
     for (int i = 0; i < kRings * kRingBins / 16; ++i) {
-        const uint4 x = reinterpret_cast<const uint4*>(a.bins)[i], y = reinterpret_cast<const uint4*>(b.bins)[i];
+        const uint4 x = reinterpret_cast<const uint4*>(a.bins)[i],
+                    y = reinterpret_cast<const uint4*>(b.bins)[i];
         sum += int(__vsadu4(x.x, y.x) + __vsadu4(x.y, y.y) + __vsadu4(x.z, y.z) + __vsadu4(x.w, y.w));
     }
 #else
@@ -63,9 +64,10 @@ struct Describe {
         MAQUETTE_HD void operator()(int i, float squaredDistance) {
             if (squaredDistance < 0.01f * squaredReach) return;
             const Vec3f along = (surface.tree.points[i] - centre.point) / std::sqrt(squaredDistance);
-            const Vec3f normal = dot(surface.normals[i], centre.axis) < 0 ? -surface.normals[i] : surface.normals[i];
-            const float ring =
-                clampTo(std::sqrt(squaredDistance / squaredReach) * (kRings + 0.5f) - 1.2f, 0.0f, kRings - 1.001f);
+            const Vec3f normal =
+                dot(surface.normals[i], centre.axis) < 0 ? -surface.normals[i] : surface.normals[i];
+            const float ring = clampTo(std::sqrt(squaredDistance / squaredReach) * (kRings + 0.5f) - 1.2f,
+                                       0.0f, kRings - 1.001f);
             const float elevation = dot(along, centre.axis);
             rise += elevation;
             add(ring, 0, 7, 0.5f + 0.7f * elevation);
@@ -86,7 +88,8 @@ struct Describe {
             for (int bin = 0; bin < 7; ++bin) total += found.bins[ring][bin];
             for (int bin = 0; bin < kRingBins; ++bin) {
                 const int from = !turned || bin >= 12 ? bin : (bin < 7 ? 6 - bin : 18 - bin);
-                descriptors[i].bins[ring * kRingBins + bin] = std::uint8_t(254 * std::sqrt(found.bins[ring][from] / total));
+                descriptors[i].bins[ring * kRingBins + bin] =
+                    std::uint8_t(254 * std::sqrt(found.bins[ring][from] / total));
             }
         }
     }
@@ -125,7 +128,8 @@ struct Vote {
     float angle = 0;
 };
 
-/// One match fixes a pose but for a turn about its axis. Each other match that can agree with it votes for one.
+/// One match fixes a pose but for a turn about its axis. Each other match that can agree with it votes for
+/// one.
 struct VoteOnTurns {
     static constexpr int kBins = 32;
     Span<const Match> matches;
@@ -141,13 +145,15 @@ struct VoteOnTurns {
         int bins[kBins] = {};
         for (int k = 0; k < matches.count(); ++k) {
             const Match& other = matches[k];
-            const Vec3f s = other.source.point - seed.source.point, t = other.target.point - seed.target.point;
+            const Vec3f s = other.source.point - seed.source.point,
+                        t = other.target.point - seed.target.point;
             const float ss = squaredNorm(s), tt = squaredNorm(t);
             if (square(ss - tt) > square(2.0f * cell) * (ss + tt) || ss < square(4 * cell)) continue;
             const Vec3f a = sourceFrame * s, b = targetFrame * t;
             const float length = std::sqrt(ss);
             if (std::abs(a.z - b.z) > cell + 0.12f * length ||
-                std::abs(std::abs(dot(other.source.axis, s)) - std::abs(dot(other.target.axis, t))) > 0.2f * length ||
+                std::abs(std::abs(dot(other.source.axis, s)) - std::abs(dot(other.target.axis, t))) >
+                    0.2f * length ||
                 std::abs(std::abs(dot(other.source.axis, seed.source.axis)) -
                          std::abs(dot(other.target.axis, seed.target.axis))) > 0.2f)
                 continue;
@@ -158,7 +164,8 @@ struct VoteOnTurns {
         for (int bin = 0; bin < kBins; ++bin) {
             const int next = bins[(bin + 1) % kBins], count = bins[bin] + next;
             if (count > best.count)
-                best = {chosen, count, (float(bin) + 0.5f + float(next) / float(count)) * float(2 * kPi / kBins)};
+                best = {chosen, count,
+                        (float(bin) + 0.5f + float(next) / float(count)) * float(2 * kPi / kBins)};
         }
         votes[i] = best;
     }

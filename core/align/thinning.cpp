@@ -47,8 +47,8 @@ void keepPoints(ScanPoints& scan, const Keep& keep) {
     if (!scan.colors.empty()) scan.colors.resize(count);
 }
 
-/// Gives the vertices their faces' normals, and scatters points over faces that are much larger than a point's
-/// share of the area.
+/// Gives the vertices their faces' normals, and scatters points over faces that are much larger than a
+/// point's share of the area.
 void takeFaces(const Geometry& mesh, ScanPoints& scan) {
     constexpr double kFewestPoints = 60'000;
     const auto areaNormal = [&](Vec3i f) {
@@ -71,13 +71,15 @@ void takeFaces(const Geometry& mesh, ScanPoints& scan) {
             scan.positions.push_back(corner + (mesh.positions[face.y] - corner) * at.x +
                                      (mesh.positions[face.z] - corner) * at.y);
             scan.normals.push_back(normalized(areaNormal(face)));
-            if (!mesh.colors.empty()) scan.colors.push_back(mesh.colors[face[at.x > 0.5f ? 1 : (at.y > 0.5f ? 2 : 0)]]);
+            if (!mesh.colors.empty())
+                scan.colors.push_back(mesh.colors[face[at.x > 0.5f ? 1 : (at.y > 0.5f ? 2 : 0)]]);
         }
     }
 }
 
 void dropRepeats(ScanPoints& scan) {
-    const std::vector<int> groups = groupsOf(scan.positions, [](Vec3f p) { return std::bit_cast<Vec3i>(p + Vec3f{}); });
+    const std::vector<int> groups =
+        groupsOf(scan.positions, [](Vec3f p) { return std::bit_cast<Vec3i>(p + Vec3f{}); });
     const std::vector<float> sizes = sizesOf(groups);
     const float pile = maxOf(32.0f, 0.002f * float(groups.size()));
     int next = 0;
@@ -109,7 +111,9 @@ Vec3f middleOf(const std::vector<Vec3f>& points) {
 }
 
 std::vector<int> cellsOf(const std::vector<Vec3f>& positions, float cell) {
-    const auto index = [scale = 1 / cell](float x) { return int(std::floor(clampTo(x * scale, -1e9f, 1e9f))); };
+    const auto index = [scale = 1 / cell](float x) {
+        return int(std::floor(clampTo(x * scale, -1e9f, 1e9f)));
+    };
     return groupsOf(positions, [&](Vec3f p) { return Vec3i{index(p.x), index(p.y), index(p.z)}; });
 }
 
@@ -143,7 +147,8 @@ Thinned thin(const std::vector<Vec3f>& positions, const std::vector<Vec3f>& norm
         sums[cells.cellOfPoint[i]] += positions[i].as<double>();
         if (!normals.empty()) cells.normals[cells.cellOfPoint[i]] += normals[i];
     }
-    for (std::size_t i = 0; i < sums.size(); ++i) cells.positions.push_back((sums[i] / cells.counts[i]).as<float>());
+    for (std::size_t i = 0; i < sums.size(); ++i)
+        cells.positions.push_back((sums[i] / cells.counts[i]).as<float>());
     return cells;
 }
 

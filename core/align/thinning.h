@@ -25,10 +25,11 @@ struct Thinned {
     std::vector<float> counts;
     std::vector<int> cellOfPoint;
 };
-[[nodiscard]] Thinned thin(const std::vector<Vec3f>& positions, const std::vector<Vec3f>& normals, float cell);
+[[nodiscard]] Thinned thin(const std::vector<Vec3f>& positions, const std::vector<Vec3f>& normals,
+                           float cell);
 
-/// The size of cell of which the surface fills about `wanted`, or fewer if the points are few. 0 if the points
-/// have no extent.
+/// The size of cell of which the surface fills about `wanted`, or fewer if the points are few. 0 if the
+/// points have no extent.
 [[nodiscard]] float cellSizeFor(const std::vector<Vec3f>& positions, int wanted);
 
 /// Drops points that are alone in their cell, if most cells are well filled.

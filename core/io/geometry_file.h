@@ -16,7 +16,8 @@ struct GeometryExtras {
     std::vector<Vec3f> remainders;   ///< For each position, what rounding it to a float has lost.
     std::optional<Vec3d> viewpoint;  ///< Where the sensor stood, in the file's coordinates.
     std::vector<Warning> warnings;   ///< What the reader left out.
-    bool isReconstruction = true;    ///< Whether to mark the file as a model of Maquette's, rather than as data.
+    bool isReconstruction =
+        true;  ///< Whether to mark the file as a model of Maquette's, rather than as data.
 };
 
 /// Whether the extension is that of a cloud or mesh. TXT does not count: it is read only when named.

@@ -12,11 +12,14 @@
 
 namespace maquette {
 
-void writeSampleScans(const std::filesystem::path& folder, const SampleScansOptions& options, JobControl& control) {
+void writeSampleScans(const std::filesystem::path& folder, const SampleScansOptions& options,
+                      JobControl& control) {
     constexpr float kNoiseM = 0.0002f;
     const synthetic::Scene scene = synthetic::sampleScene();
-    const std::vector<synthetic::Camera> cameras = synthetic::sampleCameras(
-        {.count = options.scanCount, .width = options.width, .height = options.width * 3 / 4, .maxStepDegrees = 45});
+    const std::vector<synthetic::Camera> cameras = synthetic::sampleCameras({.count = options.scanCount,
+                                                                             .width = options.width,
+                                                                             .height = options.width * 3 / 4,
+                                                                             .maxStepDegrees = 45});
     std::string truth;
     for (int i = 0; i < options.scanCount; ++i) {
         control.report("rendering", float(i) / float(options.scanCount));

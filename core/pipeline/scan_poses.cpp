@@ -14,7 +14,8 @@ namespace {
 bool spanAPlane(const std::vector<Vec3d>& points) {
     for (const Vec3d a : points)
         for (const Vec3d b : points)
-            if (norm(cross(a - points[0], b - points[0])) > 0.01 * (squaredNorm(a - points[0]) + squaredNorm(b - points[0])))
+            if (norm(cross(a - points[0], b - points[0])) >
+                0.01 * (squaredNorm(a - points[0]) + squaredNorm(b - points[0])))
                 return true;
     return false;
 }
@@ -25,14 +26,15 @@ Edit startEdit(const Project& project, const std::string& source, const std::str
                const Rigid3d& targetFromSource) {
     if (project.kind != "scans") refuseStart("only range scans take a start", "Tie photos together instead.");
     Edit edit{.kind = "start", .photos = {project.input(source).name, project.input(target).name}};
-    if (edit.photos[0] == edit.photos[1]) refuseStart("it names one scan twice", "Name the scan to move, then one that it overlaps.");
+    if (edit.photos[0] == edit.photos[1])
+        refuseStart("it names one scan twice", "Name the scan to move, then one that it overlaps.");
     const Mat3d& given = targetFromSource.rotation;
     const Mat3d rotation = rotationFromQuaternion(quaternionOf(given)), error = given - rotation;
     if (!(trace(error * transposed(error)) < 0.01))
         refuseStart("the matrix is not a rotation and a translation", "Give it row by row, without a scale.");
     for (int row = 0; row < 3; ++row)
-        edit.numbers.insert(edit.numbers.end(),
-                            {rotation(row, 0), rotation(row, 1), rotation(row, 2), targetFromSource.translation[row]});
+        edit.numbers.insert(edit.numbers.end(), {rotation(row, 0), rotation(row, 1), rotation(row, 2),
+                                                 targetFromSource.translation[row]});
     return edit;
 }
 
@@ -54,7 +56,8 @@ std::string poseLine(const std::string& name, const Similarity& worldFromFile) {
     return line + " 0 0 0 1\n";
 }
 
-void exportScanPoses(const Workspace& workspace, const std::filesystem::path& path, const Similarity& exportFromWorld) {
+void exportScanPoses(const Workspace& workspace, const std::filesystem::path& path,
+                     const Similarity& exportFromWorld) {
     const std::shared_ptr<const Alignment> alignment = alignmentOf(workspace);
     if (!alignment)
         throw Error({.code = "not_scans",
@@ -65,7 +68,8 @@ void exportScanPoses(const Workspace& workspace, const std::filesystem::path& pa
     for (std::size_t scan = 0; scan < alignment->scans.size(); ++scan) {
         const Rigid3d pose = alignment->scans[scan].worldFromFile();
         if (alignment->scans[scan].fate == ScanFate::Placed)
-            text += poseLine(workspace.photos()[scan].name, exportFromWorld * Similarity{1, pose.rotation, pose.translation});
+            text += poseLine(workspace.photos()[scan].name,
+                             exportFromWorld * Similarity{1, pose.rotation, pose.translation});
     }
     writeFile(path, text);
 }

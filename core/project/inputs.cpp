@@ -14,6 +14,7 @@
 #include "core/project/hash.h"
 #include "core/project/photo_search.h"
 #include "core/project/recordings.h"
+#include "core/project/scan_search.h"
 
 namespace maquette {
 namespace {
@@ -30,6 +31,7 @@ std::vector<Input> inputsAt(const fs::path& path) {
     std::vector<Input> found = findRecording(path);
     if (!found.empty()) return found;
     found = findPhotos(path);
+    if (std::vector<Input> scans = findScans(path, found.size()); !scans.empty()) found = std::move(scans);
     std::stable_sort(found.begin(), found.end(),
                      [](const Input& a, const Input& b) { return naturallyBefore(a.name, b.name); });
     return found;
@@ -108,10 +110,11 @@ std::vector<Input> findInputs(const std::vector<fs::path>& paths) {
     for (const fs::path& path : paths)
         for (Input& input : inputsAt(path)) inputs.push_back(std::move(input));
     if (inputs.empty())
-        throw Error({.code = "no_inputs",
-                     .subject = paths.size() == 1 ? paths.front().string() : "The inputs",
-                     .cause = "no photo, video or depth-camera recording was found",
-                     .remedy = "Name a folder of photos, the photos themselves, or a recording's folder."});
+        throw Error(
+            {.code = "no_inputs",
+             .subject = paths.size() == 1 ? paths.front().string() : "The inputs",
+             .cause = "no photo, video, depth-camera recording or range scan was found",
+             .remedy = "Name a folder of photos or scans, the files themselves, or a recording's folder."});
     checkInputCount(inputs.size(), paths.front());
     dropCompanions(inputs);
     refreshHashes(inputs);

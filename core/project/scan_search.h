@@ -4,8 +4,8 @@
 
 namespace maquette {
 
-/// The range scans at a path, not yet hashed. Empty for a folder that is rather one of photos, of which it has
-/// `photoCount`. Within a folder it passes over TXT files, over CSV files beside other formats, and over
+/// The range scans at a path, not yet hashed. Empty for a folder that is rather one of photos, of which it
+/// has `photoCount`. Within a folder it passes over TXT files, over CSV files beside other formats, and over
 /// Maquette's own models beside other scans.
 [[nodiscard]] std::vector<Input> findScans(const std::filesystem::path& path, std::size_t photoCount);
 

@@ -13,7 +13,8 @@ Geometry rangeScan(const Scene& scene, const Camera& camera, float noise, int se
     Geometry scan;
     for (int y = 0; y < pinhole.height; ++y) {
         for (int x = 0; x < pinhole.width; ++x) {
-            const Vec3f ray{(float(x) + 0.5f - pinhole.cx) / pinhole.fx, (float(y) + 0.5f - pinhole.cy) / pinhole.fy, 1};
+            const Vec3f ray{(float(x) + 0.5f - pinhole.cx) / pinhole.fx,
+                            (float(y) + 0.5f - pinhole.cy) / pinhole.fy, 1};
             if (-dot(rotation * seen.normals(x, y), normalized(ray)) < kLeastCosine) continue;
             scan.positions.push_back(ray * (seen.depth(x, y) + noise * random.normal()));
             if (colored) scan.colors.push_back(seen.color(x, y));

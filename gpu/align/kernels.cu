@@ -20,10 +20,10 @@ void launchSumPairs(CudaBackend& cuda, const SumPairs& work) {
 }
 
 // The search has a few thousand long threads; small blocks spread them over the whole device.
-const KernelSet kKernels{perElement<FitNormals, 128>(),    perElement<ScoreViewpoints, 32>(),
-                         perElement<Describe, 32>(),       perElement<MatchLandmarks, 32>(),
-                         perElement<VoteOnTurns, 32>(),    perElement<TracePairs, 128>(),
-                         perElement<MoveToWorld>(),        tuned<SumPairs, launchSumPairs>()};
+const KernelSet kKernels{perElement<FitNormals, 128>(), perElement<ScoreViewpoints, 32>(),
+                         perElement<Describe, 32>(),    perElement<MatchLandmarks, 32>(),
+                         perElement<VoteOnTurns, 32>(), perElement<TracePairs, 128>(),
+                         perElement<MoveToWorld>(),     tuned<SumPairs, launchSumPairs>()};
 
 }  // namespace
 }  // namespace maquette::align

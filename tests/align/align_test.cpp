@@ -18,13 +18,18 @@ Alignment aligned(Backend& backend, const std::vector<TrueScan>& scans, const Al
     return solver.alignment();
 }
 
-DeviceCloud merged(Backend& backend, const std::vector<TrueScan>& scans, Alignment& alignment, const MergeOptions& options = {}) {
+DeviceCloud merged(Backend& backend, const std::vector<TrueScan>& scans, Alignment& alignment,
+                   const MergeOptions& options = {}) {
     AlignSolver solver(backend, test::pointsOf(scans));
     solver.runToEnd();
     alignment = solver.alignment();
-    MergeSolver merger(backend, alignment, [&](int scan) {
-        return MergeSolver::Input{align::pointsOf(scans[scan].geometry), std::make_shared<DeviceCloud>(solver.sampleOf(scan))};
-    }, options);
+    MergeSolver merger(
+        backend, alignment,
+        [&](int scan) {
+            return MergeSolver::Input{align::pointsOf(scans[scan].geometry),
+                                      std::make_shared<DeviceCloud>(solver.sampleOf(scan))};
+        },
+        options);
     merger.runToEnd();
     return merger.cloud();
 }
@@ -61,7 +66,8 @@ private slots:
             const align::PointTree tree(points);
             for (int trial = 0; trial < 50; ++trial) {
                 const Vec3f query{random.normal(), random.normal(), random.normal()};
-                const Vec3f nearest = std::ranges::min(points, {}, [&](Vec3f p) { return squaredNorm(p - query); });
+                const Vec3f nearest =
+                    std::ranges::min(points, {}, [&](Vec3f p) { return squaredNorm(p - query); });
                 QCOMPARE(norm(points[tree.order[tree.view().nearest(query)]] - query), norm(nearest - query));
                 QCOMPARE(tree.view().nearest(query, 0.99f * norm(nearest - query)), -1);
             }
@@ -70,7 +76,8 @@ private slots:
 
     void alignsScansInAnyPoseOrderAndUnit() {
         FETCH_BACKEND();
-        for (const auto& [unit, metric] : {std::pair{1000.0, IcpMetric::Generalised}, {0.01, IcpMetric::PointToPlane}}) {
+        for (const auto& [unit, metric] :
+             {std::pair{1000.0, IcpMetric::Generalised}, {0.01, IcpMetric::PointToPlane}}) {
             const std::vector<TrueScan> scans = test::scrambled(three_, int(unit), unit);
             const Alignment alignment = aligned(backend, scans, {.metric = metric, .seed = int(unit)});
             QCOMPARE_LT(test::worstShift(scans, alignment) / unit, 0.0003);
@@ -90,7 +97,9 @@ private slots:
         for (auto& [geometry, worldFromFile] : scans) {
             geometry.origin = {665187.0 + 100 * double(random.uniform()), 5648349, 241};
             worldFromFile = worldFromFile * Rigid3d{.translation = -geometry.origin};
-            for (int i = 0; i < 500; ++i) geometry.positions.push_back(Vec3f{random.normal(), random.normal(), 3 + random.normal()} * 0.3f);
+            for (int i = 0; i < 500; ++i)
+                geometry.positions.push_back(Vec3f{random.normal(), random.normal(), 3 + random.normal()} *
+                                             0.3f);
         }
         const Alignment alignment = aligned(backend, scans);
         QCOMPARE_LT(test::worstShift(scans, alignment), 0.0004);
@@ -110,7 +119,8 @@ private slots:
         QCOMPARE_LT(test::worstShift(two_, alignment), 0.0004);
         for (const int scan : {2, 3, 4}) QVERIFY(alignment.scans[scan].fate == ScanFate::FitsNowhere);
         QVERIFY(alignment.scans[5].fate == ScanFate::TooFewPoints);
-        QCOMPARE(test::errorCodeOf([&] { static_cast<void>(aligned(backend, {scans[5]})); }), std::string("too_few_points"));
+        QCOMPARE(test::errorCodeOf([&] { static_cast<void>(aligned(backend, {scans[5]})); }),
+                 std::string("too_few_points"));
     }
 
     void closesInFromAGivenStart() {
@@ -119,13 +129,15 @@ private slots:
         QVERIFY(aligned(backend, scans, {.guesses = 0}).scans[1].fate == ScanFate::FitsNowhere);
         const Rigid3d slip{rotationFromAxisAngle(Vec3d{0.05, -0.1, 0.15}), {0.02, -0.02, 0.01}};
         const Rigid3d rough = inverse(scans[1].worldFromFile) * slip * scans[0].worldFromFile;
-        QCOMPARE_LT(test::worstShift(scans, aligned(backend, scans, {.guesses = 0}, {{0, 1, rough}})), 0.0004);
+        QCOMPARE_LT(test::worstShift(scans, aligned(backend, scans, {.guesses = 0}, {{0, 1, rough}})),
+                    0.0004);
     }
 
     void saysWhenScansCanSlide() {
         FETCH_BACKEND();
-        const Alignment alignment = aligned(backend, {{test::sheet(1, [](float, float) { return 0.0f; })},
-                                                      {test::sheet(0.9f, [](float, float) { return 0.02f; })}});
+        const Alignment alignment =
+            aligned(backend, {{test::sheet(1, [](float, float) { return 0.0f; })},
+                              {test::sheet(0.9f, [](float, float) { return 0.02f; })}});
         QCOMPARE(alignment.overlaps.at(0).unconstrained, 3);
         QCOMPARE_LT(norm(alignment.scans[1].worldFromFile().translation - Vec3d{0, 0, -0.009}), 0.001);
     }
@@ -145,13 +157,16 @@ private slots:
             QCOMPARE_GT(3 * std::ranges::count(fates, icp::PairFate::Inlier), std::ssize(fates));
         }
         QVERIFY(pictured.contains("icp") && pictured.contains("joint"));
-        QVERIFY(std::memcmp(&plain.scans[1].worldFromScan, &solver.alignment().scans[1].worldFromScan, sizeof(Rigid3d)) == 0);
+        QVERIFY(std::memcmp(&plain.scans[1].worldFromScan, &solver.alignment().scans[1].worldFromScan,
+                            sizeof(Rigid3d)) == 0);
     }
 
     void turnsNormalsOutOfAnObject() {
         FETCH_BACKEND();
         const synthetic::Scene scene = synthetic::sampleScene();
-        QCOMPARE_GT(outwardShare(backend, test::scrambled(two_, 7, 1), [&](Vec3d p) { return scene.distance(p); }), 0.96);
+        QCOMPARE_GT(
+            outwardShare(backend, test::scrambled(two_, 7, 1), [&](Vec3d p) { return scene.distance(p); }),
+            0.96);
     }
 
     void turnsNormalsIntoARoom() {
@@ -162,10 +177,13 @@ private slots:
         for (int i = 0; i < 15'000; ++i) {
             const Vec3f ray = normalized(Vec3f{random.normal(), random.normal(), random.normal()});
             float range = HUGE_VALF;
-            for (int axis = 0; axis < 3; ++axis) range = minOf(range, (std::copysign(half[axis], ray[axis]) - sensor[axis]) / ray[axis]);
+            for (int axis = 0; axis < 3; ++axis)
+                range = minOf(range, (std::copysign(half[axis], ray[axis]) - sensor[axis]) / ray[axis]);
             room.geometry.positions.push_back(sensor + ray * range);
         }
-        const auto depth = [&](Vec3d p) { return std::min({half.x - std::abs(p.x), half.y - std::abs(p.y), half.z - std::abs(p.z)}); };
+        const auto depth = [&](Vec3d p) {
+            return std::min({half.x - std::abs(p.x), half.y - std::abs(p.y), half.z - std::abs(p.z)});
+        };
         QCOMPARE_GT(outwardShare(backend, test::scrambled({room}, 1, 1), depth), 0.98);
     }
 
@@ -174,10 +192,13 @@ private slots:
         Random random(5);
         TrueScan ring;
         for (int i = 0; i < 15'000; ++i) {
-            const float a = random.uniform(0, 2 * kPi), b = random.uniform(0, 2 * kPi), r = 1 + 0.4f * std::cos(b);
+            const float a = random.uniform(0, 2 * kPi), b = random.uniform(0, 2 * kPi),
+                        r = 1 + 0.4f * std::cos(b);
             ring.geometry.positions.push_back({r * std::cos(a), r * std::sin(a), 0.4f * std::sin(b)});
         }
-        QCOMPARE_GT(outwardShare(backend, {ring}, [](Vec3d p) { return std::hypot(std::hypot(p.x, p.y) - 1, p.z); }), 0.99);
+        QCOMPARE_GT(
+            outwardShare(backend, {ring}, [](Vec3d p) { return std::hypot(std::hypot(p.x, p.y) - 1, p.z); }),
+            0.99);
     }
 
     void thinsTheCloudToItsBound() {

@@ -12,7 +12,8 @@ inline std::vector<TrueScan> sampleScans(int count) {
     std::vector<TrueScan> scans;
     for (const synthetic::Camera& camera :
          synthetic::sampleCameras({.count = count, .width = 160, .height = 120, .maxStepDegrees = 40}))
-        scans.push_back({synthetic::rangeScan(scene, camera, 0.0002f, int(scans.size())), inverse(camera.cameraFromWorld)});
+        scans.push_back({synthetic::rangeScan(scene, camera, 0.0002f, int(scans.size())),
+                         inverse(camera.cameraFromWorld)});
     return scans;
 }
 
@@ -30,7 +31,8 @@ Geometry sheet(float width, const Height& heightAt) {
 }
 
 inline Geometry waves(float width) {
-    return sheet(width, [](float x, float y) { return 0.15f * std::sin(7 * x + y * y) * std::cos(5 * y + x); });
+    return sheet(width,
+                 [](float x, float y) { return 0.15f * std::sin(7 * x + y * y) * std::cos(5 * y + x); });
 }
 
 }  // namespace maquette::test

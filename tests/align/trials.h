@@ -34,12 +34,15 @@ inline std::vector<TrueScan> scrambled(std::vector<TrueScan> scans, int seed, do
     const auto vector = [&] { return Vec3d{random.normal(), random.normal(), random.normal()}; };
     for (int i = int(scans.size()) - 1; i > 0; --i) std::swap(scans[i], scans[random.below(i + 1)]);
     for (auto& [geometry, worldFromFile] : scans) {
-        const double size = norm(geometry.positions.front() - geometry.positions[geometry.positions.size() / 2]);
+        const double size =
+            norm(geometry.positions.front() - geometry.positions[geometry.positions.size() / 2]);
         const Rigid3d newFromOld{rotationFromAxisAngle(vector() * 3.0), vector() * (3 * size * unit)};
-        for (Vec3f& p : geometry.positions) p = (newFromOld * ((geometry.origin + p.as<double>()) * unit)).as<float>();
+        for (Vec3f& p : geometry.positions)
+            p = (newFromOld * ((geometry.origin + p.as<double>()) * unit)).as<float>();
         for (Vec3f& normal : geometry.normals) normal = newFromOld.rotation.as<float>() * normal;
         geometry.origin = {};
-        worldFromFile = Rigid3d{worldFromFile.rotation, worldFromFile.translation * unit} * inverse(newFromOld);
+        worldFromFile =
+            Rigid3d{worldFromFile.rotation, worldFromFile.translation * unit} * inverse(newFromOld);
     }
     return scans;
 }

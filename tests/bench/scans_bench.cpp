@@ -1,7 +1,8 @@
 // Aligns real scans and compares with their truth: bench-scans auto|cpu|cuda POSES [TRIALS] [OPTION]...
 //
-// POSES is in the format of `export --poses`, beside the scans. The first trial takes the scans as they are; each
-// other has its own order, poses, unit and seed. An option is KEY=VALUE, or "steps" or "kernels" to list those.
+// POSES is in the format of `export --poses`, beside the scans. The first trial takes the scans as they are;
+// each other has its own order, poses, unit and seed. An option is KEY=VALUE, or "steps" or "kernels" to list
+// those.
 #include <fmt/core.h>
 
 #include <cstdlib>
@@ -40,7 +41,8 @@ void runTrial(Backend& backend, const std::vector<test::TrueScan>& given, int tr
     }
     const double seconds = whole.seconds();
     fmt::print("trial {}, unit {}: worst scan {:.3f} mm, {} pairs, {:.3f} s;", trial, unit,
-               1000 * test::worstShift(scans, solver.alignment()) / unit, solver.alignment().overlaps.size(), seconds);
+               1000 * test::worstShift(scans, solver.alignment()) / unit, solver.alignment().overlaps.size(),
+               seconds);
     for (const auto& [phase, total] : phases)
         if (total.second > 0.05 * seconds) fmt::print(" {} x{} {:.3f}", phase, total.first, total.second);
     fmt::print("\n");

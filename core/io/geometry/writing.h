@@ -17,7 +17,9 @@ struct Output {
     AtomicFile& file;
 
     /// For the header.
-    [[nodiscard]] std::string mark() const { return std::string(extras.isReconstruction ? kMadeMark : "Converted by Maquette"); }
+    [[nodiscard]] std::string mark() const {
+        return std::string(extras.isReconstruction ? kMadeMark : "Converted by Maquette");
+    }
     /// In the file's coordinates.
     [[nodiscard]] Vec3d position(std::size_t i) const;
     /// The lowest and the highest corner.

@@ -31,7 +31,8 @@ align::ScanPoints loadScan(const Photo& scan, std::vector<Warning>* warnings = n
     GeometryExtras extras;
     const Geometry geometry = readGeometry(scan.path, &extras);
     // Scanners write NaN where a ray met nothing, so that is no news.
-    std::erase_if(extras.warnings, [](const Warning& warning) { return warning.code == "points_not_finite"; });
+    std::erase_if(extras.warnings,
+                  [](const Warning& warning) { return warning.code == "points_not_finite"; });
     if (warnings != nullptr) *warnings = extras.warnings;
     return align::pointsOf(geometry, extras.viewpoint);
 }
@@ -54,7 +55,8 @@ std::vector<align::ScanPoints> loadScans(StageContext& context, std::vector<std:
             }
         });
     }
-    if (!errors.empty() && std::ranges::all_of(errors, &std::optional<Error>::has_value)) throw Error(*errors.front());
+    if (!errors.empty() && std::ranges::all_of(errors, &std::optional<Error>::has_value))
+        throw Error(*errors.front());
     for (std::size_t i = 0; i < files.size(); ++i) {
         for (const Warning& warning : warnings[i]) context.warn(warning);
         if (!errors[i]) continue;
@@ -67,14 +69,16 @@ std::vector<align::ScanPoints> loadScans(StageContext& context, std::vector<std:
 
 std::vector<AlignStart> startsOf(const StageContext& context) {
     const std::vector<Photo>& scans = context.photos();
-    const auto indexOf = [&](const std::string& name) { return int(std::ranges::find(scans, name, &Photo::name) - scans.begin()); };
+    const auto indexOf = [&](const std::string& name) {
+        return int(std::ranges::find(scans, name, &Photo::name) - scans.begin());
+    };
     std::vector<AlignStart> starts;
     for (const Edit* edit : context.edits()) {
         require(edit->photos.size() == 2 && edit->numbers.size() == 12, "a start has two scans and a pose");
         AlignStart start{indexOf(edit->photos[0]), indexOf(edit->photos[1])};
         for (int i = 0; i < 12; ++i)
-            (i % 4 == 3 ? start.targetFromSource.translation[i / 4] : start.targetFromSource.rotation(i / 4, i % 4)) =
-                edit->numbers[i];
+            (i % 4 == 3 ? start.targetFromSource.translation[i / 4]
+                        : start.targetFromSource.rotation(i / 4, i % 4)) = edit->numbers[i];
         if (maxOf(start.source, start.target) < std::ssize(scans)) starts.push_back(start);
     }
     return starts;
@@ -85,14 +89,17 @@ const char* reasonFor(ScanFate fate) {
     case ScanFate::TooFewPoints:
         return "It has too few points at the size of the other scans. Check that all share one unit.";
     case ScanFate::OtherGroup:
-        return "It fits only scans that fit nowhere in the largest group. Add a scan that overlaps both groups, "
+        return "It fits only scans that fit nowhere in the largest group. Add a scan that overlaps both "
+               "groups, "
                "or give one a start in the ICP view.";
     default:
-        return "It fits no other scan. Check its unit, add a scan that overlaps it, or give it a start in the ICP view.";
+        return "It fits no other scan. Check its unit, add a scan that overlaps it, or give it a start in "
+               "the ICP view.";
     }
 }
 
-void report(StageContext& context, const Alignment& alignment, const std::vector<std::optional<Error>>& errors) {
+void report(StageContext& context, const Alignment& alignment,
+            const std::vector<std::optional<Error>>& errors) {
     const auto placed = std::ranges::count(alignment.scans, ScanFate::Placed, &ScanPose::fate);
     for (int scan = 0; scan < std::ssize(alignment.scans); ++scan) {
         const std::string& name = context.photos()[scan].name;
@@ -103,8 +110,9 @@ void report(StageContext& context, const Alignment& alignment, const std::vector
             context.leaveOut(scan, reasonFor(alignment.scans[scan].fate));
             context.warn({"scan_left_out", name + " fits nowhere and is left out."});
         } else if (!errors[scan] && placed > 1 && std::ranges::none_of(alignment.overlaps, holdsFirmly)) {
-            context.warn({"unconstrained", name + " can slide or turn along its neighbours, so its pose rests on "
-                                                  "where it started. Include a corner or an object in the overlap."});
+            context.warn(
+                {"unconstrained", name + " can slide or turn along its neighbours, so its pose rests on "
+                                         "where it started. Include a corner or an object in the overlap."});
         }
     }
     std::vector<float> residuals;
@@ -116,7 +124,8 @@ void report(StageContext& context, const Alignment& alignment, const std::vector
 
 void alignScans(StageContext& context) {
     std::vector<std::optional<Error>> errors;
-    AlignSolver solver(context.backend(), loadScans(context, errors), context.options<AlignOptions>(), startsOf(context));
+    AlignSolver solver(context.backend(), loadScans(context, errors), context.options<AlignOptions>(),
+                       startsOf(context));
     context.drive(solver, {.progressFrom = 0.1f});
     const Alignment& alignment = solver.alignment();
     const auto outputPart = [&](int part, auto value) {
@@ -127,7 +136,8 @@ void alignScans(StageContext& context) {
     SparseModel model{.lenses = {{.fx = 2, .fy = 2, .cx = 1, .cy = 1, .width = 2, .height = 2}}};
     for (int scan = 0; scan < std::ssize(alignment.scans); ++scan) {
         const ScanPose& pose = alignment.scans[scan];
-        model.photos.push_back({.placed = pose.fate == ScanFate::Placed, .cameraFromWorld = inverse(pose.worldFromScan)});
+        model.photos.push_back(
+            {.placed = pose.fate == ScanFate::Placed, .cameraFromWorld = inverse(pose.worldFromScan)});
         outputPart(scan, solver.sampleOf(scan));
     }
     outputPart(kAlignmentPart, alignment);
@@ -140,7 +150,8 @@ DeviceCloud mergeScans(StageContext& context) {
     // Reading is most of the work, so a batch of files is read at once.
     std::vector<std::optional<align::ScanPoints>> ahead(alignment.scans.size());
     const auto load = [&](int scan) {
-        const std::size_t batch = ahead[scan] ? 0 : minOf<std::size_t>(minOf(threadCount(), 8), ahead.size() - scan);
+        const std::size_t batch =
+            ahead[scan] ? 0 : minOf<std::size_t>(minOf(threadCount(), 8), ahead.size() - scan);
         parallelFor(batch, [&](std::size_t offset) {
             if (alignment.scans[scan + offset].fate == ScanFate::Placed)
                 ahead[scan + offset] = loadScan(context.photos()[scan + offset]);
@@ -155,11 +166,16 @@ DeviceCloud mergeScans(StageContext& context) {
 }  // namespace
 
 std::shared_ptr<const Alignment> alignmentOf(const Workspace& workspace) {
-    return workspace.project().kind == "scans" ? workspace.result<Alignment>("align", kAlignmentPart) : nullptr;
+    return workspace.project().kind == "scans" ? workspace.result<Alignment>("align", kAlignmentPart)
+                                               : nullptr;
 }
 
 Stage alignStage() {
-    return {.name = "align", .settings = {settingsOf<AlignOptions>}, .editKinds = {"start"}, .effort = 5, .run = alignScans};
+    return {.name = "align",
+            .settings = {settingsOf<AlignOptions>},
+            .editKinds = {"start"},
+            .effort = 5,
+            .run = alignScans};
 }
 
 Stage scanCloudStage() {
