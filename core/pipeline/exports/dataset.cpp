@@ -156,14 +156,14 @@ Pinhole centredPinhole(const Lensd& lens) {
     return {float(lens.fx), float(lens.fy), float(width) / 2, float(height) / 2, width, height};
 }
 
-void checkDataset(const Project& project, const fs::path& folder) {
+void checkDataset(const Project& project, const fs::path& folder, const std::vector<fs::path>& otherExports) {
     if (project.kind == "scans") refuseNoPhotos(folder);
     checkFolderTarget(folder);
     std::error_code ignored;
     const bool isEarlier = fs::is_regular_file(folder / kTransforms, ignored) &&
                            readFile(folder / kTransforms, 64).find(kMark) != std::string::npos;
     for (const std::string& entry : kEntries) {
-        checkReplaceable(project, folder / entry);
+        checkReplaceable(project, folder / entry, otherExports);
         if (!isEarlier && fs::exists(fs::symlink_status(folder / entry, ignored)))
             refuseOutput(folder / entry, "it is not part of an earlier export, and would be replaced",
                          "Choose a new or an empty folder.");

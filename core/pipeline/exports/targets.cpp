@@ -55,10 +55,13 @@ void checkFileTargets(const Project& project, const std::vector<fs::path>& files
     }
 }
 
-void checkReplaceable(const Project& project, const fs::path& folder) {
+void checkReplaceable(const Project& project, const fs::path& folder, const std::vector<fs::path>& otherExports) {
+    const fs::path real = resolved(folder);
+    for (const fs::path& file : otherExports)
+        if (!file.empty() && isWithin(resolved(file), real))
+            refuseOutput(file, "it lies where another export is written", "Give each its own place.");
     std::error_code ignored;
     if (!fs::exists(folder, ignored)) return;
-    const fs::path real = resolved(folder);
     for (const fs::path& input : neededFiles(project))
         if (isWithin(resolved(input), real) || isWithin(resolved(input.parent_path()), real))
             refuseOutput(folder, "it holds the project or its inputs", "Choose another folder.");

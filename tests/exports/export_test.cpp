@@ -1,0 +1,258 @@
+#include "core/pipeline/export.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QRegularExpression>
+#include <set>
+
+#include "core/io/colmap.h"
+#include "core/io/file.h"
+#include "core/io/model_file.h"
+#include "core/pipeline/edits.h"
+#include "core/pipeline/exports/dataset.h"
+#include "core/pipeline/job_queue.h"
+#include "core/pipeline/new_project.h"
+#include "core/pipeline/run.h"
+#include "core/pipeline/sample.h"
+#include "core/project/inputs.h"
+#include "core/project/project_file.h"
+#include "core/stereo/undistort.h"
+#include "core/surface/mesh_health.h"
+#include "core/texture/color.h"
+#include "core/texture/draw.h"
+#include "tests/exports/assimp.h"
+#include "tests/support/scratch.h"
+#include "tests/support/test.h"
+
+namespace maquette {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kMaxFaces = 12'000;
+constexpr const char* kOddName = "<b>é & \"x\".jpg";
+
+/// How a drawing of a model compares with a photo of the sample, whose backdrop is plain.
+struct Likeness {
+    double covered = 0;  ///< The share of the photo.
+    double onBackdrop = 0;  ///< The share of what is covered.
+    double colorError = 0;  ///< The mean, in levels.
+};
+
+Likeness likeness(const TexturedMesh& mesh, const Image<Rgba8>& photo, const Pinhole& camera, const Rigid3d& pose) {
+    const Image<Rgba8> drawn = ModelPainter(mesh, decodePages(mesh)).draw(camera, pose.as<float>());
+    const Vec3f backdrop = texture::toFloats(photo(3, 3));
+    Likeness sum;
+    for (std::size_t i = 0; i < drawn.pixels.size(); ++i) {
+        if (drawn.pixels[i].a == 0) continue;
+        const Vec3f color = texture::toFloats(photo.pixels[i]);
+        sum.covered += 1;
+        sum.onBackdrop += norm(color - backdrop) < 3 ? 1 : 0;
+        sum.colorError += norm(texture::toFloats(drawn.pixels[i]) - color) / std::sqrt(3.0f);
+    }
+    return {sum.covered / double(drawn.pixels.size()), sum.onBackdrop / sum.covered, sum.colorError / sum.covered};
+}
+
+std::set<fs::path> filesBelow(const fs::path& folder) {
+    return {fs::recursive_directory_iterator(folder), fs::recursive_directory_iterator()};
+}
+
+}  // namespace
+
+class ExportTest : public QObject {
+    Q_OBJECT
+
+    test::Scratch scratch_;
+    Project project_;
+    fs::path out_;
+    int folders_ = 0;
+
+    static Workspace look(const Project& project) {
+        return {project, std::make_shared<ResultStore>(project.folder, test::cpu())};
+    }
+    std::vector<Warning> write(const ExportRequest& request) { return exportResults(look(project_), request); }
+    std::string refusal(const ExportRequest& request) {
+        return test::errorCodeOf([&] { write(request); });
+    }
+
+    /// Through the second of the exported cameras.
+    Likeness likenessOf(const TexturedMesh& mesh, const fs::path& cameras) {
+        const ColmapModel model = readColmap(cameras);
+        const ColmapModel::Image& image = model.images.at(1);
+        const Lensd& lens = model.cameras[image.camera].lens;
+        const Pinhole camera = undistortedCamera(lens, lens.width);
+        const Image<Rgba8> photo = readPhoto(scratch_ / "images" / image.name);
+        return likeness(mesh, undistort(test::cpu(), {test::cpu(), photo}, lens, camera).download(), camera,
+                        image.cameraFromWorld);
+    }
+
+private slots:
+    void initTestCase() {
+        JobControl control;
+        const fs::path images = writeSample(scratch_ / "", {.photoCount = 6, .width = 360, .height = 270}, control);
+        fs::rename(images / "005.jpg", images / kOddName);
+        project_ = createProject(recipeFor(scratch_ / "town.maquette", findInputs({images}),
+                                           {{"mesh.max_faces", std::to_string(kMaxFaces)}, {"texture.page_size", "256"}}));
+        Backend* const cuda = test::backendNamed("cuda");
+        runProject(project_, std::make_shared<ResultStore>(project_.folder, cuda != nullptr ? *cuda : test::cpu()), {},
+                   control);
+    }
+    void init() { fs::create_directory(out_ = scratch_ / std::to_string(++folders_)); }
+
+    void meshesLieOnThePhotos_data() {
+        QTest::addColumn<QString>("name");
+        QTest::addColumn<bool>("yUp");
+        QTest::addColumn<double>("colorError");
+        QTest::addRow("glb") << "model.glb" << true << 7.0;
+        QTest::addRow("obj") << "my 'model' é.OBJ" << false << 7.0;
+        QTest::addRow("obj, y up") << "model.obj" << true << 7.0;
+        QTest::addRow("ply") << "model.ply" << false << 16.0;
+        QTest::addRow("stl") << "model.stl" << false << 255.0;
+    }
+    void meshesLieOnThePhotos() {
+        QFETCH(QString, name);
+        QFETCH(bool, yUp);
+        QFETCH(double, colorError);
+        if (!test::hasAssimp()) QSKIP("The program assimp is not installed");
+        const fs::path path = out_ / name.toStdString();
+        write({.mesh = path, .up = yUp && !isGltf(path) ? UpAxis::Y : UpAxis::Z});
+        write({.cameras = out_ / "cameras", .up = yUp ? UpAxis::Y : UpAxis::Z});
+        const std::optional<TexturedMesh> mesh = test::readWithAssimp(path);
+        QVERIFY(mesh);
+        QVERIFY(mesh->geometry.faces.size() <= kMaxFaces && mesh->geometry.faces.size() > 0.95 * kMaxFaces);
+        QCOMPARE(mesh->pages.size() > 1, colorError < 10);
+        const Likeness found = likenessOf(*mesh, out_ / "cameras");
+        QCOMPARE_GT(found.covered, 0.2);
+        QCOMPARE_LT(found.onBackdrop, 0.05);
+        QCOMPARE_LT(found.colorError, colorError);
+        for (const ColmapModel::Image& image : readColmap(out_ / "cameras").images)
+            QCOMPARE_LT(std::abs(image.cameraFromWorld.rotation.rows[0][yUp ? 1 : 2]), 0.05);
+    }
+
+    void cloudsLieOnThePhotos() {
+        for (const char* name : {"cloud.ply", "cloud.las", "cloud.xyz"}) {
+            write({.cameras = out_ / "cameras", .cloud = out_ / name});
+            TexturedMesh cloud{readGeometry(out_ / name)};
+            for (Vec3f& position : cloud.geometry.positions) position += cloud.geometry.origin.as<float>();
+            const Likeness found = likenessOf(cloud, out_ / "cameras");
+            QCOMPARE_GT(found.covered, 0.2);
+            QCOMPARE_LT(found.colorError, 20.0);
+        }
+    }
+
+    void aPlyKeepsItsSurfaceWhole() {
+        write({.mesh = out_ / "model.ply"});
+        const MeshHealth health = meshHealth(readGeometry(out_ / "model.ply"));
+        QVERIFY(health.sound());
+        QCOMPARE_LT(health.pieces, 20);
+    }
+
+    void anUnfinishedTextureGivesTheMeshBeforeItAndSaysSo() {
+        Project changed = project_;
+        changed.settings["texture.seam_cost"] = "1";
+        const std::vector<Warning> warnings = exportResults(look(changed), {.mesh = out_ / "plain.glb"});
+        QCOMPARE(warnings.at(0).code, "unfinished_mesh");
+        if (!test::hasAssimp()) return;
+        const std::optional<TexturedMesh> mesh = test::readWithAssimp(out_ / "plain.glb");
+        QVERIFY(mesh && mesh->pages.empty() && mesh->geometry.faces.size() > kMaxFaces);
+    }
+
+    void aDatasetAgreesWithItself() {
+        write({.mesh = out_ / "model.ply", .dataset = out_ / "set"});
+        const TexturedMesh mesh{readGeometry(out_ / "model.ply")};
+        const ColmapModel model = readColmap(out_ / "set/sparse/0");
+        const QJsonObject json =
+            QJsonDocument::fromJson(QByteArray::fromStdString(readFile(out_ / "set/transforms.json"))).object();
+        const Lensd lens = model.cameras.at(0).lens;
+        QCOMPARE(model.cameras[0].type, 1);  // PINHOLE.
+        QVERIFY(2 * lens.cx == lens.width && 2 * lens.cy == lens.height && json["fl_y"].toDouble() == lens.fy);
+        QCOMPARE(json["frames"].toArray().size(), 6);
+        QCOMPARE(json["frames"][5]["source"].toString(), kOddName);
+        QCOMPARE(readGeometry(out_ / "set" / json["ply_file_path"].toString().toStdString()).positions.size(),
+                 model.points.size());
+        for (int i = 0; i < 6; ++i) {
+            const QJsonValue frame = json["frames"][i];
+            QCOMPARE(frame["file_path"].toString().toStdString(), "images/" + model.images[i].name);
+            QVERIFY(QRegularExpression("^[a-z0-9_]+\\.jpg$").match(model.images[i].name.c_str()).hasMatch());
+            Rigid3d worldFromCamera;
+            for (int row = 0; row < 3; ++row) {
+                const QJsonValue m = frame["transform_matrix"][row];
+                worldFromCamera.rotation.rows[row] = {m[0].toDouble(), -m[1].toDouble(), -m[2].toDouble()};
+                worldFromCamera.translation[row] = m[3].toDouble();
+            }
+            QCOMPARE_LT(norm(worldFromCamera.translation - model.images[i].cameraFromWorld.centre()), 1e-6);
+            const Image<Rgba8> photo = readPhoto(out_ / "set/images" / model.images[i].name);
+            QVERIFY(photo.width == lens.width && photo.height == lens.height);
+            QCOMPARE_LT(likeness(mesh, photo, undistortedCamera(lens, 9999), inverse(worldFromCamera)).colorError, 16.0);
+        }
+        const ColmapModel::Point& point = model.points.at(0);
+        const ColmapModel::Image& image = model.images[point.track.at(0).image];
+        QCOMPARE_LT(norm(lens.project(image.cameraFromWorld * point.position) - image.keypoints[point.track[0].keypoint].pixel), 2.0);
+    }
+
+    void undistortedPhotosHaveNoEmptyBorder() {
+        for (const double k1 : {-0.2, 0.0, 0.2}) {
+            const Lensd lens{.fx = 300, .fy = 310, .cx = 150, .cy = 125, .k1 = k1, .width = 320, .height = 240};
+            const Pinhole camera = centredPinhole(lens);
+            QCOMPARE_GT(camera.width, 270);
+            const Image<Rgba8> image =
+                undistort(test::cpu(), {test::cpu(), Image<Rgba8>(320, 240)}, lens, camera).download();
+            QCOMPARE(std::ranges::count(image.pixels, 0, &Rgba8::a), 0);
+        }
+    }
+
+    void aDatasetReplacesOnlyAnEarlierOne() {
+        write({.dataset = out_});
+        writeFile(out_ / "images/left over.jpg", "x");
+        writeFile(out_ / "trained/splats.ply", "x");
+        write({.dataset = out_});
+        QVERIFY(!fs::exists(out_ / "images/left over.jpg") && fs::exists(out_ / "trained/splats.ply"));
+        fs::remove(out_ / "transforms.json");
+        QCOMPARE(refusal({.dataset = out_}), "bad_output");
+        QCOMPARE(refusal({.dataset = scratch_ / ""}), "bad_output");
+    }
+
+    void aDatasetThatIsStoppedLeavesNothing() {
+        const auto stop = [](float) { require(false, "the user stops it"); };
+        QVERIFY_THROWS_EXCEPTION(std::exception, writeDataset(look(project_), out_ / "set", {}, stop));
+        QVERIFY(filesBelow(out_).empty());
+    }
+
+    void aReportIsOnePageThatKeepsNamesAsText() {
+        write({.report = out_ / "report.html"});
+        const QString page = QString::fromStdString(readFile(out_ / "report.html"));
+        QCOMPARE(filesBelow(out_).size(), 1U);
+        QVERIFY(page.contains("&#60;b&#62;é &#38; &#34;x&#34;.jpg") && !page.contains("<b>"));
+        QVERIFY(!page.contains(QRegularExpression("https?://")));
+        for (const char* part : {"Calibration", "360 × 270", "<polyline", "mesh.max_faces", "Seconds", "Warnings"})
+            QVERIFY2(page.contains(part), part);
+        int pictures = 0;
+        for (const auto& match : QRegularExpression("data:image/jpeg;base64,([^\"]*)").globalMatch(page)) {
+            const Image<Rgba8> picture = decodePhoto(QByteArray::fromBase64(match.captured(1).toLatin1()).toStdString(), "");
+            QCOMPARE_GT(std::ranges::count_if(picture.pixels, [](Rgba8 color) { return luma(color) > 70; }), 5000);
+            ++pictures;
+        }
+        QCOMPARE(pictures, 4);
+    }
+
+    void nothingIsWrittenOverAnInputOrInPart() {
+        fs::create_hard_link(scratch_ / "images/000.jpg", out_ / "model_texture1.jpg");
+        fs::create_symlink(scratch_ / "images/001.jpg", out_ / "link.html");
+        fs::create_directory(out_ / "other_texture2.jpg");
+        const std::set<fs::path> before = filesBelow(out_);
+        QCOMPARE(refusal({.cloud = out_ / "cloud.ply", .mesh = out_ / "model.obj"}), "bad_output");
+        QCOMPARE(refusal({.mesh = out_ / "other.obj"}), "bad_output");
+        QCOMPARE(refusal({.report = out_ / "link.html"}), "bad_output");
+        QCOMPARE(refusal({.report = project_.folder / "project.json"}), "bad_output");
+        QCOMPARE(refusal({.cloud = out_ / "same.ply", .mesh = out_ / "./same.ply"}), "bad_output");
+        QCOMPARE(refusal({.mesh = out_ / "model.fbx"}), "unknown_format");
+        QCOMPARE(refusal({.cloud = out_ / "cloud.stl", .mesh = out_ / "model.glb"}), "unknown_format");
+        QVERIFY(filesBelow(out_) == before);
+    }
+};
+MAQUETTE_TEST(ExportTest)
+
+}  // namespace maquette
+
+#include "export_test.moc"
