@@ -79,18 +79,26 @@ void changeSettings(const Arguments& arguments, Console& console) {
 }
 
 void exportProject(const Arguments& arguments, Console& console) {
-    const ExportRequest request{arguments.one("--cameras"), arguments.one("--cloud"), arguments.one("--mesh"),
+    ExportRequest request{arguments.one("--cameras"), arguments.one("--cloud"), arguments.one("--mesh"),
                                 upAxis(arguments), arguments.one("--trajectory")};
+    request.dataset = arguments.one("--dataset");
+    request.report = arguments.one("--report");
     std::vector<std::string> written;
-    for (const auto& path : {request.cameras, request.trajectory, request.cloud, request.mesh})
+    for (const auto& path : {request.cameras, request.trajectory, request.cloud, request.mesh, request.dataset, request.report})
         if (!path.empty()) written.push_back(path.string());
     if (written.empty())
         refuseUsage("maquette export", "nothing to write is named",
-                    "Give --cameras, --trajectory, --cloud or --mesh.");
+                    "Give --cameras, --trajectory, --cloud, --mesh, --dataset or --report.");
     const OpenProject open(loadProject(arguments.one("PROJECT")));
-    console.runJob([&](JobControl&) { exportResults(open.workspace(), request); });
+    Json warnings = Json::array();
+    console.runJob([&](JobControl& control) {
+        for (const Warning& warning : exportResults(open.workspace(), request, &control)) {
+            console.say(warning.message);
+            warnings.push_back({{"code", warning.code}, {"message", warning.message}});
+        }
+    });
     console.say("Wrote " + joined(written, ", ") + '.');
-    console.result({{"written", written}});
+    console.result({{"written", written}, {"warnings", warnings}});
 }
 
 void renderDemoRecording(const Arguments& arguments, Console& console) {
@@ -142,8 +150,10 @@ Command exportCommand() {
         {projectParameter(),
          {.name = "--cameras", .help = "A binary COLMAP model of the original photos", .valueName = "FOLDER"},
          {.name = "--trajectory", .help = "A recording's camera path, in TUM's format", .valueName = "FILE"},
-         {.name = "--cloud", .help = "The dense cloud, as PLY", .valueName = "FILE"},
-         {.name = "--mesh", .help = "The mesh, as PLY", .valueName = "FILE"},
+         {.name = "--cloud", .help = "The dense cloud, as PLY, LAS or XYZ", .valueName = "FILE"},
+         {.name = "--mesh", .help = "The mesh, as GLB or OBJ with its texture, or as PLY or STL", .valueName = "FILE"},
+{.name = "--dataset", .help = "Undistorted photos and their cameras, for splat and NeRF trainers", .valueName = "FOLDER"},
+{.name = "--report", .help = "One HTML page about the project", .valueName = "FILE"},
          upParameter()},
         exportProject};
 }

@@ -1,8 +1,17 @@
 #include "core/pipeline/export.h"
 
+#include <fmt/core.h>
+
+#include "core/base/text.h"
 #include "core/io/colmap.h"
-#include "core/io/geometry_file.h"
+#include "core/io/file.h"
+#include "core/io/model_file.h"
+#include "core/pipeline/exports/dataset.h"
+#include "core/pipeline/exports/furthest.h"
+#include "core/pipeline/exports/report.h"
+#include "core/pipeline/exports/targets.h"
 #include "core/pipeline/frames.h"
+#include "core/pipeline/job_queue.h"
 #include "core/pipeline/stages/recording.h"
 
 namespace maquette {
@@ -10,21 +19,22 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void checkTarget(const Project& project, const fs::path& path) {
-    if (path.empty()) return;
-    std::error_code ignored;
-    for (const Input& input : project.inputs)
-        if (fs::equivalent(input.path, path, ignored))
-            throw Error({.code = "bad_output",
-                         .subject = path.string(),
-                         .cause = "it is one of the project's inputs",
-                         .remedy = "Choose another name."});
-    if (fs::is_directory(path, ignored))
-        throw Error({.code = "bad_output",
-                     .subject = path.string(),
-                     .cause = "it is a folder",
-                     .remedy = "Name a file."});
-    checkGeometryOutput(path);
+/// The files that the request names, or that follow from its names alone.
+std::vector<fs::path> filesOf(const ExportRequest& request) {
+    std::vector<fs::path> files{request.cloud, request.mesh, request.trajectory, request.report};
+    if (!request.cameras.empty())
+        for (const char* name : {"cameras.bin", "images.bin", "points3D.bin", "rigs.bin", "frames.bin"})
+            files.push_back(request.cameras / name);
+    return files;
+}
+
+void checkCloudOutput(const fs::path& path) {
+    const std::string extension = lowerCase(path.extension().string());
+    if (extension == ".ply" || extension == ".las" || extension == ".xyz" || extension == ".obj") return;
+    throw Error({.code = "unknown_format",
+                 .subject = path.string(),
+                 .cause = "a cloud cannot be written in this format",
+                 .remedy = "End the name with .ply, .las or .xyz."});
 }
 
 void requireDone(const Workspace& workspace, const std::string& stageName, const fs::path& target) {
@@ -39,48 +49,80 @@ void requireDone(const Workspace& workspace, const std::string& stageName, const
                  .fault = Fault::Job});
 }
 
-void writeMoved(const fs::path& path, Geometry geometry, const Similarity& exportFromWorld) {
-    transform(geometry, exportFromWorld);
-    writeGeometry(path, geometry);
+void requireResults(const Workspace& workspace, const ExportRequest& request) {
+    for (const fs::path& target : {request.cameras, request.trajectory, request.dataset})
+        requireDone(workspace, posesStageOf(workspace.project().kind), target);
+    requireDone(workspace, "cloud", request.cloud);
+    if (furthestMeshStage(workspace) == nullptr) requireDone(workspace, "mesh", request.mesh);
+    // A report also explains a run that failed.
+    if (const StageStatus& first = workspace.stages().front(); first.state != StageState::Failed)
+        requireDone(workspace, first.stage->name, request.report);
+}
+
+Similarity exportFromWorld(const Workspace& workspace, UpAxis up) {
+    const Mat3d yUpFromZUp{{{1, 0, 0}, {0, 0, 1}, {0, -1, 0}}};
+    return Similarity{.rotation = up == UpAxis::Y ? yUpFromZUp : Mat3d::identity()} * modelFromWorld(workspace);
+}
+
+void exportCameras(const Workspace& workspace, const fs::path& folder, const Similarity& frame) {
+    SparseModel model = *solvedPoses(workspace);
+    transform(model, frame);
+    std::vector<std::string> names;
+    for (const Photo& photo : workspace.photos()) names.push_back(photo.name);
+    writeColmap(folder, model, names);
+}
+
+std::vector<Warning> exportCloud(const Workspace& workspace, const fs::path& path, const Similarity& frame) {
+    Geometry cloud = download(*workspace.result<DeviceCloud>("cloud"));
+    transform(cloud, frame);
+    return writeGeometry(path, cloud);
+}
+
+std::vector<Warning> exportMesh(const Workspace& workspace, const ExportRequest& request) {
+    const StageStatus& source = *furthestMeshStage(workspace);
+    TexturedMesh mesh = meshOf(workspace, source);
+    std::vector<fs::path> files = filesOf(request);
+    for (const fs::path& companion : companionFiles(request.mesh, mesh.pages.size())) files.push_back(companion);
+    checkFileTargets(workspace.project(), files);
+
+    transform(mesh.geometry, exportFromWorld(workspace, isGltf(request.mesh) ? UpAxis::Y : request.up));
+    std::vector<Warning> warnings = writeModel(request.mesh, mesh);
+    if (const StageStatus& last = workspace.stages().back(); &source != &last)
+        warnings.push_back({"unfinished_mesh",
+                            fmt::format("{} is the result of the stage {}. Run the project to its end for that of {}.",
+                                        request.mesh.filename().string(), source.stage->name, last.stage->name)});
+    return warnings;
 }
 
 }  // namespace
 
 void checkExport(const Project& project, const ExportRequest& request) {
-    checkTarget(project, request.cloud);
-    checkTarget(project, request.mesh);
-    if (!request.mesh.empty() &&
-        fs::absolute(request.mesh).lexically_normal() ==
-            fs::absolute(request.cloud.empty() ? "/" : request.cloud).lexically_normal())
-        throw Error({.code = "bad_output",
-                     .subject = request.mesh.string(),
-                     .cause = "it is named for both the cloud and the mesh",
-                     .remedy = "Give each its own file."});
+    checkFolderTarget(request.cameras);
+    checkFileTargets(project, filesOf(request));
+    if (!request.cloud.empty()) checkCloudOutput(request.cloud);
+    if (!request.mesh.empty()) checkModelOutput(request.mesh);
+    if (!request.dataset.empty()) checkDataset(project, request.dataset, filesOf(request));
 }
 
-void exportResults(const Workspace& workspace, const ExportRequest& request) {
+std::vector<Warning> exportResults(const Workspace& workspace, const ExportRequest& request, JobControl* control) {
     checkExport(workspace.project(), request);
-    requireDone(workspace, posesStageOf(workspace.project().kind), request.cameras);
-    requireDone(workspace, posesStageOf(workspace.project().kind), request.trajectory);
-    requireDone(workspace, "cloud", request.cloud);
-    requireDone(workspace, "mesh", request.mesh);
+    requireResults(workspace, request);
 
-    const Mat3d yUpFromZUp{{{1, 0, 0}, {0, 0, 1}, {0, -1, 0}}};
-    const Similarity frame =
-        Similarity{.rotation = request.up == UpAxis::Y ? yUpFromZUp : Mat3d::identity()} *
-        modelFromWorld(workspace);
-    if (!request.cameras.empty()) {
-        SparseModel model = *solvedPoses(workspace);
-        transform(model, frame);
-        std::vector<std::string> names;
-        for (const Photo& photo : workspace.photos()) names.push_back(photo.name);
-        writeColmap(request.cameras, model, names);
-    }
+    // The mesh comes first, since its pages' names can be checked only once it is loaded.
+    std::vector<Warning> warnings = request.mesh.empty() ? std::vector<Warning>{} : exportMesh(workspace, request);
+    const Similarity frame = exportFromWorld(workspace, request.up);
+    if (!request.cameras.empty()) exportCameras(workspace, request.cameras, frame);
     if (!request.trajectory.empty()) exportTrajectory(workspace, request.trajectory, frame);
     if (!request.cloud.empty())
-        writeMoved(request.cloud, download(*workspace.result<DeviceCloud>("cloud")), frame);
-    if (!request.mesh.empty())
-        writeMoved(request.mesh, download(*workspace.result<DeviceMesh>("mesh")), frame);
+        for (const Warning& warning : exportCloud(workspace, request.cloud, frame)) warnings.push_back(warning);
+    if (!request.report.empty()) writeFile(request.report, reportOf(workspace));
+    if (!request.dataset.empty())
+        writeDataset(workspace, request.dataset, frame, [&](float progress) {
+            if (control == nullptr) return;
+            control->report("data set", progress);
+            control->checkpoint();
+        });
+    return warnings;
 }
 
 }  // namespace maquette

@@ -1,6 +1,7 @@
 #include "core/pipeline/posed_photos.h"
 
 #include "core/pipeline/frames.h"
+#include "core/pipeline/stages/recording.h"
 
 namespace maquette {
 
@@ -13,6 +14,7 @@ std::vector<int> PosedPhotos::placed() const {
 
 PosedPhotos posedPhotos(const Workspace& workspace) {
     if (workspace.project().kind == "photos") return {workspace.photos(), *solvedPoses(workspace)};
+    if (workspace.project().kind == "rgbd") return {colorPhotos(workspace), colorCameras(workspace)};
     return {};
 }
 
