@@ -80,11 +80,12 @@ void changeSettings(const Arguments& arguments, Console& console) {
 
 void exportProject(const Arguments& arguments, Console& console) {
     ExportRequest request{arguments.one("--cameras"), arguments.one("--cloud"), arguments.one("--mesh"),
-                                upAxis(arguments), arguments.one("--trajectory")};
+                          upAxis(arguments), arguments.one("--trajectory")};
     request.dataset = arguments.one("--dataset");
     request.report = arguments.one("--report");
     std::vector<std::string> written;
-    for (const auto& path : {request.cameras, request.trajectory, request.cloud, request.mesh, request.dataset, request.report})
+    for (const auto& path :
+         {request.cameras, request.trajectory, request.cloud, request.mesh, request.dataset, request.report})
         if (!path.empty()) written.push_back(path.string());
     if (written.empty())
         refuseUsage("maquette export", "nothing to write is named",
@@ -151,9 +152,13 @@ Command exportCommand() {
          {.name = "--cameras", .help = "A binary COLMAP model of the original photos", .valueName = "FOLDER"},
          {.name = "--trajectory", .help = "A recording's camera path, in TUM's format", .valueName = "FILE"},
          {.name = "--cloud", .help = "The dense cloud, as PLY, LAS or XYZ", .valueName = "FILE"},
-         {.name = "--mesh", .help = "The mesh, as GLB or OBJ with its texture, or as PLY or STL", .valueName = "FILE"},
-{.name = "--dataset", .help = "Undistorted photos and their cameras, for splat and NeRF trainers", .valueName = "FOLDER"},
-{.name = "--report", .help = "One HTML page about the project", .valueName = "FILE"},
+         {.name = "--mesh",
+          .help = "The mesh, as GLB or OBJ with its texture, or as PLY or STL",
+          .valueName = "FILE"},
+         {.name = "--dataset",
+          .help = "Undistorted photos and their cameras, for splat and NeRF trainers",
+          .valueName = "FOLDER"},
+         {.name = "--report", .help = "One HTML page about the project", .valueName = "FILE"},
          upParameter()},
         exportProject};
 }

@@ -61,7 +61,8 @@ void requireResults(const Workspace& workspace, const ExportRequest& request) {
 
 Similarity exportFromWorld(const Workspace& workspace, UpAxis up) {
     const Mat3d yUpFromZUp{{{1, 0, 0}, {0, 0, 1}, {0, -1, 0}}};
-    return Similarity{.rotation = up == UpAxis::Y ? yUpFromZUp : Mat3d::identity()} * modelFromWorld(workspace);
+    return Similarity{.rotation = up == UpAxis::Y ? yUpFromZUp : Mat3d::identity()} *
+           modelFromWorld(workspace);
 }
 
 void exportCameras(const Workspace& workspace, const fs::path& folder, const Similarity& frame) {
@@ -82,15 +83,17 @@ std::vector<Warning> exportMesh(const Workspace& workspace, const ExportRequest&
     const StageStatus& source = *furthestMeshStage(workspace);
     TexturedMesh mesh = meshOf(workspace, source);
     std::vector<fs::path> files = filesOf(request);
-    for (const fs::path& companion : companionFiles(request.mesh, mesh.pages.size())) files.push_back(companion);
+    for (const fs::path& companion : companionFiles(request.mesh, mesh.pages.size()))
+        files.push_back(companion);
     checkFileTargets(workspace.project(), files);
 
     transform(mesh.geometry, exportFromWorld(workspace, isGltf(request.mesh) ? UpAxis::Y : request.up));
     std::vector<Warning> warnings = writeModel(request.mesh, mesh);
     if (const StageStatus& last = workspace.stages().back(); &source != &last)
-        warnings.push_back({"unfinished_mesh",
-                            fmt::format("{} is the result of the stage {}. Run the project to its end for that of {}.",
-                                        request.mesh.filename().string(), source.stage->name, last.stage->name)});
+        warnings.push_back(
+            {"unfinished_mesh",
+             fmt::format("{} is the result of the stage {}. Run the project to its end for that of {}.",
+                         request.mesh.filename().string(), source.stage->name, last.stage->name)});
     return warnings;
 }
 
@@ -104,17 +107,20 @@ void checkExport(const Project& project, const ExportRequest& request) {
     if (!request.dataset.empty()) checkDataset(project, request.dataset, filesOf(request));
 }
 
-std::vector<Warning> exportResults(const Workspace& workspace, const ExportRequest& request, JobControl* control) {
+std::vector<Warning> exportResults(const Workspace& workspace, const ExportRequest& request,
+                                   JobControl* control) {
     checkExport(workspace.project(), request);
     requireResults(workspace, request);
 
     // The mesh comes first, since its pages' names can be checked only once it is loaded.
-    std::vector<Warning> warnings = request.mesh.empty() ? std::vector<Warning>{} : exportMesh(workspace, request);
+    std::vector<Warning> warnings =
+        request.mesh.empty() ? std::vector<Warning>{} : exportMesh(workspace, request);
     const Similarity frame = exportFromWorld(workspace, request.up);
     if (!request.cameras.empty()) exportCameras(workspace, request.cameras, frame);
     if (!request.trajectory.empty()) exportTrajectory(workspace, request.trajectory, frame);
     if (!request.cloud.empty())
-        for (const Warning& warning : exportCloud(workspace, request.cloud, frame)) warnings.push_back(warning);
+        for (const Warning& warning : exportCloud(workspace, request.cloud, frame))
+            warnings.push_back(warning);
     if (!request.report.empty()) writeFile(request.report, reportOf(workspace));
     if (!request.dataset.empty())
         writeDataset(workspace, request.dataset, frame, [&](float progress) {

@@ -15,7 +15,7 @@ struct ExportRequest {
     std::filesystem::path mesh;
     UpAxis up = UpAxis::Z;
     std::filesystem::path trajectory;  ///< Of a recording, in TUM's format.
-    std::filesystem::path dataset;  ///< A folder, for trainers of splats and radiance fields.
+    std::filesystem::path dataset;     ///< A folder, for trainers of splats and radiance fields.
     std::filesystem::path report;
 };
 
@@ -23,7 +23,9 @@ struct ExportRequest {
 void checkExport(const Project& project, const ExportRequest& request);
 
 /// Computes nothing. Throws `stale`, having written nothing, if a result that it needs is not done.
-/// Returns warnings about what was written. With a `control`, a long export shows progress and can be stopped.
-std::vector<Warning> exportResults(const Workspace& workspace, const ExportRequest& request, JobControl* control = nullptr);
+/// Returns warnings about what was written. With a `control`, a long export shows progress and can be
+/// stopped.
+std::vector<Warning> exportResults(const Workspace& workspace, const ExportRequest& request,
+                                   JobControl* control = nullptr);
 
 }  // namespace maquette

@@ -6,8 +6,8 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/pipeline/stages/texture_stage.h"
 #include "core/pipeline/stages/recording.h"
+#include "core/pipeline/stages/texture_stage.h"
 
 namespace maquette {
 namespace {
@@ -57,7 +57,8 @@ std::vector<DeclaredSetting> Stage::declaredSettings() const {
 const std::vector<Stage>& stagesOf(const std::string& projectKind) {
     static const std::map<std::string, std::vector<Stage>> pipelines{
         {"photos",
-         {featuresStage(), matchesStage(), camerasStage(), depthStage(), cloudStage(), meshStage(), textureStage()}},
+         {featuresStage(), matchesStage(), camerasStage(), depthStage(), cloudStage(), meshStage(),
+          textureStage()}},
         {"rgbd", {trackStage(), recordingCloudStage(), recordingMeshStage(), textureStage()}},
     };
     if (const auto found = pipelines.find(projectKind); found != pipelines.end()) return found->second;

@@ -35,12 +35,13 @@ constexpr const char* kOddName = "<b>é & \"x\".jpg";
 
 /// How a drawing of a model compares with a photo of the sample, whose backdrop is plain.
 struct Likeness {
-    double covered = 0;  ///< The share of the photo.
+    double covered = 0;     ///< The share of the photo.
     double onBackdrop = 0;  ///< The share of what is covered.
     double colorError = 0;  ///< The mean, in levels.
 };
 
-Likeness likeness(const TexturedMesh& mesh, const Image<Rgba8>& photo, const Pinhole& camera, const Rigid3d& pose) {
+Likeness likeness(const TexturedMesh& mesh, const Image<Rgba8>& photo, const Pinhole& camera,
+                  const Rigid3d& pose) {
     const Image<Rgba8> drawn = ModelPainter(mesh, decodePages(mesh)).draw(camera, pose.as<float>());
     const Vec3f backdrop = texture::toFloats(photo(3, 3));
     Likeness sum;
@@ -51,7 +52,8 @@ Likeness likeness(const TexturedMesh& mesh, const Image<Rgba8>& photo, const Pin
         sum.onBackdrop += norm(color - backdrop) < 3 ? 1 : 0;
         sum.colorError += norm(texture::toFloats(drawn.pixels[i]) - color) / std::sqrt(3.0f);
     }
-    return {sum.covered / double(drawn.pixels.size()), sum.onBackdrop / sum.covered, sum.colorError / sum.covered};
+    return {sum.covered / double(drawn.pixels.size()), sum.onBackdrop / sum.covered,
+            sum.colorError / sum.covered};
 }
 
 std::set<fs::path> filesBelow(const fs::path& folder) {
@@ -71,7 +73,9 @@ class ExportTest : public QObject {
     static Workspace look(const Project& project) {
         return {project, std::make_shared<ResultStore>(project.folder, test::cpu())};
     }
-    std::vector<Warning> write(const ExportRequest& request) { return exportResults(look(project_), request); }
+    std::vector<Warning> write(const ExportRequest& request) {
+        return exportResults(look(project_), request);
+    }
     std::string refusal(const ExportRequest& request) {
         return test::errorCodeOf([&] { write(request); });
     }
@@ -90,12 +94,15 @@ class ExportTest : public QObject {
 private slots:
     void initTestCase() {
         JobControl control;
-        const fs::path images = writeSample(scratch_ / "", {.photoCount = 6, .width = 360, .height = 270}, control);
+        const fs::path images =
+            writeSample(scratch_ / "", {.photoCount = 6, .width = 360, .height = 270}, control);
         fs::rename(images / "005.jpg", images / kOddName);
-        project_ = createProject(recipeFor(scratch_ / "town.maquette", findInputs({images}),
-                                           {{"mesh.max_faces", std::to_string(kMaxFaces)}, {"texture.page_size", "256"}}));
+        project_ = createProject(
+            recipeFor(scratch_ / "town.maquette", findInputs({images}),
+                      {{"mesh.max_faces", std::to_string(kMaxFaces)}, {"texture.page_size", "256"}}));
         Backend* const cuda = test::backendNamed("cuda");
-        runProject(project_, std::make_shared<ResultStore>(project_.folder, cuda != nullptr ? *cuda : test::cpu()), {},
+        runProject(project_,
+                   std::make_shared<ResultStore>(project_.folder, cuda != nullptr ? *cuda : test::cpu()), {},
                    control);
     }
     void init() { fs::create_directory(out_ = scratch_ / std::to_string(++folders_)); }
@@ -163,10 +170,12 @@ private slots:
         const TexturedMesh mesh{readGeometry(out_ / "model.ply")};
         const ColmapModel model = readColmap(out_ / "set/sparse/0");
         const QJsonObject json =
-            QJsonDocument::fromJson(QByteArray::fromStdString(readFile(out_ / "set/transforms.json"))).object();
+            QJsonDocument::fromJson(QByteArray::fromStdString(readFile(out_ / "set/transforms.json")))
+                .object();
         const Lensd lens = model.cameras.at(0).lens;
         QCOMPARE(model.cameras[0].type, 1);  // PINHOLE.
-        QVERIFY(2 * lens.cx == lens.width && 2 * lens.cy == lens.height && json["fl_y"].toDouble() == lens.fy);
+        QVERIFY(2 * lens.cx == lens.width && 2 * lens.cy == lens.height &&
+                json["fl_y"].toDouble() == lens.fy);
         QCOMPARE(json["frames"].toArray().size(), 6);
         QCOMPARE(json["frames"][5]["source"].toString(), kOddName);
         QCOMPARE(readGeometry(out_ / "set" / json["ply_file_path"].toString().toStdString()).positions.size(),
@@ -184,16 +193,21 @@ private slots:
             QCOMPARE_LT(norm(worldFromCamera.translation - model.images[i].cameraFromWorld.centre()), 1e-6);
             const Image<Rgba8> photo = readPhoto(out_ / "set/images" / model.images[i].name);
             QVERIFY(photo.width == lens.width && photo.height == lens.height);
-            QCOMPARE_LT(likeness(mesh, photo, undistortedCamera(lens, 9999), inverse(worldFromCamera)).colorError, 16.0);
+            QCOMPARE_LT(
+                likeness(mesh, photo, undistortedCamera(lens, 9999), inverse(worldFromCamera)).colorError,
+                16.0);
         }
         const ColmapModel::Point& point = model.points.at(0);
         const ColmapModel::Image& image = model.images[point.track.at(0).image];
-        QCOMPARE_LT(norm(lens.project(image.cameraFromWorld * point.position) - image.keypoints[point.track[0].keypoint].pixel), 2.0);
+        QCOMPARE_LT(norm(lens.project(image.cameraFromWorld * point.position) -
+                         image.keypoints[point.track[0].keypoint].pixel),
+                    2.0);
     }
 
     void undistortedPhotosHaveNoEmptyBorder() {
         for (const double k1 : {-0.2, 0.0, 0.2}) {
-            const Lensd lens{.fx = 300, .fy = 310, .cx = 150, .cy = 125, .k1 = k1, .width = 320, .height = 240};
+            const Lensd lens{
+                .fx = 300, .fy = 310, .cx = 150, .cy = 125, .k1 = k1, .width = 320, .height = 240};
             const Pinhole camera = centredPinhole(lens);
             QCOMPARE_GT(camera.width, 270);
             const Image<Rgba8> image =
@@ -225,12 +239,15 @@ private slots:
         QCOMPARE(filesBelow(out_).size(), 1U);
         QVERIFY(page.contains("&#60;b&#62;é &#38; &#34;x&#34;.jpg") && !page.contains("<b>"));
         QVERIFY(!page.contains(QRegularExpression("https?://")));
-        for (const char* part : {"Calibration", "360 × 270", "<polyline", "mesh.max_faces", "Seconds", "Warnings"})
+        for (const char* part :
+             {"Calibration", "360 × 270", "<polyline", "mesh.max_faces", "Seconds", "Warnings"})
             QVERIFY2(page.contains(part), part);
         int pictures = 0;
         for (const auto& match : QRegularExpression("data:image/jpeg;base64,([^\"]*)").globalMatch(page)) {
-            const Image<Rgba8> picture = decodePhoto(QByteArray::fromBase64(match.captured(1).toLatin1()).toStdString(), "");
-            QCOMPARE_GT(std::ranges::count_if(picture.pixels, [](Rgba8 color) { return luma(color) > 70; }), 5000);
+            const Image<Rgba8> picture =
+                decodePhoto(QByteArray::fromBase64(match.captured(1).toLatin1()).toStdString(), "");
+            QCOMPARE_GT(std::ranges::count_if(picture.pixels, [](Rgba8 color) { return luma(color) > 70; }),
+                        5000);
             ++pictures;
         }
         QCOMPARE(pictures, 4);

@@ -8,7 +8,8 @@ namespace maquette {
 
 /// Only an earlier data set is replaced, and none of the `otherExports` may lie where it writes. Throws the
 /// Errors `bad_output` and `no_photos`.
-void checkDataset(const Project& project, const std::filesystem::path& folder, const std::vector<std::filesystem::path>& otherExports);
+void checkDataset(const Project& project, const std::filesystem::path& folder,
+                  const std::vector<std::filesystem::path>& otherExports);
 
 /// Requires that the poses are solved. `checkpoint` is told the progress, and may throw to stop the work.
 void writeDataset(const Workspace& workspace, const std::filesystem::path& folder,

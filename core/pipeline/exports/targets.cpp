@@ -55,7 +55,8 @@ void checkFileTargets(const Project& project, const std::vector<fs::path>& files
     }
 }
 
-void checkReplaceable(const Project& project, const fs::path& folder, const std::vector<fs::path>& otherExports) {
+void checkReplaceable(const Project& project, const fs::path& folder,
+                      const std::vector<fs::path>& otherExports) {
     const fs::path real = resolved(folder);
     for (const fs::path& file : otherExports)
         if (!file.empty() && isWithin(resolved(file), real))

@@ -12,7 +12,8 @@ void checkFileTargets(const Project& project, const std::vector<std::filesystem:
 
 /// For a folder that will be replaced with all that it holds: the project must need nothing in it, and no
 /// other export may go there.
-void checkReplaceable(const Project& project, const std::filesystem::path& folder, const std::vector<std::filesystem::path>& otherExports);
+void checkReplaceable(const Project& project, const std::filesystem::path& folder,
+                      const std::vector<std::filesystem::path>& otherExports);
 
 /// For a folder that files will be put in: it must not be a file.
 void checkFolderTarget(const std::filesystem::path& folder);
