@@ -4,7 +4,7 @@ endif()
 
 find_program(XVFB_RUN xvfb-run)
 if(XVFB_RUN)
-    set(testLauncher ${XVFB_RUN} -a -s "-screen 0 1600x1000x24")
+    set(testLauncher ${XVFB_RUN} -a -s "-screen 0 1280x800x24")
 else()
     message(WARNING "xvfb-run is not installed, so the window's tests will use your own display.")
 endif()

@@ -140,7 +140,10 @@ void ModelView::refresh() {
     const StepRecord step = session().shownStep();
     const auto cameras = session().results().cameras();
     viewport_->setPlaceholder(absence());
-    viewport_->updateOverlay();
+    const QString note = workspace().stage(stage()).manifest ? ""
+                         : session().activeRun()              ? "In progress"
+                                                              : "Out of date: press Run";
+    if (std::exchange(note_, note) != note) viewport_->updateOverlay();
     tools_->setAvailable(cameras && !step.snapshot && posesStage(workspace()).manifest);
     const Shown wanted{step.snapshot, cameras, resultGeometry(), session().selection().photo};
     if (shown_ == wanted) return;
@@ -204,11 +207,8 @@ void ModelView::paintOverlay(QPainter& painter) const {
         dynamic_cast<const PointsLayer*>(viewport_->layer(viewport_->layer(kMesh) ? kMesh : kPoints));
     if (model != nullptr && model->normals && shading_ == Shading::Normals)
         paintNormalLegend(painter, viewport_->rect());
-    if (model == nullptr || !session().workspace() || workspace().stage(stage()).manifest) return;
     painter.setPen(theme::kWarning);
-    const bool isComing = session().activeRun().has_value();
-    painter.drawText(viewport_->rect().adjusted(12, 10, 0, 0),
-                     isComing ? "In progress" : "Out of date: press Run");
+    if (model != nullptr) painter.drawText(viewport_->rect().adjusted(12, 10, 0, 0), note_);
 }
 
 void ModelView::showEvent(QShowEvent* event) {

@@ -61,6 +61,7 @@ private:
     ModelTools* tools_;
     Shading shading_ = Shading::Color;
     std::optional<Shown> shown_;
+    QString note_;  ///< Says that the model on show is not the stage's result.
 };
 
 }  // namespace maquette
