@@ -141,8 +141,8 @@ void ModelView::refresh() {
     const auto cameras = session().results().cameras();
     viewport_->setPlaceholder(absence());
     const QString note = workspace().stage(stage()).manifest ? ""
-                         : session().activeRun()              ? "In progress"
-                                                              : "Out of date: press Run";
+                         : session().activeRun()             ? "In progress"
+                                                             : "Out of date: press Run";
     if (std::exchange(note_, note) != note) viewport_->updateOverlay();
     tools_->setAvailable(cameras && !step.snapshot && posesStage(workspace()).manifest);
     const Shown wanted{step.snapshot, cameras, resultGeometry(), session().selection().photo};
