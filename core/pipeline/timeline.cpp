@@ -54,6 +54,7 @@ void Timeline::replace(const std::string& stage, StageSteps steps) {
         track.bytes += record.snapshot ? record.snapshot->bytes() : 0;
     const std::scoped_lock lock(mutex_);
     std::swap(tracks_[stage], track);
+    ++revision_;
     thin();
 }
 
@@ -63,6 +64,7 @@ void Timeline::append(const std::string& stage, StepRecord record, bool exact) {
     track.bytes += record.snapshot ? record.snapshot->bytes() : 0;
     track.steps.exact = track.steps.exact && exact;
     track.steps.records.push_back(std::move(record));
+    ++revision_;
     thin();
 }
 
@@ -93,6 +95,11 @@ StepRecord Timeline::snapshotAt(const std::string& stage, int step) const {
 std::size_t Timeline::snapshotBytes() const {
     const std::scoped_lock lock(mutex_);
     return totalBytes();
+}
+
+std::size_t Timeline::revision() const {
+    const std::scoped_lock lock(mutex_);
+    return revision_;
 }
 
 std::size_t Timeline::totalBytes() const {

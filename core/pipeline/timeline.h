@@ -33,6 +33,8 @@ public:
     /// The nearest record at or before the step that has a snapshot; an empty one if there is none.
     [[nodiscard]] StepRecord snapshotAt(const std::string& stage, int step) const;
     [[nodiscard]] std::size_t snapshotBytes() const;
+    /// Grows with every change, so that a reader knows when its copy is out of date.
+    [[nodiscard]] std::size_t revision() const;
 
 private:
     struct Track {
@@ -43,7 +45,7 @@ private:
     void thin();
 
     mutable std::mutex mutex_;
-    std::size_t budget_;
+    std::size_t budget_, revision_ = 0;
     std::map<std::string, Track> tracks_;
 };
 

@@ -1,17 +1,27 @@
 #include "ui/views/algorithm_view.h"
 
+#include <QActionGroup>
+#include <QSplitter>
+
 #include "ui/text.h"
 #include "ui/widgets.h"
 
 namespace maquette {
+namespace {
+
+constexpr int kToolBarHeight = 36;
+
+}  // namespace
 
 AlgorithmView::AlgorithmView(Session& session, std::string stage)
-    : session_(session), stage_(std::move(stage)), caption_(makeWrappedLabel("")), toolBar_(new QToolBar) {
+    : session_(session), stage_(std::move(stage)), caption_(makeWrappedLabel("")), toolBar_(new QToolBar), panes_(new QSplitter) {
     toolBar_->setIconSize({18, 18});
+    toolBar_->setFixedHeight(kToolBarHeight);
     // A fixed height keeps the picture still while the words change from step to step.
     caption_->setFixedHeight(42);
     caption_->setContentsMargins(12, 0, 12, 0);
-    layColumn(this, {toolBar_, caption_}, 0);
+    panes_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+    layColumn(this, {toolBar_, panes_, caption_}, 0);
 
     refresher_.setSingleShot(true);
     connect(&refresher_, &QTimer::timeout, this, [this] {
@@ -30,8 +40,104 @@ void AlgorithmView::invalidate() {
     if (isVisible() && !refresher_.isActive()) refresher_.start(0);
 }
 
+const ShownSteps& AlgorithmView::steps() const {
+    const std::shared_ptr<Timeline>& timeline = session_.timeline();
+    if (showsOwnSteps()) {
+        const std::shared_ptr<const StageSteps> own = ownSteps();
+        if (std::exchange(source_, {own}) != source_) steps_ = own ? ShownSteps(own, -1) : ShownSteps();
+    } else if (std::exchange(source_, {timeline, timeline->revision(), focusPhoto(), isAwaited()}) != source_) {
+        const auto all = std::make_shared<const StageSteps>(timeline->steps(stage_));
+        // A run at full speed has only a glimpse of a photo here and there, so all of them are shown.
+        steps_ = ShownSteps(all, source_.isAwaited && !all->exact ? -1 : source_.photo);
+    }
+    return steps_;
+}
+
+int AlgorithmView::position() const {
+    if (!session_.workspace()) return -1;
+    if (const int step = session_.selection().step; step != Selection::kNewest) return steps().positionOf(step);
+    const bool isOver = workspace().stage(stage_).manifest && session_.runningStage() != stage_;
+    return isOver || showsOwnSteps() ? -1 : steps().count() - 1;
+}
+
+void AlgorithmView::setFocused(bool isFocused) {
+    if (std::exchange(isFocused_, isFocused) != isFocused) invalidate();
+}
+
+bool AlgorithmView::showsOwnSteps() const {
+    return focus_ == Focus::OwnSteps && isFocused_ && !isAwaited();
+}
+
+int AlgorithmView::focusPhoto() const {
+    return focus_ == Focus::PhotoSteps && isFocused_ ? session_.selection().photo : -1;
+}
+
+void AlgorithmView::offerFocus(Focus focus, const QString& name) {
+    focus_ = focus;
+    focusName_ = name;
+}
+
+bool AlgorithmView::isAwaited() const {
+    return session_.workspace() && !workspace().stage(stage_).manifest && session_.activeRun();
+}
+
+StepRecord AlgorithmView::cursorStep() const {
+    const int at = position();
+    if (at < 0) return {};
+    StepRecord record = steps_[at];
+    record.snapshot = picturedStep().snapshot;
+    return record;
+}
+
+StepRecord AlgorithmView::picturedStep() const {
+    const int at = position(), pictured = steps_.pictureAt(at);
+    return pictured < 0 ? StepRecord() : steps_[pictured];
+}
+
+void AlgorithmView::accompany(AlgorithmView& first, const QString& title) {
+    isCompanion_ = true;
+    toolBar_->hide();
+    for (int pane = 1; pane < panes_->count(); ++pane) panes_->widget(pane)->hide();
+    for (QAction* action : findChildren<QAction*>()) action->setShortcuts({});
+    QLabel* label = makeLabel(title, "warning");
+    label->setFixedHeight(kToolBarHeight);
+    label->setContentsMargins(12, 0, 12, 0);
+    static_cast<QBoxLayout*>(layout())->insertWidget(0, label);
+
+    const auto mine = findChildren<QActionGroup*>(Qt::FindDirectChildrenOnly);
+    const auto theirs = first.findChildren<QActionGroup*>(Qt::FindDirectChildrenOnly);
+    for (int group = 0; group < mine.size(); ++group) {
+        const auto follow = [own = mine[group], other = theirs[group]] {
+            const qsizetype chosen = other->actions().indexOf(other->checkedAction());
+            if (chosen >= 0) own->actions()[chosen]->trigger();
+        };
+        connect(theirs[group], &QActionGroup::triggered, this, follow);
+        follow();
+    }
+}
+
+QActionGroup& AlgorithmView::addChoice(const QStringList& names, std::function<void(int)> onChosen) {
+    auto* group = new QActionGroup(this);
+    for (int index = 0; index < names.size(); ++index) {
+        QAction* action = toolBar_->addAction(names[index], this, [this, onChosen, index] {
+            onChosen(index);
+            invalidate();
+        });
+        action->setCheckable(true);
+        action->setChecked(index == 0);
+        group->addAction(action);
+    }
+    return *group;
+}
+
 void AlgorithmView::setContent(QWidget* content) {
-    static_cast<QBoxLayout*>(layout())->insertWidget(1, content, 1);
+    panes_->insertWidget(0, content);
+    panes_->setCollapsible(0, false);
+}
+
+void AlgorithmView::addSidePane(QWidget* pane) {
+    panes_->addWidget(pane);
+    panes_->setSizes({2000, 1000});
 }
 
 void AlgorithmView::explain(const QString& text) {

@@ -1,26 +1,27 @@
 #include "ui/model/model_view.h"
-#include "ui/views/algorithm_view.h"
+#include "ui/views/views.h"
 
 namespace maquette {
 namespace {
 
-template <class View>
-AlgorithmView* make(Session& session, const std::string& stage) {
-    return new View(session, stage);
+AlgorithmView* makeModelView(Session& session, const std::string& stage) {
+    return new ModelView(session, stage);
 }
 
 }  // namespace
 
 ViewKind viewKindOf(const std::string& stage) {
     const ViewKind kinds[] = {
-        {"keypoints", "features", make<ModelView>},
-        {"matches", "matches", make<ModelView>},
-        {"cameras", "cameras", make<ModelView>},
-        {"depth", "depth", make<ModelView>},
+        {"keypoints", "features", makeKeypointsView},
+        {"matches", "matches", makeMatchesView},
+        {"cameras", "cameras", makeCamerasView},
+        {"depth", "depth", makeDepthView},
+        {"cloud", "cloud", makeCloudView},
+        {"mesh", "mesh", makeMeshView},
     };
     for (const ViewKind& kind : kinds)
         if (kind.stage == stage) return kind;
-    return {stage, stage, make<ModelView>};
+    return {stage, stage, makeModelView};
 }
 
 }  // namespace maquette

@@ -1,0 +1,202 @@
+#include <QActionGroup>
+#include <QMouseEvent>
+#include <QPainter>
+
+#include "core/base/keypoint.h"
+#include "ui/model/explanations.h"
+#include "ui/panels/settings_panel.h"
+#include "ui/render/image_canvas.h"
+#include "ui/text.h"
+#include "ui/theme.h"
+#include "ui/views/branch_settings.h"
+#include "ui/views/fetch.h"
+#include "ui/views/keypoint_trace.h"
+#include "ui/views/marks.h"
+#include "ui/views/threshold_slider.h"
+#include "ui/views/views.h"
+
+namespace maquette {
+namespace {
+
+constexpr double kLeastRegionPx = 24;
+constexpr int kResponseSamples = 1024;
+
+/// Keypoints in the pixels of an image that covers `area` of the photo.
+struct Found {
+    std::shared_ptr<const void> source;
+    ArrayRef keypoints, response;
+    QRectF area;
+    double imageWidth = 1;
+};
+
+Found foundIn(const StepRecord& step, const QRectF& area) {
+    return {step.snapshot, arrayOf(step.snapshot, "keypoints"), arrayOf(step.snapshot, "response"), area,
+            step.value("width", 1)};
+}
+
+class KeypointsView final : public AlgorithmView, private CanvasTool {
+public:
+    KeypointsView(Session& session, const std::string& stage)
+        : AlgorithmView(session, stage),
+          canvas_(new ImageCanvas(session.transfer())),
+          threshold_(new ThresholdSlider(
+              [this] { tryOut(); },
+              [&session](const std::string& key, const std::string& value) { changeSetting(session, key, value); })),
+          tracer_(std::make_shared<KeypointTracer>(session.backend())),
+          stored_(session, *this, "Load keypoints"),
+          trace_(session, *this, "Find keypoints") {
+        setContent(canvas_);
+        setFocusProxy(canvas_);
+        offerFocus(Focus::OwnSteps, "This photo");
+        canvas_->setAccessibleName("Keypoints");
+        canvas_->paintOverlay = [this](QPainter& painter) { paintOverlay(painter); };
+        toolBar().addAction(theme::icon("fit"), "Fit the view (F)", this, [this] { canvas_->fit(); });
+        regionAction_ = toolBar().addAction(theme::icon("crop"), "Search a region only (R)", Qt::Key_R, this,
+                                            [this](bool isOn) { useRegion(isOn); });
+        regionAction_->setCheckable(true);
+        toolBar().addSeparator();
+        backdrops_ = &addChoice({"Response", "Photo"}, [this](int index) { showsResponse_ = index == 0; });
+        toolBar().addSeparator();
+        toolBar().addWidget(threshold_);
+    }
+
+    std::vector<PlotSpec> plots() const override { return {{"keypoints", "Keypoints", PlotAxis::Total}}; }
+
+private:
+    std::shared_ptr<const StageSteps> ownSteps() const override {
+        const std::shared_ptr<const KeypointTrace>& trace = trace_.value();
+        return trace ? std::shared_ptr<const StageSteps>(trace, &trace->steps) : nullptr;
+    }
+
+    void refresh() override {
+        const StepRecord step = picturedStep();
+        const int index = step.photo >= 0 ? step.photo : session().selection().photo;
+        if (index >= int(workspace().photos().size())) return canvas_->clearLayers();
+        const Photo& photo = workspace().photos()[index];
+        const std::shared_ptr<const LoadedPhoto> loaded = session().photos().photo(photo);
+        threshold_->setSaved(optionsOf<FeatureOptions>(workspace().project(), stage()));
+        explain(explanationOf(stage(), cursorStep().phase));
+        canvas_->setPlaceholder(loaded ? loaded->error : "Loading…");
+        if (!loaded) return;
+        if (!loaded->pixels) return canvas_->clearLayers();
+        if (std::exchange(photoName_, photo.name) != photo.name) region_ = {};
+        extent_ = loaded->extent();
+        const Found found = showsOwnSteps() || !step.snapshot ? findOwn(index, step) : foundIn(step, extent_);
+        backdrops_->setEnabled(found.response != nullptr);
+        if (memo_.changes({loaded, found.source}, {double(showsResponse_)})) draw(*loaded, found);
+    }
+
+    /// The stored keypoints, or those of a search with what the user is trying out.
+    Found findOwn(int index, const StepRecord& step) {
+        const Photo& photo = workspace().photos()[index];
+        const StageStatus& status = workspace().stage(stage());
+        const std::string storedKey = status.key + photo.hash;
+        if (status.manifest)
+            stored_.want(storedKey, [current = session().workspace(), index](JobControl&) {
+                const auto features = current->result<Features>("features", index);
+                return features ? hostArray(features->keypoints) : nullptr;
+            });
+        if (showsOwnSteps()) {
+            Key key(storedKey + threshold_->trial());
+            key.add(region_.x()).add(region_.y()).add(region_.width()).add(region_.height());
+            trace_.want(key.name(), [tracer = tracer_, photo, region = region_, options = threshold_->options()](
+                                        JobControl& control) { return tracer->trace(photo, region, options, control); });
+        }
+        const std::shared_ptr<const KeypointTrace>& trace = trace_.value();
+        const bool isTrial = !threshold_->trial().empty() || !region_.isEmpty() || !status.manifest;
+        if (showsOwnSteps() && trace && trace->photoHash == photo.hash && (step.snapshot || isTrial))
+            return foundIn(step.snapshot ? step : trace->steps.records.back(), trace->area);
+        const std::shared_ptr<const ArrayRef> stored = stored_.valueFor(storedKey);
+        return {stored, stored ? *stored : nullptr, nullptr, extent_, extent_.width()};
+    }
+
+    void draw(const LoadedPhoto& photo, const Found& found) {
+        canvas_->setWorld(photo.extent(), photo.upright());
+        canvas_->setLayer("Photo", layerOf(photo, 0.8f));
+        found.response && showsResponse_ ? canvas_->setLayer("Response", responseLayer(found))
+                                         : canvas_->removeLayer("Response");
+        KeypointsLayer layer;
+        layer.keypoints = found.keypoints;
+        layer.worldFromModel.translate(float(found.area.x()), float(found.area.y()));
+        layer.worldFromModel.scale(float(found.area.width() / found.imageWidth));
+        layer.scale = {"Keypoint radius", "px", 0, extent_.width() > 1600 ? 30.0f : 12.0f, Ramp::Error};
+        canvas_->setLayer("Keypoints", layer);
+        count_ = found.source ? countOf(found.keypoints) : -1;
+    }
+
+    ImageLayer responseLayer(const Found& found) const {
+        std::vector<float> sample = session().transfer().read<float>(found.response, kResponseSamples);
+        std::sort(sample.begin(), sample.end());
+        const float high = sample[sample.size() * 99 / 100];
+        const bool isHarris = threshold_->options().detector == DetectorKind::Harris;
+        ImageLayer layer;
+        layer.pixels = found.response;
+        layer.content = ImageContent::Values;
+        layer.area = found.area;
+        layer.scale = {"Response", isHarris ? "Harris score" : "grey levels", 0, high > 0 ? high : 1, Ramp::Grey};
+        return layer;
+    }
+
+    void paintOverlay(QPainter& painter) const {
+        if (canvas_->layerNames().isEmpty()) return;
+        if (!region_.isEmpty()) {
+            painter.setPen(QPen(theme::kWarning, 1.5));
+            painter.drawRect(canvas_->widgetFromWorld().mapRect(region_));
+        }
+        QString text = toQt(photoName_);
+        if (count_ >= 0) text += "  ·  " + countText(count_) + (count_ == 1 ? " keypoint" : " keypoints");
+        if (count_ > 0 && count_ == threshold_->options().maxCount) text += ", the most that are kept";
+        const QRectF tag = paintTag(painter, {12, 10}, text);
+        if (regionAction_->isChecked() && region_.isEmpty())
+            paintTag(painter, tag.topRight() + QPointF(6, 0), "Drag a box on the photo", theme::kWarning);
+    }
+
+    /// A trial has its own steps, so the timeline leaves the stage's.
+    void tryOut() {
+        if (!isFocused()) session().selectStep(Selection::kNewest);
+        setFocused(true);
+        invalidate();
+        canvas_->updateOverlay();
+    }
+
+    void useRegion(bool isOn) {
+        canvas_->setTool(isOn ? this : nullptr);
+        region_ = {};
+        tryOut();
+    }
+
+    bool press(const QMouseEvent& event) override {
+        anchor_ = canvas_->toWorld(event.position());
+        return true;
+    }
+
+    void drag(QPointF position) override {
+        const QRectF box = QRectF(anchor_, canvas_->toWorld(position)).normalized() & extent_;
+        region_ = std::min(box.width(), box.height()) < kLeastRegionPx ? QRectF() : box;
+        tryOut();
+    }
+
+    void release(QPointF position) override { drag(position); }
+
+    ImageCanvas* canvas_;
+    ThresholdSlider* threshold_;
+    QAction* regionAction_ = nullptr;
+    QActionGroup* backdrops_ = nullptr;
+    std::shared_ptr<KeypointTracer> tracer_;
+    Fetch<ArrayRef> stored_;
+    Fetch<KeypointTrace> trace_;
+    Memo memo_;
+    std::string photoName_;
+    QRectF extent_, region_;
+    QPointF anchor_;
+    int count_ = -1;
+    bool showsResponse_ = true;
+};
+
+}  // namespace
+
+AlgorithmView* makeKeypointsView(Session& session, const std::string& stage) {
+    return new KeypointsView(session, stage);
+}
+
+}  // namespace maquette

@@ -1,0 +1,76 @@
+#include "ui/views/marks.h"
+
+#include <QPainter>
+
+#include "ui/render/renderer.h"
+#include "ui/theme.h"
+
+namespace maquette {
+namespace {
+
+enum class MarkKind { Keypoint, Match, Residual };
+constexpr int kTagLocation = 4;
+
+QOpenGLShaderProgram& useMarks(Renderer& renderer, MarkKind kind, const QMatrix4x4& worldFromModel) {
+    QOpenGLShaderProgram& program = renderer.use("marks", worldFromModel, true);
+    program.setUniformValue("kind", int(kind));
+    return program;
+}
+
+}  // namespace
+
+void KeypointsLayer::draw(Renderer& renderer) const {
+    if (!keypoints) return;
+    QOpenGLShaderProgram& program = useMarks(renderer, MarkKind::Keypoint, worldFromModel);
+    program.setUniformValue("gain", kRadiusPerScale);
+    program.setUniformValue("paintColor", QColor(Qt::white));
+    renderer.setScale(scale);
+    renderer.bindFloats(0, {keypoints}, 4);
+    renderer.glDrawArrays(GL_POINTS, 0, keypoints->count());
+}
+
+void MatchesLayer::draw(Renderer& renderer) const {
+    if (!positions || !fates) return;
+    QOpenGLShaderProgram& program = useMarks(renderer, MarkKind::Match, worldFromModel);
+    const Frame& frame = renderer.frame();
+    program.setUniformValue("clipFromSecond", frame.clipFromCamera * frame.cameraFromWorld * worldFromSecond);
+    program.setUniformValue("chosen", int(chosenFates));
+    program.setUniformValue("lineCount", lineCount);
+    program.setUniformValue("paintColor", color);
+    renderer.bindFloats(0, {positions}, 4);
+    renderer.bindIntegers(kTagLocation, {fates}, 1);
+    renderer.glVertexAttribIPointer(kTagLocation, 1, GL_UNSIGNED_BYTE, 1, nullptr);  // A fate is one byte.
+    renderer.glDrawArrays(GL_POINTS, 0, positions->count());
+}
+
+void ResidualsLayer::draw(Renderer& renderer) const {
+    if (!observations || !pixels || !residuals) return;
+    QOpenGLShaderProgram& program = useMarks(renderer, MarkKind::Residual, worldFromModel);
+    program.setUniformValue("chosen", photo);
+    program.setUniformValue("gain", magnification);
+    renderer.setScale(scale);
+    renderer.bindFloats(0, {pixels}, 2);
+    renderer.bindFloats(1, {residuals}, 2);
+    renderer.bindIntegers(kTagLocation, {observations}, 1);
+    renderer.glDrawArrays(GL_POINTS, 0, minOf(pixels->count(), residuals->count()));
+}
+
+ImageLayer layerOf(const LoadedPhoto& photo, float brightness) {
+    ImageLayer layer;
+    layer.pixels = photo.pixels;
+    layer.area = photo.extent();
+    layer.opacity = brightness;
+    return layer;
+}
+
+QRectF paintTag(QPainter& painter, QPointF corner, const QString& text, QColor color) {
+    const QRectF plate(corner, QSizeF(painter.fontMetrics().horizontalAdvance(text) + 16, 22));
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(theme::withAlpha(theme::kPanel, 0.88f));
+    painter.drawRoundedRect(plate, 5, 5);
+    painter.setPen(color.isValid() ? color : theme::kText);
+    painter.drawText(plate, Qt::AlignCenter, text);
+    return plate;
+}
+
+}  // namespace maquette

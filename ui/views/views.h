@@ -1,0 +1,15 @@
+#pragma once
+
+#include "ui/views/algorithm_view.h"
+
+// One file each. registry.cpp says which stage has which.
+namespace maquette {
+
+[[nodiscard]] AlgorithmView* makeKeypointsView(Session& session, const std::string& stage);
+[[nodiscard]] AlgorithmView* makeMatchesView(Session& session, const std::string& stage);
+[[nodiscard]] AlgorithmView* makeCamerasView(Session& session, const std::string& stage);
+[[nodiscard]] AlgorithmView* makeDepthView(Session& session, const std::string& stage);
+[[nodiscard]] AlgorithmView* makeCloudView(Session& session, const std::string& stage);
+[[nodiscard]] AlgorithmView* makeMeshView(Session& session, const std::string& stage);
+
+}  // namespace maquette
