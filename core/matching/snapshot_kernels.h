@@ -1,6 +1,8 @@
 #pragma once
 
+#include "core/base/atomic.h"
 #include "core/base/vec.h"
+#include "core/matching/fate.h"
 #include "core/matching/nearest.h"
 
 namespace maquette {
@@ -9,6 +11,8 @@ namespace maquette {
 struct DescribeMatches {
     Span<const BestTwo> nearest;
     Span<const Keypoint> firstKeypoints, secondKeypoints;
+    Span<const MatchFate> fates;
+    Span<Vec2i> histogram;  ///< Starts at zero.
     Span<Vec4f> positions;
     Span<int> neighbours;
     Span<Vec2f> distances;
@@ -21,6 +25,10 @@ struct DescribeMatches {
         neighbours[i] = best.index;
         distances[i] = {float(best.index < 0 ? -1 : best.distance),
                         float(second.index < 0 ? -1 : second.distance)};
+        if (best.index < 0) return;
+        Vec2i& bin = histogram[minOf(int(best.distance), histogram.count() - 1)];
+        fetchAdd(bin.x, 1);
+        if (fates[i] == MatchFate::Kept) fetchAdd(bin.y, 1);
     }
 };
 

@@ -55,17 +55,20 @@ void DepthFilter::dropSpeckles() {
 }
 
 void DepthFilter::describe(StepRecord& record, Watch watch) const {
-    const int count = result_.depth.pixels.count(), height = result_.camera.height;
-    record.values = {{"coverage", double(countDepths(backend_, result_)) / count}};
+    record.values = {{"coverage", double(countDepths(backend_, result_)) / result_.depth.pixels.count()}};
     if (watch != Watch::Snapshots) return;
-    auto snapshot = std::make_shared<Snapshot>(Snapshot{.kind = "depth"});
-    snapshot->add(backend_, "depth", result_.depth.pixels.span(), height);
-    forEach(
-        backend_, count,
-        stereo::ShowDetails{result_.details.pixels, snapshot->reserve<float>(backend_, "cost", count, height),
-                            snapshot->reserve<Vec3f>(backend_, "normals", count, height)});
     record.values.insert(record.values.end(), {{"near", plan_.nearDepth}, {"far", plan_.farDepth}});
-    record.snapshot = std::move(snapshot);
+    record.snapshot = snapshotOf(backend_, result_);
+}
+
+std::shared_ptr<const Snapshot> snapshotOf(Backend& backend, const StereoMap& map) {
+    const int count = map.depth.pixels.count(), height = map.camera.height;
+    auto snapshot = std::make_shared<Snapshot>(Snapshot{.kind = "depth"});
+    snapshot->add(backend, "depth", map.depth.pixels.span(), height);
+    forEach(backend, count,
+            stereo::ShowDetails{map.details.pixels, snapshot->reserve<float>(backend, "cost", count, height),
+                                snapshot->reserve<Vec3f>(backend, "normals", count, height)});
+    return snapshot;
 }
 
 int countDepths(Backend& backend, const DepthMap& map) {

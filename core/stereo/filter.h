@@ -39,6 +39,9 @@ private:
     bool finished_ = false;
 };
 
+/// A filtered map as docs/snapshots.md lays it out.
+[[nodiscard]] std::shared_ptr<const Snapshot> snapshotOf(Backend& backend, const StereoMap& map);
+
 /// The number of pixels that have a depth.
 [[nodiscard]] int countDepths(Backend& backend, const DepthMap& map);
 

@@ -113,7 +113,7 @@ struct ShowDetails {
 
     MAQUETTE_HD void operator()(int pixel) const {
         const PixelDetail detail = details[pixel];
-        spreadsPx[pixel] = detail.spreadPx();
+        spreadsPx[pixel] = detail.measured() ? detail.spreadPx() : 0;
         normals[pixel] = detail.measured() ? detail.normal() : Vec3f{};
     }
 };
