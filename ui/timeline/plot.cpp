@@ -1,0 +1,141 @@
+#include "ui/timeline/plot.h"
+
+#include <QMouseEvent>
+#include <QPainter>
+#include <cmath>
+
+#include "ui/text.h"
+#include "ui/theme.h"
+
+namespace maquette {
+namespace {
+
+constexpr int kMostStepsAroundCursor = 80;
+constexpr double kLabelWidth = 44;
+constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
+
+}  // namespace
+
+bool Plot::Sample::operator==(const Sample& other) const {
+    return isRejected == other.isRejected && (value == other.value || (std::isnan(value) && std::isnan(other.value)));
+}
+
+Plot::Plot(PlotSpec spec) : Chart(spec.title), spec_(std::move(spec)) {}
+
+Plot::Curve Plot::curveOf(const ShownSteps& steps) const {
+    Curve curve;
+    for (int position = 0; position < steps.count(); ++position) {
+        const bool stands = spec_.axis == PlotAxis::Total && position > 0;
+        const double value = steps[position].value(spec_.value, stands ? curve.back().value : kNone);
+        curve.push_back({std::isfinite(levelOf(value)) ? value : kNone,
+                         spec_.axis != PlotAxis::Total && steps[position].value("accepted", 1) == 0});
+    }
+    return curve;
+}
+
+void Plot::setSteps(const ShownSteps& steps, const ShownSteps* other, int cursor) {
+    Curve curve = curveOf(steps), second = other != nullptr ? curveOf(*other) : Curve();
+    if (curve == curve_ && second == other_ && cursor == cursor_) return;
+    curve_ = std::move(curve);
+    other_ = std::move(second);
+    cursor_ = cursor;
+    chooseRanges();
+    const auto reading = [this](const Curve& values) {
+        int position = cursor_ < 0 ? int(values.size()) - 1 : cursor_;
+        while (cursor_ < 0 && position > 0 && std::isnan(values[position].value)) --position;
+        if (position < 0 || position >= int(values.size()) || std::isnan(values[position].value)) return QString("–");
+        return textOf(values[position].value);
+    };
+    setNote(other_.empty() ? reading(curve_) : reading(curve_) + " | " + reading(other_));
+    update();
+}
+
+/// The window of steps stays where it is while the cursor is inside it, so that scrubbing does not chase it.
+void Plot::chooseRanges() {
+    const int count = int(std::max(curve_.size(), other_.size()));
+    const int length = cursor_ < 0 ? count : std::min(count, kMostStepsAroundCursor);
+    if (cursor_ < first_ || cursor_ >= first_ + length) first_ = cursor_ - length / 2;
+    first_ = std::clamp(first_, 0, count - length);
+    last_ = first_ + std::max(length - 1, 1);
+    low_ = std::numeric_limits<double>::infinity();
+    high_ = -low_;
+    for (const Curve* curve : {&curve_, &other_})
+        for (int position = first_; position <= last_ && position < int(curve->size()); ++position) {
+            low_ = std::fmin(low_, (*curve)[position].value);
+            high_ = std::fmax(high_, (*curve)[position].value);
+        }
+    if (spec_.axis != PlotAxis::Log && low_ <= high_) low_ = std::min(low_, 0.0);
+    if (spec_.axis == PlotAxis::Share && low_ <= high_) high_ = std::max(high_, 1.0);
+}
+
+double Plot::levelOf(double value) const {
+    return spec_.axis == PlotAxis::Log ? std::log(value) : value;
+}
+
+QString Plot::textOf(double value) const {
+    if (spec_.axis == PlotAxis::Share) return QString::number(100 * value, 'f', 0) + " %";
+    if (std::abs(value) >= 1e9 || (value != 0 && std::abs(value) < 1e-3))
+        return QString::number(value, 'e', 0).replace("e-0", "e-").replace("e+", "e");
+    return std::abs(value) >= 1000 ? countText(value) : QString::number(value, 'g', 3);
+}
+
+QPointF Plot::placeOf(int position, double value) const {
+    const QRectF area = field().adjusted(kLabelWidth, 3, -2, -3);
+    const double span = levelOf(high_) - levelOf(low_);
+    return {area.x() + area.width() * (position - first_) / (last_ - first_),
+            area.bottom() - area.height() * (span > 0 ? (levelOf(value) - levelOf(low_)) / span : 0.5)};
+}
+
+QPointF Plot::placeOf(int position) const {
+    return placeOf(position, curve_.at(position).value);
+}
+
+void Plot::paintField(QPainter& painter) {
+    if (!(low_ <= high_)) return;
+    for (const double value : {low_, high_}) {
+        const QLineF rule(placeOf(first_, value), placeOf(last_, value));
+        painter.setPen(theme::kRaised);
+        painter.drawLine(rule);
+        painter.setPen(theme::kMuted);
+        painter.drawText(QRectF(0, rule.y1() - 8, rule.x1() - 6, 16), Qt::AlignRight | Qt::AlignVCenter, textOf(value));
+    }
+    paintCurve(painter, other_, theme::kWarning);
+    paintCurve(painter, curve_, theme::kAccent);
+    if (cursor_ < 0 || cursor_ >= int(curve_.size())) return;
+    const double x = placeOf(cursor_, low_).x();
+    painter.setPen(theme::withAlpha(theme::kText, 0.6f));
+    painter.drawLine(QLineF(x, field().top(), x, field().bottom()));
+    painter.setBrush(theme::kText);
+    if (!std::isnan(curve_[cursor_].value)) painter.drawEllipse(placeOf(cursor_), 2.5, 2.5);
+}
+
+void Plot::paintCurve(QPainter& painter, const Curve& curve, QColor color) const {
+    const int end = std::min(last_ + 1, int(curve.size()));
+    const bool hasRoomForDots = field().width() > 7 * (last_ - first_);
+    QList<QLineF> lines, crosses;
+    QPolygonF dots;
+    for (int position = first_; position < end; ++position) {
+        if (std::isnan(curve[position].value)) continue;
+        const QPointF place = placeOf(position, curve[position].value);
+        const bool continues = position > first_ && !std::isnan(curve[position - 1].value);
+        if (continues) lines << QLineF(placeOf(position - 1, curve[position - 1].value), place);
+        if (hasRoomForDots || !continues) dots << place;
+        if (!curve[position].isRejected) continue;
+        for (const QPointF arm : {QPointF(3, 3), QPointF(3, -3)}) crosses << QLineF(place - arm, place + arm);
+    }
+    painter.setPen(QPen(color, 1.4));
+    painter.drawLines(lines);
+    painter.setPen(QPen(color, hasRoomForDots ? 3.5 : 2, Qt::SolidLine, Qt::RoundCap));
+    painter.drawPoints(dots);
+    painter.setPen(QPen(theme::kBad, 1.6));
+    painter.drawLines(crosses);
+}
+
+void Plot::scrub(const QMouseEvent& event, bool isFinal) {
+    if (curve_.empty() || !onScrub) return;
+    const double left = placeOf(first_, low_).x(), right = placeOf(last_, low_).x();
+    const double share = std::clamp((event.position().x() - left) / (right - left), 0.0, 1.0);
+    onScrub(std::min(first_ + qRound(share * (last_ - first_)), int(curve_.size()) - 1), isFinal);
+}
+
+}  // namespace maquette
