@@ -95,7 +95,7 @@ void obey(const Arguments& arguments, Session& session, MainWindow& window) {
     finish();
     if (session.workspace() && arguments.runs) runAndFollow(session);
     if (session.workspace() && !arguments.view.isEmpty()) showView(session, arguments.view.toStdString());
-    if (session.workspace() && arguments.step) showStep(session, *arguments.step);
+    if (session.workspace() && arguments.step) showStep(session, window, *arguments.step);
     if (arguments.isCapture()) finish();
     if (!arguments.screenshot.isEmpty()) saveScreenshot(session, window, arguments.screenshot);
     if (!arguments.movie.isEmpty()) saveMovie(session, window, arguments.movie);

@@ -136,6 +136,7 @@ void TimelinePanel::shareKeysWith(const QWidget* focused) {
 }
 
 void TimelinePanel::setView(AlgorithmView* view) {
+    if (view == nullptr) delete comparison_;
     player_.setView(view);
 }
 

@@ -11,7 +11,7 @@
 #include "core/base/text.h"
 #include "core/io/file.h"
 #include "ui/text.h"
-#include "ui/views/algorithm_view.h"
+#include "ui/timeline/timeline_panel.h"
 
 namespace maquette {
 namespace {
@@ -26,20 +26,24 @@ void spin() {
     if (loop.exec() != 0) throw Cancelled();
 }
 
-/// Waits for the run, and throws what it threw.
-void replay(Session& session, int pauseAtStep) {
-    const JobId job =
-        session.run({.until = session.selection().stage, .replay = true, .pauseAtStep = pauseAtStep});
+/// Waits for the solver to get where it was sent, and throws what it threw.
+void settleSolver(Session& session, const Player& player) {
+    std::optional<ErrorInfo> failure;
+    const QObject scope;
+    QObject::connect(&session, &Session::failed, &scope, [&](const ErrorInfo& error) { failure = error; });
+    while (player.isSeeking()) spin();
     settle(session);
-    if (const std::optional<ErrorInfo> error = session.jobs().info(job).error) throw Error(*error);
+    if (failure) throw Error(*failure);
 }
 
-std::vector<int> stepsWithSnapshots(const Session& session) {
-    const std::vector<StepRecord> records = session.timeline()->steps(session.selection().stage).records;
-    std::vector<int> steps;
-    for (int step = 0; step < int(records.size()); ++step)
-        if (records[step].snapshot) steps.push_back(step);
-    return steps;
+/// At most `kMostMovieFrames`, evenly spread.
+std::vector<int> positionsToFilm(const ShownSteps& steps) {
+    std::vector<int> all, chosen;
+    for (int position = 0; position < steps.count(); ++position)
+        if (steps[position].snapshot) all.push_back(position);
+    const std::size_t count = std::min<std::size_t>(all.size(), kMostMovieFrames);
+    for (std::size_t frame = 0; frame < count; ++frame) chosen.push_back(all[frame * all.size() / count]);
+    return chosen;
 }
 
 QImage grabSettled(Session& session, QWidget& window) {
@@ -79,18 +83,23 @@ void showView(Session& session, const std::string& name) {
                  .remedy = "Give one of " + joined(names, ", ") + "."});
 }
 
-void showStep(Session& session, int step) {
+Player& playerOf(const QWidget& window) {
+    for (QWidget* widget : window.findChildren<QWidget*>())
+        if (auto* timeline = dynamic_cast<TimelinePanel*>(widget)) return timeline->player();
+    throw std::logic_error("the window has no timeline");
+}
+
+void showStep(Session& session, QWidget& window, int step) {
     settle(session);
-    const std::vector<int> recorded = stepsWithSnapshots(session);
-    if (!std::binary_search(recorded.begin(), recorded.end(), step)) replay(session, step + 1);
-    const std::string& stage = session.selection().stage;
-    const int count = session.timeline()->count(stage);
-    if (step >= count)
-        throw Error({.code = "unknown_step",
-                     .subject = "Step " + std::to_string(step),
-                     .cause = "the stage " + stage + " has " + counted(count, "step"),
-                     .remedy = "Steps count from 0."});
-    session.selectStep(step);
+    Player& player = playerOf(window);
+    player.goToStep(step);
+    settleSolver(session, player);
+    if (session.selection().step == step) return;
+    throw Error({.code = "unknown_step",
+                 .subject = "Step " + std::to_string(step),
+                 .cause = "the view " + viewKindOf(session.selection().stage).name + " has " +
+                          counted(player.view()->steps().all().records.size(), "step"),
+                 .remedy = "Steps count from 0."});
 }
 
 void saveScreenshot(Session& session, QWidget& window, const QString& path) {
@@ -104,41 +113,25 @@ void saveMovie(Session& session, QWidget& window, const QString& path) {
     if (program.isEmpty())
         refuseMovie(path, "the program ffmpeg is not installed", "Install it to save movies.");
     settle(session);
-    if (stepsWithSnapshots(session).empty() || !session.timeline()->steps(session.selection().stage).exact)
-        replay(session, -1);
-    const std::vector<int> all = stepsWithSnapshots(session);
-    std::vector<int> steps;
-    const std::size_t count = std::min<std::size_t>(all.size(), kMostMovieFrames);
-    for (std::size_t frame = 0; frame < count; ++frame) steps.push_back(all[frame * all.size() / count]);
-    steps.push_back(Selection::kNewest);
+    Player& player = playerOf(window);
+    player.fillTimeline();
+    settleSolver(session, player);
+    std::vector<int> positions = positionsToFilm(player.view()->steps());
+    positions.push_back(-1);
 
     const QSize size = grabSettled(session, window).size();
-    const double stepsPerSecond = std::clamp(double(steps.size()) / kMovieSeconds, 2.0, 20.0);
+    const double stepsPerSecond = std::clamp(double(positions.size()) / kMovieSeconds, 1.0, 20.0);
     const QTemporaryDir scratch;
     QProcess ffmpeg;
-    ffmpeg.start(program, {"-v",
-                           "error",
-                           "-f",
-                           "rawvideo",
-                           "-pix_fmt",
-                           "rgb0",
-                           "-s",
-                           QString("%1x%2").arg(size.width()).arg(size.height()),
-                           "-r",
-                           QString::number(stepsPerSecond),
-                           "-i",
-                           "-",
-                           "-vf",
-                           "pad=ceil(iw/2)*2:ceil(ih/2)*2,tpad=stop_mode=clone:stop_duration=1",
-                           "-r",
-                           "20",
-                           "-pix_fmt",
-                           "yuv420p",
-                           "-preset",
-                           "veryfast",
-                           scratch.filePath("movie.mp4")});
-    for (const int step : steps) {
-        session.selectStep(step);
+    const QString options =
+        QString("-v error -f rawvideo -pix_fmt rgb0 -s %1x%2 -r %3 -i - -r 20 -pix_fmt yuv420p -preset veryfast "
+                "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,tpad=stop_mode=clone:stop_duration=1")
+            .arg(size.width())
+            .arg(size.height())
+            .arg(stepsPerSecond);
+    ffmpeg.start(program, options.split(' ') << scratch.filePath("movie.mp4"));
+    for (const int position : positions) {
+        position < 0 ? player.leave() : player.goTo(position);
         settle(session);
         const QImage frame = window.grab().toImage().scaled(size).convertToFormat(QImage::Format_RGBX8888);
         ffmpeg.write(reinterpret_cast<const char*>(frame.constBits()), frame.sizeInBytes());

@@ -1,35 +1,71 @@
 #include "ui/window/view_stack.h"
 
 #include <QAction>
+#include <QApplication>
 #include <QOpenGLWidget>
+#include <QStackedWidget>
 
 #include "ui/model/model_view.h"
 #include "ui/text.h"
+#include "ui/timeline/timeline_panel.h"
+#include "ui/widgets.h"
 
 namespace maquette {
+namespace {
 
-ViewStack::ViewStack(Session& session) : session_(session) {
+constexpr int kTimelineHeight = 168;
+
+}  // namespace
+
+ViewStack::ViewStack(Session& session)
+    : QSplitter(Qt::Vertical),
+      session_(session),
+      stack_(new QStackedWidget),
+      timeline_(new TimelinePanel(session, [this](Comparison& second) {
+          second.setSizePolicy(stack_->sizePolicy());
+          static_cast<QBoxLayout*>(widget(0)->layout())->addWidget(&second, 1);
+      })) {
     // Qt makes a window anew when it gets its first OpenGL widget, which would flash on the screen.
-    addWidget(new QOpenGLWidget);
+    stack_->addWidget(new QOpenGLWidget);
+    stack_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Expanding);
+    addWidget(layRow(nullptr, {stack_}, 3));
+    static_cast<QBoxLayout*>(widget(0)->layout())->setStretch(0, 1);
+    addWidget(timeline_);
+    setChildrenCollapsible(false);
+    setStretchFactor(0, 1);
+    setSizes({1, kTimelineHeight});
+
     connect(&session, &Session::selectionChanged, this, &ViewStack::showSelected);
+    connect(&session, &Session::lookThroughRequested, this, &ViewStack::lookThrough);
     connect(&session, &Session::opened, this, [this] {
+        timeline_->setView(nullptr);
+        setFocusProxy(nullptr);
         for (const auto& [stage, view] : std::exchange(views_, {})) delete view;
     });
-    connect(&session, &Session::lookThroughRequested, this, [this](int photo) {
-        if (dynamic_cast<ModelView*>(currentView()) == nullptr) {
-            const Workspace& workspace = *session_.workspace();
-            if (findStage(workspace, "cameras") == nullptr || !workspace.stage("cameras").manifest) return;
-            session_.selectStage(workspace.stage("mesh").manifest ? "mesh" : "cameras");
-        }
-        if (auto* view = dynamic_cast<ModelView*>(currentView())) view->lookThrough(photo);
-    });
+}
+
+AlgorithmView* ViewStack::currentView() const {
+    return dynamic_cast<AlgorithmView*>(stack_->currentWidget());
 }
 
 void ViewStack::showSelected() {
     const std::string& stage = session_.selection().stage;
     AlgorithmView*& view = views_[stage];
-    if (view == nullptr) addWidget(view = viewKindOf(stage).make(session_, stage));
-    setCurrentWidget(view);
+    if (view == nullptr) stack_->addWidget(view = viewKindOf(stage).make(session_, stage));
+    const bool hadFocus = QApplication::focusWidget() == this;
+    stack_->setCurrentWidget(view);
+    setFocusProxy(view);
+    if (hadFocus) view->setFocus();
+    timeline_->setView(view);
+}
+
+void ViewStack::lookThrough(int photo) {
+    if (dynamic_cast<ModelView*>(currentView()) == nullptr) {
+        const Workspace& workspace = *session_.workspace();
+        if (!posesStage(workspace).manifest) return;
+        session_.selectStage(workspace.stage("mesh").manifest ? "mesh" : posesStage(workspace).stage->name);
+    }
+    if (auto* view = dynamic_cast<ModelView*>(currentView())) view->lookThrough(photo);
 }
 
 ViewTabs::ViewTabs(Session& session) {
@@ -37,6 +73,7 @@ ViewTabs::ViewTabs(Session& session) {
     setDrawBase(false);
     setExpanding(false);
     setUsesScrollButtons(false);
+    setElideMode(Qt::ElideRight);
     connect(&session, &Session::opened, this, [this, &session] {
         const QSignalBlocker quiet(this);
         while (count() > 0) removeTab(0);
@@ -44,6 +81,7 @@ ViewTabs::ViewTabs(Session& session) {
         for (const StageStatus& status : session.workspace()->stages())
             addTab(titleOf(viewKindOf(status.stage->name).name));
         for (int tab = 0; tab < count(); ++tab) setTabToolTip(tab, QString("Alt+%1").arg(tab + 1));
+        updateGeometry();
     });
     connect(&session, &Session::selectionChanged, this, [this, &session] {
         const QSignalBlocker quiet(this);

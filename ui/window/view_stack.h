@@ -1,23 +1,30 @@
 #pragma once
 
-#include <QStackedWidget>
+#include <QSplitter>
 #include <QTabBar>
 
 #include "ui/views/algorithm_view.h"
 
+class QStackedWidget;
+
 namespace maquette {
 
-/// The selected stage's view. Each is made when it is first shown.
-class ViewStack : public QStackedWidget {
+class TimelinePanel;
+
+/// The selected stage's view, above the timeline. Each view is made when it is first shown.
+class ViewStack : public QSplitter {
 public:
     explicit ViewStack(Session& session);
     /// Null while no project is open.
-    [[nodiscard]] AlgorithmView* currentView() const { return dynamic_cast<AlgorithmView*>(currentWidget()); }
+    [[nodiscard]] AlgorithmView* currentView() const;
 
 private:
     void showSelected();
+    void lookThrough(int photo);
 
     Session& session_;
+    QStackedWidget* stack_;
+    TimelinePanel* timeline_;
     std::map<std::string, AlgorithmView*> views_;
 };
 
