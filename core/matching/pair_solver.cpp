@@ -51,11 +51,11 @@ struct PairSolver::State {
         const Span<Vec2i> histogram =
             result->reserve<Vec2i>(backend, "histogram", photos[0].features->descriptorBits + 1);
         backend.fill(histogram.data, 0, histogram.size * sizeof(Vec2i));
-        forEach(
-            backend, int(count),
-            DescribeMatches{view.nearest, first, second, view.fates, histogram, result->reserve<Vec4f>(backend, "positions", count),
-                            result->reserve<int>(backend, "neighbours", count),
-                            result->reserve<Vec2f>(backend, "distances", count)});
+        forEach(backend, int(count),
+                DescribeMatches{view.nearest, first, second, view.fates, histogram,
+                                result->reserve<Vec4f>(backend, "positions", count),
+                                result->reserve<int>(backend, "neighbours", count),
+                                result->reserve<Vec2f>(backend, "distances", count)});
         result->add(backend, "fates", view.fates);
         if (verified)
             result->add(backend, "fundamental",

@@ -24,7 +24,7 @@ void main() {
         result = vec4(mix(texel.rgb * vec3(0.45, 0.2, 0.2) + vec3(0.2, 0.0, 0.0), texel.rgb, texel.a), opacity);
     } else if (content == 1) {
         float value = texel[channel];
-        if (isnan(value) || (hidesZero && value == 0.0)) discard;
+        if (isnan(value) || (hidesZero && value <= 0.0)) discard;
         result = vec4(rampColor(value), opacity);
     } else if (content == 3) {
         result = vec4(0.75, 0.15, 0.15, 0.6 * (1.0 - texel.r));

@@ -3,7 +3,7 @@
 uniform int kind;  // 0: keypoint; 1: match; 2: residual.
 uniform mat4 clipFromSecond;
 uniform int chosen;     // A bit for each fate of a match, or the photo of a residual.
-uniform int lineCount;  // Matches from this one on get no line.
+uniform int thinning;   // Keypoints from this one on get no ring; only one match in so many gets a line.
 uniform float gain;
 
 #ifdef VERTEX
@@ -22,18 +22,19 @@ void main() {
     vec2 from = toPx(clipFromModel, place.xy), to;
     if (kind == 0) {
         vec2 reach = toPx(clipFromModel, place.xy + gain * place.z * vec2(cos(place.w), sin(place.w))) - from;
-        float radius = max(length(reach), 1.1 * pixelRatio);
+        float radius = max(gl_VertexID < thinning ? length(reach) : 0.0, 1.1 * pixelRatio);
         to = from + reach;
         shape = vec3(radius, 0.0, radius > 4.0 * pixelRatio ? 1.0 : 0.0);
         color = vec4(rampColor(gain * place.z), paintColor.a);
     } else if (kind == 1) {
         to = toPx(clipFromSecond, place.zw);
-        float radius = (gl_VertexID < lineCount ? 2.0 : 1.2) * pixelRatio;
-        shape = vec3(radius, radius, gl_VertexID < lineCount ? 0.55 : 0.0);
+        bool hasLine = gl_VertexID % thinning == 0;
+        float radius = (hasLine ? 2.0 : 1.1) * pixelRatio;
+        shape = vec3(radius, radius, hasLine ? 0.6 : 0.0);
         color = ((chosen >> tag) & 1) == 1 ? paintColor : vec4(0.0);
     } else {
         to = toPx(clipFromModel, place.xy + gain * residual);
-        shape = vec3(1.3 * pixelRatio, 0.0, 1.0);
+        shape = vec3(0.9 * pixelRatio, 0.0, 0.9);
         color = vec4(rampColor(length(residual)), tag == chosen ? 1.0 : 0.0);
     }
     endsPx = vec4(from, to);
@@ -87,7 +88,7 @@ void main() {
     float toLine = length(p - line * clamp(dot(p, line) / max(dot(line, line), 1e-6), 0.0, 1.0)) - halfWidth;
     float ink = max(clamp(0.5 - toRound, 0.0, 1.0), markShape.z * clamp(0.5 - toLine, 0.0, 1.0));
     // A dark rim keeps a mark visible on any photo.
-    float rim = 0.45 * clamp(0.5 - toRound + pixelRatio, 0.0, 1.0);
+    float rim = 0.35 * clamp(0.5 - toRound + pixelRatio, 0.0, 1.0);
     float alpha = ink + rim * (1.0 - ink);
     if (alpha == 0.0) discard;
     result = vec4(markColor.rgb * ink / alpha, alpha * markColor.a);

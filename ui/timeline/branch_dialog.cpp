@@ -11,7 +11,8 @@
 
 namespace maquette {
 
-BranchDialog::BranchDialog(Session& session, const std::string& stage, int step, Reply onStarted, QWidget* parent)
+BranchDialog::BranchDialog(Session& session, const std::string& stage, int step, Reply onStarted,
+                           QWidget* parent)
     : QDialog(parent),
       session_(session),
       stage_(stage),
@@ -35,12 +36,13 @@ BranchDialog::BranchDialog(Session& session, const std::string& stage, int step,
 
     name_->setAccessibleName("Name of the branch");
     name_->setPlaceholderText("Named after the change");
-    QPushButton* start = makeButton("Continue", [this] { accept(); }, "primary");
+    QPushButton* start = makeButton(
+        "Continue", [this] { accept(); }, "primary");
     const QString from = step == 0 ? "from its start" : QString("after step %1").arg(step - 1);
     layColumn(this,
               {makeLabel("Change the stage " + toQt(stage) + " " + from, "title"),
-               makeWrappedLabel("The present result is kept, so that you can compare the two or go back."), scroller,
-               layRow(nullptr, {makeLabel("Name"), name_}, 10), problem_,
+               makeWrappedLabel("The present result is kept, so that you can compare the two or go back."),
+               scroller, layRow(nullptr, {makeLabel("Name"), name_}, 10), problem_,
                layRow(nullptr, {nullptr, makeButton("Cancel", [this] { reject(); }), start})},
               10, {18, 16, 18, 14});
     start->setDefault(true);
@@ -48,14 +50,16 @@ BranchDialog::BranchDialog(Session& session, const std::string& stage, int step,
 }
 
 QWidget* BranchDialog::makeRow(const Setting& setting) {
-    auto* editor = new SettingEditor(setting, [this, key = setting.key, old = setting.get()](const std::string& value) {
-        changes_[key] = value;
-        if (value == old) changes_.erase(key);
-        problem_->clear();
-    });
+    auto* editor =
+        new SettingEditor(setting, [this, key = setting.key, old = setting.get()](const std::string& value) {
+            changes_[key] = value;
+            if (value == old) changes_.erase(key);
+            problem_->clear();
+        });
     editor->setFixedWidth(setting.type == SettingType::Flag ? 20 : 110);
     QLabel* name = makeLabel(titleOf(setting.key.substr(setting.key.find('.') + 1)));
-    return layColumn(nullptr, {layRow(nullptr, {name, nullptr, editor}), makeWrappedLabel(toQt(setting.help), "help")}, 2);
+    return layColumn(
+        nullptr, {layRow(nullptr, {name, nullptr, editor}), makeWrappedLabel(toQt(setting.help), "help")}, 2);
 }
 
 /// It has the changes of the branch that is followed, as far as this step.
@@ -81,7 +85,8 @@ void BranchDialog::accept() {
     name_->setFocus();  // A line that is being typed in hands over its value as it loses the focus.
     if (changes_.empty()) return problem_->setText("Change at least one setting.");
     try {
-        session_.edit([made = branch()](Project& project, const Workspace&) { startBranch(project, made); }, onStarted_);
+        session_.edit([made = branch()](Project& project, const Workspace&) { startBranch(project, made); },
+                      onStarted_);
         QDialog::accept();
     } catch (const Error& error) {
         problem_->setText(error.what());

@@ -33,7 +33,8 @@ void Chart::paintEvent(QPaintEvent*) {
     const QString note = painter.fontMetrics().elidedText(note_, Qt::ElideMiddle, int(head.width()));
     const int room = int(head.width()) - painter.fontMetrics().horizontalAdvance(note) - 8;
     painter.setPen(theme::kMuted);
-    painter.drawText(head, Qt::AlignVCenter, painter.fontMetrics().elidedText(accessibleName(), Qt::ElideRight, room));
+    painter.drawText(head, Qt::AlignVCenter,
+                     painter.fontMetrics().elidedText(accessibleName(), Qt::ElideRight, room));
     painter.setPen(theme::kText);
     painter.drawText(head, Qt::AlignVCenter | Qt::AlignRight, note);
     font.setPixelSize(10);

@@ -9,8 +9,8 @@ namespace maquette {
 namespace {
 
 bool isRecorded(const Workspace& workspace, const std::string& stage) {
-    const auto saved =
-        workspace.store().get<StageSteps>(workspace.stage(stage).key + kStepsSuffix, ResultStore::Retain::Forget);
+    const auto saved = workspace.store().get<StageSteps>(workspace.stage(stage).key + kStepsSuffix,
+                                                         ResultStore::Retain::Forget);
     return saved && saved->exact && ShownSteps(saved, -1).hasPictures();
 }
 
@@ -51,7 +51,8 @@ bool Comparison::isCurrent() const {
 /// In the first session's queue, where the user sees it and can cancel it.
 void Comparison::compute() {
     const auto work = [this, current = session_.workspace(), project = project_, stage = stage_,
-                       photo = first_->focusPhoto(), needsSteps = !first_->showsOwnSteps()](JobControl& control) -> Reply {
+                       photo = first_->focusPhoto(),
+                       needsSteps = !first_->showsOwnSteps()](JobControl& control) -> Reply {
         const std::shared_ptr<ResultStore> store(current, &current->store());
         const auto steps = std::make_shared<Timeline>();
         const auto watch = [&](const StepPlace& place) {
@@ -59,7 +60,8 @@ void Comparison::compute() {
             return photo < 0 || place.photo == photo ? Watch::Snapshots : Watch::Steps;
         };
         const bool replays = needsSteps && !isRecorded(Workspace(project, store), stage);
-        runProject(project, store, {.until = stage, .replay = replays, .timeline = steps, .watch = watch}, control);
+        runProject(project, store, {.until = stage, .replay = replays, .timeline = steps, .watch = watch},
+                   control);
         return [this, steps] { open(steps); };
     };
     job_ = session_.submit({.title = "Compare with " + branchTitle(branch_).toStdString()}, this, work);
@@ -70,7 +72,8 @@ void Comparison::open(std::shared_ptr<const Timeline> steps) {
     second_.open([project = project_] { return project; },
                  [this, steps = std::move(steps)] {
                      if (!isCurrent()) return;
-                     if (steps && steps->count(stage_) > 0) second_.timeline()->replace(stage_, steps->steps(stage_));
+                     if (steps && steps->count(stage_) > 0)
+                         second_.timeline()->replace(stage_, steps->steps(stage_));
                      second_.selectStage(stage_);
                      if (view_ == nullptr) {
                          view_ = viewKindOf(stage_).make(second_, stage_);
@@ -90,7 +93,8 @@ void Comparison::follow() {
     second_.selectPhotos(session_.selection().photo, session_.selection().otherPhoto);
     const int position = first_->position();
     const ShownSteps& steps = view_->steps();
-    second_.selectStep(position < 0 || position >= steps.count() ? Selection::kNewest : steps.stepAt(position));
+    second_.selectStep(position < 0 || position >= steps.count() ? Selection::kNewest
+                                                                 : steps.stepAt(position));
 }
 
 }  // namespace maquette

@@ -11,7 +11,8 @@ namespace maquette {
 class Comparison : public QWidget {
 public:
     /// An empty name is the stage without any branch. `onChanged` is called when its steps may have changed.
-    Comparison(Session& session, AlgorithmView& first, const std::string& branch, std::function<void()> onChanged);
+    Comparison(Session& session, AlgorithmView& first, const std::string& branch,
+               std::function<void()> onChanged);
     ~Comparison() override;
 
     [[nodiscard]] const std::string& branch() const { return branch_; }

@@ -34,7 +34,8 @@ void Player::setView(AlgorithmView* view) {
 }
 
 AlgorithmView* Player::view() const {
-    return session_.workspace() && view_ && view_->stage() == session_.selection().stage ? view_.data() : nullptr;
+    return session_.workspace() && view_ && view_->stage() == session_.selection().stage ? view_.data()
+                                                                                         : nullptr;
 }
 
 const StageStatus& Player::status() const {
@@ -49,7 +50,8 @@ std::optional<JobInfo> Player::awaitedRun() const {
 bool Player::isPlaying() const {
     const std::optional<JobInfo> run = awaitedRun();
     return clock_.isActive() || (run && run->state != JobState::Paused) ||
-           (isSeeking() && replay_->goal().step == Replay::Goal::end(0).step && replay_->job().state != JobState::Paused);
+           (isSeeking() && replay_->goal().step == Replay::Goal::end(0).step &&
+            replay_->job().state != JobState::Paused);
 }
 
 bool Player::holdsSolver() const {
@@ -103,7 +105,8 @@ void Player::advance(Pace pace) {
     if (next < steps.count()) return reach(next);
     if (run) return stepRun(*run);
     if (view_->showsOwnSteps() && steps.count() == 0) return;
-    if (hasMoreToCome()) return seek({steps.all().exact ? int(steps.all().records.size()) : 0, 0, view_->focusPhoto()});
+    if (hasMoreToCome())
+        return seek({steps.all().exact ? int(steps.all().records.size()) : 0, 0, view_->focusPhoto()});
     if (steps.count() == 0 && !steps.all().exact) return seek({.photo = view_->focusPhoto()});
     leave();
 }
@@ -181,7 +184,8 @@ void Player::runTo(float progress) {
 void Player::fillTimeline() {
     if (view() == nullptr || view_->showsOwnSteps() || awaitedRun()) return;
     const ShownSteps& steps = view_->steps();
-    if (hasMoreToCome() || !steps.all().exact || !steps.hasPictures()) seek(Replay::Goal::end(view_->focusPhoto()));
+    if (hasMoreToCome() || !steps.all().exact || !steps.hasPictures())
+        seek(Replay::Goal::end(view_->focusPhoto()));
     changed();
 }
 
@@ -231,7 +235,9 @@ void Player::poll() {
     }
     if (view() == nullptr) return changed();
     // The cursor belongs to the photo that it was moved to.
-    if (std::exchange(photo_, session_.selection().photo) != photo_ && view_->focusPhoto() >= 0 && !awaitedRun()) leave();
+    if (std::exchange(photo_, session_.selection().photo) != photo_ && view_->focusPhoto() >= 0 &&
+        !awaitedRun())
+        leave();
     if (!replay_) return changed();
 
     const JobInfo job = replay_->job();

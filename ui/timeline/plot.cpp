@@ -17,7 +17,8 @@ constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
 }  // namespace
 
 bool Plot::Sample::operator==(const Sample& other) const {
-    return isRejected == other.isRejected && (value == other.value || (std::isnan(value) && std::isnan(other.value)));
+    return isRejected == other.isRejected &&
+           (value == other.value || (std::isnan(value) && std::isnan(other.value)));
 }
 
 Plot::Plot(PlotSpec spec) : Chart(spec.title), spec_(std::move(spec)) {}
@@ -43,19 +44,33 @@ void Plot::setSteps(const ShownSteps& steps, const ShownSteps* other, int cursor
     const auto reading = [this](const Curve& values) {
         int position = cursor_ < 0 ? int(values.size()) - 1 : cursor_;
         while (cursor_ < 0 && position > 0 && std::isnan(values[position].value)) --position;
-        if (position < 0 || position >= int(values.size()) || std::isnan(values[position].value)) return QString("–");
+        if (position < 0 || position >= int(values.size()) || std::isnan(values[position].value))
+            return QString();
         return textOf(values[position].value);
     };
-    setNote(other_.empty() ? reading(curve_) : reading(curve_) + " | " + reading(other_));
+    setNote(other_.empty() ? reading(curve_) : reading(curve_) + "  |  " + reading(other_));
     update();
 }
 
-/// The window of steps stays where it is while the cursor is inside it, so that scrubbing does not chase it.
+/// A value that comes in bouts, as the cost of many adjustments does, is shown for the bout at the cursor. In
+/// a long one the window stays where it is while the cursor is inside it, so that scrubbing does not chase
+/// it.
 void Plot::chooseRanges() {
-    const int count = int(std::max(curve_.size(), other_.size()));
-    const int length = cursor_ < 0 ? count : std::min(count, kMostStepsAroundCursor);
+    const auto hasValue = [this](int position) {
+        for (const Curve* curve : {&curve_, &other_})
+            if (position >= 0 && position < int(curve->size()) && !std::isnan((*curve)[position].value))
+                return true;
+        return false;
+    };
+    int start = 0, end = int(std::max(curve_.size(), other_.size()));
+    if (cursor_ >= 0) {
+        for (start = cursor_; start > 0 && !hasValue(start);) --start;
+        while (hasValue(start - 1)) --start;
+        for (end = cursor_ + 1; hasValue(end - 1) && hasValue(end);) ++end;
+    }
+    const int length = cursor_ < 0 ? end : std::min(end - start, kMostStepsAroundCursor);
     if (cursor_ < first_ || cursor_ >= first_ + length) first_ = cursor_ - length / 2;
-    first_ = std::clamp(first_, 0, count - length);
+    first_ = std::clamp(first_, start, end - length);
     last_ = first_ + std::max(length - 1, 1);
     low_ = std::numeric_limits<double>::infinity();
     high_ = -low_;
@@ -91,13 +106,17 @@ QPointF Plot::placeOf(int position) const {
 }
 
 void Plot::paintField(QPainter& painter) {
-    if (!(low_ <= high_)) return;
+    if (!(low_ <= high_)) {
+        painter.setPen(theme::kFaint);
+        return painter.drawText(field(), Qt::AlignCenter, cursor_ < 0 ? "Play to plot it" : "");
+    }
     for (const double value : {low_, high_}) {
         const QLineF rule(placeOf(first_, value), placeOf(last_, value));
         painter.setPen(theme::kRaised);
         painter.drawLine(rule);
         painter.setPen(theme::kMuted);
-        painter.drawText(QRectF(0, rule.y1() - 8, rule.x1() - 6, 16), Qt::AlignRight | Qt::AlignVCenter, textOf(value));
+        painter.drawText(QRectF(0, rule.y1() - 8, rule.x1() - 6, 16), Qt::AlignRight | Qt::AlignVCenter,
+                         textOf(value));
     }
     paintCurve(painter, other_, theme::kWarning);
     paintCurve(painter, curve_, theme::kAccent);
@@ -132,7 +151,7 @@ void Plot::paintCurve(QPainter& painter, const Curve& curve, QColor color) const
 }
 
 void Plot::scrub(const QMouseEvent& event, bool isFinal) {
-    if (curve_.empty() || !onScrub) return;
+    if (curve_.empty() || !(low_ <= high_) || !onScrub) return;
     const double left = placeOf(first_, low_).x(), right = placeOf(last_, low_).x();
     const double share = std::clamp((event.position().x() - left) / (right - left), 0.0, 1.0);
     onScrub(std::min(first_ + qRound(share * (last_ - first_)), int(curve_.size()) - 1), isFinal);

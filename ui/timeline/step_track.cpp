@@ -11,7 +11,8 @@
 namespace maquette {
 namespace {
 
-constexpr QRgb kPhaseColors[] = {0x5b8fd0, 0x5aa88a, 0xc79a56, 0x9a7fc9, 0x4fa3b3, 0xc47f8f, 0x8fa45c, 0x8590a3};
+constexpr QRgb kPhaseColors[] = {0x5b8fd0, 0x5aa88a, 0xc79a56, 0x9a7fc9,
+                                 0x4fa3b3, 0xc47f8f, 0x8fa45c, 0x8590a3};
 constexpr double kRoomyCellPx = 26;
 
 float lastProgress(const ShownSteps& steps) {
@@ -31,7 +32,8 @@ double StepTrack::filledWidth() const {
     if (!player_.hasMoreToCome()) return width();
     const ShownSteps& steps = player_.view()->steps();
     if (steps.count() == 0) return 0;
-    return std::max(0.95 * width() * lastProgress(steps), std::min(kRoomyCellPx * steps.count(), 0.6 * width()));
+    return std::max(0.95 * width() * lastProgress(steps),
+                    std::min(kRoomyCellPx * steps.count(), 0.6 * width()));
 }
 
 QRectF StepTrack::cellOf(int position) const {
@@ -57,7 +59,8 @@ void StepTrack::paintEvent(QPaintEvent*) {
     painter.setFont(font);
     const int cursor = player_.view()->position();
     const ShownSteps& steps = player_.view()->steps();
-    if (steps.count() == 0 && !player_.isSeeking() && !player_.isPlaying() && !player_.view()->showsOwnSteps()) {
+    if (steps.count() == 0 && !player_.isSeeking() && !player_.isPlaying() &&
+        !player_.view()->showsOwnSteps()) {
         painter.setPen(theme::kMuted);
         painter.drawText(bar(), Qt::AlignCenter, "Play or step to watch this stage at work");
     }
@@ -82,14 +85,16 @@ void StepTrack::paintBands(QPainter& painter, const ShownSteps& steps, int curso
     for (int start = 0, end = 0; start < steps.count(); start = end) {
         const std::string& phase = steps[start].phase;
         while (end < steps.count() && steps[end].phase == phase) ++end;
-        const QColor color(colors.try_emplace(phase, kPhaseColors[colors.size() % std::size(kPhaseColors)]).first->second);
+        const QColor color(
+            colors.try_emplace(phase, kPhaseColors[colors.size() % std::size(kPhaseColors)]).first->second);
         const int passed = cursor < 0 ? end : std::clamp(cursor + 1, start, end);
         painter.fillRect(span(start, passed), theme::withAlpha(color, cursor < 0 ? 0.45f : 0.7f));
         painter.fillRect(span(passed, end), theme::withAlpha(color, 0.28f));
         for (int position = start; position < end && first.width() >= 5; ++position) {
             const double length = position + 1 == end ? first.height() : 4;
-            painter.fillRect(QRectF(std::round((position + 1) * first.width()) - 1, first.bottom() - length, 1, length),
-                             theme::kCanvas);
+            painter.fillRect(
+                QRectF(std::round((position + 1) * first.width()) - 1, first.bottom() - length, 1, length),
+                theme::kCanvas);
         }
         const QString name = titleOf(phase);
         painter.setPen(theme::kText);
@@ -117,7 +122,8 @@ bool StepTrack::event(QEvent* event) {
     const int position = positionAt(help.x());
     const ShownSteps& steps = player_.view()->steps();
     QToolTip::showText(help.globalPos(),
-                       position < steps.count() ? titleOf(steps[position].phase) : "Run the solver to here", this);
+                       position < steps.count() ? titleOf(steps[position].phase) : "Run the solver to here",
+                       this);
     return true;
 }
 

@@ -26,7 +26,8 @@ std::vector<PlotSpec> usualPlots(const ShownSteps& steps) {
     std::set<std::string> known{"accepted"};
     for (int position = 0; position < steps.count(); ++position)
         for (const auto& [name, value] : steps[position].values)
-            if (specs.size() < kMostUsualPlots && known.insert(name).second) specs.push_back({name, titleOf(name)});
+            if (specs.size() < kMostUsualPlots && known.insert(name).second)
+                specs.push_back({name, titleOf(name)});
     return specs;
 }
 
@@ -83,7 +84,8 @@ QWidget* TimelinePanel::makeTransport() {
     speed->setFocusPolicy(Qt::TabFocus);
     speed->setToolTip("How fast the steps are played");
     for (const int rate : kSpeeds) speed->addItem(QString(rate == 1 ? "%1 step/s" : "%1 steps/s").arg(rate));
-    connect(speed, &QComboBox::currentIndexChanged, this, [this](int index) { player_.setStepsPerSecond(kSpeeds[index]); });
+    connect(speed, &QComboBox::currentIndexChanged, this,
+            [this](int index) { player_.setStepsPerSecond(kSpeeds[index]); });
     speed->setCurrentIndex(kUsualSpeed);
 
     focus_ = new QCheckBox;
@@ -93,18 +95,19 @@ QWidget* TimelinePanel::makeTransport() {
         player_.leave();
         player_.view()->setFocused(isOn);
     });
-    QWidget* buttons =
-        layRow(nullptr,
-               {makeControl("to-start", "To the first step", Qt::Key_Home, [this] { player_.toStart(); }),
-                makeControl("step-back", "Step back", Qt::Key_Left, [this] { player_.stepBack(); }), play_,
-                makeControl("step", "Step", Qt::Key_Right, [this] { player_.stepForward(); }),
-                makeControl("to-end", "Run to the end of the stage", Qt::Key_End, [this] { player_.toEnd(); })},
-               0);
+    QWidget* buttons = layRow(
+        nullptr,
+        {makeControl("to-start", "To the first step", Qt::Key_Home, [this] { player_.toStart(); }),
+         makeControl("step-back", "Step back", Qt::Key_Left, [this] { player_.stepBack(); }), play_,
+         makeControl("step", "Step", Qt::Key_Right, [this] { player_.stepForward(); }),
+         makeControl("to-end", "Run to the end of the stage", Qt::Key_End, [this] { player_.toEnd(); })},
+        0);
     return layRow(nullptr, {buttons, speed, focus_}, 8);
 }
 
 QWidget* TimelinePanel::makeBranchControls() {
-    fork_ = makeControl("branch", "Change a setting from here on, as a branch", Qt::Key_B, [this] { askForBranch(); });
+    fork_ = makeControl("branch", "Change a setting from here on, as a branch", Qt::Key_B,
+                        [this] { askForBranch(); });
     branches_ = new QComboBox;
     branches_->setAccessibleName("Branch");
     branches_->setFocusPolicy(Qt::TabFocus);
@@ -122,8 +125,10 @@ QWidget* TimelinePanel::makeBranchControls() {
 
 /// The keys work anywhere in the window, except in a control that has a use for them itself.
 void TimelinePanel::shareKeysWith(const QWidget* focused) {
-    const bool takesSpace = qobject_cast<const QAbstractButton*>(focused) || qobject_cast<const QComboBox*>(focused);
-    const bool takesArrows = qobject_cast<const QAbstractSlider*>(focused) || qobject_cast<const QTabBar*>(focused);
+    const bool takesSpace =
+        qobject_cast<const QAbstractButton*>(focused) || qobject_cast<const QComboBox*>(focused);
+    const bool takesArrows =
+        qobject_cast<const QAbstractSlider*>(focused) || qobject_cast<const QTabBar*>(focused);
     const bool isList = focused != nullptr && focused->inherits("QAbstractItemView");
     for (const auto& [action, key] : keys_) {
         const Qt::Key plain = key[0].key();
@@ -159,8 +164,9 @@ void TimelinePanel::refresh() {
     focus_->setVisible(!view->focusName().isEmpty());
     result_->setChecked(view->position() < 0 && !player_.isSeeking());
     cursor_->setText(describeCursor());
-    state_->setText(player_.isSeeking() && !player_.isPlaying() ? "Solving…"
-                    : player_.holdsSolver() && !player_.isPlaying() ? "Solver held" : "");
+    state_->setText(player_.isSeeking() && !player_.isPlaying()     ? "Solving…"
+                    : player_.holdsSolver() && !player_.isPlaying() ? "Solver held"
+                                                                    : "");
     track_->update();
     refreshBranches();
     refreshPlots();
@@ -175,7 +181,8 @@ QString TimelinePanel::describeCursor() const {
     if (steps.all().exact) parts.prepend(QString("Step %1").arg(steps.stepAt(position)));
     if (step.value("accepted", 1) == 0) parts << "rejected";
     if (const double level = step.value("level", -1); level >= 0) parts << QString("level %1").arg(level);
-    if (step.photo >= 0 && step.photo < int(session_.workspace()->photos().size()) && player_.view()->focusPhoto() < 0)
+    if (step.photo >= 0 && step.photo < int(session_.workspace()->photos().size()) &&
+        player_.view()->focusPhoto() < 0)
         parts << toQt(session_.workspace()->photos()[step.photo].name);
     return parts.join("  ·  ");
 }
@@ -191,7 +198,8 @@ void TimelinePanel::refreshBranches() {
         for (const std::string& name : names) branches_->addItem(branchTitle(name));
     }
     const Branch* followed = project.branchOf(stage);
-    branches_->setCurrentIndex(int(std::find(names.begin(), names.end(), followed ? followed->name : "") - names.begin()));
+    branches_->setCurrentIndex(
+        int(std::find(names.begin(), names.end(), followed ? followed->name : "") - names.begin()));
     branches_->setVisible(names.size() > 1);
     compare_->setVisible(names.size() > 1);
     compare_->setChecked(comparison_ != nullptr);
@@ -202,7 +210,9 @@ void TimelinePanel::refreshPlots() {
     const AlgorithmView& view = *player_.view();
     std::vector<PlotSpec> specs = view.plots();
     if (specs.empty()) specs = usualPlots(view.steps());
-    const auto isSame = [](const Plot* plot, const PlotSpec& spec) { return plot->spec().title == spec.title; };
+    const auto isSame = [](const Plot* plot, const PlotSpec& spec) {
+        return plot->spec().title == spec.title;
+    };
     if (!std::equal(plots_.begin(), plots_.end(), specs.begin(), specs.end(), isSame)) {
         qDeleteAll(std::exchange(plots_, {}));
         for (const PlotSpec& spec : specs) {
@@ -234,7 +244,9 @@ void TimelinePanel::followBranch(const std::string& name) {
     const std::string stage = player_.view()->stage();
     const Branch* followed = session_.workspace()->project().branchOf(stage);
     if (name == (followed != nullptr ? followed->name : "")) return;
-    session_.edit([stage, name](Project& project, const Workspace&) { project.apply(followEdit(project, stage, name)); });
+    session_.edit([stage, name](Project& project, const Workspace&) {
+        project.apply(followEdit(project, stage, name));
+    });
 }
 
 void TimelinePanel::fillComparisons(QMenu& menu) {

@@ -14,7 +14,11 @@ constexpr int kToolBarHeight = 36;
 }  // namespace
 
 AlgorithmView::AlgorithmView(Session& session, std::string stage)
-    : session_(session), stage_(std::move(stage)), caption_(makeWrappedLabel("")), toolBar_(new QToolBar), panes_(new QSplitter) {
+    : session_(session),
+      stage_(std::move(stage)),
+      caption_(makeWrappedLabel("")),
+      toolBar_(new QToolBar),
+      panes_(new QSplitter) {
     toolBar_->setIconSize({18, 18});
     toolBar_->setFixedHeight(kToolBarHeight);
     // A fixed height keeps the picture still while the words change from step to step.
@@ -45,7 +49,8 @@ const ShownSteps& AlgorithmView::steps() const {
     if (showsOwnSteps()) {
         const std::shared_ptr<const StageSteps> own = ownSteps();
         if (std::exchange(source_, {own}) != source_) steps_ = own ? ShownSteps(own, -1) : ShownSteps();
-    } else if (std::exchange(source_, {timeline, timeline->revision(), focusPhoto(), isAwaited()}) != source_) {
+    } else if (std::exchange(source_, {timeline, timeline->revision(), focusPhoto(), isAwaited()}) !=
+               source_) {
         const auto all = std::make_shared<const StageSteps>(timeline->steps(stage_));
         // A run at full speed has only a glimpse of a photo here and there, so all of them are shown.
         steps_ = ShownSteps(all, source_.isAwaited && !all->exact ? -1 : source_.photo);
@@ -55,7 +60,8 @@ const ShownSteps& AlgorithmView::steps() const {
 
 int AlgorithmView::position() const {
     if (!session_.workspace()) return -1;
-    if (const int step = session_.selection().step; step != Selection::kNewest) return steps().positionOf(step);
+    if (const int step = session_.selection().step; step != Selection::kNewest)
+        return steps().positionOf(step);
     const bool isOver = workspace().stage(stage_).manifest && session_.runningStage() != stage_;
     return isOver || showsOwnSteps() ? -1 : steps().count() - 1;
 }

@@ -13,7 +13,9 @@ public:
     explicit MeanErrors(std::size_t photoCount) : sums_(photoCount) {}
 
     void add(int photo, float errorPx) { sums_[photo] += {errorPx, 1}; }
-    [[nodiscard]] float of(int photo) const { return sums_[photo].y > 0 ? sums_[photo].x / sums_[photo].y : -1; }
+    [[nodiscard]] float of(int photo) const {
+        return sums_[photo].y > 0 ? sums_[photo].x / sums_[photo].y : -1;
+    }
 
 private:
     std::vector<Vec2f> sums_;
@@ -26,7 +28,8 @@ std::optional<Similarity> layOver(const SparseModel& step, const SparseModel& re
     std::vector<Vec3d> from, to;
     for (std::size_t photo = 0; photo < step.photos.size(); ++photo) {
         if (!step.photos[photo].placed || !result.photos[photo].placed) continue;
-        const Rigid3d &early = step.photos[photo].cameraFromWorld, &last = result.photos[photo].cameraFromWorld;
+        const Rigid3d &early = step.photos[photo].cameraFromWorld,
+                      &last = result.photos[photo].cameraFromWorld;
         turns = turns + transposed(last.rotation) * early.rotation;
         from.push_back(early.centre());
         to.push_back(last.centre());

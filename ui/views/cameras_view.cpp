@@ -50,7 +50,7 @@ private:
         const std::shared_ptr<const LoadedPhoto> loaded = session().photos().photo(photo);
         if (!loaded || !paneMemo_.changes({loaded, scene_})) return;
         pane_->setPlaceholder(loaded->error);
-        loaded->pixels && scene_ ? showResiduals(*loaded, index) : pane_->clearLayers();
+        loaded->pixels&& scene_ ? showResiduals(*loaded, index) : pane_->clearLayers();
     }
 
     void showStep(const StepRecord& step) override {
@@ -108,16 +108,18 @@ private:
         layer.scale = scale_;
         layer.scale.title.clear();
         if (!showsErrors_) layer.scale.title = scale_.title;
-        // The legend's largest error reaches across a fifteenth of the photo.
-        layer.magnification = std::max(1.0f, 5 * std::round(float(photo.info.width) / (75 * scale_.high)));
+        // The legend's largest error reaches across a thirtieth of the photo.
+        layer.magnification = std::max(1.0f, 5 * std::round(float(photo.info.width) / (150 * scale_.high)));
         pane_->setWorld(photo.extent(), photo.upright());
         pane_->setLayer("Photo", layerOf(photo, 0.55f));
         pane_->setLayer("Residuals", layer);
-        const bool isPlaced = std::any_of(scene_->cameras.begin(), scene_->cameras.end(), [index](const auto& camera) {
-            return camera.glyph.photo == index && camera.state != CameraState::Awaited;
-        });
+        const bool isPlaced =
+            std::any_of(scene_->cameras.begin(), scene_->cameras.end(), [index](const auto& camera) {
+                return camera.glyph.photo == index && camera.state != CameraState::Awaited;
+            });
         paneTitle_ = toQt(workspace().photos()[index].name);
-        paneNote_ = isPlaced ? QString("Residuals, magnified %1 times").arg(layer.magnification) : "Not placed";
+        paneNote_ =
+            isPlaced ? QString("Residuals, magnified %1 times").arg(layer.magnification) : "Not placed";
     }
 
     ImageCanvas* pane_;

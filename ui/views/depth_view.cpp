@@ -63,7 +63,9 @@ public:
     }
 
     std::vector<PlotSpec> plots() const override {
-        return {{"cost", "Mean cost"}, {"coverage", "Coverage", PlotAxis::Share}, {"scale", "Scale", PlotAxis::Share}};
+        return {{"cost", "Mean cost"},
+                {"coverage", "Coverage", PlotAxis::Share},
+                {"scale", "Scale", PlotAxis::Share}};
     }
 
 private:
@@ -75,11 +77,13 @@ private:
         if (index >= int(workspace().photos().size())) return clear();
         const Photo& photo = workspace().photos()[index];
         const std::shared_ptr<const LoadedPhoto> loaded = session().photos().photo(photo);
-        const std::optional<std::shared_ptr<const Snapshot>> maps = step.snapshot ? step.snapshot : result(index);
+        const std::optional<std::shared_ptr<const Snapshot>> maps =
+            step.snapshot ? step.snapshot : result(index);
         if (!loaded || !maps) return;
         if (!*maps && workspace().stage(stage()).manifest)
-            canvas_->setPlaceholder(toQt(photo.name) +
-                                    " has no depth map: it is not placed, or no other photo sees enough of it.");
+            canvas_->setPlaceholder(
+                toQt(photo.name) +
+                " has no depth map: it is not placed, or no other photo sees enough of it.");
         if (!*maps || loaded->extent().isEmpty()) return clear();
         const auto cameras = session().results().cameras();
         if (!memo_.changes({loaded, *maps, cameras}, {double(large_)})) return;
@@ -88,9 +92,11 @@ private:
         isFiltered_ = step.phase != "patch_match";
         maps_ = {arrayOf(*maps, "depth"), arrayOf(*maps, "normals"), arrayOf(*maps, "cost")};
         if (rangeMemo_.changes({cameras}, {double(index)})) {
-            std::vector<float> depths = cameras ? tiePointDepths(*cameras->model, index) : std::vector<float>();
-            range_ = usualRange(depths.empty() ? session().transfer().read<float>(maps_[kDepth], kDepthSamples)
-                                               : std::move(depths));
+            std::vector<float> depths =
+                cameras ? tiePointDepths(*cameras->model, index) : std::vector<float>();
+            range_ =
+                usualRange(depths.empty() ? session().transfer().read<float>(maps_[kDepth], kDepthSamples)
+                                          : std::move(depths));
         }
         draw(*loaded);
     }
@@ -186,7 +192,8 @@ private:
             const QRectF place = placeOf(tile), visible = place & QRectF(canvas_->rect());
             if (visible.width() < 90 || visible.height() < 60) continue;
             const bool isProbed = probe_ && tile != kPhoto;
-            paintTag(painter, visible.topLeft() + QPointF(6, 6), titleOf(tile) + (isProbed ? ":  " + reading(tile) : ""));
+            paintTag(painter, visible.topLeft() + QPointF(6, 6),
+                     titleOf(tile) + (isProbed ? ":  " + reading(tile) : ""));
             if (tile != kPhoto) paintKey(painter, tile, visible);
             if (!isProbed) continue;
             painter.setPen(QPen(Qt::white, 1.5));
@@ -207,7 +214,8 @@ private:
         } else {
             const ColorScale scale = scaleOf(tile);
             const QString low = valueText(tile, scale.low), room(tile == large_ ? 36 : 18, ' ');
-            const QRectF plate = paintTag(painter, corner, low + room + valueText(tile, scale.high), theme::kMuted);
+            const QRectF plate =
+                paintTag(painter, corner, low + room + valueText(tile, scale.high), theme::kMuted);
             const QRectF bar(plate.x() + painter.fontMetrics().horizontalAdvance(low) + 13, plate.y() + 8,
                              painter.fontMetrics().horizontalAdvance(room) - 10, 6);
             QLinearGradient gradient(bar.topLeft(), bar.topRight());

@@ -21,7 +21,8 @@ KeypointTrace KeypointTracer::trace(const Photo& photo, const QRectF& region, co
 
     KeypointTrace trace{photo.hash, photoFromImage.mapRect(QRectF(searched))};
     FeatureSolver solver(
-        backend_, image_.view().region(searched.x(), searched.y(), searched.width(), searched.height()), options);
+        backend_, image_.view().region(searched.x(), searched.y(), searched.width(), searched.height()),
+        options);
     while (!solver.finished()) {
         control.checkpoint();
         trace.steps.records.push_back(solver.step(Watch::Snapshots));

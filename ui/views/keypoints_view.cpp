@@ -39,9 +39,10 @@ public:
     KeypointsView(Session& session, const std::string& stage)
         : AlgorithmView(session, stage),
           canvas_(new ImageCanvas(session.transfer())),
-          threshold_(new ThresholdSlider(
-              [this] { tryOut(); },
-              [&session](const std::string& key, const std::string& value) { changeSetting(session, key, value); })),
+          threshold_(new ThresholdSlider([this] { tryOut(); },
+                                         [&session](const std::string& key, const std::string& value) {
+                                             changeSetting(session, key, value);
+                                         })),
           tracer_(std::make_shared<KeypointTracer>(session.backend())),
           stored_(session, *this, "Load keypoints"),
           trace_(session, *this, "Find keypoints") {
@@ -99,8 +100,9 @@ private:
         if (showsOwnSteps()) {
             Key key(storedKey + threshold_->trial());
             key.add(region_.x()).add(region_.y()).add(region_.width()).add(region_.height());
-            trace_.want(key.name(), [tracer = tracer_, photo, region = region_, options = threshold_->options()](
-                                        JobControl& control) { return tracer->trace(photo, region, options, control); });
+            trace_.want(key.name(),
+                        [tracer = tracer_, photo, region = region_, options = threshold_->options()](
+                            JobControl& control) { return tracer->trace(photo, region, options, control); });
         }
         const std::shared_ptr<const KeypointTrace>& trace = trace_.value();
         const bool isTrial = !threshold_->trial().empty() || !region_.isEmpty() || !status.manifest;
@@ -113,10 +115,11 @@ private:
     void draw(const LoadedPhoto& photo, const Found& found) {
         canvas_->setWorld(photo.extent(), photo.upright());
         canvas_->setLayer("Photo", layerOf(photo, 0.8f));
-        found.response && showsResponse_ ? canvas_->setLayer("Response", responseLayer(found))
-                                         : canvas_->removeLayer("Response");
+        found.response&& showsResponse_ ? canvas_->setLayer("Response", responseLayer(found))
+                                        : canvas_->removeLayer("Response");
         KeypointsLayer layer;
         layer.keypoints = found.keypoints;
+        layer.imageSize = found.area.size() * found.imageWidth / found.area.width();
         layer.worldFromModel.translate(float(found.area.x()), float(found.area.y()));
         layer.worldFromModel.scale(float(found.area.width() / found.imageWidth));
         layer.scale = {"Keypoint radius", "px", 0, extent_.width() > 1600 ? 30.0f : 12.0f, Ramp::Error};
@@ -133,7 +136,8 @@ private:
         layer.pixels = found.response;
         layer.content = ImageContent::Values;
         layer.area = found.area;
-        layer.scale = {"Response", isHarris ? "Harris score" : "grey levels", 0, high > 0 ? high : 1, Ramp::Grey};
+        layer.scale = {"Response", isHarris ? "Harris score" : "grey levels", 0, high > 0 ? high : 1,
+                       Ramp::Grey};
         return layer;
     }
 

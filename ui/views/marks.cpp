@@ -10,6 +10,7 @@ namespace {
 
 enum class MarkKind { Keypoint, Match, Residual };
 constexpr int kTagLocation = 4;
+constexpr double kAreaPerRing = 400;  ///< On the screen, in square pixels.
 
 QOpenGLShaderProgram& useMarks(Renderer& renderer, MarkKind kind, const QMatrix4x4& worldFromModel) {
     QOpenGLShaderProgram& program = renderer.use("marks", worldFromModel, true);
@@ -22,6 +23,8 @@ QOpenGLShaderProgram& useMarks(Renderer& renderer, MarkKind kind, const QMatrix4
 void KeypointsLayer::draw(Renderer& renderer) const {
     if (!keypoints) return;
     QOpenGLShaderProgram& program = useMarks(renderer, MarkKind::Keypoint, worldFromModel);
+    const QRectF shown = (renderer.frame().cameraFromWorld * worldFromModel).mapRect(QRectF({}, imageSize));
+    program.setUniformValue("thinning", int(std::min(shown.width() * shown.height() / kAreaPerRing, 1e9)));
     program.setUniformValue("gain", kRadiusPerScale);
     program.setUniformValue("paintColor", QColor(Qt::white));
     renderer.setScale(scale);
@@ -35,7 +38,7 @@ void MatchesLayer::draw(Renderer& renderer) const {
     const Frame& frame = renderer.frame();
     program.setUniformValue("clipFromSecond", frame.clipFromCamera * frame.cameraFromWorld * worldFromSecond);
     program.setUniformValue("chosen", int(chosenFates));
-    program.setUniformValue("lineCount", lineCount);
+    program.setUniformValue("thinning", matchesPerLine);
     program.setUniformValue("paintColor", color);
     renderer.bindFloats(0, {positions}, 4);
     renderer.bindIntegers(kTagLocation, {fates}, 1);

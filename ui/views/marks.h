@@ -8,23 +8,25 @@ class QPainter;
 // Layers for an `ImageCanvas`. They draw a snapshot's arrays as the solver laid them out.
 namespace maquette {
 
-/// A ring for each keypoint, with a spoke in its direction.
+/// A ring for each keypoint, with a spoke in its direction. Where there is no room for so many, the less
+/// important ones are dots until the user zooms in.
 struct KeypointsLayer : Layer {
     static constexpr float kRadiusPerScale = 2;
 
     ArrayRef keypoints;  ///< Keypoint.
-    ColorScale scale;    ///< Of the ring's radius.
+    QSizeF imageSize;
+    ColorScale scale;  ///< Of the ring's radius.
 
     void draw(Renderer& renderer) const override;
     const ColorScale* legend() const override { return &scale; }
 };
 
-/// A dot in both photos for each match of the chosen fates, and a line for the first few.
+/// A dot in both photos for each match of the chosen fates, and a line for some.
 struct MatchesLayer : Layer {
     ArrayRef positions, fates;  ///< Vec4f and MatchFate.
     QMatrix4x4 worldFromSecond;
     unsigned chosenFates = 0;  ///< A bit for each.
-    int lineCount = 0;         ///< Among all elements, whatever their fate.
+    int matchesPerLine = 1;
     QColor color;
 
     void draw(Renderer& renderer) const override;

@@ -23,13 +23,15 @@ QStringList namesOf(const Workspace& workspace) {
 MatchGraph loadGraph(const Workspace& workspace) {
     MatchGraph graph{namesOf(workspace)};
     const auto pairs = workspace.result<std::vector<PhotoPair>>("matches");
-    for (const PhotoPair& pair : *pairs) graph.links.push_back({pair.first, pair.second, int(pair.inliers.size())});
+    for (const PhotoPair& pair : *pairs)
+        graph.links.push_back({pair.first, pair.second, int(pair.inliers.size())});
     return graph;
 }
 
 PairTrace tracePair(const Workspace& workspace, std::array<int, 2> photos, JobControl& control) {
     PairTrace trace{photos};
-    const CameraPriors priors = cameraPriors({workspace.photos()[photos[0]], workspace.photos()[photos[1]]}, {});
+    const CameraPriors priors =
+        cameraPriors({workspace.photos()[photos[0]], workspace.photos()[photos[1]]}, {});
     std::array<MatchPhoto, 2> sides;
     for (int side = 0; side < 2; ++side) {
         trace.features[side] = workspace.result<Features>("features", photos[side]);
@@ -87,7 +89,9 @@ private:
         return trace ? std::shared_ptr<const StageSteps>(trace, &trace->steps) : nullptr;
     }
 
-    [[nodiscard]] Vec2i selected() const { return {session().selection().photo, session().selection().otherPhoto}; }
+    [[nodiscard]] Vec2i selected() const {
+        return {session().selection().photo, session().selection().otherPhoto};
+    }
 
     void pick(Vec2i pair) {
         picked_ = pair;
@@ -112,11 +116,14 @@ private:
         // A photo that was chosen elsewhere gets the partner that it has most to show with.
         if (Vec2i pair = selected(); !isCompanion() && pair != picked_ && graph_->matchesOf(pair) == 0) {
             const int partner = graph_->bestPartnerOf(pair.x);
-            if (partner >= 0) session().selectPhotos(pair.x, partner);
-            else if (count > 1 && (pair.x == pair.y || pair.y >= count)) session().selectPhotos(pair.x, pair.x > 0 ? pair.x - 1 : 1);
+            if (partner >= 0)
+                session().selectPhotos(pair.x, partner);
+            else if (count > 1 && (pair.x == pair.y || pair.y >= count))
+                session().selectPhotos(pair.x, pair.x > 0 ? pair.x - 1 : 1);
         }
         const Vec2i pair = selected();
-        for (PairPicker* picker : std::initializer_list<PairPicker*>{matrix_, network_}) picker->setPair(pair);
+        for (PairPicker* picker : std::initializer_list<PairPicker*>{matrix_, network_})
+            picker->setPair(pair);
         canvas_->setPlaceholder(count < 2 ? "Matching needs two photos." : absence());
         if (pair.x == pair.y || maxOf(pair.x, pair.y) >= count) return clearPair();
         const bool isUnlinked = workspace().stage(stage()).manifest && graph_->matchesOf(pair) == 0;
@@ -127,15 +134,18 @@ private:
     void refreshGraph() {
         const std::shared_ptr<const Manifest>& manifest = workspace().stage(stage()).manifest;
         if (manifest)
-            stored_.want(manifest->digest, [current = session().workspace()](JobControl&) { return loadGraph(*current); });
+            stored_.want(manifest->digest,
+                         [current = session().workspace()](JobControl&) { return loadGraph(*current); });
         const bool isGrowing = !showsOwnSteps() && position() >= 0;
         const auto snapshot = isGrowing ? picturedStep().snapshot : nullptr;
         const auto stored = manifest && !isGrowing ? stored_.valueFor(manifest->digest) : nullptr;
         if (!graphMemo_.changes({snapshot, stored}, {double(workspace().photos().size())})) return;
-        graph_ = stored ? stored
-                        : std::make_shared<const MatchGraph>(MatchGraph{
-                              namesOf(workspace()), session().transfer().read<Vec3i>(arrayOf(snapshot, "pairs"))});
-        for (PairPicker* picker : std::initializer_list<PairPicker*>{matrix_, network_}) picker->setGraph(graph_);
+        graph_ =
+            stored ? stored
+                   : std::make_shared<const MatchGraph>(MatchGraph{
+                         namesOf(workspace()), session().transfer().read<Vec3i>(arrayOf(snapshot, "pairs"))});
+        for (PairPicker* picker : std::initializer_list<PairPicker*>{matrix_, network_})
+            picker->setGraph(graph_);
     }
 
     void refreshPair(std::array<int, 2> photos) {
@@ -161,8 +171,10 @@ private:
         canvas_->showPair(sides, trace, step);
         ArrayRef counts;
         if (trace && !trace->steps.records.empty())
-            counts = arrayOf((step < 0 ? trace->steps.records.back() : trace->steps.records[step]).snapshot, "histogram");
-        histogram_->setCounts(session().transfer().read<Vec2i>(counts), step == 0 ? theme::kAccent : theme::kGood);
+            counts = arrayOf((step < 0 ? trace->steps.records.back() : trace->steps.records[step]).snapshot,
+                             "histogram");
+        histogram_->setCounts(session().transfer().read<Vec2i>(counts),
+                              step == 0 ? theme::kAccent : theme::kGood);
     }
 
     void clearPair() {

@@ -51,7 +51,8 @@ void PairCanvas::clear() {
     clearLayers();
 }
 
-void PairCanvas::showPair(const std::array<Side, 2>& sides, std::shared_ptr<const PairTrace> trace, int step) {
+void PairCanvas::showPair(const std::array<Side, 2>& sides, std::shared_ptr<const PairTrace> trace,
+                          int step) {
     sides_ = sides;
     trace_ = trace && !trace->steps.records.empty() ? std::move(trace) : nullptr;
     details_.reset();
@@ -69,7 +70,8 @@ void PairCanvas::showPair(const std::array<Side, 2>& sides, std::shared_ptr<cons
         if (dropped != 0) droppedCount_ = int(records[step - 1].value("matches")) - keptCount_;
     }
     setMatches("Dropped", dropped, droppedCount_, theme::kBad);
-    setMatches("Kept", bitOf(MatchFate::Kept), keptCount_, step == 0 ? theme::kAccent : theme::kGood.lighter(115));
+    setMatches("Kept", bitOf(MatchFate::Kept), keptCount_,
+               step == 0 ? theme::kAccent : theme::kGood.lighter(115));
     if (mouse_) hover(*mouse_);
 }
 
@@ -97,8 +99,7 @@ void PairCanvas::setMatches(const QString& name, unsigned fates, int count, QCol
     layer.worldFromModel = QMatrix4x4(worldFromPhoto_[0]);
     layer.worldFromSecond = QMatrix4x4(worldFromPhoto_[1]);
     layer.chosenFates = fates;
-    // Features come in order of importance, so the first are spread over the photo.
-    layer.lineCount = int(std::int64_t(countOf(layer.positions)) * kLinesDrawn / maxOf(count, kLinesDrawn));
+    layer.matchesPerLine = 1 + count / kLinesDrawn;
     layer.color = color;
     setLayer(name, layer);
     shownFates_ |= fates;
@@ -126,7 +127,8 @@ void PairCanvas::hover(QPointF position) {
     for (int side = 0; side < 2; ++side) {
         const QTransform widgetFromPhoto = worldFromPhoto_[side] * widgetFromWorld();
         for (int match = 0; match < int(details_->fates.size()); ++match) {
-            if ((shownFates_ & bitOf(MatchFate(details_->fates[match]))) == 0 || details_->neighbours[match] < 0)
+            if ((shownFates_ & bitOf(MatchFate(details_->fates[match]))) == 0 ||
+                details_->neighbours[match] < 0)
                 continue;
             const Vec2f pixel = keypointOf(side, match).position;
             const double distance = QLineF(widgetFromPhoto.map(QPointF(pixel.x, pixel.y)), position).length();
@@ -149,10 +151,12 @@ void PairCanvas::paintOver(QPainter& painter) const {
         const QRectF place = widgetFromPhoto.mapRect(sides_[side].photo->extent()) & QRectF(rect());
         if (place.width() > 100) paintTag(painter, place.topLeft() + QPointF(6, 6), sides_[side].name);
         if (side == 0 && trace_ && place.width() > 100) {
-            const QRectF tag = paintTag(painter, place.bottomLeft() + QPointF(6, -28),
-                                        countText(keptCount_) + (keptCount_ == 1 ? " match" : " matches"), theme::kGood);
+            const QRectF tag =
+                paintTag(painter, place.bottomLeft() + QPointF(6, -28),
+                         countText(keptCount_) + (keptCount_ == 1 ? " match" : " matches"), theme::kGood);
             if (droppedCount_ > 0)
-                paintTag(painter, tag.topRight() + QPointF(4, 0), countText(droppedCount_) + " dropped", theme::kBad);
+                paintTag(painter, tag.topRight() + QPointF(4, 0), countText(droppedCount_) + " dropped",
+                         theme::kBad);
         }
         if (hovered_ >= 0) {
             paintEpipolarLine(painter, side, keypointOf(side, hovered_).position);
@@ -173,7 +177,8 @@ void PairCanvas::paintEpipolarLine(QPainter& painter, int side, Vec2f pixel) con
     if (!(length > 0)) return;
     const QRectF extent = sides_[1 - side].photo->extent();
     const QPointF normal(line.x / length, line.y / length), along(-normal.y(), normal.x());
-    const QPointF foot = extent.center() - normal * (QPointF::dotProduct(normal, extent.center()) + line.z / length);
+    const QPointF foot =
+        extent.center() - normal * (QPointF::dotProduct(normal, extent.center()) + line.z / length);
     const double reach = extent.width() + extent.height();
     const QTransform widgetFromPhoto = worldFromPhoto_[1 - side] * widgetFromWorld();
     painter.save();
@@ -185,7 +190,8 @@ void PairCanvas::paintEpipolarLine(QPainter& painter, int side, Vec2f pixel) con
 
 /// Each patch is turned and scaled by its keypoint, as the descriptor saw it, so a true match shows twins.
 void PairCanvas::paintPatches(QPainter& painter) const {
-    const QLineF link(placeOf(0, keypointOf(0, hovered_).position), placeOf(1, keypointOf(1, hovered_).position));
+    const QLineF link(placeOf(0, keypointOf(0, hovered_).position),
+                      placeOf(1, keypointOf(1, hovered_).position));
     painter.setPen(QPen(Qt::white, 1.5));
     painter.setBrush(Qt::NoBrush);
     painter.drawLine(link);
@@ -217,8 +223,9 @@ void PairCanvas::paintPatches(QPainter& painter) const {
     painter.setPen(fate == MatchFate::Kept ? theme::kGood : theme::kBad);
     painter.drawText(line, Qt::AlignCenter, verdictOn(fate));
     painter.setPen(theme::kMuted);
-    painter.drawText(line.translated(0, 17), Qt::AlignCenter,
-                     QString("%1 bits apart").arg(bits.x) + (bits.y < 0 ? "" : QString(", next %1").arg(bits.y)));
+    painter.drawText(
+        line.translated(0, 17), Qt::AlignCenter,
+        QString("%1 bits apart").arg(bits.x) + (bits.y < 0 ? "" : QString(", next %1").arg(bits.y)));
 }
 
 }  // namespace maquette

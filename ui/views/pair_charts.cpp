@@ -45,19 +45,22 @@ std::vector<Vec2f> layOut(const MatchGraph& graph, int mostMatches) {
             forces[b] += pull;
         }
         const float limit = 0.1f * float(rounds - round) / float(rounds);
-        for (int a = 0; a < count; ++a) places[a] += forces[a] * minOf(0.1f, limit / (norm(forces[a]) + 1e-9f));
+        for (int a = 0; a < count; ++a)
+            places[a] += forces[a] * minOf(0.1f, limit / (norm(forces[a]) + 1e-9f));
     }
     Vec2f low{1e9f, 1e9f}, high = -low;
     for (const Vec2f& place : places) low = lowest(low, place), high = highest(high, place);
     for (Vec2f& place : places)
         for (int axis = 0; axis < 2; ++axis)
-            place[axis] = 0.5f + (place[axis] - (low[axis] + high[axis]) / 2) / (high[axis] - low[axis] + 1e-3f);
+            place[axis] =
+                0.5f + (place[axis] - (low[axis] + high[axis]) / 2) / (high[axis] - low[axis] + 1e-3f);
     return places;
 }
 
 double distanceTo(const QLineF& segment, QPointF point) {
     const QPointF along = segment.p2() - segment.p1();
-    const double share = QPointF::dotProduct(point - segment.p1(), along) / (QPointF::dotProduct(along, along) + 1e-9);
+    const double share =
+        QPointF::dotProduct(point - segment.p1(), along) / (QPointF::dotProduct(along, along) + 1e-9);
     return QLineF(segment.pointAt(std::clamp(share, 0.0, 1.0)), point).length();
 }
 
@@ -145,7 +148,8 @@ void MatchMatrix::paintField(QPainter& painter) {
     painter.setPen(QPen(Qt::white, 1.5));
     if (cells_.valid(pair().x, pair().y)) painter.drawRect(cellOf(pair().x, pair().y).adjusted(-1, -1, 1, 1));
 
-    const QRectF bar(square.right() + 8, square.y(), 6, square.height()), labels = bar.adjusted(10, 0, kKeyWidth, 0);
+    const QRectF bar(square.right() + 8, square.y(), 6, square.height()),
+        labels = bar.adjusted(10, 0, kKeyWidth, 0);
     QLinearGradient gradient(bar.bottomLeft(), bar.topLeft());
     for (int stop = 0; stop < 7; ++stop) gradient.setColorAt(stop / 6.0, QColor(ColorScale().stops()[stop]));
     painter.fillRect(bar, gradient);
@@ -157,7 +161,8 @@ void MatchMatrix::paintField(QPainter& painter) {
 QPointF ViewGraph::placeOf(int photo) const {
     const QRectF area = field().adjusted(6, 5, -6, -5);
     const double width = std::min(area.width(), 1.8 * area.height());
-    return area.center() + QPointF((places_[photo].x - 0.5) * width, (places_[photo].y - 0.5) * area.height());
+    return area.center() +
+           QPointF((places_[photo].x - 0.5) * width, (places_[photo].y - 0.5) * area.height());
 }
 
 void ViewGraph::graphChanged() {
@@ -237,7 +242,8 @@ void DistanceHistogram::paintField(QPainter& painter) {
         }
     painter.setPen(theme::kMuted);
     painter.drawText(field(), Qt::AlignBottom, "0");
-    painter.drawText(field(), Qt::AlignBottom | Qt::AlignRight, QString("%1 bits").arg(bins_.size() * bitsPerBin_));
+    painter.drawText(field(), Qt::AlignBottom | Qt::AlignRight,
+                     QString("%1 bits").arg(bins_.size() * bitsPerBin_));
 }
 
 }  // namespace maquette

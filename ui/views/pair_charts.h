@@ -47,7 +47,8 @@ private:
 /// A cell for each pair of photos.
 class MatchMatrix final : public PairPicker {
 public:
-    explicit MatchMatrix(std::function<void(Vec2i)> onPicked) : PairPicker("Match matrix", std::move(onPicked)) {}
+    explicit MatchMatrix(std::function<void(Vec2i)> onPicked)
+        : PairPicker("Match matrix", std::move(onPicked)) {}
     [[nodiscard]] QRectF cellOf(int row, int column) const;
 
 private:

@@ -31,7 +31,7 @@ ThresholdSlider::ThresholdSlider(std::function<void()> onMoved,
                                                  onMoved();
                                              })},
                       4);
-    layRow(this, {name_, slider_, value_, buttons_}, 8, {6, 0, 0, 0});
+    layRow(this, {name_, slider_, value_, buttons_, nullptr}, 8, {6, 0, 0, 0});
 
     connect(slider_, &QSlider::valueChanged, this, [this, onMoved](int notch) {
         const auto [key, low, high] = range();
@@ -54,7 +54,8 @@ ThresholdSlider::Range ThresholdSlider::range() const {
 void ThresholdSlider::setSaved(FeatureOptions options) {
     saved_ = options;
     for (const Setting& setting : options.settings()) {
-        if (setting.key != range().key || (setting.key == savedKey_ && setting.get() == savedValue_)) continue;
+        if (setting.key != range().key || (setting.key == savedKey_ && setting.get() == savedValue_))
+            continue;
         savedKey_ = setting.key;
         savedValue_ = setting.get();
         name_->setText(titleOf(setting.key.substr(setting.key.find('.') + 1)));

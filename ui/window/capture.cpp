@@ -124,8 +124,9 @@ void saveMovie(Session& session, QWidget& window, const QString& path) {
     const QTemporaryDir scratch;
     QProcess ffmpeg;
     const QString options =
-        QString("-v error -f rawvideo -pix_fmt rgb0 -s %1x%2 -r %3 -i - -r 20 -pix_fmt yuv420p -preset veryfast "
-                "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,tpad=stop_mode=clone:stop_duration=1")
+        QString(
+            "-v error -f rawvideo -pix_fmt rgb0 -s %1x%2 -r %3 -i - -r 20 -pix_fmt yuv420p -preset veryfast "
+            "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,tpad=stop_mode=clone:stop_duration=1")
             .arg(size.width())
             .arg(size.height())
             .arg(stepsPerSecond);

@@ -30,6 +30,7 @@ ViewStack::ViewStack(Session& session)
     stack_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Expanding);
     addWidget(layRow(nullptr, {stack_}, 3));
     static_cast<QBoxLayout*>(widget(0)->layout())->setStretch(0, 1);
+    timeline_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     addWidget(timeline_);
     setChildrenCollapsible(false);
     setStretchFactor(0, 1);
