@@ -40,8 +40,16 @@ Vec3d pointIn(const std::string& word) {
 
 void crop(Project& project, const Words& words) {
     const std::vector<double> n = numbersIn(words[0], 6);
-    project.apply(cropEdit(OpenProject(project).workspace(), {n[0], n[1], n[2]}, {n[3], n[4], n[5]},
+    const OpenProject open(project);
+    const Vec3d origin = scanOriginOf(open.workspace());
+    project.apply(cropEdit(open.workspace(), Vec3d{n[0], n[1], n[2]} - origin, Vec3d{n[3], n[4], n[5]} - origin,
                            words.size() > 1 ? numbersIn(words[1], 1)[0] : 0));
+}
+
+void ground(Project& project, const Words& words) {
+    const OpenProject open(project);
+    const Vec3d origin = scanOriginOf(open.workspace());
+    project.apply(groundEdit(open.workspace(), pointIn(words[0]) - origin, pointIn(words[1]) - origin, pointIn(words[2]) - origin));
 }
 
 void erase(Project& project, const Words& words) {
@@ -51,7 +59,9 @@ void erase(Project& project, const Words& words) {
     Lasso lasso;
     for (int i = 0; i < 12; ++i) (i % 4 == 3 ? lasso.offset[i / 4] : lasso.linear(i / 4, i % 4)) = matrix[i];
     for (std::size_t i = 0; i < outline.size(); i += 2) lasso.outline.push_back({outline[i], outline[i + 1]});
-    project.apply(eraseEdit(OpenProject(project).workspace(),
+    const OpenProject open(project);
+    lasso.offset += lasso.linear * scanOriginOf(open.workspace());
+    project.apply(eraseEdit(open.workspace(),
                             words[0] == "points" ? EraseTarget::Points : EraseTarget::Faces, lasso));
 }
 
@@ -107,10 +117,7 @@ const std::vector<Action>& actions() {
         {"crop", "X0,Y0,Z0,X1,Y1,Z1 [DEGREES]", 1, 2, crop},
         {"uncrop", "", 0, 0, [](Project& p, const Words&) { p.apply(uncropEdit()); }},
         {"erase", "points|faces P11,...,P34 X,Y,X,Y,X,Y...", 3, 3, erase},
-        {"ground", "X,Y,Z X,Y,Z X,Y,Z", 3, 3,
-         [](Project& p, const Words& w) {
-             p.apply(groundEdit(OpenProject(p).workspace(), pointIn(w[0]), pointIn(w[1]), pointIn(w[2])));
-         }},
+        {"ground", "X,Y,Z X,Y,Z X,Y,Z", 3, 3, ground},
         {"scale", "X,Y,Z X,Y,Z METRES", 3, 3,
          [](Project& p, const Words& w) {
              p.apply(

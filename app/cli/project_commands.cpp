@@ -11,6 +11,7 @@
 #include "core/pipeline/new_project.h"
 #include "core/pipeline/sample.h"
 #include "core/pipeline/sample_recording.h"
+#include "core/pipeline/sample_scans.h"
 #include "core/project/inputs.h"
 #include "core/project/project_file.h"
 
@@ -82,14 +83,15 @@ void exportProject(const Arguments& arguments, Console& console) {
     ExportRequest request{arguments.one("--cameras"), arguments.one("--cloud"), arguments.one("--mesh"),
                           upAxis(arguments), arguments.one("--trajectory")};
     request.dataset = arguments.one("--dataset");
+    request.poses = arguments.one("--poses");
     request.report = arguments.one("--report");
     std::vector<std::string> written;
     for (const auto& path :
-         {request.cameras, request.trajectory, request.cloud, request.mesh, request.dataset, request.report})
+         {request.cameras, request.trajectory, request.poses, request.cloud, request.mesh, request.dataset, request.report})
         if (!path.empty()) written.push_back(path.string());
     if (written.empty())
         refuseUsage("maquette export", "nothing to write is named",
-                    "Give --cameras, --trajectory, --cloud, --mesh, --dataset or --report.");
+                    "Give --cameras, --trajectory, --poses, --cloud, --mesh, --dataset or --report.");
     const OpenProject open(loadProject(arguments.one("PROJECT")));
     Json warnings = Json::array();
     console.runJob([&](JobControl& control) {
@@ -113,7 +115,19 @@ void renderDemoRecording(const Arguments& arguments, Console& console) {
     console.result({{"recording", folder.string()}, {"truth", (folder / "truth.txt").string()}});
 }
 
+void renderDemoScans(const Arguments& arguments, Console& console) {
+    SampleScansOptions options;
+    options.scanCount = arguments.integer("--count", options.scanCount, 2, 1000);
+    options.width = arguments.integer("--width", options.width, 64, 8192);
+    const std::filesystem::path folder = arguments.one("FOLDER");
+    console.runJob([&](JobControl& control) { writeSampleScans(folder, options, control); });
+    console.say(fmt::format("Rendered {} into {}. Next: maquette reconstruct on that folder.",
+                            counted(options.scanCount, "scan"), folder.string()));
+    console.result({{"scans", folder.string()}, {"truth", (folder / "truth.txt").string()}});
+}
+
 void renderDemo(const Arguments& arguments, Console& console) {
+    if (arguments.one("--kind") == "scans") return renderDemoScans(arguments, console);
     if (arguments.one("--kind") == "rgbd") return renderDemoRecording(arguments, console);
     SampleOptions options;
     options.photoCount = arguments.integer("--count", options.photoCount, 2, 5000);
@@ -151,6 +165,7 @@ Command exportCommand() {
         {projectParameter(),
          {.name = "--cameras", .help = "A binary COLMAP model of the original photos", .valueName = "FOLDER"},
          {.name = "--trajectory", .help = "A recording's camera path, in TUM's format", .valueName = "FILE"},
+         {.name = "--poses", .help = "Each scan's name, then world-from-scan as 16 numbers", .valueName = "FILE"},
          {.name = "--cloud", .help = "The dense cloud, as PLY, LAS or XYZ", .valueName = "FILE"},
          {.name = "--mesh",
           .help = "The mesh, as GLB or OBJ with its texture, or as PLY or STL",
@@ -167,9 +182,9 @@ Command demoCommand() {
     return {"demo",
             "Renders a sample capture, with its truth",
             {{.name = "FOLDER", .help = "Gets the capture and its truth", .required = true},
-             {.name = "--kind", .help = "The kind of capture", .choices = {"photos", "rgbd"}},
-             {.name = "--count", .help = "How many photos or frames; 24 or 150 by default", .valueName = "N"},
-             {.name = "--width", .help = "Their width in pixels; 1024 or 640 by default", .valueName = "N"}},
+             {.name = "--kind", .help = "The kind of capture", .choices = {"photos", "rgbd", "scans"}},
+             {.name = "--count", .help = "How many photos, frames or scans; 24, 150 or 8 by default", .valueName = "N"},
+             {.name = "--width", .help = "Their width in pixels; 1024, 640 or 400 by default", .valueName = "N"}},
             renderDemo};
 }
 

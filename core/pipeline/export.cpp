@@ -13,6 +13,7 @@
 #include "core/pipeline/frames.h"
 #include "core/pipeline/job_queue.h"
 #include "core/pipeline/stages/recording.h"
+#include "core/pipeline/stages/scans.h"
 
 namespace maquette {
 namespace {
@@ -21,7 +22,7 @@ namespace fs = std::filesystem;
 
 /// The files that the request names, or that follow from its names alone.
 std::vector<fs::path> filesOf(const ExportRequest& request) {
-    std::vector<fs::path> files{request.cloud, request.mesh, request.trajectory, request.report};
+    std::vector<fs::path> files{request.cloud, request.mesh, request.trajectory, request.poses, request.report};
     if (!request.cameras.empty())
         for (const char* name : {"cameras.bin", "images.bin", "points3D.bin", "rigs.bin", "frames.bin"})
             files.push_back(request.cameras / name);
@@ -50,7 +51,7 @@ void requireDone(const Workspace& workspace, const std::string& stageName, const
 }
 
 void requireResults(const Workspace& workspace, const ExportRequest& request) {
-    for (const fs::path& target : {request.cameras, request.trajectory, request.dataset})
+    for (const fs::path& target : {request.cameras, request.trajectory, request.poses, request.dataset})
         requireDone(workspace, posesStageOf(workspace.project().kind), target);
     requireDone(workspace, "cloud", request.cloud);
     if (furthestMeshStage(workspace) == nullptr) requireDone(workspace, "mesh", request.mesh);
@@ -62,7 +63,7 @@ void requireResults(const Workspace& workspace, const ExportRequest& request) {
 Similarity exportFromWorld(const Workspace& workspace, UpAxis up) {
     const Mat3d yUpFromZUp{{{1, 0, 0}, {0, 0, 1}, {0, -1, 0}}};
     return Similarity{.rotation = up == UpAxis::Y ? yUpFromZUp : Mat3d::identity()} *
-           modelFromWorld(workspace);
+           Similarity{.translation = scanOriginOf(workspace)} * modelFromWorld(workspace);
 }
 
 void exportCameras(const Workspace& workspace, const fs::path& folder, const Similarity& frame) {
@@ -117,6 +118,7 @@ std::vector<Warning> exportResults(const Workspace& workspace, const ExportReque
         request.mesh.empty() ? std::vector<Warning>{} : exportMesh(workspace, request);
     const Similarity frame = exportFromWorld(workspace, request.up);
     if (!request.cameras.empty()) exportCameras(workspace, request.cameras, frame);
+    if (!request.poses.empty()) exportScanPoses(workspace, request.poses, frame);
     if (!request.trajectory.empty()) exportTrajectory(workspace, request.trajectory, frame);
     if (!request.cloud.empty())
         for (const Warning& warning : exportCloud(workspace, request.cloud, frame))

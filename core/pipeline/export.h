@@ -17,6 +17,7 @@ struct ExportRequest {
     std::filesystem::path trajectory;  ///< Of a recording, in TUM's format.
     std::filesystem::path dataset;     ///< A folder, for trainers of splats and radiance fields.
     std::filesystem::path report;
+    std::filesystem::path poses;  ///< Of range scans.
 };
 
 /// Throws for a format that cannot be written or a file that is an input, so that a run can fail early.

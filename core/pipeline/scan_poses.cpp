@@ -22,6 +22,11 @@ bool spanAPlane(const std::vector<Vec3d>& points) {
 
 }  // namespace
 
+Vec3d scanOriginOf(const Workspace& workspace) {
+    const std::shared_ptr<const Alignment> alignment = alignmentOf(workspace);
+    return alignment && workspace.project().editsOf({"ground", "scale"}).empty() ? alignment->origin : Vec3d{};
+}
+
 Edit startEdit(const Project& project, const std::string& source, const std::string& target,
                const Rigid3d& targetFromSource) {
     if (project.kind != "scans") refuseStart("only range scans take a start", "Tie photos together instead.");

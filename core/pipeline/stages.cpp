@@ -7,6 +7,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/pipeline/stages/recording.h"
+#include "core/pipeline/stages/scans.h"
 #include "core/pipeline/stages/texture_stage.h"
 
 namespace maquette {
@@ -60,6 +61,7 @@ const std::vector<Stage>& stagesOf(const std::string& projectKind) {
          {featuresStage(), matchesStage(), camerasStage(), depthStage(), cloudStage(), meshStage(),
           textureStage()}},
         {"rgbd", {trackStage(), recordingCloudStage(), recordingMeshStage(), textureStage()}},
+        {"scans", {alignStage(), scanCloudStage(), scanMeshStage()}},
     };
     if (const auto found = pipelines.find(projectKind); found != pipelines.end()) return found->second;
     throw Error({.code = "newer_project",

@@ -25,7 +25,7 @@ void transfer(Archive& archive, Alignment& alignment) {
 namespace {
 
 /// Stands where a scan's index would, for the part that holds the `Alignment`.
-constexpr int kAlignmentPart = -2;
+constexpr int kAlignmentPart = -4;
 
 align::ScanPoints loadScan(const Photo& scan, std::vector<Warning>* warnings = nullptr) {
     GeometryExtras extras;

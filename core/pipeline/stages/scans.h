@@ -15,6 +15,10 @@ namespace maquette {
 /// Null unless the project is one of scans, and they are aligned.
 [[nodiscard]] std::shared_ptr<const Alignment> alignmentOf(const Workspace& workspace);
 
+/// What exports add to the model frame, so that far-off scans get their own coordinates back. Zero for other
+/// projects, and once the ground or the scale has been set.
+[[nodiscard]] Vec3d scanOriginOf(const Workspace& workspace);
+
 /// "start": two scans, then a rough target-from-source between their files' coordinates, as 3×4 numbers row
 /// by row. It replaces the search for that pair.
 [[nodiscard]] Edit startEdit(const Project& project, const std::string& source, const std::string& target,
