@@ -42,14 +42,16 @@ void crop(Project& project, const Words& words) {
     const std::vector<double> n = numbersIn(words[0], 6);
     const OpenProject open(project);
     const Vec3d origin = scanOriginOf(open.workspace());
-    project.apply(cropEdit(open.workspace(), Vec3d{n[0], n[1], n[2]} - origin, Vec3d{n[3], n[4], n[5]} - origin,
+    project.apply(cropEdit(open.workspace(), Vec3d{n[0], n[1], n[2]} - origin,
+                           Vec3d{n[3], n[4], n[5]} - origin,
                            words.size() > 1 ? numbersIn(words[1], 1)[0] : 0));
 }
 
 void ground(Project& project, const Words& words) {
     const OpenProject open(project);
     const Vec3d origin = scanOriginOf(open.workspace());
-    project.apply(groundEdit(open.workspace(), pointIn(words[0]) - origin, pointIn(words[1]) - origin, pointIn(words[2]) - origin));
+    project.apply(groundEdit(open.workspace(), pointIn(words[0]) - origin, pointIn(words[1]) - origin,
+                             pointIn(words[2]) - origin));
 }
 
 void erase(Project& project, const Words& words) {
@@ -61,8 +63,8 @@ void erase(Project& project, const Words& words) {
     for (std::size_t i = 0; i < outline.size(); i += 2) lasso.outline.push_back({outline[i], outline[i + 1]});
     const OpenProject open(project);
     lasso.offset += lasso.linear * scanOriginOf(open.workspace());
-    project.apply(eraseEdit(open.workspace(),
-                            words[0] == "points" ? EraseTarget::Points : EraseTarget::Faces, lasso));
+    project.apply(
+        eraseEdit(open.workspace(), words[0] == "points" ? EraseTarget::Points : EraseTarget::Faces, lasso));
 }
 
 void tie(Project& project, const Words& words) {

@@ -86,8 +86,8 @@ void exportProject(const Arguments& arguments, Console& console) {
     request.poses = arguments.one("--poses");
     request.report = arguments.one("--report");
     std::vector<std::string> written;
-    for (const auto& path :
-         {request.cameras, request.trajectory, request.poses, request.cloud, request.mesh, request.dataset, request.report})
+    for (const auto& path : {request.cameras, request.trajectory, request.poses, request.cloud, request.mesh,
+                             request.dataset, request.report})
         if (!path.empty()) written.push_back(path.string());
     if (written.empty())
         refuseUsage("maquette export", "nothing to write is named",
@@ -165,7 +165,9 @@ Command exportCommand() {
         {projectParameter(),
          {.name = "--cameras", .help = "A binary COLMAP model of the original photos", .valueName = "FOLDER"},
          {.name = "--trajectory", .help = "A recording's camera path, in TUM's format", .valueName = "FILE"},
-         {.name = "--poses", .help = "Each scan's name, then world-from-scan as 16 numbers", .valueName = "FILE"},
+         {.name = "--poses",
+          .help = "Each scan's name, then world-from-scan as 16 numbers",
+          .valueName = "FILE"},
          {.name = "--cloud", .help = "The dense cloud, as PLY, LAS or XYZ", .valueName = "FILE"},
          {.name = "--mesh",
           .help = "The mesh, as GLB or OBJ with its texture, or as PLY or STL",
@@ -179,13 +181,16 @@ Command exportCommand() {
 }
 
 Command demoCommand() {
-    return {"demo",
-            "Renders a sample capture, with its truth",
-            {{.name = "FOLDER", .help = "Gets the capture and its truth", .required = true},
-             {.name = "--kind", .help = "The kind of capture", .choices = {"photos", "rgbd", "scans"}},
-             {.name = "--count", .help = "How many photos, frames or scans; 24, 150 or 8 by default", .valueName = "N"},
-             {.name = "--width", .help = "Their width in pixels; 1024, 640 or 400 by default", .valueName = "N"}},
-            renderDemo};
+    return {
+        "demo",
+        "Renders a sample capture, with its truth",
+        {{.name = "FOLDER", .help = "Gets the capture and its truth", .required = true},
+         {.name = "--kind", .help = "The kind of capture", .choices = {"photos", "rgbd", "scans"}},
+         {.name = "--count",
+          .help = "How many photos, frames or scans; 24, 150 or 8 by default",
+          .valueName = "N"},
+         {.name = "--width", .help = "Their width in pixels; 1024, 640 or 400 by default", .valueName = "N"}},
+        renderDemo};
 }
 
 }  // namespace maquette::cli

@@ -22,7 +22,8 @@ namespace fs = std::filesystem;
 
 /// The files that the request names, or that follow from its names alone.
 std::vector<fs::path> filesOf(const ExportRequest& request) {
-    std::vector<fs::path> files{request.cloud, request.mesh, request.trajectory, request.poses, request.report};
+    std::vector<fs::path> files{request.cloud, request.mesh, request.trajectory, request.poses,
+                                request.report};
     if (!request.cameras.empty())
         for (const char* name : {"cameras.bin", "images.bin", "points3D.bin", "rigs.bin", "frames.bin"})
             files.push_back(request.cameras / name);

@@ -24,7 +24,8 @@ bool spanAPlane(const std::vector<Vec3d>& points) {
 
 Vec3d scanOriginOf(const Workspace& workspace) {
     const std::shared_ptr<const Alignment> alignment = alignmentOf(workspace);
-    return alignment && workspace.project().editsOf({"ground", "scale"}).empty() ? alignment->origin : Vec3d{};
+    return alignment && workspace.project().editsOf({"ground", "scale"}).empty() ? alignment->origin
+                                                                                 : Vec3d{};
 }
 
 Edit startEdit(const Project& project, const std::string& source, const std::string& target,

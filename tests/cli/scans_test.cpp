@@ -15,7 +15,8 @@ class ScansTest : public QObject {
 
     /// How far the exported poses put a scan's first point from its true place, at worst.
     double worstMiss(const std::string& poses, const std::string& truth, Vec3d origin = {}) {
-        const std::vector<test::TrueScan> found = test::readScans(scratch_ / poses), real = test::readScans(scratch_ / truth);
+        const std::vector<test::TrueScan> found = test::readScans(scratch_ / poses),
+                                          real = test::readScans(scratch_ / truth);
         double worst = found.size() == real.size() ? 0 : HUGE_VAL;
         for (std::size_t i = 0; i < minOf(found.size(), real.size()); ++i) {
             const auto pointOf = [](const test::TrueScan& scan) {
@@ -42,7 +43,8 @@ private slots:
         QVERIFY(meshHealth(mesh).sound());
         const synthetic::Scene scene = synthetic::sampleScene();
         std::vector<float> errors;
-        for (const Vec3f point : mesh.positions) errors.push_back(float(std::abs(scene.distance(point.as<double>()))));
+        for (const Vec3f point : mesh.positions)
+            errors.push_back(float(std::abs(scene.distance(point.as<double>()))));
         QCOMPARE_LT(align::medianOf(errors), 0.0015f);
         // The mesh in the folder is not taken for a fourth scan.
         QCOMPARE(run("reconstruct demo --project a.maquette").json["inputs"].toArray().size(), 3);
@@ -51,7 +53,9 @@ private slots:
     void namesWhatItLeavesOut() {
         writeGeometry(scratch_ / "waves.xyz", test::waves(0.5f));
         writeFile(scratch_ / "cut.ply", readFile(scratch_ / "demo/scan02.ply", 5000));
-        const test::Outcome done = run("reconstruct waves.xyz demo/scan00.ply cut.ply demo/scan01.ply --project b.maquette --until align");
+        const test::Outcome done =
+            run("reconstruct waves.xyz demo/scan00.ply cut.ply demo/scan01.ply --project b.maquette --until "
+                "align");
         QCOMPARE(done.status, 0);
         const QStringList reasons = done.column("inputs", "reason");
         QVERIFY(reasons[0].startsWith("It fits no other scan") && reasons[2].contains("the file ends after"));
@@ -69,9 +73,11 @@ private slots:
         writeFile(scratch_ / "demo/two.txt", truth.substr(0, truth.find("scan02")));
         scans[0].geometry.origin += origin;
         writeGeometry(scratch_ / "site/a.las", scans[0].geometry, {.isReconstruction = false});
-        QCOMPARE(run("convert demo/scan01.ply site/b.xyz").json["vertices"].toInt(), int(scans[1].geometry.positions.size()));
+        QCOMPARE(run("convert demo/scan01.ply site/b.xyz").json["vertices"].toInt(),
+                 int(scans[1].geometry.positions.size()));
 
-        QCOMPARE(run("reconstruct site --project d.maquette --until align --set align.guesses=0").column("warnings", "code"),
+        QCOMPARE(run("reconstruct site --project d.maquette --until align --set align.guesses=0")
+                     .column("warnings", "code"),
                  QStringList{"scan_left_out"});
         QString pairs;
         for (const Vec3d point : {Vec3d{0, 0, 0.9}, {0.2, 0, 0.8}, {0, 0.2, 0.7}})
