@@ -10,6 +10,8 @@
 #include "core/pipeline/timeline.h"
 #include "core/project/inputs.h"
 #include "core/project/project_file.h"
+#include "core/pipeline/shards.h"
+#include "app/cli/cluster.h"
 
 namespace maquette::cli {
 namespace {
@@ -53,6 +55,7 @@ void applyRunOptions(const Arguments& arguments, Project& project) {
 
 void runAndExport(const Arguments& arguments, Console& console, const Project& project,
                   const ExportRequest& exports) {
+    const std::optional<Shard> shard = shardOf(arguments);
     Backend& backend = console.backend();
     const int last = lastStage(arguments, project.kind);
     const RunRequest request{.until = arguments.one("--until"),
@@ -65,7 +68,7 @@ void runAndExport(const Arguments& arguments, Console& console, const Project& p
     const auto store = std::make_shared<ResultStore>(project.folder, backend);
     Json status;
     console.runJob([&](JobControl& control) {
-        const Workspace workspace = runProject(project, store, request, control);
+        const Workspace workspace = shard ? runShard(project, store, request, *shard, control) : runProject(project, store, request, control);
         for (const std::string& finding : findings(workspace)) console.say(finding);
         exportResults(workspace, exports);
         status = statusJson(workspace, nameOf(backend.kind()), last);
@@ -75,10 +78,15 @@ void runAndExport(const Arguments& arguments, Console& console, const Project& p
 }
 
 void runStages(const Arguments& arguments, Console& console) {
-    static_cast<void>(console.backend());  // Before the project changes, since it may be refused.
+    checkClusterOptions(arguments);
+    const bool submits = arguments.has("--slurm");
+    if (!submits) static_cast<void>(console.backend());  // Before the project changes, since it may be refused.
     const Project project = updateProject(arguments.one("PROJECT"),
                                           [&](Project& changed) { applyRunOptions(arguments, changed); });
-    runAndExport(arguments, console, project, {});
+    if (submits)
+        submitRun(arguments, console, project, lastStage(arguments, project.kind));
+    else
+        runAndExport(arguments, console, project, {});
 }
 
 /// Beside the mesh and named after it, or else here and named after the first input.
@@ -115,8 +123,9 @@ void reconstruct(const Arguments& arguments, Console& console) {
 }  // namespace
 
 Command runCommand() {
-    return {"run", "Computes the stages of a project that are not done", withRunOptions({projectParameter()}),
-            runStages};
+    std::vector<Parameter> parameters = withRunOptions({projectParameter()});
+    for (const Parameter& parameter : clusterParameters()) parameters.push_back(parameter);
+    return {"run", "Computes the stages of a project that are not done", parameters, runStages};
 }
 
 Command reconstructCommand() {

@@ -1,16 +1,9 @@
 #include "core/io/video.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <spawn.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <array>
-#include <csignal>
 #include <cstdio>
-#include <memory>
 #include <set>
 #include <span>
 
@@ -18,6 +11,7 @@
 #include "core/base/text.h"
 #include "core/io/file.h"
 #include "core/io/image_file.h"
+#include "core/base/child_process.h"
 
 namespace maquette {
 namespace {
@@ -26,58 +20,37 @@ namespace fs = std::filesystem;
 
 constexpr int kMaxSide = 16'384;
 
-struct CloseFile {
-    void operator()(std::FILE* file) const { std::fclose(file); }
-};
-using File = std::unique_ptr<std::FILE, CloseFile>;
+std::vector<std::string> ffmpegCommand(const fs::path& video, const std::string& filters, bool grey) {
+    std::vector<std::string> words{"ffmpeg", "-nostdin", "-loglevel", "error"};
+    // Without these two lists, a playlist that is named like a video could make it open other files or hosts.
+    words.insert(words.end(), {"-protocol_whitelist", "file", "-format_whitelist", "mov,matroska,avi,mpegts"});
+    words.insert(words.end(), {"-i", "file:" + fs::absolute(video).string(), "-map", "0:V:0", "-vf", filters});
+    words.insert(words.end(), {"-fps_mode", "passthrough", "-pix_fmt", grey ? "gray" : "rgb24"});
+    words.insert(words.end(), {"-c:v", grey ? "pgm" : "ppm", "-f", "image2pipe", "pipe:1"});
+    return words;
+}
 
 /// A running ffmpeg that sends frames in the PGM or PPM format.
 class FramePipe {
 public:
     FramePipe(fs::path video, const std::string& filters, bool grey)
-        : video_(std::move(video)), messages_(fdopen(memfd_create("ffmpeg", MFD_CLOEXEC), "r")) {
-        // Without the two lists, a playlist that is named like a video could make it open other files or
-        // hosts.
-        start({"ffmpeg",
-               "-nostdin",
-               "-loglevel",
-               "error",
-               "-protocol_whitelist",
-               "file",
-               "-format_whitelist",
-               "mov,matroska,avi,mpegts",
-               "-i",
-               "file:" + fs::absolute(video_).string(),
-               "-map",
-               "0:V:0",
-               "-vf",
-               filters,
-               "-fps_mode",
-               "passthrough",
-               "-pix_fmt",
-               grey ? "gray" : "rgb24",
-               "-c:v",
-               grey ? "pgm" : "ppm",
-               "-f",
-               "image2pipe",
-               "pipe:1"});
-    }
-    FramePipe(const FramePipe&) = delete;
-    ~FramePipe() {
-        if (process_ <= 0) return;
-        kill(process_, SIGKILL);
-        waitpid(process_, nullptr, 0);
+        : video_(std::move(video)), ffmpeg_(ffmpegCommand(video_, filters, grey)) {
+        if (ffmpeg_.started()) return;
+        throw Error({.code = "no_ffmpeg",
+                     .subject = video_.string(),
+                     .cause = "a video needs the program ffmpeg, which is not installed",
+                     .remedy = "Install it (on Debian or Ubuntu: sudo apt install ffmpeg), or give photos."});
     }
 
     /// False at the end. A video that breaks off gives the frames before the break.
     template <class Pixel>
     bool next(Image<Pixel>& frame) {
         int width = 0, height = 0;
-        if (std::fscanf(frames_.get(), "P%*1d %5d %5d 255%*c", &width, &height) == 2) {
+        if (std::fscanf(ffmpeg_.output(), "P%*1d %5d %5d 255%*c", &width, &height) == 2) {
             if (width < 1 || height < 1 || maxOf(width, height) > kMaxSide)
                 reject("its frames are too large");
             if (frame.width != width || frame.height != height) frame = {width, height};
-            if (std::fread(frame.pixels.data(), sizeof(Pixel), frame.pixels.size(), frames_.get()) ==
+            if (std::fread(frame.pixels.data(), sizeof(Pixel), frame.pixels.size(), ffmpeg_.output()) ==
                 frame.pixels.size())
                 return anyFrame_ = true;
         }
@@ -86,32 +59,8 @@ public:
     }
 
 private:
-    void start(std::vector<std::string> words) {
-        std::vector<char*> arguments;
-        for (std::string& word : words) arguments.push_back(word.data());
-        arguments.push_back(nullptr);
-        int ends[2];
-        if (!messages_ || pipe2(ends, O_CLOEXEC) != 0) reject("too many files are open");
-        frames_.reset(fdopen(ends[0], "r"));
-        posix_spawn_file_actions_t actions;
-        posix_spawn_file_actions_init(&actions);
-        posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-        posix_spawn_file_actions_adddup2(&actions, fileno(messages_.get()), STDERR_FILENO);
-        const int failure = posix_spawnp(&process_, "ffmpeg", &actions, nullptr, arguments.data(), environ);
-        posix_spawn_file_actions_destroy(&actions);
-        close(ends[1]);
-        if (failure != 0)
-            throw Error(
-                {.code = "no_ffmpeg",
-                 .subject = video_.string(),
-                 .cause = "a video needs the program ffmpeg, which is not installed",
-                 .remedy = "Install it (on Debian or Ubuntu: sudo apt install ffmpeg), or give photos."});
-    }
-
     std::string firstMessage() {
-        char line[200] = "";
-        std::rewind(messages_.get());
-        const std::string_view text = std::fgets(line, sizeof line, messages_.get()) != nullptr ? line : "";
+        const std::string text = ffmpeg_.firstMessage();
         return std::string(trimmed(text.substr(text.starts_with('[') ? text.find(']') + 1 : 0)));
     }
 
@@ -123,8 +72,7 @@ private:
     }
 
     fs::path video_;
-    File messages_, frames_;
-    pid_t process_ = 0;
+    ChildProcess ffmpeg_;
     bool anyFrame_ = false;
 };
 

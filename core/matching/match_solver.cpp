@@ -60,50 +60,66 @@ struct MatchSolver::State {
     std::vector<bool> hasStillBackdrop;
     std::size_t matchedCount = 0, inlierCount = 0;
 
-    /// As many pairs as one step and the memory allow, but at least one.
-    std::vector<Vec2i> takeBatch(Watch watch, int maxFeatures) {
+    /// As many of the queue's pairs as one step and the memory allow, but at least one.
+    std::vector<Vec2i> batchAt(std::size_t begin, std::size_t end, Watch watch) const {
+        const int maxFeatures = screening ? kScreenFeatures : kMaxTargets;
         const bool merged = watch == Watch::None && backend.kind() != BackendKind::Cpu;
         const std::size_t bytes = std::min(options.maxScratchBytes, backend.bytesFree() / 2);
         double comparisonsLeft = merged ? kMergedComparisons : kStepComparisons;
         auto queriesLeft = std::int64_t(std::min(bytes / MatchBatch::kBytesPerQuery, std::size_t{1} << 30));
         std::vector<Vec2i> pairs;
-        for (; next < queue.size() && pairs.size() < FindNearest::kMaxSearches; ++next) {
-            const int queries = std::min(photos[queue[next].x].points.count(), maxFeatures);
-            const int targets = std::min(photos[queue[next].y].points.count(), maxFeatures);
+        for (std::size_t i = begin; i < end && pairs.size() < FindNearest::kMaxSearches; ++i) {
+            const int queries = std::min(photos[queue[i].x].points.count(), maxFeatures);
+            const int targets = std::min(photos[queue[i].y].points.count(), maxFeatures);
             comparisonsLeft -= double(queries) * targets + kPairOverhead;
             queriesLeft -= queries;
             if (!pairs.empty() && (comparisonsLeft < 0 || queriesLeft < 0)) break;
-            pairs.push_back(queue[next]);
+            pairs.push_back(queue[i]);
         }
         return pairs;
     }
 
-    void screen(Watch watch) {
-        const std::vector<Vec2i> pairs = takeBatch(watch, kScreenFeatures);
+    void screen(const std::vector<Vec2i>& pairs, MatchShare& share) {
         // The user's tests may be too lax to tell pairs apart.
         const MatchOptions strict{.ratio = 0.75f, .path = options.path};
         MatchBatch batch(backend, photos, pairs, strict, kScreenFeatures);
         batch.testDistances();
         batch.crossCheck();
-        const std::vector<int> counts = batch.keptCounts();
-        for (std::size_t i = 0; i < pairs.size(); ++i) planner.addScreened(pairs[i], counts[i]);
+        for (const int count : batch.keptCounts()) share.screenCounts.push_back(count);
     }
 
-    void match(Watch watch) {
-        MatchBatch batch(backend, photos, takeBatch(watch, kMaxTargets), options);
+    void match(const std::vector<Vec2i>& pairs, MatchShare& share) {
+        MatchBatch batch(backend, photos, pairs, options);
         batch.testDistances();
         if (options.crossCheck) batch.crossCheck();
         if (options.verify) batch.verify();
         if (options.verify && options.guided) batch.matchAlongEpipolarLines();
         for (VerifiedPair& result : batch.results()) {
-            ++matchedCount;
             PhotoPair& pair = result.pair;
             if (int(pair.inliers.size()) < options.minInliers) continue;
             if (!result.isStill && result.stillCount >= options.minInliers)
-                hasStillBackdrop[pair.first] = hasStillBackdrop[pair.second] = true;
-            if (!result.isStill) inlierCount += pair.inliers.size();
-            (result.isStill ? stillPairs : linked).push_back(std::move(pair));
+                share.backdropPhotos.insert(share.backdropPhotos.end(), {pair.first, pair.second});
+            (result.isStill ? share.still : share.linked).push_back(std::move(pair));
         }
+    }
+
+    void addBatch(const std::vector<Vec2i>& pairs, MatchShare& share) {
+        if (screening)
+            screen(pairs, share);
+        else
+            match(pairs, share);
+        share.pairCount += int(pairs.size());
+    }
+
+    void take(MatchShare share) {
+        for (std::size_t i = 0; i < share.screenCounts.size(); ++i)
+            planner.addScreened(queue.at(next + i), share.screenCounts[i]);
+        for (const int photo : share.backdropPhotos) hasStillBackdrop.at(photo) = true;
+        for (const PhotoPair& pair : share.linked) inlierCount += pair.inliers.size();
+        std::move(share.linked.begin(), share.linked.end(), std::back_inserter(linked));
+        std::move(share.still.begin(), share.still.end(), std::back_inserter(stillPairs));
+        next += share.pairCount;
+        if (!screening) matchedCount += share.pairCount;
     }
 
     void planNextRound() {
@@ -154,11 +170,12 @@ bool MatchSolver::finished() const {
 StepRecord MatchSolver::step(Watch watch) {
     State& state = *state_;
     StepRecord record{.phase = state.screening ? "screen" : "match"};
+    MatchShare share;
+    state.addBatch(state.batchAt(state.next, state.queue.size(), watch), share);
+    state.take(std::move(share));
     if (state.screening) {
-        state.screen(watch);
         record.values = {{"pairs", state.next}};
     } else {
-        state.match(watch);
         record.values = {{"pairs", state.matchedCount},
                          {"linked_pairs", state.linked.size()},
                          {"inliers", state.inlierCount}};
@@ -167,6 +184,28 @@ StepRecord MatchSolver::step(Watch watch) {
     if (finished()) state.planNextRound();
     record.progress = state.progress();
     return record;
+}
+
+MatchShare MatchSolver::computeShare(int index, int count) {
+    const std::size_t size = state_->queue.size(), begin = size * index / count, end = size * (index + 1) / count;
+    MatchShare share;
+    while (begin + share.pairCount < end)
+        state_->addBatch(state_->batchAt(begin + share.pairCount, end, Watch::None), share);
+    return share;
+}
+
+void MatchSolver::takeShare(const MatchShare& share) {
+    state_->take(share);
+}
+
+void MatchSolver::endRound() {
+    require(finished(), "every share of the round was taken");
+    state_->planNextRound();
+}
+
+int MatchSolver::mostRounds(std::size_t photoCount, const MatchOptions& options) {
+    const bool takesAll = options.pairs == PairChoice::All || (options.pairs == PairChoice::Auto && photoCount <= kFewPhotos);
+    return takesAll ? 1 : 2 + PairPlanner::kGrowthRounds;
 }
 
 std::vector<PhotoPair> MatchSolver::takePairs() {

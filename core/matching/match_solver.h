@@ -6,6 +6,14 @@
 
 namespace maquette {
 
+/// What came of some of a round's pairs.
+struct MatchShare {
+    std::vector<int> screenCounts;  ///< Of the screen: each pair's matches.
+    std::vector<PhotoPair> linked, still;
+    std::vector<int> backdropPhotos;  ///< Those of the pairs that have both still and moving matches.
+    int pairCount = 0;
+};
+
 /// Chooses pairs of photos, matches their features and verifies the matches. A step is a batch of pairs.
 class MatchSolver final : public Solver {
 public:
@@ -18,6 +26,13 @@ public:
     StepRecord step(Watch watch) override;
     /// The linked pairs, with `first < second`, sorted. Call it once, when finished.
     [[nodiscard]] std::vector<PhotoPair> takePairs();
+
+    // In place of steps, several solvers can each compute a share of a round, and then all take every share.
+    [[nodiscard]] MatchShare computeShare(int index, int count);
+    /// In the order of their indices.
+    void takeShare(const MatchShare& share);
+    void endRound();
+    [[nodiscard]] static int mostRounds(std::size_t photoCount, const MatchOptions& options);
 
 private:
     struct State;

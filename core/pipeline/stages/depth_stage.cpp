@@ -4,6 +4,7 @@
 #include "core/stereo/filter.h"
 #include "core/stereo/patch_match.h"
 #include "core/stereo/undistort.h"
+#include "core/pipeline/shards.h"
 
 namespace maquette {
 namespace {
@@ -120,6 +121,20 @@ void runDepth(StageContext& context) {
 }
 
 }  // namespace
+
+bool shareDepth(StageContext& context, Shard shard) {
+    const auto model = context.input<SparseModel>("cameras");
+    DepthUnits units(context, *model);
+    const std::vector<int>& order = units.order();
+    for (int pass = 0; pass <= kFilterPass; ++pass) {
+        const auto isDone = [&](int photo) { return isStored(context, units.key(photo, pass)); };
+        for (int place = 0; place < int(order.size()); ++place)
+            if (shard.owns(place, int(order.size())) && !isDone(order[place])) units.result(order[place], pass);
+        context.workspace().store().flush();
+        if (!std::all_of(order.begin(), order.end(), isDone)) return false;
+    }
+    return true;
+}
 
 Stage depthStage() {
     return {.name = "depth",

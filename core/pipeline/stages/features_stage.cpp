@@ -6,6 +6,7 @@
 #include "core/pipeline/photo_quality.h"
 #include "core/pipeline/stage.h"
 #include "core/project/transfers.h"
+#include "core/pipeline/shards.h"
 
 namespace maquette {
 namespace {
@@ -69,8 +70,12 @@ struct Findings {
     PhotoQuality quality;
 };
 
+Findings keysOf(const StageContext& context, const Photo& photo) {
+    return {context.unitKey().add(photo.hash), context.unitKey().add(photo.hash).add("quality")};
+}
+
 Findings lookUp(StageContext& context, const Photo& photo) {
-    Findings found{context.unitKey().add(photo.hash), context.unitKey().add(photo.hash).add("quality")};
+    Findings found = keysOf(context, photo);
     const auto quality = context.find<PhotoQuality>(found.qualityKey);
     const auto features = quality ? context.find<Features>(found.featuresKey) : nullptr;
     if (features) found.keypointCount = features->keypoints.size(), found.quality = *quality;
@@ -96,21 +101,24 @@ void outputSharpPhotos(StageContext& context, const std::vector<Findings>& findi
     context.note("keypoints", keypointCount);
 }
 
-void runFeatures(StageContext& context) {
+/// Returns the findings for `indices`. Those of a photo that cannot be read have no count.
+std::vector<Findings> findOrCompute(StageContext& context, const std::vector<int>& indices) {
     std::vector<Findings> findings;
     std::deque<const Photo*> missing;
-    for (const Photo& photo : context.photos()) {
+    for (const int index : indices) {
+        const Photo& photo = context.photos()[index];
         findings.push_back(lookUp(context, photo));
         if (!findings.back().keypointCount) missing.push_back(&photo);
     }
     PhotoQueue queue(std::move(missing), context.options<FeatureOptions>().maxSide);
     const int count = int(findings.size());
-    for (int index = 0; index < count; ++index) {
-        Findings& found = findings[index];
+    for (int place = 0; place < count; ++place) {
+        const int index = indices[place];
+        Findings& found = findings[place];
         if (found.keypointCount) continue;
         try {
             const DecodedPhoto photo = queue.next();
-            Features features = featuresOf(context, photo, Unit::nth(index, count, index));
+            Features features = featuresOf(context, photo, Unit::nth(place, count, index));
             found.keypointCount = context.save(found.featuresKey, std::move(features))->keypoints.size();
             found.quality = *context.save(found.qualityKey, photo.quality);
         } catch (const Error& error) {
@@ -119,10 +127,34 @@ void runFeatures(StageContext& context) {
             context.warn({"unreadable", error.what()});
         }
     }
-    outputSharpPhotos(context, findings);
+    return findings;
+}
+
+std::vector<int> photosOf(const StageContext& context, Shard shard) {
+    std::vector<int> indices;
+    const int count = int(context.photos().size());
+    for (int index = 0; index < count; ++index)
+        if (shard.owns(index, count)) indices.push_back(index);
+    return indices;
+}
+
+void runFeatures(StageContext& context) {
+    outputSharpPhotos(context, findOrCompute(context, photosOf(context, {})));
 }
 
 }  // namespace
+
+bool shareFeatures(StageContext& context, Shard shard) {
+    // A mark stands in for the features of a photo that cannot be read.
+    const auto markOf = [](const Findings& found) { return Key(found.featuresKey).add("tried"); };
+    for (const Findings& found : findOrCompute(context, photosOf(context, shard)))
+        if (!found.keypointCount) context.save(markOf(found), true);
+    context.workspace().store().flush();
+    return std::all_of(context.photos().begin(), context.photos().end(), [&](const Photo& photo) {
+        const Findings keys = keysOf(context, photo);
+        return isStored(context, keys.featuresKey) || isStored(context, markOf(keys));
+    });
+}
 
 Stage featuresStage() {
     return {.name = "features",

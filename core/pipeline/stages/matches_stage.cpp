@@ -1,32 +1,76 @@
 #include "core/matching/match_solver.h"
+#include "core/pipeline/shards.h"
 #include "core/pipeline/stage.h"
 #include "core/project/transfers.h"
 
 namespace maquette {
+
+static void transfer(Archive& archive, MatchShare& share) {
+    archive(share.screenCounts, share.linked, share.still, share.backdropPhotos, share.pairCount);
+}
+
 namespace {
 
-void runMatches(StageContext& context) {
-    // The user's intrinsics are left to the next stage, so that changing them keeps the matches.
-    const CameraPriors priors = cameraPriors(context.photos(), {});
+using Pairs = std::vector<PhotoPair>;
+
+/// The solver's input, and the features that it points to.
+struct MatchInput {
     std::vector<std::shared_ptr<const Features>> features;
     std::vector<MatchPhoto> photos;
+};
+
+MatchInput inputOf(const StageContext& context) {
+    // The user's intrinsics are left to the next stage, so that changing them keeps the matches.
+    const CameraPriors priors = cameraPriors(context.photos(), {});
+    MatchInput input;
     for (int index = 0; index < int(context.photos().size()); ++index) {
         const auto found = context.input<Features>("features", index);
-        features.push_back(found ? found : std::make_shared<const Features>());
-        photos.push_back({features.back().get(), priors.lenses[priors.lensOfPhoto[index]]});
+        input.features.push_back(found ? found : std::make_shared<const Features>());
+        input.photos.push_back({input.features.back().get(), priors.lenses[priors.lensOfPhoto[index]]});
     }
-    MatchSolver solver(context.backend(), photos, context.options<MatchOptions>());
-    context.drive(solver);
+    return input;
+}
 
-    std::vector<PhotoPair> pairs = solver.takePairs();
+Key pairsKey(const StageContext& context) {
+    return context.unitKey().add(context.recipeKey()).add(context.inputDigest());
+}
+
+Pairs matchAll(StageContext& context) {
+    const MatchInput input = inputOf(context);
+    MatchSolver solver(context.backend(), input.photos, context.options<MatchOptions>());
+    context.drive(solver);
+    return solver.takePairs();
+}
+
+void runMatches(StageContext& context) {
+    std::shared_ptr<const Pairs> pairs = context.find<Pairs>(pairsKey(context));
+    if (!pairs) pairs = context.save(pairsKey(context), matchAll(context));
+    context.outputFor(-1, pairsKey(context));
     double matchCount = 0;
-    for (const PhotoPair& pair : pairs) matchCount += double(pair.inliers.size());
-    context.note("linked_pairs", double(pairs.size()));
+    for (const PhotoPair& pair : *pairs) matchCount += double(pair.inliers.size());
+    context.note("linked_pairs", double(pairs->size()));
     context.note("matches", matchCount);
-    context.output(std::move(pairs));
 }
 
 }  // namespace
+
+bool shareMatches(StageContext& context, Shard shard) {
+    const MatchInput input = inputOf(context);
+    MatchSolver solver(context.backend(), input.photos, context.options<MatchOptions>());
+    for (int round = 0; !solver.finished(); ++round, solver.endRound()) {
+        const auto keyOf = [&](int index) { return pairsKey(context).add(round).add(index).add(shard.count); };
+        if (!context.find<MatchShare>(keyOf(shard.index)))
+            context.save(keyOf(shard.index), solver.computeShare(shard.index, shard.count));
+        context.workspace().store().flush();
+        for (int index = 0; index < shard.count; ++index) {
+            const auto share = context.find<MatchShare>(keyOf(index));
+            if (!share) return false;
+            solver.takeShare(*share);
+        }
+    }
+    context.save(pairsKey(context), solver.takePairs());
+    return true;
+}
 
 Stage matchesStage() {
     return {.name = "matches", .settings = {settingsOf<MatchOptions>}, .run = runMatches};
