@@ -53,6 +53,18 @@ void refuseUsage(const std::string& subject, const std::string& cause, const std
     throw Error({.code = "usage", .subject = subject, .cause = cause, .remedy = remedy});
 }
 
+std::vector<Parameter> commonParameters() {
+    using Count = Parameter::Count;
+    return {
+        {.name = "--backend",
+         .help = "Where to compute; auto takes CUDA if it can",
+         .choices = {"auto", "cpu", "cuda"}},
+        {.name = "--threads", .help = "How many processor threads to use; all by default", .valueName = "N"},
+        {.name = "--json", .help = "Prints one JSON document on standard output", .count = Count::Flag},
+        {.name = "--quiet", .help = "Prints errors only", .count = Count::Flag},
+        {.name = "--profile", .help = "Times each kernel, which slows the run", .count = Count::Flag}};
+}
+
 Parameter setParameter() {
     return {.name = "--set",
             .help = "Changes a setting; may be repeated",

@@ -49,6 +49,8 @@ struct Command {
 [[noreturn]] void refuseUsage(const std::string& subject, const std::string& cause,
                               const std::string& remedy);
 
+/// Those that every command has.
+[[nodiscard]] std::vector<Parameter> commonParameters();
 /// "--set KEY=VALUE", any number of times.
 [[nodiscard]] Parameter setParameter();
 /// For a command without a project: the same, with its settings and their values in the help.

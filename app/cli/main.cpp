@@ -15,17 +15,6 @@ namespace {
 
 using Count = Parameter::Count;
 
-std::vector<Parameter> commonParameters() {
-    return {
-        {.name = "--backend",
-         .help = "Where to compute; auto takes CUDA if it can",
-         .choices = {"auto", "cpu", "cuda"}},
-        {.name = "--threads", .help = "How many processor threads to use; all by default", .valueName = "N"},
-        {.name = "--json", .help = "Prints one JSON document on standard output", .count = Count::Flag},
-        {.name = "--quiet", .help = "Prints errors only", .count = Count::Flag},
-        {.name = "--profile", .help = "Times each kernel, which slows the run", .count = Count::Flag}};
-}
-
 void declare(CLI::App& app, const Parameter& parameter, Arguments& arguments) {
     const std::string& name = parameter.name;
     if (parameter.count == Count::Flag) {

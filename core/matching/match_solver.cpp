@@ -5,6 +5,7 @@
 #include "core/base/snapshot.h"
 #include "core/matching/match_batch.h"
 #include "core/matching/pair_planner.h"
+#include "core/base/error.h"
 
 namespace maquette {
 namespace {
