@@ -27,22 +27,28 @@ bool isOption(const Parameter& parameter) {
 }
 
 std::string formOf(const Parameter& parameter) {
-    if (!isOption(parameter)) return parameter.name + (parameter.count == Parameter::Count::Many ? "..." : "");
-    const std::string value = parameter.choices.empty() ? parameter.valueName : joined(parameter.choices, "|");
-    return replaced(parameter.name, ",", ", ") + (parameter.count == Parameter::Count::Flag ? "" : ' ' + value);
+    if (!isOption(parameter))
+        return parameter.name + (parameter.count == Parameter::Count::Many ? "..." : "");
+    const std::string value =
+        parameter.choices.empty() ? parameter.valueName : joined(parameter.choices, "|");
+    return replaced(parameter.name, ",", ", ") +
+           (parameter.count == Parameter::Count::Flag ? "" : ' ' + value);
 }
 
 std::string usageOf(const Command& command) {
     Words words{"maquette", command.name};
     for (const Parameter& parameter : command.parameters)
         if (!isOption(parameter) || parameter.required)
-            words.push_back(parameter.required ? replaced(formOf(parameter), ", \\S+", "") : '[' + formOf(parameter) + ']');
+            words.push_back(parameter.required ? replaced(formOf(parameter), ", \\S+", "")
+                                               : '[' + formOf(parameter) + ']');
     return joined(words, " ");
 }
 
 std::string rangeOf(const Setting& setting) {
-    if (setting.type == SettingType::Integer) return fmt::format("{:.0f} to {:.0f}", setting.minimum, setting.maximum);
-    if (setting.type == SettingType::Real) return fmt::format("{:g} to {:g}", setting.minimum, setting.maximum);
+    if (setting.type == SettingType::Integer)
+        return fmt::format("{:.0f} to {:.0f}", setting.minimum, setting.maximum);
+    if (setting.type == SettingType::Real)
+        return fmt::format("{:g} to {:g}", setting.minimum, setting.maximum);
     return setting.type == SettingType::Flag ? "true, false" : joined(setting.choices, ", ");
 }
 
@@ -52,7 +58,8 @@ std::vector<std::pair<DeclaredSetting, Words>> settingsOfAllKinds() {
     for (const char* kind : kKinds) {
         for (const DeclaredSetting& declared : allSettings(kind)) {
             const auto known = std::find_if(all.begin(), all.end(), [&](const auto& entry) {
-                return entry.first.setting.key == declared.setting.key && entry.first.defaultValue == declared.defaultValue;
+                return entry.first.setting.key == declared.setting.key &&
+                       entry.first.defaultValue == declared.defaultValue;
             });
             (known != all.end() ? *known : all.emplace_back(declared, Words())).second.emplace_back(kind);
         }
@@ -72,11 +79,14 @@ std::string tableOf(const std::vector<Parameter>& parameters) {
 }
 
 std::string reference() {
-    std::string page = "# Commands and settings\n\n"
-                       "`cmake --build build --target reference` writes this page from the declarations in the code.\n"
-                       "For `maquette open`, see [the views](views.md).\n\n## Every command\n\n" + tableOf(commonParameters());
+    std::string page =
+        "# Commands and settings\n\n"
+        "`cmake --build build --target reference` writes this page from the declarations in the code.\n"
+        "For `maquette open`, see [the views](views.md).\n\n## Every command\n\n" +
+        tableOf(commonParameters());
     for (const Command& command : allCommands())
-        page += fmt::format("\n## {}\n\n`{}`\n\n{}.\n\n{}", command.name, usageOf(command), command.help, tableOf(command.parameters));
+        page += fmt::format("\n## {}\n\n`{}`\n\n{}.\n\n{}", command.name, usageOf(command), command.help,
+                            tableOf(command.parameters));
     page += "\n## Settings\n\n| Key | Default | Allowed | Projects | Meaning |\n|---|---|---|---|---|\n";
     for (const auto& [declared, kinds] : settingsOfAllKinds())
         page += fmt::format("| `{}` | {} | {} | {} | {} |\n", declared.setting.key, declared.defaultValue,
@@ -85,23 +95,29 @@ std::string reference() {
 }
 
 std::string manEntry(const std::string& term, const std::string& text) {
-    const auto roff = [](const std::string& plain) { return "\\&" + replaced(replaced(plain, "-", "\\-"), "\n", "\n.br\n\\&"); };
+    const auto roff = [](const std::string& plain) {
+        return "\\&" + replaced(replaced(plain, "-", "\\-"), "\n", "\n.br\n\\&");
+    };
     return fmt::format(".TP\n\\fB{}\\fR\n{}\n", roff(term), roff(text));
 }
 
 std::string manual() {
-    std::string page = ".TH MAQUETTE 1\n.SH NAME\nmaquette \\- turn photos, depth recordings and range scans into 3D models\n"
-                       ".SH SYNOPSIS\n.B maquette\n[open PROJECT]\n.br\n.B maquette\nCOMMAND ARGUMENT...\n.SH OPTIONS\n";
+    std::string page =
+        ".TH MAQUETTE 1\n.SH NAME\nmaquette \\- turn photos, depth recordings and range scans into 3D "
+        "models\n"
+        ".SH SYNOPSIS\n.B maquette\n[open PROJECT]\n.br\n.B maquette\nCOMMAND ARGUMENT...\n.SH OPTIONS\n";
     for (const Parameter& parameter : commonParameters()) page += manEntry(formOf(parameter), parameter.help);
     page += ".SH COMMANDS\n";
     for (const Command& command : allCommands()) {
         page += fmt::format(".SS {}\n{}.\n", usageOf(command), command.help);
-        for (const Parameter& parameter : command.parameters) page += manEntry(formOf(parameter), parameter.help);
+        for (const Parameter& parameter : command.parameters)
+            page += manEntry(formOf(parameter), parameter.help);
     }
     page += ".SH SETTINGS\n";
     for (const auto& [declared, kinds] : settingsOfAllKinds())
         page += manEntry(declared.setting.key + '=' + declared.defaultValue, declared.setting.help);
-    return page + ".SH EXIT STATUS\n0 done, 1 the job failed, 2 wrong usage or unusable input, 130 interrupted.\n";
+    return page +
+           ".SH EXIT STATUS\n0 done, 1 the job failed, 2 wrong usage or unusable input, 130 interrupted.\n";
 }
 
 std::string completion() {
@@ -115,7 +131,8 @@ std::string completion() {
         for (const Parameter& parameter : command.parameters) {
             if (isOption(parameter)) own.push_back(replaced(parameter.name, ",", " "));
             if (isOption(parameter) && !parameter.choices.empty())
-                choices += fmt::format("    {}:{}:*) words='{}' ;;\n", command.name, parameter.name, joined(parameter.choices, " "));
+                choices += fmt::format("    {}:{}:*) words='{}' ;;\n", command.name, parameter.name,
+                                       joined(parameter.choices, " "));
         }
         options += fmt::format("    {}:*:-*) words='{}' ;;\n", command.name, joined(own, " "));
     }
@@ -128,7 +145,8 @@ std::string completion() {
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$2")
 }}
 complete -o default -F _maquette maquette
-)", choices, options, joined(keys, " "), joined(names, " "));
+)",
+                       choices, options, joined(keys, " "), joined(names, " "));
 }
 
 }  // namespace

@@ -18,8 +18,10 @@ void describeJobs(const std::vector<SlurmJob>& jobs, Json& json, std::string& te
     if (jobs.empty()) return;
     text += "\nSlurm jobs:\n";
     for (const SlurmJob& job : jobs) {
-        text += fmt::format("  {:<9} {:<9} {:<8} {}\n", job.id, job.stage, job.state, counted(job.tasks, "task"));
-        json["slurm"].push_back({{"job", job.id}, {"stage", job.stage}, {"state", job.state}, {"tasks", job.tasks}});
+        text +=
+            fmt::format("  {:<9} {:<9} {:<8} {}\n", job.id, job.stage, job.state, counted(job.tasks, "task"));
+        json["slurm"].push_back(
+            {{"job", job.id}, {"stage", job.stage}, {"state", job.state}, {"tasks", job.tasks}});
         for (Json& stage : json["stages"])
             if (stage["name"] == job.stage && stage["state"] != "done" && job.state == "running")
                 stage["state"] = "running";
@@ -33,15 +35,19 @@ std::vector<Parameter> clusterParameters() {
              .help = "Computes only the Ith of N shares of the work that is ready",
              .valueName = "I/N"},
             {.name = "--slurm", .help = "Submits the run to Slurm, in N shares", .valueName = "N"},
-            {.name = kSbatchOptions, .help = "After \"--\": options for every Slurm job", .count = Parameter::Count::Many}};
+            {.name = kSbatchOptions,
+             .help = "After \"--\": options for every Slurm job",
+             .count = Parameter::Count::Many}};
 }
 
 void checkClusterOptions(const Arguments& arguments) {
     static_cast<void>(arguments.integer("--slurm", 1, 1, kMostShards));
     if (shardOf(arguments) && arguments.has("--slurm"))
-        refuseUsage("--shard", "it does not go with --slurm, which makes the shards itself", "Leave one of them out.");
+        refuseUsage("--shard", "it does not go with --slurm, which makes the shards itself",
+                    "Leave one of them out.");
     if (arguments.has(kSbatchOptions) && !arguments.has("--slurm"))
-        refuseUsage(arguments.all(kSbatchOptions).front(), "run takes one project, and further words only with --slurm",
+        refuseUsage(arguments.all(kSbatchOptions).front(),
+                    "run takes one project, and further words only with --slurm",
                     "See \"maquette run --help\".");
 }
 
@@ -64,14 +70,16 @@ void submitRun(const Arguments& arguments, Console& console, const Project& proj
                                      std::filesystem::absolute(project.folder)},
                          .sbatchOptions = arguments.all(kSbatchOptions)};
     for (const char* option : {"--backend", "--threads", "--memory", "--gpu-memory"})
-        if (arguments.has(option)) request.command.insert(request.command.end(), {option, arguments.one(option)});
+        if (arguments.has(option))
+            request.command.insert(request.command.end(), {option, arguments.one(option)});
     const OpenProject open(project);
     const std::vector<SlurmJob> jobs = submitToSlurm(open.workspace(), request);
     Json json = statusJson(open.workspace(), arguments.one("--backend", "auto"));
     std::string text;
     describeJobs(jobs, json, text);
-    console.say(jobs.empty() ? "All stages are done already."
-                             : "Submitted " + counted(jobs.size(), "job") + "; \"maquette status\" follows them.");
+    console.say(jobs.empty()
+                    ? "All stages are done already."
+                    : "Submitted " + counted(jobs.size(), "job") + "; \"maquette status\" follows them.");
     console.result(json, text);
 }
 

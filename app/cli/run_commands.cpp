@@ -1,17 +1,17 @@
 // run and reconstruct.
 #include <nlohmann/json.hpp>
 
+#include "app/cli/cluster.h"
 #include "app/cli/command.h"
 #include "app/cli/status.h"
 #include "core/pipeline/edits.h"
 #include "core/pipeline/export.h"
 #include "core/pipeline/new_project.h"
 #include "core/pipeline/run.h"
+#include "core/pipeline/shards.h"
 #include "core/pipeline/timeline.h"
 #include "core/project/inputs.h"
 #include "core/project/project_file.h"
-#include "core/pipeline/shards.h"
-#include "app/cli/cluster.h"
 
 namespace maquette::cli {
 namespace {
@@ -68,7 +68,8 @@ void runAndExport(const Arguments& arguments, Console& console, const Project& p
     const auto store = std::make_shared<ResultStore>(project.folder, backend);
     Json status;
     console.runJob([&](JobControl& control) {
-        const Workspace workspace = shard ? runShard(project, store, request, *shard, control) : runProject(project, store, request, control);
+        const Workspace workspace = shard ? runShard(project, store, request, *shard, control)
+                                          : runProject(project, store, request, control);
         for (const std::string& finding : findings(workspace)) console.say(finding);
         exportResults(workspace, exports);
         status = statusJson(workspace, nameOf(backend.kind()), last);
@@ -80,7 +81,8 @@ void runAndExport(const Arguments& arguments, Console& console, const Project& p
 void runStages(const Arguments& arguments, Console& console) {
     checkClusterOptions(arguments);
     const bool submits = arguments.has("--slurm");
-    if (!submits) static_cast<void>(console.backend());  // Before the project changes, since it may be refused.
+    if (!submits)
+        static_cast<void>(console.backend());  // Before the project changes, since it may be refused.
     const Project project = updateProject(arguments.one("PROJECT"),
                                           [&](Project& changed) { applyRunOptions(arguments, changed); });
     if (submits)

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "app/cli/cluster.h"
 #include "app/cli/command.h"
 #include "core/base/text.h"
 #include "core/pipeline/edits.h"
@@ -106,8 +107,10 @@ std::string statusText(const Workspace& workspace) {
 void showStatus(const Arguments& arguments, Console& console) {
     const OpenProject open(loadProject(arguments.one("PROJECT")));
     const Workspace& workspace = open.workspace();
-    console.result(statusJson(workspace, console.wantsJson() ? backendOf(workspace, console) : ""),
-                   statusText(workspace));
+    Json json = statusJson(workspace, console.wantsJson() ? backendOf(workspace, console) : "");
+    std::string text = statusText(workspace);
+    addSlurmJobs(workspace.project(), json, text);
+    console.result(json, text);
 }
 
 }  // namespace

@@ -7,11 +7,11 @@
 #include <set>
 #include <span>
 
+#include "core/base/child_process.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/io/file.h"
 #include "core/io/image_file.h"
-#include "core/base/child_process.h"
 
 namespace maquette {
 namespace {
@@ -23,8 +23,10 @@ constexpr int kMaxSide = 16'384;
 std::vector<std::string> ffmpegCommand(const fs::path& video, const std::string& filters, bool grey) {
     std::vector<std::string> words{"ffmpeg", "-nostdin", "-loglevel", "error"};
     // Without these two lists, a playlist that is named like a video could make it open other files or hosts.
-    words.insert(words.end(), {"-protocol_whitelist", "file", "-format_whitelist", "mov,matroska,avi,mpegts"});
-    words.insert(words.end(), {"-i", "file:" + fs::absolute(video).string(), "-map", "0:V:0", "-vf", filters});
+    words.insert(words.end(),
+                 {"-protocol_whitelist", "file", "-format_whitelist", "mov,matroska,avi,mpegts"});
+    words.insert(words.end(),
+                 {"-i", "file:" + fs::absolute(video).string(), "-map", "0:V:0", "-vf", filters});
     words.insert(words.end(), {"-fps_mode", "passthrough", "-pix_fmt", grey ? "gray" : "rgb24"});
     words.insert(words.end(), {"-c:v", grey ? "pgm" : "ppm", "-f", "image2pipe", "pipe:1"});
     return words;

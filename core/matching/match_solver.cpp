@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "core/base/error.h"
 #include "core/base/snapshot.h"
 #include "core/matching/match_batch.h"
 #include "core/matching/pair_planner.h"
-#include "core/base/error.h"
 
 namespace maquette {
 namespace {
@@ -188,7 +188,8 @@ StepRecord MatchSolver::step(Watch watch) {
 }
 
 MatchShare MatchSolver::computeShare(int index, int count) {
-    const std::size_t size = state_->queue.size(), begin = size * index / count, end = size * (index + 1) / count;
+    const std::size_t size = state_->queue.size(), begin = size * index / count,
+                      end = size * (index + 1) / count;
     MatchShare share;
     while (begin + share.pairCount < end)
         state_->addBatch(state_->batchAt(begin + share.pairCount, end, Watch::None), share);
@@ -205,7 +206,8 @@ void MatchSolver::endRound() {
 }
 
 int MatchSolver::mostRounds(std::size_t photoCount, const MatchOptions& options) {
-    const bool takesAll = options.pairs == PairChoice::All || (options.pairs == PairChoice::Auto && photoCount <= kFewPhotos);
+    const bool takesAll =
+        options.pairs == PairChoice::All || (options.pairs == PairChoice::Auto && photoCount <= kFewPhotos);
     return takesAll ? 1 : 2 + PairPlanner::kGrowthRounds;
 }
 

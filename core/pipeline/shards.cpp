@@ -26,15 +26,16 @@ Sharing sharingOf(const Workspace& workspace, const std::string& stageName) {
 
 }  // namespace
 
-Workspace runShard(const Project& project, const std::shared_ptr<ResultStore>& store, const RunRequest& request,
-                   Shard shard, JobControl& control) {
+Workspace runShard(const Project& project, const std::shared_ptr<ResultStore>& store,
+                   const RunRequest& request, Shard shard, JobControl& control) {
     Workspace workspace(project, store);
     const int last =
         request.until.empty() ? int(workspace.stages().size()) - 1 : stageIndex(project.kind, request.until);
     bool leads = shard.index == 0;
     for (int index = 0; index <= last; ++index) {
         if (workspace.stages()[index].manifest) continue;
-        const RunRequest one{.until = workspace.stages()[index].stage->name, .timeline = std::make_shared<Timeline>()};
+        const RunRequest one{.until = workspace.stages()[index].stage->name,
+                             .timeline = std::make_shared<Timeline>()};
         if (const Sharing sharing = sharingOf(workspace, one.until); sharing.share != nullptr) {
             StageContext context(workspace, index, one, control, {});
             leads = sharing.share(context, shard);

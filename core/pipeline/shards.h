@@ -17,8 +17,8 @@ struct Shard {
 
 /// Computes the shard's units whose inputs exist, and finishes each stage whose units are then all stored. A
 /// stage that has no units is computed by the first shard, or by the one that finished the stage before.
-Workspace runShard(const Project& project, const std::shared_ptr<ResultStore>& store, const RunRequest& request,
-                   Shard shard, JobControl& control);
+Workspace runShard(const Project& project, const std::shared_ptr<ResultStore>& store,
+                   const RunRequest& request, Shard shard, JobControl& control);
 
 /// The most rounds of shards that the stage can take; 0 if it has no units.
 [[nodiscard]] int shardRounds(const Workspace& workspace, const std::string& stageName);

@@ -115,7 +115,8 @@ std::vector<SlurmJob> slurmJobs(const Project& project) {
     long id = 0;
     for (std::string state; queue >> id >> state;)
         for (SlurmJob& job : jobs)
-            if (job.id == id && job.state != "running") job.state = state == "PENDING" ? "pending" : "running";
+            if (job.id == id && job.state != "running")
+                job.state = state == "PENDING" ? "pending" : "running";
     return jobs;
 }
 

@@ -20,8 +20,8 @@ struct SlurmRequest {
     std::vector<std::string> sbatchOptions;
 };
 
-/// Submits a job array for each round of a stage that has units, and single jobs for the others; each waits for
-/// the one before. Throws `no_slurm` or `slurm_refused`, and then leaves no job behind.
+/// Submits a job array for each round of a stage that has units, and single jobs for the others; each waits
+/// for the one before. Throws `no_slurm` or `slurm_refused`, and then leaves no job behind.
 std::vector<SlurmJob> submitToSlurm(const Workspace& workspace, const SlurmRequest& request);
 
 /// The jobs of the last submission, as they stand now.

@@ -15,9 +15,12 @@ class ShardsTest : public QObject {
 
     test::Outcome run(const QString& line) { return test::runJson(scratch_ / "", line.split(' ')); }
     void makeProject(const QString& name) {
-        QCOMPARE(run("new " + name + " demo/images --set quality=draft --set matches.pairs=screened").status, 0);
+        QCOMPARE(run("new " + name + " demo/images --set quality=draft --set matches.pairs=screened").status,
+                 0);
     }
-    QString stateOf(const QString& project, int stage) { return run("status " + project).column("stages", "state")[stage]; }
+    QString stateOf(const QString& project, int stage) {
+        return run("status " + project).column("stages", "state")[stage];
+    }
     void compareWithPlainRun(const QString& project) {
         QCOMPARE(run("export " + project + " --mesh other.ply").status, 0);
         QVERIFY(readFile(scratch_ / "other.ply") == readFile(scratch_ / "plain.ply"));
@@ -35,7 +38,8 @@ private slots:
         makeProject("turns");
         QCOMPARE(run("run turns --until features --shard 2/2").status, 0);
         QCOMPARE(stateOf("turns", 0), "pending");
-        QCOMPARE(run("run turns --until features --shard 1/2").column("warnings", "code"), QStringList{"unreadable"});
+        QCOMPARE(run("run turns --until features --shard 1/2").column("warnings", "code"),
+                 QStringList{"unreadable"});
         QCOMPARE(run("status turns").column("stages", "state").mid(0, 2), (QStringList{"done", "pending"}));
     }
 
@@ -45,14 +49,16 @@ private slots:
             QVERIFY(round < 12);
             std::list<test::Program> shards;
             for (const char* shard : {"1/3", "2/3", "3/3"})
-                shards.emplace_back(scratch_ / "", QStringList{"run", "rounds", "--until", "mesh", "--shard", shard});
+                shards.emplace_back(scratch_ / "",
+                                    QStringList{"run", "rounds", "--until", "mesh", "--shard", shard});
             for (test::Program& shard : shards) QCOMPARE(shard.finish().status, 0);
         }
         compareWithPlainRun("rounds");
     }
 
     void malformedOptionsAreRefused() {
-        for (const QString options : {"--shard 0/2", "--shard 3/2", "--shard 2", "--shard 1/2 --slurm 2", "extra"})
+        for (const QString options :
+             {"--shard 0/2", "--shard 3/2", "--shard 2", "--shard 1/2 --slurm 2", "extra"})
             QCOMPARE(run("run plain " + options).errorCode(), "usage");
     }
 
@@ -63,7 +69,8 @@ private slots:
         const QString project = "it's$(%j)";
         makeProject(project);
         const auto submit = [&](const QString& option) {
-            test::Program program(scratch_ / "", {"run", project, "--json", "--until", "mesh", "--threads", "1", "--slurm", "2", "--", option});
+            test::Program program(scratch_ / "", {"run", project, "--json", "--until", "mesh", "--threads",
+                                                  "1", "--slurm", "2", "--", option});
             return program.finish();
         };
         QCOMPARE(submit("--partition=none").errorCode(), "slurm_refused");
@@ -71,9 +78,10 @@ private slots:
         QCOMPARE(submitted.status, 0);
         QCOMPARE(submitted.column("slurm", "stage").count("depth"), 4);
 
-        QTRY_VERIFY_WITH_TIMEOUT(cluster.requeueRunningTask(), 300'000);
-        QTRY_VERIFY_WITH_TIMEOUT(cluster.releaseRequeuedTasks() == 0, 600'000);
-        QCOMPARE(run("status " + project).column("slurm", "state").count("ended"), submitted.column("slurm", "job").size());
+        QVERIFY(QTest::qWaitFor([&] { return cluster.requeueRunningTask(); }, 120'000));
+        QVERIFY(QTest::qWaitFor([&] { return cluster.releaseRequeuedTasks() == 0; }, 600'000));
+        QCOMPARE(run("status " + project).column("slurm", "state").count("ended"),
+                 submitted.column("slurm", "job").size());
         compareWithPlainRun(project);
     }
 };

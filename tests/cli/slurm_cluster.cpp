@@ -52,7 +52,8 @@ int freePort() {
 }  // namespace
 
 bool SlurmCluster::isInstalled() {
-    return fs::exists("/usr/sbin/slurmctld") && fs::exists("/usr/sbin/slurmd") && fs::exists("/usr/sbin/munged");
+    return fs::exists("/usr/sbin/slurmctld") && fs::exists("/usr/sbin/slurmd") &&
+           fs::exists("/usr/sbin/munged");
 }
 
 SlurmCluster::SlurmCluster(const fs::path& folder) {
@@ -70,9 +71,10 @@ SlurmCluster::SlurmCluster(const fs::path& folder) {
         daemon->setProcessChannelMode(QProcess::MergedChannels);
         daemon->setStandardOutputFile(base + "/daemons.log", QIODevice::Append);
     }
-    munge_.start("/usr/sbin/munged", {"--foreground", "--force", "--key-file=" + base + "/munge.key",
-                                      "--socket=" + base + "/munge.socket", "--pid-file=" + base + "/munge.pid",
-                                      "--seed-file=" + base + "/munge.seed"});
+    munge_.start(
+        "/usr/sbin/munged",
+        {"--foreground", "--force", "--key-file=" + base + "/munge.key", "--socket=" + base + "/munge.socket",
+         "--pid-file=" + base + "/munge.pid", "--seed-file=" + base + "/munge.seed"});
     if (!QTest::qWaitFor([&] { return fs::exists(folder / "munge.socket"); }, 30'000)) return;
     controller_.start("/usr/sbin/slurmctld", {"-D"});
     node_.start("/usr/sbin/slurmd", {"-D", "-N", "node"});
@@ -104,7 +106,8 @@ int SlurmCluster::releaseRequeuedTasks() const {
     QTest::qWait(300);
     const QStringList tasks = ask({"squeue", "--noheader", "--format=%i %r"}).split('\n', Qt::SkipEmptyParts);
     for (const QString& task : tasks)
-        if (task.endsWith("BeginTime")) ask({"scontrol", "update", "JobId=" + task.section(' ', 0, 0), "StartTime=now"});
+        if (task.endsWith("BeginTime"))
+            ask({"scontrol", "update", "JobId=" + task.section(' ', 0, 0), "StartTime=now"});
     return int(tasks.size());
 }
 

@@ -1,10 +1,10 @@
 #include "core/pipeline/stages/depth_stage.h"
 
+#include "core/pipeline/shards.h"
 #include "core/pipeline/stages/undistorted_photos.h"
 #include "core/stereo/filter.h"
 #include "core/stereo/patch_match.h"
 #include "core/stereo/undistort.h"
-#include "core/pipeline/shards.h"
 
 namespace maquette {
 namespace {
@@ -129,7 +129,8 @@ bool shareDepth(StageContext& context, Shard shard) {
     for (int pass = 0; pass <= kFilterPass; ++pass) {
         const auto isDone = [&](int photo) { return isStored(context, units.key(photo, pass)); };
         for (int place = 0; place < int(order.size()); ++place)
-            if (shard.owns(place, int(order.size())) && !isDone(order[place])) units.result(order[place], pass);
+            if (shard.owns(place, int(order.size())) && !isDone(order[place]))
+                units.result(order[place], pass);
         context.workspace().store().flush();
         if (!std::all_of(order.begin(), order.end(), isDone)) return false;
     }

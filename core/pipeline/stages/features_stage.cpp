@@ -4,9 +4,9 @@
 #include "core/base/parallel.h"
 #include "core/features/feature_solver.h"
 #include "core/pipeline/photo_quality.h"
+#include "core/pipeline/shards.h"
 #include "core/pipeline/stage.h"
 #include "core/project/transfers.h"
-#include "core/pipeline/shards.h"
 
 namespace maquette {
 namespace {

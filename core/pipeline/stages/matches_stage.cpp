@@ -58,7 +58,9 @@ bool shareMatches(StageContext& context, Shard shard) {
     const MatchInput input = inputOf(context);
     MatchSolver solver(context.backend(), input.photos, context.options<MatchOptions>());
     for (int round = 0; !solver.finished(); ++round, solver.endRound()) {
-        const auto keyOf = [&](int index) { return pairsKey(context).add(round).add(index).add(shard.count); };
+        const auto keyOf = [&](int index) {
+            return pairsKey(context).add(round).add(index).add(shard.count);
+        };
         if (!context.find<MatchShare>(keyOf(shard.index)))
             context.save(keyOf(shard.index), solver.computeShare(shard.index, shard.count));
         context.workspace().store().flush();
