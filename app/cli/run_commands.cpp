@@ -70,6 +70,8 @@ void runAndExport(const Arguments& arguments, Console& console, const Project& p
     console.runJob([&](JobControl& control) {
         const Workspace workspace = shard ? runShard(project, store, request, *shard, control)
                                           : runProject(project, store, request, control);
+        if (shard && !workspace.stages()[last].manifest)
+            console.say("This shard has done what it can; the rest waits for the others.");
         for (const std::string& finding : findings(workspace)) console.say(finding);
         exportResults(workspace, exports);
         status = statusJson(workspace, nameOf(backend.kind()), last);

@@ -44,15 +44,21 @@ std::vector<SlurmJob> planJobs(const Workspace& workspace, const SlurmRequest& r
     return jobs;
 }
 
+/// Slurm reads "%" in a log's name as the start of a field.
+std::string patternFor(const std::string& path) {
+    std::string pattern;
+    for (const char letter : path) pattern.append(letter == '%' ? 2 : 1, letter);
+    return pattern;
+}
+
 long submit(const fs::path& folder, const SlurmRequest& request, const SlurmJob& job, long after) {
-    std::vector<std::string> words{"sbatch",
-                                   "--requeue",
-                                   "--kill-on-invalid-dep=yes",
+    std::vector<std::string> words{"sbatch", "--requeue",
+
                                    "--job-name=maquette-" + job.stage,
-                                   "--chdir=" + folder.string(),
-                                   "--output=" + job.stage + "-%A-%a.log"};
+                                   "--output=" + patternFor(folder / job.stage) + "-%A-%a.log"};
     words.insert(words.end(), request.sbatchOptions.begin(), request.sbatchOptions.end());
-    if (after > 0) words.push_back(fmt::format("--dependency=afterok:{}", after));
+    // A task that was killed may count as failed, though later rounds make up for it.
+    if (after > 0) words.push_back(fmt::format("--dependency=afterany:{}", after));
     words.insert(words.end(), {"--parsable", fmt::format("--array=1-{}", job.tasks), folder / "task.sh",
                                std::to_string(job.tasks)});
     words.insert(words.end(), request.command.begin(), request.command.end());

@@ -22,7 +22,8 @@ class ShardsTest : public QObject {
         return run("status " + project).column("stages", "state")[stage];
     }
     void compareWithPlainRun(const QString& project) {
-        QCOMPARE(run("export " + project + " --mesh other.ply").status, 0);
+        const test::Outcome exported = run("export " + project + " --mesh other.ply");
+        QVERIFY2(exported.status == 0, qPrintable(exported.messages));
         QVERIFY(readFile(scratch_ / "other.ply") == readFile(scratch_ / "plain.ply"));
     }
 
