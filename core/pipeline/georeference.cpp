@@ -9,6 +9,7 @@
 #include "core/io/file.h"
 #include "core/pipeline/frames.h"
 #include "core/pipeline/stage.h"
+#include "core/pipeline/camera_extras.h"
 #include "core/sfm/least_squares.h"
 
 namespace maquette {
@@ -24,8 +25,6 @@ static void transfer(Archive& archive, Georeference& reference) {
 
 namespace {
 
-/// In place of a photo's index, among the parts of the stage's result.
-constexpr int kGeoreferencePart = -2;
 constexpr std::size_t kLargestControlFile = 16 << 20;
 
 /// A position is plainly wrong this many times as far from the others as is typical, but not within `kNearM`.
@@ -117,7 +116,7 @@ Survey readSurvey(const std::vector<Photo>& photos, const std::vector<PhotoInfo>
 SparseModel placeOnMap(StageContext& context, SparseModel model, Survey survey) {
     GeoSolver solver(context.backend(), std::move(model), std::move(survey), context.options<GeoOptions>(),
                      !context.options<CameraOptions>().intrinsics.empty());
-    context.drive(solver, {.progressFrom = 0.95f});
+    context.drive(solver, {.progressFrom = kProgressBeforeMap});
     GeoResult result = solver.takeResult();
     for (const Warning& warning : result.warnings) context.warn(warning);
     if (result.georeference) {
@@ -125,13 +124,13 @@ SparseModel placeOnMap(StageContext& context, SparseModel model, Survey survey) 
         const Key key =
             context.unitKey().add(context.recipeKey()).add(context.inputDigest()).add("georeference");
         context.save(key, std::move(*result.georeference));
-        context.outputFor(kGeoreferencePart, key);
+        context.outputFor(kGeoreferenceResult, key);
     }
     return std::move(result.model);
 }
 
 std::shared_ptr<const Georeference> georeferenceOf(const Workspace& workspace) {
-    return workspace.result<Georeference>(posesStageOf(workspace.project().kind), kGeoreferencePart);
+    return workspace.result<Georeference>(posesStageOf(workspace.project().kind), kGeoreferenceResult);
 }
 
 std::vector<std::string> describe(const Georeference& reference) {

@@ -16,6 +16,9 @@ class StageContext;
 [[nodiscard]] Survey readSurvey(const std::vector<Photo>& photos, const std::vector<PhotoInfo>& infos,
                                 const GeoOptions& options, std::vector<Warning>& warnings);
 
+/// The share of a stage's progress that is done when `placeOnMap` starts.
+inline constexpr float kProgressBeforeMap = 0.9f;
+
 /// For the stage that solves the cameras: the upright model, fitted to the survey if that allows it. The
 /// stage then gets the georeference as a further result.
 [[nodiscard]] SparseModel placeOnMap(StageContext& context, SparseModel model, Survey survey);

@@ -3,6 +3,8 @@
 #include "core/pipeline/frames.h"
 #include "core/pipeline/stage.h"
 #include "core/project/transfers.h"
+#include "core/pipeline/camera_extras.h"
+#include "core/pipeline/georeference.h"
 #include "core/sfm/sfm_solver.h"
 
 namespace maquette {
@@ -55,8 +57,10 @@ void noteFigures(StageContext& context, const SparseModel& model) {
 
 void runCameras(StageContext& context) {
     const CameraPriors priors = cameraPriors(context.photos(), context.options<CameraOptions>());
+    std::vector<Warning> warnings;
+    Survey survey = readSurvey(context.photos(), priors.infos, context.options<GeoOptions>(), warnings);
     SfmSolver solver(context.backend(), sfmInputOf(context, priors), context.options<SfmOptions>());
-    context.drive(solver);
+    context.drive(solver, {.progressTo = kProgressBeforeMap});
     SfmResult result = solver.takeResult();
 
     std::vector<int> orientations;
@@ -64,16 +68,23 @@ void runCameras(StageContext& context) {
     standUpright(result.model, orientations);
     for (int photo = 0; photo < int(result.reasons.size()); ++photo)
         if (!result.reasons[photo].empty()) context.leaveOut(photo, result.reasons[photo]);
-    for (const Warning& warning : result.warnings) context.warn(warning);
-    noteFigures(context, result.model);
-    context.output(std::move(result.model));
+    warnings.insert(warnings.end(), result.warnings.begin(), result.warnings.end());
+    for (const Warning& warning : warnings) context.warn(warning);
+    SparseModel model = placeOnMap(context, std::move(result.model), std::move(survey));
+    noteFigures(context, model);
+    context.output(std::move(model));
+    if (result.otherParts.empty()) return;
+    for (SparseModel& part : result.otherParts) standUpright(part, orientations);
+    const Key key = context.unitKey().add(context.recipeKey()).add(context.inputDigest()).add("other parts");
+    context.save(key, std::move(result.otherParts));
+    context.outputFor(kOtherPartsResult, key);
 }
 
 }  // namespace
 
 Stage camerasStage() {
     return {.name = "cameras",
-            .settings = {settingsOf<CameraOptions>, settingsOf<SfmOptions>},
+            .settings = {settingsOf<CameraOptions>, settingsOf<SfmOptions>, settingsOf<GeoOptions>},
             .editKinds = {"tie"},
             .effort = 2,
             .run = runCameras};
