@@ -87,6 +87,13 @@ private:
         return normalized(sum);
     }
 
+    [[nodiscard]] Vec3d view() const {
+        Vec3d sum;
+        for (const PhotoPose& pose : state_.model.photos)
+            if (pose.placed) sum += pose.cameraFromWorld.rotation.rows[2];
+        return normalized(sum);
+    }
+
     /// In whole metres, amid the tie points.
     [[nodiscard]] Vec3d originUnder(const Similarity& mapFromModel) const {
         Vec3d middle;
@@ -115,7 +122,7 @@ private:
     }
 
     void fitGps() {
-        const auto fit = geo::fitToMap(state_.gpsLandmarks(), {.up = up()});
+        const auto fit = geo::fitToMap(state_.gpsLandmarks(), {.up = up(), .view = view()});
         next_ = afterGps();
         if (!reference_ &&
             (!fit || fit->spreadM < maxOf(kLeastGpsSpreadM, kLeastSpreadPerError * fit->acrossM))) {
@@ -161,14 +168,14 @@ private:
                 fmt::format("only {} can be located, and it takes three", landmarks.size()),
                 "Mark at least three points, each in two photos or more, in pixels as the file stores them.");
         const auto fit =
-            geo::fitToMap(landmarks, {.up = up(),
+            geo::fitToMap(landmarks, {.up = up(), .view = view(),
                                       .leastDeviationM = state_.controlDeviationM,
                                       .toleratedM = kToleratedControlError * extentOnMap(landmarks)});
         if (!fit || !(errorOf(*fit) < kFailedControlError * fit->spreadM))
             refuseControl("their coordinates do not have the shape that the photos show",
                           "Look for a typing error, and give the easting or the longitude first.");
         // Points on level ground fit their mirror image too, seen from below.
-        if ((fit->mapFromModel.rotation * up()).z < -0.5)
+        if ((fit->mapFromModel.rotation * (up() - view())).z < -0.5)
             refuseControl("they turn the model upside down", "Give the easting or the longitude first.");
         return *fit;
     }

@@ -8,7 +8,12 @@
 namespace maquette::geo {
 namespace {
 
-constexpr double kUpDeviation = 0.05;  // In radians.
+/// A guess at the model's up; `deviation` is in radians.
+struct Upright {
+    Vec3d up;
+    double deviation = 0.05;
+};
+
 /// Neighbouring measurements share their errors, so many are worth no more than this many independent ones.
 constexpr double kMostIndependent = 8;
 constexpr int kTrials = 200;
@@ -16,7 +21,7 @@ constexpr int kTrials = 200;
 constexpr double kOutlierFactor = 5;
 
 /// Least squares, with the model's up drawn towards z. A missing height is taken from the fit so far.
-Similarity fitUpright(std::vector<Landmark> landmarks, Vec3d up, double deviationM) {
+Similarity fitUpright(std::vector<Landmark> landmarks, const Upright& upright, double deviationM) {
     const double count = double(landmarks.size());
     const auto measured =
         std::find_if(landmarks.begin(), landmarks.end(), [](auto& one) { return one.hasHeight; });
@@ -42,9 +47,9 @@ Similarity fitUpright(std::vector<Landmark> landmarks, Vec3d up, double deviatio
         const double weight =
             std::sqrt(mapSpread / modelSpread) * minOf(1.0, kMostIndependent / count) / square(deviationM);
         // Made-up heights say nothing about the tilt until they come from an upright fit.
-        const double upWeight = complete || round > 0 ? 1 / square(kUpDeviation)
+        const double upWeight = complete || round > 0 ? 1 / square(upright.deviation)
                                                       : 1e3 * weight * std::sqrt(mapSpread * modelSpread);
-        fit.rotation = bestRotation(covariance * weight + outer(Vec3d{0, 0, 1}, up) * upWeight);
+        fit.rotation = bestRotation(covariance * weight + outer(Vec3d{0, 0, 1}, upright.up) * upWeight);
         fit.scale = trace(transposed(fit.rotation) * covariance) / modelSpread;
         fit.translation = mapMean - fit.rotation * modelMean * fit.scale;
     }
@@ -62,8 +67,8 @@ double typicalError(const std::vector<Landmark>& landmarks, const Similarity& fi
 }
 
 /// Rousseeuw's least median of squares.
-Similarity robustStart(const std::vector<Landmark>& landmarks, const MapFitOptions& options) {
-    Similarity best = fitUpright(landmarks, options.up, options.leastDeviationM);
+Similarity robustStart(const std::vector<Landmark>& landmarks, const Upright& upright, const MapFitOptions& options) {
+    Similarity best = fitUpright(landmarks, upright, options.leastDeviationM);
     double bestError = typicalError(landmarks, best);
     const int count = int(landmarks.size());
     for (int trial = 0; trial < kTrials; ++trial) {
@@ -71,7 +76,7 @@ Similarity robustStart(const std::vector<Landmark>& landmarks, const MapFitOptio
         const int a = random.below(count), b = random.below(count), c = random.below(count);
         if (a == b || b == c || a == c) continue;
         const Similarity fit =
-            fitUpright({landmarks[a], landmarks[b], landmarks[c]}, options.up, options.leastDeviationM);
+            fitUpright({landmarks[a], landmarks[b], landmarks[c]}, upright, options.leastDeviationM);
         if (const double error = typicalError(landmarks, fit); fit.scale > 0 && error < bestError)
             best = fit, bestError = error;
     }
@@ -94,16 +99,8 @@ void measure(const std::vector<Landmark>& agreeing, MapFit& fit) {
     fit.spreadM = std::sqrt(spread / count);
 }
 
-}  // namespace
-
-Vec3d errorOf(const Landmark& landmark, const Similarity& mapFromModel) {
-    const Vec3d error = landmark.onMap - mapFromModel * landmark.inModel;
-    return {error.x, error.y, landmark.hasHeight ? error.z : 0};
-}
-
-std::optional<MapFit> fitToMap(const std::vector<Landmark>& landmarks, const MapFitOptions& options) {
-    if (landmarks.size() < 3) return {};
-    MapFit fit{robustStart(landmarks, options)};
+std::optional<MapFit> fitWith(const std::vector<Landmark>& landmarks, const Upright& upright, const MapFitOptions& options) {
+    MapFit fit{robustStart(landmarks, upright, options)};
     for (int round = 0; round < 3; ++round) {
         const double typical = typicalError(landmarks, fit.mapFromModel);
         std::vector<Landmark> agreeing;
@@ -114,10 +111,29 @@ std::optional<MapFit> fitToMap(const std::vector<Landmark>& landmarks, const Map
             if (fit.agrees.back()) agreeing.push_back(landmark);
         }
         if (agreeing.size() < 3) return {};
-        fit.mapFromModel = fitUpright(agreeing, options.up, maxOf(options.leastDeviationM, typical));
+        fit.mapFromModel = fitUpright(agreeing, upright, maxOf(options.leastDeviationM, typical));
         measure(agreeing, fit);
     }
     return fit.mapFromModel.scale > 0 ? std::optional(fit) : std::nullopt;
+}
+
+}  // namespace
+
+Vec3d errorOf(const Landmark& landmark, const Similarity& mapFromModel) {
+    const Vec3d error = landmark.onMap - mapFromModel * landmark.inModel;
+    return {error.x, error.y, landmark.hasHeight ? error.z : 0};
+}
+
+std::optional<MapFit> fitToMap(const std::vector<Landmark>& landmarks, const MapFitOptions& options) {
+    if (landmarks.size() < 3) return {};
+    std::optional<MapFit> best;
+    double bestError = HUGE_VAL;
+    for (const Upright& upright : {Upright{options.up}, {-options.view}, {options.up, 3}}) {
+        const std::optional<MapFit> fit = fitWith(landmarks, upright, options);
+        const double error = fit ? maxOf(options.leastDeviationM, typicalError(landmarks, fit->mapFromModel)) : HUGE_VAL;
+        if (error < bestError / 2) best = fit, bestError = error;
+    }
+    return best;
 }
 
 }  // namespace maquette::geo

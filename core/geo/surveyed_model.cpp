@@ -78,11 +78,11 @@ std::vector<Landmark> SurveyedModel::gpsLandmarks() const {
 
 BundleProblem SurveyedModel::problem(bool focalIsGiven) const {
     BundleProblem problem;
-    // Flat ground seen from above leaves the focal length open, even with GPS; the prior then keeps it.
+    // Over flat ground GPS says nothing about the focal length, but control points below the photos do.
     for (const Lensd& lens : model.lenses)
         problem.lenses.push_back(
             {.lens = lens,
-             .free = {.focal = !focalIsGiven, .k1 = true, .k2 = true, .higher = true},
+             .free = {.focal = !focalIsGiven && !control.empty(), .k1 = true, .k2 = true, .higher = true},
              .prior = lens,
              .priorDeviation = {.focalPx = 0.01 * lens.fx, .k1 = 0.1, .k2 = 0.1, .higher = 0.01}});
     for (const PhotoPose& photo : model.photos)

@@ -129,7 +129,10 @@ void addPosition(TagWriter& tags, const GpsPosition& gps) {
 }  // namespace
 
 double focalFromEquivalent(double equivalentMm, const PhotoInfo& info) {
-    return equivalentMm / kFullFrameDiagonalMm * std::hypot(info.width, info.height);
+    // A picture wider than 3:2 is cut from a 4:3 sensor, and the equivalent is that of the whole sensor.
+    const double longSide = std::max(info.width, info.height), shortSide = std::min(info.width, info.height);
+    const double diagonal = std::hypot(longSide, longSide > 1.55 * shortSide ? 0.75 * longSide : shortSide);
+    return equivalentMm / kFullFrameDiagonalMm * diagonal;
 }
 
 void parseExif(std::string_view block, PhotoInfo& info) {

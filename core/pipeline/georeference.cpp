@@ -7,7 +7,6 @@
 #include "core/geo/utm.h"
 #include "core/io/control_list.h"
 #include "core/io/file.h"
-#include "core/pipeline/frames.h"
 #include "core/pipeline/stage.h"
 #include "core/pipeline/camera_extras.h"
 #include "core/sfm/least_squares.h"
@@ -130,7 +129,8 @@ SparseModel placeOnMap(StageContext& context, SparseModel model, Survey survey) 
 }
 
 std::shared_ptr<const Georeference> georeferenceOf(const Workspace& workspace) {
-    return workspace.result<Georeference>(posesStageOf(workspace.project().kind), kGeoreferenceResult);
+    if (workspace.project().kind != "photos") return nullptr;
+    return workspace.result<Georeference>("cameras", kGeoreferenceResult);
 }
 
 std::vector<std::string> describe(const Georeference& reference) {

@@ -47,14 +47,22 @@ std::vector<int> drawTracks(const Scene& scene, const AdjustmentPlan& plan) {
     return drawn;
 }
 
-/// The priors are weak. They matter where the photos leave a number open, as flat ground seen from above
-/// does the focal length.
-BundleLens bundleLensOf(const Scene& scene, int index, bool held) {
+/// As a share of the focal length. Flat ground seen from above and a straight walk leave it open, and what
+/// then moves it is the lens model's own error, whose pull grows with the number of observations. So EXIF is
+/// held in proportion, unless the photos have already shown it to be wrong.
+double focalDeviation(const LensGuess& guess, const Lensd& lens, int observationCount) {
+    if (guess.trust == LensTrust::Unknown) return 0.5;
+    const bool disproved = std::abs(std::log(lens.fx / guess.lens.fx)) > 0.1;
+    return disproved ? 0.02 : minOf(0.02, 0.5 / std::sqrt(observationCount + 1.0));
+}
+
+/// The priors are weak: they matter only where the photos leave a number open.
+BundleLens bundleLensOf(const Scene& scene, int index, bool held, int observationCount) {
     const LensGuess& guess = scene.guesses[index];
     return {.lens = scene.lenses[index],
             .free = held ? LensFreedom{} : scene.freedoms[index],
             .prior = guess.lens,
-            .priorDeviation = {.focalPx = guess.lens.fx * (guess.trust == LensTrust::Unknown ? 0.5 : 0.02),
+            .priorDeviation = {.focalPx = guess.lens.fx * focalDeviation(guess, scene.lenses[index], observationCount),
                                .principalPx = 0.02 * maxOf(guess.lens.width, guess.lens.height),
                                .k1 = 0.1,
                                .k2 = 0.2,
@@ -74,8 +82,6 @@ Adjustment adjustmentOf(const Scene& scene, const AdjustmentPlan& plan) {
                           .tracks = drawTracks(scene, plan)};
     BundleProblem& problem = adjustment.problem;
     const bool isLocal = !plan.moving.empty(), lensesAreHeld = isLocal || scene.placedCount() < 3;
-    for (int lens = 0; lens < int(scene.lenses.size()); ++lens)
-        problem.lenses.push_back(bundleLensOf(scene, lens, lensesAreHeld));
     for (const PhotoPose& photo : scene.photos)
         problem.cameras.push_back({photo.cameraFromWorld, photo.lens, isLocal});
     for (const int photo : plan.moving) problem.cameras[photo].held = false;
@@ -87,6 +93,10 @@ Adjustment adjustmentOf(const Scene& scene, const AdjustmentPlan& plan) {
         });
         problem.points.push_back(scene.positions[track]);
     }
+    std::vector<int> counts(scene.lenses.size());
+    for (const BundleObservation& seen : problem.observations) ++counts[scene.photos[seen.camera].lens];
+    for (int lens = 0; lens < int(scene.lenses.size()); ++lens)
+        problem.lenses.push_back(bundleLensOf(scene, lens, lensesAreHeld, counts[lens]));
     return adjustment;
 }
 

@@ -151,6 +151,15 @@ private slots:
         }
     }
 
+    void gpsStandsUpAFlightThatLookedLikeAWalkAlongAWall() {
+        const Mat3d onItsSide = rotationFromAxisAngle(Vec3d{radians(90.0), 0, 0});
+        std::vector<geo::Landmark> flight;
+        for (const GpsFix& fix : fixes(2))
+            flight.push_back({onItsSide * truth_.photos[fix.photo].cameraFromWorld.centre(), fix.position});
+        const Similarity fit = geo::fitToMap(flight, {.view = onItsSide * Vec3d{0, 0, -1}})->mapFromModel;
+        QCOMPARE_GT((fit.rotation * onItsSide)(2, 2), std::cos(radians(1.0)));
+    }
+
     void everyKindOfSystemEndsInMetres() {
         const auto converted = [](const char* system, Vec3d point, const char* expectedSystem) {
             std::vector<Vec3d> points{point};
