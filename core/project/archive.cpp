@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "core/base/error.h"
+#include "core/project/soundness.h"
 
 namespace maquette {
 
@@ -59,11 +60,20 @@ const char* Archive::take(std::size_t bytes) {
 }
 
 void Archive::expect(bool condition) {
+    requireSound(condition);
+}
+
+void requireSound(const std::vector<Vec3i>& faces, std::size_t vertexCount) {
+    for (const Vec3i face : faces)
+        requireSound(isIndex(face.x, vertexCount) && isIndex(face.y, vertexCount) && isIndex(face.z, vertexCount));
+}
+
+void requireSound(bool condition) {
     if (condition) return;
     throw Error({.code = "damaged_result",
                  .subject = "A stored result",
                  .cause = "its contents do not fit together",
-                 .remedy = "Delete the project's results folder and run it again.",
+                 .remedy = "Run \"maquette clean PROJECT --all\", and then the project again.",
                  .fault = Fault::Job});
 }
 

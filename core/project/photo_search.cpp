@@ -22,6 +22,8 @@ using Names = std::set<std::string>;
 constexpr int kDeepestFolder = 32;
 constexpr std::size_t kMostFilesSearched = 10 * kMostInputs;
 
+constexpr const char* kDatasetMark = R"("generator": "Maquette")";
+
 const Names kDevelopedExtensions{".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".heic", ".heif"};
 const Names kRawExtensions{".dng", ".cr2", ".cr3", ".nef", ".nrw", ".arw",
                            ".orf", ".rw2", ".raf", ".pef", ".srw"};
@@ -82,7 +84,8 @@ void dropDerived(std::vector<Input>& photos, const std::vector<Input>& files) {
         if (extensionOf(file.path) == ".mtl") addTextures(file.path, textures);
         if (kDevelopedExtensions.contains(extensionOf(file.path)))
             developed.insert(folder / file.path.stem());
-        if (file.path.filename() == "transforms.json") datasets.insert(folder);
+        if (file.path.filename() == "transforms.json" && startOf(file.path, 1 << 26).find(kDatasetMark) != std::string::npos)
+            datasets.insert({folder / "images", folder / "masks"});
     }
     std::erase_if(photos, [&](const Input& photo) {
         const fs::path& path = photo.path;
@@ -90,9 +93,7 @@ void dropDerived(std::vector<Input>& photos, const std::vector<Input>& files) {
                                            developed.contains(path.parent_path() / path.stem()));
     });
     const auto isInDataset = [&](const Input& photo) {
-        return std::any_of(datasets.begin(), datasets.end(), [&](const fs::path& dataset) {
-            return photo.path.native().starts_with(dataset.native() + '/');
-        });
+        return datasets.contains(photo.path.parent_path());
     };
     if (!std::all_of(photos.begin(), photos.end(), isInDataset)) std::erase_if(photos, isInDataset);
 }

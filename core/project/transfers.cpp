@@ -5,6 +5,7 @@
 #include "core/base/geometry.h"
 #include "core/base/keypoint.h"
 #include "core/base/photo_pair.h"
+#include "core/project/soundness.h"
 #include "core/base/sparse_model.h"
 
 namespace maquette {
@@ -12,6 +13,8 @@ namespace maquette {
 void transfer(Archive& archive, Features& features) {
     archive(features.width, features.height, features.keypoints, features.colors, features.descriptorBits,
             features.descriptors);
+    const std::size_t count = features.keypoints.size();
+    if (archive.reading()) requireSound(features.colors.size() == count && features.descriptors.size() * 32 == count * features.descriptorBits);
 }
 
 void transfer(Archive& archive, PhotoPair& pair) {
@@ -22,10 +25,13 @@ void transfer(Archive& archive, PhotoPair& pair) {
 static void transfer(Archive& archive, Lensd& lens) {
     archive(lens.fx, lens.fy, lens.cx, lens.cy, lens.k1, lens.k2, lens.k3, lens.k4, lens.p1, lens.p2,
             lens.width, lens.height, lens.model);
+    requireSound(lens.model >= LensModel::SimplePinhole && lens.model <= LensModel::Fisheye);
 }
 
 static void transfer(Archive& archive, PhotoPose& pose) {
-    archive(pose.placed, pose.lens, pose.cameraFromWorld);
+    std::uint8_t placed = pose.placed ? 1 : 0;
+    archive(placed, pose.lens, pose.cameraFromWorld);
+    if (archive.reading()) pose.placed = placed != 0;
 }
 
 static void transfer(Archive& archive, TiePoint& point) {
@@ -34,6 +40,11 @@ static void transfer(Archive& archive, TiePoint& point) {
 
 void transfer(Archive& archive, SparseModel& model) {
     archive(model.lenses, model.photos, model.points);
+    if (!archive.reading()) return;
+    for (const PhotoPose& photo : model.photos) requireSound(!photo.placed || isIndex(photo.lens, model.lenses.size()));
+    for (const TiePoint& point : model.points)
+        for (const Observation& seen : point.track)
+            requireSound(isIndex(seen.photo, model.photos.size()) && model.photos[seen.photo].placed);
 }
 
 void transfer(Archive& archive, DepthMap& map) {
@@ -42,10 +53,15 @@ void transfer(Archive& archive, DepthMap& map) {
 
 void transfer(Archive& archive, DeviceCloud& cloud) {
     archive(cloud.positions, cloud.normals, cloud.colors, cloud.footprints, cloud.weights);
+    for (const std::size_t size : {cloud.normals.size(), cloud.colors.size(), cloud.footprints.size(), cloud.weights.size()})
+        requireSound(!archive.reading() || size == cloud.positions.size());
 }
 
 void transfer(Archive& archive, DeviceMesh& mesh) {
     archive(mesh.positions, mesh.normals, mesh.colors, mesh.faces);
+    if (!archive.reading()) return;
+    requireSound(mesh.normals.size() == mesh.positions.size() && mesh.colors.size() == mesh.positions.size());
+    requireSound(mesh.faces.download(), mesh.positions.size());
 }
 
 void transfer(Archive& archive, Warning& warning) {

@@ -98,7 +98,7 @@ private slots:
         const Outcome first = desk_.run(command);
         QVERIFY2(first.status == 0, qPrintable(first.messages));
         QCOMPARE(first.column("inputs", "used"), QStringList(4, "true"));
-        QCOMPARE(desk_.run("export names/out.maquette --cameras names/sparse --cloud names/cloud.ply").status, 0);
+        QCOMPARE(desk_.run("export names/out.maquette --cameras names/sparse --cloud names/cloud.ply --dataset names --report names/report.html").status, 0);
         const ColmapModel model = readColmap(folder / "sparse");
         for (std::size_t index = 0; index < names.size(); ++index) QCOMPARE(model.images.at(index).name, names[index]);
         QCOMPARE(desk_.run(command).column("inputs", "name"), first.column("inputs", "name"));

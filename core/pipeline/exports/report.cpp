@@ -8,6 +8,7 @@
 #include "core/pipeline/edits.h"
 #include "core/pipeline/exports/html.h"
 #include "core/pipeline/frames.h"
+#include "core/pipeline/georeference.h"
 #include "core/pipeline/stages/texture_stage.h"
 
 namespace maquette {
@@ -141,6 +142,13 @@ std::string calibration(const SparseModel& model) {
     return table.markup();
 }
 
+std::string placeOnTheMap(const Workspace& workspace) {
+    html::Table table({"Agreement with the survey"});
+    if (const auto reference = georeferenceOf(workspace))
+        for (const std::string& line : describe(*reference)) table.add({line});
+    return table.markup();
+}
+
 std::string edits(const Project& project) {
     html::Table table({"In force, oldest first"});
     for (std::size_t i = 0; i < project.editsApplied; ++i) table.add({describe(project.edits[i])});
@@ -182,7 +190,7 @@ std::string reportOf(const Workspace& workspace) {
            html::section("Warnings", warnings(workspace)) +
            html::section("Stages and times", stages(workspace)) +
            html::section("Calibration", model && project.kind != "scans" ? calibration(*model) : "") +
-           html::section("Convergence", report::plots(workspace)) +
+           html::section("Place on the map", placeOnTheMap(workspace)) + html::section("Convergence", report::plots(workspace)) +
            html::section(project.kind == "photos" ? "Photos" : "Inputs", inputs(workspace, model.get())) +
            html::section("Edits", edits(project)) + html::section("Settings", settings(project)) +
            "</body>\n</html>\n";

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/base/error.h"
+#include "core/project/file_hash.h"
 
 namespace maquette {
 namespace {
@@ -23,6 +24,8 @@ std::vector<fs::path> neededFiles(const Project& project) {
         files.push_back(input.path);
         for (const auto& [role, path] : input.companions) files.push_back(path);
     }
+    for (const auto& [key, value] : project.settings)
+        if (namesFile(key) && !value.empty()) files.emplace_back(value);
     return files;
 }
 

@@ -5,6 +5,7 @@
 #include "core/project/transfers.h"
 #include "core/pipeline/camera_extras.h"
 #include "core/pipeline/georeference.h"
+#include "core/project/soundness.h"
 #include "core/sfm/sfm_solver.h"
 
 namespace maquette {
@@ -43,6 +44,12 @@ SfmInput sfmInputOf(const StageContext& context, const CameraPriors& priors) {
             photo.keypoints = features->keypoints;
             photo.colors = features->colors;
         }
+    }
+    for (const PhotoPair& pair : input.pairs) {
+        requireSound(isIndex(pair.first, input.photos.size()) && isIndex(pair.second, input.photos.size()));
+        for (const Match& match : pair.inliers)
+            requireSound(isIndex(match.first, input.photos[pair.first].keypoints.size()) &&
+                         isIndex(match.second, input.photos[pair.second].keypoints.size()));
     }
     return input;
 }

@@ -8,6 +8,7 @@
 #include "core/pipeline/stage.h"
 #include "core/stereo/undistort.h"
 #include "core/texture/simplify.h"
+#include "core/project/soundness.h"
 #include "core/texture/texture.h"
 
 namespace maquette {
@@ -164,6 +165,9 @@ void runTexture(StageContext& context) {
 void transfer(Archive& archive, TexturedMesh& mesh) {
     Geometry& shape = mesh.geometry;
     archive(shape.origin, shape.positions, shape.normals, shape.colors, shape.faces, mesh.faces, mesh.pages);
+    if (!archive.reading()) return;
+    requireSound(shape.faces, shape.positions.size());
+    for (const FaceTexture& face : mesh.faces) requireSound(isIndex(face.page, mesh.pages.size()));
 }
 
 Stage textureStage() {
