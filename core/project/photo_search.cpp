@@ -84,7 +84,7 @@ void dropDerived(std::vector<Input>& photos, const std::vector<Input>& files) {
         if (extensionOf(file.path) == ".mtl") addTextures(file.path, textures);
         if (kDevelopedExtensions.contains(extensionOf(file.path)))
             developed.insert(folder / file.path.stem());
-        if (file.path.filename() == "transforms.json" && startOf(file.path, 1 << 26).find(kDatasetMark) != std::string::npos)
+        if (file.path.filename() == "transforms.json" && startOf(file.path, 64).find(kDatasetMark) != std::string::npos)
             datasets.insert({folder / "images", folder / "masks"});
     }
     std::erase_if(photos, [&](const Input& photo) {
