@@ -13,6 +13,7 @@
 #include "core/pipeline/frames.h"
 #include "core/pipeline/job_queue.h"
 #include "core/pipeline/stages/recording.h"
+#include "core/pipeline/camera_extras.h"
 #include "core/pipeline/stages/scans.h"
 
 namespace maquette {
@@ -73,10 +74,12 @@ void exportCameras(const Workspace& workspace, const fs::path& folder, const Sim
     std::vector<std::string> names;
     for (const Photo& photo : workspace.photos()) names.push_back(photo.name);
     writeColmap(folder, model, names);
+    writeOtherParts(workspace, folder);
 }
 
 std::vector<Warning> exportCloud(const Workspace& workspace, const fs::path& path, const Similarity& frame) {
     Geometry cloud = download(*workspace.result<DeviceCloud>("cloud"));
+    if (writeOnMap(workspace, path, cloud)) return {};
     transform(cloud, frame);
     return writeGeometry(path, cloud);
 }
