@@ -211,6 +211,10 @@ int MatchSolver::mostRounds(std::size_t photoCount, const MatchOptions& options)
     return takesAll ? 1 : 2 + PairPlanner::kGrowthRounds;
 }
 
+int MatchSolver::backdropPhotoCount() const {
+    return int(std::count(state_->hasStillBackdrop.begin(), state_->hasStillBackdrop.end(), true));
+}
+
 std::vector<PhotoPair> MatchSolver::takePairs() {
     std::vector<PhotoPair> pairs = std::move(state_->linked);
     // Still matches alone mean a repeated shot, unless the capture has shown them to be a backdrop.

@@ -26,6 +26,8 @@ public:
     StepRecord step(Watch watch) override;
     /// The linked pairs, with `first < second`, sorted. Call it once, when finished.
     [[nodiscard]] std::vector<PhotoPair> takePairs();
+    /// How many photos have a pair with both moving and unmoving matches.
+    [[nodiscard]] int backdropPhotoCount() const;
 
     // In place of steps, several solvers can each compute a share of a round, and then all take every share.
     [[nodiscard]] MatchShare computeShare(int index, int count);

@@ -64,11 +64,14 @@ Buffer<T> kept(const Buffer<T>& buffer, const Flags& keep) {
     return values.empty() ? Buffer<T>() : Buffer<T>(*buffer.backend(), values);
 }
 
-DeviceCloud trimmed(const StageContext& context, const DeviceCloud& cloud) {
-    const Flags keep = survivors(context, cloud.positions.download());
+DeviceCloud kept(const DeviceCloud& cloud, const Flags& keep) {
     requireSomething(keep);
     return {kept(cloud.positions, keep), kept(cloud.normals, keep), kept(cloud.colors, keep),
             kept(cloud.footprints, keep), kept(cloud.weights, keep)};
+}
+
+DeviceCloud trimmed(const StageContext& context, const DeviceCloud& cloud) {
+    return kept(cloud, survivors(context, cloud.positions.download()));
 }
 
 DeviceMesh trimmed(const StageContext& context, const DeviceMesh& mesh) {
@@ -98,6 +101,15 @@ std::shared_ptr<const T> outputTrimmed(StageContext& context, const std::functio
 }
 
 }  // namespace
+
+DeviceCloud pointsWhere(const DeviceCloud& cloud, const std::function<bool(Vec3f)>& isWanted) {
+    const std::vector<Vec3f> positions = cloud.positions.download();
+    Flags keep(positions.size());
+    parallelRanges(positions.size(), 1 << 14, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t i = begin; i < end; ++i) keep[i] = isWanted(positions[i]) ? 1 : 0;
+    });
+    return kept(cloud, keep);
+}
 
 void outputCloud(StageContext& context, const std::function<DeviceCloud()>& compute) {
     context.note("points", outputTrimmed(context, compute)->positions.count());

@@ -9,6 +9,9 @@ namespace maquette {
 
 class StageContext;
 
+/// Throws `empty_crop` if there are none.
+[[nodiscard]] DeviceCloud pointsWhere(const DeviceCloud& cloud, const std::function<bool(Vec3f)>& isWanted);
+
 /// Outputs what `compute` makes, less what the stage's "crop" and "erase_points" edits remove, and notes its
 /// size.
 void outputCloud(StageContext& context, const std::function<DeviceCloud()>& compute);

@@ -98,8 +98,8 @@ private slots:
         const Outcome first = desk_.run(command);
         QVERIFY2(first.status == 0, qPrintable(first.messages));
         QCOMPARE(first.column("inputs", "used"), QStringList(4, "true"));
-        QCOMPARE(desk_.run("export names/out.maquette --cameras names/sparse --cloud names/cloud.ply --dataset names --report names/report.html").status, 0);
-        const ColmapModel model = readColmap(folder / "sparse");
+        QCOMPARE(desk_.run("export names/out.maquette --cameras names/cameras --cloud names/cloud.ply --dataset names --report names/report.html").status, 0);
+        const ColmapModel model = readColmap(folder / "cameras");
         for (std::size_t index = 0; index < names.size(); ++index) QCOMPARE(model.images.at(index).name, names[index]);
         QCOMPARE(desk_.run(command).column("inputs", "name"), first.column("inputs", "name"));
     }
@@ -138,6 +138,7 @@ private slots:
         QCOMPARE(images.size(), 5U);
         const Mat3d turn = images[4].cameraFromWorld.rotation * transposed(images[0].cameraFromWorld.rotation);
         QCOMPARE_LT(std::abs(norm(axisAngleOf(turn)) - radians(48.0)), radians(1.0));
+        QVERIFY(!warningsOf(desk_.run("run turntable.maquette --until cloud"), "turntable").isEmpty());
     }
 
     void photosFromOneSpotAreRefusedWithAdvice() {

@@ -1,6 +1,7 @@
 #include "core/pipeline/stages/depth_stage.h"
 #include "core/pipeline/stages/undistorted_photos.h"
 #include "core/pipeline/trim.h"
+#include "core/pipeline/turntable.h"
 #include "core/stereo/fusion.h"
 
 namespace maquette {
@@ -20,13 +21,19 @@ DeviceCloud fusePhotos(StageContext& context) {
     return solver.cloud();
 }
 
+void runCloud(StageContext& context) {
+    const bool turned = isTurntable(context);
+    outputCloud(context, [&] { return turned ? withoutBackdrop(context, fusePhotos(context)) : fusePhotos(context); });
+}
+
 }  // namespace
 
 Stage cloudStage() {
     return {.name = "cloud",
+            .settings = {settingsOf<TurntableOptions>},
             .editKinds = {"crop", "erase_points"},
             .effort = 2,
-            .run = [](StageContext& context) { outputCloud(context, [&] { return fusePhotos(context); }); }};
+            .run = runCloud};
 }
 
 }  // namespace maquette

@@ -1,6 +1,8 @@
 #include "core/matching/match_solver.h"
 #include "core/pipeline/shards.h"
 #include "core/pipeline/stage.h"
+#include "core/pipeline/georeference.h"
+#include "core/pipeline/turntable.h"
 #include "core/project/transfers.h"
 
 namespace maquette {
@@ -12,6 +14,9 @@ static void transfer(Archive& archive, MatchShare& share) {
 namespace {
 
 using Pairs = std::vector<PhotoPair>;
+
+/// In place of a photo's index among the stage's results.
+constexpr int kBackdropResult = -2;
 
 /// The solver's input, and the features that it points to.
 struct MatchInput {
@@ -28,6 +33,9 @@ MatchInput inputOf(const StageContext& context) {
         input.features.push_back(found ? found : std::make_shared<const Features>());
         input.photos.push_back({input.features.back().get(), priors.lenses[priors.lensOfPhoto[index]]});
     }
+    std::vector<Warning> leftToNextStage;
+    for (const GpsFix& fix : gpsSurvey(context.photos(), priors.infos, leftToNextStage).fixes)
+        input.photos[fix.photo].position = {fix.position.x, fix.position.y, 0};
     return input;
 }
 
@@ -35,21 +43,38 @@ Key pairsKey(const StageContext& context) {
     return context.unitKey().add(context.recipeKey()).add(context.inputDigest());
 }
 
-Pairs matchAll(StageContext& context) {
+Key backdropKey(const StageContext& context) {
+    return pairsKey(context).add("backdrop");
+}
+
+struct Matched {
+    std::shared_ptr<const int> backdropPhotoCount;
+    std::shared_ptr<const Pairs> pairs;
+};
+
+Matched saveResults(StageContext& context, MatchSolver& solver) {
+    return {context.save(backdropKey(context), solver.backdropPhotoCount()),
+            context.save(pairsKey(context), solver.takePairs())};
+}
+
+Matched matchAll(StageContext& context) {
     const MatchInput input = inputOf(context);
     MatchSolver solver(context.backend(), input.photos, context.options<MatchOptions>());
     context.drive(solver);
-    return solver.takePairs();
+    return saveResults(context, solver);
 }
 
 void runMatches(StageContext& context) {
-    std::shared_ptr<const Pairs> pairs = context.find<Pairs>(pairsKey(context));
-    if (!pairs) pairs = context.save(pairsKey(context), matchAll(context));
+    Matched found{context.find<int>(backdropKey(context)), context.find<Pairs>(pairsKey(context))};
+    if (!found.backdropPhotoCount || !found.pairs) found = matchAll(context);
+    const auto& [backdropPhotoCount, pairs] = found;
     context.outputFor(-1, pairsKey(context));
+    context.outputFor(kBackdropResult, backdropKey(context));
     double matchCount = 0;
     for (const PhotoPair& pair : *pairs) matchCount += double(pair.inliers.size());
     context.note("linked_pairs", double(pairs->size()));
     context.note("matches", matchCount);
+    if (*backdropPhotoCount > 0) context.note(kBackdropFigure, *backdropPhotoCount);
 }
 
 }  // namespace
@@ -70,7 +95,7 @@ bool shareMatches(StageContext& context, Shard shard) {
             solver.takeShare(*share);
         }
     }
-    context.save(pairsKey(context), solver.takePairs());
+    saveResults(context, solver);
     return true;
 }
 

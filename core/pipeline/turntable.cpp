@@ -1,0 +1,83 @@
+#include "core/pipeline/turntable.h"
+
+#include <algorithm>
+
+#include "core/base/sparse_model.h"
+#include "core/pipeline/stage.h"
+#include "core/pipeline/trim.h"
+#include "core/project/transfers.h"
+#include "core/sfm/least_squares.h"
+
+
+namespace maquette {
+namespace {
+
+/// A place belongs to the object if this share of the photos has it in view.
+constexpr double kLeastViewShare = 0.6;
+/// A watermark or a car's bonnet does not move either. But only with a turntable do nearly all the tie points
+/// belong to one object.
+constexpr double kLeastObjectShare = 0.8;
+constexpr double kLeastBackdropShare = 0.1;
+
+/// The fields of view of an even sample of the placed photos.
+class Views {
+public:
+    explicit Views(const SparseModel& model) {
+        std::vector<int> placed;
+        for (int photo = 0; photo < int(model.photos.size()); ++photo)
+            if (model.photos[photo].placed) placed.push_back(photo);
+        for (const int photo : sfm::thinned(placed, 32)) {
+            const Lensf lens = model.lensOf(photo).as<float>();
+            views_.push_back({{lens.fx, lens.fy, lens.cx, lens.cy, lens.width, lens.height},
+                              model.photos[photo].cameraFromWorld.as<float>()});
+        }
+    }
+
+    [[nodiscard]] bool mostlyContain(Vec3f position) const {
+        const auto count = std::count_if(views_.begin(), views_.end(), [&](const auto& view) {
+            const Vec3f inCamera = view.second * position;
+            return inCamera.z > 0 && view.first.contains(view.first.project(inCamera));
+        });
+        return double(count) >= kLeastViewShare * double(views_.size());
+    }
+
+private:
+    std::vector<std::pair<Pinhole, Rigid3f>> views_;
+};
+
+double backdropPhotoCount(const Workspace& workspace) {
+    if (const auto& matches = workspace.stage("matches").manifest)
+        for (const auto& [name, value] : matches->figures)
+            if (name == kBackdropFigure) return value;
+    return 0;
+}
+
+}  // namespace
+
+std::vector<Setting> TurntableOptions::settings() {
+    return {choiceSetting("cloud.turntable", turntable, {"auto", "on", "off"},
+                          "Keeps only what most photos have in view, for an object that turned before a background.")};
+}
+
+bool isTurntable(StageContext& context) {
+    const Turntable wish = context.options<TurntableOptions>().turntable;
+    if (wish != Turntable::Auto) return wish == Turntable::On;
+    const auto model = context.input<SparseModel>("cameras");
+    if (backdropPhotoCount(context.workspace()) < kLeastBackdropShare * model->placedCount()) return false;
+    const Views views(*model);
+    const auto onObject = std::count_if(model->points.begin(), model->points.end(), [&](const TiePoint& point) {
+        return views.mostlyContain(point.position.as<float>());
+    });
+    if (double(onObject) <= kLeastObjectShare * double(model->points.size())) return false;
+    context.warn({"turntable",
+                  "The object turned before a still background, so only what most photos have in view is kept. Set "
+                  "cloud.turntable=off to keep everything."});
+    return true;
+}
+
+DeviceCloud withoutBackdrop(const StageContext& context, const DeviceCloud& cloud) {
+    const Views views(*context.input<SparseModel>("cameras"));
+    return pointsWhere(cloud, [&](Vec3f position) { return views.mostlyContain(position); });
+}
+
+}  // namespace maquette
