@@ -168,7 +168,8 @@ private:
                 fmt::format("only {} can be located, and it takes three", landmarks.size()),
                 "Mark at least three points, each in two photos or more, in pixels as the file stores them.");
         const auto fit =
-            geo::fitToMap(landmarks, {.up = up(), .view = view(),
+            geo::fitToMap(landmarks, {.up = up(),
+                                      .view = view(),
                                       .leastDeviationM = state_.controlDeviationM,
                                       .toleratedM = kToleratedControlError * extentOnMap(landmarks)});
         if (!fit || !(errorOf(*fit) < kFailedControlError * fit->spreadM))

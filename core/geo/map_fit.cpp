@@ -67,7 +67,8 @@ double typicalError(const std::vector<Landmark>& landmarks, const Similarity& fi
 }
 
 /// Rousseeuw's least median of squares.
-Similarity robustStart(const std::vector<Landmark>& landmarks, const Upright& upright, const MapFitOptions& options) {
+Similarity robustStart(const std::vector<Landmark>& landmarks, const Upright& upright,
+                       const MapFitOptions& options) {
     Similarity best = fitUpright(landmarks, upright, options.leastDeviationM);
     double bestError = typicalError(landmarks, best);
     const int count = int(landmarks.size());
@@ -99,7 +100,8 @@ void measure(const std::vector<Landmark>& agreeing, MapFit& fit) {
     fit.spreadM = std::sqrt(spread / count);
 }
 
-std::optional<MapFit> fitWith(const std::vector<Landmark>& landmarks, const Upright& upright, const MapFitOptions& options) {
+std::optional<MapFit> fitWith(const std::vector<Landmark>& landmarks, const Upright& upright,
+                              const MapFitOptions& options) {
     MapFit fit{robustStart(landmarks, upright, options)};
     for (int round = 0; round < 3; ++round) {
         const double typical = typicalError(landmarks, fit.mapFromModel);
@@ -130,7 +132,8 @@ std::optional<MapFit> fitToMap(const std::vector<Landmark>& landmarks, const Map
     double bestError = HUGE_VAL;
     for (const Upright& upright : {Upright{options.up}, {-options.view}, {options.up, 3}}) {
         const std::optional<MapFit> fit = fitWith(landmarks, upright, options);
-        const double error = fit ? maxOf(options.leastDeviationM, typicalError(landmarks, fit->mapFromModel)) : HUGE_VAL;
+        const double error =
+            fit ? maxOf(options.leastDeviationM, typicalError(landmarks, fit->mapFromModel)) : HUGE_VAL;
         if (error < bestError / 2) best = fit, bestError = error;
     }
     return best;

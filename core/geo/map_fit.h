@@ -15,7 +15,7 @@ struct Landmark {
 
 struct MapFitOptions {
     Vec3d up{0, 0, 1};           ///< In the model, as judged from the photos to a few degrees.
-    Vec3d view{0, 1, 0};  ///< The mean direction in which the cameras look.
+    Vec3d view{0, 1, 0};         ///< The mean direction in which the cameras look.
     double leastDeviationM = 1;  ///< The measurements are taken to be no better than this.
     double toleratedM = 10;      ///< A landmark that is off by less is never dropped.
 };
@@ -32,8 +32,8 @@ struct MapFit {
 [[nodiscard]] Vec3d errorOf(const Landmark& landmark, const Similarity& mapFromModel);
 
 /// Places a model on the map, though up to half the landmarks be wrong. What they leave open, as those along
-/// a road do the roll about it, `up` decides. Where they contradict it, as after a flight at one heading, the cameras
-/// are taken to look down, or else the landmarks alone decide. Nothing for fewer than three.
+/// a road do the roll about it, `up` decides. Where they contradict it, as after a flight at one heading, the
+/// cameras are taken to look down, or else the landmarks alone decide. Nothing for fewer than three.
 [[nodiscard]] std::optional<MapFit> fitToMap(const std::vector<Landmark>& landmarks,
                                              const MapFitOptions& options);
 

@@ -9,8 +9,7 @@ namespace maquette {
 
 void writeOtherParts(const Workspace& workspace, const std::filesystem::path& folder) {
     if (workspace.project().kind != "photos") return;
-    const auto parts =
-        workspace.result<std::vector<SparseModel>>("cameras", kOtherPartsResult);
+    const auto parts = workspace.result<std::vector<SparseModel>>("cameras", kOtherPartsResult);
     std::vector<std::string> names;
     for (const Photo& photo : workspace.photos()) names.push_back(photo.name);
     for (std::size_t index = 0; parts && index < parts->size(); ++index)
@@ -18,7 +17,8 @@ void writeOtherParts(const Workspace& workspace, const std::filesystem::path& fo
 }
 
 bool writeOnMap(const Workspace& workspace, const std::filesystem::path& path, Geometry& geometry) {
-    const auto reference = lowerCase(path.extension().string()) == ".las" ? georeferenceOf(workspace) : nullptr;
+    const auto reference =
+        lowerCase(path.extension().string()) == ".las" ? georeferenceOf(workspace) : nullptr;
     if (!reference) return false;
     geometry.origin += reference->origin;
     writeGeometry(path, geometry, {.crsWkt = reference->crs.wkt});

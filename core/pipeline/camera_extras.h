@@ -9,14 +9,15 @@ namespace maquette {
 
 // These stand in place of a photo's index among the stage's results.
 inline constexpr int kGeoreferenceResult = -2;  ///< A `Georeference`.
-inline constexpr int kOtherPartsResult = -3;    ///< A `SparseModel` for each group that is split off, in a vector.
+inline constexpr int kOtherPartsResult =
+    -3;  ///< A `SparseModel` for each group that is split off, in a vector.
 
 /// Writes each group of photos that does not connect with the model as a COLMAP model in a frame of its own,
 /// into FOLDER/part-2 and so on.
 void writeOtherParts(const Workspace& workspace, const std::filesystem::path& folder);
 
-/// If the project lies on the map and the file is LAS, writes the geometry, given in the world frame, in the map's
-/// coordinates and returns true.
+/// If the project lies on the map and the file is LAS, writes the geometry, given in the world frame, in the
+/// map's coordinates and returns true.
 bool writeOnMap(const Workspace& workspace, const std::filesystem::path& path, Geometry& geometry);
 
 }  // namespace maquette

@@ -6,6 +6,7 @@
 #include "core/io/colmap.h"
 #include "core/io/file.h"
 #include "core/io/model_file.h"
+#include "core/pipeline/camera_extras.h"
 #include "core/pipeline/exports/dataset.h"
 #include "core/pipeline/exports/furthest.h"
 #include "core/pipeline/exports/report.h"
@@ -13,7 +14,6 @@
 #include "core/pipeline/frames.h"
 #include "core/pipeline/job_queue.h"
 #include "core/pipeline/stages/recording.h"
-#include "core/pipeline/camera_extras.h"
 #include "core/pipeline/stages/scans.h"
 
 namespace maquette {

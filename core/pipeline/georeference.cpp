@@ -7,8 +7,8 @@
 #include "core/geo/utm.h"
 #include "core/io/control_list.h"
 #include "core/io/file.h"
-#include "core/pipeline/stage.h"
 #include "core/pipeline/camera_extras.h"
+#include "core/pipeline/stage.h"
 #include "core/sfm/least_squares.h"
 
 namespace maquette {

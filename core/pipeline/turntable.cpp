@@ -8,7 +8,6 @@
 #include "core/project/transfers.h"
 #include "core/sfm/least_squares.h"
 
-
 namespace maquette {
 namespace {
 
@@ -55,8 +54,9 @@ double backdropPhotoCount(const Workspace& workspace) {
 }  // namespace
 
 std::vector<Setting> TurntableOptions::settings() {
-    return {choiceSetting("cloud.turntable", turntable, {"auto", "on", "off"},
-                          "Keeps only what most photos have in view, for an object that turned before a background.")};
+    return {choiceSetting(
+        "cloud.turntable", turntable, {"auto", "on", "off"},
+        "Keeps only what most photos have in view, for an object that turned before a background.")};
 }
 
 bool isTurntable(StageContext& context) {
@@ -65,13 +65,14 @@ bool isTurntable(StageContext& context) {
     const auto model = context.input<SparseModel>("cameras");
     if (backdropPhotoCount(context.workspace()) < kLeastBackdropShare * model->placedCount()) return false;
     const Views views(*model);
-    const auto onObject = std::count_if(model->points.begin(), model->points.end(), [&](const TiePoint& point) {
-        return views.mostlyContain(point.position.as<float>());
-    });
+    const auto onObject =
+        std::count_if(model->points.begin(), model->points.end(),
+                      [&](const TiePoint& point) { return views.mostlyContain(point.position.as<float>()); });
     if (double(onObject) <= kLeastObjectShare * double(model->points.size())) return false;
-    context.warn({"turntable",
-                  "The object turned before a still background, so only what most photos have in view is kept. Set "
-                  "cloud.turntable=off to keep everything."});
+    context.warn(
+        {"turntable",
+         "The object turned before a still background, so only what most photos have in view is kept. Set "
+         "cloud.turntable=off to keep everything."});
     return true;
 }
 

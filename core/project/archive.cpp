@@ -65,7 +65,8 @@ void Archive::expect(bool condition) {
 
 void requireSound(const std::vector<Vec3i>& faces, std::size_t vertexCount) {
     for (const Vec3i face : faces)
-        requireSound(isIndex(face.x, vertexCount) && isIndex(face.y, vertexCount) && isIndex(face.z, vertexCount));
+        requireSound(isIndex(face.x, vertexCount) && isIndex(face.y, vertexCount) &&
+                     isIndex(face.z, vertexCount));
 }
 
 void requireSound(bool condition) {

@@ -84,7 +84,8 @@ void dropDerived(std::vector<Input>& photos, const std::vector<Input>& files) {
         if (extensionOf(file.path) == ".mtl") addTextures(file.path, textures);
         if (kDevelopedExtensions.contains(extensionOf(file.path)))
             developed.insert(folder / file.path.stem());
-        if (file.path.filename() == "transforms.json" && startOf(file.path, 64).find(kDatasetMark) != std::string::npos)
+        if (file.path.filename() == "transforms.json" &&
+            startOf(file.path, 64).find(kDatasetMark) != std::string::npos)
             datasets.insert({folder / "images", folder / "masks"});
     }
     std::erase_if(photos, [&](const Input& photo) {
@@ -92,9 +93,7 @@ void dropDerived(std::vector<Input>& photos, const std::vector<Input>& files) {
         return textures.contains(path) || (kRawExtensions.contains(extensionOf(path)) &&
                                            developed.contains(path.parent_path() / path.stem()));
     });
-    const auto isInDataset = [&](const Input& photo) {
-        return datasets.contains(photo.path.parent_path());
-    };
+    const auto isInDataset = [&](const Input& photo) { return datasets.contains(photo.path.parent_path()); };
     if (!std::all_of(photos.begin(), photos.end(), isInDataset)) std::erase_if(photos, isInDataset);
 }
 

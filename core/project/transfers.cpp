@@ -5,8 +5,8 @@
 #include "core/base/geometry.h"
 #include "core/base/keypoint.h"
 #include "core/base/photo_pair.h"
-#include "core/project/soundness.h"
 #include "core/base/sparse_model.h"
+#include "core/project/soundness.h"
 
 namespace maquette {
 
@@ -14,7 +14,9 @@ void transfer(Archive& archive, Features& features) {
     archive(features.width, features.height, features.keypoints, features.colors, features.descriptorBits,
             features.descriptors);
     const std::size_t count = features.keypoints.size();
-    if (archive.reading()) requireSound(features.colors.size() == count && features.descriptors.size() * 32 == count * features.descriptorBits);
+    if (archive.reading())
+        requireSound(features.colors.size() == count &&
+                     features.descriptors.size() * 32 == count * features.descriptorBits);
 }
 
 void transfer(Archive& archive, PhotoPair& pair) {
@@ -41,7 +43,8 @@ static void transfer(Archive& archive, TiePoint& point) {
 void transfer(Archive& archive, SparseModel& model) {
     archive(model.lenses, model.photos, model.points);
     if (!archive.reading()) return;
-    for (const PhotoPose& photo : model.photos) requireSound(!photo.placed || isIndex(photo.lens, model.lenses.size()));
+    for (const PhotoPose& photo : model.photos)
+        requireSound(!photo.placed || isIndex(photo.lens, model.lenses.size()));
     for (const TiePoint& point : model.points)
         for (const Observation& seen : point.track)
             requireSound(isIndex(seen.photo, model.photos.size()) && model.photos[seen.photo].placed);
@@ -53,7 +56,8 @@ void transfer(Archive& archive, DepthMap& map) {
 
 void transfer(Archive& archive, DeviceCloud& cloud) {
     archive(cloud.positions, cloud.normals, cloud.colors, cloud.footprints, cloud.weights);
-    for (const std::size_t size : {cloud.normals.size(), cloud.colors.size(), cloud.footprints.size(), cloud.weights.size()})
+    for (const std::size_t size :
+         {cloud.normals.size(), cloud.colors.size(), cloud.footprints.size(), cloud.weights.size()})
         requireSound(!archive.reading() || size == cloud.positions.size());
 }
 

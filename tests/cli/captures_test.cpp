@@ -26,14 +26,17 @@ Image<Rgba8> smeared(const Image<Rgba8>& image, int length) {
                 const Rgba8 pixel = image.view().clamped(x + i - length / 2, y);
                 sum += {pixel.r, pixel.g, pixel.b};
             }
-            result(x, y) = {std::uint8_t(sum.x / length), std::uint8_t(sum.y / length), std::uint8_t(sum.z / length), 255};
+            result(x, y) = {std::uint8_t(sum.x / length), std::uint8_t(sum.y / length),
+                            std::uint8_t(sum.z / length), 255};
         }
     }
     return result;
 }
 
 Image<Rgba8> otherScene(int index) {
-    return synthetic::render(synthetic::deepScene(), synthetic::deepCameras(3, test::kShotWidth, test::kShotHeight)[index]).color;
+    return synthetic::render(synthetic::deepScene(),
+                             synthetic::deepCameras(3, test::kShotWidth, test::kShotHeight)[index])
+        .color;
 }
 
 }  // namespace
@@ -46,7 +49,8 @@ class CapturesTest : public QObject {
     /// Solves the folder's cameras, and exports them to FOLDER-cameras.
     Outcome solve(const QString& folder) {
         Outcome outcome = desk_.run(QString("reconstruct %1 --until cameras").arg(folder));
-        if (outcome.status == 0) outcome.status = desk_.run(QString("export %1.maquette --cameras %1-cameras").arg(folder)).status;
+        if (outcome.status == 0)
+            outcome.status = desk_.run(QString("export %1.maquette --cameras %1-cameras").arg(folder)).status;
         return outcome;
     }
 
@@ -55,7 +59,9 @@ private slots:
         for (int index = 0; index < 5; ++index) {
             synthetic::Camera camera = test::shotCamera(index);
             const int quarterTurns = index % 4;
-            camera.cameraFromWorld = Rigid3d{rotationFromAxisAngle(Vec3d{0, 0, -radians(90.0) * quarterTurns})} * camera.cameraFromWorld;
+            camera.cameraFromWorld =
+                Rigid3d{rotationFromAxisAngle(Vec3d{0, 0, -radians(90.0) * quarterTurns})} *
+                camera.cameraFromWorld;
             writeJpeg(desk_ / "turned" / (std::to_string(index) + ".jpg"), test::photoOfSample(camera),
                       {.orientation = std::array{1, 6, 3, 8}[quarterTurns], .focalPx = kFocalPx});
         }
@@ -65,12 +71,15 @@ private slots:
         QCOMPARE(model.images.size(), 5U);
         QCOMPARE_LT(test::worstCameraErrorM(desk_ / "turned-cameras"), kToleranceM);
         for (int index = 0; index < 5; ++index)
-            QCOMPARE_LT(std::abs(model.images[index].cameraFromWorld.rotation(2, 2) - test::shotCamera(index).cameraFromWorld.rotation(2, 2)), 0.05);
+            QCOMPARE_LT(std::abs(model.images[index].cameraFromWorld.rotation(2, 2) -
+                                 test::shotCamera(index).cameraFromWorld.rotation(2, 2)),
+                        0.05);
     }
 
     void aWrongFocalLengthIsCorrectedAndNamed() {
         for (int index = 0; index < 6; ++index)
-            writeJpeg(desk_ / "wrong" / (std::to_string(index) + ".jpg"), shot(index), {.focalPx = 2 * kFocalPx});
+            writeJpeg(desk_ / "wrong" / (std::to_string(index) + ".jpg"), shot(index),
+                      {.focalPx = 2 * kFocalPx});
         QVERIFY(warningsOf(solve("wrong"), "focal_mismatch").contains("0.jpg"));
         QCOMPARE_LT(std::abs(readColmap(desk_ / "wrong-cameras").cameras.at(0).lens.fx / kFocalPx - 1), 0.05);
     }
@@ -91,16 +100,24 @@ private slots:
 
     void anyNameWorksThroughEveryStageAndClutterIsIgnored() {
         const fs::path folder = desk_ / "names";
-        const std::vector<std::string> names{"-\"写真\" <b>é.JPG", "=a'/same.png", "b/same.png", std::string(240, 'x') + ".txt"};
-        for (std::size_t index = 0; index < names.size(); ++index) writeJpeg(folder / names[index], shot(int(index)));
-        for (const char* clutter : {"._a.jpg", "Thumbs.db", "notes.txt", "b/same.CR2", "clip.mov"}) writeFile(folder / clutter, "?");
+        const std::vector<std::string> names{"-\"写真\" <b>é.JPG", "=a'/same.png", "b/same.png",
+                                             std::string(240, 'x') + ".txt"};
+        for (std::size_t index = 0; index < names.size(); ++index)
+            writeJpeg(folder / names[index], shot(int(index)));
+        for (const char* clutter : {"._a.jpg", "Thumbs.db", "notes.txt", "b/same.CR2", "clip.mov"})
+            writeFile(folder / clutter, "?");
         const QString command = "reconstruct names --quality draft -o names/out.obj";
         const Outcome first = desk_.run(command);
         QVERIFY2(first.status == 0, qPrintable(first.messages));
         QCOMPARE(first.column("inputs", "used"), QStringList(4, "true"));
-        QCOMPARE(desk_.run("export names/out.maquette --cameras names/cameras --cloud names/cloud.ply --dataset names --report names/report.html").status, 0);
+        QCOMPARE(desk_
+                     .run("export names/out.maquette --cameras names/cameras --cloud names/cloud.ply "
+                          "--dataset names --report names/report.html")
+                     .status,
+                 0);
         const ColmapModel model = readColmap(folder / "cameras");
-        for (std::size_t index = 0; index < names.size(); ++index) QCOMPARE(model.images.at(index).name, names[index]);
+        for (std::size_t index = 0; index < names.size(); ++index)
+            QCOMPARE(model.images.at(index).name, names[index]);
         QCOMPARE(desk_.run(command).column("inputs", "name"), first.column("inputs", "name"));
     }
 
@@ -117,7 +134,8 @@ private slots:
 
     void twoScenesAreBothKeptAndTheLargerIsUsed() {
         test::writeShots(desk_ / "two", 5);
-        for (int index = 0; index < 3; ++index) writeJpeg(desk_ / "two" / ("other" + std::to_string(index) + ".jpg"), otherScene(index));
+        for (int index = 0; index < 3; ++index)
+            writeJpeg(desk_ / "two" / ("other" + std::to_string(index) + ".jpg"), otherScene(index));
         QVERIFY(warningsOf(solve("two"), "split").contains("other0.jpg to other2.jpg"));
         QCOMPARE(readColmap(desk_ / "two-cameras").images.size(), 5U);
         QCOMPARE_LT(test::worstCameraErrorM(desk_ / "two-cameras"), kToleranceM);
@@ -127,16 +145,19 @@ private slots:
         const Image<Rgba8> wall = otherScene(1);
         for (int index = 0; index < 5; ++index) {
             synthetic::Camera camera = test::shotCamera(0);
-            camera.cameraFromWorld = camera.cameraFromWorld * Rigid3d{rotationFromAxisAngle(Vec3d{0, 0, radians(12.0) * index})};
+            camera.cameraFromWorld =
+                camera.cameraFromWorld * Rigid3d{rotationFromAxisAngle(Vec3d{0, 0, radians(12.0) * index})};
             synthetic::Rendering picture = synthetic::render(synthetic::sampleScene(), camera);
             for (std::size_t i = 0; i < wall.pixels.size(); ++i)
                 if (picture.depth.pixels[i] == 0) picture.color.pixels[i] = wall.pixels[i];
-            writeJpeg(desk_ / "turntable" / (std::to_string(index) + ".jpg"), picture.color, {.focalPx = kFocalPx});
+            writeJpeg(desk_ / "turntable" / (std::to_string(index) + ".jpg"), picture.color,
+                      {.focalPx = kFocalPx});
         }
         QCOMPARE(solve("turntable").status, 0);
         const std::vector<ColmapModel::Image> images = readColmap(desk_ / "turntable-cameras").images;
         QCOMPARE(images.size(), 5U);
-        const Mat3d turn = images[4].cameraFromWorld.rotation * transposed(images[0].cameraFromWorld.rotation);
+        const Mat3d turn =
+            images[4].cameraFromWorld.rotation * transposed(images[0].cameraFromWorld.rotation);
         QCOMPARE_LT(std::abs(norm(axisAngleOf(turn)) - radians(48.0)), radians(1.0));
         QVERIFY(!warningsOf(desk_.run("run turntable.maquette --until cloud"), "turntable").isEmpty());
     }
@@ -144,7 +165,9 @@ private slots:
     void photosFromOneSpotAreRefusedWithAdvice() {
         for (int index = 0; index < 4; ++index) {
             synthetic::Camera camera = test::shotCamera(0);
-            camera.cameraFromWorld = Rigid3d{rotationFromAxisAngle(Vec3d{0.02 * (index % 2), 0.07 * index - 0.1, 0})} * camera.cameraFromWorld;
+            camera.cameraFromWorld =
+                Rigid3d{rotationFromAxisAngle(Vec3d{0.02 * (index % 2), 0.07 * index - 0.1, 0})} *
+                camera.cameraFromWorld;
             writeJpeg(desk_ / "spot" / (std::to_string(index) + ".jpg"), test::photoOfSample(camera));
         }
         const Outcome outcome = solve("spot");
@@ -154,13 +177,16 @@ private slots:
 
     void aVideoGivesSharpFramesSpacedByMotion() {
         if (QStandardPaths::findExecutable("ffmpeg").isEmpty()) QSKIP("ffmpeg is not installed");
-        // Each view is held for three frames, of which the middle one is sharp; the first is held for a long time.
+        // Each view is held for three frames, of which the middle one is sharp; the first is held for a long
+        // time.
         for (int frame = 0; frame < 45; ++frame) {
             const Image<Rgba8>& view = shot(maxOf(0, frame / 3 - 10));
-            writeJpeg(desk_ / ".frames" / (std::to_string(frame) + ".jpg"), frame % 3 == 1 ? view : smeared(view, 3));
+            writeJpeg(desk_ / ".frames" / (std::to_string(frame) + ".jpg"),
+                      frame % 3 == 1 ? view : smeared(view, 3));
         }
-        QCOMPARE(QProcess::execute("ffmpeg", {"-v", "error", "-i", (desk_ / ".frames/%d.jpg").c_str(), "-c:v", "copy",
-                                              (desk_ / "-walk:1.mp4").c_str()}), 0);
+        QCOMPARE(QProcess::execute("ffmpeg", {"-v", "error", "-i", (desk_ / ".frames/%d.jpg").c_str(), "-c:v",
+                                              "copy", (desk_ / "-walk:1.mp4").c_str()}),
+                 0);
         const QString command = "reconstruct ./-walk:1.mp4 --project video --until cameras";
         const Outcome outcome = desk_.run(command);
         QCOMPARE(outcome.column("inputs", "used"), QStringList(5, "true"));
@@ -183,7 +209,8 @@ private slots:
         writeJpeg(desk_ / "checked/dark.jpg", {test::kShotWidth, test::kShotHeight}, {.gps = GpsPosition{}});
         const Outcome outcome = desk_.run("check checked");
         QCOMPARE(outcome.status, 0);
-        QCOMPARE(outcome.column("warnings", "code"), QString("duplicate unreadable bad_exposure small_photos bad_gps").split(' '));
+        QCOMPARE(outcome.column("warnings", "code"),
+                 QString("duplicate unreadable bad_exposure small_photos bad_gps").split(' '));
         QCOMPARE(test::unusedInputs(outcome), (QStringList{"copy.jpg", "cut.jpg"}));
         QCOMPARE_GT(outcome.json["estimate"]["disk_bytes"].toDouble(), 0);
         QVERIFY(!fs::exists(desk_ / "checked.maquette"));

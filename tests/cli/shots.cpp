@@ -24,7 +24,8 @@ const Image<Rgba8>& shot(int index) {
 }
 
 void writeShots(const std::filesystem::path& folder, int count) {
-    for (int index = 0; index < count; ++index) writeJpeg(folder / (std::to_string(index) + ".jpg"), shot(index));
+    for (int index = 0; index < count; ++index)
+        writeJpeg(folder / (std::to_string(index) + ".jpg"), shot(index));
 }
 
 QString warningsOf(const Outcome& outcome, const QString& code) {
@@ -45,7 +46,8 @@ double worstCameraErrorM(const std::filesystem::path& model) {
     std::vector<Vec3d> found, truth;
     for (const ColmapModel::Image& image : readColmap(model).images) {
         found.push_back(image.cameraFromWorld.centre());
-        truth.push_back(shotCamera(image.name[image.name.find_last_of("0123456789")] - '0').cameraFromWorld.centre());
+        truth.push_back(
+            shotCamera(image.name[image.name.find_last_of("0123456789")] - '0').cameraFromWorld.centre());
     }
     const Similarity fit = fitSimilarity(found, truth);
     double worst = 0;

@@ -27,8 +27,8 @@ struct Desk : Scratch {
 [[nodiscard]] QString warningsOf(const Outcome& outcome, const QString& code);
 [[nodiscard]] QStringList unusedInputs(const Outcome& outcome);
 
-/// The largest distance of the exported cameras from the true ones after a similarity fit, in metres. The last
-/// digit of a photo's name is the index of its shot.
+/// The largest distance of the exported cameras from the true ones after a similarity fit, in metres. The
+/// last digit of a photo's name is the index of its shot.
 [[nodiscard]] double worstCameraErrorM(const std::filesystem::path& model);
 
 }  // namespace maquette::test

@@ -25,8 +25,11 @@ Vec3d onMap(Vec3d inSample) {
 }
 
 GpsPosition gpsOf(Vec3d inSample) {
-    const Vec2d perDegree = (kZone.project(kLatitudeDeg + 1e-4, kLongitudeDeg + 1e-4) - kZone.project(kLatitudeDeg, kLongitudeDeg)) / 1e-4;
-    return {kLatitudeDeg + inSample.y * kEnlargement / perDegree.y, kLongitudeDeg + inSample.x * kEnlargement / perDegree.x, onMap(inSample).z};
+    const Vec2d perDegree = (kZone.project(kLatitudeDeg + 1e-4, kLongitudeDeg + 1e-4) -
+                             kZone.project(kLatitudeDeg, kLongitudeDeg)) /
+                            1e-4;
+    return {kLatitudeDeg + inSample.y * kEnlargement / perDegree.y,
+            kLongitudeDeg + inSample.x * kEnlargement / perDegree.x, onMap(inSample).z};
 }
 
 std::string controlList(double heightShiftM) {
@@ -38,7 +41,8 @@ std::string controlList(double heightShiftM) {
             const synthetic::Camera camera = test::shotCamera(photo);
             const Vec2d pixel = camera.lens.project(camera.cameraFromWorld * point);
             const Vec3d place = onMap(point);
-            text += fmt::format("{:.3f}\t{:.3f}\t{:.3f}\t{:.1f}\t{:.1f}\t{}.JPG\tP{}\r\n", place.x, place.y, place.z + heightShiftM, pixel.x, pixel.y, photo, number);
+            text += fmt::format("{:.3f}\t{:.3f}\t{:.3f}\t{:.1f}\t{:.1f}\t{}.JPG\tP{}\r\n", place.x, place.y,
+                                place.z + heightShiftM, pixel.x, pixel.y, photo, number);
         }
     }
     return text;
@@ -60,7 +64,8 @@ class SurveyTest : public QObject {
         if (desk_.run("export " + project + " --cameras cameras").status != 0) return HUGE_VAL;
         double worst = 0;
         for (const ColmapModel::Image& image : readColmap(desk_ / "cameras").images)
-            worst = maxOf(worst, norm(image.cameraFromWorld.centre() + origin - onMap(test::shotCamera(image.name[0] - '0').cameraFromWorld.centre())));
+            worst = maxOf(worst, norm(image.cameraFromWorld.centre() + origin -
+                                      onMap(test::shotCamera(image.name[0] - '0').cameraFromWorld.centre())));
         return worst;
     }
 
@@ -70,12 +75,14 @@ private slots:
             GpsPosition gps = gpsOf(test::shotCamera(photo).cameraFromWorld.centre());
             if (photo == 1) gps = {};
             if (photo == 4) gps.longitudeDeg = -gps.longitudeDeg;
-            writeJpeg(desk_ / "site/photos" / (std::to_string(photo) + ".jpg"), test::shot(photo), {.focalPx = test::shotCamera(0).lens.fx, .gps = gps});
+            writeJpeg(desk_ / "site/photos" / (std::to_string(photo) + ".jpg"), test::shot(photo),
+                      {.focalPx = test::shotCamera(0).lens.fx, .gps = gps});
         }
     }
 
     void gpsPutsTheCloudOnTheMap() {
-        const Outcome outcome = desk_.run("reconstruct site/photos --project site/p --until cloud --quality draft");
+        const Outcome outcome =
+            desk_.run("reconstruct site/photos --project site/p --until cloud --quality draft");
         QVERIFY2(outcome.status == 0, qPrintable(outcome.messages));
         QVERIFY(test::warningsOf(outcome, "bad_gps").contains("1.jpg is 0, 0"));
         QVERIFY(test::warningsOf(outcome, "bad_gps").contains("4.jpg lies far"));
@@ -88,13 +95,16 @@ private slots:
         const synthetic::Scene scene = synthetic::sampleScene();
         std::size_t near = 0;
         for (std::size_t i = 0; i < cloud.positions.size(); i += 10)
-            near += std::abs(scene.distance((cloud.origin + cloud.positions[i].as<double>() - onMap({})) / kEnlargement)) < 1 / kEnlargement;
+            near += std::abs(scene.distance((cloud.origin + cloud.positions[i].as<double>() - onMap({})) /
+                                            kEnlargement)) < 1 / kEnlargement;
         QCOMPARE_GT(near * 10, cloud.positions.size() * 9 / 10);
     }
 
     void controlPointsAreFittedReportedAndFollowTheirFile() {
         writeFile(desk_ / "site/gcp_list.txt", controlList(0));
-        const Outcome outcome = desk_.run("reconstruct site/photos --project site/p --until cameras --set gps.enabled=false --set control.file=site/gcp_list.txt");
+        const Outcome outcome = desk_.run(
+            "reconstruct site/photos --project site/p --until cameras --set gps.enabled=false --set "
+            "control.file=site/gcp_list.txt");
         if (outcome.errorCode() == "missing_library") QSKIP("PROJ is not installed");
         QVERIFY2(outcome.messages.contains("Control point P4: off by 0.0"), qPrintable(outcome.messages));
         QCOMPARE(outcome.json["georeference"]["control_points"].toArray().size(), 4);

@@ -39,7 +39,9 @@ class UpkeepTest : public QObject {
         process.start(QCoreApplication::applicationDirPath() + "/maquette", (line + " --json").split(' '));
         process.waitForFinished(-1);
         return {process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1,
-                QJsonDocument::fromJson(process.readAllStandardOutput()).object(), {}, process.readAllStandardError()};
+                QJsonDocument::fromJson(process.readAllStandardOutput()).object(),
+                {},
+                process.readAllStandardError()};
     }
     bool resumesToTheSameBytes(const QString& project) {
         return desk_.run("run " + project + " --until cameras").status == 0 &&
@@ -60,10 +62,13 @@ private slots:
         QCOMPARE(desk_.run("run cleaned --until cameras --set features.max_count=300").status, 0);
         writeFile(project / "results/.maquette-0-0.tmp", "left by a kill");
         writeFile(project / "notes.txt", "the user's");
-        const auto count = [](const fs::path& folder) { return std::distance(fs::directory_iterator(folder / "results"), {}); };
+        const auto count = [](const fs::path& folder) {
+            return std::distance(fs::directory_iterator(folder / "results"), {});
+        };
         QCOMPARE_GT(desk_.run("clean cleaned").json["bytes"].toInt(), 10'000);
         QCOMPARE(count(project), count(desk_ / "solved"));
-        QCOMPARE(desk_.run("run cleaned --until cameras").column("stages", "cached").mid(0, 3), QStringList(3, "true"));
+        QCOMPARE(desk_.run("run cleaned --until cameras").column("stages", "cached").mid(0, 3),
+                 QStringList(3, "true"));
         QCOMPARE(desk_.run("clean cleaned --all").status, 0);
         QCOMPARE(count(project), 0);
         QVERIFY(fs::exists(project / "notes.txt"));
@@ -85,7 +90,8 @@ private slots:
     }
 
     void aFullDiskFailsOneJob() {
-        const Outcome full = runRestricted("reconstruct photos --project full --until cameras", [] { limit(RLIMIT_FSIZE, 8192); });
+        const Outcome full = runRestricted("reconstruct photos --project full --until cameras",
+                                           [] { limit(RLIMIT_FSIZE, 8192); });
         QCOMPARE(full.errorCode(), "unwritable");
         QCOMPARE(full.status, 1);
         QVERIFY(full.messages.contains("Free some disk space"));
@@ -97,7 +103,8 @@ private slots:
         QCOMPARE(desk_.run("clean locked --all").status, 0);
         fs::permissions(results, fs::perms::owner_read | fs::perms::owner_exec);
         // Permissions then bind the superuser too.
-        const Outcome locked = runRestricted("run locked --until cameras", [] { prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE); });
+        const Outcome locked =
+            runRestricted("run locked --until cameras", [] { prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE); });
         fs::permissions(results, fs::perms::owner_all);
         if (locked.status == 0) QSKIP("This user may write anywhere");
         QCOMPARE(locked.errorCode(), "unwritable");
@@ -122,7 +129,8 @@ private slots:
         QCOMPARE(desk_.run("set stranger quality=high").status, 0);
         const QString recipe = QString::fromStdString(readFile(project / "project.json"));
         for (const QString name : {"../victim/0.jpg", "/0.jpg"}) {
-            writeFile(project / "project.json", QString(recipe).replace("\"0.jpg\"", '"' + name + '"').toStdString());
+            writeFile(project / "project.json",
+                      QString(recipe).replace("\"0.jpg\"", '"' + name + '"').toStdString());
             QCOMPARE(desk_.run("run stranger").errorCode(), "unsafe_project");
         }
         QCOMPARE(std::distance(fs::directory_iterator(desk_ / "victim"), {}), 1);
@@ -138,7 +146,8 @@ private slots:
         };
         std::string photo = readFile(desk_ / "photos/0.jpg", 2000);
         for (const char* size : {"\x3a\x98\x3a\x98", "\xfd\xe8\xfd\xe8"})  // 15,000 and 65,000 pixels square.
-            writeFile(desk_ / "huge" / (std::to_string(size[0]) + ".jpg"), photo.replace(photo.find("\xff\xc0") + 5, 4, size));
+            writeFile(desk_ / "huge" / (std::to_string(size[0]) + ".jpg"),
+                      photo.replace(photo.find("\xff\xc0") + 5, 4, size));
         fs::create_directory_symlink(".", desk_ / "huge/loop");
         const Outcome pixels = runCapped("check huge");
         QCOMPARE(test::warningsOf(pixels, "unreadable").count("the image claims"), 2);
@@ -147,7 +156,8 @@ private slots:
         fs::remove(project / "project.spare.json");
         writeFile(project / "project.json", std::string(1'000'000, '['));
         QCOMPARE(runCapped("status deep").errorCode(), "damaged_project");
-        writeFile(project / "project.json", R"({"format": 1, "kind": "photos", "inputs": [)" + QString("0,").repeated(200'000).toStdString() + "0]}");
+        writeFile(project / "project.json", R"({"format": 1, "kind": "photos", "inputs": [)" +
+                                                QString("0,").repeated(200'000).toStdString() + "0]}");
         QCOMPARE(runCapped("status deep").errorCode(), "too_many_inputs");
     }
 };

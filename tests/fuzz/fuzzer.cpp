@@ -25,7 +25,8 @@ extern "C" int LLVMFuzzerInitialize(int*, char***) {
     std::filesystem::create_directories(files);
     int number = 0;
     for (const std::string& seed : chosen->seeds(files))
-        maquette::writeFile(std::filesystem::path(folder) / "corpus" / ("seed-" + std::to_string(++number)), seed);
+        maquette::writeFile(std::filesystem::path(folder) / "corpus" / ("seed-" + std::to_string(++number)),
+                            seed);
     return 0;
 }
 

@@ -43,11 +43,16 @@ SparseModel smallModel() {
 
 Parser geometryParser(const std::string& extension, const Seeds& texts, bool isWritten = true) {
     const std::string name = "mesh." + extension;
-    return {extension, [name](const std::string& bytes, const fs::path& folder) { (void)readGeometry(saved(folder / name, bytes)); },
+    return {extension,
+            [name](const std::string& bytes, const fs::path& folder) {
+                (void)readGeometry(saved(folder / name, bytes));
+            },
             [=](const fs::path& folder) {
                 Seeds seeds = texts;
                 if (!isWritten) return seeds;
-                writeGeometry(folder / name, {{}, {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}, {3, {0, 0, 1}}, {3, Rgba8{}}, {{0, 1, 2}}});
+                writeGeometry(
+                    folder / name,
+                    {{}, {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}, {3, {0, 0, 1}}, {3, Rgba8{}}, {{0, 1, 2}}});
                 seeds.push_back(readFile(folder / name));
                 return seeds;
             }};
@@ -81,7 +86,8 @@ Parser resultParser() {
                 DeviceMesh mesh;
                 Archive(bytes, *backend)(model, mesh);
                 for (const TiePoint& point : model.points)
-                    for (const Observation& seen : point.track) (void)model.lenses.at(model.photos.at(seen.photo).lens);
+                    for (const Observation& seen : point.track)
+                        (void)model.lenses.at(model.photos.at(seen.photo).lens);
                 for (const Vec3i face : mesh.faces.download()) (void)mesh.positions.download().at(face.z);
             },
             [](const fs::path&) {
@@ -95,14 +101,17 @@ Parser resultParser() {
 
 void readProject(const std::string& bytes, const fs::path& folder) {
     Project project = projectFromJson(bytes, folder);
-    for (const Input& input : project.inputs) (void)project.stateOf(input.name), (void)project.maskOf(input.name);
+    for (const Input& input : project.inputs)
+        (void)project.stateOf(input.name), (void)project.maskOf(input.name);
     while (project.editsApplied > 0) project.undo();
     project.apply({.kind = "crop"});
     (void)projectFromJson(projectToJson(project), folder);
 }
 
 Seeds projectSeeds(const fs::path& folder) {
-    Project project{.folder = folder, .inputs = {{"a.jpg", folder / "a.jpg", "12ab"}}, .branches = {{"b", "mesh", {{1, "k", "v"}}}}};
+    Project project{.folder = folder,
+                    .inputs = {{"a.jpg", folder / "a.jpg", "12ab"}},
+                    .branches = {{"b", "mesh", {{1, "k", "v"}}}}};
     project.apply({.kind = "set", .values = {{"control.file", folder / "list"}}});
     project.apply({.kind = "add", .photos = {"a.jpg"}, .numbers = {1}, .anchors = {{"a.jpg"}}});
     return {projectToJson(project)};
@@ -118,17 +127,30 @@ void readExif(const std::string& bytes, const fs::path&) {
 
 const std::vector<Parser>& allParsers() {
     static const std::vector<Parser> parsers{
-        {"exif", readExif, given({encodeExif({.focalPx = 500, .make = "A", .gps = {{1, 2, 3}}}, 400, 300).substr(kExifPrefix.size())})},
-        {"control", [](const std::string& bytes, const fs::path&) { (void)parseControlList(bytes, {"a b.jpg", "c/d.png"}, "list"); },
+        {"exif", readExif,
+         given({encodeExif({.focalPx = 500, .make = "A", .gps = {{1, 2, 3}}}, 400, 300)
+                    .substr(kExifPrefix.size())})},
+        {"control",
+         [](const std::string& bytes, const fs::path&) {
+             (void)parseControlList(bytes, {"a b.jpg", "c/d.png"}, "list");
+         },
          given({"WGS84 UTM 32N\n1 2 3 4 5 a b.jpg P1\n1,5;2;NaN;4;5;\"d\"\n"})},
         {"project", readProject, projectSeeds},
         resultParser(),
         colmapParser("bin", ColmapFormat::Binary),
         colmapParser("txt", ColmapFormat::Text),
-        {"bal", [](const std::string& bytes, const fs::path& folder) { (void)readBal(saved(folder / "bal", bytes)); },
+        {"bal",
+         [](const std::string& bytes, const fs::path& folder) {
+             (void)readBal(saved(folder / "bal", bytes));
+         },
          given({"1 1 1\n0 0 1 2\n0 0 0 0 0 0 500 0 0\n0 0 -3\n"})},
-        {"intrinsics", [](const std::string& bytes, const fs::path& folder) { (void)readIntrinsics(saved(folder / "k", bytes)); },
-         given({"500 0 320\n0 500 240\n0 0 1\n", R"({"width": 640, "height": 480, "intrinsic_matrix": [500, 0, 0, 0, 500, 0, 320, 240, 1]})"})},
+        {"intrinsics",
+         [](const std::string& bytes, const fs::path& folder) {
+             (void)readIntrinsics(saved(folder / "k", bytes));
+         },
+         given(
+             {"500 0 320\n0 500 240\n0 0 1\n",
+              R"({"width": 640, "height": 480, "intrinsic_matrix": [500, 0, 0, 0, 500, 0, 320, 240, 1]})"})},
         {"recording",
          [](const std::string& bytes, const fs::path& folder) {
              saved(folder / "a.png", "");
@@ -136,14 +158,18 @@ const std::vector<Parser>& allParsers() {
              (void)findRecording(saved(folder / "depth.txt", bytes));
          },
          given({"# depth\n1.5 a.png\n2.5 b.png\n3.5 c.png\n"})},
-        geometryParser("ply", {"ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty double z\n"
-                               "element face 1\nproperty list uchar int vertex_indices\nend_header\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n"}),
+        geometryParser("ply", {"ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float "
+                               "y\nproperty double z\n"
+                               "element face 1\nproperty list uchar int vertex_indices\nend_header\n0 0 0\n1 "
+                               "0 0\n0 1 0\n3 0 1 2\n"}),
         geometryParser("obj", {"v 0 0 0\nv 1 0 0\nv 0 1 0\nvn 0 0 1\nvt 0 0\nf -1/1/1 1//1 2\n"}),
-        geometryParser("stl", {"solid a\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\nendfacet\nendsolid\n"}),
+        geometryParser("stl", {"solid a\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex "
+                               "0 1 0\nendloop\nendfacet\nendsolid\n"}),
         geometryParser("las", {}),
         geometryParser("xyz", {"x,y,z,r,g,b\n1,2,3,4,5,6\n"}),
         geometryParser("pcd",
-                       {"FIELDS x y z rgb\nSIZE 4 4 4 4\nTYPE F F F U\nCOUNT 1 1 1 1\nWIDTH 1\nHEIGHT 1\nVIEWPOINT 0 0 0 1 0 0 0\nPOINTS 1\nDATA ascii\n1 2 3 4\n",
+                       {"FIELDS x y z rgb\nSIZE 4 4 4 4\nTYPE F F F U\nCOUNT 1 1 1 1\nWIDTH 1\nHEIGHT "
+                        "1\nVIEWPOINT 0 0 0 1 0 0 0\nPOINTS 1\nDATA ascii\n1 2 3 4\n",
                         "FIELDS x y z\nSIZE 4 4 4\nTYPE F F F\nPOINTS 1\nDATA binary\naaaabbbbcccc",
                         "FIELDS x y z\nSIZE 4 4 4\nTYPE F F F\nPOINTS 1\nDATA binary_compressed\n" +
                             std::string("\x0d\0\0\0\x0c\0\0\0\x0b", 9) + "aaaabbbbcccc"},

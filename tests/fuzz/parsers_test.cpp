@@ -19,7 +19,8 @@ private slots:
             for (const std::string& seed : parser.seeds(folder)) {
                 QCOMPARE(parser.name + test::errorCodeOf([&] { parser.read(seed, folder); }), parser.name);
                 for (std::size_t length = 0; length < seed.size(); length += 7)
-                    QVERIFY(test::errorCodeOf([&] { parser.read(seed.substr(0, length), folder); }) != "internal");
+                    QVERIFY(test::errorCodeOf([&] { parser.read(seed.substr(0, length), folder); }) !=
+                            "internal");
             }
         }
     }
@@ -29,8 +30,11 @@ private slots:
         if (found.isEmpty()) QSKIP("The sources are not here");
         for (const test::Parser& parser : test::allParsers()) {
             const test::Scratch scratch;
-            for (const QFileInfo& file : QDir(found).entryInfoList({QString::fromStdString(parser.name) + ".*"}))
-                QVERIFY(test::errorCodeOf([&] { parser.read(readFile(file.filePath().toStdString()), scratch / ""); }) != "internal");
+            for (const QFileInfo& file :
+                 QDir(found).entryInfoList({QString::fromStdString(parser.name) + ".*"}))
+                QVERIFY(test::errorCodeOf([&] {
+                            parser.read(readFile(file.filePath().toStdString()), scratch / "");
+                        }) != "internal");
         }
     }
 };

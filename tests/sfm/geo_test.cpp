@@ -25,9 +25,10 @@ SparseModel trueFlight() {
         for (int photo = 0; photo < 36; ++photo) {
             const Lensd& lens = model.lenses[0];
             const Vec2d pixel = lens.project(model.photos[photo].cameraFromWorld * position);
-            if (norm(position - model.photos[photo].cameraFromWorld.centre()) < 80 && pixel.x > 0 && pixel.y > 0 &&
-                pixel.x < lens.width && pixel.y < lens.height)
-                point.track.push_back({photo, 0, pixel.as<float>() + Vec2f{random.normal(), random.normal()} * 0.3f});
+            if (norm(position - model.photos[photo].cameraFromWorld.centre()) < 80 && pixel.x > 0 &&
+                pixel.y > 0 && pixel.x < lens.width && pixel.y < lens.height)
+                point.track.push_back(
+                    {photo, 0, pixel.as<float>() + Vec2f{random.normal(), random.normal()} * 0.3f});
         }
         if (point.track.size() >= 3) model.points.push_back(point);
     }
@@ -39,20 +40,23 @@ SparseModel domed(SparseModel model) {
     model.lenses[0].k1 = 0;
     BundleProblem problem{.lenses = {{model.lenses[0]}}};
     const Similarity frame{0.02, rotationFromAxisAngle(Vec3d{0.03, 0.02, 1})};
-    for (const PhotoPose& photo : model.photos) problem.cameras.push_back({movedCamera(photo.cameraFromWorld, frame)});
+    for (const PhotoPose& photo : model.photos)
+        problem.cameras.push_back({movedCamera(photo.cameraFromWorld, frame)});
     for (const TiePoint& point : model.points) {
         for (const Observation& seen : point.track)
             problem.observations.push_back({seen.photo, int(problem.points.size()), seen.pixel.as<double>()});
         problem.points.push_back(frame * point.position);
     }
     adjustBundle(test::cpu(), problem, {.maxIterations = 15});
-    for (std::size_t i = 0; i < model.photos.size(); ++i) model.photos[i].cameraFromWorld = problem.cameras[i].cameraFromWorld;
+    for (std::size_t i = 0; i < model.photos.size(); ++i)
+        model.photos[i].cameraFromWorld = problem.cameras[i].cameraFromWorld;
     for (std::size_t i = 0; i < model.points.size(); ++i) model.points[i].position = problem.points[i];
     return model;
 }
 
 GeoResult solve(Backend& backend, const SparseModel& model, Survey survey) {
-    for (std::size_t photo = 0; photo < model.photos.size(); ++photo) survey.photoNames.push_back("photo" + std::to_string(photo));
+    for (std::size_t photo = 0; photo < model.photos.size(); ++photo)
+        survey.photoNames.push_back("photo" + std::to_string(photo));
     GeoSolver solver(backend, model, survey, {}, true);
     solver.runToEnd();
     return solver.takeResult();
@@ -68,20 +72,23 @@ class GeoTest : public QObject {
     [[nodiscard]] double groundErrorM(const GeoResult& result) const {
         double sum = 0;
         for (std::size_t i = 0; i < truth_.points.size(); ++i)
-            sum += squaredNorm(result.model.points[i].position + result.georeference->origin - kSite - truth_.points[i].position);
+            sum += squaredNorm(result.model.points[i].position + result.georeference->origin - kSite -
+                               truth_.points[i].position);
         return std::sqrt(sum / double(truth_.points.size()));
     }
     [[nodiscard]] std::vector<GpsFix> fixes(float noiseM, double scale = 1) const {
         Random random(4);
         std::vector<GpsFix> all;
         for (const PhotoPose& photo : truth_.photos)
-            all.push_back({int(all.size()), kSite + photo.cameraFromWorld.centre() * scale + test::randomVector(random, Vec3f{1, 1, 1} * noiseM)});
+            all.push_back({int(all.size()), kSite + photo.cameraFromWorld.centre() * scale +
+                                                test::randomVector(random, Vec3f{1, 1, 1} * noiseM)});
         return all;
     }
     [[nodiscard]] std::vector<ControlPoint> control(int count) const {
         std::vector<ControlPoint> all;
         for (int i = 0; i < count; ++i)
-            all.push_back({"point" + std::to_string(i), kSite + truth_.points[i].position, true, truth_.points[i].track});
+            all.push_back({"point" + std::to_string(i), kSite + truth_.points[i].position, true,
+                           truth_.points[i].track});
         return all;
     }
 
@@ -92,7 +99,8 @@ private slots:
     void gpsGivesThePlaceAndFlattensTheDome() {
         FETCH_BACKEND();
         std::vector<geo::Landmark> ground;
-        for (std::size_t i = 0; i < truth_.points.size(); ++i) ground.push_back({domed_.points[i].position, truth_.points[i].position});
+        for (std::size_t i = 0; i < truth_.points.size(); ++i)
+            ground.push_back({domed_.points[i].position, truth_.points[i].position});
         QCOMPARE_GT(geo::fitToMap(ground, {})->heightM, 0.7);
 
         Survey survey{.fixes = fixes(0.5f)};
@@ -102,7 +110,8 @@ private slots:
         QCOMPARE_LT(groundErrorM(result), 0.25);
         QCOMPARE(result.georeference->gpsCount, 35);
         QCOMPARE(result.warnings.size(), 1U);
-        QVERIFY(result.warnings[0].code == "bad_gps" && result.warnings[0].message.find("photo7 ") != std::string::npos);
+        QVERIFY(result.warnings[0].code == "bad_gps" &&
+                result.warnings[0].message.find("photo7 ") != std::string::npos);
     }
 
     void gpsThatErrsAsFarAsThePhotosLieApartIsNotUsed() {
@@ -144,7 +153,9 @@ private slots:
             Random random(5);
             std::vector<geo::Landmark> walk;
             for (int i = 0; i < 30; ++i)
-                walk.push_back({{0.1 * i, 0, 0}, kSite + Vec3d{0, 3.0 * i, 0} + test::randomVector(random, {2, 2, 2}), hasHeight});
+                walk.push_back({{0.1 * i, 0, 0},
+                                kSite + Vec3d{0, 3.0 * i, 0} + test::randomVector(random, {2, 2, 2}),
+                                hasHeight});
             const Similarity fit = geo::fitToMap(walk, {})->mapFromModel;
             QCOMPARE_LT(std::abs(fit.scale - 30), 1);
             QCOMPARE_GT(fit.rotation(2, 2), std::cos(radians(2.0)));
@@ -165,13 +176,21 @@ private slots:
             std::vector<Vec3d> points{point};
             return geo::convertToMetres(system, points, "list").name == expectedSystem ? points[0] : Vec3d{};
         };
-        if (test::errorCodeOf([&] { return converted("EPSG:4326", {}, ""); }) == "missing_library") QSKIP("PROJ is not installed");
+        if (test::errorCodeOf([&] { return converted("EPSG:4326", {}, ""); }) == "missing_library")
+            QSKIP("PROJ is not installed");
         // The expected numbers are PROJ's.
-        QCOMPARE_LT(norm(converted("EPSG:4326", {-83.3, 41.03, 9}, "EPSG:32617") - Vec3d{306646.936, 4544635.689, 9}), 0.002);
-        QCOMPARE_LT(norm(converted("+proj=longlat +datum=WGS84", {151.2, -33.9, 9}, "EPSG:32756") - Vec3d{333568.941, 6247473.337, 9}), 0.002);
-        QCOMPARE_LT(norm(converted("EPSG:3734", {1'750'000, 500'000, 100}, "EPSG:32617") - Vec3d{307332.601, 4545323.340, 30.48}), 2);
+        QCOMPARE_LT(
+            norm(converted("EPSG:4326", {-83.3, 41.03, 9}, "EPSG:32617") - Vec3d{306646.936, 4544635.689, 9}),
+            0.002);
+        QCOMPARE_LT(norm(converted("+proj=longlat +datum=WGS84", {151.2, -33.9, 9}, "EPSG:32756") -
+                         Vec3d{333568.941, 6247473.337, 9}),
+                    0.002);
+        QCOMPARE_LT(norm(converted("EPSG:3734", {1'750'000, 500'000, 100}, "EPSG:32617") -
+                         Vec3d{307332.601, 4545323.340, 30.48}),
+                    2);
         QVERIFY(converted("WGS84 UTM 17N", kSite, "EPSG:32617") == kSite);
-        QVERIFY(converted("epsg: 2056", {2'600'000, 1'200'000, 500}, "EPSG:2056") == (Vec3d{2'600'000, 1'200'000, 500}));
+        QVERIFY(converted("epsg: 2056", {2'600'000, 1'200'000, 500}, "EPSG:2056") ==
+                (Vec3d{2'600'000, 1'200'000, 500}));
         QCOMPARE(test::errorCodeOf([&] { return converted("EPSG:1", kSite, ""); }), "bad_control");
         QCOMPARE(test::errorCodeOf([&] { return converted("EPSG:4326", kSite, ""); }), "bad_control");
     }

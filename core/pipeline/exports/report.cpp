@@ -190,7 +190,8 @@ std::string reportOf(const Workspace& workspace) {
            html::section("Warnings", warnings(workspace)) +
            html::section("Stages and times", stages(workspace)) +
            html::section("Calibration", model && project.kind != "scans" ? calibration(*model) : "") +
-           html::section("Place on the map", placeOnTheMap(workspace)) + html::section("Convergence", report::plots(workspace)) +
+           html::section("Place on the map", placeOnTheMap(workspace)) +
+           html::section("Convergence", report::plots(workspace)) +
            html::section(project.kind == "photos" ? "Photos" : "Inputs", inputs(workspace, model.get())) +
            html::section("Edits", edits(project)) + html::section("Settings", settings(project)) +
            "</body>\n</html>\n";

@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include "core/pipeline/frames.h"
-#include "core/pipeline/stage.h"
-#include "core/project/transfers.h"
 #include "core/pipeline/camera_extras.h"
+#include "core/pipeline/frames.h"
 #include "core/pipeline/georeference.h"
+#include "core/pipeline/stage.h"
 #include "core/project/soundness.h"
+#include "core/project/transfers.h"
 #include "core/sfm/sfm_solver.h"
 
 namespace maquette {

@@ -23,7 +23,8 @@ DeviceCloud fusePhotos(StageContext& context) {
 
 void runCloud(StageContext& context) {
     const bool turned = isTurntable(context);
-    outputCloud(context, [&] { return turned ? withoutBackdrop(context, fusePhotos(context)) : fusePhotos(context); });
+    outputCloud(context,
+                [&] { return turned ? withoutBackdrop(context, fusePhotos(context)) : fusePhotos(context); });
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include "core/matching/match_solver.h"
+#include "core/pipeline/georeference.h"
 #include "core/pipeline/shards.h"
 #include "core/pipeline/stage.h"
-#include "core/pipeline/georeference.h"
 #include "core/pipeline/turntable.h"
 #include "core/project/transfers.h"
 

@@ -6,9 +6,9 @@
 #include "core/base/resample.h"
 #include "core/pipeline/posed_photos.h"
 #include "core/pipeline/stage.h"
+#include "core/project/soundness.h"
 #include "core/stereo/undistort.h"
 #include "core/texture/simplify.h"
-#include "core/project/soundness.h"
 #include "core/texture/texture.h"
 
 namespace maquette {
