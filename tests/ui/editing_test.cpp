@@ -1,3 +1,4 @@
+#include <QComboBox>
 #include <QLineEdit>
 #include <QListWidget>
 #include <QPlainTextEdit>
@@ -249,20 +250,24 @@ private slots:
     }
 
     void exportsWhatItsCommandExports() {
-        const fs::path mesh = bench_->scratch / "it's $(mine).ply";
+        const fs::path mesh = bench_->scratch / "it's $(mine).obj";
         bench_->press("Ctrl+E");
         bench_->type(shown<QLineEdit>("Mesh path"), "mesh.doc");
         QVERIFY(!shown<QAbstractButton>("Export").isEnabled());
-        bench_->type(shown<QLineEdit>("Mesh path"), toQt(mesh.string()));
+        bench_->type(shown<QLineEdit>("Mesh path"), toQt((bench_->scratch / mesh.stem()).string() + ".glb"));
+        shown<QComboBox>("Mesh format").setFocus();
+        bench_->press("Down");
+        bench_->click("Report");
         bench_->click("Cameras (COLMAP)");
         bench_->keepPicture("export");
         const QString command = shown<QPlainTextEdit>().toPlainText();
         bench_->click("Export");
         QVERIFY(fs::exists(bench_->scratch / "town-cameras/images.bin"));
+        QVERIFY(fs::remove(bench_->scratch / "town-report.html"));
         const std::string fromWindow = readFile(mesh);
         QVERIFY(fromWindow.size() > 10'000 && fs::remove(mesh));
         QCOMPARE(runScript(command), 0);
-        QVERIFY(readFile(mesh) == fromWindow);
+        QVERIFY(readFile(mesh) == fromWindow && fs::exists(bench_->scratch / "town-report.html"));
     }
 
     void undoesAScriptsEdit() {

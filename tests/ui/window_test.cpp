@@ -9,6 +9,7 @@
 #include "core/io/file.h"
 #include "tests/ui/workbench.h"
 #include "ui/model/model_view.h"
+#include "ui/panels/settings_panel.h"
 #include "ui/text.h"
 #include "ui/window/start_page.h"
 
@@ -48,6 +49,7 @@ private slots:
         QCOMPARE(bench.workspace().project().folder, bench.scratch / "my town.maquette");
         QCOMPARE(bench.window.windowTitle(), "my town – Maquette");
         QVERIFY(findShown<StartPage>() == nullptr && findShown("features is pending") != nullptr);
+        QCOMPARE(shown<QListWidget>("Messages").findItems("Usable: 3 photos", Qt::MatchContains).size(), 1);
         bench.keepPicture("dropped");
 
         QStringList followed;
@@ -142,6 +144,36 @@ private slots:
         QVERIFY(labelsOf(*list.parentWidget()).contains("7 photos, 1 not used"));
         QCOMPARE(shown<QListWidget>("Messages").findItems("broken.jpg", Qt::MatchContains).size(), 1);
         bench.keepPicture("unused");
+    }
+
+    void movedPhotosAreFoundAgain() {
+        Workbench bench;
+        const fs::path project = bench.copyProject();
+        fs::rename(bench.scratch / "images", bench.scratch / "moved");
+        bench.drop({project});
+        QVERIFY(labelsOf(bench.window).contains("The file has moved"));
+        bench.drop({bench.scratch / "moved"});
+        QCOMPARE(bench.saved().inputs.back().path, bench.scratch / "moved/005.jpg");
+        QVERIFY(!labelsOf(bench.window).contains("The file has moved") && findShown("Up to date") != nullptr);
+    }
+
+    void freesTheResultsOfOtherRecipes() {
+        Workbench bench;
+        bench.openFinished();
+        bench.showView("mesh");
+        const auto fileCount = [&] {
+            return std::distance(fs::directory_iterator(bench.scratch / "town.maquette/results"), {});
+        };
+        changeSetting(bench.session, "mesh.smoothing", "0");
+        bench.settle();
+        bench.click("Run to mesh");
+        bench.press("Ctrl+Z");
+        const auto before = fileCount();
+        bench.press("Alt+F");
+        bench.choose("Free disk space");
+        bench.session.reload();
+        bench.settle();
+        QVERIFY(fileCount() < before && findShown("Up to date") != nullptr);
     }
 
     void settingsComeFromTheirDeclarations() {

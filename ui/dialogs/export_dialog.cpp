@@ -15,10 +15,13 @@
 namespace maquette {
 
 struct ExportDialog::Product {
-    const char* stage;  ///< That it needs; also its flag.
+    const char* flag;
     const char* title;
-    const char* suffix;  ///< Of the suggested name. One without a dot is a folder.
     std::filesystem::path ExportRequest::*field;
+    QString suffix;       ///< Of the suggested name. One without a dot is a folder.
+    QStringList kinds;    ///< Of project that have it; empty for all.
+    std::string stage;    ///< That it needs.
+    QStringList formats;  ///< Where there is a choice.
 };
 
 namespace {
@@ -30,7 +33,43 @@ QString shellWord(QString word) {
     return std::all_of(word.begin(), word.end(), isPlain) ? word : '\'' + word.replace('\'', "'\\''") + '\'';
 }
 
+/// A list that follows the extension of the path, and changes it.
+QComboBox* makeFormatChooser(QLineEdit& path, const QStringList& formats, const QString& name) {
+    auto* list = new QComboBox;
+    list->addItems(formats);
+    list->setAccessibleName(name);
+    list->setFixedWidth(64);
+    QObject::connect(list, &QComboBox::textActivated, &path, [&path](const QString& format) {
+        path.setText(toQt(toPath(path.text()).replace_extension(toPath(format.toLower())).string()));
+    });
+    QObject::connect(&path, &QLineEdit::textChanged, list, [list](const QString& text) {
+        list->setCurrentIndex(list->findText(QFileInfo(text).suffix().toUpper()));
+    });
+    return list;
+}
+
+/// As a shell would read it: "~" is the home folder.
+QString absolutePath(const QString& text) {
+    return QFileInfo(text.startsWith("~/") ? QDir::homePath() + text.mid(1) : text).absoluteFilePath();
+}
+
 }  // namespace
+
+std::vector<ExportDialog::Product> ExportDialog::productsOf(const Workspace& workspace) {
+    const std::string poses = posesStage(workspace).stage->name,
+                      first = workspace.stages().front().stage->name;
+    std::vector<Product> products{
+        {"mesh", "Mesh", &ExportRequest::mesh, ".glb", {}, "mesh", {"GLB", "OBJ", "PLY", "STL"}},
+        {"cloud", "Point cloud", &ExportRequest::cloud, "-cloud.ply", {}, "cloud", {"PLY", "LAS", "XYZ"}},
+        {"cameras", "Cameras (COLMAP)", &ExportRequest::cameras, "-cameras", {"photos"}, poses},
+        {"trajectory", "Trajectory (TUM)", &ExportRequest::trajectory, "-trajectory.txt", {"rgbd"}, poses},
+        {"dataset", "Data set for splats", &ExportRequest::dataset, "-dataset", {"photos", "rgbd"}, poses},
+        {"report", "Report", &ExportRequest::report, "-report.html", {}, first}};
+    std::erase_if(products, [kind = toQt(workspace.project().kind)](const Product& product) {
+        return !product.kinds.isEmpty() && !product.kinds.contains(kind);
+    });
+    return products;
+}
 
 ExportDialog::ExportDialog(Session& session, QWidget* parent)
     : QDialog(parent),
@@ -40,22 +79,18 @@ ExportDialog::ExportDialog(Session& session, QWidget* parent)
       problem_(makeWrappedLabel("", "warning")),
       export_(makeButton(
           "Export", [this] { start(); }, "primary")) {
-    static constexpr Product kProducts[] = {
-        {"mesh", "Mesh", ".ply", &ExportRequest::mesh},
-        {"cloud", "Point cloud", "-cloud.ply", &ExportRequest::cloud},
-        {"cameras", "Cameras (COLMAP)", "-cameras", &ExportRequest::cameras}};
     setAttribute(Qt::WA_DeleteOnClose);
     setWindowTitle("Export");
     setMinimumWidth(640);
     auto* form = new QWidget;
     auto* grid = new QGridLayout(form);
     grid->setContentsMargins({});
-    for (const Product& product : kProducts)
-        if (findStage(*session.workspace(), product.stage) != nullptr) addRow(*grid, product);
+    for (const Product& product : productsOf(*session.workspace())) addRow(*grid, product);
     up_->addItems({"Z, as in Blender and CAD", "Y, as in game engines"});
     up_->setAccessibleName("Up axis");
     grid->addWidget(makeLabel("Up axis"), int(rows_.size()), 0);
-    grid->addWidget(up_, int(rows_.size()), 1, Qt::AlignLeft);
+    grid->addWidget(layRow(nullptr, {up_, makeLabel("GLB always has Y up.", "help"), nullptr}, 10),
+                    int(rows_.size()), 1);
     command_->setReadOnly(true);
     command_->setProperty("role", "code");
     command_->setFixedHeight(76);
@@ -80,12 +115,20 @@ ExportDialog::ExportDialog(Session& session, QWidget* parent)
 void ExportDialog::addRow(QGridLayout& grid, const Product& product) {
     const Workspace& workspace = *session_.workspace();
     const QString stem = toQt(std::filesystem::path(workspace.project().folder).replace_extension().string());
-    const Row row{&product, new QCheckBox(product.title), new QLineEdit(stem + product.suffix)};
+    const Row row{std::make_shared<Product>(product), new QCheckBox(product.title),
+                  new QLineEdit(stem + product.suffix)};
     row.path->setAccessibleName(QString(product.title) + " path");
+    QWidget* place = layRow(nullptr, {row.path});
+    if (!product.formats.isEmpty())
+        place->layout()->addWidget(
+            makeFormatChooser(*row.path, product.formats, QString(product.title) + " format"));
+    place->layout()->addWidget(makeIconButton("folder", "Choose", [this, row] { browse(row); }));
+    const StageStatus& status = workspace.stage(product.stage);
+    const bool explainsFailure =
+        product.field == &ExportRequest::report && status.state == StageState::Failed;
     int column = 0;
-    for (QWidget* widget : std::initializer_list<QWidget*>{
-             row.wanted, row.path, makeIconButton("folder", "Choose", [this, row] { browse(row); })}) {
-        widget->setEnabled(workspace.stage(product.stage).manifest != nullptr);
+    for (QWidget* widget : {static_cast<QWidget*>(row.wanted), place}) {
+        widget->setEnabled(status.manifest || explainsFailure);
         if (!widget->isEnabled()) widget->setToolTip("This result is not up to date. Run the project first.");
         grid.addWidget(widget, int(rows_.size()), column++);
     }
@@ -98,7 +141,7 @@ void ExportDialog::addRow(QGridLayout& grid, const Product& product) {
 }
 
 void ExportDialog::browse(const Row& row) {
-    const QString path = QString(row.product->suffix).contains('.')
+    const QString path = row.product->suffix.contains('.')
                              ? QFileDialog::getSaveFileName(this, row.product->title, row.path->text())
                              : QFileDialog::getExistingDirectory(this, row.product->title, row.path->text());
     if (!path.isEmpty()) row.path->setText(path);
@@ -108,7 +151,7 @@ ExportRequest ExportDialog::request() const {
     ExportRequest wanted{.up = UpAxis(up_->currentIndex())};
     for (const Row& row : rows_)
         if (row.wanted->isChecked() && !row.path->text().isEmpty())
-            wanted.*row.product->field = toPath(QFileInfo(row.path->text()).absoluteFilePath());
+            wanted.*row.product->field = toPath(absolutePath(row.path->text()));
     return wanted;
 }
 
@@ -118,7 +161,7 @@ void ExportDialog::refresh() {
     QStringList words, replaced;
     for (const Row& row : rows_) {
         const QString path = toQt((wanted.*row.product->field).string());
-        if (!path.isEmpty()) words << QString("--") + row.product->stage << shellWord(path);
+        if (!path.isEmpty()) words << QString("--") + row.product->flag << shellWord(path);
         if (QFileInfo::exists(path)) replaced << QFileInfo(path).fileName();
     }
     const bool hasResult =
@@ -146,9 +189,10 @@ void ExportDialog::start() {
     paths.removeAll("");
     session_.submit({.title = kExportJobTitle, .urgent = true}, &session_,
                     [&session = session_, workspace = session_.workspace(), wanted = request(),
-                     paths](JobControl&) -> Reply {
-                        exportResults(*workspace, wanted);
-                        return [&session, paths] {
+                     paths](JobControl& control) -> Reply {
+                        return [&session, paths, warnings = exportResults(*workspace, wanted, &control)] {
+                            for (const Warning& warning : warnings)
+                                session.tell(Severity::Warning, toQt(warning.message));
                             session.tell(Severity::Note, "Exported " + paths.join(", ") + ".");
                         };
                     });

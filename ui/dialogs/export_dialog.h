@@ -25,11 +25,12 @@ public:
 private:
     struct Product;
     struct Row {
-        const Product* product;
+        std::shared_ptr<const Product> product;
         QCheckBox* wanted;
         QLineEdit* path;
     };
 
+    [[nodiscard]] static std::vector<Product> productsOf(const Workspace& workspace);
     void addRow(QGridLayout& grid, const Product& product);
     void browse(const Row& row);
     [[nodiscard]] ExportRequest request() const;

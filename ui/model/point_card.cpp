@@ -65,12 +65,15 @@ void PointCard::inspect(Vec3f position, bool isDense) {
     cameras_ = session_.results().cameras();
     if (!cameras_) return;
     const auto workspace = session_.workspace();
-    if (workspace->project().kind != "photos") return present({position}, isDense);
-    isDense = isDense && workspace->stage("depth").manifest;
+    const std::string kind = workspace->project().kind;
+    if (kind == "scans") return present({position}, isDense);
+    isDense = kind == "rgbd" || (isDense && workspace->stage("depth").manifest);
+    const auto lookUp = kind == "rgbd" ? frameSightings : depthSightings;
     session_.submit({.title = "Look up a point", .urgent = true, .replaceKey = "point"}, this,
                     [=, this, cameras = cameras_](JobControl& control) -> Reply {
                         const SeenPoint point =
-                            isDense ? depthSightings(*workspace, *cameras->model, position, control)
+                            isDense ? lookUp(kind == "rgbd" ? *cameras->workspace : *workspace,
+                                             *cameras->model, position, control)
                                     : nearestTiePoint(*cameras->model, position);
                         return [=, this] { present(point, isDense); };
                     });
@@ -88,10 +91,12 @@ void PointCard::present(SeenPoint point, bool isDense) {
     list_->clear();
     point_ = std::move(point);
     const Vec3f at = cameras_->display.toDisplay(point_.position);
-    const bool hasPhotos = cameras_->workspace->project().kind == "photos";
-    title_->setText(hasPhotos ? "Seen by " + toQt(counted(point_.sightings.size(), "photo")) : "Point");
+    const std::string& kind = cameras_->workspace->project().kind;
+    const std::string noun = kind == "rgbd" ? "key frame" : "photo";
+    const bool hasPhotos = kind != "scans";
+    title_->setText(hasPhotos ? "Seen by " + toQt(counted(point_.sightings.size(), noun)) : "Point");
     detail_->setText(hasPhotos && point_.sightings.empty()
-                         ? "No photo measured this spot;\nthe surface is interpolated here."
+                         ? "No " + toQt(noun) + " measured this spot;\nthe surface is interpolated here."
                          : QString::asprintf("At %.3f, %.3f, %.3f", at.x, at.y, at.z));
     QPixmap blank(kPatchSize, kPatchSize);
     blank.fill(theme::kRaised);
@@ -114,8 +119,13 @@ void PointCard::addPatches() {
         QListWidgetItem& item = *list_->item(row);
         if (item.data(kHasPatch).toBool()) continue;
         const Sighting& sighting = point_.sightings[row];
-        if (const auto photo = session_.photos().photo(cameras_->workspace->photos()[sighting.photo])) {
-            item.setIcon(patchOf(*photo, sighting.pixel));
+        const Workspace& workspace = *cameras_->workspace;
+        if (const auto photo =
+                session_.photos().photo(pictureOf(workspace, workspace.photos()[sighting.photo].name))) {
+            // A frame's colour image may be larger than its depth image.
+            const float enlargement =
+                float(photo->info.width) / float(cameras_->model->lensOf(sighting.photo).width);
+            item.setIcon(patchOf(*photo, sighting.pixel * enlargement));
             item.setData(kHasPatch, true);
         }
     }

@@ -26,4 +26,8 @@ struct SeenPoint {
 [[nodiscard]] SeenPoint depthSightings(const Workspace& workspace, const SparseModel& model, Vec3f position,
                                        JobControl& control);
 
+/// The same for the key frames of a recording.
+[[nodiscard]] SeenPoint frameSightings(const Workspace& workspace, const SparseModel& model, Vec3f position,
+                                       JobControl& control);
+
 }  // namespace maquette

@@ -9,6 +9,7 @@
 #include "core/base/text.h"
 #include "core/pipeline/edits.h"
 #include "core/project/inputs.h"
+#include "core/project/relink.h"
 #include "ui/dialogs/mask_dialog.h"
 #include "ui/dialogs/tie_dialog.h"
 #include "ui/text.h"
@@ -78,6 +79,13 @@ std::pair<QString, QColor> stateOf(const Workspace& workspace, const InputStatus
     return {workspace.project().maskOf(input.name).empty() ? state : state + " · masked", theme::kMuted};
 }
 
+/// It looks at the disk only if the workspace has found some to be gone.
+std::vector<std::string> missingIn(const Workspace& workspace) {
+    for (const Warning& warning : workspace.warnings())
+        if (warning.code == "missing_input") return missingInputs(workspace.project());
+    return {};
+}
+
 }  // namespace
 
 InputsPanel::InputsPanel(Session& session)
@@ -145,12 +153,17 @@ void InputsPanel::refill() {
     const QSignalBlocker quiet(list_);
     const std::shared_ptr<const Workspace>& workspace = session_.workspace();
     inputs_ = workspace ? workspace->inputs() : std::vector<InputStatus>();
+    const std::vector<std::string> missing = workspace ? missingIn(*workspace) : std::vector<std::string>();
     while (list_->count() > int(inputs_.size())) delete list_->takeItem(list_->count() - 1);
     std::size_t unused = 0;
     for (int row = 0; row < int(inputs_.size()); ++row) {
-        const InputStatus& input = inputs_[row];
+        InputStatus& input = inputs_[row];
+        const bool isMissing = std::find(missing.begin(), missing.end(), input.name) != missing.end();
+        if (isMissing)
+            input.reason = "The file has moved. Drop its new folder on the window to find it again.";
         QListWidgetItem* item = row < list_->count() ? list_->item(row) : new QListWidgetItem(list_);
-        const auto [state, color] = stateOf(*workspace, input);
+        const auto [state, color] =
+            isMissing ? std::pair(QString("Missing"), theme::kBad) : stateOf(*workspace, input);
         item->setText(toQt(input.name));
         item->setToolTip(plainTip(toQt(input.reason)));
         item->setData(kStateRole, state);
@@ -204,15 +217,23 @@ void InputsPanel::choosePhotos() {
 }
 
 void addToProject(Session& session, const QStringList& paths) {
-    const auto added = std::make_shared<std::size_t>();
-    session.edit([added, files = toPaths(paths)](
-                     Project& project, const Workspace&) { *added = addInputs(project, findInputs(files)); },
-                 [added, &session] {
-                     const std::string noun = inputNoun(session.workspace()->project().kind);
-                     session.tell(Severity::Note,
-                                  toQt(*added == 0 ? "The project has those " + noun + "s already."
-                                                   : "Added " + counted(*added, noun) + "."));
-                 });
+    const auto note = std::make_shared<std::string>();
+    session.edit(
+        [note, files = toPaths(paths)](Project& project, const Workspace&) {
+            const std::string noun = inputNoun(project.kind);
+            if (const std::size_t found =
+                    missingInputs(project).empty() ? 0 : relinkInputs(project, files).size())
+                *note = "Found " + counted(found, noun) + " again.";
+            else if (const std::size_t added = addInputs(project, findInputs(files)))
+                *note = "Added " + counted(added, noun) + ".";
+            else
+                *note = "The project has those " + noun + "s already.";
+        },
+        [note, &session] {
+            session.photos().clear();  // What could not be read may be there now.
+            emit session.loaded();
+            session.tell(Severity::Note, toQt(*note));
+        });
 }
 
 }  // namespace maquette

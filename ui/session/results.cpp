@@ -1,6 +1,7 @@
 #include "ui/session/results.h"
 
 #include "core/pipeline/frames.h"
+#include "core/pipeline/georeference.h"
 #include "core/pipeline/stages/texture_stage.h"
 
 namespace maquette {
@@ -8,9 +9,9 @@ namespace {
 
 DisplayFrame displayFrameOf(const Workspace& workspace) {
     const Similarity frame = modelFromWorld(workspace);
-    const bool isPhotos = workspace.project().kind == "photos";
+    const bool isMeasured = workspace.project().kind != "photos" || georeferenceOf(workspace);
     return {.displayFromWorld = toQt(frame),
-            .isInMetres = !isPhotos || !workspace.project().editsOf({"scale"}).empty(),
+            .isInMetres = isMeasured || !workspace.project().editsOf({"scale"}).empty(),
             .hasGround = !workspace.project().editsOf({"ground"}).empty()};
 }
 
@@ -46,6 +47,18 @@ DrawnGeometry verticesOf(const std::shared_ptr<const Result>& result) {
             arrayOf(result, result->colors)};
 }
 
+/// From a device, arrays reach OpenGL many times faster, which the window's thread has to wait for.
+void moveToDevice(Backend& backend, std::initializer_list<ArrayRef*> arrays) {
+    for (ArrayRef* array : arrays) {
+        if (!*array || backend.kind() == BackendKind::Cpu) continue;
+        const DrawArray& host = **array;
+        const auto bytes = std::make_shared<Buffer<std::byte>>(backend, host.bytes().size);
+        backend.upload(bytes->span().data, host.data, bytes->size());
+        *array = std::make_shared<DrawArray>(
+            DrawArray{host.elementBytes, host.width, host.height, bytes->span().data, false, bytes});
+    }
+}
+
 DrawnGeometry loadGeometry(const Workspace& workspace, const std::string& stage) {
     DrawnGeometry geometry;
     if (stage == "cloud") {
@@ -58,6 +71,9 @@ DrawnGeometry loadGeometry(const Workspace& workspace, const std::string& stage)
         geometry = {hostArray(shape.positions), hostArray(shape.normals), hostArray(shape.colors),
                     hostArray(shape.faces)};
         geometry.pages = drawnPages(*mesh);
+        for (DrawnPage& page : geometry.pages)
+            moveToDevice(workspace.store().backend(),
+                         {&page.positions, &page.normals, &page.uvs, &page.faces, &page.atlas});
     } else {
         const auto mesh = workspace.result<DeviceMesh>(stage);
         geometry = verticesOf(mesh);

@@ -24,6 +24,7 @@
 #include "ui/window/opening.h"
 #include "ui/window/start_page.h"
 #include "ui/window/status_bar.h"
+#include "ui/window/upkeep.h"
 #include "ui/window/view_stack.h"
 
 namespace maquette {
@@ -120,6 +121,9 @@ void MainWindow::addMenus() {
     export_ = file->addAction("&Export…", QKeySequence("Ctrl+E"), this,
                               [this] { (new ExportDialog(session_, this))->open(); });
     file->addSeparator();
+    QAction* check = file->addAction("Chec&k the inputs", this, [this] { checkInputs(session_); });
+    QAction* clean = file->addAction("&Free disk space", this, [this] { freeDiskSpace(session_); });
+    file->addSeparator();
     QAction* closeProject = file->addAction("&Close the project", QKeySequence("Ctrl+W"), this,
                                             guarded([this] { session_.close(); }));
     file->addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
@@ -139,7 +143,8 @@ void MainWindow::addMenus() {
     view->addAction("Reset the layout", this, [this] { bench_->restoreState(usualLayout_); });
 
     menuBar()->addMenu("&Help")->addAction("Mouse and &keys", Qt::Key_F1, this, [this] { showKeys(this); });
-    projectActions_ = {run, cancel, export_, closeProject, view->menuAction(), edit->menuAction()};
+    projectActions_ = {
+        run, cancel, export_, check, clean, closeProject, view->menuAction(), edit->menuAction()};
 }
 
 void MainWindow::addToolBarToBench() {

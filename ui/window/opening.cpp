@@ -9,6 +9,7 @@
 #include "core/project/inputs.h"
 #include "core/project/project_file.h"
 #include "ui/text.h"
+#include "ui/window/upkeep.h"
 
 namespace maquette {
 namespace {
@@ -36,12 +37,17 @@ QString folderFor(const QFileInfo& input) {
 }  // namespace
 
 void openPaths(Session& session, const QStringList& paths, Reply onOpen) {
+    const std::vector<fs::path> files = toPaths(paths);
+    const bool isNew = files.size() > 1 || !namesProject(files.front());
     session.open(
-        [files = toPaths(paths), folder = toPath(folderFor(QFileInfo(paths.front())))] {
-            if (files.size() == 1 && namesProject(files.front())) return loadProject(files.front());
+        [files, isNew, folder = toPath(folderFor(QFileInfo(paths.front())))] {
+            if (!isNew) return loadProject(files.front());
             return createOrReuse(recipeFor(folder, findInputs(files)));
         },
-        std::move(onOpen));
+        [&session, isNew, onOpen = std::move(onOpen)] {
+            if (isNew && !session.workspace()->stages().front().manifest) checkInputs(session);
+            if (onOpen) onOpen();
+        });
 }
 
 void openSample(Session& session) {

@@ -7,7 +7,7 @@
 namespace maquette {
 
 /// Opens a project. Given anything else, it makes a project of those inputs: beside them if it can, else
-/// among the user's documents.
+/// among the user's documents. New inputs are checked.
 void openPaths(Session& session, const QStringList& paths, Reply onOpen = {});
 
 /// Renders the sample capture, unless it is there from before, then opens and runs it.

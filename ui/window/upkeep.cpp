@@ -1,0 +1,40 @@
+#include "ui/window/upkeep.h"
+
+#include "core/base/text.h"
+#include "core/pipeline/check.h"
+#include "core/pipeline/clean.h"
+#include "core/project/project_file.h"
+#include "ui/text.h"
+
+namespace maquette {
+
+void checkInputs(Session& session) {
+    const auto work = [&session, workspace = session.workspace()](JobControl& control) -> Reply {
+        return [&session, known = workspace->warnings(),
+                check = checkCapture(workspace->project(), session.backend().kind(), control)] {
+            for (const Warning& warning : check.warnings)
+                if (std::find(known.begin(), known.end(), warning) == known.end())
+                    session.tell(Severity::Warning, toQt(warning.message));
+            session.tell(Severity::Note, toQt(check.summary + ' ' + describe(check.estimate)));
+        };
+    };
+    const JobId job = session.submit({.title = "Check the inputs", .replaceKey = "check"}, &session, work);
+    QObject::connect(
+        &session, &Session::asked, &session, [&session, job] { session.jobs().cancel(job); },
+        Qt::SingleShotConnection);
+}
+
+void freeDiskSpace(Session& session) {
+    const auto work = [&session, folder = session.workspace()->project().folder](JobControl&) -> Reply {
+        // As it is now: a run that was ahead in the queue has finished more stages.
+        const Workspace workspace(loadProject(folder),
+                                  std::make_shared<ResultStore>(folder, session.backend()));
+        return [&session, cleaned = cleanProject(workspace)] {
+            session.tell(Severity::Note, "Freed " + bytesText(double(cleaned.bytes)) + " in " +
+                                             toQt(counted(cleaned.files, "file")) + ".");
+        };
+    };
+    session.submit({.title = "Free disk space"}, &session, work);
+}
+
+}  // namespace maquette
