@@ -109,11 +109,9 @@ int runWindow(const Arguments& arguments, char** argv) {
     int programOnly = 1;
     const std::unique_ptr<QApplication> application = startQt(programOnly, argv, arguments.isJson);
     requireOpenGl(arguments);
-    Transfer plain;
-    warmUpOpenGl(plain);
+    warmUpOpenGl();
     const ChosenBackend chosen = starting.get();
     Transfer transfer(uploaderFor(*chosen.backend));
-    if (transfer.usesInterop()) warmUpOpenGl(transfer);
     Session session(*chosen.backend, transfer);
     MainWindow window(session, toQt(chosen.reason));
 

@@ -1,6 +1,7 @@
 // Goes before every shader. Renderer::use sets these, and defines VERTEX, GEOMETRY or FRAGMENT.
 uniform mat4 clipFromModel;
 uniform mat4 cameraFromModel;
+uniform bool isCropped;
 uniform mat4 cropFromModel;  // The kept volume is the cube from -1 to 1.
 uniform mat3 displayFromModel;
 uniform vec2 canvasPx;
@@ -24,6 +25,7 @@ vec4 paint(vec4 color, float value) {
 }
 
 vec3 dimIfCropped(vec3 color, vec3 position) {
+    if (!isCropped) return color;
     vec3 inBox = abs((cropFromModel * vec4(position, 1.0)).xyz);
     return max(inBox.x, max(inBox.y, inBox.z)) > 1.0 ? mix(color, vec3(0.1, 0.11, 0.13), 0.8) : color;
 }

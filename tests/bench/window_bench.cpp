@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <QApplication>
+#include <QOpenGLWidget>
 #include <QTemporaryDir>
 #include <clocale>
 
@@ -112,12 +113,14 @@ void timePoints(Backend& backend, Transfer& transfer, int count) {
         PointsLayer layer;
         layer.positions = {arrayOf(snapshot, "positions")};
         layer.paint.colors = {arrayOf(snapshot, "colors")};
+        layer.sizePx = pointSizeFor(count);
         viewport.setLayer("Points", layer);
         ++frames;
     };
-    QObject::connect(&viewport, &Viewport::frameSwapped, showNext);
     viewport.resize(1440, 900);
     viewport.show();
+    for (const QOpenGLWidget* surface : viewport.findChildren<QOpenGLWidget*>())
+        QObject::connect(surface, &QOpenGLWidget::frameSwapped, showNext);
     spinUntil([&] { return frames >= 5; });
     frames = 0;
     const std::size_t shared = transfer.bytesShared(), read = transfer.bytesRead();
@@ -211,7 +214,7 @@ void timeRun(Backend& backend, Transfer& transfer, const fs::path& input, const 
 int run(const QStringList& words) {
     const ChosenBackend chosen = chooseBackend("auto");
     Transfer transfer(uploaderFor(*chosen.backend));
-    warmUpOpenGl(transfer);
+    warmUpOpenGl();
     fmt::print("{}, {}\n", chosen.backend->deviceName(),
                transfer.usesInterop() ? "interop" : "plain uploads");
     SettingValues settings;

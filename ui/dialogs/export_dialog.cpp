@@ -63,6 +63,7 @@ std::vector<ExportDialog::Product> ExportDialog::productsOf(const Workspace& wor
         {"cloud", "Point cloud", &ExportRequest::cloud, "-cloud.ply", {}, "cloud", {"PLY", "LAS", "XYZ"}},
         {"cameras", "Cameras (COLMAP)", &ExportRequest::cameras, "-cameras", {"photos"}, poses},
         {"trajectory", "Trajectory (TUM)", &ExportRequest::trajectory, "-trajectory.txt", {"rgbd"}, poses},
+        {"poses", "Poses of the scans", &ExportRequest::poses, "-poses.txt", {"scans"}, poses},
         {"dataset", "Data set for splats", &ExportRequest::dataset, "-dataset", {"photos", "rgbd"}, poses},
         {"report", "Report", &ExportRequest::report, "-report.html", {}, first}};
     std::erase_if(products, [kind = toQt(workspace.project().kind)](const Product& product) {

@@ -178,7 +178,7 @@ void ModelView::showGeometry(const DrawnGeometry& geometry) {
     layer.faces = geometry.faces;
     layer.shading = shading_ == Shading::Color && !geometry.colors ? Shading::Lit : shading_;
     if (shading_ == Shading::Color) layer.paint.colors = {geometry.colors};
-    layer.sizePx = countOf(geometry.positions) < 100'000 ? 3 : 2;
+    layer.sizePx = pointSizeFor(countOf(geometry.positions));
     geometry.faces ? viewport_->setLayer(kMesh, layer) : viewport_->removeLayer(kMesh);
     geometry.positions && !geometry.faces ? viewport_->setLayer(kPoints, PointsLayer(layer))
                                           : viewport_->removeLayer(kPoints);

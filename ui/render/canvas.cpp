@@ -4,7 +4,7 @@
 #include <QOpenGLContext>
 #include <QPainter>
 
-#include "ui/render/renderer.h"
+#include "ui/render/gl_surface.h"
 #include "ui/theme.h"
 
 namespace maquette {
@@ -16,7 +16,8 @@ constexpr int kMarginPx = 10;
 }  // namespace
 
 Canvas::Canvas(Transfer& transfer, QWidget* parent)
-    : QOpenGLWidget(parent), transfer_(transfer), overlay_(new QWidget(this)) {
+    : QWidget(parent), transfer_(transfer), overlay_(new QWidget(this)) {
+    GlSurface::announce(*this);
     overlay_->setAttribute(Qt::WA_TransparentForMouseEvents);
     overlay_->installEventFilter(this);
     setMouseTracking(true);
@@ -26,16 +27,16 @@ Canvas::Canvas(Transfer& transfer, QWidget* parent)
 }
 
 Canvas::~Canvas() {
-    releaseGl();
+    if (surface_ != nullptr && window()->isVisible() && !isWindow()) surface_->giveBack();
 }
 
-void Canvas::releaseGl() {
-    if (!renderer_) return;
-    disconnect(context(), &QOpenGLContext::aboutToBeDestroyed, this, &Canvas::releaseGl);
-    makeCurrent();
-    releaseObjects();
-    renderer_.reset();
-    doneCurrent();
+void Canvas::update() {
+    if (surface_ != nullptr) surface_->update();
+    updateOverlay();
+}
+
+QImage Canvas::grabFramebuffer() {
+    return surface_ != nullptr ? surface_->grabFramebuffer() : QImage();
 }
 
 void Canvas::replaceLayer(const QString& name, std::shared_ptr<const Layer> layer) {
@@ -96,20 +97,21 @@ Frame Canvas::emptyFrame() const {
     return {.sizePx = size() * devicePixelRatioF(), .pixelRatio = float(devicePixelRatioF())};
 }
 
-void Canvas::initializeGL() {
-    renderer_ = std::make_unique<Renderer>(transfer_);
-    connect(context(), &QOpenGLContext::aboutToBeDestroyed, this, &Canvas::releaseGl);
+void Canvas::showEvent(QShowEvent*) {
+    if (surface_ != nullptr) return;
+    surface_ = GlSurface::borrow(*this, transfer_, [this](Renderer& renderer) { drawFrame(renderer); });
+    surface_->show();
+    update();
 }
 
-void Canvas::paintGL() {
-    drawFrame(*renderer_);
-    renderer_->endFrame();
+void Canvas::hideEvent(QHideEvent* event) {
+    if (surface_ != nullptr && !event->spontaneous()) std::exchange(surface_, nullptr)->giveBack();
 }
 
-void Canvas::resizeEvent(QResizeEvent* event) {
+void Canvas::resizeEvent(QResizeEvent*) {
     overlay_->resize(size());
     layersChanged();
-    QOpenGLWidget::resizeEvent(event);
+    if (surface_ != nullptr) surface_->resize(size());
 }
 
 bool Canvas::eventFilter(QObject* watched, QEvent* event) {
@@ -203,7 +205,7 @@ void Canvas::keyPressEvent(QKeyEvent* event) {
     case Qt::Key_Plus:
     case Qt::Key_Equal: return zoomView(QRectF(rect()).center(), 1.25f);
     case Qt::Key_Minus: return zoomView(QRectF(rect()).center(), 0.8f);
-    default: QOpenGLWidget::keyPressEvent(event);
+    default: QWidget::keyPressEvent(event);
     }
 }
 

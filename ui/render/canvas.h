@@ -1,6 +1,6 @@
 #pragma once
 
-#include <QOpenGLWidget>
+#include <QWidget>
 #include <functional>
 #include <set>
 
@@ -10,6 +10,7 @@ class QPainter;
 
 namespace maquette {
 
+class GlSurface;
 struct Frame;
 
 /// Takes over the left button of a canvas; the other buttons and the wheel still move the view.
@@ -26,8 +27,8 @@ public:
     virtual void paint(QPainter&) {}
 };
 
-/// An OpenGL widget that draws named layers in the order in which they were first set, with their legends.
-class Canvas : public QOpenGLWidget {
+/// Draws named layers with OpenGL, in the order in which they were first set, and their legends.
+class Canvas : public QWidget {
 public:
     explicit Canvas(Transfer& transfer, QWidget* parent = nullptr);
     ~Canvas() override;
@@ -50,6 +51,10 @@ public:
     void setPlaceholder(const QString& text);
     /// The tool must outlive its use; null gives the left button back.
     void setTool(CanvasTool* tool);
+    /// Draws the layers and the overlay again, soon.
+    void update();
+    /// The layers alone, drawn now. Null unless the canvas is on show.
+    [[nodiscard]] QImage grabFramebuffer();
     /// Repaints `paintOverlay` and the tool without drawing the layers again.
     void updateOverlay() { overlay_->update(); }
     /// Shows all there is, and goes on doing so as layers change until the user moves the view.
@@ -61,7 +66,8 @@ public:
 
 protected:
     [[nodiscard]] Transfer& transfer() const { return transfer_; }
-    [[nodiscard]] Renderer* renderer() const { return renderer_.get(); }
+    /// Null unless the canvas is on show.
+    [[nodiscard]] GlSurface* surface() const { return surface_; }
     [[nodiscard]] std::vector<const Layer*> visibleLayers() const;
     [[nodiscard]] Frame emptyFrame() const;
 
@@ -72,12 +78,9 @@ protected:
     virtual void dragView(QPointF shift, const QMouseEvent& event) = 0;
     virtual void zoomView(QPointF position, float factor) = 0;
     virtual void clicked(QPointF position);
-    /// Frees a subclass's OpenGL objects, with the context current; its destructor calls `releaseGl`.
-    virtual void releaseObjects() {}
-    void releaseGl();
 
-    void initializeGL() override;
-    void paintGL() override;
+    void showEvent(QShowEvent* event) override;
+    void hideEvent(QHideEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
@@ -94,7 +97,7 @@ private:
     void paintOverlayWidget();
 
     Transfer& transfer_;
-    std::unique_ptr<Renderer> renderer_;
+    GlSurface* surface_ = nullptr;
     std::vector<std::pair<QString, std::shared_ptr<const Layer>>> layers_;
     std::set<QString> hidden_;
     QString placeholder_;

@@ -58,7 +58,8 @@ void PointsLayer::draw(Renderer& renderer) const {
     if (!positions) return;
     QOpenGLShaderProgram& program = renderer.use("points", worldFromModel);
     program.setUniformValue("sizePx", sizePx);
-    program.setUniformValue("shading", int(shading));
+    program.setUniformValue("shading", int(normals ? shading : Shading::Color));
+    program.setUniformValue("hasFootprints", bool(footprints));
     renderer.bindFloats(0, positions, positions.components);
     if (shading != Shading::Color) renderer.bindFloats(1, normals, 3);
     renderer.bindFloats(4, footprints, 1);

@@ -28,6 +28,11 @@ struct PointsLayer : Layer {
     std::vector<Vec3f> samplePositions(Transfer& transfer) const override;
 };
 
+/// The more points, the smaller each can be and still leave no gaps.
+[[nodiscard]] inline float pointSizeFor(int count) {
+    return count < 100'000 ? 3 : count < 2'000'000 ? 2 : 1;
+}
+
 /// Without normals, faces are flat. The back of a face is grey.
 struct MeshLayer : PointsLayer {
     ArrayRef faces;  ///< Vec3i. Without it, every three positions are a face.

@@ -41,6 +41,7 @@ Renderer::~Renderer() {
 void Renderer::beginFrame(const Frame& frame) {
     frame_ = frame;
     glBindVertexArray(vertexArray_);
+    glDisable(GL_DEPTH_TEST);  // Another canvas may have drawn the last frame.
     glEnable(GL_PROGRAM_POINT_SIZE);
     // The canvas stays opaque, or the desktop would show through it.
     glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
@@ -55,6 +56,7 @@ QOpenGLShaderProgram& Renderer::use(const QString& name, const QMatrix4x4& world
     const QMatrix4x4 cameraFromModel = frame_.cameraFromWorld * worldFromModel;
     program_->setUniformValue("clipFromModel", frame_.clipFromCamera * cameraFromModel);
     program_->setUniformValue("cameraFromModel", cameraFromModel);
+    program_->setUniformValue("isCropped", frame_.cropFromWorld(3, 3) != 0);
     program_->setUniformValue("cropFromModel", frame_.cropFromWorld * worldFromModel);
     program_->setUniformValue("displayFromModel", (frame_.displayFromWorld * worldFromModel).normalMatrix());
     program_->setUniformValue("canvasPx", QSizeF(frame_.sizePx));

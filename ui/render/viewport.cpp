@@ -3,7 +3,7 @@
 #include <QKeyEvent>
 #include <QPainter>
 
-#include "ui/render/depth_shading.h"
+#include "ui/render/gl_surface.h"
 #include "ui/theme.h"
 
 namespace maquette {
@@ -32,14 +32,6 @@ Mat3f uprightRotation(Mat3f rotation, Vec3f up) {
 
 Viewport::Viewport(Transfer& transfer, QWidget* parent) : Canvas(transfer, parent) {}
 
-Viewport::~Viewport() {
-    releaseGl();
-}
-
-void Viewport::releaseObjects() {
-    shading_.reset();
-}
-
 void Viewport::setDisplayFrame(const DisplayFrame& frame) {
     if (frame == display_) return;
     display_ = frame;
@@ -50,9 +42,7 @@ void Viewport::setDisplayFrame(const DisplayFrame& frame) {
 
 void Viewport::setCrop(const std::optional<QMatrix4x4>& cropFromWorld) {
     if (cropFromWorld && !cropFromWorld_) layersChanged();
-    if (std::exchange(cropFromWorld_, cropFromWorld) == cropFromWorld) return;
-    update();
-    updateOverlay();
+    if (std::exchange(cropFromWorld_, cropFromWorld) != cropFromWorld) update();
 }
 
 void Viewport::setCamera(const OrbitCamera& camera) {
@@ -123,14 +113,14 @@ void Viewport::setModelOpacity(float opacity) {
 }
 
 std::optional<Vec3f> Viewport::pick(QPointF position) {
-    if (!shading_) return {};
-    makeCurrent();
-    const auto drawn = shading_->nearestDrawn((position * devicePixelRatioF()).toPoint(),
-                                              int(kPickReachPx * devicePixelRatioF()));
-    doneCurrent();
+    if (surface() == nullptr || !surface()->hasDrawn()) return {};
+    surface()->makeCurrent();
+    const auto drawn = surface()->shading().nearestDrawn((position * devicePixelRatioF()).toPoint(),
+                                                         int(kPickReachPx * devicePixelRatioF()));
+    surface()->doneCurrent();
     if (!drawn) return {};
     // The depths belong to the last frame drawn, and the camera may have moved since.
-    const Frame& frame = renderer()->frame();
+    const Frame& frame = surface()->renderer().frame();
     const float depth = frame.clipFromCamera(2, 3) / (drawn->z() - frame.clipFromCamera(2, 2));
     const QVector3D ray(drawn->x() / frame.clipFromCamera(0, 0), drawn->y() / frame.clipFromCamera(1, 1), 1);
     return fromQt(frame.cameraFromWorld.inverted().map(ray * depth));
@@ -236,17 +226,16 @@ Frame Viewport::currentFrame() const {
 void Viewport::drawFrame(Renderer& renderer) {
     followLayers();
     renderer.beginFrame(currentFrame());
-    if (!shading_) shading_ = std::make_unique<DepthShading>(renderer);
-    shading_->begin();
+    surface()->shading().begin();
     const std::vector<const Layer*> layers = visibleLayers();
     bool hasMesh = false;
     for (const Layer* entry : layers) {
         if (entry->isSolid()) entry->draw(renderer);
         hasMesh |= dynamic_cast<const MeshLayer*>(entry) != nullptr;
     }
-    shading_->compose(defaultFramebufferObject(), !isLayerVisible(kDepthShading) ? 0.0f
-                                                  : hasMesh                      ? 4.0f
-                                                                                 : 14.0f);
+    const float relief = hasMesh ? 4 : 14;
+    surface()->shading().compose(surface()->defaultFramebufferObject(),
+                                 isLayerVisible(kDepthShading) ? relief : 0);
     renderer.glEnable(GL_BLEND);
     renderer.glDepthMask(GL_FALSE);
     if (photo_) {

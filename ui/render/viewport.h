@@ -10,8 +10,6 @@
 
 namespace maquette {
 
-class DepthShading;
-
 enum class AxisView { Front, Back, Left, Right, Top, Bottom };
 
 /// The 3D canvas. Layers, picks and the camera are in the solver's world.
@@ -21,7 +19,6 @@ public:
     static inline const QString kGrid = "Grid", kAxes = "Axes", kDepthShading = "Depth shading";
 
     explicit Viewport(Transfer& transfer, QWidget* parent = nullptr);
-    ~Viewport() override;
 
     void setDisplayFrame(const DisplayFrame& frame);
     [[nodiscard]] const DisplayFrame& displayFrame() const { return display_; }
@@ -61,7 +58,6 @@ protected:
     void beginDrag(QPointF position) override;
     void dragView(QPointF shift, const QMouseEvent& event) override;
     void zoomView(QPointF position, float factor) override;
-    void releaseObjects() override;
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
@@ -84,7 +80,6 @@ private:
     OrbitCamera camera_;
     std::optional<QMatrix4x4> cropFromWorld_;
     std::optional<PhotoLayer> photo_;
-    std::unique_ptr<DepthShading> shading_;
     QPointer<Viewport> linked_;
     Vec3f pivot_;
     Grid grid_;

@@ -6,11 +6,12 @@
 
 namespace maquette {
 
-void warmUpOpenGl(Transfer& transfer) {
+void warmUpOpenGl() {
     QOffscreenSurface surface;
     surface.create();
     QOpenGLContext context;
     if (!context.create() || !context.makeCurrent(&surface)) return;
+    Transfer transfer;
     Renderer renderer(transfer);
     renderer.beginFrame({});
     renderer.buildAllPrograms();

@@ -2,10 +2,7 @@
 
 namespace maquette {
 
-class Transfer;
-
-/// Does the slow first use of OpenGL, which would otherwise stall the window when it first draws: compiles
-/// the shaders and, if `transfer` has an uploader, tries interop.
-void warmUpOpenGl(Transfer& transfer);
+/// Loads the driver and compiles the shaders, which would otherwise stall the window when it first draws.
+void warmUpOpenGl();
 
 }  // namespace maquette

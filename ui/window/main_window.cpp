@@ -18,6 +18,7 @@
 #include "ui/panels/messages_panel.h"
 #include "ui/panels/settings_panel.h"
 #include "ui/panels/stages_panel.h"
+#include "ui/render/gl_surface.h"
 #include "ui/text.h"
 #include "ui/theme.h"
 #include "ui/widgets.h"
@@ -53,6 +54,7 @@ MainWindow::MainWindow(Session& session, const QString& backendReason)
       start_(new StartPage(session)),
       bench_(new QMainWindow),
       views_(new ViewStack(session)) {
+    GlSurface::announce(*this);
     bench_->setWindowFlags(Qt::Widget);
     bench_->setCentralWidget(views_);
     setCentralWidget(layColumn(nullptr, {new ErrorBanner(session), start_, bench_}, 0));
@@ -264,6 +266,12 @@ void MainWindow::dropEvent(QDropEvent* event) {
         addToProject(session_, paths);
     else if (mayStopJobs())
         openPaths(session_, paths);
+}
+
+void MainWindow::showEvent(QShowEvent*) {
+    constexpr int kMostCanvasesInAView = 2;
+    if (session_.transfer().usesInterop() && !std::exchange(hasSurfaces_, true))
+        GlSurface::stock(*this, session_.transfer(), kMostCanvasesInAView);
 }
 
 /// A script may have changed the project while the user was in another window.

@@ -22,6 +22,7 @@ public:
     [[nodiscard]] AlgorithmView* currentView() const;
 
 protected:
+    void showEvent(QShowEvent* event) override;
     void closeEvent(QCloseEvent* event) override;
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dragLeaveEvent(QDragLeaveEvent* event) override;
@@ -48,6 +49,7 @@ private:
     QList<QAction*> projectActions_;
     QAction *undo_ = nullptr, *redo_ = nullptr, *export_ = nullptr;
     QPushButton* run_ = nullptr;
+    bool hasSurfaces_ = false;
 };
 
 }  // namespace maquette

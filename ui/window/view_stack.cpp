@@ -2,7 +2,6 @@
 
 #include <QAction>
 #include <QApplication>
-#include <QOpenGLWidget>
 #include <QStackedWidget>
 
 #include "ui/model/model_view.h"
@@ -25,8 +24,6 @@ ViewStack::ViewStack(Session& session)
           second.setSizePolicy(stack_->sizePolicy());
           static_cast<QBoxLayout*>(widget(0)->layout())->addWidget(&second, 1);
       })) {
-    // Qt makes a window anew when it gets its first OpenGL widget, which would flash on the screen.
-    stack_->addWidget(new QOpenGLWidget);
     stack_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Expanding);
     addWidget(layRow(nullptr, {stack_}, 3));
     static_cast<QBoxLayout*>(widget(0)->layout())->setStretch(0, 1);
