@@ -6,6 +6,9 @@
 // Colours as floats run from 0 to 255, in sRGB.
 namespace maquette::texture {
 
+/// Masks a pixel as an alpha of 0 does, and also says that there is no surface behind it.
+inline constexpr std::uint8_t kSkyAlpha = 1;
+
 MAQUETTE_HD Vec3f toFloats(Rgba8 color) {
     return {float(color.r), float(color.g), float(color.b)};
 }
@@ -36,7 +39,8 @@ struct PixelQuad {
         down = v - float(y);
     }
 
-    MAQUETTE_HD bool masked() const { return (topLeft.a & topRight.a & bottomLeft.a & bottomRight.a) == 0; }
+    MAQUETTE_HD bool masked() const { return (topLeft.a & topRight.a & bottomLeft.a & bottomRight.a) != 255; }
+    MAQUETTE_HD bool touchesSky() const { return (topLeft.a & topRight.a & bottomLeft.a & bottomRight.a) == kSkyAlpha; }
     MAQUETTE_HD Vec3f color() const {
         return (toFloats(topLeft) * (1 - right) + toFloats(topRight) * right) * (1 - down) +
                (toFloats(bottomLeft) * (1 - right) + toFloats(bottomRight) * right) * down;

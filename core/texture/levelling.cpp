@@ -7,7 +7,7 @@ namespace {
 
 /// The slowest error shrinks by about e³ in `kIterations`, and an offset fades over some thirty faces.
 constexpr double kRetention = 1 - 4.5 / square(double(Levelling::kIterations));
-constexpr int kFillBatch = 16, kMaxFillBatches = 32;
+constexpr int kFillBatch = 16, kMaxFillBatches = 32, kFadingFillBatches = 3;
 
 }  // namespace
 
@@ -45,14 +45,15 @@ void Levelling::fillUnseen() {
     forEach(backend_, count, StartFill{coloring(), fill});
     Buffer<Vec4f> next = fill.clone();
     Buffer<int> grew(backend_, 1);
-    for (int batch = 0; batch < kMaxFillBatches && (batch == 0 || grew.downloadOne(0) != 0); ++batch) {
+    const int batches = scene_.vertexColors.empty() ? kMaxFillBatches : kFadingFillBatches;
+    for (int batch = 0; batch < batches && (batch == 0 || grew.downloadOne(0) != 0); ++batch) {
         grew.fillBytes(0);
         for (int pass = 0; pass < kFillBatch; ++pass) {
             forEach(backend_, unseen.count(), SpreadFill{unseen, scene_.neighbours, fill, next, grew});
             std::swap(fill, next);
         }
     }
-    forEach(backend_, unseen.count(), AdoptFill{unseen, fill, offsets_});
+    forEach(backend_, unseen.count(), AdoptFill{scene_, unseen, fill, offsets_});
 }
 
 double Levelling::seamStep() const {

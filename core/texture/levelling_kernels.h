@@ -123,18 +123,18 @@ struct MarkUnseen {
     MAQUETTE_HD void operator()(int face) const { marks[face] = labels[face] == kUnseen ? 1 : 0; }
 };
 
-/// The offset from the mesh's own colours; w is 1 where it is known, else 0.
+/// A colour, and in w the number of faces from the nearest that a view shows, plus 1; 0 while there is none.
 struct StartFill {
     Coloring coloring;
     Span<Vec4f> fill;
 
     MAQUETTE_HD void operator()(int face) const {
-        const Vec3f offset = coloring.finished(face) - coloring.scene.ownFaceColor(face);
-        fill[face] = coloring.labels[face] == kUnseen ? Vec4f{} : Vec4f{offset.x, offset.y, offset.z, 1};
+        const Vec3f color = coloring.finished(face);
+        fill[face] = coloring.labels[face] == kUnseen ? Vec4f{} : Vec4f{color.x, color.y, color.z, 1};
     }
 };
 
-/// Carries the known offsets one face farther, and smooths those behind.
+/// Carries the known colours one face farther, and smooths those behind.
 struct SpreadFill {
     Span<const int> unseen;
     Span<const Vec3i> neighbours;
@@ -144,26 +144,37 @@ struct SpreadFill {
 
     MAQUETTE_HD void operator()(int i) const {
         const int face = unseen[i];
-        Vec3f sum = fill[face].xyz();
-        float count = fill[face].w;
+        const Vec4f own = fill[face];
+        Vec3f sum = own.xyz();
+        float count = own.w > 0 ? 1 : 0, distance = own.w;
         for (int k = 0; k < 3; ++k) {
             const int other = neighbours[face][k];
-            if (other < 0) continue;
+            if (other < 0 || fill[other].w == 0) continue;
             sum += fill[other].xyz();
-            count += fill[other].w;
+            count += 1;
+            if (own.w == 0) distance = fill[other].w + 1;
         }
         if (count == 0) return;
-        if (fill[face].w == 0) fetchOr(grew[0], 1);
-        next[face] = {sum.x / count, sum.y / count, sum.z / count, 1};
+        if (own.w == 0) fetchOr(grew[0], 1);
+        next[face] = {sum.x / count, sum.y / count, sum.z / count, distance};
     }
 };
 
+/// Far from what the views show, the mesh's own colours take over.
 struct AdoptFill {
+    static constexpr float kFadeStart = 8, kFadeLength = 20;
+
+    Scene scene;
     Span<const int> unseen;
     Span<const Vec4f> fill;
     Span<Vec3f> offsets;
 
-    MAQUETTE_HD void operator()(int i) const { offsets[unseen[i]] = fill[unseen[i]].xyz(); }
+    MAQUETTE_HD void operator()(int i) const {
+        const int face = unseen[i];
+        const Vec4f spread = fill[face];
+        const float fade = scene.vertexColors.empty() ? 0 : clampTo((spread.w - kFadeStart) / kFadeLength, 0.0f, 1.0f);
+        offsets[face] = (spread.xyz() - scene.ownFaceColor(face)) * (spread.w > 0 ? 1 - fade : 0);
+    }
 };
 
 /// For snapshots: each vertex stands for its first face.

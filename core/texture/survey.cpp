@@ -36,7 +36,9 @@ Survey::Survey(Backend& backend, const DeviceMesh& mesh, std::vector<View> views
       neighbours_(backend, mesh.faces.size()),
       normals_(backend, mesh.positions.size()),
       deviceViews_(backend, views_),
-      candidates_(backend, mesh.faces.size()) {
+      candidates_(backend, mesh.faces.size()),
+ skyCounts_(backend, mesh.faces.size()) {
+    skyCounts_.fillBytes(0);
     candidates_.fillBytes(0xff);
     forEach(backend, mesh.faces.count(), FindNeighbours{fans_, mesh.faces, neighbours_});
     forEach(backend, normals_.count(), surface::VertexNormals{fans_, mesh.positions, normals_});
@@ -53,10 +55,11 @@ void Survey::look(int index, const DeviceImage<Rgba8>& photo) {
     const MeshImage image =
         rasterise(backend_, mesh_.positions, mesh_.faces, depthCameraFor(view.lens), view.cameraFromWorld);
     forEach(backend_, mesh_.faces.count(),
-            SurveyFaces{scene(), index, view, photo.view(), image.depth.view(), candidates_});
+            SurveyFaces{scene(), index, view, photo.view(), image.depth.view(), candidates_, skyCounts_});
 }
 
 double Survey::compareViews(bool gains) {
+    forEach(backend_, candidates_.count(), ForgetSkyFaces{skyCounts_, candidates_});
     Buffer<FaceSample> samples(backend_,
                                minOf(mesh_.faces.size(), maxOf<std::size_t>(8192, 100 * views_.size())));
     forEach(backend_, samples.count(), SampleFaces{scene(), samples});

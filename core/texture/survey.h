@@ -31,6 +31,7 @@ private:
     Buffer<Vec3f> normals_;
     Buffer<View> deviceViews_;
     Buffer<Candidates> candidates_;
+    Buffer<int> skyCounts_;
 };
 
 }  // namespace maquette::texture

@@ -50,6 +50,7 @@ struct SurveyFaces {
     ImageView<const Rgba8> photo;
     DepthView depth;
     Span<Candidates> candidates;
+    Span<int> skyCounts;  ///< For each face, the views that show sky in its place.
 
     /// A face in the camera's frame.
     struct Sighting {
@@ -74,6 +75,7 @@ struct SurveyFaces {
                             t = (float(j) + 1.0f / 3) / float(steps);
                 const Vec3f point = seen.corners[0] * (1 - s - t) + seen.corners[1] * s + seen.corners[2] * t;
                 const PixelQuad quad(photo, view.lens.project(point));
+                if (quad.touchesSky()) ++skyCounts[face];
                 if (quad.masked() || isHidden(point, seen)) return;
                 color += quad.color();
                 detail += quad.detail();
@@ -149,6 +151,17 @@ struct SurveyFaces {
         best.views[slot] = index;
         best.costs[slot] = cost;
         best.colors[slot] = color;
+    }
+};
+
+/// Where most views show sky, the others show something in front of it, such as a tree.
+struct ForgetSkyFaces {
+    Span<const int> skyCounts;
+    Span<Candidates> candidates;
+
+    MAQUETTE_HD void operator()(int face) const {
+        if (skyCounts[face] == 0 || skyCounts[face] < 2 * candidates[face].count()) return;
+        for (int& view : candidates[face].views) view = kUnseen;
     }
 };
 

@@ -1,5 +1,6 @@
 #include "core/texture/atlas_kernels.h"
 #include "core/texture/choice_kernels.h"
+#include "core/texture/sky_mask.h"
 #include "core/texture/survey_kernels.h"
 #include "gpu/runtime/kernels.cuh"
 
@@ -7,7 +8,7 @@ namespace maquette::texture {
 namespace {
 
 const KernelSet kChoosing{
-    perElement<FindNeighbours>(), perElement<SmoothNormals>(),        perElement<SurveyFaces, 128>(),
+    perPixel<MaskSky>(), perElement<ForgetSkyFaces>(), perElement<FindNeighbours>(), perElement<SmoothNormals>(),        perElement<SurveyFaces, 128>(),
     perElement<SampleFaces>(),    perElement<DoubtCandidates, 128>(), perElement<SpreadDoubts>(),
     perElement<SettleCosts>(),    perElement<RelabelFaces>(),         perElement<JoinAlike>(),
     perElement<FindRoots>(),      perElement<OfferLabels>(),          perElement<WeighMoves>(),

@@ -3,9 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/base/parallel.h"
-#include "core/base/resample.h"
-#include "core/pipeline/posed_photos.h"
-#include "core/pipeline/stage.h"
+#include "core/pipeline/stages/texture_photos.h"
 #include "core/project/soundness.h"
 #include "core/stereo/undistort.h"
 #include "core/texture/simplify.h"
@@ -17,53 +15,6 @@ namespace {
 constexpr int kPageQuality = 92;
 constexpr std::size_t kPixelsToEncodeAtOnce = std::size_t{1} << 27;
 constexpr float kSimplifyShare = 0.25f;  ///< Of the stage's time.
-
-/// Reads photos ahead on all threads. They are asked for in order, twice, so the first are kept while there
-/// is room, and of the others only the latest batch.
-class PhotoReader {
-public:
-    using Pixels = std::shared_ptr<const DeviceImage<Rgba8>>;
-
-    PhotoReader(Backend& backend, std::vector<Photo> photos, int longestSide, std::size_t photoBytes)
-        : backend_(backend),
-          photos_(std::move(photos)),
-          longestSide_(longestSide),
-          room_(backend.bytesFree() / 4 / photoBytes),
-          loaded_(photos_.size()) {}
-
-    Pixels operator()(int index) {
-        if (!loaded_[index]) readFrom(index);
-        return loaded_[index];
-    }
-
-private:
-    void readFrom(std::size_t first) {
-        const std::size_t batch = clampTo<std::size_t>(room_ / 2, 1, threadCount());
-        for (std::size_t i = room_ - minOf(room_, batch); i < loaded_.size(); ++i) loaded_[i].reset();
-        std::vector<Image<Rgba8>> decoded(minOf(batch, photos_.size() - first));
-        // A size a little short is worth the much faster decoding.
-        parallelFor(decoded.size(),
-                    [&](std::size_t i) { decoded[i] = loadPhoto(photos_[first + i], longestSide_ * 7 / 8); });
-        for (std::size_t i = 0; i < decoded.size(); ++i)
-            loaded_[first + i] =
-                std::make_shared<DeviceImage<Rgba8>>(shrunk({backend_, std::exchange(decoded[i], {})}));
-    }
-
-    [[nodiscard]] DeviceImage<Rgba8> shrunk(DeviceImage<Rgba8> image) const {
-        const double scale = double(longestSide_) / maxOf(image.width, image.height);
-        if (scale >= 1) return image;
-        const auto side = [&](int length) { return maxOf(1, int(std::lround(length * scale))); };
-        DeviceImage<Rgba8> small(backend_, side(image.width), side(image.height));
-        resizeByArea(backend_, std::as_const(image).view(), small.view());
-        return small;
-    }
-
-    Backend& backend_;
-    std::vector<Photo> photos_;
-    int longestSide_;
-    std::size_t room_;  ///< In photos.
-    std::vector<Pixels> loaded_;
-};
 
 /// Collects pages, to encode several at once.
 class PageEncoder {
@@ -130,21 +81,13 @@ void noteFigures(StageContext& context, const TextureFigures& figures) {
 
 TexturedMesh textured(StageContext& context, const DeviceMesh& mesh, const PosedPhotos& posed) {
     const auto options = context.options<TextureOptions>();
-    const int longestSide = options.photoSize > 0 ? options.photoSize : 2 * longestSideFor(context.quality());
     std::vector<TextureCamera> cameras;
-    std::vector<Photo> photos;
-    std::size_t photoBytes = 1;
-    for (const int photo : posed.placed()) {
-        const Lensd& lens = posed.model.lensOf(photo);
-        const Pinhole size = undistortedCamera(lens, longestSide);
-        cameras.push_back({photo, lens.as<float>(), posed.model.photos[photo].cameraFromWorld.as<float>()});
-        photos.push_back(posed.photos[photo]);
-        photoBytes = maxOf(photoBytes, sizeof(Rgba8) * size.width * size.height);
-    }
+    for (const int photo : posed.placed())
+        cameras.push_back({photo, posed.model.lensOf(photo).as<float>(), posed.model.photos[photo].cameraFromWorld.as<float>()});
+    TexturePhotos photos(context, posed, options.photoSize > 0 ? options.photoSize : 2 * longestSideFor(context.quality()));
     PageEncoder pages;
     TextureSolver solver(context.backend(), mesh, cameras,
-                         {PhotoReader(context.backend(), std::move(photos), longestSide, photoBytes),
-                          [&](Image<Rgba8> page) { pages.add(std::move(page)); }},
+                         {[&](int index) { return photos.get(index); }, [&](Image<Rgba8> page) { pages.add(std::move(page)); }},
                          options);
     context.drive(solver, {.progressFrom = kSimplifyShare});
     noteFigures(context, solver.figures());
