@@ -14,20 +14,30 @@ Vec3f clay(Vec3f normalInCamera) {
     return kClay * (0.25f + 0.75f * std::abs(dot(normalInCamera, normalized(Vec3f{-0.45f, -0.6f, -0.66f}))));
 }
 
+/// The others shrink to a point, so that every face keeps its index.
+std::vector<Vec3i> frontFaces(const Geometry& shape, Vec3f eye) {
+    std::vector<Vec3i> faces = shape.faces;
+    for (Vec3i& face : faces) {
+        const Vec3f a = shape.positions[face.x];
+        if (dot(cross(shape.positions[face.y] - a, shape.positions[face.z] - a), eye - a) < 0) face.y = face.z = face.x;
+    }
+    return faces;
+}
+
 }  // namespace
 
 ModelPainter::ModelPainter(const TexturedMesh& mesh, std::vector<Image<Rgba8>> pages)
     : mesh_(mesh),
       pages_(std::move(pages)),
-      positions_(*backend_, mesh.geometry.positions),
-      faces_(*backend_, mesh.geometry.faces) {}
+      positions_(*backend_, mesh.geometry.positions) {}
 
-Image<Rgba8> ModelPainter::draw(const Pinhole& camera, const Rigid3f& cameraFromWorld, Look look) const {
-    if (faces_.empty()) return drawPoints(camera, cameraFromWorld);
+Image<Rgba8> ModelPainter::draw(const Pinhole& camera, const Rigid3f& cameraFromWorld, Look look, bool frontsOnly) const {
+    if (mesh_.geometry.faces.empty()) return drawPoints(camera, cameraFromWorld);
     const Geometry& shape = mesh_.geometry;
-    const MeshImage drawn = rasterise(*backend_, positions_, faces_, camera, cameraFromWorld);
+    const Buffer<Vec3i> shown(*backend_, frontsOnly ? frontFaces(shape, cameraFromWorld.centre()) : shape.faces);
+    const MeshImage drawn = rasterise(*backend_, positions_, shown, camera, cameraFromWorld);
     const Image<int> faces = drawn.faces.download();
-    const Image<Vec3f> weights = barycentricMap(*backend_, positions_, faces_, drawn).download();
+    const Image<Vec3f> weights = barycentricMap(*backend_, positions_, shown, drawn).download();
     const bool isClay = look == Look::Clay || (pages_.empty() && shape.colors.empty());
     Image<Rgba8> image(camera.width, camera.height, {0, 0, 0, 0});
     parallelRanges(image.pixels.size(), 1 << 14, [&](std::size_t begin, std::size_t end) {

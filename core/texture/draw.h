@@ -16,9 +16,9 @@ public:
 
     enum class Look { Colors, Clay };
 
-    /// One sample for each pixel, whose alpha is 0 where there is no surface.
-    [[nodiscard]] Image<Rgba8> draw(const Pinhole& camera, const Rigid3f& cameraFromWorld,
-                                    Look look = Look::Colors) const;
+    /// One sample for each pixel, whose alpha is 0 where there is no surface. With `frontsOnly`, faces that turn
+    /// their back are left out, so that a room's near walls do not hide what is in it.
+    [[nodiscard]] Image<Rgba8> draw(const Pinhole& camera, const Rigid3f& cameraFromWorld, Look look = Look::Colors, bool frontsOnly = false) const;
 
 private:
     [[nodiscard]] Image<Rgba8> drawPoints(const Pinhole& camera, const Rigid3f& cameraFromWorld) const;
@@ -28,7 +28,6 @@ private:
     std::vector<Image<Rgba8>> pages_;
     std::unique_ptr<Backend> backend_ = makeCpuBackend();
     Buffer<Vec3f> positions_;
-    Buffer<Vec3i> faces_;
 };
 
 }  // namespace maquette

@@ -33,7 +33,6 @@ figure.picture { width: 50%; }
 figure.plot { width: 33.3%; min-width: 260px; }
 figure img, figure svg { display: block; width: 100%; height: auto; border-radius: 6px; }
 figcaption { font-size: 13px; padding-top: 4px; }
-svg text { font-size: 11px; fill: #656b78; }
 )";
 
 /// What the solve and the texture made of one photo.

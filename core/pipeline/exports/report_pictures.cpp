@@ -72,8 +72,15 @@ float headingOf(const std::vector<Rigid3f>& poses) {
     return std::atan2(sum.y, sum.x);
 }
 
+/// A little above the cameras' own, since what they could not see is missing.
+float elevationOf(const std::vector<Rigid3f>& poses) {
+    float down = 0;
+    for (const Rigid3f& pose : poses) down -= pose.rotation.rows[2].z / float(poses.size());
+    return clampTo(degrees(std::asin(clampTo(down, -1.0f, 1.0f))) + 6, 0.0f, 50.0f);
+}
+
 std::string pictureUrl(const ModelPainter& painter, const Rigid3f& view, ModelPainter::Look look) {
-    const Image<Rgba8> fine = painter.draw(kCamera.resized(2 * kWidth, 2 * kHeight), view, look);
+    const Image<Rgba8> fine = painter.draw(kCamera.resized(2 * kWidth, 2 * kHeight), view, look, true);
     Image<Rgba8> image(kWidth, kHeight);
     for (int y = 0; y < kHeight; ++y) {
         for (int x = 0; x < kWidth; ++x) {
@@ -133,7 +140,7 @@ std::string pictures(const Workspace& workspace) {
     std::vector<Vec3f> points = coreOf(mesh.geometry.positions);
     std::string markup;
     const auto addModel = [&](ModelPainter::Look look, const char* caption) {
-        const std::string url = pictureUrl(painter, viewOf(points, heading + 0.2f, 18), look);
+        const std::string url = pictureUrl(painter, viewOf(points, heading + 0.2f, elevationOf(poses)), look);
         markup += figure(fmt::format(R"(<img alt="{}" src="{}">)", caption, url), caption);
     };
     if (!points.empty()) addModel(ModelPainter::Look::Colors, "The model");

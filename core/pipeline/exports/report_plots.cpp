@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/pipeline/exports/html.h"
 #include "core/pipeline/exports/report.h"
@@ -25,7 +26,12 @@ struct Series {
 
 std::vector<Series> seriesOf(const StageSteps& steps) {
     std::vector<Series> all;
+    std::string previousPhase;
     for (const StepRecord& record : steps.records) {
+        // Each adjustment has other points, so only the costs of one compare. Triangulating repeats joining.
+        if (std::exchange(previousPhase, record.phase) != "adjust" && record.phase == "adjust")
+            std::erase_if(all, [](const Series& one) { return one.phase == "adjust"; });
+        if (record.phase == "triangulate") continue;
         for (const auto& value : record.values) {
             if (!std::isfinite(value.second) || std::ranges::count(kPlotted, value.first) == 0) continue;
             auto own = std::ranges::find_if(
@@ -52,7 +58,7 @@ std::string plot(const std::string& stage, const Series& series) {
             std::lerp(kBottom, kTop, (height(value) - height(low)) / (height(high) - height(low))));
     }
     const auto label = [](double x, double y, const std::string& text) {
-        return fmt::format(R"(<text x="{}" y="{}" text-anchor="end">{}</text>)", x, y, text);
+        return fmt::format(R"(<text x="{}" y="{}" text-anchor="end" font-size="11" fill="#656b78">{}</text>)", x, y, text);
     };
     const auto figure = [](double value) {
         return value >= 1e7 ? fmt::format("{:.2e}", value) : html::number(value);
