@@ -134,12 +134,13 @@ Command runCommand() {
 
 Command reconstructCommand() {
     return {"reconstruct", "Makes or extends a project, runs it and writes the mesh",
-            withRunOptions({inputsParameter(),
-                            {.name = "--project",
-                             .help = "The project; by default it is named after the mesh",
-                             .valueName = "PROJECT"},
-                            {.name = kOutput, .help = "The mesh to write, as PLY", .valueName = "MESH"},
-                            upParameter()}),
+            withRunOptions(
+                {inputsParameter(),
+                 {.name = "--project",
+                  .help = "The project; by default it is named after the mesh",
+                  .valueName = "PROJECT"},
+                 {.name = kOutput, .help = "The mesh to write, as GLB, OBJ, PLY or STL", .valueName = "MESH"},
+                 upParameter()}),
             reconstruct};
 }
 

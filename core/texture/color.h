@@ -40,7 +40,9 @@ struct PixelQuad {
     }
 
     MAQUETTE_HD bool masked() const { return (topLeft.a & topRight.a & bottomLeft.a & bottomRight.a) != 255; }
-    MAQUETTE_HD bool touchesSky() const { return (topLeft.a & topRight.a & bottomLeft.a & bottomRight.a) == kSkyAlpha; }
+    MAQUETTE_HD bool touchesSky() const {
+        return (topLeft.a & topRight.a & bottomLeft.a & bottomRight.a) == kSkyAlpha;
+    }
     MAQUETTE_HD Vec3f color() const {
         return (toFloats(topLeft) * (1 - right) + toFloats(topRight) * right) * (1 - down) +
                (toFloats(bottomLeft) * (1 - right) + toFloats(bottomRight) * right) * down;

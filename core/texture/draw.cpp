@@ -19,7 +19,8 @@ std::vector<Vec3i> frontFaces(const Geometry& shape, Vec3f eye) {
     std::vector<Vec3i> faces = shape.faces;
     for (Vec3i& face : faces) {
         const Vec3f a = shape.positions[face.x];
-        if (dot(cross(shape.positions[face.y] - a, shape.positions[face.z] - a), eye - a) < 0) face.y = face.z = face.x;
+        if (dot(cross(shape.positions[face.y] - a, shape.positions[face.z] - a), eye - a) < 0)
+            face.y = face.z = face.x;
     }
     return faces;
 }
@@ -27,14 +28,14 @@ std::vector<Vec3i> frontFaces(const Geometry& shape, Vec3f eye) {
 }  // namespace
 
 ModelPainter::ModelPainter(const TexturedMesh& mesh, std::vector<Image<Rgba8>> pages)
-    : mesh_(mesh),
-      pages_(std::move(pages)),
-      positions_(*backend_, mesh.geometry.positions) {}
+    : mesh_(mesh), pages_(std::move(pages)), positions_(*backend_, mesh.geometry.positions) {}
 
-Image<Rgba8> ModelPainter::draw(const Pinhole& camera, const Rigid3f& cameraFromWorld, Look look, bool frontsOnly) const {
+Image<Rgba8> ModelPainter::draw(const Pinhole& camera, const Rigid3f& cameraFromWorld, Look look,
+                                bool frontsOnly) const {
     if (mesh_.geometry.faces.empty()) return drawPoints(camera, cameraFromWorld);
     const Geometry& shape = mesh_.geometry;
-    const Buffer<Vec3i> shown(*backend_, frontsOnly ? frontFaces(shape, cameraFromWorld.centre()) : shape.faces);
+    const Buffer<Vec3i> shown(*backend_,
+                              frontsOnly ? frontFaces(shape, cameraFromWorld.centre()) : shape.faces);
     const MeshImage drawn = rasterise(*backend_, positions_, shown, camera, cameraFromWorld);
     const Image<int> faces = drawn.faces.download();
     const Image<Vec3f> weights = barycentricMap(*backend_, positions_, shown, drawn).download();

@@ -16,9 +16,10 @@ public:
 
     enum class Look { Colors, Clay };
 
-    /// One sample for each pixel, whose alpha is 0 where there is no surface. With `frontsOnly`, faces that turn
-    /// their back are left out, so that a room's near walls do not hide what is in it.
-    [[nodiscard]] Image<Rgba8> draw(const Pinhole& camera, const Rigid3f& cameraFromWorld, Look look = Look::Colors, bool frontsOnly = false) const;
+    /// One sample for each pixel, whose alpha is 0 where there is no surface. With `frontsOnly`, faces that
+    /// turn their back are left out, so that a room's near walls do not hide what is in it.
+    [[nodiscard]] Image<Rgba8> draw(const Pinhole& camera, const Rigid3f& cameraFromWorld,
+                                    Look look = Look::Colors, bool frontsOnly = false) const;
 
 private:
     [[nodiscard]] Image<Rgba8> drawPoints(const Pinhole& camera, const Rigid3f& cameraFromWorld) const;

@@ -172,7 +172,8 @@ struct AdoptFill {
     MAQUETTE_HD void operator()(int i) const {
         const int face = unseen[i];
         const Vec4f spread = fill[face];
-        const float fade = scene.vertexColors.empty() ? 0 : clampTo((spread.w - kFadeStart) / kFadeLength, 0.0f, 1.0f);
+        const float fade =
+            scene.vertexColors.empty() ? 0 : clampTo((spread.w - kFadeStart) / kFadeLength, 0.0f, 1.0f);
         offsets[face] = (spread.xyz() - scene.ownFaceColor(face)) * (spread.w > 0 ? 1 - fade : 0);
     }
 };

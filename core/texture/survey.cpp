@@ -37,7 +37,7 @@ Survey::Survey(Backend& backend, const DeviceMesh& mesh, std::vector<View> views
       normals_(backend, mesh.positions.size()),
       deviceViews_(backend, views_),
       candidates_(backend, mesh.faces.size()),
- skyCounts_(backend, mesh.faces.size()) {
+      skyCounts_(backend, mesh.faces.size()) {
     skyCounts_.fillBytes(0);
     candidates_.fillBytes(0xff);
     forEach(backend, mesh.faces.count(), FindNeighbours{fans_, mesh.faces, neighbours_});

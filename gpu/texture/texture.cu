@@ -7,12 +7,23 @@
 namespace maquette::texture {
 namespace {
 
-const KernelSet kChoosing{
-    perPixel<MaskSky>(), perElement<ForgetSkyFaces>(), perElement<FindNeighbours>(), perElement<SmoothNormals>(),        perElement<SurveyFaces, 128>(),
-    perElement<SampleFaces>(),    perElement<DoubtCandidates, 128>(), perElement<SpreadDoubts>(),
-    perElement<SettleCosts>(),    perElement<RelabelFaces>(),         perElement<JoinAlike>(),
-    perElement<FindRoots>(),      perElement<OfferLabels>(),          perElement<WeighMoves>(),
-    perElement<VetoMoves>(),      perElement<MoveCharts>(),           summed<MeasureChoice>()};
+const KernelSet kChoosing{perPixel<MaskSky>(),
+                          perElement<ForgetSkyFaces>(),
+                          perElement<FindNeighbours>(),
+                          perElement<SmoothNormals>(),
+                          perElement<SurveyFaces, 128>(),
+                          perElement<SampleFaces>(),
+                          perElement<DoubtCandidates, 128>(),
+                          perElement<SpreadDoubts>(),
+                          perElement<SettleCosts>(),
+                          perElement<RelabelFaces>(),
+                          perElement<JoinAlike>(),
+                          perElement<FindRoots>(),
+                          perElement<OfferLabels>(),
+                          perElement<WeighMoves>(),
+                          perElement<VetoMoves>(),
+                          perElement<MoveCharts>(),
+                          summed<MeasureChoice>()};
 
 const KernelSet kLevelling{
     perElement<LinkFaces, 128>(), perElement<RelaxOffsets>(),  summed<MeasureSeams>(),

@@ -149,15 +149,18 @@ private slots:
         std::fill_n(depths.pixels.begin(), 40 * 10, -1);
         const DepthMap map{{50, 50, 20, 15, 40, 30}, {}, {backend, depths}};
         DeviceImage<Rgba8> photo(backend, Image<Rgba8>(80, 60));
-        maskSky(backend, map.view(), {.fx = 200, .fy = 200, .cx = 80, .cy = 60, .width = 160, .height = 120}, photo);
+        maskSky(backend, map.view(), {.fx = 200, .fy = 200, .cx = 80, .cy = 60, .width = 160, .height = 120},
+                photo);
         const Image<Rgba8> masked = photo.download();
-        for (int x = 0; x < 80; ++x) QVERIFY(masked(x, 0).a != 255 && masked(x, 21).a != 255 && masked(x, 23).a == 255);
+        for (int x = 0; x < 80; ++x)
+            QVERIFY(masked(x, 0).a != 255 && masked(x, 21).a != 255 && masked(x, 23).a == 255);
     }
 
     void takesNoColorFromWhatStandsBeforeTheSky() {
         FETCH_BACKEND();
         Studio studio;
-        for (int photo = 1; photo < 6; ++photo) studio.cover(photo, kSpot, {255, 255, 255, texture::kSkyAlpha});
+        for (int photo = 1; photo < 6; ++photo)
+            studio.cover(photo, kSpot, {255, 255, 255, texture::kSkyAlpha});
         studio.cover(0, kSpot, {20, 200, 20});
         QCOMPARE_LT(quantile(studio.texture(backend).errors(), 0.99), 25.0f);
     }

@@ -58,7 +58,8 @@ std::string plot(const std::string& stage, const Series& series) {
             std::lerp(kBottom, kTop, (height(value) - height(low)) / (height(high) - height(low))));
     }
     const auto label = [](double x, double y, const std::string& text) {
-        return fmt::format(R"(<text x="{}" y="{}" text-anchor="end" font-size="11" fill="#656b78">{}</text>)", x, y, text);
+        return fmt::format(R"(<text x="{}" y="{}" text-anchor="end" font-size="11" fill="#656b78">{}</text>)",
+                           x, y, text);
     };
     const auto figure = [](double value) {
         return value >= 1e7 ? fmt::format("{:.2e}", value) : html::number(value);

@@ -9,7 +9,11 @@
 namespace maquette {
 
 TexturePhotos::TexturePhotos(StageContext& context, const PosedPhotos& posed, int longestSide)
-    : context_(context), posed_(posed), placed_(posed.placed()), longestSide_(longestSide), loaded_(placed_.size()) {
+    : context_(context),
+      posed_(posed),
+      placed_(posed.placed()),
+      longestSide_(longestSide),
+      loaded_(placed_.size()) {
     std::size_t photoBytes = 1;
     for (const int photo : placed_) {
         const Pinhole size = undistortedCamera(posed.model.lensOf(photo), longestSide);
@@ -31,7 +35,8 @@ void TexturePhotos::readFrom(std::size_t first) {
     parallelFor(decoded.size(), [&](std::size_t i) {
         const Photo& photo = posed_.photos[placed_[first + i]];
         try {
-            decoded[i] = loadPhoto(photo, longestSide_ * 7 / 8);  // A little short is worth the faster decoding.
+            decoded[i] =
+                loadPhoto(photo, longestSide_ * 7 / 8);  // A little short is worth the faster decoding.
         } catch (const Error& error) {
             if (!std::filesystem::exists(photo.path)) throw;  // It may come back, so no result may lack it.
             problems[i] = error.what();
@@ -42,7 +47,8 @@ void TexturePhotos::readFrom(std::size_t first) {
         const int photo = placed_[first + i];
         if (!problems[i].empty() && warnedOf_.insert(photo).second)
             context_.warn({"missing_color", "Left out of the texture: " + problems[i]});
-        loaded_[first + i] = std::make_shared<DeviceImage<Rgba8>>(prepared(photo, std::exchange(decoded[i], {})));
+        loaded_[first + i] =
+            std::make_shared<DeviceImage<Rgba8>>(prepared(photo, std::exchange(decoded[i], {})));
     }
 }
 

@@ -83,11 +83,14 @@ TexturedMesh textured(StageContext& context, const DeviceMesh& mesh, const Posed
     const auto options = context.options<TextureOptions>();
     std::vector<TextureCamera> cameras;
     for (const int photo : posed.placed())
-        cameras.push_back({photo, posed.model.lensOf(photo).as<float>(), posed.model.photos[photo].cameraFromWorld.as<float>()});
-    TexturePhotos photos(context, posed, options.photoSize > 0 ? options.photoSize : 2 * longestSideFor(context.quality()));
+        cameras.push_back({photo, posed.model.lensOf(photo).as<float>(),
+                           posed.model.photos[photo].cameraFromWorld.as<float>()});
+    TexturePhotos photos(context, posed,
+                         options.photoSize > 0 ? options.photoSize : 2 * longestSideFor(context.quality()));
     PageEncoder pages;
     TextureSolver solver(context.backend(), mesh, cameras,
-                         {[&](int index) { return photos.get(index); }, [&](Image<Rgba8> page) { pages.add(std::move(page)); }},
+                         {[&](int index) { return photos.get(index); },
+                          [&](Image<Rgba8> page) { pages.add(std::move(page)); }},
                          options);
     context.drive(solver, {.progressFrom = kSimplifyShare});
     noteFigures(context, solver.figures());
