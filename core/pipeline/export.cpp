@@ -1,5 +1,7 @@
 #include "core/pipeline/export.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "core/base/text.h"
@@ -43,6 +45,9 @@ void checkCloudOutput(const fs::path& path) {
 void requireDone(const Workspace& workspace, const std::string& stageName, const fs::path& target) {
     const StageState state = workspace.stage(stageName).state;
     if (target.empty() || state == StageState::Done) return;
+    if (state == StageState::Skipped)
+        throw Error({.code = "skipped", .subject = target.string(), .cause = "the stage " + stageName + " is skipped, since the project has a mesh of your own",
+                     .remedy = "Disable that mesh, and run the project."});
     throw Error({.code = "stale",
                  .subject = target.string(),
                  .cause = "the stage " + stageName +
@@ -58,8 +63,8 @@ void requireResults(const Workspace& workspace, const ExportRequest& request) {
     requireDone(workspace, "cloud", request.cloud);
     if (furthestMeshStage(workspace) == nullptr) requireDone(workspace, "mesh", request.mesh);
     // A report also explains a run that failed.
-    if (const StageStatus& first = workspace.stages().front(); first.state != StageState::Failed)
-        requireDone(workspace, first.stage->name, request.report);
+    const StageStatus& first = *std::ranges::find_if(workspace.stages(), [](const StageStatus& status) { return status.state != StageState::Skipped; });
+    if (first.state != StageState::Failed) requireDone(workspace, first.stage->name, request.report);
 }
 
 Similarity exportFromWorld(const Workspace& workspace, UpAxis up) {

@@ -80,7 +80,8 @@ std::shared_ptr<const Manifest> compute(const Workspace& workspace, const StageS
 /// The stage's share of what is left to do, which is known anew before each stage.
 float shareOf(const Workspace& workspace, int index, int last) {
     float left = 0;
-    for (int later = index; later <= last; ++later) left += workspace.stages()[later].stage->effort;
+    for (int later = index; later <= last; ++later)
+        if (workspace.stages()[later].state != StageState::Skipped) left += workspace.stages()[later].stage->effort;
     return workspace.stages()[index].stage->effort / left;
 }
 
@@ -99,7 +100,7 @@ Workspace runProject(const Project& project, const std::shared_ptr<ResultStore>&
     for (int index = 0; index <= last; ++index) {
         const StageStatus& status = workspace.stages()[index];
         const bool done = status.state == StageState::Done;
-        if (!done || (request.replay && index == last)) {
+        if (status.state != StageState::Skipped && (!done || (request.replay && index == last))) {
             requirePhotosPresent(workspace);
             const float from =
                 std::exchange(progress, progress + (1 - progress) * shareOf(workspace, index, last));

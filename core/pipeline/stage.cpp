@@ -4,6 +4,7 @@
 
 #include "core/base/stopwatch.h"
 #include "core/pipeline/job_queue.h"
+#include "core/pipeline/skipping.h"
 #include "core/pipeline/timeline.h"
 
 namespace maquette {
@@ -21,7 +22,7 @@ StageContext::StageContext(const Workspace& workspace, int stageIndex, const Run
       everyStep_(branch_ != nullptr || (request.replay && isTarget_)),
       scratch_(status_.state == StageState::Done),
       settings_(workspace.project().settings) {
-    if (stageIndex > 0) manifest_.madeFrom = workspace.stages()[stageIndex - 1].manifest->digest;
+    if (const StageStatus* before = stageBefore(workspace.stages(), stageIndex)) manifest_.madeFrom = before->manifest->digest;
     followBranch({});
 }
 

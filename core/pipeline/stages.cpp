@@ -59,7 +59,7 @@ const std::vector<Stage>& stagesOf(const std::string& projectKind) {
     static const std::map<std::string, std::vector<Stage>> pipelines{
         {"photos",
          {featuresStage(), matchesStage(), camerasStage(), depthStage(), cloudStage(), meshStage(),
-          textureStage()}},
+          refineStage(), textureStage()}},
         {"rgbd", {trackStage(), recordingCloudStage(), recordingMeshStage(), textureStage()}},
         {"scans", {alignStage(), scanCloudStage(), scanMeshStage()}},
     };

@@ -68,5 +68,6 @@ void assign(const std::vector<Setting>& settings, const SettingValues& values);
 [[nodiscard]] Stage depthStage();
 [[nodiscard]] Stage cloudStage();
 [[nodiscard]] Stage meshStage();
+[[nodiscard]] Stage refineStage();
 
 }  // namespace maquette

@@ -7,7 +7,9 @@
 #include "core/base/listing.h"
 #include "core/base/parallel.h"
 #include "core/base/process.h"
+#include "core/pipeline/skipping.h"
 #include "core/project/file_hash.h"
+#include "core/project/supplied.h"
 #include "core/project/relink.h"
 
 namespace maquette {
@@ -107,6 +109,11 @@ void Workspace::choosePhotos() {
             inputs_.push_back({input.name, false, "It is disabled. Enable it to use it."});
             continue;
         }
+        if (const std::string supplied = suppliedStageOf(input); !supplied.empty()) {
+            const bool used = suppliedInput(project_, supplied) == &input;
+            inputs_.push_back({input.name, used, used ? "" : "Only the last COLMAP model is used, and only with it the last mesh."});
+            continue;
+        }
         const auto [original, isFirst] = firstWithHash.try_emplace(input.hash, input.name);
         if (!isFirst && input.bytes > 0) {
             inputs_.push_back(
@@ -127,11 +134,15 @@ void Workspace::survey(std::size_t first, ResultStore::Check check) {
     for (std::size_t index = first; index < stages_.size(); ++index) {
         StageStatus& status = stages_[index];
         status = {.stage = status.stage, .key = status.key};
-        const Manifest* before = index > 0 ? stages_[index - 1].manifest.get() : nullptr;
-        const auto manifest = index == 0 || before != nullptr
+        if (isSkipped(project_, status.stage->name)) {
+            status.state = StageState::Skipped;
+            continue;
+        }
+        const StageStatus* before = stageBefore(stages_, index);
+        const auto manifest = before == nullptr || before->manifest
                                   ? store_->get<Manifest>(status.key + kManifestSuffix, kForget)
                                   : nullptr;
-        if (manifest && (index == 0 || manifest->madeFrom == before->digest) &&
+        if (manifest && manifest->madeFrom == (before == nullptr ? "" : before->manifest->digest) &&
             isWhole(*manifest, *store_, check)) {
             status.state = StageState::Done;
             status.manifest = manifest;
@@ -149,6 +160,7 @@ void Workspace::finish(int index, std::shared_ptr<const Manifest> manifest) {
 Key Workspace::ownKey(const Stage& stage) const {
     Key key(stage.name);
     key.add(stage.version);
+    if (const Input* supplied = suppliedInput(project_, stage.name)) key.add(supplied->hash);
     // Defaults are left out, so that a release that adds a setting keeps the results of earlier ones.
     for (const auto& [setting, defaultValue] : stage.declaredSettings()) {
         assign({setting}, project_.settings);
@@ -194,7 +206,8 @@ std::vector<Warning> Workspace::warnings() const {
 }
 
 const Manifest::Part* Workspace::findPart(const std::string& stageName, int photo) const {
-    const Manifest* manifest = stage(stageName).manifest.get();
+    const char* const standIn = stage(stageName).state == StageState::Skipped ? standInFor(stageName) : nullptr;
+    const Manifest* manifest = stage(standIn != nullptr ? standIn : stageName).manifest.get();
     if (manifest == nullptr) return nullptr;
     const auto part = std::find_if(manifest->parts.begin(), manifest->parts.end(),
                                    [photo](const auto& candidate) { return candidate.photo == photo; });

@@ -15,6 +15,7 @@
 #include "core/project/photo_search.h"
 #include "core/project/recordings.h"
 #include "core/project/scan_search.h"
+#include "core/project/supplied.h"
 
 namespace maquette {
 namespace {
@@ -65,7 +66,7 @@ void requireKind(const Input& input, const std::string& projectKind) {
     throw Error({.code = "mixed_inputs",
                  .subject = input.path.string(),
                  .cause = fmt::format("a project of {} cannot take {}", noun(projectKind), noun(input.kind)),
-                 .remedy = "Make a project for each kind of capture."});
+                 .remedy = "Make a project for each kind of capture. To refine a mesh of your own, name its COLMAP model too."});
 }
 
 /// The sum of the sizes of an input's files and the latest of their times; none if its own file is missing.
@@ -106,9 +107,12 @@ std::string_view takeNumber(std::string_view& text) {
 }  // namespace
 
 std::vector<Input> findInputs(const std::vector<fs::path>& paths) {
+    std::vector<fs::path> captures = paths;
+    const std::vector<Input> supplied = takeSupplied(captures);
     std::vector<Input> inputs;
-    for (const fs::path& path : paths)
+    for (const fs::path& path : captures)
         for (Input& input : inputsAt(path)) inputs.push_back(std::move(input));
+    inputs.insert(inputs.end(), supplied.begin(), supplied.end());
     if (inputs.empty())
         throw Error(
             {.code = "no_inputs",
@@ -130,6 +134,7 @@ std::vector<std::string> mergeInputs(Project& project, std::vector<Input> found)
     }
     std::vector<std::string> added;
     for (Input& input : found) {
+        supplyIfMesh(input, project);
         requireKind(input, project.kind);
         if (const auto old = known.find(input.path); old != known.end()) {
             if (project.stateOf(old->second) == InputState::Removed) added.push_back(old->second);

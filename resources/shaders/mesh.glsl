@@ -15,7 +15,7 @@ out SURFACE vertex;
 void main() {
     vertex.position = position;
     vertex.normal = normal;
-    vertex.color = paint(color, value);
+    vertex.color = paintMode == 2 && isnan(value) ? vec4(0.5, 0.5, 0.5, 1.0) : paint(color, value);
     vertex.uv = uv;
     vertex.edgeDistancePx = vec3(1e6);
     gl_Position = clipFromModel * vec4(position, 1.0);

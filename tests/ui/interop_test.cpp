@@ -105,6 +105,7 @@ private slots:
         row(photos, "cameras", "adjust", {"points", "errors", "observations", "pixels", "residuals"});
         row(photos, "depth", "patch_match", {"depth", "normals", "cost"});
         row(photos, "cloud", "fuse", {"positions", "colors"});
+        row(photos, "refine", "refine", {"positions", "normals", "faces", "movement"});
     }
 
     void snapshotsReachOpenGlWithinTheDeviceAndLookLikeUploads() {

@@ -141,6 +141,7 @@ void ModelView::refresh() {
     const auto cameras = session().results().cameras();
     viewport_->setPlaceholder(absence());
     const QString note = workspace().stage(stage()).manifest ? ""
+                         : workspace().stage(stage()).state == StageState::Skipped ? "This stage is skipped"
                          : session().activeRun()             ? "In progress"
                                                              : "Out of date: press Run";
     if (std::exchange(note_, note) != note) viewport_->updateOverlay();

@@ -18,6 +18,7 @@ ViewKind viewKindOf(const std::string& stage) {
         {"depth", "depth", makeDepthView},
         {"cloud", "cloud", makeCloudView},
         {"mesh", "mesh", makeMeshView},
+        {"refine", "refine", makeRefineView},
     };
     for (const ViewKind& kind : kinds)
         if (kind.stage == stage) return kind;

@@ -11,5 +11,6 @@ namespace maquette {
 [[nodiscard]] AlgorithmView* makeDepthView(Session& session, const std::string& stage);
 [[nodiscard]] AlgorithmView* makeCloudView(Session& session, const std::string& stage);
 [[nodiscard]] AlgorithmView* makeMeshView(Session& session, const std::string& stage);
+[[nodiscard]] AlgorithmView* makeRefineView(Session& session, const std::string& stage);
 
 }  // namespace maquette

@@ -5,7 +5,10 @@
 #include "core/pipeline/georeference.h"
 #include "core/pipeline/stage.h"
 #include "core/project/soundness.h"
+#include "core/pipeline/stages/supplied_stages.h"
+#include "core/project/supplied.h"
 #include "core/project/transfers.h"
+#include "core/sfm/known_poses.h"
 #include "core/sfm/sfm_solver.h"
 
 namespace maquette {
@@ -62,7 +65,16 @@ void noteFigures(StageContext& context, const SparseModel& model) {
     context.note("mean_error_px", errorSum / double(maxOf<std::size_t>(model.points.size(), 1)));
 }
 
+void takeCameras(StageContext& context, const Input& supplied) {
+    SparseModel model = readSuppliedCameras(context, supplied);
+    if (context.workspace().stage("matches").manifest)
+        model.points = triangulateKnownPoses(model, sfmInputOf(context, cameraPriors(context.photos(), {})));
+    noteFigures(context, model);
+    context.output(std::move(model));
+}
+
 void runCameras(StageContext& context) {
+    if (const Input* supplied = suppliedInput(context.workspace().project(), "cameras")) return takeCameras(context, *supplied);
     const CameraPriors priors = cameraPriors(context.photos(), context.options<CameraOptions>());
     std::vector<Warning> warnings;
     Survey survey = readSurvey(context.photos(), priors.infos, context.options<GeoOptions>(), warnings);

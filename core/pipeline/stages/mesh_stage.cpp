@@ -2,13 +2,16 @@
 
 #include "core/pipeline/stage.h"
 #include "core/pipeline/stages/depth_stage.h"
+#include "core/pipeline/stages/supplied_stages.h"
 #include "core/pipeline/trim.h"
+#include "core/project/supplied.h"
 #include "core/surface/surface.h"
 
 namespace maquette {
 namespace {
 
 DeviceMesh meshPhotos(StageContext& context) {
+    if (const Input* supplied = suppliedInput(context.workspace().project(), "mesh")) return readSuppliedMesh(context, *supplied);
     std::vector<std::shared_ptr<const StereoMap>> maps;
     std::vector<DepthView> views;
     for (int photo = 0; photo < int(context.photos().size()); ++photo) {

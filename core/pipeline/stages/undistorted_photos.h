@@ -13,7 +13,7 @@ namespace maquette {
 
 /// Reads placed photos on all threads and undistorts each to `cameraOf(photo)`; see core/stereo/undistort.h.
 [[nodiscard]] std::vector<DeviceImage<Rgba8>> loadUndistorted(
-    const StageContext& context, const SparseModel& model, std::span<const int> photos,
+    const Workspace& workspace, const SparseModel& model, std::span<const int> photos,
     const std::function<Pinhole(int photo)>& cameraOf);
 
 /// What a stage has made from undistorted photos, kept in the back end's memory while there is room.
@@ -67,7 +67,7 @@ private:
         const auto staler = [](const auto& a, const auto& b) { return a.second.lastUse < b.second.lastUse; };
         while (!entries_.empty() && entries_.size() + batch.size() > capacity(batch.front()))
             entries_.erase(std::min_element(entries_.begin(), entries_.end(), staler));
-        std::vector<DeviceImage<Rgba8>> images = loadUndistorted(context_, model_, batch, cameraOf_);
+        std::vector<DeviceImage<Rgba8>> images = loadUndistorted(context_.workspace(), model_, batch, cameraOf_);
         for (std::size_t i = 0; i < batch.size(); ++i)
             entries_[batch[i]] = {std::make_shared<const T>(make_(batch[i], std::move(images[i]))), ++clock_};
     }

@@ -1,0 +1,82 @@
+#include "core/refine/comparison.h"
+
+#include <algorithm>
+
+#include "core/base/launch.h"
+#include "core/refine/remesh.h"
+#include "core/refine/tune.h"
+
+namespace maquette::refine {
+namespace {
+
+constexpr std::size_t kDrawingBytesPerPixel = 12;
+
+/// Breadth first, so that a drawing is needed only for a short while.
+std::vector<int> visitingOrder(const Neighbours& neighbours) {
+    std::vector<int> order;
+    std::vector<bool> listed(neighbours.size());
+    const auto list = [&](int photo) {
+        if (!listed[photo]) order.push_back(photo);
+        listed[photo] = true;
+    };
+    std::size_t next = 0;
+    for (int start = 0; start < int(neighbours.size()); ++start)
+        for (list(start); next < order.size(); ++next)
+            for (const int other : neighbours[order[next]]) list(other);
+    return order;
+}
+
+}  // namespace
+
+Comparison::Comparison(const WorkMesh& mesh, const std::vector<RefinePhoto>& photos, const Neighbours& neighbours,
+                       int level, PairDirection direction, int iteration)
+    : mesh_(mesh), photos_(photos), level_(level), partners_(photos.size()), order_(visitingOrder(neighbours)),
+      usesLeft_(photos.size()), vertexNormals_(mesh.vertexNormals()),
+      faceNormals_(faceNormals(mesh.backend(), mesh.positions, mesh.faces)),
+      verdicts_(mesh.backend(), mesh.positions.size()) {
+    verdicts_.fillBytes(0);
+    const int turn = direction == PairDirection::Alternating ? iteration : 0;
+    std::size_t largest = 1;
+    for (int photo = 0; photo < int(photos.size()); ++photo) {
+        for (const int other : neighbours[photo]) {
+            const bool mutual = std::ranges::find(neighbours[other], photo) != neighbours[other].end();
+            const bool twice = mutual && direction == PairDirection::Both;
+            if (mutual && !twice && (photo < other) == ((photo + other + turn) % 2 == 0)) continue;
+            partners_[photo].push_back({other, twice ? 0.5f : 1});
+            ++usesLeft_[other];
+        }
+        usesLeft_[photo] += partners_[photo].empty() ? 0 : 1;
+        largest = maxOf(largest, photos[photo].luma.pixels.size());
+    }
+    capacity_ = maxOf<std::size_t>(kMaxRefineNeighbours + 1, mesh.backend().bytesFree() / 4 / (kDrawingBytesPerPixel * largest));
+}
+
+void Comparison::advance(std::size_t pixels) {
+    for (std::size_t taken = 0; taken < pixels && !finished(); ++done_) {
+        const int photo = order_[done_];
+        if (!partners_[photo].empty()) compare(photo);
+        taken += photos_[photo].luma.pixels.size();
+    }
+}
+
+void Comparison::compare(int photo) {
+    ComparePhotos job{.reference = drawn(photo), .positions = mesh_.positions, .faces = mesh_.faces,
+                      .faceNormals = faceNormals_, .bareVariance = bareVarianceAt(level_), .outlier = tune("OUTLIER", 0.15f), .noiseShare = tune("NOISE", 0.1f), .knobs = {tune("ESM", 0.5f), tune("SOBEL", 0.2f)},
+                      .vertexNormals = vertexNormals_, .traits = mesh_.traits, .verdicts = verdicts_};
+    for (const auto& [other, weight] : partners_[photo]) job.add(drawn(other), weight);
+    runTuned(mesh_.backend(), job);
+    std::erase_if(drawings_, [&](const auto& entry) { return usesLeft_[entry.first] == 0; });
+}
+
+DrawnView Comparison::drawn(int photo) {
+    if (!drawings_.contains(photo)) {
+        if (drawings_.size() >= capacity_)
+            drawings_.erase(std::ranges::min_element(drawings_, {}, [](const auto& entry) { return entry.second.lastUse; }));
+        drawings_[photo].photo = draw(mesh_.backend(), photos_[photo], mesh_.positions, mesh_.faces);
+    }
+    --usesLeft_[photo];
+    drawings_[photo].lastUse = ++clock_;
+    return drawings_[photo].photo.view();
+}
+
+}  // namespace maquette::refine

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/base/setting.h"
+
+namespace maquette {
+
+/// The most photos that one photo is compared with.
+inline constexpr int kMaxRefineNeighbours = 8;
+
+/// Which of two photos that chose each other is warped into the other.
+enum class PairDirection { Both, Alternating, One };
+
+struct RefineOptions {
+    bool enabled = true;  ///< Like `maxSize`, it is for whoever prepares the photos.
+    int maxSize = 0;
+    int scales = 2;
+    int iterations = 5;
+    float step = 1.4f;
+    float stepDecay = 0.95f;
+    int neighbours = kMaxRefineNeighbours;
+    PairDirection direction = PairDirection::Alternating;
+    float smoothness = 1;
+    float rigidity = 0.2f;
+    float faceAreaPx = 8;
+    int maxHoleEdges = 12;
+
+    [[nodiscard]] std::vector<Setting> settings();
+};
+
+}  // namespace maquette

@@ -1,0 +1,40 @@
+#include "core/refine/photo.h"
+
+#include "core/base/launch.h"
+#include "core/raster/raster.h"
+
+namespace maquette {
+
+RefinePhoto makeRefinePhoto(Backend& backend, const DeviceImage<Rgba8>& undistorted, const Pinhole& camera,
+                            const Rigid3f& cameraFromWorld, int index) {
+    RefinePhoto photo{camera, cameraFromWorld, {backend, camera.width, camera.height}, index};
+    forEach(backend, photo.luma.pixels.count(), refine::MakeLuma{undistorted.pixels, photo.luma.pixels});
+    return photo;
+}
+
+namespace refine {
+
+RefinePhoto halved(Backend& backend, const RefinePhoto& photo) {
+    const Pinhole& fine = photo.camera;
+    const Pinhole camera{fine.fx / 2, fine.fy / 2,           fine.cx / 2,
+                         fine.cy / 2, maxOf(fine.width / 2, 2), maxOf(fine.height / 2, 2)};
+    RefinePhoto half{camera, photo.cameraFromWorld, {backend, camera.width, camera.height}, photo.index};
+    forEachPixel(backend, camera.width, camera.height, HalveLuma{photo.luma.view(), half.luma.view()});
+    return half;
+}
+
+DrawnPhoto draw(Backend& backend, const RefinePhoto& photo, Span<const Vec3f> positions,
+                Span<const Vec3i> faces) {
+    const Pinhole& camera = photo.camera;
+    MeshImage image = rasterise(backend, positions, faces, camera, photo.cameraFromWorld);
+    DrawnPhoto drawn{{camera, photo.cameraFromWorld, {backend, camera.width, camera.height}},
+                     std::move(image.faces),
+                     {backend, camera.width, camera.height}};
+    forEachPixel(backend, camera.width, camera.height,
+                 KeepClearPixels{photo.luma.view(), image.depth.depth.view(), camera.fx,
+                                 drawn.depth.depth.view(), drawn.lumaPairs.view()});
+    return drawn;
+}
+
+}  // namespace refine
+}  // namespace maquette

@@ -1,0 +1,106 @@
+#pragma once
+
+#include "core/base/depth_map.h"
+
+namespace maquette {
+
+/// An undistorted photo as refinement keeps it.
+struct RefinePhoto {
+    Pinhole camera;
+    Rigid3f cameraFromWorld;
+    DeviceImage<std::uint16_t> luma;  ///< In 128ths of a grey level; 0 where the photo is masked.
+    int index = -1;                   ///< The caller's number for it, which snapshots repeat.
+};
+
+[[nodiscard]] RefinePhoto makeRefinePhoto(Backend& backend, const DeviceImage<Rgba8>& undistorted,
+                                          const Pinhole& camera, const Rigid3f& cameraFromWorld,
+                                          int index = -1);
+
+namespace refine {
+
+inline constexpr float kLumaScale = 128;
+
+[[nodiscard]] RefinePhoto halved(Backend& backend, const RefinePhoto& photo);
+
+/// A `DrawnPhoto` as kernels see it. The arrays are packed, and of the camera's size.
+struct DrawnView {
+    Pinhole camera;
+    Rigid3f cameraFromWorld;
+    const std::uint32_t* lumaPairs = nullptr;
+    const float* depths = nullptr;
+    const int* faces = nullptr;
+};
+
+/// A photo with the mesh drawn into it.
+struct DrawnPhoto {
+    DepthMap depth;  ///< Also 0 beside masks and outlines, where a pixel may show two surfaces.
+    DeviceImage<int> faces;
+    DeviceImage<std::uint32_t> lumaPairs;  ///< A pixel in the low half, and the one below it in the high.
+
+    [[nodiscard]] DrawnView view() const {
+        return {depth.camera, depth.cameraFromWorld, lumaPairs.view().data, depth.depth.view().data,
+                faces.view().data};
+    }
+};
+
+[[nodiscard]] DrawnPhoto draw(Backend& backend, const RefinePhoto& photo, Span<const Vec3f> positions,
+                              Span<const Vec3i> faces);
+
+struct MakeLuma {
+    Span<const Rgba8> colors;
+    Span<std::uint16_t> values;
+
+    MAQUETTE_HD void operator()(int i) const {
+        values[i] = colors[i].a == 0 ? 0 : std::uint16_t(1 + luma(colors[i]) * kLumaScale);
+    }
+};
+
+struct ExpandLuma {
+    Span<const std::uint16_t> values;
+    Span<float> greys;
+
+    MAQUETTE_HD void operator()(int i) const { greys[i] = float(values[i]) / kLumaScale; }
+};
+
+/// Filters with (1 3 3 1) in each direction.
+struct HalveLuma {
+    ImageView<const std::uint16_t> fine;
+    ImageView<std::uint16_t> coarse;
+
+    MAQUETTE_HD void operator()(int x, int y) const {
+        int sum = 0, darkest = 1;
+        for (int row = -1; row <= 2; ++row) {
+            for (int column = -1; column <= 2; ++column) {
+                const int value = fine.clamped(2 * x + column, 2 * y + row);
+                sum += value * (row == 0 || row == 1 ? 3 : 1) * (column == 0 || column == 1 ? 3 : 1);
+                darkest = minOf(darkest, value);
+            }
+        }
+        coarse(x, y) = std::uint16_t(darkest * (sum + 32) / 64);
+    }
+};
+
+struct KeepClearPixels {
+    /// Depth that bends by more than this many pixel widths within one pixel is an outline.
+    static constexpr float kOutlinePx = 4;
+    ImageView<const std::uint16_t> luma;
+    ImageView<const float> depth;
+    float focalPx;
+    ImageView<float> clearDepth;
+    ImageView<std::uint32_t> lumaPairs;
+
+    MAQUETTE_HD void operator()(int x, int y) const {
+        lumaPairs(x, y) = luma(x, y) | std::uint32_t(luma(x, minOf(y + 1, luma.height - 1))) << 16;
+        const bool inner = x > 0 && y > 0 && x + 1 < luma.width && y + 1 < luma.height;
+        clearDepth(x, y) = inner && depth(x, y) > 0 && luma(x, y) != 0 && isClear(x, y, 1, 0) && isClear(x, y, 0, 1) ? depth(x, y) : 0;
+    }
+
+    MAQUETTE_HD bool isClear(int x, int y, int dx, int dy) const {
+        const float z = depth(x, y), bend = depth(x - dx, y - dy) + depth(x + dx, y + dy) - 2 * z;
+        return std::abs(bend) * focalPx < kOutlinePx * z && luma(x - dx, y - dy) != 0 &&
+               luma(x + dx, y + dy) != 0;
+    }
+};
+
+}  // namespace refine
+}  // namespace maquette

@@ -1,0 +1,131 @@
+#include "core/refine/remesh.h"
+
+#include "core/base/launch.h"
+#include "core/refine/even.h"
+#include "core/refine/split.h"
+#include "core/refine/tune.h"
+
+namespace maquette::refine {
+namespace {
+
+constexpr int kCollapsePasses = 12, kCollapseRounds = 4, kCutPasses = 14, kEveningPasses = 2, kFoldPasses = 12;
+/// Subdivision stops short of this, whatever the photos could resolve.
+constexpr int kMostVertices = 12'000'000;
+
+void collapseOnce(WorkMesh& mesh, const EdgeLimits& limits, int pass) {
+    Backend& backend = mesh.backend();
+    const int vertices = mesh.vertexCount();
+    Buffer<std::uint32_t> ranks(backend, vertices);
+    Buffer<int> fates(backend, vertices), newFates(backend, vertices);
+    forEach(backend, vertices, RankVertices{mesh.view(), limits, pass, ranks, fates});
+    for (int round = 0; round < kCollapseRounds; ++round) {
+        forEach(backend, vertices, ChooseCollapses{mesh.view(), limits, ranks, fates, newFates});
+        std::swap(fates, newFates);
+    }
+    forEach(backend, vertices, Collapse{mesh.view().fans, fates, mesh.faces});
+    mesh.compact();
+}
+
+/// Returns whether it cut anything.
+bool cutOnce(WorkMesh& mesh, float longestPx) {
+    Backend& backend = mesh.backend();
+    const int vertices = mesh.vertexCount(), faces = mesh.faces.count();
+    Buffer<int> cuts(backend, 3 * mesh.faces.size());
+    Slots vertexSlots(backend, vertices), faceSlots(backend, faces);
+    forEach(backend, vertices, CountCuts{mesh.view(), longestPx, cuts, vertexSlots});
+    const int total = vertexSlots.settle();
+    if (total == vertices || total > kMostVertices) return false;
+    Buffer<Vec3f> positions(backend, total);
+    Buffer<Trait> traits(backend, total);
+    Buffer<Vec3i> middles(backend, faces);
+    forEach(backend, vertices, PlaceCuts{mesh.view(), cuts, vertexSlots, positions, traits});
+    forEach(backend, faces, FindMiddles{mesh.view().fans, mesh.faces, cuts, vertexSlots, middles, faceSlots});
+    Buffer<Vec3i> pieces(backend, faceSlots.settle());
+    forEach(backend, faces, CutFaces{mesh.faces, middles, vertexSlots, faceSlots, positions, pieces});
+    mesh.positions = std::move(positions);
+    mesh.traits = std::move(traits);
+    mesh.faces = std::move(pieces);
+    mesh.relink();
+    return true;
+}
+
+void turnEdges(WorkMesh& mesh, float tolerancePx) {
+    Backend& backend = mesh.backend();
+    const int vertices = mesh.vertexCount();
+    Buffer<int> proposals(backend, vertices);
+    Buffer<std::uint32_t> bids(backend, vertices);
+    bids.fillBytes(0xff);
+    forEach(backend, vertices, ProposeTurns{mesh.view(), tolerancePx, proposals, bids});
+    forEach(backend, vertices, TurnEdges{mesh.view().fans, proposals, bids, mesh.faces});
+    mesh.relink();
+}
+
+}  // namespace
+
+EdgeLimits edgeLimits(float faceAreaPx, int level) {
+    const float edgePx = std::sqrt(faceAreaPx * 4 / std::sqrt(3.0f));
+    // The tolerance does not grow with the level: what a coarse scale removed, a fine one might not find again.
+    return {0.7f * edgePx * float(1 << level), 1.5f * edgePx * float(1 << level), tune("TOL", 0.08f) * edgePx};
+}
+
+void decimate(WorkMesh& mesh, const EdgeLimits& limits) {
+    for (int pass = 0; pass < kCollapsePasses; ++pass) {
+        const int before = mesh.vertexCount();
+        collapseOnce(mesh, limits, pass);
+        if (before - mesh.vertexCount() <= before / 30) return;
+    }
+}
+
+void subdivide(WorkMesh& mesh, const EdgeLimits& limits, const Survey& survey) {
+    for (int pass = 0; pass < kCutPasses; ++pass) {
+        // Each pass halves the longest edges. Those that are a little too long are cut only once.
+        if (!cutOnce(mesh, limits.longestPx * (pass == 0 ? 1 : 1.2f))) return;
+        survey.measurePixels(mesh);
+    }
+}
+
+void evenOut(WorkMesh& mesh, const EdgeLimits& limits) {
+    for (int pass = 0; pass < kEveningPasses; ++pass) {
+        turnEdges(mesh, limits.tolerancePx);
+        Buffer<Vec3f> targets(mesh.backend(), mesh.positions.size());
+        forEach(mesh.backend(), mesh.vertexCount(), SlideVertices{mesh.view(), limits.tolerancePx * tune("SLIDE", 0.5f), targets});
+        forbidFlips(mesh, targets);
+        mesh.positions = std::move(targets);
+    }
+}
+
+void openFolds(WorkMesh& mesh) {
+    Backend& backend = mesh.backend();
+    Buffer<std::uint8_t> folded(backend, mesh.positions.size());
+    Buffer<Vec3f> targets(backend, mesh.positions.size());
+    for (int pass = 0; pass < kFoldPasses; ++pass) {
+        Counter folds(backend);
+        folded.fillBytes(0);
+        forEach(backend, mesh.vertexCount(),
+                MarkFolds{mesh.view(), faceNormals(backend, mesh.positions, mesh.faces), folded, folds});
+        if (folds.read() == 0) return;
+        forEach(backend, mesh.vertexCount(), OpenFolds{mesh.view(), folded, targets});
+        std::swap(mesh.positions, targets);
+    }
+}
+
+Buffer<Vec4f> faceNormals(Backend& backend, Span<const Vec3f> positions, Span<const Vec3i> faces) {
+    Buffer<Vec4f> normals(backend, faces.size);
+    forEach(backend, faces.count(), FaceNormals{positions, faces, normals});
+    return normals;
+}
+
+void forbidFlips(const WorkMesh& mesh, Span<Vec3f> targets) {
+    Backend& backend = mesh.backend();
+    Buffer<std::uint8_t> held(backend, targets.size);
+    held.fillBytes(0);
+    // Holding one vertex back can flip the next face, but seldom more than a few times over.
+    for (int round = 0; round < 16; ++round) {
+        Counter flips(backend);
+        forEach(backend, mesh.faces.count(), MarkFlips{mesh.positions, targets, mesh.faces, held, flips});
+        if (flips.read() == 0) return;
+        forEach(backend, targets.count(), HoldBack{mesh.positions, held, targets});
+    }
+}
+
+}  // namespace maquette::refine

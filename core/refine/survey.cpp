@@ -1,0 +1,52 @@
+#include "core/refine/survey.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/base/launch.h"
+#include "core/raster/raster.h"
+
+namespace maquette::refine {
+namespace {
+
+constexpr int kGlanceSide = 200;
+/// A neighbour must be worth this share of the best one.
+constexpr float kLeastWorth = 0.1f;
+
+}  // namespace
+
+Survey::Survey(const WorkMesh& mesh, const std::vector<RefinePhoto>& photos) {
+    std::vector<Glance> glances;
+    for (const RefinePhoto& photo : photos) {
+        const Pinhole& full = photo.camera;
+        const int shrink = ceilDiv(maxOf(full.width, full.height), kGlanceSide);
+        const Pinhole camera = full.resized(ceilDiv(full.width, shrink), ceilDiv(full.height, shrink));
+        maps_.push_back(rasterise(mesh.backend(), mesh.positions, mesh.faces, camera, photo.cameraFromWorld).depth);
+        glances.push_back({maps_.back().view(), photo.cameraFromWorld.centre(), full.fx});
+    }
+    glances_ = {mesh.backend(), glances};
+}
+
+Neighbours Survey::chooseNeighbours(int count) const {
+    const int photos = glances_.count();
+    DeviceImage<float> rated(*glances_.backend(), photos, photos);
+    forEachPixel(*glances_.backend(), photos, photos, RatePairs{glances_, rated.view()});
+    const Image<float> worths = rated.download();
+    Neighbours neighbours;
+    for (int photo = 0; photo < photos; ++photo) {
+        std::vector<int> others(photos);
+        std::iota(others.begin(), others.end(), 0);
+        std::stable_sort(others.begin(), others.end(), [&](int a, int b) { return worths(a, photo) > worths(b, photo); });
+        const float least = kLeastWorth * worths(others.front(), photo);
+        others.resize(minOf(count, photos));
+        std::erase_if(others, [&](int other) { return worths(other, photo) <= least; });
+        neighbours.push_back(others);
+    }
+    return neighbours;
+}
+
+void Survey::measurePixels(WorkMesh& mesh) const {
+    forEach(mesh.backend(), mesh.vertexCount(), MeasurePixels{glances_, mesh.positions, mesh.traits});
+}
+
+}  // namespace maquette::refine

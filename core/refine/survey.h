@@ -1,0 +1,96 @@
+#pragma once
+
+#include "core/refine/photo.h"
+#include "core/refine/work_mesh.h"
+
+namespace maquette::refine {
+
+/// For each photo, those that it is compared with, best first.
+using Neighbours = std::vector<std::vector<int>>;
+
+/// A small depth map of the mesh, which is enough to tell what a photo sees.
+struct Glance {
+    DepthView map;
+    Vec3f centre;
+    float focalPx = 0;  ///< Of the photo at full size.
+
+    /// The width of a full-size pixel at the point, or 0 if the photo does not see it.
+    MAQUETTE_HD float pixelAt(Vec3f point) const {
+        const Vec3f p = map.cameraFromWorld * point;
+        if (p.z <= 0) return 0;
+        const Vec2f pixel = map.camera.project(p);
+        if (!map.camera.contains(pixel)) return 0;
+        const float nearest = map.depth(int(pixel.x), int(pixel.y));
+        return nearest == 0 || p.z < nearest * (1 + 4 / map.camera.fx) ? p.z / focalPx : 0;
+    }
+};
+
+/// What the photos see of the mesh as it is at the start. It needs no tie points.
+class Survey {
+public:
+    Survey(const WorkMesh& mesh, const std::vector<RefinePhoto>& photos);
+
+    /// By viewing angle, scale and shared area.
+    [[nodiscard]] Neighbours chooseNeighbours(int count) const;
+    /// Sets `Trait::pixel` where it is 0.
+    void measurePixels(WorkMesh& mesh) const;
+
+private:
+    std::vector<DepthMap> maps_;
+    Buffer<Glance> glances_;
+};
+
+struct MeasurePixels {
+    Span<const Glance> glances;
+    Span<const Vec3f> positions;
+    Span<Trait> traits;
+
+    MAQUETTE_HD void operator()(int vertex) const {
+        if (traits[vertex].pixel > 0) return;
+        float finest = 1e30f;
+        for (int photo = 0; photo < glances.count(); ++photo)
+            if (const float pixel = glances[photo].pixelAt(positions[vertex]); pixel > 0) finest = minOf(finest, pixel);
+        if (finest == 1e30f) finest = unseenPixel(positions[vertex]);
+        traits[vertex].pixel = maxOf(finest, 1e-5f * norm(positions[vertex]) + 1e-12f);  // Floats resolve no less.
+    }
+
+    /// What no photo sees can do with larger faces.
+    MAQUETTE_HD float unseenPixel(Vec3f point) const {
+        float sum = 0;
+        for (int photo = 0; photo < glances.count(); ++photo)
+            sum += norm(point - glances[photo].centre) / glances[photo].focalPx;
+        return 2 * sum / float(glances.count());
+    }
+};
+
+/// How much of the photo `y` the photo `x` helps to measure, from 0 to 1.
+struct RatePairs {
+    static constexpr int kSamples = 24;  ///< Along each side.
+    Span<const Glance> glances;
+    ImageView<float> worths;
+
+    MAQUETTE_HD void operator()(int x, int y) const {
+        const Glance &own = glances[y], &other = glances[x];
+        float sum = 0;
+        for (int i = 0; i < kSamples * kSamples; ++i) {
+            const int column = (2 * (i % kSamples) + 1) * own.map.camera.width / (2 * kSamples);
+            const int row = (2 * (i / kSamples) + 1) * own.map.camera.height / (2 * kSamples);
+            const float z = own.map.depth(column, row);
+            if (z == 0) continue;
+            const Vec3f ray = transposedTimes(own.map.cameraFromWorld.rotation, own.map.camera.ray(column, row));
+            const Vec3f point = own.centre + ray * z;
+            const float scale = other.pixelAt(point) * own.focalPx / z;
+            if (scale == 0) continue;
+            const float chord = norm(normalized(ray) - normalized(point - other.centre));
+            sum += worthOfAngle(degrees(chord)) * square(minOf(1.0f, 1.4f * minOf(scale, 1 / scale)));
+        }
+        worths(x, y) = sum / (kSamples * kSamples);
+    }
+
+    /// Narrow angles measure little, and wide ones see another side. The chord stands in for the angle.
+    static MAQUETTE_HD float worthOfAngle(float angleDegrees) {
+        return angleDegrees < 2.5f ? 0 : clampTo(minOf(angleDegrees / 15, (50 - angleDegrees) / 20), 0.0f, 1.0f);
+    }
+};
+
+}  // namespace maquette::refine

@@ -1,0 +1,64 @@
+#include "core/refine/work_mesh.h"
+
+#include "core/base/launch.h"
+
+namespace maquette::refine {
+namespace {
+
+template <class T>
+void pack(Backend& backend, Buffer<T>& values, const Slots& slots, int count) {
+    Buffer<T> kept(backend, count);
+    forEach(backend, values.count(), surface::Pack<T>{values, slots, kept});
+    values = std::move(kept);
+}
+
+template <class T>
+void extend(Backend& backend, Buffer<T>& values, int more) {
+    if (more == 0) return;
+    Buffer<T> longer(backend, values.size() + more);
+    backend.copy(longer.span().data, values.span().data, values.bytes());
+    values = std::move(longer);
+}
+
+}  // namespace
+
+WorkMesh::WorkMesh(Backend& backend, const DeviceMesh& mesh)
+    : positions(mesh.positions.clone()),
+      traits(backend, mesh.positions.size()),
+      faces(mesh.faces.clone()),
+      backend_(backend),
+      adjacency_(backend, vertexCount(), faces) {
+    forEach(backend, vertexCount(), StartTraits{mesh.colors, traits});
+}
+
+void WorkMesh::compact() {
+    Slots faceSlots(backend_, faces.count()), vertexSlots(backend_, vertexCount());
+    forEach(backend_, faces.count(), MarkKept{faces, faceSlots, vertexSlots});
+    Buffer<Vec3i> kept(backend_, faceSlots.settle());
+    const int vertices = vertexSlots.settle();
+    forEach(backend_, faces.count(), KeepFaces{faces, faceSlots, vertexSlots, kept});
+    faces = std::move(kept);
+    pack(backend_, positions, vertexSlots, vertices);
+    pack(backend_, traits, vertexSlots, vertices);
+    relink();
+}
+
+void WorkMesh::grow(int moreVertices, int moreFaces) {
+    extend(backend_, positions, moreVertices);
+    extend(backend_, traits, moreVertices);
+    extend(backend_, faces, moreFaces);
+}
+
+Buffer<Vec3f> WorkMesh::vertexNormals() const {
+    Buffer<Vec3f> normals(backend_, positions.size());
+    forEach(backend_, vertexCount(), surface::VertexNormals{adjacency_, positions, normals});
+    return normals;
+}
+
+DeviceMesh WorkMesh::toMesh() const {
+    DeviceMesh mesh{positions.clone(), vertexNormals(), {backend_, positions.size()}, faces.clone()};
+    forEach(backend_, vertexCount(), ListColors{traits, mesh.colors});
+    return mesh;
+}
+
+}  // namespace maquette::refine

@@ -1,0 +1,165 @@
+#pragma once
+
+#include "core/base/geometry.h"
+#include "core/surface/topology.h"
+
+namespace maquette::refine {
+
+using surface::Adjacency, surface::Fan, surface::Fans, surface::Slots, surface::Wedge;
+
+/// What a vertex carries through remeshing.
+struct Trait {
+    Vec3f movement;   ///< The sum of its steps across the surface.
+    float pixel = 0;  ///< The width of a full-size pixel of the nearest photo there; 0 until it is measured.
+    Rgba8 color;
+    float consistency = NAN;  ///< At the last iteration; not a number where no pair of photos saw it.
+};
+
+/// Of a new vertex between two others.
+MAQUETTE_HD Trait between(const Trait& a, const Trait& b) {
+    const auto mean = [](int first, int second) { return std::uint8_t((first + second + 1) / 2); };
+    return {(a.movement + b.movement) / 2,
+            0,
+            {mean(a.color.r, b.color.r), mean(a.color.g, b.color.g), mean(a.color.b, b.color.b), 255}, (a.consistency + b.consistency) / 2};
+}
+
+/// Takes the place of a face that is to be removed.
+MAQUETTE_HD Vec3i noFace() {
+    return {-1, -1, -1};
+}
+
+/// Twice the area, along the normal.
+MAQUETTE_HD Vec3f areaVector(Span<const Vec3f> positions, Vec3i face) {
+    return cross(positions[face.y] - positions[face.x], positions[face.z] - positions[face.x]);
+}
+
+/// 1 for an equilateral triangle, and 0 for one with no area.
+MAQUETTE_HD float shapeOf(Vec3f a, Vec3f b, Vec3f c) {
+    const float squares = squaredNorm(b - a) + squaredNorm(c - b) + squaredNorm(a - c);
+    return squares > 0 ? norm(cross(b - a, c - a) * (3.4641f / squares)) : 0;
+}
+
+/// The wedge whose first edge leads to `vertex`, or null.
+MAQUETTE_HD const Wedge* wedgeTo(Fan fan, int vertex) {
+    for (const Wedge& wedge : fan)
+        if (wedge.next == vertex) return &wedge;
+    return nullptr;
+}
+
+/// The wedge whose last edge comes from `vertex`, or null.
+MAQUETTE_HD const Wedge* wedgeFrom(Fan fan, int vertex) {
+    for (const Wedge& wedge : fan)
+        if (wedge.previous == vertex) return &wedge;
+    return nullptr;
+}
+
+MAQUETTE_HD bool hasNeighbour(Fan fan, int vertex) {
+    for (const Wedge& wedge : fan)
+        if (wedge.next == vertex || wedge.previous == vertex) return true;
+    return false;
+}
+
+/// Requires a manifold vertex.
+MAQUETTE_HD bool isOnBorder(Fan fan) {
+    int balance = 0;
+    for (const Wedge& wedge : fan) balance ^= wedge.next ^ wedge.previous;
+    return balance != 0;
+}
+
+/// A `WorkMesh` as kernels read it.
+struct MeshView {
+    Fans fans;
+    Span<const Vec3f> positions;
+    Span<const Trait> traits;
+
+    MAQUETTE_HD Vec3f normalOf(int vertex, const Wedge& wedge) const {
+        return normalized(areaVector(positions, {vertex, wedge.next, wedge.previous}));
+    }
+    MAQUETTE_HD Vec3f normalOf(int vertex) const {
+        return normalized(fans[vertex].areaVector(positions, vertex));
+    }
+    /// In full-size pixels.
+    MAQUETTE_HD float lengthPx(int a, int b) const {
+        return norm(positions[a] - positions[b]) / minOf(traits[a].pixel, traits[b].pixel);
+    }
+};
+
+/// The mesh that is being refined.
+class WorkMesh {
+public:
+    /// Normals are ignored, and colours may be missing.
+    WorkMesh(Backend& backend, const DeviceMesh& mesh);
+
+    Buffer<Vec3f> positions;
+    Buffer<Trait> traits;
+    Buffer<Vec3i> faces;
+
+    [[nodiscard]] Backend& backend() const { return backend_; }
+    [[nodiscard]] int vertexCount() const { return positions.count(); }
+    [[nodiscard]] MeshView view() const { return {adjacency_, positions, traits}; }
+    /// Call one of these two after changing the faces.
+    void relink() { adjacency_ = {backend_, vertexCount(), faces}; }
+    /// Removes the faces that are `noFace()`, and the vertices that no face uses.
+    void compact();
+    /// The new elements come last, and are not initialised.
+    void grow(int moreVertices, int moreFaces);
+
+    [[nodiscard]] Buffer<Vec3f> vertexNormals() const;
+    [[nodiscard]] DeviceMesh toMesh() const;
+
+private:
+    Backend& backend_;
+    Adjacency adjacency_;
+};
+
+/// A number that kernels add to.
+class Counter {
+public:
+    explicit Counter(Backend& backend) : value_(backend, 1) { value_.fillBytes(0); }
+
+    operator Span<int>() { return value_; }
+    /// Waits for the device.
+    [[nodiscard]] int read() const { return value_.downloadOne(0); }
+
+private:
+    Buffer<int> value_;
+};
+
+struct StartTraits {
+    Span<const Rgba8> colors;
+    Span<Trait> traits;
+
+    MAQUETTE_HD void operator()(int i) const {
+        traits[i] = {{}, 0, colors.empty() ? Rgba8{200, 200, 200, 255} : colors[i]};
+    }
+};
+
+struct ListColors {
+    Span<const Trait> traits;
+    Span<Rgba8> colors;
+
+    MAQUETTE_HD void operator()(int i) const { colors[i] = traits[i].color; }
+};
+
+struct MarkKept {
+    Span<const Vec3i> faces;
+    Span<std::uint32_t> keptFaces, keptVertices;
+
+    MAQUETTE_HD void operator()(int i) const {
+        if (faces[i].x < 0) return;
+        keptFaces[i] = keptVertices[faces[i].x] = keptVertices[faces[i].y] = keptVertices[faces[i].z] = 1;
+    }
+};
+
+struct KeepFaces {
+    Span<const Vec3i> faces;
+    Span<const std::uint32_t> faceSlots, vertexSlots;
+    Span<Vec3i> kept;
+
+    MAQUETTE_HD void operator()(int i) const {
+        if (const Vec3i face = faces[i]; face.x >= 0)
+            kept[faceSlots[i]] = {int(vertexSlots[face.x]), int(vertexSlots[face.y]), int(vertexSlots[face.z])};
+    }
+};
+
+}  // namespace maquette::refine
