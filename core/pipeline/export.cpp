@@ -46,8 +46,11 @@ void requireDone(const Workspace& workspace, const std::string& stageName, const
     const StageState state = workspace.stage(stageName).state;
     if (target.empty() || state == StageState::Done) return;
     if (state == StageState::Skipped)
-        throw Error({.code = "skipped", .subject = target.string(), .cause = "the stage " + stageName + " is skipped, since the project has a mesh of your own",
-                     .remedy = "Disable that mesh, and run the project."});
+        throw Error(
+            {.code = "skipped",
+             .subject = target.string(),
+             .cause = "the stage " + stageName + " is skipped, since the project has a mesh of your own",
+             .remedy = "Disable that mesh, and run the project."});
     throw Error({.code = "stale",
                  .subject = target.string(),
                  .cause = "the stage " + stageName +
@@ -63,7 +66,8 @@ void requireResults(const Workspace& workspace, const ExportRequest& request) {
     requireDone(workspace, "cloud", request.cloud);
     if (furthestMeshStage(workspace) == nullptr) requireDone(workspace, "mesh", request.mesh);
     // A report also explains a run that failed.
-    const StageStatus& first = *std::ranges::find_if(workspace.stages(), [](const StageStatus& status) { return status.state != StageState::Skipped; });
+    const StageStatus& first = *std::ranges::find_if(
+        workspace.stages(), [](const StageStatus& status) { return status.state != StageState::Skipped; });
     if (first.state != StageState::Failed) requireDone(workspace, first.stage->name, request.report);
 }
 

@@ -81,7 +81,8 @@ std::shared_ptr<const Manifest> compute(const Workspace& workspace, const StageS
 float shareOf(const Workspace& workspace, int index, int last) {
     float left = 0;
     for (int later = index; later <= last; ++later)
-        if (workspace.stages()[later].state != StageState::Skipped) left += workspace.stages()[later].stage->effort;
+        if (workspace.stages()[later].state != StageState::Skipped)
+            left += workspace.stages()[later].stage->effort;
     return workspace.stages()[index].stage->effort / left;
 }
 

@@ -2,7 +2,8 @@
 
 #include "core/pipeline/workspace.h"
 
-// A stage is skipped if it is switched off, or if the user has supplied all that it leads to. It has no manifest.
+// A stage is skipped if it is switched off, or if the user has supplied all that it leads to. It has no
+// manifest.
 namespace maquette {
 
 [[nodiscard]] bool isSkipped(const Project& project, const std::string& stageName);

@@ -22,7 +22,8 @@ StageContext::StageContext(const Workspace& workspace, int stageIndex, const Run
       everyStep_(branch_ != nullptr || (request.replay && isTarget_)),
       scratch_(status_.state == StageState::Done),
       settings_(workspace.project().settings) {
-    if (const StageStatus* before = stageBefore(workspace.stages(), stageIndex)) manifest_.madeFrom = before->manifest->digest;
+    if (const StageStatus* before = stageBefore(workspace.stages(), stageIndex))
+        manifest_.madeFrom = before->manifest->digest;
     followBranch({});
 }
 

@@ -9,8 +9,8 @@
 #include "core/base/process.h"
 #include "core/pipeline/skipping.h"
 #include "core/project/file_hash.h"
-#include "core/project/supplied.h"
 #include "core/project/relink.h"
+#include "core/project/supplied.h"
 
 namespace maquette {
 namespace {
@@ -111,7 +111,9 @@ void Workspace::choosePhotos() {
         }
         if (const std::string supplied = suppliedStageOf(input); !supplied.empty()) {
             const bool used = suppliedInput(project_, supplied) == &input;
-            inputs_.push_back({input.name, used, used ? "" : "Only the last COLMAP model is used, and only with it the last mesh."});
+            inputs_.push_back(
+                {input.name, used,
+                 used ? "" : "Only the last COLMAP model is used, and only with it the last mesh."});
             continue;
         }
         const auto [original, isFirst] = firstWithHash.try_emplace(input.hash, input.name);
@@ -206,7 +208,8 @@ std::vector<Warning> Workspace::warnings() const {
 }
 
 const Manifest::Part* Workspace::findPart(const std::string& stageName, int photo) const {
-    const char* const standIn = stage(stageName).state == StageState::Skipped ? standInFor(stageName) : nullptr;
+    const char* const standIn =
+        stage(stageName).state == StageState::Skipped ? standInFor(stageName) : nullptr;
     const Manifest* manifest = stage(standIn != nullptr ? standIn : stageName).manifest.get();
     if (manifest == nullptr) return nullptr;
     const auto part = std::find_if(manifest->parts.begin(), manifest->parts.end(),

@@ -66,7 +66,8 @@ void requireKind(const Input& input, const std::string& projectKind) {
     throw Error({.code = "mixed_inputs",
                  .subject = input.path.string(),
                  .cause = fmt::format("a project of {} cannot take {}", noun(projectKind), noun(input.kind)),
-                 .remedy = "Make a project for each kind of capture. To refine a mesh of your own, name its COLMAP model too."});
+                 .remedy = "Make a project for each kind of capture. To refine a mesh of your own, name its "
+                           "COLMAP model too."});
 }
 
 /// The sum of the sizes of an input's files and the latest of their times; none if its own file is missing.

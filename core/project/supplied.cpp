@@ -35,7 +35,8 @@ bool hasPoints(const fs::path& file, ColmapFormat format) {
 /// Two of the three files are enough here, so that the reader can say what is missing.
 std::optional<Input> modelIn(const fs::path& folder) {
     for (const ColmapFormat format : {ColmapFormat::Binary, ColmapFormat::Text}) {
-        if (!isFile(colmapFile(folder, "cameras", format)) || !isFile(colmapFile(folder, "images", format))) continue;
+        if (!isFile(colmapFile(folder, "cameras", format)) || !isFile(colmapFile(folder, "images", format)))
+            continue;
         const fs::path real = fs::canonical(folder), points = colmapFile(real, "points3D", format);
         Input model{.name = colmapFile(real.filename(), "images", format).generic_string(),
                     .path = colmapFile(real, "images", format),
@@ -50,7 +51,8 @@ std::optional<Input> modelIn(const fs::path& folder) {
 std::optional<Input> modelAt(const fs::path& path) {
     if (isFile(path)) {
         const fs::path stem = path.stem(), extension = path.extension();
-        const bool isPart = (stem == "cameras" || stem == "images" || stem == "points3D") && (extension == ".bin" || extension == ".txt");
+        const bool isPart = (stem == "cameras" || stem == "images" || stem == "points3D") &&
+                            (extension == ".bin" || extension == ".txt");
         return isPart ? modelIn(fs::absolute(path).parent_path()) : std::nullopt;
     }
     std::optional<Input> model = modelIn(path);
@@ -84,7 +86,8 @@ std::string suppliedStageOf(const Input& input) {
 }
 
 const Input* suppliedInput(const Project& project, const std::string& stage) {
-    return stage == "mesh" && lastEnabled(project, "cameras") == nullptr ? nullptr : lastEnabled(project, stage);
+    return stage == "mesh" && lastEnabled(project, "cameras") == nullptr ? nullptr
+                                                                         : lastEnabled(project, stage);
 }
 
 bool lacksPoints(const Input& model) {
@@ -106,7 +109,8 @@ std::vector<Input> takeSupplied(std::vector<fs::path>& paths) {
 }
 
 void supplyIfMesh(Input& input, const Project& project) {
-    if (input.kind == project.kind || !isMeshFile(input.path) || lastEnabled(project, "cameras") == nullptr) return;
+    if (input.kind == project.kind || !isMeshFile(input.path) || lastEnabled(project, "cameras") == nullptr)
+        return;
     std::vector<Input> mesh{meshAt(input.path)};
     refreshHashes(mesh);
     input = mesh.front();

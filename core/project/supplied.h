@@ -2,15 +2,15 @@
 
 #include "core/project/project.h"
 
-// A COLMAP model or a mesh that the user names beside the photos. It is an input like them, and takes the place
-// of what a stage would compute.
+// A COLMAP model or a mesh that the user names beside the photos. It is an input like them, and takes the
+// place of what a stage would compute.
 namespace maquette {
 
 /// The stage whose result the input supplies, "cameras" or "mesh"; empty for a photo.
 [[nodiscard]] std::string suppliedStageOf(const Input& input);
 
-/// The input in force for that stage, which is the last enabled one, or null. A mesh is in force only together
-/// with the cameras whose frame it shares.
+/// The input in force for that stage, which is the last enabled one, or null. A mesh is in force only
+/// together with the cameras whose frame it shares.
 [[nodiscard]] const Input* suppliedInput(const Project& project, const std::string& stage);
 
 /// Whether a supplied COLMAP model had no tie points when it was added.

@@ -20,9 +20,12 @@ void weld(Geometry& mesh) {
         return std::tuple(mesh.positions[i].x, mesh.positions[i].y, mesh.positions[i].z);
     });
     for (std::size_t i = 0; i < order.size(); ++i)
-        first[order[i]] = i > 0 && mesh.positions[order[i]] == mesh.positions[order[i - 1]] ? first[order[i - 1]] : order[i];
+        first[order[i]] = i > 0 && mesh.positions[order[i]] == mesh.positions[order[i - 1]]
+                              ? first[order[i - 1]]
+                              : order[i];
     for (Vec3i& face : mesh.faces) face = {first[face.x], first[face.y], first[face.z]};
-    std::erase_if(mesh.faces, [](Vec3i face) { return face.x == face.y || face.y == face.z || face.z == face.x; });
+    std::erase_if(mesh.faces,
+                  [](Vec3i face) { return face.x == face.y || face.y == face.z || face.z == face.x; });
 }
 
 /// For each edge, numbered 3 · face + corner, the only other face's edge between the same vertices, or -1.
@@ -68,8 +71,10 @@ std::vector<int> orientPieces(std::vector<Vec3i>& faces) {
     return pieces;
 }
 
-/// Turns the pieces that show the cameras more of their back than of their front. Returns whether any is seen.
-bool faceCameras(Backend& backend, Geometry& mesh, const std::vector<int>& pieces, const SparseModel& cameras) {
+/// Turns the pieces that show the cameras more of their back than of their front. Returns whether any is
+/// seen.
+bool faceCameras(Backend& backend, Geometry& mesh, const std::vector<int>& pieces,
+                 const SparseModel& cameras) {
     const Buffer<Vec3f> positions(backend, mesh.positions);
     const Buffer<Vec3i> faces(backend, mesh.faces);
     std::vector<int> votes(pieces.size());
@@ -80,7 +85,8 @@ bool faceCameras(Backend& backend, Geometry& mesh, const std::vector<int>& piece
         const Pinhole camera = undistortedCamera(cameras.lensOf(photo), kVotingSide);
         for (const int face : rasterise(backend, positions, faces, camera, pose).faces.pixels.download()) {
             if (face < 0) continue;
-            const Vec3f a = mesh.positions[mesh.faces[face].x], b = mesh.positions[mesh.faces[face].y], c = mesh.positions[mesh.faces[face].z];
+            const Vec3f a = mesh.positions[mesh.faces[face].x], b = mesh.positions[mesh.faces[face].y],
+                        c = mesh.positions[mesh.faces[face].z];
             votes[pieces[face]] += dot(cross(b - a, c - a), pose.centre() - a) > 0 ? 1 : -1;
             seen = true;
         }
@@ -96,7 +102,8 @@ DeviceMesh adoptMesh(Backend& backend, Geometry mesh, const SparseModel& cameras
     weld(mesh);
     const std::vector<int> pieces = orientPieces(mesh.faces);
     if (!faceCameras(backend, mesh, pieces, cameras)) return {};
-    refine::WorkMesh work(backend, {{backend, mesh.positions}, {}, {backend, mesh.colors}, {backend, mesh.faces}});
+    refine::WorkMesh work(backend,
+                          {{backend, mesh.positions}, {}, {backend, mesh.colors}, {backend, mesh.faces}});
     work.compact();
     return work.toMesh();
 }

@@ -25,9 +25,11 @@ struct RankVertices {
 
     MAQUETTE_HD void operator()(int vertex) const {
         float shortest = limits.shortestPx;
-        for (const Wedge& wedge : mesh.fans[vertex]) shortest = minOf(shortest, mesh.lengthPx(vertex, wedge.next));
+        for (const Wedge& wedge : mesh.fans[vertex])
+            shortest = minOf(shortest, mesh.lengthPx(vertex, wedge.next));
         fates[vertex] = shortest < limits.shortestPx && !isOnBorder(mesh.fans[vertex]) ? kUndecided : kStays;
-        ranks[vertex] = std::uint32_t(3.99f * shortest / limits.shortestPx) << 30 | Random(pass, vertex).bits() >> 2;
+        ranks[vertex] =
+            std::uint32_t(3.99f * shortest / limits.shortestPx) << 30 | Random(pass, vertex).bits() >> 2;
     }
 };
 
@@ -56,7 +58,8 @@ struct ChooseCollapses {
             const Wedge* nearest = nullptr;
             float shortest = limits.shortestPx;
             for (const Wedge& wedge : mesh.fans[vertex]) {
-                if (const float length = mesh.lengthPx(vertex, wedge.next); length > tried && length < shortest) {
+                if (const float length = mesh.lengthPx(vertex, wedge.next);
+                    length > tried && length < shortest) {
                     nearest = &wedge;
                     shortest = length;
                 }
@@ -78,7 +81,8 @@ struct ChooseCollapses {
             if (wedge.next == target || wedge.previous == target) continue;
             const Vec3f normal = normalized(cross(b - to, c - to));
             if (std::abs(dot(normal, from - to)) > limits.tolerancePx * pixel ||
-                dot(normal, mesh.normalOf(vertex, wedge)) < 0.5f || mesh.lengthPx(target, wedge.next) > limits.longestPx)
+                dot(normal, mesh.normalOf(vertex, wedge)) < 0.5f ||
+                mesh.lengthPx(target, wedge.next) > limits.longestPx)
                 return false;
             worstAfter = minOf(worstAfter, shapeOf(to, b, c));
         }
@@ -116,7 +120,8 @@ struct Collapse {
             if (rival >= vertex || fates[rival] < 0) continue;
             for (const Wedge& wedge : fans[vertex]) {
                 const int end = wedge.next;
-                const bool same = fates[rival] == target ? hasNeighbour(fans[rival], end) : fates[rival] == end;
+                const bool same =
+                    fates[rival] == target ? hasNeighbour(fans[rival], end) : fates[rival] == end;
                 if (same && end != target && !hasNeighbour(fans[target], end)) return true;
             }
         }

@@ -35,8 +35,10 @@ struct OneCore {
 
 void ComparePhotos::add(const DrawnView& view, float weight) {
     // In double, since both cameras may stand far from the origin.
-    const Rigid3d ownFromReference = view.cameraFromWorld.as<double>() * inverse(reference.cameraFromWorld.as<double>());
-    neighbours[neighbourCount++] = {view, ownFromReference.as<float>(), ownFromReference.centre().as<float>(), weight};
+    const Rigid3d ownFromReference =
+        view.cameraFromWorld.as<double>() * inverse(reference.cameraFromWorld.as<double>());
+    neighbours[neighbourCount++] = {view, ownFromReference.as<float>(), ownFromReference.centre().as<float>(),
+                                    weight};
 }
 
 void ComparePhotos::runOnCpu() const {
@@ -52,7 +54,8 @@ void ComparePhotos::runOnCpu() const {
 }
 
 float bareVarianceAt(int level) {
-    return tune("BARE", 10) / std::pow(tune("BAREFALL", 3), float(level));  // Halving averages the noise down.
+    return tune("BARE", 10) /
+           std::pow(tune("BAREFALL", 3), float(level));  // Halving averages the noise down.
 }
 
 PairImages comparePair(Backend& backend, Span<const Vec3f> positions, Span<const Vec3i> faces,
@@ -60,10 +63,15 @@ PairImages comparePair(Backend& backend, Span<const Vec3f> positions, Span<const
     const Image<float> nothing(photo.camera.width, photo.camera.height, NAN);
     PairImages images{{backend, nothing.width, nothing.height}, {backend, nothing}, {backend, nothing}};
     forEach(backend, photo.luma.pixels.count(), ExpandLuma{photo.luma.pixels, images.own.pixels});
-    const DrawnPhoto own = draw(backend, photo, positions, faces), other = draw(backend, neighbour, positions, faces);
+    const DrawnPhoto own = draw(backend, photo, positions, faces),
+                     other = draw(backend, neighbour, positions, faces);
     const Buffer<Vec4f> normals = faceNormals(backend, positions, faces);
-    ComparePhotos job{.reference = own.view(), .positions = positions, .faces = faces, .faceNormals = normals,
-                      .warped = images.warped.pixels, .correlation = images.correlation.pixels};
+    ComparePhotos job{.reference = own.view(),
+                      .positions = positions,
+                      .faces = faces,
+                      .faceNormals = normals,
+                      .warped = images.warped.pixels,
+                      .correlation = images.correlation.pixels};
     job.add(other.view(), 1);
     runTuned(backend, job);
     return images;

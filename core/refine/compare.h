@@ -41,7 +41,7 @@ struct ComparePhotos {
 
     Span<const Vec3f> vertexNormals;
     Span<const Trait> traits;
-    Span<Verdict> verdicts;          ///< May be empty.
+    Span<Verdict> verdicts;           ///< May be empty.
     Span<float> warped, correlation;  ///< If not empty, images of the last neighbour; set where it is seen.
 
     int neighbourCount = 0;

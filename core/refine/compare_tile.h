@@ -13,7 +13,8 @@
 // box sum, over the three coefficients, gives the derivative of all 25 windows that hold the pixel.
 //
 // A team is whoever works on the tile: a block of threads, or one core. `each(first, last, body)` returns
-// once the body has run for the whole range, `eachSlowly` is the same for bodies that branch, and `any` tells whether a test holds anywhere in it.
+// once the body has run for the whole range, `eachSlowly` is the same for bodies that branch, and `any` tells
+// whether a test holds anywhere in it.
 namespace maquette::refine {
 
 template <int Width, int Height>
@@ -25,12 +26,14 @@ public:
     MAQUETTE_HD void run(const Team& team, const ComparePhotos& job, int column, int row) {
         const Vec2i corner{column * kInnerWidth - kHalo, row * kInnerHeight - kHalo};
         const auto isCovered = [&](int i) {
-            return job.reference.depths[placeOf(job.reference, corner + Vec2i{kHalo + i % kInnerWidth, kHalo + i / kInnerWidth})] > 0;
+            return job.reference.depths[placeOf(
+                       job.reference, corner + Vec2i{kHalo + i % kInnerWidth, kHalo + i / kInnerWidth})] > 0;
         };
         if (!team.any(0, kInnerWidth * kInnerHeight, isCovered)) return;
         team.eachSlowly(0, kSize, [&](int i) { load(job, corner, i); });
         team.each(0, kInnerSize, [&](int i) { slope_[i] = stiffness_[i] = energy_[i] = trust_[i] = 0; });
-        for (int index = 0; index < job.neighbourCount; ++index) compare(team, job, job.neighbours[index], corner);
+        for (int index = 0; index < job.neighbourCount; ++index)
+            compare(team, job, job.neighbours[index], corner);
         if (job.verdicts.empty()) return;
         constexpr int kRuns = kInnerWidth / Team::kRunLength;
         static_assert(kInnerWidth % Team::kRunLength == 0);
@@ -51,35 +54,45 @@ private:
     /// A point this many pixel widths off the surface that the neighbour sees is hidden from it.
     static constexpr float kHiddenPx = 1.5f;
 
-    static MAQUETTE_HD float greyOf(std::uint32_t value) { return float(int(value)) * (1 / kLumaScale) - 128; }
+    static MAQUETTE_HD float greyOf(std::uint32_t value) {
+        return float(int(value)) * (1 / kLumaScale) - 128;
+    }
     static MAQUETTE_HD Vec2i pixelOf(Vec2i corner, int i) {
         return {corner.x + int(unsigned(i) % Width), corner.y + int(unsigned(i) / Width)};
     }
     /// The outermost pixels have no depth, so clamping also blanks what lies outside.
     static MAQUETTE_HD int placeOf(const DrawnView& view, Vec2i pixel) {
-        return clampTo(pixel.y, 0, view.camera.height - 1) * view.camera.width + clampTo(pixel.x, 0, view.camera.width - 1);
+        return clampTo(pixel.y, 0, view.camera.height - 1) * view.camera.width +
+               clampTo(pixel.x, 0, view.camera.width - 1);
     }
     static MAQUETTE_HD float along(const float* values, int i, int stride) {
-        return (values[i - 2 * stride] + values[i - stride]) + values[i] + (values[i + stride] + values[i + 2 * stride]);
+        return (values[i - 2 * stride] + values[i - stride]) + values[i] +
+               (values[i + stride] + values[i + 2 * stride]);
     }
     /// A slanting view counts for less.
-    static MAQUETTE_HD float slantWeight(float cosine) { return clampTo((cosine - kGrazing) * 2.5f, 0.0f, 1.0f); }
+    static MAQUETTE_HD float slantWeight(float cosine) {
+        return clampTo((cosine - kGrazing) * 2.5f, 0.0f, 1.0f);
+    }
     MAQUETTE_HD Vec3f normalAt(int i) const { return {normal_[0][i], normal_[1][i], normal_[2][i]}; }
     MAQUETTE_HD Vec3f pointAt(int i) const { return {point_[0][i], point_[1][i], depth_[i]}; }
 
     template <class Team>
-    MAQUETTE_HD void compare(const Team& team, const ComparePhotos& job, const Neighbour& other, Vec2i corner) {
+    MAQUETTE_HD void compare(const Team& team, const ComparePhotos& job, const Neighbour& other,
+                             Vec2i corner) {
         const Neighbour local = other;  // A copy cannot alias the tile.
         team.each(0, kSize, [&](int i) { locate(local, i); });
         team.eachSlowly(0, kSize, [&](int i) { read(local.view, i); });
         team.each(0, kSize, [&](int i) { blend(local.view.camera.fx, local.weight, i); });
         if (!team.any(kFirstInner, kSize - kFirstInner, [&](int i) { return weight_[i] > 0; })) return;
-        const float bareVariance = job.bareVariance, noiseVariance = job.noiseShare * bareVariance, outlier = 1 / job.outlier;
+        const float bareVariance = job.bareVariance, noiseVariance = job.noiseShare * bareVariance,
+                    outlier = 1 / job.outlier;
         const Vec2f knobs = job.knobs;
         const Vec2f focal{job.reference.camera.fx, job.reference.camera.fy};
         team.each(2 * Width, kSize - 2 * Width, [&](int i) { sumColumn(i); });
-        team.each(kFirstWindow, kSize - kFirstWindow, [&](int i) { rate(bareVariance, noiseVariance, outlier, i); });
-        if (!job.warped.empty()) team.eachSlowly(kFirstInner, kSize - kFirstInner, [&](int i) { show(job, corner, i); });
+        team.each(kFirstWindow, kSize - kFirstWindow,
+                  [&](int i) { rate(bareVariance, noiseVariance, outlier, i); });
+        if (!job.warped.empty())
+            team.eachSlowly(kFirstInner, kSize - kFirstInner, [&](int i) { show(job, corner, i); });
         team.each(kFirstInner - 2, kSize - kFirstInner + 2, [&](int i) {
             sums_[0][i] = along(terms_[0], i, Width);
             sums_[1][i] = along(terms_[1], i, Width);
@@ -135,7 +148,8 @@ private:
     }
 
     MAQUETTE_HD void blend(float focalPx, float pairWeight, int i) {
-        const auto left = std::bit_cast<std::uint32_t>(sums_[Left][i]), right = std::bit_cast<std::uint32_t>(sums_[Right][i]);
+        const auto left = std::bit_cast<std::uint32_t>(sums_[Left][i]),
+                   right = std::bit_cast<std::uint32_t>(sums_[Right][i]);
         const float s = sums_[Across][i], t = sums_[Down][i];
         const float top = greyOf(left & 0xffff) * (1 - s) + greyOf(right & 0xffff) * s;
         const float bottom = greyOf(left >> 16) * (1 - s) + greyOf(right >> 16) * s;
@@ -150,7 +164,8 @@ private:
     MAQUETTE_HD void sumColumn(int i) {
         float n = 0, a = 0, b = 0, aa = 0, bb = 0, ab = 0;
         const auto add = [&](int at) {
-            const float present = weight_[at] > 0 ? 1.0f : 0.0f, own = own_[at] * present, other = warped_[at];
+            const float present = weight_[at] > 0 ? 1.0f : 0.0f, own = own_[at] * present,
+                        other = warped_[at];
             n += present;
             a += own;
             b += other;
@@ -181,13 +196,19 @@ private:
         const float varianceA = maxOf(along(sums_[3], i, 1) * share - meanA * meanA, 0.0f) + kVarianceFloor;
         const float varianceB = maxOf(along(sums_[4], i, 1) * share - meanB * meanB, 0.0f) + kVarianceFloor;
         const float inverseSpread = 1 / std::sqrt(varianceA * varianceB);
-        return {count, meanA, meanB, varianceA, varianceB, inverseSpread,
+        return {count,
+                meanA,
+                meanB,
+                varianceA,
+                varianceB,
+                inverseSpread,
                 (along(sums_[5], i, 1) * share - meanA * meanB) * inverseSpread};
     }
 
     MAQUETTE_HD void rate(float bareVariance, float noiseVariance, float outlier, int i) {
         const Window window = windowAt(i);
-        const float trust = square(window.varianceA) / ((window.varianceA + bareVariance) * (window.varianceA + noiseVariance));
+        const float trust = square(window.varianceA) /
+                            ((window.varianceA + bareVariance) * (window.varianceA + noiseVariance));
         const float error = trust * maxOf(1 - window.correlation, 0.0f), damping = 1 / (1 + error * outlier);
         // A window weighs as much as it has pixels, which cancels the division in its means.
         const float weight = weight_[i] * (window.count >= kFewestPixels ? 1.0f / 25 : 0.0f);
@@ -200,13 +221,18 @@ private:
         windowTrust_[i] = weight * window.count * trust;
     }
 
-    /// Over two pixels. The two photos show the same slope but have their own noise, so their mean is steadier.
+    /// Over two pixels. The two photos show the same slope but have their own noise, so their mean is
+    /// steadier.
     MAQUETTE_HD Vec2f gradientAt(int i, Vec2f knobs) const {
-        const auto at = [&](int dx, int dy) { return warped_[i + dy * Width + dx] * (1 - knobs.x) + own_[i + dy * Width + dx] * knobs.x; };
-        const float corners = minOf(minOf(weight_[i - Width - 1], weight_[i - Width + 1]), minOf(weight_[i + Width - 1], weight_[i + Width + 1]));
+        const auto at = [&](int dx, int dy) {
+            return warped_[i + dy * Width + dx] * (1 - knobs.x) + own_[i + dy * Width + dx] * knobs.x;
+        };
+        const float corners = minOf(minOf(weight_[i - Width - 1], weight_[i - Width + 1]),
+                                    minOf(weight_[i + Width - 1], weight_[i + Width + 1]));
         const float side = corners > 0 ? knobs.y : 0.0f;
         const float falling = at(1, 1) - at(-1, -1), rising = at(1, -1) - at(-1, 1);
-        return Vec2f{at(1, 0) - at(-1, 0), at(0, 1) - at(0, -1)} * (1 - 2 * side) + Vec2f{falling + rising, falling - rising} * side;
+        return Vec2f{at(1, 0) - at(-1, 0), at(0, 1) - at(0, -1)} * (1 - 2 * side) +
+               Vec2f{falling + rising, falling - rising} * side;
     }
 
     MAQUETTE_HD void derive(Vec3f otherCentre, Vec2f focal, Vec2f knobs, int i) {
@@ -216,7 +242,8 @@ private:
         const Vec3f point = pointAt(i);
         const Vec2f slide{focal.x * (otherCentre.x * point.z - point.x * otherCentre.z),
                           focal.y * (otherCentre.y * point.z - point.y * otherCentre.z)};
-        const float whole = minOf(minOf(minOf(weight_[i - 1], weight_[i + 1]), weight_[i]), minOf(weight_[i - Width], weight_[i + Width]));
+        const float whole = minOf(minOf(minOf(weight_[i - 1], weight_[i + 1]), weight_[i]),
+                                  minOf(weight_[i - Width], weight_[i + Width]));
         const Vec2f gradient = gradientAt(i, knobs);
         const float height = maxOf(2 * point.z * point.z * dot(normalAt(i), otherCentre - point), 1e-30f);
         const float greyByLift = (whole > 0 ? -dot(gradient, slide) : 0) / height;
@@ -246,25 +273,30 @@ private:
             }
             const int index = view.faces[offset + i];
             const Vec3i face = job.faces[index];
-            const Vec3f a = view.cameraFromWorld * job.positions[face.x], b = view.cameraFromWorld * job.positions[face.y],
+            const Vec3f a = view.cameraFromWorld * job.positions[face.x],
+                        b = view.cameraFromWorld * job.positions[face.y],
                         c = view.cameraFromWorld * job.positions[face.z];
             Vec3f slope, stiffness, trust;
             float energy = 0;
             for (; i < last && trust_[i - kFirstInner] > 0 && view.faces[offset + i] == index; ++i) {
-                const Vec3f shares = lowest(highest(barycentricAlong(a, b, c, pointAt(i), pointAt(i)), {}), {1, 1, 1});
+                const Vec3f shares =
+                    lowest(highest(barycentricAlong(a, b, c, pointAt(i), pointAt(i)), {}), {1, 1, 1});
                 slope += shares * slope_[i - kFirstInner];
                 stiffness += shares * stiffness_[i - kFirstInner];
                 trust += shares * trust_[i - kFirstInner];
                 energy += energy_[i - kFirstInner];
             }
             for (int k = 0; k < 3; ++k) {
-                const float lift = dot(job.vertexNormals[face[k]], job.faceNormals[index].xyz()) * job.traits[face[k]].pixel;
+                const float lift =
+                    dot(job.vertexNormals[face[k]], job.faceNormals[index].xyz()) * job.traits[face[k]].pixel;
                 fetchAdd(job.verdicts[face[k]].slope, fixed(slope[k] * lift * Verdict::kUnit));
                 fetchAdd(job.verdicts[face[k]].stiffness, fixed(stiffness[k] * lift * lift * Verdict::kUnit));
             }
-            const int nearest = trust.x > maxOf(trust.y, trust.z) ? face.x : (trust.y > trust.z ? face.y : face.z);
-            fetchAdd(job.verdicts[nearest].tally, fixed((trust.x + trust.y + trust.z) * Verdict::kTallyUnit + 0.5f) << 32 |
-                                                      fixed(energy * Verdict::kTallyUnit + 0.5f));
+            const int nearest =
+                trust.x > maxOf(trust.y, trust.z) ? face.x : (trust.y > trust.z ? face.y : face.z);
+            fetchAdd(job.verdicts[nearest].tally,
+                     fixed((trust.x + trust.y + trust.z) * Verdict::kTallyUnit + 0.5f) << 32 |
+                         fixed(energy * Verdict::kTallyUnit + 0.5f));
         }
     }
 
@@ -275,7 +307,8 @@ private:
     // Of the photo; the point and the normal are in its camera's frame.
     alignas(32) float own_[kSize], point_[2][kSize], depth_[kSize], normal_[3][kSize];
     // Of the current neighbour.
-    float warped_[kSize], weight_[kSize], sums_[6][kSize], terms_[3][kSize], windowEnergy_[kSize], windowTrust_[kSize];
+    float warped_[kSize], weight_[kSize], sums_[6][kSize], terms_[3][kSize], windowEnergy_[kSize],
+        windowTrust_[kSize];
     // Over all neighbours, from `kFirstInner` on.
     float slope_[kInnerSize], stiffness_[kInnerSize], energy_[kInnerSize], trust_[kInnerSize];
 };

@@ -28,10 +28,15 @@ std::vector<int> visitingOrder(const Neighbours& neighbours) {
 
 }  // namespace
 
-Comparison::Comparison(const WorkMesh& mesh, const std::vector<RefinePhoto>& photos, const Neighbours& neighbours,
-                       int level, PairDirection direction, int iteration)
-    : mesh_(mesh), photos_(photos), level_(level), partners_(photos.size()), order_(visitingOrder(neighbours)),
-      usesLeft_(photos.size()), vertexNormals_(mesh.vertexNormals()),
+Comparison::Comparison(const WorkMesh& mesh, const std::vector<RefinePhoto>& photos,
+                       const Neighbours& neighbours, int level, PairDirection direction, int iteration)
+    : mesh_(mesh),
+      photos_(photos),
+      level_(level),
+      partners_(photos.size()),
+      order_(visitingOrder(neighbours)),
+      usesLeft_(photos.size()),
+      vertexNormals_(mesh.vertexNormals()),
       faceNormals_(faceNormals(mesh.backend(), mesh.positions, mesh.faces)),
       verdicts_(mesh.backend(), mesh.positions.size()) {
     verdicts_.fillBytes(0);
@@ -48,7 +53,8 @@ Comparison::Comparison(const WorkMesh& mesh, const std::vector<RefinePhoto>& pho
         usesLeft_[photo] += partners_[photo].empty() ? 0 : 1;
         largest = maxOf(largest, photos[photo].luma.pixels.size());
     }
-    capacity_ = maxOf<std::size_t>(kMaxRefineNeighbours + 1, mesh.backend().bytesFree() / 4 / (kDrawingBytesPerPixel * largest));
+    capacity_ = maxOf<std::size_t>(kMaxRefineNeighbours + 1,
+                                   mesh.backend().bytesFree() / 4 / (kDrawingBytesPerPixel * largest));
 }
 
 void Comparison::advance(std::size_t pixels) {
@@ -60,9 +66,17 @@ void Comparison::advance(std::size_t pixels) {
 }
 
 void Comparison::compare(int photo) {
-    ComparePhotos job{.reference = drawn(photo), .positions = mesh_.positions, .faces = mesh_.faces,
-                      .faceNormals = faceNormals_, .bareVariance = bareVarianceAt(level_), .outlier = tune("OUTLIER", 0.15f), .noiseShare = tune("NOISE", 0.1f), .knobs = {tune("ESM", 0.5f), tune("SOBEL", 0.2f)},
-                      .vertexNormals = vertexNormals_, .traits = mesh_.traits, .verdicts = verdicts_};
+    ComparePhotos job{.reference = drawn(photo),
+                      .positions = mesh_.positions,
+                      .faces = mesh_.faces,
+                      .faceNormals = faceNormals_,
+                      .bareVariance = bareVarianceAt(level_),
+                      .outlier = tune("OUTLIER", 0.15f),
+                      .noiseShare = tune("NOISE", 0.1f),
+                      .knobs = {tune("ESM", 0.5f), tune("SOBEL", 0.2f)},
+                      .vertexNormals = vertexNormals_,
+                      .traits = mesh_.traits,
+                      .verdicts = verdicts_};
     for (const auto& [other, weight] : partners_[photo]) job.add(drawn(other), weight);
     runTuned(mesh_.backend(), job);
     std::erase_if(drawings_, [&](const auto& entry) { return usesLeft_[entry.first] == 0; });
@@ -71,7 +85,8 @@ void Comparison::compare(int photo) {
 DrawnView Comparison::drawn(int photo) {
     if (!drawings_.contains(photo)) {
         if (drawings_.size() >= capacity_)
-            drawings_.erase(std::ranges::min_element(drawings_, {}, [](const auto& entry) { return entry.second.lastUse; }));
+            drawings_.erase(std::ranges::min_element(drawings_, {},
+                                                     [](const auto& entry) { return entry.second.lastUse; }));
         drawings_[photo].photo = draw(mesh_.backend(), photos_[photo], mesh_.positions, mesh_.faces);
     }
     --usesLeft_[photo];

@@ -7,7 +7,8 @@
 namespace maquette::refine {
 namespace {
 
-Buffer<float> solve(Backend& backend, const Links& links, Span<const Hinge> hinges, Span<const Balance> balances) {
+Buffer<float> solve(Backend& backend, const Links& links, Span<const Hinge> hinges,
+                    Span<const Balance> balances) {
     const int kSweeps = int(tune("SWEEPS", 24));
     const float kSlowest = square(1.5f / float(kSweeps));
     const float kCentre = (1 + kSlowest) / 2, kRadius = (1 - kSlowest) / 2;
@@ -28,7 +29,8 @@ Buffer<float> solve(Backend& backend, const Links& links, Span<const Hinge> hing
 
 }  // namespace
 
-void descend(WorkMesh& mesh, Span<const Vec3f> normals, Span<const Verdict> verdicts, const DescentOptions& options) {
+void descend(WorkMesh& mesh, Span<const Vec3f> normals, Span<const Verdict> verdicts,
+             const DescentOptions& options) {
     Backend& backend = mesh.backend();
     const int vertices = mesh.vertexCount();
     const auto pixel = float(1 << options.level);
@@ -36,11 +38,20 @@ void descend(WorkMesh& mesh, Span<const Vec3f> normals, Span<const Verdict> verd
     Buffer<Hinge> hinges(backend, vertices);
     Buffer<Balance> balances(backend, vertices);
     const Links links{mesh.view().fans.starts, weights};
-    forEach(backend, vertices, WeighLinks{mesh.view(), normals, options.elasticity * tune("ELAST", 60) * std::pow(tune("ELASTLEVEL", 0.25f), float(options.level)), tune("CREASE", 200), weights, hinges});
     forEach(backend, vertices,
-            SetBalances{links, hinges, mesh.traits, verdicts, options.step, options.rigidity * tune("RIGID", 1) / square(pixel), tune("DAMP", 0.02f) / square(pixel), tune("ANCHOR", 0) / square(pixel), normals, balances});
+            WeighLinks{mesh.view(), normals,
+                       options.elasticity * tune("ELAST", 60) *
+                           std::pow(tune("ELASTLEVEL", 0.25f), float(options.level)),
+                       tune("CREASE", 200), weights, hinges});
+    forEach(
+        backend, vertices,
+        SetBalances{links, hinges, mesh.traits, verdicts, options.step,
+                    options.rigidity * tune("RIGID", 1) / square(pixel), tune("DAMP", 0.02f) / square(pixel),
+                    tune("ANCHOR", 0) / square(pixel), normals, balances});
     Buffer<Vec3f> targets(backend, vertices);
-    forEach(backend, vertices, AimVertices{mesh.view(), normals, solve(backend, links, hinges, balances), tune("REACH", 1) * pixel, targets});
+    forEach(backend, vertices,
+            AimVertices{mesh.view(), normals, solve(backend, links, hinges, balances),
+                        tune("REACH", 1) * pixel, targets});
     forbidFlips(mesh, targets);
     forEach(backend, vertices, MoveVertices{targets, mesh.positions, mesh.traits});
 }

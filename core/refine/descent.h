@@ -19,7 +19,8 @@ struct DescentOptions {
 };
 
 /// Moves the mesh. No face is flipped, and the border stays.
-void descend(WorkMesh& mesh, Span<const Vec3f> normals, Span<const Verdict> verdicts, const DescentOptions& options);
+void descend(WorkMesh& mesh, Span<const Vec3f> normals, Span<const Verdict> verdicts,
+             const DescentOptions& options);
 
 struct Link {
     int other = 0;
@@ -66,8 +67,11 @@ struct WeighLinks {
             const Vec3f end = mesh.positions[wedge.next];
             float weight = 0;
             if (free) {
-                const Vec3f left = mesh.positions[wedge.previous], right = mesh.positions[wedgeFrom(fan, wedge.next)->next];
-                weight = clampTo((cotangent(own - left, end - left) + cotangent(own - right, end - right)) / 2, 0.05f, 2.0f);
+                const Vec3f left = mesh.positions[wedge.previous],
+                            right = mesh.positions[wedgeFrom(fan, wedge.next)->next];
+                weight =
+                    clampTo((cotangent(own - left, end - left) + cotangent(own - right, end - right)) / 2,
+                            0.05f, 2.0f);
             }
             links[&wedge - mesh.fans.wedges.data] = {wedge.next, weight};
             hinge.bend += weight * dot(normals[vertex], end - own);
@@ -81,7 +85,9 @@ struct WeighLinks {
         hinges[vertex] = hinge;
     }
 
-    static MAQUETTE_HD float cotangent(Vec3f a, Vec3f b) { return dot(a, b) / maxOf(norm(cross(a, b)), 1e-30f); }
+    static MAQUETTE_HD float cotangent(Vec3f a, Vec3f b) {
+        return dot(a, b) / maxOf(norm(cross(a, b)), 1e-30f);
+    }
 };
 
 struct SetBalances {
@@ -96,14 +102,18 @@ struct SetBalances {
     MAQUETTE_HD void operator()(int vertex) const {
         const Hinge hinge = hinges[vertex];
         const float perPixel = 1 / traits[vertex].pixel, ties = rigidity * square(perPixel);
-        const float stiffness = (verdicts[vertex].secondDerivative() / step + damping + anchor) * square(perPixel);
+        const float stiffness =
+            (verdicts[vertex].secondDerivative() / step + damping + anchor) * square(perPixel);
         float bound = stiffness + 2 * hinge.degree * (ties + hinge.degree * hinge.elasticity);
         for (std::uint32_t i = links.starts[vertex]; i < links.starts[vertex + 1]; ++i) {
             const Hinge other = hinges[links.links[i].other];
             bound += 2 * links.links[i].weight * other.degree * other.elasticity;
         }
         const float scale = hinge.degree > 0 ? 1 / bound : 0;
-        balances[vertex] = {-(verdicts[vertex].firstDerivative() + anchor * dot(traits[vertex].movement, normals[vertex]) * perPixel) * perPixel * scale, stiffness * scale, ties * scale, scale};
+        balances[vertex] = {-(verdicts[vertex].firstDerivative() +
+                              anchor * dot(traits[vertex].movement, normals[vertex]) * perPixel) *
+                                perPixel * scale,
+                            stiffness * scale, ties * scale, scale};
     }
 };
 
@@ -128,7 +138,8 @@ struct RelaxSteps {
 
     MAQUETTE_HD void operator()(int vertex) const {
         const Balance balance = balances[vertex];
-        float residual = balance.push - balance.stiffness * steps[vertex] - balance.scale * links.laplacian(moments, vertex);
+        float residual = balance.push - balance.stiffness * steps[vertex] -
+                         balance.scale * links.laplacian(moments, vertex);
         if (balance.rigidity > 0) residual += balance.rigidity * links.laplacian(steps, vertex);
         older[vertex] = steps[vertex] + momentum * (steps[vertex] - older[vertex]) + gain * residual;
     }
@@ -143,7 +154,8 @@ struct AimVertices {
 
     MAQUETTE_HD void operator()(int vertex) const {
         const float reach = reachPx * mesh.traits[vertex].pixel, step = steps[vertex];
-        targets[vertex] = mesh.positions[vertex] + normals[vertex] * (std::isfinite(step) ? clampTo(step, -reach, reach) : 0);
+        targets[vertex] = mesh.positions[vertex] +
+                          normals[vertex] * (std::isfinite(step) ? clampTo(step, -reach, reach) : 0);
     }
 };
 

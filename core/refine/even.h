@@ -10,7 +10,7 @@ namespace maquette::refine {
 struct ProposeTurns {
     MeshView mesh;
     float tolerancePx;
-    Span<int> proposals;        ///< The edge's other end, or -1.
+    Span<int> proposals;       ///< The edge's other end, or -1.
     Span<std::uint32_t> bids;  ///< The lowest wins.
 
     MAQUETTE_HD void operator()(int vertex) const {
@@ -34,7 +34,8 @@ struct ProposeTurns {
 
     /// Of replacing the edge from `a` to `b` by the one between `left` and `right`.
     MAQUETTE_HD float gainOf(int a, int b, int left, int right) const {
-        const Vec3f p = mesh.positions[a], q = mesh.positions[b], l = mesh.positions[left], r = mesh.positions[right];
+        const Vec3f p = mesh.positions[a], q = mesh.positions[b], l = mesh.positions[left],
+                    r = mesh.positions[right];
         if (squaredNorm(l - r) >= squaredNorm(p - q) || left == right) return 0;
         const Vec3f across = normalized(cross(q - p, l - r));
         if (std::abs(dot(across, l - p)) > tolerancePx * mesh.traits[a].pixel ||
@@ -98,8 +99,10 @@ struct MarkFolds {
 
     MAQUETTE_HD void operator()(int vertex) const {
         for (const Wedge& wedge : mesh.fans[vertex]) {
-            const Wedge* const other = vertex < wedge.next ? wedgeFrom(mesh.fans[vertex], wedge.next) : nullptr;
-            if (other == nullptr || dot(faceNormals[wedge.face].xyz(), faceNormals[other->face].xyz()) > kCosine)
+            const Wedge* const other =
+                vertex < wedge.next ? wedgeFrom(mesh.fans[vertex], wedge.next) : nullptr;
+            if (other == nullptr ||
+                dot(faceNormals[wedge.face].xyz(), faceNormals[other->face].xyz()) > kCosine)
                 continue;
             folded[vertex] = folded[wedge.next] = folded[wedge.previous] = folded[other->next] = 1;
             fetchAdd(count[0], 1);

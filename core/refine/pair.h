@@ -4,10 +4,10 @@
 
 namespace maquette::refine {
 
-/// One pair as refinement sees it, at the photo's size. Pixels are not a number where the two photos do not see
-/// the same surface.
+/// One pair as refinement sees it, at the photo's size. Pixels are not a number where the two photos do not
+/// see the same surface.
 struct PairImages {
-    DeviceImage<float> own;  ///< The photo's grey from 0 to 255, whole.
+    DeviceImage<float> own;          ///< The photo's grey from 0 to 255, whole.
     DeviceImage<float> warped;       ///< The neighbour's, seen through the mesh.
     DeviceImage<float> correlation;  ///< The ZNCC of the window around each pixel, from -1 to 1.
 };

@@ -16,8 +16,12 @@ namespace refine {
 
 RefinePhoto halved(Backend& backend, const RefinePhoto& photo) {
     const Pinhole& fine = photo.camera;
-    const Pinhole camera{fine.fx / 2, fine.fy / 2,           fine.cx / 2,
-                         fine.cy / 2, maxOf(fine.width / 2, 2), maxOf(fine.height / 2, 2)};
+    const Pinhole camera{fine.fx / 2,
+                         fine.fy / 2,
+                         fine.cx / 2,
+                         fine.cy / 2,
+                         maxOf(fine.width / 2, 2),
+                         maxOf(fine.height / 2, 2)};
     RefinePhoto half{camera, photo.cameraFromWorld, {backend, camera.width, camera.height}, photo.index};
     forEachPixel(backend, camera.width, camera.height, HalveLuma{photo.luma.view(), half.luma.view()});
     return half;

@@ -92,7 +92,10 @@ struct KeepClearPixels {
     MAQUETTE_HD void operator()(int x, int y) const {
         lumaPairs(x, y) = luma(x, y) | std::uint32_t(luma(x, minOf(y + 1, luma.height - 1))) << 16;
         const bool inner = x > 0 && y > 0 && x + 1 < luma.width && y + 1 < luma.height;
-        clearDepth(x, y) = inner && depth(x, y) > 0 && luma(x, y) != 0 && isClear(x, y, 1, 0) && isClear(x, y, 0, 1) ? depth(x, y) : 0;
+        clearDepth(x, y) =
+            inner && depth(x, y) > 0 && luma(x, y) != 0 && isClear(x, y, 1, 0) && isClear(x, y, 0, 1)
+                ? depth(x, y)
+                : 0;
     }
 
     MAQUETTE_HD bool isClear(int x, int y, int dx, int dy) const {

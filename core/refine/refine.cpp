@@ -50,7 +50,8 @@ StepRecord RefineSolver::step(Watch watch) {
     default: record = finish(); break;
     }
     record.progress = progress();
-    if (watch == Watch::Snapshots && !work_->comparison) record.snapshot = snapshotOf(backend_, work_->mesh.toMesh(), details());
+    if (watch == Watch::Snapshots && !work_->comparison)
+        record.snapshot = snapshotOf(backend_, work_->mesh.toMesh(), details());
     return record;
 }
 
@@ -63,11 +64,13 @@ StepRecord RefineSolver::survey() {
     level_ = scales_ - 1;
     while (int(work_->levels.size()) < scales_) {
         std::vector<RefinePhoto> halves;
-        for (const RefinePhoto& photo : work_->levels.back()) halves.push_back(refine::halved(backend_, photo));
+        for (const RefinePhoto& photo : work_->levels.back())
+            halves.push_back(refine::halved(backend_, photo));
         work_->levels.push_back(std::move(halves));
     }
     phase_ = pairCount() > 0 ? Phase::Decimate : Phase::Finish;
-    return {.phase = "choose_pairs", .values = {{"pairs", pairCount()}, {"faces", work_->mesh.faces.count()}}};
+    return {.phase = "choose_pairs",
+            .values = {{"pairs", pairCount()}, {"faces", work_->mesh.faces.count()}}};
 }
 
 StepRecord RefineSolver::decimate() {
@@ -92,7 +95,8 @@ StepRecord RefineSolver::iterate() {
     using refine::SumFigures;
     refine::WorkMesh& mesh = work_->mesh;
     if (!work_->comparison)
-        work_->comparison.emplace(mesh, work_->levels[level_], work_->neighbours, level_, options_.direction, iteration_);
+        work_->comparison.emplace(mesh, work_->levels[level_], work_->neighbours, level_, options_.direction,
+                                  iteration_);
     refine::Comparison& comparison = *work_->comparison;
     comparison.advance(kPixelsPerStep);
     if (!comparison.finished()) return {.phase = "compare"};
@@ -104,18 +108,20 @@ StepRecord RefineSolver::iterate() {
                      .elasticity = options_.smoothness * (1 - rigidity),
                      .rigidity = options_.smoothness * rigidity,
                      .level = level_});
-    forEach(backend_, mesh.vertexCount(), refine::RateVertices{mesh.view().fans, comparison.verdicts(), mesh.traits});
+    forEach(backend_, mesh.vertexCount(),
+            refine::RateVertices{mesh.view().fans, comparison.verdicts(), mesh.traits});
     Buffer<SumFigures::Sum> total(backend_, 1);
     sumOver(backend_, mesh.vertexCount(), SumFigures{comparison.verdicts(), mesh.traits}, total.span());
     const SumFigures::Sum sum = total.downloadOne(0);
     const double energy = sum[SumFigures::Weight] > 0 ? sum[SumFigures::Energy] / sum[SumFigures::Weight] : 1;
     consistency_ = 1 - energy;
-    StepRecord record{.phase = "refine",
-                      .values = {{"energy", energy},
-                                 {"movement_px", sum[SumFigures::Movement] / maxOf(sum[SumFigures::SeenVertices], 1.0)},
-                                 {"scale", 1.0 / (1 << level_)},
-                                 {"iteration", iteration_},
-                                 {"faces", mesh.faces.count()}}};
+    StepRecord record{
+        .phase = "refine",
+        .values = {{"energy", energy},
+                   {"movement_px", sum[SumFigures::Movement] / maxOf(sum[SumFigures::SeenVertices], 1.0)},
+                   {"scale", 1.0 / (1 << level_)},
+                   {"iteration", iteration_},
+                   {"faces", mesh.faces.count()}}};
     work_->comparison.reset();
     if (++iteration_ >= options_.iterations + level_ * int(tune("MORE", 0))) {
         iteration_ = 0;
@@ -149,7 +155,8 @@ float RefineSolver::progress() const {
     // A scale takes about three times as long as the one before, and its remeshing as long as an iteration.
     const float remeshed = phase_ == Phase::Decimate ? 0 : (phase_ == Phase::Subdivide ? 0.5f : 1);
     const float compared = work_->comparison ? work_->comparison->progress() : 0;
-    const float share = minOf((remeshed + float(iteration_) + compared) / float(options_.iterations + 1), 1.0f);
+    const float share =
+        minOf((remeshed + float(iteration_) + compared) / float(options_.iterations + 1), 1.0f);
     const float start = std::pow(3.0f, float(scales_ - 1 - level_));
     return 0.05f + 0.93f * (start * (1 + 2 * share) - 1) / (std::pow(3.0f, float(scales_)) - 1);
 }
@@ -158,15 +165,20 @@ RefineDetails RefineSolver::details() const {
     const refine::WorkMesh& mesh = work_->mesh;
     const std::size_t count = mesh.positions.size();
     RefineDetails result{{backend_, count}, {backend_, count}, {backend_, count}, {backend_, count}};
-    forEach(backend_, mesh.vertexCount(), refine::DescribeVertices{mesh.view(), result.positionsBefore, result.movements, result.consistencies});
-    forEach(backend_, mesh.vertexCount(), surface::VertexNormals{mesh.view().fans, result.positionsBefore, result.normalsBefore});
+    forEach(backend_, mesh.vertexCount(),
+            refine::DescribeVertices{mesh.view(), result.positionsBefore, result.movements,
+                                     result.consistencies});
+    forEach(backend_, mesh.vertexCount(),
+            surface::VertexNormals{mesh.view().fans, result.positionsBefore, result.normalsBefore});
     const std::vector<RefinePhoto>& photos = work_->levels.front();
     for (std::size_t photo = 0; photo < photos.size(); ++photo)
-        for (const int other : work_->neighbours[photo]) result.pairs.push_back({photos[photo].index, photos[other].index});
+        for (const int other : work_->neighbours[photo])
+            result.pairs.push_back({photos[photo].index, photos[other].index});
     return result;
 }
 
-std::shared_ptr<const Snapshot> snapshotOf(Backend& backend, const DeviceMesh& mesh, const RefineDetails& details) {
+std::shared_ptr<const Snapshot> snapshotOf(Backend& backend, const DeviceMesh& mesh,
+                                           const RefineDetails& details) {
     const auto snapshot = std::make_shared<Snapshot>(Snapshot{"refine"});
     snapshot->add(backend, "positions", mesh.positions.span());
     snapshot->add(backend, "normals", mesh.normals.span());

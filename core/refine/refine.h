@@ -16,7 +16,8 @@ struct RefineDetails {
 };
 
 /// Of the kind "refine"; see docs/snapshots.md.
-[[nodiscard]] std::shared_ptr<const Snapshot> snapshotOf(Backend& backend, const DeviceMesh& mesh, const RefineDetails& details);
+[[nodiscard]] std::shared_ptr<const Snapshot> snapshotOf(Backend& backend, const DeviceMesh& mesh,
+                                                         const RefineDetails& details);
 
 /// Moves a mesh's vertices until the photos agree when they are seen through it.
 /// docs/algorithms/refine.md describes the method.

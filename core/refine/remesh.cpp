@@ -8,7 +8,8 @@
 namespace maquette::refine {
 namespace {
 
-constexpr int kCollapsePasses = 12, kCollapseRounds = 4, kCutPasses = 14, kEveningPasses = 2, kFoldPasses = 12;
+constexpr int kCollapsePasses = 12, kCollapseRounds = 4, kCutPasses = 14, kEveningPasses = 2,
+              kFoldPasses = 12;
 /// Subdivision stops short of this, whatever the photos could resolve.
 constexpr int kMostVertices = 12'000'000;
 
@@ -64,8 +65,10 @@ void turnEdges(WorkMesh& mesh, float tolerancePx) {
 
 EdgeLimits edgeLimits(float faceAreaPx, int level) {
     const float edgePx = std::sqrt(faceAreaPx * 4 / std::sqrt(3.0f));
-    // The tolerance does not grow with the level: what a coarse scale removed, a fine one might not find again.
-    return {0.7f * edgePx * float(1 << level), 1.5f * edgePx * float(1 << level), tune("TOL", 0.08f) * edgePx};
+    // The tolerance does not grow with the level: what a coarse scale removed, a fine one might not find
+    // again.
+    return {0.7f * edgePx * float(1 << level), 1.5f * edgePx * float(1 << level),
+            tune("TOL", 0.08f) * edgePx};
 }
 
 void decimate(WorkMesh& mesh, const EdgeLimits& limits) {
@@ -88,7 +91,8 @@ void evenOut(WorkMesh& mesh, const EdgeLimits& limits) {
     for (int pass = 0; pass < kEveningPasses; ++pass) {
         turnEdges(mesh, limits.tolerancePx);
         Buffer<Vec3f> targets(mesh.backend(), mesh.positions.size());
-        forEach(mesh.backend(), mesh.vertexCount(), SlideVertices{mesh.view(), limits.tolerancePx * tune("SLIDE", 0.5f), targets});
+        forEach(mesh.backend(), mesh.vertexCount(),
+                SlideVertices{mesh.view(), limits.tolerancePx * tune("SLIDE", 0.5f), targets});
         forbidFlips(mesh, targets);
         mesh.positions = std::move(targets);
     }

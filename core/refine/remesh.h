@@ -14,7 +14,8 @@ void subdivide(WorkMesh& mesh, const EdgeLimits& limits, const Survey& survey);
 void evenOut(WorkMesh& mesh, const EdgeLimits& limits);
 void openFolds(WorkMesh& mesh);
 
-[[nodiscard]] Buffer<Vec4f> faceNormals(Backend& backend, Span<const Vec3f> positions, Span<const Vec3i> faces);
+[[nodiscard]] Buffer<Vec4f> faceNormals(Backend& backend, Span<const Vec3f> positions,
+                                        Span<const Vec3i> faces);
 /// Takes the vertices back to where they are now wherever `targets` would flip a face.
 void forbidFlips(const WorkMesh& mesh, Span<Vec3f> targets);
 

@@ -15,8 +15,9 @@ void partPinches(WorkMesh& mesh) {
         const int pinches = slots.settle();
         if (pinches == 0) return;
         mesh.grow(pinches, 0);
-        forEach(backend, vertices,
-                PartPinches{fans, slots, mesh.faces.clone(), vertices, mesh.positions, mesh.traits, mesh.faces});
+        forEach(
+            backend, vertices,
+            PartPinches{fans, slots, mesh.faces.clone(), vertices, mesh.positions, mesh.traits, mesh.faces});
         mesh.relink();
     }
 }

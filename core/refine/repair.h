@@ -21,8 +21,7 @@ struct DropEmptyFaces {
 
     MAQUETTE_HD void operator()(int i) const {
         const Vec3i face = faces[i];
-        if (!(shapeOf(positions[face.x], positions[face.y], positions[face.z]) > 1e-6f))
-        faces[i] = noFace();
+        if (!(shapeOf(positions[face.x], positions[face.y], positions[face.z]) > 1e-6f)) faces[i] = noFace();
     }
 };
 
@@ -49,7 +48,8 @@ struct DropFoldedFaces {
     MAQUETTE_HD void operator()(int vertex) const {
         for (const Wedge& wedge : mesh.fans[vertex]) {
             const Wedge* const other = wedgeFrom(mesh.fans[vertex], wedge.next);
-            if (other == nullptr || dot(mesh.normalOf(vertex, wedge), mesh.normalOf(vertex, *other)) > kFoldCosine)
+            if (other == nullptr ||
+                dot(mesh.normalOf(vertex, wedge), mesh.normalOf(vertex, *other)) > kFoldCosine)
                 continue;
             faces[wedge.face] = noFace();
             fetchAdd(count[0], 1);
@@ -68,7 +68,8 @@ MAQUETTE_HD int walkFirstFan(Fan fan, const Visit& visit) {
         wedge = wedgeTo(fan, wedge->previous);
     } while (wedge != nullptr && wedge != fan.first);
     if (wedge != nullptr) return count;
-    for (wedge = wedgeFrom(fan, fan.first->next); wedge != nullptr; wedge = wedgeFrom(fan, wedge->next), ++count)
+    for (wedge = wedgeFrom(fan, fan.first->next); wedge != nullptr;
+         wedge = wedgeFrom(fan, wedge->next), ++count)
         visit(*wedge);
     return count;
 }

@@ -86,7 +86,8 @@ struct CutFaces {
             out[0] = {v.x, m.x, v.z};
             out[1] = {m.x, v.y, v.z};
         } else if (m.z < 0) {
-            const bool fromFirst = squaredNorm(positions[v.x] - positions[m.y]) < squaredNorm(positions[v.z] - positions[m.x]);
+            const bool fromFirst =
+                squaredNorm(positions[v.x] - positions[m.y]) < squaredNorm(positions[v.z] - positions[m.x]);
             out[0] = {m.x, v.y, m.y};
             out[1] = {v.x, m.x, fromFirst ? m.y : v.z};
             out[2] = {fromFirst ? v.x : m.x, m.y, v.z};

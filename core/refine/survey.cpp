@@ -21,7 +21,8 @@ Survey::Survey(const WorkMesh& mesh, const std::vector<RefinePhoto>& photos) {
         const Pinhole& full = photo.camera;
         const int shrink = ceilDiv(maxOf(full.width, full.height), kGlanceSide);
         const Pinhole camera = full.resized(ceilDiv(full.width, shrink), ceilDiv(full.height, shrink));
-        maps_.push_back(rasterise(mesh.backend(), mesh.positions, mesh.faces, camera, photo.cameraFromWorld).depth);
+        maps_.push_back(
+            rasterise(mesh.backend(), mesh.positions, mesh.faces, camera, photo.cameraFromWorld).depth);
         glances.push_back({maps_.back().view(), photo.cameraFromWorld.centre(), full.fx});
     }
     glances_ = {mesh.backend(), glances};
@@ -36,7 +37,8 @@ Neighbours Survey::chooseNeighbours(int count) const {
     for (int photo = 0; photo < photos; ++photo) {
         std::vector<int> others(photos);
         std::iota(others.begin(), others.end(), 0);
-        std::stable_sort(others.begin(), others.end(), [&](int a, int b) { return worths(a, photo) > worths(b, photo); });
+        std::stable_sort(others.begin(), others.end(),
+                         [&](int a, int b) { return worths(a, photo) > worths(b, photo); });
         const float least = kLeastWorth * worths(others.front(), photo);
         others.resize(minOf(count, photos));
         std::erase_if(others, [&](int other) { return worths(other, photo) <= least; });

@@ -49,9 +49,11 @@ struct MeasurePixels {
         if (traits[vertex].pixel > 0) return;
         float finest = 1e30f;
         for (int photo = 0; photo < glances.count(); ++photo)
-            if (const float pixel = glances[photo].pixelAt(positions[vertex]); pixel > 0) finest = minOf(finest, pixel);
+            if (const float pixel = glances[photo].pixelAt(positions[vertex]); pixel > 0)
+                finest = minOf(finest, pixel);
         if (finest == 1e30f) finest = unseenPixel(positions[vertex]);
-        traits[vertex].pixel = maxOf(finest, 1e-5f * norm(positions[vertex]) + 1e-12f);  // Floats resolve no less.
+        traits[vertex].pixel =
+            maxOf(finest, 1e-5f * norm(positions[vertex]) + 1e-12f);  // Floats resolve no less.
     }
 
     /// What no photo sees can do with larger faces.
@@ -77,7 +79,8 @@ struct RatePairs {
             const int row = (2 * (i / kSamples) + 1) * own.map.camera.height / (2 * kSamples);
             const float z = own.map.depth(column, row);
             if (z == 0) continue;
-            const Vec3f ray = transposedTimes(own.map.cameraFromWorld.rotation, own.map.camera.ray(column, row));
+            const Vec3f ray =
+                transposedTimes(own.map.cameraFromWorld.rotation, own.map.camera.ray(column, row));
             const Vec3f point = own.centre + ray * z;
             const float scale = other.pixelAt(point) * own.focalPx / z;
             if (scale == 0) continue;
@@ -89,7 +92,8 @@ struct RatePairs {
 
     /// Narrow angles measure little, and wide ones see another side. The chord stands in for the angle.
     static MAQUETTE_HD float worthOfAngle(float angleDegrees) {
-        return angleDegrees < 2.5f ? 0 : clampTo(minOf(angleDegrees / 15, (50 - angleDegrees) / 20), 0.0f, 1.0f);
+        return angleDegrees < 2.5f ? 0
+                                   : clampTo(minOf(angleDegrees / 15, (50 - angleDegrees) / 20), 0.0f, 1.0f);
     }
 };
 

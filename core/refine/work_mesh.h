@@ -20,7 +20,8 @@ MAQUETTE_HD Trait between(const Trait& a, const Trait& b) {
     const auto mean = [](int first, int second) { return std::uint8_t((first + second + 1) / 2); };
     return {(a.movement + b.movement) / 2,
             0,
-            {mean(a.color.r, b.color.r), mean(a.color.g, b.color.g), mean(a.color.b, b.color.b), 255}, (a.consistency + b.consistency) / 2};
+            {mean(a.color.r, b.color.r), mean(a.color.g, b.color.g), mean(a.color.b, b.color.b), 255},
+            (a.consistency + b.consistency) / 2};
 }
 
 /// Takes the place of a face that is to be removed.
@@ -158,7 +159,8 @@ struct KeepFaces {
 
     MAQUETTE_HD void operator()(int i) const {
         if (const Vec3i face = faces[i]; face.x >= 0)
-            kept[faceSlots[i]] = {int(vertexSlots[face.x]), int(vertexSlots[face.y]), int(vertexSlots[face.z])};
+            kept[faceSlots[i]] = {int(vertexSlots[face.x]), int(vertexSlots[face.y]),
+                                  int(vertexSlots[face.z])};
     }
 };
 

@@ -10,21 +10,42 @@
 namespace maquette::refine {
 namespace {
 
-const KernelSet kPhotoKernels{perElement<MakeLuma>(), perElement<ExpandLuma>(), perPixel<HalveLuma>(), perPixel<KeepClearPixels>(),
+const KernelSet kPhotoKernels{perElement<MakeLuma>(),      perElement<ExpandLuma>(),
+                              perPixel<HalveLuma>(),       perPixel<KeepClearPixels>(),
                               perElement<MeasurePixels>(), perPixel<RatePairs, 32, 1>()};
 
-const KernelSet kMeshKernels{
-    perElement<StartTraits>(), perElement<ListColors>(), perElement<MarkKept>(), perElement<KeepFaces>(),
-    perElement<surface::Pack<Trait>>(), perElement<DropEmptyFaces>(), perElement<DropRepeatedEdges>(),
-    perElement<DropFoldedFaces>(), perElement<CountPinches>(), perElement<PartPinches>(), perElement<CountHoles>(),
-    perElement<FillHoles>(), perElement<RankVertices>(), perElement<ChooseCollapses>(), perElement<Collapse>(),
-    perElement<CountCuts>(), perElement<PlaceCuts>(), perElement<FindMiddles>(), perElement<CutFaces>(),
-    perElement<ProposeTurns>(), perElement<TurnEdges>(), perElement<SlideVertices>(), perElement<MarkFolds>(),
-    perElement<OpenFolds>(), perElement<FaceNormals>(), perElement<MarkFlips>(), perElement<HoldBack>()};
+const KernelSet kMeshKernels{perElement<StartTraits>(),
+                             perElement<ListColors>(),
+                             perElement<MarkKept>(),
+                             perElement<KeepFaces>(),
+                             perElement<surface::Pack<Trait>>(),
+                             perElement<DropEmptyFaces>(),
+                             perElement<DropRepeatedEdges>(),
+                             perElement<DropFoldedFaces>(),
+                             perElement<CountPinches>(),
+                             perElement<PartPinches>(),
+                             perElement<CountHoles>(),
+                             perElement<FillHoles>(),
+                             perElement<RankVertices>(),
+                             perElement<ChooseCollapses>(),
+                             perElement<Collapse>(),
+                             perElement<CountCuts>(),
+                             perElement<PlaceCuts>(),
+                             perElement<FindMiddles>(),
+                             perElement<CutFaces>(),
+                             perElement<ProposeTurns>(),
+                             perElement<TurnEdges>(),
+                             perElement<SlideVertices>(),
+                             perElement<MarkFolds>(),
+                             perElement<OpenFolds>(),
+                             perElement<FaceNormals>(),
+                             perElement<MarkFlips>(),
+                             perElement<HoldBack>()};
 
-const KernelSet kDescentKernels{perElement<WeighLinks>(), perElement<SetBalances>(), perElement<BendHinges>(),
-                                perElement<RelaxSteps>(), perElement<AimVertices>(), perElement<MoveVertices>(),
-                                summed<SumFigures>(), perElement<RateVertices>(), perElement<DescribeVertices>()};
+const KernelSet kDescentKernels{
+    perElement<WeighLinks>(), perElement<SetBalances>(),  perElement<BendHinges>(),
+    perElement<RelaxSteps>(), perElement<AimVertices>(),  perElement<MoveVertices>(),
+    summed<SumFigures>(),     perElement<RateVertices>(), perElement<DescribeVertices>()};
 
 }  // namespace
 }  // namespace maquette::refine

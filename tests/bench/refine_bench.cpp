@@ -50,13 +50,15 @@ Geometry smoothedAndShaken(Geometry mesh) {
         for (std::size_t i = 0; i < pulls.size(); ++i) mesh.positions[i] += pulls[i] / maxOf(counts[i], 1.0f);
     }
     Random random(1);
-    for (Vec3f& position : mesh.positions) position += Vec3f{random.normal(), random.normal(), random.normal()} * kShakeM;
+    for (Vec3f& position : mesh.positions)
+        position += Vec3f{random.normal(), random.normal(), random.normal()} * kShakeM;
     return mesh;
 }
 
 float distanceTo(Vec3f point, Vec3f a, Vec3f b, Vec3f c) {
     const Vec3f normal = normalized(cross(b - a, c - a)), weights = barycentricAlong(a, b, c, point, normal);
-    if (minOf(weights.x, minOf(weights.y, weights.z)) >= 0 && squaredNorm(normal) > 0) return std::abs(dot(point - a, normal));
+    if (minOf(weights.x, minOf(weights.y, weights.z)) >= 0 && squaredNorm(normal) > 0)
+        return std::abs(dot(point - a, normal));
     const auto toEdge = [&](Vec3f from, Vec3f edge) {
         return norm(point - from - edge * clampTo(dot(point - from, edge) / squaredNorm(edge), 0.0f, 1.0f));
     };
@@ -70,19 +72,23 @@ std::vector<float> distances(const std::vector<Vec3f>& points, const Geometry& m
     std::unordered_map<int, std::vector<int>> cells;
     for (const Vec3f point : points) cells[keyOf(cellOf(point))];
     for (int i = 0; i < int(mesh.faces.size()); ++i) {
-        const Vec3f a = mesh.positions[mesh.faces[i].x], b = mesh.positions[mesh.faces[i].y], c = mesh.positions[mesh.faces[i].z];
+        const Vec3f a = mesh.positions[mesh.faces[i].x], b = mesh.positions[mesh.faces[i].y],
+                    c = mesh.positions[mesh.faces[i].z];
         const Vec3f margin{kFarM, kFarM, kFarM};
-        const Vec3i low = cellOf(lowest(a, lowest(b, c)) - margin), high = cellOf(highest(a, highest(b, c)) + margin);
+        const Vec3i low = cellOf(lowest(a, lowest(b, c)) - margin),
+                    high = cellOf(highest(a, highest(b, c)) + margin);
         for (int z = low.z; z <= high.z; ++z)
             for (int y = low.y; y <= high.y; ++y)
                 for (int x = low.x; x <= high.x; ++x)
-                    if (const auto cell = cells.find(keyOf({x, y, z})); cell != cells.end()) cell->second.push_back(i);
+                    if (const auto cell = cells.find(keyOf({x, y, z})); cell != cells.end())
+                        cell->second.push_back(i);
     }
     std::vector<float> result(points.size(), kFarM);
     parallelFor(points.size(), [&](std::size_t i) {
         for (const int index : cells.at(keyOf(cellOf(points[i])))) {
             const Vec3i face = mesh.faces[index];
-            result[i] = minOf(result[i], distanceTo(points[i], mesh.positions[face.x], mesh.positions[face.y], mesh.positions[face.z]));
+            result[i] = minOf(result[i], distanceTo(points[i], mesh.positions[face.x], mesh.positions[face.y],
+                                                    mesh.positions[face.z]));
         }
     });
     return result;
@@ -91,23 +97,26 @@ std::vector<float> distances(const std::vector<Vec3f>& points, const Geometry& m
 std::string describe(const std::vector<Vec3f>& points, const Geometry& mesh) {
     std::vector<float> errors = distances(points, mesh);
     if (const char* dump = std::getenv("DUMP")) {  // TEMP
-        FILE* f = fopen(dump, "w");  // TEMP
-        for (std::size_t i = 0; i < points.size(); ++i) fmt::print(f, "{} {} {} {}\n", points[i].x, points[i].y, points[i].z, errors[i]);  // TEMP
-        fclose(f);  // TEMP
-    }  // TEMP
+        FILE* f = fopen(dump, "w");                // TEMP
+        for (std::size_t i = 0; i < points.size(); ++i)
+            fmt::print(f, "{} {} {} {}\n", points[i].x, points[i].y, points[i].z, errors[i]);  // TEMP
+        fclose(f);                                                                             // TEMP
+    }                                                                                          // TEMP
     std::sort(errors.begin(), errors.end());
     double sum = 0;
     for (const float error : errors) sum += error;
     const auto within = double(std::lower_bound(errors.begin(), errors.end(), kShakeM) - errors.begin());
-    return fmt::format("mean {:.4f} mm, median {:.4f} mm, {:.4f} within 0.5 mm, {} faces", 1e3 * sum / double(errors.size()),
-                       1e3 * errors[errors.size() / 2], within / double(errors.size()), mesh.faces.size());
+    return fmt::format("mean {:.4f} mm, median {:.4f} mm, {:.4f} within 0.5 mm, {} faces",
+                       1e3 * sum / double(errors.size()), 1e3 * errors[errors.size() / 2],
+                       within / double(errors.size()), mesh.faces.size());
 }
 
 /// Shaking hardly roughens a table of two faces, so `finePartOnly` leaves large faces out.
 std::vector<Vec3f> scoredPoints(const fs::path& capture, bool finePartOnly) {
     const std::vector<Vec3f> all = readGeometry(capture / "truth/visible.ply").positions;
     std::vector<Vec3f> points;
-    for (std::size_t i = 0; i < all.size(); i += ceilDiv<std::size_t>(all.size(), 30'000)) points.push_back(all[i]);
+    for (std::size_t i = 0; i < all.size(); i += ceilDiv<std::size_t>(all.size(), 30'000))
+        points.push_back(all[i]);
     if (!finePartOnly) return points;
     Geometry fine = readGeometry(capture / "truth/surface.ply");
     std::erase_if(fine.faces, [&](Vec3i face) { return isLarge(fine, face); });
@@ -125,8 +134,9 @@ std::vector<RefinePhoto> readPhotos(Backend& backend, const fs::path& capture, i
         const ColmapModel::Image& image = model.images[i];
         const Lensd& lens = model.cameras[image.camera].lens;
         const Pinhole camera = undistortedCamera(lens, longestSide);
-        photos[i] = makeRefinePhoto(backend, undistort(backend, {backend, readPhoto(capture / "images" / image.name)}, lens, camera),
-                                    camera, image.cameraFromWorld.as<float>());
+        photos[i] = makeRefinePhoto(
+            backend, undistort(backend, {backend, readPhoto(capture / "images" / image.name)}, lens, camera),
+            camera, image.cameraFromWorld.as<float>());
     });
     return photos;
 }
@@ -156,8 +166,9 @@ void benchmark(Backend& backend, const fs::path& capture, const std::vector<std:
     const Geometry refined = download(refineMesh(backend, mesh, std::move(photos), options));
     const double seconds = stopwatch.seconds();
     backend.setProfile(nullptr);
-    fmt::print("after:  {}; {}; {:.3f} s on {}\n{}", describe(points, refined), meshHealth(refined).sound() ? "sound" : "NOT SOUND",
-               seconds, backend.deviceName(), values.contains("profile") ? profile.table() : "");
+    fmt::print("after:  {}; {}; {:.3f} s on {}\n{}", describe(points, refined),
+               meshHealth(refined).sound() ? "sound" : "NOT SOUND", seconds, backend.deviceName(),
+               values.contains("profile") ? profile.table() : "");
     if (values.contains("output")) writeGeometry(values.at("output"), refined);
 }
 
@@ -166,7 +177,9 @@ void benchmark(Backend& backend, const fs::path& capture, const std::vector<std:
 
 int main(int argc, char** argv) {
     if (argc < 3) {
-        fmt::print(stderr, "usage: bench-refine auto|cpu|cuda CAPTURE [MESH] [KEY=VALUE]... [profile=1] [output=FILE]\n");
+        fmt::print(
+            stderr,
+            "usage: bench-refine auto|cpu|cuda CAPTURE [MESH] [KEY=VALUE]... [profile=1] [output=FILE]\n");
         return 2;
     }
     try {

@@ -16,7 +16,8 @@ using test::Outcome;
 double medianError(const fs::path& mesh) {
     const synthetic::Scene scene = synthetic::sampleScene();
     std::vector<double> errors;
-    for (const Vec3f position : readGeometry(mesh).positions) errors.push_back(std::abs(scene.distance(position.as<double>())));
+    for (const Vec3f position : readGeometry(mesh).positions)
+        errors.push_back(std::abs(scene.distance(position.as<double>())));
     std::sort(errors.begin(), errors.end());
     return errors[errors.size() / 2];
 }
@@ -30,7 +31,9 @@ class SuppliedTest : public QObject {
     test::Scratch scratch_;
 
     Outcome run(const QString& line) { return test::runJson(scratch_ / "", line.split(' ')); }
-    static QString statesOf(const Outcome& outcome) { return outcome.column("stages", "state").join(' ') + outcome.errorCode(); }
+    static QString statesOf(const Outcome& outcome) {
+        return outcome.column("stages", "state").join(' ') + outcome.errorCode();
+    }
 
     /// Writes the exported model again, with a change.
     void changeModel(const char* folder, const std::function<void(ColmapModel&)>& change) {
@@ -67,7 +70,8 @@ private slots:
         QCOMPARE_LT(medianError(scratch_ / "own.ply"), medianError(scratch_ / "lifted.stl") / 2);
         QCOMPARE(run("export own.maquette --cloud cloud.ply").errorCode(), "skipped");
         QCOMPARE(run("add own.maquette raw.ply").status, 0);
-        QCOMPARE(statesOf(run("status own.maquette")), "skipped skipped done skipped skipped stale stale stale");
+        QCOMPARE(statesOf(run("status own.maquette")),
+                 "skipped skipped done skipped skipped stale stale stale");
     }
 
     void whatMerelyLiesAmongPhotosIsNotUsed() {
@@ -81,20 +85,23 @@ private slots:
     void findsPhotosThatWereRenamedOrResized() {
         changeModel("other", [](ColmapModel& model) {
             model.format = ColmapFormat::Text;
-            for (ColmapModel::Image& image : model.images) image.name = "left/" + fs::path(image.name).stem().string() + ".tif";
+            for (ColmapModel::Image& image : model.images)
+                image.name = "left/" + fs::path(image.name).stem().string() + ".tif";
             model.images.back().name = "elsewhere.jpg";
             for (ColmapModel::Camera& camera : model.cameras) camera.lens = camera.lens.resized(960, 720);
         });
         const Outcome outcome = run("reconstruct demo/images other --project renamed --until cameras");
         QCOMPARE(outcome.column("inputs", "used").join(' '), "true true true true false true");
         QCOMPARE(run("export renamed --cameras back").status, 0);
-        QCOMPARE(readColmap(scratch_ / "back").cameras[0].lens.fx, readColmap(scratch_ / "sparse/0").cameras[0].lens.fx);
+        QCOMPARE(readColmap(scratch_ / "back").cameras[0].lens.fx,
+                 readColmap(scratch_ / "sparse/0").cameras[0].lens.fx);
     }
 
     void bringsMapCoordinatesNearTheOrigin() {
         const Vec3d far{500'000, 4'000'000, 100};
         changeModel("far", [&](ColmapModel& model) {
-            for (ColmapModel::Image& image : model.images) image.cameraFromWorld = movedCamera(image.cameraFromWorld, {.translation = far});
+            for (ColmapModel::Image& image : model.images)
+                image.cameraFromWorld = movedCamera(image.cameraFromWorld, {.translation = far});
             for (ColmapModel::Point& point : model.points) point.position += far;
         });
         Geometry mesh = readGeometry(scratch_ / "raw.ply");
@@ -114,8 +121,10 @@ private slots:
         writeGeometry(scratch_ / "away.ply", mesh);
         mesh.faces.clear();
         writeGeometry(scratch_ / "points.ply", mesh);
-        for (const auto& [inputs, code] : {std::pair{"foreign", "wrong_model"}, {"sparse away.ply", "wrong_mesh"},
-                                           {"sparse points.ply", "no_faces"}, {"raw.ply", "mixed_inputs"}}) {
+        for (const auto& [inputs, code] : {std::pair{"foreign", "wrong_model"},
+                                           {"sparse away.ply", "wrong_mesh"},
+                                           {"sparse points.ply", "no_faces"},
+                                           {"raw.ply", "mixed_inputs"}}) {
             const Outcome outcome = run(QString("reconstruct demo/images %1 --project %2").arg(inputs, code));
             QCOMPARE(outcome.errorCode(), code);
             QCOMPARE(outcome.status, 2);

@@ -15,9 +15,11 @@ std::vector<test::Shot> smoothShots() {
         Image<Rgba8> color(camera.lens.width, camera.lens.height);
         const Rigid3f pose = camera.cameraFromWorld.as<float>();
         for (int i = 0; i < int(color.pixels.size()); ++i) {
-            const Vec3f ray = transposedTimes(pose.rotation, camera.pinhole().ray(i % color.width, i / color.width));
+            const Vec3f ray =
+                transposedTimes(pose.rotation, camera.pinhole().ray(i % color.width, i / color.width));
             const Vec3f p = (pose.centre() - ray * (pose.centre().z / ray.z)) / kPixel;
-            const auto grey = std::uint8_t(128 + 40 * (std::sin(0.35f * p.x) + std::sin(0.4f * p.y) + std::sin(0.23f * (p.x + p.y))));
+            const auto grey = std::uint8_t(
+                128 + 40 * (std::sin(0.35f * p.x) + std::sin(0.4f * p.y) + std::sin(0.23f * (p.x + p.y))));
             color.pixels[i] = {grey, grey, grey, 255};
         }
         shots.push_back({camera, color});
@@ -25,7 +27,8 @@ std::vector<test::Shot> smoothShots() {
     return shots;
 }
 
-std::vector<Verdict> verdictsOn(Backend& backend, const Geometry& geometry, const std::vector<RefinePhoto>& photos) {
+std::vector<Verdict> verdictsOn(Backend& backend, const Geometry& geometry,
+                                const std::vector<RefinePhoto>& photos) {
     WorkMesh mesh(backend, test::upload(backend, geometry));
     mesh.traits.upload(std::vector<Trait>(geometry.positions.size(), {.pixel = kPixel}));
     Comparison comparison(mesh, photos, Survey(mesh, photos).chooseNeighbours(2), 0, PairDirection::Both, 0);
@@ -53,12 +56,14 @@ private slots:
                 for (const float side : {-1.0f, 1.0f}) {
                     Geometry moved = mesh;
                     moved.positions[vertex].z += side * kDeltaPx * kPixel;
-                    for (const Verdict& verdict : verdictsOn(backend, moved, photos)) difference += side * verdict.energy() / (2 * kDeltaPx);
+                    for (const Verdict& verdict : verdictsOn(backend, moved, photos))
+                        difference += side * verdict.energy() / (2 * kDeltaPx);
                 }
                 QCOMPARE_GT(difference * heightPx, 1.0);
                 QCOMPARE_LT(std::abs(verdicts[vertex].firstDerivative() / difference - 1), 0.08);
                 // Newton's step covers a good part of the way, and does not overshoot.
-                const float share = verdicts[vertex].firstDerivative() / verdicts[vertex].secondDerivative() / heightPx;
+                const float share =
+                    verdicts[vertex].firstDerivative() / verdicts[vertex].secondDerivative() / heightPx;
                 QCOMPARE_GT(share, 0.1f);
                 QCOMPARE_LT(share, 1.0f);
             }
@@ -75,7 +80,8 @@ private slots:
         shots[1].color(pixelOf(1, masked).x, pixelOf(1, masked).y).a = 0;
         Geometry geometry = test::sheet(0.2f, 4);
         const Vec3f blind = ((shots[1].camera.cameraFromWorld.centre() + hidden) / 2).as<float>();
-        for (const Vec3f corner : {Vec3f{-1, -1, 0}, Vec3f{1, -1, 0}, Vec3f{0, 1, 0}}) geometry.positions.push_back(blind + corner * 0.01f);
+        for (const Vec3f corner : {Vec3f{-1, -1, 0}, Vec3f{1, -1, 0}, Vec3f{0, 1, 0}})
+            geometry.positions.push_back(blind + corner * 0.01f);
         geometry.faces.push_back({25, 26, 27});
         const DeviceMesh mesh = test::upload(backend, geometry);
         const std::vector<RefinePhoto> photos = test::photosOf(backend, shots);

@@ -39,7 +39,9 @@ Geometry roughDome() {
     for (Vec3f& p : mesh.positions) {
         if (isOnRim(p)) continue;
         p.z = maxOf(std::sqrt(maxOf(square(kRadius) - p.x * p.x - p.y * p.y, 0.0f)) - kSunk, 0.0f);
-        p += Vec3f{random.normal(), random.normal(), random.normal() + 3 * std::sin(31.4f * p.x) * std::sin(47.1f * p.y)} * kPixel;
+        p += Vec3f{random.normal(), random.normal(),
+                   random.normal() + 3 * std::sin(31.4f * p.x) * std::sin(47.1f * p.y)} *
+             kPixel;
     }
     return mesh;
 }
@@ -50,8 +52,10 @@ double meanErrorPx(const Geometry& mesh) {
     return sum / double(mesh.positions.size()) / kPixel;
 }
 
-Geometry refined(Backend& backend, const Geometry& mesh, const std::vector<test::Shot>& shots, const RefineOptions& options = {}) {
-    return download(refineMesh(backend, test::upload(backend, mesh), test::photosOf(backend, shots), options));
+Geometry refined(Backend& backend, const Geometry& mesh, const std::vector<test::Shot>& shots,
+                 const RefineOptions& options = {}) {
+    return download(
+        refineMesh(backend, test::upload(backend, mesh), test::photosOf(backend, shots), options));
 }
 
 }  // namespace
@@ -64,14 +68,16 @@ private slots:
     void removesMostOfTheError() {
         FETCH_BACKEND();
         const Geometry start = roughDome();
-        for (const PairDirection direction : {PairDirection::Both, PairDirection::Alternating, PairDirection::One}) {
+        for (const PairDirection direction :
+             {PairDirection::Both, PairDirection::Alternating, PairDirection::One}) {
             const Geometry mesh = refined(backend, start, domeShots(), {.direction = direction});
             QCOMPARE_LT(meanErrorPx(mesh), 0.15 * meanErrorPx(start));
             QVERIFY(meshHealth(mesh).sound());
             QVERIFY(test::allFaceUp(mesh));
             QCOMPARE(meshHealth(mesh).pieces, 1);
             for (const Vec3f position : start.positions)
-                QVERIFY(!isOnRim(position) || std::ranges::find(mesh.positions, position) != mesh.positions.end());
+                QVERIFY(!isOnRim(position) ||
+                        std::ranges::find(mesh.positions, position) != mesh.positions.end());
         }
     }
 
@@ -90,7 +96,8 @@ private slots:
 
     void leavesABareSurfaceInPlace() {
         FETCH_BACKEND();
-        const Geometry mesh = refined(backend, test::sheet(kHalf, 30), test::shoot(test::ground(0), test::camerasAbove(6)));
+        const Geometry mesh =
+            refined(backend, test::sheet(kHalf, 30), test::shoot(test::ground(0), test::camerasAbove(6)));
         for (const Vec3f position : mesh.positions) QCOMPARE_LT(std::abs(position.z), kPixel);
     }
 
@@ -98,7 +105,8 @@ private slots:
         FETCH_BACKEND();
         const Geometry expected = refined(backend, roughDome(), domeShots());
         const ThreadLimit limit(1);
-        RefineSolver solver(backend, test::upload(backend, roughDome()), test::photosOf(backend, domeShots()));
+        RefineSolver solver(backend, test::upload(backend, roughDome()),
+                            test::photosOf(backend, domeShots()));
         std::vector<StepRecord> iterations;
         for (float progress = 0; !solver.finished();) {
             const StepRecord record = solver.step(Watch::Snapshots);
@@ -109,7 +117,8 @@ private slots:
         }
         const Geometry mesh = download(solver.takeMesh());
         QVERIFY(mesh.positions == expected.positions && mesh.faces == expected.faces);
-        QCOMPARE_LT(iterations[RefineOptions().iterations - 1].value("energy"), iterations[0].value("energy") / 2);
+        QCOMPARE_LT(iterations[RefineOptions().iterations - 1].value("energy"),
+                    iterations[0].value("energy") / 2);
         Geometry before;
         before.positions = iterations.back().snapshot->find("positions_before")->download<Vec3f>();
         QCOMPARE_GT(meanErrorPx(before), 4 * meanErrorPx(mesh));
@@ -118,7 +127,8 @@ private slots:
     void keepsAMeshThatNoPairSees() {
         FETCH_BACKEND();
         const Geometry start = roughDome();
-        RefineSolver solver(backend, test::upload(backend, start), test::photosOf(backend, {domeShots()[0], domeShots()[0]}));
+        RefineSolver solver(backend, test::upload(backend, start),
+                            test::photosOf(backend, {domeShots()[0], domeShots()[0]}));
         solver.runToEnd();
         QCOMPARE(solver.pairCount(), 0);
         QVERIFY(download(solver.takeMesh()).positions == start.positions);

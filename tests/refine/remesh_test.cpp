@@ -50,7 +50,8 @@ private slots:
         QVERIFY(meshHealth(mesh).sound());
         QCOMPARE_LT(mesh.faces.size(), roof.faces.size() / 4);
         for (const Vec3i face : mesh.faces) {
-            const Vec3f centre = (mesh.positions[face.x] + mesh.positions[face.y] + mesh.positions[face.z]) / 3;
+            const Vec3f centre =
+                (mesh.positions[face.x] + mesh.positions[face.y] + mesh.positions[face.z]) / 3;
             QCOMPARE_LT(std::abs(centre.z + std::abs(centre.x)), 1.5f * test::kPixel);
         }
     }
@@ -77,7 +78,8 @@ private slots:
         Geometry geometry = test::sheet(0.2f, 12);
         Random random(5);
         std::erase_if(geometry.faces, [&](Vec3i) { return random.below(4) == 0; });
-        for (int i = 0; i < 60; ++i) geometry.faces.push_back({random.below(169), random.below(169), random.below(169)});
+        for (int i = 0; i < 60; ++i)
+            geometry.faces.push_back({random.below(169), random.below(169), random.below(169)});
         geometry.faces.push_back(geometry.faces.front());
         geometry.positions[30].x = std::numeric_limits<float>::quiet_NaN();
         QVERIFY(!meshHealth(geometry).sound());
@@ -97,7 +99,8 @@ private slots:
         for (const Vec3i face : whole.faces) {
             const int first = int(loose.positions.size());
             for (int k = 0; k < 3; ++k) loose.positions.push_back(whole.positions[face[k]]);
-            loose.faces.push_back(first % 9 == 0 ? Vec3i{first, first + 2, first + 1} : Vec3i{first, first + 1, first + 2});
+            loose.faces.push_back(first % 9 == 0 ? Vec3i{first, first + 2, first + 1}
+                                                 : Vec3i{first, first + 1, first + 2});
         }
         const synthetic::Camera camera = test::camerasAbove(1).front();
         const SparseModel cameras{{camera.lens}, {{true, 0, camera.cameraFromWorld}}};

@@ -18,7 +18,8 @@ inline Geometry sheet(float half, int cells) {
     Geometry mesh;
     for (int y = 0; y <= cells; ++y) {
         for (int x = 0; x <= cells; ++x) {
-            mesh.positions.push_back(Vec3i{2 * x - cells, 2 * y - cells, 0}.as<float>() * (half / float(cells)));
+            mesh.positions.push_back(Vec3i{2 * x - cells, 2 * y - cells, 0}.as<float>() *
+                                     (half / float(cells)));
             if (x == cells || y == cells) continue;
             const int i = y * (cells + 1) + x;
             mesh.faces.push_back({i, i + 1, i + cells + 2});
@@ -73,13 +74,17 @@ inline std::vector<RefinePhoto> photosOf(Backend& backend, const std::vector<Sho
     std::vector<RefinePhoto> photos;
     photos.reserve(shots.size());
     for (const auto& [camera, color] : shots)
-        photos.push_back(makeRefinePhoto(backend, {backend, color}, camera.pinhole(), camera.cameraFromWorld.as<float>(), int(photos.size())));
+        photos.push_back(makeRefinePhoto(backend, {backend, color}, camera.pinhole(),
+                                         camera.cameraFromWorld.as<float>(), int(photos.size())));
     return photos;
 }
 
 inline bool allFaceUp(const Geometry& mesh) {
     return std::ranges::all_of(mesh.faces, [&](Vec3i face) {
-        return cross(mesh.positions[face.y] - mesh.positions[face.x], mesh.positions[face.z] - mesh.positions[face.x]).z > 0; });
+        return cross(mesh.positions[face.y] - mesh.positions[face.x],
+                     mesh.positions[face.z] - mesh.positions[face.x])
+                   .z > 0;
+    });
 }
 
 }  // namespace maquette::test

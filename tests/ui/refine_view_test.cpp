@@ -26,7 +26,8 @@ private slots:
         QVERIFY(slider.value() > 40 && slider.value() < 60);
         const QImage wiped = bench.viewport().grabFramebuffer();
         bench.keepPicture("refine-wipe");
-        const QRect left(0, 0, after.width() * 2 / 5, after.height()), right = left.translated(after.width() * 3 / 5, 0);
+        const QRect left(0, 0, after.width() * 2 / 5, after.height()),
+            right = left.translated(after.width() * 3 / 5, 0);
         QCOMPARE_GT(test::changedShare(wiped.copy(left), after.copy(left)), 0.01);
         QCOMPARE_LT(test::changedShare(wiped.copy(right), after.copy(right)), 0.003);
         QCOMPARE(bench.errors, QStringList());

@@ -140,10 +140,10 @@ void ModelView::refresh() {
     const StepRecord step = session().shownStep();
     const auto cameras = session().results().cameras();
     viewport_->setPlaceholder(absence());
-    const QString note = workspace().stage(stage()).manifest ? ""
+    const QString note = workspace().stage(stage()).manifest                       ? ""
                          : workspace().stage(stage()).state == StageState::Skipped ? "This stage is skipped"
-                         : session().activeRun()             ? "In progress"
-                                                             : "Out of date: press Run";
+                         : session().activeRun()                                   ? "In progress"
+                                                                                   : "Out of date: press Run";
     if (std::exchange(note_, note) != note) viewport_->updateOverlay();
     tools_->setAvailable(cameras && !step.snapshot && posesStage(workspace()).manifest);
     const Shown wanted{step.snapshot, cameras, resultGeometry(), session().selection().photo};

@@ -155,7 +155,8 @@ void AlgorithmView::explain(const QString& text) {
 QString AlgorithmView::absence() const {
     const StageStatus& status = workspace().stage(stage_);
     if (status.manifest) return "Loading…";
-    if (status.state == StageState::Skipped) return "This stage is skipped: it is switched off, or your own COLMAP model or mesh takes its place.";
+    if (status.state == StageState::Skipped)
+        return "This stage is skipped: it is switched off, or your own COLMAP model or mesh takes its place.";
     if (const std::string running = session_.runningStage(); !running.empty())
         return running == stage_ ? "Working…" : "Waiting for the stage " + toQt(running) + "…";
     if (status.state == StageState::Failed) return toQt(status.errorMessage);

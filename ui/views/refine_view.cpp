@@ -38,7 +38,9 @@ struct WipeLayer : MeshLayer {
 class RefineView final : public ModelView {
 public:
     RefineView(Session& session, const std::string& stage)
-        : ModelView(session, stage), wipe_(new QSlider(Qt::Horizontal)), pair_(new WarpPane(session)),
+        : ModelView(session, stage),
+          wipe_(new QSlider(Qt::Horizontal)),
+          pair_(new WarpPane(session)),
           result_(session, *this, "Load the refined mesh") {
         toolBar().addSeparator();
         addChoice({"Movement", "Consistency", "Plain"}, [this](int index) {
@@ -49,7 +51,9 @@ public:
         wipe_->setToolTip("The mesh before refinement is shown to the left of this place");
         wipe_->setRange(0, kSliderSteps);
         connect(wipe_, &QSlider::valueChanged, this, [this] { redraw(); });
-        addSidePane(layColumn(nullptr, {layRow(nullptr, {makeLabel("Before and after", "muted"), wipe_}, 10, {8, 8, 8, 0}), pair_}, 0));
+        addSidePane(layColumn(
+            nullptr,
+            {layRow(nullptr, {makeLabel("Before and after", "muted"), wipe_}, 10, {8, 8, 8, 0}), pair_}, 0));
         viewport().paintOverlay = [this, usual = viewport().paintOverlay](QPainter& painter) {
             usual(painter);
             paintWipe(painter);
@@ -57,14 +61,16 @@ public:
     }
 
     std::vector<PlotSpec> plots() const override {
-        return {{"energy", "Energy"}, {"movement_px", "Mean movement, px"}, {"faces", "Faces", PlotAxis::Total}};
+        return {
+            {"energy", "Energy"}, {"movement_px", "Mean movement, px"}, {"faces", "Faces", PlotAxis::Total}};
     }
 
 private:
     void refresh() override {
         std::shared_ptr<const Snapshot> mesh = session().shownStep().snapshot;
         if (const auto& manifest = workspace().stage(stage()).manifest; !mesh && manifest) {
-            result_.want(manifest->digest, [current = session().workspace()](JobControl&) { return refineResultOf(*current); });
+            result_.want(manifest->digest,
+                         [current = session().workspace()](JobControl&) { return refineResultOf(*current); });
             if (const auto stored = result_.valueFor(manifest->digest)) mesh = *stored;
         }
         if (std::exchange(mesh_, mesh) != mesh) redraw();
@@ -96,9 +102,11 @@ private:
         layer.normals = {arrayOf(mesh_, "normals")};
         layer.share = float(wipe_->value()) / kSliderSteps;
         if (colouring_ == kMovement)
-            layer.paint = {.values = {arrayOf(mesh_, "movement")}, .scale = {"Moved outward", "px", -1, 1, Ramp::Diverging}};
+            layer.paint = {.values = {arrayOf(mesh_, "movement")},
+                           .scale = {"Moved outward", "px", -1, 1, Ramp::Diverging}};
         if (colouring_ == kConsistency)
-            layer.paint = {.values = {arrayOf(mesh_, "consistency")}, .scale = {"Photo-consistency", "", 0.5f, 1, Ramp::Sequential}};
+            layer.paint = {.values = {arrayOf(mesh_, "consistency")},
+                           .scale = {"Photo-consistency", "", 0.5f, 1, Ramp::Sequential}};
         viewport().setLayer(kMesh, layer);
     }
 

@@ -32,14 +32,18 @@ QComboBox* makeList(const QString& name) {
 }  // namespace
 
 WarpPane::WarpPane(Session& session)
-    : session_(session), photoList_(makeList("Photo")), neighbourList_(makeList("Neighbour")),
-      canvas_(new ImageCanvas(session.transfer())), photos_(session, *this, "Load a pair of photos"),
+    : session_(session),
+      photoList_(makeList("Photo")),
+      neighbourList_(makeList("Neighbour")),
+      canvas_(new ImageCanvas(session.transfer())),
+      photos_(session, *this, "Load a pair of photos"),
       warp_(session, *this, "Warp a photo") {
     canvas_->setAccessibleName("Warped pair");
     canvas_->paintOverlay = [this](QPainter& painter) { paintOverlay(painter); };
     canvas_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
     layColumn(this, {layRow(nullptr, {photoList_, neighbourList_}, 6, {8, 6, 8, 6}), canvas_}, 0);
-    connect(photoList_, &QComboBox::activated, this, [this] { session_.selectPhotos(photoList_->currentData().toInt()); });
+    connect(photoList_, &QComboBox::activated, this,
+            [this] { session_.selectPhotos(photoList_->currentData().toInt()); });
     connect(neighbourList_, &QComboBox::activated, this, [this] {
         session_.selectPhotos(photoList_->currentData().toInt(), neighbourList_->currentData().toInt());
     });
@@ -70,8 +74,9 @@ void WarpPane::refresh(const std::shared_ptr<const Snapshot>& mesh) {
     if (!photos || !loaded) return;
     const std::string warpKey = fmt::format("{} {}", key, static_cast<const void*>(mesh.get()));
     warp_.want(warpKey, [workspace, mesh, photos](JobControl&) {
-        return Warp{mesh, refine::comparePair(workspace->store().backend(), spanOf<Vec3f>(*mesh, "positions"),
-                                              spanOf<Vec3i>(*mesh, "faces"), photos->front(), photos->back())};
+        return Warp{mesh,
+                    refine::comparePair(workspace->store().backend(), spanOf<Vec3f>(*mesh, "positions"),
+                                        spanOf<Vec3i>(*mesh, "faces"), photos->front(), photos->back())};
     });
     if (warp_.value() && drawnMemo_.changes({warp_.value()})) draw(*loaded);
 }
@@ -81,7 +86,8 @@ Vec2i WarpPane::choosePair() {
     auto chosen = std::ranges::find(pairs_, Vec2i{selection.photo, selection.otherPhoto});
     if (chosen == pairs_.end()) chosen = std::ranges::find(pairs_, selection.photo, &Vec2i::x);
     const Vec2i pair = chosen == pairs_.end() ? pairs_.front() : *chosen;
-    if (!listMemo_.changes({session_.workspace()}, {double(pair.x), double(pair.y), double(pairs_.size())})) return pair;
+    if (!listMemo_.changes({session_.workspace()}, {double(pair.x), double(pair.y), double(pairs_.size())}))
+        return pair;
     const auto add = [this](QComboBox& list, int photo) {
         if (list.findData(photo) < 0) list.addItem(toQt(session_.workspace()->photos()[photo].name), photo);
     };
@@ -120,7 +126,8 @@ void WarpPane::paintOverlay(QPainter& painter) const {
     for (int tile = 0; tile < int(tiles_.size()); ++tile) {
         const QRectF visible = canvas_->widgetFromWorld().mapRect(tiles_[tile]) & QRectF(canvas_->rect());
         if (visible.height() < 40) continue;
-        paintTag(painter, visible.topLeft() + QPointF(6, 6), kTileNames[tile] + (tile == 2 ? ": teal 1, red 0" : ""));
+        paintTag(painter, visible.topLeft() + QPointF(6, 6),
+                 kTileNames[tile] + (tile == 2 ? ": teal 1, red 0" : ""));
     }
 }
 

@@ -4,8 +4,8 @@
 #include "core/pipeline/frames.h"
 #include "core/pipeline/georeference.h"
 #include "core/pipeline/stage.h"
-#include "core/project/soundness.h"
 #include "core/pipeline/stages/supplied_stages.h"
+#include "core/project/soundness.h"
 #include "core/project/supplied.h"
 #include "core/project/transfers.h"
 #include "core/sfm/known_poses.h"
@@ -74,7 +74,8 @@ void takeCameras(StageContext& context, const Input& supplied) {
 }
 
 void runCameras(StageContext& context) {
-    if (const Input* supplied = suppliedInput(context.workspace().project(), "cameras")) return takeCameras(context, *supplied);
+    if (const Input* supplied = suppliedInput(context.workspace().project(), "cameras"))
+        return takeCameras(context, *supplied);
     const CameraPriors priors = cameraPriors(context.photos(), context.options<CameraOptions>());
     std::vector<Warning> warnings;
     Survey survey = readSurvey(context.photos(), priors.infos, context.options<GeoOptions>(), warnings);

@@ -11,7 +11,8 @@ namespace maquette {
 namespace {
 
 DeviceMesh meshPhotos(StageContext& context) {
-    if (const Input* supplied = suppliedInput(context.workspace().project(), "mesh")) return readSuppliedMesh(context, *supplied);
+    if (const Input* supplied = suppliedInput(context.workspace().project(), "mesh"))
+        return readSuppliedMesh(context, *supplied);
     std::vector<std::shared_ptr<const StereoMap>> maps;
     std::vector<DepthView> views;
     for (int photo = 0; photo < int(context.photos().size()); ++photo) {

@@ -7,7 +7,8 @@
 namespace maquette {
 
 static void transfer(Archive& archive, RefineDetails& details) {
-    archive(details.positionsBefore, details.normalsBefore, details.movements, details.consistencies, details.pairs);
+    archive(details.positionsBefore, details.normalsBefore, details.movements, details.consistencies,
+            details.pairs);
 }
 
 namespace {
@@ -26,12 +27,16 @@ int longestSideOf(const Project& project) {
     return options.maxSize > 0 ? maxOf(options.maxSize, kSmallest) : longestSideFor(quality.quality);
 }
 
-std::vector<RefinePhoto> loadPhotos(const Workspace& workspace, const SparseModel& model, std::span<const int> batch) {
-    const auto cameraOf = [&, side = longestSideOf(workspace.project())](int photo) { return undistortedCamera(model.lensOf(photo), side); };
+std::vector<RefinePhoto> loadPhotos(const Workspace& workspace, const SparseModel& model,
+                                    std::span<const int> batch) {
+    const auto cameraOf = [&, side = longestSideOf(workspace.project())](int photo) {
+        return undistortedCamera(model.lensOf(photo), side);
+    };
     std::vector<RefinePhoto> photos;
     for (const DeviceImage<Rgba8>& image : loadUndistorted(workspace, model, batch, cameraOf)) {
         const int photo = batch[photos.size()];
-        photos.push_back(makeRefinePhoto(workspace.store().backend(), image, cameraOf(photo), model.photos[photo].cameraFromWorld.as<float>(), photo));
+        photos.push_back(makeRefinePhoto(workspace.store().backend(), image, cameraOf(photo),
+                                         model.photos[photo].cameraFromWorld.as<float>(), photo));
     }
     return photos;
 }
@@ -45,19 +50,22 @@ std::vector<RefinePhoto> readPhotos(StageContext& context) {
     while (photos.size() < placed.size()) {
         context.checkpoint(kReadingShare * float(photos.size()) / float(placed.size()));
         const std::size_t count = minOf<std::size_t>(threadCount(), placed.size() - photos.size());
-        for (RefinePhoto& photo : loadPhotos(context.workspace(), *model, std::span(placed).subspan(photos.size(), count)))
+        for (RefinePhoto& photo :
+             loadPhotos(context.workspace(), *model, std::span(placed).subspan(photos.size(), count)))
             photos.push_back(std::move(photo));
     }
     return photos;
 }
 
 void runRefine(StageContext& context) {
-    RefineSolver solver(context.backend(), *context.input<DeviceMesh>("mesh"), readPhotos(context), context.options<RefineOptions>());
+    RefineSolver solver(context.backend(), *context.input<DeviceMesh>("mesh"), readPhotos(context),
+                        context.options<RefineOptions>());
     context.drive(solver, {.progressFrom = kReadingShare});
     DeviceMesh mesh = solver.takeMesh();
     if (solver.pairCount() == 0)
         context.warn({"not_refined",
-                      "No two photos see the mesh from places between 2.5 and 45 degrees apart, so it is not refined."});
+                      "No two photos see the mesh from places between 2.5 and 45 degrees apart, so it is not "
+                      "refined."});
     context.note("faces", mesh.faces.count());
     context.note("vertices", mesh.positions.count());
     context.note("consistency", solver.consistency());
@@ -71,7 +79,8 @@ void runRefine(StageContext& context) {
 
 std::shared_ptr<const Snapshot> refineResultOf(const Workspace& workspace) {
     if (!workspace.stage("refine").manifest) return nullptr;
-    return snapshotOf(workspace.store().backend(), *workspace.result<DeviceMesh>("refine"), *workspace.result<RefineDetails>("refine", kDetailsPart));
+    return snapshotOf(workspace.store().backend(), *workspace.result<DeviceMesh>("refine"),
+                      *workspace.result<RefineDetails>("refine", kDetailsPart));
 }
 
 RefinePhoto loadRefinePhoto(const Workspace& workspace, int photo) {

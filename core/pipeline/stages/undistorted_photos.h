@@ -67,7 +67,8 @@ private:
         const auto staler = [](const auto& a, const auto& b) { return a.second.lastUse < b.second.lastUse; };
         while (!entries_.empty() && entries_.size() + batch.size() > capacity(batch.front()))
             entries_.erase(std::min_element(entries_.begin(), entries_.end(), staler));
-        std::vector<DeviceImage<Rgba8>> images = loadUndistorted(context_.workspace(), model_, batch, cameraOf_);
+        std::vector<DeviceImage<Rgba8>> images =
+            loadUndistorted(context_.workspace(), model_, batch, cameraOf_);
         for (std::size_t i = 0; i < batch.size(); ++i)
             entries_[batch[i]] = {std::make_shared<const T>(make_(batch[i], std::move(images[i]))), ++clock_};
     }
