@@ -100,6 +100,17 @@ StepRecord AlgorithmView::picturedStep() const {
     return pictured < 0 ? StepRecord() : steps_[pictured];
 }
 
+StepRecord AlgorithmView::stepWithPhoto() {
+    const bool isLate = awaitsPhoto_.snapshot != nullptr;
+    const StepRecord step = isLate ? std::exchange(awaitsPhoto_, {}) : picturedStep();
+    if (step.photo < 0 || step.photo >= int(workspace().photos().size())) return step;
+    if (!session_.photos().photo(workspace().photos()[step.photo]))
+        awaitsPhoto_ = step;
+    else if (isLate)
+        invalidate();
+    return step;
+}
+
 void AlgorithmView::accompany(AlgorithmView& first, const QString& title) {
     isCompanion_ = true;
     toolBar_->hide();

@@ -80,6 +80,9 @@ protected:
     [[nodiscard]] StepRecord cursorStep() const;
     /// The step with a snapshot that is nearest before the cursor. Empty for the result.
     [[nodiscard]] StepRecord picturedStep() const;
+    /// The same for a view that draws on the step's photo. A run moves on faster than photos load, so this
+    /// stays with a step until its photo is there.
+    [[nodiscard]] StepRecord stepWithPhoto();
 
     /// For the view's own controls, above its picture.
     [[nodiscard]] QToolBar& toolBar() const { return *toolBar_; }
@@ -114,6 +117,7 @@ private:
     Focus focus_ = Focus::None;
     QString focusName_;
     bool isFocused_ = true, isCompanion_ = false;
+    StepRecord awaitsPhoto_;
     mutable StepSource source_;
     mutable ShownSteps steps_;
 };

@@ -70,7 +70,7 @@ public:
 
 private:
     void refresh() override {
-        const StepRecord step = picturedStep();
+        const StepRecord step = stepWithPhoto();
         const int index = step.snapshot ? step.photo : session().selection().photo;
         explain(explanationOf(stage(), step.phase));
         canvas_->setPlaceholder(absence());

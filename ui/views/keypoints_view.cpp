@@ -56,9 +56,8 @@ public:
                                             [this](bool isOn) { useRegion(isOn); });
         regionAction_->setCheckable(true);
         toolBar().addSeparator();
-        backdrops_ = &addChoice({"Response", "Photo"}, [this](int index) { showsResponse_ = index == 0; });
-        toolBar().addSeparator();
         toolBar().addWidget(threshold_);
+        backdrops_ = &addChoice({"Response", "Photo"}, [this](int index) { showsResponse_ = index == 0; });
     }
 
     std::vector<PlotSpec> plots() const override { return {{"keypoints", "Keypoints", PlotAxis::Total}}; }
@@ -70,7 +69,7 @@ private:
     }
 
     void refresh() override {
-        const StepRecord step = picturedStep();
+        const StepRecord step = stepWithPhoto();
         const int index = step.photo >= 0 ? step.photo : session().selection().photo;
         if (index >= int(workspace().photos().size())) return canvas_->clearLayers();
         const Photo& photo = workspace().photos()[index];
@@ -83,7 +82,7 @@ private:
         if (std::exchange(photoName_, photo.name) != photo.name) region_ = {};
         extent_ = loaded->extent();
         const Found found = showsOwnSteps() || !step.snapshot ? findOwn(index, step) : foundIn(step, extent_);
-        backdrops_->setEnabled(found.response != nullptr);
+        backdrops_->setVisible(found.response != nullptr);
         if (memo_.changes({loaded, found.source}, {double(showsResponse_)})) draw(*loaded, found);
     }
 
