@@ -3,7 +3,8 @@
 uniform int kind;  // 0: keypoint; 1: match; 2: residual.
 uniform mat4 clipFromSecond;
 uniform int chosen;     // A bit for each fate of a match, or the photo of a residual.
-uniform int thinning;   // Keypoints from this one on get no ring; only one match in so many gets a line.
+uniform float ringCount;  // Keypoints from this one on are dots.
+uniform float share, lineShare;  // Of the matches or residuals that are drawn, and of the matches with a line.
 uniform float gain;
 
 #ifdef VERTEX
@@ -20,22 +21,23 @@ vec2 toPx(mat4 clipFromPhoto, vec2 pixel) {
 
 void main() {
     vec2 from = toPx(clipFromModel, place.xy), to;
+    float lot = float(uint(gl_VertexID) * 2654435769u) / 4294967296.0;  // Spread evenly, by the golden ratio.
     if (kind == 0) {
         vec2 reach = toPx(clipFromModel, place.xy + gain * place.z * vec2(cos(place.w), sin(place.w))) - from;
-        float radius = max(gl_VertexID < thinning ? length(reach) : 0.0, 1.1 * pixelRatio);
+        float radius = max(float(gl_VertexID) < ringCount ? length(reach) : 0.0, 1.1 * pixelRatio);
         to = from + reach;
         shape = vec3(radius, 0.0, radius > 4.0 * pixelRatio ? 1.0 : 0.0);
         color = vec4(rampColor(gain * place.z), paintColor.a);
     } else if (kind == 1) {
         to = toPx(clipFromSecond, place.zw);
-        bool hasLine = gl_VertexID % thinning == 0;
-        float radius = (hasLine ? 2.0 : 1.1) * pixelRatio;
-        shape = vec3(radius, radius, hasLine ? 0.6 : 0.0);
-        color = ((chosen >> tag) & 1) == 1 ? paintColor : vec4(0.0);
+        bool hasLine = lot < lineShare;
+        float radius = (hasLine ? 2.0 : 1.3) * pixelRatio;
+        shape = vec3(radius, radius, hasLine ? 0.7 : 0.0);
+        color = ((chosen >> tag) & 1) == 1 && lot < share ? paintColor : vec4(0.0);
     } else {
         to = toPx(clipFromModel, place.xy + gain * residual);
         shape = vec3(0.9 * pixelRatio, 0.0, 0.9);
-        color = vec4(rampColor(length(residual)), tag == chosen ? 1.0 : 0.0);
+        color = vec4(rampColor(length(residual)), tag == chosen && lot < share ? 1.0 : 0.0);
     }
     endsPx = vec4(from, to);
 }

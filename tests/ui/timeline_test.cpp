@@ -70,6 +70,8 @@ private slots:
         QVERIFY(stepsTaken(bench) == 4 && bench.session.activeRun()->id == held.id);
 
         pressAndWait(bench, "End");
+        bench.session.selectPhotos(0);
+        bench.settle();
         QVERIFY(cursorOf(bench) == Selection::kNewest && !bench.session.activeRun());
         QCOMPARE(bench.session.timeline()->steps("cameras").records.back().phase, "finish");
         QCOMPARE(changedShare(result, bench.viewport().grabFramebuffer()), 0.0);
@@ -126,7 +128,7 @@ private slots:
         bench.openFinished();
         bench.showView("cloud");
         auto& speed = shown<QComboBox>("Speed");
-        speed.setCurrentIndex(0);
+        speed.setCurrentText("1 step/s");
         bench.waits = false;
         QElapsedTimer clock;
         clock.start();

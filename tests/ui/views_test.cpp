@@ -232,12 +232,13 @@ private slots:
         const double firstCost = stepAtCursor(bench).value("cost");
         QCOMPARE_LT(depths().pixels->width, stored.width);
         bench.keepPicture("depth-first");
+        pressAndWait(bench, "Right");
+        QCOMPARE_LT(stepAtCursor(bench).value("cost"), firstCost);
         for (int step = 0; step < 100 && stepAtCursor(bench).value("scale") < 1; ++step) {
             pressAndWait(bench, "Right");
             QCOMPARE(stepAtCursor(bench).photo, 2);
         }
         QCOMPARE(depths().pixels->width, stored.width);
-        QCOMPARE_LT(stepAtCursor(bench).value("cost"), firstCost);
         bench.hover(canvas, place);
         bench.keepPicture("depth-full");
         stepTo(bench, "filter");

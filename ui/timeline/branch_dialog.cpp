@@ -19,7 +19,7 @@ BranchDialog::BranchDialog(Session& session, const std::string& stage, int step,
       step_(step),
       onStarted_(std::move(onStarted)),
       name_(new QLineEdit),
-      problem_(makeWrappedLabel("", "error")) {
+      problem_(makeWrappedLabel("", "warning")) {
     setWindowTitle("New branch");
     setAttribute(Qt::WA_DeleteOnClose);
     const Workspace& workspace = *session.workspace();

@@ -7,12 +7,15 @@ namespace {
 
 /// Presses of a key that wait while the solver takes a step.
 constexpr int kMostStepsOwed = 4;
+constexpr double kUsualSeconds = 20;
 
 }  // namespace
 
 Player::Player(Session& session) : session_(session) {
     connect(&clock_, &QTimer::timeout, this, [this] {
-        if (view() != nullptr && !isSeeking()) advance(Pace::SkipsGaps);
+        if (view() == nullptr || isSeeking()) return;
+        setClock();
+        advance(Pace::SkipsGaps);
         changed();
     });
     for (const auto signal :
@@ -68,6 +71,7 @@ bool Player::hasMoreToCome() const {
 
 void Player::play() {
     if (view() == nullptr) return;
+    setClock();
     clock_.start();
     if (!isSeeking()) advance(Pace::SkipsGaps);
     changed();
@@ -82,7 +86,15 @@ void Player::pause() {
 }
 
 void Player::setStepsPerSecond(double rate) {
-    clock_.setInterval(qRound(1000 / rate));
+    stepsPerSecond_ = rate;
+    if (view() != nullptr) setClock();
+}
+
+void Player::setClock() {
+    const ShownSteps& steps = view_->steps();
+    const double done = hasMoreToCome() && steps.count() > 0 ? steps.all().records.back().progress : 1;
+    const double fitting = std::clamp(steps.count() / std::max(done, 0.1) / kUsualSeconds, 1.25, 15.0);
+    clock_.setInterval(qRound(1000 / (stepsPerSecond_ > 0 ? stepsPerSecond_ : fitting)));
 }
 
 void Player::stepForward() {

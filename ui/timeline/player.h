@@ -19,6 +19,7 @@ public:
 
     void play();
     void pause();
+    /// With 0, a stage takes about twenty seconds, unless that would be too slow or too fast to follow.
     void setStepsPerSecond(double rate);
     void stepForward();
     void stepBack();
@@ -54,6 +55,7 @@ private:
     /// The user's own run, while it has yet to finish this stage.
     [[nodiscard]] std::optional<JobInfo> awaitedRun() const;
     [[nodiscard]] const StageStatus& status() const;
+    void setClock();
     void advance(Pace pace);
     void stepRun(const JobInfo& run);
     void show(int position);
@@ -70,6 +72,7 @@ private:
     std::string pausesAfter_;         ///< The stage at whose end the user's run is to pause.
     QTimer clock_;
     int stepsOwed_ = 0, photo_ = -1;
+    double stepsPerSecond_ = 0;
     bool isAsking_ = false;
 };
 

@@ -18,7 +18,7 @@
 namespace maquette {
 namespace {
 
-constexpr int kSpeeds[] = {1, 2, 5, 15, 60}, kUsualSpeed = 2;
+constexpr int kSpeeds[] = {0, 1, 2, 5, 15, 60};
 constexpr std::size_t kMostUsualPlots = 3;
 
 std::vector<PlotSpec> usualPlots(const ShownSteps& steps) {
@@ -83,10 +83,10 @@ QWidget* TimelinePanel::makeTransport() {
     speed->setAccessibleName("Speed");
     speed->setFocusPolicy(Qt::TabFocus);
     speed->setToolTip("How fast the steps are played");
-    for (const int rate : kSpeeds) speed->addItem(QString(rate == 1 ? "%1 step/s" : "%1 steps/s").arg(rate));
+    for (const int rate : kSpeeds)
+ speed->addItem(rate == 0 ? "Auto speed" : QString(rate == 1 ? "%1 step/s" : "%1 steps/s").arg(rate));
     connect(speed, &QComboBox::currentIndexChanged, this,
             [this](int index) { player_.setStepsPerSecond(kSpeeds[index]); });
-    speed->setCurrentIndex(kUsualSpeed);
 
     focus_ = new QCheckBox;
     focus_->setFocusPolicy(Qt::TabFocus);

@@ -10,6 +10,7 @@ namespace maquette {
 namespace {
 
 constexpr int kToolBarHeight = 36;
+constexpr int kCaptionWidth = 1500;  ///< Of the longest explanation, on one line.
 
 }  // namespace
 
@@ -21,8 +22,6 @@ AlgorithmView::AlgorithmView(Session& session, std::string stage)
       panes_(new QSplitter) {
     toolBar_->setIconSize({18, 18});
     toolBar_->setFixedHeight(kToolBarHeight);
-    // A fixed height keeps the picture still while the words change from step to step.
-    caption_->setFixedHeight(42);
     caption_->setContentsMargins(12, 0, 12, 0);
     panes_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
     layColumn(this, {toolBar_, panes_, caption_}, 0);
@@ -114,7 +113,11 @@ StepRecord AlgorithmView::stepWithPhoto() {
 void AlgorithmView::accompany(AlgorithmView& first, const QString& title) {
     isCompanion_ = true;
     toolBar_->hide();
-    for (int pane = 1; pane < panes_->count(); ++pane) panes_->widget(pane)->hide();
+    for (const QSplitter* panes : {panes_, first.panes_})
+        for (int pane = 1; pane < panes->count(); ++pane) panes->widget(pane)->hide();
+    connect(this, &QObject::destroyed, &first, [panes = first.panes_] {
+        for (int pane = 1; pane < panes->count(); ++pane) panes->widget(pane)->show();
+    });
     for (QAction* action : findChildren<QAction*>()) action->setShortcuts({});
     QLabel* label = makeLabel(title, "warning");
     label->setFixedHeight(kToolBarHeight);
@@ -172,6 +175,12 @@ QString AlgorithmView::absence() const {
         return running == stage_ ? "Working…" : "Waiting for the stage " + toQt(running) + "…";
     if (status.state == StageState::Failed) return toQt(status.errorMessage);
     return "This stage has not run with the current photos and settings.\nPress Run to compute it.";
+}
+
+/// A height that ignores the words keeps the picture still while they change from step to step.
+void AlgorithmView::resizeEvent(QResizeEvent*) {
+    const int lines = std::clamp(ceilDiv(kCaptionWidth, std::max(width() - 24, 1)), 2, 5);
+    caption_->setFixedHeight(lines * caption_->fontMetrics().lineSpacing() + 14);
 }
 
 void AlgorithmView::showEvent(QShowEvent*) {

@@ -89,13 +89,14 @@ protected:
     /// Buttons in the tool bar of which one is down, at first the first.
     QActionGroup& addChoice(const QStringList& names, std::function<void(int index)> onChosen);
     void setContent(QWidget* content);
-    /// To the right of the content, and half as wide. A companion has no room for it.
+    /// To the right of the content, and half as wide. It makes way for a comparison.
     void addSidePane(QWidget* pane);
     /// What the current step does, and what a healthy result looks like.
     void explain(const QString& text);
     /// Why the stage has nothing to show yet, for a canvas's placeholder.
     [[nodiscard]] QString absence() const;
 
+    void resizeEvent(QResizeEvent* event) override;
     void showEvent(QShowEvent* event) override;
 
 private:

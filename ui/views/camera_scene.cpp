@@ -86,27 +86,31 @@ CameraScene sceneOfStep(const std::shared_ptr<const Snapshot>& snapshot, const S
     return scene;
 }
 
-CameraScene sceneOfResult(const SolvedCameras& result, int photo) {
+CameraScene sceneOfResult(const SolvedCameras& result, const std::vector<int>& photos) {
     const SparseModel& model = *result.model;
     const std::size_t stride = 1 + model.points.size() / kSampledPoints;
     MeanErrors errors(model.photos.size());
+    std::vector<Vec2i> observations;
     std::vector<Vec2f> pixels, residuals;
     for (std::size_t index = 0; index < model.points.size(); ++index)
         for (const Observation& seen : model.points[index].track) {
-            if (seen.photo != photo && index % stride != 0) continue;
+            const bool isWanted = std::find(photos.begin(), photos.end(), seen.photo) != photos.end();
+            if (!isWanted && index % stride != 0) continue;
             const Vec3d inCamera = model.photos[seen.photo].cameraFromWorld * model.points[index].position;
             const Vec2f residual = model.lensOf(seen.photo).project(inCamera).as<float>() - seen.pixel;
             errors.add(seen.photo, norm(residual));
-            if (seen.photo != photo) continue;
+            if (!isWanted) continue;
+            observations.push_back({seen.photo, int(index)});
             pixels.push_back(seen.pixel);
             residuals.push_back(residual);
         }
     CameraScene scene{.points = result.points.positions,
                       .colors = result.points.colors,
                       .errorsPx = result.points.errorsPx,
-                      .observations = hostArray(std::vector<Vec2i>(pixels.size(), {photo, 0})),
+                      .observations = hostArray(std::move(observations)),
                       .pixels = hostArray(std::move(pixels)),
-                      .residuals = hostArray(std::move(residuals))};
+                      .residuals = hostArray(std::move(residuals)),
+.isOfFewPhotos = true};
     for (const CameraGlyph& glyph : result.glyphs)
         scene.cameras.push_back({glyph, CameraState::Placed, errors.of(glyph.photo)});
     return scene;

@@ -20,13 +20,14 @@ struct CameraScene {
     ArrayRef points, colors, errorsPx;
     ArrayRef observations, pixels, residuals;
     std::vector<SceneCamera> cameras;
+    bool isOfFewPhotos = false;  ///< The observations are those of chosen photos only.
 };
 
 /// The solver's frame drifts, so it is laid over the result's if there is one, and stood upright otherwise.
 [[nodiscard]] CameraScene sceneOfStep(const std::shared_ptr<const Snapshot>& snapshot,
                                       const SolvedCameras* result, Transfer& transfer);
-/// It has the observations of one photo only.
-[[nodiscard]] CameraScene sceneOfResult(const SolvedCameras& result, int photo);
+/// It has the observations of these photos only.
+[[nodiscard]] CameraScene sceneOfResult(const SolvedCameras& result, const std::vector<int>& photos);
 
 /// A round figure that most of the result's errors are under.
 [[nodiscard]] float usualErrorRangePx(const SolvedCameras* result);

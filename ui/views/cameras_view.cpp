@@ -1,12 +1,8 @@
-#include <QPainter>
-
 #include "ui/model/explanations.h"
 #include "ui/model/model_view.h"
-#include "ui/render/image_canvas.h"
-#include "ui/text.h"
 #include "ui/theme.h"
 #include "ui/views/camera_scene.h"
-#include "ui/views/marks.h"
+#include "ui/views/residual_pane.h"
 #include "ui/views/views.h"
 
 namespace maquette {
@@ -14,18 +10,12 @@ namespace {
 
 const QString kOtherPoints = "Points at rest";
 
-/// Photos joining the model and the adjuster moving it, beside the residuals in one photo.
+/// Photos joining the model and the adjuster moving it, beside the residuals in two photos.
 class CamerasView final : public ModelView {
 public:
     CamerasView(Session& session, const std::string& stage)
-        : ModelView(session, stage), pane_(new ImageCanvas(session.transfer())) {
+        : ModelView(session, stage), pane_(new ResidualPane(session)) {
         addSidePane(pane_);
-        pane_->setAccessibleName("Residuals");
-        pane_->paintOverlay = [this](QPainter& painter) {
-            if (pane_->layerNames().isEmpty()) return;
-            const QRectF tag = paintTag(painter, {10, 10}, paneTitle_);
-            paintTag(painter, tag.bottomLeft() + QPointF(0, 4), paneNote_, theme::kMuted);
-        };
         toolBar().addSeparator();
         addChoice({"By error", "In colour"}, [this](int index) {
             showsErrors_ = index == 0;
@@ -44,13 +34,9 @@ private:
     void refresh() override {
         ModelView::refresh();
         explain(explanationOf(stage(), cursorStep().phase));
-        const int index = session().selection().photo;
-        if (isCompanion() || index >= int(workspace().photos().size())) return;
-        const Photo& photo = workspace().photos()[index];
-        const std::shared_ptr<const LoadedPhoto> loaded = session().photos().photo(photo);
-        if (!loaded || !paneMemo_.changes({loaded, scene_})) return;
-        pane_->setPlaceholder(loaded->error);
-        loaded->pixels&& scene_ ? showResiduals(*loaded, index) : pane_->clearLayers();
+        ColorScale scale = scale_;
+        if (showsErrors_) scale.title.clear();  // The viewport has the legend.
+        if (!isCompanion()) pane_->refresh(scene_, scale);
     }
 
     void showStep(const StepRecord& step) override {
@@ -69,7 +55,7 @@ private:
     void showResult() override {
         viewport().removeLayer(kOtherPoints);
         const auto solved = session().results().cameras();
-        if (solved) return show(sceneOfResult(*solved, session().selection().photo), solved.get());
+        if (solved) return show(sceneOfResult(*solved, pane_->photos()), solved.get());
         scene_.reset();
         ModelView::showResult();
     }
@@ -99,34 +85,9 @@ private:
         showCameras(std::move(glyphs));
     }
 
-    void showResiduals(const LoadedPhoto& photo, int index) {
-        ResidualsLayer layer;
-        layer.observations = scene_->observations;
-        layer.pixels = scene_->pixels;
-        layer.residuals = scene_->residuals;
-        layer.photo = index;
-        layer.scale = scale_;
-        layer.scale.title.clear();
-        if (!showsErrors_) layer.scale.title = scale_.title;
-        // The legend's largest error reaches across a thirtieth of the photo.
-        layer.magnification = std::max(1.0f, 5 * std::round(float(photo.info.width) / (150 * scale_.high)));
-        pane_->setWorld(photo.extent(), photo.upright());
-        pane_->setLayer("Photo", layerOf(photo, 0.55f));
-        pane_->setLayer("Residuals", layer);
-        const bool isPlaced =
-            std::any_of(scene_->cameras.begin(), scene_->cameras.end(), [index](const auto& camera) {
-                return camera.glyph.photo == index && camera.state != CameraState::Awaited;
-            });
-        paneTitle_ = toQt(workspace().photos()[index].name);
-        paneNote_ =
-            isPlaced ? QString("Residuals, magnified %1 times").arg(layer.magnification) : "Not placed";
-    }
-
-    ImageCanvas* pane_;
+    ResidualPane* pane_;
     std::shared_ptr<const CameraScene> scene_;
     ColorScale scale_;
-    Memo paneMemo_;
-    QString paneTitle_, paneNote_;
     bool showsErrors_ = true;
 };
 

@@ -136,7 +136,8 @@ private:
             if (tile != large_)
                 worldFromTile_[tile] *= QTransform(small, 0, 0, small, shown.width() + gap,
                                                    row++ * (small * shown.height() + gap));
-            ImageLayer layer = layerOf(photo, tile == kPhoto ? 1 : 0.12f);
+            ImageLayer layer = layerOf(photo);
+            layer.opacity = tile == kPhoto ? 1 : 0.12f;
             layer.area = {0, 0, 1, 1};
             layer.worldFromModel = QMatrix4x4(worldFromTile_[tile]);
             canvas_->setLayer("Under " + kTileNames[tile], layer);

@@ -1,6 +1,8 @@
 #include <QActionGroup>
 #include <QMouseEvent>
 #include <QPainter>
+#include <QPainterPath>
+#include <QToolButton>
 
 #include "core/base/keypoint.h"
 #include "ui/model/explanations.h"
@@ -55,6 +57,8 @@ public:
         regionAction_ = toolBar().addAction(theme::icon("crop"), "Search a region only (R)", Qt::Key_R, this,
                                             [this](bool isOn) { useRegion(isOn); });
         regionAction_->setCheckable(true);
+        regionAction_->setIconText("Region");
+        static_cast<QToolButton*>(toolBar().widgetForAction(regionAction_))->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
         toolBar().addSeparator();
         toolBar().addWidget(threshold_);
         backdrops_ = &addChoice({"Response", "Photo"}, [this](int index) { showsResponse_ = index == 0; });
@@ -113,7 +117,7 @@ private:
 
     void draw(const LoadedPhoto& photo, const Found& found) {
         canvas_->setWorld(photo.extent(), photo.upright());
-        canvas_->setLayer("Photo", layerOf(photo, 0.8f));
+        canvas_->setLayer("Photo", backdropOf(photo));
         found.response&& showsResponse_ ? canvas_->setLayer("Response", responseLayer(found))
                                         : canvas_->removeLayer("Response");
         KeypointsLayer layer;
@@ -143,6 +147,9 @@ private:
     void paintOverlay(QPainter& painter) const {
         if (canvas_->layerNames().isEmpty()) return;
         if (!region_.isEmpty()) {
+            QPainterPath outside;
+            for (const QRectF& box : {extent_, region_}) outside.addRect(canvas_->widgetFromWorld().mapRect(box));
+            painter.fillPath(outside, theme::withAlpha(theme::kCanvas, 0.55f));
             painter.setPen(QPen(theme::kWarning, 1.5));
             painter.drawRect(canvas_->widgetFromWorld().mapRect(region_));
         }

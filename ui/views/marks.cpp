@@ -10,7 +10,8 @@ namespace {
 
 enum class MarkKind { Keypoint, Match, Residual };
 constexpr int kTagLocation = 4;
-constexpr double kAreaPerRing = 400;  ///< On the screen, in square pixels.
+constexpr float kAreaPerRing = 400, kAreaPerDot = 130, kAreaPerNeedle = 90;
+constexpr float kMatchLines = 48, kBackdropLuma = 88;
 
 QOpenGLShaderProgram& useMarks(Renderer& renderer, MarkKind kind, const QMatrix4x4& worldFromModel) {
     QOpenGLShaderProgram& program = renderer.use("marks", worldFromModel, true);
@@ -20,11 +21,15 @@ QOpenGLShaderProgram& useMarks(Renderer& renderer, MarkKind kind, const QMatrix4
 
 }  // namespace
 
+float MarksLayer::roomFor(const Renderer& renderer, float areaPerMark) const {
+    const QRectF shown = (renderer.frame().cameraFromWorld * worldFromModel).mapRect(QRectF({}, imageSize));
+    return float(shown.width() * shown.height()) / areaPerMark;
+}
+
 void KeypointsLayer::draw(Renderer& renderer) const {
     if (!keypoints) return;
     QOpenGLShaderProgram& program = useMarks(renderer, MarkKind::Keypoint, worldFromModel);
-    const QRectF shown = (renderer.frame().cameraFromWorld * worldFromModel).mapRect(QRectF({}, imageSize));
-    program.setUniformValue("thinning", int(std::min(shown.width() * shown.height() / kAreaPerRing, 1e9)));
+    program.setUniformValue("ringCount", roomFor(renderer, kAreaPerRing));
     program.setUniformValue("gain", kRadiusPerScale);
     program.setUniformValue("paintColor", QColor(Qt::white));
     renderer.setScale(scale);
@@ -38,7 +43,9 @@ void MatchesLayer::draw(Renderer& renderer) const {
     const Frame& frame = renderer.frame();
     program.setUniformValue("clipFromSecond", frame.clipFromCamera * frame.cameraFromWorld * worldFromSecond);
     program.setUniformValue("chosen", int(chosenFates));
-    program.setUniformValue("thinning", matchesPerLine);
+    const auto count = float(maxOf(chosenCount, 1));
+    program.setUniformValue("share", maxOf(roomFor(renderer, kAreaPerDot), kMatchLines) / count);
+    program.setUniformValue("lineShare", kMatchLines / count);
     program.setUniformValue("paintColor", color);
     renderer.bindFloats(0, {positions}, 4);
     renderer.bindIntegers(kTagLocation, {fates}, 1);
@@ -51,6 +58,7 @@ void ResidualsLayer::draw(Renderer& renderer) const {
     QOpenGLShaderProgram& program = useMarks(renderer, MarkKind::Residual, worldFromModel);
     program.setUniformValue("chosen", photo);
     program.setUniformValue("gain", magnification);
+    program.setUniformValue("share", roomFor(renderer, kAreaPerNeedle) / float(maxOf(usualCount, 1)));
     renderer.setScale(scale);
     renderer.bindFloats(0, {pixels}, 2);
     renderer.bindFloats(1, {residuals}, 2);
@@ -58,12 +66,24 @@ void ResidualsLayer::draw(Renderer& renderer) const {
     renderer.glDrawArrays(GL_POINTS, 0, minOf(pixels->count(), residuals->count()));
 }
 
-ImageLayer layerOf(const LoadedPhoto& photo, float brightness) {
+ImageLayer layerOf(const LoadedPhoto& photo) {
     ImageLayer layer;
     layer.pixels = photo.pixels;
     layer.area = photo.extent();
-    layer.opacity = brightness;
     return layer;
+}
+
+ImageLayer backdropOf(const LoadedPhoto& photo) {
+    const int grey = qGray(photo.image().scaled(24, 24).scaled(1, 1, Qt::IgnoreAspectRatio, Qt::SmoothTransformation).pixel(0, 0));
+    ImageLayer layer = layerOf(photo);
+    layer.opacity = clampTo(kBackdropLuma / float(grey + 1), 0.45f, 0.9f);
+    return layer;
+}
+
+QTransform uprightIn(const LoadedPhoto& photo, const QRectF& place) {
+    const QRectF shown = photo.upright().mapRect(photo.extent());
+    const double scale = place.width() / shown.width();
+    return photo.upright() * QTransform(scale, 0, 0, scale, place.x() - scale * shown.x(), place.y() - scale * shown.y());
 }
 
 QRectF paintTag(QPainter& painter, QPointF corner, const QString& text, QColor color) {

@@ -8,13 +8,19 @@ class QPainter;
 // Layers for an `ImageCanvas`. They draw a snapshot's arrays as the solver laid them out.
 namespace maquette {
 
-/// A ring for each keypoint, with a spoke in its direction. Where there is no room for so many, the less
-/// important ones are dots until the user zooms in.
-struct KeypointsLayer : Layer {
+/// Where the screen has no room for all of its marks, a fair share of them is drawn until the user zooms in.
+struct MarksLayer : Layer {
+    QSizeF imageSize;  ///< Of what they are spread over, in the model's units.
+
+    /// How many marks fit, if each takes this many square pixels of the screen.
+    [[nodiscard]] float roomFor(const Renderer& renderer, float areaPerMark) const;
+};
+
+/// A ring for each keypoint, with a spoke in its direction. Those without room are dots.
+struct KeypointsLayer : MarksLayer {
     static constexpr float kRadiusPerScale = 2;
 
     ArrayRef keypoints;  ///< Keypoint.
-    QSizeF imageSize;
     ColorScale scale;  ///< Of the ring's radius.
 
     void draw(Renderer& renderer) const override;
@@ -22,20 +28,21 @@ struct KeypointsLayer : Layer {
 };
 
 /// A dot in both photos for each match of the chosen fates, and a line for some.
-struct MatchesLayer : Layer {
+struct MatchesLayer : MarksLayer {
     ArrayRef positions, fates;  ///< Vec4f and MatchFate.
     QMatrix4x4 worldFromSecond;
     unsigned chosenFates = 0;  ///< A bit for each.
-    int matchesPerLine = 1;
+    int chosenCount = 0;
     QColor color;
 
     void draw(Renderer& renderer) const override;
 };
 
 /// For each of one photo's observations, a needle from the keypoint towards its point's projection.
-struct ResidualsLayer : Layer {
+struct ResidualsLayer : MarksLayer {
     ArrayRef observations, pixels, residuals;  ///< Vec2i, Vec2f and Vec2f.
     int photo = 0;
+    int usualCount = 0;  ///< Roughly how many of them are the photo's.
     float magnification = 1;
     ColorScale scale;
 
@@ -43,8 +50,12 @@ struct ResidualsLayer : Layer {
     const ColorScale* legend() const override { return &scale; }
 };
 
-/// The photo in its own pixels. Below full brightness, marks stand out from it.
-[[nodiscard]] ImageLayer layerOf(const LoadedPhoto& photo, float brightness = 1);
+/// The photo in its own pixels.
+[[nodiscard]] ImageLayer layerOf(const LoadedPhoto& photo);
+/// The same, dimmed until marks stand out from it.
+[[nodiscard]] ImageLayer backdropOf(const LoadedPhoto& photo);
+/// Takes a photo's pixels to a place, upright.
+[[nodiscard]] QTransform uprightIn(const LoadedPhoto& photo, const QRectF& place);
 
 /// A line of text on a dark plate, whose top left corner is given. Returns the plate.
 QRectF paintTag(QPainter& painter, QPointF corner, const QString& text, QColor color = {});

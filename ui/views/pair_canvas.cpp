@@ -13,7 +13,6 @@ namespace {
 
 constexpr double kWorldHeight = 1000, kWorldGap = 16, kReachPx = 14;
 constexpr double kPatchPx = 88, kPatchScales = 16;
-constexpr int kLinesDrawn = 70;
 
 constexpr unsigned bitOf(MatchFate fate) {
     return 1U << unsigned(fate);
@@ -81,11 +80,10 @@ void PairCanvas::arrange() {
     for (int side = 0; side < 2; ++side) {
         const LoadedPhoto& photo = *sides_[side].photo;
         const QRectF shown = photo.upright().mapRect(photo.extent());
-        const double scale = kWorldHeight / shown.height();
-        worldFromPhoto_[side] =
-            photo.upright() * QTransform(scale, 0, 0, scale, left - scale * shown.x(), -scale * shown.y());
-        left += scale * shown.width() + kWorldGap;
-        ImageLayer layer = layerOf(photo, 0.75f);
+        const QRectF place(left, 0, kWorldHeight * shown.width() / shown.height(), kWorldHeight);
+        worldFromPhoto_[side] = uprightIn(photo, place);
+        left = place.right() + kWorldGap;
+        ImageLayer layer = backdropOf(photo);
         layer.worldFromModel = QMatrix4x4(worldFromPhoto_[side]);
         setLayer(side == 0 ? "First" : "Second", layer);
     }
@@ -99,7 +97,8 @@ void PairCanvas::setMatches(const QString& name, unsigned fates, int count, QCol
     layer.worldFromModel = QMatrix4x4(worldFromPhoto_[0]);
     layer.worldFromSecond = QMatrix4x4(worldFromPhoto_[1]);
     layer.chosenFates = fates;
-    layer.matchesPerLine = 1 + count / kLinesDrawn;
+    layer.chosenCount = count;
+    layer.imageSize = sides_[0].photo->extent().size();
     layer.color = color;
     setLayer(name, layer);
     shownFates_ |= fates;
