@@ -54,7 +54,8 @@ struct Drawn {
     bool usedInterop = false;
 };
 
-/// Steps the view's real solver to the first step of a phase, and takes a picture of each of its canvases.
+/// Steps the view's real solver to the first step of a phase, or of several in turn, and takes a picture of
+/// each of its canvases.
 Drawn draw(Backend& backend, bool mayShare, const std::function<void(test::Workbench&)>& open,
            const QString& view, const std::string& phase) {
     Drawn drawn;
@@ -65,10 +66,12 @@ Drawn draw(Backend& backend, bool mayShare, const std::function<void(test::Workb
     open(bench);
     bench.showView(view);
     // The allocator hands out addresses again, so only the last step's traffic can be told apart.
-    for (int step = 0; step < 200 && test::stepAtCursor(bench).phase != phase; ++step) {
-        drawn.traffic = {};
-        test::pressAndWait(bench, step == 0 ? "Home" : "Right");
-    }
+    int step = 0;
+    for (const QString& wanted : QString::fromStdString(phase).split(' '))
+        for (; step < 200 && test::stepAtCursor(bench).phase != wanted.toStdString(); ++step) {
+            drawn.traffic = {};
+            test::pressAndWait(bench, step == 0 ? "Home" : "Right");
+        }
     drawn.snapshot = test::stepAtCursor(bench).snapshot;
     for (QWidget* widget : bench.window.currentView()->findChildren<QWidget*>())
         if (auto* canvas = dynamic_cast<Canvas*>(widget); canvas != nullptr && canvas->isVisible())
@@ -83,7 +86,6 @@ using Opener = std::function<void(test::Workbench&)>;
 
 }  // namespace
 
-/// On the CPU back end both ways are plain uploads, and only the pictures are compared.
 class InteropTest : public QObject {
     Q_OBJECT
 
@@ -102,7 +104,7 @@ private slots:
         const Opener photos = [](test::Workbench& bench) { bench.openFinished(); };
         row(photos, "keypoints", "detect", {"keypoints", "response"});
         row(photos, "matches", "distance_test", {"positions", "fates"});
-        row(photos, "cameras", "adjust", {"points", "errors", "observations", "pixels", "residuals"});
+        row(photos, "cameras", "retrack adjust", {"points", "errors", "observations", "pixels", "residuals"});
         row(photos, "depth", "patch_match", {"depth", "normals", "cost"});
         row(photos, "cloud", "fuse", {"positions", "colors"});
         row(photos, "refine", "refine", {"positions", "normals", "faces", "movement"});
@@ -110,6 +112,7 @@ private slots:
 
     void snapshotsReachOpenGlWithinTheDeviceAndLookLikeUploads() {
         FETCH_BACKEND();
+        if (backend.kind() == BackendKind::Cpu) QSKIP("The CPU back end has plain uploads only");
         QFETCH(Opener, open);
         QFETCH(QString, view);
         QFETCH(QString, phase);
@@ -119,20 +122,22 @@ private slots:
         QVERIFY(shared.snapshot && uploaded.snapshot && !shared.pictures.empty());
         QCOMPARE_GT(test::drawnShare(shared.pictures.front()), 0.002);
         QVERIFY(shared.pictures == uploaded.pictures);
-        if (backend.kind() == BackendKind::Cpu) return;
 
         QVERIFY(shared.usedInterop);
         QVERIFY(!uploaded.usedInterop && uploaded.traffic.bytesShared.empty());
+        std::size_t mostElements = 0;
         for (const QString& name : bulk) {
             const SnapshotArray& direct = shared.snapshot->arrays.at(name.toStdString());
             const SnapshotArray& copied = uploaded.snapshot->arrays.at(name.toStdString());
             const std::size_t read = shared.traffic.mostElementsRead[direct.bytes.span().data];
             qInfo().noquote() << name << "has" << direct.count() << "elements; the host read" << read;
             QCOMPARE(shared.traffic.bytesShared[direct.bytes.span().data], direct.bytes.size());
+            mostElements = std::max(mostElements, std::size_t(direct.count()));
             QCOMPARE_LE(read, kSampleElements);
             QCOMPARE(uploaded.traffic.mostElementsRead[copied.bytes.span().data],
                      std::size_t(copied.count()));
         }
+        QCOMPARE_GT(mostElements, kSampleElements);  // Or a sample could be the whole.
     }
 };
 MAQUETTE_TEST(InteropTest)

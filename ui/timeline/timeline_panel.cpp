@@ -84,7 +84,7 @@ QWidget* TimelinePanel::makeTransport() {
     speed->setFocusPolicy(Qt::TabFocus);
     speed->setToolTip("How fast the steps are played");
     for (const int rate : kSpeeds)
- speed->addItem(rate == 0 ? "Auto speed" : QString(rate == 1 ? "%1 step/s" : "%1 steps/s").arg(rate));
+        speed->addItem(rate == 0 ? "Auto speed" : QString(rate == 1 ? "%1 step/s" : "%1 steps/s").arg(rate));
     connect(speed, &QComboBox::currentIndexChanged, this,
             [this](int index) { player_.setStepsPerSecond(kSpeeds[index]); });
 

@@ -110,7 +110,7 @@ CameraScene sceneOfResult(const SolvedCameras& result, const std::vector<int>& p
                       .observations = hostArray(std::move(observations)),
                       .pixels = hostArray(std::move(pixels)),
                       .residuals = hostArray(std::move(residuals)),
-.isOfFewPhotos = true};
+                      .isOfFewPhotos = true};
     for (const CameraGlyph& glyph : result.glyphs)
         scene.cameras.push_back({glyph, CameraState::Placed, errors.of(glyph.photo)});
     return scene;

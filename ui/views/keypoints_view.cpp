@@ -58,7 +58,8 @@ public:
                                             [this](bool isOn) { useRegion(isOn); });
         regionAction_->setCheckable(true);
         regionAction_->setIconText("Region");
-        static_cast<QToolButton*>(toolBar().widgetForAction(regionAction_))->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+        static_cast<QToolButton*>(toolBar().widgetForAction(regionAction_))
+            ->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
         toolBar().addSeparator();
         toolBar().addWidget(threshold_);
         backdrops_ = &addChoice({"Response", "Photo"}, [this](int index) { showsResponse_ = index == 0; });
@@ -148,7 +149,8 @@ private:
         if (canvas_->layerNames().isEmpty()) return;
         if (!region_.isEmpty()) {
             QPainterPath outside;
-            for (const QRectF& box : {extent_, region_}) outside.addRect(canvas_->widgetFromWorld().mapRect(box));
+            for (const QRectF& box : {extent_, region_})
+                outside.addRect(canvas_->widgetFromWorld().mapRect(box));
             painter.fillPath(outside, theme::withAlpha(theme::kCanvas, 0.55f));
             painter.setPen(QPen(theme::kWarning, 1.5));
             painter.drawRect(canvas_->widgetFromWorld().mapRect(region_));

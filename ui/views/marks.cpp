@@ -74,7 +74,10 @@ ImageLayer layerOf(const LoadedPhoto& photo) {
 }
 
 ImageLayer backdropOf(const LoadedPhoto& photo) {
-    const int grey = qGray(photo.image().scaled(24, 24).scaled(1, 1, Qt::IgnoreAspectRatio, Qt::SmoothTransformation).pixel(0, 0));
+    const int grey = qGray(photo.image()
+                               .scaled(24, 24)
+                               .scaled(1, 1, Qt::IgnoreAspectRatio, Qt::SmoothTransformation)
+                               .pixel(0, 0));
     ImageLayer layer = layerOf(photo);
     layer.opacity = clampTo(kBackdropLuma / float(grey + 1), 0.45f, 0.9f);
     return layer;
@@ -83,7 +86,8 @@ ImageLayer backdropOf(const LoadedPhoto& photo) {
 QTransform uprightIn(const LoadedPhoto& photo, const QRectF& place) {
     const QRectF shown = photo.upright().mapRect(photo.extent());
     const double scale = place.width() / shown.width();
-    return photo.upright() * QTransform(scale, 0, 0, scale, place.x() - scale * shown.x(), place.y() - scale * shown.y());
+    return photo.upright() *
+           QTransform(scale, 0, 0, scale, place.x() - scale * shown.x(), place.y() - scale * shown.y());
 }
 
 QRectF paintTag(QPainter& painter, QPointF corner, const QString& text, QColor color) {

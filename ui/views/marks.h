@@ -21,7 +21,7 @@ struct KeypointsLayer : MarksLayer {
     static constexpr float kRadiusPerScale = 2;
 
     ArrayRef keypoints;  ///< Keypoint.
-    ColorScale scale;  ///< Of the ring's radius.
+    ColorScale scale;    ///< Of the ring's radius.
 
     void draw(Renderer& renderer) const override;
     const ColorScale* legend() const override { return &scale; }

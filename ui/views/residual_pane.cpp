@@ -29,7 +29,8 @@ std::vector<int> ResidualPane::photos() const {
 void ResidualPane::refresh(const std::shared_ptr<const CameraScene>& scene, const ColorScale& scale) {
     const std::vector<int> indices = photos();
     std::vector<std::shared_ptr<const LoadedPhoto>> loaded;
-    for (const int index : indices) loaded.push_back(session_.photos().photo(session_.workspace()->photos()[index]));
+    for (const int index : indices)
+        loaded.push_back(session_.photos().photo(session_.workspace()->photos()[index]));
     if (std::count(loaded.begin(), loaded.end(), nullptr) > 0) return;
     std::vector<std::shared_ptr<const void>> sources(loaded.begin(), loaded.end());
     sources.push_back(scene);
@@ -42,9 +43,11 @@ void ResidualPane::refresh(const std::shared_ptr<const CameraScene>& scene, cons
     if (!tiles_.empty()) setWorld(tiles_.front().place | tiles_.back().place);
 }
 
-void ResidualPane::addTile(const CameraScene& scene, const ColorScale& scale, const LoadedPhoto& photo, int index) {
+void ResidualPane::addTile(const CameraScene& scene, const ColorScale& scale, const LoadedPhoto& photo,
+                           int index) {
     if (tiles_.empty())
-        magnification_ = std::max(1.0f, 5 * std::round(kLongestNeedle * float(photo.info.width) / (5 * scale.high)));
+        magnification_ =
+            std::max(1.0f, 5 * std::round(kLongestNeedle * float(photo.info.width) / (5 * scale.high)));
     const QRectF upright = photo.upright().mapRect(photo.extent());
     const QRectF place(0, tiles_.empty() ? 0 : tiles_.back().place.bottom() + kWorldGap, kWorldWidth,
                        kWorldWidth * upright.height() / upright.width());
@@ -68,7 +71,8 @@ void ResidualPane::addTile(const CameraScene& scene, const ColorScale& scale, co
     const QString suffix = tiles_.empty() ? "" : " of the neighbour";
     setLayer("Photo" + suffix, picture);
     setLayer("Residuals" + suffix, needles);
-    tiles_.push_back({toQt(session_.workspace()->photos()[index].name) + (isPlaced ? "" : "  ·  not placed"), place});
+    tiles_.push_back(
+        {toQt(session_.workspace()->photos()[index].name) + (isPlaced ? "" : "  ·  not placed"), place});
 }
 
 void ResidualPane::paintTitles(QPainter& painter) const {
@@ -77,7 +81,8 @@ void ResidualPane::paintTitles(QPainter& painter) const {
         if (place.height() > 60) paintTag(painter, place.topLeft() + QPointF(6, 6), tile.title);
     }
     if (!tiles_.empty())
-        paintTag(painter, {6, height() - 30.0}, QString("Residuals, magnified %1 times").arg(magnification_), theme::kMuted);
+        paintTag(painter, {6, height() - 30.0}, QString("Residuals, magnified %1 times").arg(magnification_),
+                 theme::kMuted);
 }
 
 }  // namespace maquette
