@@ -8,7 +8,7 @@
 namespace maquette {
 
 #ifndef MAQUETTE_WITH_CUDA
-std::unique_ptr<Backend> makeCudaBackend() {
+std::unique_ptr<Backend> makeCudaBackend(const MemoryBudget&) {
     throw Error({.code = "no_gpu",
                  .subject = "CUDA",
                  .cause = "this build was made without a CUDA compiler",
@@ -20,13 +20,13 @@ bool hasCudaKernel(const std::type_info&) {
 }
 #endif
 
-ChosenBackend chooseBackend(const std::string& request) {
-    if (request == "cpu") return {makeCpuBackend(), "as requested"};
-    if (request == "cuda") return {makeCudaBackend(), "as requested"};
+ChosenBackend chooseBackend(const std::string& request, const MemoryBudget& budget) {
+    if (request == "cpu") return {makeCpuBackend(budget), "as requested"};
+    if (request == "cuda") return {makeCudaBackend(budget), "as requested"};
     try {
-        return {makeCudaBackend(), "an NVIDIA card was found"};
+        return {makeCudaBackend(budget), "an NVIDIA card was found"};
     } catch (const Error& error) {
-        return {makeCpuBackend(), error.info().cause};
+        return {makeCpuBackend(budget), error.info().cause};
     }
 }
 

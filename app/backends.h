@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/base/backend.h"
+#include "core/base/memory_budget.h"
 
 namespace maquette {
 
@@ -14,7 +14,7 @@ struct ChosenBackend {
 };
 
 /// `request` is "auto", "cpu" or "cuda". Only "auto" falls back to the CPU; "cuda" throws the Error `no_gpu`.
-[[nodiscard]] ChosenBackend chooseBackend(const std::string& request);
+[[nodiscard]] ChosenBackend chooseBackend(const std::string& request, const MemoryBudget& budget = {});
 
 /// The kernels that this program can launch but that have no CUDA version; none in a build without CUDA.
 [[nodiscard]] std::vector<std::string> kernelsMissingOnCuda();

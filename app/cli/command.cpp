@@ -38,6 +38,19 @@ int Arguments::integer(const std::string& name, int otherwise, int minimum, int 
     return int(number);
 }
 
+std::size_t Arguments::bytes(const std::string& name) const {
+    if (!has(name)) return 0;
+    const std::string text = lowerCase(one(name));
+    const std::size_t end = std::min(text.find_first_of("kmgt"), text.size());
+    const std::string unit = end < text.size() ? text.substr(end) : "m", rest = unit.substr(1);
+    const int power = 10 * int(std::string_view(" kmgt").find(unit[0]));
+    const double amount = std::ldexp(parseNumber(trimmed(text.substr(0, end))).value_or(0), power);
+    if (amount < 1 << 20 || amount > 1e18 || (!rest.empty() && rest != "b" && rest != "ib"))
+        refuseUsage(name, fmt::format("\"{}\" is not a size of a megabyte or more", one(name)),
+                    "Give, say, 512M or 6G.");
+    return std::size_t(amount);
+}
+
 std::map<std::string, std::string> Arguments::pairs(const std::string& name) const {
     std::map<std::string, std::string> values;
     for (const std::string& word : all(name)) {
@@ -60,6 +73,10 @@ std::vector<Parameter> commonParameters() {
          .help = "Where to compute; auto takes CUDA if it can",
          .choices = {"auto", "cpu", "cuda"}},
         {.name = "--threads", .help = "How many processor threads to use; all by default", .valueName = "N"},
+        {.name = "--memory",
+         .help = "The most main memory to use, such as 16G; what is free by default",
+         .valueName = "SIZE"},
+        {.name = "--gpu-memory", .help = "The same for the graphics card", .valueName = "SIZE"},
         {.name = "--json", .help = "Prints one JSON document on standard output", .count = Count::Flag},
         {.name = "--quiet", .help = "Prints errors only", .count = Count::Flag},
         {.name = "--profile", .help = "Times each kernel, which slows the run", .count = Count::Flag}};

@@ -35,6 +35,8 @@ struct Arguments {
     [[nodiscard]] std::string one(const std::string& name, const std::string& otherwise = "") const;
     /// Throws a usage error unless it is a whole number in the range.
     [[nodiscard]] int integer(const std::string& name, int otherwise, int minimum, int maximum) const;
+    /// From a size such as "6G", "1.5GB" or "512", which counts megabytes; 0 if it is not given.
+    [[nodiscard]] std::size_t bytes(const std::string& name) const;
     /// From "KEY=VALUE" words.
     [[nodiscard]] std::map<std::string, std::string> pairs(const std::string& name) const;
 };

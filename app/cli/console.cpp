@@ -47,7 +47,7 @@ Console::~Console() {
 
 void Console::startBackend() {
     if (!backend_ && !starting_.valid())
-        starting_ = std::async(std::launch::async, chooseBackend, options_.backend);
+        starting_ = std::async(std::launch::async, chooseBackend, options_.backend, options_.budget);
 }
 
 Backend& Console::backend() {

@@ -20,6 +20,7 @@ public:
     struct Options {
         std::string backend = "auto";
         bool json = false, quiet = false, profile = false;
+        MemoryBudget budget;
     };
     explicit Console(Options options);
     ~Console();

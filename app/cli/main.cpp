@@ -97,8 +97,11 @@ int run(int argc, char** argv) {
         if (command == nullptr) return 0;
         const ThreadLimit threads(arguments.integer("--threads", 0, 0, 4096));
         console = std::make_unique<Console>(
-            Console::Options{arguments.one("--backend", "auto"), arguments.has("--json"),
-                             arguments.has("--quiet"), arguments.has("--profile")});
+            Console::Options{arguments.one("--backend", "auto"),
+                             arguments.has("--json"),
+                             arguments.has("--quiet"),
+                             arguments.has("--profile"),
+                             {arguments.bytes("--memory"), arguments.bytes("--gpu-memory")}});
         command->run(arguments, *console);
         return 0;
     } catch (...) {

@@ -1,5 +1,4 @@
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -9,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "core/base/backend.h"
 #include "core/base/error.h"
+#include "core/base/memory_budget.h"
 #include "core/base/parallel.h"
 
 namespace maquette {
@@ -52,6 +51,9 @@ bool sortByDigit(SortColumns from, SortColumns to, std::size_t count, int shift,
 
 class CpuBackend final : public Backend {
 public:
+    explicit CpuBackend(const MemoryBudget& budget)
+        : budget_(budget.hostBytes), room_(budget.hostBytesForBuffers()) {}
+
     BackendKind kind() const override { return BackendKind::Cpu; }
     std::string deviceName() const override {
         return std::to_string(threadCount()) + (threadCount() == 1 ? " thread" : " threads") +
@@ -59,6 +61,7 @@ public:
     }
 
     void* allocate(std::size_t bytes) override {
+        if (budget_ > 0 && inUse_ + bytes > budget_) refuse(inUse_ + bytes);
         const std::size_t alignment = bytes >= 2 * kHugePage ? kHugePage : 64;
         void* memory = std::aligned_alloc(alignment, ceilDiv(bytes, alignment) * alignment);
         if (memory == nullptr) throw std::bad_alloc();
@@ -71,10 +74,7 @@ public:
         inUse_ -= bytes;
     }
     std::size_t bytesInUse() const override { return inUse_; }
-    std::size_t bytesFree() const override {
-        const std::size_t share = std::size_t(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE) / 2;
-        return share - std::min(share, bytesInUse());
-    }
+    std::size_t bytesFree() const override { return room_ - std::min(room_, bytesInUse()); }
 
     void upload(void* target, const void* host, std::size_t bytes) override { copy(target, host, bytes); }
     void download(void* host, const void* source, std::size_t bytes) override { copy(host, source, bytes); }
@@ -109,6 +109,16 @@ public:
     }
 
 private:
+    [[noreturn]] static void refuse(std::size_t needed) {
+        throw Error({.code = "memory",
+                     .subject = "--memory",
+                     .cause = "the work needs at least " +
+                              std::to_string(ceilDiv(needed, std::size_t{1} << 20)) + " MB, which is more",
+                     .remedy = "Raise it, or lower --quality or mesh.max_cells; finished results are kept.",
+                     .fault = Fault::Job});
+    }
+
+    std::size_t budget_, room_;
     std::atomic<std::size_t> inUse_ = 0;
 };
 
@@ -119,7 +129,11 @@ const char* nameOf(BackendKind kind) {
 }
 
 std::unique_ptr<Backend> makeCpuBackend() {
-    return std::make_unique<CpuBackend>();
+    return makeCpuBackend({});
+}
+
+std::unique_ptr<Backend> makeCpuBackend(const MemoryBudget& budget) {
+    return std::make_unique<CpuBackend>(budget);
 }
 
 }  // namespace maquette

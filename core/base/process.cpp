@@ -2,7 +2,9 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
+#include <filesystem>
 #include <fstream>
 
 namespace maquette {
@@ -29,6 +31,22 @@ bool mayBeRunning(const std::string& process) {
         std::ifstream("/proc/" + std::to_string(std::atoi(process.c_str() + prefix.size())) + "/stat"),
         status);
     return !status.empty() && status.find(") Z ") == std::string::npos;
+}
+
+std::size_t freeMemoryBytes() {
+    std::size_t bytes = std::size_t(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE), amount = 0;
+    std::ifstream summary("/proc/meminfo"), groups("/proc/self/cgroup");
+    for (std::string word; summary >> word;)
+        if (word == "MemAvailable:" && summary >> amount) bytes = amount << 10;
+    for (std::string line; std::getline(groups, line);) {
+        if (!line.starts_with("0::/")) continue;
+        for (std::filesystem::path group = line.substr(4);; group = group.parent_path()) {
+            if (std::ifstream("/sys/fs/cgroup" / group / "memory.max") >> amount)
+                bytes = std::min(bytes, amount);
+            if (!group.has_relative_path()) break;
+        }
+    }
+    return bytes;
 }
 
 }  // namespace maquette

@@ -44,7 +44,7 @@ public:
         const Mapping mapping(resource_, stream_);
         const Span<std::byte> target = mapping.bytes();
         require(source.size <= target.size, "an upload fits its buffer");
-        checkCuda(cudaMemcpyAsync(target.data, source.data, source.size, cudaMemcpyDeviceToDevice, stream_),
+        checkCuda(cudaMemcpyAsync(target.data, source.data, source.size, cudaMemcpyDefault, stream_),
                   "a copy to OpenGL");
         checkCuda(cudaStreamSynchronize(stream_), "a copy to OpenGL");
     }
@@ -73,10 +73,9 @@ public:
 
     void read(void* host, const std::byte* source, std::size_t elementBytes, std::size_t count,
               std::size_t step) override {
-        checkCuda(step == 1
-                      ? cudaMemcpyAsync(host, source, elementBytes * count, cudaMemcpyDeviceToHost, stream_)
-                      : cudaMemcpy2DAsync(host, elementBytes, source, elementBytes * step, elementBytes,
-                                          count, cudaMemcpyDeviceToHost, stream_),
+        checkCuda(step == 1 ? cudaMemcpyAsync(host, source, elementBytes * count, cudaMemcpyDefault, stream_)
+                            : cudaMemcpy2DAsync(host, elementBytes, source, elementBytes * step, elementBytes,
+                                                count, cudaMemcpyDefault, stream_),
                   "a download");
         checkCuda(cudaStreamSynchronize(stream_), "a download");
     }

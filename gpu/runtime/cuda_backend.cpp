@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
-#include <limits>
 #include <typeindex>
 #include <unordered_map>
 
 #include "core/base/error.h"
 #include "core/base/kernel_profile.h"
 #include "gpu/cuda.h"
+#include "gpu/runtime/device_memory.h"
 
 namespace maquette {
 namespace {
@@ -39,72 +39,61 @@ void checkCuda(cudaError_t status, const char* action) {
     if (status == cudaSuccess) return;
     cudaGetLastError();  // Clears it, so that the next job is not blamed.
     const bool full = status == cudaErrorMemoryAllocation;
-    throw Error(
-        {.code = full ? "gpu_memory" : "gpu_failed",
-         .subject = "CUDA",
-         .cause = fmt::format("{} failed: {}", action, cudaGetErrorString(status)),
-         .remedy = full ? "Close other programs that use the GPU, lower --quality, or use --backend cpu."
-                        : "Run it again, or use --backend cpu; finished results are kept.",
-         .fault = Fault::Job});
+    throw Error({.code = full ? "gpu_memory" : "gpu_failed",
+                 .subject = "CUDA",
+                 .cause = fmt::format("{} failed: {}", action, cudaGetErrorString(status)),
+                 .remedy = full ? "Close other programs, raise --gpu-memory or --memory, or lower --quality."
+                                : "Run it again, or use --backend cpu; finished results are kept.",
+                 .fault = Fault::Job});
 }
 
 KernelSet::KernelSet(std::initializer_list<KernelEntry> entries) {
     for (const KernelEntry& entry : entries) kernelTable().emplace(*entry.kernel, entry);
 }
 
-CudaBackend::CudaBackend() {
+CudaBackend::CudaBackend(const MemoryBudget& budget) {
     requireCard();
     checkCuda(cudaGetDeviceProperties(&properties_, 0), "reading the card's properties");
     requireKernelImage();
-    checkCuda(cudaDeviceGetDefaultMemPool(&pool_, 0), "opening the memory pool");
-    std::uint64_t keepAll = std::numeric_limits<std::uint64_t>::max();
-    checkCuda(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &keepAll),
-              "opening the memory pool");
     checkCuda(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "creating a stream");
+    memory_ = std::make_unique<DeviceMemory>(stream_, budget);
 }
 
 CudaBackend::~CudaBackend() {
     cudaStreamSynchronize(stream_);
+    memory_.reset();
     cudaStreamDestroy(stream_);
 }
 
 void* CudaBackend::allocate(std::size_t bytes) {
-    void* memory = nullptr;
-    if (const cudaError_t status = cudaMallocAsync(&memory, bytes, stream_); status != cudaSuccess)
-        checkCuda(status, fmt::format("allocating {} MB", bytes >> 20).c_str());
-    inUse_ += bytes;
-    return memory;
+    return memory_->allocate(bytes);
 }
 
 void CudaBackend::release(void* memory, std::size_t bytes) noexcept {
-    cudaFreeAsync(memory, stream_);
-    inUse_ -= bytes;
+    memory_->release(memory, bytes);
+}
+
+std::size_t CudaBackend::bytesInUse() const {
+    return memory_->bytesInUse();
 }
 
 std::size_t CudaBackend::bytesFree() const {
-    std::size_t free = 0, total = 0;
-    std::uint64_t pooled = 0;
-    checkCuda(cudaMemGetInfo(&free, &total), "reading the free memory");
-    checkCuda(cudaMemPoolGetAttribute(pool_, cudaMemPoolAttrReservedMemCurrent, &pooled),
-              "reading the free memory");
-    return free + pooled - minOf<std::size_t>(pooled, inUse_);
+    return memory_->bytesFree();
 }
 
 void CudaBackend::upload(void* target, const void* host, std::size_t bytes) {
-    if (bytes > 0)
-        checkCuda(cudaMemcpyAsync(target, host, bytes, cudaMemcpyHostToDevice, stream_), "an upload");
+    if (bytes > 0) checkCuda(cudaMemcpyAsync(target, host, bytes, cudaMemcpyDefault, stream_), "an upload");
 }
 
 void CudaBackend::download(void* host, const void* source, std::size_t bytes) {
     if (bytes == 0) return;
-    checkCuda(cudaMemcpyAsync(host, source, bytes, cudaMemcpyDeviceToHost, stream_), "a download");
+    checkCuda(cudaMemcpyAsync(host, source, bytes, cudaMemcpyDefault, stream_), "a download");
     synchronize();
     downloaded_ += bytes;
 }
 
 void CudaBackend::copy(void* target, const void* source, std::size_t bytes) {
-    if (bytes > 0)
-        checkCuda(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDeviceToDevice, stream_), "a copy");
+    if (bytes > 0) checkCuda(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, stream_), "a copy");
 }
 
 void CudaBackend::fill(void* target, std::uint8_t byte, std::size_t bytes) {
@@ -123,8 +112,8 @@ void CudaBackend::launch(const std::type_info& kernel, const void* arguments, in
         checkCuda(status, kernelName(kernel).c_str());
 }
 
-std::unique_ptr<Backend> makeCudaBackend() {
-    return std::make_unique<CudaBackend>();
+std::unique_ptr<Backend> makeCudaBackend(const MemoryBudget& budget) {
+    return std::make_unique<CudaBackend>(budget);
 }
 
 bool hasCudaKernel(const std::type_info& kernel) {

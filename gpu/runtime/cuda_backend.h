@@ -9,13 +9,16 @@
 
 namespace maquette {
 
+class DeviceMemory;
+struct MemoryBudget;
+
 /// Throws an Error that names `action` unless `status` is success.
 void checkCuda(cudaError_t status, const char* action);
 
-/// One card and one stream. Memory comes from a stream-ordered pool.
+/// One card and one stream.
 class CudaBackend final : public Backend {
 public:
-    CudaBackend();
+    explicit CudaBackend(const MemoryBudget& budget);
     ~CudaBackend() override;
 
     [[nodiscard]] cudaStream_t stream() const { return stream_; }
@@ -27,7 +30,7 @@ public:
     std::string deviceName() const override { return properties_.name; }
     void* allocate(std::size_t bytes) override;
     void release(void* memory, std::size_t bytes) noexcept override;
-    std::size_t bytesInUse() const override { return inUse_; }
+    std::size_t bytesInUse() const override;
     std::size_t bytesFree() const override;
     void upload(void* target, const void* host, std::size_t bytes) override;
     void download(void* host, const void* source, std::size_t bytes) override;
@@ -44,8 +47,7 @@ private:
 
     cudaDeviceProp properties_{};
     cudaStream_t stream_ = nullptr;
-    cudaMemPool_t pool_ = nullptr;
-    std::atomic<std::size_t> inUse_ = 0;
+    std::unique_ptr<DeviceMemory> memory_;
     std::atomic<std::size_t> downloaded_ = 0;
 };
 

@@ -58,6 +58,13 @@ private slots:
         QVERIFY(readFile(scratch_ / "single.ply") == readFile(scratch_ / "first.ply"));
     }
 
+    void theBytesDoNotDependOnTheMemoryBudget() {
+        QCOMPARE(run(reconstructInto("small") + " --memory 160M --gpu-memory 1").status, 0);
+        QVERIFY(readFile(scratch_ / "small.ply") == readFile(scratch_ / "first.ply"));
+        expectError(reconstructInto("starved") + " --backend cpu --memory 2MiB", 1, "memory");
+        expectError(reconstructInto("starved") + " --memory lots", 2, "usage");
+    }
+
     void killedAtAnyMomentItResumesToTheSameBytes() {
         Random random(5);
         for (int attempt = 0; attempt < 12; ++attempt) {

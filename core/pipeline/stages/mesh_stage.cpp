@@ -1,5 +1,6 @@
 #include "core/pipeline/stages/mesh_stage.h"
 
+#include "core/base/resample.h"
 #include "core/pipeline/stage.h"
 #include "core/pipeline/stages/depth_stage.h"
 #include "core/pipeline/stages/supplied_stages.h"
@@ -10,16 +11,36 @@
 namespace maquette {
 namespace {
 
+/// The surface holds all depth maps at once, so those of a large capture are thinned to this many pixels.
+constexpr double kMostDepthPixels = 2.5e8;
+
+/// Takes every `step`th pixel in each direction.
+DepthMap thinned(Backend& backend, const DepthMap& map, int step) {
+    const Pinhole& full = map.camera;
+    const auto moved = [step](float centre) { return (centre - 0.5f) / float(step) + 0.5f; };
+    const Pinhole camera{full.fx / float(step), full.fy / float(step),     moved(full.cx),
+                         moved(full.cy),        ceilDiv(full.width, step), ceilDiv(full.height, step)};
+    const ImageView<const float> all = map.depth.view();
+    DepthMap result{camera, map.cameraFromWorld, {backend, camera.width, camera.height}};
+    resizeByArea(backend,
+                 ImageView<const float>{all.data, camera.width, camera.height, step * all.rowPitch, step},
+                 result.depth.view());
+    return result;
+}
+
 DeviceMesh meshPhotos(StageContext& context) {
     if (const Input* supplied = suppliedInput(context.workspace().project(), "mesh"))
         return readSuppliedMesh(context, *supplied);
-    std::vector<std::shared_ptr<const StereoMap>> maps;
+    const int count = int(context.photos().size());
+    std::vector<DepthMap> maps;
     std::vector<DepthView> views;
-    for (int photo = 0; photo < int(context.photos().size()); ++photo) {
-        if (auto map = context.input<StereoMap>("depth", photo)) {
-            views.push_back(map->view());
-            maps.push_back(std::move(map));
-        }
+    for (int photo = 0; photo < count; ++photo) {
+        const auto map = context.input<StereoMap>("depth", photo);
+        if (!map) continue;
+        const int step =
+            int(std::ceil(std::sqrt(double(map->depth.pixels.size()) * count / kMostDepthPixels)));
+        views.push_back(maps.emplace_back(thinned(context.backend(), *map, step)).view());
+        context.checkpoint(0);
     }
     return meshCloud(context, views);
 }

@@ -1,0 +1,120 @@
+#include "gpu/runtime/device_memory.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "gpu/runtime/cuda_backend.h"
+
+namespace maquette {
+namespace {
+
+constexpr std::size_t kMegabyte = 1 << 20;
+/// What the driver's context and the kernels' code take on a large card.
+constexpr std::size_t kContextBytes = 640 * kMegabyte;
+/// The pool grows in steps, and fails if it may not take the first.
+constexpr std::size_t kLeastPoolBytes = 64 * kMegabyte;
+constexpr std::size_t kMostSpares = 32;
+
+std::size_t cardLimitOf(const MemoryBudget& budget) {
+    if (budget.gpuBytes == 0) return std::numeric_limits<std::size_t>::max();
+    return std::max(budget.gpuBytes - std::min(budget.gpuBytes, kContextBytes), kLeastPoolBytes);
+}
+
+}  // namespace
+
+DeviceMemory::DeviceMemory(cudaStream_t stream, const MemoryBudget& budget)
+    : stream_(stream), cardLimit_(cardLimitOf(budget)), hostLimit_(budget.hostBytesForBuffers()) {
+    cudaMemPoolProps properties{.allocType = cudaMemAllocationTypePinned,
+                                .location = {cudaMemLocationTypeDevice}};
+#if CUDART_VERSION >= 12020
+    if (budget.gpuBytes > 0) properties.maxSize = cardLimit_;  // This also counts the gaps between blocks.
+#endif
+    checkCuda(cudaMemPoolCreate(&pool_, &properties), "opening the memory pool");
+    std::uint64_t keep = cardLimit_;
+    checkCuda(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &keep),
+              "opening the memory pool");
+}
+
+DeviceMemory::~DeviceMemory() {
+    freeSpares();
+    cudaMemPoolDestroy(pool_);
+}
+
+void* DeviceMemory::allocate(std::size_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    // Counters and tables are small and busy, so large blocks leave room for them.
+    const std::size_t limit = bytes < kMegabyte ? cardLimit_ : cardLimit_ - cardLimit_ / 16;
+    void* memory = nullptr;
+    const cudaError_t status = onCard_ + bytes <= limit
+                                   ? cudaMallocFromPoolAsync(&memory, bytes, pool_, stream_)
+                                   : cudaErrorMemoryAllocation;
+    if (status == cudaErrorMemoryAllocation) {
+        cudaGetLastError();
+        memory = allocateOnHost(bytes);
+    } else {
+        checkCuda(status, "an allocation");
+        onCard_ += bytes;
+    }
+    inUse_ += bytes;
+    return memory;
+}
+
+void* DeviceMemory::allocateOnHost(std::size_t bytes) {
+    if (const auto spare = spares_.lower_bound(bytes);
+        spare != spares_.end() && spare->first <= bytes + bytes / 4) {
+        void* const memory = spare->second;
+        spares_.erase(spare);
+        return memory;
+    }
+    if (onHost_ + bytes > hostLimit_ / 2 || spares_.size() > kMostSpares) freeSpares();
+    void* memory = nullptr;
+    checkCuda(
+        onHost_ + bytes <= hostLimit_ ? cudaHostAlloc(&memory, bytes, cudaHostAllocMapped)
+                                      : cudaErrorMemoryAllocation,
+        fmt::format("allocating {} MB on the card, and then on the host,", bytes / kMegabyte + 1).c_str());
+    hostBlocks_[memory] = bytes;
+    onHost_ += bytes;
+    return memory;
+}
+
+void DeviceMemory::freeSpares() noexcept {
+    if (spares_.empty()) return;
+    cudaStreamSynchronize(stream_);
+    for (const auto& [bytes, memory] : spares_) {
+        cudaFreeHost(memory);
+        hostBlocks_.erase(memory);
+        onHost_ -= bytes;
+    }
+    spares_.clear();
+}
+
+void DeviceMemory::release(void* memory, std::size_t bytes) noexcept {
+    const std::scoped_lock lock(mutex_);
+    inUse_ -= bytes;
+    if (const auto block = hostBlocks_.find(memory); block != hostBlocks_.end()) {
+        spares_.emplace(block->second, memory);
+        return;
+    }
+    cudaFreeAsync(memory, stream_);
+    onCard_ -= bytes;
+}
+
+std::size_t DeviceMemory::bytesInUse() const {
+    const std::scoped_lock lock(mutex_);
+    return inUse_;
+}
+
+std::size_t DeviceMemory::bytesFree() const {
+    std::size_t free = 0, total = 0;
+    std::uint64_t pooled = 0;
+    checkCuda(cudaMemGetInfo(&free, &total), "reading the free memory");
+    checkCuda(cudaMemPoolGetAttribute(pool_, cudaMemPoolAttrReservedMemCurrent, &pooled),
+              "reading the free memory");
+    const std::scoped_lock lock(mutex_);
+    const std::size_t room = std::min<std::size_t>(free + pooled, cardLimit_);
+    return room - std::min(room, onCard_);
+}
+
+}  // namespace maquette

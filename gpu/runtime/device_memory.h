@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <map>
+#include <mutex>
+
+#include "core/base/memory_budget.h"
+
+namespace maquette {
+
+/// A stream's memory. It comes from a pool on the card while the budget lasts, and then from pinned host
+/// memory, which kernels reach over the bus: more slowly, but with the same result.
+class DeviceMemory {
+public:
+    DeviceMemory(cudaStream_t stream, const MemoryBudget& budget);
+    DeviceMemory(const DeviceMemory&) = delete;
+    DeviceMemory& operator=(const DeviceMemory&) = delete;
+    ~DeviceMemory();
+
+    /// Throws the Error `gpu_memory` if neither has room.
+    [[nodiscard]] void* allocate(std::size_t bytes);
+    void release(void* memory, std::size_t bytes) noexcept;
+    [[nodiscard]] std::size_t bytesInUse() const;
+    /// On the card.
+    [[nodiscard]] std::size_t bytesFree() const;
+
+private:
+    [[nodiscard]] void* allocateOnHost(std::size_t bytes);
+    void freeSpares() noexcept;
+
+    cudaStream_t stream_;
+    cudaMemPool_t pool_ = nullptr;
+    std::size_t cardLimit_, hostLimit_;
+    mutable std::mutex mutex_;
+    std::size_t inUse_ = 0, onCard_ = 0, onHost_ = 0;
+    std::map<void*, std::size_t> hostBlocks_;
+    /// Pinning is slow, so released blocks are kept, by size. The stream's order makes it safe to use them
+    /// again.
+    std::multimap<std::size_t, void*> spares_;
+};
+
+}  // namespace maquette
