@@ -201,14 +201,16 @@ private slots:
             project,
             {"few", "features", {{int(lastPhoto - steps.records.begin()), "features.max_count", "100"}}});
         const Workspace branched = run(project, backend, {.until = "features"});
-        const auto &before = trunk.stage("features").manifest->parts,
-                   &after = branched.stage("features").manifest->parts;
-        QCOMPARE(after[4].checksum, before[4].checksum);
-        QVERIFY(after[5].checksum != before[5].checksum);
+        const auto countIn = [](const Workspace& workspace, int photo) {
+            return workspace.result<Features>("features", photo)->keypoints.size();
+        };
+        QCOMPARE(countIn(branched, 4), countIn(trunk, 4));
+        QCOMPARE(countIn(branched, 5), 100U);
     }
 };
 MAQUETTE_TEST(RunTest)
 
 }  // namespace maquette
 
+#include "core/base/keypoint.h"
 #include "run_test.moc"
