@@ -1,5 +1,6 @@
 // Each vertex is one segment. A core profile has no wide lines, so it becomes a quad with soft edges.
 uniform float widthPx;
+uniform float fadeDistance;
 
 #ifdef VERTEX
 layout(location = 0) in vec3 from;
@@ -13,6 +14,7 @@ void main() {
     gl_Position = clipFromModel * vec4(from, 1.0);
     segmentEnd = clipFromModel * vec4(to, 1.0);
     segmentColor = paintMode == 2 && isnan(value) ? vec4(0.0) : paint(color, value);
+    if (fadeDistance > 0.0) segmentColor.a *= smoothstep(0.7, 1.0, min(gl_Position.w, segmentEnd.w) / fadeDistance);
 }
 #endif
 

@@ -57,7 +57,7 @@ private slots:
                 [&] { followed << toQt(bench.session.selection().stage); });
         bench.click("Run");
         QCOMPARE(bench.errors, QStringList());
-        QCOMPARE(bench.finishedStages().size(), qsizetype(bench.workspace().stages().size()));
+        QVERIFY(findShown("Up to date") != nullptr);
         QVERIFY(followed.contains("depth"));
         QVERIFY(bench.viewport().layer(ModelView::kMesh) != nullptr);
         QVERIFY(test::drawnShare(bench.viewport().grabFramebuffer()) > 0.03);

@@ -1,12 +1,37 @@
 #include "ui/model/model_tools.h"
 
 #include <QActionGroup>
+#include <QEvent>
 #include <QToolBar>
 
 #include "ui/theme.h"
 #include "ui/widgets.h"
 
 namespace maquette {
+namespace {
+
+/// Shows a button's word beside its icon while the tool bar has room to spare.
+class WordSwitch final : public QObject {
+public:
+    WordSwitch(QToolBar& toolBar, QToolButton& button)
+        : QObject(&button), toolBar_(toolBar), button_(button) {
+        toolBar.installEventFilter(this);
+    }
+
+private:
+    bool eventFilter(QObject*, QEvent* event) override {
+        constexpr int kRoomyWidth = 680;
+        if (event->type() == QEvent::Resize)
+            button_.setToolButtonStyle(toolBar_.width() >= kRoomyWidth ? Qt::ToolButtonTextBesideIcon
+                                                                       : Qt::ToolButtonIconOnly);
+        return false;
+    }
+
+    QToolBar& toolBar_;
+    QToolButton& button_;
+};
+
+}  // namespace
 
 ModelTools::ModelTools(Session& session, Viewport& viewport, QToolBar& toolBar, const std::string& stage)
     : context_{session, viewport, stage, [this] { leave(); }}, actions_(new QActionGroup(this)) {
@@ -24,7 +49,7 @@ ModelTools::ModelTools(Session& session, Viewport& viewport, QToolBar& toolBar, 
     const auto labelled = [&](const char* word, QAction* action) {
         action->setIconText(word);
         auto* button = static_cast<QToolButton*>(toolBar.widgetForAction(action));
-        button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+        new WordSwitch(toolBar, *button);
         button->setAccessibleName(action->text());
         return action;
     };

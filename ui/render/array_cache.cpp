@@ -1,16 +1,21 @@
 #include "ui/render/array_cache.h"
 
+#include <bit>
+
 namespace maquette {
 namespace {
 
-constexpr std::size_t kLeastStagingBytes = 16 << 20, kMostStagingBytes = 128 << 20;
+constexpr std::size_t kStagingBytes = 64 << 20;
 
 }  // namespace
 
 ArrayCache::ArrayCache(QOpenGLExtraFunctions& gl, Transfer& transfer) : gl_(gl), transfer_(transfer) {
     gl_.glGenBuffers(1, &staging_);
     // Registering at once lets the status bar tell the truth before the first snapshot.
-    if (transfer_.usesInterop()) growStaging(kLeastStagingBytes);
+    if (!transfer_.usesInterop()) return;
+    gl_.glBindBuffer(GL_COPY_READ_BUFFER, staging_);
+    gl_.glBufferData(GL_COPY_READ_BUFFER, kStagingBytes, nullptr, GL_DYNAMIC_COPY);
+    target_ = transfer_.share(staging_);
 }
 
 ArrayCache::~ArrayCache() {
@@ -37,10 +42,17 @@ GLuint ArrayCache::texture(const ArrayRef& array, bool isBytes) {
     const GLuint pixels = upload(*array);
     gl_.glGenTextures(1, &entry.texture);
     gl_.glBindTexture(GL_TEXTURE_2D, entry.texture);
+    // With all levels declared first, the driver need not move the texture to make room for its mipmaps.
+    const GLenum type = isBytes ? GL_UNSIGNED_BYTE : GL_FLOAT;
+    const int levels = isBytes ? int(std::bit_width(unsigned(maxOf(array->width, array->height)))) : 1;
+    for (int level = 0; level < levels; ++level)
+        gl_.glTexImage2D(GL_TEXTURE_2D, level, (isBytes ? kByteFormats : kFloatFormats)[last],
+                         maxOf(array->width >> level, 1), maxOf(array->height >> level, 1), 0, kLayouts[last],
+                         type, nullptr);
+    gl_.glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, levels - 1);
     gl_.glBindBuffer(GL_PIXEL_UNPACK_BUFFER, pixels);
     gl_.glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
-    gl_.glTexImage2D(GL_TEXTURE_2D, 0, (isBytes ? kByteFormats : kFloatFormats)[last], array->width,
-                     array->height, 0, kLayouts[last], isBytes ? GL_UNSIGNED_BYTE : GL_FLOAT, nullptr);
+    gl_.glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, array->width, array->height, kLayouts[last], type, nullptr);
     gl_.glPixelStorei(GL_UNPACK_ALIGNMENT, 4);
     gl_.glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
     spares_.push_back({pixels, array->bytes().size});
@@ -98,24 +110,14 @@ GLuint ArrayCache::upload(const DrawArray& array) {
 /// Fills the buffer bound to GL_COPY_WRITE_BUFFER.
 bool ArrayCache::uploadThroughInterop(Span<const std::byte> source) {
     if (!transfer_.usesInterop()) return false;
-    if (source.size > stagingBytes_ && stagingBytes_ < kMostStagingBytes)
-        growStaging(minOf(2 * source.size, kMostStagingBytes));
     gl_.glBindBuffer(GL_COPY_READ_BUFFER, staging_);
-    for (std::size_t done = 0; done < source.size; done += stagingBytes_) {
-        const std::size_t bytes = minOf(stagingBytes_, source.size - done);
+    for (std::size_t done = 0; done < source.size; done += kStagingBytes) {
+        const std::size_t bytes = minOf(kStagingBytes, source.size - done);
         if (!target_ || !transfer_.write(*target_, source.subspan(done, bytes))) return false;
         gl_.glCopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0, GLintptr(done),
                                 GLsizeiptr(bytes));
     }
     return true;
-}
-
-void ArrayCache::growStaging(std::size_t bytes) {
-    target_.reset();
-    gl_.glBindBuffer(GL_COPY_READ_BUFFER, staging_);
-    gl_.glBufferData(GL_COPY_READ_BUFFER, GLsizeiptr(bytes), nullptr, GL_DYNAMIC_COPY);
-    stagingBytes_ = bytes;
-    target_ = transfer_.share(staging_);
 }
 
 void ArrayCache::dropSpares() {

@@ -18,6 +18,7 @@ public:
     [[nodiscard]] GLuint buffer(const ArrayRef& array);
     /// Elements are bytes if `isBytes`, scaled to the range 0 to 1, and floats otherwise; up to four of them.
     [[nodiscard]] GLuint texture(const ArrayRef& array, bool isBytes);
+    [[nodiscard]] bool holds(const ArrayRef& array) const { return entries_.contains(array->data); }
     void endFrame();
 
 private:
@@ -34,7 +35,6 @@ private:
     Entry& entryOf(const ArrayRef& array);
     GLuint upload(const DrawArray& array);
     bool uploadThroughInterop(Span<const std::byte> source);
-    void growStaging(std::size_t bytes);
     void dropSpares();
 
     QOpenGLExtraFunctions& gl_;
@@ -44,7 +44,6 @@ private:
     std::vector<SpareBuffer> spares_;
     /// Registering a buffer is slow, so all device arrays pass through this one, within the GPU.
     GLuint staging_ = 0;
-    std::size_t stagingBytes_ = 0;
     std::unique_ptr<UploadTarget> target_;
 };
 

@@ -1,6 +1,7 @@
 #include "ui/render/gl_surface.h"
 
 #include <QOpenGLContext>
+#include <QTimer>
 
 namespace maquette {
 
@@ -69,6 +70,15 @@ void GlSurface::paintGL() {
     draw_(*renderer_);
     renderer_->endFrame();
     hasDrawn_ = true;
+}
+
+/// Only what goes to the screen is paced; a grabbed picture is always complete.
+void GlSurface::paintEvent(QPaintEvent* event) {
+    if (renderer_) renderer_->paceUploads(true);
+    QOpenGLWidget::paintEvent(event);
+    if (!renderer_) return;
+    if (renderer_->isFrameIncomplete()) QTimer::singleShot(5, this, [this] { update(); });
+    renderer_->paceUploads(false);
 }
 
 void GlSurface::release() {

@@ -33,6 +33,7 @@ private:
     GlSurface(QWidget& parent, Transfer& transfer);
     void initializeGL() override;
     void paintGL() override;
+    void paintEvent(QPaintEvent* event) override;
     void release();
 
     Transfer& transfer_;

@@ -59,6 +59,7 @@ QOpenGLShaderProgram& Renderer::use(const QString& name, const QMatrix4x4& world
     program_->setUniformValue("isCropped", frame_.cropFromWorld(3, 3) != 0);
     program_->setUniformValue("cropFromModel", frame_.cropFromWorld * worldFromModel);
     program_->setUniformValue("displayFromModel", (frame_.displayFromWorld * worldFromModel).normalMatrix());
+    program_->setUniformValue("fadeDistance", fadeDistance_);
     program_->setUniformValue("canvasPx", QSizeF(frame_.sizePx));
     program_->setUniformValue("pixelRatio", frame_.pixelRatio);
     for (int location = 0; location < kAttributeLocations; ++location) {
@@ -67,6 +68,15 @@ QOpenGLShaderProgram& Renderer::use(const QString& name, const QMatrix4x4& world
         glVertexAttrib4f(location, 0, 0, 0, 1);
     }
     return *program_;
+}
+
+void Renderer::paceUploads(bool isPaced) {
+    isPaced_ = isPaced;
+    newParts_ = 0;
+}
+
+bool Renderer::admits(const ArrayRef& array) {
+    return !isPaced_ || !array || arrays_->holds(array) || ++newParts_ == 1;
 }
 
 void Renderer::buildAllPrograms() {

@@ -26,6 +26,15 @@ public:
     void endFrame() { arrays_->endFrame(); }
     [[nodiscard]] const Frame& frame() const { return frame_; }
 
+    /// While uploads are paced, a frame admits one new part of a model, so that a large one does not stall
+    /// the window. The frame is then incomplete, and its owner draws another.
+    void paceUploads(bool isPaced);
+    /// Whether to draw the part that this array belongs to.
+    [[nodiscard]] bool admits(const ArrayRef& array);
+    [[nodiscard]] bool isFrameIncomplete() const { return isPaced_ && newParts_ > 1; }
+    /// Lines fade out as they come nearer to the eye than this; 0 keeps all.
+    void setFadeDistance(float distance) { fadeDistance_ = distance; }
+
     /// Compiles every shader now. Qt keeps the binaries, so that no later context has to.
     void buildAllPrograms();
 
@@ -53,6 +62,9 @@ private:
     QOpenGLShaderProgram* program_ = nullptr;
     GLuint vertexArray_ = 0;
     Frame frame_;
+    float fadeDistance_ = 0;
+    bool isPaced_ = false;
+    int newParts_ = 0;
 };
 
 }  // namespace maquette

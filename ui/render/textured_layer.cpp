@@ -2,6 +2,7 @@
 
 #include "core/io/model_file.h"
 #include "core/texture/color.h"
+#include "ui/render/renderer.h"
 
 namespace maquette {
 
@@ -26,6 +27,7 @@ std::vector<DrawnPage> drawnPages(const TexturedMesh& mesh) {
 void TexturedLayer::draw(Renderer& renderer) const {
     if (pages.empty() || shading != Shading::Color) return MeshLayer::draw(renderer);
     for (const DrawnPage& page : pages) {
+        if (!renderer.admits(page.positions)) continue;
         MeshLayer part;
         part.worldFromModel = worldFromModel;
         part.positions = {page.positions};

@@ -242,8 +242,14 @@ void Viewport::drawFrame(Renderer& renderer) {
         photo_->draw(renderer);
     } else {
         if (isLayerVisible(kGrid) && grid_.radius > 0) drawGrid(renderer);
-        for (const Layer* entry : layers)
+        for (const Layer* entry : layers) {
+            // Cameras that the view makes no room for would cross it as huge lines when they come near.
+            const auto* glyphs = dynamic_cast<const CamerasLayer*>(entry);
+            renderer.setFadeDistance(glyphs != nullptr && !glyphs->isFitted ? 0.7f * camera_.focusDistance
+                                                                            : 0);
             if (!entry->isSolid()) entry->draw(renderer);
+        }
+        renderer.setFadeDistance(0);
     }
     renderer.glDepthMask(GL_TRUE);
 }
