@@ -136,10 +136,18 @@ void timeOpening(Backend& backend, Transfer& transfer, const fs::path& project) 
     Bench bench(backend, transfer);
     StallMeter stalls;
     const Stopwatch stopwatch;
+    // The pages of a texture arrive in frames of their own, after the session has come to rest.
+    double lastFrame = 0;
+    QObject scope;
+    for (const QOpenGLWidget* surface : bench.window.findChildren<QOpenGLWidget*>())
+        QObject::connect(surface, &QOpenGLWidget::frameSwapped, &scope,
+                         [&] { lastFrame = stopwatch.seconds(); });
     bench.open(project);
+    lastFrame = stopwatch.seconds();
+    spinUntil([&] { return stopwatch.seconds() > lastFrame + 0.2; });
     fmt::print("Opened {} inputs at the stage {} in {:.2f} s; longest stall {:.0f} ms\n",
-               bench.session.workspace()->inputs().size(), bench.session.selection().stage,
-               stopwatch.seconds(), stalls.longestMs());
+               bench.session.workspace()->inputs().size(), bench.session.selection().stage, lastFrame,
+               stalls.longestMs());
 }
 
 /// Cancels each stage when 40 % of its time has passed, and then lets it finish.
