@@ -71,15 +71,32 @@ Location Locator::locateBeside(int target) {
     return {target, reach(other_, found.empty() ? Rigid3f() : found.front().knownFromQuery)};
 }
 
+std::optional<Location> Locator::confirm(int target, const Rigid3f& guess) {
+    if (!loadOther(target)) return std::nullopt;
+    const Location location{target, icp::alignProjectively(backend_, pyramid_, other_, guess, options_)};
+    return location.isSound() && location.score() > 0.6f ? std::optional(location) : std::nullopt;
+}
+
 std::optional<Location> Locator::locateAmong(const std::vector<const Landmarks*>& places, int minInliers) {
     if (places.empty()) return std::nullopt;
     const std::vector<Recognition> found = recognise(backend_, landmarks(), places);
     for (std::size_t i = 0; i < minOf(found.size(), kPlacesToTry) && found[i].inliers >= minInliers; ++i) {
-        if (!loadOther(found[i].frame)) continue;
-        const Location location{found[i].frame, icp::alignProjectively(backend_, pyramid_, other_,
-                                                                       found[i].knownFromQuery, options_)};
-        // Far more depends on a place being the same than on a neighbouring frame.
-        if (location.isSound() && location.score() > 0.6f) return location;
+        if (const auto location = confirm(found[i].frame, found[i].knownFromQuery)) return location;
+    }
+    return std::nullopt;
+}
+
+std::optional<Location> Locator::locateByShape(const std::vector<const Landmarks*>& places) {
+    if (places.empty()) return std::nullopt;
+    const std::vector<int> alike = lookAlikes(landmarks(), places);
+    for (std::size_t i = 0; i < minOf(alike.size(), kPlacesToTry); ++i) {
+        if (!loadOther(alike[i])) continue;
+        std::vector<Rigid3f> guesses = guessByShape(backend_, pyramid_, other_);
+        guesses.emplace_back();
+        for (const Rigid3f& guess : guesses) {
+            const Location location{alike[i], reach(other_, guess)};
+            if (location.isSound() && location.score() > 0.85f && location.fit.overlap > 0.3f) return location;
+        }
     }
     return std::nullopt;
 }

@@ -38,9 +38,15 @@ public:
     [[nodiscard]] icp::Fit reach(const icp::DepthPyramid& target, const Rigid3f& guess) const;
     /// Aligns to an earlier frame, from their shared landmarks or else from the same pose.
     [[nodiscard]] Location locateBeside(int target);
+    /// Aligns to a frame that may be long past. Far more depends on that than on a neighbouring frame, so it
+    /// must fit better.
+    [[nodiscard]] std::optional<Location> confirm(int target, const Rigid3f& guess);
     /// The first of the best few recognised places that ICP confirms.
     [[nodiscard]] std::optional<Location> locateAmong(const std::vector<const Landmarks*>& places,
                                                       int minInliers);
+
+    /// Without features: aligns to the few places whose depths are most alike, and demands a very good fit.
+    [[nodiscard]] std::optional<Location> locateByShape(const std::vector<const Landmarks*>& places);
 
 private:
     /// Into `other_`; empty if its files have gone.

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "core/align/search.h"
 #include "core/base/launch.h"
 #include "core/base/random.h"
 #include "core/features/feature_solver.h"
 #include "core/matching/nearest.h"
-#include "core/sfm/similarity_fit.h"
 #include "core/tracking/places_kernels.h"
 
 namespace maquette::tracking {
@@ -24,16 +24,22 @@ struct PointPair {
 };
 
 Rigid3d fitRigid(const std::vector<PointPair>& pairs) {
-    Vec3d queryMean, knownMean;
+    std::vector<Vec3d> queries, known;
     for (const PointPair& pair : pairs) {
-        queryMean += pair.query / double(pairs.size());
-        knownMean += pair.known / double(pairs.size());
+        queries.push_back(pair.query);
+        known.push_back(pair.known);
     }
-    Mat3d covariance;
-    for (const PointPair& pair : pairs)
-        covariance = covariance + outer(pair.known - knownMean, pair.query - queryMean);
-    const Mat3d rotation = bestRotation(covariance);
-    return {rotation, knownMean - rotation * queryMean};
+    return align::fitRigid(queries, known);
+}
+
+align::ScanPoints pointsOf(Backend& backend, const icp::LevelView& level) {
+    Image<icp::Texel<float>> texels(level.camera.width, level.camera.height);
+    backend.download(texels.pixels.data(), level.texels, texels.pixels.size() * sizeof(icp::Texel<float>));
+    Geometry geometry;
+    for (int y = 0; y < texels.height; ++y)
+        for (int x = 0; x < texels.width; ++x)
+            if (texels(x, y).depth > 0) geometry.positions.push_back(level.camera.ray(x, y) * texels(x, y).depth);
+    return geometry.positions.empty() ? align::ScanPoints() : align::pointsOf(geometry, Vec3d{});
 }
 
 std::vector<PointPair> inliersOf(std::vector<PointPair> pairs, const Rigid3d& knownFromQuery) {
@@ -89,7 +95,9 @@ Landmarks findLandmarks(Backend& backend, int index, const Frame& frame, const i
     const Buffer<Keypoint> keypoints(backend, features.keypoints);
     Buffer<Vec3f> points(backend, keypoints.size());
     forEach(backend, keypoints.count(), LiftKeypoints{level, keypoints, points});
-    return {index, points.download(), std::move(features.descriptors)};
+    Buffer<float> thumbnail(backend, square(MakeThumbnail::kSide));
+    forEachPixel(backend, MakeThumbnail::kSide, MakeThumbnail::kSide, MakeThumbnail{level, thumbnail});
+    return {index, points.download(), std::move(features.descriptors), thumbnail.download()};
 }
 
 std::vector<Recognition> recognise(Backend& backend, const Landmarks& query,
@@ -123,6 +131,40 @@ std::vector<Recognition> recognise(Backend& backend, const Landmarks& query,
     std::stable_sort(found.begin(), found.end(),
                      [](const auto& a, const auto& b) { return a.inliers > b.inliers; });
     return found;
+}
+
+std::vector<int> lookAlikes(const Landmarks& query, const std::vector<const Landmarks*>& known) {
+    constexpr float kMostDifference = 0.35f;
+    std::vector<std::pair<float, int>> ranked;
+    for (const Landmarks* other : known) {
+        float sum = 0, count = 0;
+        for (std::size_t i = 0; i < query.thumbnail.size(); ++i) {
+            const auto [near, far] = std::minmax(query.thumbnail[i], other->thumbnail[i]);
+            if (near <= 0) continue;
+            sum += 1 - near / far;
+            ++count;
+        }
+        if (count >= kMinInliers && sum < kMostDifference * count) ranked.emplace_back(sum / count, other->frame);
+    }
+    std::sort(ranked.begin(), ranked.end());
+    std::vector<int> frames;
+    for (const auto& [difference, frame] : ranked) frames.push_back(frame);
+    return frames;
+}
+
+std::vector<Rigid3f> guessByShape(Backend& backend, const icp::DepthPyramid& source, const icp::DepthPyramid& target) {
+    constexpr int kCells = 1200, kGuesses = 2;
+    const int level = source.level(0).camera.width >= 400 ? 2 : 1;
+    align::ScanPoints sourcePoints = pointsOf(backend, source.level(level)), targetPoints = pointsOf(backend, target.level(level));
+    if (minOf(sourcePoints.positions.size(), targetPoints.positions.size()) < kCells / 4) return {};
+    const float cell = align::cellSizeFor(sourcePoints.positions, kCells);
+    const align::Scan from = align::prepareScan(backend, align::thinScan(std::move(sourcePoints), cell), cell);
+    const align::Scan to = align::prepareScan(backend, align::thinScan(std::move(targetPoints), cell), cell);
+    if (!from.usable() || !to.usable()) return {};
+    std::vector<Rigid3f> guesses;
+    for (const Rigid3d& pose : align::searchPoses(backend, from, to, cell, kGuesses, 0))
+        guesses.push_back((Rigid3d{.translation = to.middle} * pose * Rigid3d{.translation = -from.middle}).as<float>());
+    return guesses;
 }
 
 double viewChange(const Rigid3d& worldFromA, const Rigid3d& worldFromB, double typicalDepthM) {

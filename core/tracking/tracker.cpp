@@ -9,13 +9,17 @@ namespace maquette::tracking {
 namespace {
 
 /// The model is rendered anew when the view has changed by this much, or after this many frames.
-constexpr double kReferenceReach = radians(4.0);
+constexpr double kReferenceReach = radians(6.0);
 constexpr int kLongestReferenceLife = 16;
 /// Surface and places that were last seen more stops ago than this may have drifted: the tracker does not
 /// lean on them, but closes a loop with them.
 constexpr int kRecentStops = 6;
 /// An alignment that scores this much less than those before it may have stopped in the wrong place.
-constexpr float kSuspiciousDrop = 0.08f;
+constexpr float kSuspiciousDrop = 0.15f;
+constexpr double kSamePose = radians(0.3);
+constexpr double kDoubtVoxels = 3;
+constexpr double kLinkReach = 4 * kPlaceSpacing;
+constexpr std::size_t kLinksPerPlace = 8;
 constexpr int kRecoveryInliers = 10, kLoopInliers = 20;
 constexpr int kPreviewPoints = 60'000;
 
@@ -63,6 +67,11 @@ Tracker::Tracker(Backend& backend, const Sensor& sensor, float voxelSizeM, int f
     validate(options_.settings());
 }
 
+bool Tracker::finished() const {
+    return next_ == int(frames_.size()) && toFuseAgain_.empty() &&
+           (placesLinked_ == places_.size() || !options_.closeLoops);
+}
+
 StepRecord Tracker::step(Watch watch) {
     require(!finished(), "a finished solver is not stepped");
     icpOptions_ = options_.icp;
@@ -70,6 +79,8 @@ StepRecord Tracker::step(Watch watch) {
     StepRecord record;
     if (!toFuseAgain_.empty()) {
         record = fuseAgain();
+    } else if (next_ == int(frames_.size())) {
+        record = linkPlace();
     } else {
         if (!icp_) frames_[next_].reason = locator_.load(next_);
         if (!icp_ && frames_[next_].reason.empty() && referenceFrame_ >= 0)
@@ -77,7 +88,7 @@ StepRecord Tracker::step(Watch watch) {
         if (icp_ && !icp_->finished()) record = iterate(watch);
         if (record.phase.empty() || watch == Watch::None) record = conclude(next_++);
     }
-    record.progress = float(next_) / float(frames_.size());
+    record.progress = 0.9f * float(next_) / float(frames_.size()) + 0.1f * float(placesLinked_) / float(maxOf<std::size_t>(places_.size(), 1));
     if (watch == Watch::Snapshots) {
         const auto snapshot = record.phase == "icp"
                                   ? icp_->snapshot(trajectory_.worldFrom(referenceFrame_).as<float>())
@@ -142,8 +153,12 @@ Location Tracker::search(const Location& first) {
             best = candidate;
         return best.isSound() && best.score() > usualScore_ - kSuspiciousDrop;
     };
-    if (settles(first) || settles({referenceFrame_, locator_.reach(reference_, guessInReference({}))}))
-        return best;
+    if (settles(first)) return best;
+    const Location second{referenceFrame_, locator_.reach(reference_, guessInReference({}))};
+    const double gap = viewChange(first.fit.targetFromSource.as<double>(), second.fit.targetFromSource.as<double>(), sensor_.typicalDepthM);
+    // Two starts that end in one place vouch for each other.
+    const bool isConfirmed = gap < kSamePose && second.isSound() && second.score() > usualScore_ - 2 * kSuspiciousDrop;
+    if (settles(second) || isConfirmed) return best;
 
     const Location beside = locator_.locateBeside(lastFrame_);
     if (beside.isSound()) {
@@ -155,6 +170,7 @@ Location Tracker::search(const Location& first) {
     std::vector<const Landmarks*> places;
     for (const Place& place : places_) places.push_back(&place.landmarks);
     if (const auto recognised = locator_.locateAmong(places, kRecoveryInliers)) settles(*recognised);
+    if (const auto alike = best.matches() ? std::nullopt : locator_.locateByShape(places)) settles(*alike);
     if (!best.isSound() && strayFrame_ >= 0) settles(locator_.locateBeside(strayFrame_));
     return best;
 }
@@ -172,8 +188,9 @@ void Tracker::accept(int frame, const Location& location) {
     lastMotion_ = sameIsland && lastFrame_ == frame - 1 && (isUsual || location.target == lastFrame_)
                       ? motion
                       : Rigid3d();
+    const bool isWearing = location.fit.overlap < 0.5f || location.score() < usualScore_ - kSuspiciousDrop / 3;
     usualScore_ += 0.3f * (location.score() - usualScore_);
-    takeIn(frame, !isUsual || location.fit.overlap < 0.6f);
+    takeIn(frame, !isUsual || isWearing);
 }
 
 void Tracker::takeIn(int frame, bool mustRenew) {
@@ -213,26 +230,30 @@ void Tracker::stopAt(int frame) {
     ++stopCount_;
     lastStopFrame_ = frame;
     bool isNewPlace = true;
-    std::vector<const Landmarks*> candidates;
+    std::vector<const Landmarks*> candidates, detached;
     for (const Place& place : places_) {
         const int other = place.landmarks.frame;
         const bool sameIsland = trajectory_.islandOf(other) == trajectory_.islandOf(frame);
         if (!sameIsland || (options_.closeLoops && place.lastStop < stopCount_ - kRecentStops))
             candidates.push_back(&place.landmarks);
+        if (!sameIsland) detached.push_back(&place.landmarks);
         const double change =
             viewChange(trajectory_.worldFrom(other), trajectory_.worldFrom(frame), sensor_.typicalDepthM);
         if (sameIsland && change < kPlaceSpacing) isNewPlace = false;
     }
-    const std::optional<Location> loop = locator_.locateAmong(candidates, kLoopInliers);
+    std::optional<Location> loop = locator_.locateAmong(candidates, kLoopInliers);
+    if (!loop) loop = locator_.locateByShape(detached);
     if (isNewPlace) {
         const Landmarks& own = locator_.landmarks();
-        places_.push_back({{frame, own.points, own.descriptors.clone()}, stopCount_});
+        places_.push_back({{frame, own.points, own.descriptors.clone(), own.thumbnail}, stopCount_});
     }
     if (!loop) return;
     for (Place& place : places_)
         if (place.landmarks.frame == loop->target) place.lastStop = stopCount_;
     ++loopsClosed_;
-    if (trajectory_.tie(frame, loop->target, loop->fit, voxelSizeM_)) rebuildModel();
+    if (trajectory_.tie(frame, loop->target, loop->fit, kDoubtVoxels * voxelSizeM_) < voxelSizeM_) return;
+    trajectory_.relax(trajectory_.islandOf(frame));
+    rebuildModel();
 }
 
 void Tracker::rebuildModel() {
@@ -258,6 +279,30 @@ StepRecord Tracker::fuseAgain() {
     }
     preview_.reset();
     return {.phase = "fuse_again", .photo = frame, .values = {{"loops", loopsClosed_}}};
+}
+
+// With all poses known, places that overlap need no features to find each other.
+StepRecord Tracker::linkPlace() {
+    const int frame = places_[placesLinked_++].landmarks.frame, island = trajectory_.largestIsland();
+    std::vector<std::pair<double, int>> neighbours;
+    for (std::size_t earlier = 0; earlier + 1 < placesLinked_; ++earlier) {
+        const int other = places_[earlier].landmarks.frame;
+        const double change = viewChange(trajectory_.worldFrom(other), trajectory_.worldFrom(frame), sensor_.typicalDepthM);
+        if (trajectory_.islandOf(other) == island && change < kLinkReach) neighbours.emplace_back(change, other);
+    }
+    std::sort(neighbours.begin(), neighbours.end());
+    neighbours.resize(minOf(neighbours.size(), kLinksPerPlace));
+    if (trajectory_.islandOf(frame) != island || !locator_.load(frame).empty()) neighbours.clear();
+    int links = 0;
+    for (const auto& [change, other] : neighbours) {
+        const Rigid3d guess = inverse(trajectory_.worldFrom(other)) * trajectory_.worldFrom(frame);
+        if (const auto link = locator_.confirm(other, guess.as<float>())) {
+            trajectory_.tie(frame, other, link->fit, kDoubtVoxels * voxelSizeM_);
+            ++links;
+        }
+    }
+    if (placesLinked_ == places_.size()) trajectory_.relax(island);
+    return {.phase = "link", .photo = frame, .values = {{"links", links}}};
 }
 
 void Tracker::addScene(Snapshot& snapshot) {

@@ -42,11 +42,9 @@ public:
 
     /// Every step reads them anew.
     [[nodiscard]] TrackOptions& options() { return options_; }
-    [[nodiscard]] bool finished() const override {
-        return next_ == int(frames_.size()) && toFuseAgain_.empty();
-    }
-    /// One ICP iteration or the end of a frame; unwatched, a whole frame. After a loop, one frame fused
-    /// again.
+    [[nodiscard]] bool finished() const override;
+    /// One ICP iteration or the end of a frame; unwatched, a whole frame. After a loop, one place is fused
+    /// again. After the last frame, one place is linked to its neighbours.
     StepRecord step(Watch watch) override;
 
     /// Requires `finished()`.
@@ -68,6 +66,7 @@ private:
     void stopAt(int frame);
     void rebuildModel();
     [[nodiscard]] StepRecord fuseAgain();
+    [[nodiscard]] StepRecord linkPlace();
     void addScene(Snapshot& snapshot);
 
     Backend& backend_;
@@ -94,6 +93,7 @@ private:
     int stopCount_ = 0,
         lastStopFrame_ = -1;  ///< The camera makes a stop each time that its view is a new one.
     int loopsClosed_ = 0;
+    std::size_t placesLinked_ = 0;
     std::deque<int> toFuseAgain_;
     std::optional<DeviceCloud> preview_;
 };

@@ -25,24 +25,14 @@ void Trajectory::attach(int frame, int target, const icp::Fit& fit) {
     islands_[frame] = islands_[target];
 }
 
-double Trajectory::strain(int frame, int target, const icp::Fit& fit) const {
-    return icp::strainOf(worldFromFrame_, edgeOf(frame, target, fit));
-}
-
-bool Trajectory::tie(int frame, int target, const icp::Fit& fit, double toleranceM) {
+double Trajectory::tie(int frame, int target, const icp::Fit& fit, double doubtM) {
     icp::PoseEdge& edge = edges_.emplace_back(edgeOf(frame, target, fit));
     if (islands_[frame] != islands_[target]) {
         join(frame, target, edge.targetFromSource);
-        return true;
+        return HUGE_VAL;
     }
-    edge.doubtDistance = 3 * toleranceM;
-    if (strain(frame, target, fit) < toleranceM) {
-        // Two single frames are aligned less exactly than a frame and the model.
-        edge.targetFromSource = inverse(worldFromFrame_[target]) * worldFromFrame_[frame];
-        return false;
-    }
-    relax(islands_[frame]);
-    return true;
+    edge.doubtDistance = doubtM;
+    return icp::strainOf(worldFromFrame_, edge);
 }
 
 void Trajectory::join(int frame, int target, const Rigid3d& targetFromFrame) {

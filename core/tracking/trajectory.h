@@ -20,15 +20,15 @@ public:
     void startIsland(int frame) { islands_[frame] = frame; }
     /// Places a new frame.
     void attach(int frame, int target, const icp::Fit& fit);
-    /// Ties two placed frames, which joins their islands or closes a loop. A loop that is already closed to
-    /// within `toleranceM` is only held so. Returns whether poses have moved.
-    bool tie(int frame, int target, const icp::Fit& fit, double toleranceM);
-    /// How far the poses put the fit's points from where it wants them.
-    [[nodiscard]] double strain(int frame, int target, const icp::Fit& fit) const;
+    /// Ties two placed frames, which joins their islands or adds a loop. Returns how far the poses were from
+    /// agreeing with the fit, in metres: infinite if islands were joined. The tie fades if it still disagrees by
+    /// more than `doubtM` when the poses are relaxed.
+    double tie(int frame, int target, const icp::Fit& fit, double doubtM);
+    /// Moves an island's poses to agree with all their ties.
+    void relax(int island);
 
 private:
     void join(int frame, int target, const Rigid3d& targetFromFrame);
-    void relax(int island);
 
     std::vector<Rigid3d> worldFromFrame_;
     std::vector<int> islands_;

@@ -56,24 +56,24 @@ MAQUETTE_HD Vec3i floorOf(Vec3f p) {
 
 /// Open addressing. Its size is a power of two, and the host keeps it at most half full.
 struct BlockTable {
-    Span<Slot> slots;
+    Span<Slot> entries;
 
     MAQUETTE_HD unsigned homeOf(Atomic64 key) const {
-        return unsigned(key * 0x9e3779b97f4a7c15ULL >> 36) & unsigned(slots.size - 1);
+        return unsigned(key * 0x9e3779b97f4a7c15ULL >> 36) & unsigned(entries.size - 1);
     }
-    MAQUETTE_HD unsigned after(unsigned index) const { return (index + 1) & unsigned(slots.size - 1); }
+    MAQUETTE_HD unsigned after(unsigned index) const { return (index + 1) & unsigned(entries.size - 1); }
 
     /// -1 if there is no such block.
     MAQUETTE_HD int find(Atomic64 key) const {
         unsigned index = homeOf(key);
-        while (slots[index].key != key && slots[index].key != Slot::kFree) index = after(index);
-        return slots[index].block;
+        while (entries[index].key != key && entries[index].key != Slot::kFree) index = after(index);
+        return entries[index].block;
     }
     MAQUETTE_HD Slot& claim(Atomic64 key) const {
         for (unsigned index = homeOf(key);; index = after(index)) {
-            Atomic64 held = slots[index].key;
-            if (held == Slot::kFree) held = compareAndSwap(slots[index].key, Slot::kFree, key);
-            if (held == key || held == Slot::kFree) return slots[index];
+            Atomic64 held = entries[index].key;
+            if (held == Slot::kFree) held = compareAndSwap(entries[index].key, Slot::kFree, key);
+            if (held == key || held == Slot::kFree) return entries[index];
         }
     }
 };

@@ -8,7 +8,7 @@ namespace {
 
 const KernelSet kKernels{perElement<DepthToMetres>(), perPixel<RegisterColor>(), perElement<MoveSlots>(),
                          perPixel<TouchBlocks>(),     perElement<FuseColumns>(), perPixel<CastRays>(),
-                         perElement<FindCrossings>(), perPixel<ShadeShape>(),    perElement<LiftKeypoints>()};
+                         perElement<FindCrossings>(), perPixel<ShadeShape>(),    perElement<LiftKeypoints>(), perPixel<MakeThumbnail>()};
 
 }  // namespace
 }  // namespace maquette::tracking

@@ -77,7 +77,9 @@ std::vector<double> track(Backend& backend, const tracking::Sensor& sensor, cons
     std::vector<double> seconds;
     while (!tracker.finished()) {
         const Stopwatch stopwatch;
-        if (tracker.step(Watch::None).phase == "frame") seconds.push_back(0);
+        const std::string phase = tracker.step(Watch::None).phase;
+        if (phase == "link") break;
+        if (phase == "frame") seconds.push_back(0);
         backend.synchronize();
         seconds.back() += stopwatch.seconds();
     }
