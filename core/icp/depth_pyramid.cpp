@@ -65,4 +65,10 @@ void DepthPyramid::build(Span<const float> depth, Span<const Rgba8> color) {
     }
 }
 
+Image<Texel<float>> DepthPyramid::download(int index) const {
+    Image<Texel<float>> image(levels_[index].camera.width, levels_[index].camera.height);
+    image.pixels = levels_[index].texels.download();
+    return image;
+}
+
 }  // namespace maquette::icp

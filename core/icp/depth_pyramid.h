@@ -45,6 +45,7 @@ public:
     [[nodiscard]] LevelView level(int index) const {
         return {levels_[index].camera, levels_[index].texels.span().data};
     }
+    [[nodiscard]] Image<Texel<float>> download(int index) const;
     /// At full size.
     [[nodiscard]] Span<const float> filteredDepth() const { return levels_[0].depth; }
 

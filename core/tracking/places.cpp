@@ -32,13 +32,13 @@ Rigid3d fitRigid(const std::vector<PointPair>& pairs) {
     return align::fitRigid(queries, known);
 }
 
-align::ScanPoints pointsOf(Backend& backend, const icp::LevelView& level) {
-    Image<icp::Texel<float>> texels(level.camera.width, level.camera.height);
-    backend.download(texels.pixels.data(), level.texels, texels.pixels.size() * sizeof(icp::Texel<float>));
+align::ScanPoints pointsOf(const icp::DepthPyramid& pyramid) {
+    const int level = pyramid.level(0).camera.width >= 400 ? 2 : 1;
+    const Image<icp::Texel<float>> texels = pyramid.download(level);
     Geometry geometry;
     for (int y = 0; y < texels.height; ++y)
         for (int x = 0; x < texels.width; ++x)
-            if (texels(x, y).depth > 0) geometry.positions.push_back(level.camera.ray(x, y) * texels(x, y).depth);
+            if (texels(x, y).depth > 0) geometry.positions.push_back(pyramid.level(level).camera.ray(x, y) * texels(x, y).depth);
     return geometry.positions.empty() ? align::ScanPoints() : align::pointsOf(geometry, Vec3d{});
 }
 
@@ -154,8 +154,7 @@ std::vector<int> lookAlikes(const Landmarks& query, const std::vector<const Land
 
 std::vector<Rigid3f> guessByShape(Backend& backend, const icp::DepthPyramid& source, const icp::DepthPyramid& target) {
     constexpr int kCells = 1200, kGuesses = 2;
-    const int level = source.level(0).camera.width >= 400 ? 2 : 1;
-    align::ScanPoints sourcePoints = pointsOf(backend, source.level(level)), targetPoints = pointsOf(backend, target.level(level));
+    align::ScanPoints sourcePoints = pointsOf(source), targetPoints = pointsOf(target);
     if (minOf(sourcePoints.positions.size(), targetPoints.positions.size()) < kCells / 4) return {};
     const float cell = align::cellSizeFor(sourcePoints.positions, kCells);
     const align::Scan from = align::prepareScan(backend, align::thinScan(std::move(sourcePoints), cell), cell);

@@ -9,6 +9,7 @@
 #include "core/pipeline/trim.h"
 #include "core/project/transfers.h"
 #include "core/surface/options.h"
+#include "core/tracking/floor.h"
 #include "core/tracking/fusion.h"
 #include "core/tracking/tracker.h"
 
@@ -63,6 +64,14 @@ void reportFrames(StageContext& context, const tracking::TrackResult& result, co
     context.note("loops", result.loopsClosed);
 }
 
+std::vector<tracking::PosedFrame> posedFrames(const SparseModel& model) {
+    std::vector<tracking::PosedFrame> frames;
+    for (int frame = 0; frame < int(model.photos.size()); ++frame)
+        if (model.photos[frame].placed)
+            frames.push_back({frame, inverse(model.photos[frame].cameraFromWorld).as<float>()});
+    return frames;
+}
+
 void runTrack(StageContext& context) {
     std::vector<Warning> warnings;
     const Recording recording =
@@ -88,6 +97,7 @@ void runTrack(StageContext& context) {
                      .cause = "no frame has enough depths within range",
                      .remedy = "Check rgbd.depth_scale and rgbd.max_depth."});
     standUpright(model, std::vector<int>(model.photos.size(), 1));
+    transform(model, {.rotation = tracking::levelledFromWorld(context.backend(), recording.sensor, posedFrames(model), reader.source())});
     context.output(std::move(model));
     const Key key = context.unitKey().add(context.recipeKey()).add("recording");
     context.save(key, recording);
@@ -97,15 +107,12 @@ void runTrack(StageContext& context) {
 DeviceCloud fuseFrames(StageContext& context) {
     const Recording recording = recordingOf(context.workspace());
     const auto model = solvedPoses(context.workspace());
-    std::vector<tracking::PosedFrame> frames;
-    for (int frame = 0; frame < int(model->photos.size()); ++frame)
-        if (model->photos[frame].placed)
-            frames.push_back({frame, inverse(model->photos[frame].cameraFromWorld).as<float>()});
+    
     FrameReader reader(context.workspace());
     reader.expectSize(recording.sensor.depthCamera);
     const float voxelSizeM =
         recording.voxelSizeM * std::array{2.0f, 1.0f, 0.5f}[std::size_t(context.quality())];
-    tracking::FrameFusion fusion(context.backend(), recording.sensor, voxelSizeM, std::move(frames),
+    tracking::FrameFusion fusion(context.backend(), recording.sensor, voxelSizeM, posedFrames(*model),
                                  reader.source());
     context.drive(fusion);
     return fusion.cloud();
