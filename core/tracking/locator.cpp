@@ -95,7 +95,8 @@ std::optional<Location> Locator::locateByShape(const std::vector<const Landmarks
         guesses.emplace_back();
         for (const Rigid3f& guess : guesses) {
             const Location location{alike[i], reach(other_, guess)};
-            if (location.isSound() && location.score() > 0.85f && location.fit.overlap > 0.3f) return location;
+            if (location.isSound() && location.score() > 0.85f && location.fit.overlap > 0.3f)
+                return location;
         }
     }
     return std::nullopt;

@@ -38,7 +38,8 @@ align::ScanPoints pointsOf(const icp::DepthPyramid& pyramid) {
     Geometry geometry;
     for (int y = 0; y < texels.height; ++y)
         for (int x = 0; x < texels.width; ++x)
-            if (texels(x, y).depth > 0) geometry.positions.push_back(pyramid.level(level).camera.ray(x, y) * texels(x, y).depth);
+            if (texels(x, y).depth > 0)
+                geometry.positions.push_back(pyramid.level(level).camera.ray(x, y) * texels(x, y).depth);
     return geometry.positions.empty() ? align::ScanPoints() : align::pointsOf(geometry, Vec3d{});
 }
 
@@ -144,7 +145,8 @@ std::vector<int> lookAlikes(const Landmarks& query, const std::vector<const Land
             sum += 1 - near / far;
             ++count;
         }
-        if (count >= kMinInliers && sum < kMostDifference * count) ranked.emplace_back(sum / count, other->frame);
+        if (count >= kMinInliers && sum < kMostDifference * count)
+            ranked.emplace_back(sum / count, other->frame);
     }
     std::sort(ranked.begin(), ranked.end());
     std::vector<int> frames;
@@ -152,17 +154,20 @@ std::vector<int> lookAlikes(const Landmarks& query, const std::vector<const Land
     return frames;
 }
 
-std::vector<Rigid3f> guessByShape(Backend& backend, const icp::DepthPyramid& source, const icp::DepthPyramid& target) {
+std::vector<Rigid3f> guessByShape(Backend& backend, const icp::DepthPyramid& source,
+                                  const icp::DepthPyramid& target) {
     constexpr int kCells = 1200, kGuesses = 2;
     align::ScanPoints sourcePoints = pointsOf(source), targetPoints = pointsOf(target);
     if (minOf(sourcePoints.positions.size(), targetPoints.positions.size()) < kCells / 4) return {};
     const float cell = align::cellSizeFor(sourcePoints.positions, kCells);
-    const align::Scan from = align::prepareScan(backend, align::thinScan(std::move(sourcePoints), cell), cell);
+    const align::Scan from =
+        align::prepareScan(backend, align::thinScan(std::move(sourcePoints), cell), cell);
     const align::Scan to = align::prepareScan(backend, align::thinScan(std::move(targetPoints), cell), cell);
     if (!from.usable() || !to.usable()) return {};
     std::vector<Rigid3f> guesses;
     for (const Rigid3d& pose : align::searchPoses(backend, from, to, cell, kGuesses, 0))
-        guesses.push_back((Rigid3d{.translation = to.middle} * pose * Rigid3d{.translation = -from.middle}).as<float>());
+        guesses.push_back(
+            (Rigid3d{.translation = to.middle} * pose * Rigid3d{.translation = -from.middle}).as<float>());
     return guesses;
 }
 

@@ -30,7 +30,8 @@ struct Recognition {
 [[nodiscard]] std::vector<int> lookAlikes(const Landmarks& query, const std::vector<const Landmarks*>& known);
 
 /// A few guesses at target-from-source, from the two shapes alone.
-[[nodiscard]] std::vector<Rigid3f> guessByShape(Backend& backend, const icp::DepthPyramid& source, const icp::DepthPyramid& target);
+[[nodiscard]] std::vector<Rigid3f> guessByShape(Backend& backend, const icp::DepthPyramid& source,
+                                                const icp::DepthPyramid& target);
 
 /// How different two views are, roughly as the angle in radians by which the scene shifts between them.
 [[nodiscard]] double viewChange(const Rigid3d& worldFromA, const Rigid3d& worldFromB, double typicalDepthM);

@@ -34,7 +34,9 @@ struct MakeThumbnail {
     Span<float> depths;
 
     MAQUETTE_HD void operator()(int x, int y) const {
-        depths[y * kSide + x] = level((2 * x + 1) * level.camera.width / (2 * kSide), (2 * y + 1) * level.camera.height / (2 * kSide)).depth;
+        depths[y * kSide + x] = level((2 * x + 1) * level.camera.width / (2 * kSide),
+                                      (2 * y + 1) * level.camera.height / (2 * kSide))
+                                    .depth;
     }
 };
 

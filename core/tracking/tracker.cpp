@@ -88,7 +88,8 @@ StepRecord Tracker::step(Watch watch) {
         if (icp_ && !icp_->finished()) record = iterate(watch);
         if (record.phase.empty() || watch == Watch::None) record = conclude(next_++);
     }
-    record.progress = 0.9f * float(next_) / float(frames_.size()) + 0.1f * float(placesLinked_) / float(maxOf<std::size_t>(places_.size(), 1));
+    record.progress = 0.9f * float(next_) / float(frames_.size()) +
+                      0.1f * float(placesLinked_) / float(maxOf<std::size_t>(places_.size(), 1));
     if (watch == Watch::Snapshots) {
         const auto snapshot = record.phase == "icp"
                                   ? icp_->snapshot(trajectory_.worldFrom(referenceFrame_).as<float>())
@@ -155,9 +156,11 @@ Location Tracker::search(const Location& first) {
     };
     if (settles(first)) return best;
     const Location second{referenceFrame_, locator_.reach(reference_, guessInReference({}))};
-    const double gap = viewChange(first.fit.targetFromSource.as<double>(), second.fit.targetFromSource.as<double>(), sensor_.typicalDepthM);
+    const double gap = viewChange(first.fit.targetFromSource.as<double>(),
+                                  second.fit.targetFromSource.as<double>(), sensor_.typicalDepthM);
     // Two starts that end in one place vouch for each other.
-    const bool isConfirmed = gap < kSamePose && second.isSound() && second.score() > usualScore_ - 2 * kSuspiciousDrop;
+    const bool isConfirmed =
+        gap < kSamePose && second.isSound() && second.score() > usualScore_ - 2 * kSuspiciousDrop;
     if (settles(second) || isConfirmed) return best;
 
     const Location beside = locator_.locateBeside(lastFrame_);
@@ -188,7 +191,8 @@ void Tracker::accept(int frame, const Location& location) {
     lastMotion_ = sameIsland && lastFrame_ == frame - 1 && (isUsual || location.target == lastFrame_)
                       ? motion
                       : Rigid3d();
-    const bool isWearing = location.fit.overlap < 0.5f || location.score() < usualScore_ - kSuspiciousDrop / 3;
+    const bool isWearing =
+        location.fit.overlap < 0.5f || location.score() < usualScore_ - kSuspiciousDrop / 3;
     usualScore_ += 0.3f * (location.score() - usualScore_);
     takeIn(frame, !isUsual || isWearing);
 }
@@ -287,8 +291,10 @@ StepRecord Tracker::linkPlace() {
     std::vector<std::pair<double, int>> neighbours;
     for (std::size_t earlier = 0; earlier + 1 < placesLinked_; ++earlier) {
         const int other = places_[earlier].landmarks.frame;
-        const double change = viewChange(trajectory_.worldFrom(other), trajectory_.worldFrom(frame), sensor_.typicalDepthM);
-        if (trajectory_.islandOf(other) == island && change < kLinkReach) neighbours.emplace_back(change, other);
+        const double change =
+            viewChange(trajectory_.worldFrom(other), trajectory_.worldFrom(frame), sensor_.typicalDepthM);
+        if (trajectory_.islandOf(other) == island && change < kLinkReach)
+            neighbours.emplace_back(change, other);
     }
     std::sort(neighbours.begin(), neighbours.end());
     neighbours.resize(minOf(neighbours.size(), kLinksPerPlace));

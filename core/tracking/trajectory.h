@@ -21,8 +21,8 @@ public:
     /// Places a new frame.
     void attach(int frame, int target, const icp::Fit& fit);
     /// Ties two placed frames, which joins their islands or adds a loop. Returns how far the poses were from
-    /// agreeing with the fit, in metres: infinite if islands were joined. The tie fades if it still disagrees by
-    /// more than `doubtM` when the poses are relaxed.
+    /// agreeing with the fit, in metres: infinite if islands were joined. The tie fades if it still disagrees
+    /// by more than `doubtM` when the poses are relaxed.
     double tie(int frame, int target, const icp::Fit& fit, double doubtM);
     /// Moves an island's poses to agree with all their ties.
     void relax(int island);

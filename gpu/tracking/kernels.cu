@@ -8,7 +8,8 @@ namespace {
 
 const KernelSet kKernels{perElement<DepthToMetres>(), perPixel<RegisterColor>(), perElement<MoveSlots>(),
                          perPixel<TouchBlocks>(),     perElement<FuseColumns>(), perPixel<CastRays>(),
-                         perElement<FindCrossings>(), perPixel<ShadeShape>(),    perElement<LiftKeypoints>(), perPixel<MakeThumbnail>()};
+                         perElement<FindCrossings>(), perPixel<ShadeShape>(),    perElement<LiftKeypoints>(),
+                         perPixel<MakeThumbnail>()};
 
 }  // namespace
 }  // namespace maquette::tracking

@@ -24,7 +24,8 @@ std::map<double, Vec3d> centresIn(const fs::path& trajectory) {
     std::istringstream lines(readFile(trajectory));
     for (std::string line; std::getline(lines, line);) {
         double time = 0;
-        if (Vec3d centre; std::istringstream(line) >> time >> centre.x >> centre.y >> centre.z) centres[time] = centre;
+        if (Vec3d centre; std::istringstream(line) >> time >> centre.x >> centre.y >> centre.z)
+            centres[time] = centre;
     }
     return centres;
 }
@@ -58,7 +59,8 @@ class RecordingTest : public QObject {
     Outcome run(const QString& line) { return test::runJson(scratch_ / "", line.split(' ')); }
     /// Leaves the trajectory in NAME.txt.
     Outcome track(const QString& name, const QString& more = {}) {
-        Outcome outcome = run(QString("reconstruct %1 --project %1.maquette --until track%2").arg(name, more));
+        Outcome outcome =
+            run(QString("reconstruct %1 --project %1.maquette --until track%2").arg(name, more));
         run(QString("export %1.maquette --trajectory %1.txt").arg(name));
         return outcome;
     }
@@ -68,7 +70,8 @@ class RecordingTest : public QObject {
     /// The patterns take the frame's number; the depths are multiplied by `factor`.
     void copyDemo(const std::string& depthPattern, const std::string& colorPattern, int factor = 1) {
         for (int frame = 0; frame < kFrames; ++frame) {
-            Image<std::uint16_t> depth = readDepthImage(scratch_ / fmt::format("demo/depth/{:06}.png", frame));
+            Image<std::uint16_t> depth =
+                readDepthImage(scratch_ / fmt::format("demo/depth/{:06}.png", frame));
             for (std::uint16_t& value : depth.pixels) value = std::uint16_t(value * factor);
             writePng(scratch_ / fmt::format(fmt::runtime(depthPattern), frame), depth);
             if (!colorPattern.empty())
@@ -78,7 +81,9 @@ class RecordingTest : public QObject {
     }
 
 private slots:
-    void initTestCase() { QCOMPARE(run(QString("demo demo --kind rgbd --count %1 --width 192").arg(kFrames)).status, 0); }
+    void initTestCase() {
+        QCOMPARE(run(QString("demo demo --kind rgbd --count %1 --width 192").arg(kFrames)).status, 0);
+    }
 
     void theDemoBecomesAnUprightMeshInMetres() {
         const Outcome outcome = run("reconstruct demo -o demo.ply");
@@ -102,7 +107,8 @@ private slots:
 
     void readsTumsFoldersWithItsUsualValuesAndSaysSo() {
         copyDemo("tum/depth/130{}.250000.png", "tum/rgb/130{}.262000.jpg", 5);
-        QCOMPARE(track("tum").column("warnings", "code"), (QStringList{"assumed_intrinsics", "assumed_units"}));
+        QCOMPARE(track("tum").column("warnings", "code"),
+                 (QStringList{"assumed_intrinsics", "assumed_units"}));
         QVERIFY(readFile(scratch_ / "tum.txt").starts_with("1300.250000 "));
         QVERIFY(errorOf("tum", 1300) < 0.003);
     }
@@ -130,7 +136,8 @@ private slots:
     void anImplausibleScaleGetsTheValueToTry() {
         copyDemo("far/depth/{}.png", "far/image/{}.jpg", 5);
         QVERIFY(track("far").column("warnings", "message").join(' ').contains("rgbd.depth_scale=5000"));
-        QVERIFY(!track("far", " --set rgbd.depth_scale=5000").column("warnings", "code").contains("depth_scale"));
+        QVERIFY(
+            !track("far", " --set rgbd.depth_scale=5000").column("warnings", "code").contains("depth_scale"));
         QVERIFY(errorOf("far") < 0.003);
     }
 
@@ -149,9 +156,11 @@ private slots:
         writeFile(scratch_ / "list/d/5.png", readFile(scratch_ / "list/d/5.png", 900));
 
         const Outcome outcome = track("list");
-        QCOMPARE(outcome.column("inputs", "used"), QString("true false true false true false true true").split(' '));
+        QCOMPARE(outcome.column("inputs", "used"),
+                 QString("true false true false true false true true").split(' '));
         const QStringList reasons = outcome.column("inputs", "reason");
-        QVERIFY(reasons[1].contains("missing") && reasons[3].contains("blank") && reasons[5].contains("cut off"));
+        QVERIFY(reasons[1].contains("missing") && reasons[3].contains("blank") &&
+                reasons[5].contains("cut off"));
         QVERIFY(outcome.messages.contains("d/1.png, d/3.png, d/5.png"));
         QVERIFY(outcome.column("warnings", "code").contains("missing_color"));
         QVERIFY(errorOf("list") < 0.003);
@@ -164,14 +173,17 @@ private slots:
     }
 
     void readsIntrinsicsAsPeopleSaveThem() {
-        for (const char* text :
-             {"5.005e+02 0 319.5\n0 510 239.5\n0 0 1", "# K, 640x480\r\n[[500.5, 0, 319.5], [0, 510, 239.5], [0, 0, 1]]",
-              "500,5;0;319,5\n0;510;239,5\n0;0;1", "500.5 0 319.5 0 0 510 239.5 0 0 0 1 0 0 0 0 1",
-              "fx=500.5 fy=510 cx=319.5 cy=239.5", R"({"fx": 500.5, "fy": 510, "ppx": 319.5, "ppy": 239.5})",
-              R"({"width": 640, "height": 480, "intrinsic_matrix": [500.5, 0, 0, 0, 510, 0, 319.5, 239.5, 1]})"}) {
+        for (
+            const char* text :
+            {"5.005e+02 0 319.5\n0 510 239.5\n0 0 1",
+             "# K, 640x480\r\n[[500.5, 0, 319.5], [0, 510, 239.5], [0, 0, 1]]",
+             "500,5;0;319,5\n0;510;239,5\n0;0;1", "500.5 0 319.5 0 0 510 239.5 0 0 0 1 0 0 0 0 1",
+             "fx=500.5 fy=510 cx=319.5 cy=239.5", R"({"fx": 500.5, "fy": 510, "ppx": 319.5, "ppy": 239.5})",
+             R"({"width": 640, "height": 480, "intrinsic_matrix": [500.5, 0, 0, 0, 510, 0, 319.5, 239.5, 1]})"}) {
             writeFile(scratch_ / "k.txt", text);
             const Pinhole camera = readIntrinsics(scratch_ / "k.txt").camera;
-            QCOMPARE((QList{camera.fx, camera.fy, camera.cx, camera.cy}), (QList<float>{500.5, 510, 320, 240}));
+            QCOMPARE((QList{camera.fx, camera.fy, camera.cx, camera.cy}),
+                     (QList<float>{500.5, 510, 320, 240}));
         }
         for (const char* text : {"", "1 2 3", "{\"fx\": ", R"({"intrinsic_matrix": "none"})"}) {
             writeFile(scratch_ / "k.txt", text);
@@ -185,7 +197,8 @@ private slots:
         std::string list = readFile(desk / "depth.txt");
         list.resize(list.find('\n', 1000));
         writeFile(scratch_ / "desk/depth.txt", list);
-        for (const char* folder : {"depth", "rgb"}) fs::create_directory_symlink(desk / folder, scratch_ / "desk" / folder);
+        for (const char* folder : {"depth", "rgb"})
+            fs::create_directory_symlink(desk / folder, scratch_ / "desk" / folder);
         const Outcome outcome = track("desk", " --set camera.intrinsics=517.3,516.5,318.6,255.3");
         QVERIFY(outcome.status == 0 && !outcome.column("inputs", "used").contains("false"));
         QVERIFY(trajectoryError(scratch_ / "desk.txt", desk / "truth.txt") < 0.008);

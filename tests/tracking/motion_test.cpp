@@ -59,7 +59,9 @@ private slots:
     void loopsTakeOutDriftAndAFalseOneFades() {
         constexpr int kNodes = 30;
         const Rigid3d drift{rotationFromAxisAngle(Vec3d{0, 0, 0.004}), {}};
-        const auto between = [](int target, int source) { return inverse(onRing(target, kNodes)) * onRing(source, kNodes); };
+        const auto between = [](int target, int source) {
+            return inverse(onRing(target, kNodes)) * onRing(source, kNodes);
+        };
         std::vector<Rigid3d> poses{onRing(0, kNodes)};
         std::vector<PoseEdge> edges;
         for (int node = 1; node < kNodes; ++node) {
@@ -72,7 +74,8 @@ private slots:
 
         const std::vector<double> weights = relaxPoses(poses, edges);
         QVERIFY(weights.back() < 0.01 && weights[kNodes] > 0.9);
-        for (int node = 0; node < kNodes; ++node) QVERIFY(test::errorOf(poses[node], onRing(node, kNodes)).metres < 0.04);
+        for (int node = 0; node < kNodes; ++node)
+            QVERIFY(test::errorOf(poses[node], onRing(node, kNodes)).metres < 0.04);
     }
 };
 

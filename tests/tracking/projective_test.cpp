@@ -15,7 +15,8 @@ class ProjectiveTest : public QObject {
 private slots:
     void initTestCase_data() { test::addBackendRows(); }
     void initTestCase() {
-        for (const double frame : {0.0, 1.0}) pair_.add(synthetic::recordingScene(), synthetic::recordingCamera(frame, 316));
+        for (const double frame : {0.0, 1.0})
+            pair_.add(synthetic::recordingScene(), synthetic::recordingCamera(frame, 316));
     }
 
     void findsAKnownMotionWithAndWithoutColor() {
@@ -26,10 +27,12 @@ private slots:
                                          {.colorWeight = colorWeight, .toleranceM = 0});
             };
             const Fit fit = alignOn(backend);
-            const test::PoseError error = test::errorOf(fit.targetFromSource.as<double>(), pair_.trueMotion(0, 1));
+            const test::PoseError error =
+                test::errorOf(fit.targetFromSource.as<double>(), pair_.trueMotion(0, 1));
             QVERIFY2(error.metres < 0.002 && error.degrees < 0.1, qPrintable(QString::number(error.metres)));
             QVERIFY(fit.agreement > 0.9f && fit.likeness > 0.9f && fit.slack.unconstrained == 0);
-            QVERIFY(norm(fit.targetFromSource.translation - alignOn(test::cpu()).targetFromSource.translation) < 1e-4f);
+            QVERIFY(norm(fit.targetFromSource.translation -
+                         alignOn(test::cpu()).targetFromSource.translation) < 1e-4f);
         }
     }
 
@@ -50,7 +53,8 @@ private slots:
         QVERIFY(records.back().value("error") < records.front().value("error") / 3);
         const Snapshot& last = *records.back().snapshot;
         const auto fates = last.find("fates")->download<PairFate>();
-        const auto points = last.find("source")->download<Vec3f>(), partners = last.find("partners")->download<Vec3f>();
+        const auto points = last.find("source")->download<Vec3f>(),
+                   partners = last.find("partners")->download<Vec3f>();
         QVERIFY(std::count(fates.begin(), fates.end(), PairFate::Inlier) > 2000);
         for (std::size_t i = 0; i < fates.size(); ++i)
             QVERIFY(fates[i] != PairFate::Inlier || norm(points[i] - partners[i]) < 0.1f);
@@ -61,7 +65,8 @@ private slots:
         test::RenderedRecording wall = test::alongAWall(2, 1);
         wall.edit(1, [](tracking::FrameImages& images) {  // The exposure changes.
             for (Rgba8& pixel : images.color.pixels)
-                for (std::uint8_t* channel : {&pixel.r, &pixel.g, &pixel.b}) *channel = maxOf(*channel - 15, 0);
+                for (std::uint8_t* channel : {&pixel.r, &pixel.g, &pixel.b})
+                    *channel = maxOf(*channel - 15, 0);
         });
         const DepthPyramid source = wall.pyramid(backend, 1), target = wall.pyramid(backend, 0);
         const Fit held = alignProjectively(backend, source, target, {});
@@ -73,7 +78,8 @@ private slots:
     void withoutPairsNothingMoves() {
         FETCH_BACKEND();
         const Rigid3f behind{.translation = {0, 0, -50}};
-        const Fit fit = alignProjectively(backend, pair_.pyramid(backend, 1), pair_.pyramid(backend, 0), behind);
+        const Fit fit =
+            alignProjectively(backend, pair_.pyramid(backend, 1), pair_.pyramid(backend, 0), behind);
         QVERIFY(fit.targetFromSource.translation == behind.translation);
         QCOMPARE(fit.overlap, 0.0f);
     }

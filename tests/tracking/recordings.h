@@ -74,7 +74,8 @@ inline RenderedRecording alongAWall(int count, float contrast) {
     RenderedRecording recording;
     for (int frame = 0; frame < count; ++frame) {
         const Vec3d eye{0.02 * frame, 0, 0.005 * frame};
-        recording.add(scene, {synthetic::centredLens(160, 120, 130), synthetic::lookAt(eye, eye + Vec3d{0.1, 1, 0})});
+        recording.add(
+            scene, {synthetic::centredLens(160, 120, 130), synthetic::lookAt(eye, eye + Vec3d{0.1, 1, 0})});
     }
     return recording;
 }

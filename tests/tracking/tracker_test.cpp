@@ -24,7 +24,8 @@ struct Run {
 };
 
 Run track(Backend& backend, const RenderedRecording& recording, const TrackOptions& options = {}) {
-    Tracker tracker(backend, recording.sensor, kVoxelSizeM, int(recording.frames.size()), recording.source(), options);
+    Tracker tracker(backend, recording.sensor, kVoxelSizeM, int(recording.frames.size()), recording.source(),
+                    options);
     Run run;
     while (!tracker.finished()) {
         run.fusedAgain += tracker.step(Watch::None).phase == "fuse_again" ? 1 : 0;
@@ -37,7 +38,8 @@ Run track(Backend& backend, const RenderedRecording& recording, const TrackOptio
             continue;
         }
         if (first < 0) first = frame;
-        const auto error = test::errorOf(run.result.frames[frame].worldFromCamera, recording.trueMotion(first, frame));
+        const auto error =
+            test::errorOf(run.result.frames[frame].worldFromCamera, recording.trueMotion(first, frame));
         run.worst = {maxOf(run.worst.metres, error.metres), maxOf(run.worst.degrees, error.degrees)};
     }
     return run;
@@ -55,15 +57,17 @@ RenderedRecording withoutColor(RenderedRecording recording) {
 
 RenderedRecording elsewhere(double wallY) {
     RenderedRecording recording;
-    const synthetic::Scene wall{{{synthetic::box({0, wallY, -5}, {10, 1, 10})}, {synthetic::sphere({0.3, 1, 0}, 0.2)}}};
+    const synthetic::Scene wall{
+        {{synthetic::box({0, wallY, -5}, {10, 1, 10})}, {synthetic::sphere({0.3, 1, 0}, 0.2)}}};
     recording.add(wall, {synthetic::recordingCamera(0, 204).lens, synthetic::lookAt({}, {0, 1, 0})});
     return recording;
 }
 
 }  // namespace
 
-#define VERIFY_WITHIN(run, limitM) \
-    QVERIFY2((run).worst.metres < (limitM) && (run).worst.degrees < 1, qPrintable(QString::number((run).worst.metres)))
+#define VERIFY_WITHIN(run, limitM)                                     \
+    QVERIFY2((run).worst.metres < (limitM) && (run).worst.degrees < 1, \
+             qPrintable(QString::number((run).worst.metres)))
 
 class TrackerTest : public QObject {
     Q_OBJECT
@@ -84,8 +88,8 @@ private slots:
         RenderedRecording recording;
         for (const double turnDegrees : {0, 1, 9, 22, 14, -2, -20, -19, -4}) {
             synthetic::Camera camera = synthetic::recordingCamera(0, 204);
-            camera.cameraFromWorld =
-                Rigid3d{rotationFromAxisAngle(Vec3d{0, 1, 0.5} * radians(turnDegrees))} * camera.cameraFromWorld;
+            camera.cameraFromWorld = Rigid3d{rotationFromAxisAngle(Vec3d{0, 1, 0.5} * radians(turnDegrees))} *
+                                     camera.cameraFromWorld;
             recording.add(synthetic::recordingScene(), camera);
         }
         const Run run = track(backend, recording);
@@ -97,7 +101,8 @@ private slots:
         FETCH_BACKEND();
         RenderedRecording recording = elsewhere(2);
         recording.take(lap(), 0, 14).take(elsewhere(3.5), 0, 1).take(lap(), 14, 18).take(lap(), 1, 5);
-        recording.edit(4, [](FrameImages& images) { images.depth.pixels.assign(images.depth.pixels.size(), 0); });
+        recording.edit(
+            4, [](FrameImages& images) { images.depth.pixels.assign(images.depth.pixels.size(), 0); });
         recording.edit(8, [](FrameImages& images) { images = {.problem = "It is missing."}; });
         const Run run = track(backend, recording);
         QCOMPARE(run.withoutPose, (QList{0, 4, 8, 15}));
@@ -127,7 +132,8 @@ private slots:
 
     void aBareWallIsIllConditionedAndAPatternedOneIsNot() {
         FETCH_BACKEND();
-        const Run patterned = track(backend, test::alongAWall(8, 1)), bare = track(backend, test::alongAWall(4, 0));
+        const Run patterned = track(backend, test::alongAWall(8, 1)),
+                  bare = track(backend, test::alongAWall(4, 0));
         QCOMPARE(patterned.withoutPose, {});
         VERIFY_WITHIN(patterned, 0.006);
         QCOMPARE(bare.withoutPose, (QList{1, 2, 3}));
@@ -140,9 +146,12 @@ private slots:
         recording.sensor.depthCamera.fx *= 1.04f;  // A wrong lens makes it drift.
         recording.sensor.colorCamera = recording.sensor.depthCamera;
         const Run open = track(backend, recording, {.closeLoops = false}), closed = track(backend, recording);
-        const auto gapOf = [](const Run& run) { return norm(run.result.frames.back().worldFromCamera.translation); };
+        const auto gapOf = [](const Run& run) {
+            return norm(run.result.frames.back().worldFromCamera.translation);
+        };
         QVERIFY(closed.result.loopsClosed > 0 && closed.fusedAgain > 0 && open.fusedAgain == 0);
-        QVERIFY2(gapOf(closed) < gapOf(open) / 3, qPrintable(QString("%1 %2").arg(gapOf(closed)).arg(gapOf(open))));
+        QVERIFY2(gapOf(closed) < gapOf(open) / 3,
+                 qPrintable(QString("%1 %2").arg(gapOf(closed)).arg(gapOf(open))));
     }
 
     void memoryFollowsTheSurfaceAndNotTheFrames() {
@@ -175,14 +184,15 @@ private slots:
         QVERIFY(last.snapshot->find("model")->count() > 5000);
         const TrackResult watched = tracker.result();
         for (int frame = 0; frame < 6; ++frame)
-            QVERIFY(std::memcmp(&watched.frames[frame].worldFromCamera, &unwatched.frames[frame].worldFromCamera,
-                                sizeof(Rigid3d)) == 0);
+            QVERIFY(std::memcmp(&watched.frames[frame].worldFromCamera,
+                                &unwatched.frames[frame].worldFromCamera, sizeof(Rigid3d)) == 0);
     }
 
     void theFusedCloudLiesOnTheScene() {
         FETCH_BACKEND();
         std::vector<PosedFrame> frames;
-        for (int frame = 0; frame < 72; frame += 3) frames.push_back({frame, lap().worldFromCamera[frame].as<float>()});
+        for (int frame = 0; frame < 72; frame += 3)
+            frames.push_back({frame, lap().worldFromCamera[frame].as<float>()});
         const auto fuse = [&] {
             FrameFusion fusion(backend, lap().sensor, 0.01f, frames, lap().source());
             fusion.runToEnd();
@@ -209,7 +219,8 @@ private slots:
         const Lensd lens = synthetic::centredLens(320, 240, 230);
         for (std::size_t frame = 0; frame < recording.frames.size(); ++frame)
             recording.edit(frame, [&](FrameImages& images) {
-                const Rigid3d pose = Rigid3d{.translation = {0.04, 0, 0}} * inverse(recording.worldFromCamera[frame]);
+                const Rigid3d pose =
+                    Rigid3d{.translation = {0.04, 0, 0}} * inverse(recording.worldFromCamera[frame]);
                 images.color = synthetic::render(synthetic::recordingScene(), {lens, pose}).color;
             });
         QVERIFY(registerColor(sensor, recording.frames));

@@ -97,7 +97,8 @@ void runTrack(StageContext& context) {
                      .cause = "no frame has enough depths within range",
                      .remedy = "Check rgbd.depth_scale and rgbd.max_depth."});
     standUpright(model, std::vector<int>(model.photos.size(), 1));
-    transform(model, {.rotation = tracking::levelledFromWorld(context.backend(), recording.sensor, posedFrames(model), reader.source())});
+    transform(model, {.rotation = tracking::levelledFromWorld(context.backend(), recording.sensor,
+                                                              posedFrames(model), reader.source())});
     context.output(std::move(model));
     const Key key = context.unitKey().add(context.recipeKey()).add("recording");
     context.save(key, recording);
@@ -107,7 +108,7 @@ void runTrack(StageContext& context) {
 DeviceCloud fuseFrames(StageContext& context) {
     const Recording recording = recordingOf(context.workspace());
     const auto model = solvedPoses(context.workspace());
-    
+
     FrameReader reader(context.workspace());
     reader.expectSize(recording.sensor.depthCamera);
     const float voxelSizeM =
