@@ -4,7 +4,6 @@
 #include "core/refine/compare_tile.h"
 #include "core/refine/pair.h"
 #include "core/refine/remesh.h"
-#include "core/refine/tune.h"
 
 namespace maquette::refine {
 namespace {
@@ -54,8 +53,7 @@ void ComparePhotos::runOnCpu() const {
 }
 
 float bareVarianceAt(int level) {
-    return tune("BARE", 10) /
-           std::pow(tune("BAREFALL", 3), float(level));  // Halving averages the noise down.
+    return 12 / std::pow(3.0f, float(level));  // Halving averages the noise down.
 }
 
 PairImages comparePair(Backend& backend, Span<const Vec3f> positions, Span<const Vec3i> faces,

@@ -6,6 +6,14 @@
 
 namespace maquette::refine {
 
+/// A window whose error is well above this hardly pulls on the mesh, and no window's energy exceeds it.
+inline constexpr float kOutlier = 0.15f;
+
+/// The error of a window that has this energy: 1 minus its ZNCC, where it is fully trusted.
+MAQUETTE_HD float errorOf(float energy) {
+    return minOf(energy / maxOf(1 - energy / kOutlier, 1e-3f), 1.0f);
+}
+
 /// What the photos say about one vertex. The sums are integers, so their order does not matter. Lengths are
 /// in the vertex's pixels.
 struct Verdict {
@@ -36,8 +44,6 @@ struct ComparePhotos {
     Span<const Vec3i> faces;
     Span<const Vec4f> faceNormals;
     float bareVariance = 0;  ///< A window with this variance, in squared grey levels, is trusted by half.
-    float outlier = 0.5f, noiseShare = 0;
-    Vec2f knobs;
 
     Span<const Vec3f> vertexNormals;
     Span<const Trait> traits;

@@ -84,13 +84,11 @@ private:
         team.eachSlowly(0, kSize, [&](int i) { read(local.view, i); });
         team.each(0, kSize, [&](int i) { blend(local.view.camera.fx, local.weight, i); });
         if (!team.any(kFirstInner, kSize - kFirstInner, [&](int i) { return weight_[i] > 0; })) return;
-        const float bareVariance = job.bareVariance, noiseVariance = job.noiseShare * bareVariance,
-                    outlier = 1 / job.outlier;
-        const Vec2f knobs = job.knobs;
+        const float bareVariance = job.bareVariance;
         const Vec2f focal{job.reference.camera.fx, job.reference.camera.fy};
         team.each(2 * Width, kSize - 2 * Width, [&](int i) { sumColumn(i); });
         team.each(kFirstWindow, kSize - kFirstWindow,
-                  [&](int i) { rate(bareVariance, noiseVariance, outlier, i); });
+                  [&](int i) { rate(bareVariance,  i); });
         if (!job.warped.empty())
             team.eachSlowly(kFirstInner, kSize - kFirstInner, [&](int i) { show(job, corner, i); });
         team.each(kFirstInner - 2, kSize - kFirstInner + 2, [&](int i) {
@@ -98,7 +96,7 @@ private:
             sums_[1][i] = along(terms_[1], i, Width);
             sums_[2][i] = along(terms_[2], i, Width);
         });
-        team.each(kFirstInner, kSize - kFirstInner, [&](int i) { derive(local.centre, focal, knobs, i); });
+        team.each(kFirstInner, kSize - kFirstInner, [&](int i) { derive(local.centre, focal, i); });
     }
 
     MAQUETTE_HD void load(const ComparePhotos& job, Vec2i corner, int i) {
@@ -205,11 +203,10 @@ private:
                 (along(sums_[5], i, 1) * share - meanA * meanB) * inverseSpread};
     }
 
-    MAQUETTE_HD void rate(float bareVariance, float noiseVariance, float outlier, int i) {
+    MAQUETTE_HD void rate(float bareVariance,  int i) {
         const Window window = windowAt(i);
-        const float trust = square(window.varianceA) /
-                            ((window.varianceA + bareVariance) * (window.varianceA + noiseVariance));
-        const float error = trust * maxOf(1 - window.correlation, 0.0f), damping = 1 / (1 + error * outlier);
+        const float trust = window.varianceA / (window.varianceA + bareVariance);
+        const float error = trust * maxOf(1 - window.correlation, 0.0f), damping = 1 / (1 + error * (1 / kOutlier));
         // A window weighs as much as it has pixels, which cancels the division in its means.
         const float weight = weight_[i] * (window.count >= kFewestPixels ? 1.0f / 25 : 0.0f);
         const float byOwn = weight * trust * damping * damping * window.inverseSpread;
@@ -221,21 +218,7 @@ private:
         windowTrust_[i] = weight * window.count * trust;
     }
 
-    /// Over two pixels. The two photos show the same slope but have their own noise, so their mean is
-    /// steadier.
-    MAQUETTE_HD Vec2f gradientAt(int i, Vec2f knobs) const {
-        const auto at = [&](int dx, int dy) {
-            return warped_[i + dy * Width + dx] * (1 - knobs.x) + own_[i + dy * Width + dx] * knobs.x;
-        };
-        const float corners = minOf(minOf(weight_[i - Width - 1], weight_[i - Width + 1]),
-                                    minOf(weight_[i + Width - 1], weight_[i + Width + 1]));
-        const float side = corners > 0 ? knobs.y : 0.0f;
-        const float falling = at(1, 1) - at(-1, -1), rising = at(1, -1) - at(-1, 1);
-        return Vec2f{at(1, 0) - at(-1, 0), at(0, 1) - at(0, -1)} * (1 - 2 * side) +
-               Vec2f{falling + rising, falling - rising} * side;
-    }
-
-    MAQUETTE_HD void derive(Vec3f otherCentre, Vec2f focal, Vec2f knobs, int i) {
+    MAQUETTE_HD void derive(Vec3f otherCentre, Vec2f focal, int i) {
         const float byOwn = along(sums_[0], i, 1), byWarped = along(sums_[1], i, 1);
         const float byGrey = byWarped * warped_[i] - byOwn * own_[i] + along(sums_[2], i, 1);
         // Lifting the face slides the warped image along the line towards the neighbour's centre.
@@ -244,7 +227,7 @@ private:
                           focal.y * (otherCentre.y * point.z - point.y * otherCentre.z)};
         const float whole = minOf(minOf(minOf(weight_[i - 1], weight_[i + 1]), weight_[i]),
                                   minOf(weight_[i - Width], weight_[i + Width]));
-        const Vec2f gradient = gradientAt(i, knobs);
+        const Vec2f gradient{warped_[i + 1] - warped_[i - 1], warped_[i + Width] - warped_[i - Width]};
         const float height = maxOf(2 * point.z * point.z * dot(normalAt(i), otherCentre - point), 1e-30f);
         const float greyByLift = (whole > 0 ? -dot(gradient, slide) : 0) / height;
         slope_[i - kFirstInner] += byGrey * greyByLift;

@@ -4,7 +4,6 @@
 
 #include "core/base/launch.h"
 #include "core/refine/remesh.h"
-#include "core/refine/tune.h"
 
 namespace maquette::refine {
 namespace {
@@ -71,9 +70,6 @@ void Comparison::compare(int photo) {
                       .faces = mesh_.faces,
                       .faceNormals = faceNormals_,
                       .bareVariance = bareVarianceAt(level_),
-                      .outlier = tune("OUTLIER", 0.15f),
-                      .noiseShare = tune("NOISE", 0.1f),
-                      .knobs = {tune("ESM", 0.5f), tune("SOBEL", 0.2f)},
                       .vertexNormals = vertexNormals_,
                       .traits = mesh_.traits,
                       .verdicts = verdicts_};

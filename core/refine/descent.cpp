@@ -2,16 +2,20 @@
 
 #include "core/base/launch.h"
 #include "core/refine/remesh.h"
-#include "core/refine/tune.h"
 
 namespace maquette::refine {
 namespace {
 
+constexpr int kSweeps = 24;
+/// The sweeps solve for eigenvalues from this up to 1. Slower modes, which only wide bare patches have, move less.
+constexpr float kSlowest = square(1.5f / kSweeps), kCentre = (1 + kSlowest) / 2, kRadius = (1 - kSlowest) / 2;
+/// In pixels and windows: a well-seen vertex has a stiffness of a few units.
+constexpr float kElasticity = 70, kDamping = 0.02f, kCreasePx = 200;
+/// The photos hold a patch of surface far more weakly at half the size.
+constexpr float kElasticityPerLevel = 0.1f;
+
 Buffer<float> solve(Backend& backend, const Links& links, Span<const Hinge> hinges,
                     Span<const Balance> balances) {
-    const int kSweeps = int(tune("SWEEPS", 24));
-    const float kSlowest = square(1.5f / float(kSweeps));
-    const float kCentre = (1 + kSlowest) / 2, kRadius = (1 - kSlowest) / 2;
     Buffer<float> steps(backend, hinges.size), older(backend, hinges.size), moments(backend, hinges.size);
     steps.fillBytes(0);
     older.fillBytes(0);
@@ -38,20 +42,13 @@ void descend(WorkMesh& mesh, Span<const Vec3f> normals, Span<const Verdict> verd
     Buffer<Hinge> hinges(backend, vertices);
     Buffer<Balance> balances(backend, vertices);
     const Links links{mesh.view().fans.starts, weights};
-    forEach(backend, vertices,
-            WeighLinks{mesh.view(), normals,
-                       options.elasticity * tune("ELAST", 60) *
-                           std::pow(tune("ELASTLEVEL", 0.25f), float(options.level)),
-                       tune("CREASE", 200), weights, hinges});
-    forEach(
-        backend, vertices,
-        SetBalances{links, hinges, mesh.traits, verdicts, options.step,
-                    options.rigidity * tune("RIGID", 1) / square(pixel), tune("DAMP", 0.02f) / square(pixel),
-                    tune("ANCHOR", 0) / square(pixel), normals, balances});
+    const float elasticity = options.elasticity * kElasticity * std::pow(kElasticityPerLevel, float(options.level));
+    forEach(backend, vertices, WeighLinks{mesh.view(), normals, elasticity, kCreasePx, weights, hinges});
+    forEach(backend, vertices, SetBalances{links, hinges, mesh.traits, verdicts, options.step, options.rigidity / square(pixel), kDamping / square(pixel), balances});
     Buffer<Vec3f> targets(backend, vertices);
     forEach(backend, vertices,
             AimVertices{mesh.view(), normals, solve(backend, links, hinges, balances),
-                        tune("REACH", 1) * pixel, targets});
+                        pixel, targets});
     forbidFlips(mesh, targets);
     forEach(backend, vertices, MoveVertices{targets, mesh.positions, mesh.traits});
 }

@@ -33,7 +33,7 @@ struct RateVertices {
             energy += verdicts[wedge.next].energy();
             weight += verdicts[wedge.next].weight();
         }
-        traits[vertex].consistency = weight > 0 ? 1 - energy / weight : NAN;
+        traits[vertex].consistency = weight > 0 ? 1 - errorOf(energy / weight) : NAN;
     }
 };
 

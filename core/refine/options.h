@@ -14,9 +14,9 @@ struct RefineOptions {
     bool enabled = true;  ///< Like `maxSize`, it is for whoever prepares the photos.
     int maxSize = 0;
     int scales = 2;
-    int iterations = 5;
-    float step = 1.4f;
-    float stepDecay = 0.95f;
+    int iterations = 6;
+    float step = 2;
+    float stepDecay = 0.98f;
     int neighbours = kMaxRefineNeighbours;
     PairDirection direction = PairDirection::Alternating;
     float smoothness = 1;

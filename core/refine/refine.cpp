@@ -10,7 +10,6 @@
 #include "core/refine/figures.h"
 #include "core/refine/remesh.h"
 #include "core/refine/repair.h"
-#include "core/refine/tune.h"
 
 namespace maquette {
 namespace {
@@ -101,7 +100,7 @@ StepRecord RefineSolver::iterate() {
     comparison.advance(kPixelsPerStep);
     if (!comparison.finished()) return {.phase = "compare"};
 
-    const bool rigid = float(iteration_ + 1) <= kRigidShare * float(options_.iterations);
+    const bool rigid = float(iteration_ + 1) <= kRigidShare * float(iterationCount());
     const float rigidity = rigid ? options_.rigidity : 0;
     refine::descend(mesh, comparison.vertexNormals(), comparison.verdicts(),
                     {.step = options_.step * std::pow(options_.stepDecay, float(iteration_)),
@@ -113,8 +112,8 @@ StepRecord RefineSolver::iterate() {
     Buffer<SumFigures::Sum> total(backend_, 1);
     sumOver(backend_, mesh.vertexCount(), SumFigures{comparison.verdicts(), mesh.traits}, total.span());
     const SumFigures::Sum sum = total.downloadOne(0);
-    const double energy = sum[SumFigures::Weight] > 0 ? sum[SumFigures::Energy] / sum[SumFigures::Weight] : 1;
-    consistency_ = 1 - energy;
+    const double energy = sum[SumFigures::Weight] > 0 ? sum[SumFigures::Energy] / sum[SumFigures::Weight] : refine::kOutlier;
+    consistency_ = 1 - refine::errorOf(float(energy));
     StepRecord record{
         .phase = "refine",
         .values = {{"energy", energy},
@@ -123,7 +122,7 @@ StepRecord RefineSolver::iterate() {
                    {"iteration", iteration_},
                    {"faces", mesh.faces.count()}}};
     work_->comparison.reset();
-    if (++iteration_ >= options_.iterations + level_ * int(tune("MORE", 0))) {
+    if (++iteration_ >= iterationCount()) {
         iteration_ = 0;
         phase_ = level_ == 0 ? Phase::Finish : Phase::Decimate;
         level_ = maxOf(level_ - 1, 0);
@@ -143,6 +142,10 @@ StepRecord RefineSolver::finish() {
     return {.phase = "finish", .values = {{"faces", mesh.faces.count()}, {"vertices", mesh.vertexCount()}}};
 }
 
+int RefineSolver::iterationCount() const {
+    return level_ == 0 ? options_.iterations : options_.iterations * 3 / 2;
+}
+
 int RefineSolver::pairCount() const {
     std::size_t count = 0;
     for (const std::vector<int>& others : work_->neighbours) count += others.size();
@@ -152,13 +155,13 @@ int RefineSolver::pairCount() const {
 float RefineSolver::progress() const {
     if (phase_ == Phase::Done) return 1;
     if (phase_ == Phase::Finish) return 0.99f;
-    // A scale takes about three times as long as the one before, and its remeshing as long as an iteration.
+    // A scale takes about twice as long as the one before, and its remeshing as long as an iteration.
     const float remeshed = phase_ == Phase::Decimate ? 0 : (phase_ == Phase::Subdivide ? 0.5f : 1);
     const float compared = work_->comparison ? work_->comparison->progress() : 0;
     const float share =
-        minOf((remeshed + float(iteration_) + compared) / float(options_.iterations + 1), 1.0f);
-    const float start = std::pow(3.0f, float(scales_ - 1 - level_));
-    return 0.05f + 0.93f * (start * (1 + 2 * share) - 1) / (std::pow(3.0f, float(scales_)) - 1);
+        minOf((remeshed + float(iteration_) + compared) / float(iterationCount() + 1), 1.0f);
+    const float start = std::pow(2.0f, float(scales_ - 1 - level_));
+    return 0.05f + 0.93f * (start * (1 + share) - 1) / (std::pow(2.0f, float(scales_)) - 1);
 }
 
 RefineDetails RefineSolver::details() const {

@@ -51,6 +51,7 @@ private:
     StepRecord subdivide();
     StepRecord iterate();
     StepRecord finish();
+    [[nodiscard]] int iterationCount() const;
     [[nodiscard]] float progress() const;
 
     Backend& backend_;

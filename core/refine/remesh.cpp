@@ -3,7 +3,6 @@
 #include "core/base/launch.h"
 #include "core/refine/even.h"
 #include "core/refine/split.h"
-#include "core/refine/tune.h"
 
 namespace maquette::refine {
 namespace {
@@ -68,7 +67,7 @@ EdgeLimits edgeLimits(float faceAreaPx, int level) {
     // The tolerance does not grow with the level: what a coarse scale removed, a fine one might not find
     // again.
     return {0.7f * edgePx * float(1 << level), 1.5f * edgePx * float(1 << level),
-            tune("TOL", 0.08f) * edgePx};
+            0.08f * edgePx};
 }
 
 void decimate(WorkMesh& mesh, const EdgeLimits& limits) {
@@ -92,7 +91,7 @@ void evenOut(WorkMesh& mesh, const EdgeLimits& limits) {
         turnEdges(mesh, limits.tolerancePx);
         Buffer<Vec3f> targets(mesh.backend(), mesh.positions.size());
         forEach(mesh.backend(), mesh.vertexCount(),
-                SlideVertices{mesh.view(), limits.tolerancePx * tune("SLIDE", 0.5f), targets});
+                SlideVertices{mesh.view(), limits.tolerancePx / 2, targets});
         forbidFlips(mesh, targets);
         mesh.positions = std::move(targets);
     }

@@ -96,12 +96,6 @@ std::vector<float> distances(const std::vector<Vec3f>& points, const Geometry& m
 
 std::string describe(const std::vector<Vec3f>& points, const Geometry& mesh) {
     std::vector<float> errors = distances(points, mesh);
-    if (const char* dump = std::getenv("DUMP")) {  // TEMP
-        FILE* f = fopen(dump, "w");                // TEMP
-        for (std::size_t i = 0; i < points.size(); ++i)
-            fmt::print(f, "{} {} {} {}\n", points[i].x, points[i].y, points[i].z, errors[i]);  // TEMP
-        fclose(f);                                                                             // TEMP
-    }                                                                                          // TEMP
     std::sort(errors.begin(), errors.end());
     double sum = 0;
     for (const float error : errors) sum += error;
@@ -154,7 +148,7 @@ void benchmark(Backend& backend, const fs::path& capture, const std::vector<std:
     if (shaken) start = smoothedAndShaken(readGeometry(capture / "truth/surface.ply"));
     RefineOptions options{.maxSize = longestSideFor(Quality::Normal)};
     assign(options.settings(), values);
-    const std::vector<Vec3f> points = scoredPoints(capture, shaken || std::getenv("BUNNY") != nullptr);
+    const std::vector<Vec3f> points = scoredPoints(capture, shaken);
     fmt::print("before: {}\n", describe(points, start));
 
     if (!options.enabled) return;

@@ -68,7 +68,7 @@ std::string summary(const Workspace& workspace) {
     double seconds = 0, faces = 0;
     std::string state = "finished";
     for (const StageStatus& status : workspace.stages()) {
-        if (status.state != StageState::Done && state == "finished")
+        if (status.state != StageState::Done && status.state != StageState::Skipped && state == "finished")
             state = fmt::format("stage {}: {}", status.stage->name, nameOf(status.state));
         if (!status.manifest) continue;
         seconds += status.manifest->seconds;

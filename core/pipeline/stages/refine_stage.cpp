@@ -64,7 +64,7 @@ void runRefine(StageContext& context) {
     DeviceMesh mesh = solver.takeMesh();
     if (solver.pairCount() == 0)
         context.warn({"not_refined",
-                      "No two photos see the mesh from places between 2.5 and 45 degrees apart, so it is not "
+                      "No two photos see the mesh from places between 2.5 and 50 degrees apart, so it is not "
                       "refined."});
     context.note("faces", mesh.faces.count());
     context.note("vertices", mesh.positions.count());
