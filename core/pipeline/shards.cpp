@@ -33,7 +33,8 @@ Workspace runShard(const Project& project, const std::shared_ptr<ResultStore>& s
         request.until.empty() ? int(workspace.stages().size()) - 1 : stageIndex(project.kind, request.until);
     bool leads = shard.index == 0;
     for (int index = 0; index <= last; ++index) {
-        if (workspace.stages()[index].manifest || workspace.stages()[index].state == StageState::Skipped) continue;
+        if (workspace.stages()[index].manifest || workspace.stages()[index].state == StageState::Skipped)
+            continue;
         const RunRequest one{.until = workspace.stages()[index].stage->name,
                              .timeline = std::make_shared<Timeline>()};
         if (const Sharing sharing = sharingOf(workspace, one.until); sharing.share != nullptr) {

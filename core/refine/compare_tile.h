@@ -87,8 +87,7 @@ private:
         const float bareVariance = job.bareVariance;
         const Vec2f focal{job.reference.camera.fx, job.reference.camera.fy};
         team.each(2 * Width, kSize - 2 * Width, [&](int i) { sumColumn(i); });
-        team.each(kFirstWindow, kSize - kFirstWindow,
-                  [&](int i) { rate(bareVariance,  i); });
+        team.each(kFirstWindow, kSize - kFirstWindow, [&](int i) { rate(bareVariance, i); });
         if (!job.warped.empty())
             team.eachSlowly(kFirstInner, kSize - kFirstInner, [&](int i) { show(job, corner, i); });
         team.each(kFirstInner - 2, kSize - kFirstInner + 2, [&](int i) {
@@ -203,10 +202,11 @@ private:
                 (along(sums_[5], i, 1) * share - meanA * meanB) * inverseSpread};
     }
 
-    MAQUETTE_HD void rate(float bareVariance,  int i) {
+    MAQUETTE_HD void rate(float bareVariance, int i) {
         const Window window = windowAt(i);
         const float trust = window.varianceA / (window.varianceA + bareVariance);
-        const float error = trust * maxOf(1 - window.correlation, 0.0f), damping = 1 / (1 + error * (1 / kOutlier));
+        const float error = trust * maxOf(1 - window.correlation, 0.0f),
+                    damping = 1 / (1 + error * (1 / kOutlier));
         // A window weighs as much as it has pixels, which cancels the division in its means.
         const float weight = weight_[i] * (window.count >= kFewestPixels ? 1.0f / 25 : 0.0f);
         const float byOwn = weight * trust * damping * damping * window.inverseSpread;

@@ -7,7 +7,8 @@ namespace maquette::refine {
 namespace {
 
 constexpr int kSweeps = 24;
-/// The sweeps solve for eigenvalues from this up to 1. Slower modes, which only wide bare patches have, move less.
+/// The sweeps solve for eigenvalues from this up to 1. Slower modes, which only wide bare patches have, move
+/// less.
 constexpr float kSlowest = square(1.5f / kSweeps), kCentre = (1 + kSlowest) / 2, kRadius = (1 - kSlowest) / 2;
 /// In pixels and windows: a well-seen vertex has a stiffness of a few units.
 constexpr float kElasticity = 70, kDamping = 0.02f, kCreasePx = 200;
@@ -42,13 +43,15 @@ void descend(WorkMesh& mesh, Span<const Vec3f> normals, Span<const Verdict> verd
     Buffer<Hinge> hinges(backend, vertices);
     Buffer<Balance> balances(backend, vertices);
     const Links links{mesh.view().fans.starts, weights};
-    const float elasticity = options.elasticity * kElasticity * std::pow(kElasticityPerLevel, float(options.level));
+    const float elasticity =
+        options.elasticity * kElasticity * std::pow(kElasticityPerLevel, float(options.level));
     forEach(backend, vertices, WeighLinks{mesh.view(), normals, elasticity, kCreasePx, weights, hinges});
-    forEach(backend, vertices, SetBalances{links, hinges, mesh.traits, verdicts, options.step, options.rigidity / square(pixel), kDamping / square(pixel), balances});
+    forEach(backend, vertices,
+            SetBalances{links, hinges, mesh.traits, verdicts, options.step, options.rigidity / square(pixel),
+                        kDamping / square(pixel), balances});
     Buffer<Vec3f> targets(backend, vertices);
     forEach(backend, vertices,
-            AimVertices{mesh.view(), normals, solve(backend, links, hinges, balances),
-                        pixel, targets});
+            AimVertices{mesh.view(), normals, solve(backend, links, hinges, balances), pixel, targets});
     forbidFlips(mesh, targets);
     forEach(backend, vertices, MoveVertices{targets, mesh.positions, mesh.traits});
 }

@@ -101,17 +101,15 @@ struct SetBalances {
     MAQUETTE_HD void operator()(int vertex) const {
         const Hinge hinge = hinges[vertex];
         const float perPixel = 1 / traits[vertex].pixel, ties = rigidity * square(perPixel);
-        const float stiffness =
-            (verdicts[vertex].secondDerivative() / step + damping) * square(perPixel);
+        const float stiffness = (verdicts[vertex].secondDerivative() / step + damping) * square(perPixel);
         float bound = stiffness + 2 * hinge.degree * (ties + hinge.degree * hinge.elasticity);
         for (std::uint32_t i = links.starts[vertex]; i < links.starts[vertex + 1]; ++i) {
             const Hinge other = hinges[links.links[i].other];
             bound += 2 * links.links[i].weight * other.degree * other.elasticity;
         }
         const float scale = hinge.degree > 0 ? 1 / bound : 0;
-        balances[vertex] = {-verdicts[vertex].firstDerivative() *
-                                perPixel * scale,
-                            stiffness * scale, ties * scale, scale};
+        balances[vertex] = {-verdicts[vertex].firstDerivative() * perPixel * scale, stiffness * scale,
+                            ties * scale, scale};
     }
 };
 

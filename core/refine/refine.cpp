@@ -112,7 +112,8 @@ StepRecord RefineSolver::iterate() {
     Buffer<SumFigures::Sum> total(backend_, 1);
     sumOver(backend_, mesh.vertexCount(), SumFigures{comparison.verdicts(), mesh.traits}, total.span());
     const SumFigures::Sum sum = total.downloadOne(0);
-    const double energy = sum[SumFigures::Weight] > 0 ? sum[SumFigures::Energy] / sum[SumFigures::Weight] : refine::kOutlier;
+    const double energy =
+        sum[SumFigures::Weight] > 0 ? sum[SumFigures::Energy] / sum[SumFigures::Weight] : refine::kOutlier;
     consistency_ = 1 - refine::errorOf(float(energy));
     StepRecord record{
         .phase = "refine",
@@ -158,8 +159,7 @@ float RefineSolver::progress() const {
     // A scale takes about twice as long as the one before, and its remeshing as long as an iteration.
     const float remeshed = phase_ == Phase::Decimate ? 0 : (phase_ == Phase::Subdivide ? 0.5f : 1);
     const float compared = work_->comparison ? work_->comparison->progress() : 0;
-    const float share =
-        minOf((remeshed + float(iteration_) + compared) / float(iterationCount() + 1), 1.0f);
+    const float share = minOf((remeshed + float(iteration_) + compared) / float(iterationCount() + 1), 1.0f);
     const float start = std::pow(2.0f, float(scales_ - 1 - level_));
     return 0.05f + 0.93f * (start * (1 + share) - 1) / (std::pow(2.0f, float(scales_)) - 1);
 }

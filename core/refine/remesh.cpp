@@ -66,8 +66,7 @@ EdgeLimits edgeLimits(float faceAreaPx, int level) {
     const float edgePx = std::sqrt(faceAreaPx * 4 / std::sqrt(3.0f));
     // The tolerance does not grow with the level: what a coarse scale removed, a fine one might not find
     // again.
-    return {0.7f * edgePx * float(1 << level), 1.5f * edgePx * float(1 << level),
-            0.08f * edgePx};
+    return {0.7f * edgePx * float(1 << level), 1.5f * edgePx * float(1 << level), 0.08f * edgePx};
 }
 
 void decimate(WorkMesh& mesh, const EdgeLimits& limits) {
