@@ -1,5 +1,6 @@
 #include "core/pipeline/run.h"
 
+#include "core/base/keypoint.h"
 #include "core/base/snapshot.h"
 #include "core/io/colmap.h"
 #include "core/io/file.h"
@@ -212,5 +213,4 @@ MAQUETTE_TEST(RunTest)
 
 }  // namespace maquette
 
-#include "core/base/keypoint.h"
 #include "run_test.moc"
