@@ -26,6 +26,8 @@ struct PairVerdict {
     int stillCount = 0;
     int inlierCount = 0, homographyInlierCount = 0, essentialInlierCount = 0;
     int farMovingCount = 0;  ///< Inliers that move several times as far as a still match may.
+    /// Still matches that do not fit the geometry. Those around the spot that a camera circles do fit.
+    int backdropCount = 0;
     Atomic64 inlierDistanceSum = 0;
 
     MAQUETTE_HD bool isLinked() const {
@@ -164,14 +166,20 @@ struct EstimateGeometries {
 struct TestGeometry {
     BatchView batch;
     MAQUETTE_HD void operator()(int query, int pair) const {
-        const int i = batch.find(query, pair, MatchFate::Kept);
+        const int still = batch.find(query, pair, MatchFate::Still);
+        const int i = still >= 0 ? still : batch.find(query, pair, MatchFate::Kept);
         if (i < 0) return;
         const PairTask& task = batch.tasks[pair];
         PairVerdict& verdict = batch.verdicts[pair];
         const TwoViewGeometry& geometry = verdict.geometry;
         const Vec2f first = task.firstPoints[query], second = task.secondPoints[batch.nearest[i].best.index];
         const float bound = square(task.optics.maxError);
-        if (!(geometry.epipolar.squaredError(first, second) < bound)) {
+        const float error = geometry.epipolar.squaredError(first, second);
+        if (still >= 0) {
+            if (error > 4 * bound) fetchAdd(verdict.backdropCount, 1);
+            return;
+        }
+        if (!(error < bound)) {
             batch.fates[i] = MatchFate::Outlier;
             return;
         }

@@ -187,7 +187,7 @@ Buffer<Match> MatchBatch::listKept(const std::vector<int>& counts) {
 
 void MatchBatch::describeGeometry(const PairVerdict& verdict, VerifiedPair& result) const {
     PhotoPair& pair = result.pair;
-    result.stillCount = verdict.stillCount;
+    result.backdropCount = verdict.backdropCount;
     if (!verdict.isLinked()) {
         result.isStill = verdict.stillCount >= options_.minInliers;
         if (!result.isStill) return;

@@ -17,7 +17,7 @@ struct PreparedPhoto {
 
 struct VerifiedPair {
     PhotoPair pair;  ///< Without inliers if the photos are not linked.
-    int stillCount = 0;
+    int backdropCount = 0;  ///< Still matches that contradict the moving ones.
     bool isStill = false;  ///< The still matches are all that links the photos.
 };
 

@@ -57,7 +57,7 @@ struct MatchSolver::State {
     std::size_t next = 0;
 
     std::vector<PhotoPair> linked, stillPairs;
-    /// Whether the photo has a pair with both still and moving matches.
+    /// Whether the photo has a pair whose still matches contradict its moving ones.
     std::vector<bool> hasStillBackdrop;
     std::size_t matchedCount = 0, inlierCount = 0;
 
@@ -98,7 +98,7 @@ struct MatchSolver::State {
         for (VerifiedPair& result : batch.results()) {
             PhotoPair& pair = result.pair;
             if (int(pair.inliers.size()) < options.minInliers) continue;
-            if (!result.isStill && result.stillCount >= options.minInliers)
+            if (!result.isStill && result.backdropCount >= options.minInliers / 2)
                 share.backdropPhotos.insert(share.backdropPhotos.end(), {pair.first, pair.second});
             (result.isStill ? share.still : share.linked).push_back(std::move(pair));
         }

@@ -10,7 +10,7 @@ namespace maquette {
 struct MatchShare {
     std::vector<int> screenCounts;  ///< Of the screen: each pair's matches.
     std::vector<PhotoPair> linked, still;
-    std::vector<int> backdropPhotos;  ///< Those of the pairs that have both still and moving matches.
+    std::vector<int> backdropPhotos;  ///< Those of the pairs whose still matches contradict their moving ones.
     int pairCount = 0;
 };
 
@@ -26,7 +26,7 @@ public:
     StepRecord step(Watch watch) override;
     /// The linked pairs, with `first < second`, sorted. Call it once, when finished.
     [[nodiscard]] std::vector<PhotoPair> takePairs();
-    /// How many photos have a pair with both moving and unmoving matches.
+    /// How many photos have a pair whose still matches contradict its moving ones.
     [[nodiscard]] int backdropPhotoCount() const;
 
     // In place of steps, several solvers can each compute a share of a round, and then all take every share.

@@ -57,7 +57,7 @@ void cleanResults(const Workspace& workspace, CleanScope scope, Cleaned& cleaned
     for (const StageStatus& status : workspace.stages()) {
         wanted.insert({status.key + kManifestSuffix, status.key + kStepsSuffix});
         if (!status.manifest) {
-            unfinished.insert(status.stage->name);
+            if (status.state != StageState::Skipped) unfinished.insert(status.stage->name);
             continue;
         }
         for (const Manifest::Part& part : status.manifest->parts) wanted.insert(part.name);

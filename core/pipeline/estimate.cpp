@@ -15,12 +15,14 @@ struct Rate {
     double coreSeconds, gpuSeconds, memoryMb, diskMb;
 };
 
-constexpr Rate kRun{0.5, 0.8, 80, 0};
-constexpr Rate kPhoto{0.8, 0.03, 2, 1.2};
-constexpr Rate kFeatureMegapixel{0.15, 0.004, 0, 0};
-constexpr Rate kDepthMegapixel{6, 0.06, 60, 15};
+constexpr Rate kRun{0.5, 0.7, 80, 0};
+constexpr Rate kPhoto{0.7, 0.01, 2, 1.2};
+constexpr Rate kFeatureMegapixel{0.1, 0.003, 0, 0};
+constexpr Rate kDepthMegapixel{8, 0.05, 90, 24};
 constexpr Rate kRecordingMegapixel{0.5, 0.01, 4, 1};
-constexpr Rate kMillionScanPoints{40, 1, 500, 150};
+constexpr Rate kMillionScanPoints{40, 0.5, 500, 150};
+
+constexpr double kCudaContextBytes = 7e8;
 
 /// Threads also wait for each other.
 constexpr double kParallelExponent = 0.85;
@@ -55,6 +57,7 @@ Estimate estimateRun(const Project& project, const std::vector<Vec2i>& sizes, Ba
         estimate.diskBytes += units * rate.diskMb * 1e6;
     };
     add(kRun, 1);
+    if (backend == BackendKind::Cuda) estimate.memoryBytes += kCudaContextBytes;
     if (project.kind == "photos") {
         add(kPhoto, double(sizes.size()));
         add(kFeatureMegapixel, megapixels(sizes, optionsOf<FeatureOptions>(project).maxSide));

@@ -16,7 +16,7 @@ constexpr double kLeastViewShare = 0.6;
 /// A watermark or a car's bonnet does not move either. But only with a turntable do nearly all the tie points
 /// belong to one object.
 constexpr double kLeastObjectShare = 0.8;
-constexpr double kLeastBackdropShare = 0.1;
+constexpr double kLeastBackdropShare = 0.1, kFewestBackdropPhotos = 4;
 
 /// The fields of view of an even sample of the placed photos.
 class Views {
@@ -63,7 +63,7 @@ bool isTurntable(StageContext& context) {
     const Turntable wish = context.options<TurntableOptions>().turntable;
     if (wish != Turntable::Auto) return wish == Turntable::On;
     const auto model = context.input<SparseModel>("cameras");
-    if (backdropPhotoCount(context.workspace()) < kLeastBackdropShare * model->placedCount()) return false;
+    if (backdropPhotoCount(context.workspace()) < maxOf(kFewestBackdropPhotos, kLeastBackdropShare * model->placedCount())) return false;
     const Views views(*model);
     const auto onObject =
         std::count_if(model->points.begin(), model->points.end(),

@@ -110,6 +110,7 @@ private slots:
         const Outcome first = desk_.run(command);
         QVERIFY2(first.status == 0, qPrintable(first.messages));
         QCOMPARE(first.column("inputs", "used"), QStringList(4, "true"));
+        QCOMPARE(warningsOf(first, "turntable"), "");
         QCOMPARE(desk_
                      .run("export names/out.maquette --cameras names/cameras --cloud names/cloud.ply "
                           "--dataset names --report names/report.html")

@@ -5,6 +5,9 @@
 #include <QJsonDocument>
 
 #include "core/io/file.h"
+#include "core/pipeline/job_queue.h"
+#include "core/pipeline/run.h"
+#include "core/project/project_file.h"
 #include "tests/cli/shots.h"
 #include "tests/support/test.h"
 
@@ -210,7 +213,4 @@ MAQUETTE_TEST(UpkeepTest)
 
 }  // namespace maquette
 
-#include "core/pipeline/job_queue.h"
-#include "core/pipeline/run.h"
-#include "core/project/project_file.h"
 #include "upkeep_test.moc"
