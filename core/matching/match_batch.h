@@ -16,9 +16,9 @@ struct PreparedPhoto {
                                                        const std::vector<MatchPhoto>& photos);
 
 struct VerifiedPair {
-    PhotoPair pair;  ///< Without inliers if the photos are not linked.
+    PhotoPair pair;         ///< Without inliers if the photos are not linked.
     int backdropCount = 0;  ///< Still matches that contradict the moving ones.
-    bool isStill = false;  ///< The still matches are all that links the photos.
+    bool isStill = false;   ///< The still matches are all that links the photos.
 };
 
 /// Some pairs of photos on their way through the tests, which must be called in the order given here. Each

@@ -10,7 +10,8 @@ namespace maquette {
 struct MatchShare {
     std::vector<int> screenCounts;  ///< Of the screen: each pair's matches.
     std::vector<PhotoPair> linked, still;
-    std::vector<int> backdropPhotos;  ///< Those of the pairs whose still matches contradict their moving ones.
+    std::vector<int>
+        backdropPhotos;  ///< Those of the pairs whose still matches contradict their moving ones.
     int pairCount = 0;
 };
 

@@ -63,7 +63,9 @@ bool isTurntable(StageContext& context) {
     const Turntable wish = context.options<TurntableOptions>().turntable;
     if (wish != Turntable::Auto) return wish == Turntable::On;
     const auto model = context.input<SparseModel>("cameras");
-    if (backdropPhotoCount(context.workspace()) < maxOf(kFewestBackdropPhotos, kLeastBackdropShare * model->placedCount())) return false;
+    if (backdropPhotoCount(context.workspace()) <
+        maxOf(kFewestBackdropPhotos, kLeastBackdropShare * model->placedCount()))
+        return false;
     const Views views(*model);
     const auto onObject =
         std::count_if(model->points.begin(), model->points.end(),

@@ -7,7 +7,8 @@ namespace maquette {
 
 class StageContext;
 
-/// A figure of the stage "matches": the photos whose unmoving matches with another contradict the moving ones.
+/// A figure of the stage "matches": the photos whose unmoving matches with another contradict the moving
+/// ones.
 inline constexpr const char* kBackdropFigure = "photos_with_backdrop";
 
 enum class Turntable { Auto, On, Off };

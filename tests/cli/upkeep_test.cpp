@@ -36,13 +36,23 @@ public:
     void release(void* memory, std::size_t bytes) noexcept override { host_->release(memory, bytes); }
     std::size_t bytesInUse() const override { return host_->bytesInUse(); }
     std::size_t bytesFree() const override { return capacity - minOf(capacity, bytesInUse()); }
-    void upload(void* target, const void* host, std::size_t bytes) override { host_->upload(target, host, bytes); }
-    void download(void* host, const void* source, std::size_t bytes) override { host_->download(host, source, bytes); }
-    void copy(void* target, const void* source, std::size_t bytes) override { host_->copy(target, source, bytes); }
-    void fill(void* target, std::uint8_t byte, std::size_t bytes) override { host_->fill(target, byte, bytes); }
+    void upload(void* target, const void* host, std::size_t bytes) override {
+        host_->upload(target, host, bytes);
+    }
+    void download(void* host, const void* source, std::size_t bytes) override {
+        host_->download(host, source, bytes);
+    }
+    void copy(void* target, const void* source, std::size_t bytes) override {
+        host_->copy(target, source, bytes);
+    }
+    void fill(void* target, std::uint8_t byte, std::size_t bytes) override {
+        host_->fill(target, byte, bytes);
+    }
     void synchronize() override {}
     void exclusiveScan(Span<std::uint32_t> values) override { host_->exclusiveScan(values); }
-    void sortByKey(Span<std::uint64_t> keys, Span<std::uint32_t> values, int keyBits) override { host_->sortByKey(keys, values, keyBits); }
+    void sortByKey(Span<std::uint64_t> keys, Span<std::uint32_t> values, int keyBits) override {
+        host_->sortByKey(keys, values, keyBits);
+    }
     void launch(const std::type_info&, const void*, int, int) override {}
 
 private:
@@ -150,7 +160,8 @@ private slots:
             backend.capacity = capacity;
             JobControl control;
             return test::errorCodeOf([&] {
-                runProject(project, std::make_shared<ResultStore>(project.folder, backend), {.until = "cameras"}, control);
+                runProject(project, std::make_shared<ResultStore>(project.folder, backend),
+                           {.until = "cameras"}, control);
             });
         };
         QCOMPARE(runWith(1 << 20), "gpu_memory");

@@ -54,7 +54,8 @@ bool isComment(std::string_view line) {
 std::optional<char> separatorOf(std::string_view line) {
     for (const char separator : {';', '|', '\t', ' ', ',', ':'}) {
         const Row row = rowOf(line, separator);
-        const auto numbers = std::search_n(row.begin(), row.end(), 3, true, [](double v, bool) { return !std::isnan(v); });
+        const auto numbers =
+            std::search_n(row.begin(), row.end(), 3, true, [](double v, bool) { return !std::isnan(v); });
         // After more than a label and a code, they are part of a sentence.
         if (numbers != row.end() && (separator != ' ' || numbers - row.begin() <= 2)) return separator;
     }
