@@ -48,6 +48,8 @@ private:
     static constexpr int kSize = Width * Height, kFirstInner = kHalo * Width + kHalo;
     static constexpr int kFirstWindow = kFirstInner / 2, kInnerSize = kSize - 2 * kFirstInner;
     static constexpr float kFewestPixels = 12;
+    /// Two windows of noise correlate this well fairly often.
+    static constexpr float kChanceCorrelation = 0.3f;
     static constexpr float kVarianceFloor = 0.05f;
     /// The cosine of the flattest angle at which a photo is believed to see a face.
     static constexpr float kGrazing = 0.15f;
@@ -209,7 +211,9 @@ private:
                     damping = 1 / (1 + error * (1 / kOutlier));
         // A window weighs as much as it has pixels, which cancels the division in its means.
         const float weight = weight_[i] * (window.count >= kFewestPixels ? 1.0f / 25 : 0.0f);
-        const float byOwn = weight * trust * damping * damping * window.inverseSpread;
+        // Bare windows that do not correlate show only noise, which would lead the surface astray.
+        const float belief = clampTo((window.correlation - kChanceCorrelation) * 2.5f, trust * trust, 1.0f);
+        const float byOwn = belief * weight * trust * damping * damping * window.inverseSpread;
         const float byWarped = byOwn * window.correlation * window.varianceA * window.inverseSpread;
         terms_[0][i] = byOwn;
         terms_[1][i] = byWarped;
