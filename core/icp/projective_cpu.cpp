@@ -15,23 +15,41 @@ using Integers = int __attribute__((vector_size(4 * kLanes)));
 struct Lanes {
     Floats values;
 
+#ifdef __clang__
+    Lanes(float value = 0) : values(value - Floats{}) {}
+#else
     /// As a shuffle, since GCC fills the lanes one by one otherwise.
     Lanes(float value = 0) : values{} {
         values[0] = value;
         values = __builtin_shuffle(values, Integers{});
     }
+#endif
     Lanes(Floats all) : values(all) {}
 
-    Lanes& operator+=(const Lanes& b) { return *this = values + b.values; }
-    friend Lanes operator+(const Lanes& a, const Lanes& b) { return a.values + b.values; }
-    friend Lanes operator-(const Lanes& a, const Lanes& b) { return a.values - b.values; }
-    friend Lanes operator-(const Lanes& a) { return -a.values; }
-    friend Lanes operator*(const Lanes& a, const Lanes& b) { return a.values * b.values; }
-    friend Lanes operator/(const Lanes& a, const Lanes& b) { return a.values / b.values; }
+    Lanes& operator+=(const Lanes& b) {
+        return *this = values + b.values;
+    }
+    friend Lanes operator+(const Lanes& a, const Lanes& b) {
+        return a.values + b.values;
+    }
+    friend Lanes operator-(const Lanes& a, const Lanes& b) {
+        return a.values - b.values;
+    }
+    friend Lanes operator-(const Lanes& a) {
+        return -a.values;
+    }
+    friend Lanes operator*(const Lanes& a, const Lanes& b) {
+        return a.values * b.values;
+    }
+    friend Lanes operator/(const Lanes& a, const Lanes& b) {
+        return a.values / b.values;
+    }
     friend Lanes isBelow(const Lanes& a, const Lanes& b) {
         return a.values < b.values ? Floats{} + 1 : Floats{};
     }
-    friend Lanes atLeast(const Lanes& a, const Lanes& b) { return a.values > b.values ? a.values : b.values; }
+    friend Lanes atLeast(const Lanes& a, const Lanes& b) {
+        return a.values > b.values ? a.values : b.values;
+    }
     friend Lanes pixelOf(const Lanes& position, const Lanes& last) {
         const Floats inside = -atLeast(-atLeast(position, 0), -last).values;
         return __builtin_convertvector(__builtin_convertvector(inside, Integers), Floats);
