@@ -13,6 +13,7 @@ std::vector<std::filesystem::path> toPaths(const QStringList& texts) {
 }
 
 QString titleOf(const std::string& name) {
+    if (name == "icp") return "ICP";
     const QString words = toQt(name).replace('_', ' ');
     return words.left(1).toUpper() + words.mid(1);
 }

@@ -123,6 +123,7 @@ StepRecord JointIcp::iterate(const AlignOptions& options, Watch watch) {
         Edge& edge = edges_[i];
         edge.inliers = results[i].inliers();
         total.sums += results[i].sums;
+        total.samples += results[i].samples;
         // An overlap that stays rough counts for less than one that is tight.
         const float scale = results[i].nextScale(0.01f * set_.cell, set_.cell);
         icp::MotionSums stiffness = results[i].motion();

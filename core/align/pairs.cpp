@@ -53,6 +53,7 @@ std::vector<PairResult> ScanSet::run(const std::vector<PairJob>& jobs) const {
     const std::vector<PairSums> parts = summed.download();
     std::vector<PairResult> results(jobs.size());
     for (std::size_t part = 0; part < parts.size(); ++part) results[part / chunks].sums += parts[part];
+    for (std::size_t job = 0; job < jobs.size(); ++job) results[job].samples = jobs[job].samples;
     return results;
 }
 

@@ -19,6 +19,7 @@ struct Link {
 /// What one job found.
 struct PairResult {
     PairSums sums;
+    int samples = 0;
 
     [[nodiscard]] icp::MotionSums motion() const;
     [[nodiscard]] float inliers() const { return sums[icp::kInlierSlot]; }

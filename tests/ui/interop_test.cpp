@@ -1,4 +1,5 @@
 #include "app/uploaders.h"
+#include "tests/ui/icp_projects.h"
 #include "tests/ui/stepping.h"
 
 namespace maquette {
@@ -108,6 +109,9 @@ private slots:
         row(photos, "depth", "patch_match", {"depth", "normals", "cost"});
         row(photos, "cloud", "fuse", {"positions", "colors"});
         row(photos, "refine", "refine", {"positions", "normals", "faces", "movement"});
+        for (const char* kind : {"scans", "rgbd"})
+            QTest::addRow("icp of %s", kind) << Opener([kind](test::Workbench& bench) { test::openIcpProject(bench, kind); })
+                << "icp" << "icp" << QStringList{"source", "target", "residuals", "fates"};
     }
 
     void snapshotsReachOpenGlWithinTheDeviceAndLookLikeUploads() {

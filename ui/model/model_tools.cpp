@@ -34,31 +34,29 @@ private:
 }  // namespace
 
 ModelTools::ModelTools(Session& session, Viewport& viewport, QToolBar& toolBar, const std::string& stage)
-    : context_{session, viewport, stage, [this] { leave(); }}, actions_(new QActionGroup(this)) {
+    : context_{session, viewport, stage, [this] { leave(); }}, toolBar_(toolBar), actions_(new QActionGroup(this)) {
     makeCard(*this);
     layRow(this, {makeIconButton("close", "Leave the tool", [this] { leave(); })}, 6, {12, 4, 4, 4});
-    const auto add = [&](const char* icon, const char* name, Qt::Key key,
-                         EditTool* (*make)(EditTool::Context)) {
-        QAction* action =
-            toolBar.addAction(theme::icon(icon), name, key, this, [this, make] { activate(make); });
-        action->setCheckable(true);
-        return actions_->addAction(action);
-    };
     const std::string& kind = session.workspace()->project().kind;
     add("orbit", "Look and pick", Qt::Key_V, nullptr)->setChecked(true);
-    const auto labelled = [&](const char* word, QAction* action) {
-        action->setIconText(word);
-        auto* button = static_cast<QToolButton*>(toolBar.widgetForAction(action));
-        new WordSwitch(toolBar, *button);
-        button->setAccessibleName(action->text());
-        return action;
-    };
-    labelled("Crop", add("crop", "Crop to a box", Qt::Key_C, makeCropTool));
-    labelled("Lasso", add("lasso", "Lasso and delete", Qt::Key_L, makeLassoTool))
+    add("crop", "Crop to a box", Qt::Key_C, makeCropTool, "Crop");
+    add("lasso", "Lasso and delete", Qt::Key_L, makeLassoTool, "Lasso")
         ->setVisible(stageIndex(kind, stage) >= stageIndex(kind, "cloud"));
-    labelled("Ground", add("ground", "Set the ground", Qt::Key_G, makeGroundTool));
-    labelled("Measure", add("ruler", "Measure, or set the scale", Qt::Key_M, makeScaleTool));
+    add("ground", "Set the ground", Qt::Key_G, makeGroundTool, "Ground");
+    add("ruler", "Measure, or set the scale", Qt::Key_M, makeScaleTool, "Measure");
+}
+
+QAction* ModelTools::add(const char* icon, const char* name, Qt::Key key, const Factory& make, const char* label) {
+    QAction* action = toolBar_.addAction(theme::icon(icon), name, key, this, [this, make] { activate(make); });
+    action->setCheckable(true);
+    actions_->addAction(action);
     showShortcutsInTips(*actions_);
+    if (label == nullptr) return action;
+    action->setIconText(label);
+    auto* button = static_cast<QToolButton*>(toolBar_.widgetForAction(action));
+    new WordSwitch(toolBar_, *button);
+    button->setAccessibleName(name);
+    return action;
 }
 
 void ModelTools::setAvailable(bool isAvailable) {
@@ -72,7 +70,7 @@ void ModelTools::leave() {
     activate(nullptr);
 }
 
-void ModelTools::activate(EditTool* (*make)(EditTool::Context)) {
+void ModelTools::activate(const Factory& make) {
     if (tool_ != nullptr) {
         tool_->hide();
         tool_->deleteLater();  // It may be the one that asked to leave.

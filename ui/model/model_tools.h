@@ -14,14 +14,18 @@ class ModelTools : public QFrame {
 public:
     ModelTools(Session& session, Viewport& viewport, QToolBar& toolBar, const std::string& stage);
 
+    using Factory = std::function<EditTool*(EditTool::Context)>;
+    /// Puts the tool's button at the end of the tool bar.
+    QAction* add(const char* icon, const char* name, Qt::Key key, const Factory& make, const char* label = nullptr);
     void setAvailable(bool isAvailable);
     /// Gives the mouse back to the view.
     void leave();
 
 private:
-    void activate(EditTool* (*make)(EditTool::Context));
+    void activate(const Factory& make);
 
     EditTool::Context context_;
+    QToolBar& toolBar_;
     QActionGroup* actions_;
     EditTool* tool_ = nullptr;
 };

@@ -159,7 +159,7 @@ void ModelView::showStep(const StepRecord& step) {
     showResult();
     if (array("positions"))
         showGeometry({array("positions"), array("normals"), array("colors"), array("faces")});
-    explain(explanationOf(stage(), step.phase));
+    explain(explanationOf(stage(), step.phase, workspace().project().kind));
 }
 
 void ModelView::showResult() {
@@ -167,7 +167,7 @@ void ModelView::showResult() {
     const auto cameras = session().results().cameras();
     showGeometry(geometry ? *geometry : DrawnGeometry());
     showCameras(cameras && geometry ? cameras->glyphs : std::vector<CameraGlyph>());
-    explain(explanationOf(stage(), ""));
+    explain(explanationOf(stage(), "", workspace().project().kind));
 }
 
 void ModelView::showGeometry(const DrawnGeometry& geometry) {

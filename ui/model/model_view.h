@@ -36,6 +36,7 @@ protected:
     void showCameras(std::vector<CameraGlyph> glyphs);
     /// Has `showStep` or `showResult` called again, after a control of the view has changed.
     void redraw();
+    [[nodiscard]] ModelTools& tools() const { return *tools_; }
 
     void showEvent(QShowEvent* event) override;
     void hideEvent(QHideEvent* event) override;

@@ -9,7 +9,7 @@ namespace {
 
 DisplayFrame displayFrameOf(const Workspace& workspace) {
     const Similarity frame = modelFromWorld(workspace);
-    const bool isMeasured = workspace.project().kind != "photos" || georeferenceOf(workspace);
+    const bool isMeasured = workspace.project().kind == "rgbd" || georeferenceOf(workspace);
     return {.displayFromWorld = toQt(frame),
             .isInMetres = isMeasured || !workspace.project().editsOf({"scale"}).empty(),
             .hasGround = !workspace.project().editsOf({"ground"}).empty()};
@@ -43,8 +43,11 @@ SolvedCameras loadCameras(const std::shared_ptr<const Workspace>& workspace) {
 
 template <class Result>
 DrawnGeometry verticesOf(const std::shared_ptr<const Result>& result) {
+    // Scans without colours are all one grey, which shows nothing unless it is lit.
+    const std::vector<Rgba8> first = result->colors.download(0, minOf<std::size_t>(result->colors.size(), 100'000));
+    const bool isPlain = std::adjacent_find(first.begin(), first.end(), std::not_equal_to()) == first.end();
     return {arrayOf(result, result->positions), arrayOf(result, result->normals),
-            arrayOf(result, result->colors)};
+            isPlain ? nullptr : arrayOf(result, result->colors)};
 }
 
 /// From a device, arrays reach OpenGL many times faster, which the window's thread has to wait for.

@@ -19,6 +19,8 @@ ViewKind viewKindOf(const std::string& stage) {
         {"cloud", "cloud", makeCloudView},
         {"mesh", "mesh", makeMeshView},
         {"refine", "refine", makeRefineView},
+        {"icp", "align", makeIcpView},
+        {"icp", "track", makeIcpView},
     };
     for (const ViewKind& kind : kinds)
         if (kind.stage == stage) return kind;

@@ -1,0 +1,271 @@
+#include <QActionGroup>
+#include <QHeaderView>
+#include <QPainter>
+#include <QTreeWidget>
+#include <algorithm>
+
+#include "ui/model/explanations.h"
+#include "ui/model/model_tools.h"
+#include "ui/model/model_view.h"
+#include "ui/text.h"
+#include "ui/theme.h"
+#include "ui/views/fetch.h"
+#include "ui/views/icp_layers.h"
+#include "ui/views/marks.h"
+#include "ui/views/start_tool.h"
+#include "ui/views/views.h"
+
+namespace maquette {
+namespace {
+
+/// One iteration of ICP, between scans or between a frame and the model.
+class IcpView : public ModelView {
+public:
+    IcpView(Session& session, const std::string& stage) : ModelView(session, stage) {
+        toolBar().addSeparator();
+        colorings_ = &addChoice({"Clouds", "Residual", "Rejected"}, [this](int index) {
+            coloring_ = PairColoring(index);
+            redraw();
+        });
+        viewport().paintOverlay = [this, usual = viewport().paintOverlay](QPainter& painter) {
+            usual(painter);
+            paintTags(painter);
+        };
+    }
+
+    std::vector<PlotSpec> plots() const override { return {{"error", "Error", PlotAxis::Log}, {"inliers", "Inliers"}}; }
+
+protected:
+    /// Removes every layer. The step is empty for the result.
+    void begin(const StepRecord& step) {
+        viewport().clearLayers();
+        tags_.clear();
+        colorings_->setEnabled(step.snapshot != nullptr);
+        explain(explanationOf(stage(), step.phase));
+        if (const int loose = int(step.value("unconstrained")); loose > 0)
+            tags_.emplace_back(loose == 1 ? QString("One direction is unconstrained: the source can slide or turn")
+                                          : QString("%1 directions are unconstrained: the source can slide or turn").arg(loose),
+                               theme::kBad);
+    }
+
+    void showPairs(const StepRecord& step, const QMatrix4x4& worldFromSnapshot, const QString& targetName) {
+        const auto array = [&](const char* name) { return arrayOf(step.snapshot, name); };
+        if (!array("source")) return;
+        PointsLayer target;
+        target.positions = {array("target")};
+        target.sizePx = 3.5f;
+        target.paint.color = scanColor(1);
+        PairsLayer source;
+        source.positions = {array("source")};
+        source.residuals = array("residuals");
+        source.fates = array("fates");
+        source.scans = array("scans");
+        source.coloring = coloring_;
+        source.paint.scale = {"Residual", unit_, 0, residualRange(step), Ramp::Error};
+        LinesLayer lines = pairLines(array("source"), array("partners"));
+        target.worldFromModel = source.worldFromModel = lines.worldFromModel = worldFromSnapshot;
+        // The target would hide half of the source's colours.
+        if (target.positions && coloring_ == PairColoring::Scans) viewport().setLayer("Target", target);
+        viewport().setLayer("Source", source);
+        viewport().setLayer("Pairs", lines);
+        if (coloring_ == PairColoring::Fate)
+            for (const auto& [name, color] : fateStyles()) tags_.emplace_back(name, color.lighter(125));
+        if (coloring_ != PairColoring::Scans || !target.positions) return;
+        tags_.emplace_back("Source: " + nameOf(step.photo), scanColor(0));
+        tags_.emplace_back("Target: " + targetName, scanColor(1));
+    }
+
+    [[nodiscard]] QString nameOf(int input) const {
+        return input >= 0 && input < std::ssize(workspace().photos()) ? toQt(workspace().photos()[input].name) : QString();
+    }
+
+    std::vector<std::pair<QString, QColor>> tags_;
+    QString unit_;
+
+private:
+    /// From the last iteration of the same alignment, so that the colours cool as it closes in.
+    [[nodiscard]] float residualRange(const StepRecord& step) const {
+        double error = step.value("error");
+        for (int at = maxOf(position(), 0); at < steps().count() && steps()[at].phase == step.phase; ++at)
+            error = steps()[at].value("error", error);
+        if (!(error > 0)) return 1;
+        const double decade = std::pow(10.0, std::floor(std::log10(3 * error)));
+        return float(std::ceil(3 * error / decade) * decade);
+    }
+
+    void paintTags(QPainter& painter) const {
+        QPointF corner(12, 36);
+        for (const auto& [text, color] : tags_) corner.ry() = paintTag(painter, corner, text, color).bottom() + 3;
+    }
+
+    QActionGroup* colorings_ = nullptr;
+    PairColoring coloring_ = PairColoring::Scans;
+};
+
+class ScansView final : public IcpView {
+public:
+    ScansView(Session& session, const std::string& stage)
+        : IcpView(session, stage), scans_(session, *this, "Loading the scans"), pairs_(new QTreeWidget) {
+        toolBar().addSeparator();
+        addTool("move", "Drag a scan", "Drag", Qt::Key_A, StartMethod::Drag);
+        addTool("pin", "Pick three pairs", "Pick", Qt::Key_T, StartMethod::Pairs);
+        pairs_->setAccessibleName("Overlaps");
+        pairs_->setHeaderLabels({"Pair", "Overlap", "Residual"});
+        pairs_->setRootIsDecorated(false);
+        pairs_->setTextElideMode(Qt::ElideMiddle);
+        pairs_->setMaximumWidth(300);
+        pairs_->header()->setStretchLastSection(false);
+        pairs_->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+        pairs_->header()->setSectionResizeMode(0, QHeaderView::Stretch);
+        connect(pairs_, &QTreeWidget::currentItemChanged, this, [this] {
+            if (const ScanOverlap* pair = chosenPair()) this->session().selectPhotos(pair->second, pair->first);
+            redraw();
+        });
+        addSidePane(pairs_);
+    }
+
+    std::vector<PlotSpec> plots() const override { return {{"error", "Error", PlotAxis::Log}, {"inlier_share", "Inliers", PlotAxis::Share}}; }
+
+private:
+    void addTool(const char* icon, const char* name, const char* label, Qt::Key key, StartMethod method) {
+        toolActions_ << tools().add(icon, name, key, [this, method](EditTool::Context context) {
+            tags_.clear();
+            tool_ = makeStartTool(std::move(context), scans_.value(), method);
+            connect(tool_, &QObject::destroyed, this, [this] { redraw(); });
+            return tool_.data();
+        }, label);
+    }
+
+    void refresh() override {
+        if (const auto manifest = workspace().stage(stage()).manifest)
+            scans_.want(manifest->digest, [loaded = session().workspace()](JobControl&) { return AlignedScans(*loaded); });
+        if (memo_.changes({scans_.value()})) {
+            listPairs();
+            redraw();
+        }
+        ModelView::refresh();
+        for (QAction* action : toolActions_) action->setVisible(scans_.value() && scans_.value()->scans.size() > 1);
+    }
+
+    /// The first row stands for all scans.
+    void listPairs() {
+        const QSignalBlocker quiet(pairs_);
+        pairs_->clear();
+        if (!scans_.value()) return;
+        overlaps_ = scans_.value()->alignment.overlaps;
+        std::ranges::stable_sort(overlaps_, std::greater(), &ScanOverlap::overlap);
+        pairs_->setCurrentItem(new QTreeWidgetItem(pairs_, {"All scans"}));
+        for (const ScanOverlap& pair : overlaps_) {
+            const auto stem = [&](int scan) { return toQt(std::filesystem::path(scans_.value()->scans[scan].name).stem()); };
+            auto* row = new QTreeWidgetItem(pairs_, {stem(pair.first) + ", " + stem(pair.second),
+                                                     QString("%1 %").arg(qRound(100 * pair.overlap)),
+                                                     QString::number(pair.residual, 'g', 2)});
+            for (const int column : {1, 2}) row->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
+        }
+    }
+
+    [[nodiscard]] const ScanOverlap* chosenPair() const {
+        const int row = pairs_->currentIndex().row();
+        return row > 0 ? &overlaps_[row - 1] : nullptr;
+    }
+
+    void showResult() override {
+        if (tool_ && tool_->isVisible()) return;
+        begin({});
+        if (!scans_.value()) return;
+        const auto& [alignment, scans] = *scans_.value();
+        const ScanOverlap* pair = chosenPair();
+        for (int scan = 0; scan < std::ssize(scans); ++scan) {
+            const bool isPlaced = alignment.scans[scan].fate == ScanFate::Placed;
+            if (!isPlaced && tags_.size() < 5) tags_.emplace_back(toQt(scans[scan].name) + " is left out", theme::kWarning);
+            if (!isPlaced || (pair != nullptr && scan != pair->first && scan != pair->second)) continue;
+            PointsLayer layer = scans[scan].layer;
+            if (pair != nullptr) layer.paint.color = scanColor(scan == pair->second ? 0 : 1);
+            viewport().setLayer(toQt(scans[scan].name), layer);
+        }
+        if (pair != nullptr && pair->unconstrained > 0) tags_.emplace_back("Alone, this pair could slide or turn", theme::kBad);
+    }
+
+    /// A pair is in its target's frame, and all scans together are in the first placed one's.
+    void showStep(const StepRecord& step) override {
+        begin(step);
+        QMatrix4x4 worldFromSnapshot;
+        if (scans_.value()) {
+            const std::vector<ScanPose>& poses = scans_.value()->alignment.scans;
+            const auto frame = step.otherPhoto >= 0 ? step.otherPhoto : std::ranges::find(poses, ScanFate::Placed, &ScanPose::fate) - poses.begin();
+            if (frame < std::ssize(poses)) worldFromSnapshot = toQt(poses[frame].worldFromScan.as<float>());
+        }
+        showPairs(step, worldFromSnapshot, nameOf(step.otherPhoto));
+    }
+
+    Fetch<AlignedScans> scans_;
+    Memo memo_;
+    QTreeWidget* pairs_;
+    std::vector<ScanOverlap> overlaps_;  ///< In the order of the rows.
+    QList<QAction*> toolActions_;
+    QPointer<EditTool> tool_;
+};
+
+class TrackView final : public IcpView {
+public:
+    TrackView(Session& session, const std::string& stage) : IcpView(session, stage) { unit_ = "m"; }
+
+private:
+    void refresh() override {
+        if (memo_.changes({session().results().geometry("cloud")})) redraw();
+        ModelView::refresh();
+    }
+
+    void showResult() override {
+        begin({});
+        const auto cameras = session().results().cameras();
+        if (!cameras) return;
+        const auto cloud = session().results().geometry("cloud");
+        showGeometry(cloud ? *cloud : cameras->points);
+        std::vector<Rigid3f> poses;
+        std::vector<CameraGlyph> glyphs;
+        for (const CameraGlyph& glyph : cameras->glyphs) {
+            if (poses.size() % (cameras->glyphs.size() / 12 + 1) == 0 || glyph.photo == session().selection().photo)
+                glyphs.push_back(glyph);
+            poses.push_back(inverse(glyph.cameraFromWorld));
+        }
+        showCameras(std::move(glyphs));
+        viewport().setLayer("Trajectory", pathThrough(hostArray(std::move(poses))));
+    }
+
+    /// Snapshots are in the first camera's frame. Until the result stands it upright, that camera is taken as level.
+    void showStep(const StepRecord& step) override {
+        begin(step);
+        const auto array = [&](const char* name) { return arrayOf(step.snapshot, name); };
+        CameraGlyph camera{.cameraFromWorld = {{{{1, 0, 0}, {0, 0, -1}, {0, 1, 0}}}},
+                           .lens = {.fx = 525, .fy = 525, .width = 640, .height = 480}};
+        if (const auto cameras = session().results().cameras(); cameras && !cameras->glyphs.empty())
+            camera = cameras->glyphs.front();
+        const Rigid3f worldFromSnapshot = inverse(camera.cameraFromWorld);
+
+        if (step.value("tracked", 1) == 0) tags_.emplace_back(nameOf(step.photo) + " is left out", theme::kBad);
+        PointsLayer model;
+        model.positions = {array("model")};
+        model.paint.colors = {array("model_colors")};
+        model.sizePx = 3;
+        LinesLayer path = pathThrough(array("trajectory"));
+        model.worldFromModel = path.worldFromModel = toQt(worldFromSnapshot);
+        if (model.positions && !array("source")) viewport().setLayer(kPoints, model);
+        showPairs(step, toQt(worldFromSnapshot), "the model so far");
+        viewport().setLayer("Trajectory", path);
+        const auto poses = session().transfer().read<Rigid3f>(array(array("pose") ? "pose" : "trajectory"));
+        if (!poses.empty())
+            showCameras({{step.photo, inverse(worldFromSnapshot * poses.back()), camera.lens, theme::kWarning}});
+    }
+
+    Memo memo_;
+};
+
+}  // namespace
+
+AlgorithmView* makeIcpView(Session& session, const std::string& stage) {
+    if (stage == "align") return new ScansView(session, stage);
+    return new TrackView(session, stage);
+}
+
+}  // namespace maquette

@@ -1,0 +1,216 @@
+#include "ui/views/start_tool.h"
+
+#include <QComboBox>
+#include <QMouseEvent>
+#include <QPainter>
+#include <algorithm>
+
+#include "core/pipeline/stages/scans.h"
+#include "core/project/transfers.h"
+#include "ui/text.h"
+#include "ui/theme.h"
+#include "ui/views/icp_layers.h"
+#include "ui/widgets.h"
+
+namespace maquette {
+namespace {
+
+constexpr int kSource = 0, kTarget = 1;
+constexpr std::size_t kPairs = 3;
+
+class StartTool final : public EditTool {
+public:
+    StartTool(Context context, std::shared_ptr<const AlignedScans> scans, StartMethod method)
+        : EditTool(std::move(context)), scans_(std::move(scans)), method_(method), hint_(makeLabel("", "muted")) {
+        const std::array<int, 2> chosen = firstChoice();
+        for (const int side : {kSource, kTarget}) {
+            boxes_[side] = new QComboBox;
+            boxes_[side]->setAccessibleName(side == kSource ? "Scan to move" : "Scan to meet");
+            boxes_[side]->setMaximumWidth(170);
+            QPixmap swatch(10, 10);
+            swatch.fill(scanColor(side));
+            for (const AlignedScans::Scan& scan : scans_->scans) boxes_[side]->addItem(swatch, toQt(scan.name));
+            boxes_[side]->setCurrentIndex(chosen[side]);
+            connect(boxes_[side], &QComboBox::currentIndexChanged, this, [this] { restart(); });
+        }
+        alignButton_ = keyedButton("Align", {Qt::Key_Return, Qt::Key_Enter}, [this] { align(); });
+        layColumn(this, {layRow(nullptr, {boxes_[kSource], makeLabel("onto"), boxes_[kTarget],
+                                          makeButton("Reset", [this] { restart(); }), alignButton_}),
+                         hint_}, 4);
+        restart();
+    }
+
+    QList<QPointF> handles() const override {
+        QList<QPointF> positions;
+        for (const int side : {kSource, kTarget})
+            for (const Vec3d point : picks_[side])
+                positions << viewport().project((poses_[side] * point).as<float>()).value_or(QPointF(-100, -100));
+        return positions;
+    }
+
+    bool press(const QMouseEvent& event) override {
+        const std::optional<Vec3f> point = method_ == StartMethod::Drag ? viewport().pick(event.position()) : std::nullopt;
+        // Where the two lie on each other, either may be the one that is drawn.
+        if (!point || distanceTo(kSource, *point) > distanceTo(kTarget, *point) + 2 * scans_->alignment.cell) return false;
+        viewport().setCamera(viewport().camera());  // Stops following the layers.
+        grabDepth_ = (viewport().camera().cameraFromWorld * *point).z;
+        turns_ = event.modifiers() != Qt::NoModifier;
+        last_ = event.position();
+        return true;
+    }
+
+    void drag(QPointF position) override {
+        const QPointF from = std::exchange(last_, position);
+        const Vec3d shift = (viewport().unproject(position, grabDepth_) - viewport().unproject(from, grabDepth_)).as<double>();
+        if (turns_) {
+            const Vec3d forward = viewport().camera().cameraFromWorld.rotation.rows[2].as<double>();
+            const double angle = 4 * QLineF(from, position).length() / viewport().height();
+            poses_[kSource].rotation = rotationFromAxisAngle(normalized(cross(shift, forward)) * angle) * poses_[kSource].rotation;
+        } else {
+            poses_[kSource].translation += shift;
+        }
+        showScans();
+    }
+
+    void click(QPointF position) override {
+        const std::optional<Vec3f> point = viewport().pick(position);
+        if (method_ != StartMethod::Pairs || !point || isPaired_) return;
+        const int side = distanceTo(kSource, *point) < distanceTo(kTarget, *point) ? kSource : kTarget;
+        if (picks_[side].size() == kPairs) picks_[side].pop_back();
+        picks_[side].push_back(inverse(poses_[side]) * point->as<double>());
+        if (picks_[kSource].size() == kPairs && picks_[kTarget].size() == kPairs) pairUp();
+        showScans();
+    }
+
+    void paint(QPainter& painter) override {
+        const QList<QPointF> positions = handles();
+        for (int i = 0; i < positions.size(); ++i) {
+            const int rank = i < std::ssize(picks_[kSource]) ? i : i - int(picks_[kSource].size());
+            paintHandle(painter, positions[i], theme::kAxisColors[rank]);
+            painter.setPen(theme::kText);
+            painter.drawText(positions[i] + QPointF(9, -7), QString::number(rank + 1));
+        }
+    }
+
+private:
+    [[nodiscard]] int indexOf(int side) const { return boxes_[side]->currentIndex(); }
+
+    /// A scan that was left out, or else the selected one, and a placed one to meet.
+    [[nodiscard]] std::array<int, 2> firstChoice() const {
+        const std::vector<ScanPose>& poses = scans_->alignment.scans;
+        const int count = int(poses.size());
+        const auto isPlaced = [&](int scan) { return poses[scan].fate == ScanFate::Placed; };
+        int source = clampTo(context_.session.selection().photo, 0, count - 1);
+        for (int scan = 0; scan < count && isPlaced(source); ++scan)
+            if (!isPlaced(scan) && !scans_->scans[scan].points.empty()) source = scan;
+        int target = clampTo(context_.session.selection().otherPhoto, 0, count - 1);
+        for (int scan = 0; scan < count && (target == source || !isPlaced(target)); ++scan) target = scan;
+        return {source, target};
+    }
+
+    [[nodiscard]] float distanceTo(int side, Vec3f point) const {
+        const Vec3f own = inverse(poses_[side]).as<float>() * point;
+        float least = HUGE_VALF;
+        for (const Vec3f other : scans_->scans[indexOf(side)].points) least = minOf(least, squaredNorm(other - own));
+        return std::sqrt(least);
+    }
+
+    [[nodiscard]] double reachOf(int side, Vec3d direction) const {
+        const Vec3f own = transposedTimes(poses_[side].rotation, direction).as<float>();
+        std::vector<float> reaches{0};
+        for (const Vec3f point : scans_->scans[indexOf(side)].points) reaches.push_back(dot(point, own));
+        std::ranges::sort(reaches);
+        return reaches[reaches.size() * 99 / 100];
+    }
+
+    /// For picking, and if it has no place yet, the source goes beside the target.
+    void restart() {
+        for (const int side : {kSource, kTarget}) {
+            poses_[side] = scans_->alignment.scans[indexOf(side)].worldFromScan;
+            picks_[side].clear();
+        }
+        isPaired_ = false;
+        if (method_ == StartMethod::Pairs || scans_->alignment.scans[indexOf(kSource)].fate != ScanFate::Placed) {
+            const Vec3d left = -viewport().camera().cameraFromWorld.rotation.rows[0].as<double>();
+            poses_[kSource].translation =
+                poses_[kTarget].translation + left * (1.15 * (reachOf(kTarget, left) + reachOf(kSource, -left)));
+        }
+        viewport().clearLayers();
+        showScans();
+        viewport().fit();
+    }
+
+    void pairUp() {
+        try {
+            poses_[kSource] = poses_[kTarget] * poseFromPairs(picks_[kSource], picks_[kTarget]);
+            isPaired_ = true;
+        } catch (const Error& error) {
+            context_.session.tell(error.info());
+            restart();
+        }
+    }
+
+    void showScans() {
+        for (const int side : {kSource, kTarget}) {
+            PointsLayer layer = scans_->scans[indexOf(side)].layer;
+            layer.worldFromModel = toQt(poses_[side].as<float>());
+            layer.paint.color = scanColor(side);
+            viewport().setLayer(side == kSource ? "Source" : "Target", layer);
+        }
+        const bool differ = indexOf(kSource) != indexOf(kTarget);
+        alignButton_->setEnabled(differ && (method_ == StartMethod::Drag || isPaired_));
+        hint_->setText(!differ                        ? "Choose two different scans."
+                       : method_ == StartMethod::Drag ? "Drag the orange scan onto the blue one. Hold Shift to turn it."
+                       : isPaired_                    ? "If they lie roughly on each other, press Align."
+                                                      : "Click the same three spots on both scans, in the same order.");
+        viewport().updateOverlay();
+    }
+
+    void align() {
+        const auto worldFromFile = [&](int side) {
+            return poses_[side] * Rigid3d{.translation = -scans_->alignment.scans[indexOf(side)].middle};
+        };
+        Session& session = context_.session;
+        session.edit(
+            [source = scans_->scans[indexOf(kSource)].name, target = scans_->scans[indexOf(kTarget)].name,
+             pose = inverse(worldFromFile(kTarget)) * worldFromFile(kSource)](Project& project, const Workspace&) {
+                project.apply(startEdit(project, source, target, pose));
+            },
+            [&session, stage = context_.stage] {
+                if (!session.activeRun()) session.run({.until = stage});
+            });
+        context_.leave();
+    }
+
+    std::shared_ptr<const AlignedScans> scans_;
+    StartMethod method_;
+    QLabel* hint_;
+    QWidget* alignButton_ = nullptr;
+    std::array<QComboBox*, 2> boxes_{};
+    std::array<Rigid3d, 2> poses_;              ///< World-from-scan.
+    std::array<std::vector<Vec3d>, 2> picks_;   ///< In the scans' own frames.
+    QPointF last_;
+    float grabDepth_ = 1;
+    bool turns_ = false, isPaired_ = false;
+};
+
+}  // namespace
+
+AlignedScans::AlignedScans(const Workspace& workspace) : alignment(*alignmentOf(workspace)) {
+    for (int index = 0; index < std::ssize(alignment.scans); ++index) {
+        const auto sample = workspace.result<DeviceCloud>("align", index);
+        Scan& scan = scans.emplace_back(Scan{.name = workspace.photos()[index].name, .points = sample->positions.download()});
+        scan.layer.positions = {arrayOf(sample, sample->positions)};
+        scan.layer.normals = {arrayOf(sample, sample->normals)};
+        scan.layer.footprints = {arrayOf(sample, sample->footprints)};
+        scan.layer.shading = Shading::Lit;
+        scan.layer.paint.color = scanColor(index);
+        scan.layer.worldFromModel = toQt(alignment.scans[index].worldFromScan.as<float>());
+    }
+}
+
+EditTool* makeStartTool(EditTool::Context context, std::shared_ptr<const AlignedScans> scans, StartMethod method) {
+    return new StartTool(std::move(context), std::move(scans), method);
+}
+
+}  // namespace maquette
