@@ -2,14 +2,49 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "core/icp/pose_graph.h"
 
 namespace maquette::align {
 namespace {
 
-constexpr int kRoughSamples = 1024, kFullSamples = 16'384;
+constexpr int kRoughSamples = 1024, kFullSamples = 16'384, kMostFullIterations = 5;
 constexpr float kReachCells = 2;
+
+/// About how far a motion in a scan's frame moves its points.
+double travelOf(const Rigid3d& motion, const Scan& scan) {
+    return norm(motion.translation) + norm(axisAngleOf(motion.rotation)) * scan.radius;
+}
+
+/// The merit of all the pairs of scans whose own candidates agree with a join. `between` lists the best first.
+double supportOf(const ScanSet& set, const Assembly& joined, const std::vector<const Candidate*>& between) {
+    std::set<std::pair<int, int>> counted;
+    double support = 0;
+    for (const Candidate* other : between) {
+        const Link& link = other->link;
+        const Rigid3d change = inverse(joined.linkOf(link.source, link.target).targetFromSource) * link.targetFromSource;
+        if (travelOf(change, set.scans[link.source]) < 4 * set.cell && counted.emplace(link.source, link.target).second)
+            support += other->merit();
+    }
+    return support;
+}
+
+/// Among the best candidates, the one that most others bear out. All join two groups, and come the best first.
+std::size_t bestSupported(const ScanSet& set, const Assembly& assembly, const std::vector<Candidate>& candidates) {
+    constexpr std::size_t kConsidered = 32;
+    const auto groupsOf = [&](const Candidate& c) { return std::minmax(assembly.groups[c.link.source], assembly.groups[c.link.target]); };
+    std::vector<double> supports;
+    for (std::size_t i = 0; i < minOf(kConsidered, candidates.size()); ++i) {
+        std::vector<const Candidate*> between;
+        for (const Candidate& other : candidates)
+            if (groupsOf(other) == groupsOf(candidates[i])) between.push_back(&other);
+        Assembly joined = assembly;
+        joined.join(candidates[i]);
+        supports.push_back(supportOf(set, joined, between));
+    }
+    return std::ranges::max_element(supports) - supports.begin();
+}
 
 }  // namespace
 
@@ -54,10 +89,12 @@ bool isCredible(const Candidate& candidate, const AlignOptions& options) {
 Assembly assemble(const ScanSet& set, std::vector<Candidate> candidates, const AlignOptions& options) {
     std::ranges::stable_sort(candidates, std::greater(), &Candidate::merit);
     Assembly assembly(int(set.scans.size()));
-    for (const Candidate& candidate : candidates) {
+    while (!candidates.empty()) {
+        const auto chosen = candidates.begin() + std::ptrdiff_t(bestSupported(set, assembly, candidates));
+        const Candidate candidate = *chosen;
+        candidates.erase(chosen);
         const int first = assembly.groups[candidate.link.source],
                   second = assembly.groups[candidate.link.target];
-        if (first == second) continue;
         Assembly trial = assembly;
         trial.join(candidate);
         std::vector<Link> links;
@@ -71,6 +108,7 @@ Assembly assemble(const ScanSet& set, std::vector<Candidate> candidates, const A
         // Errors add up along a chain of scans, so a loop may close badly until all are refined jointly.
         if (candidate.start == StartKind::Given || total.agreement() >= 0.7f * options.minAgreement)
             assembly = std::move(trial);
+        std::erase_if(candidates, [&](const Candidate& c) { return assembly.groups[c.link.source] == assembly.groups[c.link.target]; });
     }
     return assembly;
 }
@@ -81,7 +119,7 @@ JointIcp::JointIcp(const ScanSet& set, Assembly& assembly, int group)
 }
 
 bool JointIcp::finished(const AlignOptions& options) const {
-    return edges_.empty() || calmRounds_ == 2 || iteration_ >= options.iterations;
+    return edges_.empty() || settled_ || iteration_ >= options.iterations;
 }
 
 PairJob JointIcp::jobOf(const Edge& edge, int samples) const {
@@ -113,7 +151,7 @@ void JointIcp::findEdges() {
 StepRecord JointIcp::iterate(const AlignOptions& options, Watch watch) {
     std::vector<PairJob> jobs;
     for (const Edge& edge : edges_) {
-        jobs.push_back(jobOf(edge, calmRounds_ == 0 ? 2 * kRoughSamples : kFullSamples));
+        jobs.push_back(jobOf(edge, fullIterations_ < 0 ? 2 * kRoughSamples : kFullSamples));
         jobs.back().generalised = options.metric != IcpMetric::PointToPlane;
     }
     const std::vector<PairResult> results = set_.run(jobs);
@@ -145,14 +183,15 @@ StepRecord JointIcp::iterate(const AlignOptions& options, Watch watch) {
     for (std::size_t i = 0; i < members_.size(); ++i) {
         const Rigid3d change =
             inverse(std::exchange(assembly_.groupFromScan[members_[i]], poses[i])) * poses[i];
-        travel = maxOf(travel, norm(change.translation) +
-                                   norm(axisAngleOf(change.rotation)) * set_.scans[members_[i]].radius);
+        travel = maxOf(travel, travelOf(change, set_.scans[members_[i]]));
     }
     ++iteration_;
-    const bool calm = travel < (calmRounds_ == 0 ? 0.003 : 0.001) * set_.cell;
-    if (((calm && iteration_ > 3) || (calmRounds_ == 0 && 2 * iteration_ >= options.iterations)) &&
-        ++calmRounds_ == 1)
+    if (fullIterations_ >= 0) {
+        settled_ = ++fullIterations_ == kMostFullIterations || travel < 0.001 * set_.cell;
+    } else if ((iteration_ > 3 && travel < 0.003 * set_.cell) || iteration_ + kMostFullIterations >= options.iterations) {
+        fullIterations_ = 0;
         findEdges();
+    }
     return record;
 }
 

@@ -19,7 +19,7 @@ struct Assembly {
 
 [[nodiscard]] bool isCredible(const Candidate& candidate, const AlignOptions& options);
 
-/// Joins groups by the best candidates first, unless their other scans would then clash.
+/// Joins groups by the best supported candidates first, unless their other scans would then clash.
 [[nodiscard]] Assembly assemble(const ScanSet& set, std::vector<Candidate> candidates,
                                 const AlignOptions& options);
 
@@ -48,7 +48,8 @@ private:
     std::vector<int> members_;
     std::vector<Edge> edges_;
     int iteration_ = 0;
-    int calmRounds_ = 0;  ///< The first calm round ends the work on few samples, the second all work.
+    int fullIterations_ = -1;  ///< Those on many samples, which come last.
+    bool settled_ = false;
 };
 
 }  // namespace maquette::align

@@ -10,7 +10,6 @@
 namespace maquette::align {
 namespace {
 
-constexpr float kStated = 10, kSensed = 1, kGuessed = 0.1f;
 constexpr float kMostTorn = 0.03f;
 constexpr float kFarRadii = 1000;
 using Ring = Neighbours<12>;
@@ -167,15 +166,15 @@ bool takeGivenSides(const UnsidedScan& scan, std::vector<Vec3f>& normals) {
 
 }  // namespace
 
-float chooseSides(Backend& backend, const UnsidedScan& scan, std::vector<Vec3f>& normals) {
+Facing chooseSides(Backend& backend, const UnsidedScan& scan, std::vector<Vec3f>& normals) {
     const std::vector<Vec3f>& points = scan.tree.points;
     const auto seenFrom = [&](Vec3f viewpoint, float confidence) {
         face(viewpoint, points, normals);
-        return confidence;
+        return Facing{confidence, viewpoint};
     };
-    if (takeGivenSides(scan, normals)) return kStated;
+    if (takeGivenSides(scan, normals)) return {kStated};
     const std::vector<Probe> probes = probesOf(scan, normals);
-    if (probes.empty()) return 0;
+    if (probes.empty()) return {};
     const ViewpointSearch search(backend, probes);
     if (scan.viewpoint && search.bestOf({*scan.viewpoint}).score.torn < 5 * kMostTorn)
         return seenFrom(*scan.viewpoint, kStated);
@@ -186,11 +185,11 @@ float chooseSides(Backend& backend, const UnsidedScan& scan, std::vector<Vec3f>&
     if (best.score.torn < 3 * kMostTorn && search.showsSensor(best)) return seenFrom(best.place, kSensed);
     if (best.score.torn > kMostTorn) {
         propagate(scan.tree, normals);
-        return kGuessed;
+        return {kGuessed};
     }
     face(best.place, points, normals);
     faceOutward(scan.tree.order, points, normals);
-    return kGuessed;
+    return {kGuessed};
 }
 
 }  // namespace maquette::align

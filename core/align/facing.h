@@ -15,8 +15,16 @@ struct UnsidedScan {
     Vec3f fileOrigin;
 };
 
-/// Turns the normals to one side of the surface. Returns how strongly the evidence says that it is the
-/// sensor's side: 10 if the file says so, 1 if the points show where the sensor stood, and 0.1 for a guess.
-float chooseSides(Backend& backend, const UnsidedScan& scan, std::vector<Vec3f>& normals);
+/// How strongly the evidence says that normals are on the sensor's side: the file says so, the points show where
+/// the sensor stood, or it is a guess.
+inline constexpr float kStated = 10, kSensed = 1, kGuessed = 0.1f;
+
+struct Facing {
+    float confidence = 0;
+    std::optional<Vec3f> sensor;
+};
+
+/// Turns the normals to one side of the surface.
+Facing chooseSides(Backend& backend, const UnsidedScan& scan, std::vector<Vec3f>& normals);
 
 }  // namespace maquette::align

@@ -13,7 +13,9 @@ constexpr float kReachCells = 3;
 double Candidate::merit() const {
     // Where a symmetric shape fits in several ways, the way in which the scans came wins.
     const double favour = start == StartKind::Given ? 1e9 : (start == StartKind::AsItLies ? 1.05 : 1);
-    return favour * fit.shared * std::pow(fit.agreement(), 8) * (fit.unconstrained > 0 ? 0.01 : 1);
+    // A sensor's place may be misjudged, and things move, so these lower a fit's rank but do not rule it out.
+    const double doubt = (fit.insideOut ? 20 : 1) * std::pow(1 + fit.trespassing / (fit.shared + 1), 6);
+    return favour / doubt * fit.shared * std::pow(fit.agreement(), 8) * (fit.unconstrained > 0 ? 0.01 : 1);
 }
 
 StepRecord icpRecord(const char* phase, const PairResult& result, int unconstrained) {

@@ -1,18 +1,20 @@
 #pragma once
 
 #include "core/align/normal_kernels.h"
+#include "core/align/sight.h"
 #include "core/icp/motion_system.h"
 
 namespace maquette::align {
 
 /// A `MotionSums`, and then more slots.
-using PairSums = Sums<float, 34>;
+using PairSums = Sums<float, 35>;
 enum PairSlot {
     kWeightSlot = icp::kFirstFreeSlot,
     kWeightedSquareSlot,
     kSideSlot,       ///< Inliers whose normals agree in sign, less those that do not.
     kSameClashSlot,  ///< Points that lie over the target's surface but not on it, and face the same way.
-    kOppositeClashSlot
+    kOppositeClashSlot,
+    kTrespassSlot,  ///< Points in space that the target's sensor saw to be empty.
 };
 
 struct Pairing {
@@ -31,6 +33,7 @@ struct PairJob {
     float scale = 0;  ///< Of the robust weights. Pairs beyond `kCutScales` of it are rejected.
     float side = 0;   ///< 1 or -1 if it is known whether the two scans' normals agree in sign.
     bool generalised = false;
+    Sight sight;  ///< The target's; optional.
 
     MAQUETTE_HD Pairing pair(int sample) const {
         constexpr float kLeastCosine = 0.7f;
@@ -62,6 +65,7 @@ struct PairJob {
         const bool clash = p.fate == icp::PairFate::TooFar || p.fate == icp::PairFate::NormalsDisagree;
         sums[kSameClashSlot] += clash && same ? 1.0f : 0.0f;
         sums[kOppositeClashSlot] += clash && !same ? 1.0f : 0.0f;
+        sums[kTrespassSlot] += p.fate == icp::PairFate::NoPartner && sight.seesThrough(p.point, reach) ? 1.0f : 0.0f;
         if (p.fate != icp::PairFate::Inlier) return;
         const float weight = 1 / square(1 + square(p.residual / scale));  // Geman-McClure.
         if (generalised)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/align/facing.h"
 #include "core/base/launch.h"
 
 namespace maquette::align {
@@ -64,8 +65,10 @@ std::vector<Fit> ScanSet::judge(const std::vector<Link>& links, int samples) con
         // A cloud of noise is rough too, and must not fit everything.
         const float roughness = std::hypot(scans[link.source].roughness, scans[link.target].roughness);
         const float tight = clampTo(kTightRoughness * roughness, kTightCells * cell, 0.6f * cell);
-        for (const Link& way : {link, link.reversed()})
+        for (const Link& way : {link, link.reversed()}) {
             jobs.push_back(jobFor(way, samples, kReachCells * cell, tight / PairJob::kCutScales));
+jobs.back().sight = scans[way.target].sight;
+}
     }
     const std::vector<PairResult> results = run(jobs);
     std::vector<Fit> fits(links.size());
@@ -74,11 +77,13 @@ std::vector<Fit> ScanSet::judge(const std::vector<Link>& links, int samples) con
         both.sums += results[2 * i + 1].sums;
         Fit& fit = fits[i];
         fit.side = both.sums[kSideSlot] < 0 ? -1 : 1;
+        fit.insideOut = fit.side < 0 && minOf(scans[links[i].source].facingConfidence, scans[links[i].target].facingConfidence) >= kSensed;
         fit.residual = icp::rmsError(both.motion());
         fit.unconstrained = results[2 * i].unconstrained();
         for (const std::size_t way : {2 * i, 2 * i + 1}) {
             const float area = float(jobs[way].source.count()) / float(jobs[way].samples);
             fit.shared += area * results[way].inliers();
+            fit.trespassing += area * results[way].sums[kTrespassSlot];
             // Surfaces that face away from each other are the two sides of a thin part.
             fit.clashing += area * results[way].sums[fit.side > 0 ? kSameClashSlot : kOppositeClashSlot];
             fit.overlap = maxOf(fit.overlap, results[way].inliers() / float(jobs[way].samples));

@@ -4,6 +4,21 @@
 #include "core/base/launch.h"
 
 namespace maquette::align {
+namespace {
+
+/// A texel is about two cells wide in the middle of the scan.
+void addSight(Backend& backend, Scan& scan, const std::vector<Vec3f>& points, Vec3f eye, float cell) {
+    scan.sight = {eye, int(clampTo(maxOf(norm(eye), scan.radius) / cell, 16.0f, 256.0f))};
+    std::vector<float> ranges(6 * square(std::size_t(scan.sight.size)));
+    for (const Vec3f point : points) {
+        float& range = ranges[scan.sight.texelOf(point)];
+        range = range > 0 ? minOf(range, norm(point - eye)) : norm(point - eye);
+    }
+    scan.ranges = Buffer<float>(backend, ranges);
+    scan.sight.ranges = scan.ranges.span();
+}
+
+}  // namespace
 
 ThinnedScan thinScan(ScanPoints points, float cell) {
     if (!(cell > 0)) return {.middle = points.middle};
@@ -35,11 +50,13 @@ Scan prepareScan(Backend& backend, const ThinnedScan& thinned, float cell) {
     Surface coarse(backend, thinned.coarse);
     fitNormals(backend, coarse, {});
     std::vector<Vec3f> normals = coarse.normals.download();
-    scan.facingConfidence = chooseSides(backend,
+    const Facing facing = chooseSides(backend,
                                         {thinned.coarse, thinned.counts, thinned.givenNormals,
                                          thinned.viewpoint, -thinned.middle.as<float>()},
                                         normals);
     coarse.normals.upload(normals);
+    scan.facingConfidence = facing.confidence;
+    if (facing.sensor) addSight(backend, scan, thinned.fine.points, *facing.sensor, cell);
 
     scan.surface = Surface(backend, thinned.fine);
     scan.roughness = medianOf(fitNormals(backend, scan.surface, coarse.view()).download());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/align/search_kernels.h"
+#include "core/align/sight.h"
 #include "core/align/thinning.h"
 
 namespace maquette::align {
@@ -27,6 +28,8 @@ struct Scan {
     float radius = 0;     ///< The points' mean distance from the middle.
     float roughness = 0;  ///< Their usual distance from their neighbours' plane.
     float facingConfidence = 0;
+    Sight sight;
+    Buffer<float> ranges;  ///< Those of `sight`.
 
     [[nodiscard]] bool usable() const { return !surface.points.empty(); }
 };
