@@ -17,23 +17,30 @@ double travelOf(const Rigid3d& motion, const Scan& scan) {
     return norm(motion.translation) + norm(axisAngleOf(motion.rotation)) * scan.radius;
 }
 
-/// The merit of all the pairs of scans whose own candidates agree with a join. `between` lists the best first.
+/// The merit of all the pairs of scans whose own candidates agree with a join. `between` lists the best
+/// first.
 double supportOf(const ScanSet& set, const Assembly& joined, const std::vector<const Candidate*>& between) {
     std::set<std::pair<int, int>> counted;
     double support = 0;
     for (const Candidate* other : between) {
         const Link& link = other->link;
-        const Rigid3d change = inverse(joined.linkOf(link.source, link.target).targetFromSource) * link.targetFromSource;
-        if (travelOf(change, set.scans[link.source]) < 4 * set.cell && counted.emplace(link.source, link.target).second)
+        const Rigid3d change =
+            inverse(joined.linkOf(link.source, link.target).targetFromSource) * link.targetFromSource;
+        if (travelOf(change, set.scans[link.source]) < 4 * set.cell &&
+            counted.emplace(link.source, link.target).second)
             support += other->merit();
     }
     return support;
 }
 
-/// Among the best candidates, the one that most others bear out. All join two groups, and come the best first.
-std::size_t bestSupported(const ScanSet& set, const Assembly& assembly, const std::vector<Candidate>& candidates) {
+/// Among the best candidates, the one that most others bear out. All join two groups, and come the best
+/// first.
+std::size_t bestSupported(const ScanSet& set, const Assembly& assembly,
+                          const std::vector<Candidate>& candidates) {
     constexpr std::size_t kConsidered = 32;
-    const auto groupsOf = [&](const Candidate& c) { return std::minmax(assembly.groups[c.link.source], assembly.groups[c.link.target]); };
+    const auto groupsOf = [&](const Candidate& c) {
+        return std::minmax(assembly.groups[c.link.source], assembly.groups[c.link.target]);
+    };
     std::vector<double> supports;
     for (std::size_t i = 0; i < minOf(kConsidered, candidates.size()); ++i) {
         std::vector<const Candidate*> between;
@@ -108,7 +115,9 @@ Assembly assemble(const ScanSet& set, std::vector<Candidate> candidates, const A
         // Errors add up along a chain of scans, so a loop may close badly until all are refined jointly.
         if (candidate.start == StartKind::Given || total.agreement() >= 0.7f * options.minAgreement)
             assembly = std::move(trial);
-        std::erase_if(candidates, [&](const Candidate& c) { return assembly.groups[c.link.source] == assembly.groups[c.link.target]; });
+        std::erase_if(candidates, [&](const Candidate& c) {
+            return assembly.groups[c.link.source] == assembly.groups[c.link.target];
+        });
     }
     return assembly;
 }
@@ -188,7 +197,8 @@ StepRecord JointIcp::iterate(const AlignOptions& options, Watch watch) {
     ++iteration_;
     if (fullIterations_ >= 0) {
         settled_ = ++fullIterations_ == kMostFullIterations || travel < 0.001 * set_.cell;
-    } else if ((iteration_ > 3 && travel < 0.003 * set_.cell) || iteration_ + kMostFullIterations >= options.iterations) {
+    } else if ((iteration_ > 3 && travel < 0.003 * set_.cell) ||
+               iteration_ + kMostFullIterations >= options.iterations) {
         fullIterations_ = 0;
         findEdges();
     }

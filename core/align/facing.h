@@ -15,8 +15,8 @@ struct UnsidedScan {
     Vec3f fileOrigin;
 };
 
-/// How strongly the evidence says that normals are on the sensor's side: the file says so, the points show where
-/// the sensor stood, or it is a guess.
+/// How strongly the evidence says that normals are on the sensor's side: the file says so, the points show
+/// where the sensor stood, or it is a guess.
 inline constexpr float kStated = 10, kSensed = 1, kGuessed = 0.1f;
 
 struct Facing {

@@ -22,7 +22,8 @@ StepRecord icpRecord(const char* phase, const PairResult& result, int unconstrai
     return {.phase = phase,
             .values = {{"error", icp::rmsError(result.motion())},
                        {"inliers", result.inliers()},
-                       {"unconstrained", unconstrained}, {"inlier_share", result.inliers() / float(result.samples)}}};
+                       {"unconstrained", unconstrained},
+                       {"inlier_share", result.inliers() / float(result.samples)}}};
 }
 
 PairIcp::PairIcp(const ScanSet& set, const std::vector<Candidate>& starts) : set_(set) {

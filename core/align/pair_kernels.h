@@ -65,7 +65,8 @@ struct PairJob {
         const bool clash = p.fate == icp::PairFate::TooFar || p.fate == icp::PairFate::NormalsDisagree;
         sums[kSameClashSlot] += clash && same ? 1.0f : 0.0f;
         sums[kOppositeClashSlot] += clash && !same ? 1.0f : 0.0f;
-        sums[kTrespassSlot] += p.fate == icp::PairFate::NoPartner && sight.seesThrough(p.point, reach) ? 1.0f : 0.0f;
+        sums[kTrespassSlot] +=
+            p.fate == icp::PairFate::NoPartner && sight.seesThrough(p.point, reach) ? 1.0f : 0.0f;
         if (p.fate != icp::PairFate::Inlier) return;
         const float weight = 1 / square(1 + square(p.residual / scale));  // Geman-McClure.
         if (generalised)

@@ -67,8 +67,8 @@ std::vector<Fit> ScanSet::judge(const std::vector<Link>& links, int samples) con
         const float tight = clampTo(kTightRoughness * roughness, kTightCells * cell, 0.6f * cell);
         for (const Link& way : {link, link.reversed()}) {
             jobs.push_back(jobFor(way, samples, kReachCells * cell, tight / PairJob::kCutScales));
-jobs.back().sight = scans[way.target].sight;
-}
+            jobs.back().sight = scans[way.target].sight;
+        }
     }
     const std::vector<PairResult> results = run(jobs);
     std::vector<Fit> fits(links.size());
@@ -77,7 +77,8 @@ jobs.back().sight = scans[way.target].sight;
         both.sums += results[2 * i + 1].sums;
         Fit& fit = fits[i];
         fit.side = both.sums[kSideSlot] < 0 ? -1 : 1;
-        fit.insideOut = fit.side < 0 && minOf(scans[links[i].source].facingConfidence, scans[links[i].target].facingConfidence) >= kSensed;
+        fit.insideOut = fit.side < 0 && minOf(scans[links[i].source].facingConfidence,
+                                              scans[links[i].target].facingConfidence) >= kSensed;
         fit.residual = icp::rmsError(both.motion());
         fit.unconstrained = results[2 * i].unconstrained();
         for (const std::size_t way : {2 * i, 2 * i + 1}) {

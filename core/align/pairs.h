@@ -37,7 +37,7 @@ struct Fit {
     float residual = 0;  ///< On the shared area, as a root mean square.
     float side = 1;      ///< -1 if the two scans' normals are on opposite sides.
     int unconstrained = 0;
-    float trespassing = 0;  ///< The area in space that the other's sensor saw to be empty.
+    float trespassing = 0;   ///< The area in space that the other's sensor saw to be empty.
     bool insideOut = false;  ///< Both scans know their outside, and one lies the wrong way round.
 
     [[nodiscard]] float agreement() const { return shared > 0 ? shared / (shared + clashing) : 0; }

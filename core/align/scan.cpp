@@ -51,9 +51,9 @@ Scan prepareScan(Backend& backend, const ThinnedScan& thinned, float cell) {
     fitNormals(backend, coarse, {});
     std::vector<Vec3f> normals = coarse.normals.download();
     const Facing facing = chooseSides(backend,
-                                        {thinned.coarse, thinned.counts, thinned.givenNormals,
-                                         thinned.viewpoint, -thinned.middle.as<float>()},
-                                        normals);
+                                      {thinned.coarse, thinned.counts, thinned.givenNormals,
+                                       thinned.viewpoint, -thinned.middle.as<float>()},
+                                      normals);
     coarse.normals.upload(normals);
     scan.facingConfidence = facing.confidence;
     if (facing.sensor) addSight(backend, scan, thinned.fine.points, *facing.sensor, cell);

@@ -16,7 +16,9 @@ struct Sight {
         const int axis = length.x >= maxOf(length.y, length.z) ? 0 : (length.y >= length.z ? 1 : 2);
         int texel = 2 * axis + (ray[axis] < 0 ? 1 : 0);
         for (int k = 1; k < 3; ++k)
-            texel = texel * size + clampTo(int((ray[(axis + k) % 3] / (length[axis] + 1e-30f) + 1) / 2 * float(size)), 0, size - 1);
+            texel = texel * size +
+                    clampTo(int((ray[(axis + k) % 3] / (length[axis] + 1e-30f) + 1) / 2 * float(size)), 0,
+                            size - 1);
         return texel;
     }
 

@@ -9,7 +9,8 @@
 
 namespace maquette::test {
 
-/// Renders two scans into the folder "scans", or a short recording, and opens them with their first stage done.
+/// Renders two scans into the folder "scans", or a short recording, and opens them with their first stage
+/// done.
 inline void openIcpProject(Workbench& bench, const std::string& kind, const SettingValues& settings = {}) {
     const std::filesystem::path folder = bench.scratch / kind;
     bench.session.submit({.title = "Rendering"}, &bench.window, [=](JobControl& control) {
@@ -20,7 +21,9 @@ inline void openIcpProject(Workbench& bench, const std::string& kind, const Sett
         return Reply([] {});
     });
     bench.settle();
-    bench.session.open([=] { return createProject(recipeFor(folder.string() + ".maquette", findInputs({folder}), settings)); });
+    bench.session.open([=] {
+        return createProject(recipeFor(folder.string() + ".maquette", findInputs({folder}), settings));
+    });
     bench.settle();
     bench.session.run({.until = kind == "scans" ? "align" : "track"});
     bench.settle();

@@ -31,12 +31,17 @@ struct Apart {
         truth = test::readScans(bench.scratch / "scans/truth.txt");
     }
 
-    [[nodiscard]] double worstShift() const { return test::worstShift(truth, *alignmentOf(bench.workspace())); }
+    [[nodiscard]] double worstShift() const {
+        return test::worstShift(truth, *alignmentOf(bench.workspace()));
+    }
 
     /// Where the tool shows a point of the true world, on the source (scan 1) or the target (scan 0).
     [[nodiscard]] Vec3f shownAt(int scan, Vec3d point) const {
-        const Vec3d own = inverse(truth[scan].worldFromFile) * point - alignmentOf(bench.workspace())->scans[scan].middle;
-        return fromQt(bench.viewport().layer(scan == 1 ? "Source" : "Target")->worldFromModel.map(toQt(own.as<float>())));
+        const Vec3d own =
+            inverse(truth[scan].worldFromFile) * point - alignmentOf(bench.workspace())->scans[scan].middle;
+        return fromQt(bench.viewport()
+                          .layer(scan == 1 ? "Source" : "Target")
+                          ->worldFromModel.map(toQt(own.as<float>())));
     }
 };
 
@@ -78,13 +83,15 @@ private slots:
         const std::vector<Vec3f>& points = apart.truth[0].geometry.positions;
         const auto shows = [&](int scan, Vec3d point) {
             const Vec3f wanted = apart.shownAt(scan, point);
-            const std::optional<Vec3f> picked = bench.viewport().pick(bench.viewport().project(wanted).value());
+            const std::optional<Vec3f> picked =
+                bench.viewport().pick(bench.viewport().project(wanted).value());
             return picked && norm(*picked - wanted) < 0.008f;
         };
         for (std::size_t i = points.size() / 6, pairs = 0; pairs < 3; i += 37) {
             const Vec3d point = points.at(i).as<double>();
             if (!shows(0, point) || !shows(1, point)) continue;
-            for (const int scan : {1, 0}) bench.click(bench.viewport(), *bench.viewport().project(apart.shownAt(scan, point)));
+            for (const int scan : {1, 0})
+                bench.click(bench.viewport(), *bench.viewport().project(apart.shownAt(scan, point)));
             if (++pairs == 2) bench.keepPicture("icp-pairs");
             i += points.size() / 4;
         }
@@ -106,7 +113,8 @@ private slots:
         };
         const QMatrix4x4 first = pose();
         QPointF from = grip();
-        bench.drag(bench.viewport(), {from, from + QPointF(0, 30), from + QPointF(0, 60)}, Qt::LeftButton, Qt::ShiftModifier);
+        bench.drag(bench.viewport(), {from, from + QPointF(0, 30), from + QPointF(0, 60)}, Qt::LeftButton,
+                   Qt::ShiftModifier);
         QVERIFY(pose().column(3) == first.column(3) && pose() != first);
         const QPointF before = middle();
         from = grip();
@@ -118,7 +126,8 @@ private slots:
         const Vec3f shown = apart.shownAt(1, point);
         bench.click("Align");
         const std::vector<double> n = bench.saved().edits.back().numbers;
-        const Rigid3d saved{{{{n.at(0), n[1], n[2]}, {n[4], n[5], n[6]}, {n[8], n[9], n[10]}}}, {n[3], n[7], n[11]}};
+        const Rigid3d saved{{{{n.at(0), n[1], n[2]}, {n[4], n[5], n[6]}, {n[8], n[9], n[10]}}},
+                            {n[3], n[7], n[11]}};
         QCOMPARE_LT(norm(saved * (inverse(apart.truth[1].worldFromFile) * point) - shown.as<double>()), 1e-5);
         QCOMPARE(bench.finishedStages(), QStringList{"align"});
     }

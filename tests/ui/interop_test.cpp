@@ -110,8 +110,9 @@ private slots:
         row(photos, "cloud", "fuse", {"positions", "colors"});
         row(photos, "refine", "refine", {"positions", "normals", "faces", "movement"});
         for (const char* kind : {"scans", "rgbd"})
-            QTest::addRow("icp of %s", kind) << Opener([kind](test::Workbench& bench) { test::openIcpProject(bench, kind); })
-                << "icp" << "icp" << QStringList{"source", "target", "residuals", "fates"};
+            QTest::addRow("icp of %s", kind)
+                << Opener([kind](test::Workbench& bench) { test::openIcpProject(bench, kind); }) << "icp"
+                << "icp" << QStringList{"source", "target", "residuals", "fates"};
     }
 
     void snapshotsReachOpenGlWithinTheDeviceAndLookLikeUploads() {

@@ -34,7 +34,9 @@ private:
 }  // namespace
 
 ModelTools::ModelTools(Session& session, Viewport& viewport, QToolBar& toolBar, const std::string& stage)
-    : context_{session, viewport, stage, [this] { leave(); }}, toolBar_(toolBar), actions_(new QActionGroup(this)) {
+    : context_{session, viewport, stage, [this] { leave(); }},
+      toolBar_(toolBar),
+      actions_(new QActionGroup(this)) {
     makeCard(*this);
     layRow(this, {makeIconButton("close", "Leave the tool", [this] { leave(); })}, 6, {12, 4, 4, 4});
     const std::string& kind = session.workspace()->project().kind;
@@ -46,8 +48,10 @@ ModelTools::ModelTools(Session& session, Viewport& viewport, QToolBar& toolBar, 
     add("ruler", "Measure, or set the scale", Qt::Key_M, makeScaleTool, "Measure");
 }
 
-QAction* ModelTools::add(const char* icon, const char* name, Qt::Key key, const Factory& make, const char* label) {
-    QAction* action = toolBar_.addAction(theme::icon(icon), name, key, this, [this, make] { activate(make); });
+QAction* ModelTools::add(const char* icon, const char* name, Qt::Key key, const Factory& make,
+                         const char* label) {
+    QAction* action =
+        toolBar_.addAction(theme::icon(icon), name, key, this, [this, make] { activate(make); });
     action->setCheckable(true);
     actions_->addAction(action);
     showShortcutsInTips(*actions_);

@@ -16,7 +16,8 @@ public:
 
     using Factory = std::function<EditTool*(EditTool::Context)>;
     /// Puts the tool's button at the end of the tool bar.
-    QAction* add(const char* icon, const char* name, Qt::Key key, const Factory& make, const char* label = nullptr);
+    QAction* add(const char* icon, const char* name, Qt::Key key, const Factory& make,
+                 const char* label = nullptr);
     void setAvailable(bool isAvailable);
     /// Gives the mouse back to the view.
     void leave();

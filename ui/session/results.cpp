@@ -44,7 +44,8 @@ SolvedCameras loadCameras(const std::shared_ptr<const Workspace>& workspace) {
 template <class Result>
 DrawnGeometry verticesOf(const std::shared_ptr<const Result>& result) {
     // Scans without colours are all one grey, which shows nothing unless it is lit.
-    const std::vector<Rgba8> first = result->colors.download(0, minOf<std::size_t>(result->colors.size(), 100'000));
+    const std::vector<Rgba8> first =
+        result->colors.download(0, minOf<std::size_t>(result->colors.size(), 100'000));
     const bool isPlain = std::adjacent_find(first.begin(), first.end(), std::not_equal_to()) == first.end();
     return {arrayOf(result, result->positions), arrayOf(result, result->normals),
             isPlain ? nullptr : arrayOf(result, result->colors)};

@@ -16,7 +16,9 @@ QVector3D toVector(QColor color) {
 ArrayRef strided(const ArrayRef& array, int first, int stride) {
     const int count = (countOf(array) - first) / stride;
     if (count <= 0) return nullptr;
-    return std::make_shared<DrawArray>(DrawArray{array->elementBytes * stride, count, 1, &array->bytes()[std::size_t(first) * array->elementBytes], array->isOnHost, array});
+    return std::make_shared<DrawArray>(DrawArray{array->elementBytes * stride, count, 1,
+                                                 &array->bytes()[std::size_t(first) * array->elementBytes],
+                                                 array->isOnHost, array});
 }
 
 }  // namespace

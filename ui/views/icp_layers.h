@@ -23,7 +23,9 @@ struct PairsLayer : PointsLayer {
     PairColoring coloring = PairColoring::Scans;
 
     void draw(Renderer& renderer) const override;
-    const ColorScale* legend() const override { return coloring == PairColoring::Residual ? &paint.scale : nullptr; }
+    const ColorScale* legend() const override {
+        return coloring == PairColoring::Residual ? &paint.scale : nullptr;
+    }
 };
 
 /// A line from some of the source points to their partners.

@@ -33,7 +33,9 @@ public:
         };
     }
 
-    std::vector<PlotSpec> plots() const override { return {{"error", "Error", PlotAxis::Log}, {"inliers", "Inliers"}}; }
+    std::vector<PlotSpec> plots() const override {
+        return {{"error", "Error", PlotAxis::Log}, {"inliers", "Inliers"}};
+    }
 
 protected:
     /// Removes every layer. The step is empty for the result.
@@ -43,9 +45,11 @@ protected:
         colorings_->setEnabled(step.snapshot != nullptr);
         explain(explanationOf(stage(), step.phase));
         if (const int loose = int(step.value("unconstrained")); loose > 0)
-            tags_.emplace_back(loose == 1 ? QString("One direction is unconstrained: the source can slide or turn")
-                                          : QString("%1 directions are unconstrained: the source can slide or turn").arg(loose),
-                               theme::kBad);
+            tags_.emplace_back(
+                loose == 1
+                    ? QString("One direction is unconstrained: the source can slide or turn")
+                    : QString("%1 directions are unconstrained: the source can slide or turn").arg(loose),
+                theme::kBad);
     }
 
     void showPairs(const StepRecord& step, const QMatrix4x4& worldFromSnapshot, const QString& targetName) {
@@ -76,7 +80,8 @@ protected:
     }
 
     [[nodiscard]] QString nameOf(int input) const {
-        return input >= 0 && input < std::ssize(workspace().photos()) ? toQt(workspace().photos()[input].name) : QString();
+        return input >= 0 && input < std::ssize(workspace().photos()) ? toQt(workspace().photos()[input].name)
+                                                                      : QString();
     }
 
     std::vector<std::pair<QString, QColor>> tags_;
@@ -95,7 +100,8 @@ private:
 
     void paintTags(QPainter& painter) const {
         QPointF corner(12, 36);
-        for (const auto& [text, color] : tags_) corner.ry() = paintTag(painter, corner, text, color).bottom() + 3;
+        for (const auto& [text, color] : tags_)
+            corner.ry() = paintTag(painter, corner, text, color).bottom() + 3;
     }
 
     QActionGroup* colorings_ = nullptr;
@@ -118,33 +124,41 @@ public:
         pairs_->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
         pairs_->header()->setSectionResizeMode(0, QHeaderView::Stretch);
         connect(pairs_, &QTreeWidget::currentItemChanged, this, [this] {
-            if (const ScanOverlap* pair = chosenPair()) this->session().selectPhotos(pair->second, pair->first);
+            if (const ScanOverlap* pair = chosenPair())
+                this->session().selectPhotos(pair->second, pair->first);
             redraw();
         });
         addSidePane(pairs_);
     }
 
-    std::vector<PlotSpec> plots() const override { return {{"error", "Error", PlotAxis::Log}, {"inlier_share", "Inliers", PlotAxis::Share}}; }
+    std::vector<PlotSpec> plots() const override {
+        return {{"error", "Error", PlotAxis::Log}, {"inlier_share", "Inliers", PlotAxis::Share}};
+    }
 
 private:
     void addTool(const char* icon, const char* name, const char* label, Qt::Key key, StartMethod method) {
-        toolActions_ << tools().add(icon, name, key, [this, method](EditTool::Context context) {
-            tags_.clear();
-            tool_ = makeStartTool(std::move(context), scans_.value(), method);
-            connect(tool_, &QObject::destroyed, this, [this] { redraw(); });
-            return tool_.data();
-        }, label);
+        toolActions_ << tools().add(
+            icon, name, key,
+            [this, method](EditTool::Context context) {
+                tags_.clear();
+                tool_ = makeStartTool(std::move(context), scans_.value(), method);
+                connect(tool_, &QObject::destroyed, this, [this] { redraw(); });
+                return tool_.data();
+            },
+            label);
     }
 
     void refresh() override {
         if (const auto manifest = workspace().stage(stage()).manifest)
-            scans_.want(manifest->digest, [loaded = session().workspace()](JobControl&) { return AlignedScans(*loaded); });
+            scans_.want(manifest->digest,
+                        [loaded = session().workspace()](JobControl&) { return AlignedScans(*loaded); });
         if (memo_.changes({scans_.value()})) {
             listPairs();
             redraw();
         }
         ModelView::refresh();
-        for (QAction* action : toolActions_) action->setVisible(scans_.value() && scans_.value()->scans.size() > 1);
+        for (QAction* action : toolActions_)
+            action->setVisible(scans_.value() && scans_.value()->scans.size() > 1);
     }
 
     /// The first row stands for all scans.
@@ -156,7 +170,9 @@ private:
         std::ranges::stable_sort(overlaps_, std::greater(), &ScanOverlap::overlap);
         pairs_->setCurrentItem(new QTreeWidgetItem(pairs_, {"All scans"}));
         for (const ScanOverlap& pair : overlaps_) {
-            const auto stem = [&](int scan) { return toQt(std::filesystem::path(scans_.value()->scans[scan].name).stem()); };
+            const auto stem = [&](int scan) {
+                return toQt(std::filesystem::path(scans_.value()->scans[scan].name).stem());
+            };
             auto* row = new QTreeWidgetItem(pairs_, {stem(pair.first) + ", " + stem(pair.second),
                                                      QString("%1 %").arg(qRound(100 * pair.overlap)),
                                                      QString::number(pair.residual, 'g', 2)});
@@ -177,13 +193,15 @@ private:
         const ScanOverlap* pair = chosenPair();
         for (int scan = 0; scan < std::ssize(scans); ++scan) {
             const bool isPlaced = alignment.scans[scan].fate == ScanFate::Placed;
-            if (!isPlaced && tags_.size() < 5) tags_.emplace_back(toQt(scans[scan].name) + " is left out", theme::kWarning);
+            if (!isPlaced && tags_.size() < 5)
+                tags_.emplace_back(toQt(scans[scan].name) + " is left out", theme::kWarning);
             if (!isPlaced || (pair != nullptr && scan != pair->first && scan != pair->second)) continue;
             PointsLayer layer = scans[scan].layer;
             if (pair != nullptr) layer.paint.color = scanColor(scan == pair->second ? 0 : 1);
             viewport().setLayer(toQt(scans[scan].name), layer);
         }
-        if (pair != nullptr && pair->unconstrained > 0) tags_.emplace_back("Alone, this pair could slide or turn", theme::kBad);
+        if (pair != nullptr && pair->unconstrained > 0)
+            tags_.emplace_back("Alone, this pair could slide or turn", theme::kBad);
     }
 
     /// A pair is in its target's frame, and all scans together are in the first placed one's.
@@ -192,7 +210,10 @@ private:
         QMatrix4x4 worldFromSnapshot;
         if (scans_.value()) {
             const std::vector<ScanPose>& poses = scans_.value()->alignment.scans;
-            const auto frame = step.otherPhoto >= 0 ? step.otherPhoto : std::ranges::find(poses, ScanFate::Placed, &ScanPose::fate) - poses.begin();
+            const auto frame =
+                step.otherPhoto >= 0
+                    ? step.otherPhoto
+                    : std::ranges::find(poses, ScanFate::Placed, &ScanPose::fate) - poses.begin();
             if (frame < std::ssize(poses)) worldFromSnapshot = toQt(poses[frame].worldFromScan.as<float>());
         }
         showPairs(step, worldFromSnapshot, nameOf(step.otherPhoto));
@@ -225,7 +246,8 @@ private:
         std::vector<Rigid3f> poses;
         std::vector<CameraGlyph> glyphs;
         for (const CameraGlyph& glyph : cameras->glyphs) {
-            if (poses.size() % (cameras->glyphs.size() / 12 + 1) == 0 || glyph.photo == session().selection().photo)
+            if (poses.size() % (cameras->glyphs.size() / 12 + 1) == 0 ||
+                glyph.photo == session().selection().photo)
                 glyphs.push_back(glyph);
             poses.push_back(inverse(glyph.cameraFromWorld));
         }
@@ -233,7 +255,8 @@ private:
         viewport().setLayer("Trajectory", pathThrough(hostArray(std::move(poses))));
     }
 
-    /// Snapshots are in the first camera's frame. Until the result stands it upright, that camera is taken as level.
+    /// Snapshots are in the first camera's frame. Until the result stands it upright, that camera is taken as
+    /// level.
     void showStep(const StepRecord& step) override {
         begin(step);
         const auto array = [&](const char* name) { return arrayOf(step.snapshot, name); };
@@ -243,7 +266,8 @@ private:
             camera = cameras->glyphs.front();
         const Rigid3f worldFromSnapshot = inverse(camera.cameraFromWorld);
 
-        if (step.value("tracked", 1) == 0) tags_.emplace_back(nameOf(step.photo) + " is left out", theme::kBad);
+        if (step.value("tracked", 1) == 0)
+            tags_.emplace_back(nameOf(step.photo) + " is left out", theme::kBad);
         PointsLayer model;
         model.positions = {array("model")};
         model.paint.colors = {array("model_colors")};
@@ -255,7 +279,8 @@ private:
         viewport().setLayer("Trajectory", path);
         const auto poses = session().transfer().read<Rigid3f>(array(array("pose") ? "pose" : "trajectory"));
         if (!poses.empty())
-            showCameras({{step.photo, inverse(worldFromSnapshot * poses.back()), camera.lens, theme::kWarning}});
+            showCameras(
+                {{step.photo, inverse(worldFromSnapshot * poses.back()), camera.lens, theme::kWarning}});
     }
 
     Memo memo_;

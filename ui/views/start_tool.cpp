@@ -21,7 +21,10 @@ constexpr std::size_t kPairs = 3;
 class StartTool final : public EditTool {
 public:
     StartTool(Context context, std::shared_ptr<const AlignedScans> scans, StartMethod method)
-        : EditTool(std::move(context)), scans_(std::move(scans)), method_(method), hint_(makeLabel("", "muted")) {
+        : EditTool(std::move(context)),
+          scans_(std::move(scans)),
+          method_(method),
+          hint_(makeLabel("", "muted")) {
         const std::array<int, 2> chosen = firstChoice();
         for (const int side : {kSource, kTarget}) {
             boxes_[side] = new QComboBox;
@@ -29,14 +32,17 @@ public:
             boxes_[side]->setMaximumWidth(170);
             QPixmap swatch(10, 10);
             swatch.fill(scanColor(side));
-            for (const AlignedScans::Scan& scan : scans_->scans) boxes_[side]->addItem(swatch, toQt(scan.name));
+            for (const AlignedScans::Scan& scan : scans_->scans)
+                boxes_[side]->addItem(swatch, toQt(scan.name));
             boxes_[side]->setCurrentIndex(chosen[side]);
             connect(boxes_[side], &QComboBox::currentIndexChanged, this, [this] { restart(); });
         }
         alignButton_ = keyedButton("Align", {Qt::Key_Return, Qt::Key_Enter}, [this] { align(); });
-        layColumn(this, {layRow(nullptr, {boxes_[kSource], makeLabel("onto"), boxes_[kTarget],
-                                          makeButton("Reset", [this] { restart(); }), alignButton_}),
-                         hint_}, 4);
+        layColumn(this,
+                  {layRow(nullptr, {boxes_[kSource], makeLabel("onto"), boxes_[kTarget],
+                                    makeButton("Reset", [this] { restart(); }), alignButton_}),
+                   hint_},
+                  4);
         restart();
     }
 
@@ -44,14 +50,17 @@ public:
         QList<QPointF> positions;
         for (const int side : {kSource, kTarget})
             for (const Vec3d point : picks_[side])
-                positions << viewport().project((poses_[side] * point).as<float>()).value_or(QPointF(-100, -100));
+                positions
+                    << viewport().project((poses_[side] * point).as<float>()).value_or(QPointF(-100, -100));
         return positions;
     }
 
     bool press(const QMouseEvent& event) override {
-        const std::optional<Vec3f> point = method_ == StartMethod::Drag ? viewport().pick(event.position()) : std::nullopt;
+        const std::optional<Vec3f> point =
+            method_ == StartMethod::Drag ? viewport().pick(event.position()) : std::nullopt;
         // Where the two lie on each other, either may be the one that is drawn.
-        if (!point || distanceTo(kSource, *point) > distanceTo(kTarget, *point) + 2 * scans_->alignment.cell) return false;
+        if (!point || distanceTo(kSource, *point) > distanceTo(kTarget, *point) + 2 * scans_->alignment.cell)
+            return false;
         viewport().setCamera(viewport().camera());  // Stops following the layers.
         grabDepth_ = (viewport().camera().cameraFromWorld * *point).z;
         turns_ = event.modifiers() != Qt::NoModifier;
@@ -61,11 +70,14 @@ public:
 
     void drag(QPointF position) override {
         const QPointF from = std::exchange(last_, position);
-        const Vec3d shift = (viewport().unproject(position, grabDepth_) - viewport().unproject(from, grabDepth_)).as<double>();
+        const Vec3d shift =
+            (viewport().unproject(position, grabDepth_) - viewport().unproject(from, grabDepth_))
+                .as<double>();
         if (turns_) {
             const Vec3d forward = viewport().camera().cameraFromWorld.rotation.rows[2].as<double>();
             const double angle = 4 * QLineF(from, position).length() / viewport().height();
-            poses_[kSource].rotation = rotationFromAxisAngle(normalized(cross(shift, forward)) * angle) * poses_[kSource].rotation;
+            poses_[kSource].rotation =
+                rotationFromAxisAngle(normalized(cross(shift, forward)) * angle) * poses_[kSource].rotation;
         } else {
             poses_[kSource].translation += shift;
         }
@@ -111,7 +123,8 @@ private:
     [[nodiscard]] float distanceTo(int side, Vec3f point) const {
         const Vec3f own = inverse(poses_[side]).as<float>() * point;
         float least = HUGE_VALF;
-        for (const Vec3f other : scans_->scans[indexOf(side)].points) least = minOf(least, squaredNorm(other - own));
+        for (const Vec3f other : scans_->scans[indexOf(side)].points)
+            least = minOf(least, squaredNorm(other - own));
         return std::sqrt(least);
     }
 
@@ -130,10 +143,11 @@ private:
             picks_[side].clear();
         }
         isPaired_ = false;
-        if (method_ == StartMethod::Pairs || scans_->alignment.scans[indexOf(kSource)].fate != ScanFate::Placed) {
+        if (method_ == StartMethod::Pairs ||
+            scans_->alignment.scans[indexOf(kSource)].fate != ScanFate::Placed) {
             const Vec3d left = -viewport().camera().cameraFromWorld.rotation.rows[0].as<double>();
-            poses_[kSource].translation =
-                poses_[kTarget].translation + left * (1.15 * (reachOf(kTarget, left) + reachOf(kSource, -left)));
+            poses_[kSource].translation = poses_[kTarget].translation +
+                                          left * (1.15 * (reachOf(kTarget, left) + reachOf(kSource, -left)));
         }
         viewport().clearLayers();
         showScans();
@@ -159,10 +173,11 @@ private:
         }
         const bool differ = indexOf(kSource) != indexOf(kTarget);
         alignButton_->setEnabled(differ && (method_ == StartMethod::Drag || isPaired_));
-        hint_->setText(!differ                        ? "Choose two different scans."
-                       : method_ == StartMethod::Drag ? "Drag the orange scan onto the blue one. Hold Shift to turn it."
-                       : isPaired_                    ? "If they lie roughly on each other, press Align."
-                                                      : "Click the same three spots on both scans, in the same order.");
+        hint_->setText(!differ ? "Choose two different scans."
+                       : method_ == StartMethod::Drag
+                           ? "Drag the orange scan onto the blue one. Hold Shift to turn it."
+                       : isPaired_ ? "If they lie roughly on each other, press Align."
+                                   : "Click the same three spots on both scans, in the same order.");
         viewport().updateOverlay();
     }
 
@@ -173,7 +188,8 @@ private:
         Session& session = context_.session;
         session.edit(
             [source = scans_->scans[indexOf(kSource)].name, target = scans_->scans[indexOf(kTarget)].name,
-             pose = inverse(worldFromFile(kTarget)) * worldFromFile(kSource)](Project& project, const Workspace&) {
+             pose = inverse(worldFromFile(kTarget)) * worldFromFile(kSource)](Project& project,
+                                                                              const Workspace&) {
                 project.apply(startEdit(project, source, target, pose));
             },
             [&session, stage = context_.stage] {
@@ -187,8 +203,8 @@ private:
     QLabel* hint_;
     QWidget* alignButton_ = nullptr;
     std::array<QComboBox*, 2> boxes_{};
-    std::array<Rigid3d, 2> poses_;              ///< World-from-scan.
-    std::array<std::vector<Vec3d>, 2> picks_;   ///< In the scans' own frames.
+    std::array<Rigid3d, 2> poses_;             ///< World-from-scan.
+    std::array<std::vector<Vec3d>, 2> picks_;  ///< In the scans' own frames.
     QPointF last_;
     float grabDepth_ = 1;
     bool turns_ = false, isPaired_ = false;
@@ -199,7 +215,8 @@ private:
 AlignedScans::AlignedScans(const Workspace& workspace) : alignment(*alignmentOf(workspace)) {
     for (int index = 0; index < std::ssize(alignment.scans); ++index) {
         const auto sample = workspace.result<DeviceCloud>("align", index);
-        Scan& scan = scans.emplace_back(Scan{.name = workspace.photos()[index].name, .points = sample->positions.download()});
+        Scan& scan = scans.emplace_back(
+            Scan{.name = workspace.photos()[index].name, .points = sample->positions.download()});
         scan.layer.positions = {arrayOf(sample, sample->positions)};
         scan.layer.normals = {arrayOf(sample, sample->normals)};
         scan.layer.footprints = {arrayOf(sample, sample->footprints)};
@@ -209,7 +226,8 @@ AlignedScans::AlignedScans(const Workspace& workspace) : alignment(*alignmentOf(
     }
 }
 
-EditTool* makeStartTool(EditTool::Context context, std::shared_ptr<const AlignedScans> scans, StartMethod method) {
+EditTool* makeStartTool(EditTool::Context context, std::shared_ptr<const AlignedScans> scans,
+                        StartMethod method) {
     return new StartTool(std::move(context), std::move(scans), method);
 }
 

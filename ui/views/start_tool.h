@@ -21,8 +21,8 @@ struct AlignedScans {
 
 enum class StartMethod { Drag, Pairs };
 
-/// Shows two scans in place of the viewport's layers, lets the user put one roughly on the other, and aligns again
-/// from there.
+/// Shows two scans in place of the viewport's layers, lets the user put one roughly on the other, and aligns
+/// again from there.
 [[nodiscard]] EditTool* makeStartTool(EditTool::Context context, std::shared_ptr<const AlignedScans> scans,
                                       StartMethod method);
 
