@@ -9,6 +9,7 @@
 #include "core/base/stopwatch.h"
 #include "core/io/model_file.h"
 #include "core/pipeline/posed_photos.h"
+#include "core/pipeline/skipping.h"
 #include "core/project/project_file.h"
 #include "core/surface/mesh_health.h"
 #include "core/texture/color.h"
@@ -90,7 +91,7 @@ double psnr(const Image<Rgba8>& drawn, const Image<Rgba8>& photo) {
 void benchmark(Backend& backend, const Project& project, int maxFaces,
                const std::filesystem::path& pictures) {
     const Workspace workspace(project, std::make_shared<ResultStore>(project.folder, backend));
-    const StageStatus& before = workspace.stages()[stageIndex(project.kind, "texture") - 1];
+    const StageStatus& before = *stageBefore(workspace.stages(), stageIndex(project.kind, "texture"));
     if (before.state != StageState::Done)
         throw Error({"stale", project.folder.string(), "its mesh is not finished", "Run it first."});
     const PosedPhotos posed = posedPhotos(workspace);

@@ -15,6 +15,8 @@
 #include "core/pipeline/new_project.h"
 #include "core/pipeline/run.h"
 #include "core/pipeline/sample.h"
+#include "core/pipeline/sample_recording.h"
+#include "core/pipeline/stages/texture_stage.h"
 #include "core/project/inputs.h"
 #include "core/project/project_file.h"
 #include "core/stereo/undistort.h"
@@ -202,6 +204,43 @@ private slots:
         QCOMPARE_LT(norm(lens.project(image.cameraFromWorld * point.position) -
                          image.keypoints[point.track[0].keypoint].pixel),
                     2.0);
+    }
+
+    void aDatasetCarriesMasks() {
+        Project masked =
+            createProject(recipeFor(out_ / "masked.maquette", findInputs({scratch_ / "images"})));
+        Image<std::uint8_t> mask(36, 27, 255);
+        std::fill_n(mask.pixels.begin(), 36 * 3, 0);
+        masked.apply(maskEdit(masked, "000.jpg", mask));
+        JobControl control;
+        const auto store = std::make_shared<ResultStore>(masked.folder, test::cpu());
+        exportResults(runProject(masked, store, {.until = "cameras"}, control), {.dataset = out_ / "set"});
+        const Image<Rgba8> first = readPhoto(out_ / "set/masks/frame_00001.png");
+        QVERIFY(first(100, 5).g == 0 && first(100, 100).g == 255);
+        QCOMPARE(readPhoto(out_ / "set/masks/frame_00002.png")(100, 5).g, 255);
+        QCOMPARE(test::errorCodeOf([&] { exportResults(look(masked), {.mesh = out_ / "none.glb"}); }),
+                 "stale");
+    }
+
+    void aRecordingIsTexturedDespiteABrokenFrame() {
+        JobControl control;
+        writeSampleRecording(out_ / "recording", {.frameCount = 16, .width = 160}, control);
+        fs::resize_file(out_ / "recording/color/000000.jpg", 900);
+        const Project project =
+            createProject(recipeFor(out_ / "room.maquette", findInputs({out_ / "recording"})));
+        const Workspace workspace =
+            runProject(project, std::make_shared<ResultStore>(project.folder, test::cpu()), {}, control);
+        QVERIFY(!workspace.result<TexturedMesh>("texture")->pages.empty());
+        exportResults(workspace,
+                      {.mesh = out_ / "room.ply", .dataset = out_ / "set", .report = out_ / "room.html"});
+        const ColmapModel model = readColmap(out_ / "set/sparse/0");
+        QCOMPARE_GT(model.points.size(), 1000U);
+        const ColmapModel::Image& image = model.images.back();
+        const Likeness found =
+            likeness({readGeometry(out_ / "room.ply")}, readPhoto(out_ / "set/images" / image.name),
+                     undistortedCamera(model.cameras.at(0).lens, 9999), image.cameraFromWorld);
+        QCOMPARE_GT(found.covered, 0.3);
+        QCOMPARE_LT(found.colorError, 16.0);
     }
 
     void undistortedPhotosHaveNoEmptyBorder() {

@@ -8,7 +8,7 @@
 
 namespace maquette {
 
-TexturePhotos::TexturePhotos(StageContext& context, const PosedPhotos& posed, int longestSide)
+TexturePhotos::TexturePhotos(const StageContext& context, const PosedPhotos& posed, int longestSide)
     : context_(context),
       posed_(posed),
       placed_(posed.placed()),
@@ -31,25 +31,13 @@ void TexturePhotos::readFrom(std::size_t first) {
     const std::size_t batch = clampTo<std::size_t>(room_ / 2, 1, threadCount());
     for (std::size_t i = room_ - minOf(room_, batch); i < loaded_.size(); ++i) loaded_[i].reset();
     std::vector<Image<Rgba8>> decoded(minOf(batch, placed_.size() - first));
-    std::vector<std::string> problems(decoded.size());
+    // A size a little short is worth the much faster decoding.
     parallelFor(decoded.size(), [&](std::size_t i) {
-        const Photo& photo = posed_.photos[placed_[first + i]];
-        try {
-            decoded[i] =
-                loadPhoto(photo, longestSide_ * 7 / 8);  // A little short is worth the faster decoding.
-        } catch (const Error& error) {
-            if (!std::filesystem::exists(photo.path)) throw;  // It may come back, so no result may lack it.
-            problems[i] = error.what();
-            decoded[i] = Image<Rgba8>(2, 2, {0, 0, 0, 0});
-        }
+        decoded[i] = loadPhoto(posed_.photos[placed_[first + i]], longestSide_ * 7 / 8);
     });
-    for (std::size_t i = 0; i < decoded.size(); ++i) {
-        const int photo = placed_[first + i];
-        if (!problems[i].empty() && warnedOf_.insert(photo).second)
-            context_.warn({"missing_color", "Left out of the texture: " + problems[i]});
+    for (std::size_t i = 0; i < decoded.size(); ++i)
         loaded_[first + i] =
-            std::make_shared<DeviceImage<Rgba8>>(prepared(photo, std::exchange(decoded[i], {})));
-    }
+            std::make_shared<DeviceImage<Rgba8>>(prepared(placed_[first + i], std::exchange(decoded[i], {})));
 }
 
 DeviceImage<Rgba8> TexturePhotos::prepared(int photo, const Image<Rgba8>& decoded) const {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <set>
-
 #include "core/pipeline/posed_photos.h"
 #include "core/pipeline/stage.h"
 
@@ -12,22 +10,21 @@ namespace maquette {
 /// while there is room, and of the others only the latest batch.
 class TexturePhotos {
 public:
-    TexturePhotos(StageContext& context, const PosedPhotos& posed, int longestSide);
+    TexturePhotos(const StageContext& context, const PosedPhotos& posed, int longestSide);
 
-    /// By its place in `posed.placed()`. A file that cannot be decoded is warned of, and is all masked.
+    /// By its place in `posed.placed()`.
     [[nodiscard]] std::shared_ptr<const DeviceImage<Rgba8>> get(int index);
 
 private:
     void readFrom(std::size_t first);
     [[nodiscard]] DeviceImage<Rgba8> prepared(int photo, const Image<Rgba8>& decoded) const;
 
-    StageContext& context_;
+    const StageContext& context_;
     const PosedPhotos& posed_;
     std::vector<int> placed_;
     int longestSide_;
     std::size_t room_ = 1;  ///< In photos.
     std::vector<std::shared_ptr<const DeviceImage<Rgba8>>> loaded_;
-    std::set<int> warnedOf_;
 };
 
 }  // namespace maquette
