@@ -7,23 +7,22 @@ namespace maquette {
 
 MeshImage rasterise(Backend& backend, Span<const Vec3f> positions, Span<const Vec3i> faces,
                     const Pinhole& camera, const Rigid3f& cameraFromWorld) {
-    using namespace raster;
     DeviceImage<Atomic64> cells(backend, camera.width, camera.height);
     cells.pixels.fillBytes(0xff);
-    const DepthBuffer target{cells.view()};
-    Buffer<ScreenVertex> vertices(backend, positions.size);
+    const raster::DepthBuffer target{cells.view()};
+    Buffer<raster::ScreenVertex> vertices(backend, positions.size);
     Buffer<int> large(backend, faces.size + 1);
     backend.fill(large.span().data, 0, sizeof(int));
-    forEach(backend, positions.count(), ProjectVertices{positions, camera, cameraFromWorld, vertices});
-    forEach(backend, faces.count(), DrawSmallFaces{vertices, faces, target, large});
+    forEach(backend, positions.count(), raster::ProjectVertices{positions, camera, cameraFromWorld, vertices});
+    forEach(backend, faces.count(), raster::DrawSmallFaces{vertices, faces, target, large});
     const bool onCpu = backend.kind() == BackendKind::Cpu;
     const int teams = onCpu ? 64 : 4096, lanes = onCpu ? 1 : 32;
     forEach(backend, teams * lanes,
-            DrawLargeFaces{vertices, positions, faces, large, camera, cameraFromWorld, teams, lanes, target});
+            raster::DrawLargeFaces{vertices, positions, faces, large, camera, cameraFromWorld, teams, lanes, target});
     MeshImage image{{camera, cameraFromWorld, {backend, camera.width, camera.height}},
                     {backend, camera.width, camera.height}};
     forEach(backend, cells.pixels.count(),
-            UnpackPixels{cells.pixels, image.depth.depth.pixels, image.faces.pixels});
+            raster::UnpackPixels{cells.pixels, image.depth.depth.pixels, image.faces.pixels});
     return image;
 }
 
