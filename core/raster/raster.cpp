@@ -13,12 +13,14 @@ MeshImage rasterise(Backend& backend, Span<const Vec3f> positions, Span<const Ve
     Buffer<raster::ScreenVertex> vertices(backend, positions.size);
     Buffer<int> large(backend, faces.size + 1);
     backend.fill(large.span().data, 0, sizeof(int));
-    forEach(backend, positions.count(), raster::ProjectVertices{positions, camera, cameraFromWorld, vertices});
+    forEach(backend, positions.count(),
+            raster::ProjectVertices{positions, camera, cameraFromWorld, vertices});
     forEach(backend, faces.count(), raster::DrawSmallFaces{vertices, faces, target, large});
     const bool onCpu = backend.kind() == BackendKind::Cpu;
     const int teams = onCpu ? 64 : 4096, lanes = onCpu ? 1 : 32;
     forEach(backend, teams * lanes,
-            raster::DrawLargeFaces{vertices, positions, faces, large, camera, cameraFromWorld, teams, lanes, target});
+            raster::DrawLargeFaces{vertices, positions, faces, large, camera, cameraFromWorld, teams, lanes,
+                                   target});
     MeshImage image{{camera, cameraFromWorld, {backend, camera.width, camera.height}},
                     {backend, camera.width, camera.height}};
     forEach(backend, cells.pixels.count(),
