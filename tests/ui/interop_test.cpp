@@ -107,6 +107,7 @@ private slots:
         row(photos, "matches", "distance_test", {"positions", "fates"});
         row(photos, "cameras", "retrack adjust", {"points", "errors", "observations", "pixels", "residuals"});
         row(photos, "depth", "patch_match", {"depth", "normals", "cost"});
+        row(photos, "texture", "survey", {"positions", "colors", "faces"});
         row(photos, "cloud", "fuse", {"positions", "colors"});
         row(photos, "refine", "refine", {"positions", "normals", "faces", "movement"});
         for (const char* kind : {"scans", "rgbd"})

@@ -34,8 +34,11 @@ private slots:
         TexturedLayer plain = dynamic_cast<const TexturedLayer&>(*bench.viewport().layer("Mesh"));
         plain.pages.clear();
         bench.viewport().setLayer("Mesh", plain);
-        const auto coarse = [](const QImage& picture) { return picture.scaledToWidth(24, Qt::SmoothTransformation); };
-        QCOMPARE_LT(test::changedShare(coarse(textured), coarse(bench.viewport().grabFramebuffer())), test::changedShare(coarse(textured), coarse(photos)) / 2);
+        const auto coarse = [](const QImage& picture) {
+            return picture.scaledToWidth(24, Qt::SmoothTransformation);
+        };
+        QCOMPARE_LT(test::changedShare(coarse(textured), coarse(bench.viewport().grabFramebuffer())),
+                    test::changedShare(coarse(textured), coarse(photos)) / 2);
 
         bench.click("Final");
         QVERIFY(test::findShown<ImageCanvas>("Atlas") == nullptr);

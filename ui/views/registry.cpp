@@ -21,6 +21,7 @@ ViewKind viewKindOf(const std::string& stage) {
         {"refine", "refine", makeRefineView},
         {"icp", "align", makeIcpView},
         {"icp", "track", makeIcpView},
+        {"texture", "texture", makeTextureView},
     };
     for (const ViewKind& kind : kinds)
         if (kind.stage == stage) return kind;

@@ -30,13 +30,17 @@ public:
         page_->setPrefix("Page ");
         connect(page_, &QSpinBox::valueChanged, this, [this] { redraw(); });
         pane_ = new QWidget;
-        layColumn(pane_, {layRow(nullptr, {makeLabel("Atlas", "muted"), nullptr, page_}, 8, {10, 6, 10, 6}), atlas_}, 0, {});
+        layColumn(pane_,
+                  {layRow(nullptr, {makeLabel("Atlas", "muted"), nullptr, page_}, 8, {10, 6, 10, 6}), atlas_},
+                  0, {});
         addSidePane(pane_);
-        // The finished model is what most people come for, so it has the whole width until they ask, or step to the painting.
+        // The finished model is what most people come for, so it has the whole width until they ask, or step
+        // to the painting.
         pane_->hide();
         toggle_ = toolBar().addAction("Atlas");
         toggle_->setCheckable(true);
-        connect(toggle_, &QAction::toggled, this, [this](bool isOn) { pane_->setVisible(isOn && !isCompanion()); });
+        connect(toggle_, &QAction::toggled, this,
+                [this](bool isOn) { pane_->setVisible(isOn && !isCompanion()); });
     }
 
     std::vector<PlotSpec> plots() const override {

@@ -13,5 +13,6 @@ namespace maquette {
 [[nodiscard]] AlgorithmView* makeCloudView(Session& session, const std::string& stage);
 [[nodiscard]] AlgorithmView* makeMeshView(Session& session, const std::string& stage);
 [[nodiscard]] AlgorithmView* makeRefineView(Session& session, const std::string& stage);
+[[nodiscard]] AlgorithmView* makeTextureView(Session& session, const std::string& stage);
 
 }  // namespace maquette
