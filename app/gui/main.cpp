@@ -105,7 +105,7 @@ int runWindow(const Arguments& arguments, char** argv) {
     const ThreadLimit threads(arguments.threads);
     // CUDA and OpenGL each take a few tenths of a second to start.
     std::future<ChosenBackend> starting =
-        std::async(std::launch::async, chooseBackend, arguments.backend.toStdString());
+        std::async(std::launch::async, [&] { return chooseBackend(arguments.backend.toStdString()); });
     int programOnly = 1;
     const std::unique_ptr<QApplication> application = startQt(programOnly, argv, arguments.isJson);
     requireOpenGl(arguments);

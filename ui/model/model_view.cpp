@@ -1,6 +1,7 @@
 #include "ui/model/model_view.h"
 
 #include <QActionGroup>
+#include <QHideEvent>
 #include <QMenu>
 #include <QPainter>
 
