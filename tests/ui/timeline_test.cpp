@@ -34,10 +34,11 @@ int stepsTaken(const Workbench& bench) {
 
 /// Runs the command line, and gives its exit status and what it printed.
 std::pair<int, QString> command(const QStringList& arguments) {
+    QFETCH_GLOBAL(QString, backendName);
     QProcess process;
     process.setProcessChannelMode(QProcess::MergedChannels);
     process.start(QApplication::applicationDirPath() + "/maquette",
-                  arguments + QStringList{"--backend", "cpu"});
+                  arguments + QStringList{"--backend", backendName});
     process.waitForFinished(-1);
     return {process.exitCode(), process.readAll()};
 }
@@ -48,8 +49,11 @@ class TimelineTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void initTestCase_data() { test::addBackendRows(); }
+
     void steppingHoldsTheRealSolverAndStepsBack() {
-        Workbench bench;
+        FETCH_BACKEND();
+        Workbench bench(backend);
         bench.openFinished();
         bench.showView("cameras");
         const QImage result = bench.viewport().grabFramebuffer();
@@ -79,7 +83,8 @@ private slots:
     }
 
     void theTrackAndThePlotsShareTheCursor() {
-        Workbench bench;
+        FETCH_BACKEND();
+        Workbench bench(backend);
         bench.openFinished();
         bench.showView("cameras");
         auto& track = shown<StepTrack>();
@@ -124,7 +129,8 @@ private slots:
     }
 
     void playingKeepsAHumanPaceAndEndsOnTheResult() {
-        Workbench bench;
+        FETCH_BACKEND();
+        Workbench bench(backend);
         bench.openFinished();
         bench.showView("cloud");
         auto& speed = shown<QComboBox>("Speed");
@@ -146,7 +152,8 @@ private slots:
     }
 
     void aRunIsPausedSteppedAndTakenToTheEndOfItsStage() {
-        Workbench bench;
+        FETCH_BACKEND();
+        Workbench bench(backend);
         bench.openUnfinished();
         bench.waits = false;
         bench.session.run({.watch = [](const StepPlace&) {
@@ -170,7 +177,8 @@ private slots:
     }
 
     void aBranchContinuesFromTheCursorAndIsComparedSideBySide() {
-        Workbench bench;
+        FETCH_BACKEND();
+        Workbench bench(backend);
         bench.openFinished();
         bench.showView("cameras");
         const std::size_t mainPoints = bench.session.results().cameras()->model->points.size();
@@ -219,7 +227,8 @@ private slots:
     }
 
     void aRecordingIsReplayedWithoutTheSolver() {
-        Workbench bench;
+        FETCH_BACKEND();
+        Workbench bench(backend);
         const QString project = toQt(bench.copyProject(false).string());
         QCOMPARE(command({"run", project, "--until", "cameras", "--record"}).first, 0);
         openPaths(bench.session, {project});
@@ -233,7 +242,8 @@ private slots:
     }
 
     void aStepWhoseSnapshotWasThinnedOutRewindsTheSolver() {
-        Workbench bench;
+        FETCH_BACKEND();
+        Workbench bench(backend);
         bench.openFinished();
         bench.showView("cloud");
         pressAndWait(bench, "Right", 3);
@@ -247,7 +257,8 @@ private slots:
     }
 
     void theCommandLineSavesAStepAndAMovie() {
-        Workbench bench;
+        FETCH_BACKEND();
+        Workbench bench(backend);
         const QString project = toQt(bench.copyProject().string()), folder = project + "/../";
         const auto shoot = [&](const QString& view, const QString& step) {
             return command(

@@ -40,6 +40,14 @@ QImage around(Canvas& canvas, QPointF position, int reach) {
                                          QMargins(reach, reach, reach, reach));
 }
 
+/// Steps are compared with results, so both must come from one back end.
+void openComputed(Workbench& bench) {
+    if (bench.session.backend().kind() == BackendKind::Cpu) return bench.openFinished();
+    bench.openUnfinished();
+    bench.session.run({.until = "mesh"});
+    bench.settle();
+}
+
 void stepTo(Workbench& bench, const std::string& phase) {
     for (int step = 0; step < 200 && stepAtCursor(bench).phase != phase; ++step) pressAndWait(bench, "Right");
     QCOMPARE(stepAtCursor(bench).phase, phase);
@@ -51,9 +59,12 @@ class ViewsTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void initTestCase_data() { test::addBackendRows(); }
+
     void keypointsAreDrawnWhereTheyAreAndGatherLevelByLevel() {
-        Workbench bench;
-        bench.openFinished();
+        FETCH_BACKEND();
+        Workbench bench(backend);
+        openComputed(bench);
         bench.press("Alt+1");
         auto& canvas = shown<ImageCanvas>("Keypoints");
         const std::vector<Keypoint> stored = bench.workspace().result<Features>("features", 0)->keypoints;
@@ -84,8 +95,9 @@ private slots:
     }
 
     void aThresholdAndARegionAreTriedOutLive() {
-        Workbench bench;
-        bench.openFinished();
+        FETCH_BACKEND();
+        Workbench bench(backend);
+        openComputed(bench);
         bench.showView("keypoints");
         auto& canvas = shown<ImageCanvas>("Keypoints");
         const std::size_t all = drawnKeypoints(bench).size();
@@ -116,8 +128,9 @@ private slots:
     }
 
     void aPairGoesThroughItsTests() {
-        Workbench bench;
-        bench.openFinished();
+        FETCH_BACKEND();
+        Workbench bench(backend);
+        openComputed(bench);
         bench.showView("matches");
         auto& canvas = shown<PairCanvas>();
         double left = std::numeric_limits<double>::max();
@@ -155,8 +168,9 @@ private slots:
     }
 
     void theMatrixAndTheGraphPickThePair() {
-        Workbench bench;
-        bench.openFinished();
+        FETCH_BACKEND();
+        Workbench bench(backend);
+        openComputed(bench);
         bench.showView("matches");
         const QImage before = shown<PairCanvas>().grabFramebuffer();
         const auto pair = [&] {
@@ -173,8 +187,9 @@ private slots:
     }
 
     void photosJoinAndTheAdjusterLowersTheCost() {
-        Workbench bench;
-        bench.openFinished();
+        FETCH_BACKEND();
+        Workbench bench(backend);
+        openComputed(bench);
         bench.showView("cameras");
         const auto placed = [&] {
             const auto& glyphs = layerIn<CamerasLayer>(bench.viewport(), ModelView::kCameras).cameras;
@@ -211,8 +226,9 @@ private slots:
     }
 
     void depthGrowsScaleByScaleForOnePhoto() {
-        Workbench bench;
-        bench.openFinished();
+        FETCH_BACKEND();
+        Workbench bench(backend);
+        openComputed(bench);
         bench.session.selectPhotos(2);
         bench.showView("depth");
         auto& canvas = shown<ImageCanvas>("Depth maps");
@@ -250,8 +266,9 @@ private slots:
     }
 
     void theCloudGrowsAndTheMeshTakesShape() {
-        Workbench bench;
-        bench.openFinished();
+        FETCH_BACKEND();
+        Workbench bench(backend);
+        openComputed(bench);
         bench.showView("cloud");
         const auto pointCount = [&] {
             return countOf(layerIn<PointsLayer>(bench.viewport(), ModelView::kPoints).positions.array);
@@ -276,8 +293,9 @@ private slots:
     }
 
     void aPhotoThatCannotBeReadBreaksNoView() {
-        Workbench bench;
-        bench.openFinished();
+        FETCH_BACKEND();
+        Workbench bench(backend);
+        openComputed(bench);
         std::filesystem::resize_file(bench.workspace().photos()[0].path, 0);
         bench.session.photos().clear();
         for (const char* view : {"keypoints", "matches", "depth"}) {

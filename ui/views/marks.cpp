@@ -93,7 +93,7 @@ QTransform uprightIn(const LoadedPhoto& photo, const QRectF& place) {
 QRectF paintTag(QPainter& painter, QPointF corner, const QString& text, QColor color) {
     const QRectF plate(corner, QSizeF(painter.fontMetrics().horizontalAdvance(text) + 16, 22));
     painter.setPen(Qt::NoPen);
-    painter.setBrush(theme::withAlpha(theme::kPanel, 0.88f));
+    painter.setBrush(theme::withAlpha(theme::kPanel, 0.94f));
     painter.drawRoundedRect(plate, 5, 5);
     painter.setPen(color.isValid() ? color : theme::kText);
     painter.drawText(plate, Qt::AlignCenter, text);
