@@ -18,7 +18,7 @@ struct Rate {
 constexpr Rate kRun{0.5, 0.7, 80, 0};
 constexpr Rate kPhoto{0.7, 0.01, 2, 1.2};
 constexpr Rate kFeatureMegapixel{0.1, 0.003, 0, 0};
-constexpr Rate kDepthMegapixel{8, 0.05, 90, 24};
+constexpr Rate kDepthMegapixel{8, 0.05, 70, 24};
 constexpr Rate kRecordingMegapixel{0.5, 0.01, 4, 1};
 constexpr Rate kMillionScanPoints{40, 0.5, 500, 150};
 
