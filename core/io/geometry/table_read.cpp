@@ -156,7 +156,7 @@ Columns columnsFromValues(const std::vector<Row>& rows, bool intensityFirst) {
     const auto blank = [&](const double* v) { return !(norm(triple(v)) > 0); };
     const auto fractions = [&](const double* v) { return within(v, 1); };
     const auto levels = [&](const double* v) {
-        return within(v, 65535) && triple(v).as<int>().as<double>() == triple(v);
+        return within(v, 65535) && std::all_of(v, v + 3, [](double x) { return x == std::floor(x); });
     };
 
     assign(kX, firstCoordinate(rows));
