@@ -1,0 +1,5 @@
+find_program(XVFB_RUN xvfb-run)
+if(MAQUETTE_GUI AND XVFB_RUN)
+    add_test(NAME docs/manual COMMAND ${XVFB_RUN} -a ${CMAKE_CURRENT_SOURCE_DIR}/manual $<TARGET_FILE_DIR:maquette>)
+    set_tests_properties(docs/manual PROPERTIES TIMEOUT 900)
+endif()
