@@ -1,7 +1,7 @@
 // bench-speed DATA_FOLDER cpu|cuda [scale]
 // Times the program beside it, as a whole process and from an empty project, against the targets of
-// docs/performance.md, and shows each stage's distance from its floor. On the CPU it also times COLMAP, if that is
-// on the PATH. "scale" adds rendered captures of 100 and 1,000 photos.
+// docs/performance.md, and shows each stage's distance from its floor. On the CPU it also times COLMAP, if
+// that is on the PATH. "scale" adds rendered captures of 100 and 1,000 photos.
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -26,7 +26,8 @@ struct Run {
 
     [[nodiscard]] const nlohmann::json& stage(const std::string& name) const {
         const nlohmann::json& stages = status.at("stages");
-        return *std::find_if(stages.begin(), stages.end(), [&](const auto& stage) { return stage["name"] == name; });
+        return *std::find_if(stages.begin(), stages.end(),
+                             [&](const auto& stage) { return stage["name"] == name; });
     }
     [[nodiscard]] double figure(const std::string& stageName, const char* name) const {
         return stage(stageName).at("figures").at(name);
@@ -57,7 +58,8 @@ Limits measureLimits(const std::string& backendName) {
         backend->synchronize();
         limits.bytesPerSecond = 2.0 * kBytes / copying.seconds() * (isCpu ? threadCount() : 1);
     }
-    fmt::print("{}: start-up {:.2f} s, {:.0f} GB/s\n", backend->deviceName(), limits.startUpSeconds, limits.bytesPerSecond / 1e9);
+    fmt::print("{}: start-up {:.2f} s, {:.0f} GB/s\n", backend->deviceName(), limits.startUpSeconds,
+               limits.bytesPerSecond / 1e9);
     return limits;
 }
 
@@ -69,17 +71,21 @@ void printFloors(const Run& run, const fs::path& images, int depthSide, const Li
     parallelFor(files.size(), [&](std::size_t i) { static_cast<void>(readPhoto(files[i])); });
     const double decoding = stopwatch.seconds(), photos = double(files.size());
     const PhotoInfo info = readPhotoInfo(files.front());
-    const double pixels = photos * info.width * info.height, depths = pixels * square(double(depthSide) / maxOf(info.width, info.height));
+    const double pixels = photos * info.width * info.height,
+                 depths = pixels * square(double(depthSide) / maxOf(info.width, info.height));
     const double keypoints = run.figure("features", "keypoints"), points = run.figure("cloud", "points");
     const double observations = 4 * run.figure("cameras", "points"), faces = run.figure("mesh", "faces");
     const struct {
         const char* stage;
         double hostSeconds, bytes, operations;
     } floors[] = {
-        {"features", decoding, 108 * pixels, 210 * pixels},  // Eight levels, each blurred, written and read twice.
-        {"matches", 0, 64 * keypoints * photos, 2 * square(keypoints) / 2},  // Two minima for each comparison.
-        {"cameras", 0, 80 * 200 * observations, 80 * 600 * observations},    // Eighty iterations.
-        {"depth", decoding, 300 * depths, 3 * 14 * 32 * 12 * depths},  // Visits, windows, samples, operations.
+        {"features", decoding, 108 * pixels,
+         210 * pixels},  // Eight levels, each blurred, written and read twice.
+        {"matches", 0, 64 * keypoints * photos,
+         2 * square(keypoints) / 2},                                       // Two minima for each comparison.
+        {"cameras", 0, 80 * 200 * observations, 80 * 600 * observations},  // Eighty iterations.
+        {"depth", decoding, 300 * depths,
+         3 * 14 * 32 * 12 * depths},  // Visits, windows, samples, operations.
         {"cloud", decoding, 100 * depths + 72 * points, 600 * depths},
         {"mesh", 0, 230 * points + 2000 * faces, 5000 * faces},
         {"refine", decoding, 30 * 40 * depths, 30 * 200 * depths},  // Thirty comparisons of full images.
@@ -87,8 +93,10 @@ void printFloors(const Run& run, const fs::path& images, int depthSide, const Li
     };
     for (const auto& floor : floors) {
         const double seconds = run.stage(floor.stage).at("seconds");
-        const double least = floor.hostSeconds + maxOf(floor.bytes / limits.bytesPerSecond, floor.operations / limits.operationsPerSecond);
-        fmt::print("    {:<9} {:7.3f} s, floor {:.4f} s: {:.0f} times\n", floor.stage, seconds, least, seconds / least);
+        const double least = floor.hostSeconds + maxOf(floor.bytes / limits.bytesPerSecond,
+                                                       floor.operations / limits.operationsPerSecond);
+        fmt::print("    {:<9} {:7.3f} s, floor {:.4f} s: {:.0f} times\n", floor.stage, seconds, least,
+                   seconds / least);
     }
 }
 
@@ -107,15 +115,18 @@ public:
         printFloors(whole, imagesOf("fountain"), 1600, limits_);
         print("fountain, depth stage", whole.stage("depth").at("seconds"), 1.5);
         print("fountain, to cameras", reconstruct(imagesOf("fountain"), {"--until", "cameras"}).seconds, 1.5);
-        print("bunny-rendered, photos to GLB", reconstruct(imagesOf("bunny-rendered"), {"-o", work_ / "model.glb"}).seconds, 8);
+        print("bunny-rendered, photos to GLB",
+              reconstruct(imagesOf("bunny-rendered"), {"-o", work_ / "model.glb"}).seconds, 8);
         print("fields, to cameras", reconstruct(imagesOf("fields"), {"--until", "cameras"}).seconds, 6);
     }
 
     void onCpu() {
         const double colmap = colmapSeconds(imagesOf("fountain"));
         if (colmap > 0) print("COLMAP, fountain, to cameras", colmap, 0);
-        print("fountain, to cameras", reconstruct(imagesOf("fountain"), {"--until", "cameras"}).seconds, colmap / 8);
-        const Run draft = reconstruct(imagesOf("fountain"), {"--quality", "draft", "-o", work_ / "model.glb"});
+        print("fountain, to cameras", reconstruct(imagesOf("fountain"), {"--until", "cameras"}).seconds,
+              colmap / 8);
+        const Run draft =
+            reconstruct(imagesOf("fountain"), {"--quality", "draft", "-o", work_ / "model.glb"});
         print("fountain, draft, photos to GLB", draft.seconds, colmap);
         printFloors(draft, imagesOf("fountain"), 800, limits_);
     }
@@ -124,10 +135,14 @@ public:
         double hundred = 0;
         for (const std::string count : {"100", "1000"}) {
             maquette({"demo", work_ / count, "--count", count, "--width", "640"});
-            const Run run = reconstruct(work_ / count / "images", {"-o", work_ / "model.glb", "--gpu-memory", "6G", "--memory", "16G"});
-            print(fmt::format("{} rendered photos to GLB, {} placed", count, run.figure("cameras", "photos_placed")), run.seconds, 15 * hundred);
+            const Run run = reconstruct(work_ / count / "images",
+                                        {"-o", work_ / "model.glb", "--gpu-memory", "6G", "--memory", "16G"});
+            print(fmt::format("{} rendered photos to GLB, {} placed", count,
+                              run.figure("cameras", "photos_placed")),
+                  run.seconds, 15 * hundred);
             for (const auto& stage : run.status.at("stages"))
-                fmt::print("    {:<9} {:7.3f} s\n", stage.at("name").get<std::string>(), stage.at("seconds").get<double>());
+                fmt::print("    {:<9} {:7.3f} s\n", stage.at("name").get<std::string>(),
+                           stage.at("seconds").get<double>());
             hundred = run.seconds;
         }
     }
@@ -136,7 +151,8 @@ private:
     [[nodiscard]] fs::path imagesOf(const char* set) const { return data_ / "photos" / set / "images"; }
 
     static void print(const std::string& what, double seconds, double target) {
-        fmt::print("{:<44} {:7.2f} s{}\n", what, seconds, target > 0 ? fmt::format(", target {:.1f} s", target) : "");
+        fmt::print("{:<44} {:7.2f} s{}\n", what, seconds,
+                   target > 0 ? fmt::format(", target {:.1f} s", target) : "");
         std::fflush(stdout);
     }
 
@@ -161,7 +177,8 @@ private:
     [[nodiscard]] double colmapSeconds(const fs::path& images) const {
         fs::create_directories(work_);
         const Stopwatch stopwatch;
-        for (Words words : {Words{"feature_extractor", "--image_path", images, "--ImageReader.single_camera=1", "--FeatureExtraction.use_gpu=0"},
+        for (Words words : {Words{"feature_extractor", "--image_path", images,
+                                  "--ImageReader.single_camera=1", "--FeatureExtraction.use_gpu=0"},
                             Words{"exhaustive_matcher", "--FeatureMatching.use_gpu=0"},
                             Words{"mapper", "--image_path", images, "--output_path", work_}}) {
             words.insert(words.begin(), "colmap");

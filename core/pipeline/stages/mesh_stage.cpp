@@ -11,6 +11,19 @@
 namespace maquette {
 namespace {
 
+/// Photos seldom see behind a ledge or a statue, and leave wider holes than a sensor does.
+struct PhotoSurfaceOptions : SurfaceOptions {
+    PhotoSurfaceOptions() { maxHoleCells = 150; }
+};
+
+DeviceMesh meshWith(StageContext& context, const std::vector<DepthView>& views,
+                    const SurfaceOptions& options) {
+    const auto cloud = context.input<DeviceCloud>("cloud");
+    SurfaceSolver solver(context.backend(), *cloud, views, options);
+    context.drive(solver);
+    return solver.takeMesh();
+}
+
 /// The surface holds all depth maps at once, so those of a large capture are thinned to this many pixels.
 constexpr double kMostDepthPixels = 2.5e8;
 
@@ -42,24 +55,28 @@ DeviceMesh meshPhotos(StageContext& context) {
         views.push_back(maps.emplace_back(thinned(context.backend(), *map, step)).view());
         context.checkpoint(0);
     }
-    return meshCloud(context, views);
+    return meshWith(context, views, context.options<PhotoSurfaceOptions>());
 }
 
 }  // namespace
 
 DeviceMesh meshCloud(StageContext& context, const std::vector<DepthView>& views) {
-    const auto cloud = context.input<DeviceCloud>("cloud");
-    SurfaceSolver solver(context.backend(), *cloud, views, context.options<SurfaceOptions>());
-    context.drive(solver);
-    return solver.takeMesh();
+    return meshWith(context, views, context.options<SurfaceOptions>());
 }
 
-Stage meshStage() {
+Stage surfaceStage(void (*run)(StageContext&)) {
     return {.name = "mesh",
             .settings = {settingsOf<SurfaceOptions>},
             .editKinds = {"crop", "erase_faces"},
             .effort = 3,
-            .run = [](StageContext& context) { outputMesh(context, [&] { return meshPhotos(context); }); }};
+            .run = run};
+}
+
+Stage meshStage() {
+    Stage stage =
+        surfaceStage([](StageContext& context) { outputMesh(context, [&] { return meshPhotos(context); }); });
+    stage.settings = {settingsOf<PhotoSurfaceOptions>};
+    return stage;
 }
 
 }  // namespace maquette

@@ -6,6 +6,10 @@
 namespace maquette {
 
 class StageContext;
+struct Stage;
+
+/// The stage "mesh", with the settings and edits that every kind of project shares.
+[[nodiscard]] Stage surfaceStage(void (*run)(StageContext&));
 
 /// Meshes the result of the stage "cloud", for a stage that declares `SurfaceOptions`. `views` may be empty.
 [[nodiscard]] DeviceMesh meshCloud(StageContext& context, const std::vector<DepthView>& views);
