@@ -4,12 +4,13 @@
 #include "core/io/colmap.h"
 #include "core/io/geometry_file.h"
 #include "core/pipeline/georeference.h"
+#include "core/pipeline/parts.h"
 
 namespace maquette {
 
 void writeOtherParts(const Workspace& workspace, const std::filesystem::path& folder) {
     if (workspace.project().kind != "photos") return;
-    const auto parts = workspace.result<std::vector<SparseModel>>("cameras", kOtherPartsResult);
+    const auto parts = workspace.result<std::vector<SparseModel>>("cameras", kOtherModelsPart);
     std::vector<std::string> names;
     for (const Photo& photo : workspace.photos()) names.push_back(photo.name);
     for (std::size_t index = 0; parts && index < parts->size(); ++index)

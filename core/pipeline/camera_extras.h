@@ -7,11 +7,6 @@
 // What the stage "cameras" leaves beside its model, and how that is exported.
 namespace maquette {
 
-// These stand in place of a photo's index among the stage's results.
-inline constexpr int kGeoreferenceResult = -2;  ///< A `Georeference`.
-inline constexpr int kOtherPartsResult =
-    -3;  ///< A `SparseModel` for each group that is split off, in a vector.
-
 /// Writes each group of photos that does not connect with the model as a COLMAP model in a frame of its own,
 /// into FOLDER/part-2 and so on.
 void writeOtherParts(const Workspace& workspace, const std::filesystem::path& folder);

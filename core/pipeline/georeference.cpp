@@ -8,6 +8,7 @@
 #include "core/io/control_list.h"
 #include "core/io/file.h"
 #include "core/pipeline/camera_extras.h"
+#include "core/pipeline/parts.h"
 #include "core/pipeline/stage.h"
 #include "core/sfm/least_squares.h"
 
@@ -123,14 +124,14 @@ SparseModel placeOnMap(StageContext& context, SparseModel model, Survey survey) 
         const Key key =
             context.unitKey().add(context.recipeKey()).add(context.inputDigest()).add("georeference");
         context.save(key, std::move(*result.georeference));
-        context.outputFor(kGeoreferenceResult, key);
+        context.outputFor(kGeoreferencePart, key);
     }
     return std::move(result.model);
 }
 
 std::shared_ptr<const Georeference> georeferenceOf(const Workspace& workspace) {
     if (workspace.project().kind != "photos") return nullptr;
-    return workspace.result<Georeference>("cameras", kGeoreferenceResult);
+    return workspace.result<Georeference>("cameras", kGeoreferencePart);
 }
 
 std::vector<std::string> describe(const Georeference& reference) {

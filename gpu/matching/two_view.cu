@@ -50,8 +50,13 @@ __global__ void __launch_bounds__(kWarpSize)
 }
 
 void launchGeometries(CudaBackend& cuda, const EstimateGeometries& kernel) {
-    if (!kernel.batch.tasks.empty())
-        geometryKernel<<<kernel.batch.tasks.count(), kWarpSize, 0, cuda.stream()>>>(kernel);
+    constexpr std::size_t kPlentyBytes = std::size_t{16} << 30, kUsualStackBytes = 1024;
+    if (kernel.batch.tasks.empty()) return;
+    geometryKernel<<<kernel.batch.tasks.count(), kWarpSize, 0, cuda.stream()>>>(kernel);
+    // The driver keeps this kernel's deep stack for every thread that the card can hold: a gigabyte on a
+    // large one.
+    if (cudaPeekAtLastError() == cudaSuccess && cuda.bytesFree() < kPlentyBytes)
+        checkCuda(cudaDeviceSetLimit(cudaLimitStackSize, kUsualStackBytes), "freeing the kernels' stacks");
 }
 
 const KernelSet kKernels{tuned<EstimateGeometries, launchGeometries>()};

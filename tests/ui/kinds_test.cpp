@@ -24,6 +24,10 @@ private slots:
                               << "frames"
                               << "Trajectory (TUM)"
                               << "town-trajectory.txt";
+        QTest::newRow("scans") << "--kind scans --count 3 --width 120"
+                               << "scans"
+                               << "Poses of the scans"
+                               << "town-poses.txt";
     }
 
     void otherCapturesGoFromDropToExport() {

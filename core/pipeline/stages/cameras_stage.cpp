@@ -3,6 +3,7 @@
 #include "core/pipeline/camera_extras.h"
 #include "core/pipeline/frames.h"
 #include "core/pipeline/georeference.h"
+#include "core/pipeline/parts.h"
 #include "core/pipeline/stage.h"
 #include "core/pipeline/stages/supplied_stages.h"
 #include "core/project/soundness.h"
@@ -97,7 +98,7 @@ void runCameras(StageContext& context) {
     for (SparseModel& part : result.otherParts) standUpright(part, orientations);
     const Key key = context.unitKey().add(context.recipeKey()).add(context.inputDigest()).add("other parts");
     context.save(key, std::move(result.otherParts));
-    context.outputFor(kOtherPartsResult, key);
+    context.outputFor(kOtherModelsPart, key);
 }
 
 }  // namespace

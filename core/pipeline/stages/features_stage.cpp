@@ -3,6 +3,7 @@
 
 #include "core/base/parallel.h"
 #include "core/features/feature_solver.h"
+#include "core/pipeline/parts.h"
 #include "core/pipeline/photo_quality.h"
 #include "core/pipeline/shards.h"
 #include "core/pipeline/stage.h"
@@ -12,8 +13,6 @@ namespace maquette {
 namespace {
 
 constexpr int kMaxPhotosAhead = 16;
-/// In place of a photo's index: a result that is kept for the next run, and that no later stage sees.
-constexpr int kSpare = -2;
 
 struct DecodedPhoto {
     PhotoInfo info;
@@ -94,8 +93,8 @@ void outputSharpPhotos(StageContext& context, const std::vector<Findings>& findi
     double keypointCount = 0;
     for (int index = 0; index < int(findings.size()); ++index) {
         if (!findings[index].keypointCount) continue;
-        context.outputFor(isBlurred[index] ? kSpare : index, findings[index].featuresKey);
-        context.outputFor(kSpare, findings[index].qualityKey);
+        context.outputFor(isBlurred[index] ? kSparePart : index, findings[index].featuresKey);
+        context.outputFor(kSparePart, findings[index].qualityKey);
         if (!isBlurred[index]) keypointCount += double(*findings[index].keypointCount);
     }
     context.note("keypoints", keypointCount);

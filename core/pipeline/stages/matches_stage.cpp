@@ -1,5 +1,6 @@
 #include "core/matching/match_solver.h"
 #include "core/pipeline/georeference.h"
+#include "core/pipeline/parts.h"
 #include "core/pipeline/shards.h"
 #include "core/pipeline/stage.h"
 #include "core/pipeline/turntable.h"
@@ -14,9 +15,6 @@ static void transfer(Archive& archive, MatchShare& share) {
 namespace {
 
 using Pairs = std::vector<PhotoPair>;
-
-/// In place of a photo's index among the stage's results.
-constexpr int kBackdropResult = -2;
 
 /// The solver's input, and the features that it points to.
 struct MatchInput {
@@ -69,7 +67,7 @@ void runMatches(StageContext& context) {
     if (!found.backdropPhotoCount || !found.pairs) found = matchAll(context);
     const auto& [backdropPhotoCount, pairs] = found;
     context.outputFor(-1, pairsKey(context));
-    context.outputFor(kBackdropResult, backdropKey(context));
+    context.outputFor(kBackdropPart, backdropKey(context));
     double matchCount = 0;
     for (const PhotoPair& pair : *pairs) matchCount += double(pair.inliers.size());
     context.note("linked_pairs", double(pairs->size()));

@@ -8,6 +8,7 @@
 #include "core/base/parallel.h"
 #include "core/io/trajectory.h"
 #include "core/pipeline/frames.h"
+#include "core/pipeline/parts.h"
 #include "core/project/transfers.h"
 #include "core/tracking/places.h"
 
@@ -36,7 +37,7 @@ void transfer(Archive& archive, Recording& recording) {
 }
 
 Recording recordingOf(const Workspace& workspace) {
-    return *workspace.result<Recording>("track", Recording::kPart);
+    return *workspace.result<Recording>("track", kRecordingPart);
 }
 
 std::vector<int> keyFrames(const Workspace& workspace) {

@@ -11,7 +11,6 @@ namespace maquette {
 
 /// What the stage "track" found out about a recording before it tracked it.
 struct Recording {
-    static constexpr int kPart = -3;  ///< Its place among the parts of that stage's result.
     tracking::Sensor sensor;
     float voxelSizeM = 0.01f;
     std::string contents;  ///< Stands for all the files, which later stages read again.

@@ -3,6 +3,7 @@
 
 #include "core/base/text.h"
 #include "core/pipeline/frames.h"
+#include "core/pipeline/parts.h"
 #include "core/pipeline/stage.h"
 #include "core/pipeline/stages/mesh_stage.h"
 #include "core/pipeline/stages/recording_setup.h"
@@ -102,7 +103,7 @@ void runTrack(StageContext& context) {
     context.output(std::move(model));
     const Key key = context.unitKey().add(context.recipeKey()).add("recording");
     context.save(key, recording);
-    context.outputFor(Recording::kPart, key);
+    context.outputFor(kRecordingPart, key);
 }
 
 DeviceCloud fuseFrames(StageContext& context) {
@@ -176,9 +177,9 @@ Stage recordingCloudStage() {
 }
 
 Stage recordingMeshStage() {
-    Stage stage = meshStage();
+    Stage stage =
+        surfaceStage([](StageContext& context) { outputMesh(context, [&] { return meshFrames(context); }); });
     stage.effort = 1;
-    stage.run = [](StageContext& context) { outputMesh(context, [&] { return meshFrames(context); }); };
     return stage;
 }
 

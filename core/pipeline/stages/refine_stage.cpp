@@ -1,5 +1,6 @@
 #include "core/pipeline/stages/refine_stage.h"
 
+#include "core/pipeline/parts.h"
 #include "core/pipeline/stages/undistorted_photos.h"
 #include "core/refine/refine.h"
 #include "core/stereo/undistort.h"
@@ -13,8 +14,6 @@ static void transfer(Archive& archive, RefineDetails& details) {
 
 namespace {
 
-/// Takes the place of a photo's index among the stage's results.
-constexpr int kDetailsPart = -2;
 /// The share of the stage's time that reading the photos takes.
 constexpr float kReadingShare = 0.1f;
 
@@ -72,7 +71,7 @@ void runRefine(StageContext& context) {
     context.output(std::move(mesh));
     const Key key = context.unitKey().add(context.recipeKey()).add(context.inputDigest()).add("details");
     context.save(key, solver.details());
-    context.outputFor(kDetailsPart, key);
+    context.outputFor(kRefineDetailsPart, key);
 }
 
 }  // namespace
@@ -80,7 +79,7 @@ void runRefine(StageContext& context) {
 std::shared_ptr<const Snapshot> refineResultOf(const Workspace& workspace) {
     if (!workspace.stage("refine").manifest) return nullptr;
     return snapshotOf(workspace.store().backend(), *workspace.result<DeviceMesh>("refine"),
-                      *workspace.result<RefineDetails>("refine", kDetailsPart));
+                      *workspace.result<RefineDetails>("refine", kRefineDetailsPart));
 }
 
 RefinePhoto loadRefinePhoto(const Workspace& workspace, int photo) {

@@ -6,6 +6,7 @@
 #include "core/base/parallel.h"
 #include "core/base/sparse_model.h"
 #include "core/io/geometry_file.h"
+#include "core/pipeline/parts.h"
 #include "core/pipeline/stage.h"
 #include "core/pipeline/stages/mesh_stage.h"
 #include "core/pipeline/stages/scans.h"
@@ -23,9 +24,6 @@ void transfer(Archive& archive, Alignment& alignment) {
 }
 
 namespace {
-
-/// Stands where a scan's index would, for the part that holds the `Alignment`.
-constexpr int kAlignmentPart = -4;
 
 align::ScanPoints loadScan(const Photo& scan, std::vector<Warning>* warnings = nullptr) {
     GeometryExtras extras;
@@ -186,9 +184,8 @@ Stage scanCloudStage() {
 }
 
 Stage scanMeshStage() {
-    Stage stage = meshStage();
-    stage.run = [](StageContext& context) { outputMesh(context, [&] { return meshCloud(context, {}); }); };
-    return stage;
+    return surfaceStage(
+        [](StageContext& context) { outputMesh(context, [&] { return meshCloud(context, {}); }); });
 }
 
 }  // namespace maquette
