@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "core/io/file.h"
+#include "tests/support/sources.h"
 #include "tests/support/test.h"
 
 namespace maquette {
@@ -36,9 +37,8 @@ class LayersTest : public QObject {
     Q_OBJECT
 private slots:
     void includesPointOneWay() {
-        const fs::path self = QFINDTESTDATA("layers_test.cpp").toStdString();
-        if (self.empty()) QSKIP("The sources are not here");
-        const fs::path root = fs::canonical(self).parent_path().parent_path().parent_path();
+        const fs::path root = test::sourcePath(".").lexically_normal();
+        if (!fs::exists(root / "core")) QSKIP("The sources are not here");
         QStringList wrong;
         int includes = 0;
         for (const char* folder : {"core", "gpu", "ui"}) {

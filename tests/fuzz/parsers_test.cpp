@@ -4,6 +4,7 @@
 
 #include "core/io/file.h"
 #include "tests/support/scratch.h"
+#include "tests/support/sources.h"
 #include "tests/support/test.h"
 
 namespace maquette {
@@ -26,8 +27,8 @@ private slots:
     }
 
     void whatFuzzingFoundIsHandled() {
-        const QString found = QFINDTESTDATA("found");
-        if (found.isEmpty()) QSKIP("The sources are not here");
+        const QString found = test::sourcePath("tests/fuzz/found").c_str();
+        if (!QDir(found).exists()) QSKIP("The sources are not here");
         for (const test::Parser& parser : test::allParsers()) {
             const test::Scratch scratch;
             for (const QFileInfo& file :

@@ -7,6 +7,7 @@
 #include "core/project/project_file.h"
 #include "core/project/project_json.h"
 #include "tests/support/scratch.h"
+#include "tests/support/sources.h"
 #include "tests/support/test.h"
 
 namespace maquette {
@@ -146,8 +147,7 @@ private slots:
     }
 
     void opensAProjectOfFormat1() {
-        const QString file = QFINDTESTDATA("saved/format1.maquette/project.json");
-        const Project project = loadProject(file.toStdString());
+        const Project project = loadProject(test::sourcePath("tests/project/saved/format1.maquette"));
         QCOMPARE(presentIn(project), (Names{"000.jpg", "001.jpg", "002.jpg", "003.jpg", "004.jpg"}));
         QCOMPARE(project.stateOf("004.jpg"), InputState::Disabled);
         QCOMPARE(checkedSettings(project.kind, project.settings),

@@ -16,7 +16,8 @@ private slots:
         FETCH_BACKEND();
         const test::Scratch scratch;
         const std::vector<Vec3f> positions{{1, 2, 3}, {4, 5, 6}};
-        const auto mesh = std::make_shared<const DeviceMesh>(DeviceMesh{.positions = {backend, positions}});
+        const auto mesh = std::make_shared<const DeviceMesh>(
+            DeviceMesh{{backend, positions}, {backend, positions}, {backend, std::vector<Rgba8>(2)}});
         ResultStore store(scratch / "", backend);
         store.put("mesh", mesh);
         QCOMPARE(store.get<DeviceMesh>("mesh"), mesh);

@@ -28,7 +28,7 @@ void compare(Backend& backend, const BundleProblem& truth, BundleOptions options
     if (start.heldPoints.empty() && start.cameraPriors.empty() && !start.cameras[1].held)
         reference = inFrameOf(start, reference);
     options.costTolerance = 1e-12;
-    options.maxIterations = 100;
+    options.maxIterations = 300;
     for (const Precision precision : {Precision::F64, Precision::F32}) {
         options.precision = precision;
         const double looseness = precision == Precision::F32 ? f32Looseness : 1;

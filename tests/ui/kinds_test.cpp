@@ -53,7 +53,7 @@ private slots:
             QVERIFY2(test::drawnShare(bench.viewport().grabFramebuffer()) > 0.002,
                      status.stage->name.c_str());
         }
-        QVERIFY(bench.viewport().displayFrame().isInMetres);
+        QCOMPARE(bench.viewport().displayFrame().isInMetres, kind == "rgbd");
 
         bench.showView("mesh");
         bench.click(bench.viewport(), bench.spotOnModel({}).position);

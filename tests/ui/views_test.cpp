@@ -300,7 +300,7 @@ private slots:
         bench.session.photos().clear();
         for (const char* view : {"keypoints", "matches", "depth"}) {
             bench.showView(view);
-            QVERIFY(shown<Canvas>({}, bench.window.currentView()).layerNames().isEmpty());
+            QTRY_VERIFY2(shown<Canvas>({}, bench.window.currentView()).layerNames().isEmpty(), view);
         }
         QCOMPARE(bench.errors, QStringList());
     }

@@ -2,6 +2,7 @@
 
 #include <QActionGroup>
 #include <QEvent>
+#include <QLayout>
 #include <QToolBar>
 
 #include "ui/theme.h"
@@ -13,22 +14,28 @@ namespace {
 /// Shows a button's word beside its icon while the tool bar has room to spare.
 class WordSwitch final : public QObject {
 public:
-    WordSwitch(QToolBar& toolBar, QToolButton& button)
-        : QObject(&button), toolBar_(toolBar), button_(button) {
+    WordSwitch(QToolBar& toolBar, QToolButton& button) : QObject(&button), toolBar_(toolBar) {
+        button.setProperty(kLabelled, true);
         toolBar.installEventFilter(this);
     }
 
 private:
     bool eventFilter(QObject*, QEvent* event) override {
-        constexpr int kRoomyWidth = 680;
-        if (event->type() == QEvent::Resize)
-            button_.setToolButtonStyle(toolBar_.width() >= kRoomyWidth ? Qt::ToolButtonTextBesideIcon
-                                                                       : Qt::ToolButtonIconOnly);
+        if (event->type() != QEvent::Resize) return false;
+        setStyle(Qt::ToolButtonTextBesideIcon);
+        if (toolBar_.sizeHint().width() > toolBar_.width()) setStyle(Qt::ToolButtonIconOnly);
         return false;
     }
 
+    /// Of all the bar's labelled buttons, so that they look alike.
+    void setStyle(Qt::ToolButtonStyle style) {
+        for (QToolButton* button : toolBar_.findChildren<QToolButton*>())
+            if (button->property(kLabelled).toBool()) button->setToolButtonStyle(style);
+        toolBar_.layout()->invalidate();
+    }
+
+    static constexpr const char* kLabelled = "labelled";
     QToolBar& toolBar_;
-    QToolButton& button_;
 };
 
 }  // namespace
