@@ -153,10 +153,12 @@ complete -o default -F _maquette maquette
 }  // namespace maquette::cli
 
 int main(int argc, char** argv) try {
-    using namespace maquette::cli;
+    namespace cli = maquette::cli;
     maquette::require(argc == 3, "the arguments are reference|man|bash FILE");
     const std::string form = argv[1];
-    maquette::writeFile(argv[2], form == "man" ? manual() : form == "bash" ? completion() : reference());
+    maquette::writeFile(argv[2], form == "man"    ? cli::manual()
+                                 : form == "bash" ? cli::completion()
+                                                  : cli::reference());
 } catch (const std::exception& error) {
     fmt::print(stderr, "{}\n", error.what());
     return 1;

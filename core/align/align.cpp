@@ -220,9 +220,12 @@ DeviceCloud AlignSolver::sampleOf(int scan) const {
     const align::Surface& surface = work_->set.scans[scan].surface;
     std::vector<Vec3f> normals = surface.normals.download();
     for (Vec3f& normal : normals) normal *= work_->assembly.sides[scan];
-    return {.positions = surface.points.clone(),
-            .normals = Buffer<Vec3f>(work_->set.backend, normals),
-            .footprints = surface.spacings.clone()};
+    Backend& backend = work_->set.backend;
+    return {surface.points.clone(),
+            {backend, normals},
+            {backend, std::vector<Rgba8>(normals.size())},
+            surface.spacings.clone(),
+            {backend, std::vector<float>(normals.size(), 1)}};
 }
 
 }  // namespace maquette

@@ -53,8 +53,8 @@ public:
 
     /// These require `finished()`.
     [[nodiscard]] const Alignment& alignment() const { return alignment_; }
-    /// A scan's thinned points in its own frame, with normals that face the sensor; it has no colours or
-    /// weights.
+    /// A scan's thinned points in its own frame, with normals that face the sensor; its colours and weights
+    /// say nothing.
     [[nodiscard]] DeviceCloud sampleOf(int scan) const;
 
 private:

@@ -30,6 +30,11 @@ class ScansTest : public QObject {
 private slots:
     void initTestCase() { QCOMPARE(run("demo demo --kind scans --count 3 --width 160").status, 0); }
 
+    void aLaterRunCarriesOnFromTheAlignment() {
+        QCOMPARE(run("reconstruct demo --project halves.maquette --until align").status, 0);
+        QCOMPARE(run("run halves.maquette").column("stages", "cached"), (QStringList{"true", "", ""}));
+    }
+
     void makesAMeshFromAFolderOfScans() {
         const test::Outcome done = run("reconstruct demo --project a.maquette -o demo/mesh.ply");
         QVERIFY2(done.status == 0, qPrintable(done.output));
