@@ -11,7 +11,8 @@
 namespace maquette {
 namespace {
 
-using namespace bundle;
+using bundle::Cost, bundle::Estimate, bundle::GaussNewton, bundle::Loss, bundle::Scene, bundle::Tracks,
+    bundle::Trial;
 
 /// A step below this is rounding, even if the cost is nearly zero and still halves.
 constexpr double kLeastStepPx = 1e-9;
@@ -81,13 +82,14 @@ std::shared_ptr<const Snapshot> snapshotOf(Backend& backend, const Scene& scene)
         snapshot->reserve<Vec2f>(backend, "residuals", scene.tracks.original.size());
     backend.fill(residuals.data, 0, residuals.size * sizeof(Vec2f));
     forEach(backend, estimate.cameras.count(),
-            DescribeCameras{estimate.cameras, scene.origin,
-                            snapshot->reserve<Rigid3f>(backend, "poses", estimate.cameras.size())});
+            bundle::DescribeCameras{estimate.cameras, scene.origin,
+                                    snapshot->reserve<Rigid3f>(backend, "poses", estimate.cameras.size())});
     forEach(backend, estimate.points.count(),
-            DescribePoints{scene.tracks.view(), scene.tracks.pixels, scene.tracks.original, estimate.cameras,
-                           estimate.points, scene.origin,
-                           snapshot->reserve<Vec3f>(backend, "points", estimate.points.size()),
-                           snapshot->reserve<float>(backend, "errors", estimate.points.size()), residuals});
+            bundle::DescribePoints{scene.tracks.view(), scene.tracks.pixels, scene.tracks.original,
+                                   estimate.cameras, estimate.points, scene.origin,
+                                   snapshot->reserve<Vec3f>(backend, "points", estimate.points.size()),
+                                   snapshot->reserve<float>(backend, "errors", estimate.points.size()),
+                                   residuals});
     return snapshot;
 }
 

@@ -9,31 +9,31 @@ namespace maquette {
 
 std::vector<LensDeviation> lensDeviations(Backend& backend, const BundleProblem& problem,
                                           const BundleOptions& options) {
-    using namespace bundle;
     // Just enough to take up the freedoms of the frame, on which no lens depends.
     constexpr double kDamping = 1e-11;
     constexpr std::array kGroupOf{&LensDeviation::focalPx,     &LensDeviation::focalPx,
                                   &LensDeviation::principalPx, &LensDeviation::principalPx,
                                   &LensDeviation::k1,          &LensDeviation::k2,
                                   &LensDeviation::higher,      &LensDeviation::higher};
-    GaussNewton steps(
+    bundle::GaussNewton steps(
         backend, problem,
         {.precision = Precision::F64, .solver = ReducedSolver::Direct, .dropBehind = options.dropBehind});
     std::vector<LensDeviation> deviations(problem.lenses.size());
     if (steps.scene().tracks.count() == 0) return deviations;
-    const Loss loss{options.loss, options.lossScalePx};
+    const bundle::Loss loss{options.loss, options.lossScalePx};
     steps.evaluate(loss);
     steps.tryStep(kDamping, loss);
 
-    const Unknowns& unknowns = steps.unknowns();
+    const bundle::Unknowns& unknowns = steps.unknowns();
     const auto sourceOf = [&](int unknown) { return unknowns.sources[unknowns.sourceStart[unknown]]; };
     std::vector<int> wanted;
     for (int unknown = 0; unknown < unknowns.count(); ++unknown)
-        if (sourceOf(unknown).slot >= kLensSlot) wanted.push_back(unknown);
+        if (sourceOf(unknown).slot >= bundle::kLensSlot) wanted.push_back(unknown);
     const std::vector<double> variances = steps.variances(wanted);
     for (std::size_t i = 0; i < wanted.size(); ++i) {
-        const Source source = sourceOf(wanted[i]);
-        double& worst = deviations[problem.cameras[source.camera].lens].*kGroupOf[source.slot - kLensSlot];
+        const bundle::Source source = sourceOf(wanted[i]);
+        double& worst =
+            deviations[problem.cameras[source.camera].lens].*kGroupOf[source.slot - bundle::kLensSlot];
         worst = std::isnan(variances[i]) ? std::numeric_limits<double>::infinity()
                                          : maxOf(worst, std::sqrt(variances[i]));
     }

@@ -133,6 +133,7 @@ private:
         sums_[Across][i] = u - float(int(u));
         sums_[Down][i] = v - float(int(v));
         sums_[Left][i] = std::bit_cast<float>(int(v) * camera.width + int(u));
+        // NOLINTNEXTLINE(bugprone-incorrect-roundings): neither is negative, and this form vectorises.
         sums_[Nearest][i] = std::bit_cast<float>(int(v + 0.5f) * camera.width + int(u + 0.5f));
         sums_[Depth][i] = seen.z;
         weight_[i] = dot(normalAt(i), back) / std::sqrt(squaredNorm(back) + 1e-30f);

@@ -6,7 +6,6 @@
 namespace maquette {
 
 void markSky(Backend& backend, const StereoPhoto& photo, ImageView<float> depth) {
-    using namespace stereo;
     constexpr int kLongestSide = 560;
     const auto sideAt = [&](std::size_t level) {
         return maxOf(photo.levels[level].camera.width, photo.levels[level].camera.height);
@@ -14,21 +13,22 @@ void markSky(Backend& backend, const StereoPhoto& photo, ImageView<float> depth)
     std::size_t level = 0;
     while (level + 1 < photo.levels.size() && sideAt(level) > kLongestSide) ++level;
     const Pinhole& camera = photo.levels[level].camera;
-    const ImageView<const Texel> texels = photo.levels[level].texels.view();
+    const ImageView<const stereo::Texel> texels = photo.levels[level].texels.view();
     const int shrink = 1 << level, count = camera.width * camera.height;
 
     DeviceImage<int> parents(backend, camera.width, camera.height);
     DeviceImage<std::uint8_t> isSky(backend, camera.width, camera.height);
-    Buffer<SkyPatch> patches(backend, count);
+    Buffer<stereo::SkyPatch> patches(backend, count);
     patches.fillBytes(0);
-    const PatchForest forest{parents.pixels};
+    const stereo::PatchForest forest{parents.pixels};
     forEachPixel(backend, camera.width, camera.height,
-                 StartSky{camera, photo.cameraFromWorld.rotation.column(2), texels, parents.view()});
-    forEachPixel(backend, camera.width, camera.height, JoinSky{camera.width, forest});
-    forEachPixel(backend, camera.width, camera.height, MeasureSky{texels, depth, shrink, forest, patches});
-    forEach(backend, count, JudgeSky{forest, patches, isSky.pixels});
+                 stereo::StartSky{camera, photo.cameraFromWorld.rotation.column(2), texels, parents.view()});
+    forEachPixel(backend, camera.width, camera.height, stereo::JoinSky{camera.width, forest});
+    forEachPixel(backend, camera.width, camera.height,
+                 stereo::MeasureSky{texels, depth, shrink, forest, patches});
+    forEach(backend, count, stereo::JudgeSky{forest, patches, isSky.pixels});
     forEachPixel(backend, depth.width, depth.height,
-                 MarkSky{photo.levels[0].texels.view(), texels, isSky.view(), shrink, depth});
+                 stereo::MarkSky{photo.levels[0].texels.view(), texels, isSky.view(), shrink, depth});
 }
 
 }  // namespace maquette

@@ -48,11 +48,7 @@ void runTrial(Backend& backend, const std::vector<test::TrueScan>& given, int tr
     fmt::print("\n");
 }
 
-}  // namespace
-}  // namespace maquette
-
-int main(int argc, char** argv) {
-    using namespace maquette;
+int run(int argc, char** argv) {
     if (argc < 3) {
         fmt::print(stderr, "usage: bench-scans auto|cpu|cuda POSES [TRIALS] [OPTION]...\n");
         return 2;
@@ -76,4 +72,12 @@ int main(int argc, char** argv) {
         fmt::print(stderr, "{}\n", error.what());
         return 1;
     }
+    return 0;
+}
+
+}  // namespace
+}  // namespace maquette
+
+int main(int argc, char** argv) {
+    return maquette::run(argc, argv);
 }

@@ -67,9 +67,9 @@ private slots:
 
     void killedAtAnyMomentItResumesToTheSameBytes() {
         Random random(5);
-        for (int attempt = 0; attempt < 12; ++attempt) {
+        for (int attempt = 0; attempt < 50; ++attempt) {
             test::Program program(scratch_ / "", reconstructInto("killed").split(' '));
-            program.process().waitForFinished(random.below(int(runMs_ * (attempt + 1) / 20) + 1));
+            program.process().waitForFinished(random.below(int(runMs_ * (attempt + 1) / 200) + 1));
             program.process().kill();
             program.finish();
             if (!fs::exists(scratch_ / "killed.maquette/project.json")) continue;

@@ -295,12 +295,12 @@ private slots:
     void aPhotoThatCannotBeReadBreaksNoView() {
         FETCH_BACKEND();
         Workbench bench(backend);
-        openComputed(bench);
+        bench.openFinished();
         std::filesystem::resize_file(bench.workspace().photos()[0].path, 0);
         bench.session.photos().clear();
         for (const char* view : {"keypoints", "matches", "depth"}) {
             bench.showView(view);
-            QTRY_VERIFY2(shown<Canvas>({}, bench.window.currentView()).layerNames().isEmpty(), view);
+            QVERIFY2(shown<Canvas>({}, bench.window.currentView()).layerNames().isEmpty(), view);
         }
         QCOMPARE(bench.errors, QStringList());
     }
