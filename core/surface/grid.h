@@ -88,7 +88,7 @@ MAQUETTE_HD Vec3i neighbourAt(int index) {
 
 /// Puts two zeros between the bits of a brick's coordinate.
 MAQUETTE_HD Key spreadCoordinate(int coordinate) {
-    Key bits = Key(coordinate + kBrickBias);
+    Key bits = unsigned(coordinate + kBrickBias);
     bits = (bits | bits << 32) & 0x001f00000000ffffULL;
     bits = (bits | bits << 16) & 0x001f0000ff0000ffULL;
     bits = (bits | bits << 8) & 0x100f00f00f00f00fULL;

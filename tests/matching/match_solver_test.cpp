@@ -64,7 +64,7 @@ private slots:
             QCOMPARE_GE(record.progress, before);
         }
         QCOMPARE(record.progress, 1.f);
-        QCOMPARE_LT(record.value("pairs"), 40 * 39 / 2 * 0.5);
+        QCOMPARE_LT(record.value("pairs"), 40.0 * 39 / 4);
         const std::vector<PhotoPair> pairs = solver.takePairs();
         QCOMPARE(record.snapshot->find("pairs")->count(), int(pairs.size()));
         QCOMPARE_GE(pairs.size(), 140U);
