@@ -150,7 +150,7 @@ void report(Console& console, const BundleSummary& summary, Precision precision)
          {"precision", precision == Precision::F32 ? "f32" : "f64"},
          {"backend", nameOf(console.backend().kind())},
          {"warnings", warnings}},
-        fmt::format("The cost went from {:.9g} to {:.9g} in {}, {:.3g} s ({}).", summary.initialCost,
+        fmt::format("The cost went from {:.9g} to {:.9g} in {}, {:.3g} s ({}).\n", summary.initialCost,
                     summary.finalCost, counted(summary.iterations.size(), "iteration"),
                     summary.iterations.empty() ? 0 : summary.iterations.back().seconds,
                     nameOf(summary.stop)));
