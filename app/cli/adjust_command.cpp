@@ -14,7 +14,6 @@ namespace maquette::cli {
 namespace {
 
 constexpr const char* kInput = "BAL_FILE|COLMAP_FOLDER";
-constexpr const char* kOutput = "-o,--output";
 
 LensFreedom freedomOf(const std::string& list) {
     LensFreedom free;

@@ -15,6 +15,8 @@ namespace maquette::cli {
 
 class Console;
 
+inline constexpr const char* kOutput = "-o,--output";
+
 /// A name that starts with "-" is an option, such as "-o,--output"; any other is a positional argument.
 struct Parameter {
     enum class Count { Flag, One, Many };

@@ -17,8 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kOutput = "-o,--output";
-
 struct PairOptions {
     FeatureOptions features;
     MatchOptions matches;

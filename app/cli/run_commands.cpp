@@ -18,8 +18,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kOutput = "-o,--output";
-
 std::vector<Parameter> withRunOptions(std::vector<Parameter> parameters) {
     parameters.insert(parameters.end(),
                       {{.name = "--until", .help = "Stops after this stage", .valueName = "STAGE"},

@@ -36,6 +36,10 @@ std::string temporaryName() {
 
 }  // namespace
 
+std::string extensionOf(const std::filesystem::path& path) {
+    return lowerCase(path.extension().string());
+}
+
 std::string readFile(const std::filesystem::path& path, std::size_t limit) {
     struct Descriptor {
         int number;

@@ -6,6 +6,9 @@
 
 namespace maquette {
 
+/// In lower case, with its dot.
+[[nodiscard]] std::string extensionOf(const std::filesystem::path& path);
+
 /// The whole file, or at most its first `limit` bytes. Throws the Error `unreadable`.
 [[nodiscard]] std::string readFile(const std::filesystem::path& path, std::size_t limit = std::string::npos);
 

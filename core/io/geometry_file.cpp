@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/io/file.h"
 #include "core/io/geometry/reading.h"
 #include "core/io/geometry/writing.h"
 
@@ -37,8 +38,7 @@ constexpr Format kFormats[] = {
 };
 
 const Format* formatOf(const fs::path& path) {
-    const Format* found =
-        std::ranges::find(kFormats, lowerCase(path.extension().string()), &Format::extension);
+    const Format* found = std::ranges::find(kFormats, extensionOf(path), &Format::extension);
     return found == std::end(kFormats) ? nullptr : found;
 }
 

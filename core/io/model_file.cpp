@@ -8,6 +8,7 @@
 #include "core/base/parallel.h"
 #include "core/base/random.h"
 #include "core/base/text.h"
+#include "core/io/file.h"
 #include "core/io/geometry/writing.h"
 #include "core/io/glb.h"
 #include "core/io/image_file.h"
@@ -16,10 +17,6 @@ namespace maquette {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string extensionOf(const fs::path& path) {
-    return lowerCase(path.extension().string());
-}
 
 /// A stem that had to change gets a number made from it, so that two models do not share their pages.
 std::string plainStem(const fs::path& path) {

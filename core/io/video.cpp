@@ -98,7 +98,7 @@ bool isVideo(const fs::path& path) {
         return false;
     }
     if (photoFormatOf(start)) return false;
-    if (extensions.contains(lowerCase(path.extension().string()))) return true;
+    if (extensions.contains(extensionOf(path))) return true;
     return start.size() >= 12 && (start.starts_with("\x1a\x45\xdf\xa3") || start.substr(8, 4) == "AVI " ||
                                   (start.substr(4, 4) == "ftyp" && start.substr(8, 3) != "M4A"));
 }

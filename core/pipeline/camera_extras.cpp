@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/io/colmap.h"
+#include "core/io/file.h"
 #include "core/io/geometry_file.h"
 #include "core/pipeline/georeference.h"
 #include "core/pipeline/parts.h"
@@ -18,8 +19,7 @@ void writeOtherParts(const Workspace& workspace, const std::filesystem::path& fo
 }
 
 bool writeOnMap(const Workspace& workspace, const std::filesystem::path& path, Geometry& geometry) {
-    const auto reference =
-        lowerCase(path.extension().string()) == ".las" ? georeferenceOf(workspace) : nullptr;
+    const auto reference = extensionOf(path) == ".las" ? georeferenceOf(workspace) : nullptr;
     if (!reference) return false;
     geometry.origin += reference->origin;
     writeGeometry(path, geometry, {.crsWkt = reference->crs.wkt});

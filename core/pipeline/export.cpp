@@ -34,7 +34,7 @@ std::vector<fs::path> filesOf(const ExportRequest& request) {
 }
 
 void checkCloudOutput(const fs::path& path) {
-    const std::string extension = lowerCase(path.extension().string());
+    const std::string extension = extensionOf(path);
     if (extension == ".ply" || extension == ".las" || extension == ".xyz" || extension == ".obj") return;
     throw Error({.code = "unknown_format",
                  .subject = path.string(),

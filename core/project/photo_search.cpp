@@ -28,10 +28,6 @@ const Names kDevelopedExtensions{".jpg", ".jpeg", ".png", ".tif", ".tiff", ".web
 const Names kRawExtensions{".dng", ".cr2", ".cr3", ".nef", ".nrw", ".arw",
                            ".orf", ".rw2", ".raf", ".pef", ".srw"};
 
-std::string extensionOf(const fs::path& path) {
-    return lowerCase(path.extension().string());
-}
-
 std::string startOf(const fs::path& path, std::size_t length) {
     try {
         return readFile(path, length);

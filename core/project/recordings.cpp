@@ -60,9 +60,7 @@ fs::path entryNamed(const Paths& entries, const Names& names) {
 
 Paths imagesAmong(Paths entries) {
     static const Names extensions{".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp"};
-    std::erase_if(entries, [](const fs::path& entry) {
-        return !extensions.contains(lowerCase(entry.extension().string()));
-    });
+    std::erase_if(entries, [](const fs::path& entry) { return !extensions.contains(extensionOf(entry)); });
     return entries;
 }
 
@@ -71,7 +69,7 @@ bool areSixteenBitGrey(const Paths& images) {
     int votes = 0;
     for (std::size_t i = 0; i < images.size(); i += ceilDiv<std::size_t>(images.size(), 5)) {
         try {
-            if (lowerCase(images[i].extension().string()) != ".png") return false;
+            if (extensionOf(images[i]) != ".png") return false;
             const PhotoInfo info = readPhotoInfo(images[i]);
             votes += info.channels == 1 && info.bitsPerChannel == 16 ? 1 : -1;
         } catch (const Error&) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/io/file.h"
 #include "core/io/geometry_file.h"
 #include "core/project/photo_search.h"
 
@@ -12,7 +13,7 @@ std::vector<Input> findScans(const std::filesystem::path& path, std::size_t phot
     std::error_code ignored;
     const bool named = !std::filesystem::is_directory(path, ignored);
     const auto endsWith = [](const Input& file, const char* extension) {
-        return lowerCase(file.path.extension().string()) == extension;
+        return extensionOf(file.path) == extension;
     };
     std::vector<Input> scans = filesAt(path);
     std::erase_if(scans, [&](const Input& file) {

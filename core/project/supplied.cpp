@@ -61,7 +61,7 @@ std::optional<Input> modelAt(const fs::path& path) {
 }
 
 bool isMeshFile(const fs::path& path) {
-    const std::string extension = lowerCase(path.extension().string());
+    const std::string extension = extensionOf(path);
     return (extension == ".ply" || extension == ".obj" || extension == ".stl") && isFile(path);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/io/file.h"
 #include "core/io/geometry/reading.h"
 
 // Points as lines of text: XYZ, PTS, CSV and TXT.
@@ -182,9 +183,7 @@ Columns columnsFromValues(const std::vector<Row>& rows, bool intensityFirst) {
 class TableReader {
 public:
     explicit TableReader(const Source& source)
-        : source_(source),
-          start_(startOf(source)),
-          pts_(lowerCase(source.path.extension().string()) == ".pts") {
+        : source_(source), start_(startOf(source)), pts_(extensionOf(source.path) == ".pts") {
         columns_ = columnsFromValues(start_.rows, pts_);
         for (const std::string_view line : start_.heading) {
             columns_ = columnsFromNames(line, start_).value_or(columns_);
