@@ -44,14 +44,6 @@ std::string usageOf(const Command& command) {
     return joined(words, " ");
 }
 
-std::string rangeOf(const Setting& setting) {
-    if (setting.type == SettingType::Integer)
-        return fmt::format("{:.0f} to {:.0f}", setting.minimum, setting.maximum);
-    if (setting.type == SettingType::Real)
-        return fmt::format("{:g} to {:g}", setting.minimum, setting.maximum);
-    return setting.type == SettingType::Flag ? "true, false" : joined(setting.choices, ", ");
-}
-
 /// Each once, with the kinds of project that have it.
 std::vector<std::pair<DeclaredSetting, Words>> settingsOfAllKinds() {
     std::vector<std::pair<DeclaredSetting, Words>> all;

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/cli/status.h"
+#include "core/base/platform/process.h"
 #include "core/base/text.h"
 #include "core/pipeline/slurm.h"
 
@@ -66,8 +67,7 @@ std::optional<Shard> shardOf(const Arguments& arguments) {
 void submitRun(const Arguments& arguments, Console& console, const Project& project, int lastStage) {
     SlurmRequest request{.shardCount = arguments.integer("--slurm", 1, 1, kMostShards),
                          .lastStage = lastStage,
-                         .command = {std::filesystem::read_symlink("/proc/self/exe"), "run",
-                                     std::filesystem::absolute(project.folder)},
+                         .command = {thisProgram(), "run", std::filesystem::absolute(project.folder)},
                          .sbatchOptions = arguments.all(kSbatchOptions)};
     for (const char* option : {"--backend", "--threads", "--memory", "--gpu-memory"})
         if (arguments.has(option))

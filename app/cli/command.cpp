@@ -5,10 +5,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/cli/console.h"
 #include "core/base/error.h"
 #include "core/base/setting.h"
 #include "core/base/text.h"
+#include "core/io/video.h"
 #include "core/pipeline/export.h"
+#include "core/project/inputs.h"
 
 namespace maquette::cli {
 
@@ -121,6 +124,14 @@ Parameter inputsParameter() {
 std::vector<std::filesystem::path> inputPaths(const Arguments& arguments) {
     const std::vector<std::string> words = arguments.all("INPUT");
     return {words.begin(), words.end()};
+}
+
+std::vector<Input> inputsToAdd(const Arguments& arguments, Console& console) {
+    std::vector<Input> inputs = findInputs(inputPaths(arguments));
+    for (const Input& input : inputs)
+        if (input.kind == "photos" && isVideo(input.path))
+            console.say("Choosing frames from " + input.name + ", which reads the video twice.");
+    return inputs;
 }
 
 Parameter upParameter() {

@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 #include <vector>
+#include "core/project/project.h"
 
 namespace maquette {
 enum class UpAxis;
@@ -65,6 +66,8 @@ void applySettings(const std::string& command, const std::vector<Setting>& setti
 [[nodiscard]] Parameter projectParameter();
 [[nodiscard]] Parameter inputsParameter();
 [[nodiscard]] std::vector<std::filesystem::path> inputPaths(const Arguments& arguments);
+/// The inputs at those paths, for a project. It announces videos, whose frames take a while to choose.
+[[nodiscard]] std::vector<Input> inputsToAdd(const Arguments& arguments, Console& console);
 [[nodiscard]] Parameter upParameter();
 [[nodiscard]] UpAxis upAxis(const Arguments& arguments);
 

@@ -1,11 +1,12 @@
 #include "app/cli/console.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <atomic>
-#include <csignal>
+#include <cstdlib>
 #include <nlohmann/json.hpp>
+
+#include "core/base/platform/process.h"
 
 namespace maquette::cli {
 namespace {
@@ -15,8 +16,8 @@ std::atomic<bool> interrupted = false;
 std::atomic<bool> jobRunning = false;
 
 /// Every file is written whole or not at all, so ending at once loses nothing.
-void onInterrupt(int) {
-    if (!jobRunning || interrupted.exchange(true)) _exit(kInterruptedStatus);
+void noteInterrupt(int) {
+    if (!jobRunning || interrupted.exchange(true)) std::_Exit(kInterruptedStatus);
 }
 
 ErrorInfo interruption() {
@@ -39,7 +40,7 @@ std::string timeLeft(double seconds) {
 
 }  // namespace
 
-Console::Console(Options options) : options_(std::move(options)), terminal_(isatty(STDERR_FILENO) != 0) {}
+Console::Console(Options options) : options_(std::move(options)), terminal_(standardErrorIsTerminal()) {}
 
 Console::~Console() {
     if (options_.profile) std::fputs(profile_.table().c_str(), stderr);
@@ -70,7 +71,7 @@ void Console::runJob(const std::function<void(JobControl&)>& work) {
     if (!job.ended()) {
         queue.cancel(id);
         queue.wait(id, 0.5);
-        _exit(fail(interruption()));  // Unwinding would wait for a long step, and for the writers.
+        std::_Exit(fail(interruption()));  // Unwinding would wait for a long step, and for the writers.
     }
     jobRunning = false;
     write("");
@@ -118,9 +119,8 @@ int Console::fail(const ErrorInfo& error) {
 }
 
 void Console::handleInterrupts() {
-    std::signal(SIGINT, onInterrupt);
-    std::signal(SIGTERM, onInterrupt);
-    std::signal(SIGXFSZ, SIG_IGN);  // A limit on file sizes then fails the write, with its cause.
+    onInterrupt(noteInterrupt);
+    surviveFileSizeLimit();
 }
 
 }  // namespace maquette::cli

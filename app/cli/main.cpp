@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
@@ -9,6 +7,7 @@
 #include "app/cli/command.h"
 #include "app/cli/console.h"
 #include "core/base/parallel.h"
+#include "core/base/platform/process.h"
 
 namespace maquette::cli {
 namespace {
@@ -36,9 +35,8 @@ void declare(CLI::App& app, const Parameter& parameter, Arguments& arguments) {
 
 /// The window is a program of its own, so that this one needs no Qt.
 [[noreturn]] void openWindow(char** argv) {
-    const std::filesystem::path program =
-        std::filesystem::read_symlink("/proc/self/exe").replace_filename("maquette-gui");
-    execv(program.c_str(), argv);
+    const std::filesystem::path program = thisProgram().replace_filename("maquette-gui");
+    becomeProgram(program, argv);
     throw Error({.code = "no_window",
                  .subject = program.string(),
                  .cause = "the window's program is not installed",

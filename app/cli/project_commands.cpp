@@ -22,29 +22,20 @@ using Count = Parameter::Count;
 
 void makeProject(const Arguments& arguments, Console& console) {
     const Project project = createProject(
-        recipeFor(arguments.one("PROJECT"), findInputs(inputPaths(arguments)), arguments.pairs("--set")));
+        recipeFor(arguments.one("PROJECT"), inputsToAdd(arguments, console), arguments.pairs("--set")));
     reportChange(
         console, project,
         fmt::format("Made {} with {}.", arguments.one("PROJECT"), counted(project.inputs.size(), "input")));
 }
 
 void addToProject(const Arguments& arguments, Console& console) {
-    const std::vector<Input> found = findInputs(inputPaths(arguments));
+    const std::vector<Input> found = inputsToAdd(arguments, console);
     std::size_t count = 0;
     const Project project =
         updateProject(arguments.one("PROJECT"), [&](Project& changed) { count = addInputs(changed, found); });
     reportChange(
         console, project,
         count > 0 ? "Added " + counted(count, "input") + '.' : "The project has all of these already.");
-}
-
-std::string rangeOf(const Setting& setting) {
-    switch (setting.type) {
-    case SettingType::Flag: return " (true, false)";
-    case SettingType::Choice: return " (" + joined(setting.choices, ", ") + ')';
-    case SettingType::Text: return "";
-    default: return fmt::format(" ({} to {})", setting.minimum, setting.maximum);
-    }
 }
 
 void listSettings(const Project& project, Console& console, bool asText) {
@@ -64,8 +55,8 @@ void listSettings(const Project& project, Console& console, bool asText) {
         const std::string changed = setting.get() == defaultValue
                                         ? ""
                                         : " Default: " + (defaultValue.empty() ? "none" : defaultValue) + '.';
-        text += fmt::format("{}={}\n    {}{}{}\n", setting.key, setting.get(), setting.help, rangeOf(setting),
-                            changed);
+        const std::string range = rangeOf(setting).empty() ? "" : " (" + rangeOf(setting) + ')';
+        text += fmt::format("{}={}\n    {}{}{}\n", setting.key, setting.get(), setting.help, range, changed);
     }
     console.result({{"settings", list}}, asText ? text : "");
 }

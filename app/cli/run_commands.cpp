@@ -101,7 +101,7 @@ fs::path defaultProjectFolder(const Arguments& arguments) {
 void reconstruct(const Arguments& arguments, Console& console) {
     console.startBackend();
     const fs::path named = arguments.one("--project");
-    const std::vector<Input> inputs = findInputs(inputPaths(arguments));
+    const std::vector<Input> inputs = inputsToAdd(arguments, console);
     Project recipe = recipeFor(named.empty() ? defaultProjectFolder(arguments) : named, inputs);
     applyRunOptions(arguments, recipe);
     const ExportRequest exports{.mesh = arguments.one(kOutput), .up = upAxis(arguments)};

@@ -11,6 +11,7 @@
 #include "app/gui/arguments.h"
 #include "app/uploaders.h"
 #include "core/base/parallel.h"
+#include "core/base/platform/process.h"
 #include "ui/render/canvas.h"
 #include "ui/render/warm_up.h"
 #include "ui/text.h"
@@ -115,7 +116,8 @@ int runWindow(const Arguments& arguments, char** argv) {
     Session session(*chosen.backend, transfer);
     MainWindow window(session, toQt(chosen.reason));
 
-    for (const int number : {SIGINT, SIGTERM, SIGHUP}) std::signal(number, [](int) { isInterrupted = 1; });
+    onInterrupt([](int) { isInterrupted = 1; });
+    surviveFileSizeLimit();
     QTimer interrupts;
     QObject::connect(&interrupts, &QTimer::timeout, [] {
         if (isInterrupted != 0) QApplication::exit(kInterruptedStatus);

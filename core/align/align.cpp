@@ -6,6 +6,7 @@
 #include "core/align/search.h"
 #include "core/base/error.h"
 #include "core/base/parallel.h"
+#include "core/base/statistics.h"
 
 namespace maquette {
 
@@ -79,7 +80,7 @@ StepRecord AlignSolver::thin() {
         cells[i] = align::cellSizeFor(work.points[i].positions, kCoarseCells);
     });
     std::erase(cells, 0.0f);
-    alignment_.cell = work.set.cell = align::medianOf(cells);
+    alignment_.cell = work.set.cell = median(cells);
     work.thinned.resize(work.points.size());
     parallelFor(work.points.size(), [&](std::size_t i) {
         work.thinned[i] = align::thinScan(std::move(work.points[i]), work.set.cell);

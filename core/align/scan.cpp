@@ -2,6 +2,7 @@
 
 #include "core/align/facing.h"
 #include "core/base/launch.h"
+#include "core/base/statistics.h"
 
 namespace maquette::align {
 namespace {
@@ -59,7 +60,7 @@ Scan prepareScan(Backend& backend, const ThinnedScan& thinned, float cell) {
     if (facing.sensor) addSight(backend, scan, thinned.fine.points, *facing.sensor, cell);
 
     scan.surface = Surface(backend, thinned.fine);
-    scan.roughness = medianOf(fitNormals(backend, scan.surface, coarse.view()).download());
+    scan.roughness = median(fitNormals(backend, scan.surface, coarse.view()).download());
 
     const int stride = ceilDiv(cells, kMostLandmarks), count = ceilDiv(cells, stride);
     scan.landmarks = Buffer<Landmark>(backend, count);

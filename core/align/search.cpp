@@ -50,19 +50,6 @@ bool areAlike(const Rigid3f& a, const Rigid3f& b, float radius, float cell) {
 
 }  // namespace
 
-Rigid3d fitRigid(const std::vector<Vec3d>& source, const std::vector<Vec3d>& target) {
-    Vec3d from, to;
-    for (std::size_t i = 0; i < source.size(); ++i) {
-        from += source[i] / double(source.size());
-        to += target[i] / double(source.size());
-    }
-    Mat3d covariance;
-    for (std::size_t i = 0; i < source.size(); ++i)
-        covariance = covariance + outer(target[i] - to, source[i] - from);
-    const Mat3d rotation = bestRotation(covariance);
-    return {rotation, to - rotation * from};
-}
-
 std::vector<Rigid3d> searchPoses(Backend& backend, const Scan& source, const Scan& target, float cell,
                                  int most, int seed) {
     constexpr int kSeeds = 800, kTrialsPerGuess = 6;

@@ -10,7 +10,4 @@ namespace maquette::align {
 [[nodiscard]] std::vector<Rigid3d> searchPoses(Backend& backend, const Scan& source, const Scan& target,
                                                float cell, int most, int seed);
 
-/// The least-squares target-from-source of at least three pairs of points.
-[[nodiscard]] Rigid3d fitRigid(const std::vector<Vec3d>& source, const std::vector<Vec3d>& target);
-
 }  // namespace maquette::align

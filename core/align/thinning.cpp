@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "core/base/random.h"
+#include "core/base/statistics.h"
 
 namespace maquette::align {
 namespace {
@@ -99,17 +100,6 @@ std::vector<Vec3f> sampleOf(const std::vector<Vec3f>& points, int most) {
     return sample;
 }
 
-Vec3f middleOf(const std::vector<Vec3f>& points) {
-    const std::vector<Vec3f> sample = sampleOf(points, 4096);
-    std::vector<float> values(sample.size());
-    Vec3f middle;
-    for (int axis = 0; axis < 3; ++axis) {
-        std::ranges::transform(sample, values.begin(), [axis](Vec3f p) { return p[axis]; });
-        middle[axis] = medianOf(values);
-    }
-    return middle;
-}
-
 std::vector<int> cellsOf(const std::vector<Vec3f>& positions, float cell) {
     const auto index = [scale = 1 / cell](float x) {
         return int(std::floor(clampTo(x * scale, -1e9f, 1e9f)));
@@ -119,19 +109,12 @@ std::vector<int> cellsOf(const std::vector<Vec3f>& positions, float cell) {
 
 }  // namespace
 
-float medianOf(std::vector<float> values) {
-    if (values.empty()) return 0;
-    const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
-    std::nth_element(values.begin(), middle, values.end());
-    return *middle;
-}
-
 ScanPoints pointsOf(const Geometry& geometry, const std::optional<Vec3d>& viewpoint) {
     ScanPoints scan{.positions = geometry.positions, .normals = geometry.normals, .colors = geometry.colors};
     if (viewpoint) scan.viewpoint = (*viewpoint - geometry.origin).as<float>();
     if (!geometry.faces.empty()) takeFaces(geometry, scan);
     dropRepeats(scan);
-    const Vec3f middle = middleOf(scan.positions);
+    const Vec3f middle = medianPoint(sampleOf(scan.positions, 4096));
     scan.middle = geometry.origin + middle.as<double>();
     for (Vec3f& position : scan.positions) position -= middle;
     if (scan.viewpoint) *scan.viewpoint -= middle;
@@ -159,7 +142,7 @@ float cellSizeFor(const std::vector<Vec3f>& positions, int wanted) {
     const float goal = minOf(float(wanted), float(sample.size()) / 5);
     // Cells with one point are not counted, since strays fill any number of them. That count falls again for
     // cells that are too small, so the search comes from above.
-    float cell = medianOf(distances) / 2;
+    float cell = median(distances) / 2;
     for (int round = 0; round < 12 && cell > 0; ++round) {
         const std::vector<float> sizes = sizesOf(cellsOf(sample, cell));
         const float filled = float(std::ranges::count_if(sizes, [](float size) { return size > 1; }));

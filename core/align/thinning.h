@@ -35,6 +35,4 @@ struct Thinned {
 /// Drops points that are alone in their cell, if most cells are well filled.
 void dropStrays(ScanPoints& scan, float cell);
 
-[[nodiscard]] float medianOf(std::vector<float> values);
-
 }  // namespace maquette::align

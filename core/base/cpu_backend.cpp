@@ -1,9 +1,6 @@
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <cstdlib>
 #include <cstring>
 #include <utility>
 #include <vector>
@@ -11,13 +8,13 @@
 #include "core/base/error.h"
 #include "core/base/memory_budget.h"
 #include "core/base/parallel.h"
+#include "core/base/platform/memory.h"
 
 namespace maquette {
 namespace {
 
 constexpr int kDigitBits = 11;
 constexpr std::size_t kSortChunk = 1 << 16;
-constexpr std::size_t kHugePage = 2 << 20;
 
 struct SortColumns {
     std::uint64_t* keys;
@@ -62,15 +59,12 @@ public:
 
     void* allocate(std::size_t bytes) override {
         if (budget_ > 0 && inUse_ + bytes > budget_) refuse(inUse_ + bytes);
-        const std::size_t alignment = bytes >= 2 * kHugePage ? kHugePage : 64;
-        void* memory = std::aligned_alloc(alignment, ceilDiv(bytes, alignment) * alignment);
-        if (memory == nullptr) throw std::bad_alloc();
-        if (alignment == kHugePage) madvise(memory, bytes, MADV_HUGEPAGE);  // Far fewer page faults.
+        void* memory = allocateAligned(bytes);
         inUse_ += bytes;
         return memory;
     }
     void release(void* memory, std::size_t bytes) noexcept override {
-        std::free(memory);
+        freeAligned(memory);
         inUse_ -= bytes;
     }
     std::size_t bytesInUse() const override { return inUse_; }

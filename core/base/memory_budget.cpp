@@ -1,6 +1,6 @@
 #include "core/base/memory_budget.h"
 
-#include "core/base/process.h"
+#include "core/base/platform/memory.h"
 
 namespace maquette {
 

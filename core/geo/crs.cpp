@@ -8,7 +8,7 @@
 #include <memory>
 
 #include "core/base/error.h"
-#include "core/base/shared_library.h"
+#include "core/base/platform/shared_library.h"
 #include "core/base/text.h"
 #include "core/geo/utm.h"
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/base/statistics.h"
 #include "core/bundle/bundle.h"
 #include "core/geo/intersection.h"
 #include "core/geo/surveyed_model.h"
@@ -96,14 +97,9 @@ private:
 
     /// In whole metres, amid the tie points.
     [[nodiscard]] Vec3d originUnder(const Similarity& mapFromModel) const {
-        Vec3d middle;
-        for (int axis = 0; axis < 3 && !state_.model.points.empty(); ++axis) {
-            std::vector<double> values;
-            for (const TiePoint& point : state_.model.points) values.push_back(point.position[axis]);
-            std::nth_element(values.begin(), values.begin() + std::ssize(values) / 2, values.end());
-            middle[axis] = values[values.size() / 2];
-        }
-        const Vec3d onMap = mapFromModel * middle;
+        std::vector<Vec3d> positions;
+        for (const TiePoint& point : state_.model.points) positions.push_back(point.position);
+        const Vec3d onMap = mapFromModel * medianPoint(positions);
         return {std::round(onMap.x), std::round(onMap.y), std::round(onMap.z)};
     }
 

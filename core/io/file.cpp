@@ -1,14 +1,10 @@
 #include "core/io/file.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <atomic>
 #include <cerrno>
 #include <random>
-#include <utility>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -16,8 +12,8 @@
 namespace maquette {
 namespace {
 
-std::string causeOf(int errorNumber) {
-    return lowerCase(std::generic_category().message(errorNumber));
+std::string causeOf(std::error_code error) {
+    return lowerCase(error.message());
 }
 
 [[noreturn]] void failToRead(const std::filesystem::path& path, const std::string& cause) {
@@ -40,62 +36,55 @@ std::string extensionOf(const std::filesystem::path& path) {
     return lowerCase(path.extension().string());
 }
 
-std::string readFile(const std::filesystem::path& path, std::size_t limit) {
-    struct Descriptor {
-        int number;
-        ~Descriptor() { close(number); }
-    };
-    const Descriptor file{open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
-    struct stat status {};
-    if (file.number < 0 || fstat(file.number, &status) != 0) failToRead(path, causeOf(errno));
-    if (!S_ISREG(status.st_mode)) failToRead(path, "it is not an ordinary file");
-    std::string bytes(std::min(std::size_t(status.st_size), limit), '\0');
-    std::size_t done = 0;
-    while (done < bytes.size()) {
-        const ssize_t count = read(file.number, bytes.data() + done, bytes.size() - done);
-        if (count == 0) break;
-        if (count < 0 && errno != EINTR) failToRead(path, causeOf(errno));
-        if (count > 0) done += count;
-    }
-    bytes.resize(done);
+std::string readFile(const std::filesystem::path& path, std::size_t limit) try {
+    const FileHandle file(path, FileHandle::Mode::Read);
+    const std::optional<std::size_t> size = file.size();
+    if (!size) failToRead(path, "it is not an ordinary file");
+    std::string bytes(std::min(*size, limit), '\0');
+    bytes.resize(file.read(bytes));
     return bytes;
+} catch (const std::system_error& error) {
+    failToRead(path, causeOf(error.code()));
 }
 
 AtomicFile::AtomicFile(std::filesystem::path path)
     : path_(std::move(path)), temporary_(path_.parent_path() / temporaryName()) {
-    std::error_code error;
-    if (path_.has_parent_path()) std::filesystem::create_directories(path_.parent_path(), error);
-    if (error) fail(error.value());
-    // Renaming would replace a device or a pipe with a plain file.
-    if (std::filesystem::is_other(std::filesystem::status(path_, error))) fail(ENOTSUP);
-    descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (descriptor_ < 0) fail(errno);
-}
-
-AtomicFile::~AtomicFile() {
-    if (descriptor_ >= 0) close(descriptor_);
-    if (!temporary_.empty()) unlink(temporary_.c_str());
-}
-
-void AtomicFile::write(std::string_view bytes) {
-    while (!bytes.empty()) {
-        const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
-        if (count < 0 && errno != EINTR) fail(errno);
-        if (count > 0) bytes.remove_prefix(count);
+    try {
+        if (path_.has_parent_path()) std::filesystem::create_directories(path_.parent_path());
+        // Renaming would replace a device or a pipe with a plain file.
+        std::error_code ignored;
+        if (std::filesystem::is_other(path_, ignored)) fail(std::make_error_code(std::errc::not_supported));
+        file_.emplace(temporary_, FileHandle::Mode::Create);
+    } catch (const std::system_error& error) {
+        fail(error.code());
     }
 }
 
-void AtomicFile::commit() {
-    if (fdatasync(descriptor_) != 0 || close(std::exchange(descriptor_, -1)) != 0) fail(errno);
-    if (rename(temporary_.c_str(), path_.c_str()) != 0) fail(errno);
-    temporary_.clear();
+AtomicFile::~AtomicFile() {
+    file_.reset();
+    std::error_code ignored;
+    if (!temporary_.empty()) std::filesystem::remove(temporary_, ignored);
 }
 
-void AtomicFile::fail(int errorNumber) const {
-    const bool full = errorNumber == ENOSPC || errorNumber == EDQUOT || errorNumber == EFBIG;
+void AtomicFile::write(std::string_view bytes) try {
+    file_->write(bytes);
+} catch (const std::system_error& error) {
+    fail(error.code());
+}
+
+void AtomicFile::commit() try {
+    file_->syncAndClose();
+    std::filesystem::rename(temporary_, path_);
+    temporary_.clear();
+} catch (const std::system_error& error) {
+    fail(error.code());
+}
+
+void AtomicFile::fail(std::error_code error) const {
+    const bool full = error.value() == ENOSPC || error.value() == EDQUOT || error.value() == EFBIG;
     throw Error({.code = "unwritable",
                  .subject = path_.string(),
-                 .cause = "it cannot be written: " + causeOf(errorNumber),
+                 .cause = "it cannot be written: " + causeOf(error),
                  .remedy = full ? "Free some disk space and try again."
                                 : "Choose a place where you may write a file.",
                  .fault = Fault::Job});

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "core/base/platform/file_handle.h"
+
 namespace maquette {
 
 /// In lower case, with its dot.
@@ -26,11 +28,11 @@ public:
     void commit();
 
 private:
-    [[noreturn]] void fail(int errorNumber) const;
+    [[noreturn]] void fail(std::error_code error) const;
 
     std::filesystem::path path_;
     std::filesystem::path temporary_;
-    int descriptor_ = -1;
+    std::optional<FileHandle> file_;
 };
 
 /// Writes through an `AtomicFile`.

@@ -7,8 +7,8 @@
 #include <set>
 #include <span>
 
-#include "core/base/child_process.h"
 #include "core/base/error.h"
+#include "core/base/platform/child_process.h"
 #include "core/base/text.h"
 #include "core/io/file.h"
 #include "core/io/image_file.h"

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "core/base/shared_library.h"
+#include "core/base/platform/shared_library.h"
 #include "core/io/exif.h"
 #include "core/io/image_codec.h"
 

@@ -17,8 +17,9 @@ std::vector<Setting> MatchOptions::settings() {
                     "The largest epipolar error of a match, in pixels; 0 follows the size of the photos."),
         integerSetting("matches.min_inliers", minInliers, 8, 10000,
                        "The fewest verified matches that link two photos."),
-        choiceSetting("matches.pairs", pairs, {"auto", "all", "screened"},
-                      "Match all pairs of photos, or only those that a quick screen finds likely."),
+        choiceSetting("matches.pairs", pairs, {"auto", "all", "screened", "retrieved"},
+                      "Match all pairs of photos, those that a quick screen of all pairs finds likely, or "
+                      "those that it finds among photos that look alike."),
     };
 }
 

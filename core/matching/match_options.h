@@ -14,7 +14,7 @@ namespace maquette {
 enum class Acceptance { Ratio, Margin };
 
 /// Which pairs of photos are matched in full. `Auto` takes all of them while that is cheap.
-enum class PairChoice { Auto, All, Screened };
+enum class PairChoice { Auto, All, Screened, Retrieved };
 
 /// The instructions that compare descriptors. Every path gives the same result.
 enum class HammingPath {

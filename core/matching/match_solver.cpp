@@ -6,6 +6,7 @@
 #include "core/base/snapshot.h"
 #include "core/matching/match_batch.h"
 #include "core/matching/pair_planner.h"
+#include "core/matching/retrieval.h"
 
 namespace maquette {
 namespace {
@@ -15,6 +16,9 @@ constexpr int kScreenFeatures = 512;
 /// All pairs are matched for this many photos, and for more while it takes no more comparisons than this.
 constexpr std::size_t kFewPhotos = 24;
 constexpr double kCheapComparisons = 4e10;
+/// The screen takes all pairs of up to this many photos, and beyond that a shortlist for each photo.
+constexpr std::size_t kMostPhotosScreenedInFull = 300;
+constexpr int kShortlistLength = 40;
 /// The comparisons of one step, and of the steps that a GPU merges when nobody watches.
 constexpr double kStepComparisons = 1.5e9, kMergedComparisons = 2e11;
 /// What a pair costs besides its comparisons, in comparisons.
@@ -22,7 +26,7 @@ constexpr double kPairOverhead = 3e5;
 constexpr float kScreenShare = 0.15f;
 
 bool needsScreen(const std::vector<PreparedPhoto>& photos, PairChoice choice) {
-    if (choice != PairChoice::Auto) return choice == PairChoice::Screened;
+    if (choice != PairChoice::Auto) return choice != PairChoice::All;
     double features = 0, comparisons = 0;
     for (const PreparedPhoto& photo : photos) {
         comparisons += features * photo.points.count() + kPairOverhead * double(photos.size()) / 2;
@@ -41,6 +45,20 @@ std::vector<Vec2i> allPairs(int photoCount) {
     std::vector<Vec2i> pairs;
     for (int first = 0; first < photoCount; ++first)
         for (int second = first + 1; second < photoCount; ++second) pairs.push_back({first, second});
+    return pairs;
+}
+
+/// Each photo with those that look like it, and with some further and further on in file order.
+std::vector<Vec2i> shortlistedPairs(Backend& backend, const std::vector<PreparedPhoto>& photos,
+                                    HammingPath path) {
+    const auto similar = retrieveSimilarPhotos(backend, photos, kShortlistLength, path);
+    std::set<std::pair<int, int>> sorted;
+    for (int photo = 0; photo < int(photos.size()); ++photo) {
+        for (const int other : similar[photo]) sorted.insert(std::minmax(photo, other));
+        for (int gap = 4; gap <= photo; gap *= 2) sorted.emplace(photo - gap, photo);
+    }
+    std::vector<Vec2i> pairs;
+    for (const auto& [first, second] : sorted) pairs.push_back({first, second});
     return pairs;
 }
 
@@ -154,7 +172,11 @@ MatchSolver::MatchSolver(Backend& backend, const std::vector<MatchPhoto>& photos
     : state_(new State{backend, options, preparePhotos(backend, photos), PairPlanner(positionsOf(photos))}) {
     validate(state_->options.settings());
     state_->planned = state_->screening = needsScreen(state_->photos, options.pairs);
-    state_->queue = allPairs(int(photos.size()));
+    const bool retrieves =
+        options.pairs == PairChoice::Retrieved ||
+        (options.pairs == PairChoice::Auto && state_->screening && photos.size() > kMostPhotosScreenedInFull);
+    state_->queue =
+        retrieves ? shortlistedPairs(backend, state_->photos, options.path) : allPairs(int(photos.size()));
     state_->hasStillBackdrop.resize(photos.size());
 }
 

@@ -1,10 +1,10 @@
 #include "core/matching/pair_planner.h"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "core/base/parallel.h"
+#include "core/base/partition.h"
 
 namespace maquette {
 namespace {
@@ -15,6 +15,8 @@ constexpr std::size_t kRemembered = 128;
 
 /// A photo with this many strong links gains little from more.
 constexpr int kEnoughLinks = 20;
+/// A partner with this many matches in the screen shares much of a photo's view.
+constexpr int kAmpleScreenMatches = 100;
 constexpr int kFewLinks = 3;
 constexpr std::size_t kStrongLink = 50;
 /// Two photos that see this many of the same keypoints in others are likely to match.
@@ -61,19 +63,12 @@ std::vector<int> strongLinkCounts(int photoCount, const std::vector<PhotoPair>& 
 
 /// For each photo, one that stands for all those that strong links join it to.
 std::vector<int> groupsOf(int photoCount, const std::vector<PhotoPair>& linked) {
-    std::vector<int> parents(photoCount);
-    std::iota(parents.begin(), parents.end(), 0);
-    const auto rootOf = [&](int photo) {
-        while (parents[photo] != photo) photo = parents[photo] = parents[parents[photo]];
-        return photo;
-    };
-    for (const PhotoPair& pair : linked) {
-        if (pair.inliers.size() < kStrongLink) continue;
-        const int root = rootOf(pair.first);
-        parents[rootOf(pair.second)] = root;
-    }
-    for (int photo = 0; photo < photoCount; ++photo) parents[photo] = rootOf(photo);
-    return parents;
+    Partition sets(photoCount);
+    for (const PhotoPair& pair : linked)
+        if (pair.inliers.size() >= kStrongLink) sets.join(pair.first, pair.second);
+    std::vector<int> groups(photoCount);
+    for (int photo = 0; photo < photoCount; ++photo) groups[photo] = sets.rootOf(photo);
+    return groups;
 }
 
 }  // namespace
@@ -120,6 +115,15 @@ void PairPlanner::proposeNearby(int photo) {
     for (const Partner& partner : partners) propose(photo, partner.photo);
 }
 
+// The best partners in a dense capture are so close that they show no depth.
+void PairPlanner::proposeDistant(int photo) {
+    const std::vector<Partner>& partners = screened_[photo];
+    const auto ample = std::count_if(partners.begin(), partners.end(), [](const Partner& partner) {
+        return partner.score >= kAmpleScreenMatches;
+    });
+    if (ample > kEnoughLinks) propose(photo, partners[ample - 1].photo);
+}
+
 std::vector<Vec2i> PairPlanner::firstRound() {
     for (int photo = 0; photo < photoCount(); ++photo) {
         keepBest(screened_[photo], kRemembered);
@@ -127,6 +131,7 @@ std::vector<Vec2i> PairPlanner::firstRound() {
             propose(photo, screened_[photo][i].photo);
         for (int other = std::max(0, photo - kInFileOrder); other < photo; ++other) propose(photo, other);
         proposeNearby(photo);
+        proposeDistant(photo);
     }
     return takeRound();
 }

@@ -37,6 +37,7 @@ private:
     bool propose(int photo, int other);
     void proposeBestUntried(int photo, std::vector<Partner> partners, int count);
     void proposeNearby(int photo);
+    void proposeDistant(int photo);
     void proposeThroughNeighbours(const std::vector<PhotoPair>& linked);
     void proposeBridges(const std::vector<PhotoPair>& linked);
     [[nodiscard]] std::vector<Vec2i> takeRound();

@@ -6,6 +6,7 @@
 
 #include "core/base/listing.h"
 #include "core/base/parallel.h"
+#include "core/base/platform/memory.h"
 #include "core/base/text.h"
 #include "core/io/geometry_file.h"
 #include "core/io/video.h"

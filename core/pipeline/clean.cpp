@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "core/base/process.h"
+#include "core/base/platform/process.h"
 #include "core/project/video_frames.h"
 
 namespace maquette {

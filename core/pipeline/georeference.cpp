@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/base/statistics.h"
 #include "core/base/text.h"
 #include "core/geo/geo_solver.h"
 #include "core/geo/utm.h"
@@ -10,7 +11,6 @@
 #include "core/pipeline/camera_extras.h"
 #include "core/pipeline/parts.h"
 #include "core/pipeline/stage.h"
-#include "core/sfm/least_squares.h"
 
 namespace maquette {
 
@@ -49,7 +49,7 @@ GpsPosition middleOf(const std::vector<PhotoInfo>& infos) {
         latitudes.push_back(info.gps->latitudeDeg);
         longitudes.push_back(info.gps->longitudeDeg);
     }
-    return {sfm::median(latitudes), sfm::median(longitudes)};
+    return {median(latitudes), median(longitudes)};
 }
 
 void addControl(Survey& survey, const std::string& path, std::vector<Warning>& warnings) {
@@ -83,7 +83,7 @@ Survey gpsSurvey(const std::vector<Photo>& photos, const std::vector<PhotoInfo>&
     std::vector<double> distances;
     for (const PhotoInfo& info : infos)
         if (hasFix(info)) distances.push_back(distanceBetween(middle, *info.gps));
-    const double reach = maxOf(kNearM, kFarFactor * sfm::median(distances));
+    const double reach = maxOf(kNearM, kFarFactor * median(distances));
     const geo::UtmZone zone = geo::UtmZone::at(middle.latitudeDeg, middle.longitudeDeg);
 
     Survey survey{.gpsCrs = {zone.code(), zone.wkt()}};

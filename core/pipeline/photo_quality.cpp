@@ -1,8 +1,7 @@
 #include "core/pipeline/photo_quality.h"
 
 #include <algorithm>
-
-#include "core/sfm/least_squares.h"
+#include "core/base/statistics.h"
 
 namespace maquette {
 namespace {
@@ -70,7 +69,7 @@ std::vector<int> blurredAmong(const std::vector<PhotoQuality>& qualities, const 
     std::vector<float> known;
     for (const PhotoQuality& quality : qualities)
         if (quality.crispness >= 0) known.push_back(quality.crispness);
-    const float limit = options.skipBlurred ? kBlurredShare * sfm::median(known) : 0;
+    const float limit = options.skipBlurred ? kBlurredShare * median(known) : 0;
     std::vector<int> blurred;
     for (int photo = 0; photo < int(qualities.size()); ++photo)
         if (qualities[photo].crispness >= 0 && qualities[photo].crispness < limit) blurred.push_back(photo);

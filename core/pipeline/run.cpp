@@ -1,7 +1,7 @@
 #include "core/pipeline/run.h"
 
 #include "core/base/listing.h"
-#include "core/base/process.h"
+#include "core/base/platform/process.h"
 #include "core/base/stopwatch.h"
 #include "core/base/text.h"
 #include "core/pipeline/job_queue.h"

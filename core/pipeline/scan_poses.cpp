@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include "core/align/search.h"
 #include "core/io/file.h"
 #include "core/pipeline/stages/scans.h"
+#include "core/sfm/similarity_fit.h"
 
 namespace maquette {
 namespace {
@@ -48,7 +48,7 @@ Rigid3d poseFromPairs(const std::vector<Vec3d>& source, const std::vector<Vec3d>
     require(source.size() == target.size(), "points come in pairs");
     if (!spanAPlane(source) || !spanAPlane(target))
         refuseStart("the points lie on one line", "Choose three that form a wide triangle.");
-    return align::fitRigid(source, target);
+    return fitRigid(source, target);
 }
 
 std::string poseLine(const std::string& name, const Similarity& worldFromFile) {

@@ -1,30 +1,9 @@
 #include "core/pipeline/shards.h"
 
-#include "core/matching/match_solver.h"
 #include "core/pipeline/stage.h"
 #include "core/pipeline/timeline.h"
-#include "core/stereo/patch_match.h"
 
 namespace maquette {
-namespace {
-
-struct Sharing {
-    bool (*share)(StageContext&, Shard) = nullptr;
-    int rounds = 0;
-};
-
-Sharing sharingOf(const Workspace& workspace, const std::string& stageName) {
-    // A branch counts the stage's steps from its start, which only one process can do.
-    if (workspace.project().branchOf(stageName) != nullptr) return {};
-    if (stageName == "features") return {shareFeatures, 1};
-    if (stageName == "depth") return {shareDepth, kMatchingPasses + 1};
-    if (stageName != "matches") return {};
-    MatchOptions options;
-    assign(options.settings(), workspace.project().settings);
-    return {shareMatches, MatchSolver::mostRounds(workspace.photos().size(), options)};
-}
-
-}  // namespace
 
 Workspace runShard(const Project& project, const std::shared_ptr<ResultStore>& store,
                    const RunRequest& request, Shard shard, JobControl& control) {
@@ -37,9 +16,9 @@ Workspace runShard(const Project& project, const std::shared_ptr<ResultStore>& s
             continue;
         const RunRequest one{.until = workspace.stages()[index].stage->name,
                              .timeline = std::make_shared<Timeline>()};
-        if (const Sharing sharing = sharingOf(workspace, one.until); sharing.share != nullptr) {
+        if (shardRounds(workspace, one.until) > 0) {
             StageContext context(workspace, index, one, control, {});
-            leads = sharing.share(context, shard);
+            leads = workspace.stages()[index].stage->share(context, shard);
         }
         if (!leads) break;
         workspace = runProject(project, store, one, control);
@@ -49,7 +28,10 @@ Workspace runShard(const Project& project, const std::shared_ptr<ResultStore>& s
 }
 
 int shardRounds(const Workspace& workspace, const std::string& stageName) {
-    return sharingOf(workspace, stageName).rounds;
+    const Stage& stage = *workspace.stage(stageName).stage;
+    // A branch counts the stage's steps from its start, which only one process can do.
+    const bool isShared = stage.share != nullptr && workspace.project().branchOf(stageName) == nullptr;
+    return isShared ? stage.rounds(workspace) : 0;
 }
 
 bool isStored(const StageContext& context, const Key& key) {

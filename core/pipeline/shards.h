@@ -26,10 +26,4 @@ Workspace runShard(const Project& project, const std::shared_ptr<ResultStore>& s
 /// Whether the unit is stored. It reads only the file's header.
 [[nodiscard]] bool isStored(const StageContext& context, const Key& key);
 
-// Each is in its stage's file. It computes what the shard can, and says whether all units are then stored.
-// Before it looks, it flushes the store, so that of shards that end together at least one sees them all.
-[[nodiscard]] bool shareFeatures(StageContext& context, Shard shard);
-[[nodiscard]] bool shareMatches(StageContext& context, Shard shard);
-[[nodiscard]] bool shareDepth(StageContext& context, Shard shard);
-
 }  // namespace maquette

@@ -4,7 +4,7 @@
 
 #include <sstream>
 
-#include "core/base/child_process.h"
+#include "core/base/platform/child_process.h"
 #include "core/base/text.h"
 #include "core/io/file.h"
 #include "core/pipeline/shards.h"

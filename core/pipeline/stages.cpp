@@ -1,5 +1,7 @@
 #include "core/pipeline/stages.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <numeric>
 #include <set>
@@ -42,6 +44,12 @@ int editDistance(const std::string& a, const std::string& b) {
 }
 
 }  // namespace
+
+std::string rangeOf(const Setting& setting) {
+    if (setting.type == SettingType::Integer || setting.type == SettingType::Real)
+        return fmt::format("{:.10g} to {:.10g}", setting.minimum, setting.maximum);
+    return setting.type == SettingType::Flag ? "true, false" : joined(setting.choices, ", ");
+}
 
 std::vector<Setting> QualityOptions::settings() {
     return {choiceSetting("quality", quality, {"draft", "normal", "high"},

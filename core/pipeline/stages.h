@@ -8,12 +8,17 @@
 namespace maquette {
 
 class StageContext;
+class Workspace;
+struct Shard;
 
 /// A setting's declaration together with the options struct that it is bound to.
 struct DeclaredSetting {
     Setting setting;
     std::string defaultValue;
 };
+
+/// The values that it allows, in words; empty for a text.
+[[nodiscard]] std::string rangeOf(const Setting& setting);
 
 /// Makes fresh declarations, each bound to a struct of its own.
 using SettingSource = std::vector<DeclaredSetting> (*)();
@@ -39,11 +44,17 @@ struct QualityOptions {
 /// before.
 struct Stage {
     std::string name;
-    int version = 1;  ///< Raise it when the algorithm's result or its stored form changes.
+    int version =
+        1;  ///< Raise it when a default or the stored form changes, or if earlier results are wrong.
     std::vector<SettingSource> settings;  ///< Such as `settingsOf<MatchOptions>`.
     std::vector<std::string> editKinds;
     float effort = 1;  ///< Its rough share of a run's time, for the progress bar.
     void (*run)(StageContext&) = nullptr;
+    /// For a stage with units: computes what the shard can, and says whether all are then stored. It flushes
+    /// the store before it looks, so that of shards that end together at least one sees them all.
+    bool (*share)(StageContext&, Shard) = nullptr;
+    /// The most rounds of shards that `share` can need.
+    int (*rounds)(const Workspace&) = [](const Workspace&) { return 1; };
 
     [[nodiscard]] std::vector<DeclaredSetting> declaredSettings() const;
 };

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "core/base/sparse_model.h"
+#include "core/base/statistics.h"
 #include "core/pipeline/stage.h"
 #include "core/pipeline/trim.h"
 #include "core/project/transfers.h"
-#include "core/sfm/least_squares.h"
 
 namespace maquette {
 namespace {
@@ -25,7 +25,7 @@ public:
         std::vector<int> placed;
         for (int photo = 0; photo < int(model.photos.size()); ++photo)
             if (model.photos[photo].placed) placed.push_back(photo);
-        for (const int photo : sfm::thinned(placed, 32)) {
+        for (const int photo : thinned(placed, 32)) {
             const Lensf lens = model.lensOf(photo).as<float>();
             views_.push_back({{lens.fx, lens.fy, lens.cx, lens.cy, lens.width, lens.height},
                               model.photos[photo].cameraFromWorld.as<float>()});

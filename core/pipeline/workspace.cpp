@@ -6,7 +6,7 @@
 
 #include "core/base/listing.h"
 #include "core/base/parallel.h"
-#include "core/base/process.h"
+#include "core/base/platform/process.h"
 #include "core/pipeline/skipping.h"
 #include "core/project/file_hash.h"
 #include "core/project/relink.h"

@@ -1,11 +1,5 @@
 #include "core/project/project_file.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
-#include <cerrno>
-
 #include "core/base/error.h"
 #include "core/io/file.h"
 #include "core/project/inputs.h"
@@ -21,24 +15,12 @@ constexpr const char* kRecipe = "project.json";
 constexpr const char* kSpare = "project.spare.json";
 constexpr std::size_t kLargestRecipe = 256 << 20;
 
-/// Guards project.json. The system lets go of it when the process ends, so none is ever left behind.
-class RecipeLock {
-public:
-    explicit RecipeLock(const fs::path& folder)
-        : descriptor_(open((folder / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666)) {
-        // Without the file the folder is read-only, and saving will say so.
-        while (descriptor_ >= 0 && flock(descriptor_, LOCK_EX) != 0 && errno == EINTR) {
-        }
-    }
-    RecipeLock(const RecipeLock&) = delete;
-    RecipeLock& operator=(const RecipeLock&) = delete;
-    ~RecipeLock() {
-        if (descriptor_ >= 0) close(descriptor_);
-    }
-
-private:
-    int descriptor_;
-};
+/// Guards project.json. Empty in a read-only folder, where saving will say so.
+std::optional<FileHandle> lockRecipe(const fs::path& folder) try {
+    return std::make_optional<FileHandle>(folder / ".lock", FileHandle::Mode::Lock);
+} catch (const std::system_error&) {
+    return {};
+}
 
 /// A link among the folders that Maquette writes to would let a stranger's project write elsewhere.
 void refuseLinks(const fs::path& folder) {
@@ -112,7 +94,7 @@ Project loadProject(const fs::path& path) {
 Project createProject(Project project) {
     std::error_code ignored;
     fs::create_directories(project.folder, ignored);
-    const RecipeLock lock(project.folder);
+    const auto lock = lockRecipe(project.folder);
     if (holdsFiles(project.folder))
         throw Error({.code = "project_exists",
                      .subject = project.folder.string(),
@@ -128,7 +110,7 @@ Project createProject(Project project) {
 
 Project updateProject(const fs::path& path, const std::function<void(Project&)>& change) {
     const fs::path folder = locate(path);
-    const RecipeLock lock(folder);
+    const auto lock = lockRecipe(folder);
     Project project = read(folder);
     refreshHashes(project.inputs);
     const std::string before = projectToJson(project);

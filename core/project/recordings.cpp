@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "core/base/error.h"
+#include "core/base/statistics.h"
 #include "core/base/text.h"
 #include "core/io/file.h"
 #include "core/io/image_file.h"
@@ -84,8 +85,7 @@ bool looksLikeDepth(const fs::path& image) {
     try {
         std::vector<std::uint16_t> values = readDepthImage(image).pixels;
         if (std::erase(values, 0) == 0 || values.empty()) return false;
-        std::nth_element(values.begin(), values.begin() + std::ptrdiff_t(values.size() / 2), values.end());
-        return 10 * *std::min_element(values.begin(), values.end()) > values[values.size() / 2];
+        return 10 * *std::min_element(values.begin(), values.end()) > median(values);
     } catch (const Error&) {
         return false;
     }

@@ -1,6 +1,7 @@
 #include "core/sfm/absolute_pose.h"
 
 #include "core/base/random.h"
+#include "core/base/statistics.h"
 #include "core/sfm/least_squares.h"
 #include "core/sfm/p3p.h"
 

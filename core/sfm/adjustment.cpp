@@ -21,29 +21,52 @@ std::vector<int> tracksByLength(const Scene& scene, const std::vector<int>& movi
     return tracks;
 }
 
-/// Takes a track if it lands in a part of some photo that is still short of points, or if few tracks yet
-/// join its first and last photos: a weak link in the capture has only short tracks.
-std::vector<int> drawTracks(const Scene& scene, const AdjustmentPlan& plan) {
+/// Some of the sightings of a track.
+struct Strand {
+    int track = 0;
+    std::vector<const Sighting*> sightings;
+};
+
+/// An adjustment's work grows with the square of a track's length, so a long one is dealt out into strands,
+/// each from end to end and with a point of its own.
+std::vector<Strand> strandsOf(const Scene& scene, int track) {
+    constexpr int kLongestStrand = 32;
+    std::vector<Strand> strands(ceilDiv(scene.supports[track], kLongestStrand), Strand{track});
+    std::size_t dealt = track;
+    scene.forAgreeing(track, [&](const Sighting& sighting) {
+        strands[dealt++ % strands.size()].sightings.push_back(&sighting);
+    });
+    return strands;
+}
+
+/// Takes a strand if it lands in a part of some photo that is still short of points, or if few yet join its
+/// first and last photos: a weak link in the capture has only short tracks.
+std::vector<Strand> drawStrands(const Scene& scene, const AdjustmentPlan& plan) {
     constexpr int kGrid = 6;
     const int perCell = ceilDiv(plan.pointsPerPhoto, kGrid * kGrid), perLink = ceilDiv(perCell, 4);
-    std::vector<int> inCell(scene.photos.size() * kGrid * kGrid), inLink(scene.photos.size() * 256);
-    std::vector<int> drawn, cells;
+    std::vector<int> inCell(scene.photos.size() * kGrid * kGrid), inLink(scene.photos.size() * 256), cells;
+    std::vector<Strand> drawn;
     for (const int track : tracksByLength(scene, plan.moving)) {
-        cells.clear();
-        scene.forAgreeing(track, [&](const Sighting& sighting) {
-            const Lensd& lens = scene.lensOf(sighting.photo);
-            const int column = clampTo(int(sighting.pixel.x * kGrid / float(lens.width)), 0, kGrid - 1);
-            const int row = clampTo(int(sighting.pixel.y * kGrid / float(lens.height)), 0, kGrid - 1);
-            cells.push_back((sighting.photo * kGrid + row) * kGrid + column);
-        });
-        int& link = inLink[cells.front() / (kGrid * kGrid) * 256 + cells.back() / (kGrid * kGrid) % 256];
-        const auto isShort = [&](int cell) { return inCell[cell] < perCell; };
-        if (link >= perLink && std::none_of(cells.begin(), cells.end(), isShort)) continue;
-        ++link;
-        for (const int cell : cells) ++inCell[cell];
-        drawn.push_back(track);
+        std::vector<Strand> strands = strandsOf(scene, track);
+        for (Strand& strand : strands) {
+            cells.clear();
+            for (const Sighting* sighting : strand.sightings) {
+                const Lensd& lens = scene.lensOf(sighting->photo);
+                const int column = clampTo(int(sighting->pixel.x * kGrid / float(lens.width)), 0, kGrid - 1);
+                const int row = clampTo(int(sighting->pixel.y * kGrid / float(lens.height)), 0, kGrid - 1);
+                cells.push_back((sighting->photo * kGrid + row) * kGrid + column);
+            }
+            int& link = inLink[strand.sightings.front()->photo * 256 + strand.sightings.back()->photo % 256];
+            const auto isShort = [&](int cell) { return inCell[cell] < perCell; };
+            if ((strands.size() > 1 || link >= perLink) && std::none_of(cells.begin(), cells.end(), isShort))
+                continue;
+            ++link;
+            for (const int cell : cells) ++inCell[cell];
+            drawn.push_back(std::move(strand));
+        }
     }
-    std::sort(drawn.begin(), drawn.end());
+    std::stable_sort(drawn.begin(), drawn.end(),
+                     [](const Strand& a, const Strand& b) { return a.track < b.track; });
     return drawn;
 }
 
@@ -79,20 +102,19 @@ Adjustment adjustmentOf(const Scene& scene, const AdjustmentPlan& plan) {
                                       .loss = LossKind::Cauchy,
                                       .lossScalePx = kLossSigmas,
                                       .precision = Precision::F32,
-                                      .dropBehind = true},
-                          .tracks = drawTracks(scene, plan)};
+                                      .dropBehind = true}};
     BundleProblem& problem = adjustment.problem;
     const bool isLocal = !plan.moving.empty(), lensesAreHeld = isLocal || scene.placedCount() < 3;
     for (const PhotoPose& photo : scene.photos)
         problem.cameras.push_back({photo.cameraFromWorld, photo.lens, isLocal});
     for (const int photo : plan.moving) problem.cameras[photo].held = false;
-    for (const int track : adjustment.tracks) {
-        scene.forAgreeing(track, [&](const Sighting& sighting) {
-            problem.observations.push_back({sighting.photo, int(problem.points.size()),
-                                            sighting.pixel.as<double>(),
-                                            float(1 / scene.noise.sigmaPx(sighting.scale))});
-        });
-        problem.points.push_back(scene.positions[track]);
+    for (const Strand& strand : drawStrands(scene, plan)) {
+        for (const Sighting* sighting : strand.sightings)
+            problem.observations.push_back({sighting->photo, int(problem.points.size()),
+                                            sighting->pixel.as<double>(),
+                                            float(1 / scene.noise.sigmaPx(sighting->scale))});
+        problem.points.push_back(scene.positions[strand.track]);
+        adjustment.tracks.push_back(strand.track);
     }
     std::vector<int> counts(scene.lenses.size());
     for (const BundleObservation& seen : problem.observations) ++counts[scene.photos[seen.camera].lens];

@@ -19,7 +19,7 @@ struct AdjustmentPlan {
 struct Adjustment {
     BundleProblem problem;
     BundleOptions options;
-    std::vector<int> tracks;  ///< For each point of the problem.
+    std::vector<int> tracks;  ///< For each point of the problem. A long track can have several.
 };
 
 [[nodiscard]] Adjustment adjustmentOf(const Scene& scene, const AdjustmentPlan& plan);

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "core/base/statistics.h"
 #include "core/base/text.h"
-#include "core/sfm/least_squares.h"
 #include "core/sfm/registration.h"
 
 namespace maquette::sfm {

@@ -1,5 +1,6 @@
 #include "core/sfm/epipolar.h"
 
+#include "core/base/statistics.h"
 #include "core/sfm/least_squares.h"
 #include "core/sfm/similarity_fit.h"
 

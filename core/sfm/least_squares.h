@@ -97,27 +97,4 @@ template <int N, class Model, class Moved, class Residual>
     return model;
 }
 
-/// At most `count` of the values, evenly spaced.
-template <class T>
-[[nodiscard]] std::vector<T> thinned(const std::vector<T>& values, std::size_t count) {
-    if (values.size() <= count) return values;
-    std::vector<T> sample(count);
-    for (std::size_t i = 0; i < count; ++i) sample[i] = values[i * values.size() / count];
-    return sample;
-}
-
-/// The value that `share` of the others lie below; 0 if there are none.
-template <class T>
-[[nodiscard]] T quantile(std::vector<T> values, double share) {
-    if (values.empty()) return 0;
-    const auto at = values.begin() + static_cast<std::ptrdiff_t>(share * double(values.size() - 1));
-    std::nth_element(values.begin(), at, values.end());
-    return *at;
-}
-
-template <class T>
-[[nodiscard]] T median(std::vector<T> values) {
-    return quantile(std::move(values), 0.5);
-}
-
 }  // namespace maquette::sfm

@@ -1,5 +1,6 @@
 #include "core/sfm/pure_rotation.h"
 
+#include "core/base/statistics.h"
 #include "core/sfm/least_squares.h"
 
 namespace maquette::sfm {

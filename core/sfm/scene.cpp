@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/base/parallel.h"
-#include "core/sfm/least_squares.h"
+#include "core/base/statistics.h"
 
 namespace maquette::sfm {
 namespace {
@@ -74,14 +74,8 @@ Scene emptyScene(const SfmInput& input) {
 void normalizeFrame(Scene& scene) {
     std::vector<Vec3d> sample;
     for (const int track : thinned(scene.tracksWithPoints(), 4000)) sample.push_back(scene.positions[track]);
-    const auto medianOf = [&sample](const auto& measure) {
-        std::vector<double> values(sample.size());
-        std::transform(sample.begin(), sample.end(), values.begin(), measure);
-        return median(std::move(values));
-    };
-    Vec3d centre;
-    for (int axis = 0; axis < 3; ++axis) centre[axis] = medianOf([axis](Vec3d p) { return p[axis]; });
-    const double radius = medianOf([centre](Vec3d p) { return norm(p - centre); });
+    const Vec3d centre = medianPoint(sample);
+    const double radius = radiusHolding(sample, centre, 0.5);
     if (!(radius > 0)) return;
 
     for (Vec3d& position : scene.positions) position = (position - centre) / radius;

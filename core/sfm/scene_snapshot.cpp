@@ -3,19 +3,22 @@
 namespace maquette::sfm {
 namespace {
 
+struct Observations {
+    std::vector<Vec2i> photoAndPoint;
+    std::vector<Vec2f> pixels;
+
+    void add(int photo, int point, Vec2f pixel) {
+        photoAndPoint.push_back({photo, point});
+        pixels.push_back(pixel);
+    }
+};
+
 /// The arrays that an adjustment leaves as they are.
 std::shared_ptr<Snapshot> framework(Backend& backend, const Scene& scene, const SfmInput& input,
-                                    const std::vector<int>& tracks, const std::vector<int>& joined) {
+                                    const std::vector<int>& tracks, const Observations& seen,
+                                    const std::vector<int>& joined) {
     std::vector<Rgba8> colors;
-    std::vector<Vec2i> observations;
-    std::vector<Vec2f> pixels;
-    for (const int track : tracks) {
-        scene.forAgreeing(track, [&](const Sighting& sighting) {
-            observations.push_back({sighting.photo, int(colors.size())});
-            pixels.push_back(sighting.pixel);
-        });
-        colors.push_back(colorOf(scene, input, track));
-    }
+    for (const int track : tracks) colors.push_back(colorOf(scene, input, track));
     std::vector<std::uint8_t> states;
     std::vector<Lensf> lenses;
     for (const PhotoPose& photo : scene.photos) {
@@ -27,8 +30,8 @@ std::shared_ptr<Snapshot> framework(Backend& backend, const Scene& scene, const 
     auto snapshot = std::make_shared<Snapshot>();
     snapshot->kind = "cameras";
     snapshot->add(backend, "colors", colors);
-    snapshot->add(backend, "observations", observations);
-    snapshot->add(backend, "pixels", pixels);
+    snapshot->add(backend, "observations", seen.photoAndPoint);
+    snapshot->add(backend, "pixels", seen.pixels);
     snapshot->add(backend, "states", states);
     snapshot->add(backend, "lenses", lenses);
     return snapshot;
@@ -42,10 +45,12 @@ std::shared_ptr<const Snapshot> snapshotOf(Backend& backend, const Scene& scene,
     std::vector<Vec3f> points;
     std::vector<float> errors;
     std::vector<Vec2f> residuals;
+    Observations seen;
     for (const int track : tracks) {
         points.push_back(scene.positions[track].as<float>());
         errors.push_back(0);
         scene.forAgreeing(track, [&](const Sighting& sighting) {
+            seen.add(sighting.photo, int(points.size()) - 1, sighting.pixel);
             residuals.push_back(scene.residualPx(sighting, scene.positions[track]).as<float>());
             errors.back() += norm(residuals.back()) / float(scene.supports[track]);
         });
@@ -53,7 +58,7 @@ std::shared_ptr<const Snapshot> snapshotOf(Backend& backend, const Scene& scene,
     std::vector<Rigid3f> poses;
     for (const PhotoPose& photo : scene.photos) poses.push_back(photo.cameraFromWorld.as<float>());
 
-    const std::shared_ptr<Snapshot> snapshot = framework(backend, scene, input, tracks, joined);
+    const std::shared_ptr<Snapshot> snapshot = framework(backend, scene, input, tracks, seen, joined);
     snapshot->add(backend, "points", points);
     snapshot->add(backend, "errors", errors);
     snapshot->add(backend, "residuals", residuals);
@@ -64,7 +69,10 @@ std::shared_ptr<const Snapshot> snapshotOf(Backend& backend, const Scene& scene,
 std::shared_ptr<const Snapshot> completed(Backend& backend, const Snapshot& ofAdjuster,
                                           const Adjustment& adjustment, const Scene& scene,
                                           const SfmInput& input) {
-    const std::shared_ptr<Snapshot> snapshot = framework(backend, scene, input, adjustment.tracks, {});
+    Observations seen;
+    for (const BundleObservation& observation : adjustment.problem.observations)
+        seen.add(observation.camera, observation.point, observation.pixel.as<float>());
+    const std::shared_ptr<Snapshot> snapshot = framework(backend, scene, input, adjustment.tracks, seen, {});
     for (const auto& [name, array] : ofAdjuster.arrays)
         snapshot->arrays[name] = {array.elementBytes, array.width, array.height, array.bytes.clone()};
     return snapshot;

@@ -1,6 +1,7 @@
 #include "core/sfm/seed.h"
 
 #include "core/base/parallel.h"
+#include "core/base/statistics.h"
 #include "core/sfm/absolute_pose.h"
 #include "core/sfm/epipolar.h"
 #include "core/sfm/least_squares.h"

@@ -59,4 +59,9 @@ Similarity fitSimilarity(const std::vector<Vec3d>& source, const std::vector<Vec
     return {scale, rotation, targetMean - rotation * sourceMean * scale};
 }
 
+Rigid3d fitRigid(const std::vector<Vec3d>& source, const std::vector<Vec3d>& target) {
+    const Mat3d rotation = fitSimilarity(source, target).rotation;
+    return {rotation, meanOf(target) - rotation * meanOf(source)};
+}
+
 }  // namespace maquette

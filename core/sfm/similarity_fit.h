@@ -12,4 +12,7 @@ namespace maquette {
 /// The least-squares target-from-source. Points on one line leave the turn about it arbitrary.
 [[nodiscard]] Similarity fitSimilarity(const std::vector<Vec3d>& source, const std::vector<Vec3d>& target);
 
+/// The same, without a change of scale.
+[[nodiscard]] Rigid3d fitRigid(const std::vector<Vec3d>& source, const std::vector<Vec3d>& target);
+
 }  // namespace maquette

@@ -45,8 +45,13 @@ public:
 
     void join(int first, int second) {
         int large = roots_[first], small = roots_[second];
-        if (large == small || shareAPhoto(large, small)) return;
+        if (large == small) return;
         if (sizeOf(large) < sizeOf(small)) std::swap(large, small);
+        if (nodes_[small].refusedBy == large) return;
+        if (shareAPhoto(large, small)) {
+            nodes_[small].refusedBy = large;
+            return;
+        }
         forMembers(small, [&](int node) { roots_[node] = large; });
         std::swap(nodes_[large].next, nodes_[small].next);
         nodes_[large].size += nodes_[small].size;
@@ -59,6 +64,7 @@ private:
         int next;                 ///< The members of a set form a ring.
         int size;
         int photo;
+        int refusedBy = -1;  ///< Of a root: the last set found to share a photo with it.
     };
 
     template <class Visit>

@@ -44,7 +44,7 @@ void DepthFilter::dropSpeckles() {
     DeviceImage<float>& depth = result_.depth;
     const int count = depth.pixels.count(), enough = maxOf(12, count / 15'000);
     Buffer<int> parents(backend_, count), sizes(backend_, count);
-    const stereo::PatchForest forest{parents};
+    const DisjointSets forest{parents};
     forEachPixel(backend_, camera.width, camera.height,
                  stereo::StartPatches{depth.view(), camera.fx, forest, sizes});
     forEachPixel(backend_, camera.width, camera.height, stereo::JoinPatches{depth.view(), camera.fx, forest});

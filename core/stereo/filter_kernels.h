@@ -1,9 +1,9 @@
 #pragma once
 
+#include "core/base/disjoint_sets.h"
 #include "core/base/sums.h"
 #include "core/stereo/options.h"
 #include "core/stereo/overlap.h"
-#include "core/stereo/patch_forest.h"
 
 namespace maquette::stereo {
 
@@ -44,7 +44,7 @@ MAQUETTE_HD bool continuous(float depth, float other, float focal) {
 struct StartPatches {
     ImageView<const float> depth;
     float focal;
-    PatchForest forest;
+    DisjointSets forest;
     Span<int> sizes;
 
     MAQUETTE_HD void operator()(int x, int y) const {
@@ -58,7 +58,7 @@ struct StartPatches {
 struct JoinPatches {
     ImageView<const float> depth;
     float focal;
-    PatchForest forest;
+    DisjointSets forest;
 
     MAQUETTE_HD void operator()(int x, int y) const {
         if (y == 0 || !continuous(depth(x, y), depth(x, y - 1), focal)) return;
@@ -72,7 +72,7 @@ struct JoinPatches {
 /// Counts each patch's pixels, but only as far as `enough`: a large patch would serialise its threads.
 struct CountPatches {
     Span<const float> depth;
-    PatchForest forest;
+    DisjointSets forest;
     int enough;
     Span<int> sizes;
 
@@ -84,7 +84,7 @@ struct CountPatches {
 };
 
 struct DropSmallPatches {
-    PatchForest forest;
+    DisjointSets forest;
     Span<const int> sizes;
     int enough;
     Span<const PixelDetail> details;

@@ -20,7 +20,7 @@ void markSky(Backend& backend, const StereoPhoto& photo, ImageView<float> depth)
     DeviceImage<std::uint8_t> isSky(backend, camera.width, camera.height);
     Buffer<stereo::SkyPatch> patches(backend, count);
     patches.fillBytes(0);
-    const stereo::PatchForest forest{parents.pixels};
+    const DisjointSets forest{parents.pixels};
     forEachPixel(backend, camera.width, camera.height,
                  stereo::StartSky{camera, photo.cameraFromWorld.rotation.column(2), texels, parents.view()});
     forEachPixel(backend, camera.width, camera.height, stereo::JoinSky{camera.width, forest});

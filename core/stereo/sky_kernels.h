@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/stereo/patch_forest.h"
+#include "core/base/disjoint_sets.h"
 #include "core/stereo/sky.h"
 
 // All but the last work on a coarse scale, where noise and JPEG's blocks have been averaged away.
@@ -42,7 +42,7 @@ struct StartSky {
 
 struct JoinSky {
     int width;
-    PatchForest forest;
+    DisjointSets forest;
 
     MAQUETTE_HD void operator()(int x, int y) const {
         const auto isCandidate = [this](int at) {
@@ -59,7 +59,7 @@ struct MeasureSky {
     ImageView<const Texel> texels;
     ImageView<const float> depth;
     int shrink;  ///< The pixels of `depth` along one of `texels`.
-    PatchForest forest;
+    DisjointSets forest;
     Span<SkyPatch> patches;
 
     MAQUETTE_HD void operator()(int x, int y) const {
@@ -79,7 +79,7 @@ struct MeasureSky {
 
 /// A painted wall has a grain, which gives depths all over it; sky has them only along the skyline.
 struct JudgeSky {
-    PatchForest forest;
+    DisjointSets forest;
     Span<const SkyPatch> patches;
     Span<std::uint8_t> isSky;
 

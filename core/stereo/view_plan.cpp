@@ -10,6 +10,8 @@ namespace maquette {
 namespace {
 
 constexpr std::size_t kMaxPointsPerPhoto = 2000;
+/// Where tracks are long, fewer points are taken, so that they have about this many observations.
+constexpr std::size_t kMaxObservationsPerPhoto = 40'000;
 constexpr std::size_t kFewestSharedPoints = 4;
 
 /// How much a photo helps to measure one tie point of the reference.
@@ -30,7 +32,10 @@ float worthOf(Vec3d toReference, double referenceFocal, Vec3d toSource, double s
 Candidates candidatesOf(const SparseModel& model, const std::vector<Vec3d>& centres, int photo,
                         const std::vector<int>& points) {
     Candidates candidates;
-    const std::size_t stride = ceilDiv(points.size(), kMaxPointsPerPhoto);
+    std::size_t observations = 0;
+    for (const int point : points) observations += model.points[point].track.size();
+    const std::size_t stride =
+        maxOf(ceilDiv(points.size(), kMaxPointsPerPhoto), ceilDiv(observations, kMaxObservationsPerPhoto));
     for (std::size_t i = 0; i < points.size(); i += stride) {
         const TiePoint& point = model.points[points[i]];
         for (const Observation& other : point.track) {
@@ -42,6 +47,15 @@ Candidates candidatesOf(const SparseModel& model, const std::vector<Vec3d>& cent
     }
     std::erase_if(candidates, [](const auto& entry) { return entry.second.size() < kFewestSharedPoints; });
     return candidates;
+}
+
+std::vector<int> mostSharing(const Candidates& candidates) {
+    std::vector<int> photos;
+    for (const auto& entry : candidates) photos.push_back(entry.first);
+    std::stable_sort(photos.begin(), photos.end(),
+                     [&](int a, int b) { return candidates.at(a).size() > candidates.at(b).size(); });
+    photos.resize(minOf<std::size_t>(photos.size(), kMaxOverlaps));
+    return photos;
 }
 
 /// Greedy: a point counts for less each time a chosen photo covers it, which spreads the choice around.
@@ -100,7 +114,9 @@ std::vector<ViewPlan> planViews(const SparseModel& model, int sourceCount) {
     parallelFor(plans.size(), [&](std::size_t photo) {
         const std::vector<int>& points = pointsOf[photo];
         if (points.empty()) return;
-        plans[photo].overlaps = rank(candidatesOf(model, centres, int(photo), points), points.size());
+        Candidates candidates = candidatesOf(model, centres, int(photo), points);
+        plans[photo].nearest = mostSharing(candidates);
+        plans[photo].overlaps = rank(std::move(candidates), points.size());
         setDepthRange(plans[photo]);
     });
     dropPhotosWithoutPartners(plans);
@@ -119,10 +135,11 @@ std::vector<int> workOrder(const std::vector<ViewPlan>& plans) {
         for (int photo = start; !taken[photo] && !plans[photo].sources.empty();) {
             taken[photo] = true;
             order.push_back(photo);
-            const std::vector<int>& overlaps = plans[photo].overlaps;
-            const auto next =
-                std::find_if(overlaps.begin(), overlaps.end(), [&](int other) { return !taken[other]; });
-            if (next != overlaps.end()) photo = *next;
+            const std::vector<int>& nearest = plans[photo].nearest;
+            const auto next = std::find_if(nearest.begin(), nearest.end(), [&](int other) {
+                return !taken[other] && !plans[other].sources.empty();
+            });
+            if (next != nearest.end()) photo = *next;
         }
     }
     return order;

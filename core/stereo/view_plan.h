@@ -10,6 +10,7 @@ namespace maquette {
 struct ViewPlan {
     std::vector<int> sources;   ///< The photos to match against, best first. Empty: no depth can be found.
     std::vector<int> overlaps;  ///< The photos to compare depths with; the sources come first.
+    std::vector<int> nearest;   ///< The photos that share the most tie points with it, the most first.
     std::vector<Vec3f> seeds;   ///< The photo's tie points, in its camera's frame.
     float nearDepth = 0, farDepth = 0;  ///< The range that random guesses are drawn from.
 };

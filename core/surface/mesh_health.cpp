@@ -1,29 +1,11 @@
 #include "core/surface/mesh_health.h"
 
 #include <algorithm>
-#include <numeric>
+
+#include "core/base/partition.h"
 
 namespace maquette {
 namespace {
-
-class Partition {
-public:
-    explicit Partition(std::size_t count) : parents_(count) {
-        std::iota(parents_.begin(), parents_.end(), 0);
-    }
-
-    int root(int member) {
-        while (parents_[member] != member) member = parents_[member] = parents_[parents_[member]];
-        return member;
-    }
-    void join(int a, int b) {
-        const int first = root(a), second = root(b);
-        parents_[std::max(first, second)] = std::min(first, second);
-    }
-
-private:
-    std::vector<int> parents_;
-};
 
 /// Corners are numbered `3 * face + k`.
 int nextCorner(int corner) {
@@ -76,11 +58,11 @@ MeshHealth meshHealth(const Geometry& mesh) {
     Partition fans = inspectEdges(mesh, health);
     std::vector<int> fanCounts(mesh.positions.size());
     for (int corner = 0; corner < 3 * int(mesh.faces.size()); ++corner)
-        fanCounts[vertexAt(mesh, corner)] += fans.root(corner) == corner ? 1 : 0;
+        fanCounts[vertexAt(mesh, corner)] += fans.rootOf(corner) == corner ? 1 : 0;
     for (int vertex = 0; vertex < int(fanCounts.size()); ++vertex) {
         health.unusedVertices += fanCounts[vertex] == 0 ? 1 : 0;
         health.nonManifoldVertices += fanCounts[vertex] > 1 ? 1 : 0;
-        health.pieces += fanCounts[vertex] > 0 && pieces.root(vertex) == vertex ? 1 : 0;
+        health.pieces += fanCounts[vertex] > 0 && pieces.rootOf(vertex) == vertex ? 1 : 0;
     }
     return health;
 }

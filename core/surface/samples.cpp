@@ -1,8 +1,7 @@
 #include "core/surface/samples.h"
 
-#include <algorithm>
-
 #include "core/base/launch.h"
+#include "core/base/statistics.h"
 #include "core/surface/packing.h"
 
 namespace maquette::surface {
@@ -12,15 +11,6 @@ constexpr int kProbeCount = 4096;
 constexpr int kMaxFinerLevels = 6;  ///< Below the level of the median footprint.
 constexpr float kMinSamplesPerCell = 1.4f;
 constexpr int kMaxSparseRetries = 3;
-
-template <class Value>
-float quantile(const std::vector<Probe>& probes, double share, const Value& valueOf) {
-    std::vector<float> values;
-    for (const Probe& probe : probes) values.push_back(valueOf(probe));
-    const auto place = values.begin() + std::ptrdiff_t(share * double(values.size()));
-    std::nth_element(values.begin(), place, values.end());
-    return *place;
-}
 
 /// The median sample gets exactly the cell that it asks for, and lies at the origin.
 Sampling chooseSampling(Backend& backend, const CloudView& cloud, const SurfaceOptions& options) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/atomic.h"
+#include "core/base/disjoint_sets.h"
 #include "core/surface/packing.h"
 
 // Which faces meet at a vertex, and which vertices hang together.
@@ -58,25 +59,6 @@ public:
 private:
     Slots starts_;
     Buffer<Wedge> wedges_;
-};
-
-/// Sets of vertices, each named by its lowest member, whatever the order in which threads join them.
-struct VertexSets {
-    Span<int> parents;
-
-    MAQUETTE_HD int root(int vertex) const {
-        volatile int* const links = parents.data;
-        for (int parent = links[vertex]; parent != vertex; parent = links[vertex]) {
-            const int grandparent = links[parent];
-            if (grandparent != parent) links[vertex] = grandparent;
-            vertex = grandparent;
-        }
-        return vertex;
-    }
-    MAQUETTE_HD void join(int a, int b) const {
-        for (a = root(a), b = root(b); a != b; a = root(a), b = root(b))
-            if (compareAndSwap(parents[maxOf(a, b)], maxOf(a, b), minOf(a, b)) == maxOf(a, b)) return;
-    }
 };
 
 /// Each vertex starts in a set of its own.

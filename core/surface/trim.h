@@ -29,7 +29,7 @@ struct Gap {
 struct JoinGaps {
     Span<const Vec3i> faces;
     Span<const Evidence> evidence;
-    VertexSets gaps;
+    DisjointSets gaps;
 
     MAQUETTE_HD void operator()(int i) const {
         for (int k = 0; k < 3; ++k) {
@@ -50,12 +50,12 @@ struct CountGaps {
 };
 
 struct GapTable {
-    VertexSets sets;
+    DisjointSets sets;
     Span<const std::uint32_t> slots;
     Span<Gap> gaps;
     float unit;  ///< The finest cell.
 
-    MAQUETTE_HD Gap& of(int vertex) const { return gaps[slots[sets.root(vertex)]]; }
+    MAQUETTE_HD Gap& of(int vertex) const { return gaps[slots[sets.rootOf(vertex)]]; }
 };
 
 struct MeasureGaps {
@@ -172,7 +172,7 @@ struct RepairVertices {
 struct JoinPieces {
     Span<const Vec3i> faces;
     Span<const int> droppedIn;
-    VertexSets pieces;
+    DisjointSets pieces;
 
     MAQUETTE_HD void operator()(int i) const {
         if (droppedIn[i] != kNeverDropped) return;
@@ -185,7 +185,7 @@ struct JoinPieces {
 struct MeasurePieces {
     static constexpr int kRun = 32;
     Span<const Evidence> evidence;
-    VertexSets pieces;
+    DisjointSets pieces;
     Span<int> sizes;  ///< By root, with the largest size in one more.
 
     MAQUETTE_HD void add(int root, int count) const {
@@ -195,7 +195,7 @@ struct MeasurePieces {
         int root = 0, count = 0;
         for (int vertex = run * kRun; vertex < minOf((run + 1) * kRun, evidence.count()); ++vertex) {
             if (evidence[vertex].standing != Standing::Measured) continue;
-            const int next = pieces.root(vertex);
+            const int next = pieces.rootOf(vertex);
             if (next != root) add(root, count);
             count = next == root ? count + 1 : 1;
             root = next;
@@ -207,14 +207,14 @@ struct MeasurePieces {
 struct CountSurvivors {
     Span<const Vec3i> faces;
     Span<const int> droppedIn, sizes;
-    VertexSets pieces;
+    DisjointSets pieces;
     float minShare;
     Span<std::uint32_t> faceCounts, vertexCounts;
 
     MAQUETTE_HD void operator()(int i) const {
         constexpr int kMinVertices = 12;
         if (droppedIn[i] != kNeverDropped) return;
-        const int size = sizes[pieces.root(faces[i].x)];
+        const int size = sizes[pieces.rootOf(faces[i].x)];
         if (size < kMinVertices || float(size) < minShare * float(sizes[sizes.size - 1])) return;
         faceCounts[i] = 1;
         for (int k = 0; k < 3; ++k) vertexCounts[faces[i][k]] = 1;

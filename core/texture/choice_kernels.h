@@ -125,7 +125,7 @@ struct RelabelFaces {
 struct JoinAlike {
     Span<const Vec3i> neighbours;
     Span<const int> keys;
-    surface::VertexSets sets;
+    DisjointSets sets;
 
     MAQUETTE_HD void operator()(int face) const {
         for (int k = 0; k < 3; ++k)
@@ -136,10 +136,10 @@ struct JoinAlike {
 };
 
 struct FindRoots {
-    surface::VertexSets sets;
+    DisjointSets sets;
     Span<int> roots;
 
-    MAQUETTE_HD void operator()(int face) const { roots[face] = sets.root(face); }
+    MAQUETTE_HD void operator()(int face) const { roots[face] = sets.rootOf(face); }
 };
 
 /// A chart's wish to give a neighbour's label to all its faces that can take it. All zeros is no wish.

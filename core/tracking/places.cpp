@@ -7,6 +7,7 @@
 #include "core/base/random.h"
 #include "core/features/feature_solver.h"
 #include "core/matching/nearest.h"
+#include "core/sfm/similarity_fit.h"
 #include "core/tracking/places_kernels.h"
 
 namespace maquette::tracking {
@@ -23,13 +24,13 @@ struct PointPair {
     [[nodiscard]] double tolerance() const { return 0.01 + 0.02 * maxOf(query.z, known.z); }
 };
 
-Rigid3d fitRigid(const std::vector<PointPair>& pairs) {
+Rigid3d motionOf(const std::vector<PointPair>& pairs) {
     std::vector<Vec3d> queries, known;
     for (const PointPair& pair : pairs) {
         queries.push_back(pair.query);
         known.push_back(pair.known);
     }
-    return align::fitRigid(queries, known);
+    return fitRigid(queries, known);
 }
 
 align::ScanPoints pointsOf(const icp::DepthPyramid& pyramid) {
@@ -64,10 +65,10 @@ std::vector<PointPair> rigidSubset(const std::vector<PointPair>& pairs) {
          ++trial) {
         const PointPair a = draw(), b = draw(), c = draw();
         if (!spanAlike(a, b) || !spanAlike(b, c) || !spanAlike(c, a)) continue;
-        std::vector<PointPair> inliers = inliersOf(pairs, fitRigid({a, b, c}));
+        std::vector<PointPair> inliers = inliersOf(pairs, motionOf({a, b, c}));
         if (inliers.size() > best.size()) best = std::move(inliers);
     }
-    return best.size() < kMinInliers ? best : inliersOf(pairs, fitRigid(best));
+    return best.size() < kMinInliers ? best : inliersOf(pairs, motionOf(best));
 }
 
 std::vector<PointPair> distinctPairs(const Landmarks& query, const Landmarks& known, const BestTwo* nearest) {
@@ -126,7 +127,7 @@ std::vector<Recognition> recognise(Backend& backend, const Landmarks& query,
         const std::vector<PointPair> inliers =
             rigidSubset(distinctPairs(query, *candidates[i], &nearest[i * count]));
         if (inliers.size() >= kMinInliers)
-            found[i] = {candidates[i]->frame, int(inliers.size()), fitRigid(inliers).as<float>()};
+            found[i] = {candidates[i]->frame, int(inliers.size()), motionOf(inliers).as<float>()};
     });
     std::erase_if(found, [](const Recognition& one) { return one.frame < 0; });
     std::stable_sort(found.begin(), found.end(),

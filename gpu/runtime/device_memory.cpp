@@ -42,26 +42,27 @@ DeviceMemory::~DeviceMemory() {
     cudaMemPoolDestroy(pool_);
 }
 
+// The pool can take tens of milliseconds to grow. No lock is held meanwhile, for the window would wait on it.
 void* DeviceMemory::allocate(std::size_t bytes) {
-    const std::scoped_lock lock(mutex_);
     // Counters and tables are small and busy, so large blocks leave room for them.
     const std::size_t limit = bytes < kMegabyte ? cardLimit_ : cardLimit_ - cardLimit_ / 16;
     void* memory = nullptr;
-    const cudaError_t status = onCard_ + bytes <= limit
+    const cudaError_t status = (onCard_ += bytes) <= limit
                                    ? cudaMallocFromPoolAsync(&memory, bytes, pool_, stream_)
                                    : cudaErrorMemoryAllocation;
+    if (status != cudaSuccess) onCard_ -= bytes;
     if (status == cudaErrorMemoryAllocation) {
         cudaGetLastError();
         memory = allocateOnHost(bytes);
     } else {
         checkCuda(status, "an allocation");
-        onCard_ += bytes;
     }
     inUse_ += bytes;
     return memory;
 }
 
 void* DeviceMemory::allocateOnHost(std::size_t bytes) {
+    const std::scoped_lock lock(mutex_);
     if (const auto spare = spares_.lower_bound(bytes);
         spare != spares_.end() && spare->first <= bytes + bytes / 4) {
         void* const memory = spare->second;
@@ -91,18 +92,19 @@ void DeviceMemory::freeSpares() noexcept {
 }
 
 void DeviceMemory::release(void* memory, std::size_t bytes) noexcept {
-    const std::scoped_lock lock(mutex_);
     inUse_ -= bytes;
-    if (const auto block = hostBlocks_.find(memory); block != hostBlocks_.end()) {
-        spares_.emplace(block->second, memory);
-        return;
+    {
+        const std::scoped_lock lock(mutex_);
+        if (const auto block = hostBlocks_.find(memory); block != hostBlocks_.end()) {
+            spares_.emplace(block->second, memory);
+            return;
+        }
     }
     cudaFreeAsync(memory, stream_);
     onCard_ -= bytes;
 }
 
 std::size_t DeviceMemory::bytesInUse() const {
-    const std::scoped_lock lock(mutex_);
     return inUse_;
 }
 
@@ -112,9 +114,8 @@ std::size_t DeviceMemory::bytesFree() const {
     checkCuda(cudaMemGetInfo(&free, &total), "reading the free memory");
     checkCuda(cudaMemPoolGetAttribute(pool_, cudaMemPoolAttrReservedMemCurrent, &pooled),
               "reading the free memory");
-    const std::scoped_lock lock(mutex_);
     const std::size_t room = std::min<std::size_t>(free + pooled, cardLimit_);
-    return room - std::min(room, onCard_);
+    return room - std::min(room, onCard_.load());
 }
 
 }  // namespace maquette

@@ -2,6 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <atomic>
 #include <map>
 #include <mutex>
 
@@ -32,8 +33,9 @@ private:
     cudaStream_t stream_;
     cudaMemPool_t pool_ = nullptr;
     std::size_t cardLimit_, hostLimit_;
-    mutable std::mutex mutex_;
-    std::size_t inUse_ = 0, onCard_ = 0, onHost_ = 0;
+    std::atomic<std::size_t> inUse_ = 0, onCard_ = 0;
+    std::mutex mutex_;  ///< For the host's blocks.
+    std::size_t onHost_ = 0;
     std::map<void*, std::size_t> hostBlocks_;
     /// Pinning is slow, so released blocks are kept, by size. The stream's order makes it safe to use them
     /// again.

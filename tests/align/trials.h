@@ -3,10 +3,10 @@
 #include <sstream>
 
 #include "core/align/align.h"
-#include "core/align/search.h"
 #include "core/base/random.h"
 #include "core/io/file.h"
 #include "core/io/geometry_file.h"
+#include "core/sfm/similarity_fit.h"
 
 namespace maquette::test {
 
@@ -68,7 +68,7 @@ inline double worstShift(const std::vector<TrueScan>& scans, const Alignment& al
         }
         ends.push_back(found.size());
     }
-    const Rigid3d trueFromFound = align::fitRigid(found, truth);
+    const Rigid3d trueFromFound = fitRigid(found, truth);
     double worst = 0;
     std::size_t first = 0;
     for (const std::size_t end : ends) {

@@ -16,8 +16,16 @@ bool startsWithAny(const std::string& text, const std::set<std::string>& prefixe
                        [&](const std::string& prefix) { return text.starts_with(prefix); });
 }
 
+/// What another operating system would lack.
+bool isPlatformHeader(const std::string& header) {
+    return startsWithAny(header,
+                         {"sys/", "linux/", "unistd.h", "fcntl.h", "dlfcn.h", "spawn.h", "pthread.h"});
+}
+
 /// The table in docs/architecture.md.
 bool mayInclude(const std::string& file, const std::string& header) {
+    if (isPlatformHeader(header)) return file.starts_with("core/base/platform/");
+    if (file.starts_with("app/")) return !header.starts_with("tests/");
     if (file.starts_with("gpu/")) return !startsWithAny(header, {"Q", "ui/", "app/", "tests/"});
     if (file.starts_with("ui/")) return !startsWithAny(header, {"cuda", "gpu/", "app/", "tests/"});
     if (startsWithAny(header, {"Q", "cuda", "gpu/", "ui/", "app/", "tests/"})) return false;
@@ -41,7 +49,7 @@ private slots:
         if (!fs::exists(root / "core")) QSKIP("The sources are not here");
         QStringList wrong;
         int includes = 0;
-        for (const char* folder : {"core", "gpu", "ui"}) {
+        for (const char* folder : {"app", "core", "gpu", "ui"}) {
             for (const fs::directory_entry& entry : fs::recursive_directory_iterator(root / folder)) {
                 const std::string file = entry.path().lexically_relative(root).string();
                 std::istringstream lines(entry.is_regular_file() ? readFile(entry.path()) : "");

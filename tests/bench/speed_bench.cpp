@@ -8,9 +8,9 @@
 #include <nlohmann/json.hpp>
 
 #include "app/backends.h"
-#include "core/base/child_process.h"
 #include "core/base/error.h"
 #include "core/base/parallel.h"
+#include "core/base/platform/child_process.h"
 #include "core/base/stopwatch.h"
 #include "core/io/image_file.h"
 

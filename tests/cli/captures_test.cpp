@@ -142,6 +142,18 @@ private slots:
         QCOMPARE_LT(test::worstCameraErrorM(desk_ / "two-cameras"), kToleranceM);
     }
 
+    void aBreakInTheOverlapKeepsBothParts() {
+        test::writeShots(desk_ / "gap", 5);
+        for (int index = 0; index < 3; ++index)
+            writeJpeg(desk_ / "gap" / ("far" + std::to_string(index) + ".jpg"), shot(16 + index));
+        const Outcome outcome = solve("gap");
+        QVERIFY(warningsOf(outcome, "split").contains("far0.jpg to far2.jpg"));
+        QVERIFY(outcome.column("inputs", "reason").back().contains("Add photos that overlap both"));
+        QCOMPARE(readColmap(desk_ / "gap-cameras").images.size(), 5U);
+        QCOMPARE(readColmap(desk_ / "gap-cameras/part-2").images.size(), 3U);
+        QCOMPARE_LT(test::worstCameraErrorM(desk_ / "gap-cameras"), kToleranceM);
+    }
+
     void aTurntableBeforeAStillWallGivesTheObject() {
         const Image<Rgba8> wall = otherScene(1);
         for (int index = 0; index < 5; ++index) {

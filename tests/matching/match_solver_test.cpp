@@ -71,6 +71,22 @@ private slots:
         QVERIFY(same(pairs, matchPhotos(backend, photos, {.pairs = PairChoice::All})));
     }
 
+    void retrievalRanksTheNearestPhotosFirst() {
+        FETCH_BACKEND();
+        constexpr int kCount = 120;
+        Capture capture = strip(kCount);
+        const std::vector<MatchPhoto> photos = capture.upload(backend);
+        const auto similar =
+            retrieveSimilarPhotos(backend, preparePhotos(backend, photos), 2, HammingPath::Fastest);
+        for (int photo = 0; photo < kCount; ++photo) {
+            QCOMPARE(similar[photo].size(), 2U);
+            for (const int other : similar[photo])
+                QCOMPARE_LE(std::abs(other * 7 % kCount - photo * 7 % kCount), 3);
+        }
+        QVERIFY(same(matchPhotos(backend, photos, {.pairs = PairChoice::Retrieved}),
+                     matchPhotos(backend, photos, {.pairs = PairChoice::Screened})));
+    }
+
     void dependsOnNeitherMemoryNorThreads() {
         FETCH_BACKEND();
         Capture capture = strip(6);
@@ -119,7 +135,7 @@ private slots:
         FETCH_BACKEND();
         Capture capture;
         for (int i = 0; i < 4; ++i) {
-            for (const PairChoice choice : {PairChoice::All, PairChoice::Screened})
+            for (const PairChoice choice : {PairChoice::All, PairChoice::Screened, PairChoice::Retrieved})
                 QVERIFY(
                     matchPhotos(backend, capture.upload(backend), {.guided = true, .pairs = choice}).empty());
             capture.next().see(landmarksIn({-2, -2, 6}, {2, 2, 9}, 50 * i, i), {}, sceneLens());
@@ -130,4 +146,5 @@ MAQUETTE_TEST(MatchSolverTest)
 
 }  // namespace maquette
 
+#include "core/matching/retrieval.h"
 #include "match_solver_test.moc"

@@ -35,6 +35,23 @@ class SfmSolverTest : public QObject {
 private slots:
     void initTestCase_data() { test::addBackendRows(); }
 
+    void longTracksAreAdjustedInStrands() {
+        FETCH_BACKEND();
+        Capture capture = test::orbit(70, testLens(1100));
+        capture.points.resize(200);
+        SfmSolver solver(backend, test::inputOf(capture), {});
+        while (!solver.finished()) {
+            const StepRecord record = solver.step(Watch::Snapshots);
+            if (!record.snapshot) continue;
+            QCOMPARE(record.snapshot->find("residuals")->count(), record.snapshot->find("pixels")->count());
+            QCOMPARE(record.snapshot->find("points")->count(), record.snapshot->find("colors")->count());
+        }
+        const SparseModel model = solver.takeResult().model;
+        QCOMPARE(model.placedCount(), 70);
+        QCOMPARE_GT(model.points.front().track.size(), 32U);
+        QCOMPARE_LT(test::cameraError(model, capture), 0.002);
+    }
+
     void recoversCamerasWithoutAFocalLength_data() {
         QTest::addColumn<QString>("kind");
         QTest::addColumn<double>("focalPx");

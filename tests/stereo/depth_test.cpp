@@ -42,11 +42,6 @@ const Capture& smallCapture() {
     return capture;
 }
 
-float quantile(std::vector<float> values, double share) {
-    std::sort(values.begin(), values.end());
-    return values.at(std::size_t(share * double(values.size())));
-}
-
 struct Grade {
     double coverage = 0;
     double onBackdrop = 0;  ///< The share of the backdrop's pixels that have a depth.
@@ -255,4 +250,5 @@ MAQUETTE_TEST(DepthTest)
 
 }  // namespace maquette
 
+#include "core/base/statistics.h"
 #include "depth_test.moc"

@@ -18,10 +18,6 @@ using test::Studio;
 using texture::toBytes;
 using texture::toFloats;
 
-float quantile(const std::vector<float>& sorted, double share) {
-    return sorted[std::size_t(share * double(sorted.size() - 1))];
-}
-
 /// Below photo 0, which is the best for it.
 constexpr Vec2f kSpot{0.7f, 0.15f};
 
@@ -214,4 +210,5 @@ MAQUETTE_TEST(TextureTest)
 
 }  // namespace maquette
 
+#include "core/base/statistics.h"
 #include "texture_test.moc"

@@ -6,6 +6,18 @@
 #include "ui/widgets.h"
 
 namespace maquette {
+namespace {
+
+/// Empty unless the branch overrides the setting.
+QString branchNote(const Branch* branch, const std::string& key) {
+    if (branch == nullptr) return {};
+    QStringList changes;
+    for (const BranchChange& change : branch->changes)
+        if (change.key == key) changes << toQt(change.value) + " from step " + QString::number(change.step);
+    return changes.empty() ? QString() : "This branch uses " + changes.join(", then ") + '.';
+}
+
+}  // namespace
 
 SettingsPanel::SettingsPanel(Session& session) : session_(session) {
     setWidgetResizable(true);
@@ -37,7 +49,8 @@ QWidget* SettingsPanel::makeRow(const DeclaredSetting& declared) {
         new SettingEditor(declared.setting,
                           [this, key](const std::string& value) { changeSetting(session_, key, value); }),
         makeIconButton("reset", "Reset " + toQt(key),
-                       [=, this] { changeSetting(session_, key, defaultValue); })};
+                       [=, this] { changeSetting(session_, key, defaultValue); }),
+        makeWrappedLabel("", "warning")};
     rows_.push_back(row);
     keepPlaceWhenHidden(*row.reset);
     row.editor->setFixedWidth(declared.setting.type == SettingType::Flag ? 20 : 96);
@@ -45,7 +58,8 @@ QWidget* SettingsPanel::makeRow(const DeclaredSetting& declared) {
     name->setToolTip(plainTip(toQt(key + "\nDefault: " + (defaultValue.empty() ? "none" : defaultValue))));
     name->setMinimumWidth(40);
     QWidget* head = layRow(nullptr, {name, nullptr, row.reset, row.editor}, 2, {0, 0, 4, 0});
-    return layColumn(nullptr, {head, makeWrappedLabel(toQt(declared.setting.help), "help")}, 2);
+    return layColumn(nullptr, {head, row.branchNote, makeWrappedLabel(toQt(declared.setting.help), "help")},
+                     2);
 }
 
 void SettingsPanel::showValues() {
@@ -55,6 +69,9 @@ void SettingsPanel::showValues() {
         const std::string& value = values.contains(row.key) ? values.at(row.key) : row.defaultValue;
         row.editor->setValue(value);
         row.reset->setVisible(value != row.defaultValue);
+        const QString note = branchNote(session_.workspace()->project().branchOf(stage_->name), row.key);
+        row.branchNote->setText(note);
+        row.branchNote->setVisible(!note.isEmpty());
     }
 }
 

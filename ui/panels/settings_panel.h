@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QLabel>
 #include <QScrollArea>
 
 #include "ui/session/session.h"
@@ -18,6 +19,7 @@ private:
         std::string key, defaultValue;
         SettingEditor* editor;
         QWidget* reset;
+        QLabel* branchNote;
     };
 
     void rebuild();

@@ -23,6 +23,11 @@ QString detailsOf(const StageStatus& status) {
     return lines.join('\n');
 }
 
+bool isHeld(const Session& session) {
+    const std::optional<JobInfo> run = session.activeRun();
+    return run && run->state == JobState::Paused;
+}
+
 }  // namespace
 
 StagesPanel::StagesPanel(Session& session) : session_(session) {
@@ -32,7 +37,7 @@ StagesPanel::StagesPanel(Session& session) : session_(session) {
     connect(&session, &Session::opened, this, &StagesPanel::rebuild);
     connect(&session, &Session::workspaceChanged, this, &StagesPanel::showStates);
     connect(&session, &Session::progressed, this, [this] {
-        if (running_ != session_.runningStage()) showStates();
+        if (running_ != session_.runningStage() || isHeld_ != isHeld(session_)) showStates();
     });
     connect(&session, &Session::selectionChanged, this, [this] {
         const QSignalBlocker quiet(this);
@@ -73,6 +78,7 @@ void StagesPanel::rebuild() {
 
 void StagesPanel::showStates() {
     running_ = session_.runningStage();
+    isHeld_ = isHeld(session_);
     for (const Row& row : rows_) {
         const StageStatus& status = session_.workspace()->stage(row.stage);
         showState(row, status, row.stage == running_ ? StageState::Running : status.state);
@@ -88,6 +94,7 @@ void StagesPanel::showState(const Row& row, const StageStatus& status, StageStat
     row.summary->setText(!isDone                            ? nameOf(state)
                          : status.manifest->figures.empty() ? ""
                                                             : figureText(status.manifest->figures.front()));
+    if (state == StageState::Running && isHeld_) row.summary->setText("paused");
     row.summary->parentWidget()->setToolTip(plainTip(detailsOf(status)));
     row.time->setText(isDone ? durationText(status.manifest->seconds) : "");
     row.time->setContentsMargins(0, 0, isDone ? 4 : 0, 0);

@@ -29,6 +29,7 @@ private:
     Session& session_;
     std::vector<Row> rows_;
     std::string running_;
+    bool isHeld_ = false;
 };
 
 }  // namespace maquette

@@ -1,17 +1,9 @@
 #include "ui/render/orbit_camera.h"
 
 #include <algorithm>
+#include "core/base/statistics.h"
 
 namespace maquette {
-namespace {
-
-float quantile(std::vector<float> values, float share) {
-    const auto at = values.begin() + std::ptrdiff_t(share * float(values.size() - 1));
-    std::nth_element(values.begin(), at, values.end());
-    return *at;
-}
-
-}  // namespace
 
 Vec3f OrbitCamera::pointAt(Vec2f screen, float depth) const {
     return inverse(cameraFromWorld) * (homogeneous(screen * tanHalfHeight) * depth);
@@ -69,15 +61,8 @@ void OrbitCamera::frame(const std::vector<Vec3f>& points, float aspect) {
 
 std::vector<Vec3f> withoutStrays(std::vector<Vec3f> points) {
     if (points.size() < 20) return points;
-    std::vector<float> values(points.size());
-    Vec3f centre;
-    for (int axis = 0; axis < 3; ++axis) {
-        std::transform(points.begin(), points.end(), values.begin(), [axis](Vec3f p) { return p[axis]; });
-        centre[axis] = quantile(values, 0.5f);
-    }
-    std::transform(points.begin(), points.end(), values.begin(),
-                   [centre](Vec3f p) { return norm(p - centre); });
-    const float reach = 1.4f * quantile(values, 0.9f);
+    const Vec3f centre = medianPoint(points);
+    const float reach = 1.4f * radiusHolding(points, centre, 0.9);
     std::erase_if(points, [&](Vec3f point) { return norm(point - centre) > reach; });
     return points;
 }

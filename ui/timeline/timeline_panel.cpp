@@ -152,7 +152,7 @@ void TimelinePanel::invalidate() {
 void TimelinePanel::refresh() {
     if (comparison_ && !comparison_->isCurrent()) delete comparison_;
     AlgorithmView* view = player_.view();
-    setEnabled(view != nullptr);
+    setEnabled(view != nullptr && session_.workspace()->stage(view->stage()).state != StageState::Skipped);
     if (view == nullptr) return;
     if (comparison_) comparison_->follow();
     if (const bool isPlaying = player_.isPlaying(); play_->property("isPlaying") != isPlaying) {

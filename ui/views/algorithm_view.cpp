@@ -10,7 +10,8 @@ namespace maquette {
 namespace {
 
 constexpr int kToolBarHeight = 36;
-constexpr int kCaptionWidth = 1500;  ///< Of the longest explanation, on one line.
+constexpr int kCaptionWidth = 1500;  ///< Of a long explanation, on one line.
+constexpr int kCaptionMargin = 12, kCaptionPadding = 14;
 
 }  // namespace
 
@@ -22,7 +23,7 @@ AlgorithmView::AlgorithmView(Session& session, std::string stage)
       panes_(new QSplitter) {
     toolBar_->setIconSize({18, 18});
     toolBar_->setFixedHeight(kToolBarHeight);
-    caption_->setContentsMargins(12, 0, 12, 0);
+    caption_->setContentsMargins(kCaptionMargin, 0, kCaptionMargin, 0);
     panes_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
     layColumn(this, {toolBar_, panes_, caption_}, 0);
 
@@ -164,6 +165,7 @@ void AlgorithmView::explain(const QString& text) {
     if (caption_->text() == text) return;
     caption_->setText(text);
     caption_->setToolTip(plainTip(text));
+    fitCaption(caption_->height());
 }
 
 QString AlgorithmView::absence() const {
@@ -177,10 +179,18 @@ QString AlgorithmView::absence() const {
     return "This stage has not run with the current photos and settings.\nPress Run to compute it.";
 }
 
-/// A height that ignores the words keeps the picture still while they change from step to step.
+/// The caption shrinks only with the view, which keeps the picture still while the words change.
+void AlgorithmView::fitCaption(int leastHeight) {
+    const QRect room(0, 0, std::max(width() - 2 * kCaptionMargin, 1), 0);
+    const int needed =
+        caption_->fontMetrics().boundingRect(room, Qt::TextWordWrap, caption_->text()).height() +
+        kCaptionPadding;
+    caption_->setFixedHeight(std::max(leastHeight, std::min(needed, height() / 2)));
+}
+
 void AlgorithmView::resizeEvent(QResizeEvent*) {
-    const int lines = std::clamp(ceilDiv(kCaptionWidth, std::max(width() - 24, 1)), 2, 5);
-    caption_->setFixedHeight(lines * caption_->fontMetrics().lineSpacing() + 14);
+    const int lines = std::clamp(ceilDiv(kCaptionWidth, std::max(width() - 2 * kCaptionMargin, 1)), 2, 5);
+    fitCaption(lines * caption_->fontMetrics().lineSpacing() + kCaptionPadding);
 }
 
 void AlgorithmView::showEvent(QShowEvent*) {

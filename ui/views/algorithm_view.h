@@ -109,6 +109,8 @@ private:
         bool operator==(const StepSource&) const = default;
     };
 
+    void fitCaption(int leastHeight);
+
     Session& session_;
     std::string stage_;
     QLabel* caption_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "core/base/statistics.h"
 #include "core/base/text.h"
 #include "core/io/geometry/reading.h"
 
@@ -76,16 +77,9 @@ std::vector<int> dropUnusable(Content& content) {
 
 /// Zero, unless floats would lose detail. Medians keep a few stray points from deciding it.
 Vec3d originOf(const std::vector<Vec3d>& points) {
-    const auto median = [&](const auto& valueOf) {
-        std::vector<double> values;
-        for (std::size_t i = 0; i < points.size(); i += points.size() / 4096 + 1)
-            values.push_back(valueOf(points[i]));
-        std::nth_element(values.begin(), values.begin() + std::ssize(values) / 2, values.end());
-        return values[values.size() / 2];
-    };
-    Vec3d middle;
-    for (int axis = 0; axis < 3; ++axis) middle[axis] = median([&](Vec3d p) { return p[axis]; });
-    const double spread = median([&](Vec3d p) { return norm(p - middle); });
+    const std::vector<Vec3d> sample = thinned(points, 4096);
+    const Vec3d middle = medianPoint(sample);
+    const double spread = radiusHolding(sample, middle, 0.5);
     if (norm(middle) < 1024 && (norm(middle) < 64 * spread || spread == 0)) return {};
     // A round origin can be taken off a float without loss.
     const double unit = spread > 0 ? minOf(1.0, std::exp2(std::floor(std::log2(spread)))) : 1;

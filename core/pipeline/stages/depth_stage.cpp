@@ -120,8 +120,6 @@ void runDepth(StageContext& context) {
     context.note("coverage", coverage / double(photos.size()));
 }
 
-}  // namespace
-
 bool shareDepth(StageContext& context, Shard shard) {
     const auto model = context.input<SparseModel>("cameras");
     DepthUnits units(context, *model);
@@ -137,11 +135,15 @@ bool shareDepth(StageContext& context, Shard shard) {
     return true;
 }
 
+}  // namespace
+
 Stage depthStage() {
     return {.name = "depth",
             .settings = {settingsOf<QualityOptions>, settingsOf<DepthOptions>},
             .effort = 20,
-            .run = runDepth};
+            .run = runDepth,
+            .share = shareDepth,
+            .rounds = [](const Workspace&) { return kFilterPass + 1; }};
 }
 
 }  // namespace maquette

@@ -141,8 +141,6 @@ void runFeatures(StageContext& context) {
     outputSharpPhotos(context, findOrCompute(context, photosOf(context, {})));
 }
 
-}  // namespace
-
 bool shareFeatures(StageContext& context, Shard shard) {
     // A mark stands in for the features of a photo that cannot be read.
     const auto markOf = [](const Findings& found) { return Key(found.featuresKey).add("tried"); };
@@ -155,10 +153,13 @@ bool shareFeatures(StageContext& context, Shard shard) {
     });
 }
 
+}  // namespace
+
 Stage featuresStage() {
     return {.name = "features",
             .settings = {settingsOf<FeatureOptions>, settingsOf<BlurOptions>},
-            .run = runFeatures};
+            .run = runFeatures,
+            .share = shareFeatures};
 }
 
 }  // namespace maquette

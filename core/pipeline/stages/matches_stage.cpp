@@ -75,8 +75,6 @@ void runMatches(StageContext& context) {
     if (*backdropPhotoCount > 0) context.note(kBackdropFigure, *backdropPhotoCount);
 }
 
-}  // namespace
-
 bool shareMatches(StageContext& context, Shard shard) {
     const MatchInput input = inputOf(context);
     MatchSolver solver(context.backend(), input.photos, context.options<MatchOptions>());
@@ -97,8 +95,20 @@ bool shareMatches(StageContext& context, Shard shard) {
     return true;
 }
 
+int matchingRounds(const Workspace& workspace) {
+    MatchOptions options;
+    assign(options.settings(), workspace.project().settings);
+    return MatchSolver::mostRounds(workspace.photos().size(), options);
+}
+
+}  // namespace
+
 Stage matchesStage() {
-    return {.name = "matches", .settings = {settingsOf<MatchOptions>}, .run = runMatches};
+    return {.name = "matches",
+            .settings = {settingsOf<MatchOptions>},
+            .run = runMatches,
+            .share = shareMatches,
+            .rounds = matchingRounds};
 }
 
 }  // namespace maquette

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/base/statistics.h"
 #include "core/io/intrinsics.h"
 #include "core/tracking/color_registration.h"
 
@@ -33,9 +34,7 @@ float medianValue(const Image<std::uint16_t>& depth) {
     std::vector<std::uint16_t> values;
     for (std::size_t i = 0; i < depth.pixels.size(); i += 7)
         if (depth.pixels[i] != 0 && depth.pixels[i] != 0xffff) values.push_back(depth.pixels[i]);
-    if (values.empty()) return 0;
-    std::nth_element(values.begin(), values.begin() + std::ptrdiff_t(values.size() / 2), values.end());
-    return values[values.size() / 2];
+    return median(std::move(values));
 }
 
 /// Frames from all over the recording that have depths and share the commonest size.

@@ -5,6 +5,7 @@
 #include "core/align/merge.h"
 #include "core/base/parallel.h"
 #include "core/base/sparse_model.h"
+#include "core/base/statistics.h"
 #include "core/io/geometry_file.h"
 #include "core/pipeline/parts.h"
 #include "core/pipeline/stage.h"
@@ -117,7 +118,7 @@ void report(StageContext& context, const Alignment& alignment,
     for (const ScanOverlap& pair : alignment.overlaps) residuals.push_back(pair.residual);
     context.note("scans", double(placed));
     context.note("pairs", double(residuals.size()));
-    if (!residuals.empty()) context.note("residual", align::medianOf(residuals));
+    if (!residuals.empty()) context.note("residual", median(residuals));
 }
 
 void alignScans(StageContext& context) {

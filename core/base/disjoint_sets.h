@@ -3,21 +3,21 @@
 #include "core/base/atomic.h"
 #include "core/base/span.h"
 
-namespace maquette::stereo {
+namespace maquette {
 
-/// A forest over the pixels in which a parent never has a higher index than its child. Threads may join
-/// trees in any order: each connected patch ends up with its first pixel as the root.
-struct PatchForest {
-    Span<int> parents;
+/// A forest in which a parent never has a higher index than its child. Threads may join trees in any order:
+/// each set ends up with its first element as the root.
+struct DisjointSets {
+    Span<int> parents;  ///< At the start, each element's own index.
 
-    MAQUETTE_HD int rootOf(int pixel) const {
+    MAQUETTE_HD int rootOf(int element) const {
         const auto parentOf = [this](int child) { return *static_cast<volatile int*>(&parents[child]); };
-        for (int parent = parentOf(pixel); parent != pixel; parent = parentOf(pixel)) {
+        for (int parent = parentOf(element); parent != element; parent = parentOf(element)) {
             const int above = parentOf(parent);
-            if (above != parent) fetchMin(parents[pixel], above);
-            pixel = above;
+            if (above != parent) fetchMin(parents[element], above);
+            element = above;
         }
-        return pixel;
+        return element;
     }
 
     MAQUETTE_HD void join(int first, int second) const {
@@ -30,4 +30,4 @@ struct PatchForest {
     }
 };
 
-}  // namespace maquette::stereo
+}  // namespace maquette

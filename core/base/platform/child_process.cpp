@@ -1,4 +1,4 @@
-#include "core/base/child_process.h"
+#include "core/base/platform/child_process.h"
 
 #include <fcntl.h>
 #include <spawn.h>

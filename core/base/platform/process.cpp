@@ -1,10 +1,9 @@
-#include "core/base/process.h"
+#include "core/base/platform/process.h"
 
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
-#include <filesystem>
+#include <csignal>
 #include <fstream>
 
 namespace maquette {
@@ -33,20 +32,26 @@ bool mayBeRunning(const std::string& process) {
     return !status.empty() && status.find(") Z ") == std::string::npos;
 }
 
-std::size_t freeMemoryBytes() {
-    std::size_t bytes = std::size_t(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE), amount = 0;
-    std::ifstream summary("/proc/meminfo"), groups("/proc/self/cgroup");
-    for (std::string word; summary >> word;)
-        if (word == "MemAvailable:" && summary >> amount) bytes = amount << 10;
-    for (std::string line; std::getline(groups, line);) {
-        if (!line.starts_with("0::/")) continue;
-        for (std::filesystem::path group = line.substr(4);; group = group.parent_path()) {
-            if (std::ifstream("/sys/fs/cgroup" / group / "memory.max") >> amount)
-                bytes = std::min(bytes, amount);
-            if (!group.has_relative_path()) break;
-        }
-    }
-    return bytes;
+std::filesystem::path thisProgram() {
+    return std::filesystem::read_symlink("/proc/self/exe");
+}
+
+void becomeProgram(const std::filesystem::path& program, char** arguments) {
+    execv(program.c_str(), arguments);
+}
+
+bool standardErrorIsTerminal() {
+    return isatty(STDERR_FILENO) != 0;
+}
+
+void onInterrupt(void (*handler)(int)) {
+    std::signal(SIGINT, handler);
+    std::signal(SIGTERM, handler);
+    if (std::signal(SIGHUP, handler) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // As under nohup.
+}
+
+void surviveFileSizeLimit() {
+    std::signal(SIGXFSZ, SIG_IGN);
 }
 
 }  // namespace maquette

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace maquette {
+
+/// Names this process among all machines that share a folder.
+[[nodiscard]] std::string processName();
+/// True also where it cannot be known, since the process is on another machine.
+[[nodiscard]] bool mayBeRunning(const std::string& process);
+
+[[nodiscard]] std::filesystem::path thisProgram();
+/// Runs `program` in place of this one; it returns only if that fails.
+void becomeProgram(const std::filesystem::path& program, char** arguments);
+
+[[nodiscard]] bool standardErrorIsTerminal();
+/// Calls `handler`, which must be safe in a signal, on Ctrl-C, on a request to end and on a closed terminal.
+void onInterrupt(void (*handler)(int));
+/// Makes a limit on file sizes fail the write, with its cause, instead of ending the process.
+void surviveFileSizeLimit();
+
+}  // namespace maquette
