@@ -142,9 +142,15 @@ void PairPlanner::proposeThroughNeighbours(const std::vector<PhotoPair>& linked)
         links[pair.first].push_back(&pair);
         links[pair.second].push_back(&pair);
     }
+    const std::vector<int> strongLinks = strongLinkCounts(photoCount(), linked);
+    const auto wantsLinks = [&](const PhotoPair* pair) {
+        return minOf(strongLinks[pair->first], strongLinks[pair->second]) < kEnoughLinks;
+    };
     std::vector<std::vector<Sharing>> sharing(photoCount());
-    parallelFor(links.size(),
-                [&](std::size_t photo) { sharing[photo] = sharingThrough(int(photo), links[photo]); });
+    parallelFor(links.size(), [&](std::size_t photo) {
+        if (std::any_of(links[photo].begin(), links[photo].end(), wantsLinks))
+            sharing[photo] = sharingThrough(int(photo), links[photo]);
+    });
     std::vector<std::vector<Partner>> shares(photoCount());
     for (const std::vector<Sharing>& throughOne : sharing) {
         for (const auto& [photo, other, keypoints] : throughOne) {
@@ -152,7 +158,6 @@ void PairPlanner::proposeThroughNeighbours(const std::vector<PhotoPair>& linked)
             shares[other].push_back({double(keypoints), photo});
         }
     }
-    const std::vector<int> strongLinks = strongLinkCounts(photoCount(), linked);
     std::vector<double> totals(photoCount());
     for (int photo = 0; photo < photoCount(); ++photo) {
         if (strongLinks[photo] >= kEnoughLinks) continue;

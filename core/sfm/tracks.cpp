@@ -27,12 +27,12 @@ std::vector<int> firstAtSameSpot(const std::vector<Keypoint>& keypoints) {
 /// Disjoint sets of keypoints, numbered through all photos.
 class KeypointSets {
 public:
-    explicit KeypointSets(const SfmInput& input) : visits_(input.photos.size(), -1) {
+    explicit KeypointSets(const SfmInput& input)
+        : visits_(input.photos.size(), -1), rosterWords_(ceilDiv(int(input.photos.size()), 64)) {
         for (int photo = 0; photo < int(input.photos.size()); ++photo) {
             firstOfPhoto_.push_back(int(nodes_.size()));
             const int end = firstOfPhoto_.back() + int(input.photos[photo].keypoints.size());
-            for (int node = firstOfPhoto_.back(); node < end; ++node)
-                nodes_.push_back({std::uint64_t{1} << (photo % 64), node, 1, photo});
+            for (int node = firstOfPhoto_.back(); node < end; ++node) nodes_.push_back({node, 1, photo});
         }
         roots_.resize(nodes_.size());
         std::iota(roots_.begin(), roots_.end(), 0);
@@ -47,24 +47,26 @@ public:
         int large = roots_[first], small = roots_[second];
         if (large == small) return;
         if (sizeOf(large) < sizeOf(small)) std::swap(large, small);
-        if (nodes_[small].refusedBy == large) return;
-        if (shareAPhoto(large, small)) {
-            nodes_[small].refusedBy = large;
-            return;
-        }
+        if (shareAPhoto(large, small)) return;
         forMembers(small, [&](int node) { roots_[node] = large; });
+        if (nodes_[large].roster >= 0) enrol(small, rosterOf(large));
         std::swap(nodes_[large].next, nodes_[small].next);
         nodes_[large].size += nodes_[small].size;
-        nodes_[large].photoBits |= nodes_[small].photoBits;
+        if (nodes_[large].roster >= 0 || sizeOf(large) < maxOf(kLeastWithRoster, rosterWords_ / 2)) return;
+        nodes_[large].roster = int(rosters_.size() / rosterWords_);
+        rosters_.resize(rosters_.size() + rosterWords_);
+        enrol(large, rosterOf(large));
     }
 
 private:
+    /// A large set keeps a roster, with a bit for each photo, so that it need not be walked.
+    static constexpr int kLeastWithRoster = 4;
+
     struct Node {
-        std::uint64_t photoBits;  ///< Of a root: the set's photos, modulo 64.
-        int next;                 ///< The members of a set form a ring.
+        int next;  ///< The members of a set form a ring.
         int size;
         int photo;
-        int refusedBy = -1;  ///< Of a root: the last set found to share a photo with it.
+        int roster = -1;
     };
 
     template <class Visit>
@@ -72,18 +74,36 @@ private:
         for (int i = 0, node = root; i < sizeOf(root); ++i, node = nodes_[node].next) visit(node);
     }
 
-    bool shareAPhoto(int first, int second) {
-        if ((nodes_[first].photoBits & nodes_[second].photoBits) == 0) return false;
-        ++visit_;
-        bool shared = false;
-        forMembers(first, [&](int node) { visits_[nodes_[node].photo] = visit_; });
-        forMembers(second, [&](int node) { shared |= visits_[nodes_[node].photo] == visit_; });
-        return shared;
+    std::uint64_t* rosterOf(int root) { return &rosters_[std::size_t(nodes_[root].roster) * rosterWords_]; }
+    [[nodiscard]] std::uint64_t bitOf(int node) const {
+        return std::uint64_t{1} << (nodes_[node].photo % 64);
+    }
+
+    void enrol(int root, std::uint64_t* roster) const {
+        forMembers(root, [&](int node) { roster[nodes_[node].photo / 64] |= bitOf(node); });
+    }
+
+    bool shareAPhoto(int large, int small) {
+        std::uint64_t shared = 0;
+        if (nodes_[small].roster >= 0) {
+            for (int word = 0; word < rosterWords_; ++word)
+                shared |= rosterOf(large)[word] & rosterOf(small)[word];
+        } else if (nodes_[large].roster >= 0) {
+            forMembers(small,
+                       [&](int node) { shared |= rosterOf(large)[nodes_[node].photo / 64] & bitOf(node); });
+        } else {
+            ++visit_;
+            forMembers(large, [&](int node) { visits_[nodes_[node].photo] = visit_; });
+            forMembers(small, [&](int node) { shared |= visits_[nodes_[node].photo] == visit_ ? 1 : 0; });
+        }
+        return shared != 0;
     }
 
     std::vector<Node> nodes_;
     std::vector<int> roots_, firstOfPhoto_, visits_;
     int visit_ = 0;
+    std::vector<std::uint64_t> rosters_;
+    int rosterWords_;
 };
 
 Tracks tracksOf(const KeypointSets& sets, const SfmInput& input) {

@@ -1,3 +1,4 @@
+#include "core/base/statistics.h"
 #include "core/io/file.h"
 #include "core/surface/mesh_health.h"
 #include "tests/align/scenes.h"
@@ -50,7 +51,7 @@ private slots:
         std::vector<float> errors;
         for (const Vec3f point : mesh.positions)
             errors.push_back(float(std::abs(scene.distance(point.as<double>()))));
-        QCOMPARE_LT(align::medianOf(errors), 0.0015f);
+        QCOMPARE_LT(median(errors), 0.0015f);
         // The mesh in the folder is not taken for a fourth scan.
         QCOMPARE(run("reconstruct demo --project a.maquette").json["inputs"].toArray().size(), 3);
     }

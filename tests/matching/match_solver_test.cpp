@@ -5,6 +5,7 @@
 
 #include "core/base/parallel.h"
 #include "core/base/snapshot.h"
+#include "core/matching/retrieval.h"
 #include "tests/matching/scene.h"
 #include "tests/support/test.h"
 
@@ -146,5 +147,4 @@ MAQUETTE_TEST(MatchSolverTest)
 
 }  // namespace maquette
 
-#include "core/matching/retrieval.h"
 #include "match_solver_test.moc"

@@ -4,6 +4,7 @@
 
 #include "core/base/parallel.h"
 #include "core/base/snapshot.h"
+#include "core/base/statistics.h"
 #include "core/stereo/patch_match.h"
 #include "core/synthetic/sample_scenes.h"
 #include "tests/stereo/capture.h"
@@ -250,5 +251,4 @@ MAQUETTE_TEST(DepthTest)
 
 }  // namespace maquette
 
-#include "core/base/statistics.h"
 #include "depth_test.moc"

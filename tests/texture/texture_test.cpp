@@ -5,6 +5,7 @@
 
 #include "core/base/parallel.h"
 #include "core/base/snapshot.h"
+#include "core/base/statistics.h"
 #include "core/texture/color.h"
 #include "core/texture/sky_mask.h"
 #include "tests/support/test.h"
@@ -210,5 +211,4 @@ MAQUETTE_TEST(TextureTest)
 
 }  // namespace maquette
 
-#include "core/base/statistics.h"
 #include "texture_test.moc"
