@@ -39,11 +39,19 @@ public:
             pause_->setAccessibleName(name);
         }
         earlier_->setHidden(isFirst || job.urgent);
-        bar_->setValue(int(job.progress * kProgressSteps));
+        showProgress(int(job.progress * kProgressSteps));
         activity_->setText(activityText(job));
     }
 
 private:
+    /// Left to itself, a bar repaints at once, which would put the whole window on the screen twice in a row.
+    void showProgress(int steps) {
+        if (steps == bar_->value()) return;
+        bar_->setUpdatesEnabled(false);
+        bar_->setValue(steps);
+        bar_->setUpdatesEnabled(true);
+    }
+
     void moveAhead() {
         const std::vector<JobInfo> jobs = queue_.jobs();
         int ahead = 0;
