@@ -11,6 +11,21 @@ namespace {
 
 using Json = nlohmann::json;
 
+/// A number that is out of range becomes the nearest that is in it; a plain cast would be undefined.
+template <class Whole>
+Whole wholeNumber(const Json& json) {
+    if (!json.is_number_float()) return json.get<Whole>();
+    using Limits = std::numeric_limits<Whole>;
+    const auto number = json.get<double>();
+    if (number >= double(Limits::max())) return Limits::max();
+    return number <= double(Limits::min()) ? Limits::min() : Whole(number);
+}
+
+template <class Whole>
+Whole wholeNumberIn(const Json& json, const char* key, Whole otherwise) {
+    return json.contains(key) ? wholeNumber<Whole>(json.at(key)) : otherwise;
+}
+
 /// File names need not be UTF-8, as JSON's strings must; those are kept as lists of bytes.
 Json nameToJson(const std::string& name) {
     Json text = name;
@@ -21,8 +36,9 @@ Json nameToJson(const std::string& name) {
 
 std::string nameFromJson(const Json& json) {
     if (!json.is_array()) return json.get<std::string>();
-    const auto bytes = json.get<std::vector<std::uint8_t>>();
-    return {bytes.begin(), bytes.end()};
+    std::string name;
+    for (const Json& byte : json) name += char(wholeNumber<std::uint8_t>(byte));
+    return name;
 }
 
 const Json& listIn(const Json& json, const char* key) {
@@ -86,8 +102,8 @@ Input inputFromJson(const Json& json, const Project& project) {
     Input input{.name = nameFromJson(json.at("name")),
                 .path = absolute(json.at("path")),
                 .hash = json.at("hash").get<std::string>(),
-                .bytes = json.value("bytes", std::uint64_t{0}),
-                .modified = json.value("modified", std::int64_t{0}),
+                .bytes = wholeNumberIn(json, "bytes", std::uint64_t{0}),
+                .modified = wholeNumberIn(json, "modified", std::int64_t{0}),
                 .kind = project.kind,
                 .facts = valuesIn(json, "facts")};
     for (const auto& [role, path] : listIn(json, "companions").items())
@@ -137,13 +153,13 @@ Json toJson(const Branch& branch) {
 Branch branchFromJson(const Json& json) {
     Branch branch{nameFromJson(json.at("name")), json.at("stage").get<std::string>()};
     for (const Json& change : listIn(json, "changes"))
-        branch.changes.push_back({change.at("step").get<int>(), change.at("key").get<std::string>(),
+        branch.changes.push_back({wholeNumber<int>(change.at("step")), change.at("key").get<std::string>(),
                                   change.at("value").get<std::string>()});
     return branch;
 }
 
 Project fromJson(const Json& json, const std::filesystem::path& folder) {
-    if (json.at("format").get<int>() > kProjectFormat)
+    if (wholeNumber<int>(json.at("format")) > kProjectFormat)
         throw Error({.code = "newer_project",
                      .subject = folder.string(),
                      .cause = "a newer Maquette saved this project",
@@ -153,7 +169,8 @@ Project fromJson(const Json& json, const std::filesystem::path& folder) {
     checkInputCount(json.at("inputs").size(), folder);
     for (const Json& input : json.at("inputs")) project.inputs.push_back(inputFromJson(input, project));
     for (const Json& edit : listIn(json, "edits")) project.edits.push_back(editFromJson(edit));
-    project.editsApplied = std::min(json.value("edits_applied", project.edits.size()), project.edits.size());
+    project.editsApplied =
+        std::min(wholeNumberIn(json, "edits_applied", project.edits.size()), project.edits.size());
     for (const Json& branch : listIn(json, "branches")) project.branches.push_back(branchFromJson(branch));
     return withFileSettings(std::move(project),
                             [&](const auto& path) { return (folder / path).lexically_normal(); });
