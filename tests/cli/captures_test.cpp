@@ -144,8 +144,14 @@ private slots:
 
     void aBreakInTheOverlapKeepsBothParts() {
         test::writeShots(desk_ / "gap", 5);
-        for (int index = 0; index < 3; ++index)
-            writeJpeg(desk_ / "gap" / ("far" + std::to_string(index) + ".jpg"), shot(16 + index));
+        for (int index = 0; index < 3; ++index) {
+            // From behind and from low down: the paving would link photos from above.
+            synthetic::Camera camera = test::shotCamera(16 + index);
+            Vec3d eye = camera.cameraFromWorld.centre();
+            eye.z = 0.05;
+            camera.cameraFromWorld = synthetic::lookAt(eye, {0, 0, 0.08});
+            writeJpeg(desk_ / "gap" / ("far" + std::to_string(index) + ".jpg"), test::photoOfSample(camera));
+        }
         const Outcome outcome = solve("gap");
         QVERIFY(warningsOf(outcome, "split").contains("far0.jpg to far2.jpg"));
         QVERIFY(outcome.column("inputs", "reason").back().contains("Add photos that overlap both"));
