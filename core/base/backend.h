@@ -30,6 +30,9 @@ public:
 
     /// Aligned to 64 bytes or more, and not initialised. Cheap once a size has been used before.
     [[nodiscard]] virtual void* allocate(std::size_t bytes) = 0;
+    /// Main memory, for what has no room on the card and waits for a later use. It counts neither as in use
+    /// nor as free. Null if the back end has no such second place, or no room there.
+    [[nodiscard]] virtual void* allocateAside(std::size_t /*bytes*/) { return nullptr; }
     virtual void release(void* memory, std::size_t bytes) noexcept = 0;
     [[nodiscard]] virtual std::size_t bytesInUse() const = 0;
     /// Roughly how much more could be allocated now.

@@ -66,6 +66,16 @@ public:
         return result;
     }
     [[nodiscard]] Buffer clone() const { return clone(size_); }
+    /// A copy in the memory of `Backend::allocateAside`, from which `clone` brings it back; or else empty.
+    [[nodiscard]] Buffer cloneAside() const {
+        Buffer result;
+        if (!empty()) result.data_ = static_cast<T*>(backend_->allocateAside(bytes()));
+        if (result.data_ == nullptr) return result;
+        result.backend_ = backend_;
+        result.size_ = size_;
+        backend_->copy(result.data_, data_, bytes());
+        return result;
+    }
 
 private:
     void swap(Buffer& other) noexcept {

@@ -60,7 +60,7 @@ PairImages comparePair(Backend& backend, Span<const Vec3f> positions, Span<const
                        const RefinePhoto& photo, const RefinePhoto& neighbour) {
     const Image<float> nothing(photo.camera.width, photo.camera.height, NAN);
     PairImages images{{backend, nothing.width, nothing.height}, {backend, nothing}, {backend, nothing}};
-    forEach(backend, photo.luma.pixels.count(), ExpandLuma{photo.luma.pixels, images.own.pixels});
+    forEach(backend, images.own.pixels.count(), ExpandLuma{photo.luma.get()->pixels, images.own.pixels});
     const DrawnPhoto own = draw(backend, photo, positions, faces),
                      other = draw(backend, neighbour, positions, faces);
     const Buffer<Vec4f> normals = faceNormals(backend, positions, faces);

@@ -50,7 +50,7 @@ Comparison::Comparison(const WorkMesh& mesh, const std::vector<RefinePhoto>& pho
             ++usesLeft_[other];
         }
         usesLeft_[photo] += partners_[photo].empty() ? 0 : 1;
-        largest = maxOf(largest, photos[photo].luma.pixels.size());
+        largest = maxOf(largest, photos[photo].pixelCount());
     }
     capacity_ = maxOf<std::size_t>(kMaxRefineNeighbours + 1,
                                    mesh.backend().bytesFree() / 4 / (kDrawingBytesPerPixel * largest));
@@ -60,7 +60,7 @@ void Comparison::advance(std::size_t pixels) {
     for (std::size_t taken = 0; taken < pixels && !finished(); ++done_) {
         const int photo = order_[done_];
         if (!partners_[photo].empty()) compare(photo);
-        taken += photos_[photo].luma.pixels.size();
+        taken += photos_[photo].pixelCount();
     }
 }
 

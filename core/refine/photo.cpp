@@ -7,9 +7,9 @@ namespace maquette {
 
 RefinePhoto makeRefinePhoto(Backend& backend, const DeviceImage<Rgba8>& undistorted, const Pinhole& camera,
                             const Rigid3f& cameraFromWorld, int index) {
-    RefinePhoto photo{camera, cameraFromWorld, {backend, camera.width, camera.height}, index};
-    forEach(backend, photo.luma.pixels.count(), refine::MakeLuma{undistorted.pixels, photo.luma.pixels});
-    return photo;
+    DeviceImage<std::uint16_t> values(backend, camera.width, camera.height);
+    forEach(backend, values.pixels.count(), refine::MakeLuma{undistorted.pixels, values.pixels});
+    return {camera, cameraFromWorld, KeptImage(std::move(values)), index};
 }
 
 namespace refine {
@@ -22,9 +22,9 @@ RefinePhoto halved(Backend& backend, const RefinePhoto& photo) {
                          fine.cy / 2,
                          maxOf(fine.width / 2, 2),
                          maxOf(fine.height / 2, 2)};
-    RefinePhoto half{camera, photo.cameraFromWorld, {backend, camera.width, camera.height}, photo.index};
-    forEachPixel(backend, camera.width, camera.height, HalveLuma{photo.luma.view(), half.luma.view()});
-    return half;
+    DeviceImage<std::uint16_t> half(backend, camera.width, camera.height);
+    forEachPixel(backend, camera.width, camera.height, HalveLuma{photo.luma.get()->view(), half.view()});
+    return {camera, photo.cameraFromWorld, KeptImage(std::move(half)), photo.index};
 }
 
 DrawnPhoto draw(Backend& backend, const RefinePhoto& photo, Span<const Vec3f> positions,
@@ -35,7 +35,7 @@ DrawnPhoto draw(Backend& backend, const RefinePhoto& photo, Span<const Vec3f> po
                      std::move(image.faces),
                      {backend, camera.width, camera.height}};
     forEachPixel(backend, camera.width, camera.height,
-                 KeepClearPixels{photo.luma.view(), image.depth.depth.view(), camera.fx,
+                 KeepClearPixels{photo.luma.get()->view(), image.depth.depth.view(), camera.fx,
                                  drawn.depth.depth.view(), drawn.lumaPairs.view()});
     return drawn;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/depth_map.h"
+#include "core/base/shelved_image.h"
 
 namespace maquette {
 
@@ -8,8 +9,10 @@ namespace maquette {
 struct RefinePhoto {
     Pinhole camera;
     Rigid3f cameraFromWorld;
-    DeviceImage<std::uint16_t> luma;  ///< In 128ths of a grey level; 0 where the photo is masked.
-    int index = -1;                   ///< The caller's number for it, which snapshots repeat.
+    KeptImage<std::uint16_t> luma;  ///< In 128ths of a grey level; 0 where the photo is masked.
+    int index = -1;                 ///< The caller's number for it, which snapshots repeat.
+
+    [[nodiscard]] std::size_t pixelCount() const { return std::size_t(camera.width) * camera.height; }
 };
 
 [[nodiscard]] RefinePhoto makeRefinePhoto(Backend& backend, const DeviceImage<Rgba8>& undistorted,

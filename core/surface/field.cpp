@@ -7,28 +7,40 @@ namespace {
 
 /// The border of a level is only a few cells from its samples, so a few sweeps reach it.
 constexpr int kSweeps = 8;
+static_assert(kSweeps <= 4 * kHaloBricks, "a sweep carries a tile's border one cell inward");
 
 Span<Vec4f> rowsOf(Span<float> cells) {
     return {reinterpret_cast<Vec4f*>(cells.data), cells.size / 4};
 }
 
-}  // namespace
-
-void solveLevel(Backend& backend, Volume& volume, int level) {
-    const int first = volume.levelStarts[level], cells = volume.brickCount(level) * kBrickCells;
-    const Span<float> distances = volume.distances.span().subspan(std::size_t(first) * kBrickCells, cells);
+void solveTile(Backend& backend, Volume& volume, const Buffer<TileBrick>& tile) {
+    const int cells = tile.count() * kBrickCells;
     Buffer<float> pulls(backend, cells), couplings(backend, cells);
-    forEach(backend, cells, FitCells{volume.view(), first, distances, pulls, couplings});
+    forEach(backend, cells, FitCells{volume.view(), tile, volume.distances, pulls, couplings});
     Buffer<float> corrections[] = {{backend, pulls.size()}, {backend, pulls.size()}};
     Span<float> source = pulls;
     for (int sweep = 1; sweep <= kSweeps; ++sweep) {
         const bool last = sweep == kSweeps;
-        const Span<float> target = last ? distances : corrections[sweep % 2].span();
+        const Span<float> target = last ? volume.distances.span() : corrections[sweep % 2].span();
         forEach(backend, cells / 4,
-                RelaxRows{volume.bricks, first, rowsOf(pulls), rowsOf(couplings), rowsOf(source),
-                          rowsOf(target), last});
+                RelaxRows{tile, rowsOf(pulls), rowsOf(couplings), rowsOf(source), rowsOf(target), last});
         source = target;
     }
+}
+
+}  // namespace
+
+int tileBricksFor(const Backend& backend) {
+    // Smaller tiles would be mostly halo, and larger ones are no faster.
+    constexpr std::size_t kFewest = 1 << 12, kMost = 1 << 19;
+    constexpr std::size_t kBytesPerBrick = sizeof(TileBrick) + 4 * sizeof(float) * kBrickCells;
+    return int(clampTo(backend.bytesFree() / 2 / kBytesPerBrick, kFewest, kMost));
+}
+
+void solveLevel(Backend& backend, Volume& volume, int level, int tileBricks) {
+    const int end = volume.levelStarts[level + 1];
+    for (int begin = volume.levelStarts[level]; begin < end; begin += tileBricks)
+        solveTile(backend, volume, makeTile(backend, volume, level, {begin, minOf(begin + tileBricks, end)}));
 }
 
 }  // namespace maquette::surface

@@ -1,13 +1,17 @@
 #pragma once
 
-#include "core/surface/volume.h"
+#include "core/surface/field_tile.h"
 
 // A level's signed distance is the coarser level's, plus a correction that fits the samples near them and
 // fades smoothly to nothing at the level's border.
 namespace maquette::surface {
 
-/// Requires the coarser levels to be solved.
-void solveLevel(Backend& backend, Volume& volume, int level);
+/// Requires the coarser levels to be solved. It takes `tileBricks` bricks at a time; that bounds its memory,
+/// and does not change the result.
+void solveLevel(Backend& backend, Volume& volume, int level, int tileBricks);
+
+/// The tile that the back end has room for now.
+[[nodiscard]] int tileBricksFor(const Backend& backend);
 
 inline constexpr float kFitReach = 2;  ///< In cells.
 /// Distances stop at this many cells, so that a thin part which the coarser level missed can still appear.
@@ -18,13 +22,13 @@ MAQUETTE_HD float falloff(Vec3f offset) {
     return square(square(maxOf(1 - squaredNorm(offset) * (1 / (kFitReach * kFitReach)), 0.0f)));
 }
 
-/// Sets each cell to the coarser level's distance, and prepares the equation for its correction:
+/// Sets the tile's own cells to the coarser level's distance, and prepares the equation for its correction:
 /// correction = `pull` + `coupling` × the sum of its six neighbours' corrections.
 struct FitCells {
     VolumeView volume;
-    int firstBrick;
-    Span<float> distances;  ///< This and the next two start at `firstBrick`.
-    Span<float> pulls, couplings;
+    Span<const TileBrick> tile;
+    Span<float> distances;         ///< The volume's.
+    Span<float> pulls, couplings;  ///< The tile's.
 
     MAQUETTE_HD float coarserDistance(const Brick& brick, Vec3i cell) const {
         if (brick.parent < 0) return 0;
@@ -44,7 +48,8 @@ struct FitCells {
 
     MAQUETTE_HD void operator()(int i) const {
         constexpr float kStiffness = 60, kMinWeight = 1e-6f, kMinSpread = 0.1f;
-        const Brick& brick = volume.bricks[firstBrick + i / kBrickCells];
+        const TileBrick& member = tile[i / kBrickCells];
+        const Brick& brick = volume.bricks[member.brick];
         Moments moments;
         volume.visitClusters(brick, centreOf(cellAt(i)), kFitReach,
                              [&](const Cluster& cluster, Vec3f offset) {
@@ -61,7 +66,7 @@ struct FitCells {
                        std::sqrt(maxOf(squaredSlope, 0.25f));
             weight = kStiffness * minOf(fit.area, 2.0f) * square(squaredSlope);
         }
-        distances[i] = prior;
+        if (member.isOwn) distances[member.brick * kBrickCells + i % kBrickCells] = prior;
         couplings[i] = 1 / (weight + 6);
         pulls[i] = weight * (distance - prior) * couplings[i];
     }
@@ -69,28 +74,31 @@ struct FitCells {
 
 /// One Jacobi sweep over rows of four cells.
 struct RelaxRows {
-    Span<const Brick> bricks;
-    int firstBrick;
+    static constexpr int kBrickRows = kBrickCells / 4;
+
+    Span<const TileBrick> tile;
     Span<const Vec4f> pulls, couplings, corrections;
     Span<Vec4f> results;
-    bool accumulate;  ///< Adds to `results` instead of replacing them.
+    bool isLast;  ///< Then `results` are the volume's distances, and the tile's own bricks add to them.
 
-    MAQUETTE_HD Vec4f row(const Brick& brick, Vec3i cell) const {
-        const int index = VolumeView::cellNear(brick, cell);
-        return index < 0 ? Vec4f{} : corrections[index / 4 - firstBrick * (kBrickCells / 4)];
+    MAQUETTE_HD Vec4f row(const TileBrick& brick, Vec3i cell) const {
+        const int neighbour = brick.neighbours[neighbourIndex(shiftedDown(cell, 2))];
+        return neighbour < 0 ? Vec4f{} : corrections[neighbour * kBrickRows + cellIndex(cell) / 4];
     }
     MAQUETTE_HD void operator()(int i) const {
-        const Brick& brick = bricks[firstBrick + i / (kBrickCells / 4)];
+        const TileBrick& brick = tile[i / kBrickRows];
+        if (isLast && !brick.isOwn) return;
         const int y = i & 3, z = i >> 2 & 3;
         const Vec4f own = corrections[i], pull = pulls[i], coupling = couplings[i];
         const Vec4f a = row(brick, {0, y - 1, z}), b = row(brick, {0, y + 1, z});
         const Vec4f c = row(brick, {0, y, z - 1}), d = row(brick, {0, y, z + 1});
         const float before = row(brick, {-1, y, z}).w, after = row(brick, {4, y, z}).x;
-        const Vec4f base = accumulate ? results[i] : Vec4f{};
-        results[i] = {base.x + pull.x + coupling.x * (a.x + b.x + c.x + d.x + before + own.y),
-                      base.y + pull.y + coupling.y * (a.y + b.y + c.y + d.y + own.x + own.z),
-                      base.z + pull.z + coupling.z * (a.z + b.z + c.z + d.z + own.y + own.w),
-                      base.w + pull.w + coupling.w * (a.w + b.w + c.w + d.w + own.z + after)};
+        Vec4f& result = results[isLast ? brick.brick * kBrickRows + i % kBrickRows : i];
+        const Vec4f base = isLast ? result : Vec4f{};
+        result = {base.x + pull.x + coupling.x * (a.x + b.x + c.x + d.x + before + own.y),
+                  base.y + pull.y + coupling.y * (a.y + b.y + c.y + d.y + own.x + own.z),
+                  base.z + pull.z + coupling.z * (a.z + b.z + c.z + d.z + own.y + own.w),
+                  base.w + pull.w + coupling.w * (a.w + b.w + c.w + d.w + own.z + after)};
     }
 };
 

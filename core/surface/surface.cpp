@@ -111,7 +111,7 @@ StepRecord SurfaceSolver::allocate() {
 StepRecord SurfaceSolver::solve(Watch watch) {
     surface::Volume& volume = work_->volume;
     const int level = --work_->level;
-    surface::solveLevel(backend_, volume, level);
+    surface::solveLevel(backend_, volume, level, surface::tileBricksFor(backend_));
     if (volume.levelStarts[level] == 0) phase_ = Phase::Contour;
     StepRecord record{
         .phase = "solve_level",

@@ -69,6 +69,10 @@ void* CudaBackend::allocate(std::size_t bytes) {
     return memory_->allocate(bytes);
 }
 
+void* CudaBackend::allocateAside(std::size_t bytes) {
+    return memory_->allocateAside(bytes);
+}
+
 void CudaBackend::release(void* memory, std::size_t bytes) noexcept {
     memory_->release(memory, bytes);
 }

@@ -29,6 +29,7 @@ public:
     BackendKind kind() const override { return BackendKind::Cuda; }
     std::string deviceName() const override { return properties_.name; }
     void* allocate(std::size_t bytes) override;
+    void* allocateAside(std::size_t bytes) override;
     void release(void* memory, std::size_t bytes) noexcept override;
     std::size_t bytesInUse() const override;
     std::size_t bytesFree() const override;

@@ -53,7 +53,12 @@ void* DeviceMemory::allocate(std::size_t bytes) {
     if (status != cudaSuccess) onCard_ -= bytes;
     if (status == cudaErrorMemoryAllocation) {
         cudaGetLastError();
-        memory = allocateOnHost(bytes);
+        const std::scoped_lock lock(mutex_);
+        memory = allocateOnHost(bytes, hostLimit_);
+        if (memory == nullptr)
+            checkCuda(status, fmt::format("allocating {} MB on the card, and then on the host,",
+                                          bytes / kMegabyte + 1)
+                                  .c_str());
     } else {
         checkCuda(status, "an allocation");
     }
@@ -61,8 +66,14 @@ void* DeviceMemory::allocate(std::size_t bytes) {
     return memory;
 }
 
-void* DeviceMemory::allocateOnHost(std::size_t bytes) {
+void* DeviceMemory::allocateAside(std::size_t bytes) {
     const std::scoped_lock lock(mutex_);
+    void* const memory = allocateOnHost(bytes, hostLimit_ / 2);
+    if (memory != nullptr) aside_.insert(memory);
+    return memory;
+}
+
+void* DeviceMemory::allocateOnHost(std::size_t bytes, std::size_t limit) {
     if (const auto spare = spares_.lower_bound(bytes);
         spare != spares_.end() && spare->first <= bytes + bytes / 4) {
         void* const memory = spare->second;
@@ -71,10 +82,10 @@ void* DeviceMemory::allocateOnHost(std::size_t bytes) {
     }
     if (onHost_ + bytes > hostLimit_ / 2 || spares_.size() > kMostSpares) freeSpares();
     void* memory = nullptr;
-    checkCuda(
-        onHost_ + bytes <= hostLimit_ ? cudaHostAlloc(&memory, bytes, cudaHostAllocMapped)
-                                      : cudaErrorMemoryAllocation,
-        fmt::format("allocating {} MB on the card, and then on the host,", bytes / kMegabyte + 1).c_str());
+    if (onHost_ + bytes > limit || cudaHostAlloc(&memory, bytes, cudaHostAllocMapped) != cudaSuccess) {
+        cudaGetLastError();
+        return nullptr;
+    }
     hostBlocks_[memory] = bytes;
     onHost_ += bytes;
     return memory;
@@ -92,9 +103,9 @@ void DeviceMemory::freeSpares() noexcept {
 }
 
 void DeviceMemory::release(void* memory, std::size_t bytes) noexcept {
-    inUse_ -= bytes;
     {
         const std::scoped_lock lock(mutex_);
+        if (aside_.erase(memory) == 0) inUse_ -= bytes;
         if (const auto block = hostBlocks_.find(memory); block != hostBlocks_.end()) {
             spares_.emplace(block->second, memory);
             return;

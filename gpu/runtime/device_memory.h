@@ -5,6 +5,7 @@
 #include <atomic>
 #include <map>
 #include <mutex>
+#include <set>
 
 #include "core/base/memory_budget.h"
 
@@ -21,13 +22,16 @@ public:
 
     /// Throws the Error `gpu_memory` if neither has room.
     [[nodiscard]] void* allocate(std::size_t bytes);
+    /// See `Backend::allocateAside`. It leaves half of the host's budget for what must spill.
+    [[nodiscard]] void* allocateAside(std::size_t bytes);
     void release(void* memory, std::size_t bytes) noexcept;
     [[nodiscard]] std::size_t bytesInUse() const;
     /// On the card.
     [[nodiscard]] std::size_t bytesFree() const;
 
 private:
-    [[nodiscard]] void* allocateOnHost(std::size_t bytes);
+    /// Null if the host's blocks would pass `limit`. Requires the lock.
+    [[nodiscard]] void* allocateOnHost(std::size_t bytes, std::size_t limit);
     void freeSpares() noexcept;
 
     cudaStream_t stream_;
@@ -37,6 +41,7 @@ private:
     std::mutex mutex_;  ///< For the host's blocks.
     std::size_t onHost_ = 0;
     std::map<void*, std::size_t> hostBlocks_;
+    std::set<void*> aside_;
     /// Pinning is slow, so released blocks are kept, by size. The stream's order makes it safe to use them
     /// again.
     std::multimap<std::size_t, void*> spares_;

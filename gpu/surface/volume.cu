@@ -14,6 +14,7 @@ const KernelSet kKernels{perElement<MarkRuns>(),         perElement<ListRuns>(),
                          perElement<FindLevelStarts>(),  perElement<KeyMembers>(),
                          perElement<MergeMembers>(),     perElement<ProposeBricks>(),
                          perElement<PlaceBricks>(),      perElement<LinkBricks>(),
+                         perElement<GrowTile>(),         perElement<ListTile>(),
                          perElement<FitCells>(),         perElement<RelaxRows>(),
                          perElement<CountContour, 64>(), perElement<WriteContour, 64>()};
 

@@ -3,6 +3,7 @@
 
 #include "core/base/buffer.h"
 #include "core/base/random.h"
+#include "core/base/shelved_image.h"
 #include "tests/support/test.h"
 
 namespace maquette {
@@ -23,6 +24,19 @@ private slots:
             QCOMPARE(original.downloadOne(2), 0);
             QCOMPARE(backend.bytesInUse(), before + 24);
         }
+        QCOMPARE(backend.bytesInUse(), before);
+    }
+
+    void aShelvedImageTakesNoRoomAndComesBack() {
+        FETCH_BACKEND();
+        Image<int> image(40, 30);
+        std::iota(image.pixels.begin(), image.pixels.end(), 0);
+        const std::size_t before = backend.bytesInUse();
+        auto shelved = ShelvedImage<int>::of({backend, image});
+        QCOMPARE(backend.bytesInUse(), before);
+        QCOMPARE(shelved.has_value(), backend.kind() == BackendKind::Cuda);
+        if (shelved) QCOMPARE(shelved->fetch().download().pixels, image.pixels);
+        shelved.reset();
         QCOMPARE(backend.bytesInUse(), before);
     }
 

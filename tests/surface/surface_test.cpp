@@ -4,6 +4,8 @@
 
 #include "core/base/parallel.h"
 #include "core/base/snapshot.h"
+#include "core/surface/bricks.h"
+#include "core/surface/field.h"
 #include "core/surface/mesh_health.h"
 #include "tests/support/test.h"
 #include "tests/surface/captures.h"
@@ -85,6 +87,22 @@ private slots:
             QCOMPARE_GT(dot(mesh.normals[i], mesh.positions[i]), 0.98f);
             QVERIFY(mesh.colors[i] == (Rgba8{200, 100, 50}));
         }
+    }
+
+    void tilesLeaveNoSeams() {
+        FETCH_BACKEND();
+        const DeviceCloud cloud =
+            ball([](Vec3f p) { return 0.0125f * std::pow(2.7f, 1 + p.x); }).upload(backend);
+        const auto distancesWith = [&](int tileBricks) {
+            surface::Volume volume = buildVolume(backend, surface::sortSamples(backend, cloud, {}, {}));
+            for (int level = volume.levelCount() - 1; level >= 0; --level)
+                solveLevel(backend, volume, level, tileBricks);
+            return volume.distances.download();
+        };
+        constexpr int kSmallTile = 37;
+        const std::vector<float> whole = distancesWith(1 << 20);
+        QCOMPARE_GT(int(whole.size()), 20 * kSmallTile * surface::kBrickCells);
+        QVERIFY(distancesWith(kSmallTile) == whole);
     }
 
     void levelsMeetWithoutCracks() {

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "core/base/parallel.h"
+#include "core/base/shelved_image.h"
 #include "core/base/sparse_model.h"
 #include "core/pipeline/stage.h"
 
@@ -16,7 +17,8 @@ namespace maquette {
     const Workspace& workspace, const SparseModel& model, std::span<const int> photos,
     const std::function<Pinhole(int photo)>& cameraOf);
 
-/// What a stage has made from undistorted photos, kept in the back end's memory while there is room.
+/// What a stage has made from undistorted photos, kept in the back end's memory while there is room. If there
+/// is not, the photos wait on its shelf, so that they need not be decoded again.
 template <class T>
 class UndistortedPhotos {
 public:
@@ -34,7 +36,12 @@ public:
           budgetBytes_(context.backend().bytesFree() / 4) {}
 
     [[nodiscard]] std::shared_ptr<const T> get(int photo) {
-        if (!entries_.contains(photo)) load(batchFrom(photo));
+        if (!entries_.contains(photo)) {
+            if (shelf_.contains(photo))
+                fetch(photo);
+            else
+                load(batchFrom(photo));
+        }
         Entry& entry = entries_.at(photo);
         entry.lastUse = ++clock_;
         return entry.value;
@@ -59,18 +66,36 @@ private:
         std::vector<int> batch{photo};
         for (auto next = std::find(order_.begin(), order_.end(), photo);
              next != order_.end() && batch.size() < size; ++next)
-            if (*next != photo && !entries_.contains(*next)) batch.push_back(*next);
+            if (*next != photo && !entries_.contains(*next) && !shelf_.contains(*next))
+                batch.push_back(*next);
         return batch;
     }
 
-    void load(const std::vector<int>& batch) {
+    void makeRoom(std::size_t count, int photo) {
         const auto staler = [](const auto& a, const auto& b) { return a.second.lastUse < b.second.lastUse; };
-        while (!entries_.empty() && entries_.size() + batch.size() > capacity(batch.front()))
+        while (!entries_.empty() && entries_.size() + count > capacity(photo))
             entries_.erase(std::min_element(entries_.begin(), entries_.end(), staler));
+    }
+
+    void keep(int photo, DeviceImage<Rgba8> image) {
+        entries_[photo] = {std::make_shared<const T>(make_(photo, std::move(image))), ++clock_};
+    }
+
+    void fetch(int photo) {
+        makeRoom(1, photo);
+        keep(photo, shelf_.at(photo).fetch());
+    }
+
+    void load(const std::vector<int>& batch) {
+        makeRoom(batch.size(), batch.front());
         std::vector<DeviceImage<Rgba8>> images =
             loadUndistorted(context_.workspace(), model_, batch, cameraOf_);
-        for (std::size_t i = 0; i < batch.size(); ++i)
-            entries_[batch[i]] = {std::make_shared<const T>(make_(batch[i], std::move(images[i]))), ++clock_};
+        for (std::size_t i = 0; i < batch.size(); ++i) {
+            if (order_.size() > capacity(batch[i]))
+                if (auto copy = ShelvedImage<Rgba8>::of(images[i]))
+                    shelf_.emplace(batch[i], std::move(*copy));
+            keep(batch[i], std::move(images[i]));
+        }
     }
 
     const StageContext& context_;
@@ -80,6 +105,7 @@ private:
     Make make_;
     std::size_t budgetBytes_;
     std::map<int, Entry> entries_;
+    std::map<int, ShelvedImage<Rgba8>> shelf_;
     std::size_t clock_ = 0;
 };
 
