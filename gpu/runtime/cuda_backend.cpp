@@ -9,6 +9,7 @@
 #include "core/base/kernel_profile.h"
 #include "gpu/cuda.h"
 #include "gpu/runtime/device_memory.h"
+#include "gpu/runtime/downloader.h"
 
 namespace maquette {
 namespace {
@@ -57,10 +58,12 @@ CudaBackend::CudaBackend(const MemoryBudget& budget) {
     requireKernelImage();
     checkCuda(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "creating a stream");
     memory_ = std::make_unique<DeviceMemory>(stream_, budget);
+    downloader_ = std::make_unique<Downloader>(stream_);
 }
 
 CudaBackend::~CudaBackend() {
     cudaStreamSynchronize(stream_);
+    downloader_.reset();
     memory_.reset();
     cudaStreamDestroy(stream_);
 }
@@ -91,8 +94,7 @@ void CudaBackend::upload(void* target, const void* host, std::size_t bytes) {
 
 void CudaBackend::download(void* host, const void* source, std::size_t bytes) {
     if (bytes == 0) return;
-    checkCuda(cudaMemcpyAsync(host, source, bytes, cudaMemcpyDefault, stream_), "a download");
-    synchronize();
+    downloader_->download(static_cast<std::byte*>(host), static_cast<const std::byte*>(source), bytes);
     downloaded_ += bytes;
 }
 

@@ -10,6 +10,7 @@
 namespace maquette {
 
 class DeviceMemory;
+class Downloader;
 struct MemoryBudget;
 
 /// Throws an Error that names `action` unless `status` is success.
@@ -49,6 +50,7 @@ private:
     cudaDeviceProp properties_{};
     cudaStream_t stream_ = nullptr;
     std::unique_ptr<DeviceMemory> memory_;
+    std::unique_ptr<Downloader> downloader_;
     std::atomic<std::size_t> downloaded_ = 0;
 };
 

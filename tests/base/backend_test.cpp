@@ -27,6 +27,15 @@ private slots:
         QCOMPARE(backend.bytesInUse(), before);
     }
 
+    void aLongDownloadWaitsForEarlierWorkAndIsWhole() {
+        FETCH_BACKEND();
+        std::vector<std::uint32_t> expected(3'000'001);
+        std::iota(expected.begin(), expected.end(), 0);
+        Buffer<std::uint32_t> buffer(backend, std::vector<std::uint32_t>(expected.size(), 1));
+        backend.exclusiveScan(buffer);
+        QVERIFY(buffer.download() == expected);
+    }
+
     void aShelvedImageTakesNoRoomAndComesBack() {
         FETCH_BACKEND();
         Image<int> image(40, 30);
