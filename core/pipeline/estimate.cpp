@@ -15,12 +15,13 @@ struct Rate {
     double coreSeconds, gpuSeconds, memoryMb, diskMb;
 };
 
-constexpr Rate kRun{0.5, 0.7, 80, 0};
+constexpr Rate kRun{0.5, 0.7, 60, 0};
 constexpr Rate kPhoto{0.7, 0.01, 2, 1.2};
 constexpr Rate kFeatureMegapixel{0.1, 0.003, 0, 0};
 constexpr Rate kDepthMegapixel{8, 0.05, 70, 24};
-constexpr Rate kRecordingMegapixel{0.5, 0.01, 4, 1};
-constexpr Rate kMillionScanPoints{40, 0.5, 500, 150};
+constexpr Rate kRecordingMegapixel{0.42, 0.015, 4, 0.7};
+constexpr Rate kMillionScanPoints{4, 0.3, 120, 60};
+constexpr Rate kScanPair{0.07, 0.005, 0, 0};
 
 constexpr double kCudaContextBytes = 7e8;
 
@@ -62,8 +63,11 @@ Estimate estimateRun(const Project& project, const std::vector<Vec2i>& sizes, Ba
         add(kPhoto, double(sizes.size()));
         add(kFeatureMegapixel, megapixels(sizes, optionsOf<FeatureOptions>(project).maxSide));
         add(kDepthMegapixel, megapixels(sizes, 800 << int(optionsOf<QualityOptions>(project).quality)));
+    } else if (project.kind == "rgbd") {
+        add(kRecordingMegapixel, megapixels(sizes));
     } else {
-        add(project.kind == "rgbd" ? kRecordingMegapixel : kMillionScanPoints, megapixels(sizes));
+        add(kMillionScanPoints, megapixels(sizes));
+        add(kScanPair, double(sizes.size()) * (double(sizes.size()) - 1) / 2);
     }
     return estimate;
 }
