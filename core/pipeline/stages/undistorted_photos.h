@@ -18,7 +18,7 @@ namespace maquette {
     const std::function<Pinhole(int photo)>& cameraOf);
 
 /// What a stage has made from undistorted photos, kept in the back end's memory while there is room. If there
-/// is not, the photos wait on its shelf, so that they need not be decoded again.
+/// is little, the photos wait on its shelf, so that they need not be decoded again.
 template <class T>
 class UndistortedPhotos {
 public:
@@ -50,6 +50,8 @@ public:
 private:
     /// An upper bound for what stages make of a photo.
     static constexpr std::size_t kBytesPerPixel = 12;
+    /// With room for this many, a photo is decoded only once in a pass, and the shelf is not worth its cost.
+    static constexpr std::size_t kEnoughPhotos = 64;
 
     struct Entry {
         std::shared_ptr<const T> value;
@@ -91,7 +93,7 @@ private:
         std::vector<DeviceImage<Rgba8>> images =
             loadUndistorted(context_.workspace(), model_, batch, cameraOf_);
         for (std::size_t i = 0; i < batch.size(); ++i) {
-            if (order_.size() > capacity(batch[i]))
+            if (capacity(batch[i]) < minOf(order_.size(), kEnoughPhotos))
                 if (auto copy = ShelvedImage<Rgba8>::of(images[i]))
                     shelf_.emplace(batch[i], std::move(*copy));
             keep(batch[i], std::move(images[i]));
