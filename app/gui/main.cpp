@@ -103,6 +103,7 @@ void obey(const Arguments& arguments, Session& session, MainWindow& window) {
 }
 
 int runWindow(const Arguments& arguments, char** argv) {
+    loadKernelsAtStart();
     const ThreadLimit threads(arguments.threads);
     // CUDA and OpenGL each take a few tenths of a second to start.
     std::future<ChosenBackend> starting =

@@ -249,6 +249,7 @@ int main(int argc, char** argv) try {
     std::setvbuf(stdout, nullptr, _IOLBF, 0);
     const QTemporaryDir settings;  // The user's layout and recent projects stay out of it.
     qputenv("XDG_CONFIG_HOME", settings.path().toUtf8());
+    maquette::loadKernelsAtStart();
     maquette::requestOpenGl();
     const maquette::Application application(argc, argv);
     std::setlocale(LC_NUMERIC, "C");

@@ -8,6 +8,8 @@
 namespace maquette {
 namespace {
 
+constexpr int kRebuildAfterMs = 80;
+
 /// Empty unless the branch overrides the setting.
 QString branchNote(const Branch* branch, const std::string& key) {
     if (branch == nullptr) return {};
@@ -23,13 +25,20 @@ SettingsPanel::SettingsPanel(Session& session) : session_(session) {
     setWidgetResizable(true);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     setFocusPolicy(Qt::NoFocus);
-    connect(&session, &Session::selectionChanged, this, &SettingsPanel::rebuild);
+    connect(&session, &Session::selectionChanged, this, [this] {
+        // A run changes the view too, and both in one frame would hold up the window.
+        if (session_.activeRun())
+            QTimer::singleShot(kRebuildAfterMs, this, &SettingsPanel::rebuild);
+        else
+            rebuild();
+    });
     connect(&session, &Session::workspaceChanged, this, &SettingsPanel::showValues);
     // A value that was refused goes back to the saved one.
     connect(&session, &Session::told, this, &SettingsPanel::showValues);
 }
 
 void SettingsPanel::rebuild() {
+    if (!session_.workspace()) return;
     const Stage* stage = session_.workspace()->stage(session_.selection().stage).stage;
     if (std::exchange(stage_, stage) == stage) return;
     rows_.clear();

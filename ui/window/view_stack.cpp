@@ -13,6 +13,7 @@ namespace maquette {
 namespace {
 
 constexpr int kTimelineHeight = 168;
+constexpr int kPrepareAfterMs = 10;
 
 }  // namespace
 
@@ -34,6 +35,12 @@ ViewStack::ViewStack(Session& session)
     setSizes({1, kTimelineHeight});
 
     connect(&session, &Session::selectionChanged, this, &ViewStack::showSelected);
+    auto* preparer = new QTimer(this);
+    preparer->setSingleShot(true);
+    connect(preparer, &QTimer::timeout, this, &ViewStack::prepareOneView);
+    connect(&session, &Session::progressed, preparer, [preparer] {
+        if (!preparer->isActive()) preparer->start(kPrepareAfterMs);
+    });
     connect(&session, &Session::lookThroughRequested, this, &ViewStack::lookThrough);
     connect(&session, &Session::opened, this, [this] {
         timeline_->setView(nullptr);
@@ -46,10 +53,22 @@ AlgorithmView* ViewStack::currentView() const {
     return dynamic_cast<AlgorithmView*>(stack_->currentWidget());
 }
 
-void ViewStack::showSelected() {
-    const std::string& stage = session_.selection().stage;
+AlgorithmView& ViewStack::viewOf(const std::string& stage) {
     AlgorithmView*& view = views_[stage];
     if (view == nullptr) stack_->addWidget(view = viewKindOf(stage).make(session_, stage));
+    return *view;
+}
+
+/// Making a view and drawing its first frame in one go would hold up the window while it follows a run.
+void ViewStack::prepareOneView() {
+    if (!session_.workspace() || !session_.activeRun()) return;
+    for (const StageStatus& status : session_.workspace()->stages())
+        if (status.state != StageState::Skipped && !status.manifest && !views_.contains(status.stage->name))
+            return viewOf(status.stage->name).ensurePolished();
+}
+
+void ViewStack::showSelected() {
+    AlgorithmView* view = &viewOf(session_.selection().stage);
     const bool hadFocus = QApplication::focusWidget() == this;
     stack_->setCurrentWidget(view);
     setFocusProxy(view);

@@ -11,7 +11,8 @@ namespace maquette {
 
 class TimelinePanel;
 
-/// The selected stage's view, above the timeline. Each view is made when it is first shown.
+/// The selected stage's view, above the timeline. Each view is made when it is first shown, or
+/// ahead of a run that may show it.
 class ViewStack : public QSplitter {
 public:
     explicit ViewStack(Session& session);
@@ -19,6 +20,8 @@ public:
     [[nodiscard]] AlgorithmView* currentView() const;
 
 private:
+    AlgorithmView& viewOf(const std::string& stage);
+    void prepareOneView();
     void showSelected();
     void lookThrough(int photo);
 

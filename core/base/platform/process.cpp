@@ -4,6 +4,7 @@
 
 #include <array>
 #include <csignal>
+#include <cstdlib>
 #include <fstream>
 
 namespace maquette {
@@ -38,6 +39,10 @@ std::filesystem::path thisProgram() {
 
 void becomeProgram(const std::filesystem::path& program, char** arguments) {
     execv(program.c_str(), arguments);
+}
+
+void setDefaultVariable(const char* name, const char* value) {
+    setenv(name, value, 0);
 }
 
 bool standardErrorIsTerminal() {

@@ -14,6 +14,9 @@ namespace maquette {
 /// Runs `program` in place of this one; it returns only if that fails.
 void becomeProgram(const std::filesystem::path& program, char** arguments);
 
+/// Sets an environment variable unless it has a value. Call it before other threads start.
+void setDefaultVariable(const char* name, const char* value);
+
 [[nodiscard]] bool standardErrorIsTerminal();
 /// Calls `handler`, which must be safe in a signal, on Ctrl-C, on a request to end and on a closed terminal.
 void onInterrupt(void (*handler)(int));
