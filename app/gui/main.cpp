@@ -33,7 +33,7 @@ void printJson(const QJsonObject& document) {
 
 int fail(const ErrorInfo& info, bool isJson) {
     const Error error(info);
-    std::fprintf(stderr, "error: %s\n", error.what());
+    std::fprintf(stderr, "Error: %s\n", error.what());
     if (isJson) printJson({{"error", QJsonObject{{"code", toQt(info.code)}, {"message", error.what()}}}});
     return info.fault == Fault::Input ? 2 : 1;
 }

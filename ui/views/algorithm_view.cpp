@@ -176,7 +176,7 @@ QString AlgorithmView::absence() const {
     if (const std::string running = session_.runningStage(); !running.empty())
         return running == stage_ ? "Working…" : "Waiting for the stage " + toQt(running) + "…";
     if (status.state == StageState::Failed) return toQt(status.errorMessage);
-    return "This stage has not run with the current photos and settings.\nPress Run to compute it.";
+    return "This stage has not run with the current inputs and settings.\nPress Run to compute it.";
 }
 
 /// The caption shrinks only with the view, which keeps the picture still while the words change.
