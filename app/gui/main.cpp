@@ -78,8 +78,12 @@ void requireOpenGl(const Arguments& arguments) {
                        .fault = Fault::Job});
     const bool isOnScreen =
         QApplication::platformName() == "xcb" || QApplication::platformName().startsWith("wayland");
-    if (isOnScreen && !arguments.isCapture())
-        QMessageBox(QMessageBox::NoIcon, "Maquette", error.what(), QMessageBox::Close).exec();
+    if (isOnScreen && !arguments.isCapture()) {
+        QMessageBox box(QMessageBox::NoIcon, "Maquette", "This display has no OpenGL 3.3.",
+                        QMessageBox::Close);
+        box.setInformativeText(QString::fromStdString(error.info().remedy));
+        box.exec();
+    }
     throw Error(error.info());
 }
 

@@ -1,7 +1,9 @@
 #include <QComboBox>
 #include <QDockWidget>
+#include <QLabel>
 #include <QLineEdit>
 #include <QListWidget>
+#include <QMessageBox>
 #include <QProgressBar>
 #include <QStandardPaths>
 #include <thread>
@@ -241,6 +243,16 @@ private slots:
         QTRY_VERIFY(findShown("First") == nullptr);
         bench.click("Cancel the job");
         QTRY_VERIFY(findShown("Nothing is running.") != nullptr);
+    }
+
+    void theListOfKeysIsShownWhole() {
+        Workbench bench;
+        bench.press("F1");
+        const auto& list = *shown<QMessageBox>().findChild<QLabel*>("qt_msgbox_label");
+        QVERIFY(list.text().contains("Undo"));
+        QVERIFY(list.wordWrap() || list.width() >= list.sizeHint().width());
+        QVERIFY(list.height() >= list.heightForWidth(list.width()));
+        bench.keepPicture("keys");
     }
 };
 
