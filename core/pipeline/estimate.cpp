@@ -16,9 +16,9 @@ struct Rate {
 };
 
 constexpr Rate kRun{0.5, 0.7, 60, 0};
-constexpr Rate kPhoto{0.7, 0.01, 2, 1.2};
-constexpr Rate kFeatureMegapixel{0.1, 0.003, 0, 0};
-constexpr Rate kDepthMegapixel{8, 0.05, 70, 24};
+constexpr Rate kPhoto{0.1, 0.01, 2, 1.2};
+constexpr Rate kFeatureMegapixel{0.1, 0.003, 3, 0};
+constexpr Rate kDepthMegapixel{5.8, 0.05, 55, 24};
 constexpr Rate kRecordingMegapixel{0.42, 0.015, 4, 0.7};
 constexpr Rate kMillionScanPoints{4, 0.3, 120, 60};
 constexpr Rate kScanPair{0.07, 0.005, 0, 0};
