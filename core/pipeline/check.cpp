@@ -14,6 +14,8 @@
 #include "core/pipeline/job_queue.h"
 #include "core/pipeline/photo_quality.h"
 #include "core/project/frame_choice.h"
+#include "core/stereo/options.h"
+#include "core/stereo/stereo_photo.h"
 
 namespace maquette {
 namespace {
@@ -26,6 +28,7 @@ constexpr std::size_t kFewPhotos = 3;
 struct Inspection {
     PhotoInfo info;
     PhotoQuality quality;
+    double unmaskedShare = 1;
     int copies = 1;  ///< A video stands for the frames that it will give.
     std::optional<ErrorInfo> error;
 };
@@ -41,7 +44,7 @@ Inspection inspectVideo(const fs::path& path) {
     return found;
 }
 
-Inspection inspect(const Photo& photo, const std::string& projectKind) {
+Inspection inspect(const Photo& photo, const std::string& projectKind, bool maskBlackCloth) {
     try {
         if (projectKind == "rgbd") {
             const Image<std::uint16_t> depth = readDepthImage(photo.path);
@@ -50,7 +53,9 @@ Inspection inspect(const Photo& photo, const std::string& projectKind) {
         if (projectKind == "scans")
             return {{.width = int(readGeometry(photo.path).positions.size()), .height = 1}};
         if (isVideo(photo.path)) return inspectVideo(photo.path);
-        return {readPhotoInfo(photo.path), qualityOf(readPhoto(photo.path, PhotoQuality::kLongSide))};
+        const PhotoInfo info = readPhotoInfo(photo.path);
+        const Image<Rgba8> pixels = readPhoto(photo.path, PhotoQuality::kLongSide);
+        return {info, qualityOf(pixels), unmaskedShare(pixels, maskBlackCloth)};
     } catch (const Error& error) {
         return {.copies = 0, .error = error.info()};
     }
@@ -59,12 +64,14 @@ Inspection inspect(const Photo& photo, const std::string& projectKind) {
 std::vector<Inspection> inspectAll(const Workspace& workspace, JobControl& control) {
     const std::vector<Photo>& photos = workspace.photos();
     std::vector<Inspection> found(photos.size());
+    DepthOptions depth;
+    assign(depth.settings(), workspace.project().settings);
     const std::size_t batch = 2 * std::size_t(threadCount());
     for (std::size_t first = 0; first < photos.size(); first += batch) {
         control.report("checking", float(first) / float(photos.size()));
         control.checkpoint();
         parallelFor(minOf(batch, photos.size() - first), [&](std::size_t i) {
-            found[first + i] = inspect(photos[first + i], workspace.project().kind);
+            found[first + i] = inspect(photos[first + i], workspace.project().kind, depth.maskBlackCloth);
         });
     }
     return found;
@@ -83,12 +90,16 @@ public:
         const bool arePhotos = workspace_.project().kind == "photos";
         if (arePhotos) judgePictures();
         std::vector<Vec2i> sizes;
-        for (const Inspection& one : found_)
+        double unmasked = 0;
+        for (const Inspection& one : found_) {
             sizes.insert(sizes.end(), one.copies, {one.info.width, one.info.height});
+            unmasked += one.copies * one.unmaskedShare;
+        }
         check_.summary = "Usable: " + counted(sizes.size(), arePhotos ? "photo" : "input");
         if (arePhotos) judgeCameras(sizes.size());
         check_.summary += '.';
-        check_.estimate = estimateRun(workspace_.project(), sizes, backend);
+        check_.estimate =
+            estimateRun(workspace_.project(), sizes, unmasked / maxOf(1.0, double(sizes.size())), backend);
         judgeRoom(backend, double(freeMemoryBytes));
         return std::move(check_);
     }

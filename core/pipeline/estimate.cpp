@@ -6,6 +6,7 @@
 #include "core/base/parallel.h"
 #include "core/features/options.h"
 #include "core/pipeline/stages.h"
+#include "core/stereo/options.h"
 
 namespace maquette {
 namespace {
@@ -18,7 +19,8 @@ struct Rate {
 constexpr Rate kRun{0.5, 0.7, 60, 0};
 constexpr Rate kPhoto{0.1, 0.01, 2, 1.2};
 constexpr Rate kFeatureMegapixel{0.1, 0.003, 3, 0};
-constexpr Rate kDepthMegapixel{5.8, 0.05, 55, 24};
+constexpr Rate kDepthMegapixel{1.5, 0.05, 55, 24};
+constexpr Rate kUnmaskedMegapixel{5.5, 0, 0, 0};
 constexpr Rate kRecordingMegapixel{0.42, 0.015, 4, 0.7};
 constexpr Rate kMillionScanPoints{4, 0.3, 120, 60};
 constexpr Rate kScanPair{0.07, 0.005, 0, 0};
@@ -49,7 +51,8 @@ std::string describeSeconds(double seconds) {
 
 }  // namespace
 
-Estimate estimateRun(const Project& project, const std::vector<Vec2i>& sizes, BackendKind backend) {
+Estimate estimateRun(const Project& project, const std::vector<Vec2i>& sizes, double unmaskedShare,
+                     BackendKind backend) {
     Estimate estimate;
     const auto add = [&](const Rate& rate, double units) {
         const double cpuSeconds = rate.coreSeconds / std::pow(threadCount(), kParallelExponent);
@@ -62,7 +65,11 @@ Estimate estimateRun(const Project& project, const std::vector<Vec2i>& sizes, Ba
     if (project.kind == "photos") {
         add(kPhoto, double(sizes.size()));
         add(kFeatureMegapixel, megapixels(sizes, optionsOf<FeatureOptions>(project).maxSide));
-        add(kDepthMegapixel, megapixels(sizes, 800 << int(optionsOf<QualityOptions>(project).quality)));
+        auto depth = optionsOf<DepthOptions>(project);
+        depth.quality = optionsOf<QualityOptions>(project).quality;
+        const double depthMegapixels = megapixels(sizes, depth.longestSide());
+        add(kDepthMegapixel, depthMegapixels);
+        add(kUnmaskedMegapixel, depthMegapixels * unmaskedShare);
     } else if (project.kind == "rgbd") {
         add(kRecordingMegapixel, megapixels(sizes));
     } else {

@@ -14,8 +14,9 @@ struct Estimate {
 };
 
 /// `sizes` has the width and height of each photo or depth image; a scan counts as one row of its points.
+/// `unmaskedShare` is the share of the photos' pixels that stereo matches.
 [[nodiscard]] Estimate estimateRun(const Project& project, const std::vector<Vec2i>& sizes,
-                                   BackendKind backend);
+                                   double unmaskedShare, BackendKind backend);
 
 /// A sentence.
 [[nodiscard]] std::string describe(const Estimate& estimate);

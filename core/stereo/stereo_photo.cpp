@@ -1,5 +1,7 @@
 #include "core/stereo/stereo_photo.h"
 
+#include <algorithm>
+
 #include "core/base/launch.h"
 #include "core/stereo/pyramid_kernels.h"
 
@@ -56,6 +58,20 @@ StereoPhoto makeStereoPhoto(Backend& backend, const DeviceImage<Rgba8>& undistor
         forEachPixel(backend, level.camera.width, level.camera.height,
                      stereo::PairLuma{level.texels.view(), level.pairs.view()});
     return {cameraFromWorld, std::move(levels)};
+}
+
+double unmaskedShare(const Image<Rgba8>& photo, bool maskBlackCloth) {
+    using stereo::SumBlackFrame, stereo::SumBrightness;
+    SumBrightness::Sum brightness;
+    SumBlackFrame::Sum frame;
+    for (int i = 0; i < SumBrightness::kCount; ++i) SumBrightness{photo.view()}(i, brightness);
+    for (int i = 0; maskBlackCloth && i < SumBlackFrame::kCount; ++i)
+        SumBlackFrame{photo.view(), {&brightness, 1}}(i, frame);
+    Image<stereo::Texel> texels(photo.width, photo.height);
+    const stereo::MakeTexels make{photo.view(), {&brightness, 1}, {&frame, 1}, texels.view()};
+    for (int y = 0; y < photo.height; ++y)
+        for (int x = 0; x < photo.width; ++x) make(x, y);
+    return 1 - double(std::ranges::count(texels.pixels, 0)) / double(texels.pixels.size());
 }
 
 }  // namespace maquette

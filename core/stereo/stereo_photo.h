@@ -27,4 +27,7 @@ struct StereoPhoto {
                                           const Pinhole& camera, const Rigid3f& cameraFromWorld,
                                           bool maskBlackCloth = true);
 
+/// The share of a photo's pixels that stereo matches: those that are neither transparent nor black cloth.
+[[nodiscard]] double unmaskedShare(const Image<Rgba8>& photo, bool maskBlackCloth);
+
 }  // namespace maquette

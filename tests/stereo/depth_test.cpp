@@ -174,6 +174,18 @@ private slots:
         QCOMPARE_GT(found[1], 1000);
     }
 
+    void countsThePixelsThatNoMaskHides() {
+        Image<Rgba8> photo(100, 100);
+        for (int y = 0; y < 100; ++y)
+            for (int x = 0; x < 100; ++x)
+                photo(x, y) =
+                    x >= 10 && x < 50 && y >= 25 && y < 75 ? Rgba8{200, 200, 200, 255} : Rgba8{5, 5, 5, 255};
+        QCOMPARE(unmaskedShare(photo, true), 0.2);
+        QCOMPARE(unmaskedShare(photo, false), 1.0);
+        for (int x = 0; x < 100; ++x) photo(x, 0).a = 0;
+        QCOMPARE(unmaskedShare(photo, false), 0.99);
+    }
+
     void ignoresABlackCloth() {
         FETCH_BACKEND();
         Capture capture = smallCapture();
