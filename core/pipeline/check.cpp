@@ -64,8 +64,7 @@ Inspection inspect(const Photo& photo, const std::string& projectKind, bool mask
 std::vector<Inspection> inspectAll(const Workspace& workspace, JobControl& control) {
     const std::vector<Photo>& photos = workspace.photos();
     std::vector<Inspection> found(photos.size());
-    DepthOptions depth;
-    assign(depth.settings(), workspace.project().settings);
+    const auto depth = optionsFrom<DepthOptions>(workspace.project().settings);
     const std::size_t batch = 2 * std::size_t(threadCount());
     for (std::size_t first = 0; first < photos.size(); first += batch) {
         control.report("checking", float(first) / float(photos.size()));
@@ -107,9 +106,7 @@ public:
 private:
     template <class Options>
     [[nodiscard]] Options options() const {
-        Options values;
-        assign(values.settings(), workspace_.project().settings);
-        return values;
+        return optionsFrom<Options>(workspace_.project().settings);
     }
 
     void leaveOut(std::size_t photo, const std::string& reason) {

@@ -37,13 +37,6 @@ double megapixels(const std::vector<Vec2i>& sizes, double longestSide = HUGE_VAL
     return sum;
 }
 
-template <class Options>
-Options optionsOf(const Project& project) {
-    Options options;
-    assign(options.settings(), project.settings);
-    return options;
-}
-
 std::string describeSeconds(double seconds) {
     if (seconds < 90) return fmt::format("{:.0f} s", std::ceil(seconds));
     return seconds < 5400 ? fmt::format("{:.0f} min", seconds / 60) : fmt::format("{:.1f} h", seconds / 3600);
@@ -64,9 +57,9 @@ Estimate estimateRun(const Project& project, const std::vector<Vec2i>& sizes, do
     if (backend == BackendKind::Cuda) estimate.memoryBytes += kCudaContextBytes;
     if (project.kind == "photos") {
         add(kPhoto, double(sizes.size()));
-        add(kFeatureMegapixel, megapixels(sizes, optionsOf<FeatureOptions>(project).maxSide));
-        auto depth = optionsOf<DepthOptions>(project);
-        depth.quality = optionsOf<QualityOptions>(project).quality;
+        add(kFeatureMegapixel, megapixels(sizes, optionsFrom<FeatureOptions>(project.settings).maxSide));
+        auto depth = optionsFrom<DepthOptions>(project.settings);
+        depth.quality = optionsFrom<QualityOptions>(project.settings).quality;
         const double depthMegapixels = megapixels(sizes, depth.longestSide());
         add(kDepthMegapixel, depthMegapixels);
         add(kUnmaskedMegapixel, depthMegapixels * unmaskedShare);

@@ -1,16 +1,13 @@
 #include "core/pipeline/skipping.h"
 
+#include "core/pipeline/stages.h"
 #include "core/project/supplied.h"
 #include "core/refine/options.h"
 
 namespace maquette {
 
 bool isSkipped(const Project& project, const std::string& stageName) {
-    if (stageName == "refine") {
-        RefineOptions options;
-        assign(options.settings(), project.settings);
-        return !options.enabled;
-    }
+    if (stageName == "refine") return !optionsFrom<RefineOptions>(project.settings).enabled;
     const Input* const model = suppliedInput(project, "cameras");
     if (model == nullptr) return false;
     const bool hasMesh = suppliedInput(project, "mesh") != nullptr;

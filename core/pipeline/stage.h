@@ -43,9 +43,7 @@ public:
     /// The project's values, in a struct that the stage has declared.
     template <class Options>
     [[nodiscard]] Options options() const {
-        Options values;
-        assign(values.settings(), settings_);
-        return values;
+        return optionsFrom<Options>(settings_);
     }
     [[nodiscard]] Quality quality() const { return options<QualityOptions>().quality; }
 

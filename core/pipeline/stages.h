@@ -7,6 +7,14 @@
 
 namespace maquette {
 
+/// The defaults of `Options`, with those of `values` that are its own in their place.
+template <class Options>
+[[nodiscard]] Options optionsFrom(const SettingValues& values) {
+    Options options;
+    assign(options.settings(), values);
+    return options;
+}
+
 class StageContext;
 class Workspace;
 struct Shard;

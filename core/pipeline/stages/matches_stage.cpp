@@ -96,8 +96,7 @@ bool shareMatches(StageContext& context, Shard shard) {
 }
 
 int matchingRounds(const Workspace& workspace) {
-    MatchOptions options;
-    assign(options.settings(), workspace.project().settings);
+    const auto options = optionsFrom<MatchOptions>(workspace.project().settings);
     return MatchSolver::mostRounds(workspace.photos().size(), options);
 }
 

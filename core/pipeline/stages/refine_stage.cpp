@@ -19,10 +19,8 @@ constexpr float kReadingShare = 0.1f;
 
 int longestSideOf(const Project& project) {
     constexpr int kSmallest = 64;
-    RefineOptions options;
-    QualityOptions quality;
-    assign(options.settings(), project.settings);
-    assign(quality.settings(), project.settings);
+    const auto options = optionsFrom<RefineOptions>(project.settings);
+    const auto quality = optionsFrom<QualityOptions>(project.settings);
     return options.maxSize > 0 ? maxOf(options.maxSize, kSmallest) : longestSideFor(quality.quality);
 }
 
