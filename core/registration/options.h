@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/base/setting.h"
+
+namespace maquette {
+
+struct RegisterOptions {
+    int guesses = 4;
+    float minOverlap = 0.1f;
+    float minAgreement = 0.75f;
+
+    [[nodiscard]] std::vector<Setting> settings() {
+        return {
+            integerSetting("register.guesses", guesses, 0, 64,
+                           "Poses that the search offers for two captures; with 0, only starts are used."),
+            realSetting("register.min_overlap", minOverlap, 0, 1,
+                        "The share of a capture that must lie on another."),
+            realSetting("register.min_agreement", minAgreement, 0, 1,
+                        "Where two captures come close, the share of their points that must coincide."),
+        };
+    }
+};
+
+}  // namespace maquette
