@@ -11,6 +11,11 @@ namespace {
 
 constexpr int kRoughSamples = 1024, kFullSamples = 16'384, kMostFullIterations = 5;
 constexpr float kReachCells = 2;
+constexpr float kLeastScaleCells = 0.01f;  ///< Exact data would drive the robust scale to nothing.
+constexpr float kRoughScaleCells = 0.3f;   ///< An overlap that stays this rough counts half.
+/// ICP on few samples, and then on many, has settled once no scan moves farther than this.
+constexpr double kRoughTravelCells = 0.003, kFullTravelCells = 0.001;
+constexpr int kFewestRoughIterations = 4;  ///< The robust scale needs these to come down from its start.
 
 /// About how far a motion in a scan's frame moves its points.
 double travelOf(const Rigid3d& motion, const Scan& scan) {
@@ -20,13 +25,14 @@ double travelOf(const Rigid3d& motion, const Scan& scan) {
 /// The merit of all the pairs of scans whose own candidates agree with a join. `between` lists the best
 /// first.
 double supportOf(const ScanSet& set, const Assembly& joined, const std::vector<const Candidate*>& between) {
+    constexpr double kDriftCells = 4;  // What a chain of pairs may be off by, before the joint ICP.
     std::set<std::pair<int, int>> counted;
     double support = 0;
     for (const Candidate* other : between) {
         const Link& link = other->link;
         const Rigid3d change =
             inverse(joined.linkOf(link.source, link.target).targetFromSource) * link.targetFromSource;
-        if (travelOf(change, set.scans[link.source]) < 4 * set.cell &&
+        if (travelOf(change, set.scans[link.source]) < kDriftCells * set.cell &&
             counted.emplace(link.source, link.target).second)
             support += other->merit();
     }
@@ -67,7 +73,8 @@ std::vector<int> Assembly::members(int group) const {
 }
 
 Link Assembly::linkOf(int source, int target) const {
-    return {source, target, inverse(groupFromScan[target]) * groupFromScan[source]};
+    return {source, target, inverse(groupFromScan[target]) * groupFromScan[source],
+            sides[source] * sides[target]};
 }
 
 void Assembly::join(const Candidate& candidate) {
@@ -85,11 +92,8 @@ void Assembly::join(const Candidate& candidate) {
 
 bool isCredible(const Candidate& candidate, const AlignOptions& options) {
     const Fit& fit = candidate.fit;
-    const float leniency = candidate.start == StartKind::Given ? 0.5f : 1;
-    // A large overlap is seldom chance, so it may hold more that disagrees, such as things that moved.
     // Any plane fits any other, so a fit that can slide counts only where the scans were put there.
-    return fit.shared > 0 && fit.overlap >= leniency * options.minOverlap &&
-           fit.agreement() >= leniency * options.minAgreement * (1 - fit.overlap / 3) &&
+    return fit.suffices(candidate.start, options.minOverlap, options.minAgreement) &&
            (fit.unconstrained == 0 || candidate.start != StartKind::Searched);
 }
 
@@ -112,8 +116,7 @@ Assembly assemble(const ScanSet& set, std::vector<Candidate> candidates, const A
             total.shared += fit.shared;
             total.clashing += fit.clashing;
         }
-        // Errors add up along a chain of scans, so a loop may close badly until all are refined jointly.
-        if (candidate.start == StartKind::Given || total.agreement() >= 0.7f * options.minAgreement)
+        if (candidate.start == StartKind::Given || total.agreement() >= kGroupLeniency * options.minAgreement)
             assembly = std::move(trial);
         std::erase_if(candidates, [&](const Candidate& c) {
             return assembly.groups[c.link.source] == assembly.groups[c.link.target];
@@ -132,10 +135,8 @@ bool JointIcp::finished(const AlignOptions& options) const {
 }
 
 PairJob JointIcp::jobOf(const Edge& edge, int samples) const {
-    const int source = members_[edge.source], target = members_[edge.target];
-    PairJob job = set_.jobFor(assembly_.linkOf(source, target), samples, kReachCells * set_.cell, edge.scale);
-    job.side = assembly_.sides[source] * assembly_.sides[target];
-    return job;
+    return set_.jobFor(assembly_.linkOf(members_[edge.source], members_[edge.target]), samples,
+                       kReachCells * set_.cell, edge.scale);
 }
 
 void JointIcp::findEdges() {
@@ -171,19 +172,18 @@ StepRecord JointIcp::iterate(const AlignOptions& options, Watch watch) {
         edge.inliers = results[i].inliers();
         total.sums += results[i].sums;
         total.samples += results[i].samples;
-        // An overlap that stays rough counts for less than one that is tight.
-        const float scale = results[i].nextScale(0.01f * set_.cell, set_.cell);
+        const float scale = results[i].nextScale(kLeastScaleCells * set_.cell, set_.cell);
         icp::MotionSums stiffness = results[i].motion();
         const Rigid3d wanted =
             icp::motionOf<double>(icp::solveMotion(stiffness)) *
             assembly_.linkOf(members_[edge.source], members_[edge.target]).targetFromSource;
-        for (float& value : stiffness.values) value /= 1 + square(scale / (0.3f * set_.cell));
+        for (float& value : stiffness.values) value /= 1 + square(scale / (kRoughScaleCells * set_.cell));
         pulls.push_back({edge.target, edge.source, wanted, stiffness});
     }
     StepRecord record = icpRecord("joint", total, 0);
     if (watch == Watch::Snapshots) record.snapshot = snapshot();
     for (std::size_t i = 0; i < edges_.size(); ++i)
-        edges_[i].scale = results[i].nextScale(0.01f * set_.cell, set_.cell);
+        edges_[i].scale = results[i].nextScale(kLeastScaleCells * set_.cell, set_.cell);
 
     std::vector<Rigid3d> poses;
     for (const int scan : members_) poses.push_back(assembly_.groupFromScan[scan]);
@@ -196,8 +196,8 @@ StepRecord JointIcp::iterate(const AlignOptions& options, Watch watch) {
     }
     ++iteration_;
     if (fullIterations_ >= 0) {
-        settled_ = ++fullIterations_ == kMostFullIterations || travel < 0.001 * set_.cell;
-    } else if ((iteration_ > 3 && travel < 0.003 * set_.cell) ||
+        settled_ = ++fullIterations_ == kMostFullIterations || travel < kFullTravelCells * set_.cell;
+    } else if ((iteration_ >= kFewestRoughIterations && travel < kRoughTravelCells * set_.cell) ||
                iteration_ + kMostFullIterations >= options.iterations) {
         fullIterations_ = 0;
         findEdges();

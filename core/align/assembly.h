@@ -12,10 +12,16 @@ struct Assembly {
 
     explicit Assembly(int scanCount);
     [[nodiscard]] std::vector<int> members(int group) const;
+    /// With its side, which two scans that hardly overlap could not tell for themselves: they would take the
+    /// two faces of a thin part for one surface that clashes.
     [[nodiscard]] Link linkOf(int source, int target) const;
     /// Puts the groups of the candidate's two scans together as it says.
     void join(const Candidate& candidate);
 };
+
+/// Errors add up along a chain of scans, so a loop may close badly until all are refined jointly. Two groups
+/// need only this share of the agreement that a pair needs.
+inline constexpr float kGroupLeniency = 0.7f;
 
 [[nodiscard]] bool isCredible(const Candidate& candidate, const AlignOptions& options);
 

@@ -6,7 +6,25 @@
 
 namespace maquette::align {
 
-enum class StartKind { Searched, AsItLies, Given };
+/// A fit's rank goes with this power of its agreement, so that a tenth less of that outweighs twice the area.
+inline constexpr int kAgreementPower = 8;
+
+/// The reach and robust scale of ICP from one start, which narrow as it closes in.
+struct Funnel {
+    float cell = 0;
+    bool searched = true;
+    float reach = 0, scale = 0;
+    int iterations = 0;
+    bool settled = false;  ///< It has converged, or never will.
+
+    /// `radius` is the source's.
+    Funnel(StartKind start, float cellSize, float radius);
+    /// After an iteration that moved the source by `travel`. `spread` is the scale that its residuals ask
+    /// for.
+    void narrow(float spread, float inliers, double travel);
+    /// Which of several starts fits best so far, and is shown.
+    [[nodiscard]] float promise(float spread, float inliers) const;
+};
 
 /// One way in which two scans may fit.
 struct Candidate {
@@ -32,9 +50,8 @@ public:
 private:
     struct Track {
         Candidate candidate;
-        float reach = 0, scale = 0;
+        Funnel funnel;
         PairResult last;
-        bool settled = false;
     };
     [[nodiscard]] PairJob jobOf(const Track& track, int samples) const;
 

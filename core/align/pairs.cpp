@@ -27,12 +27,22 @@ icp::MotionSums PairResult::motion() const {
 
 float PairResult::nextScale(float lowest, float highest) const {
     if (sums[kWeightSlot] <= 0) return highest;
-    return clampTo(3.5f * std::sqrt(sums[kWeightedSquareSlot] / sums[kWeightSlot]), lowest, highest);
+    return clampTo(kScaleDeviations * std::sqrt(sums[kWeightedSquareSlot] / sums[kWeightSlot]), lowest,
+                   highest);
 }
 
 int PairResult::unconstrained() const {
     constexpr float kLeastFirmness = 0.004f;  // Noise in the normals gives a plane nearly this much.
     return icp::slackOf(motion(), kLeastFirmness).unconstrained;
+}
+
+bool Fit::suffices(StartKind start, float minOverlap, float minAgreement) const {
+    constexpr float kGivenLeniency = 0.5f;  // The user has vouched for the pose.
+    // A large overlap is seldom chance, so it may hold more that disagrees, such as things that moved.
+    constexpr float kWholeOverlapRelief = 1.0f / 3;
+    const float leniency = start == StartKind::Given ? kGivenLeniency : 1;
+    return shared > 0 && overlap >= leniency * minOverlap &&
+           agreement() >= leniency * minAgreement * (1 - kWholeOverlapRelief * overlap);
 }
 
 PairJob ScanSet::jobFor(const Link& link, int samples, float reach, float scale) const {
@@ -42,7 +52,8 @@ PairJob ScanSet::jobFor(const Link& link, int samples, float reach, float scale)
             link.targetFromSource.as<float>(),
             minOf(samples, source.count()),
             reach,
-            scale};
+            scale,
+            link.side};
 }
 
 std::vector<PairResult> ScanSet::run(const std::vector<PairJob>& jobs) const {
@@ -59,12 +70,12 @@ std::vector<PairResult> ScanSet::run(const std::vector<PairJob>& jobs) const {
 }
 
 std::vector<Fit> ScanSet::judge(const std::vector<Link>& links, int samples) const {
-    constexpr float kReachCells = 3, kTightCells = 0.15f, kTightRoughness = 3;
+    constexpr float kReachCells = 3, kTightCells = 0.15f, kLoosestCells = 0.6f, kTightRoughness = 3;
     std::vector<PairJob> jobs;
     for (const Link& link : links) {
         // A cloud of noise is rough too, and must not fit everything.
         const float roughness = std::hypot(scans[link.source].roughness, scans[link.target].roughness);
-        const float tight = clampTo(kTightRoughness * roughness, kTightCells * cell, 0.6f * cell);
+        const float tight = clampTo(kTightRoughness * roughness, kTightCells * cell, kLoosestCells * cell);
         for (const Link& way : {link, link.reversed()}) {
             jobs.push_back(jobFor(way, samples, kReachCells * cell, tight / PairJob::kCutScales));
             jobs.back().sight = scans[way.target].sight;
@@ -76,7 +87,7 @@ std::vector<Fit> ScanSet::judge(const std::vector<Link>& links, int samples) con
         PairResult both = results[2 * i];
         both.sums += results[2 * i + 1].sums;
         Fit& fit = fits[i];
-        fit.side = both.sums[kSideSlot] < 0 ? -1 : 1;
+        fit.side = links[i].side != 0 ? links[i].side : (both.sums[kSideSlot] < 0 ? -1 : 1);
         fit.insideOut = fit.side < 0 && minOf(scans[links[i].source].facingConfidence,
                                               scans[links[i].target].facingConfidence) >= kSensed;
         fit.residual = icp::rmsError(both.motion());

@@ -12,9 +12,13 @@ namespace maquette::align {
 struct Link {
     int source = 0, target = 0;
     Rigid3d targetFromSource;
+    float side = 0;  ///< 1 or -1 if it is known whether the two scans' normals agree in sign.
 
-    [[nodiscard]] Link reversed() const { return {target, source, inverse(targetFromSource)}; }
+    [[nodiscard]] Link reversed() const { return {target, source, inverse(targetFromSource), side}; }
 };
+
+/// The robust scale, in weighted deviations of the residuals. The weights make those a little too small.
+inline constexpr float kScaleDeviations = 3.5f;
 
 /// What one job found.
 struct PairResult {
@@ -29,6 +33,8 @@ struct PairResult {
     [[nodiscard]] int unconstrained() const;
 };
 
+enum class StartKind { Searched, AsItLies, Given };
+
 /// How well two scans, or two groups of them, fit. Areas are in points of the fine grid.
 struct Fit {
     float shared = 0;    ///< The area that lies on the other's surface.
@@ -41,6 +47,8 @@ struct Fit {
     bool insideOut = false;  ///< Both scans know their outside, and one lies the wrong way round.
 
     [[nodiscard]] float agreement() const { return shared > 0 ? shared / (shared + clashing) : 0; }
+    /// Whether enough is shared, and little enough clashes.
+    [[nodiscard]] bool suffices(StartKind start, float minOverlap, float minAgreement) const;
 };
 
 /// The scans, and the measurements between them.
@@ -51,7 +59,7 @@ struct ScanSet {
 
     [[nodiscard]] PairJob jobFor(const Link& link, int samples, float reach, float scale) const;
     [[nodiscard]] std::vector<PairResult> run(const std::vector<PairJob>& jobs) const;
-    /// Looks from both sides of each link.
+    /// Looks from both ends of each link. Where a link's side is not known, the shared area decides it.
     [[nodiscard]] std::vector<Fit> judge(const std::vector<Link>& links, int samples) const;
     /// A snapshot of the kind "icp" with the samples of all the jobs, each moved by its entry of the poses.
     [[nodiscard]] std::shared_ptr<Snapshot> trace(const std::vector<PairJob>& jobs,
