@@ -72,12 +72,11 @@ StepRecord AlignSolver::advance(Watch watch) {
 }
 
 StepRecord AlignSolver::thin() {
-    constexpr int kCoarseCells = 2200;
     Work& work = *work_;
     require(!work.points.empty(), "there is a scan to align");
     std::vector<float> cells(work.points.size());
     parallelFor(cells.size(), [&](std::size_t i) {
-        cells[i] = align::cellSizeFor(work.points[i].positions, kCoarseCells);
+        cells[i] = align::cellSizeFor(work.points[i].positions, align::kCoarseCells);
     });
     std::erase(cells, 0.0f);
     alignment_.cell = work.set.cell = median(cells);
@@ -154,6 +153,7 @@ StepRecord AlignSolver::search() {
 }
 
 StepRecord AlignSolver::judge() {
+    constexpr float kFirmOverlap = 0.4f, kFirmAgreement = 0.9f;  // Well beyond what chance gives.
     Work& work = *work_;
     const std::vector<Candidate> judged = work.icp->judged();
     const std::size_t before = work.candidates.size();
@@ -162,7 +162,7 @@ StepRecord AlignSolver::judge() {
     const bool linked = work.candidates.size() > before;
     const Candidate& best = linked ? work.candidates[before] : judged.front();
     const std::vector<int>& groups = work.assembly.groups;
-    if (linked && best.fit.overlap > 0.4f && best.fit.agreement() > 0.9f &&
+    if (linked && best.fit.overlap > kFirmOverlap && best.fit.agreement() > kFirmAgreement &&
         groups[best.link.source] != groups[best.link.target])
         work.assembly.join(best);
     nextPair();

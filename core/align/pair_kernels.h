@@ -33,12 +33,13 @@ struct PairJob {
     float scale = 0;  ///< Of the robust weights. Pairs beyond `kCutScales` of it are rejected.
     float side = 0;   ///< 1 or -1 if it is known whether the two scans' normals agree in sign.
     bool generalised = false;
-    Sight sight;  ///< The target's; optional.
+    Sight sight;            ///< The target's; optional.
+    float enlargement = 1;  ///< Of the source about its origin, before the pose moves it.
 
     MAQUETTE_HD Pairing pair(int sample) const {
         constexpr float kLeastCosine = 0.7f;
         const auto i = std::size_t(sample) * source.count() / samples;
-        Pairing p{icp::PairFate::NoPartner, targetFromSource * source.tree.points[i],
+        Pairing p{icp::PairFate::NoPartner, targetFromSource * (source.tree.points[i] * enlargement),
                   targetFromSource.rotation * source.normals[i]};
         const int found = target.tree.nearest(p.point, reach);
         p.partner = found < 0 ? p.point : target.tree.points[found];
@@ -105,6 +106,18 @@ struct SumPairs {
     Span<PairSums> parts;
 
     void runOnCpu() const;
+};
+
+/// Lists the pairs of many jobs, each in a stretch of `stride` elements.
+struct ListPairs {
+    Span<const PairJob> jobs;
+    int stride;
+    Span<Pairing> pairs;
+
+    MAQUETTE_HD void operator()(int i) const {
+        const PairJob& job = jobs[i / stride];
+        pairs[i] = i % stride < job.samples ? job.pair(i % stride) : Pairing{};
+    }
 };
 
 /// Writes what a job's samples look like, for a snapshot.

@@ -32,7 +32,6 @@ float PairResult::nextScale(float lowest, float highest) const {
 }
 
 int PairResult::unconstrained() const {
-    constexpr float kLeastFirmness = 0.004f;  // Noise in the normals gives a plane nearly this much.
     return icp::slackOf(motion(), kLeastFirmness).unconstrained;
 }
 

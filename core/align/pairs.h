@@ -20,6 +20,10 @@ struct Link {
 /// The robust scale, in weighted deviations of the residuals. The weights make those a little too small.
 inline constexpr float kScaleDeviations = 3.5f;
 
+/// A motion is free if it is less stiff than this share of the stiffest. Noise in the normals gives a plane
+/// nearly this much.
+inline constexpr float kLeastFirmness = 0.004f;
+
 /// What one job found.
 struct PairResult {
     PairSums sums;

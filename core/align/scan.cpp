@@ -41,6 +41,13 @@ Buffer<float> fitNormals(Backend& backend, Surface& surface, const SurfaceView& 
     return roughness;
 }
 
+Landmarks describeSurface(Backend& backend, const Surface& coarse, float cell, int most) {
+    const int stride = ceilDiv(coarse.points.count(), most), count = ceilDiv(coarse.points.count(), stride);
+    Landmarks landmarks{Buffer<Landmark>(backend, count), Buffer<Descriptor>(backend, count)};
+    forEach(backend, count, Describe{coarse.view(), cell, stride, landmarks.places, landmarks.descriptors});
+    return landmarks;
+}
+
 Scan prepareScan(Backend& backend, const ThinnedScan& thinned, float cell) {
     constexpr int kFewestCells = 30, kMostLandmarks = 8000;
     Scan scan{.middle = thinned.middle};
@@ -62,10 +69,7 @@ Scan prepareScan(Backend& backend, const ThinnedScan& thinned, float cell) {
     scan.surface = Surface(backend, thinned.fine);
     scan.roughness = median(fitNormals(backend, scan.surface, coarse.view()).download());
 
-    const int stride = ceilDiv(cells, kMostLandmarks), count = ceilDiv(cells, stride);
-    scan.landmarks = Buffer<Landmark>(backend, count);
-    scan.descriptors = Buffer<Descriptor>(backend, count);
-    forEach(backend, count, Describe{coarse.view(), cell, stride, scan.landmarks, scan.descriptors});
+    scan.landmarks = describeSurface(backend, coarse, cell, kMostLandmarks);
     return scan;
 }
 

@@ -6,6 +6,8 @@
 
 namespace maquette::align {
 
+/// A scan fills about this many cells of the coarse grid: enough for its shape, and few enough to match all.
+inline constexpr int kCoarseCells = 2200;
 /// The fine grid's cells are this many times smaller than the coarse grid's.
 inline constexpr float kFineCells = 4;
 
@@ -19,11 +21,18 @@ struct ThinnedScan {
 };
 [[nodiscard]] ThinnedScan thinScan(ScanPoints points, float cell);
 
+/// The places that the search matches, each with the shape around it.
+struct Landmarks {
+    Buffer<Landmark> places;
+    Buffer<Descriptor> descriptors;
+};
+/// At most `most` of the points of a surface on the coarse grid, evenly spread.
+[[nodiscard]] Landmarks describeSurface(Backend& backend, const Surface& coarse, float cell, int most);
+
 /// A scan that is ready to be aligned. Its frame has the file's axes and the scan's middle as its origin.
 struct Scan {
     Surface surface;  ///< On the fine grid. Empty if the scan has too few points.
-    Buffer<Landmark> landmarks;
-    Buffer<Descriptor> descriptors;
+    Landmarks landmarks;
     Vec3d middle;
     float radius = 0;     ///< The points' mean distance from the middle.
     float roughness = 0;  ///< Their usual distance from their neighbours' plane.

@@ -9,6 +9,11 @@ namespace maquette::align {
 namespace {
 
 constexpr int kFewestMatches = 8;
+/// A match agrees with a pose if it misses by less than this, and its axes are within about 37°.
+constexpr float kAgreeingCells = 2, kAgreeingCosine = 0.8f;
+constexpr float kExplainedCells =
+    3;                            ///< A seed that a guess puts this near would only give that guess again.
+constexpr float kAlikeCells = 5;  ///< ICP takes two poses this near to the same place.
 
 struct Guess {
     Rigid3f targetFromSource;
@@ -30,8 +35,9 @@ Guess refined(const Vote& vote, const std::vector<Match>& matches, float cell) {
         std::vector<Vec3d> sources, targets;
         for (const Match& match : matches) {
             if (missOf(guess.targetFromSource, match) >
-                    2 * cell + spread * norm(match.source.point - seed.source.point) ||
-                std::abs(dot(guess.targetFromSource.rotation * match.source.axis, match.target.axis)) < 0.8f)
+                    kAgreeingCells * cell + spread * norm(match.source.point - seed.source.point) ||
+                std::abs(dot(guess.targetFromSource.rotation * match.source.axis, match.target.axis)) <
+                    kAgreeingCosine)
                 continue;
             sources.push_back(match.source.point.as<double>());
             targets.push_back(match.target.point.as<double>());
@@ -45,19 +51,18 @@ Guess refined(const Vote& vote, const std::vector<Match>& matches, float cell) {
 bool areAlike(const Rigid3f& a, const Rigid3f& b, float radius, float cell) {
     return norm(a.translation - b.translation) +
                radius * norm(axisAngleOf(a.rotation * transposed(b.rotation))) <
-           5 * cell;
+           kAlikeCells * cell;
 }
 
 }  // namespace
 
-std::vector<Rigid3d> searchPoses(Backend& backend, const Scan& source, const Scan& target, float cell,
-                                 int most, int seed) {
+std::vector<Rigid3d> searchPoses(Backend& backend, const Landmarks& source, const Landmarks& target,
+                                 float radius, float cell, int most, int seed) {
     constexpr int kSeeds = 800, kTrialsPerGuess = 6;
-    const int count = source.landmarks.count(), stride = ceilDiv(count, kSeeds);
+    const int count = source.places.count(), stride = ceilDiv(count, kSeeds);
     Buffer<Match> matched(backend, count);
-    forEach(
-        backend, count,
-        MatchLandmarks{source.landmarks, target.landmarks, source.descriptors, target.descriptors, matched});
+    forEach(backend, count,
+            MatchLandmarks{source.places, target.places, source.descriptors, target.descriptors, matched});
     Buffer<Vote> voted(backend, count / stride);
     forEach(backend, voted.count(), VoteOnTurns{matched, cell, stride, std::uint32_t(seed), voted});
     const std::vector<Match> matches = matched.download();
@@ -69,7 +74,7 @@ std::vector<Rigid3d> searchPoses(Backend& backend, const Scan& source, const Sca
     for (const Vote& vote : votes) {
         if (vote.count < kFewestMatches / 2 || trials == kTrialsPerGuess * most) break;
         const auto explains = [&](const Guess& g) {
-            return missOf(g.targetFromSource, matches[vote.match]) < 3 * cell;
+            return missOf(g.targetFromSource, matches[vote.match]) < kExplainedCells * cell;
         };
         if (std::ranges::any_of(guesses, explains)) continue;
         ++trials;
@@ -79,7 +84,7 @@ std::vector<Rigid3d> searchPoses(Backend& backend, const Scan& source, const Sca
     std::vector<Rigid3d> poses;
     for (const Guess& guess : guesses) {
         const auto repeats = [&](const Rigid3d& pose) {
-            return areAlike(pose.as<float>(), guess.targetFromSource, source.radius, cell);
+            return areAlike(pose.as<float>(), guess.targetFromSource, radius, cell);
         };
         if (std::ssize(poses) == most || std::ranges::any_of(poses, repeats)) continue;
         const Rigid3d pose = guess.targetFromSource.as<double>();

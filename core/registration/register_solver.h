@@ -26,6 +26,7 @@ struct CapturePose {
     Similarity worldFromCapture;  ///< The identity for a capture that is not placed.
     float bestOverlap = 0;        ///< Of the best fit that was tried, whether or not it was accepted.
     float bestAgreement = 0;
+    bool bestCanSlide = false;  ///< What coincides in that fit does not fix the pose, as with two planes.
 };
 
 /// The world has the axes and origin of the first placed capture, and the unit of the first placed capture

@@ -1,6 +1,8 @@
 #include "core/align/merge_kernels.h"
 #include "core/align/pair_kernels.h"
 #include "core/align/search_kernels.h"
+#include "core/registration/combine_kernels.h"
+#include "core/registration/move_cloud.h"
 #include "gpu/runtime/kernels.cuh"
 
 namespace maquette::align {
@@ -20,10 +22,14 @@ void launchSumPairs(CudaBackend& cuda, const SumPairs& work) {
 }
 
 // The search has a few thousand long threads; small blocks spread them over the whole device.
-const KernelSet kKernels{perElement<FitNormals, 128>(), perElement<ScoreViewpoints, 32>(),
-                         perElement<Describe, 32>(),    perElement<MatchLandmarks, 32>(),
-                         perElement<VoteOnTurns, 32>(), perElement<TracePairs, 128>(),
-                         perElement<MoveToWorld>(),     tuned<SumPairs, launchSumPairs>()};
+const KernelSet kKernels{
+    perElement<FitNormals, 128>(),    perElement<ScoreViewpoints, 32>(), perElement<Describe, 32>(),
+    perElement<MatchLandmarks, 32>(), perElement<VoteOnTurns, 32>(),     perElement<TracePairs, 128>(),
+    perElement<ListPairs, 128>(),     perElement<MoveToWorld>(),         tuned<SumPairs, launchSumPairs>()};
+
+const KernelSet kCombiningKernels{perElement<registration::FindCover, 128>(),
+                                  perElement<registration::BlendLayer, 128>(),
+                                  perElement<registration::MoveCloud>()};
 
 }  // namespace
 }  // namespace maquette::align
