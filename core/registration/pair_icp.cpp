@@ -86,7 +86,11 @@ std::vector<Candidate> PairIcp::judged(int most) const {
     constexpr int kJudgedPerKept = 4;  // ICP's own numbers rank the tracks only roughly.
     std::vector<const Track*> ranked;
     for (const Track& track : tracks_) ranked.push_back(&track);
-    std::ranges::stable_sort(ranked, std::greater(), &Track::promise);
+    // Floors on floors have the most inliers, at every scale, and would crowd out the rest.
+    const bool mayGrow = !captures_.areMeasured(tracks_.front().candidate.link);
+    std::ranges::stable_sort(ranked, std::greater(), [mayGrow](const Track* track) {
+        return std::pair{track->last.unconstrained(mayGrow) == 0, track->promise()};
+    });
     std::vector<Candidate> candidates;
     for (const Track* track : ranked) {
         const Link& link = track->candidate.link;
