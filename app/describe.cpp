@@ -9,14 +9,12 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/io/file.h"
-#include "core/pipeline/stages.h"
+#include "core/pipeline/graph/capture_kind.h"
 
 namespace maquette::cli {
 namespace {
 
 using Words = std::vector<std::string>;
-
-constexpr const char* kKinds[] = {"photos", "rgbd", "scans"};
 
 std::string replaced(const std::string& text, const char* pattern, const char* replacement) {
     return std::regex_replace(text, std::regex(pattern), replacement);
@@ -47,12 +45,22 @@ std::string usageOf(const Command& command) {
 /// Each once, with the kinds of project that have it.
 std::vector<std::pair<DeclaredSetting, Words>> settingsOfAllKinds() {
     std::vector<std::pair<DeclaredSetting, Words>> all;
-    for (const char* kind : kKinds) {
-        for (const DeclaredSetting& declared : allSettings(kind)) {
+    std::vector<Project> projects;
+    Project mixed;
+    for (const CaptureKind* kind : captureKinds()) {
+        mixed.inputs.push_back({.name = kind->name, .kind = kind->name, .capture = kind->name});
+        projects.push_back({.inputs = {mixed.inputs.back()}});
+    }
+    projects.push_back(mixed);
+    for (const Project& project : projects) {
+        const bool isMixed = project.inputs.size() > 1;
+        const std::string kind = isMixed ? "several captures" : project.inputs.front().kind;
+        for (const DeclaredSetting& declared : allSettings(project)) {
             const auto known = std::find_if(all.begin(), all.end(), [&](const auto& entry) {
                 return entry.first.setting.key == declared.setting.key &&
                        entry.first.defaultValue == declared.defaultValue;
             });
+            if (isMixed && known != all.end()) continue;
             (known != all.end() ? *known : all.emplace_back(declared, Words())).second.emplace_back(kind);
         }
     }

@@ -14,12 +14,8 @@ std::vector<std::filesystem::path> toPaths(const QStringList& texts) {
 
 QString titleOf(const std::string& name) {
     if (name == "icp") return "ICP";
-    const QString words = toQt(name).replace('_', ' ');
+    const QString words = toQt(name).replace('_', ' ').replace(':', ' ');
     return words.left(1).toUpper() + words.mid(1);
-}
-
-std::string inputNoun(const std::string& projectKind) {
-    return projectKind == "rgbd" ? "frame" : projectKind == "scans" ? "scan" : "photo";
 }
 
 QString durationText(double seconds) {

@@ -19,8 +19,6 @@ namespace maquette {
 
 /// "max_error" becomes "Max error".
 [[nodiscard]] QString titleOf(const std::string& name);
-/// What a kind of project calls one input: "photo", "frame" or "scan".
-[[nodiscard]] std::string inputNoun(const std::string& projectKind);
 /// "40 ms", "2.5 s", "3 min 20 s".
 [[nodiscard]] QString durationText(double seconds);
 /// "950", "12,400", "3.1 M".

@@ -64,9 +64,9 @@ std::optional<Shard> shardOf(const Arguments& arguments) {
     return Shard{number(word.substr(0, slash), count) - 1, count};
 }
 
-void submitRun(const Arguments& arguments, Console& console, const Project& project, int lastStage) {
+void submitRun(const Arguments& arguments, Console& console, const Project& project) {
     SlurmRequest request{.shardCount = arguments.integer("--slurm", 1, 1, kMostShards),
-                         .lastStage = lastStage,
+                         .targets = namedStages(arguments),
                          .command = {thisProgram(), "run", std::filesystem::absolute(project.folder)},
                          .sbatchOptions = arguments.all(kSbatchOptions)};
     for (const char* option : {"--backend", "--threads", "--memory", "--gpu-memory"})

@@ -4,13 +4,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <sstream>
 
 #include "app/cli/console.h"
 #include "core/base/error.h"
 #include "core/base/setting.h"
 #include "core/base/text.h"
 #include "core/io/video.h"
-#include "core/pipeline/export.h"
+#include "core/pipeline/graph/settings.h"
 #include "core/project/inputs.h"
 
 namespace maquette::cli {
@@ -55,14 +56,7 @@ std::size_t Arguments::bytes(const std::string& name) const {
 }
 
 std::map<std::string, std::string> Arguments::pairs(const std::string& name) const {
-    std::map<std::string, std::string> values;
-    for (const std::string& word : all(name)) {
-        const std::size_t equals = word.find('=');
-        if (equals == std::string::npos)
-            refuseUsage(word, "a setting needs a value", "Write it as KEY=VALUE.");
-        values[std::string(trimmed(word.substr(0, equals)))] = word.substr(equals + 1);
-    }
-    return values;
+    return settingsIn(all(name));
 }
 
 void refuseUsage(const std::string& subject, const std::string& cause, const std::string& remedy) {
@@ -113,6 +107,13 @@ void applySettings(const std::string& command, const std::vector<Setting>& setti
     }
 }
 
+std::vector<std::string> namedStages(const Arguments& arguments) {
+    std::vector<std::string> names;
+    std::istringstream list(arguments.one("--until"));
+    for (std::string name; std::getline(list, name, ',');) names.push_back(name);
+    return names;
+}
+
 Parameter projectParameter() {
     return {.name = "PROJECT", .help = "The project's folder", .required = true};
 }
@@ -129,17 +130,9 @@ std::vector<std::filesystem::path> inputPaths(const Arguments& arguments) {
 std::vector<Input> inputsToAdd(const Arguments& arguments, Console& console) {
     std::vector<Input> inputs = findInputs(inputPaths(arguments));
     for (const Input& input : inputs)
-        if (input.kind == "photos" && isVideo(input.path))
+        if (isVideo(input.path))
             console.say("Choosing frames from " + input.name + ", which reads the video twice.");
     return inputs;
-}
-
-Parameter upParameter() {
-    return {.name = "--up", .help = "The axis that points up; z by default", .choices = {"y", "z"}};
-}
-
-UpAxis upAxis(const Arguments& arguments) {
-    return arguments.one("--up") == "y" ? UpAxis::Y : UpAxis::Z;
 }
 
 }  // namespace maquette::cli

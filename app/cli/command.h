@@ -7,7 +7,6 @@
 #include "core/project/project.h"
 
 namespace maquette {
-enum class UpAxis;
 struct Setting;
 }  // namespace maquette
 
@@ -63,13 +62,13 @@ struct Command {
 /// Throws `unknown_setting` for a key that is not among the command's settings.
 void applySettings(const std::string& command, const std::vector<Setting>& settings,
                    const std::map<std::string, std::string>& values);
+/// Those of "--until".
+[[nodiscard]] std::vector<std::string> namedStages(const Arguments& arguments);
 [[nodiscard]] Parameter projectParameter();
 [[nodiscard]] Parameter inputsParameter();
 [[nodiscard]] std::vector<std::filesystem::path> inputPaths(const Arguments& arguments);
 /// The inputs at those paths, for a project. It announces videos, whose frames take a while to choose.
 [[nodiscard]] std::vector<Input> inputsToAdd(const Arguments& arguments, Console& console);
-[[nodiscard]] Parameter upParameter();
-[[nodiscard]] UpAxis upAxis(const Arguments& arguments);
 
 /// In the order of the help text.
 [[nodiscard]] std::vector<Command> allCommands();

@@ -9,8 +9,9 @@
 #include "core/base/text.h"
 #include "core/features/feature_solver.h"
 #include "core/io/file.h"
+#include "core/io/image_file.h"
 #include "core/matching/pair_solver.h"
-#include "core/pipeline/photos.h"
+#include "core/sfm/lens_groups.h"
 
 namespace maquette::cli {
 namespace {

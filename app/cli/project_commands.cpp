@@ -1,4 +1,4 @@
-// new, add, set, export and demo: the commands that solve nothing.
+// new, add, set and demo: the commands that solve nothing.
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
@@ -6,8 +6,7 @@
 #include "app/cli/command.h"
 #include "app/cli/status.h"
 #include "core/base/text.h"
-#include "core/pipeline/edits.h"
-#include "core/pipeline/export.h"
+#include "core/pipeline/edits/recipe.h"
 #include "core/pipeline/new_project.h"
 #include "core/pipeline/sample.h"
 #include "core/pipeline/sample_recording.h"
@@ -41,7 +40,7 @@ void addToProject(const Arguments& arguments, Console& console) {
 void listSettings(const Project& project, Console& console, bool asText) {
     Json list = Json::array();
     std::string text;
-    for (const auto& [setting, defaultValue] : allSettings(project.kind, project.settings)) {
+    for (const auto& [setting, defaultValue] : allSettings(project)) {
         const char* type = std::array{"flag", "integer", "real", "choice", "text"}[std::size_t(setting.type)];
         Json entry{{"key", setting.key},
                    {"value", setting.get()},
@@ -68,31 +67,6 @@ void changeSettings(const Arguments& arguments, Console& console) {
         arguments.one("PROJECT"), [&](Project& changed) { changed.apply(settingsEdit(changed, values)); });
     console.say("Done: " + describe(project.edits.back()) + '.');
     listSettings(project, console, false);
-}
-
-void exportProject(const Arguments& arguments, Console& console) {
-    ExportRequest request{arguments.one("--cameras"), arguments.one("--cloud"), arguments.one("--mesh"),
-                          upAxis(arguments), arguments.one("--trajectory")};
-    request.dataset = arguments.one("--dataset");
-    request.poses = arguments.one("--poses");
-    request.report = arguments.one("--report");
-    std::vector<std::string> written;
-    for (const auto& path : {request.cameras, request.trajectory, request.poses, request.cloud, request.mesh,
-                             request.dataset, request.report})
-        if (!path.empty()) written.push_back(path.string());
-    if (written.empty())
-        refuseUsage("maquette export", "nothing to write is named",
-                    "Give --cameras, --trajectory, --poses, --cloud, --mesh, --dataset or --report.");
-    const OpenProject open(loadProject(arguments.one("PROJECT")));
-    Json warnings = Json::array();
-    console.runJob([&](JobControl& control) {
-        for (const Warning& warning : exportResults(open.workspace(), request, &control)) {
-            console.say(warning.message);
-            warnings.push_back({{"code", warning.code}, {"message", warning.message}});
-        }
-    });
-    console.say("Wrote " + joined(written, ", ") + '.');
-    console.result({{"written", written}, {"warnings", warnings}});
 }
 
 void renderDemoRecording(const Arguments& arguments, Console& console) {
@@ -147,28 +121,6 @@ Command setCommand() {
             "Changes a project's settings, or lists them",
             {projectParameter(), {.name = "PAIR", .help = "KEY=VALUE", .count = Count::Many}},
             changeSettings};
-}
-
-Command exportCommand() {
-    return {
-        "export",
-        "Writes a project's finished results",
-        {projectParameter(),
-         {.name = "--cameras", .help = "A binary COLMAP model of the original photos", .valueName = "FOLDER"},
-         {.name = "--trajectory", .help = "A recording's camera path, in TUM's format", .valueName = "FILE"},
-         {.name = "--poses",
-          .help = "Each scan's name, then world-from-scan as 16 numbers",
-          .valueName = "FILE"},
-         {.name = "--cloud", .help = "The dense cloud, as PLY, LAS or XYZ", .valueName = "FILE"},
-         {.name = "--mesh",
-          .help = "The mesh, as GLB or OBJ with its texture, or as PLY or STL",
-          .valueName = "FILE"},
-         {.name = "--dataset",
-          .help = "Undistorted photos and their cameras, for splat and NeRF trainers",
-          .valueName = "FOLDER"},
-         {.name = "--report", .help = "One HTML page about the project", .valueName = "FILE"},
-         upParameter()},
-        exportProject};
 }
 
 Command demoCommand() {

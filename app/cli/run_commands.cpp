@@ -1,14 +1,14 @@
-// run and reconstruct.
+// run, reconstruct and export.
 #include <nlohmann/json.hpp>
 
 #include "app/cli/cluster.h"
-#include "app/cli/command.h"
+#include "app/cli/export_options.h"
 #include "app/cli/status.h"
-#include "core/pipeline/edits.h"
-#include "core/pipeline/export.h"
+#include "core/base/text.h"
+#include "core/pipeline/edits/recipe.h"
+#include "core/pipeline/exports/mesh.h"
 #include "core/pipeline/new_project.h"
 #include "core/pipeline/run.h"
-#include "core/pipeline/shards.h"
 #include "core/pipeline/timeline.h"
 #include "core/project/inputs.h"
 #include "core/project/project_file.h"
@@ -19,63 +19,70 @@ namespace {
 namespace fs = std::filesystem;
 
 std::vector<Parameter> withRunOptions(std::vector<Parameter> parameters) {
-    parameters.insert(parameters.end(),
-                      {{.name = "--until", .help = "Stops after this stage", .valueName = "STAGE"},
-                       {.name = "--quality",
-                        .help = "Depth maps of 800, 1600 or 3200 pixels; saved in the project",
-                        .choices = {"draft", "normal", "high"}},
-                       setParameter(),
-                       {.name = "--record",
-                        .help = "Keeps the steps' snapshots, for the window",
-                        .count = Parameter::Count::Flag},
-                       {.name = "--record-budget",
-                        .help = "The most megabytes to record; 512 by default",
-                        .valueName = "MB"}});
+    parameters.insert(
+        parameters.end(),
+        {{.name = "--until",
+          .help = "Computes only these stages, with commas between them, and those that they need",
+          .valueName = "STAGE"},
+         {.name = "--quality",
+          .help = "How fine the model is; saved in the project",
+          .choices = {"draft", "normal", "high"}},
+         setParameter(),
+         {.name = "--record",
+          .help = "Keeps the steps' snapshots, for the window",
+          .count = Parameter::Count::Flag},
+         {.name = "--record-budget",
+          .help = "The most megabytes to record; 512 by default",
+          .valueName = "MB"}});
     return parameters;
-}
-
-SettingValues runSettings(const Arguments& arguments, const std::string& projectKind) {
-    SettingValues values = arguments.pairs("--set");
-    if (arguments.has("--quality")) values["quality"] = arguments.one("--quality");
-    return checkedSettings(projectKind, values);
-}
-
-int lastStage(const Arguments& arguments, const std::string& projectKind) {
-    return stageIndex(projectKind, arguments.one("--until", stagesOf(projectKind).back().name));
 }
 
 /// Run options are part of the recipe but not of the edit history, so that undo takes back what the user
 /// edited.
 void applyRunOptions(const Arguments& arguments, Project& project) {
-    static_cast<void>(lastStage(arguments, project.kind));
-    for (const auto& [key, value] : runSettings(arguments, project.kind)) project.settings[key] = value;
+    SettingValues values = arguments.pairs("--set");
+    if (arguments.has("--quality")) values["quality"] = arguments.one("--quality");
+    for (const auto& [key, value] : checkedSettings(project, values)) project.settings[key] = value;
+    static_cast<void>(graphOf(project).leadingTo(namedStages(arguments)));
 }
 
-void runAndExport(const Arguments& arguments, Console& console, const Project& project,
+/// What --until names, or else what the exports need, or else nothing for the whole run.
+std::vector<std::string> targetsOf(const Arguments& arguments, const Project& project,
+                                   const ExportRequest& exports) {
+    return !namedStages(arguments).empty() ? namedStages(arguments) : targetsOf(graphOf(project), exports);
+}
+
+/// Returns the project's status, with what was exported.
+Json runAndExport(const Arguments& arguments, Console& console, const Project& project,
                   const ExportRequest& exports) {
-    const std::optional<Shard> shard = shardOf(arguments);
     Backend& backend = console.backend();
-    const int last = lastStage(arguments, project.kind);
-    const RunRequest request{.until = arguments.one("--until"),
-                             .timeline = std::make_shared<Timeline>(
-                                 std::size_t(arguments.integer("--record-budget", 512, 1, 1 << 20)) << 20),
-                             .record = arguments.has("--record"),
-                             .onStage = [&](const Workspace&, const StageStatus& status) {
-                                 console.say(stageLine(status, true));
-                             }};
+    const RunRequest request{
+        .targets = targetsOf(arguments, project, exports),
+        .timeline = std::make_shared<Timeline>(
+            std::size_t(arguments.integer("--record-budget", 512, 1, 1 << 20)) << 20),
+        .record = arguments.has("--record"),
+        .onStage = [&](const Workspace&, const StageStatus& status) { console.say(stageLine(status, true)); },
+        .shard = shardOf(arguments).value_or(Shard{})};
     const auto store = std::make_shared<ResultStore>(project.folder, backend);
     Json status;
     console.runJob([&](JobControl& control) {
-        const Workspace workspace = shard ? runShard(project, store, request, *shard, control)
-                                          : runProject(project, store, request, control);
-        if (shard && !workspace.stages()[last].manifest)
+        const Workspace workspace = runProject(project, store, request, control);
+        const std::vector<int> asked = workspace.graph().leadingTo(request.targets);
+        const auto isLeft = [&](int index) {
+            return !workspace.graph().nodes[index].isSkipped && !isUpToDate(workspace.stages()[index]);
+        };
+        if (std::ranges::any_of(asked, isLeft))
             console.say("This shard has done what it can; the rest waits for the others.");
         for (const std::string& finding : findings(workspace)) console.say(finding);
-        exportResults(workspace, exports);
-        status = statusJson(workspace, nameOf(backend.kind()), last);
+        status = statusJson(workspace, nameOf(backend.kind()), asked);
+        if (exports.paths.empty()) return;
+        const Json exported = exportAndTell(workspace, exports, control, console);
+        status["written"] = exported["written"];
+        // A mesh from before the last stage is what --until has asked for.
+        for (const Json& warning : exported["warnings"])
+            if (warning["code"] != "unfinished_mesh") status["warnings"].push_back(warning);
     });
-    if (!exports.mesh.empty()) console.say("Wrote " + exports.mesh.string() + '.');
-    console.result(status);
+    return status;
 }
 
 void runStages(const Arguments& arguments, Console& console) {
@@ -86,40 +93,89 @@ void runStages(const Arguments& arguments, Console& console) {
     const Project project = updateProject(arguments.one("PROJECT"),
                                           [&](Project& changed) { applyRunOptions(arguments, changed); });
     if (submits)
-        submitRun(arguments, console, project, lastStage(arguments, project.kind));
+        submitRun(arguments, console, project);
     else
-        runAndExport(arguments, console, project, {});
+        console.result(runAndExport(arguments, console, project, {}));
+}
+
+void exportProject(const Arguments& arguments, Console& console) {
+    const ExportRequest request = exportRequestOf(arguments);
+    if (request.paths.empty()) {
+        std::vector<std::string> flags;
+        for (const Export& one : allExports()) flags.push_back("--" + one.name);
+        refuseUsage("maquette export", "nothing to write is named",
+                    "Give one of " + joined(flags, ", ") + '.');
+    }
+    const Project project = loadProject(arguments.one("PROJECT"));
+    if (arguments.has("--run")) {
+        checkExport(project, request);
+        return console.result(runAndExport(arguments, console, project, request));
+    }
+    const OpenProject open(project);
+    Json exported;
+    console.runJob(
+        [&](JobControl& control) { exported = exportAndTell(open.workspace(), request, control, console); });
+    console.result(exported);
+}
+
+/// So that a run does not end without what it was started for.
+void checkReach(const Arguments& arguments, const Project& project, const ExportRequest& exports) {
+    const Graph graph = graphOf(project);
+    const std::vector<int> reached = graph.leadingTo(targetsOf(arguments, project, exports));
+    for (const Export& one : allExports()) {
+        if (!exports.paths.contains(one.name) || one.explainsFailure) continue;
+        const int target = graph.indexOf(one.target(graph));
+        const auto serves = [&](int index) {
+            return index == target ||
+                   (makesMesh(graph.nodes[index].stage) && makesMesh(graph.nodes[target].stage));
+        };
+        if (std::ranges::none_of(reached, serves))
+            refuseUsage(exports.paths.at(one.name).string(),
+                        "--until stops before the " + one.name + " can be written",
+                        "Leave one of them out; \"maquette export\" writes earlier results.");
+    }
 }
 
 /// Beside the mesh and named after it, or else here and named after the first input.
-fs::path defaultProjectFolder(const Arguments& arguments) {
-    if (arguments.has(kOutput)) return fs::path(arguments.one(kOutput)).replace_extension(".maquette");
+fs::path defaultProjectFolder(const Arguments& arguments, const ExportRequest& exports) {
+    if (exports.paths.contains("mesh"))
+        return fs::path(exports.paths.at("mesh")).replace_extension(".maquette");
     const fs::path input = fs::canonical(arguments.all("INPUT").front());
     return (fs::is_directory(input) ? input : input.parent_path()).filename() += ".maquette";
 }
 
 void reconstruct(const Arguments& arguments, Console& console) {
     console.startBackend();
-    const fs::path named = arguments.one("--project");
+    ExportRequest exports = exportRequestOf(arguments);
+    if (const std::string mesh = arguments.one(kOutput);
+        !mesh.empty() && !exports.paths.emplace("mesh", mesh).second)
+        refuseUsage("-o", "it is the same as --mesh", "Leave one of them out.");
     const std::vector<Input> inputs = inputsToAdd(arguments, console);
-    Project recipe = recipeFor(named.empty() ? defaultProjectFolder(arguments) : named, inputs);
-    applyRunOptions(arguments, recipe);
-    const ExportRequest exports{.mesh = arguments.one(kOutput), .up = upAxis(arguments)};
-    checkExport(recipe, exports);
-    if (!exports.mesh.empty() && lastStage(arguments, recipe.kind) < stageIndex(recipe.kind, "mesh"))
-        refuseUsage("-o", "it writes the mesh, but --until stops before that",
-                    "Leave one of them out; \"maquette export\" writes earlier results.");
-    static_cast<void>(console.backend());
-
-    const auto extend = [&](Project& project) {
-        addInputs(project, inputs);
+    const auto prepare = [&](Project& project) {
         applyRunOptions(arguments, project);
+        checkExport(project, exports);
+        checkReach(arguments, project, exports);
+        static_cast<void>(console.backend());  // Before the project changes, since it may be refused.
     };
-    const Project project = named.empty()      ? createOrReuse(recipe)
-                            : isProject(named) ? updateProject(named, extend)
-                                               : createProject(recipe);
+    const fs::path named = arguments.one("--project");
+    Project project;
+    if (!named.empty() && isProject(named)) {
+        project = updateProject(named, [&](Project& changed) {
+            addInputs(changed, inputs);
+            prepare(changed);
+        });
+    } else {
+        Project recipe = recipeFor(named.empty() ? defaultProjectFolder(arguments, exports) : named, inputs);
+        prepare(recipe);
+        project = named.empty() ? createOrReuse(recipe) : createProject(recipe);
+    }
     console.say("Project: " + project.folder.string());
-    runAndExport(arguments, console, project, exports);
+    console.result(runAndExport(arguments, console, project, exports));
+}
+
+std::vector<Parameter> withExports(std::vector<Parameter> parameters) {
+    for (const Parameter& parameter : exportParameters()) parameters.push_back(parameter);
+    return parameters;
 }
 
 }  // namespace
@@ -131,15 +187,22 @@ Command runCommand() {
 }
 
 Command reconstructCommand() {
-    return {"reconstruct", "Makes or extends a project, runs it and writes the mesh",
-            withRunOptions(
-                {inputsParameter(),
-                 {.name = "--project",
-                  .help = "The project; by default it is named after the mesh",
-                  .valueName = "PROJECT"},
-                 {.name = kOutput, .help = "The mesh to write, as GLB, OBJ, PLY or STL", .valueName = "MESH"},
-                 upParameter()}),
-            reconstruct};
+    return {
+        "reconstruct", "Makes or extends a project, and computes and writes what the exports need",
+        withRunOptions(withExports({inputsParameter(),
+                                    {.name = "--project",
+                                     .help = "The project; by default it is named after the mesh",
+                                     .valueName = "PROJECT"},
+                                    {.name = kOutput, .help = "The same as --mesh", .valueName = "MESH"}})),
+        reconstruct};
+}
+
+Command exportCommand() {
+    std::vector<Parameter> parameters = withExports({projectParameter()});
+    parameters.push_back({.name = "--run",
+                          .help = "First computes what is missing, stale or outdated",
+                          .count = Parameter::Count::Flag});
+    return {"export", "Writes a project's finished results", parameters, exportProject};
 }
 
 }  // namespace maquette::cli

@@ -8,9 +8,11 @@
 #include "app/cli/cluster.h"
 #include "app/cli/command.h"
 #include "core/base/text.h"
-#include "core/pipeline/edits.h"
-#include "core/pipeline/georeference.h"
-#include "core/pipeline/stages/scans.h"
+#include "core/pipeline/edits/recipe.h"
+#include "core/pipeline/frames.h"
+#include "core/pipeline/stages/align_stage.h"
+#include "core/pipeline/stages/georeference_stage.h"
+#include "core/pipeline/stages/register_stage.h"
 #include "core/project/project_file.h"
 
 namespace maquette::cli {
@@ -20,17 +22,20 @@ bool isWhole(double number) {
     return number == std::floor(number) && std::abs(number) < 1e15;
 }
 
-Json stageJson(const StageStatus& status, bool wasAskedFor) {
-    Json json{{"name", status.stage->name},
+Json stageJson(const Workspace& workspace, const StageStatus& status, bool wasAskedFor) {
+    Json json{{"name", status.name},
               {"state", nameOf(status.state)},
               {"seconds", status.manifest ? status.manifest->seconds : 0.0}};
     if (status.state == StageState::Failed)
         json["error"] = {{"code", status.errorCode}, {"message", status.errorMessage}};
+    if (status.capture != kNone && workspace.captures().size() > 1)
+        json["capture"] = workspace.captures()[status.capture].name;
     if (!status.manifest) return json;
+    if (status.isOutdated) json["outdated"] = true;
     if (!status.computedNow) json["cached"] = true;
     if (!status.computedNow && wasAskedFor) json["seconds"] = 0.0;
     json["backend"] = status.manifest->backend;
-    for (const auto& [name, value] : status.manifest->figures)
+    for (const auto& [name, value] : workspace.figuresOf(status))
         json["figures"][name] = isWhole(value) ? Json(std::int64_t(value)) : Json(value);
     return json;
 }
@@ -60,14 +65,32 @@ Json toJson(const Georeference& reference) {
 /// How each two scans overlap; empty for other projects.
 Json pairsJson(const Workspace& workspace) {
     Json pairs = Json::array();
-    if (const auto alignment = alignmentOf(workspace))
-        for (const ScanOverlap& pair : alignment->overlaps)
-            pairs.push_back({{"first", workspace.photos()[pair.first].name},
-                             {"second", workspace.photos()[pair.second].name},
+    for (const Reader& capture : workspace.results().captures()) {
+        const auto alignment = capture.read(kAlignment);
+        const std::vector<std::string> names = capture.namesOf(capture.rosterOf(kAlignment));
+        for (const ScanOverlap& pair : alignment ? alignment->overlaps : std::vector<ScanOverlap>())
+            pairs.push_back({{"first", names.at(pair.first)},
+                             {"second", names.at(pair.second)},
                              {"overlap", pair.overlap},
                              {"residual", pair.residual},
                              {"unconstrained", pair.unconstrained}});
+    }
     return pairs;
+}
+
+Json capturesJson(const Workspace& workspace) {
+    const auto placement = workspace.results().read(kPlacement);
+    Json captures = Json::array();
+    for (const Capture& capture : workspace.captures()) {
+        const CapturePose pose = placement ? placement->captures.at(captures.size()) : CapturePose{};
+        Json json{{"name", capture.name},
+                  {"kind", capture.kind->name},
+                  {"used", pose.fate == CaptureFate::Placed},
+                  {"reason", reasonFor(pose)}};
+        if (placement && pose.fate == CaptureFate::Placed) json["scale"] = pose.worldFromCapture.scale;
+        captures.push_back(std::move(json));
+    }
+    return captures;
 }
 
 /// The back end of the furthest result.
@@ -87,6 +110,15 @@ std::string statusText(const Workspace& workspace) {
     lines.push_back(fmt::format("\nIn use, {} of {}: {}", used.size(), counted(inputs.size(), "input"),
                                 joined(used, ", ")));
     for (const std::string& finding : findings(workspace)) lines.push_back(finding);
+    if (const Json captures = capturesJson(workspace); captures.size() > 1) {
+        lines.emplace_back("\nCaptures:");
+        for (const Json& capture : captures)
+            lines.push_back("  " + capture["name"].get<std::string>() +
+                            (capture.contains("scale")
+                                 ? fmt::format(", scaled by {:.5g}", capture["scale"].get<double>())
+                             : capture["used"] ? ""
+                                               : ", left out"));
+    }
     const Json pairs = pairsJson(workspace);
     if (!pairs.empty()) lines.emplace_back("\nOverlap  Residual  Scans");
     for (const Json& pair : pairs)
@@ -118,18 +150,22 @@ void showStatus(const Arguments& arguments, Console& console) {
 OpenProject::OpenProject(Project project)
     : workspace_(project, std::make_shared<ResultStore>(project.folder, *backend_)) {}
 
-Json statusJson(const Workspace& workspace, const std::string& backend, int lastRun) {
+Json statusJson(const Workspace& workspace, const std::string& backend, const std::vector<int>& askedFor) {
     const Project& project = workspace.project();
-    Json json{{"project", project.folder.string()}, {"kind", project.kind}};
+    Json json{{"project", project.folder.string()},
+              {"kind", kindOf(workspace.captures())},
+              {"captures", capturesJson(workspace)}};
     if (!backend.empty()) json["backend"] = backend;
     json["stages"] = json["inputs"] = json["warnings"] = json["edits"] = json["branches"] = Json::array();
     for (const StageStatus& status : workspace.stages())
-        json["stages"].push_back(stageJson(status, int(json["stages"].size()) <= lastRun));
+        json["stages"].push_back(
+            stageJson(workspace, status, std::ranges::count(askedFor, int(json["stages"].size())) > 0));
     for (const InputStatus& input : workspace.inputs())
         json["inputs"].push_back({{"name", input.name}, {"used", input.used}, {"reason", input.reason}});
     for (const Warning& warning : workspace.warnings())
         json["warnings"].push_back({{"code", warning.code}, {"message", warning.message}});
-    if (project.kind == "scans") json["pairs"] = pairsJson(workspace);
+    if (std::ranges::count(workspace.captures(), &scansKind(), &Capture::kind) > 0)
+        json["pairs"] = pairsJson(workspace);
     if (const auto reference = georeferenceOf(workspace)) json["georeference"] = toJson(*reference);
     for (std::size_t i = 0; i < project.edits.size(); ++i)
         json["edits"].push_back({{"kind", project.edits[i].kind},
@@ -147,15 +183,15 @@ void reportChange(Console& console, Project project, const std::string& message)
     console.say(message);
     std::vector<std::string> stale;
     for (const StageStatus& status : open.workspace().stages())
-        if (status.state == StageState::Stale) stale.push_back(status.stage->name);
+        if (status.state == StageState::Stale) stale.push_back(status.name);
     if (!stale.empty()) console.say("Stale until the next run: " + joined(stale, ", ") + '.');
     console.result(statusJson(open.workspace(), ""));
 }
 
 std::string stageLine(const StageStatus& status, bool duringRun) {
     if (!status.manifest)
-        return std::string(trimmed(
-            fmt::format("{:<9} {}  {}", status.stage->name, nameOf(status.state), status.errorMessage)));
+        return std::string(
+            trimmed(fmt::format("{:<12} {}  {}", status.name, nameOf(status.state), status.errorMessage)));
     std::vector<std::string> figures;
     for (auto [name, value] : status.manifest->figures) {
         std::replace(name.begin(), name.end(), '_', ' ');
@@ -164,15 +200,19 @@ std::string stageLine(const StageStatus& status, bool duringRun) {
     }
     const std::string time =
         duringRun && !status.computedNow ? "cached" : fmt::format("{:.2f} s", status.manifest->seconds);
-    return fmt::format("{:<9} done {:>9}{}  {}", status.stage->name, time,
-                       duringRun ? "" : " on " + status.manifest->backend, joined(figures, ", "));
+    return std::string(trimmed(fmt::format("{:<12} done {:>9}{}{}  {}", status.name, time,
+                                           duringRun ? "" : " on " + status.manifest->backend,
+                                           status.isOutdated ? ", outdated" : "", joined(figures, ", "))));
 }
 
 std::vector<std::string> findings(const Workspace& workspace) {
     const auto reference = georeferenceOf(workspace);
     std::vector<std::string> lines = reference ? describe(*reference) : std::vector<std::string>();
+    // The warning about a capture that is left out speaks for all its inputs.
+    const Json captures = capturesJson(workspace);
     for (const InputStatus& input : workspace.inputs())
-        if (!input.used) lines.push_back(fmt::format("Not used: {}. {}", input.name, input.reason));
+        if (!input.used && (input.photo < 0 || captures[workspace.photos()[input.photo].capture]["used"]))
+            lines.push_back(fmt::format("Not used: {}. {}", input.name, input.reason));
     for (const Warning& warning : workspace.warnings())
         lines.push_back(fmt::format("Warning ({}): {}", warning.code, warning.message));
     return lines;

@@ -17,8 +17,9 @@ private:
     Workspace workspace_;
 };
 
-/// `lastRun` is the index of the last stage that was asked for, or -1 if nothing was run.
-[[nodiscard]] Json statusJson(const Workspace& workspace, const std::string& backend, int lastRun = -1);
+/// `askedFor` has the indices of the stages that a run was asked for.
+[[nodiscard]] Json statusJson(const Workspace& workspace, const std::string& backend,
+                              const std::vector<int>& askedFor = {});
 /// Reports the result of a command that changed the project.
 void reportChange(Console& console, Project project, const std::string& message);
 [[nodiscard]] std::string stageLine(const StageStatus& status, bool duringRun);

@@ -25,7 +25,7 @@ Project captureToCheck(const Arguments& arguments) {
                                                                     : recipeFor({}, findInputs(paths));
     SettingValues values = arguments.pairs("--set");
     if (arguments.has("--quality")) values["quality"] = arguments.one("--quality");
-    for (const auto& [key, value] : checkedSettings(project.kind, values)) project.settings[key] = value;
+    for (const auto& [key, value] : checkedSettings(project, values)) project.settings[key] = value;
     return project;
 }
 
@@ -36,7 +36,7 @@ void checkInputs(const Arguments& arguments, Console& console) {
     CaptureCheck check;
     console.runJob([&](JobControl& control) { check = checkCapture(project, backend, control); });
 
-    Json json{{"kind", project.kind}, {"backend", nameOf(backend)}};
+    Json json{{"kind", kindOf(capturesOf(project))}, {"backend", nameOf(backend)}};
     json["estimate"] = {{"seconds", check.estimate.seconds},
                         {"memory_bytes", std::uint64_t(check.estimate.memoryBytes)},
                         {"disk_bytes", std::uint64_t(check.estimate.diskBytes)}};

@@ -105,8 +105,11 @@ Image<Rgba8> readPhoto(const std::filesystem::path& path, int minLongSide) {
 }
 
 Image<std::uint16_t> readDepthImage(const std::filesystem::path& path) {
-    const std::string bytes = readImageFile(path);
-    return decodeDepthPng({bytes, path.string()});
+    return decodeDepthImage(readImageFile(path), path.string());
+}
+
+Image<std::uint16_t> decodeDepthImage(std::string_view bytes, const std::string& name) {
+    return decodeDepthPng({bytes, name});
 }
 
 void writeJpeg(const std::filesystem::path& path, const Image<Rgba8>& image, const JpegOptions& options) {

@@ -6,31 +6,12 @@
 #include <string_view>
 
 #include "core/base/image.h"
+#include "core/base/photo_info.h"
 
 // Photos and depth images as files. The format is found from the content, never from the name. Whatever
 // cannot be read (empty, cut off, not an image, absurdly large) throws the Error `unreadable`. A format
 // whose library is not installed throws `missing_library`.
 namespace maquette {
-
-enum class PhotoFormat { Jpeg, Png, Tiff, WebP, Heif, Raw };
-
-/// WGS 84; north and east are positive. A receiver without a fix writes 0, 0.
-struct GpsPosition {
-    double latitudeDeg = 0, longitudeDeg = 0;
-    std::optional<double> altitudeM;
-};
-
-/// What a file says about itself. Sizes are as the sensor stored them, before any turn.
-struct PhotoInfo {
-    PhotoFormat format = PhotoFormat::Jpeg;
-    int width = 0, height = 0;
-    int channels = 0, bitsPerChannel = 0;  ///< As stored; a depth image has 1 and 16.
-    int orientation = 1;                   ///< EXIF's code from 1 to 8 for showing it upright.
-    std::string make, model;               ///< Printable ASCII.
-    double focalMm = 0;                    ///< 0 if unknown.
-    double focalPx = 0;                    ///< At the stored size; 0 if unknown.
-    std::optional<GpsPosition> gps;
-};
 
 /// Needs only the first 64 bytes of a file, though from so few most RAW files look like TIFF.
 [[nodiscard]] std::optional<PhotoFormat> photoFormatOf(std::string_view bytes);
@@ -48,6 +29,7 @@ struct PhotoInfo {
 
 /// The values of a 16-bit grey PNG, unchanged.
 [[nodiscard]] Image<std::uint16_t> readDepthImage(const std::filesystem::path& path);
+[[nodiscard]] Image<std::uint16_t> decodeDepthImage(std::string_view bytes, const std::string& name);
 
 struct JpegOptions {
     int quality = 92;

@@ -17,4 +17,15 @@ void writeTrajectory(const std::filesystem::path& path, const std::vector<Stampe
     writeFile(path, text);
 }
 
+std::string poseLine(const std::string& name, const Similarity& worldFromFile) {
+    std::string line = name;
+    for (char& letter : line)
+        if (letter == '\n' || letter == '\r') letter = '?';
+    for (int row = 0; row < 3; ++row) {
+        const Vec3d r = worldFromFile.rotation.rows[row] * worldFromFile.scale + Vec3d{};
+        line += fmt::format(" {} {} {} {}", r.x, r.y, r.z, worldFromFile.translation[row] + 0.0);
+    }
+    return line + " 0 0 0 1\n";
+}
+
 }  // namespace maquette

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/base/rigid.h"
+#include "core/base/similarity.h"
 
 namespace maquette {
 
@@ -15,5 +15,8 @@ struct StampedPose {
 
 /// In TUM's format: a line of "time tx ty tz qx qy qz qw" for each pose.
 void writeTrajectory(const std::filesystem::path& path, const std::vector<StampedPose>& poses);
+
+/// A scan's name, then world-from-file as 16 numbers.
+[[nodiscard]] std::string poseLine(const std::string& name, const Similarity& worldFromFile);
 
 }  // namespace maquette

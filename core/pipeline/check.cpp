@@ -8,12 +8,14 @@
 #include "core/base/parallel.h"
 #include "core/base/platform/memory.h"
 #include "core/base/text.h"
+#include "core/features/photo_quality.h"
 #include "core/io/geometry_file.h"
+#include "core/io/image_file.h"
 #include "core/io/video.h"
-#include "core/pipeline/georeference.h"
 #include "core/pipeline/job_queue.h"
-#include "core/pipeline/photo_quality.h"
+#include "core/pipeline/stages/georeference_stage.h"
 #include "core/project/frame_choice.h"
+#include "core/sfm/lens_groups.h"
 #include "core/stereo/options.h"
 #include "core/stereo/stereo_photo.h"
 
@@ -31,6 +33,9 @@ struct Inspection {
     double unmaskedShare = 1;
     int copies = 1;  ///< A video stands for the frames that it will give.
     std::optional<ErrorInfo> error;
+    std::vector<Vec2i> InputSizes::*sizes = &InputSizes::photos;
+
+    [[nodiscard]] bool isPhoto() const { return sizes == &InputSizes::photos; }
 };
 
 Inspection inspectVideo(const fs::path& path) {
@@ -44,14 +49,15 @@ Inspection inspectVideo(const fs::path& path) {
     return found;
 }
 
-Inspection inspect(const Photo& photo, const std::string& projectKind, bool maskBlackCloth) {
+Inspection inspect(const Photo& photo, const CaptureKind& kind, bool maskBlackCloth) {
     try {
-        if (projectKind == "rgbd") {
+        if (&kind == &recordingKind()) {
             const Image<std::uint16_t> depth = readDepthImage(photo.path);
-            return {{.width = depth.width, .height = depth.height}};
+            return {.info = {.width = depth.width, .height = depth.height}, .sizes = &InputSizes::frames};
         }
-        if (projectKind == "scans")
-            return {{.width = int(readGeometry(photo.path).positions.size()), .height = 1}};
+        if (&kind == &scansKind())
+            return {.info = {.width = int(readGeometry(photo.path).positions.size()), .height = 1},
+                    .sizes = &InputSizes::scans};
         if (isVideo(photo.path)) return inspectVideo(photo.path);
         const PhotoInfo info = readPhotoInfo(photo.path);
         const Image<Rgba8> pixels = readPhoto(photo.path, PhotoQuality::kLongSide);
@@ -70,7 +76,9 @@ std::vector<Inspection> inspectAll(const Workspace& workspace, JobControl& contr
         control.report("checking", float(first) / float(photos.size()));
         control.checkpoint();
         parallelFor(minOf(batch, photos.size() - first), [&](std::size_t i) {
-            found[first + i] = inspect(photos[first + i], workspace.project().kind, depth.maskBlackCloth);
+            const Photo& photo = photos[first + i];
+            found[first + i] =
+                inspect(photo, *workspace.captures()[photo.capture].kind, depth.maskBlackCloth);
         });
     }
     return found;
@@ -86,19 +94,22 @@ public:
 
     CaptureCheck finish(BackendKind backend, std::size_t freeMemoryBytes) {
         reportUnreadable();
-        const bool arePhotos = workspace_.project().kind == "photos";
-        if (arePhotos) judgePictures();
-        std::vector<Vec2i> sizes;
+        const bool hasPhotos = anyHas(workspace_.captures(), &CaptureKind::hasPhotos);
+        if (hasPhotos) judgePictures();
+        InputSizes sizes;
         double unmasked = 0;
         for (const Inspection& one : found_) {
-            sizes.insert(sizes.end(), one.copies, {one.info.width, one.info.height});
-            unmasked += one.copies * one.unmaskedShare;
+            (sizes.*one.sizes)
+                .insert((sizes.*one.sizes).end(), one.copies, {one.info.width, one.info.height});
+            if (one.isPhoto()) unmasked += one.copies * one.unmaskedShare;
         }
-        check_.summary = "Usable: " + counted(sizes.size(), arePhotos ? "photo" : "input");
-        if (arePhotos) judgeCameras(sizes.size());
-        check_.summary += '.';
-        check_.estimate =
-            estimateRun(workspace_.project(), sizes, unmasked / maxOf(1.0, double(sizes.size())), backend);
+        sizes.unmaskedShare = unmasked / maxOf(1.0, double(sizes.photos.size()));
+        const std::size_t others = sizes.frames.size() + sizes.scans.size();
+        check_.summary =
+            "Usable: " + (hasPhotos ? counted(sizes.photos.size(), "photo") : counted(others, "input"));
+        if (hasPhotos) judgeCameras(sizes.photos.size());
+        check_.summary += hasPhotos && others > 0 ? "; " + counted(others, "other input") + '.' : ".";
+        check_.estimate = estimateRun(workspace_.project().settings, sizes, backend);
         judgeRoom(backend, double(freeMemoryBytes));
         return std::move(check_);
     }
@@ -120,7 +131,7 @@ private:
     void warnWhere(const char* code, const char* message, const Predicate& applies) {
         std::vector<std::string> names;
         for (std::size_t photo = 0; photo < found_.size(); ++photo)
-            if (found_[photo].copies > 0 && applies(found_[photo]))
+            if (found_[photo].copies > 0 && found_[photo].isPhoto() && applies(found_[photo]))
                 names.push_back(workspace_.photos()[photo].name);
         if (!names.empty())
             check_.warnings.push_back({code, fmt::format(fmt::runtime(message), someOf(names))});
@@ -151,10 +162,11 @@ private:
 
     void judgeCameras(std::size_t photoCount) {
         std::vector<PhotoInfo> infos;
-        for (const Inspection& one : found_) infos.push_back(one.info);
+        for (const Inspection& one : found_) infos.push_back(one.isPhoto() ? one.info : PhotoInfo{});
         const CameraPriors priors = cameraPriors(infos, options<CameraOptions>());
         check_.cameras.resize(priors.lenses.size());
         for (std::size_t photo = 0; photo < infos.size(); ++photo) {
+            if (!found_[photo].isPhoto()) continue;
             const PhotoInfo& info = infos[photo];
             const int lens = priors.lensOfPhoto[photo];
             const std::string name =
@@ -174,8 +186,9 @@ private:
 
     void judgeSurvey(const std::vector<PhotoInfo>& infos) {
         try {
-            const Survey survey =
-                readSurvey(workspace_.photos(), infos, options<GeoOptions>(), check_.warnings);
+            std::vector<std::string> names;
+            for (const Photo& photo : workspace_.photos()) names.push_back(photo.name);
+            const Survey survey = readSurvey(names, infos, {}, options<GeoOptions>(), check_.warnings);
             if (!survey.fixes.empty()) check_.summary += fmt::format(", {} with GPS", survey.fixes.size());
             if (!survey.control.empty())
                 check_.summary += ", and " + counted(survey.control.size(), "control point");

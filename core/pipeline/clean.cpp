@@ -55,12 +55,13 @@ void cleanResults(const Workspace& workspace, CleanScope scope, Cleaned& cleaned
     requireIdle(workspace, results);
     std::set<std::string> wanted, unfinished;
     for (const StageStatus& status : workspace.stages()) {
-        wanted.insert({status.key + kManifestSuffix, status.key + kStepsSuffix});
         if (!status.manifest) {
             if (status.state != StageState::Skipped) unfinished.insert(status.stage->name);
             continue;
         }
-        for (const Manifest::Part& part : status.manifest->parts) wanted.insert(part.name);
+        const std::string& key = status.manifest->key;
+        wanted.insert({key + kManifestSuffix, key + kStepsSuffix, status.recipe + kAnswerSuffix});
+        for (const Manifest::File& file : status.manifest->allFiles()) wanted.insert(file.name);
     }
     for (const fs::path& file : results) {
         const std::string name = file.filename().string();

@@ -5,7 +5,7 @@
 #include "core/base/listing.h"
 #include "core/base/parallel.h"
 #include "core/features/options.h"
-#include "core/pipeline/stages.h"
+#include "core/pipeline/graph/settings.h"
 #include "core/stereo/options.h"
 
 namespace maquette {
@@ -44,8 +44,7 @@ std::string describeSeconds(double seconds) {
 
 }  // namespace
 
-Estimate estimateRun(const Project& project, const std::vector<Vec2i>& sizes, double unmaskedShare,
-                     BackendKind backend) {
+Estimate estimateRun(const SettingValues& settings, const InputSizes& sizes, BackendKind backend) {
     Estimate estimate;
     const auto add = [&](const Rate& rate, double units) {
         const double cpuSeconds = rate.coreSeconds / std::pow(threadCount(), kParallelExponent);
@@ -55,20 +54,16 @@ Estimate estimateRun(const Project& project, const std::vector<Vec2i>& sizes, do
     };
     add(kRun, 1);
     if (backend == BackendKind::Cuda) estimate.memoryBytes += kCudaContextBytes;
-    if (project.kind == "photos") {
-        add(kPhoto, double(sizes.size()));
-        add(kFeatureMegapixel, megapixels(sizes, optionsFrom<FeatureOptions>(project.settings).maxSide));
-        auto depth = optionsFrom<DepthOptions>(project.settings);
-        depth.quality = optionsFrom<QualityOptions>(project.settings).quality;
-        const double depthMegapixels = megapixels(sizes, depth.longestSide());
-        add(kDepthMegapixel, depthMegapixels);
-        add(kUnmaskedMegapixel, depthMegapixels * unmaskedShare);
-    } else if (project.kind == "rgbd") {
-        add(kRecordingMegapixel, megapixels(sizes));
-    } else {
-        add(kMillionScanPoints, megapixels(sizes));
-        add(kScanPair, double(sizes.size()) * (double(sizes.size()) - 1) / 2);
-    }
+    add(kPhoto, double(sizes.photos.size()));
+    add(kFeatureMegapixel, megapixels(sizes.photos, optionsFrom<FeatureOptions>(settings).maxSide));
+    auto depth = optionsFrom<DepthOptions>(settings);
+    depth.quality = optionsFrom<QualityOptions>(settings).quality;
+    const double depthMegapixels = megapixels(sizes.photos, depth.longestSide());
+    add(kDepthMegapixel, depthMegapixels);
+    add(kUnmaskedMegapixel, depthMegapixels * sizes.unmaskedShare);
+    add(kRecordingMegapixel, megapixels(sizes.frames));
+    add(kMillionScanPoints, megapixels(sizes.scans));
+    add(kScanPair, double(sizes.scans.size()) * (double(sizes.scans.size()) - 1) / 2);
     return estimate;
 }
 

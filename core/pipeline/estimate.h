@@ -13,10 +13,14 @@ struct Estimate {
     double diskBytes = 0;    ///< For the project.
 };
 
-/// `sizes` has the width and height of each photo or depth image; a scan counts as one row of its points.
-/// `unmaskedShare` is the share of the photos' pixels that stereo matches.
-[[nodiscard]] Estimate estimateRun(const Project& project, const std::vector<Vec2i>& sizes,
-                                   double unmaskedShare, BackendKind backend);
+/// The width and height of each input, by its kind. A scan counts as one row of its points.
+struct InputSizes {
+    std::vector<Vec2i> photos, frames, scans;
+    double unmaskedShare = 1;  ///< Of the photos' pixels, those that stereo matches.
+};
+
+[[nodiscard]] Estimate estimateRun(const SettingValues& settings, const InputSizes& sizes,
+                                   BackendKind backend);
 
 /// A sentence.
 [[nodiscard]] std::string describe(const Estimate& estimate);

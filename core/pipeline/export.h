@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/similarity.h"
 #include "core/pipeline/workspace.h"
 
 namespace maquette {
@@ -8,20 +9,65 @@ class JobControl;
 
 enum class UpAxis { Z, Y };
 
-/// An empty path is not written.
 struct ExportRequest {
-    std::filesystem::path cameras;  ///< A folder, for a binary COLMAP model.
-    std::filesystem::path cloud;
-    std::filesystem::path mesh;
+    std::map<std::string, std::filesystem::path> paths;  ///< By the name of each `Export` that is wanted.
     UpAxis up = UpAxis::Z;
-    std::filesystem::path trajectory;  ///< Of a recording, in TUM's format.
-    std::filesystem::path dataset;     ///< A folder, for trainers of splats and radiance fields.
-    std::filesystem::path report;
-    std::filesystem::path poses;  ///< Of range scans.
 };
 
+/// One export that is being written.
+struct ExportJob {
+    const Workspace& workspace;
+    std::filesystem::path path;
+    UpAxis up;
+    JobControl& control;
+    std::vector<Warning>& warnings;
+
+    [[nodiscard]] Similarity exportFromWorld(UpAxis axis) const;
+    [[nodiscard]] Similarity exportFromWorld() const { return exportFromWorld(up); }
+    void warn(const std::vector<Warning>& more) const {
+        warnings.insert(warnings.end(), more.begin(), more.end());
+    }
+};
+
+/// One thing that a project can be exported as. The command line, the dialog and the reference are made from
+/// these.
+struct Export {
+    using Paths = std::vector<std::filesystem::path>;
+
+    std::string name;  ///< The flag, without its dashes.
+    std::string title, help;
+    std::string suffix;                ///< Of the suggested name. One without a dot is a folder.
+    std::vector<std::string> formats;  ///< Extensions in capitals, where there is a choice.
+
+    /// Whether the dialog lists it.
+    bool (*suits)(const std::vector<Capture>&) = [](const std::vector<Capture>&) { return true; };
+    /// The stage that a run for it must reach.
+    std::string (*target)(const Graph&) = nullptr;
+    /// If it can be written before that stage is done: the stage that it would be made from, or else the one
+    /// that it still needs.
+    const StageStatus& (*source)(const Workspace&) = nullptr;
+    bool explainsFailure = false;  ///< A stage that has failed serves too.
+
+    /// The files that it writes. The workspace is null before a run, when only names can tell.
+    Paths (*files)(const std::filesystem::path&, const Workspace*) =
+        [](const std::filesystem::path& path, const Workspace*) { return Paths{path}; };
+    /// Throws if the path does not do. `allFiles` are those of the whole request.
+    void (*check)(const Project&, const std::filesystem::path&, const Paths& allFiles) = nullptr;
+    void (*write)(const ExportJob&) = nullptr;
+
+    [[nodiscard]] bool isFolder() const { return suffix.find('.') == std::string::npos; }
+    [[nodiscard]] const StageStatus& sourceIn(const Workspace& workspace) const;
+    [[nodiscard]] bool isReadyIn(const Workspace& workspace) const;
+};
+
+/// In the order in which they are written.
+[[nodiscard]] const std::vector<Export>& allExports();
+
+/// The stages that a run for the request must reach.
+[[nodiscard]] std::vector<std::string> targetsOf(const Graph& graph, const ExportRequest& request);
+
 /// Throws for a format that cannot be written or a file that is an input, so that a run can fail early.
-void checkExport(const Project& project, const ExportRequest& request);
+void checkExport(const Project& project, const ExportRequest& request, const Workspace* workspace = nullptr);
 
 /// Computes nothing. Throws `stale`, having written nothing, if a result that it needs is not done.
 /// Returns warnings about what was written. With a `control`, a long export shows progress and can be

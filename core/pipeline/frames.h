@@ -1,32 +1,64 @@
 #pragma once
 
-#include "core/base/geometry.h"
-#include "core/base/similarity.h"
-#include "core/base/sparse_model.h"
+#include "core/base/transform.h"
+#include "core/geo/survey.h"
 #include "core/pipeline/workspace.h"
 
-// Results are stored in the solve's own frame, the "world". The "model" frame is the one that the user sees,
-// exports and edits in: the world after the ground and scale edits, with z up.
+// A capture's results are stored in its solve's own frame. The "world" is the frame that all captures share.
+// The "model" frame is the one that the user sees, exports and edits in: the world after the ground and scale
+// edits, with z up.
 namespace maquette {
 
-/// The stage that says where each input stood: "cameras", "track" or "align".
-[[nodiscard]] const char* posesStageOf(const std::string& projectKind);
-/// That stage's result, with an entry for each photo, frame or scan; null until it is done.
-[[nodiscard]] std::shared_ptr<const SparseModel> solvedPoses(const Workspace& workspace);
+struct PlacedCapture {
+    Reader results;
+    /// Nothing for the only capture of a project, whose frame is the world.
+    std::optional<Similarity> worldFromCapture;
+};
 
-/// Turns a solve so that z is up, judging by how the photos were held. `orientations` has EXIF's code for
-/// each.
-void standUpright(SparseModel& model, const std::vector<int>& orientations);
+/// Those that are part of the model; none until they are registered. The first is the one whose frame the
+/// world has.
+[[nodiscard]] std::vector<PlacedCapture> placedCaptures(const Reader& project);
 
-/// The identity until the cameras are solved.
-[[nodiscard]] Similarity modelFromWorld(const Workspace& workspace);
+/// Adds to a declaration what it reads of each capture, and what `placedCaptures` needs.
+[[nodiscard]] Stage readingInTheWorld(Stage stage, std::function<Reads(const CaptureKind&)> reads);
 
-/// Where the placed photos stand in the model frame, for an edit that is made now.
+/// The stage after which it is known where everything stands in the world.
+[[nodiscard]] std::string posesStageOf(const Graph& graph);
+/// The same for one capture, in its own frame.
+[[nodiscard]] std::string posesStageOfCapture(const Graph& graph, int capture);
+[[nodiscard]] bool arePosesSolved(const Workspace& workspace);
+
+/// A capture's poses in its own frame, or all in the world, with an entry for each of the workspace's photos.
+/// Nothing until they are solved.
+[[nodiscard]] std::optional<SparseModel> posesOf(const Workspace& workspace, int capture = kNone);
+
+/// The colour pictures that the model is textured from, in the world: the photos, or else the frames.
+[[nodiscard]] PosedPhotos viewsOf(const Reader& project);
+
+/// Which of the workspace's photos measured a point of the world, or of that capture's frame.
+[[nodiscard]] SeenPoint sightingsOf(const Workspace& workspace, int capture, Vec3f position,
+                                    const Checkpoint& checkpoint);
+
+/// Where a capture's placed photos stand in its own frame.
+[[nodiscard]] std::vector<Anchor> anchorsOfCapture(const Reader& capture);
+/// Where all stand in the world.
+[[nodiscard]] std::vector<Anchor> anchorsOf(const Reader& project);
+/// The same in the model frame, for an edit that is made now.
 [[nodiscard]] std::vector<Anchor> currentAnchors(const Workspace& workspace);
-/// Finds an edit's frame in the current solve. Throws `lost_edit` if too few of its photos are placed.
-[[nodiscard]] Similarity editFromWorld(const Workspace& workspace, const Edit& edit);
+/// Finds the frame of an edit's anchors in the current solve. Throws `lost_edit` if too few of its photos are
+/// placed.
+[[nodiscard]] Similarity editFromWorld(const std::string& editKind, const std::vector<Anchor>& then,
+                                       const std::vector<Anchor>& now);
 
-void transform(SparseModel& model, const Similarity& newFromOld);
-void transform(Geometry& geometry, const Similarity& newFromOld);
+/// The identity until the poses are solved.
+[[nodiscard]] Similarity modelFromWorld(const Workspace& workspace);
+/// Whether the model frame's unit is known to be the metre.
+[[nodiscard]] bool isInMetres(const Workspace& workspace);
+
+/// Null unless the poses are solved and lie on the map. The world is then the map's frame, less the origin.
+[[nodiscard]] std::shared_ptr<const Georeference> georeferenceOf(const Workspace& workspace);
+/// What exports add to the model frame, so that far-off scans get their own coordinates back. Zero without
+/// such scans, and once the ground or the scale has been set.
+[[nodiscard]] Vec3d scanOriginOf(const Workspace& workspace);
 
 }  // namespace maquette

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/pipeline/stages.h"
+#include "core/pipeline/graph/settings.h"
 #include "core/project/inputs.h"
 #include "core/project/project_file.h"
 #include "core/project/video_frames.h"
@@ -20,9 +20,8 @@ bool haveSameInputs(const std::vector<Input>& a, const std::vector<Input>& b) {
 Project recipeFor(const std::filesystem::path& folder, std::vector<Input> inputs,
                   const SettingValues& settings) {
     Project project{.folder = folder};
-    if (!inputs.empty()) project.kind = inputs.front().kind;
-    project.settings = checkedSettings(project.kind, settings);
     mergeInputs(project, std::move(inputs));
+    project.settings = checkedSettings(project, settings);
     return project;
 }
 
@@ -33,7 +32,7 @@ Project createOrReuse(const Project& recipe) {
         Project old = updateProject(candidate.folder, [&](Project& project) {
             const std::vector<Input> inputs = withVideosAsFrames(recipe.inputs, project.folder);
             suits = project.edits.empty() || haveSameInputs(project.inputs, inputs);
-            if (project.edits.empty()) project = {project.folder, recipe.kind, inputs};
+            if (project.edits.empty()) project = {project.folder, inputs};
             if (!suits) return;
             for (const auto& [key, value] : recipe.settings) project.settings[key] = value;
         });

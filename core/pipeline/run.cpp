@@ -1,49 +1,64 @@
 #include "core/pipeline/run.h"
 
-#include "core/base/listing.h"
 #include "core/base/platform/process.h"
 #include "core/base/stopwatch.h"
 #include "core/base/text.h"
+#include "core/pipeline/graph/context.h"
 #include "core/pipeline/job_queue.h"
-#include "core/pipeline/stage.h"
 #include "core/pipeline/timeline.h"
+#include "core/project/input_contents.h"
 
 namespace maquette {
 namespace {
 
+constexpr auto kForget = ResultStore::Retain::Forget;
+
 template <class T>
 void putRecord(ResultStore& store, const std::string& name, T value) {
-    store.put(name, std::make_shared<const T>(std::move(value)), ResultStore::Retain::Forget);
+    store.put(name, std::make_shared<const T>(std::move(value)), kForget);
 }
 
-void requireEnoughPhotos(const Workspace& workspace, int lastStage) {
-    if (workspace.project().kind != "photos" || workspace.photos().size() >= (lastStage == 0 ? 1U : 2U))
-        return;
-    throw Error({.code = "too_few_photos",
-                 .subject = "The capture",
-                 .cause = "it has " + counted(workspace.photos().size(), "usable photo") +
-                          ", and a reconstruction needs at least two",
-                 .remedy = "Add overlapping photos, taken from different places."});
+std::size_t photoCountOf(const Workspace& workspace, const Node& node) {
+    return node.capture == kNone ? workspace.photos().size()
+                                 : workspace.rosterOf(Link{node.capture, kInputs.name}).size();
 }
 
-/// Left out as unreadable, a photo would stay out of the stored result when it is back.
-void requirePhotosPresent(const Workspace& workspace) {
+void requireEnoughPhotos(const Workspace& workspace, const Node& node) {
+    const std::size_t count = photoCountOf(workspace, node);
+    if (node.isSkipped || int(count) >= node.stage.fewestPhotos) return;
+    throw Error(
+        {.code = "too_few_photos",
+         .subject = "The capture",
+         .cause = "it has " + counted(count, "usable photo") + ", and a reconstruction needs at least two",
+         .remedy = "Add overlapping photos, taken from different places."});
+}
+
+void requireFiles(const Workspace& workspace, const Node& node) {
     std::vector<std::string> missing;
-    for (const Photo& photo : workspace.photos())
-        if (std::error_code ignored; !std::filesystem::exists(photo.path, ignored))
-            missing.push_back(photo.name);
-    if (missing.empty() || workspace.project().kind != "photos") return;
-    throw Error({.code = "missing_input",
-                 .subject = someOf(missing),
-                 .cause = "the file is no longer where it was",
-                 .remedy = "Find it with \"maquette relink PROJECT FOLDER\", or disable it."});
+    for (const Link& link : node.links)
+        for (const int photo : link.opensFiles ? workspace.rosterOf(link) : Roster())
+            if (std::error_code ignored; !std::filesystem::exists(workspace.photos()[photo].path, ignored))
+                missing.push_back(workspace.photos()[photo].name);
+    if (!missing.empty() && !node.stage.goesOnWithoutFiles) refuseMissing(missing);
 }
 
 void saveSteps(const Workspace& workspace, const StageStatus& status, const RunRequest& request) {
-    StageSteps steps = request.timeline->steps(status.stage->name);
-    for (StepRecord& record : steps.records)
+    StageSteps steps = request.timeline->steps(status.name);
+    std::map<int, int> numbers{{-1, -1}};
+    for (int number = 0; number < int(steps.photos.size()); ++number) numbers[steps.photos[number]] = number;
+    for (StepRecord& record : steps.records) {
         if (!request.record) record.snapshot.reset();
+        record.photo = numbers[record.photo];
+        record.otherPhoto = numbers[record.otherPhoto];
+    }
     putRecord(workspace.store(), status.key + kStepsSuffix, std::move(steps));
+}
+
+/// Lets a later release, whose keys differ, find the result by its recipe.
+void noteAnswer(ResultStore& store, const StageStatus& status) {
+    if (!isUpToDate(status)) return;
+    const auto known = store.get<std::string>(status.recipe + kAnswerSuffix, kForget);
+    if (!known || *known != status.key) putRecord(store, status.recipe + kAnswerSuffix, status.key);
 }
 
 /// Leaves word of the failure for `status`, if the disk allows it.
@@ -56,9 +71,9 @@ void noteFailure(ResultStore& store, const std::string& attemptName, const Error
     }
 }
 
-std::shared_ptr<const Manifest> compute(const Workspace& workspace, const StageStatus& status,
+/// Null if the rest is up to other shards.
+std::shared_ptr<const Manifest> compute(ResultStore& store, const StageStatus& status,
                                         StageContext& context) {
-    ResultStore& store = workspace.store();
     const std::string attemptName = status.key + kAttemptSuffix;
     putRecord(store, attemptName, Attempt{processName()});
     try {
@@ -68,6 +83,9 @@ std::shared_ptr<const Manifest> compute(const Workspace& workspace, const StageS
         manifest.seconds = stopwatch.seconds() - context.secondsParked();
         putRecord(store, status.key + kManifestSuffix, manifest);
         return std::make_shared<const Manifest>(std::move(manifest));
+    } catch (const AwaitsShards&) {
+        store.remove(attemptName);
+        return nullptr;
     } catch (const Cancelled&) {
         store.remove(attemptName);
         throw;
@@ -77,57 +95,117 @@ std::shared_ptr<const Manifest> compute(const Workspace& workspace, const StageS
     }
 }
 
-/// The stage's share of what is left to do, which is known anew before each stage.
-float shareOf(const Workspace& workspace, int index, int last) {
-    float left = 0;
-    for (int later = index; later <= last; ++later)
-        if (workspace.stages()[later].state != StageState::Skipped)
-            left += workspace.stages()[later].stage->effort;
-    return workspace.stages()[index].stage->effort / left;
-}
+class Runner {
+public:
+    Runner(Workspace& workspace, RunRequest request, JobControl& control)
+        : workspace_(workspace),
+          request_(std::move(request)),
+          control_(control),
+          order_(workspace.graph().leadingTo(request_.targets)),
+          leads_(request_.shard.index == 0) {
+        if (!request_.timeline) request_.timeline = std::make_shared<Timeline>();
+    }
+
+    void run() {
+        ResultStore& store = workspace_.store();
+        for (const int index : order_) requireEnoughPhotos(workspace_, workspace_.graph().nodes[index]);
+        std::vector<std::string> finished;
+        for (const int index : order_) {
+            const StageStatus& status = workspace_.stages()[index];
+            if (isDue(index) && !runStage(index)) break;
+            noteAnswer(store, status);
+            if (status.manifest) finished.push_back(status.key);
+            if (request_.onStage) request_.onStage(workspace_, status);
+        }
+        for (const StageStatus& status : workspace_.stages()) noteAnswer(store, status);
+        store.flush();
+        for (const std::string& key : finished) store.remove(key + kAttemptSuffix);
+    }
+
+private:
+    [[nodiscard]] bool isDue(int index) const {
+        const Node& node = workspace_.graph().nodes[index];
+        return !node.isSkipped &&
+               (!isUpToDate(workspace_.stages()[index]) || (request_.replay && request_.names(node)));
+    }
+
+    /// The stage's share of what is left to do, which is known anew before each stage.
+    [[nodiscard]] float shareOf(int index) const {
+        float left = 0;
+        for (const int later : order_)
+            if (later >= index && isDue(later)) left += workspace_.stages()[later].stage->effort;
+        return workspace_.stages()[index].stage->effort / left;
+    }
+
+    /// False if it is left to other shards.
+    bool runStage(int index) {
+        const StageStatus& status = workspace_.stages()[index];
+        if (!leads_ && shardRounds(workspace_, index) == 0) return false;
+        requireFiles(workspace_, workspace_.graph().nodes[index]);
+        const float from = std::exchange(progress_, progress_ + (1 - progress_) * shareOf(index));
+        request_.timeline->replace(status.name, {});
+        StageContext context(workspace_, index, {request_, control_, photos_, from, progress_});
+        context.checkpoint(0);
+        if (isUpToDate(status)) {
+            status.stage->run(context);
+            if (request_.record) saveSteps(workspace_, status, request_);
+            return true;
+        }
+        std::shared_ptr<const Manifest> manifest = compute(workspace_.store(), status, context);
+        leads_ = manifest != nullptr;
+        if (!manifest) return false;
+        workspace_.finish(index, std::move(manifest));
+        saveSteps(workspace_, status, request_);
+        return true;
+    }
+
+    Workspace& workspace_;
+    RunRequest request_;
+    JobControl& control_;
+    std::vector<int> order_;
+    PhotoService photos_;
+    bool leads_;
+    float progress_ = 0;
+};
 
 }  // namespace
 
 Workspace runProject(const Project& project, const std::shared_ptr<ResultStore>& store,
-                     const RunRequest& asked, JobControl& control) {
-    RunRequest request = asked;
-    if (!request.timeline) request.timeline = std::make_shared<Timeline>();
-    if (request.until.empty()) request.until = stagesOf(project.kind).back().name;
-    const int last = stageIndex(project.kind, request.until);
-    Workspace workspace(project, store, ResultStore::Check::Contents);
-    requireEnoughPhotos(workspace, last);
+                     const RunRequest& request, JobControl& control) {
+    // Shards leave the reading of every result to the plain run that follows them.
+    const auto check = request.shard.count > 1 ? ResultStore::Check::Header : ResultStore::Check::Contents;
+    return runProject(Workspace(project, store, check), request, control);
+}
 
-    float progress = 0;
-    for (int index = 0; index <= last; ++index) {
-        const StageStatus& status = workspace.stages()[index];
-        const bool done = status.state == StageState::Done;
-        if (status.state != StageState::Skipped && (!done || (request.replay && index == last))) {
-            requirePhotosPresent(workspace);
-            const float from =
-                std::exchange(progress, progress + (1 - progress) * shareOf(workspace, index, last));
-            request.timeline->replace(status.stage->name, {});
-            StageContext context(workspace, index, request, control, {from, progress});
-            context.checkpoint(0);
-            if (done)
-                status.stage->run(context);
-            else
-                workspace.finish(index, compute(workspace, status, context));
-            if (!done || request.record) saveSteps(workspace, status, request);
-        }
-        if (request.onStage) request.onStage(workspace, status);
-    }
-    store->flush();
-    for (int index = 0; index <= last; ++index) store->remove(workspace.stages()[index].key + kAttemptSuffix);
+Workspace runProject(Workspace workspace, const RunRequest& request, JobControl& control) {
+    Runner(workspace, request, control).run();
     return workspace;
 }
 
-void loadTimeline(const Workspace& workspace, Timeline& timeline) {
-    for (const StageStatus& status : workspace.stages()) {
-        if (status.state != StageState::Done) continue;
-        if (const auto steps =
-                workspace.store().get<StageSteps>(status.key + kStepsSuffix, ResultStore::Retain::Forget))
-            timeline.replace(status.stage->name, *steps);
+int shardRounds(const Workspace& workspace, int stage) {
+    const Node& node = workspace.graph().nodes[stage];
+    // A branch counts the stage's steps from its start, which only one process can do.
+    if (node.stage.scope != Scope::Photo || branchChangesOf(workspace, stage)) return 0;
+    return node.stage.rounds(photoCountOf(workspace, node), node.settings);
+}
+
+std::shared_ptr<const StageSteps> savedSteps(const Workspace& workspace, const StageStatus& status) {
+    const auto saved = status.manifest
+                           ? workspace.store().get<StageSteps>(status.manifest->key + kStepsSuffix, kForget)
+                           : nullptr;
+    if (!saved) return nullptr;
+    const auto steps = std::make_shared<StageSteps>(*saved);
+    steps->photos = *workspace.rosterOf(status.manifest->photos);
+    for (StepRecord& record : steps->records) {
+        record.photo = photoIn(steps->photos, record.photo);
+        record.otherPhoto = photoIn(steps->photos, record.otherPhoto);
     }
+    return steps;
+}
+
+void loadTimeline(const Workspace& workspace, Timeline& timeline) {
+    for (const StageStatus& status : workspace.stages())
+        if (const auto steps = savedSteps(workspace, status)) timeline.replace(status.name, *steps);
 }
 
 std::function<Watch(const StepPlace&)> glimpses(double intervalSeconds) {

@@ -7,6 +7,7 @@ namespace maquette {
 
 class JobControl;
 class Timeline;
+struct StageSteps;
 
 /// The step that is about to be taken.
 struct StepPlace {
@@ -15,14 +16,21 @@ struct StepPlace {
     int photo = -1, otherPhoto = -1;
 };
 
+/// One of several processes that share a run, and nothing but the project's folder. None ever waits for
+/// another.
+struct Shard {
+    int index = 0;  ///< From 0.
+    int count = 1;
+};
+
 /// How to run a project. The functions are called on the job's thread.
 struct RunRequest {
-    /// The last stage to run; empty for all.
-    std::string until;
-    /// Takes the stage `until` through every step again even if it is done, to be watched. A finished
-    /// result stays as it is.
+    /// The stages that are wanted; none for all.
+    std::vector<std::string> targets;
+    /// Takes the targets through every step again even if they are done, to be watched. A finished result
+    /// stays as it is.
     bool replay = false;
-    /// Pauses the job before this step of the stage `until`: with `replay`, that rewinds the real solver.
+    /// Pauses the job before this step of a target: with `replay`, that rewinds the real solver.
     int pauseAtStep = -1;
     /// Gets the steps as they happen.
     std::shared_ptr<Timeline> timeline;
@@ -32,12 +40,27 @@ struct RunRequest {
     std::function<Watch(const StepPlace&)> watch;
     /// Called when a stage has finished or was found in the cache.
     std::function<void(const Workspace&, const StageStatus&)> onStage;
+    /// A shard computes its units whose inputs exist, and finishes each stage whose units are then all
+    /// stored. A stage without units is computed by the first shard, or by the one that finished the stage
+    /// before.
+    Shard shard;
+
+    [[nodiscard]] bool names(const Node& node) const {
+        return std::ranges::count(targets, node.name) + std::ranges::count(targets, node.stage.name) > 0;
+    }
 };
 
-/// Computes the stages that are not done, and returns once their results are on disk.
+/// Computes what the targets need and is not up to date, and returns once their results are on disk.
 Workspace runProject(const Project& project, const std::shared_ptr<ResultStore>& store,
                      const RunRequest& request, JobControl& control);
+Workspace runProject(Workspace workspace, const RunRequest& request, JobControl& control);
 
+/// The most rounds of shards that the stage can take; 0 if it cannot be shared.
+[[nodiscard]] int shardRounds(const Workspace& workspace, int stage);
+
+/// The steps that were saved with a finished stage, or null.
+[[nodiscard]] std::shared_ptr<const StageSteps> savedSteps(const Workspace& workspace,
+                                                           const StageStatus& status);
 /// Puts the steps that were saved with the workspace's finished stages into the timeline.
 void loadTimeline(const Workspace& workspace, Timeline& timeline);
 

@@ -4,9 +4,9 @@
 
 #include "core/io/file.h"
 #include "core/io/geometry_file.h"
+#include "core/io/trajectory.h"
 #include "core/pipeline/frames.h"
 #include "core/pipeline/job_queue.h"
-#include "core/pipeline/stages/scans.h"
 #include "core/synthetic/range_scans.h"
 #include "core/synthetic/sample_scenes.h"
 

@@ -7,7 +7,7 @@
 #include "core/base/platform/child_process.h"
 #include "core/base/text.h"
 #include "core/io/file.h"
-#include "core/pipeline/shards.h"
+#include "core/pipeline/run.h"
 
 namespace maquette {
 namespace {
@@ -30,15 +30,20 @@ fs::path folderOf(const Project& project) {
 
 std::vector<SlurmJob> planJobs(const Workspace& workspace, const SlurmRequest& request) {
     std::vector<SlurmJob> jobs;
-    for (int index = 0; index <= request.lastStage; ++index) {
+    const std::vector<int> order = workspace.graph().leadingTo(request.targets);
+    for (const int index : order) {
         const StageStatus& status = workspace.stages()[index];
-        if (status.manifest) continue;
-        const std::string& name = status.stage->name;
-        const int rounds = request.shardCount > 1 ? shardRounds(workspace, name) : 0;
+        if (isUpToDate(status) || status.state == StageState::Skipped) continue;
+        const std::string& name = status.name;
+        const int rounds = request.shardCount > 1 ? shardRounds(workspace, index) : 0;
         jobs.insert(jobs.end(), rounds, {.stage = name, .tasks = request.shardCount});
         // The last job is a plain run, which also makes up for anything that the shards have left.
-        if (rounds > 0 && index < request.lastStage) continue;
-        if (!jobs.empty() && jobs.back().tasks == 1) jobs.pop_back();
+        if (rounds > 0 && index < order.back()) continue;
+        const auto isOnTheWay = [&](const SlurmJob& job) {
+            return std::ranges::count(workspace.graph().leadingTo({name}),
+                                      workspace.graph().indexOf(job.stage)) > 0;
+        };
+        if (!jobs.empty() && jobs.back().tasks == 1 && isOnTheWay(jobs.back())) jobs.pop_back();
         jobs.push_back({.stage = name});
     }
     return jobs;

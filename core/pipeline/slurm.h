@@ -14,7 +14,7 @@ struct SlurmJob {
 
 struct SlurmRequest {
     int shardCount = 1;
-    int lastStage = 0;
+    std::vector<std::string> targets;  ///< None for all stages.
     /// Runs the project; each task adds its --until and --shard.
     std::vector<std::string> command;
     std::vector<std::string> sbatchOptions;

@@ -78,8 +78,14 @@ StageSteps Timeline::steps(const std::string& stage, int first) const {
     const std::scoped_lock lock(mutex_);
     const auto track = tracks_.find(stage);
     if (track == tracks_.end()) return {};
-    const auto& [records, exact] = track->second.steps;
-    return {{records.begin() + std::clamp(first, 0, int(records.size())), records.end()}, exact};
+    const auto& [records, exact, photos] = track->second.steps;
+    return {{records.begin() + std::clamp(first, 0, int(records.size())), records.end()}, exact, photos};
+}
+
+Roster Timeline::photosOf(const std::string& stage) const {
+    const std::scoped_lock lock(mutex_);
+    const auto track = tracks_.find(stage);
+    return track == tracks_.end() ? Roster() : track->second.steps.photos;
 }
 
 StepRecord Timeline::snapshotAt(const std::string& stage, int step) const {

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "core/base/solver.h"
+#include "core/pipeline/graph/port.h"
 
 namespace maquette {
 
@@ -14,7 +15,10 @@ struct StageSteps {
     std::vector<StepRecord> records;
     /// Every step is there by itself, none merged or taken from the cache, so a branch can start at any.
     bool exact = true;
+    /// What the numbers of photos in the snapshots stand for. Those in the records are the workspace's.
+    Roster photos;
 };
+/// It leaves `photos` out.
 void transfer(Archive& archive, StageSteps& steps);
 
 /// The steps of a run, written by the job and read by anyone. Every record is kept; snapshots are thinned
@@ -30,6 +34,7 @@ public:
     [[nodiscard]] int count(const std::string& stage) const;
     /// From step `first` on.
     [[nodiscard]] StageSteps steps(const std::string& stage, int first = 0) const;
+    [[nodiscard]] Roster photosOf(const std::string& stage) const;
     /// The nearest record at or before the step that has a snapshot; an empty one if there is none.
     [[nodiscard]] StepRecord snapshotAt(const std::string& stage, int step) const;
     [[nodiscard]] std::size_t snapshotBytes() const;

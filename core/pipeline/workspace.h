@@ -1,48 +1,35 @@
 #pragma once
 
-#include "core/base/error.h"
-#include "core/pipeline/photos.h"
-#include "core/pipeline/stages.h"
+#include "core/pipeline/graph/ports.h"
+#include "core/pipeline/graph/reader.h"
 #include "core/project/hash.h"
-#include "core/project/result_store.h"
 
 namespace maquette {
 
 enum class StageState { Pending, Running, Done, Stale, Skipped, Failed };
 [[nodiscard]] const char* nameOf(StageState state);
 
-/// What a finished stage leaves in the store, under the hash of its recipe.
-struct Manifest {
-    struct Part {
-        int photo = -1;  ///< -1 for the stage's result as a whole.
-        std::string name, checksum;
-    };
-    std::vector<Part> parts;
-    std::string madeFrom;  ///< The digest of the stage before.
-    std::string digest;    ///< Of the parts and `madeFrom`.
-    std::string backend;
-    double seconds = 0;
-    std::vector<Warning> warnings;
-    std::vector<std::pair<int, std::string>> leftOut;     ///< Photos, and why.
-    std::vector<std::pair<std::string, double>> figures;  ///< Such as the number of points.
-};
-void transfer(Archive& archive, Manifest& manifest);
-
-/// Says that a stage is being computed, or why it failed.
-struct Attempt {
-    std::string process;
-    std::string errorCode, errorMessage;
-};
-void transfer(Archive& archive, Attempt& attempt);
-
 struct StageStatus {
     const Stage* stage = nullptr;
+    std::string name;  ///< Unique in the project; see `Node::name`.
+    int capture = kNone;
+    std::string recipe;  ///< The hash of what is asked of it, and of the stages before.
+
     StageState state = StageState::Pending;
-    std::string key;                           ///< Names the stage's recipe, those before it included.
+    std::string key;  ///< Names its result by all that it reads. Empty until the stages before are done.
     std::shared_ptr<const Manifest> manifest;  ///< Set if it is done.
-    bool computedNow = false;                  ///< By the run that this workspace comes from.
-    std::string errorCode, errorMessage;       ///< Set if it failed.
+    std::map<std::string, Roster> rosters;     ///< Of the manifest's outputs.
+    /// It is done, but an earlier release's algorithm made it or something that it was made from.
+    bool isOutdated = false;
+    /// It is new in this release, and the outdated results after it were made without it.
+    bool isPassedOver = false;
+    bool computedNow = false;             ///< By the run that this workspace comes from.
+    std::string errorCode, errorMessage;  ///< Set if it failed.
 };
+
+[[nodiscard]] inline bool isUpToDate(const StageStatus& status) {
+    return status.manifest && !status.isOutdated;
+}
 
 struct InputStatus {
     std::string name;
@@ -54,54 +41,53 @@ struct InputStatus {
 /// One recipe and the results that match it. A value: after an edit or a run, make a new one.
 class Workspace {
 public:
-    Workspace(Project project, std::shared_ptr<ResultStore> store,
+    Workspace(const Project& project, std::shared_ptr<ResultStore> store,
               ResultStore::Check check = ResultStore::Check::Header);
+    Workspace(Project project, Graph graph, std::shared_ptr<ResultStore> store, ResultStore::Check check);
 
-    [[nodiscard]] const Project& project() const { return project_; }
+    [[nodiscard]] const Project& project() const { return *project_; }
+    [[nodiscard]] const Graph& graph() const { return *graph_; }
+    [[nodiscard]] const std::vector<Capture>& captures() const { return graph_->captures; }
     [[nodiscard]] ResultStore& store() const { return *store_; }
-    /// The enabled inputs, without copies.
+    /// The enabled photos, frames and scans of all captures, without copies.
     [[nodiscard]] const std::vector<Photo>& photos() const { return photos_; }
+    /// One for each of the graph's nodes.
     [[nodiscard]] const std::vector<StageStatus>& stages() const { return stages_; }
+    /// Throws `unknown_stage`.
     [[nodiscard]] const StageStatus& stage(const std::string& name) const;
     [[nodiscard]] std::vector<InputStatus> inputs() const;
     [[nodiscard]] std::vector<Warning> warnings() const;
+    /// A finished stage's, together with those of the stages that were split from it.
+    [[nodiscard]] std::vector<std::pair<std::string, double>> figuresOf(const StageStatus& status) const;
 
-    /// A stage's result, or its part for one photo. Null unless the stage is done and has that part. Throws
-    /// `damaged_result`. features: `Features` for each photo; matches: `std::vector<PhotoPair>`; cameras:
-    /// `SparseModel`; depth: see stages/depth_stage.cpp; cloud: `DeviceCloud`; mesh: `DeviceMesh`.
-    template <class T>
-    [[nodiscard]] std::shared_ptr<const T> result(const std::string& stageName, int photo = -1) const {
-        const Manifest::Part* part = findPart(stageName, photo);
-        if (part == nullptr) return nullptr;
-        std::shared_ptr<const T> value = store_->get<T>(part->name);
-        if (!value) refuseDamaged(*part);
-        return value;
-    }
+    /// The project's results. The workspace must outlive the reader.
+    [[nodiscard]] Reader results() const { return {*this, kNone, kNone, int(stages_.size())}; }
+    /// Those of the stage's capture or of the project, as they are after that stage.
+    [[nodiscard]] Reader resultsAt(const std::string& stageName) const;
+    [[nodiscard]] const Roster& rosterOf(const Link& link) const;
+    /// Nothing if a photo is not among `photos()`.
+    [[nodiscard]] std::optional<Roster> rosterOf(const std::vector<std::string>& names) const;
 
-    /// The stage's name, version, settings and branch.
-    [[nodiscard]] Key ownKey(const Stage& stage) const;
-    /// The edits in force that the stage obeys; of the crops, only the last.
-    [[nodiscard]] std::vector<const Edit*> editsFor(const Stage& stage) const;
     /// Takes in a stage that has just been computed.
     void finish(int index, std::shared_ptr<const Manifest> manifest);
 
 private:
     void choosePhotos();
-    void survey(std::size_t first, ResultStore::Check check);
-    [[nodiscard]] const Manifest::Part* findPart(const std::string& stageName, int photo) const;
-    [[noreturn]] void refuseDamaged(const Manifest::Part& part) const;
+    void survey(int index, ResultStore::Check check);
+    /// Makes it the stage's result, if all that it names is there.
+    bool adopt(int index, std::shared_ptr<const Manifest> manifest, std::optional<ResultStore::Check> check);
+    [[nodiscard]] bool fitsTheStagesBefore(int index, const Manifest& manifest) const;
 
-    Project project_;
+    std::shared_ptr<const Project> project_;
+    std::shared_ptr<const Graph> graph_;
     std::shared_ptr<ResultStore> store_;
     std::vector<Photo> photos_;
+    std::map<std::string, int> photoByName_;
+    std::vector<Roster> photosOfCapture_;
     std::vector<InputStatus> inputs_;
     std::vector<Warning> inputWarnings_;
     std::vector<StageStatus> stages_;
+    std::map<std::string, Manifest> ofFormat1_;
 };
-
-// What follows a stage's key in the names of its files.
-inline constexpr const char* kManifestSuffix = ".stage";
-inline constexpr const char* kAttemptSuffix = ".attempt";
-inline constexpr const char* kStepsSuffix = ".steps";
 
 }  // namespace maquette

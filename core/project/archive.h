@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,16 +14,19 @@ namespace maquette {
 ///
 ///     void transfer(Archive& archive, Thing& thing) { archive(thing.count, thing.name, thing.buffer); }
 ///
-/// Numbers, strings, vectors, buffers and images are built in. Trivially copyable structs are copied
-/// whole, unless they have a `transfer`: one with padding needs it, or its checksum would vary.
+/// Numbers, strings, vectors, optionals, buffers and images are built in. Trivially copyable structs are
+/// copied whole, unless they have a `transfer`: one with padding needs it, or its checksum would vary.
 class Archive {
 public:
     /// For writing.
     Archive() = default;
     /// For reading; buffers are made on `backend`.
-    Archive(std::string_view bytes, Backend& backend) : unread_(bytes), backend_(&backend) {}
+    Archive(std::string_view bytes, Backend& backend, int format = 1)
+        : unread_(bytes), backend_(&backend), format_(format) {}
 
     [[nodiscard]] bool reading() const { return backend_ != nullptr; }
+    /// Whether it reads a form from before that format, which lacks what the format added.
+    [[nodiscard]] bool readsOlderThan(int format) const { return reading() && format_ < format; }
     /// What has been written, in order.
     [[nodiscard]] std::vector<std::string_view> pieces() const;
 
@@ -66,6 +70,12 @@ private:
         (*this)(image.width, image.height, image.pixels);
         expect(image.width >= 0 && image.pixels.size() == std::size_t(image.width) * image.height);
     }
+    template <class T>
+    void item(std::optional<T>& value) {
+        const std::size_t count = length(value ? 1 : 0, 1);
+        if (reading() && count > 0) value.emplace();
+        if (value) item(*value);
+    }
     template <class A, class B>
     void item(std::pair<A, B>& pair) {
         (*this)(pair.first, pair.second);
@@ -90,6 +100,7 @@ private:
     std::vector<Piece> written_;
     std::string_view unread_;
     Backend* backend_ = nullptr;
+    int format_ = 1;
 };
 
 }  // namespace maquette

@@ -10,6 +10,8 @@ namespace maquette {
 /// however long that took, and the sharpest near the middle of the stretch.
 class FrameChooser {
 public:
+    /// Raise it when it would choose or save other frames: saved ones are then not taken for its own.
+    static constexpr int kVersion = 1;
     /// Of the frames that `add` takes.
     static constexpr int kLongSide = 640;
     static constexpr int kMostFrames = 300;

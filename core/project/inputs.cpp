@@ -3,15 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
-#include <optional>
 #include <set>
 
 #include "core/base/error.h"
-#include "core/base/parallel.h"
-#include "core/io/file.h"
-#include "core/project/file_hash.h"
-#include "core/project/hash.h"
+#include "core/project/input_contents.h"
 #include "core/project/photo_search.h"
 #include "core/project/recordings.h"
 #include "core/project/scan_search.h"
@@ -40,6 +35,9 @@ std::vector<Input> inputsAt(const fs::path& path) {
 
 std::string uniqueName(const Input& input, const std::set<std::string>& taken) {
     if (!taken.contains(input.name)) return input.name;
+    if (const std::string name = input.capture + '/' + input.name;
+        input.kind == "rgbd" && !taken.contains(name))
+        return name;
     std::string folder = input.path.parent_path().filename().string();
     if (folder.empty()) folder = "root";
     std::string name = folder + '/' + input.path.filename().string();
@@ -58,44 +56,30 @@ void dropCompanions(std::vector<Input>& inputs) {
     });
 }
 
-void requireKind(const Input& input, const std::string& projectKind) {
-    const auto noun = [](const std::string& kind) {
-        return kind == "photos" ? "photos" : kind == "rgbd" ? "a depth-camera recording" : "range scans";
-    };
-    if (input.kind == projectKind) return;
-    throw Error({.code = "mixed_inputs",
-                 .subject = input.path.string(),
-                 .cause = fmt::format("a project of {} cannot take {}", noun(projectKind), noun(input.kind)),
-                 .remedy = "Make a project for each kind of capture. To refine a mesh of your own, name its "
-                           "COLMAP model too."});
-}
-
-/// The sum of the sizes of an input's files and the latest of their times; none if its own file is missing.
-std::optional<std::pair<std::uint64_t, std::int64_t>> sizeAndTime(const Input& input) {
-    std::vector<fs::path> files{input.path};
-    for (const auto& [role, path] : input.companions) files.push_back(path);
-    std::uint64_t total = 0;
-    std::int64_t latest = std::numeric_limits<std::int64_t>::min();
-    for (const fs::path& file : files) {
-        std::error_code error;
-        const std::uint64_t bytes = fs::file_size(file, error);
-        if (error && file == input.path) return std::nullopt;
-        if (error) continue;
-        const auto time = std::chrono::file_clock::to_sys(fs::last_write_time(file, error));
-        total += bytes;
-        latest = std::max<std::int64_t>(
-            latest, std::chrono::duration_cast<std::chrono::microseconds>(time.time_since_epoch()).count());
+/// All photos are one capture, and so are all scans. A recording comes with its folder in place of a name: it
+/// joins the one that has frames in the same place, or else gets a name of its own.
+void nameRecordings(std::vector<Input>& found, const Project& project) {
+    std::map<fs::path, std::string> byFolder;
+    std::set<std::string> taken{"photos", "scans"};
+    for (const Input& input : project.inputs) {
+        taken.insert(input.capture);
+        if (input.kind == "rgbd") byFolder[input.path.parent_path()] = input.capture;
     }
-    return std::pair{total, latest};
-}
-
-std::string contentHash(const Input& input) {
-    std::string hash = hashOfFile(input.path);
-    for (const auto& [name, value] : input.facts) hash = hashOf({hash, name, value});
-    for (const auto& [role, path] : input.companions)
-        if (std::error_code ignored; fs::is_regular_file(path, ignored))
-            hash = hashOf({hash, role, readFile(path)});
-    return hash;
+    std::map<std::string, std::string> names;
+    for (const Input& input : found)
+        if (input.kind == "rgbd" && byFolder.contains(input.path.parent_path()))
+            names[input.capture] = byFolder.at(input.path.parent_path());
+    for (Input& input : found) {
+        if (input.kind != "rgbd") continue;
+        // The name becomes part of its stages' names, which scripts list between commas.
+        std::string stem = fs::path(input.capture).filename();
+        std::ranges::replace_if(
+            stem, [](char letter) { return letter == ',' || letter == ' '; }, '-');
+        const auto [entry, isNew] = names.try_emplace(input.capture, stem);
+        for (int number = 2; isNew && !taken.insert(entry->second).second; ++number)
+            entry->second = fmt::format("{}-{}", stem, number);
+        input.capture = entry->second;
+    }
 }
 
 /// Removes and returns the leading digits, without their leading zeros.
@@ -127,23 +111,28 @@ std::vector<Input> findInputs(const std::vector<fs::path>& paths) {
 }
 
 std::vector<std::string> mergeInputs(Project& project, std::vector<Input> found) {
+    nameRecordings(found, project);
     std::set<std::string> taken;
-    std::map<fs::path, std::string> known;
-    for (const Input& input : project.inputs) {
-        taken.insert(input.name);
-        known[input.path] = input.name;
+    std::map<fs::path, std::size_t> known;
+    for (std::size_t index = 0; index < project.inputs.size(); ++index) {
+        taken.insert(project.inputs[index].name);
+        known[project.inputs[index].path] = index;
     }
     std::vector<std::string> added;
     for (Input& input : found) {
         supplyIfMesh(input, project);
-        requireKind(input, project.kind);
-        if (const auto old = known.find(input.path); old != known.end()) {
-            if (project.stateOf(old->second) == InputState::Removed) added.push_back(old->second);
+        if (const auto place = known.find(input.path); place != known.end()) {
+            Input& old = project.inputs[place->second];
+            if (project.stateOf(old.name) == InputState::Removed) added.push_back(old.name);
+            if (old.kind != input.kind || input.hash.empty()) continue;
+            // What goes with the file may have changed, such as a frame's colour image.
+            input.name = old.name;
+            old = std::move(input);
             continue;
         }
         input.name = uniqueName(input, taken);
         taken.insert(input.name);
-        known[input.path] = input.name;
+        known[input.path] = project.inputs.size();
         added.push_back(input.name);
         project.inputs.push_back(std::move(input));
     }
@@ -151,18 +140,9 @@ std::vector<std::string> mergeInputs(Project& project, std::vector<Input> found)
     return added;
 }
 
-void refreshHashes(std::vector<Input>& inputs) {
-    parallelFor(inputs.size(), [&](std::size_t index) {
-        Input& input = inputs[index];
-        const auto now = sizeAndTime(input);
-        if (!now || (*now == std::pair{input.bytes, input.modified} && !input.hash.empty())) return;
-        try {
-            input.hash = contentHash(input);
-            std::tie(input.bytes, input.modified) = *now;
-        } catch (const Error&) {
-            // The stage that needs the file reports it, with the cause.
-        }
-    });
+void refreshInputs(std::vector<Input>& inputs) {
+    findAddedIntrinsics(inputs);
+    refreshHashes(inputs);
 }
 
 bool naturallyBefore(std::string_view a, std::string_view b) {

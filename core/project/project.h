@@ -17,9 +17,11 @@ struct Input {
     std::string name;            ///< Unique in the project; edits and exports use it.
     std::filesystem::path path;  ///< Absolute here, relative to the project on disk.
     std::string hash;            ///< Of the contents.
-    std::uint64_t bytes = 0;     ///< With `modified`, tells when to hash it again.
-    std::int64_t modified = 0;
-    std::string kind = "photos";  ///< The kind of project that it belongs in.
+    std::uint64_t bytes = 0;     ///< Of its files together.
+    std::string stamp;           ///< Changes when one of its files does, and so tells when to hash it again.
+    std::string kind =
+        "photos";  ///< Of its capture: "photos", "rgbd" for a depth-camera recording, or "scans".
+    std::string capture = "photos";  ///< The name of its capture.
     /// Files that go with it, by their role, such as a depth image's "color". The hash covers them.
     std::map<std::string, std::filesystem::path> companions;
     SettingValues facts;  ///< What its place among the files says, such as its "time". The hash covers them.
@@ -31,7 +33,7 @@ struct Anchor {
     Rigid3d cameraFromFrame;
 };
 
-/// One undoable change; core/pipeline/edits.h makes them and says what each kind holds.
+/// One undoable change, as it is saved. Code works with the types in core/pipeline/edits; see edit_fields.h.
 struct Edit {
     std::string kind;
     std::vector<std::string> photos;
@@ -58,7 +60,6 @@ enum class InputState { Enabled, Disabled, Removed };
 /// The recipe of a reconstruction: what project.json holds.
 struct Project {
     std::filesystem::path folder;
-    std::string kind = "photos";  ///< Or "rgbd" for a depth-camera recording, or "scans".
     std::vector<Input> inputs;
     SettingValues settings;   ///< Those that were set; the others have their defaults.
     std::vector<Edit> edits;  ///< The whole history, with what has been undone at its end.

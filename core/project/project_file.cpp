@@ -87,7 +87,7 @@ bool isProject(const fs::path& folder) {
 
 Project loadProject(const fs::path& path) {
     Project project = read(locate(path));
-    refreshHashes(project.inputs);
+    refreshInputs(project.inputs);
     return project;
 }
 
@@ -112,10 +112,12 @@ Project updateProject(const fs::path& path, const std::function<void(Project&)>&
     const fs::path folder = locate(path);
     const auto lock = lockRecipe(folder);
     Project project = read(folder);
-    refreshHashes(project.inputs);
+    const std::string saved = projectToJson(project);
+    refreshInputs(project.inputs);
     const std::string before = projectToJson(project);
     change(project);
-    if (project.recovered || projectToJson(project) != before) save(project);
+    // New hashes alone are saved only where that is possible: they spare the next command some reading.
+    if (project.recovered || projectToJson(project) != before || (lock && before != saved)) save(project);
     return project;
 }
 

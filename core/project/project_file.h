@@ -16,7 +16,7 @@ namespace maquette {
 Project createProject(Project project);
 
 /// Loads, changes and saves under a lock, so that two programs never lose each other's edits. If `change`
-/// throws, or changes nothing, nothing is written.
+/// throws, nothing is written.
 Project updateProject(const std::filesystem::path& path, const std::function<void(Project&)>& change);
 
 }  // namespace maquette

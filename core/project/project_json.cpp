@@ -89,10 +89,19 @@ Json toJson(const Input& input, const Project& project) {
               {"path", relative(input.path)},
               {"hash", input.hash},
               {"bytes", input.bytes},
-              {"modified", input.modified}};
+              {"stamp", input.stamp},
+              {"kind", input.kind},
+              {"capture", nameToJson(input.capture)}};
     for (const auto& [role, path] : input.companions) json["companions"][role] = relative(path);
     if (!input.facts.empty()) json["facts"] = input.facts;
     return json;
+}
+
+/// In format 1 all inputs are one capture, whose kind the project states.
+void addFormat1Capture(Json& project) {
+    const std::string kind = project.at("kind");
+    for (Json& input : project.at("inputs"))
+        input.update({{"kind", kind}, {"capture", kind == "rgbd" ? "recording" : kind}});
 }
 
 Input inputFromJson(const Json& json, const Project& project) {
@@ -103,8 +112,9 @@ Input inputFromJson(const Json& json, const Project& project) {
                 .path = absolute(json.at("path")),
                 .hash = json.at("hash").get<std::string>(),
                 .bytes = wholeNumberIn(json, "bytes", std::uint64_t{0}),
-                .modified = wholeNumberIn(json, "modified", std::int64_t{0}),
-                .kind = project.kind,
+                .stamp = json.value("stamp", ""),
+                .kind = json.at("kind").get<std::string>(),
+                .capture = nameFromJson(json.at("capture")),
                 .facts = valuesIn(json, "facts")};
     for (const auto& [role, path] : listIn(json, "companions").items())
         input.companions[role] = absolute(path);
@@ -158,15 +168,16 @@ Branch branchFromJson(const Json& json) {
     return branch;
 }
 
-Project fromJson(const Json& json, const std::filesystem::path& folder) {
-    if (wholeNumber<int>(json.at("format")) > kProjectFormat)
+Project fromJson(Json json, const std::filesystem::path& folder) {
+    const int format = wholeNumber<int>(json.at("format"));
+    if (format > kProjectFormat)
         throw Error({.code = "newer_project",
                      .subject = folder.string(),
                      .cause = "a newer Maquette saved this project",
                      .remedy = "Open it with that release or a later one."});
-    Project project{
-        .folder = folder, .kind = json.at("kind").get<std::string>(), .settings = valuesIn(json, "settings")};
+    Project project{.folder = folder, .settings = valuesIn(json, "settings")};
     checkInputCount(json.at("inputs").size(), folder);
+    if (format <= 1) addFormat1Capture(json);
     for (const Json& input : json.at("inputs")) project.inputs.push_back(inputFromJson(input, project));
     for (const Json& edit : listIn(json, "edits")) project.edits.push_back(editFromJson(edit));
     project.editsApplied =
@@ -181,10 +192,8 @@ Project fromJson(const Json& json, const std::filesystem::path& folder) {
 std::string projectToJson(const Project& original) {
     const Project project = withFileSettings(
         original, [&](const auto& path) { return path.lexically_proximate(original.folder); });
-    Json json{{"format", kProjectFormat},
-              {"kind", project.kind},
-              {"settings", project.settings},
-              {"edits_applied", project.editsApplied}};
+    Json json{
+        {"format", kProjectFormat}, {"settings", project.settings}, {"edits_applied", project.editsApplied}};
     json["inputs"] = json["edits"] = json["branches"] = Json::array();
     for (const Input& input : project.inputs) json["inputs"].push_back(toJson(input, project));
     for (const Edit& edit : project.edits) json["edits"].push_back(toJson(edit));

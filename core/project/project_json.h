@@ -5,7 +5,7 @@
 namespace maquette {
 
 /// Raise it whenever an older release would misread a project, and add a migration and a saved test project.
-inline constexpr int kProjectFormat = 1;
+inline constexpr int kProjectFormat = 2;
 
 [[nodiscard]] std::string projectToJson(const Project& project);
 /// Throws `damaged_project` or `newer_project`.

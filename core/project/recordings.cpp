@@ -251,6 +251,7 @@ std::vector<Input> framesIn(const fs::path& folder, const fs::path& root, int le
         Input frame{.name = depth.path.lexically_proximate(root).generic_string(),
                     .path = depth.path,
                     .kind = "rgbd",
+                    .capture = folder.string(),
                     .facts = {{"time", depth.stamp}, {"layout", streams.layout}}};
         if (!colors[frames.size()].empty()) frame.companions["color"] = colors[frames.size()];
         if (!intrinsics.empty()) frame.companions["intrinsics"] = intrinsics;
@@ -260,6 +261,25 @@ std::vector<Input> framesIn(const fs::path& folder, const fs::path& root, int le
 }
 
 }  // namespace
+
+void findAddedIntrinsics(std::vector<Input>& inputs) {
+    std::map<fs::path, fs::path> byFolder;
+    std::map<fs::path, bool> exists;
+    for (Input& frame : inputs) {
+        if (frame.kind != "rgbd") continue;
+        if (const auto known = frame.companions.find("intrinsics"); known != frame.companions.end()) {
+            const auto [entry, isNew] = exists.try_emplace(known->second);
+            if (std::error_code ignored; isNew) entry->second = fs::exists(known->second, ignored);
+            if (entry->second) continue;
+        }
+        const fs::path folder = frame.path.parent_path();
+        const auto [entry, isNew] = byFolder.try_emplace(folder);
+        if (isNew)
+            entry->second = intrinsicsFile(
+                entriesOf(kDepthFolders.contains(nameOf(folder)) ? folder.parent_path() : folder));
+        if (!entry->second.empty()) frame.companions["intrinsics"] = entry->second;
+    }
+}
 
 std::vector<Input> findRecording(const fs::path& path) {
     std::error_code error;

@@ -1,6 +1,6 @@
 #include "core/project/relink.h"
 
-#include "core/project/inputs.h"
+#include "core/project/input_contents.h"
 #include "core/project/photo_search.h"
 
 namespace maquette {

@@ -134,7 +134,8 @@ void ResultStore::putErased(const std::string& name, std::shared_ptr<const void>
     state.changed.notify_all();
 }
 
-std::shared_ptr<const void> ResultStore::getErased(const std::string& name, Retain retain, Decode decode) {
+std::shared_ptr<const void> ResultStore::getErased(const std::string& name, Retain retain, int format,
+                                                   Decode decode) {
     State& state = *state_;
     std::unique_lock lock(state.mutex);
     if (const auto entry = state.entries.find(name); entry != state.entries.end()) {
@@ -145,7 +146,7 @@ std::shared_ptr<const void> ResultStore::getErased(const std::string& name, Reta
     lock.unlock();
     const std::optional<ResultFile> file = readResultFile(state.pathOf(name));
     if (!file) return nullptr;
-    Archive archive(file->contents(), state.backend);
+    Archive archive(file->contents(), state.backend, format);
     std::shared_ptr<const void> value = decode(archive);
     lock.lock();
     if (retain == Retain::Keep)

@@ -30,10 +30,11 @@ public:
         putErased(name, value, retain, [value](Archive& archive) { archive(const_cast<T&>(*value)); });
     }
 
-    /// Null if the result is missing or damaged. A name always goes with the same type.
+    /// Null if the result is missing or damaged. A name always goes with the same type and format.
     template <class T>
-    [[nodiscard]] std::shared_ptr<const T> get(const std::string& name, Retain retain = Retain::Keep) {
-        return std::static_pointer_cast<const T>(getErased(name, retain, [](Archive& archive) {
+    [[nodiscard]] std::shared_ptr<const T> get(const std::string& name, Retain retain = Retain::Keep,
+                                               int format = 1) {
+        return std::static_pointer_cast<const T>(getErased(name, retain, format, [](Archive& archive) {
             const auto value = std::make_shared<T>();
             archive(*value);
             return std::shared_ptr<const void>(value);
@@ -51,7 +52,7 @@ private:
     using Encode = std::function<void(Archive&)>;
     using Decode = std::shared_ptr<const void> (*)(Archive&);
     void putErased(const std::string& name, std::shared_ptr<const void> value, Retain retain, Encode encode);
-    std::shared_ptr<const void> getErased(const std::string& name, Retain retain, Decode decode);
+    std::shared_ptr<const void> getErased(const std::string& name, Retain retain, int format, Decode decode);
 
     struct State;
     std::unique_ptr<State> state_;

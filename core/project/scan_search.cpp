@@ -26,7 +26,7 @@ std::vector<Input> findScans(const std::filesystem::path& path, std::size_t phot
     dropUnlessAlone([&](const Input& file) { return endsWith(file, ".csv"); });
     // Scanners save a picture or two beside each scan.
     if (photoCount > 0 && (scans.size() < 2 || photoCount > 2 * scans.size())) return {};
-    for (Input& scan : scans) scan.kind = "scans";
+    for (Input& scan : scans) scan.kind = scan.capture = "scans";
     return scans;
 }
 

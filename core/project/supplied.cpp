@@ -4,10 +4,12 @@
 #include <optional>
 #include <sstream>
 
+#include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/io/colmap_fields.h"
 #include "core/io/file.h"
-#include "core/project/inputs.h"
+#include "core/io/geometry_file.h"
+#include "core/project/input_contents.h"
 #include "core/project/photo_search.h"
 
 namespace maquette {
@@ -60,9 +62,13 @@ std::optional<Input> modelAt(const fs::path& path) {
     return model && findPhotos(path).empty() ? model : std::nullopt;
 }
 
-bool isMeshFile(const fs::path& path) {
+/// A file without faces is a scan. One that cannot be read counts as a mesh, whose stage then says why.
+bool isMeshFile(const fs::path& path) try {
     const std::string extension = extensionOf(path);
-    return (extension == ".ply" || extension == ".obj" || extension == ".stl") && isFile(path);
+    return (extension == ".ply" || extension == ".obj" || extension == ".stl") && isFile(path) &&
+           !readGeometry(path).faces.empty();
+} catch (const Error&) {
+    return true;
 }
 
 Input meshAt(const fs::path& path) {
@@ -102,14 +108,16 @@ std::vector<Input> takeSupplied(std::vector<fs::path>& paths) {
         return model.has_value();
     });
     if (supplied.empty()) return supplied;
-    for (const fs::path& path : paths)
-        if (isMeshFile(path)) supplied.push_back(meshAt(path));
-    std::erase_if(paths, isMeshFile);
+    std::erase_if(paths, [&](const fs::path& path) {
+        const bool isMesh = isMeshFile(path);
+        if (isMesh) supplied.push_back(meshAt(path));
+        return isMesh;
+    });
     return supplied;
 }
 
 void supplyIfMesh(Input& input, const Project& project) {
-    if (input.kind == project.kind || !isMeshFile(input.path) || lastEnabled(project, "cameras") == nullptr)
+    if (input.kind != "scans" || lastEnabled(project, "cameras") == nullptr || !isMeshFile(input.path))
         return;
     std::vector<Input> mesh{meshAt(input.path)};
     refreshHashes(mesh);

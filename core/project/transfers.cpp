@@ -4,8 +4,10 @@
 #include "core/base/error.h"
 #include "core/base/geometry.h"
 #include "core/base/keypoint.h"
+#include "core/base/photo_info.h"
 #include "core/base/photo_pair.h"
 #include "core/base/sparse_model.h"
+#include "core/base/textured_mesh.h"
 #include "core/project/soundness.h"
 
 namespace maquette {
@@ -66,6 +68,23 @@ void transfer(Archive& archive, DeviceMesh& mesh) {
     if (!archive.reading()) return;
     requireSound(mesh.normals.size() == mesh.positions.size() && mesh.colors.size() == mesh.positions.size());
     requireSound(mesh.faces.download(), mesh.positions.size());
+}
+
+void transfer(Archive& archive, TexturedMesh& mesh) {
+    Geometry& shape = mesh.geometry;
+    archive(shape.origin, shape.positions, shape.normals, shape.colors, shape.faces, mesh.faces, mesh.pages);
+    if (!archive.reading()) return;
+    requireSound(shape.faces, shape.positions.size());
+    for (const FaceTexture& face : mesh.faces) requireSound(isIndex(face.page, mesh.pages.size()));
+}
+
+static void transfer(Archive& archive, GpsPosition& gps) {
+    archive(gps.latitudeDeg, gps.longitudeDeg, gps.altitudeM);
+}
+
+void transfer(Archive& archive, PhotoInfo& info) {
+    archive(info.format, info.width, info.height, info.channels, info.bitsPerChannel, info.orientation,
+            info.make, info.model, info.focalMm, info.focalPx, info.gps);
 }
 
 void transfer(Archive& archive, Warning& warning) {

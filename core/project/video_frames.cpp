@@ -7,8 +7,7 @@
 #include "core/io/file.h"
 #include "core/io/image_file.h"
 #include "core/io/video.h"
-#include "core/project/frame_choice.h"
-#include "core/project/inputs.h"
+#include "core/project/input_contents.h"
 
 namespace maquette {
 namespace {
@@ -46,7 +45,8 @@ void saveFrames(const Input& video, const fs::path& folder) {
 
 }  // namespace
 
-std::vector<Input> withVideosAsFrames(const std::vector<Input>& inputs, const fs::path& projectFolder) {
+std::vector<Input> withVideosAsFrames(const std::vector<Input>& inputs, const fs::path& projectFolder,
+                                      int chooserVersion) {
     std::vector<Input> result;
     std::set<fs::path> prefixes;
     for (const Input& input : inputs) {
@@ -54,7 +54,9 @@ std::vector<Input> withVideosAsFrames(const std::vector<Input>& inputs, const fs
             result.push_back(input);
             continue;
         }
-        const fs::path folder = projectFolder / kVideoFramesFolder / input.hash;
+        const fs::path folder =
+            projectFolder / kVideoFramesFolder /
+            (chooserVersion > 1 ? fmt::format("{}-{}", input.hash, chooserVersion) : input.hash);
         if (!isComplete(folder)) saveFrames(input, folder);
         fs::path prefix = fs::path(input.name).replace_extension();
         if (!prefixes.insert(prefix).second) prefix = input.name;

@@ -1,16 +1,19 @@
 #pragma once
 
+#include "core/project/frame_choice.h"
 #include "core/project/project.h"
 
 namespace maquette {
 
-/// Within a project. It has a folder of frames for each video, named by the video's hash.
+/// Within a project. It has a folder of frames for each video, named by the video's hash and, from the
+/// second on, the chooser's version.
 inline constexpr const char* kVideoFramesFolder = "video-frames";
 
 /// Replaces each video among the inputs by its chosen frames, which it saves in the project unless they are
 /// there already. Frame 120 of "walk.mp4" is named "walk/000120.jpg". Only inputs that the user has just
 /// named come here, so opening a project never starts ffmpeg.
 [[nodiscard]] std::vector<Input> withVideosAsFrames(const std::vector<Input>& inputs,
-                                                    const std::filesystem::path& projectFolder);
+                                                    const std::filesystem::path& projectFolder,
+                                                    int chooserVersion = FrameChooser::kVersion);
 
 }  // namespace maquette

@@ -27,11 +27,15 @@ std::vector<Landmark> landmarksOf(const Scene& scene, int photo, bool onlyTies) 
 AbsolutePose locate(const Scene& scene, int photo, const std::vector<Landmark>& landmarks,
                     const SfmOptions& options) {
     const int lens = scene.photos[photo].lens;
+    // Photos that match nothing do not count, so that they leave the others' result as it is.
+    const auto& sightings = scene.tracks->ofPhoto;
+    const auto rank = std::count_if(sightings.begin(), sightings.begin() + photo,
+                                    [](const auto& own) { return !own.empty(); });
     return estimateAbsolutePose(
         landmarks, scene.lenses[lens],
         {.maxErrorPx = kNewPhotoSlack * options.maxErrorPx * pixelScale(scene.lenses[lens]),
          .findFocal = scene.guesses[lens].trust != LensTrust::Fixed && !scene.lensIsInUse(lens),
-         .seed = std::uint32_t(photo)});
+         .seed = std::uint32_t(rank)});
 }
 
 void place(Scene& scene, int photo, const AbsolutePose& pose) {

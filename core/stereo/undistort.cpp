@@ -16,6 +16,22 @@ Pinhole undistortedCamera(const Lensd& lens, int longestSide) {
     return {small.fx, small.fy, small.cx, small.cy, small.width, small.height};
 }
 
+Pinhole centredPinhole(const Lensd& lens) {
+    constexpr double kMaxTangent = 1.75;  // 60° from the axis, for a fisheye.
+    constexpr int kSteps = 32;
+    Vec2d half{kMaxTangent, kMaxTangent};
+    if (lens.model != LensModel::Fisheye) half *= 10;
+    for (int i = 0; i <= kSteps; ++i) {
+        const Vec2d along{double(lens.width) * i / kSteps, double(lens.height) * i / kSteps};
+        half = lowest(half, Vec2d{-lens.unproject({0, along.y}).x, -lens.unproject({along.x, 0}).y});
+        half = lowest(half, Vec2d{lens.unproject({double(lens.width), along.y}).x,
+                                  lens.unproject({along.x, double(lens.height)}).y});
+    }
+    const auto side = [](double length) { return maxOf(2, int(2 * length + 1e-3)); };
+    const int width = side(half.x * lens.fx), height = side(half.y * lens.fy);
+    return {float(lens.fx), float(lens.fy), float(width) / 2, float(height) / 2, width, height};
+}
+
 DeviceImage<Rgba8> undistort(Backend& backend, const DeviceImage<Rgba8>& photo, const Lensd& lens,
                              const Pinhole& camera) {
     const Lensf fitted = lens.resized(photo.width, photo.height).as<float>();

@@ -18,7 +18,7 @@
 #include "core/io/colmap.h"
 #include "core/io/geometry_file.h"
 #include "core/io/image_file.h"
-#include "core/pipeline/stages.h"
+#include "core/pipeline/graph/settings.h"
 #include "core/raster/raster.h"
 #include "core/refine/refine.h"
 #include "core/stereo/undistort.h"

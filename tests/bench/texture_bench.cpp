@@ -7,9 +7,10 @@
 #include "app/backends.h"
 #include "core/base/kernel_profile.h"
 #include "core/base/stopwatch.h"
+#include "core/io/image_file.h"
 #include "core/io/model_file.h"
-#include "core/pipeline/posed_photos.h"
-#include "core/pipeline/skipping.h"
+#include "core/pipeline/frames.h"
+#include "core/pipeline/photos/read_ahead.h"
 #include "core/project/project_file.h"
 #include "core/surface/mesh_health.h"
 #include "core/texture/color.h"
@@ -30,7 +31,7 @@ TexturedMesh textureWithoutHeldOut(Backend& backend, const DeviceMesh& input, co
                                    int maxFaces) {
     std::vector<TextureCamera> cameras;
     std::vector<std::shared_ptr<const DeviceImage<Rgba8>>> photos;
-    for (const int photo : posed.placed()) {
+    for (const int photo : firstNumbers(posed.photos.size())) {
         if (isHeldOut(photo)) continue;
         cameras.push_back({photo, posed.model.lensOf(photo).as<float>(),
                            posed.model.photos[photo].cameraFromWorld.as<float>()});
@@ -91,14 +92,16 @@ double psnr(const Image<Rgba8>& drawn, const Image<Rgba8>& photo) {
 void benchmark(Backend& backend, const Project& project, int maxFaces,
                const std::filesystem::path& pictures) {
     const Workspace workspace(project, std::make_shared<ResultStore>(project.folder, backend));
-    const StageStatus& before = *stageBefore(workspace.stages(), stageIndex(project.kind, "texture"));
+    const StageStatus& before =
+        workspace
+            .stages()[workspace.graph().nodes[workspace.graph().indexOf("simplify")].links.front().provider];
     if (before.state != StageState::Done)
         throw Error({"stale", project.folder.string(), "its mesh is not finished", "Run it first."});
-    const PosedPhotos posed = posedPhotos(workspace);
+    const PosedPhotos posed = viewsOf(workspace.results());
     const TexturedMesh mesh =
-        textureWithoutHeldOut(backend, *workspace.result<DeviceMesh>(before.stage->name), posed, maxFaces);
+        textureWithoutHeldOut(backend, *workspace.resultsAt(before.name).read(kMesh), posed, maxFaces);
     const ModelPainter painter(mesh, decodePages(mesh));
-    for (const int photo : posed.placed()) {
+    for (const int photo : firstNumbers(posed.photos.size())) {
         if (!isHeldOut(photo)) continue;
         const Image<Rgba8> drawn = drawAsPhoto(painter, posed.model.lensOf(photo).as<float>(),
                                                posed.model.photos[photo].cameraFromWorld.as<float>());

@@ -154,8 +154,8 @@ void timeOpening(Backend& backend, Transfer& transfer, const fs::path& project) 
 void timeCancelling(Bench& bench, const Workspace& finished) {
     Session& session = bench.session;
     for (const StageStatus& status : finished.stages()) {
-        const std::string& name = status.stage->name;
-        const JobId job = session.run({.until = name});
+        const std::string& name = status.name;
+        const JobId job = session.run({.targets = {name}});
         session.follow();
         const auto hasEnded = [&] { return session.jobs().info(job).ended(); };
         spinUntil([&] { return session.runningStage() == name || hasEnded(); });
@@ -164,7 +164,7 @@ void timeCancelling(Bench& bench, const Workspace& finished) {
         session.cancelRuns();
         spinUntil(hasEnded);
         fmt::print("Cancel in {}: {:.0f} ms\n", name, 1e3 * stopwatch.seconds());
-        session.jobs().wait(session.run({.until = name}));
+        session.jobs().wait(session.run({.targets = {name}}));
     }
 }
 
@@ -202,12 +202,12 @@ void timeRun(Backend& backend, Transfer& transfer, const fs::path& input, const 
     fmt::print("Unwatched {:.2f} s, watched {:.2f} s: {:+.0f} %; longest stall {:.0f} ms\n", unwatched,
                watched, 100 * (watched / unwatched - 1), runStalls.longestMs());
     for (const StageStatus& status : finished.stages())
-        fmt::print("    {}: {:.2f} s, {:.2f} s\n", status.stage->name, status.manifest->seconds,
-                   bench.session.workspace()->stage(status.stage->name).manifest->seconds);
+        fmt::print("    {}: {:.2f} s, {:.2f} s\n", status.name, status.manifest->seconds,
+                   bench.session.workspace()->stage(status.name).manifest->seconds);
 
     StallMeter exportStalls;
-    const ExportRequest request{.cloud = toPath(scratch.filePath("cloud.ply")),
-                                .mesh = toPath(scratch.filePath("mesh.ply"))};
+    const ExportRequest request{.paths = {{"cloud", toPath(scratch.filePath("cloud.ply"))},
+                                          {"mesh", toPath(scratch.filePath("mesh.ply"))}}};
     bench.session.submit({.title = "Export", .urgent = true}, &bench.window, [&](JobControl&) -> Reply {
         exportResults(finished, request);
         return {};

@@ -39,8 +39,9 @@ private slots:
         const Outcome first = run(reconstructInto("first"));
         runMs_ = timer.elapsed();
         QVERIFY2(first.status == 0, qPrintable(first.messages));
-        QCOMPARE(first.column("stages", "name").mid(0, 6),
-                 QString("features matches cameras depth cloud mesh").split(' '));
+        QCOMPARE(first.column("stages", "name"),
+                 QString("features matches cameras georeference depth cloud mesh refine simplify texture")
+                     .split(' '));
         QVERIFY(!first.column("stages", "cached").contains("true"));
         QCOMPARE(first.column("inputs", "used"), QStringList(5, "true"));
         QVERIFY(first.messages.contains("Back end: " + first.json["backend"].toString()));
@@ -48,9 +49,9 @@ private slots:
 
     void aSecondRunRecomputesNothing() {
         const Outcome again = run("run first.maquette --quiet");
-        QCOMPARE(again.column("stages", "cached").mid(0, 6), QStringList(6, "true"));
+        QCOMPARE(again.column("stages", "cached"), QStringList(10, "true"));
         QCOMPARE(again.messages, "");
-        QCOMPARE(run("status first").column("stages", "state").mid(0, 6), QStringList(6, "done"));
+        QCOMPARE(run("status first").column("stages", "state"), QStringList(10, "done"));
     }
 
     void theBytesDoNotDependOnThreads() {

@@ -89,7 +89,7 @@ private slots:
         const Outcome outcome = run("reconstruct demo -o demo.ply");
         QVERIFY2(outcome.status == 0, qPrintable(outcome.messages));
         QCOMPARE(outcome.json["kind"].toString(), "rgbd");
-        QCOMPARE(outcome.column("stages", "name"), QString("track cloud mesh texture").split(' '));
+        QCOMPARE(outcome.column("stages", "name"), QString("track cloud mesh simplify texture").split(' '));
         QCOMPARE(outcome.column("inputs", "used"), QStringList(kFrames, "true"));
         QCOMPARE(outcome.column("warnings", "code"), {});
         QCOMPARE(run("export demo.maquette --trajectory demo.txt").status, 0);
@@ -167,9 +167,10 @@ private slots:
         QCOMPARE(run("run list.maquette --until mesh").status, 0);
     }
 
-    void photosAndRecordingsDoNotMix() {
+    void aRecordingsColourImagesAreNoPhotos() {
         QCOMPARE(run("new both.maquette demo/depth demo/color").column("inputs", "used").size(), kFrames);
-        QCOMPARE(run("add both.maquette large/color").errorCode(), "mixed_inputs");
+        QCOMPARE(run("add both.maquette large/color").column("captures", "name"),
+                 (QStringList{"demo", "photos"}));
     }
 
     void readsIntrinsicsAsPeopleSaveThem() {

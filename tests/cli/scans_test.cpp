@@ -33,13 +33,13 @@ private slots:
 
     void aLaterRunCarriesOnFromTheAlignment() {
         QCOMPARE(run("reconstruct demo --project halves.maquette --until align").status, 0);
-        QCOMPARE(run("run halves.maquette").column("stages", "cached"), (QStringList{"true", "", ""}));
+        QCOMPARE(run("run halves.maquette").column("stages", "cached"), (QStringList{"true", "", "", ""}));
     }
 
     void makesAMeshFromAFolderOfScans() {
         const test::Outcome done = run("reconstruct demo --project a.maquette -o demo/mesh.ply");
         QVERIFY2(done.status == 0, qPrintable(done.output));
-        QCOMPARE(done.column("stages", "name"), (QStringList{"align", "cloud", "mesh"}));
+        QCOMPARE(done.column("stages", "name"), (QStringList{"align", "cloud", "mesh", "simplify"}));
         QCOMPARE(done.json["pairs"].toArray().size(), 3);
         QCOMPARE_GT(done.json["pairs"][0]["overlap"].toDouble(), 0.3);
         QCOMPARE(run("export a.maquette --poses demo/poses.txt").status, 0);
@@ -54,6 +54,18 @@ private slots:
         QCOMPARE_LT(median(errors), 0.0015f);
         // The mesh in the folder is not taken for a fourth scan.
         QCOMPARE(run("reconstruct demo --project a.maquette").json["inputs"].toArray().size(), 3);
+    }
+
+    void takesAQualityAndABudgetOfFaces() {
+        const auto facesWith = [&](const QString& options) {
+            return run("reconstruct demo --project q.maquette " + options)
+                .json["stages"][3]["figures"]["faces"]
+                .toInt();
+        };
+        const int normal = facesWith("--quality normal"), draft = facesWith("--quality draft");
+        QVERIFY(draft > normal / 6 && draft < normal / 2);
+        const int few = facesWith("--set mesh.max_faces=1000");
+        QVERIFY(few > 900 && few <= 1000);
     }
 
     void namesWhatItLeavesOut() {

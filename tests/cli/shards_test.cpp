@@ -46,7 +46,7 @@ private slots:
 
     void roundsOfShardsGiveTheBytesOfAPlainRun() {
         makeProject("rounds");
-        for (int round = 0; stateOf("rounds", 5) != "done"; ++round) {
+        for (int round = 0; stateOf("rounds", 6) != "done"; ++round) {
             QVERIFY(round < 12);
             std::list<test::Program> shards;
             for (const char* shard : {"1/3", "2/3", "3/3"})

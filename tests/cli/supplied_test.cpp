@@ -47,14 +47,14 @@ private slots:
     void initTestCase() {
         QCOMPARE(run("demo demo --count 5 --width 320").status, 0);
         const Outcome first = run("reconstruct demo/images demo/truth --set refine.enabled=false -o raw.ply");
-        QCOMPARE(statesOf(first), "done done done done done done skipped done");
+        QCOMPARE(statesOf(first), "done done done skipped done done done skipped done done");
         QCOMPARE_LT(medianError(scratch_ / "raw.ply"), 0.002);
         QCOMPARE(run("export raw.maquette --cameras sparse/0").status, 0);
     }
 
     void aModelReplacesTheFirstStages() {
         const Outcome outcome = run("reconstruct demo/images sparse --project model --until cameras");
-        QVERIFY(statesOf(outcome).startsWith("skipped skipped done pending"));
+        QVERIFY(statesOf(outcome).startsWith("skipped skipped done skipped pending"));
         QCOMPARE(outcome.column("inputs", "used"), QStringList(6, "true"));
         QCOMPARE(run("export model --report model.html").status, 0);
         QCOMPARE(run("edit model disable 0/images.bin").status, 0);
@@ -66,12 +66,12 @@ private slots:
         for (Vec3f& position : mesh.positions) position.z += 0.003f;
         writeGeometry(scratch_ / "lifted.stl", mesh);
         const Outcome outcome = run("reconstruct lifted.stl sparse/0/cameras.bin demo/images -o own.ply");
-        QCOMPARE(statesOf(outcome), "skipped skipped done skipped skipped done done done");
+        QCOMPARE(statesOf(outcome), "skipped skipped done skipped skipped skipped done done done done");
         QCOMPARE_LT(medianError(scratch_ / "own.ply"), medianError(scratch_ / "lifted.stl") / 2);
         QCOMPARE(run("export own.maquette --cloud cloud.ply").errorCode(), "skipped");
         QCOMPARE(run("add own.maquette raw.ply").status, 0);
         QCOMPARE(statesOf(run("status own.maquette")),
-                 "skipped skipped done skipped skipped stale stale stale");
+                 "skipped skipped done skipped skipped skipped stale stale stale stale");
     }
 
     void whatMerelyLiesAmongPhotosIsNotUsed() {
@@ -121,14 +121,15 @@ private slots:
         writeGeometry(scratch_ / "away.ply", mesh);
         mesh.faces.clear();
         writeGeometry(scratch_ / "points.ply", mesh);
-        for (const auto& [inputs, code] : {std::pair{"foreign", "wrong_model"},
-                                           {"sparse away.ply", "wrong_mesh"},
-                                           {"sparse points.ply", "no_faces"},
-                                           {"raw.ply", "mixed_inputs"}}) {
+        for (const auto& [inputs, code] :
+             {std::pair{"foreign", "wrong_model"}, {"sparse away.ply", "wrong_mesh"}}) {
             const Outcome outcome = run(QString("reconstruct demo/images %1 --project %2").arg(inputs, code));
             QCOMPARE(outcome.errorCode(), code);
             QCOMPARE(outcome.status, 2);
         }
+        // A file without faces is a scan, and without a COLMAP model so is a mesh.
+        for (const QString inputs : {"scanned demo/images sparse points.ply", "meshed demo/images raw.ply"})
+            QCOMPARE(run("new " + inputs).column("captures", "name"), (QStringList{"photos", "scans"}));
         QCOMPARE(run("reconstruct sparse --project alone").errorCode(), "too_few_photos");
     }
 };

@@ -161,7 +161,7 @@ private slots:
             JobControl control;
             return test::errorCodeOf([&] {
                 runProject(project, std::make_shared<ResultStore>(project.folder, backend),
-                           {.until = "cameras"}, control);
+                           {.targets = {"cameras"}}, control);
             });
         };
         QCOMPARE(runWith(1 << 20), "gpu_memory");

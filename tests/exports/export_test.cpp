@@ -9,14 +9,12 @@
 #include "core/io/colmap.h"
 #include "core/io/file.h"
 #include "core/io/model_file.h"
-#include "core/pipeline/edits.h"
-#include "core/pipeline/exports/dataset.h"
+#include "core/pipeline/edits/mask.h"
 #include "core/pipeline/job_queue.h"
 #include "core/pipeline/new_project.h"
 #include "core/pipeline/run.h"
 #include "core/pipeline/sample.h"
 #include "core/pipeline/sample_recording.h"
-#include "core/pipeline/stages/texture_stage.h"
 #include "core/project/inputs.h"
 #include "core/project/project_file.h"
 #include "core/stereo/undistort.h"
@@ -125,8 +123,8 @@ private slots:
         QFETCH(double, colorError);
         if (!test::hasAssimp()) QSKIP("The program assimp is not installed");
         const fs::path path = out_ / name.toStdString();
-        write({.mesh = path, .up = yUp && !isGltf(path) ? UpAxis::Y : UpAxis::Z});
-        write({.cameras = out_ / "cameras", .up = yUp ? UpAxis::Y : UpAxis::Z});
+        write({.paths = {{"mesh", path}}, .up = yUp && !isGltf(path) ? UpAxis::Y : UpAxis::Z});
+        write({.paths = {{"cameras", out_ / "cameras"}}, .up = yUp ? UpAxis::Y : UpAxis::Z});
         const std::optional<TexturedMesh> mesh = test::readWithAssimp(path);
         QVERIFY(mesh);
         QVERIFY(mesh->geometry.faces.size() <= kMaxFaces && mesh->geometry.faces.size() > 0.95 * kMaxFaces);
@@ -141,7 +139,7 @@ private slots:
 
     void cloudsLieOnThePhotos() {
         for (const char* name : {"cloud.ply", "cloud.las", "cloud.xyz"}) {
-            write({.cameras = out_ / "cameras", .cloud = out_ / name});
+            write({.paths = {{"cameras", out_ / "cameras"}, {"cloud", out_ / name}}});
             TexturedMesh cloud{readGeometry(out_ / name)};
             for (Vec3f& position : cloud.geometry.positions) position += cloud.geometry.origin.as<float>();
             const Likeness found = likenessOf(cloud, out_ / "cameras");
@@ -151,7 +149,7 @@ private slots:
     }
 
     void aPlyKeepsItsSurfaceWhole() {
-        write({.mesh = out_ / "model.ply"});
+        write({.paths = {{"mesh", out_ / "model.ply"}}});
         const MeshHealth health = meshHealth(readGeometry(out_ / "model.ply"));
         QVERIFY(health.sound());
         QCOMPARE_LT(health.pieces, 20);
@@ -160,7 +158,8 @@ private slots:
     void anUnfinishedTextureGivesTheMeshBeforeItAndSaysSo() {
         Project changed = project_;
         changed.settings["texture.seam_cost"] = "1";
-        const std::vector<Warning> warnings = exportResults(look(changed), {.mesh = out_ / "plain.glb"});
+        const std::vector<Warning> warnings =
+            exportResults(look(changed), {.paths = {{"mesh", out_ / "plain.glb"}}});
         QCOMPARE(warnings.at(0).code, "unfinished_mesh");
         if (!test::hasAssimp()) return;
         const std::optional<TexturedMesh> mesh = test::readWithAssimp(out_ / "plain.glb");
@@ -168,7 +167,7 @@ private slots:
     }
 
     void aDatasetAgreesWithItself() {
-        write({.mesh = out_ / "model.ply", .dataset = out_ / "set"});
+        write({.paths = {{"mesh", out_ / "model.ply"}, {"dataset", out_ / "set"}}});
         const TexturedMesh mesh{readGeometry(out_ / "model.ply")};
         const ColmapModel model = readColmap(out_ / "set/sparse/0");
         const QJsonObject json =
@@ -214,11 +213,14 @@ private slots:
         masked.apply(maskEdit(masked, "000.jpg", mask));
         JobControl control;
         const auto store = std::make_shared<ResultStore>(masked.folder, test::cpu());
-        exportResults(runProject(masked, store, {.until = "cameras"}, control), {.dataset = out_ / "set"});
+        exportResults(runProject(masked, store, {.targets = {"cameras"}}, control),
+                      {.paths = {{"dataset", out_ / "set"}}});
         const Image<Rgba8> first = readPhoto(out_ / "set/masks/frame_00001.png");
         QVERIFY(first(100, 5).g == 0 && first(100, 100).g == 255);
         QCOMPARE(readPhoto(out_ / "set/masks/frame_00002.png")(100, 5).g, 255);
-        QCOMPARE(test::errorCodeOf([&] { exportResults(look(masked), {.mesh = out_ / "none.glb"}); }),
+        QCOMPARE(test::errorCodeOf([&] {
+                     exportResults(look(masked), {.paths = {{"mesh", out_ / "none.glb"}}});
+                 }),
                  "stale");
     }
 
@@ -230,9 +232,10 @@ private slots:
             createProject(recipeFor(out_ / "room.maquette", findInputs({out_ / "recording"})));
         const Workspace workspace =
             runProject(project, std::make_shared<ResultStore>(project.folder, test::cpu()), {}, control);
-        QVERIFY(!workspace.result<TexturedMesh>("texture")->pages.empty());
-        exportResults(workspace,
-                      {.mesh = out_ / "room.ply", .dataset = out_ / "set", .report = out_ / "room.html"});
+        QVERIFY(!workspace.results().read(kTexturedMesh)->pages.empty());
+        exportResults(workspace, {.paths = {{"mesh", out_ / "room.ply"},
+                                            {"dataset", out_ / "set"},
+                                            {"report", out_ / "room.html"}}});
         const ColmapModel model = readColmap(out_ / "set/sparse/0");
         QCOMPARE_GT(model.points.size(), 1000U);
         const ColmapModel::Image& image = model.images.back();
@@ -256,14 +259,14 @@ private slots:
     }
 
     void aDatasetReplacesOnlyAnEarlierOne() {
-        write({.dataset = out_});
+        write({.paths = {{"dataset", out_}}});
         writeFile(out_ / "images/left over.jpg", "x");
         writeFile(out_ / "trained/splats.ply", "x");
-        write({.dataset = out_});
+        write({.paths = {{"dataset", out_}}});
         QVERIFY(!fs::exists(out_ / "images/left over.jpg") && fs::exists(out_ / "trained/splats.ply"));
         fs::remove(out_ / "transforms.json");
-        QCOMPARE(refusal({.dataset = out_}), "bad_output");
-        QCOMPARE(refusal({.dataset = scratch_ / ""}), "bad_output");
+        QCOMPARE(refusal({.paths = {{"dataset", out_}}}), "bad_output");
+        QCOMPARE(refusal({.paths = {{"dataset", scratch_ / ""}}}), "bad_output");
     }
 
     void aDatasetThatIsStoppedLeavesNothing() {
@@ -273,7 +276,7 @@ private slots:
     }
 
     void aReportIsOnePageThatKeepsNamesAsText() {
-        write({.report = out_ / "report.html"});
+        write({.paths = {{"report", out_ / "report.html"}}});
         const QString page = QString::fromStdString(readFile(out_ / "report.html"));
         QCOMPARE(filesBelow(out_).size(), 1U);
         QVERIFY(page.contains("&#60;b&#62;é &#38; &#34;x&#34;.jpg") && !page.contains("<b>"));
@@ -297,13 +300,16 @@ private slots:
         fs::create_symlink(scratch_ / "images/001.jpg", out_ / "link.html");
         fs::create_directory(out_ / "other_texture2.jpg");
         const std::set<fs::path> before = filesBelow(out_);
-        QCOMPARE(refusal({.cloud = out_ / "cloud.ply", .mesh = out_ / "model.obj"}), "bad_output");
-        QCOMPARE(refusal({.mesh = out_ / "other.obj"}), "bad_output");
-        QCOMPARE(refusal({.report = out_ / "link.html"}), "bad_output");
-        QCOMPARE(refusal({.report = project_.folder / "project.json"}), "bad_output");
-        QCOMPARE(refusal({.cloud = out_ / "same.ply", .mesh = out_ / "./same.ply"}), "bad_output");
-        QCOMPARE(refusal({.mesh = out_ / "model.fbx"}), "unknown_format");
-        QCOMPARE(refusal({.cloud = out_ / "cloud.stl", .mesh = out_ / "model.glb"}), "unknown_format");
+        QCOMPARE(refusal({.paths = {{"cloud", out_ / "cloud.ply"}, {"mesh", out_ / "model.obj"}}}),
+                 "bad_output");
+        QCOMPARE(refusal({.paths = {{"mesh", out_ / "other.obj"}}}), "bad_output");
+        QCOMPARE(refusal({.paths = {{"report", out_ / "link.html"}}}), "bad_output");
+        QCOMPARE(refusal({.paths = {{"report", project_.folder / "project.json"}}}), "bad_output");
+        QCOMPARE(refusal({.paths = {{"cloud", out_ / "same.ply"}, {"mesh", out_ / "./same.ply"}}}),
+                 "bad_output");
+        QCOMPARE(refusal({.paths = {{"mesh", out_ / "model.fbx"}}}), "unknown_format");
+        QCOMPARE(refusal({.paths = {{"cloud", out_ / "cloud.stl"}, {"mesh", out_ / "model.glb"}}}),
+                 "unknown_format");
         QVERIFY(filesBelow(out_) == before);
     }
 };

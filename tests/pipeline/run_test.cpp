@@ -4,12 +4,19 @@
 #include "core/base/snapshot.h"
 #include "core/io/colmap.h"
 #include "core/io/file.h"
-#include "core/pipeline/edits.h"
+#include "core/pipeline/edits/branch.h"
+#include "core/pipeline/edits/crop.h"
+#include "core/pipeline/edits/erase.h"
+#include "core/pipeline/edits/ground.h"
+#include "core/pipeline/edits/mask.h"
+#include "core/pipeline/edits/recipe.h"
+#include "core/pipeline/edits/scale.h"
 #include "core/pipeline/export.h"
 #include "core/pipeline/frames.h"
 #include "core/pipeline/job_queue.h"
 #include "core/pipeline/new_project.h"
 #include "core/pipeline/sample.h"
+#include "core/pipeline/stages/features_stage.h"
 #include "core/pipeline/timeline.h"
 #include "core/project/inputs.h"
 #include "core/project/project_file.h"
@@ -28,7 +35,7 @@ std::string statesOf(const Workspace& workspace) {
     std::string letters;
     for (const StageStatus& status : workspace.stages())
         letters += status.computedNow ? 'c' : nameOf(status.state)[0];
-    return letters.substr(0, 6);
+    return letters.substr(0, 7);
 }
 
 std::string digestOf(const Workspace& workspace, const std::string& stage) {
@@ -43,7 +50,8 @@ class RunTest : public QObject {
     test::Scratch scratch_;
     int copies_ = 0;
 
-    static Workspace run(const Project& project, Backend& backend, RunRequest request = {.until = "mesh"}) {
+    static Workspace run(const Project& project, Backend& backend,
+                         RunRequest request = {.targets = {"mesh"}}) {
         JobControl control;
         return runProject(project, std::make_shared<ResultStore>(project.folder, backend), request, control);
     }
@@ -66,10 +74,10 @@ class RunTest : public QObject {
 
     /// Finds the true frame as an edit finds its own.
     Similarity truthFromWorld(const Workspace& workspace) {
-        Edit truth;
+        std::vector<Anchor> truth;
         for (const ColmapModel::Image& image : readColmap(scratch_ / "truth").images)
-            truth.anchors.push_back({image.name, image.cameraFromWorld});
-        return editFromWorld(workspace, truth);
+            truth.push_back({image.name, image.cameraFromWorld});
+        return editFromWorld("truth", truth, anchorsOf(workspace.results()));
     }
 
 private slots:
@@ -82,9 +90,9 @@ private slots:
     void photosBecomeAnUprightMeshOnTheTrueSurface() {
         FETCH_BACKEND();
         const Workspace workspace = run(finished(backend), backend);
-        QCOMPARE(statesOf(workspace), "dddddd");
-        QCOMPARE(workspace.result<SparseModel>("cameras")->placedCount(), 6);
-        const Geometry mesh = download(*workspace.result<DeviceMesh>("mesh"));
+        QCOMPARE(statesOf(workspace), "ddddddd");
+        QCOMPARE(workspace.results().read(kPoses)->placedCount(), 6);
+        const Geometry mesh = download(*workspace.resultsAt("mesh").read(kMesh));
         QVERIFY(meshHealth(mesh).sound());
         const Similarity frame = truthFromWorld(workspace);
         QCOMPARE_GT(frame.rotation(2, 2), std::cos(radians(5.0)));
@@ -99,7 +107,8 @@ private slots:
     void watchingAndRecordingChangeNoByte() {
         FETCH_BACKEND();
         const auto live = std::make_shared<Timeline>(8 << 20);
-        const Workspace recorded = run(fresh(), backend, {.until = "mesh", .timeline = live, .record = true});
+        const Workspace recorded =
+            run(fresh(), backend, {.targets = {"mesh"}, .timeline = live, .record = true});
         QCOMPARE(digestOf(recorded, "mesh"), digestOf(look(finished(backend)), "mesh"));
         Timeline loaded;
         loadTimeline(look(recorded.project()), loaded);
@@ -115,21 +124,23 @@ private slots:
         FETCH_BACKEND();
         Project project = finished(backend);
         project.apply(cropEdit(look(project), {-9, -9, -9}, {0, 9, 9}));
-        QCOMPARE(statesOf(look(project)), "ddddss");
-        QCOMPARE(test::errorCodeOf([&] { exportResults(look(project), {.mesh = scratch_ / "mesh.ply"}); }),
+        QCOMPARE(statesOf(look(project)), "dddddss");
+        QCOMPARE(test::errorCodeOf([&] {
+                     exportResults(look(project), {.paths = {{"mesh", scratch_ / "mesh.ply"}}});
+                 }),
                  "stale");
         const Workspace cropped = run(project, backend);
-        QCOMPARE(statesOf(cropped), "ddddcc");
-        for (const Vec3f position : cropped.result<DeviceMesh>("mesh")->positions.download())
+        QCOMPARE(statesOf(cropped), "dddddcc");
+        for (const Vec3f position : cropped.resultsAt("mesh").read(kMesh)->positions.download())
             QCOMPARE_LE(position.x, 1e-6f);
         project.undo();
-        QCOMPARE(statesOf(look(project)), "dddddd");
+        QCOMPARE(statesOf(look(project)), "ddddddd");
 
         project.apply(eraseEdit(look(project), EraseTarget::Faces,
                                 {{{{1, 0, 0}, {0, 1, 0}, {}}}, {0, 0, 1}, {{0, -99}, {0, 99}, {-99, 0}}}));
         const Workspace erased = run(project, backend);
-        QCOMPARE(statesOf(erased), "dddddc");
-        for (const Vec3f position : erased.result<DeviceMesh>("mesh")->positions.download())
+        QCOMPARE(statesOf(erased), "ddddddc");
+        for (const Vec3f position : erased.resultsAt("mesh").read(kMesh)->positions.download())
             QCOMPARE_GE(position.x, -1e-6f);
     }
 
@@ -142,10 +153,10 @@ private slots:
         };
         project.apply(scaleEdit(look(project), seen({0, 0, 0}), seen({0.2, 0, 0}), 0.2));
         project.apply(groundEdit(look(project), seen({0, 0, 0}), seen({0, 0.2, 0}), seen({0.2, 0, 0})));
-        QCOMPARE(statesOf(look(project)), "dddddd");
+        QCOMPARE(statesOf(look(project)), "ddddddd");
         project.apply(photosEdit(project, "disable", {"000.jpg"}));
-        const Workspace again = run(project, backend, {.until = "cameras"});
-        QCOMPARE(statesOf(again), "cccsss");
+        const Workspace again = run(project, backend, {.targets = {"cameras"}});
+        QCOMPARE(statesOf(again), "ccccsss");
         const Similarity modelFromTruth = modelFromWorld(again) * inverse(truthFromWorld(again));
         QCOMPARE_LT(std::abs(modelFromTruth.scale - 1), 0.01);
         QCOMPARE_LT(std::abs((modelFromTruth * Vec3d{0.1, 0.1, 0.1}).z - 0.1), 0.003);
@@ -154,12 +165,12 @@ private slots:
     void aMaskHidesPixelsFromOnePhoto() {
         FETCH_BACKEND();
         Project project = finished(backend);
-        const std::string otherBefore = look(project).stage("features").manifest->parts[0].name;
+        const std::string otherBefore = look(project).stage("features").manifest->outputs[0].files[0].name;
         Image<std::uint8_t> mask(4, 3, 255);
         for (int y = 0; y < 3; ++y) mask(0, y) = mask(1, y) = 0;
         project.apply(maskEdit(project, "001.jpg", mask));
-        const Workspace masked = run(project, backend, {.until = "features"});
-        QCOMPARE(masked.stage("features").manifest->parts[0].name, otherBefore);
+        const Workspace masked = run(project, backend, {.targets = {"features"}});
+        QCOMPARE(masked.stage("features").manifest->outputs[0].files[0].name, otherBefore);
         const Image<Rgba8> photo = loadPhoto(masked.photos()[1]);
         QVERIFY(photo(179, 100).a == 0 && photo(180, 100).a == 255);
     }
@@ -168,12 +179,13 @@ private slots:
         FETCH_BACKEND();
         const Project project = finished(backend);
         const Workspace before = look(project);
-        const fs::path file = project.folder / "results" / before.stage("cloud").manifest->parts[0].name;
+        const fs::path file =
+            project.folder / "results" / before.stage("cloud").manifest->outputs[0].files[0].name;
         std::string bytes = readFile(file);
         bytes[bytes.size() / 2] ^= 1;
         writeFile(file, bytes);
         const Workspace after = run(project, backend);
-        QCOMPARE(statesOf(after), "ddddcd");
+        QCOMPARE(statesOf(after), "dddddcd");
         QCOMPARE(digestOf(after, "mesh"), digestOf(before, "mesh"));
     }
 
@@ -185,7 +197,7 @@ private slots:
         JobQueue queue;
         const JobId id = queue.submit({.work = [&](JobControl& control) {
             runProject(project, store,
-                       {.until = "features", .replay = true, .pauseAtStep = 2, .timeline = timeline},
+                       {.targets = {"features"}, .replay = true, .pauseAtStep = 2, .timeline = timeline},
                        control);
         }});
         QTRY_COMPARE_WITH_TIMEOUT(queue.info(id).state, JobState::Paused, 60'000);
@@ -201,9 +213,9 @@ private slots:
         startBranch(
             project,
             {"few", "features", {{int(lastPhoto - steps.records.begin()), "features.max_count", "100"}}});
-        const Workspace branched = run(project, backend, {.until = "features"});
+        const Workspace branched = run(project, backend, {.targets = {"features"}});
         const auto countIn = [](const Workspace& workspace, int photo) {
-            return workspace.result<Features>("features", photo)->keypoints.size();
+            return workspace.results().read(kFeatures, photo)->keypoints.size();
         };
         QCOMPARE(countIn(branched, 4), countIn(trunk, 4));
         QCOMPARE(countIn(branched, 5), 100U);

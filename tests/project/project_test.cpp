@@ -1,7 +1,9 @@
 #include <thread>
 
 #include "core/io/file.h"
-#include "core/pipeline/edits.h"
+#include "core/io/image_file.h"
+#include "core/pipeline/edits/crop.h"
+#include "core/pipeline/edits/recipe.h"
 #include "core/pipeline/new_project.h"
 #include "core/project/inputs.h"
 #include "core/project/project_file.h"
@@ -150,7 +152,7 @@ private slots:
         const Project project = loadProject(test::sourcePath("tests/project/saved/format1.maquette"));
         QCOMPARE(presentIn(project), (Names{"000.jpg", "001.jpg", "002.jpg", "003.jpg", "004.jpg"}));
         QCOMPARE(project.stateOf("004.jpg"), InputState::Disabled);
-        QCOMPARE(checkedSettings(project.kind, project.settings),
+        QCOMPARE(checkedSettings(project, project.settings),
                  (SettingValues{{"features.max_count", "2000"}, {"quality", "draft"}}));
         Names kinds;
         for (const Edit& edit : project.edits) kinds.push_back(edit.kind);

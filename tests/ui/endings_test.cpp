@@ -5,7 +5,8 @@
 #include <QThread>
 
 #include "core/io/file.h"
-#include "core/pipeline/edits.h"
+#include "core/pipeline/edits/crop.h"
+#include "core/pipeline/edits/recipe.h"
 #include "core/project/project_file.h"
 #include "tests/ui/workbench.h"
 #include "ui/text.h"
@@ -35,7 +36,7 @@ class EndingsTest : public QObject {
             if (place.stage == "depth") QThread::msleep(100);
             return Watch::Steps;
         }});
-        QTRY_VERIFY_WITH_TIMEOUT(bench.finishedStages().contains("cameras"), 120'000);
+        QTRY_VERIFY_WITH_TIMEOUT(bench.finishedStages().contains("georeference"), 120'000);
     }
 
 private slots:
@@ -46,7 +47,7 @@ private slots:
         bench.keepPicture("running");
         bench.waits = true;
         bench.click("Cancel");
-        QCOMPARE(bench.finishedStages(), (QStringList{"features", "matches", "cameras"}));
+        QCOMPARE(bench.finishedStages(), (QStringList{"features", "matches", "cameras", "georeference"}));
         QVERIFY(findShown("depth is pending") != nullptr && findShown("Run") != nullptr);
         QCOMPARE(bench.errors, QStringList());
     }

@@ -137,7 +137,7 @@ private slots:
         expectFallback(bench);
         QCOMPARE(bench.transfer.bytesShared(), 0U);
         QVERIFY(test::labelsOf(bench.window).contains("GPU memory"));
-        bench.session.run({.until = "cloud", .replay = true});
+        bench.session.run({.targets = {"cloud"}, .replay = true});
         bench.settle();
         QCOMPARE(bench.errors, QStringList());
     }

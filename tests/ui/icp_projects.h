@@ -25,7 +25,7 @@ inline void openIcpProject(Workbench& bench, const std::string& kind, const Sett
         return createProject(recipeFor(folder.string() + ".maquette", findInputs({folder}), settings));
     });
     bench.settle();
-    bench.session.run({.until = kind == "scans" ? "align" : "track"});
+    bench.session.run({.targets = {kind == "scans" ? "align" : "track"}});
     bench.settle();
 }
 

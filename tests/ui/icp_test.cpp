@@ -1,6 +1,6 @@
 #include <QTreeWidget>
 
-#include "core/pipeline/stages/scans.h"
+#include "core/pipeline/stages/align_stage.h"
 #include "tests/align/trials.h"
 #include "tests/ui/icp_projects.h"
 #include "tests/ui/stepping.h"
@@ -32,13 +32,13 @@ struct Apart {
     }
 
     [[nodiscard]] double worstShift() const {
-        return test::worstShift(truth, *alignmentOf(bench.workspace()));
+        return test::worstShift(truth, *bench.workspace().results().read(kAlignment));
     }
 
     /// Where the tool shows a point of the true world, on the source (scan 1) or the target (scan 0).
     [[nodiscard]] Vec3f shownAt(int scan, Vec3d point) const {
-        const Vec3d own =
-            inverse(truth[scan].worldFromFile) * point - alignmentOf(bench.workspace())->scans[scan].middle;
+        const Vec3d own = inverse(truth[scan].worldFromFile) * point -
+                          bench.workspace().results().read(kAlignment)->scans[scan].middle;
         return fromQt(bench.viewport()
                           .layer(scan == 1 ? "Source" : "Target")
                           ->worldFromModel.map(toQt(own.as<float>())));

@@ -41,17 +41,16 @@ private slots:
             QProcess::execute(QApplication::applicationDirPath() + "/maquette", demo + options.split(' ')),
             0);
         bench.drop({bench.scratch / "town"});
-        const QString kind = toQt(bench.workspace().project().kind);
+        const QString kind = toQt(kindOf(bench.workspace().captures()));
         QCOMPARE(kind, QTest::currentDataTag());
         QVERIFY(findShown("Add " + noun + "…") != nullptr && !shown("Paint a mask…").isEnabled());
         bench.click("Run");
         QVERIFY(findShown("Up to date") != nullptr);
         for (const StageStatus& status : std::vector(bench.workspace().stages())) {
-            bench.session.selectStage(status.stage->name);
+            bench.session.selectStage(status.name);
             bench.settle();
-            bench.keepPicture(kind + '-' + toQt(status.stage->name));
-            QVERIFY2(test::drawnShare(bench.viewport().grabFramebuffer()) > 0.002,
-                     status.stage->name.c_str());
+            bench.keepPicture(kind + '-' + toQt(status.name));
+            QVERIFY2(test::drawnShare(bench.viewport().grabFramebuffer()) > 0.002, status.name.c_str());
         }
         QCOMPARE(bench.viewport().displayFrame().isInMetres, kind == "rgbd");
 

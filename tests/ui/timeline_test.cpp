@@ -199,7 +199,7 @@ private slots:
         const Branch branch = bench.saved().branches.at(0);
         QVERIFY(branch.name == "min_angle=25" && branch.changes.at(0).step == 4);
         QVERIFY(test::labelsOf(bench.window).contains("This branch uses 25 from step 4."));
-        QCOMPARE(bench.finishedStages().back(), "cameras");
+        QCOMPARE(bench.finishedStages().back(), "georeference");
         QCOMPARE(bench.session.timeline()->steps("cameras").records.at(3).value("cost"), costAtFork);
         QCOMPARE_LT(bench.session.results().cameras()->model->points.size(), mainPoints);
 

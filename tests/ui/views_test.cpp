@@ -2,8 +2,9 @@
 
 #include "core/base/keypoint.h"
 #include "core/base/photo_pair.h"
-#include "core/pipeline/edits.h"
 #include "core/pipeline/stages/depth_stage.h"
+#include "core/pipeline/stages/features_stage.h"
+#include "core/pipeline/stages/matches_stage.h"
 #include "tests/ui/stepping.h"
 #include "ui/model/model_view.h"
 #include "ui/theme.h"
@@ -44,7 +45,7 @@ QImage around(Canvas& canvas, QPointF position, int reach) {
 void openComputed(Workbench& bench) {
     if (bench.session.backend().kind() == BackendKind::Cpu) return bench.openFinished();
     bench.openUnfinished();
-    bench.session.run({.until = "mesh"});
+    bench.session.run({.targets = {"mesh"}});
     bench.settle();
 }
 
@@ -67,7 +68,7 @@ private slots:
         openComputed(bench);
         bench.press("Alt+1");
         auto& canvas = shown<ImageCanvas>("Keypoints");
-        const std::vector<Keypoint> stored = bench.workspace().result<Features>("features", 0)->keypoints;
+        const std::vector<Keypoint> stored = bench.workspace().results().read(kFeatures, 0)->keypoints;
         QCOMPARE(drawnKeypoints(bench).size(), stored.size());
 
         const QPointF spot(stored[0].position.x, stored[0].position.y);
@@ -124,7 +125,7 @@ private slots:
         bench.click("Apply");
         QVERIFY(bench.saved().settings.contains("features.contrast") && bench.finishedStages().isEmpty());
         pressAndWait(bench, "End");
-        QCOMPARE(bench.workspace().result<Features>("features", 0)->keypoints.size(), fewer);
+        QCOMPARE(bench.workspace().results().read(kFeatures, 0)->keypoints.size(), fewer);
     }
 
     void aPairGoesThroughItsTests() {
@@ -147,13 +148,13 @@ private slots:
             if (phase == "nearest") QCOMPARE_LT(red, 0.0001);
             bench.keepPicture(("matches-" + phase).c_str());
         }
-        const PhotoPair pair = bench.workspace().result<std::vector<PhotoPair>>("matches")->front();
+        const PhotoPair pair = bench.workspace().results().read(kPairs)->front();
         QCOMPARE(left, double(pair.inliers.size()));
 
         const Match match = pair.inliers.front();
         const auto placeOf = [&](int side, int feature) {
             return canvas.placeOf(
-                side, bench.workspace().result<Features>("features", side)->keypoints[feature].position);
+                side, bench.workspace().results().read(kFeatures, side)->keypoints[feature].position);
         };
         const auto amberAtPartner = [&] {
             const QRect near(placeOf(1, match.second).toPoint() - QPoint(4, 4), QSize(9, 9));
@@ -233,7 +234,7 @@ private slots:
         bench.showView("depth");
         auto& canvas = shown<ImageCanvas>("Depth maps");
         const auto depths = [&]() -> const ImageLayer& { return layerIn<ImageLayer>(canvas, "Depth"); };
-        const Image<float> stored = bench.workspace().result<StereoMap>("depth", 2)->depth.download();
+        const Image<float> stored = bench.workspace().results().read(kDepthMaps, 2)->depth.download();
         QCOMPARE(bench.transfer.read<float>(depths().pixels), stored.pixels);
         const int pixel = int(std::find_if(stored.pixels.begin() + stored.width * stored.height / 2,
                                            stored.pixels.end(), [](float depth) { return depth > 0; }) -

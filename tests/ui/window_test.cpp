@@ -195,7 +195,7 @@ private slots:
     void aSettingMakesItsStageStaleUntilItIsReset() {
         Workbench bench;
         bench.openFinished();
-        bench.press("Alt+4");
+        bench.press("Alt+5");
         auto& field = shown<QLineEdit>("depth.neighbors");
         const QString usual = field.text();
         bench.type(field, "2");

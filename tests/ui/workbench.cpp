@@ -163,7 +163,7 @@ Project Workbench::saved() const {
 QStringList Workbench::finishedStages() const {
     QStringList names;
     for (const StageStatus& status : workspace().stages())
-        if (status.manifest) names << toQt(status.stage->name);
+        if (status.manifest) names << toQt(status.name);
     return names;
 }
 

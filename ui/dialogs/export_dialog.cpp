@@ -14,16 +14,6 @@
 
 namespace maquette {
 
-struct ExportDialog::Product {
-    const char* flag;
-    const char* title;
-    std::filesystem::path ExportRequest::*field;
-    QString suffix;       ///< Of the suggested name. One without a dot is a folder.
-    QStringList kinds;    ///< Of project that have it; empty for all.
-    std::string stage;    ///< That it needs.
-    QStringList formats;  ///< Where there is a choice.
-};
-
 namespace {
 
 QString shellWord(QString word) {
@@ -34,9 +24,9 @@ QString shellWord(QString word) {
 }
 
 /// A list that follows the extension of the path, and changes it.
-QComboBox* makeFormatChooser(QLineEdit& path, const QStringList& formats, const QString& name) {
+QComboBox* makeFormatChooser(QLineEdit& path, const std::vector<std::string>& formats, const QString& name) {
     auto* list = new QComboBox;
-    list->addItems(formats);
+    for (const std::string& format : formats) list->addItem(toQt(format));
     list->setAccessibleName(name);
     list->setFixedWidth(64);
     QObject::connect(list, &QComboBox::textActivated, &path, [&path](const QString& format) {
@@ -48,29 +38,21 @@ QComboBox* makeFormatChooser(QLineEdit& path, const QStringList& formats, const 
     return list;
 }
 
+/// Those that suit the project. The models, which have the most formats to choose from, come first.
+std::vector<const Export*> exportsFor(const Workspace& workspace) {
+    std::vector<const Export*> exports;
+    for (const Export& one : allExports())
+        if (one.suits(workspace.captures())) exports.push_back(&one);
+    std::ranges::stable_sort(exports, std::greater(), [](const Export* one) { return one->formats.size(); });
+    return exports;
+}
+
 /// As a shell would read it: "~" is the home folder.
 QString absolutePath(const QString& text) {
     return QFileInfo(text.startsWith("~/") ? QDir::homePath() + text.mid(1) : text).absoluteFilePath();
 }
 
 }  // namespace
-
-std::vector<ExportDialog::Product> ExportDialog::productsOf(const Workspace& workspace) {
-    const std::string poses = posesStage(workspace).stage->name,
-                      first = workspace.stages().front().stage->name;
-    std::vector<Product> products{
-        {"mesh", "Mesh", &ExportRequest::mesh, ".glb", {}, "mesh", {"GLB", "OBJ", "PLY", "STL"}},
-        {"cloud", "Point cloud", &ExportRequest::cloud, "-cloud.ply", {}, "cloud", {"PLY", "LAS", "XYZ"}},
-        {"cameras", "Cameras (COLMAP)", &ExportRequest::cameras, "-cameras", {"photos"}, poses},
-        {"trajectory", "Trajectory (TUM)", &ExportRequest::trajectory, "-trajectory.txt", {"rgbd"}, poses},
-        {"poses", "Poses of the scans", &ExportRequest::poses, "-poses.txt", {"scans"}, poses},
-        {"dataset", "Data set for splats", &ExportRequest::dataset, "-dataset", {"photos", "rgbd"}, poses},
-        {"report", "Report", &ExportRequest::report, "-report.html", {}, first}};
-    std::erase_if(products, [kind = toQt(workspace.project().kind)](const Product& product) {
-        return !product.kinds.isEmpty() && !product.kinds.contains(kind);
-    });
-    return products;
-}
 
 ExportDialog::ExportDialog(Session& session, QWidget* parent)
     : QDialog(parent),
@@ -86,7 +68,7 @@ ExportDialog::ExportDialog(Session& session, QWidget* parent)
     auto* form = new QWidget;
     auto* grid = new QGridLayout(form);
     grid->setContentsMargins({});
-    for (const Product& product : productsOf(*session.workspace())) addRow(*grid, product);
+    for (const Export* product : exportsFor(*session.workspace())) addRow(*grid, *product);
     up_->addItems({"Z, as in Blender and CAD", "Y, as in game engines"});
     up_->setAccessibleName("Up axis");
     grid->addWidget(makeLabel("Up axis"), int(rows_.size()), 0);
@@ -113,23 +95,19 @@ ExportDialog::ExportDialog(Session& session, QWidget* parent)
     refresh();
 }
 
-void ExportDialog::addRow(QGridLayout& grid, const Product& product) {
+void ExportDialog::addRow(QGridLayout& grid, const Export& product) {
     const Workspace& workspace = *session_.workspace();
     const QString stem = toQt(std::filesystem::path(workspace.project().folder).replace_extension().string());
-    const Row row{std::make_shared<Product>(product), new QCheckBox(product.title),
-                  new QLineEdit(stem + product.suffix)};
-    row.path->setAccessibleName(QString(product.title) + " path");
+    const Row row{&product, new QCheckBox(toQt(product.title)), new QLineEdit(stem + toQt(product.suffix))};
+    row.path->setAccessibleName(toQt(product.title) + " path");
     QWidget* place = layRow(nullptr, {row.path});
-    if (!product.formats.isEmpty())
+    if (!product.formats.empty())
         place->layout()->addWidget(
-            makeFormatChooser(*row.path, product.formats, QString(product.title) + " format"));
+            makeFormatChooser(*row.path, product.formats, toQt(product.title) + " format"));
     place->layout()->addWidget(makeIconButton("folder", "Choose", [this, row] { browse(row); }));
-    const StageStatus& status = workspace.stage(product.stage);
-    const bool explainsFailure =
-        product.field == &ExportRequest::report && status.state == StageState::Failed;
     int column = 0;
     for (QWidget* widget : {static_cast<QWidget*>(row.wanted), place}) {
-        widget->setEnabled(status.manifest || explainsFailure);
+        widget->setEnabled(product.isReadyIn(workspace));
         if (!widget->isEnabled()) widget->setToolTip("This result is not up to date. Run the project first.");
         grid.addWidget(widget, int(rows_.size()), column++);
     }
@@ -142,9 +120,10 @@ void ExportDialog::addRow(QGridLayout& grid, const Product& product) {
 }
 
 void ExportDialog::browse(const Row& row) {
-    const QString path = row.product->suffix.contains('.')
-                             ? QFileDialog::getSaveFileName(this, row.product->title, row.path->text())
-                             : QFileDialog::getExistingDirectory(this, row.product->title, row.path->text());
+    const QString path =
+        !row.product->isFolder()
+            ? QFileDialog::getSaveFileName(this, toQt(row.product->title), row.path->text())
+            : QFileDialog::getExistingDirectory(this, toQt(row.product->title), row.path->text());
     if (!path.isEmpty()) row.path->setText(path);
 }
 
@@ -152,7 +131,7 @@ ExportRequest ExportDialog::request() const {
     ExportRequest wanted{.up = UpAxis(up_->currentIndex())};
     for (const Row& row : rows_)
         if (row.wanted->isChecked() && !row.path->text().isEmpty())
-            wanted.*row.product->field = toPath(absolutePath(row.path->text()));
+            wanted.paths[row.product->name] = toPath(absolutePath(row.path->text()));
     return wanted;
 }
 
@@ -161,8 +140,9 @@ void ExportDialog::refresh() {
     const ExportRequest wanted = request();
     QStringList words, replaced;
     for (const Row& row : rows_) {
-        const QString path = toQt((wanted.*row.product->field).string());
-        if (!path.isEmpty()) words << QString("--") + row.product->flag << shellWord(path);
+        if (!wanted.paths.contains(row.product->name)) continue;
+        const QString path = toQt(wanted.paths.at(row.product->name).string());
+        words << "--" + toQt(row.product->name) << shellWord(path);
         if (QFileInfo::exists(path)) replaced << QFileInfo(path).fileName();
     }
     const bool hasResult =
@@ -186,8 +166,7 @@ void ExportDialog::refresh() {
 
 void ExportDialog::start() {
     QStringList paths;
-    for (const Row& row : rows_) paths << toQt((request().*row.product->field).string());
-    paths.removeAll("");
+    for (const auto& [name, path] : request().paths) paths << toQt(path.string());
     session_.submit({.title = kExportJobTitle, .urgent = true}, &session_,
                     [&session = session_, workspace = session_.workspace(), wanted = request(),
                      paths](JobControl& control) -> Reply {

@@ -23,15 +23,13 @@ public:
     ExportDialog(Session& session, QWidget* parent);
 
 private:
-    struct Product;
     struct Row {
-        std::shared_ptr<const Product> product;
+        const Export* product;
         QCheckBox* wanted;
         QLineEdit* path;
     };
 
-    [[nodiscard]] static std::vector<Product> productsOf(const Workspace& workspace);
-    void addRow(QGridLayout& grid, const Product& product);
+    void addRow(QGridLayout& grid, const Export& product);
     void browse(const Row& row);
     [[nodiscard]] ExportRequest request() const;
     void refresh();

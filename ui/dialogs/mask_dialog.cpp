@@ -5,7 +5,7 @@
 #include <QPainter>
 #include <QSlider>
 
-#include "core/pipeline/edits.h"
+#include "core/pipeline/edits/mask.h"
 #include "ui/text.h"
 #include "ui/theme.h"
 #include "ui/widgets.h"

@@ -4,7 +4,7 @@
 #include <QPainter>
 
 #include "core/base/text.h"
-#include "core/pipeline/edits.h"
+#include "core/pipeline/edits/tie.h"
 #include "ui/render/image_canvas.h"
 #include "ui/text.h"
 #include "ui/theme.h"
@@ -72,13 +72,11 @@ public:
 private:
     void paintMarks(QPainter& painter) const {
         int number = 0;
-        for (const Edit* tie : session_.workspace()->project().editsOf({"tie"})) {
+        for (const Tie& tie : editsOf<Tie>(session_.workspace()->project())) {
             ++number;
-            const std::size_t at =
-                std::find(tie->photos.begin(), tie->photos.end(), name()) - tie->photos.begin();
-            if (at == tie->photos.size()) continue;
-            const QPointF position =
-                canvas_->toWidget({tie->numbers.at(2 * at), tie->numbers.at(2 * at + 1)});
+            const auto own = std::ranges::find(tie.marks, name(), &Tie::Mark::photo);
+            if (own == tie.marks.end()) continue;
+            const QPointF position = canvas_->toWidget({own->pixel.x, own->pixel.y});
             paintHandle(painter, position, theme::kGood);
             const QRectF tag(position + QPointF(8, -22), QSizeF(22, 16));
             painter.setPen(Qt::NoPen);
@@ -128,13 +126,13 @@ void TieDialog::refresh() {
     add_->setEnabled(std::count_if(panes_.begin(), panes_.end(),
                                    [](const Pane* pane) { return pane->mark.has_value(); }) >= 2);
     std::size_t ties = 0;
-    for (const Edit* tie : session_.workspace()->project().editsOf({"tie"}))
-        ties += std::count(tie->photos.begin(), tie->photos.end(), panes_[0]->name());
+    for (const Tie& tie : editsOf<Tie>(session_.workspace()->project()))
+        ties += std::ranges::count(tie.marks, panes_[0]->name(), &Tie::Mark::photo);
     count_->setText(toQt(counted(ties, "tie point") + " in " + panes_[0]->name()));
 }
 
 void TieDialog::addPoint() {
-    std::vector<std::pair<std::string, Vec2d>> sightings;
+    std::vector<Tie::Mark> sightings;
     for (Pane* pane : panes_)
         if (const std::optional<QPointF> mark = std::exchange(pane->mark, {}))
             sightings.push_back({pane->name(), {mark->x(), mark->y()}});

@@ -7,7 +7,10 @@
 #include <QSlider>
 
 #include "core/base/text.h"
-#include "core/pipeline/edits.h"
+#include "core/pipeline/edits/crop.h"
+#include "core/pipeline/edits/erase.h"
+#include "core/pipeline/edits/ground.h"
+#include "core/pipeline/edits/scale.h"
 #include "ui/theme.h"
 #include "ui/widgets.h"
 
@@ -26,12 +29,11 @@ public:
         connect(turn, &QSlider::valueChanged, this, [this](int degrees) { setTurn(degrees); });
         QWidget* remove = keyedButton(
             "Remove crop", {}, [this] { apply([](const Workspace&) { return uncropEdit(); }, true); }, "");
-        const std::vector<const Edit*> crops = context_.session.workspace()->project().editsOf({"crop"});
         layRow(this,
                {makeLabel("Drag the sides of the box."), makeLabel("Turn", "muted"), turn, remove,
                 keyedButton("Crop", {Qt::Key_Return, Qt::Key_Enter}, [this] { crop(); })},
                8);
-        remove->setHidden(crops.empty() || crops.back()->numbers.empty());
+        remove->setHidden(savedEdits<Crop>(context_.session.workspace()->project()).empty());
         setTurn(0);
     }
 
@@ -294,11 +296,11 @@ private:
 void EditTool::apply(std::function<Edit(const Workspace&)> make, bool trims) {
     Session& session = context_.session;
     const StageStatus& status = session.workspace()->stage(context_.stage);
-    const bool runs = trims && status.manifest && &status != &posesStage(*session.workspace());
+    const bool runs = trims && status.manifest && isDense(*session.workspace(), context_.stage);
     session.edit([make = std::move(make)](Project& project,
                                           const Workspace& workspace) { project.apply(make(workspace)); },
                  [&session, runs, stage = context_.stage] {
-                     if (runs && !session.activeRun()) session.run({.until = stage});
+                     if (runs && !session.activeRun()) session.run({.targets = {stage}});
                  });
     context_.leave();
 }

@@ -5,7 +5,11 @@
 
 namespace maquette {
 
-QString explanationOf(const std::string& stage, const std::string& phase, const std::string& projectKind) {
+QString explanationOf(const std::string& stageName, const std::string& phase,
+                      const std::string& projectKind) {
+    // A capture's own cloud is made just as that of a project with nothing else.
+    const std::string stage =
+        stageName.starts_with("fuse:") ? "cloud" : stageName.substr(0, stageName.find(':'));
     static const QStringList lines = QString(theme::resource("explanations.txt")).split('\n');
     for (const QString& key :
          {toQt(projectKind + '/' + stage + '.' + phase + ": "), toQt(stage + '.' + phase + ": "),

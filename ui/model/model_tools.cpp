@@ -46,11 +46,10 @@ ModelTools::ModelTools(Session& session, Viewport& viewport, QToolBar& toolBar, 
       actions_(new QActionGroup(this)) {
     makeCard(*this);
     layRow(this, {makeIconButton("close", "Leave the tool", [this] { leave(); })}, 6, {12, 4, 4, 4});
-    const std::string& kind = session.workspace()->project().kind;
     add("orbit", "Look and pick", Qt::Key_V, nullptr)->setChecked(true);
     add("crop", "Crop to a box", Qt::Key_C, makeCropTool, "Crop");
     add("lasso", "Lasso and delete", Qt::Key_L, makeLassoTool, "Lasso")
-        ->setVisible(stageIndex(kind, stage) >= stageIndex(kind, "cloud"));
+        ->setVisible(isDense(*session.workspace(), stage));
     add("ground", "Set the ground", Qt::Key_G, makeGroundTool, "Ground");
     add("ruler", "Measure, or set the scale", Qt::Key_M, makeScaleTool, "Measure");
 }

@@ -15,11 +15,6 @@
 namespace maquette {
 namespace {
 
-bool isDense(const Workspace& workspace, const std::string& stage) {
-    const std::string& kind = workspace.project().kind;
-    return stageIndex(kind, stage) >= stageIndex(kind, "cloud");
-}
-
 QToolButton* menuButton(const QString& icon, const QString& tip, QMenu* menu) {
     QToolButton* button = makeIconButton(icon, tip, {});
     button->setMenu(menu);
@@ -77,8 +72,9 @@ void ModelView::addShadingActions() {
         action->setCheckable(true);
         action->setChecked(shading == shading_);
         action->setShortcut(QKeySequence(QString("Shift+F%1").arg(int(shading) + 1)));
-        action->setVisible(isDense(workspace(), stage()) &&
-                           (shading != Shading::Wireframe || stage() != "cloud"));
+        action->setVisible(
+            isDense(workspace(), stage()) &&
+            (shading != Shading::Wireframe || !workspace().stage(stage()).stage->makes(kCloud)));
         group->addAction(action);
     }
     showShortcutsInTips(*group);
@@ -98,7 +94,7 @@ void ModelView::addViewActions() {
                        viewport_->photo() ? viewport_->leavePhoto()
                                           : photoBar_->lookThrough(session().selection().photo);
                    })
-        ->setVisible(workspace().project().kind != "scans");
+        ->setVisible(anyHas(workspace().captures(), &CaptureKind::hasCameras));
     auto* layers = new QMenu(this);
     connect(layers, &QMenu::aboutToShow, this, [this, layers] { fillLayerMenu(*layers); });
     toolBar().addWidget(menuButton("layers", "Layers", layers));
@@ -127,10 +123,12 @@ void ModelView::redraw() {
 }
 
 std::shared_ptr<const DrawnGeometry> ModelView::resultGeometry() const {
-    for (int index = stageIndex(workspace().project().kind, stage()); index >= 0; --index) {
+    for (int index = workspace().graph().indexOf(stage()); index >= 0; --index) {
         const StageStatus& status = workspace().stages()[index];
-        if (!isDense(workspace(), status.stage->name)) break;
-        const auto geometry = session().results().geometry(status.stage->name);
+        if (!isDense(workspace(), status.name) ||
+            frameOf(workspace(), status.name) != frameOf(workspace(), stage()))
+            break;
+        const auto geometry = session().results().geometry(status.name);
         if (geometry || status.manifest) return geometry;
     }
     const auto cameras = session().results().cameras();
@@ -141,12 +139,15 @@ void ModelView::refresh() {
     const StepRecord step = session().shownStep();
     const auto cameras = session().results().cameras();
     viewport_->setPlaceholder(absence());
-    const QString note = workspace().stage(stage()).manifest                       ? ""
+    const QString note = isUpToDate(workspace().stage(stage())) ? ""
+                         : workspace().stage(stage()).isOutdated
+                             ? "Made by an earlier release: press Run to renew it"
                          : workspace().stage(stage()).state == StageState::Skipped ? "This stage is skipped"
                          : session().activeRun()                                   ? "In progress"
                                                                                    : "Out of date: press Run";
     if (std::exchange(note_, note) != note) viewport_->updateOverlay();
-    tools_->setAvailable(cameras && !step.snapshot && posesStage(workspace()).manifest);
+    tools_->setAvailable(cameras && !step.snapshot && frameOf(workspace(), stage()) == kNone &&
+                         posesStage(workspace()).manifest);
     const Shown wanted{step.snapshot, cameras, resultGeometry(), session().selection().photo};
     if (shown_ == wanted) return;
     if (shown_ && (shown_->cameras != wanted.cameras || step.snapshot)) pointCard_->dismiss();
@@ -160,7 +161,7 @@ void ModelView::showStep(const StepRecord& step) {
     showResult();
     if (array("positions"))
         showGeometry({array("positions"), array("normals"), array("colors"), array("faces")});
-    explain(explanationOf(stage(), step.phase, workspace().project().kind));
+    explain(explanationOf(stage(), step.phase, kindName()));
 }
 
 void ModelView::showResult() {
@@ -168,7 +169,7 @@ void ModelView::showResult() {
     const auto cameras = session().results().cameras();
     showGeometry(geometry ? *geometry : DrawnGeometry());
     showCameras(cameras && geometry ? cameras->glyphs : std::vector<CameraGlyph>());
-    explain(explanationOf(stage(), "", workspace().project().kind));
+    explain(explanationOf(stage(), "", kindName()));
 }
 
 void ModelView::showGeometry(const DrawnGeometry& geometry) {

@@ -5,6 +5,8 @@
 #include <QScrollBar>
 
 #include "core/base/text.h"
+#include "core/pipeline/frames.h"
+#include "core/pipeline/stages/depth_stage.h"
 #include "ui/text.h"
 #include "ui/theme.h"
 #include "ui/widgets.h"
@@ -64,17 +66,19 @@ void PointCard::inspect(Vec3f position, bool isDense) {
     dismiss();
     cameras_ = session_.results().cameras();
     if (!cameras_) return;
-    const auto workspace = session_.workspace();
-    const std::string kind = workspace->project().kind;
-    if (kind == "scans") return present({position}, isDense);
-    isDense = kind == "rgbd" || (isDense && workspace->stage("depth").manifest);
-    const auto lookUp = kind == "rgbd" ? frameSightings : depthSightings;
+    if (cameras_->glyphs.empty()) return present({position}, isDense);
+    // The depth maps may be newer than the cameras on show.
+    const auto current = session_.workspace();
+    const auto workspace = posesStage(*current, cameras_->capture).manifest ? current : cameras_->workspace;
+    const bool hasDepth = std::ranges::any_of(workspace->results().captures(), [](const Reader& capture) {
+        return capture.kind().isMeasured || !capture.rosterOf(kDepthMaps).empty();
+    });
+    isDense = cameras_->model->points.empty() || (isDense && hasDepth);
     session_.submit({.title = "Look up a point", .urgent = true, .replaceKey = "point"}, this,
                     [=, this, cameras = cameras_](JobControl& control) -> Reply {
-                        const SeenPoint point =
-                            isDense ? lookUp(kind == "rgbd" ? *cameras->workspace : *workspace,
-                                             *cameras->model, position, control)
-                                    : nearestTiePoint(*cameras->model, position);
+                        const SeenPoint point = isDense ? sightingsOf(*workspace, cameras->capture, position,
+                                                                      [&] { control.checkpoint(); })
+                                                        : nearestTiePoint(*cameras->model, position);
                         return [=, this] { present(point, isDense); };
                     });
 }
@@ -91,16 +95,16 @@ void PointCard::present(SeenPoint point, bool isDense) {
     list_->clear();
     point_ = std::move(point);
     const Vec3f at = cameras_->display.toDisplay(point_.position);
-    const std::string& kind = cameras_->workspace->project().kind;
-    const std::string noun = kind == "rgbd" ? "key frame" : "photo";
-    const bool hasPhotos = kind != "scans";
+    const std::string noun =
+        anyHas(cameras_->workspace->captures(), &CaptureKind::hasPhotos) ? "photo" : "key frame";
+    const bool hasPhotos = !cameras_->glyphs.empty();
     title_->setText(hasPhotos ? "Seen by " + toQt(counted(point_.sightings.size(), noun)) : "Point");
     detail_->setText(hasPhotos && point_.sightings.empty()
                          ? "No " + toQt(noun) + " measured this spot;\nthe surface is interpolated here."
                          : QString::asprintf("At %.3f, %.3f, %.3f", at.x, at.y, at.z));
     QPixmap blank(kPatchSize, kPatchSize);
     blank.fill(theme::kRaised);
-    for (const Sighting& sighting : point_.sightings) {
+    for (const SeenPoint::Sighting& sighting : point_.sightings) {
         const QString error =
             QString::asprintf(isDense ? "Depth off by %.2f px" : "Error %.2f px", sighting.errorPx);
         const QString name = toQt(cameras_->workspace->photos()[sighting.photo].name);
@@ -118,7 +122,7 @@ void PointCard::addPatches() {
     for (int row = first; row < std::min(first + kRowsShown, list_->count()); ++row) {
         QListWidgetItem& item = *list_->item(row);
         if (item.data(kHasPatch).toBool()) continue;
-        const Sighting& sighting = point_.sightings[row];
+        const SeenPoint::Sighting& sighting = point_.sightings[row];
         const Workspace& workspace = *cameras_->workspace;
         if (const auto photo =
                 session_.photos().photo(pictureOf(workspace, workspace.photos()[sighting.photo].name))) {
@@ -136,7 +140,7 @@ void PointCard::paintRays(QPainter& painter) const {
     if (!cameras_ || isHidden() || !at) return;
     const Rigid3f& view = viewport_.camera().cameraFromWorld;
     painter.setPen(theme::withAlpha(theme::kWarning, 0.5f));
-    for (const Sighting& sighting : point_.sightings) {
+    for (const SeenPoint::Sighting& sighting : point_.sightings) {
         // A camera behind the viewer has no place on the screen, so its ray stops short.
         const Vec3f ray =
             cameras_->model->photos[sighting.photo].cameraFromWorld.centre().as<float>() - point_.position;

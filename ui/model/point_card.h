@@ -2,7 +2,7 @@
 
 #include <QFrame>
 
-#include "ui/model/sightings.h"
+#include "core/stereo/seen_point.h"
 #include "ui/render/viewport.h"
 #include "ui/session/session.h"
 

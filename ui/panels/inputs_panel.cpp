@@ -7,7 +7,7 @@
 #include <QStyledItemDelegate>
 
 #include "core/base/text.h"
-#include "core/pipeline/edits.h"
+#include "core/pipeline/edits/recipe.h"
 #include "core/project/inputs.h"
 #include "core/project/relink.h"
 #include "ui/dialogs/mask_dialog.h"
@@ -75,7 +75,10 @@ private:
 std::pair<QString, QColor> stateOf(const Workspace& workspace, const InputStatus& input) {
     if (workspace.project().stateOf(input.name) == InputState::Disabled) return {"Disabled", theme::kFaint};
     if (!input.used) return {"Not used", theme::kWarning};
-    const QString state = posesStage(workspace).manifest ? "Placed" : "Ready";
+    const QString state =
+        posesStage(workspace, input.photo < 0 ? kNone : workspace.photos()[input.photo].capture).manifest
+            ? "Placed"
+            : "Ready";
     return {workspace.project().maskOf(input.name).empty() ? state : state + " · masked", theme::kMuted};
 }
 
@@ -171,7 +174,7 @@ void InputsPanel::refill() {
         item->setData(Qt::ForegroundRole, color);
         unused += input.used ? 0 : 1;
     }
-    const std::string noun = inputNoun(workspace ? workspace->project().kind : "");
+    const std::string noun = workspace ? inputNoun(workspace->captures()) : "photo";
     add_->setText("Add " + toQt(noun) + "s…");
     summary_->setText(toQt(counted(inputs_.size(), noun)) +
                       (unused > 0 ? QString(", %1 not used").arg(unused) : ""));
@@ -190,7 +193,9 @@ void InputsPanel::showCurrent() {
     for (QAction* action : {toggle_, remove_}) action->setEnabled(input != nullptr);
     for (QAction* action : {mask_, tie_})
         action->setEnabled(input != nullptr && input->photo >= 0 &&
-                           session_.workspace()->project().kind == "photos");
+                           session_.workspace()
+                               ->captures()[session_.workspace()->photos()[input->photo].capture]
+                               .kind->hasPhotos);
 }
 
 void InputsPanel::followSelection() {
@@ -220,14 +225,14 @@ void addToProject(Session& session, const QStringList& paths) {
     const auto note = std::make_shared<std::string>();
     session.edit(
         [note, files = toPaths(paths)](Project& project, const Workspace&) {
-            const std::string noun = inputNoun(project.kind);
+            const auto noun = [&] { return inputNoun(capturesOf(project)); };
             if (const std::size_t found =
                     missingInputs(project).empty() ? 0 : relinkInputs(project, files).size())
-                *note = "Found " + counted(found, noun) + " again.";
+                *note = "Found " + counted(found, noun()) + " again.";
             else if (const std::size_t added = addInputs(project, findInputs(files)))
-                *note = "Added " + counted(added, noun) + ".";
+                *note = "Added " + counted(added, noun()) + ".";
             else
-                *note = "The project has those " + noun + "s already.";
+                *note = "The project has those " + noun() + "s already.";
         },
         [note, &session] {
             session.photos().clear();  // What could not be read may be there now.

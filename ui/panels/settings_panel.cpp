@@ -1,6 +1,6 @@
 #include "ui/panels/settings_panel.h"
 
-#include "core/pipeline/edits.h"
+#include "core/pipeline/edits/recipe.h"
 #include "ui/panels/setting_editor.h"
 #include "ui/text.h"
 #include "ui/widgets.h"
@@ -32,6 +32,7 @@ SettingsPanel::SettingsPanel(Session& session) : session_(session) {
         else
             rebuild();
     });
+    connect(&session, &Session::stagesChanged, this, [this] { stage_.clear(); });
     connect(&session, &Session::workspaceChanged, this, &SettingsPanel::showValues);
     // A value that was refused goes back to the saved one.
     connect(&session, &Session::told, this, &SettingsPanel::showValues);
@@ -39,8 +40,9 @@ SettingsPanel::SettingsPanel(Session& session) : session_(session) {
 
 void SettingsPanel::rebuild() {
     if (!session_.workspace()) return;
-    const Stage* stage = session_.workspace()->stage(session_.selection().stage).stage;
-    if (std::exchange(stage_, stage) == stage) return;
+    if (stage_ == session_.selection().stage) return;
+    stage_ = session_.selection().stage;
+    const Stage* stage = session_.workspace()->stage(stage_).stage;
     rows_.clear();
     QWidget* form = layColumn(nullptr, {}, 12, {12, 2, 6, 8});
     for (const DeclaredSetting& declared : stage->declaredSettings())
@@ -78,7 +80,7 @@ void SettingsPanel::showValues() {
         const std::string& value = values.contains(row.key) ? values.at(row.key) : row.defaultValue;
         row.editor->setValue(value);
         row.reset->setVisible(value != row.defaultValue);
-        const QString note = branchNote(session_.workspace()->project().branchOf(stage_->name), row.key);
+        const QString note = branchNote(session_.workspace()->project().branchOf(stage_), row.key);
         row.branchNote->setText(note);
         row.branchNote->setVisible(!note.isEmpty());
     }
@@ -95,7 +97,7 @@ QWidget* makeQualityChooser(Session& session) {
     QWidget* row = layRow(nullptr, {makeLabel("Quality", "muted"), editor}, 6, {8, 0, 4, 0});
     QObject::connect(&session, &Session::workspaceChanged, row, [&session, key, editor, row] {
         const Project& project = session.workspace()->project();
-        const std::vector<DeclaredSetting> all = allSettings(project.kind, project.settings);
+        const std::vector<DeclaredSetting> all = allSettings(project);
         const auto found =
             std::find_if(all.begin(), all.end(), [&](const auto& each) { return each.setting.key == key; });
         row->setVisible(found != all.end());
@@ -107,7 +109,7 @@ QWidget* makeQualityChooser(Session& session) {
 void changeSetting(Session& session, const std::string& key, const std::string& value) {
     session.edit([key, value](Project& project, const Workspace&) {
         const Edit edit = settingsEdit(project, {{key, value}});
-        for (const DeclaredSetting& declared : allSettings(project.kind, project.settings))
+        for (const DeclaredSetting& declared : allSettings(project))
             if (declared.setting.key == key && declared.setting.get() != edit.values.at(key))
                 project.apply(edit);
     });

@@ -27,7 +27,7 @@ private:
     void showValues();
 
     Session& session_;
-    const Stage* stage_ = nullptr;
+    std::string stage_;
     std::vector<Row> rows_;
 };
 

@@ -7,7 +7,7 @@
 namespace maquette {
 namespace {
 
-constexpr int kRowHeight = 27;
+constexpr int kRowHeight = 25, kWidestTitle = 120;
 
 QString figureText(const std::pair<std::string, double>& figure) {
     const auto& [name, value] = figure;
@@ -19,6 +19,7 @@ QString detailsOf(const StageStatus& status) {
     if (!status.manifest) return toQt(status.errorMessage);
     QStringList lines;
     for (const auto& figure : status.manifest->figures) lines << figureText(figure);
+    if (status.isOutdated) lines << "Made by an earlier release";
     lines << "Computed on " + toQt(status.manifest->backend).toUpper();
     return lines.join('\n');
 }
@@ -34,14 +35,14 @@ StagesPanel::StagesPanel(Session& session) : session_(session) {
     setAccessibleName("Stages");
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     setViewportMargins(6, 0, 6, 0);
-    connect(&session, &Session::opened, this, &StagesPanel::rebuild);
+    connect(&session, &Session::stagesChanged, this, &StagesPanel::rebuild);
     connect(&session, &Session::workspaceChanged, this, &StagesPanel::showStates);
     connect(&session, &Session::progressed, this, [this] {
         if (running_ != session_.runningStage() || isHeld_ != isHeld(session_)) showStates();
     });
     connect(&session, &Session::selectionChanged, this, [this] {
         const QSignalBlocker quiet(this);
-        setCurrentRow(stageIndex(session_.workspace()->project().kind, session_.selection().stage));
+        setCurrentRow(session_.workspace()->graph().indexOf(session_.selection().stage));
     });
     connect(this, &QListWidget::currentRowChanged, this, [this](int row) {
         if (row >= 0) session_.selectStage(rows_[row].stage);
@@ -53,15 +54,19 @@ void StagesPanel::rebuild() {
     clear();
     rows_.clear();
     if (!session_.workspace()) return;
+    int titleWidth = 0;
+    for (const StageStatus& status : session_.workspace()->stages())
+        titleWidth =
+            std::clamp(fontMetrics().horizontalAdvance(titleOf(status.name)) + 6, titleWidth, kWidestTitle);
     for (const StageStatus& status : session_.workspace()->stages()) {
-        const std::string name = status.stage->name;
+        const std::string name = status.name;
         const Row row{name, makeIconButton("pending", "", {}), makeLabel("", "muted"), makeLabel("", "muted"),
                       makeIconButton("play", "Run to " + toQt(name), [this, name] {
-                          session_.run({.until = name});
+                          session_.run({.targets = {name}});
                           session_.follow();
                       })};
         QLabel* title = makeLabel(titleOf(name));
-        title->setFixedWidth(62);
+        title->setFixedWidth(titleWidth);
         row.icon->setAttribute(Qt::WA_TransparentForMouseEvents);
         row.icon->setFocusPolicy(Qt::NoFocus);
         row.run->setIconSize({14, 14});
@@ -94,11 +99,13 @@ void StagesPanel::showState(const Row& row, const StageStatus& status, StageStat
     row.summary->setText(!isDone                            ? nameOf(state)
                          : status.manifest->figures.empty() ? ""
                                                             : figureText(status.manifest->figures.front()));
+    if (isDone && status.isOutdated) row.summary->setText("outdated");
     if (state == StageState::Running && isHeld_) row.summary->setText("paused");
     row.summary->parentWidget()->setToolTip(plainTip(detailsOf(status)));
     row.time->setText(isDone ? durationText(status.manifest->seconds) : "");
     row.time->setContentsMargins(0, 0, isDone ? 4 : 0, 0);
-    row.run->setHidden(isDone || state == StageState::Running || state == StageState::Skipped);
+    row.run->setHidden((isDone && !status.isOutdated) || state == StageState::Running ||
+                       state == StageState::Skipped);
 }
 
 }  // namespace maquette

@@ -1,5 +1,6 @@
 #include "ui/session/photo_cache.h"
 
+#include "core/io/image_file.h"
 #include "core/pipeline/job_queue.h"
 
 namespace maquette {

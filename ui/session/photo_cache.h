@@ -3,7 +3,7 @@
 #include <QImage>
 #include <QTransform>
 
-#include "core/pipeline/photos.h"
+#include "core/pipeline/photos/photo.h"
 #include "ui/render/array_ref.h"
 #include "ui/session/worker.h"
 

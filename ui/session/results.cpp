@@ -1,18 +1,18 @@
 #include "ui/session/results.h"
 
+#include "core/pipeline/edits/ground.h"
+#include "core/pipeline/edits/scale.h"
+#include "core/pipeline/exports/mesh.h"
 #include "core/pipeline/frames.h"
-#include "core/pipeline/georeference.h"
-#include "core/pipeline/stages/texture_stage.h"
 
 namespace maquette {
 namespace {
 
 DisplayFrame displayFrameOf(const Workspace& workspace) {
     const Similarity frame = modelFromWorld(workspace);
-    const bool isMeasured = workspace.project().kind == "rgbd" || georeferenceOf(workspace);
     return {.displayFromWorld = toQt(frame),
-            .isInMetres = isMeasured || !workspace.project().editsOf({"scale"}).empty(),
-            .hasGround = !workspace.project().editsOf({"ground"}).empty()};
+            .isInMetres = isInMetres(workspace),
+            .hasGround = !savedEdits<Ground>(workspace.project()).empty()};
 }
 
 DrawnGeometry tiePointsOf(const SparseModel& model) {
@@ -29,15 +29,17 @@ DrawnGeometry tiePointsOf(const SparseModel& model) {
             .errorsPx = hostArray(std::move(errors))};
 }
 
-SolvedCameras loadCameras(const std::shared_ptr<const Workspace>& workspace) {
-    SolvedCameras solved{.workspace = workspace, .model = solvedPoses(*workspace)};
+SolvedCameras loadCameras(const std::shared_ptr<const Workspace>& workspace, int capture) {
+    SolvedCameras solved{workspace, capture,
+                         std::make_shared<const SparseModel>(*posesOf(*workspace, capture))};
     const SparseModel& model = *solved.model;
     for (int photo = 0; photo < int(model.photos.size()); ++photo)
-        if (model.photos[photo].placed && workspace->project().kind != "scans")
+        if (model.photos[photo].placed &&
+            workspace->captures()[workspace->photos()[photo].capture].kind->hasCameras)
             solved.glyphs.push_back(
                 {photo, model.photos[photo].cameraFromWorld.as<float>(), model.lensOf(photo).as<float>()});
     solved.points = tiePointsOf(model);
-    solved.display = displayFrameOf(*workspace);
+    if (capture == kNone) solved.display = displayFrameOf(*workspace);
     return solved;
 }
 
@@ -65,12 +67,14 @@ void moveToDevice(Backend& backend, std::initializer_list<ArrayRef*> arrays) {
 
 DrawnGeometry loadGeometry(const Workspace& workspace, const std::string& stage) {
     DrawnGeometry geometry;
-    if (stage == "cloud") {
-        const auto cloud = workspace.result<DeviceCloud>(stage);
+    const Reader results = workspace.resultsAt(stage);
+    const Stage& maker = *workspace.stage(stage).stage;
+    if (maker.makes(kCloud)) {
+        const auto cloud = results.read(kCloud);
         geometry = verticesOf(cloud);
         geometry.footprints = arrayOf(cloud, cloud->footprints);
-    } else if (stage == "texture") {
-        const auto mesh = workspace.result<TexturedMesh>(stage);
+    } else if (maker.makes(kTexturedMesh)) {
+        const auto mesh = results.read(kTexturedMesh);
         const Geometry& shape = mesh->geometry;
         geometry = {hostArray(shape.positions), hostArray(shape.normals), hostArray(shape.colors),
                     hostArray(shape.faces)};
@@ -79,7 +83,7 @@ DrawnGeometry loadGeometry(const Workspace& workspace, const std::string& stage)
             moveToDevice(workspace.store().backend(),
                          {&page.positions, &page.normals, &page.uvs, &page.faces, &page.atlas});
     } else {
-        const auto mesh = workspace.result<DeviceMesh>(stage);
+        const auto mesh = results.read(kMesh);
         geometry = verticesOf(mesh);
         geometry.faces = arrayOf(mesh, mesh->faces);
     }
@@ -90,7 +94,7 @@ DrawnGeometry loadGeometry(const Workspace& workspace, const std::string& stage)
 /// Changes with the edits that `displayFrameOf` obeys.
 std::string frameKeyOf(const Workspace& workspace) {
     Key key("frame");
-    for (const Edit* edit : workspace.project().editsOf({"ground", "scale"}))
+    for (const Edit* edit : workspace.project().editsOf({Ground::kKind, Scale::kKind}))
         for (const double number : edit->numbers) key.add(number);
     return key.name();
 }
@@ -99,17 +103,35 @@ std::string frameKeyOf(const Workspace& workspace) {
 
 const StageStatus* findStage(const Workspace& workspace, const std::string& name) {
     for (const StageStatus& status : workspace.stages())
-        if (status.stage->name == name) return &status;
+        if (status.name == name) return &status;
     return nullptr;
 }
 
-const StageStatus& posesStage(const Workspace& workspace) {
-    return workspace.stage(posesStageOf(workspace.project().kind));
+int frameOf(const Workspace& workspace, const std::string& stage) {
+    return workspace.captures().size() > 1 ? workspace.stage(stage).capture : kNone;
+}
+
+const StageStatus& posesStage(const Workspace& workspace, int capture) {
+    const Graph& graph = workspace.graph();
+    return workspace.stage(capture == kNone ? posesStageOf(graph) : posesStageOfCapture(graph, capture));
+}
+
+bool isDense(const Workspace& workspace, const std::string& stage) {
+    const Stage& maker = *workspace.stage(stage).stage;
+    return maker.makes(kCloud) || makesMesh(maker);
+}
+
+std::string versionOf(const StageStatus& status) {
+    return status.recipe + status.manifest->digest;
+}
+
+std::string inputNoun(const std::vector<Capture>& captures) {
+    return kindOf(captures) == captures.front().kind->name ? captures.front().kind->noun : "input";
 }
 
 Photo pictureOf(const Workspace& workspace, const std::string& inputName) {
     const Input& input = workspace.project().input(inputName);
-    if (input.kind == "scans") return {};
+    if (!captureKindNamed(input.kind).views) return {};
     if (input.companions.contains("color"))
         return {.name = input.name, .path = input.companions.at("color"), .hash = input.hash + "color"};
     for (const Photo& photo : workspace.photos())
@@ -120,21 +142,24 @@ Photo pictureOf(const Workspace& workspace, const std::string& inputName) {
 Results::Results(std::function<void()> onLoaded, std::function<void(const ErrorInfo&)> onError)
     : onLoaded_(std::move(onLoaded)), worker_(1, std::move(onError)) {}
 
-void Results::setWorkspace(std::shared_ptr<const Workspace> workspace) {
+void Results::setWorkspace(std::shared_ptr<const Workspace> workspace, const std::string& stage) {
     workspace_ = std::move(workspace);
-    const StageStatus* status = workspace_ ? &posesStage(*workspace_) : nullptr;
-    if (workspace_ && !status->manifest) return;
-    const std::string digest = workspace_ ? status->manifest->digest : "";
-    if (std::exchange(camerasDigest_, digest) != digest || !workspace_) {
+    const int before = std::exchange(capture_, workspace_ ? frameOf(*workspace_, stage) : kNone);
+    const StageStatus* status = workspace_ ? &posesStage(*workspace_, capture_) : nullptr;
+    const bool isSolved =
+        workspace_ && (status->manifest || (status->isPassedOver && arePosesSolved(*workspace_)));
+    if (workspace_ && !isSolved && capture_ == before) return;
+    const std::string digest = !isSolved ? "" : status->manifest ? versionOf(*status) : status->recipe;
+    if (std::exchange(camerasDigest_, digest) != digest || !isSolved) {
         worker_.abandon();
         cameras_.reset();
         entries_.clear();
         frameKey_.clear();
     }
-    if (!workspace_ || frameKey_ == frameKeyOf(*workspace_)) return;
+    if (!isSolved || frameKey_ == frameKeyOf(*workspace_)) return;
     frameKey_ = frameKeyOf(*workspace_);
-    worker_.start([this, current = workspace_]() -> Reply {
-        return [this, loaded = std::make_shared<const SolvedCameras>(loadCameras(current))] {
+    worker_.start([this, current = workspace_, capture = capture_]() -> Reply {
+        return [this, loaded = std::make_shared<const SolvedCameras>(loadCameras(current, capture))] {
             cameras_ = loaded;
             onLoaded_();
         };

@@ -2,6 +2,7 @@
 
 #include <QPointer>
 
+#include "core/base/text.h"
 #include "core/project/project_file.h"
 #include "ui/text.h"
 
@@ -12,10 +13,15 @@ constexpr int kTickMs = 33;
 constexpr double kGlimpseSecondsOnGpu = 0.05, kGlimpseSecondsOnCpu = 0.7;
 
 std::string furthestFinished(const Workspace& workspace) {
-    std::string name = workspace.stages().front().stage->name;
+    std::string name = workspace.stages().front().name;
     for (const StageStatus& status : workspace.stages())
-        if (status.manifest) name = status.stage->name;
+        if (status.manifest) name = status.name;
     return name;
+}
+
+bool haveSameStages(const Workspace& a, const Workspace& b) {
+    return kindOf(a.captures()) == kindOf(b.captures()) &&
+           std::ranges::equal(a.stages(), b.stages(), {}, &StageStatus::name, &StageStatus::name);
 }
 
 }  // namespace
@@ -49,6 +55,7 @@ void Session::open(std::function<Project()> load, Reply onOpen) {
             selection_ = {.stage = furthestFinished(*workspace)};
             workspace_ = workspace;
             emit opened();
+            emit stagesChanged();
             workspace_.reset();
             adopt(workspace);
             emit selectionChanged();
@@ -64,13 +71,14 @@ void Session::close() {
     runs_.clear();
     newestWithKey_.clear();
     photos_.clear();
-    results_.setWorkspace(nullptr);
+    results_.setWorkspace(nullptr, {});
     timeline_ = std::make_shared<Timeline>();
     workspace_.reset();
     store_.reset();
     viewpoint.reset();
     selection_ = {};
     emit opened();
+    emit stagesChanged();
 }
 
 void Session::edit(Change change, Reply onSaved) {
@@ -101,7 +109,14 @@ void Session::reload() {
 
 void Session::adopt(std::shared_ptr<const Workspace> workspace) {
     const std::shared_ptr<const Workspace> previous = std::exchange(workspace_, std::move(workspace));
-    results_.setWorkspace(workspace_);
+    const bool hasOtherStages = previous && !haveSameStages(*previous, *workspace_);
+    if (hasOtherStages) {
+        if (findStage(*workspace_, selection_.stage) == nullptr)
+            selection_ = {.stage = furthestFinished(*workspace_)};
+        viewpoint.reset();
+        emit stagesChanged();
+    }
+    results_.setWorkspace(workspace_, selection_.stage);
     syncTimeline(previous.get());
     if (previous) restartObsoleteRuns(*previous);
     const std::vector<Warning> known = previous ? previous->warnings() : std::vector<Warning>();
@@ -109,30 +124,33 @@ void Session::adopt(std::shared_ptr<const Workspace> workspace) {
         if (std::find(known.begin(), known.end(), warning) == known.end())
             tell(Severity::Warning, toQt(warning.message));
     emit workspaceChanged();
+    if (hasOtherStages) emit selectionChanged();
 }
 
 /// Steps belong to a recipe. A changed one gets a new timeline, since a cancelled run may still write a step.
 void Session::syncTimeline(const Workspace* previous) {
     const auto isNew = [&](const StageStatus& status) {
-        return previous == nullptr || previous->stage(status.stage->name).key != status.key;
+        const StageStatus* before = previous != nullptr ? findStage(*previous, status.name) : nullptr;
+        return before == nullptr || before->recipe != status.recipe;
     };
     const std::vector<StageStatus>& stages = workspace_->stages();
-    if (isNew(stages.back())) {
+    if (std::ranges::any_of(stages, isNew)) {
         const auto old = std::exchange(timeline_, std::make_shared<Timeline>());
         for (const StageStatus& status : stages)
-            if (!isNew(status)) timeline_->replace(status.stage->name, old->steps(status.stage->name));
+            if (!isNew(status)) timeline_->replace(status.name, old->steps(status.name));
     }
     for (const StageStatus& status : stages) {
-        const std::string& name = status.stage->name;
+        const std::string& name = status.name;
         if (isNew(status) && name == selection_.stage) selection_.step = Selection::kNewest;
         if (!status.manifest || !(isNew(status) || !previous->stage(name).manifest) ||
             timeline_->count(name) > 0)
             continue;
-        editor_.start([this, name, key = status.key, store = store_]() -> Reply {
-            const auto steps = store->get<StageSteps>(key + kStepsSuffix, ResultStore::Retain::Forget);
+        editor_.start([this, name, recipe = status.recipe, current = workspace_]() -> Reply {
+            const auto steps = savedSteps(*current, current->stage(name));
             backend_.synchronize();
-            return [this, name, key, steps] {
-                const bool isWanted = workspace_->stage(name).key == key && runningStage() != name;
+            return [this, name, recipe, steps] {
+                const StageStatus* now = findStage(*workspace_, name);
+                const bool isWanted = now != nullptr && now->recipe == recipe && runningStage() != name;
                 if (!steps || !isWanted || timeline_->count(name) > 0) return;
                 timeline_->replace(name, *steps);
                 emit loaded();
@@ -142,7 +160,7 @@ void Session::syncTimeline(const Workspace* previous) {
 }
 
 void Session::restartObsoleteRuns(const Workspace& previous) {
-    if (previous.stages().back().key == workspace_->stages().back().key) return;
+    if (previous.stages().back().recipe == workspace_->stages().back().recipe) return;
     for (const auto& [id, request] : std::exchange(runs_, {})) {
         const JobInfo job = jobs_->info(id);
         jobs_->cancel(id);
@@ -161,9 +179,10 @@ JobId Session::run(RunRequest request) {
     full.onStage = [this](const Workspace&, const StageStatus& status) {
         if (status.computedNow) QMetaObject::invokeMethod(this, [this] { reload(); });
     };
-    const std::string title = request.replay          ? "Replay " + request.until
-                              : request.until.empty() ? "Reconstruct"
-                                                      : "Run to " + request.until;
+    const std::string targets = joined(request.targets, ", ");
+    const std::string title = request.replay    ? "Replay " + targets
+                              : targets.empty() ? "Reconstruct"
+                                                : "Run to " + targets;
     const JobId id =
         jobs_->submit({.title = title,
                        .work = [project = workspace_->project(), store = store_, full](JobControl& control) {
@@ -223,8 +242,10 @@ void Session::runEnded(const JobInfo& job) {
         tell(Severity::Note, toQt(job.title) + " was cancelled. Finished results are kept.");
     const bool goesToResult = isFollowing_ && runs_.empty() && job.state == JobState::Done;
     isFollowing_ = isFollowing_ && !runs_.empty();
-    edit({}, [this, goesToResult, until = request.until] {
-        if (goesToResult) selectStage(until.empty() ? furthestFinished(*workspace_) : until);
+    edit({}, [this, goesToResult, targets = request.targets] {
+        if (!goesToResult) return;
+        const bool hasTarget = !targets.empty() && findStage(*workspace_, targets.back()) != nullptr;
+        selectStage(hasTarget ? targets.back() : furthestFinished(*workspace_));
     });
 }
 
@@ -238,19 +259,32 @@ void Session::tick() {
         isMoving |= job.ended() && runs_.contains(job.id);
     }
     if (!isMoving) ticker_.stop();
-    if (const std::string stage = runningStage(); isFollowing_ && !stage.empty() && stage != selection_.stage)
-        select({stage, Selection::kNewest, selection_.photo, selection_.otherPhoto});
+    if (const std::string stage = runningStage();
+        isFollowing_ && stage != selection_.stage && workspace_ && findStage(*workspace_, stage) != nullptr)
+        select(selectionIn(stage));
     emit progressed();
 }
 
 void Session::select(const Selection& selection) {
-    if (std::exchange(selection_, selection) != selection) emit selectionChanged();
+    const Selection before = std::exchange(selection_, selection);
+    if (workspace_ && before.stage != selection.stage) results_.setWorkspace(workspace_, selection.stage);
+    if (before != selection) emit selectionChanged();
 }
 
 void Session::selectStage(const std::string& stage) {
     if (stage == selection_.stage) return;
     isFollowing_ = stage == runningStage();
-    select({stage, Selection::kNewest, selection_.photo, selection_.otherPhoto});
+    select(selectionIn(stage));
+}
+
+/// A capture's stages can show only its own photos.
+Selection Session::selectionIn(const std::string& stage) const {
+    Selection selection{stage, Selection::kNewest, selection_.photo, selection_.otherPhoto};
+    if (!workspace_ || frameOf(*workspace_, stage) == kNone) return selection;
+    const Roster& own = workspace_->resultsAt(stage).rosterOf(kInputs);
+    if (numberIn(own, selection.photo) < 0) selection.photo = maxOf(photoIn(own, 0), 0);
+    if (numberIn(own, selection.otherPhoto) < 0) selection.otherPhoto = maxOf(photoIn(own, 1), 0);
+    return selection;
 }
 
 void Session::selectStep(int step) {

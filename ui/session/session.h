@@ -92,6 +92,8 @@ public:
 signals:
     /// Another project, or none.
     void opened();
+    /// The list of stages: with `opened`, and when a capture comes or goes.
+    void stagesChanged();
     /// The recipe or the state of a stage.
     void workspaceChanged();
     void selectionChanged();
@@ -113,6 +115,7 @@ private:
     void jobChanged(const JobInfo& job);
     void runEnded(const JobInfo& job);
     void tick();
+    [[nodiscard]] Selection selectionIn(const std::string& stage) const;
     void select(const Selection& selection);
 
     Backend& backend_;

@@ -3,7 +3,8 @@
 #include <QLineEdit>
 #include <QScrollArea>
 
-#include "core/pipeline/edits.h"
+#include "core/pipeline/edits/branch.h"
+#include "core/pipeline/graph/keys.h"
 #include "ui/panels/setting_editor.h"
 #include "ui/text.h"
 #include "ui/views/branch_settings.h"
@@ -16,7 +17,7 @@ BranchDialog::BranchDialog(Session& session, const std::string& stage, int step,
     : QDialog(parent),
       session_(session),
       stage_(stage),
-      step_(step),
+      step_(step + firstStepOf(*session.workspace(), session.workspace()->graph().indexOf(stage))),
       onStarted_(std::move(onStarted)),
       name_(new QLineEdit),
       problem_(makeWrappedLabel("", "warning")) {
@@ -25,7 +26,7 @@ BranchDialog::BranchDialog(Session& session, const std::string& stage, int step,
     const Workspace& workspace = *session.workspace();
     QWidget* form = layColumn(nullptr, {}, 10, {0, 0, 8, 0});
     for (const DeclaredSetting& declared : workspace.stage(stage).stage->declaredSettings()) {
-        assign({declared.setting}, settingsAt(workspace.project(), stage, step));
+        assign({declared.setting}, settingsAt(workspace.project(), stage, step_));
         form->layout()->addWidget(makeRow(declared.setting));
     }
     static_cast<QBoxLayout*>(form->layout())->addStretch();
@@ -69,7 +70,7 @@ Branch BranchDialog::branch() const {
     if (const Branch* followed = project.branchOf(stage_)) made.changes = followed->changes;
     std::erase_if(made.changes, [this](const BranchChange& change) { return change.step > step_; });
     QStringList words;
-    for (const auto& [key, value] : checkedSettings(project.kind, changes_)) {
+    for (const auto& [key, value] : checkedSettings(project, changes_)) {
         made.changes.push_back({step_, key, value});
         words << toQt(key.substr(key.find('.') + 1) + '=' + value);
     }

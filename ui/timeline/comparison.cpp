@@ -1,6 +1,6 @@
 #include "ui/timeline/comparison.h"
 
-#include "core/pipeline/edits.h"
+#include "core/pipeline/edits/branch.h"
 #include "ui/model/model_view.h"
 #include "ui/text.h"
 #include "ui/widgets.h"
@@ -9,8 +9,7 @@ namespace maquette {
 namespace {
 
 bool isRecorded(const Workspace& workspace, const std::string& stage) {
-    const auto saved = workspace.store().get<StageSteps>(workspace.stage(stage).key + kStepsSuffix,
-                                                         ResultStore::Retain::Forget);
+    const auto saved = savedSteps(workspace, workspace.stage(stage));
     return saved && saved->exact && ShownSteps(saved, -1).hasPictures();
 }
 
@@ -25,7 +24,7 @@ Comparison::Comparison(Session& session, AlgorithmView& first, const std::string
     : session_(session),
       first_(&first),
       stage_(first.stage()),
-      firstKey_(session.workspace()->stage(stage_).key),
+      firstKey_(session.workspace()->stage(stage_).recipe),
       branch_(branch),
       project_(session.workspace()->project()),
       second_(session.backend(), session.transfer()) {
@@ -45,7 +44,7 @@ Comparison::~Comparison() {
 
 bool Comparison::isCurrent() const {
     return first_ && session_.workspace() && session_.selection().stage == stage_ &&
-           session_.workspace()->stage(stage_).key == firstKey_;
+           session_.workspace()->stage(stage_).recipe == firstKey_;
 }
 
 /// In the first session's queue, where the user sees it and can cancel it.
@@ -60,7 +59,7 @@ void Comparison::compute() {
             return photo < 0 || place.photo == photo ? Watch::Snapshots : Watch::Steps;
         };
         const bool replays = needsSteps && !isRecorded(Workspace(project, store), stage);
-        runProject(project, store, {.until = stage, .replay = replays, .timeline = steps, .watch = watch},
+        runProject(project, store, {.targets = {stage}, .replay = replays, .timeline = steps, .watch = watch},
                    control);
         return [this, steps] { open(steps); };
     };

@@ -66,7 +66,7 @@ bool Player::hasMoreToCome() const {
     if (view() == nullptr || view_->showsOwnSteps()) return false;
     const std::vector<StepRecord>& records = view_->steps().all().records;
     if (replay_ || records.empty()) return true;
-    return records.back().progress < 1 && (!status().manifest || cutShort_.contains(status().key));
+    return records.back().progress < 1 && (!status().manifest || cutShort_.contains(status().recipe));
 }
 
 void Player::play() {
@@ -227,7 +227,7 @@ void Player::seek(Replay::Goal goal) {
     const QScopedValueRollback asking(isAsking_, true);
     replay_.reset();
     replay_ = std::make_unique<Replay>(session_, stage, goal);
-    cutShort_.insert(status().key);
+    cutShort_.insert(status().recipe);
     if (overtakes) session_.jobs().move(replay_->job().id, 0);
 }
 
@@ -254,7 +254,7 @@ void Player::poll() {
 
     const JobInfo job = replay_->job();
     const std::optional<int> arrival = replay_->takeArrival();
-    if (job.state == JobState::Done) cutShort_.erase(status().key);
+    if (job.state == JobState::Done) cutShort_.erase(status().recipe);
     if (job.ended() && !arrival && isSeeking()) return leave();
     if (job.ended()) replay_.reset();
     if (arrival) {

@@ -34,7 +34,7 @@ Replay::Replay(Session& session, const std::string& stage, Goal goal)
     : session_(session), gate_(new Gate{session.jobs(), session.timeline(), stage, goal}) {
     const std::scoped_lock lock(gate_->mutex);
     job_ = gate_->job =
-        session.run({.until = stage, .replay = true, .watch = [gate = gate_](const StepPlace& place) {
+        session.run({.targets = {stage}, .replay = true, .watch = [gate = gate_](const StepPlace& place) {
                          return gate->watch(place);
                      }});
 }

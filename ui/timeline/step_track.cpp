@@ -5,6 +5,7 @@
 #include <QPainterPath>
 #include <QToolTip>
 
+#include "core/pipeline/graph/keys.h"
 #include "ui/text.h"
 #include "ui/theme.h"
 
@@ -105,11 +106,12 @@ void StepTrack::paintBands(QPainter& painter, const ShownSteps& steps, int curso
 
 /// Where the branch that is followed changes a setting.
 void StepTrack::paintForks(QPainter& painter, const ShownSteps& steps) const {
-    const Branch* branch = session_.workspace()->project().branchOf(player_.view()->stage());
-    if (branch == nullptr || player_.view()->showsOwnSteps()) return;
+    const Workspace& workspace = *session_.workspace();
+    const auto changes = branchChangesOf(workspace, workspace.graph().indexOf(player_.view()->stage()));
+    if (!changes || player_.view()->showsOwnSteps()) return;
     painter.setPen(Qt::NoPen);
     painter.setBrush(theme::kWarning);
-    for (const BranchChange& change : branch->changes) {
+    for (const BranchChange& change : *changes) {
         if (change.step > int(steps.all().records.size())) continue;
         const double x = cellOf(steps.positionOf(change.step - 1) + 1).x();
         painter.drawPolygon(QPolygonF({{x - 5, 0}, {x + 5, 0}, {x, 8}}));

@@ -7,7 +7,7 @@
 #include <QMenu>
 #include <QTabBar>
 
-#include "core/pipeline/edits.h"
+#include "core/pipeline/edits/branch.h"
 #include "ui/text.h"
 #include "ui/theme.h"
 #include "ui/timeline/branch_dialog.h"

@@ -40,6 +40,15 @@ QString AlgorithmView::explanation() const {
     return caption_->text();
 }
 
+std::string AlgorithmView::kindName() const {
+    const int capture = workspace().stage(stage_).capture;
+    return capture == kNone ? kindOf(workspace().captures()) : workspace().captures()[capture].kind->name;
+}
+
+const Roster& AlgorithmView::ownPhotos() const {
+    return workspace().resultsAt(stage_).rosterOf(kInputs);
+}
+
 void AlgorithmView::invalidate() {
     if (isVisible() && !refresher_.isActive()) refresher_.start(0);
 }

@@ -73,6 +73,12 @@ protected:
 
     [[nodiscard]] Session& session() const { return session_; }
     [[nodiscard]] const Workspace& workspace() const { return *session_.workspace(); }
+    /// That of the stage's capture, or else of the project.
+    [[nodiscard]] std::string kindName() const;
+    /// Those of the stage's capture.
+    [[nodiscard]] const Roster& ownPhotos() const;
+    /// What the numbers of photos in the stage's snapshots stand for.
+    [[nodiscard]] Roster stepPhotos() const { return session_.timeline()->photosOf(stage_); }
     [[nodiscard]] bool isCompanion() const { return isCompanion_; }
     /// Whether a run is under way that has yet to finish this stage.
     [[nodiscard]] bool isAwaited() const;
@@ -142,8 +148,8 @@ private:
 };
 
 struct ViewKind {
-    std::string name;  ///< As `--view` takes it.
-    std::string stage;
+    std::string name;   ///< As `--view` takes it.
+    std::string stage;  ///< Without a capture's name.
     AlgorithmView* (*make)(Session& session, const std::string& stage);
 };
 

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "core/pipeline/stages.h"
+#include "core/pipeline/graph/settings.h"
 
 namespace maquette {
 

@@ -1,7 +1,7 @@
 #include "ui/views/camera_scene.h"
 
-#include "core/pipeline/frames.h"
 #include "core/sfm/similarity_fit.h"
+#include "core/sfm/upright.h"
 
 namespace maquette {
 namespace {
@@ -22,14 +22,13 @@ private:
 };
 
 /// Two cameras fix it, since their directions count as well as their places.
-std::optional<Similarity> layOver(const SparseModel& step, const SparseModel& result) {
-    if (step.photos.size() != result.photos.size()) return {};
+std::optional<Similarity> layOver(const SparseModel& step, const Roster& photos, const SparseModel& result) {
     Mat3d turns;
     std::vector<Vec3d> from, to;
     for (std::size_t photo = 0; photo < step.photos.size(); ++photo) {
-        if (!step.photos[photo].placed || !result.photos[photo].placed) continue;
-        const Rigid3d &early = step.photos[photo].cameraFromWorld,
-                      &last = result.photos[photo].cameraFromWorld;
+        const auto own = std::size_t(photos[photo]);
+        if (!step.photos[photo].placed || own >= result.photos.size() || !result.photos[own].placed) continue;
+        const Rigid3d &early = step.photos[photo].cameraFromWorld, &last = result.photos[own].cameraFromWorld;
         turns = turns + transposed(last.rotation) * early.rotation;
         from.push_back(early.centre());
         to.push_back(last.centre());
@@ -55,21 +54,24 @@ Similarity uprightFrom(const SparseModel& step) {
 
 }  // namespace
 
-CameraScene sceneOfStep(const std::shared_ptr<const Snapshot>& snapshot, const SolvedCameras* result,
-                        Transfer& transfer) {
+CameraScene sceneOfStep(const std::shared_ptr<const Snapshot>& snapshot, const Roster& photos,
+                        const SolvedCameras* result, Transfer& transfer) {
     const auto array = [&](const char* name) { return arrayOf(snapshot, name); };
     const auto states = transfer.read<CameraState>(array("states"));
     const auto poses = transfer.read<Rigid3f>(array("poses"));
     const auto lenses = transfer.read<Lensf>(array("lenses"));
-    if (poses.size() != states.size() || lenses.size() != states.size()) return {};
+    if (poses.size() != states.size() || lenses.size() != states.size() || photos.size() != states.size())
+        return {};
     SparseModel step;
     for (std::size_t photo = 0; photo < states.size(); ++photo)
         step.photos.push_back({states[photo] != CameraState::Awaited, 0, poses[photo].as<double>()});
-    const std::optional<Similarity> overResult = result ? layOver(step, *result->model) : std::nullopt;
+    const std::optional<Similarity> overResult =
+        result ? layOver(step, photos, *result->model) : std::nullopt;
     const Similarity worldFromStep = overResult ? *overResult : uprightFrom(step);
 
     CameraScene scene{toQt(worldFromStep),   array("points"), array("colors"),   array("errors"),
                       array("observations"), array("pixels"), array("residuals")};
+    scene.photos = photos;
     MeanErrors errors(states.size());
     const auto observations = transfer.read<Vec2i>(scene.observations, kSampledObservations);
     const auto residuals = transfer.read<Vec2f>(scene.residuals, kSampledObservations);
@@ -78,11 +80,12 @@ CameraScene sceneOfStep(const std::shared_ptr<const Snapshot>& snapshot, const S
     for (int photo = 0; photo < int(states.size()); ++photo) {
         if (!step.photos[photo].placed) continue;
         const Rigid3f pose = movedCamera(step.photos[photo].cameraFromWorld, worldFromStep).as<float>();
-        scene.cameras.push_back({{photo, pose, lenses[photo]}, states[photo], errors.of(photo)});
+        scene.cameras.push_back({{photos[photo], pose, lenses[photo]}, states[photo], errors.of(photo)});
     }
-    if (result && result->model->photos.size() == states.size() && (overResult || scene.cameras.empty()))
+    if (result && (overResult || scene.cameras.empty()))
         for (const CameraGlyph& glyph : result->glyphs)
-            if (!step.photos[glyph.photo].placed) scene.cameras.push_back({glyph, CameraState::Awaited});
+            if (const int number = numberIn(photos, glyph.photo); number >= 0 && !step.photos[number].placed)
+                scene.cameras.push_back({glyph, CameraState::Awaited});
     return scene;
 }
 

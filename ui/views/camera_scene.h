@@ -20,11 +20,13 @@ struct CameraScene {
     ArrayRef points, colors, errorsPx;
     ArrayRef observations, pixels, residuals;
     std::vector<SceneCamera> cameras;
+    /// What the numbers of photos in `observations` stand for; empty if they are the workspace's.
+    Roster photos;
     bool isOfFewPhotos = false;  ///< The observations are those of chosen photos only.
 };
 
 /// The solver's frame drifts, so it is laid over the result's if there is one, and stood upright otherwise.
-[[nodiscard]] CameraScene sceneOfStep(const std::shared_ptr<const Snapshot>& snapshot,
+[[nodiscard]] CameraScene sceneOfStep(const std::shared_ptr<const Snapshot>& snapshot, const Roster& photos,
                                       const SolvedCameras* result, Transfer& transfer);
 /// It has the observations of these photos only.
 [[nodiscard]] CameraScene sceneOfResult(const SolvedCameras& result, const std::vector<int>& photos);

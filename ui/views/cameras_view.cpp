@@ -41,7 +41,7 @@ private:
 
     void showStep(const StepRecord& step) override {
         const auto solved = session().results().cameras();
-        show(sceneOfStep(step.snapshot, solved.get(), session().transfer()), solved.get());
+        show(sceneOfStep(step.snapshot, stepPhotos(), solved.get(), session().transfer()), solved.get());
         // An adjustment moves a sample of the points; the others wait where the step before it left them.
         int before = step.phase == "adjust" ? position() : -1;
         while (before >= 0 && steps()[before].phase == "adjust") --before;

@@ -105,9 +105,9 @@ private:
     std::optional<std::shared_ptr<const Snapshot>> result(int photo) {
         const std::shared_ptr<const Manifest>& manifest = workspace().stage(stage()).manifest;
         if (!manifest) return nullptr;
-        const std::string key = manifest->digest + std::to_string(photo);
+        const std::string key = versionOf(workspace().stage(stage())) + std::to_string(photo);
         stored_.want(key, [current = session().workspace(), photo](JobControl&) {
-            const auto map = current->result<StereoMap>("depth", photo);
+            const auto map = current->resultsAt("depth").read(kDepthMaps, photo);
             return map ? snapshotOf(current->store().backend(), *map) : nullptr;
         });
         const auto stored = stored_.valueFor(key);

@@ -80,8 +80,10 @@ protected:
     }
 
     [[nodiscard]] QString nameOf(int input) const {
-        return input >= 0 && input < std::ssize(workspace().photos()) ? toQt(workspace().photos()[input].name)
-                                                                      : QString();
+        if (input < 0 || input >= std::ssize(workspace().photos())) return {};
+        const Photo& photo = workspace().photos()[input];
+        return toQt(workspace().stage(stage()).capture == kNone ? workspace().captures()[photo.capture].name
+                                                                : photo.name);
     }
 
     std::vector<std::pair<QString, QColor>> tags_;
@@ -113,7 +115,9 @@ public:
     ScansView(Session& session, const std::string& stage)
         : IcpView(session, stage), scans_(session, *this, "Loading the scans"), pairs_(new QTreeWidget) {
         toolBar().addSeparator();
-        addTool("move", "Drag a scan", "Drag", Qt::Key_A, StartMethod::Drag);
+        // Dragging would leave a capture's scale open.
+        if (workspace().stage(stage).capture != kNone)
+            addTool("move", "Drag a scan", "Drag", Qt::Key_A, StartMethod::Drag);
         addTool("pin", "Pick three pairs", "Pick", Qt::Key_T, StartMethod::Pairs);
         pairs_->setAccessibleName("Overlaps");
         pairs_->setHeaderLabels({"Pair", "Overlap", "Residual"});
@@ -125,7 +129,8 @@ public:
         pairs_->header()->setSectionResizeMode(0, QHeaderView::Stretch);
         connect(pairs_, &QTreeWidget::currentItemChanged, this, [this] {
             if (const ScanOverlap* pair = chosenPair())
-                this->session().selectPhotos(pair->second, pair->first);
+                this->session().selectPhotos(scans_.value()->scans[pair->second].photo,
+                                             scans_.value()->scans[pair->first].photo);
             redraw();
         });
         addSidePane(pairs_);
@@ -149,9 +154,10 @@ private:
     }
 
     void refresh() override {
-        if (const auto manifest = workspace().stage(stage()).manifest)
-            scans_.want(manifest->digest,
-                        [loaded = session().workspace()](JobControl&) { return AlignedScans(*loaded); });
+        if (const StageStatus& status = workspace().stage(stage()); status.manifest)
+            scans_.want(versionOf(status), [loaded = session().workspace(), name = stage()](JobControl&) {
+                return AlignedScans(*loaded, name);
+            });
         if (memo_.changes({scans_.value()})) {
             listPairs();
             redraw();
@@ -166,9 +172,10 @@ private:
         const QSignalBlocker quiet(pairs_);
         pairs_->clear();
         if (!scans_.value()) return;
-        overlaps_ = scans_.value()->alignment.overlaps;
+        overlaps_ = scans_.value()->overlaps;
         std::ranges::stable_sort(overlaps_, std::greater(), &ScanOverlap::overlap);
-        pairs_->setCurrentItem(new QTreeWidgetItem(pairs_, {"All scans"}));
+        pairs_->setCurrentItem(
+            new QTreeWidgetItem(pairs_, {scans_.value()->areCaptures ? "All captures" : "All scans"}));
         for (const ScanOverlap& pair : overlaps_) {
             const auto stem = [&](int scan) {
                 return toQt(std::filesystem::path(scans_.value()->scans[scan].name).stem());
@@ -189,10 +196,10 @@ private:
         if (tool_ && tool_->isVisible()) return;
         begin({});
         if (!scans_.value()) return;
-        const auto& [alignment, scans] = *scans_.value();
+        const std::vector<AlignedScans::Scan>& scans = scans_.value()->scans;
         const ScanOverlap* pair = chosenPair();
         for (int scan = 0; scan < std::ssize(scans); ++scan) {
-            const bool isPlaced = alignment.scans[scan].fate == ScanFate::Placed;
+            const bool isPlaced = scans[scan].isPlaced;
             if (!isPlaced && tags_.size() < 5)
                 tags_.emplace_back(toQt(scans[scan].name) + " is left out", theme::kWarning);
             if (!isPlaced || (pair != nullptr && scan != pair->first && scan != pair->second)) continue;
@@ -209,12 +216,11 @@ private:
         begin(step);
         QMatrix4x4 worldFromSnapshot;
         if (scans_.value()) {
-            const std::vector<ScanPose>& poses = scans_.value()->alignment.scans;
-            const auto frame =
-                step.otherPhoto >= 0
-                    ? step.otherPhoto
-                    : std::ranges::find(poses, ScanFate::Placed, &ScanPose::fate) - poses.begin();
-            if (frame < std::ssize(poses)) worldFromSnapshot = toQt(poses[frame].worldFromScan.as<float>());
+            const std::vector<AlignedScans::Scan>& scans = scans_.value()->scans;
+            const auto frame = step.otherPhoto >= 0
+                                   ? scans.begin() + scans_.value()->indexOf(workspace(), step.otherPhoto)
+                                   : std::ranges::find(scans, true, &AlignedScans::Scan::isPlaced);
+            if (frame != scans.end()) worldFromSnapshot = toQt(frame->worldFromScan);
         }
         showPairs(step, worldFromSnapshot, nameOf(step.otherPhoto));
     }
@@ -232,8 +238,15 @@ public:
     TrackView(Session& session, const std::string& stage) : IcpView(session, stage) { unit_ = "m"; }
 
 private:
+    [[nodiscard]] std::shared_ptr<const DrawnGeometry> ownCloud() const {
+        const Graph& graph = workspace().graph();
+        const int maker =
+            graph.makersOf(kCloud.name, workspace().stage(stage()).capture, int(graph.nodes.size())).at(0);
+        return session().results().geometry(graph.nodes[maker].name);
+    }
+
     void refresh() override {
-        if (memo_.changes({session().results().geometry("cloud")})) redraw();
+        if (memo_.changes({ownCloud()})) redraw();
         ModelView::refresh();
     }
 
@@ -241,7 +254,7 @@ private:
         begin({});
         const auto cameras = session().results().cameras();
         if (!cameras) return;
-        const auto cloud = session().results().geometry("cloud");
+        const auto cloud = ownCloud();
         showGeometry(cloud ? *cloud : cameras->points);
         std::vector<Rigid3f> poses;
         std::vector<CameraGlyph> glyphs;
@@ -289,8 +302,8 @@ private:
 }  // namespace
 
 AlgorithmView* makeIcpView(Session& session, const std::string& stage) {
-    if (stage == "align") return new ScansView(session, stage);
-    return new TrackView(session, stage);
+    if (viewKindOf(stage).stage == "track") return new TrackView(session, stage);
+    return new ScansView(session, stage);
 }
 
 }  // namespace maquette

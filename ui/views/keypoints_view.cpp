@@ -5,6 +5,8 @@
 #include <QToolButton>
 
 #include "core/base/keypoint.h"
+#include "core/features/photo_features.h"
+#include "core/pipeline/stages/features_stage.h"
 #include "ui/model/explanations.h"
 #include "ui/panels/settings_panel.h"
 #include "ui/render/image_canvas.h"
@@ -12,7 +14,6 @@
 #include "ui/theme.h"
 #include "ui/views/branch_settings.h"
 #include "ui/views/fetch.h"
-#include "ui/views/keypoint_trace.h"
 #include "ui/views/marks.h"
 #include "ui/views/threshold_slider.h"
 #include "ui/views/views.h"
@@ -31,6 +32,19 @@ struct Found {
     double imageWidth = 1;
 };
 
+/// Every step of the search in one photo, or in a region of it.
+struct KeypointTrace {
+    std::string photoHash;
+    QRectF area;  ///< What was searched, in the photo's pixels.
+    StageSteps steps;
+};
+
+/// The last photo stays in the back end's memory, so that another threshold costs only the search.
+struct TracedPhoto {
+    std::string key;
+    DeviceImage<Rgba8> pixels;
+};
+
 Found foundIn(const StepRecord& step, const QRectF& area) {
     return {step.snapshot, arrayOf(step.snapshot, "keypoints"), arrayOf(step.snapshot, "response"), area,
             step.value("width", 1)};
@@ -45,7 +59,6 @@ public:
                                          [&session](const std::string& key, const std::string& value) {
                                              changeSetting(session, key, value);
                                          })),
-          tracer_(std::make_shared<KeypointTracer>(session.backend())),
           stored_(session, *this, "Load keypoints"),
           trace_(session, *this, "Find keypoints") {
         setContent(canvas_);
@@ -95,18 +108,16 @@ private:
     Found findOwn(int index, const StepRecord& step) {
         const Photo& photo = workspace().photos()[index];
         const StageStatus& status = workspace().stage(stage());
-        const std::string storedKey = status.key + photo.hash;
+        const std::string storedKey = status.recipe + photo.hash;
         if (status.manifest)
             stored_.want(storedKey, [current = session().workspace(), index](JobControl&) {
-                const auto features = current->result<Features>("features", index);
+                const auto features = current->resultsAt("features").read(kFeatures, index);
                 return features ? hostArray(features->keypoints) : nullptr;
             });
         if (showsOwnSteps()) {
             Key key(storedKey + threshold_->trial());
             key.add(region_.x()).add(region_.y()).add(region_.width()).add(region_.height());
-            trace_.want(key.name(),
-                        [tracer = tracer_, photo, region = region_, options = threshold_->options()](
-                            JobControl& control) { return tracer->trace(photo, region, options, control); });
+            trace_.want(key.name(), tracing(photo));
         }
         const std::shared_ptr<const KeypointTrace>& trace = trace_.value();
         const bool isTrial = !threshold_->trial().empty() || !region_.isEmpty() || !status.manifest;
@@ -114,6 +125,21 @@ private:
             return foundIn(step.snapshot ? step : trace->steps.records.back(), trace->area);
         const std::shared_ptr<const ArrayRef> stored = stored_.valueFor(storedKey);
         return {stored, stored ? *stored : nullptr, nullptr, extent_, extent_.width()};
+    }
+
+    std::function<KeypointTrace(JobControl&)> tracing(const Photo& photo) const {
+        return [&backend = session().backend(), traced = traced_, photo, region = region_,
+                width = int(extent_.width()), options = threshold_->options()](JobControl& control) {
+            if (const std::string key = photo.hash + std::to_string(options.maxSide); key != traced->key)
+                *traced = {key, {backend, loadPhoto(photo, options.maxSide)}};
+            FeatureTrace trace =
+                traceFeatures(backend, traced->pixels, width, {region.left(), region.top()},
+                              {region.right(), region.bottom()}, options, [&] { control.checkpoint(); });
+            return KeypointTrace{
+                photo.hash,
+                QRectF(QPointF(trace.low.x, trace.low.y), QPointF(trace.high.x, trace.high.y)),
+                {std::move(trace.steps)}};
+        };
     }
 
     void draw(const LoadedPhoto& photo, const Found& found) {
@@ -194,7 +220,7 @@ private:
     ThresholdSlider* threshold_;
     QAction* regionAction_ = nullptr;
     QActionGroup* backdrops_ = nullptr;
-    std::shared_ptr<KeypointTracer> tracer_;
+    std::shared_ptr<TracedPhoto> traced_ = std::make_shared<TracedPhoto>();
     Fetch<ArrayRef> stored_;
     Fetch<KeypointTrace> trace_;
     Memo memo_;

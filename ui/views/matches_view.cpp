@@ -1,6 +1,10 @@
 #include <QSplitter>
 
+#include "core/io/image_file.h"
 #include "core/matching/pair_solver.h"
+#include "core/pipeline/stages/features_stage.h"
+#include "core/pipeline/stages/matches_stage.h"
+#include "core/sfm/lens_groups.h"
 #include "ui/model/explanations.h"
 #include "ui/text.h"
 #include "ui/theme.h"
@@ -14,30 +18,40 @@
 namespace maquette {
 namespace {
 
-QStringList namesOf(const Workspace& workspace) {
-    QStringList names;
-    for (const Photo& photo : workspace.photos()) names << toQt(photo.name);
-    return names;
+/// `links` number the photos by `roster`.
+MatchGraph graphWith(const Workspace& workspace, const std::vector<Vec3i>& links, const Roster& roster) {
+    const Reader capture = workspace.resultsAt("matches");
+    const Roster& own = capture.rosterOf(kInputs);
+    MatchGraph graph;
+    for (const std::string& name : capture.namesOf(own)) graph.names << toQt(name);
+    std::vector<int> numbers;
+    for (const int photo : roster) numbers.push_back(numberIn(own, photo));
+    for (const Vec3i link : links)
+        if (const Vec2i pair{photoIn(numbers, link.x), photoIn(numbers, link.y)}; minOf(pair.x, pair.y) >= 0)
+            graph.links.push_back({pair.x, pair.y, link.z});
+    return graph;
 }
 
 MatchGraph loadGraph(const Workspace& workspace) {
-    MatchGraph graph{namesOf(workspace)};
-    const auto pairs = workspace.result<std::vector<PhotoPair>>("matches");
-    for (const PhotoPair& pair : *pairs)
-        graph.links.push_back({pair.first, pair.second, int(pair.inliers.size())});
-    return graph;
+    const Reader results = workspace.resultsAt("matches");
+    const auto pairs = results.read(kPairs);
+    std::vector<Vec3i> links;
+    for (const PhotoPair& pair : *pairs) links.push_back({pair.first, pair.second, int(pair.inliers.size())});
+    return graphWith(workspace, links, results.rosterOf(kPairs));
 }
 
 PairTrace tracePair(const Workspace& workspace, std::array<int, 2> photos, JobControl& control) {
     PairTrace trace{photos};
-    const CameraPriors priors =
-        cameraPriors({workspace.photos()[photos[0]], workspace.photos()[photos[1]]}, {});
-    std::array<MatchPhoto, 2> sides;
+    std::vector<PhotoInfo> infos;
     for (int side = 0; side < 2; ++side) {
-        trace.features[side] = workspace.result<Features>("features", photos[side]);
+        trace.features[side] = workspace.resultsAt("matches").read(kFeatures, photos[side]);
         if (!trace.features[side]) return trace;
-        sides[side] = {trace.features[side].get(), priors.lenses[priors.lensOfPhoto[side]]};
+        infos.push_back(readPhotoInfo(workspace.photos()[photos[side]].path));
     }
+    const CameraPriors priors = cameraPriors(infos, {});
+    std::array<MatchPhoto, 2> sides;
+    for (int side = 0; side < 2; ++side)
+        sides[side] = {trace.features[side].get(), priors.lenses[priors.lensOfPhoto[side]]};
     PairSolver solver(workspace.store().backend(), sides[0], sides[1],
                       optionsOf<MatchOptions>(workspace.project(), "matches"));
     while (!solver.finished()) {
@@ -89,13 +103,19 @@ private:
         return trace ? std::shared_ptr<const StageSteps>(trace, &trace->steps) : nullptr;
     }
 
+    /// Here, a photo's number is its place among those of the capture.
     [[nodiscard]] Vec2i selected() const {
-        return {session().selection().photo, session().selection().otherPhoto};
+        const auto number = [this](int photo) { return maxOf(numberIn(ownPhotos(), photo), 0); };
+        return {number(session().selection().photo), number(session().selection().otherPhoto)};
+    }
+
+    void select(Vec2i pair) {
+        session().selectPhotos(photoIn(ownPhotos(), pair.x), photoIn(ownPhotos(), pair.y));
     }
 
     void pick(Vec2i pair) {
         picked_ = pair;
-        session().selectPhotos(pair.x, pair.y);
+        select(pair);
     }
 
     /// To the next photo that the selected one is linked with or, if there is none, to the next photo.
@@ -112,14 +132,14 @@ private:
     void refresh() override {
         refreshGraph();
         explain(explanationOf(stage(), cursorStep().phase));
-        const int count = int(workspace().photos().size());
+        const int count = int(ownPhotos().size());
         // A photo that was chosen elsewhere gets the partner that it has most to show with.
         if (Vec2i pair = selected(); !isCompanion() && pair != picked_ && graph_->matchesOf(pair) == 0) {
             const int partner = graph_->bestPartnerOf(pair.x);
             if (partner >= 0)
-                session().selectPhotos(pair.x, partner);
+                select({pair.x, partner});
             else if (count > 1 && (pair.x == pair.y || pair.y >= count))
-                session().selectPhotos(pair.x, pair.x > 0 ? pair.x - 1 : 1);
+                select({pair.x, pair.x > 0 ? pair.x - 1 : 1});
         }
         const Vec2i pair = selected();
         for (PairPicker* picker : std::initializer_list<PairPicker*>{matrix_, network_})
@@ -128,22 +148,23 @@ private:
         if (pair.x == pair.y || maxOf(pair.x, pair.y) >= count) return clearPair();
         const bool isUnlinked = workspace().stage(stage()).manifest && graph_->matchesOf(pair) == 0;
         summary_->setText(isUnlinked && position() < 0 ? "These two photos are not linked" : "");
-        refreshPair({minOf(pair.x, pair.y), maxOf(pair.x, pair.y)});
+        refreshPair({ownPhotos()[minOf(pair.x, pair.y)], ownPhotos()[maxOf(pair.x, pair.y)]});
     }
 
     void refreshGraph() {
         const std::shared_ptr<const Manifest>& manifest = workspace().stage(stage()).manifest;
         if (manifest)
-            stored_.want(manifest->digest,
+            stored_.want(versionOf(workspace().stage(stage())),
                          [current = session().workspace()](JobControl&) { return loadGraph(*current); });
         const bool isGrowing = !showsOwnSteps() && position() >= 0;
         const auto snapshot = isGrowing ? picturedStep().snapshot : nullptr;
-        const auto stored = manifest && !isGrowing ? stored_.valueFor(manifest->digest) : nullptr;
+        const auto stored =
+            manifest && !isGrowing ? stored_.valueFor(versionOf(workspace().stage(stage()))) : nullptr;
         if (!graphMemo_.changes({snapshot, stored}, {double(workspace().photos().size())})) return;
-        graph_ =
-            stored ? stored
-                   : std::make_shared<const MatchGraph>(MatchGraph{
-                         namesOf(workspace()), session().transfer().read<Vec3i>(arrayOf(snapshot, "pairs"))});
+        graph_ = stored ? stored
+                        : std::make_shared<const MatchGraph>(graphWith(
+                              workspace(), session().transfer().read<Vec3i>(arrayOf(snapshot, "pairs")),
+                              stepPhotos()));
         for (PairPicker* picker : std::initializer_list<PairPicker*>{matrix_, network_})
             picker->setGraph(graph_);
     }
@@ -154,7 +175,7 @@ private:
             const Photo& photo = workspace().photos()[photos[side]];
             sides[side] = {session().photos().photo(photo), toQt(photo.name)};
         }
-        const std::string key = Key(workspace().stage(stage()).key).add(photos[0]).add(photos[1]).name();
+        const std::string key = Key(workspace().stage(stage()).recipe).add(photos[0]).add(photos[1]).name();
         if (workspace().stage("features").manifest && !isAwaited())
             trace_.want(key, [current = session().workspace(), photos](JobControl& control) {
                 return tracePair(*current, photos, control);

@@ -24,7 +24,7 @@ private:
         const auto cloud = isBare ? session().results().geometry("cloud") : nullptr;
         if (cloud && viewport().layer(kPoints) == nullptr) showGeometry(*cloud);
         if (std::exchange(wasBare_, isBare) && !isBare) redraw();
-        explain(explanationOf(stage(), step.phase, workspace().project().kind));
+        explain(explanationOf(stage(), step.phase, kindName()));
     }
 
     bool wasBare_ = false;

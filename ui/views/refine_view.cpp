@@ -69,9 +69,9 @@ private:
     void refresh() override {
         std::shared_ptr<const Snapshot> mesh = session().shownStep().snapshot;
         if (const auto& manifest = workspace().stage(stage()).manifest; !mesh && manifest) {
-            result_.want(manifest->digest,
+            result_.want(versionOf(workspace().stage(stage())),
                          [current = session().workspace()](JobControl&) { return refineResultOf(*current); });
-            if (const auto stored = result_.valueFor(manifest->digest)) mesh = *stored;
+            if (const auto stored = result_.valueFor(versionOf(workspace().stage(stage())))) mesh = *stored;
         }
         if (std::exchange(mesh_, mesh) != mesh) redraw();
         ModelView::refresh();

@@ -15,16 +15,19 @@ ViewKind viewKindOf(const std::string& stage) {
         {"keypoints", "features", makeKeypointsView},
         {"matches", "matches", makeMatchesView},
         {"cameras", "cameras", makeCamerasView},
+        {"georeference", "georeference", makeCamerasView},
         {"depth", "depth", makeDepthView},
         {"cloud", "cloud", makeCloudView},
+        {"fuse", "fuse", makeCloudView},
         {"mesh", "mesh", makeMeshView},
         {"refine", "refine", makeRefineView},
         {"icp", "align", makeIcpView},
         {"icp", "track", makeIcpView},
+        {"icp", "register", makeIcpView},
         {"texture", "texture", makeTextureView},
     };
     for (const ViewKind& kind : kinds)
-        if (kind.stage == stage) return kind;
+        if (kind.stage == stage.substr(0, stage.find(':'))) return kind;
     return {stage, stage, makeModelView};
 }
 

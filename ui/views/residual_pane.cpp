@@ -64,7 +64,7 @@ void ResidualPane::addTile(const CameraScene& scene, const ColorScale& scale, co
     needles.observations = scene.observations;
     needles.pixels = scene.pixels;
     needles.residuals = scene.residuals;
-    needles.photo = index;
+    needles.photo = scene.photos.empty() ? index : numberIn(scene.photos, index);
     needles.usualCount = countOf(scene.pixels) / (scene.isOfFewPhotos ? 2 : maxOf(placedCount, 1));
     needles.magnification = magnification_;
     needles.scale = scale;

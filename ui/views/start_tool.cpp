@@ -5,8 +5,9 @@
 #include <QPainter>
 #include <algorithm>
 
-#include "core/pipeline/stages/scans.h"
-#include "core/project/transfers.h"
+#include "core/pipeline/edits/join.h"
+#include "core/pipeline/edits/start.h"
+#include "core/sfm/similarity_fit.h"
 #include "ui/text.h"
 #include "ui/theme.h"
 #include "ui/views/icp_layers.h"
@@ -59,7 +60,7 @@ public:
         const std::optional<Vec3f> point =
             method_ == StartMethod::Drag ? viewport().pick(event.position()) : std::nullopt;
         // Where the two lie on each other, either may be the one that is drawn.
-        if (!point || distanceTo(kSource, *point) > distanceTo(kTarget, *point) + 2 * scans_->alignment.cell)
+        if (!point || distanceTo(kSource, *point) > distanceTo(kTarget, *point) + 2 * scans_->cell)
             return false;
         viewport().setCamera(viewport().camera());  // Stops following the layers.
         grabDepth_ = (viewport().camera().cameraFromWorld * *point).z;
@@ -109,23 +110,23 @@ private:
 
     /// A scan that was left out, or else the selected one, and a placed one to meet.
     [[nodiscard]] std::array<int, 2> firstChoice() const {
-        const std::vector<ScanPose>& poses = scans_->alignment.scans;
-        const int count = int(poses.size());
-        const auto isPlaced = [&](int scan) { return poses[scan].fate == ScanFate::Placed; };
-        int source = clampTo(context_.session.selection().photo, 0, count - 1);
+        const int count = int(scans_->scans.size());
+        const auto isPlaced = [&](int scan) { return scans_->scans[scan].isPlaced; };
+        const Session& session = context_.session;
+        int source = scans_->indexOf(*session.workspace(), session.selection().photo);
         for (int scan = 0; scan < count && isPlaced(source); ++scan)
             if (!isPlaced(scan) && !scans_->scans[scan].points.empty()) source = scan;
-        int target = clampTo(context_.session.selection().otherPhoto, 0, count - 1);
+        int target = scans_->indexOf(*session.workspace(), session.selection().otherPhoto);
         for (int scan = 0; scan < count && (target == source || !isPlaced(target)); ++scan) target = scan;
         return {source, target};
     }
 
     [[nodiscard]] float distanceTo(int side, Vec3f point) const {
-        const Vec3f own = inverse(poses_[side]).as<float>() * point;
+        const Vec3f own = (inverse(poses_[side]) * point.as<double>()).as<float>();
         float least = HUGE_VALF;
         for (const Vec3f other : scans_->scans[indexOf(side)].points)
             least = minOf(least, squaredNorm(other - own));
-        return std::sqrt(least);
+        return std::sqrt(least) * float(poses_[side].scale);
     }
 
     [[nodiscard]] double reachOf(int side, Vec3d direction) const {
@@ -133,18 +134,17 @@ private:
         std::vector<float> reaches{0};
         for (const Vec3f point : scans_->scans[indexOf(side)].points) reaches.push_back(dot(point, own));
         std::ranges::sort(reaches);
-        return reaches[reaches.size() * 99 / 100];
+        return reaches[reaches.size() * 99 / 100] * poses_[side].scale;
     }
 
     /// For picking, and if it has no place yet, the source goes beside the target.
     void restart() {
         for (const int side : {kSource, kTarget}) {
-            poses_[side] = scans_->alignment.scans[indexOf(side)].worldFromScan;
+            poses_[side] = scans_->scans[indexOf(side)].worldFromScan;
             picks_[side].clear();
         }
         isPaired_ = false;
-        if (method_ == StartMethod::Pairs ||
-            scans_->alignment.scans[indexOf(kSource)].fate != ScanFate::Placed) {
+        if (method_ == StartMethod::Pairs || !scans_->scans[indexOf(kSource)].isPlaced) {
             const Vec3d left = -viewport().camera().cameraFromWorld.rotation.rows[0].as<double>();
             poses_[kSource].translation = poses_[kTarget].translation +
                                           left * (1.15 * (reachOf(kTarget, left) + reachOf(kSource, -left)));
@@ -156,7 +156,11 @@ private:
 
     void pairUp() {
         try {
-            poses_[kSource] = poses_[kTarget] * poseFromPairs(picks_[kSource], picks_[kTarget]);
+            for (const std::vector<Vec3d>& points : picks_) requireTriangle(points, ScanStart::kKind);
+            const Rigid3d rigid = fitRigid(picks_[kSource], picks_[kTarget]);
+            poses_[kSource] =
+                poses_[kTarget] * (scans_->areCaptures ? fitSimilarity(picks_[kSource], picks_[kTarget])
+                                                       : Similarity{1, rigid.rotation, rigid.translation});
             isPaired_ = true;
         } catch (const Error& error) {
             context_.session.tell(error.info());
@@ -167,34 +171,46 @@ private:
     void showScans() {
         for (const int side : {kSource, kTarget}) {
             PointsLayer layer = scans_->scans[indexOf(side)].layer;
-            layer.worldFromModel = toQt(poses_[side].as<float>());
+            layer.worldFromModel = toQt(poses_[side]);
             layer.paint.color = scanColor(side);
             viewport().setLayer(side == kSource ? "Source" : "Target", layer);
         }
         const bool differ = indexOf(kSource) != indexOf(kTarget);
         alignButton_->setEnabled(differ && (method_ == StartMethod::Drag || isPaired_));
-        hint_->setText(!differ ? "Choose two different scans."
+        hint_->setText(!differ ? "Choose two that differ."
                        : method_ == StartMethod::Drag
                            ? "Drag the orange scan onto the blue one. Hold Shift to turn it."
                        : isPaired_ ? "If they lie roughly on each other, press Align."
-                                   : "Click the same three spots on both scans, in the same order.");
+                                   : "Click the same three spots on both, in the same order.");
         viewport().updateOverlay();
     }
 
-    void align() {
-        const auto worldFromFile = [&](int side) {
-            return poses_[side] * Rigid3d{.translation = -scans_->alignment.scans[indexOf(side)].middle};
+    /// In the coordinates of the file, or of the capture.
+    [[nodiscard]] std::function<Edit(const Workspace&)> editMaker() const {
+        const AlignedScans::Scan &source = scans_->scans[indexOf(kSource)],
+                                 &target = scans_->scans[indexOf(kTarget)];
+        if (scans_->areCaptures) {
+            std::array<std::vector<Vec3d>, 2> points = picks_;
+            for (const int side : {kSource, kTarget})
+                for (Vec3d& point : points[side]) point += scans_->scans[indexOf(side)].middle;
+            return [points, from = source.name, to = target.name](const Workspace& workspace) {
+                return joinEdit(workspace, from, to, points[kSource], points[kTarget]);
+            };
+        }
+        const Similarity pose = Similarity{.translation = target.middle} * inverse(poses_[kTarget]) *
+                                poses_[kSource] * Similarity{.translation = -source.middle};
+        return [pose, from = source.name, to = target.name](const Workspace& workspace) {
+            return startEdit(workspace.project(), from, to, {pose.rotation, pose.translation});
         };
+    }
+
+    void align() {
         Session& session = context_.session;
-        session.edit(
-            [source = scans_->scans[indexOf(kSource)].name, target = scans_->scans[indexOf(kTarget)].name,
-             pose = inverse(worldFromFile(kTarget)) * worldFromFile(kSource)](Project& project,
-                                                                              const Workspace&) {
-                project.apply(startEdit(project, source, target, pose));
-            },
-            [&session, stage = context_.stage] {
-                if (!session.activeRun()) session.run({.until = stage});
-            });
+        session.edit([make = editMaker()](Project& project,
+                                          const Workspace& workspace) { project.apply(make(workspace)); },
+                     [&session, stage = context_.stage] {
+                         if (!session.activeRun()) session.run({.targets = {stage}});
+                     });
         context_.leave();
     }
 
@@ -203,7 +219,7 @@ private:
     QLabel* hint_;
     QWidget* alignButton_ = nullptr;
     std::array<QComboBox*, 2> boxes_{};
-    std::array<Rigid3d, 2> poses_;             ///< World-from-scan.
+    std::array<Similarity, 2> poses_;          ///< World-from-scan.
     std::array<std::vector<Vec3d>, 2> picks_;  ///< In the scans' own frames.
     QPointF last_;
     float grabDepth_ = 1;
@@ -211,20 +227,6 @@ private:
 };
 
 }  // namespace
-
-AlignedScans::AlignedScans(const Workspace& workspace) : alignment(*alignmentOf(workspace)) {
-    for (int index = 0; index < std::ssize(alignment.scans); ++index) {
-        const auto sample = workspace.result<DeviceCloud>("align", index);
-        Scan& scan = scans.emplace_back(
-            Scan{.name = workspace.photos()[index].name, .points = sample->positions.download()});
-        scan.layer.positions = {arrayOf(sample, sample->positions)};
-        scan.layer.normals = {arrayOf(sample, sample->normals)};
-        scan.layer.footprints = {arrayOf(sample, sample->footprints)};
-        scan.layer.shading = Shading::Lit;
-        scan.layer.paint.color = scanColor(index);
-        scan.layer.worldFromModel = toQt(alignment.scans[index].worldFromScan.as<float>());
-    }
-}
 
 EditTool* makeStartTool(EditTool::Context context, std::shared_ptr<const AlignedScans> scans,
                         StartMethod method) {

@@ -3,7 +3,7 @@
 #include <QSlider>
 #include <cmath>
 
-#include "core/pipeline/stages.h"
+#include "core/pipeline/graph/settings.h"
 #include "ui/text.h"
 #include "ui/widgets.h"
 

@@ -52,9 +52,12 @@ WarpPane::WarpPane(Session& session)
 void WarpPane::refresh(const std::shared_ptr<const Snapshot>& mesh) {
     const std::shared_ptr<const Workspace> workspace = session_.workspace();
     const std::shared_ptr<const Manifest> meshed = workspace->stage("mesh").manifest;
-    if (meshMemo_.changes({mesh})) {
+    if (meshMemo_.changes({mesh, workspace})) {
         const ArrayRef pairs = arrayOf(mesh, "pairs");
         pairs_ = pairs ? session_.transfer().read<Vec2i>(pairs, pairs->count()) : std::vector<Vec2i>();
+        const Roster photos = meshed && !pairs_.empty() ? refinedPhotosOf(*workspace) : Roster();
+        for (Vec2i& pair : pairs_) pair = {photoIn(photos, pair.x), photoIn(photos, pair.y)};
+        std::erase_if(pairs_, [](Vec2i pair) { return minOf(pair.x, pair.y) < 0; });
     }
     if (pairs_.empty() || !meshed) {
         canvas_->setPlaceholder("No pair of photos to show.");
@@ -65,7 +68,7 @@ void WarpPane::refresh(const std::shared_ptr<const Snapshot>& mesh) {
     }
     canvas_->setPlaceholder("Loading…");
     const Vec2i pair = choosePair();
-    const std::string key = fmt::format("{} {} {}", workspace->stage("refine").key, pair.x, pair.y);
+    const std::string key = fmt::format("{} {} {}", workspace->stage("refine").recipe, pair.x, pair.y);
     photos_.want(key, [workspace, pair](JobControl&) {
         return Photos{loadRefinePhoto(*workspace, pair.x), loadRefinePhoto(*workspace, pair.y)};
     });

@@ -73,10 +73,13 @@ void settle(Session& session) {
 
 void showView(Session& session, const std::string& name) {
     std::vector<std::string> names;
+    std::string stage;  // The last that has the view, such as "register" for "icp".
     for (const StageStatus& status : session.workspace()->stages()) {
-        names.push_back(viewKindOf(status.stage->name).name);
-        if (names.back() == name) return session.selectStage(status.stage->name);
+        const std::string view = viewKindOf(status.name).name;
+        if (std::ranges::count(names, view) == 0) names.push_back(view);
+        if (view == name || status.name == name) stage = status.name;
     }
+    if (!stage.empty()) return session.selectStage(stage);
     throw Error({.code = "unknown_view",
                  .subject = name,
                  .cause = "this project has no such view",

@@ -10,7 +10,7 @@
 #include <QScreen>
 #include <QSettings>
 
-#include "core/pipeline/edits.h"
+#include "core/pipeline/edits/recipe.h"
 #include "core/project/project_file.h"
 #include "ui/dialogs/export_dialog.h"
 #include "ui/panels/inputs_panel.h"
@@ -200,7 +200,7 @@ void MainWindow::refreshActions() {
     const bool isRunning = job && job->state != JobState::Paused;
     const std::vector<StageStatus>& stages = session_.workspace()->stages();
     const bool isComplete = std::all_of(stages.begin(), stages.end(), [](const StageStatus& status) {
-        return status.state == StageState::Done || status.state == StageState::Skipped;
+        return isUpToDate(status) || status.state == StageState::Skipped;
     });
     run_->setEnabled(job || !isComplete);
     const QString text = isRunning ? "Cancel" : run_->isEnabled() ? "Run" : "Up to date";

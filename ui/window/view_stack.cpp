@@ -14,6 +14,7 @@ namespace {
 
 constexpr int kTimelineHeight = 168;
 constexpr int kPrepareAfterMs = 10;
+constexpr int kTabKeys = 10;  ///< Alt+1 to Alt+0.
 
 }  // namespace
 
@@ -42,7 +43,7 @@ ViewStack::ViewStack(Session& session)
         if (!preparer->isActive()) preparer->start(kPrepareAfterMs);
     });
     connect(&session, &Session::lookThroughRequested, this, &ViewStack::lookThrough);
-    connect(&session, &Session::opened, this, [this] {
+    connect(&session, &Session::stagesChanged, this, [this] {
         timeline_->setView(nullptr);
         setFocusProxy(nullptr);
         for (const auto& [stage, view] : std::exchange(views_, {})) delete view;
@@ -63,8 +64,8 @@ AlgorithmView& ViewStack::viewOf(const std::string& stage) {
 void ViewStack::prepareOneView() {
     if (!session_.workspace() || !session_.activeRun()) return;
     for (const StageStatus& status : session_.workspace()->stages())
-        if (status.state != StageState::Skipped && !status.manifest && !views_.contains(status.stage->name))
-            return viewOf(status.stage->name).ensurePolished();
+        if (status.state != StageState::Skipped && !status.manifest && !views_.contains(status.name))
+            return viewOf(status.name).ensurePolished();
 }
 
 void ViewStack::showSelected() {
@@ -80,7 +81,7 @@ void ViewStack::lookThrough(int photo) {
     if (dynamic_cast<ModelView*>(currentView()) == nullptr) {
         const Workspace& workspace = *session_.workspace();
         if (!posesStage(workspace).manifest) return;
-        session_.selectStage(workspace.stage("mesh").manifest ? "mesh" : posesStage(workspace).stage->name);
+        session_.selectStage(workspace.stage("mesh").manifest ? "mesh" : posesStage(workspace).name);
     }
     if (auto* view = dynamic_cast<ModelView*>(currentView())) view->lookThrough(photo);
 }
@@ -91,23 +92,26 @@ ViewTabs::ViewTabs(Session& session) {
     setExpanding(false);
     setUsesScrollButtons(false);
     setElideMode(Qt::ElideRight);
-    connect(&session, &Session::opened, this, [this, &session] {
+    connect(&session, &Session::stagesChanged, this, [this, &session] {
         const QSignalBlocker quiet(this);
         while (count() > 0) removeTab(0);
         if (!session.workspace()) return;
         for (const StageStatus& status : session.workspace()->stages())
-            addTab(titleOf(viewKindOf(status.stage->name).name));
-        for (int tab = 0; tab < count(); ++tab) setTabToolTip(tab, QString("Alt+%1").arg(tab + 1));
+            addTab(titleOf(session.workspace()->captures().size() > 1 ? status.name
+                                                                      : viewKindOf(status.name).name)
+                       .replace('&', "&&"));
+        for (int tab = 0; tab < std::min(count(), kTabKeys); ++tab)
+            setTabToolTip(tab, QString("Alt+%1").arg((tab + 1) % kTabKeys));
         updateGeometry();
     });
     connect(&session, &Session::selectionChanged, this, [this, &session] {
         const QSignalBlocker quiet(this);
-        setCurrentIndex(stageIndex(session.workspace()->project().kind, session.selection().stage));
+        setCurrentIndex(session.workspace()->graph().indexOf(session.selection().stage));
     });
     connect(this, &QTabBar::currentChanged, this,
-            [&session](int index) { session.selectStage(session.workspace()->stages()[index].stage->name); });
-    for (int index = 0; index < 9; ++index)
-        addAction("", QKeySequence(QString("Alt+%1").arg(index + 1)), this,
+            [&session](int index) { session.selectStage(session.workspace()->stages()[index].name); });
+    for (int index = 0; index < kTabKeys; ++index)
+        addAction("", QKeySequence(QString("Alt+%1").arg((index + 1) % kTabKeys)), this,
                   [this, index] { setCurrentIndex(index); });
 }
 

@@ -1,5 +1,4 @@
-#include "core/pipeline/exports/dataset.h"
-
+// A data set for trainers of Gaussian splats and radiance fields. docs/exports.md describes it.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,10 +8,12 @@
 #include "core/io/colmap.h"
 #include "core/io/file.h"
 #include "core/io/geometry_file.h"
+#include "core/io/image_file.h"
 #include "core/io/staged_folder.h"
+#include "core/pipeline/export.h"
 #include "core/pipeline/exports/targets.h"
 #include "core/pipeline/frames.h"
-#include "core/pipeline/posed_photos.h"
+#include "core/pipeline/job_queue.h"
 #include "core/stereo/undistort.h"
 
 namespace maquette {
@@ -27,7 +28,6 @@ constexpr const char* kMark = R"("generator": "Maquette")";
 /// The description comes last, so that it never names what is not there yet.
 const std::vector<std::string> kEntries{"images", "masks", "sparse", kPoints, kTransforms};
 constexpr std::size_t kMaxCloudPoints = 200'000;
-constexpr double kMaxTangent = 1.75;  ///< 60° from the axis, for a fisheye.
 
 [[noreturn]] void refuseNoPhotos(const fs::path& folder) {
     throw Error({.code = "no_photos",
@@ -70,7 +70,7 @@ SparseModel pinholeModel(SparseModel model) {
 
 /// Trainers start from the tie points. A recording has none, so it gives a sample of its cloud.
 std::vector<TiePoint> pointsFromCloud(const Workspace& workspace) {
-    const auto cloud = workspace.result<DeviceCloud>("cloud");
+    const auto cloud = workspace.results().read(kCloud);
     const Geometry points = cloud ? download(*cloud) : Geometry{};
     std::vector<TiePoint> sample;
     for (std::size_t i = 0; i < points.positions.size(); i += 1 + points.positions.size() / kMaxCloudPoints)
@@ -112,17 +112,14 @@ Json matrixOf(const Rigid3d& cameraFromWorld) {
 }
 
 std::string transformsOf(const PosedPhotos& posed, const SparseModel& model, bool withMasks) {
-    const std::vector<int> placed = posed.placed();
-    const bool oneLens = std::all_of(placed.begin(), placed.end(), [&](int photo) {
-        return model.photos[photo].lens == model.photos[placed.front()].lens;
-    });
+    const bool oneLens = std::ranges::count(model.photos, model.photos.front().lens, &PhotoPose::lens) ==
+                         std::ssize(model.photos);
     Json json{{"generator", "Maquette"}, {"camera_model", "PINHOLE"}, {"aabb_scale", 16}};
-    if (oneLens) json.update(intrinsicsOf(model.lensOf(placed.front())));
+    if (oneLens) json.update(intrinsicsOf(model.lensOf(0)));
     if (!model.points.empty()) json["ply_file_path"] = kPoints;
-    for (std::size_t frame = 0; frame < placed.size(); ++frame) {
-        const int photo = placed[frame];
-        Json entry{{"file_path", "images/" + stemOf(frame) + ".jpg"}, {"source", posed.photos[photo].name}};
-        if (withMasks) entry["mask_path"] = "masks/" + stemOf(frame) + ".png";
+    for (int photo = 0; photo < std::ssize(posed.photos); ++photo) {
+        Json entry{{"file_path", "images/" + stemOf(photo) + ".jpg"}, {"source", posed.photos[photo].name}};
+        if (withMasks) entry["mask_path"] = "masks/" + stemOf(photo) + ".png";
         if (!oneLens) entry.update(intrinsicsOf(model.lensOf(photo)));
         entry["transform_matrix"] = matrixOf(model.photos[photo].cameraFromWorld);
         json["frames"].push_back(std::move(entry));
@@ -139,26 +136,13 @@ void writePoints(const fs::path& path, const SparseModel& model) {
     if (!points.positions.empty()) writeGeometry(path, points);
 }
 
-}  // namespace
-
-Pinhole centredPinhole(const Lensd& lens) {
-    constexpr int kSteps = 32;
-    Vec2d half{kMaxTangent, kMaxTangent};
-    if (lens.model != LensModel::Fisheye) half *= 10;
-    for (int i = 0; i <= kSteps; ++i) {
-        const Vec2d along{double(lens.width) * i / kSteps, double(lens.height) * i / kSteps};
-        half = lowest(half, Vec2d{-lens.unproject({0, along.y}).x, -lens.unproject({along.x, 0}).y});
-        half = lowest(half, Vec2d{lens.unproject({double(lens.width), along.y}).x,
-                                  lens.unproject({along.x, double(lens.height)}).y});
-    }
-    const auto side = [](double length) { return maxOf(2, int(2 * length + 1e-3)); };
-    const int width = side(half.x * lens.fx), height = side(half.y * lens.fy);
-    return {float(lens.fx), float(lens.fy), float(width) / 2, float(height) / 2, width, height};
+bool hasViews(const std::vector<Capture>& captures) {
+    return anyHas(captures, &CaptureKind::views);
 }
 
+/// Only an earlier data set is replaced, and no other export may lie where it writes.
 void checkDataset(const Project& project, const fs::path& folder, const std::vector<fs::path>& otherExports) {
-    if (project.kind == "scans") refuseNoPhotos(folder);
-    checkFolderTarget(folder);
+    if (!hasViews(capturesOf(project))) refuseNoPhotos(folder);
     std::error_code ignored;
     const bool isEarlier = fs::is_regular_file(folder / kTransforms, ignored) &&
                            readFile(folder / kTransforms, 64).find(kMark) != std::string::npos;
@@ -170,34 +154,55 @@ void checkDataset(const Project& project, const fs::path& folder, const std::vec
     }
 }
 
-void writeDataset(const Workspace& workspace, const fs::path& folder, const Similarity& exportFromWorld,
-                  const std::function<void(float)>& checkpoint) {
-    const PosedPhotos posed = posedPhotos(workspace);
-    const std::vector<int> placed = posed.placed();
-    if (placed.empty()) refuseNoPhotos(folder);
-    const bool withMasks = std::any_of(placed.begin(), placed.end(),
-                                       [&](int photo) { return !posed.photos[photo].maskPath.empty(); });
+void writeDataset(const ExportJob& job) {
+    const PosedPhotos posed = viewsOf(job.workspace.results());
+    const std::size_t count = posed.photos.size();
+    if (count == 0) refuseNoPhotos(job.path);
+    const bool withMasks =
+        std::ranges::any_of(posed.photos, [](const Photo& photo) { return !photo.maskPath.empty(); });
 
-    StagedFolder staged(folder);
+    StagedFolder staged(job.path);
     const std::unique_ptr<Backend> cpu = makeCpuBackend();
-    for (std::size_t first = 0, batch = threadCount(); first < placed.size(); first += batch) {
-        checkpoint(float(first) / float(placed.size()));
-        parallelFor(minOf(batch, placed.size() - first), [&](std::size_t i) {
-            const int photo = placed[first + i];
-            writeFrame(*cpu, posed.photos[photo], posed.model.lensOf(photo), staged.path(), first + i,
+    for (std::size_t first = 0, batch = threadCount(); first < count; first += batch) {
+        job.control.report("data set", float(first) / float(count));
+        job.control.checkpoint();
+        parallelFor(minOf(batch, count - first), [&](std::size_t i) {
+            const std::size_t photo = first + i;
+            writeFrame(*cpu, posed.photos[photo], posed.model.lensOf(int(photo)), staged.path(), photo,
                        withMasks);
         });
     }
 
     SparseModel model = pinholeModel(posed.model);
-    if (model.points.empty()) model.points = pointsFromCloud(workspace);
-    transform(model, exportFromWorld);
+    if (model.points.empty()) model.points = pointsFromCloud(job.workspace);
+    transform(model, job.exportFromWorld());
     std::vector<std::string> names(model.photos.size());
-    for (std::size_t frame = 0; frame < placed.size(); ++frame) names[placed[frame]] = stemOf(frame) + ".jpg";
+    for (std::size_t frame = 0; frame < count; ++frame) names[frame] = stemOf(frame) + ".jpg";
     writeColmap(staged.path() / "sparse" / "0", model, names);
     writePoints(staged.path() / kPoints, model);
     writeFile(staged.path() / kTransforms, transformsOf(posed, model, withMasks));
     staged.commit(kEntries);
+}
+
+}  // namespace
+
+Export datasetExport() {
+    return {.name = "dataset",
+            .title = "Data set for splats",
+            .help = "Undistorted photos and their cameras, for splat and NeRF trainers",
+            .suffix = "-dataset",
+            .suits = hasViews,
+            // Without photos there are no tie points, and trainers start from the cloud.
+            .target =
+                [](const Graph& graph) {
+                    return anyHas(graph.captures, &CaptureKind::hasPhotos) ? posesStageOf(graph) : "cloud";
+                },
+            .source = [](const Workspace& workspace) -> const StageStatus& {
+                return workspace.stage(posesStageOf(workspace.graph()));
+            },
+            .files = [](const fs::path&, const Workspace*) { return Export::Paths(); },
+            .check = checkDataset,
+            .write = writeDataset};
 }
 
 }  // namespace maquette

@@ -5,11 +5,12 @@
 #include <algorithm>
 
 #include "core/base/text.h"
-#include "core/pipeline/edits.h"
+#include "core/io/file.h"
+#include "core/pipeline/edits/recipe.h"
+#include "core/pipeline/export.h"
 #include "core/pipeline/exports/html.h"
 #include "core/pipeline/frames.h"
-#include "core/pipeline/georeference.h"
-#include "core/pipeline/stages/texture_stage.h"
+#include "core/pipeline/stages/georeference_stage.h"
 
 namespace maquette {
 namespace {
@@ -53,10 +54,10 @@ std::vector<PhotoFigures> photoFigures(const Workspace& workspace, const SparseM
                 norm(model->lensOf(seen.photo).project(inCamera) - seen.pixel.as<double>());
         }
     }
-    if (const StageStatus& last = workspace.stages().back(); last.stage->name == "texture" && last.manifest) {
-        const auto mesh = workspace.result<TexturedMesh>("texture");
+    if (const auto mesh = workspace.results().read(kTexturedMesh)) {
+        const Roster& roster = workspace.results().rosterOf(kTexturedMesh);
         for (const FaceTexture& face : mesh->faces)
-            if (face.photo >= 0) figures[face.photo].texturedFaces += 1;
+            if (const int photo = photoIn(roster, face.photo); photo >= 0) figures[photo].texturedFaces += 1;
     }
     return figures;
 }
@@ -69,7 +70,7 @@ std::string summary(const Workspace& workspace) {
     std::string state = "finished";
     for (const StageStatus& status : workspace.stages()) {
         if (status.state != StageState::Done && status.state != StageState::Skipped && state == "finished")
-            state = fmt::format("stage {}: {}", status.stage->name, nameOf(status.state));
+            state = fmt::format("stage {}: {}", status.name, nameOf(status.state));
         if (!status.manifest) continue;
         seconds += status.manifest->seconds;
         for (const auto& [name, value] : status.manifest->figures)
@@ -94,7 +95,7 @@ std::string stages(const Workspace& workspace) {
         std::vector<std::string> figures;
         for (const auto& [name, value] : manifest.figures)
             figures.push_back(html::words(name) + ' ' + html::number(value));
-        table.add({status.stage->name, nameOf(status.state), manifest.backend,
+        table.add({status.name, status.isOutdated ? "outdated" : nameOf(status.state), manifest.backend,
                    status.manifest ? fmt::format("{:.2f}", manifest.seconds) : "", joined(figures, " · ")},
                   status.state == StageState::Failed ? "problem" : "");
     }
@@ -115,14 +116,15 @@ std::string inputs(const Workspace& workspace, const SparseModel* model) {
     return table.markup();
 }
 
-std::string calibration(const SparseModel& model) {
+std::string calibration(const Workspace& workspace, const SparseModel& model) {
     constexpr const char* kModels[] = {"simple pinhole", "pinhole", "simple radial",
                                        "radial",         "OpenCV",  "fisheye"};
     html::Table table({"Model", "#Photos", "#Size", "#fx", "#fy", "#cx", "#cy", "Distortion"});
     for (int index = 0; index < int(model.lenses.size()); ++index) {
-        const auto photos =
-            std::count_if(model.photos.begin(), model.photos.end(),
-                          [&](const PhotoPose& pose) { return pose.placed && pose.lens == index; });
+        const auto photos = std::ranges::count_if(workspace.photos(), [&](const Photo& photo) {
+            const PhotoPose& pose = model.photos[photo.index];
+            return pose.placed && pose.lens == index && workspace.captures()[photo.capture].kind->hasCameras;
+        });
         const Lensd& lens = model.lenses[index];
         std::vector<std::string> terms;
         for (const auto& [name, value] : {std::pair{"k1", lens.k1},
@@ -157,7 +159,7 @@ std::string edits(const Project& project) {
 /// Those that were changed come first.
 std::string settings(const Project& project) {
     html::Table table({"Key", "Value", "Default", "Meaning"});
-    const std::vector<DeclaredSetting> all = allSettings(project.kind, project.settings);
+    const std::vector<DeclaredSetting> all = allSettings(project);
     for (const bool changed : {true, false})
         for (const auto& [setting, defaultValue] : all)
             if ((setting.get() != defaultValue) == changed)
@@ -166,11 +168,9 @@ std::string settings(const Project& project) {
     return table.markup();
 }
 
-}  // namespace
-
 std::string reportOf(const Workspace& workspace) {
     const Project& project = workspace.project();
-    const auto model = solvedPoses(workspace);
+    const std::optional<SparseModel> model = posesOf(workspace);
     const std::string name = html::escaped(project.folder.stem().string());
     return fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
@@ -188,12 +188,31 @@ std::string reportOf(const Workspace& workspace) {
            html::section("Model and cameras", report::pictures(workspace)) +
            html::section("Warnings", warnings(workspace)) +
            html::section("Stages and times", stages(workspace)) +
-           html::section("Calibration", model && project.kind != "scans" ? calibration(*model) : "") +
+           html::section("Calibration", model ? calibration(workspace, *model) : "") +
            html::section("Place on the map", placeOnTheMap(workspace)) +
            html::section("Convergence", report::plots(workspace)) +
-           html::section(project.kind == "photos" ? "Photos" : "Inputs", inputs(workspace, model.get())) +
+           html::section(kindOf(workspace.captures()) == photosKind().name ? "Photos" : "Inputs",
+                         inputs(workspace, model ? &*model : nullptr)) +
            html::section("Edits", edits(project)) + html::section("Settings", settings(project)) +
            "</body>\n</html>\n";
+}
+
+const StageStatus& firstStageOf(const Workspace& workspace) {
+    return *std::ranges::find_if(
+        workspace.stages(), [](const StageStatus& status) { return status.state != StageState::Skipped; });
+}
+
+}  // namespace
+
+Export reportExport() {
+    return {.name = "report",
+            .title = "Report",
+            .help = "One HTML page about the project",
+            .suffix = "-report.html",
+            .target = [](const Graph& graph) { return graph.nodes.back().name; },
+            .source = firstStageOf,
+            .explainsFailure = true,
+            .write = [](const ExportJob& job) { writeFile(job.path, reportOf(job.workspace)); }};
 }
 
 }  // namespace maquette

@@ -2,17 +2,12 @@
 
 #include "core/pipeline/workspace.h"
 
-namespace maquette {
-
-/// One self-contained HTML page about whatever the project has finished.
-[[nodiscard]] std::string reportOf(const Workspace& workspace);
-
-namespace report {
+// Parts of the report, which is one self-contained HTML page about whatever the project has finished.
+namespace maquette::report {
 
 /// Figures of the furthest geometry and of the cameras; empty until the poses are solved.
 [[nodiscard]] std::string pictures(const Workspace& workspace);
 /// A plot for each number that changed over the steps of a finished stage.
 [[nodiscard]] std::string plots(const Workspace& workspace);
 
-}  // namespace report
-}  // namespace maquette
+}  // namespace maquette::report

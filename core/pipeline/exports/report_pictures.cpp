@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include "core/io/image_file.h"
 #include "core/io/model_file.h"
-#include "core/pipeline/exports/furthest.h"
 #include "core/pipeline/exports/html.h"
+#include "core/pipeline/exports/mesh.h"
 #include "core/pipeline/exports/report.h"
 #include "core/pipeline/frames.h"
 #include "core/texture/color.h"
@@ -22,7 +23,7 @@ constexpr std::size_t kFittedPoints = 4000, kMaxGlyphs = 400;
 /// The mesh, or else the dense cloud, or else the tie points.
 TexturedMesh furthestGeometry(const Workspace& workspace, const SparseModel& model) {
     if (const StageStatus* status = furthestMeshStage(workspace)) return meshOf(workspace, *status);
-    if (const auto cloud = workspace.result<DeviceCloud>("cloud")) return {download(*cloud)};
+    if (const auto cloud = workspace.results().read(kCloud)) return {download(*cloud)};
     TexturedMesh points;
     for (const TiePoint& point : model.points) {
         points.geometry.positions.push_back(point.position.as<float>());
@@ -124,7 +125,7 @@ std::string figure(const std::string& content, const char* caption) {
 }  // namespace
 
 std::string pictures(const Workspace& workspace) {
-    const auto model = solvedPoses(workspace);
+    const std::optional<SparseModel> model = posesOf(workspace);
     if (!model || model->placedCount() == 0) return {};
     const Similarity frame = modelFromWorld(workspace);
     TexturedMesh mesh = furthestGeometry(workspace, *model);

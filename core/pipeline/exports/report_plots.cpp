@@ -6,6 +6,7 @@
 
 #include "core/pipeline/exports/html.h"
 #include "core/pipeline/exports/report.h"
+#include "core/pipeline/run.h"
 #include "core/pipeline/timeline.h"
 
 namespace maquette::report {
@@ -81,11 +82,9 @@ std::string plot(const std::string& stage, const Series& series) {
 std::string plots(const Workspace& workspace) {
     std::string markup;
     for (const StageStatus& status : workspace.stages()) {
-        if (status.state != StageState::Done) continue;
-        const auto steps =
-            workspace.store().get<StageSteps>(status.key + kStepsSuffix, ResultStore::Retain::Forget);
+        const auto steps = savedSteps(workspace, status);
         for (const Series& series : steps ? seriesOf(*steps) : std::vector<Series>{})
-            markup += plot(status.stage->name, series);
+            markup += plot(status.name, series);
     }
     return markup;
 }

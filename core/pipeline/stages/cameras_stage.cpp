@@ -1,16 +1,17 @@
-#include <algorithm>
+#include "core/pipeline/stages/cameras_stage.h"
 
-#include "core/pipeline/camera_extras.h"
-#include "core/pipeline/frames.h"
-#include "core/pipeline/georeference.h"
-#include "core/pipeline/parts.h"
-#include "core/pipeline/stage.h"
-#include "core/pipeline/stages/supplied_stages.h"
+#include "core/pipeline/edits/tie.h"
+#include "core/pipeline/graph/context.h"
+#include "core/pipeline/stages/features_stage.h"
+#include "core/pipeline/stages/matches_stage.h"
+#include "core/pipeline/stages/poses.h"
+#include "core/pipeline/stages/supplied.h"
 #include "core/project/soundness.h"
 #include "core/project/supplied.h"
-#include "core/project/transfers.h"
 #include "core/sfm/known_poses.h"
+#include "core/sfm/lens_groups.h"
 #include "core/sfm/sfm_solver.h"
+#include "core/sfm/upright.h"
 
 namespace maquette {
 namespace {
@@ -21,36 +22,38 @@ LensTrust trustIn(LensSource source) {
 }
 
 /// Marks in photos that no longer take part are left out.
-std::vector<std::vector<Mark>> tiesOf(const StageContext& context) {
+std::vector<std::vector<Mark>> tiesOf(const StageContext& context, const std::vector<std::string>& names) {
     std::vector<std::vector<Mark>> ties;
-    for (const Edit* edit : context.edits()) {
+    for (const Tie& tie : context.edits<Tie>()) {
         std::vector<Mark> marks;
-        for (int photo = 0; photo < int(context.photos().size()); ++photo) {
-            const std::size_t at =
-                std::find(edit->photos.begin(), edit->photos.end(), context.photos()[photo].name) -
-                edit->photos.begin();
-            if (at < edit->photos.size() && 2 * at + 1 < edit->numbers.size())
-                marks.push_back({photo, Vec2d{edit->numbers[2 * at], edit->numbers[2 * at + 1]}.as<float>()});
-        }
+        for (int photo = 0; photo < int(names.size()); ++photo)
+            if (const auto mark = std::ranges::find(tie.marks, names[photo], &Tie::Mark::photo);
+                mark != tie.marks.end())
+                marks.push_back({photo, mark->pixel.as<float>()});
         if (marks.size() >= 2) ties.push_back(std::move(marks));
     }
     return ties;
 }
 
-SfmInput sfmInputOf(const StageContext& context, const CameraPriors& priors) {
-    SfmInput input{.pairs = *context.input<std::vector<PhotoPair>>("matches"), .ties = tiesOf(context)};
+/// `roster` holds at least the photos that were matched.
+SfmInput sfmInputOf(const StageContext& context, const Roster& roster, const CameraPriors& priors) {
+    const std::vector<std::string> names = context.namesOf(roster);
+    SfmInput input{.pairs = *context.read(kPairs), .ties = tiesOf(context, names)};
     for (std::size_t lens = 0; lens < priors.lenses.size(); ++lens)
         input.lenses.push_back({priors.lenses[lens], trustIn(priors.sources[lens])});
-    for (int index = 0; index < int(context.photos().size()); ++index) {
-        SfmPhoto& photo =
-            input.photos.emplace_back(SfmPhoto{context.photos()[index].name, priors.lensOfPhoto[index]});
-        if (const auto features = context.input<Features>("features", index)) {
+    std::vector<int> matched;
+    for (int number = 0; number < int(roster.size()); ++number) {
+        SfmPhoto& photo = input.photos.emplace_back(SfmPhoto{names[number], priors.lensOfPhoto.at(number)});
+        if (const auto features = context.read(kFeatures, roster[number])) {
             photo.keypoints = features->keypoints;
             photo.colors = features->colors;
+            matched.push_back(number);
         }
     }
-    for (const PhotoPair& pair : input.pairs) {
-        requireSound(isIndex(pair.first, input.photos.size()) && isIndex(pair.second, input.photos.size()));
+    for (PhotoPair& pair : input.pairs) {
+        requireSound(isIndex(pair.first, matched.size()) && isIndex(pair.second, matched.size()));
+        pair.first = matched[pair.first];
+        pair.second = matched[pair.second];
         for (const Match& match : pair.inliers)
             requireSound(isIndex(match.first, input.photos[pair.first].keypoints.size()) &&
                          isIndex(match.second, input.photos[pair.second].keypoints.size()));
@@ -58,57 +61,74 @@ SfmInput sfmInputOf(const StageContext& context, const CameraPriors& priors) {
     return input;
 }
 
-void noteFigures(StageContext& context, const SparseModel& model) {
+void takeCameras(StageContext& context) {
+    const Roster& roster = context.rosterOf(kInputs);
+    context.workOn(roster);
+    SuppliedCameras supplied = readSuppliedCameras(context);
+    if (context.read(kPairs))
+        supplied.model.points = triangulateKnownPoses(
+            supplied.model, sfmInputOf(context, roster, cameraPriors(supplied.infos, {})));
+    context.write(kSuppliedOrigin, supplied.origin);
+    writeCameras(context, std::move(supplied.model), roster);
+}
+
+void runCameras(StageContext& context) {
+    const Roster& roster = context.rosterOf(kFeatures);
+    context.workOn(roster);
+    const auto infos = context.read(kPhotoInfos);
+    const CameraPriors priors = cameraPriors(*infos, context.options<CameraOptions>());
+    SfmSolver solver(context.backend(), sfmInputOf(context, roster, priors), context.options<SfmOptions>());
+    context.drive(solver);
+    SfmResult result = solver.takeResult();
+
+    std::vector<int> orientations;
+    for (const PhotoInfo& info : *infos) orientations.push_back(info.orientation);
+    standUpright(result.model, orientations);
+    for (int photo = 0; photo < int(result.reasons.size()); ++photo)
+        if (!result.reasons[photo].empty()) context.leaveOut(photo, result.reasons[photo]);
+    for (const Warning& warning : result.warnings) context.warn(warning);
+    std::vector<PhotoInfo> placedInfos;
+    Roster placed;
+    for (const int photo : writeCameras(context, std::move(result.model), roster)) {
+        placedInfos.push_back(infos->at(photo));
+        placed.push_back(roster[photo]);
+    }
+    context.write(kPhotoInfos, std::move(placedInfos), placed);
+    for (SparseModel& part : result.otherParts) standUpright(part, orientations);
+    if (!result.otherParts.empty()) context.write(kOtherModels, std::move(result.otherParts), roster);
+}
+
+}  // namespace
+
+std::vector<int> writeCameras(StageContext& context, SparseModel model, const Roster& roster) {
     double errorSum = 0;
     for (const TiePoint& point : model.points) errorSum += point.errorPx;
     context.note("photos_placed", model.placedCount());
     context.note("points", double(model.points.size()));
     context.note("mean_error_px", errorSum / double(maxOf<std::size_t>(model.points.size(), 1)));
+    return writePoses(context, std::move(model), roster);
 }
 
-void takeCameras(StageContext& context, const Input& supplied) {
-    SparseModel model = readSuppliedCameras(context, supplied);
-    if (context.workspace().stage("matches").manifest)
-        model.points = triangulateKnownPoses(model, sfmInputOf(context, cameraPriors(context.photos(), {})));
-    noteFigures(context, model);
-    context.output(std::move(model));
-}
-
-void runCameras(StageContext& context) {
-    if (const Input* supplied = suppliedInput(context.workspace().project(), "cameras"))
-        return takeCameras(context, *supplied);
-    const CameraPriors priors = cameraPriors(context.photos(), context.options<CameraOptions>());
-    std::vector<Warning> warnings;
-    Survey survey = readSurvey(context.photos(), priors.infos, context.options<GeoOptions>(), warnings);
-    SfmSolver solver(context.backend(), sfmInputOf(context, priors), context.options<SfmOptions>());
-    context.drive(solver, {.progressTo = kProgressBeforeMap});
-    SfmResult result = solver.takeResult();
-
-    std::vector<int> orientations;
-    for (const PhotoInfo& info : priors.infos) orientations.push_back(info.orientation);
-    standUpright(result.model, orientations);
-    for (int photo = 0; photo < int(result.reasons.size()); ++photo)
-        if (!result.reasons[photo].empty()) context.leaveOut(photo, result.reasons[photo]);
-    warnings.insert(warnings.end(), result.warnings.begin(), result.warnings.end());
-    for (const Warning& warning : warnings) context.warn(warning);
-    SparseModel model = placeOnMap(context, std::move(result.model), std::move(survey));
-    noteFigures(context, model);
-    context.output(std::move(model));
-    if (result.otherParts.empty()) return;
-    for (SparseModel& part : result.otherParts) standUpright(part, orientations);
-    const Key key = context.unitKey().add(context.recipeKey()).add(context.inputDigest()).add("other parts");
-    context.save(key, std::move(result.otherParts));
-    context.outputFor(kOtherModelsPart, key);
-}
-
-}  // namespace
-
-Stage camerasStage() {
-    return {.name = "cameras",
-            .settings = {settingsOf<CameraOptions>, settingsOf<SfmOptions>, settingsOf<GeoOptions>},
-            .editKinds = {"tie"},
-            .effort = 2,
-            .run = runCameras};
+Stage camerasStage(const Plan& plan) {
+    Stage stage{.name = "cameras",
+                .scope = Scope::Capture,
+                .reads = {{kFeatures, kPhotoInfos, kPairs}},
+                .settings = {settingsOf<CameraOptions>, settingsOf<SfmOptions>},
+                .edits = {savedEdits<Tie>},
+                .writes = {kPoses, kPhotoInfos, kOtherModels},
+                .fewestPhotos = 2,
+                .effort = 2,
+                .run = runCameras};
+    const Input* const model = suppliedInput(plan.project, "cameras");
+    if (model == nullptr) return stage;
+    // Depth maps start from tie points, so a model without any still needs matches.
+    const bool needsPoints = lacksPoints(*model) && suppliedInput(plan.project, "mesh") == nullptr;
+    stage.reads = {.filesOf = {kInputs}};
+    (needsPoints ? stage.reads.results : stage.reads.ifThere) = {kFeatures, kPairs};
+    stage.readsSupplied = true;
+    stage.writes = {kPoses, kSuppliedOrigin};
+    stage.run = takeCameras;
+    return stage;
 }
 
 }  // namespace maquette

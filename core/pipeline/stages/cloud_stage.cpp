@@ -1,40 +1,36 @@
-#include "core/pipeline/stages/depth_stage.h"
-#include "core/pipeline/stages/undistorted_photos.h"
-#include "core/pipeline/trim.h"
-#include "core/pipeline/turntable.h"
-#include "core/stereo/fusion.h"
+#include "core/pipeline/frames.h"
+#include "core/pipeline/stages/trim.h"
+#include "core/registration/combine.h"
 
 namespace maquette {
 namespace {
 
-DeviceCloud fusePhotos(StageContext& context) {
-    const auto model = context.input<SparseModel>("cameras");
-    const auto mapOf = [&](int photo) { return context.input<StereoMap>("depth", photo); };
-    std::vector<ViewPlan> plans = planViews(*model, 1);
-    UndistortedPhotos<DeviceImage<Rgba8>> colors(
-        context, *model, workOrder(plans), [&](int photo) { return mapOf(photo)->camera; },
-        [](int, DeviceImage<Rgba8> image) { return image; });
-    FusionSolver solver(context.backend(), std::move(plans), [&](int photo) {
-        return FusionInput{mapOf(photo), colors.get(photo)};
-    });
-    context.drive(solver);
-    return solver.cloud();
+/// A capture without colour gives all its points the same.
+bool hasColor(const DeviceCloud& cloud) {
+    const std::vector<Rgba8> colors = cloud.colors.download();
+    return std::adjacent_find(colors.begin(), colors.end(), std::not_equal_to()) != colors.end();
 }
 
-void runCloud(StageContext& context) {
-    const bool turned = isTurntable(context);
-    outputCloud(context,
-                [&] { return turned ? withoutBackdrop(context, fusePhotos(context)) : fusePhotos(context); });
+DeviceCloud combineCaptures(const StageContext& context) {
+    std::vector<PlacedCloud> clouds;
+    for (const auto& [results, worldFromCapture] : placedCaptures(context)) {
+        const auto cloud = results.read(kCloud);
+        clouds.push_back({cloud, *worldFromCapture, hasColor(*cloud)});
+    }
+    return combineClouds(context.backend(), clouds);
 }
 
 }  // namespace
 
-Stage cloudStage() {
-    return {.name = "cloud",
-            .settings = {settingsOf<TurntableOptions>},
-            .editKinds = {"crop", "erase_points"},
-            .effort = 2,
-            .run = runCloud};
+Stage cloudStage(const Plan& plan) {
+    // The only capture's own cloud is the project's.
+    return trimmedBy<ErasePoints>(
+        {.name = "cloud",
+         .presence = plan.captures.size() > 1 ? Presence::On : Presence::Absent,
+         .readsOfEachCapture = [](const CaptureKind&) { return Reads{{kCloud}}; },
+         .writes = {kCloud},
+         .run =
+             [](StageContext& context) { writeCloud(context, [&] { return combineCaptures(context); }); }});
 }
 
 }  // namespace maquette

@@ -1,7 +1,6 @@
 #include "core/pipeline/stages/depth_stage.h"
 
-#include "core/pipeline/shards.h"
-#include "core/pipeline/stages/undistorted_photos.h"
+#include "core/pipeline/photos/prepared_photos.h"
 #include "core/stereo/filter.h"
 #include "core/stereo/patch_match.h"
 #include "core/stereo/undistort.h"
@@ -22,19 +21,20 @@ DepthOptions depthOptions(const StageContext& context) {
 /// A unit is one pass over one photo, and reads only units of the pass before.
 class DepthUnits {
 public:
-    DepthUnits(StageContext& context, const SparseModel& model)
+    DepthUnits(StageContext& context, const PosedPhotos& posed)
         : context_(context),
-          model_(model),
+          model_(posed.model),
           initial_(depthOptions(context)),
-          plans_(planViews(model, initial_.sourceCount)),
+          plans_(planViews(model_, initial_.sourceCount)),
           order_(workOrder(plans_)),
-          photos_(
-              context, model, order_, [this](int photo) { return cameraOf(photo); },
-              [this](int photo, const DeviceImage<Rgba8>& image) { return prepare(photo, image); }) {}
+          photos_(context, undistorting(posed, [this](int photo) { return cameraOf(photo); }), order_,
+                  [this](int photo, const DeviceImage<Rgba8>& image) { return prepare(photo, image); }) {}
 
     [[nodiscard]] const std::vector<int>& order() const { return order_; }
-    [[nodiscard]] Key key(int photo, int pass) const {
-        return context_.unitKey().add(context_.inputDigest()).add(photo).add(pass);
+    [[nodiscard]] std::vector<Key> keys(const std::vector<int>& photos, int pass) const {
+        std::vector<Key> all;
+        for (const int photo : photos) all.push_back(key(photo, pass));
+        return all;
     }
 
     /// From the store, or else computed now.
@@ -44,6 +44,8 @@ public:
     }
 
 private:
+    Key key(int photo, int pass) const { return context_.key().add(photo).add(pass); }
+
     Pinhole cameraOf(int photo) const {
         return undistortedCamera(model_.lensOf(photo), initial_.longestSide());
     }
@@ -84,11 +86,11 @@ private:
 
     StageContext& context_;
     const SparseModel& model_;
-    DepthOptions
-        initial_;  ///< A branch may change settings later, but all passes must share sizes and sources.
+    /// A branch may change settings later, but all passes must share sizes and sources.
+    DepthOptions initial_;
     std::vector<ViewPlan> plans_;
     std::vector<int> order_;
-    UndistortedPhotos<StereoPhoto> photos_;
+    PreparedPhotos<StereoPhoto> photos_;
 };
 
 [[noreturn]] void refuseNoDepth() {
@@ -102,48 +104,40 @@ private:
 }
 
 void runDepth(StageContext& context) {
-    const auto model = context.input<SparseModel>("cameras");
-    DepthUnits units(context, *model);
-    for (int pass = 0; pass <= kFilterPass; ++pass)
-        for (const int photo : units.order()) units.result(photo, pass);
+    const PosedPhotos posed = context.kind().views.get(context);
+    context.workOn(posed.roster());
+    DepthUnits units(context, posed);
+    for (int pass = 0; pass <= kFilterPass; ++pass) {
+        for (const int photo : context.ownShare(units.order())) units.result(photo, pass);
+        context.awaitShards(units.keys(units.order(), pass));
+    }
 
     std::vector<int> photos = units.order();
     std::sort(photos.begin(), photos.end());
+    Roster roster;
     double coverage = 0;
     for (const int photo : photos) {
         const auto map = units.result(photo, kFilterPass);
         coverage += double(countDepths(context.backend(), *map)) / map->depth.pixels.count();
-        context.outputFor(photo, units.key(photo, kFilterPass));
+        roster.push_back(posed.photos[photo].index);
     }
     if (coverage == 0) refuseNoDepth();
+    context.writeUnits(kDepthMaps, units.keys(photos, kFilterPass), roster);
     context.note("depth_maps", double(photos.size()));
     context.note("coverage", coverage / double(photos.size()));
 }
 
-bool shareDepth(StageContext& context, Shard shard) {
-    const auto model = context.input<SparseModel>("cameras");
-    DepthUnits units(context, *model);
-    const std::vector<int>& order = units.order();
-    for (int pass = 0; pass <= kFilterPass; ++pass) {
-        const auto isDone = [&](int photo) { return isStored(context, units.key(photo, pass)); };
-        for (int place = 0; place < int(order.size()); ++place)
-            if (shard.owns(place, int(order.size())) && !isDone(order[place]))
-                units.result(order[place], pass);
-        context.workspace().store().flush();
-        if (!std::all_of(order.begin(), order.end(), isDone)) return false;
-    }
-    return true;
-}
-
 }  // namespace
 
-Stage depthStage() {
+Stage depthStage(const Plan&) {
     return {.name = "depth",
+            .scope = Scope::Photo,
+            .reads = photosKind().views.reads,
             .settings = {settingsOf<QualityOptions>, settingsOf<DepthOptions>},
+            .writes = {kDepthMaps},
             .effort = 20,
-            .run = runDepth,
-            .share = shareDepth,
-            .rounds = [](const Workspace&) { return kFilterPass + 1; }};
+            .rounds = [](auto&&...) { return kFilterPass + 1; },
+            .run = runDepth};
 }
 
 }  // namespace maquette

@@ -1,11 +1,13 @@
 #pragma once
 
-#include "core/project/transfers.h"
+#include "core/pipeline/graph/ports.h"
 #include "core/stereo/stereo_map.h"
 
 namespace maquette {
 
-/// The depth stage's result is a filtered `StereoMap` for each photo that is placed and has neighbours.
+/// Filtered, for each photo that is placed and has neighbours.
+inline constexpr PhotoPort<StereoMap> kDepthMaps{{"depth_maps"}};
+
 inline void transfer(Archive& archive, StereoMap& map) {
     archive(static_cast<DepthMap&>(map), map.details);
 }

@@ -1,165 +1,156 @@
-#include <deque>
-#include <future>
+#include "core/pipeline/stages/features_stage.h"
 
-#include "core/base/parallel.h"
+#include <set>
+
 #include "core/features/feature_solver.h"
-#include "core/pipeline/parts.h"
-#include "core/pipeline/photo_quality.h"
-#include "core/pipeline/shards.h"
-#include "core/pipeline/stage.h"
-#include "core/project/transfers.h"
+#include "core/features/photo_features.h"
+#include "core/features/photo_quality.h"
+#include "core/pipeline/graph/context.h"
+#include "core/pipeline/photos/read_ahead.h"
 
 namespace maquette {
 namespace {
 
-constexpr int kMaxPhotosAhead = 16;
-
-struct DecodedPhoto {
+/// All that a photo's contents tell, besides its features.
+struct PhotoFacts {
     PhotoInfo info;
-    Image<Rgba8> pixels;  ///< Perhaps reduced.
     PhotoQuality quality;
+    std::uint64_t keypointCount = 0;
+    std::string cause, remedy;  ///< Set if it cannot be read.
 };
 
-/// Decodes photos on other threads, in their order and a few ahead of their use.
-class PhotoQueue {
-public:
-    PhotoQueue(std::deque<const Photo*> photos, int minLongSide)
-        : waiting_(std::move(photos)), minLongSide_(minLongSide) {}
+void transfer(Archive& archive, PhotoFacts& facts) {
+    archive(facts.info, facts.quality, facts.keypointCount, facts.cause, facts.remedy);
+}
 
-    /// Throws what reading the photo threw.
-    DecodedPhoto next() {
-        const auto policy = threadCount() > 1 ? std::launch::async : std::launch::deferred;
-        for (; !waiting_.empty() && int(started_.size()) < minOf(threadCount(), kMaxPhotosAhead);
-             waiting_.pop_front())
-            started_.push_back(std::async(policy, [photo = waiting_.front(), side = minLongSide_] {
-                DecodedPhoto decoded{readPhotoInfo(photo->path), loadPhoto(*photo, side)};
-                decoded.quality = qualityOf(decoded.pixels);
-                return decoded;
-            }));
-        std::future<DecodedPhoto> first = std::move(started_.front());
-        started_.pop_front();
-        return first.get();
+class FeatureUnits {
+public:
+    explicit FeatureUnits(StageContext& context)
+        : context_(context), photos_(context.filesOf(kInputs)), facts_(photos_.size()) {
+        context.workOn(context.rosterOf(kInputs));
+    }
+
+    void computeOwnShare() {
+        const std::vector<int> all = firstNumbers(photos_.size());
+        std::vector<int> missing = context_.ownShare(all);
+        std::erase_if(missing, [&](int photo) { return isStored(photo); });
+        const int side = context_.options<FeatureOptions>().maxSide;
+        ReadAhead<Decoded> decoded(missing, [&](int photo) {
+            const DecodedPhoto loaded = context_.photoService().load(photos_[photo], side);
+            return Decoded{loaded, qualityOf(*loaded.pixels)};
+        });
+        for (int place = 0; place < int(missing.size()); ++place) {
+            const int photo = missing[place];
+            try {
+                compute(decoded.take(photo), Unit::nth(place, int(missing.size()), photo));
+            } catch (const Error& error) {
+                noteFailure(photo, error);
+            }
+        }
+        std::vector<Key> keys;
+        for (const int photo : all) keys.push_back(factsKey(photo));
+        context_.awaitShards(keys);
+        for (const int photo : all)
+            if (!facts_[photo]) facts_[photo] = context_.find<PhotoFacts>(factsKey(photo));
+    }
+
+    void writeUsablePhotos() {
+        std::vector<PhotoQuality> qualities;
+        for (const auto& facts : facts_) qualities.push_back(facts->quality);
+        const std::vector<int> blurred = blurredAmong(qualities, context_.options<BlurOptions>());
+        Roster roster;
+        std::vector<Key> keys;
+        std::vector<PhotoInfo> infos;
+        double keypointCount = 0;
+        for (int photo = 0; photo < int(photos_.size()); ++photo) {
+            const PhotoFacts& facts = *facts_[photo];
+            if (!unreached_.contains(photo)) context_.keep(factsKey(photo));
+            if (!facts.cause.empty()) {
+                context_.leaveOut(photo, "It cannot be read: " + facts.cause + ". " + facts.remedy);
+                context_.warn({"unreadable", Error({.subject = photos_[photo].path.string(),
+                                                    .cause = facts.cause,
+                                                    .remedy = facts.remedy})
+                                                 .what()});
+            } else if (std::ranges::binary_search(blurred, photo)) {
+                context_.keep(context_.keyOf(photos_[photo]));
+            } else {
+                roster.push_back(photos_[photo].index);
+                keys.push_back(context_.keyOf(photos_[photo]));
+                infos.push_back(facts.info);
+                keypointCount += double(facts.keypointCount);
+            }
+        }
+        for (const int photo : blurred) {
+            context_.leaveOut(photo, kBlurredReason);
+            context_.warn(blurredWarning(photos_[photo].name));
+        }
+        context_.writeUnits(kFeatures, keys, roster);
+        context_.write(kPhotoInfos, std::move(infos), roster);
+        context_.note("keypoints", keypointCount);
     }
 
 private:
-    std::deque<const Photo*> waiting_;
-    std::deque<std::future<DecodedPhoto>> started_;
-    int minLongSide_;
-};
+    struct Decoded {
+        DecodedPhoto photo;
+        PhotoQuality quality;
+    };
 
-/// In pixels of the original photo.
-Features featuresOf(StageContext& context, const DecodedPhoto& photo, const Unit& unit) {
-    const DeviceImage<Rgba8> image(context.backend(), photo.pixels);
-    FeatureSolver solver(context.backend(), image.view(), context.options<FeatureOptions>());
-    context.drive(solver, unit);
-    Features features = solver.takeResult();
-    const float enlargement = float(photo.info.width) / float(image.width);
-    for (Keypoint& keypoint : features.keypoints) {
-        keypoint.position *= enlargement;
-        keypoint.scale *= enlargement;
+    [[nodiscard]] Key factsKey(int photo) const { return context_.keyOf(photos_[photo]).add("facts"); }
+
+    bool isStored(int photo) {
+        facts_[photo] = context_.find<PhotoFacts>(factsKey(photo));
+        return facts_[photo] &&
+               (!facts_[photo]->cause.empty() || context_.find<Features>(context_.keyOf(photos_[photo])));
     }
-    features.width = photo.info.width;
-    features.height = photo.info.height;
-    return features;
-}
 
-struct Findings {
-    Key featuresKey, qualityKey;
-    std::optional<std::size_t> keypointCount;  ///< Set once both results are stored.
-    PhotoQuality quality;
-};
-
-Findings keysOf(const StageContext& context, const Photo& photo) {
-    return {context.unitKey().add(photo.hash), context.unitKey().add(photo.hash).add("quality")};
-}
-
-Findings lookUp(StageContext& context, const Photo& photo) {
-    Findings found = keysOf(context, photo);
-    const auto quality = context.find<PhotoQuality>(found.qualityKey);
-    const auto features = quality ? context.find<Features>(found.featuresKey) : nullptr;
-    if (features) found.keypointCount = features->keypoints.size(), found.quality = *quality;
-    return found;
-}
-
-void outputSharpPhotos(StageContext& context, const std::vector<Findings>& findings) {
-    std::vector<PhotoQuality> qualities;
-    for (const Findings& found : findings) qualities.push_back(found.quality);
-    std::vector<bool> isBlurred(findings.size());
-    for (const int index : blurredAmong(qualities, context.options<BlurOptions>())) {
-        isBlurred[index] = true;
-        context.leaveOut(index, kBlurredReason);
-        context.warn(blurredWarning(context.photos()[index].name));
+    void compute(const Decoded& decoded, const Unit& unit) {
+        const PhotoInfo& info = decoded.photo.info;
+        const DeviceImage<Rgba8> image(context_.backend(), *decoded.photo.pixels);
+        FeatureSolver solver(context_.backend(), image.view(), context_.options<FeatureOptions>());
+        context_.drive(solver, unit);
+        Features features = solver.takeResult();
+        enlargeTo(features, {info.width, info.height}, image.width);
+        const PhotoFacts facts{info, decoded.quality, features.keypoints.size()};
+        context_.save(context_.keyOf(photos_[unit.photo]), std::move(features));
+        facts_[unit.photo] = context_.save(factsKey(unit.photo), facts);
     }
-    double keypointCount = 0;
-    for (int index = 0; index < int(findings.size()); ++index) {
-        if (!findings[index].keypointCount) continue;
-        context.outputFor(isBlurred[index] ? kSparePart : index, findings[index].featuresKey);
-        context.outputFor(kSparePart, findings[index].qualityKey);
-        if (!isBlurred[index]) keypointCount += double(*findings[index].keypointCount);
-    }
-    context.note("keypoints", keypointCount);
-}
 
-/// Returns the findings for `indices`. Those of a photo that cannot be read have no count.
-std::vector<Findings> findOrCompute(StageContext& context, const std::vector<int>& indices) {
-    std::vector<Findings> findings;
-    std::deque<const Photo*> missing;
-    for (const int index : indices) {
-        const Photo& photo = context.photos()[index];
-        findings.push_back(lookUp(context, photo));
-        if (!findings.back().keypointCount) missing.push_back(&photo);
-    }
-    PhotoQueue queue(std::move(missing), context.options<FeatureOptions>().maxSide);
-    const int count = int(findings.size());
-    for (int place = 0; place < count; ++place) {
-        const int index = indices[place];
-        Findings& found = findings[place];
-        if (found.keypointCount) continue;
-        try {
-            const DecodedPhoto photo = queue.next();
-            Features features = featuresOf(context, photo, Unit::nth(place, count, index));
-            found.keypointCount = context.save(found.featuresKey, std::move(features))->keypoints.size();
-            found.quality = *context.save(found.qualityKey, photo.quality);
-        } catch (const Error& error) {
-            if (error.info().code != "unreadable") throw;
-            context.leaveOut(index, "It cannot be read: " + error.info().cause + ". " + error.info().remedy);
-            context.warn({"unreadable", error.what()});
+    /// Broken contents are a fact to store. A file that is out of reach is not, so shards cannot do without
+    /// it.
+    void noteFailure(int photo, const Error& error) {
+        const PhotoFacts facts{.cause = error.info().cause, .remedy = error.info().remedy};
+        if (error.info().code == "unreadable") {
+            facts_[photo] = context_.save(factsKey(photo), facts);
+            return;
         }
+        if (error.info().code != "missing_input" || context_.shard().count > 1) throw Error(error.info());
+        facts_[photo] = std::make_shared<const PhotoFacts>(facts);
+        unreached_.insert(photo);
+        context_.goOnWithout(photo);
     }
-    return findings;
-}
 
-std::vector<int> photosOf(const StageContext& context, Shard shard) {
-    std::vector<int> indices;
-    const int count = int(context.photos().size());
-    for (int index = 0; index < count; ++index)
-        if (shard.owns(index, count)) indices.push_back(index);
-    return indices;
-}
+    StageContext& context_;
+    std::vector<Photo> photos_;
+    std::vector<std::shared_ptr<const PhotoFacts>> facts_;
+    std::set<int> unreached_;
+};
 
 void runFeatures(StageContext& context) {
-    outputSharpPhotos(context, findOrCompute(context, photosOf(context, {})));
-}
-
-bool shareFeatures(StageContext& context, Shard shard) {
-    // A mark stands in for the features of a photo that cannot be read.
-    const auto markOf = [](const Findings& found) { return Key(found.featuresKey).add("tried"); };
-    for (const Findings& found : findOrCompute(context, photosOf(context, shard)))
-        if (!found.keypointCount) context.save(markOf(found), true);
-    context.workspace().store().flush();
-    return std::all_of(context.photos().begin(), context.photos().end(), [&](const Photo& photo) {
-        const Findings keys = keysOf(context, photo);
-        return isStored(context, keys.featuresKey) || isStored(context, markOf(keys));
-    });
+    FeatureUnits units(context);
+    units.computeOwnShare();
+    units.writeUsablePhotos();
 }
 
 }  // namespace
 
-Stage featuresStage() {
+Stage featuresStage(const Plan&) {
     return {.name = "features",
+            .scope = Scope::Photo,
+            .reads = {.filesOf = {kInputs}},
             .settings = {settingsOf<FeatureOptions>, settingsOf<BlurOptions>},
-            .run = runFeatures,
-            .share = shareFeatures};
+            .writes = {kFeatures, kPhotoInfos},
+            .fewestPhotos = 1,
+            .run = runFeatures};
 }
 
 }  // namespace maquette

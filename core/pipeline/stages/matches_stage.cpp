@@ -1,10 +1,10 @@
+#include "core/pipeline/stages/matches_stage.h"
+
+#include "core/geo/gps_survey.h"
 #include "core/matching/match_solver.h"
-#include "core/pipeline/georeference.h"
-#include "core/pipeline/parts.h"
-#include "core/pipeline/shards.h"
-#include "core/pipeline/stage.h"
-#include "core/pipeline/turntable.h"
-#include "core/project/transfers.h"
+#include "core/pipeline/graph/context.h"
+#include "core/pipeline/stages/features_stage.h"
+#include "core/sfm/lens_groups.h"
 
 namespace maquette {
 
@@ -14,100 +14,79 @@ static void transfer(Archive& archive, MatchShare& share) {
 
 namespace {
 
-using Pairs = std::vector<PhotoPair>;
-
 /// The solver's input, and the features that it points to.
 struct MatchInput {
     std::vector<std::shared_ptr<const Features>> features;
     std::vector<MatchPhoto> photos;
 };
 
-MatchInput inputOf(const StageContext& context) {
+MatchInput inputOf(const StageContext& context, const Roster& roster) {
+    const auto infos = context.read(kPhotoInfos);
     // The user's intrinsics are left to the next stage, so that changing them keeps the matches.
-    const CameraPriors priors = cameraPriors(context.photos(), {});
+    const CameraPriors priors = cameraPriors(*infos, {});
     MatchInput input;
-    for (int index = 0; index < int(context.photos().size()); ++index) {
-        const auto found = context.input<Features>("features", index);
-        input.features.push_back(found ? found : std::make_shared<const Features>());
-        input.photos.push_back({input.features.back().get(), priors.lenses[priors.lensOfPhoto[index]]});
+    for (std::size_t photo = 0; photo < roster.size(); ++photo) {
+        input.features.push_back(context.read(kFeatures, roster[photo]));
+        input.photos.push_back({input.features.back().get(), priors.lenses[priors.lensOfPhoto.at(photo)]});
     }
-    std::vector<Warning> leftToNextStage;
-    for (const GpsFix& fix : gpsSurvey(context.photos(), priors.infos, leftToNextStage).fixes)
-        input.photos[fix.photo].position = {fix.position.x, fix.position.y, 0};
+    std::vector<Warning> leftToLaterStage;
+    for (const GpsFix& fix : gpsSurvey(context.namesOf(roster), *infos, leftToLaterStage).fixes)
+        input.photos.at(fix.photo).position = {fix.position.x, fix.position.y, 0};
     return input;
 }
 
-Key pairsKey(const StageContext& context) {
-    return context.unitKey().add(context.recipeKey()).add(context.inputDigest());
-}
-
-Key backdropKey(const StageContext& context) {
-    return pairsKey(context).add("backdrop");
-}
-
-struct Matched {
-    std::shared_ptr<const int> backdropPhotoCount;
-    std::shared_ptr<const Pairs> pairs;
-};
-
-Matched saveResults(StageContext& context, MatchSolver& solver) {
-    return {context.save(backdropKey(context), solver.backdropPhotoCount()),
-            context.save(pairsKey(context), solver.takePairs())};
-}
-
-Matched matchAll(StageContext& context) {
-    const MatchInput input = inputOf(context);
-    MatchSolver solver(context.backend(), input.photos, context.options<MatchOptions>());
-    context.drive(solver);
-    return saveResults(context, solver);
-}
-
-void runMatches(StageContext& context) {
-    Matched found{context.find<int>(backdropKey(context)), context.find<Pairs>(pairsKey(context))};
-    if (!found.backdropPhotoCount || !found.pairs) found = matchAll(context);
-    const auto& [backdropPhotoCount, pairs] = found;
-    context.outputFor(-1, pairsKey(context));
-    context.outputFor(kBackdropPart, backdropKey(context));
-    double matchCount = 0;
-    for (const PhotoPair& pair : *pairs) matchCount += double(pair.inliers.size());
-    context.note("linked_pairs", double(pairs->size()));
-    context.note("matches", matchCount);
-    if (*backdropPhotoCount > 0) context.note(kBackdropFigure, *backdropPhotoCount);
-}
-
-bool shareMatches(StageContext& context, Shard shard) {
-    const MatchInput input = inputOf(context);
-    MatchSolver solver(context.backend(), input.photos, context.options<MatchOptions>());
+void matchInShares(StageContext& context, MatchSolver& solver) {
+    const Shard shard = context.shard();
     for (int round = 0; !solver.finished(); ++round, solver.endRound()) {
-        const auto keyOf = [&](int index) {
-            return pairsKey(context).add(round).add(index).add(shard.count);
-        };
-        if (!context.find<MatchShare>(keyOf(shard.index)))
-            context.save(keyOf(shard.index), solver.computeShare(shard.index, shard.count));
-        context.workspace().store().flush();
-        for (int index = 0; index < shard.count; ++index) {
-            const auto share = context.find<MatchShare>(keyOf(index));
-            if (!share) return false;
+        std::vector<Key> keys;
+        keys.reserve(shard.count);
+        for (int index = 0; index < shard.count; ++index)
+            keys.push_back(context.key().add(round).add(index).add(shard.count));
+        if (!context.find<MatchShare>(keys[shard.index]))
+            context.save(keys[shard.index], solver.computeShare(shard.index, shard.count));
+        for (const Key& key : keys) {
+            context.awaitShards({key});
+            const auto share = context.find<MatchShare>(key);
+            if (!share) throw AwaitsShards();
             solver.takeShare(*share);
         }
     }
-    saveResults(context, solver);
-    return true;
 }
 
-int matchingRounds(const Workspace& workspace) {
-    const auto options = optionsFrom<MatchOptions>(workspace.project().settings);
-    return MatchSolver::mostRounds(workspace.photos().size(), options);
+void runMatches(StageContext& context) {
+    const Roster& roster = context.rosterOf(kFeatures);
+    context.workOn(roster);
+    const MatchInput input = inputOf(context, roster);
+    MatchSolver solver(context.backend(), input.photos, context.options<MatchOptions>());
+    if (context.shard().count > 1)
+        matchInShares(context, solver);
+    else
+        context.drive(solver);
+    const int backdropPhotos = solver.backdropPhotoCount();
+    std::vector<PhotoPair> pairs = solver.takePairs();
+    double matchCount = 0;
+    for (const PhotoPair& pair : pairs) matchCount += double(pair.inliers.size());
+    context.note("linked_pairs", double(pairs.size()));
+    context.note("matches", matchCount);
+    if (backdropPhotos > 0) context.note("photos_with_backdrop", backdropPhotos);
+    context.write(kPairs, std::move(pairs), roster);
+    context.write(kBackdropPhotos, backdropPhotos);
 }
 
 }  // namespace
 
-Stage matchesStage() {
+Stage matchesStage(const Plan&) {
     return {.name = "matches",
+            .scope = Scope::Photo,
+            .reads = {{kFeatures, kPhotoInfos}},
             .settings = {settingsOf<MatchOptions>},
-            .run = runMatches,
-            .share = shareMatches,
-            .rounds = matchingRounds};
+            .writes = {kPairs, kBackdropPhotos},
+            .fewestPhotos = 2,
+            .rounds =
+                [](std::size_t photoCount, const SettingValues& settings) {
+                    return MatchSolver::mostRounds(photoCount, optionsFrom<MatchOptions>(settings));
+                },
+            .run = runMatches};
 }
 
 }  // namespace maquette

@@ -1,11 +1,9 @@
-#include "core/pipeline/stages/mesh_stage.h"
-
-#include "core/base/resample.h"
-#include "core/pipeline/stage.h"
-#include "core/pipeline/stages/depth_stage.h"
-#include "core/pipeline/stages/supplied_stages.h"
-#include "core/pipeline/trim.h"
+#include "core/pipeline/frames.h"
+#include "core/pipeline/stages/cameras_stage.h"
+#include "core/pipeline/stages/supplied.h"
+#include "core/pipeline/stages/trim.h"
 #include "core/project/supplied.h"
+#include "core/stereo/depth_maps.h"
 #include "core/surface/surface.h"
 
 namespace maquette {
@@ -16,67 +14,54 @@ struct PhotoSurfaceOptions : SurfaceOptions {
     PhotoSurfaceOptions() { maxHoleCells = 150; }
 };
 
-DeviceMesh meshWith(StageContext& context, const std::vector<DepthView>& views,
-                    const SurfaceOptions& options) {
-    const auto cloud = context.input<DeviceCloud>("cloud");
+DeviceMesh meshCloud(StageContext& context, const SurfaceOptions& options) {
+    std::vector<DepthMap> maps;
+    for (const auto& [results, worldFromCapture] : placedCaptures(context)) {
+        if (!results.kind().depthMaps) continue;
+        for (DepthMap& map : results.kind().depthMaps.get(results, [&] { context.checkpoint(0); })) {
+            if (worldFromCapture) transform(map, *worldFromCapture);
+            maps.push_back(std::move(map));
+        }
+    }
+    std::vector<DepthView> views;
+    for (const DepthMap& map : maps) views.push_back(map.view());
+    const auto cloud = context.read(kCloud);
     SurfaceSolver solver(context.backend(), *cloud, views, options);
     context.drive(solver);
     return solver.takeMesh();
 }
 
-/// The surface holds all depth maps at once, so those of a large capture are thinned to this many pixels.
-constexpr double kMostDepthPixels = 2.5e8;
-
-/// Takes every `step`th pixel in each direction.
-DepthMap thinned(Backend& backend, const DepthMap& map, int step) {
-    const Pinhole& full = map.camera;
-    const auto moved = [step](float centre) { return (centre - 0.5f) / float(step) + 0.5f; };
-    const Pinhole camera{full.fx / float(step), full.fy / float(step),     moved(full.cx),
-                         moved(full.cy),        ceilDiv(full.width, step), ceilDiv(full.height, step)};
-    const ImageView<const float> all = map.depth.view();
-    DepthMap result{camera, map.cameraFromWorld, {backend, camera.width, camera.height}};
-    resizeByArea(backend,
-                 ImageView<const float>{all.data, camera.width, camera.height, step * all.rowPitch, step},
-                 result.depth.view());
-    return result;
+template <class Options>
+Stage meshingWith() {
+    return {.name = "mesh",
+            .reads = {{kCloud}},
+            .readsOfEachCapture = [](const CaptureKind& kind) { return kind.depthMaps.reads; },
+            .settings = {settingsOf<Options>},
+            .writes = {kMesh},
+            .effort = 3,
+            .run =
+                [](StageContext& context) {
+                    writeMesh(context, [&] { return meshCloud(context, context.options<Options>()); });
+                }};
 }
 
-DeviceMesh meshPhotos(StageContext& context) {
-    if (const Input* supplied = suppliedInput(context.workspace().project(), "mesh"))
-        return readSuppliedMesh(context, *supplied);
-    const int count = int(context.photos().size());
-    std::vector<DepthMap> maps;
-    std::vector<DepthView> views;
-    for (int photo = 0; photo < count; ++photo) {
-        const auto map = context.input<StereoMap>("depth", photo);
-        if (!map) continue;
-        const int step =
-            int(std::ceil(std::sqrt(double(map->depth.pixels.size()) * count / kMostDepthPixels)));
-        views.push_back(maps.emplace_back(thinned(context.backend(), *map, step)).view());
-        context.checkpoint(0);
-    }
-    return meshWith(context, views, context.options<PhotoSurfaceOptions>());
+void takeMesh(StageContext& context) {
+    DeviceMesh mesh = readSuppliedMesh(context);  // Even if it is stored, for the reader's warnings.
+    writeMesh(context, [&] { return std::move(mesh); });
 }
 
 }  // namespace
 
-DeviceMesh meshCloud(StageContext& context, const std::vector<DepthView>& views) {
-    return meshWith(context, views, context.options<SurfaceOptions>());
-}
-
-Stage surfaceStage(void (*run)(StageContext&)) {
-    return {.name = "mesh",
-            .settings = {settingsOf<SurfaceOptions>},
-            .editKinds = {"crop", "erase_faces"},
-            .effort = 3,
-            .run = run};
-}
-
-Stage meshStage() {
-    Stage stage =
-        surfaceStage([](StageContext& context) { outputMesh(context, [&] { return meshPhotos(context); }); });
-    stage.settings = {settingsOf<PhotoSurfaceOptions>};
-    return stage;
+Stage meshStage(const Plan& plan) {
+    Stage stage = anyHas(plan.captures, &CaptureKind::hasPhotos) ? meshingWith<PhotoSurfaceOptions>()
+                                                                 : meshingWith<SurfaceOptions>();
+    if (suppliedInput(plan.project, "mesh") != nullptr) {
+        stage.reads = {};
+        stage.readsOfEachCapture = [](const CaptureKind&) { return Reads{{kPoses, kSuppliedOrigin}}; };
+        stage.readsSupplied = true;
+        stage.run = takeMesh;
+    }
+    return trimmedBy<EraseFaces>(std::move(stage));
 }
 
 }  // namespace maquette

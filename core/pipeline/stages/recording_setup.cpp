@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "core/base/statistics.h"
+#include "core/io/image_file.h"
 #include "core/io/intrinsics.h"
+#include "core/pipeline/photos/frame_reader.h"
 #include "core/tracking/color_registration.h"
 
 namespace maquette {
@@ -38,15 +40,16 @@ float medianValue(const Image<std::uint16_t>& depth) {
 }
 
 /// Frames from all over the recording that have depths and share the commonest size.
-Samples sampleFrames(const Workspace& workspace) {
-    FrameReader reader(workspace);
-    const int count = int(workspace.photos().size()), stride = maxOf(ceilDiv(count, kSampleFrames), 1);
+Samples sampleFrames(const std::vector<Photo>& frames) {
+    const int count = int(frames.size()), stride = maxOf(ceilDiv(count, kSampleFrames), 1);
     std::string problem = "Enable some frames.";
     Samples samples;
     for (int offset = 0; offset < stride && samples.empty(); ++offset) {
-        std::vector<int> frames;
-        for (int frame = offset; frame < count; frame += stride) frames.push_back(frame);
-        for (const auto& images : reader.read(frames)) {
+        std::vector<int> chosen;
+        for (int frame = offset; frame < count; frame += stride) chosen.push_back(frame);
+        FrameReader reader(frames, {}, FrameReader::Unreached::IsProblem, chosen);
+        for (const int frame : chosen) {
+            const auto images = reader.read(frame);
             if (minOf(images->depth.width, images->depth.height) >= kSmallestSide &&
                 medianValue(images->depth) > 0)
                 samples.push_back(images);
@@ -67,14 +70,14 @@ Samples sampleFrames(const Workspace& workspace) {
 }
 
 /// Of the files, which may be larger than what is decoded; 0 without colour.
-Vec2i colorSizeOf(const Workspace& workspace) {
-    for (const Photo& photo : colorPhotos(workspace)) {
+Vec2i colorSizeOf(const std::vector<Photo>& frames) {
+    for (const Photo& frame : frames) {
         try {
-            if (photo.path.empty()) continue;
-            const PhotoInfo info = readPhotoInfo(photo.path);
+            if (colorOf(frame).path.empty()) continue;
+            const PhotoInfo info = parsePhotoInfo(readColorFile(frame), frame.name);
             return {info.width, info.height};
         } catch (const Error&) {
-            // Tracking reports the frames whose colour cannot be read.
+            // Tracking reports the frames that cannot be reached, or whose colour cannot be read.
         }
     }
     return {};
@@ -138,13 +141,13 @@ std::vector<Setting> RecordingOptions::settings() {
                     "Find where the colour camera sits, if the colours do not lie on the depths.")};
 }
 
-Recording setUpRecording(const Workspace& workspace, const RecordingOptions& options,
+Recording setUpRecording(const std::vector<Photo>& frames, const RecordingOptions& options,
                          std::vector<Warning>& warnings) {
-    const Samples samples = sampleFrames(workspace);
-    const Input& first = *frameInputs(workspace).front();
+    const Samples samples = sampleFrames(frames);
+    const Input& first = *frames.front().input;
     const Habits habits = habitsOf(first);
     const Vec2i size{samples.front()->depth.width, samples.front()->depth.height},
-        colorSize = colorSizeOf(workspace);
+        colorSize = colorSizeOf(frames);
     IntrinsicsFile given = givenIntrinsics(first, options.camera.intrinsics);
     if (given.camera.fx <= 0) {
         const float focal = habits.focalPx * float(maxOf(size.x, size.y)) / 640;
@@ -185,9 +188,7 @@ Recording setUpRecording(const Workspace& workspace, const RecordingOptions& opt
              fmt::format("The colours do not lie on the depths, so the colour camera was found from "
                          "the edges in both: its focal length is {:.0f} pixels.",
                          sensor.colorCamera.fx)});
-    Key contents("frames");
-    for (const Photo& photo : workspace.photos()) contents.add(photo.hash);
-    return {sensor, options.voxelSizeM > 0 ? options.voxelSizeM : usualVoxelM, contents.name()};
+    return {sensor, options.voxelSizeM > 0 ? options.voxelSizeM : usualVoxelM};
 }
 
 }  // namespace maquette

@@ -1,6 +1,9 @@
 #pragma once
 
-#include "core/pipeline/stages/recording.h"
+#include "core/base/error.h"
+#include "core/pipeline/photos/photo.h"
+#include "core/pipeline/stages/track_stage.h"
+#include "core/sfm/lens_groups.h"
 
 namespace maquette {
 
@@ -17,7 +20,7 @@ struct RecordingOptions {
 
 /// Looks at a few frames, and works out what neither the settings nor the files say. Each guess and each
 /// doubt is added to `warnings`. Throws `no_depth` or `bad_intrinsics`.
-[[nodiscard]] Recording setUpRecording(const Workspace& workspace, const RecordingOptions& options,
+[[nodiscard]] Recording setUpRecording(const std::vector<Photo>& frames, const RecordingOptions& options,
                                        std::vector<Warning>& warnings);
 
 }  // namespace maquette

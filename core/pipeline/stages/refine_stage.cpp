@@ -1,7 +1,7 @@
 #include "core/pipeline/stages/refine_stage.h"
 
-#include "core/pipeline/parts.h"
-#include "core/pipeline/stages/undistorted_photos.h"
+#include "core/pipeline/frames.h"
+#include "core/pipeline/photos/prepared_photos.h"
 #include "core/refine/refine.h"
 #include "core/stereo/undistort.h"
 
@@ -14,49 +14,45 @@ static void transfer(Archive& archive, RefineDetails& details) {
 
 namespace {
 
+constexpr Port<RefineDetails> kRefineDetails{{"refine_details"}};
+
 /// The share of the stage's time that reading the photos takes.
 constexpr float kReadingShare = 0.1f;
 
-int longestSideOf(const Project& project) {
+int longestSideOf(const RefineOptions& options, Quality quality) {
     constexpr int kSmallest = 64;
-    const auto options = optionsFrom<RefineOptions>(project.settings);
-    const auto quality = optionsFrom<QualityOptions>(project.settings);
-    return options.maxSize > 0 ? maxOf(options.maxSize, kSmallest) : longestSideFor(quality.quality);
+    return options.maxSize > 0 ? maxOf(options.maxSize, kSmallest) : longestSideFor(quality);
 }
 
-std::vector<RefinePhoto> loadPhotos(const Workspace& workspace, const SparseModel& model,
-                                    std::span<const int> batch) {
-    const auto cameraOf = [&, side = longestSideOf(workspace.project())](int photo) {
-        return undistortedCamera(model.lensOf(photo), side);
+std::vector<RefinePhoto> loadPhotos(Backend& backend, PhotoService& service, const PosedPhotos& posed,
+                                    const std::vector<int>& wanted, int longestSide,
+                                    const std::function<void(float)>& checkpoint) {
+    const auto cameraOf = [&](int photo) {
+        return undistortedCamera(posed.model.lensOf(photo), longestSide);
     };
+    FittedPhotos fitted(backend, service, undistorting(posed, cameraOf), wanted);
     std::vector<RefinePhoto> photos;
-    for (const DeviceImage<Rgba8>& image : loadUndistorted(workspace, model, batch, cameraOf)) {
-        const int photo = batch[photos.size()];
-        photos.push_back(makeRefinePhoto(workspace.store().backend(), image, cameraOf(photo),
-                                         model.photos[photo].cameraFromWorld.as<float>(), photo));
-    }
-    return photos;
-}
-
-std::vector<RefinePhoto> readPhotos(StageContext& context) {
-    const auto model = context.input<SparseModel>("cameras");
-    std::vector<int> placed;
-    for (int photo = 0; photo < int(model->photos.size()); ++photo)
-        if (model->photos[photo].placed) placed.push_back(photo);
-    std::vector<RefinePhoto> photos;
-    while (photos.size() < placed.size()) {
-        context.checkpoint(kReadingShare * float(photos.size()) / float(placed.size()));
-        const std::size_t count = minOf<std::size_t>(threadCount(), placed.size() - photos.size());
-        for (RefinePhoto& photo :
-             loadPhotos(context.workspace(), *model, std::span(placed).subspan(photos.size(), count)))
-            photos.push_back(std::move(photo));
+    for (const int photo : wanted) {
+        checkpoint(float(photos.size()) / float(wanted.size()));
+        photos.push_back(makeRefinePhoto(backend, fitted.take(photo), cameraOf(photo),
+                                         posed.model.photos[photo].cameraFromWorld.as<float>(), photo));
     }
     return photos;
 }
 
 void runRefine(StageContext& context) {
-    RefineSolver solver(context.backend(), *context.input<DeviceMesh>("mesh"), readPhotos(context),
-                        context.options<RefineOptions>());
+    const std::vector<PlacedCapture> placed = placedCaptures(context);
+    if (std::ranges::none_of(placed, [](const PlacedCapture& one) { return one.results.kind().hasPhotos; }))
+        return context.passOn(kMesh);
+    const PosedPhotos posed = viewsOf(context);
+    context.workOn(posed.roster());
+    const auto options = context.options<RefineOptions>();
+    RefineSolver solver(
+        context.backend(), *context.read(kMesh),
+        loadPhotos(context.backend(), context.photoService(), posed, firstNumbers(posed.photos.size()),
+                   longestSideOf(options, context.quality()),
+                   [&](float done) { context.checkpoint(kReadingShare * done); }),
+        options);
     context.drive(solver, {.progressFrom = kReadingShare});
     DeviceMesh mesh = solver.takeMesh();
     if (solver.pairCount() == 0)
@@ -66,29 +62,50 @@ void runRefine(StageContext& context) {
     context.note("faces", mesh.faces.count());
     context.note("vertices", mesh.positions.count());
     context.note("consistency", solver.consistency());
-    context.output(std::move(mesh));
-    const Key key = context.unitKey().add(context.recipeKey()).add(context.inputDigest()).add("details");
-    context.save(key, solver.details());
-    context.outputFor(kRefineDetailsPart, key);
+    context.write(kMesh, std::move(mesh));
+    context.write(kRefineDetails, solver.details(), posed.roster());
 }
 
 }  // namespace
 
 std::shared_ptr<const Snapshot> refineResultOf(const Workspace& workspace) {
-    if (!workspace.stage("refine").manifest) return nullptr;
-    return snapshotOf(workspace.store().backend(), *workspace.result<DeviceMesh>("refine"),
-                      *workspace.result<RefineDetails>("refine", kRefineDetailsPart));
+    const Reader results = workspace.resultsAt("refine");
+    const auto details = results.read(kRefineDetails);
+    return details ? snapshotOf(results.backend(), *results.read(kMesh), *details) : nullptr;
+}
+
+Roster refinedPhotosOf(const Workspace& workspace) {
+    if (workspace.stage("refine").manifest) return workspace.resultsAt("refine").rosterOf(kRefineDetails);
+    for (const PlacedCapture& capture : placedCaptures(workspace.results()))
+        if (capture.results.kind().hasPhotos) return capture.results.rosterOf(kPoses);
+    return {};
 }
 
 RefinePhoto loadRefinePhoto(const Workspace& workspace, int photo) {
-    return std::move(loadPhotos(workspace, *workspace.result<SparseModel>("cameras"), {&photo, 1}).front());
+    const SettingValues& settings = workspace.project().settings;
+    const PosedPhotos posed = viewsOf(workspace.results());
+    const int number = numberIn(posed.roster(), photo);
+    require(number >= 0, "the photo is placed");
+    const int side =
+        longestSideOf(optionsFrom<RefineOptions>(settings), optionsFrom<QualityOptions>(settings).quality);
+    PhotoService service;
+    return std::move(
+        loadPhotos(workspace.store().backend(), service, posed, {number}, side, [](float) {}).front());
 }
 
-Stage refineStage() {
-    return {.name = "refine",
-            .settings = {settingsOf<QualityOptions>, settingsOf<RefineOptions>},
-            .effort = 6,
-            .run = runRefine};
+Stage refineStage(const Plan& plan) {
+    const bool isOn = optionsFrom<RefineOptions>(plan.project.settings).enabled;
+    return readingInTheWorld(
+        {.name = "refine",
+         .presence = !anyHas(plan.captures, &CaptureKind::hasPhotos) ? Presence::Absent
+                     : isOn                                          ? Presence::On
+                                                                     : Presence::Off,
+         .reads = {{kMesh}},
+         .settings = {settingsOf<QualityOptions>, settingsOf<RefineOptions>},
+         .writes = {kMesh, kRefineDetails},
+         .effort = 6,
+         .run = runRefine},
+        [](const CaptureKind& kind) { return kind.hasPhotos ? kind.views.reads : Reads{}; });
 }
 
 }  // namespace maquette

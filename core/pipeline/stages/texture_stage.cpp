@@ -1,12 +1,12 @@
-#include "core/pipeline/stages/texture_stage.h"
-
 #include <fmt/core.h>
 
-#include "core/base/parallel.h"
-#include "core/pipeline/stages/texture_photos.h"
-#include "core/project/soundness.h"
+#include "core/base/resample.h"
+#include "core/io/image_file.h"
+#include "core/pipeline/frames.h"
+#include "core/pipeline/photos/prepared_photos.h"
+#include "core/pipeline/stages/depth_stage.h"
 #include "core/stereo/undistort.h"
-#include "core/texture/simplify.h"
+#include "core/texture/sky_mask.h"
 #include "core/texture/texture.h"
 
 namespace maquette {
@@ -14,7 +14,6 @@ namespace {
 
 constexpr int kPageQuality = 92;
 constexpr std::size_t kPixelsToEncodeAtOnce = std::size_t{1} << 27;
-constexpr float kSimplifyShare = 0.25f;  ///< Of the stage's time.
 
 /// Collects pages, to encode several at once.
 class PageEncoder {
@@ -45,22 +44,6 @@ private:
     std::vector<std::string> files_;
 };
 
-DeviceMesh simplifiedInput(StageContext& context) {
-    const Workspace& workspace = context.workspace();
-    const Stage& before = *workspace.stages()[stageIndex(workspace.project().kind, "texture") - 1].stage;
-    SimplifySolver solver(context.backend(), *context.input<DeviceMesh>(before.name),
-                          context.options<SimplifyOptions>());
-    context.drive(solver, {.progressTo = kSimplifyShare});
-    DeviceMesh mesh = solver.mesh();
-    if (mesh.faces.count() > solver.options().maxFaces)
-        context.warn(
-            {"face_budget",
-             fmt::format("The mesh keeps {} faces, more than mesh.max_faces: with fewer it would fold "
-                         "or lose pieces. Raise mesh.min_piece or mesh.max_hole for a simpler shape.",
-                         mesh.faces.count())});
-    return mesh;
-}
-
 void noteFigures(StageContext& context, const TextureFigures& figures) {
     context.note("pages", figures.pages);
     context.note("unseen", figures.unseenShare);
@@ -79,20 +62,44 @@ void noteFigures(StageContext& context, const TextureFigures& figures) {
                          100 * figures.unseenShare)});
 }
 
+/// With their distortion, no larger than needed, and with the sky masked.
+PhotoFit fitForTexture(const StageContext& context, const PosedPhotos& posed, int longestSide) {
+    const auto size = [&posed, longestSide](int photo) {
+        const Pinhole camera = undistortedCamera(posed.model.lensOf(photo), longestSide);
+        return Vec2i{camera.width, camera.height};
+    };
+    const auto fit = [&context, &posed, longestSide](int photo, DeviceImage<Rgba8> image) {
+        Backend& backend = context.backend();
+        if (const double scale = double(longestSide) / maxOf(image.width, image.height); scale < 1) {
+            const auto side = [&](int length) { return maxOf(1, int(std::lround(length * scale))); };
+            DeviceImage<Rgba8> small(backend, side(image.width), side(image.height));
+            resizeByArea(backend, std::as_const(image).view(), small.view());
+            image = std::move(small);
+        }
+        const Photo& file = posed.photos[photo];
+        if (const auto map = context.captures()[file.capture].read(kDepthMaps, file.index))
+            maskSky(backend, map->view(), posed.model.lensOf(photo), image);
+        return image;
+    };
+    // A size a little short is worth the much faster decoding.
+    return {posed.photos, size, [longestSide](int) { return longestSide * 7 / 8; }, fit};
+}
+
 TexturedMesh textured(StageContext& context, const DeviceMesh& mesh, const PosedPhotos& posed) {
     const auto options = context.options<TextureOptions>();
+    const std::vector<int> all = firstNumbers(posed.photos.size());
     std::vector<TextureCamera> cameras;
-    for (const int photo : posed.placed())
+    for (const int photo : all)
         cameras.push_back({photo, posed.model.lensOf(photo).as<float>(),
                            posed.model.photos[photo].cameraFromWorld.as<float>()});
-    TexturePhotos photos(context, posed,
-                         options.photoSize > 0 ? options.photoSize : 2 * longestSideFor(context.quality()));
+    const int side = options.photoSize > 0 ? options.photoSize : 2 * longestSideFor(context.quality());
+    PreparedPhotos<> photos(context, fitForTexture(context, posed, side), all);
     PageEncoder pages;
     TextureSolver solver(context.backend(), mesh, cameras,
                          {[&](int index) { return photos.get(index); },
                           [&](Image<Rgba8> page) { pages.add(std::move(page)); }},
                          options);
-    context.drive(solver, {.progressFrom = kSimplifyShare});
+    context.drive(solver);
     noteFigures(context, solver.figures());
     TexturedMesh result = solver.result();
     result.pages = pages.finish();
@@ -100,27 +107,27 @@ TexturedMesh textured(StageContext& context, const DeviceMesh& mesh, const Posed
 }
 
 void runTexture(StageContext& context) {
-    const DeviceMesh mesh = simplifiedInput(context);
-    context.note("faces", mesh.faces.count());
-    const PosedPhotos posed = posedPhotos(context.workspace());
-    context.output(posed.placed().empty() ? TexturedMesh{download(mesh)} : textured(context, mesh, posed));
+    const auto mesh = context.read(kMesh);
+    const PosedPhotos posed = viewsOf(context);
+    context.workOn(posed.roster());
+    context.note("faces", mesh->faces.count());
+    context.write(kTexturedMesh,
+                  posed.photos.empty() ? TexturedMesh{download(*mesh)} : textured(context, *mesh, posed),
+                  posed.roster());
 }
 
 }  // namespace
 
-void transfer(Archive& archive, TexturedMesh& mesh) {
-    Geometry& shape = mesh.geometry;
-    archive(shape.origin, shape.positions, shape.normals, shape.colors, shape.faces, mesh.faces, mesh.pages);
-    if (!archive.reading()) return;
-    requireSound(shape.faces, shape.positions.size());
-    for (const FaceTexture& face : mesh.faces) requireSound(isIndex(face.page, mesh.pages.size()));
-}
-
-Stage textureStage() {
-    return {.name = "texture",
-            .settings = {settingsOf<QualityOptions>, settingsOf<SimplifyOptions>, settingsOf<TextureOptions>},
-            .effort = 3,
-            .run = runTexture};
+Stage textureStage(const Plan& plan) {
+    return readingInTheWorld(
+        {.name = "texture",
+         .presence = anyHas(plan.captures, &CaptureKind::views) ? Presence::On : Presence::Absent,
+         .reads = {{kMesh}},
+         .settings = {settingsOf<QualityOptions>, settingsOf<TextureOptions>},
+         .writes = {kTexturedMesh},
+         .effort = 2.5f,
+         .run = runTexture},
+        [](const CaptureKind& kind) { return kind.views.reads + Reads{.ifThere = {kDepthMaps}}; });
 }
 
 }  // namespace maquette

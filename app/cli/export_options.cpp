@@ -1,0 +1,41 @@
+#include "app/cli/export_options.h"
+
+#include <nlohmann/json.hpp>
+
+#include "core/base/text.h"
+
+namespace maquette::cli {
+
+std::vector<Parameter> exportParameters() {
+    std::vector<Parameter> parameters;
+    for (const Export& one : allExports())
+        parameters.push_back(
+            {.name = "--" + one.name, .help = one.help, .valueName = one.isFolder() ? "FOLDER" : "FILE"});
+    parameters.push_back(
+        {.name = "--up", .help = "The axis that points up; z by default", .choices = {"y", "z"}});
+    return parameters;
+}
+
+ExportRequest exportRequestOf(const Arguments& arguments) {
+    ExportRequest request{.up = arguments.one("--up") == "y" ? UpAxis::Y : UpAxis::Z};
+    for (const Export& one : allExports())
+        if (const std::string path = arguments.one("--" + one.name); !path.empty())
+            request.paths[one.name] = path;
+    return request;
+}
+
+Json exportAndTell(const Workspace& workspace, const ExportRequest& request, JobControl& control,
+                   Console& console) {
+    Json warnings = Json::array();
+    for (const Warning& warning : exportResults(workspace, request, &control)) {
+        console.say(warning.message);
+        warnings.push_back({{"code", warning.code}, {"message", warning.message}});
+    }
+    std::vector<std::string> written;
+    for (const Export& one : allExports())
+        if (request.paths.contains(one.name)) written.push_back(request.paths.at(one.name).string());
+    console.say("Wrote " + joined(written, ", ") + '.');
+    return {{"written", written}, {"warnings", warnings}};
+}
+
+}  // namespace maquette::cli

@@ -1,0 +1,108 @@
+#include "core/base/transform.h"
+#include "core/pipeline/photos/prepared_photos.h"
+#include "core/pipeline/stages/depth_stage.h"
+#include "core/pipeline/stages/matches_stage.h"
+#include "core/pipeline/stages/trim.h"
+#include "core/project/soundness.h"
+#include "core/stereo/depth_maps.h"
+#include "core/stereo/fusion.h"
+#include "core/stereo/turntable.h"
+
+namespace maquette {
+namespace {
+
+PosedPhotos placedPhotos(const Reader& capture) {
+    const std::vector<Photo> photos = capture.filesOf(kPoses);
+    PosedPhotos posed{.model = *capture.read(kPoses)};
+    requireSound(posed.model.photos.size() == photos.size());
+    for (const int photo : dropUnplaced(posed.model)) posed.photos.push_back(photos[photo]);
+    return posed;
+}
+
+std::vector<DepthMap> thinnedDepthMaps(const Reader& capture, const Checkpoint& checkpoint) {
+    // The surface holds all depth maps at once, so those of a large capture are thinned to this many pixels.
+    constexpr double kMostDepthPixels = 2.5e8;
+    const Roster& roster = capture.rosterOf(kDepthMaps);
+    std::vector<DepthMap> maps;
+    for (const int photo : roster) {
+        const auto map = capture.read(kDepthMaps, photo);
+        const double pixels = double(map->depth.pixels.size()) * double(roster.size());
+        maps.push_back(
+            thinned(capture.backend(), *map, int(std::ceil(std::sqrt(pixels / kMostDepthPixels)))));
+        checkpoint();
+    }
+    return maps;
+}
+
+SeenPoint photoSightings(const Reader& capture, Vec3f position, const Checkpoint& checkpoint) {
+    const auto poses = capture.read(kPoses);
+    const Roster& roster = capture.rosterOf(kPoses);
+    return depthSightings(*poses, position, [&](int photo, Vec3f inCamera) -> MeasuredDepth {
+        checkpoint();
+        const auto map = capture.read(kDepthMaps, photoIn(roster, photo));
+        if (!map || !map->camera.contains(map->camera.project(inCamera))) return {};
+        const Vec2i at = map->camera.project(inCamera).as<int>();
+        return {map->depth.pixels.downloadOne(std::size_t(at.y) * map->depth.width + at.x), map->camera.fx};
+    });
+}
+
+DeviceCloud fusePhotos(StageContext& context, const PosedPhotos& posed) {
+    const auto mapOf = [&](int photo) { return context.read(kDepthMaps, posed.photos[photo].index); };
+    std::vector<ViewPlan> plans = planViews(posed.model, 1);
+    const std::vector<int> order = workOrder(plans);
+    PreparedPhotos<> colors(context, undistorting(posed, [&](int photo) { return mapOf(photo)->camera; }),
+                            order);
+    FusionSolver solver(context.backend(), std::move(plans), [&](int photo) {
+        return FusionInput{mapOf(photo), colors.get(photo)};
+    });
+    context.drive(solver);
+    return solver.cloud();
+}
+
+/// Whether the object turned before a still background. If that is its own finding, it warns of it.
+bool hasTurned(StageContext& context, const SparseModel& model) {
+    const Turntable wish = context.options<TurntableOptions>().turntable;
+    if (wish != Turntable::Auto) return wish == Turntable::On;
+    const auto backdropPhotos = context.read(kBackdropPhotos);
+    if (!backdropPhotos || !isTurntable(model, *backdropPhotos)) return false;
+    context.warn(
+        {"turntable",
+         "The object turned before a still background, so only what most photos have in view is kept. Set "
+         "cloud.turntable=off to keep everything."});
+    return true;
+}
+
+void runCloud(StageContext& context) {
+    const PosedPhotos posed = placedPhotos(context);
+    context.workOn(posed.roster());
+    const bool turned = hasTurned(context, posed.model);
+    writeCloud(context, [&] {
+        return turned ? withoutBackdrop(posed.model, fusePhotos(context, posed)) : fusePhotos(context, posed);
+    });
+}
+
+Stage photoCloudStage(const Plan& plan) {
+    return captureCloudStage(
+        plan, {.reads = {.results = {kDepthMaps}, .ifThere = {kBackdropPhotos}, .filesOf = {kPoses}},
+               .settings = {settingsOf<TurntableOptions>},
+               .effort = 2,
+               .run = runCloud});
+}
+
+}  // namespace
+
+const CaptureKind& photosKind() {
+    static const CaptureKind kind{
+        .name = "photos",
+        .noun = "photo",
+        .stages = {MAQUETTE_STAGE(featuresStage), MAQUETTE_STAGE(matchesStage), MAQUETTE_STAGE(camerasStage),
+                   MAQUETTE_STAGE(georeferenceStage), MAQUETTE_STAGE(depthStage), photoCloudStage},
+        .hasCameras = true,
+        .hasPhotos = true,
+        .views = {{.filesOf = {kPoses}}, placedPhotos},
+        .depthMaps = {{{kDepthMaps}}, thinnedDepthMaps},
+        .sightings = {{{kPoses, kDepthMaps}}, photoSightings}};
+    return kind;
+}
+
+}  // namespace maquette

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/pipeline/edits/action.h"
+#include "core/surface/cut.h"
+
+namespace maquette {
+
+struct Crop {
+    static constexpr const char* kKind = "crop";
+    static constexpr bool kReplacesEarlier = true;
+
+    struct Corners : Box {
+        void fields(EditFields& field) { field(low, high); }
+    };
+    std::optional<Corners> box;   ///< Nothing takes the crop away.
+    std::vector<Anchor> anchors;  ///< None if it was made before the first solve.
+
+    void fields(EditFields& field) { field(anchors, box); }
+};
+
+/// The corners may be given in a frame that is turned about z, anticlockwise seen from above.
+[[nodiscard]] Edit cropEdit(const Workspace& workspace, Vec3d corner, Vec3d oppositeCorner,
+                            double turnDegrees = 0);
+[[nodiscard]] inline Edit uncropEdit() {
+    return savedForm(Crop{});
+}
+
+}  // namespace maquette

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/pipeline/edits/action.h"
+
+namespace maquette {
+
+/// Three points of the plane that becomes z = 0.
+struct Ground {
+    static constexpr const char* kKind = "ground";
+    Vec3d a, b, c;
+    std::vector<Anchor> anchors;
+
+    void fields(EditFields& field) { field(a, b, c, anchors); }
+};
+
+[[nodiscard]] Edit groundEdit(const Workspace& workspace, Vec3d a, Vec3d b, Vec3d c);
+
+}  // namespace maquette

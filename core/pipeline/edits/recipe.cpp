@@ -1,0 +1,53 @@
+#include "core/pipeline/edits/recipe.h"
+
+#include "core/base/text.h"
+#include "core/project/inputs.h"
+#include "core/project/video_frames.h"
+
+namespace maquette {
+
+Edit settingsEdit(const Project& project, const SettingValues& values) {
+    return {.kind = "set", .values = checkedSettings(project, values)};
+}
+
+Edit photosEdit(const Project& project, const std::string& kind, const std::vector<std::string>& names) {
+    checkEdit(!names.empty(), kind, "no input is named",
+              "Give one or more names that \"maquette status\" lists.");
+    Edit edit{.kind = kind};
+    for (const std::string& name : names) edit.photos.push_back(project.input(name).name);
+    return edit;
+}
+
+std::size_t addInputs(Project& project, const std::vector<Input>& found) {
+    const std::vector<std::string> names = mergeInputs(project, withVideosAsFrames(found, project.folder));
+    if (!names.empty()) project.apply({.kind = "add", .photos = names});
+    return names.size();
+}
+
+std::string describe(const Edit& edit) {
+    if (edit.kind == "crop" && edit.numbers.empty()) return "uncrop";
+    std::vector<std::string> words{edit.kind};
+    std::replace(words[0].begin(), words[0].end(), '_', ' ');
+    if (!edit.photos.empty())
+        words.push_back(edit.photos.size() == 1 ? edit.photos.front() : counted(edit.photos.size(), "photo"));
+    if (edit.kind != "mask")
+        for (const auto& [key, value] : edit.values) words.push_back(key + '=' + value);
+    return joined(words, " ");
+}
+
+EditActions inputActions() {
+    constexpr std::size_t kAny = EditAction::kAnyNumber;
+    return {{"disable", "NAME...", 1, kAny,
+             [](Project& p, const Workspace&, const EditWords& w) { p.apply(photosEdit(p, "disable", w)); }},
+            {"enable", "NAME...", 1, kAny,
+             [](Project& p, const Workspace&, const EditWords& w) { p.apply(photosEdit(p, "enable", w)); }},
+            {"remove", "NAME...", 1, kAny,
+             [](Project& p, const Workspace&, const EditWords& w) { p.apply(photosEdit(p, "remove", w)); }}};
+}
+
+EditActions historyActions() {
+    return {{"undo", "", 0, 0, [](Project& project, const Workspace&, const EditWords&) { project.undo(); }},
+            {"redo", "", 0, 0, [](Project& project, const Workspace&, const EditWords&) { project.redo(); }}};
+}
+
+}  // namespace maquette

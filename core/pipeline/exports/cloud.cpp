@@ -1,0 +1,43 @@
+#include "core/io/file.h"
+#include "core/io/geometry_file.h"
+#include "core/pipeline/export.h"
+#include "core/pipeline/frames.h"
+
+namespace maquette {
+namespace {
+
+void checkFormat(const Project&, const std::filesystem::path& path, const Export::Paths&) {
+    const std::string extension = extensionOf(path);
+    if (extension == ".ply" || extension == ".las" || extension == ".xyz" || extension == ".obj") return;
+    throw Error({.code = "unknown_format",
+                 .subject = path.string(),
+                 .cause = "a cloud cannot be written in this format",
+                 .remedy = "End the name with .ply, .las or .xyz."});
+}
+
+void writePoints(const ExportJob& job) {
+    Geometry cloud = download(*job.workspace.results().read(kCloud));
+    // LAS alone can name a coordinate system, so it gets the map's coordinates.
+    if (const auto map = extensionOf(job.path) == ".las" ? georeferenceOf(job.workspace) : nullptr) {
+        cloud.origin += map->origin;
+        writeGeometry(job.path, cloud, {.crsWkt = map->crs.wkt});
+        return;
+    }
+    transform(cloud, job.exportFromWorld());
+    job.warn(writeGeometry(job.path, cloud));
+}
+
+}  // namespace
+
+Export cloudExport() {
+    return {.name = "cloud",
+            .title = "Point cloud",
+            .help = "The dense cloud, as PLY, LAS or XYZ",
+            .suffix = "-cloud.ply",
+            .formats = {"PLY", "LAS", "XYZ"},
+            .target = [](const Graph&) { return std::string("cloud"); },
+            .check = checkFormat,
+            .write = writePoints};
+}
+
+}  // namespace maquette

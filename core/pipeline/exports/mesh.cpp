@@ -1,0 +1,78 @@
+#include "core/pipeline/exports/mesh.h"
+
+#include <fmt/core.h>
+
+#include "core/io/model_file.h"
+#include "core/pipeline/export.h"
+#include "core/pipeline/frames.h"
+
+namespace maquette {
+namespace {
+
+const StageStatus& sourceOf(const Workspace& workspace) {
+    const StageStatus* const furthest = furthestMeshStage(workspace);
+    return furthest != nullptr ? *furthest : workspace.stage("mesh");
+}
+
+std::string lastMeshStage(const Graph& graph) {
+    return std::find_if(graph.nodes.rbegin(), graph.nodes.rend(),
+                        [](const Node& node) { return makesMesh(node.stage); })
+        ->name;
+}
+
+Export::Paths filesOf(const std::filesystem::path& path, const Workspace* workspace) {
+    const StageStatus* const source = workspace != nullptr ? furthestMeshStage(*workspace) : nullptr;
+    if (source == nullptr) return {path};
+    const auto textured = source->stage->makes(kTexturedMesh)
+                              ? workspace->resultsAt(source->name).read(kTexturedMesh)
+                              : nullptr;
+    Export::Paths files = companionFiles(path, textured ? textured->pages.size() : 0);
+    files.insert(files.begin(), path);
+    return files;
+}
+
+void writeFurthestMesh(const ExportJob& job) {
+    const StageStatus& source = sourceOf(job.workspace);
+    TexturedMesh mesh = meshOf(job.workspace, source);
+    transform(mesh.geometry, job.exportFromWorld(isGltf(job.path) ? UpAxis::Y : job.up));
+    job.warn(writeModel(job.path, mesh));
+    if (const std::string last = lastMeshStage(job.workspace.graph()); source.name != last)
+        job.warn({{"unfinished_mesh",
+                   fmt::format("{} is the result of the stage {}. Run the project to its end for that of {}.",
+                               job.path.filename().string(), source.name, last)}});
+}
+
+}  // namespace
+
+bool makesMesh(const Stage& stage) {
+    return stage.makes(kMesh) || stage.makes(kTexturedMesh);
+}
+
+const StageStatus* furthestMeshStage(const Workspace& workspace) {
+    const StageStatus* furthest = nullptr;
+    for (const StageStatus& status : workspace.stages())
+        if (status.manifest && makesMesh(*status.stage)) furthest = &status;
+    return furthest;
+}
+
+TexturedMesh meshOf(const Workspace& workspace, const StageStatus& status) {
+    const Reader results = workspace.resultsAt(status.name);
+    return status.stage->makes(kTexturedMesh) ? *results.read(kTexturedMesh)
+                                              : TexturedMesh{download(*results.read(kMesh))};
+}
+
+Export meshExport() {
+    return {.name = "mesh",
+            .title = "Mesh",
+            .help = "The mesh, as GLB or OBJ with its texture, or as PLY or STL",
+            .suffix = ".glb",
+            .formats = {"GLB", "OBJ", "PLY", "STL"},
+            .target = lastMeshStage,
+            .source = sourceOf,
+            .files = filesOf,
+            .check = [](const Project&, const std::filesystem::path& path,
+                        const Export::Paths&) { checkModelOutput(path); },
+            .write = writeFurthestMesh};
+}
+
+}  // namespace maquette

@@ -1,0 +1,140 @@
+#include "core/pipeline/stages/georeference_stage.h"
+
+#include <fmt/core.h>
+
+#include "core/base/text.h"
+#include "core/geo/geo_solver.h"
+#include "core/geo/gps_survey.h"
+#include "core/io/control_list.h"
+#include "core/io/file.h"
+#include "core/pipeline/graph/context.h"
+#include "core/pipeline/stages/cameras_stage.h"
+#include "core/pipeline/stages/features_stage.h"
+#include "core/project/supplied.h"
+#include "core/sfm/lens_groups.h"
+
+namespace maquette {
+
+static void transfer(Archive& archive, ControlError& error) {
+    archive(error.name, error.used, error.markCount, error.errorM);
+}
+
+void transfer(Archive& archive, Georeference& reference) {
+    archive(reference.crs.name, reference.crs.wkt, reference.origin, reference.gpsCount, reference.gpsAcrossM,
+            reference.gpsHeightM, reference.control);
+}
+
+namespace {
+
+constexpr std::size_t kLargestControlFile = 16 << 20;
+constexpr const char* kControlFileKey = "control.file";
+
+/// Given intrinsics stay held.
+struct IntrinsicsOptions {
+    CameraOptions camera;
+    std::vector<Setting> settings() { return {camera.settings().front()}; }
+};
+
+void addControl(Survey& survey, const std::string& path, const std::vector<std::string>& otherNames,
+                std::vector<Warning>& warnings) {
+    std::vector<std::string> names = survey.photoNames;
+    names.insert(names.end(), otherNames.begin(), otherNames.end());
+    const ControlList list = parseControlList(readFile(path, kLargestControlFile), names, path);
+    warnings.insert(warnings.end(), list.warnings.begin(), list.warnings.end());
+    std::vector<Vec3d> positions;
+    for (const ControlList::Point& point : list.points) positions.push_back(point.position);
+    survey.controlCrs = geo::convertToMetres(list.system, positions, path);
+    for (const ControlList::Point& point : list.points) {
+        ControlPoint control{point.name, positions[survey.control.size()], point.hasHeight};
+        for (const auto& [photo, pixel] : point.marks)
+            if (photo < int(survey.photoNames.size()))
+                control.marks.push_back({photo, -1, pixel.as<float>()});
+        survey.control.push_back(std::move(control));
+    }
+}
+
+void noteFigures(StageContext& context, const Georeference& reference) {
+    if (reference.gpsCount > 0)
+        context.note("gps_error_m", std::hypot(reference.gpsAcrossM, reference.gpsHeightM));
+    double sum = 0, count = 0;
+    for (const ControlError& error : reference.control)
+        if (error.used) sum += squaredNorm(error.errorM), ++count;
+    if (count > 0) context.note("control_error_m", std::sqrt(sum / count));
+}
+
+void runGeoreference(StageContext& context) {
+    const Roster& roster = context.rosterOf(kPoses);
+    context.workOn(roster);
+    const auto options = context.options<GeoOptions>();
+    Roster unplaced;
+    if (!options.controlFile.empty())
+        std::ranges::set_difference(context.rosterOf(kInputs), roster, std::back_inserter(unplaced));
+    std::vector<Warning> warnings;
+    Survey survey = readSurvey(context.namesOf(roster), *context.read(kPhotoInfos), context.namesOf(unplaced),
+                               options, warnings);
+    for (const Warning& warning : warnings) context.warn(warning);
+    if (survey.fixes.empty() && survey.control.empty()) return context.passOn(kPoses);
+
+    GeoSolver solver(context.backend(), *context.read(kPoses), std::move(survey), options,
+                     !context.options<IntrinsicsOptions>().camera.intrinsics.empty());
+    context.drive(solver);
+    GeoResult result = solver.takeResult();
+    for (const Warning& warning : result.warnings) context.warn(warning);
+    if (result.georeference) {
+        noteFigures(context, *result.georeference);
+        context.write(kGeoreference, std::move(*result.georeference));
+    }
+    writeCameras(context, std::move(result.model), roster);
+}
+
+bool mayHaveControl(const Project& project) {
+    return project.settings.contains(kControlFileKey) ||
+           std::ranges::any_of(project.branches, [](const Branch& branch) {
+               return std::ranges::count(branch.changes, kControlFileKey, &BranchChange::key) > 0;
+           });
+}
+
+}  // namespace
+
+Survey readSurvey(const std::vector<std::string>& names, const std::vector<PhotoInfo>& infos,
+                  const std::vector<std::string>& otherNames, const GeoOptions& options,
+                  std::vector<Warning>& warnings) {
+    Survey survey = gpsSurvey(names, options.useGps ? infos : std::vector<PhotoInfo>(infos.size()), warnings);
+    if (!options.controlFile.empty()) addControl(survey, options.controlFile, otherNames, warnings);
+    return survey;
+}
+
+std::vector<std::string> describe(const Georeference& reference) {
+    std::vector<std::string> lines{
+        fmt::format("The model is in metres, with its origin at {:.0f}, {:.0f}, {:.0f} in {}.",
+                    reference.origin.x, reference.origin.y, reference.origin.z, reference.crs.name)};
+    if (reference.gpsCount > 0)
+        lines.push_back(fmt::format("The GPS of {} is off by {:.2f} m on the level and {:.2f} m in height.",
+                                    counted(reference.gpsCount, "photo"), reference.gpsAcrossM,
+                                    reference.gpsHeightM));
+    for (const ControlError& point : reference.control)
+        if (point.markCount >= 2)
+            lines.push_back(fmt::format(
+                "Control point {}: off by {:.3f} m (east {:.3f}, north {:.3f}, up {:.3f}), from {}{}.",
+                point.name, norm(point.errorM), point.errorM.x, point.errorM.y, point.errorM.z,
+                counted(point.markCount, "mark"), point.used ? "" : "; not used"));
+    return lines;
+}
+
+Stage georeferenceStage(const Plan& plan) {
+    Stage stage{.name = "georeference",
+                .scope = Scope::Capture,
+                // A supplied model keeps its own frame.
+                .presence = suppliedInput(plan.project, "cameras") != nullptr ? Presence::Off : Presence::On,
+                .splitFrom = "cameras",
+                .reads = {{kPoses, kPhotoInfos}},
+                .settings = {settingsOf<GeoOptions>, settingsOf<IntrinsicsOptions>},
+                .writes = {kPoses, kGeoreference},
+                .effort = 0.2f,
+                .run = runGeoreference};
+    // A list of control points may name photos that are not placed.
+    if (mayHaveControl(plan.project)) stage.reads.results.push_back(kInputs);
+    return stage;
+}
+
+}  // namespace maquette

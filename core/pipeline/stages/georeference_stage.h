@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/base/photo_info.h"
+#include "core/geo/survey.h"
+#include "core/pipeline/graph/ports.h"
+
+namespace maquette {
+
+/// Only if the cameras lie on the map. The capture's frame is then the map's, less the origin.
+inline constexpr Port<Georeference> kGeoreference{{"georeference"}};
+void transfer(Archive& archive, Georeference& reference);
+
+/// The GPS and the control points of these photos, as far as the options want them. Marks in the photos of
+/// `otherNames` are passed over without a warning. Throws `unreadable` or `bad_control`.
+[[nodiscard]] Survey readSurvey(const std::vector<std::string>& names, const std::vector<PhotoInfo>& infos,
+                                const std::vector<std::string>& otherNames, const GeoOptions& options,
+                                std::vector<Warning>& warnings);
+
+/// Lines for the user: where the model lies, and how well GPS and each control point agree with it.
+[[nodiscard]] std::vector<std::string> describe(const Georeference& reference);
+
+}  // namespace maquette

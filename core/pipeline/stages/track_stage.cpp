@@ -1,0 +1,122 @@
+#include "core/pipeline/stages/track_stage.h"
+
+#include <fmt/core.h>
+
+#include "core/base/text.h"
+#include "core/pipeline/photos/frame_reader.h"
+#include "core/pipeline/stages/poses.h"
+#include "core/pipeline/stages/recording_setup.h"
+#include "core/sfm/upright.h"
+#include "core/tracking/floor.h"
+#include "core/tracking/tracker.h"
+
+namespace maquette {
+namespace {
+
+using tracking::FrameFate;
+
+/// "a, b to e, and 12 more", for frames in rising order.
+std::string namesOf(const std::vector<int>& frames, const std::vector<std::string>& names) {
+    constexpr std::size_t kMostRuns = 8;
+    std::vector<std::string> runs;
+    std::size_t end = 0;
+    while (end < frames.size() && runs.size() < kMostRuns) {
+        const int first = frames[end++];
+        while (end < frames.size() && frames[end] == frames[end - 1] + 1) ++end;
+        runs.push_back(names[first] + (frames[end - 1] > first ? " to " + names[frames[end - 1]] : ""));
+    }
+    if (end < frames.size()) runs.push_back(fmt::format("and {} more", frames.size() - end));
+    return joined(runs, ", ");
+}
+
+void reportFrames(StageContext& context, const tracking::TrackResult& result, const FrameReader& reader) {
+    std::vector<int> leftOut, ambiguous, colorless;
+    int recovered = 0;
+    for (int index = 0; index < int(result.frames.size()); ++index) {
+        const tracking::TrackedFrame& frame = result.frames[index];
+        if (reader.colorProblems().contains(index)) colorless.push_back(index);
+        recovered += frame.fate == FrameFate::Recovered ? 1 : 0;
+        if (frame.hasPose()) continue;
+        (frame.fate == FrameFate::IllConditioned ? ambiguous : leftOut).push_back(index);
+        context.leaveOut(index, frame.reason);
+    }
+    const auto warn = [&](const char* code, const std::vector<int>& frames, const std::string& what) {
+        if (!frames.empty())
+            context.warn(
+                {code, fmt::format("{} of {}: {}. {}", frames.size(), counted(result.frames.size(), "frame"),
+                                   namesOf(frames, context.namesOf(context.rosterOf(kInputs))), what)});
+    };
+    warn("lost_frames", leftOut, "These could not be tracked and are not in the model; each has its reason.");
+    warn("ill_conditioned", ambiguous,
+         "These show too little to fix their poses and are not in the model. Keep corners or patterns in "
+         "view.");
+    if (!colorless.empty())
+        warn("missing_color", colorless,
+             "These are used without colour. " + reader.colorProblems().at(colorless.front()));
+    for (const int frame : reader.unreached()) context.goOnWithout(frame);
+    context.note("frames_tracked", double(result.frames.size() - leftOut.size() - ambiguous.size()));
+    context.note("frames_recovered", recovered);
+    context.note("loops", result.loopsClosed);
+}
+
+void runTrack(StageContext& context) {
+    const std::vector<Photo> frames = context.filesOf(kInputs);
+    context.workOn(context.rosterOf(kInputs));
+    std::vector<Warning> warnings;
+    const Recording recording = setUpRecording(frames, context.options<RecordingOptions>(), warnings);
+    for (Warning& warning : warnings) context.warn(std::move(warning));
+    const Pinhole& camera = recording.sensor.depthCamera;
+    FrameReader reader(frames, camera, FrameReader::Unreached::IsProblem, firstNumbers(frames.size()));
+    tracking::Tracker tracker(context.backend(), recording.sensor, recording.voxelSizeM, int(frames.size()),
+                              reader.source(), context.options<tracking::TrackOptions>());
+    context.drive(tracker);
+    const tracking::TrackResult result = tracker.result();
+
+    SparseModel model{.lenses = {lensOf(camera)}};
+    for (const tracking::TrackedFrame& frame : result.frames)
+        model.photos.push_back(
+            {.placed = frame.hasPose(), .cameraFromWorld = inverse(frame.worldFromCamera)});
+    if (model.placedCount() == 0)
+        throw Error({.code = "no_depth",
+                     .subject = "The recording",
+                     .cause = "no frame has enough depths within range",
+                     .remedy = "Check rgbd.depth_scale and rgbd.max_depth."});
+    standUpright(model, std::vector<int>(model.photos.size(), 1));
+    transform(model, {.rotation = tracking::levelledFromWorld(context.backend(), recording.sensor,
+                                                              posedFrames(model), reader.source())});
+    reportFrames(context, result, reader);
+    writePoses(context, std::move(model), context.rosterOf(kInputs));
+    context.write(kRecording, recording);
+}
+
+}  // namespace
+
+Lensd lensOf(const Pinhole& camera) {
+    return {.fx = camera.fx,
+            .fy = camera.fy,
+            .cx = camera.cx,
+            .cy = camera.cy,
+            .width = camera.width,
+            .height = camera.height};
+}
+
+std::vector<tracking::PosedFrame> posedFrames(const SparseModel& poses) {
+    std::vector<tracking::PosedFrame> frames;
+    for (int frame = 0; frame < int(poses.photos.size()); ++frame)
+        if (poses.photos[frame].placed)
+            frames.push_back({frame, inverse(poses.photos[frame].cameraFromWorld).as<float>()});
+    return frames;
+}
+
+Stage trackStage(const Plan&) {
+    return {.name = "track",
+            .scope = Scope::Capture,
+            .reads = {.filesOf = {kInputs}},
+            .settings = {settingsOf<RecordingOptions>, settingsOf<tracking::TrackOptions>},
+            .writes = {kPoses, kRecording},
+            .goesOnWithoutFiles = true,
+            .effort = 6,
+            .run = runTrack};
+}
+
+}  // namespace maquette

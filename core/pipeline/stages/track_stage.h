@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/pipeline/graph/ports.h"
+#include "core/tracking/fusion.h"
+
+// A recording's inputs are its depth images, and its `kPoses` are those of the depth camera, without points.
+namespace maquette {
+
+/// What the stage "track" found out about a recording before it tracked it.
+struct Recording {
+    tracking::Sensor sensor;
+    float voxelSizeM = 0.01f;
+};
+inline void transfer(Archive& archive, Recording& recording) {
+    archive(recording.sensor, recording.voxelSizeM);
+}
+inline constexpr Port<Recording> kRecording{{"recording"}};
+
+[[nodiscard]] Lensd lensOf(const Pinhole& camera);
+[[nodiscard]] std::vector<tracking::PosedFrame> posedFrames(const SparseModel& poses);
+
+}  // namespace maquette

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/base/similarity.h"
+#include "core/base/sparse_model.h"
+
+namespace maquette {
+
+/// Turns a solve so that z is up, judging by how the photos were held. `orientations` has EXIF's code for
+/// each.
+void standUpright(SparseModel& model, const std::vector<int>& orientations);
+
+/// Puts the three points' plane at z = 0, with the viewpoint above it.
+[[nodiscard]] Similarity grounding(Vec3d a, Vec3d b, Vec3d c, Vec3d viewpoint);
+
+}  // namespace maquette
