@@ -8,13 +8,14 @@
 
 #include "core/base/error.h"
 #include "core/io/file.h"
+#include "core/io/text_file.h"
 
 namespace maquette {
 namespace {
 
 class BalText {
 public:
-    explicit BalText(const std::filesystem::path& path) : path_(path), text_(readFile(path)) {}
+    explicit BalText(const std::filesystem::path& path) : path_(path), text_(readText(path)) {}
 
     [[nodiscard]] std::size_t bytes() const { return text_.size(); }
 

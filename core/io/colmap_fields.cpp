@@ -8,6 +8,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/io/file.h"
+#include "core/io/text_file.h"
 
 namespace maquette {
 
@@ -18,7 +19,10 @@ std::filesystem::path colmapFile(const std::filesystem::path& folder, const char
 }
 
 ColmapFields::ColmapFields(const std::filesystem::path& folder, const char* stem, ColmapFormat format)
-    : path_(colmapFile(folder, stem, format)), format_(format), bytes_(readFile(path_)), rest_(bytes_) {
+    : path_(colmapFile(folder, stem, format)),
+      format_(format),
+      bytes_(isText() ? readText(path_) : readFile(path_)),
+      rest_(bytes_) {
     if (!isText()) recordsLeft_ = listLength(1, 1);
 }
 

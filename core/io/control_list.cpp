@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "core/base/text.h"
+#include "core/io/text_file.h"
 
 namespace maquette {
 namespace {
@@ -17,21 +18,6 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t kMostPoints = 10'000, kLongestLine = 8192, kMostWarnings = 20;
 constexpr int kAmbiguous = -1;
-
-/// Notepad and Excel save UTF-16, or UTF-8 behind a mark; old Macs end lines with a return alone.
-std::string asUtf8(std::string_view bytes) {
-    const bool little = bytes.starts_with("\xff\xfe"), wide = little || bytes.starts_with("\xfe\xff");
-    std::string text(wide ? "" : bytes.substr(bytes.starts_with("\xef\xbb\xbf") ? 3 : 0));
-    for (std::size_t i = 2; wide && i + 1 < bytes.size(); i += 2) {
-        const int code =
-            std::uint8_t(bytes[i + (little ? 1 : 0)]) << 8 | std::uint8_t(bytes[i + (little ? 0 : 1)]);
-        if (code >= 0x800) text += char(0xe0 | code >> 12);
-        if (code >= 0x80) text += char(code >= 0x800 ? 0x80 | (code >> 6 & 63) : 0xc0 | code >> 6);
-        text += char(code >= 0x80 ? 0x80 | (code & 63) : code);
-    }
-    if (text.find('\n') == std::string::npos) std::replace(text.begin(), text.end(), '\r', '\n');
-    return text;
-}
 
 /// Removes the first field from the line and returns it.
 std::string takeField(std::string_view& line, std::string_view separators) {
@@ -143,7 +129,10 @@ ControlList parseControlList(std::string_view bytes, const std::vector<std::stri
     };
     const PhotoIndex photos(photoNames);
     ControlList list;
-    std::istringstream lines(asUtf8(bytes));
+    std::string text = decodeText(std::string(bytes), subject);
+    // Old Macs end lines with a return alone.
+    if (text.find('\n') == std::string::npos) std::replace(text.begin(), text.end(), '\r', '\n');
+    std::istringstream lines(text);
     int number = 0;
     for (std::string whole; std::getline(lines, whole);) {
         const std::string_view line = trimmed(whole);

@@ -8,6 +8,7 @@
 #include "core/io/file.h"
 #include "core/io/geometry/reading.h"
 #include "core/io/geometry/writing.h"
+#include "core/io/text_file.h"
 
 namespace maquette {
 namespace {
@@ -42,17 +43,6 @@ const Format* formatOf(const fs::path& path) {
     return found == std::end(kFormats) ? nullptr : found;
 }
 
-/// Drops a byte-order mark. UTF-16 is narrowed, which is enough for numbers and keywords.
-void toPlainText(std::string& bytes) {
-    if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
-    const bool little = bytes.starts_with("\xFF\xFE");
-    if (!little && !bytes.starts_with("\xFE\xFF")) return;
-    std::size_t length = 0;
-    for (std::size_t at = 2; at + 1 < bytes.size(); at += 2)
-        bytes[length++] = bytes[at + (little ? 1 : 0)] == 0 ? bytes[at + (little ? 0 : 1)] : '?';
-    bytes.resize(length);
-}
-
 }  // namespace
 
 bool hasGeometryExtension(const fs::path& path) {
@@ -68,8 +58,7 @@ bool isReconstruction(const fs::path& path) {
 }
 
 Geometry readGeometry(const fs::path& path, GeometryExtras* extras) {
-    std::string bytes = readFile(path);
-    toPlainText(bytes);
+    const std::string bytes = readText(path);  // No binary format starts like a byte-order mark.
     const Format* format = formatOf(path);
     for (const Format& other : kFormats)
         if (!other.signature.empty() && bytes.starts_with(other.signature)) format = &other;

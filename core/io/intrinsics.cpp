@@ -6,7 +6,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/io/file.h"
+#include "core/io/text_file.h"
 
 namespace maquette {
 namespace {
@@ -68,8 +68,7 @@ IntrinsicsFile fromJson(const Json& json) {
 }  // namespace
 
 IntrinsicsFile readIntrinsics(const std::filesystem::path& path) {
-    std::string text = readFile(path, kLongestFile);
-    if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+    const std::string text = readText(path, kLongestFile);
     const auto shallow = [](int depth, Json::parse_event_t, Json&) { return depth < 8; };
     const IntrinsicsFile file = trimmed(text).starts_with('{') ? fromJson(Json::parse(text, shallow, false))
                                                                : IntrinsicsFile{cameraFrom(numbersIn(text))};

@@ -9,6 +9,7 @@
 #include "core/base/text.h"
 #include "core/io/file.h"
 #include "core/io/image_file.h"
+#include "core/io/text_file.h"
 #include "core/project/inputs.h"
 
 namespace maquette {
@@ -137,8 +138,7 @@ std::vector<TimedFile> stampedByName(const Paths& images) {
 std::vector<TimedFile> readList(const fs::path& list) {
     std::vector<TimedFile> files;
     if (list.empty()) return files;
-    std::string text = readFile(list);
-    if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+    std::string text = readText(list);
     std::replace(text.begin(), text.end(), '\\', '/');
     std::istringstream lines(text);
     std::set<fs::path> seen;

@@ -9,6 +9,7 @@
 #include "core/io/colmap_fields.h"
 #include "core/io/file.h"
 #include "core/io/geometry_file.h"
+#include "core/io/text_file.h"
 #include "core/project/input_contents.h"
 #include "core/project/photo_search.h"
 
@@ -26,9 +27,9 @@ bool isFile(const fs::path& path) {
 
 bool hasPoints(const fs::path& file, ColmapFormat format) {
     constexpr std::size_t kCountBytes = 8, kLongestComment = 4096;
-    const std::string start = isFile(file) ? readFile(file, kLongestComment) : "";
-    if (format == ColmapFormat::Binary) return start.size() > kCountBytes;
-    std::istringstream words(start);
+    if (!isFile(file)) return false;
+    if (format == ColmapFormat::Binary) return readFile(file, kCountBytes + 1).size() > kCountBytes;
+    std::istringstream words(readText(file, kLongestComment));
     for (std::string word; words >> word; std::getline(words, word))
         if (!word.starts_with('#')) return true;
     return false;

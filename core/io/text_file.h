@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+// Every text that a user supplies comes in through here.
+namespace maquette {
+
+/// UTF-8 without a byte-order mark. Bytes that start with no mark are returned as they are. Throws the Error
+/// `unreadable`, about `subject`, for broken UTF-16.
+[[nodiscard]] std::string decodeText(std::string bytes, const std::string& subject);
+
+/// `decodeText` of the file, or of at most its first `limit` bytes.
+[[nodiscard]] std::string readText(const std::filesystem::path& path, std::size_t limit = std::string::npos);
+
+}  // namespace maquette
