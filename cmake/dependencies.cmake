@@ -8,6 +8,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(utf8cpp REQUIRED)
 pkg_check_modules(Codecs REQUIRED IMPORTED_TARGET libjpeg libpng libexif libxxhash libzstd)
+pkg_check_modules(Formats REQUIRED tinygltf)
 # Only their headers are needed here: they are loaded when a capture first needs them.
 pkg_check_modules(LoadedLater REQUIRED libtiff-4 libwebp libheif libraw_r proj)
 
