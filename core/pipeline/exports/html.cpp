@@ -7,6 +7,8 @@
 #include <cmath>
 #include <cstdint>
 
+#include "core/io/base64.h"
+
 namespace maquette::html {
 namespace {
 
@@ -45,17 +47,7 @@ std::string escaped(std::string_view text) {
 }
 
 std::string dataUrl(std::string_view jpeg) {
-    constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    std::string url = "data:image/jpeg;base64,";
-    for (std::size_t at = 0; at < jpeg.size(); at += 3) {
-        const std::string_view group = jpeg.substr(at, 3);
-        std::uint32_t bits = 0;
-        for (std::size_t i = 0; i < group.size(); ++i)
-            bits |= std::uint32_t{std::uint8_t(group[i])} << (16 - 8 * i);
-        for (std::size_t i = 0; i < 4; ++i)
-            url += i <= group.size() ? kDigits[bits >> (18 - 6 * i) & 63] : '=';
-    }
-    return url;
+    return "data:image/jpeg;base64," + base64(jpeg);
 }
 
 std::string number(double value) {
