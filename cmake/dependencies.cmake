@@ -8,9 +8,10 @@ find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(utf8cpp REQUIRED)
 pkg_check_modules(Codecs REQUIRED IMPORTED_TARGET libjpeg libpng libexif libxxhash libzstd)
-pkg_check_modules(Formats REQUIRED tinygltf)
-# Only their headers are needed here: they are loaded when a capture first needs them.
-pkg_check_modules(LoadedLater REQUIRED libtiff-4 libwebp libheif libraw_r proj)
+# Linked without their compiler flags, with which LibRaw would turn OpenMP on.
+pkg_check_modules(Formats REQUIRED libwebp libraw_r tinygltf)
+# Debian's builds of these bring in GPL code, so only their headers are used here, and they are loaded at run time.
+pkg_check_modules(LoadedLater REQUIRED libtiff-4 libheif proj)
 
 if(MAQUETTE_GUI)
     find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets OpenGLWidgets)

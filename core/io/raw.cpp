@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <memory>
 
-#include "core/base/platform/shared_library.h"
 #include "core/base/text.h"
 #include "core/io/exif.h"
 #include "core/io/image_codec.h"
@@ -15,11 +14,6 @@ namespace {
 constexpr int kSubfileTypeTag = 254, kCompressionTag = 259, kPhotometricTag = 262, kMakeTag = 271,
               kDngVersionTag = 50706;
 constexpr int kColorFilterArray = 32803, kPentaxCompression = 65535, kSubdirectoriesTag = 330;
-
-const SharedLibrary& library() {
-    static const SharedLibrary loaded("libraw_r.so." + std::to_string(LIBRAW_SHLIB_CURRENT), "RAW photos");
-    return loaded;
-}
 
 std::optional<GpsPosition> positionOf(const libraw_gps_info_t& gps) {
     if (gps.gpsparsed == 0 || gps.latref == 0) return {};
@@ -42,22 +36,19 @@ std::string printableOf(const char* text) {
 
 class RawReader {
 public:
-    explicit RawReader(const EncodedImage& file)
-        : file_(file),
-          raw_(MAQUETTE_LOADED(library(), libraw_init)(0), MAQUETTE_LOADED(library(), libraw_close)) {
+    explicit RawReader(const EncodedImage& file) : file_(file), raw_(libraw_init(0), libraw_close) {
         if (!raw_) throw std::bad_alloc();
         const auto noteDamage = [](void* damaged, const char*, auto) { *static_cast<bool*>(damaged) = true; };
-        MAQUETTE_LOADED(library(), libraw_set_dataerror_handler)(raw_.get(), noteDamage, &damaged_);
+        libraw_set_dataerror_handler(raw_.get(), noteDamage, &damaged_);
         // Older releases take the bytes as changeable, and only read them.
-        check(MAQUETTE_LOADED(library(), libraw_open_buffer)(raw_.get(), const_cast<char*>(file.bytes.data()),
-                                                             file.bytes.size()));
+        check(libraw_open_buffer(raw_.get(), const_cast<char*>(file.bytes.data()), file.bytes.size()));
         file.checkSize(raw_->sizes.raw_width, raw_->sizes.raw_height);
         raw_->params.user_flip = 0;
     }
 
     [[nodiscard]] PhotoInfo info() {
         const int flip = raw_->sizes.flip;
-        check(MAQUETTE_LOADED(library(), libraw_adjust_sizes_info_only)(raw_.get()));
+        check(libraw_adjust_sizes_info_only(raw_.get()));
         PhotoInfo result{.format = PhotoFormat::Raw,
                          .width = raw_->sizes.iwidth,
                          .height = raw_->sizes.iheight,
@@ -82,13 +73,12 @@ public:
                                  std::max(sizes.width, sizes.height) / 2 >= minLongSide;
         raw_->params.use_camera_wb = 1;
         raw_->params.user_qual = kPatternedPixelGrouping;
-        check(MAQUETTE_LOADED(library(), libraw_unpack)(raw_.get()));
+        check(libraw_unpack(raw_.get()));
         if (damaged_) check(LIBRAW_DATA_ERROR);
-        check(MAQUETTE_LOADED(library(), libraw_dcraw_process)(raw_.get()));
+        check(libraw_dcraw_process(raw_.get()));
         int status = 0;
         const std::unique_ptr<libraw_processed_image_t, decltype(&libraw_dcraw_clear_mem)> developed(
-            MAQUETTE_LOADED(library(), libraw_dcraw_make_mem_image)(raw_.get(), &status),
-            MAQUETTE_LOADED(library(), libraw_dcraw_clear_mem));
+            libraw_dcraw_make_mem_image(raw_.get(), &status), libraw_dcraw_clear_mem);
         if (!developed) check(status != 0 ? status : LIBRAW_UNSPECIFIED_ERROR);
         Image<Rgba8> image(developed->width, developed->height);
         const int step = developed->colors >= 3 ? 1 : 0;
@@ -105,7 +95,7 @@ private:
         if (status == LIBRAW_UNSUFFICIENT_MEMORY) throw std::bad_alloc();
         if (status != LIBRAW_SUCCESS)
             file_.reject("the RAW file is damaged, cut off or from a camera that LibRaw does not know (" +
-                         lowerCase(MAQUETTE_LOADED(library(), libraw_strerror)(status)) + ")");
+                         lowerCase(libraw_strerror(status)) + ")");
     }
 
     const EncodedImage& file_;

@@ -2,7 +2,6 @@
 
 #include <cstring>
 
-#include "core/base/platform/shared_library.h"
 #include "core/io/exif.h"
 #include "core/io/image_codec.h"
 
@@ -10,11 +9,6 @@ namespace maquette {
 namespace {
 
 constexpr const char* kDamaged = "the WebP is damaged, cut off or animated";
-
-const SharedLibrary& library() {
-    static const SharedLibrary loaded("libwebp.so.7", "WebP photos");
-    return loaded;
-}
 
 /// A chunk is four letters, its length, and its bytes padded to an even number.
 std::string_view exifChunkOf(std::string_view bytes) {
@@ -31,9 +25,7 @@ std::string_view exifChunkOf(std::string_view bytes) {
 
 PhotoInfo parseWebPInfo(const EncodedImage& file) {
     WebPBitstreamFeatures features{};
-    if (MAQUETTE_LOADED(library(), WebPGetFeaturesInternal)(file.data(), file.bytes.size(), &features,
-                                                            WEBP_DECODER_ABI_VERSION) != VP8_STATUS_OK)
-        file.reject(kDamaged);
+    if (WebPGetFeatures(file.data(), file.bytes.size(), &features) != VP8_STATUS_OK) file.reject(kDamaged);
     file.checkSize(features.width, features.height);
     PhotoInfo info{.format = PhotoFormat::WebP,
                    .width = features.width,
@@ -47,9 +39,9 @@ PhotoInfo parseWebPInfo(const EncodedImage& file) {
 Image<Rgba8> decodeWebP(const EncodedImage& file, int) {
     const PhotoInfo info = parseWebPInfo(file);
     Image<Rgba8> image(info.width, info.height);
-    if (MAQUETTE_LOADED(library(), WebPDecodeRGBAInto)(
-            file.data(), file.bytes.size(), reinterpret_cast<std::uint8_t*>(image.pixels.data()),
-            image.pixels.size() * sizeof(Rgba8), image.width * int(sizeof(Rgba8))) == nullptr)
+    if (WebPDecodeRGBAInto(file.data(), file.bytes.size(),
+                           reinterpret_cast<std::uint8_t*>(image.pixels.data()),
+                           image.pixels.size() * sizeof(Rgba8), image.width * int(sizeof(Rgba8))) == nullptr)
         file.reject(kDamaged);
     alphaToMask(image);
     return image;

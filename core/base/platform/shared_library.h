@@ -4,8 +4,8 @@
 
 namespace maquette {
 
-/// A system library that few captures need. It is loaded at its first use, so that it costs the program's
-/// start nothing, and it stays loaded.
+/// A system library whose licence keeps it from being linked. It is loaded at its first use, and stays
+/// loaded.
 class SharedLibrary {
 public:
     /// `purpose` completes "it is needed for". Throws the Error `missing_library`.
