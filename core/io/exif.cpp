@@ -8,8 +8,6 @@
 #include <cstring>
 #include <memory>
 
-#include "core/io/tiff_tags.h"
-
 namespace maquette {
 namespace {
 
@@ -71,8 +69,8 @@ private:
 
 /// The resolution tag describes the image as it left the camera, whose size EXIF records too. So the two
 /// give the sensor's size even after the photo has been resized.
-double sensorLongSideMm(const TiffTags& tags, const PhotoInfo& info) {
-    const auto value = [&](int tag) { return tags.number(TiffTags::Exif, tag).value_or(0); };
+double sensorLongSideMm(const ExifTags& tags, const PhotoInfo& info) {
+    const auto value = [&](int tag) { return tags.number(ExifTags::Exif, tag).value_or(0); };
     const double pixelsPerUnit = value(EXIF_TAG_FOCAL_PLANE_X_RESOLUTION);
     if (pixelsPerUnit <= 0) return 0;
     const double unit = value(EXIF_TAG_FOCAL_PLANE_RESOLUTION_UNIT);
@@ -81,10 +79,10 @@ double sensorLongSideMm(const TiffTags& tags, const PhotoInfo& info) {
     return (recorded > 0 ? recorded : std::max(info.width, info.height)) / pixelsPerUnit * unitMm;
 }
 
-double focalInPixels(const TiffTags& tags, const PhotoInfo& info) {
+double focalInPixels(const ExifTags& tags, const PhotoInfo& info) {
     const double longSide = std::max(info.width, info.height);
     const auto plausible = [&](double focal) { return focal > 0.15 * longSide && focal < 60 * longSide; };
-    const double equivalentMm = tags.number(TiffTags::Exif, EXIF_TAG_FOCAL_LENGTH_IN_35MM_FILM).value_or(0);
+    const double equivalentMm = tags.number(ExifTags::Exif, EXIF_TAG_FOCAL_LENGTH_IN_35MM_FILM).value_or(0);
     const double byEquivalent = focalFromEquivalent(equivalentMm, info);
     const double sensorMm = sensorLongSideMm(tags, info);
     const double bySensor = sensorMm > 2 && sensorMm < 70 ? info.focalMm / sensorMm * longSide : 0;
@@ -93,20 +91,20 @@ double focalInPixels(const TiffTags& tags, const PhotoInfo& info) {
     return std::abs(bySensor / byEquivalent - 1) < 0.05 ? bySensor : byEquivalent;
 }
 
-std::optional<double> angleOf(const TiffTags& tags, int tag, int hemisphereTag, char negative) {
-    const auto whole = tags.number(TiffTags::Gps, tag);
+std::optional<double> angleOf(const ExifTags& tags, int tag, int hemisphereTag, char negative) {
+    const auto whole = tags.number(ExifTags::Gps, tag);
     if (!whole) return {};
-    const double angle = *whole + tags.number(TiffTags::Gps, tag, 1).value_or(0) / 60 +
-                         tags.number(TiffTags::Gps, tag, 2).value_or(0) / 3600;
-    return tags.text(TiffTags::Gps, hemisphereTag).starts_with(negative) ? -angle : angle;
+    const double angle = *whole + tags.number(ExifTags::Gps, tag, 1).value_or(0) / 60 +
+                         tags.number(ExifTags::Gps, tag, 2).value_or(0) / 3600;
+    return tags.text(ExifTags::Gps, hemisphereTag).starts_with(negative) ? -angle : angle;
 }
 
-std::optional<GpsPosition> positionOf(const TiffTags& tags) {
+std::optional<GpsPosition> positionOf(const ExifTags& tags) {
     const auto latitude = angleOf(tags, EXIF_TAG_GPS_LATITUDE, EXIF_TAG_GPS_LATITUDE_REF, 'S');
     const auto longitude = angleOf(tags, EXIF_TAG_GPS_LONGITUDE, EXIF_TAG_GPS_LONGITUDE_REF, 'W');
     if (!latitude || !longitude || std::abs(*latitude) > 90 || std::abs(*longitude) > 180) return {};
-    auto altitude = tags.number(TiffTags::Gps, EXIF_TAG_GPS_ALTITUDE);
-    if (altitude && tags.number(TiffTags::Gps, EXIF_TAG_GPS_ALTITUDE_REF) == 1) altitude = -*altitude;
+    auto altitude = tags.number(ExifTags::Gps, EXIF_TAG_GPS_ALTITUDE);
+    if (altitude && tags.number(ExifTags::Gps, EXIF_TAG_GPS_ALTITUDE_REF) == 1) altitude = -*altitude;
     return GpsPosition{*latitude, *longitude, altitude};
 }
 
@@ -135,13 +133,12 @@ double focalFromEquivalent(double equivalentMm, const PhotoInfo& info) {
     return equivalentMm / kFullFrameDiagonalMm * diagonal;
 }
 
-void parseExif(std::string_view block, PhotoInfo& info) {
-    const TiffTags tags(block.substr(block.starts_with(kExifPrefix) ? kExifPrefix.size() : 0));
-    const double orientation = tags.number(TiffTags::Main, EXIF_TAG_ORIENTATION).value_or(1);
+void applyExif(const ExifTags& tags, PhotoInfo& info) {
+    const double orientation = tags.number(ExifTags::Main, EXIF_TAG_ORIENTATION).value_or(1);
     info.orientation = orientation >= 1 && orientation <= 8 ? int(orientation) : 1;
-    info.make = tags.text(TiffTags::Main, EXIF_TAG_MAKE);
-    info.model = tags.text(TiffTags::Main, EXIF_TAG_MODEL);
-    info.focalMm = std::max(0.0, tags.number(TiffTags::Exif, EXIF_TAG_FOCAL_LENGTH).value_or(0));
+    info.make = tags.text(ExifTags::Main, EXIF_TAG_MAKE);
+    info.model = tags.text(ExifTags::Main, EXIF_TAG_MODEL);
+    info.focalMm = std::max(0.0, tags.number(ExifTags::Exif, EXIF_TAG_FOCAL_LENGTH).value_or(0));
     info.focalPx = focalInPixels(tags, info);
     info.gps = positionOf(tags);
 }

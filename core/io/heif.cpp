@@ -53,7 +53,7 @@ public:
                          .channels = hasAlpha ? 4 : 3,
                          .bitsPerChannel = MAQUETTE_LOADED(
                              library(), heif_image_handle_get_luma_bits_per_pixel)(handle_.get())};
-        parseExif(exifBlock(), result);
+        applyExif(ExifTags(exifBlock()), result);
         return result;
     }
 

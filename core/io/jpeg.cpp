@@ -62,7 +62,7 @@ public:
         for (auto* marker = state_.marker_list; marker != nullptr; marker = marker->next) {
             const std::string_view block(reinterpret_cast<const char*>(marker->data), marker->data_length);
             if (!block.starts_with(kExifPrefix)) continue;
-            parseExif(block, result);
+            applyExif(ExifTags(block), result);
             break;
         }
         return result;

@@ -38,7 +38,7 @@ public:
         png_uint_32 size = 0;
         png_bytep block = nullptr;
         if (png_get_eXIf_1(state_, header_, &size, &block) != 0)
-            parseExif({reinterpret_cast<const char*>(block), size}, result);
+            applyExif(ExifTags({reinterpret_cast<const char*>(block), size}), result);
         return result;
     }
 

@@ -1,12 +1,13 @@
+#include <libexif/exif-format.h>
 #include <libraw/libraw.h>
 
 #include <algorithm>
+#include <array>
 #include <memory>
 
 #include "core/base/text.h"
 #include "core/io/exif.h"
 #include "core/io/image_codec.h"
-#include "core/io/tiff_tags.h"
 
 namespace maquette {
 namespace {
@@ -34,12 +35,30 @@ std::string printableOf(const char* text) {
     return result;
 }
 
+/// LibRaw calls this for each tag that it meets, with its stream at the value. Unlike libexif, it finds the
+/// directories anywhere in a file, and in every maker's container.
+void noteTag(void* tags, int tag, int format, int count, unsigned order, void* stream, INT64) {
+    constexpr int kInExif = 0, kInGps = 5;  // In the tag's upper half.
+    constexpr unsigned kBigEndian = 0x4d4d;
+    const int directory = tag >> 16;
+    if ((directory != kInExif && directory != kInGps) || format < EXIF_FORMAT_BYTE ||
+        format > EXIF_FORMAT_DOUBLE || count < 1)
+        return;
+    std::array<char, ExifTags::kMostNumbers * sizeof(double)> bytes{};
+    const std::size_t size =
+        std::min(std::size_t(count) * exif_format_get_size(ExifFormat(format)), bytes.size());
+    static_cast<LibRaw_abstract_datastream*>(stream)->read(bytes.data(), 1, size);
+    static_cast<ExifTags*>(tags)->addStored(directory == kInGps ? ExifTags::Gps : ExifTags::Exif,
+                                            tag & 0xffff, format, {bytes.data(), size}, order == kBigEndian);
+}
+
 class RawReader {
 public:
     explicit RawReader(const EncodedImage& file) : file_(file), raw_(libraw_init(0), libraw_close) {
         if (!raw_) throw std::bad_alloc();
         const auto noteDamage = [](void* damaged, const char*, auto) { *static_cast<bool*>(damaged) = true; };
         libraw_set_dataerror_handler(raw_.get(), noteDamage, &damaged_);
+        libraw_set_exifparser_handler(raw_.get(), noteTag, &tags_);
         // Older releases take the bytes as changeable, and only read them.
         check(libraw_open_buffer(raw_.get(), const_cast<char*>(file.bytes.data()), file.bytes.size()));
         file.checkSize(raw_->sizes.raw_width, raw_->sizes.raw_height);
@@ -54,7 +73,7 @@ public:
                          .height = raw_->sizes.iheight,
                          .channels = 3,
                          .bitsPerChannel = 16};
-        parseExif(file_.bytes, result);
+        applyExif(tags_, result);
         result.orientation = flip == 3 ? 3 : flip == 5 ? 8 : flip == 6 ? 6 : 1;
         result.make = printableOf(raw_->idata.make);
         result.model = printableOf(raw_->idata.model);
@@ -100,6 +119,7 @@ private:
 
     const EncodedImage& file_;
     bool damaged_ = false;
+    ExifTags tags_;
     std::unique_ptr<libraw_data_t, decltype(&libraw_close)> raw_;
 };
 
@@ -113,13 +133,13 @@ bool isRaw(std::string_view bytes) {
     const bool isCanon =
         bytes.substr(4, 8) == "ftypcrx " || (bytes.starts_with("II*") && bytes.substr(8, 2) == "CR");
     // The other makers use TIFF, whose first image is then the sensor's values or only a preview.
-    const TiffTags tags(bytes);
-    const bool startsWithPreview = tags.number(TiffTags::Main, kSubfileTypeTag) == 1 &&
-                                   tags.has(TiffTags::Main, kMakeTag) &&
-                                   tags.has(TiffTags::Main, kSubdirectoriesTag);
-    return isPanasonic || isCanon || startsWithPreview || tags.has(TiffTags::Main, kDngVersionTag) ||
-           tags.number(TiffTags::Main, kPhotometricTag) == kColorFilterArray ||
-           tags.number(TiffTags::Main, kCompressionTag) == kPentaxCompression;
+    const ExifTags tags(bytes);
+    const bool startsWithPreview = tags.number(ExifTags::Main, kSubfileTypeTag) == 1 &&
+                                   !tags.text(ExifTags::Main, kMakeTag).empty() &&
+                                   tags.number(ExifTags::Main, kSubdirectoriesTag);
+    return isPanasonic || isCanon || startsWithPreview || tags.number(ExifTags::Main, kDngVersionTag) ||
+           tags.number(ExifTags::Main, kPhotometricTag) == kColorFilterArray ||
+           tags.number(ExifTags::Main, kCompressionTag) == kPentaxCompression;
 }
 
 PhotoInfo parseRawInfo(const EncodedImage& file) {

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <tiffio.h>
 
 #include <algorithm>
@@ -5,6 +6,7 @@
 #include <memory>
 
 #include "core/base/platform/shared_library.h"
+#include "core/base/text.h"
 #include "core/io/exif.h"
 #include "core/io/image_codec.h"
 
@@ -58,13 +60,36 @@ public:
         file.checkSize(field<std::uint32_t>(TIFFTAG_IMAGEWIDTH), field<std::uint32_t>(TIFFTAG_IMAGELENGTH));
     }
 
-    [[nodiscard]] PhotoInfo info() const {
+    /// `isRaw` misses a DNG whose directory follows its pixels.
+    [[nodiscard]] bool holdsSensorValues() const {
+        return field<const std::uint8_t*>(TIFFTAG_DNGVERSION) != nullptr ||
+               field<std::uint16_t>(TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_CFA;
+    }
+
+    /// Leaves the image's directory, so it must be the last call.
+    [[nodiscard]] PhotoInfo info() {
         PhotoInfo result{.format = PhotoFormat::Tiff,
                          .width = int(field<std::uint32_t>(TIFFTAG_IMAGEWIDTH)),
                          .height = int(field<std::uint32_t>(TIFFTAG_IMAGELENGTH)),
                          .channels = field<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL),
                          .bitsPerChannel = field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE)};
-        parseExif(file_.bytes, result);
+        const auto exif = field<toff_t>(TIFFTAG_EXIFIFD), gps = field<toff_t>(TIFFTAG_GPSIFD);
+        copy<const char*>(ExifTags::Main, {TIFFTAG_MAKE, TIFFTAG_MODEL});
+        copy<std::uint16_t>(ExifTags::Main, {TIFFTAG_ORIENTATION});
+        if (exif != 0 && MAQUETTE_LOADED(library(), TIFFReadEXIFDirectory)(tiff_.get(), exif) != 0) {
+            copy<float>(ExifTags::Exif, {EXIFTAG_FOCALLENGTH, EXIFTAG_FOCALPLANEXRESOLUTION});
+            copy<std::uint16_t>(ExifTags::Exif,
+                                {EXIFTAG_FOCALLENGTHIN35MMFILM, EXIFTAG_FOCALPLANERESOLUTIONUNIT});
+            copy<std::uint32_t>(ExifTags::Exif, {EXIFTAG_PIXELXDIMENSION, EXIFTAG_PIXELYDIMENSION});
+        }
+        if (exif != 0) copyShortDimensions(exif);
+        if (gps != 0 && MAQUETTE_LOADED(library(), TIFFReadGPSDirectory)(tiff_.get(), gps) != 0) {
+            copy<const char*>(ExifTags::Gps, {GPSTAG_LATITUDEREF, GPSTAG_LONGITUDEREF});
+            copy<const double*>(ExifTags::Gps, {GPSTAG_LATITUDE, GPSTAG_LONGITUDE});
+            copy<std::uint8_t>(ExifTags::Gps, {GPSTAG_ALTITUDEREF});
+            copy<double>(ExifTags::Gps, {GPSTAG_ALTITUDE});
+        }
+        applyExif(tags_, result);
         return result;
     }
 
@@ -72,8 +97,8 @@ public:
         char cause[1024] = "";
         if (MAQUETTE_LOADED(library(), TIFFRGBAImageOK)(tiff_.get(), cause) == 0)
             file_.reject(std::string("the TIFF is of a rare kind (") + cause + ")");
-        const PhotoInfo stored = info();
-        Image<Rgba8> image(stored.width, stored.height);
+        Image<Rgba8> image(int(field<std::uint32_t>(TIFFTAG_IMAGEWIDTH)),
+                           int(field<std::uint32_t>(TIFFTAG_IMAGELENGTH)));
         // Asked for the file's own orientation, libtiff leaves the rows as they are stored.
         if (MAQUETTE_LOADED(library(), TIFFReadRGBAImageOriented)(
                 tiff_.get(), image.width, image.height, reinterpret_cast<std::uint32_t*>(image.pixels.data()),
@@ -86,12 +111,41 @@ public:
 private:
     template <class T>
     [[nodiscard]] T field(std::uint32_t tag) const {
-        T value = 0;
+        T value{};
         MAQUETTE_LOADED(library(), TIFFGetFieldDefaulted)(tiff_.get(), tag, &value);
         return value;
     }
 
+    /// `T` is the type that libtiff has for these tags of the current directory.
+    template <class T>
+    void copy(ExifTags::Directory directory, std::initializer_list<int> wanted) {
+        for (const int tag : wanted) {
+            T value{};
+            if (MAQUETTE_LOADED(library(), TIFFGetField)(tiff_.get(), tag, &value) == 0) continue;
+            if constexpr (std::is_same_v<T, const char*>)
+                tags_.addText(directory, tag, value);
+            else if constexpr (std::is_same_v<T, const double*>)
+                tags_.addNumbers(directory, tag, {value, value + ExifTags::kMostNumbers});
+            else  // By way of its digits, a float of 8.8 mm stays 8.8, as in the same camera's JPEGs.
+                tags_.addNumbers(directory, tag, {parseNumber(fmt::format("{}", value)).value_or(0)});
+        }
+    }
+
+    /// Many cameras store these in 16 bits, which libtiff's table of EXIF tags refuses. Read with the table
+    /// for GPS, they are unknown tags, which it takes as they come.
+    void copyShortDimensions(toff_t exif) {
+        if (MAQUETTE_LOADED(library(), TIFFReadGPSDirectory)(tiff_.get(), exif) == 0) return;
+        for (const int tag : {EXIFTAG_PIXELXDIMENSION, EXIFTAG_PIXELYDIMENSION}) {
+            std::uint32_t count = 0;
+            const std::uint16_t* values = nullptr;
+            if (MAQUETTE_LOADED(library(), TIFFFindField)(tiff_.get(), tag, TIFF_SHORT) != nullptr &&
+                MAQUETTE_LOADED(library(), TIFFGetField)(tiff_.get(), tag, &count, &values) != 0 && count > 0)
+                tags_.addNumbers(ExifTags::Exif, tag, {double(values[0])});
+        }
+    }
+
     const EncodedImage& file_;
+    ExifTags tags_;
     MemoryFile memory_;
     std::unique_ptr<TIFF, decltype(&TIFFClose)> tiff_;
 };
@@ -99,11 +153,13 @@ private:
 }  // namespace
 
 PhotoInfo parseTiffInfo(const EncodedImage& file) {
-    return TiffReader(file).info();
+    TiffReader reader(file);
+    return reader.holdsSensorValues() ? parseRawInfo(file) : reader.info();
 }
 
-Image<Rgba8> decodeTiff(const EncodedImage& file, int) {
-    return TiffReader(file).pixels();
+Image<Rgba8> decodeTiff(const EncodedImage& file, int minLongSide) {
+    const TiffReader reader(file);
+    return reader.holdsSensorValues() ? decodeRaw(file, minLongSide) : reader.pixels();
 }
 
 }  // namespace maquette

@@ -32,7 +32,7 @@ PhotoInfo parseWebPInfo(const EncodedImage& file) {
                    .height = features.height,
                    .channels = features.has_alpha != 0 ? 4 : 3,
                    .bitsPerChannel = 8};
-    parseExif(exifChunkOf(file.bytes), info);
+    applyExif(ExifTags(exifChunkOf(file.bytes)), info);
     return info;
 }
 

@@ -119,7 +119,7 @@ Seeds projectSeeds(const fs::path& folder) {
 
 void readExif(const std::string& bytes, const fs::path&) {
     PhotoInfo info{.width = 400, .height = 300};
-    parseExif(bytes, info);
+    applyExif(ExifTags(bytes), info);
     (void)photoFormatOf(bytes);
 }
 

@@ -1,9 +1,9 @@
 #include <QProcess>
 #include <QStandardPaths>
 
+#include "core/io/exif_tags.h"
 #include "core/io/file.h"
 #include "core/io/image_file.h"
-#include "core/io/tiff_tags.h"
 #include "tests/support/scratch.h"
 #include "tests/support/test.h"
 
@@ -38,18 +38,46 @@ struct Tag {
     std::uint32_t value;
 };
 
-/// One strip of samples, with the directory after it, as most writers have it.
+std::string directoryOf(std::vector<Tag> tags) {
+    std::sort(tags.begin(), tags.end(), [](const Tag& a, const Tag& b) { return a.number < b.number; });
+    std::string bytes = bytesOf(tags.size(), 2);
+    for (const Tag& tag : tags)
+        bytes +=
+            bytesOf(tag.number, 2) + bytesOf(tag.type, 2) + bytesOf(tag.count, 4) + bytesOf(tag.value, 4);
+    return bytes + bytesOf(0, 4);
+}
+
+/// One strip of samples, with the directories after it, as most writers have it. The photo was taken through
+/// 8.8 mm on a sensor 8 mm wide, at 33.5° south and 70.25° west, 12.5 m below the sea.
 std::string tiffOf(int width, int height, const std::string& samples, std::vector<Tag> tags) {
+    std::string body = samples;
+    const auto add = [&](const std::string& bytes) {
+        body += bytes;
+        return std::uint32_t(8 + body.size() - bytes.size());
+    };
+    const auto tenths = [&](int number, std::initializer_list<int> values) {
+        std::string bytes;
+        for (const int value : values) bytes += bytesOf(value, 4) + bytesOf(10, 4);
+        return Tag{number, 5, int(values.size()), add(bytes)};
+    };
+    const int sizeType = width > 100 ? 3 : 4;  // Cameras use both.
+    const std::uint32_t exif = add(directoryOf(
+        {tenths(0x920a, {88}), {0xa002, sizeType, 1, 4000}, tenths(0xa20e, {50'000}), {0xa210, 3, 1, 3}}));
+    const std::uint32_t gps = add(directoryOf({{1, 2, 2, 'S'},
+                                               tenths(2, {330, 300, 0}),
+                                               {3, 2, 2, 'W'},
+                                               tenths(4, {700, 140, 600}),
+                                               {5, 1, 1, 1},
+                                               tenths(6, {125})}));
     tags.insert(tags.end(), {{256, 4, 1, std::uint32_t(width)},
                              {257, 4, 1, std::uint32_t(height)},
                              {259, 3, 1, 1},
                              {273, 4, 1, 8},
-                             {279, 4, 1, std::uint32_t(samples.size())}});
-    std::sort(tags.begin(), tags.end(), [](const Tag& a, const Tag& b) { return a.number < b.number; });
-    std::string file = "II*\0"s + bytesOf(8 + samples.size(), 4) + samples + bytesOf(tags.size(), 2);
-    for (const Tag& tag : tags)
-        file += bytesOf(tag.number, 2) + bytesOf(tag.type, 2) + bytesOf(tag.count, 4) + bytesOf(tag.value, 4);
-    return file + bytesOf(0, 4);
+                             {279, 4, 1, std::uint32_t(samples.size())},
+                             {0x8769, 4, 1, exif},
+                             {0x8825, 4, 1, gps}});
+    const std::uint32_t first = add(directoryOf(tags));
+    return "II*\0"s + bytesOf(first, 4) + body;
 }
 
 std::string colorTiff(const Image<Rgba8>& image, int orientation) {
@@ -140,6 +168,22 @@ private slots:
         }
     }
 
+    void tagsAreFoundAnywhereInATiffOrARawFile() {
+        // The larger two have their directories beyond the 64 kB that libexif reads.
+        for (const auto& [file, format] : {std::pair{colorTiff(ramp(), 1), PhotoFormat::Tiff},
+                                           {colorTiff(ramp(200, 100), 1), PhotoFormat::Tiff},
+                                           {mosaicDng(160, 120), PhotoFormat::Raw},
+                                           {mosaicDng(320, 240), PhotoFormat::Raw}}) {
+            const PhotoInfo info = parsePhotoInfo(file, "photo");
+            QCOMPARE(info.format, format);
+            QCOMPARE(info.focalMm, 8.8);
+            QCOMPARE(info.focalPx, 1.1 * info.width);
+            QVERIFY(info.gps && info.gps->altitudeM == -12.5);
+            QCOMPARE(info.gps->latitudeDeg, -33.5);
+            QCOMPARE(info.gps->longitudeDeg, -70.25);
+        }
+    }
+
     void aWebPKeepsItsAlphaAsAMask() {
         if (QStandardPaths::findExecutable("ffmpeg").isEmpty()) QSKIP("ffmpeg makes this test's input");
         const test::Scratch scratch;
@@ -170,8 +214,8 @@ private slots:
                 test::errorCodeOf([&] { return parsePhotoInfo(tiffOf(side, side, "1234", {}), "photo"); }),
                 "unreadable");
         const std::string file = tiffOf(1, 1, "1234", {{271, 2, 1 << 30, 8}, {0x8769, 4, 1, 0xfffffff0}});
-        QCOMPARE(TiffTags(file).text(TiffTags::Main, 271), "");
-        QVERIFY(!TiffTags(file).has(TiffTags::Exif, 256));
+        QCOMPARE(ExifTags(file).text(ExifTags::Main, 271), "");
+        QVERIFY(!ExifTags(file).number(ExifTags::Exif, 256));
     }
 
     void readsWhatOtherProgramsWrite() {
