@@ -1,26 +1,20 @@
 #include "core/geo/crs.h"
 
 #include <fmt/core.h>
-#include <proj.h>
 
 #include <array>
 #include <cstdio>
 #include <memory>
 
 #include "core/base/error.h"
-#include "core/base/platform/shared_library.h"
 #include "core/base/text.h"
+#include "core/geo/proj_context.h"
 #include "core/geo/utm.h"
 
 namespace maquette::geo {
 namespace {
 
 constexpr double kFootM = 0.3048;
-
-const SharedLibrary& library() {
-    static const SharedLibrary loaded("libproj.so.25", "control points");
-    return loaded;
-}
 
 /// The definition as PROJ wants it.
 std::string spelledOut(const std::string& definition) {
@@ -41,25 +35,25 @@ std::string spelledOut(const std::string& definition) {
 class Source {
 public:
     Source(const std::string& definition, std::string subject)
-        : subject_(std::move(subject)),
-          definition_(definition),
-          context_(MAQUETTE_LOADED(library(), proj_context_create)(),
-                   MAQUETTE_LOADED(library(), proj_context_destroy)) {
-        MAQUETTE_LOADED(library(), proj_log_func)(context_.get(), nullptr, [](void*, int, const char*) {});
-        // A definition can name grids by their address.
-        MAQUETTE_LOADED(library(), proj_context_set_enable_network)(context_.get(), 0);
-        const auto create = MAQUETTE_LOADED(library(), proj_create);
-        system_ = checked(create(context_.get(), spelledOut(definition).c_str()));
-        const auto wgs84 = checked(create(context_.get(), "EPSG:4326"));
-        const auto way = checked(MAQUETTE_LOADED(library(), proj_create_crs_to_crs_from_pj)(
-            context_.get(), system_.get(), wgs84.get(), nullptr, nullptr));
-        toDegrees_ =
-            checked(MAQUETTE_LOADED(library(), proj_normalize_for_visualization)(context_.get(), way.get()));
+        : subject_(std::move(subject)), definition_(definition) {
+        const auto wgs84 = context_.create("EPSG:4326");
+        if (!wgs84)
+            throw Error({.code = "missing_library",
+                         .subject = "proj.db",
+                         .cause = "PROJ's database is needed for control points, but it is not installed",
+                         .remedy = "Install PROJ's data, or name their folder in the variable PROJ_DATA.",
+                         .fault = Fault::Job});
+        system_ = checked(context_.create(spelledOut(definition)));
+        const auto way =
+            checked(ProjContext::owned(MAQUETTE_LOADED(projLibrary(), proj_create_crs_to_crs_from_pj)(
+                context_.get(), system_.get(), wgs84.get(), nullptr, nullptr)));
+        toDegrees_ = checked(ProjContext::owned(
+            MAQUETTE_LOADED(projLibrary(), proj_normalize_for_visualization)(context_.get(), way.get())));
     }
 
     /// Longitude and latitude.
     [[nodiscard]] Vec2d degreesOf(Vec3d point) const {
-        const PJ_COORD result = MAQUETTE_LOADED(library(), proj_trans)(
+        const PJ_COORD result = MAQUETTE_LOADED(projLibrary(), proj_trans)(
             toDegrees_.get(), PJ_FWD, {{point.x, point.y, point.z, HUGE_VAL}});
         if (!(std::abs(result.xy.x) <= 360 && std::abs(result.xy.y) <= 90))
             refuse(fmt::format("{} {} is no place in \"{}\"", point.x, point.y, definition_),
@@ -69,18 +63,18 @@ public:
 
     [[nodiscard]] Crs crs() const {
         constexpr std::array<const char*, 2> kOptions{"MULTILINE=NO", nullptr};
-        const char* wkt = MAQUETTE_LOADED(library(), proj_as_wkt)(context_.get(), system_.get(), PJ_WKT1_GDAL,
-                                                                  kOptions.data());
+        const char* wkt = MAQUETTE_LOADED(projLibrary(), proj_as_wkt)(context_.get(), system_.get(),
+                                                                      PJ_WKT1_GDAL, kOptions.data());
         const std::string code = spelledOut(definition_);
         return {code.starts_with("EPSG:") ? code : definition_, wkt != nullptr ? wkt : ""};
     }
 
 private:
-    std::shared_ptr<PJ> checked(PJ* object) const {
-        if (object == nullptr)
+    std::shared_ptr<PJ> checked(std::shared_ptr<PJ> object) const {
+        if (!object)
             refuse(fmt::format("PROJ does not know the coordinate system \"{:.80}\"", definition_),
                    "Start the file with a line such as \"EPSG:25832\" or \"WGS84 UTM 32N\".");
-        return {object, MAQUETTE_LOADED(library(), proj_destroy)};
+        return object;
     }
 
     [[noreturn]] void refuse(const std::string& cause, const std::string& remedy) const {
@@ -88,7 +82,7 @@ private:
     }
 
     std::string subject_, definition_;
-    std::shared_ptr<PJ_CONTEXT> context_;
+    ProjContext context_;
     std::shared_ptr<PJ> system_, toDegrees_;
 };
 

@@ -13,12 +13,8 @@ bool hasFix(const PhotoInfo& info) {
     return info.gps && (std::abs(info.gps->latitudeDeg) > 1e-6 || std::abs(info.gps->longitudeDeg) > 1e-6);
 }
 
-/// Roughly, in metres.
-double distanceBetween(const GpsPosition& a, const GpsPosition& b) {
-    constexpr double kMetresPerDegree = 111'000;
-    const double east =
-        std::remainder(a.longitudeDeg - b.longitudeDeg, 360) * std::cos(radians(a.latitudeDeg));
-    return kMetresPerDegree * std::hypot(east, a.latitudeDeg - b.latitudeDeg);
+Vec2d roughOffsetM(const GpsPosition& from, const GpsPosition& to) {
+    return geo::roughOffsetM(from.latitudeDeg, from.longitudeDeg, to.latitudeDeg, to.longitudeDeg);
 }
 
 GpsPosition middleOf(const std::vector<PhotoInfo>& infos) {
@@ -34,11 +30,11 @@ GpsPosition middleOf(const std::vector<PhotoInfo>& infos) {
 }  // namespace
 
 Survey gpsSurvey(const std::vector<std::string>& names, const std::vector<PhotoInfo>& infos,
-                 std::vector<Warning>& warnings) {
+                 std::vector<Warning>& warnings, GpsPlane plane) {
     const GpsPosition middle = middleOf(infos);
     std::vector<double> distances;
     for (const PhotoInfo& info : infos)
-        if (hasFix(info)) distances.push_back(distanceBetween(middle, *info.gps));
+        if (hasFix(info)) distances.push_back(norm(roughOffsetM(middle, *info.gps)));
     const double reach = maxOf(kNearM, kFarFactor * median(distances));
     const geo::UtmZone zone = geo::UtmZone::at(middle.latitudeDeg, middle.longitudeDeg);
 
@@ -47,11 +43,12 @@ Survey gpsSurvey(const std::vector<std::string>& names, const std::vector<PhotoI
     for (int photo = 0; photo < int(names.size()); ++photo) {
         const std::optional<GpsPosition>& gps = infos[photo].gps;
         if (!gps) continue;
-        if (!hasFix(infos[photo]) || distanceBetween(middle, *gps) > reach) {
+        if (!hasFix(infos[photo]) || norm(roughOffsetM(middle, *gps)) > reach) {
             (hasFix(infos[photo]) ? farOff : atZero).push_back(names[photo]);
             continue;
         }
-        const Vec2d place = zone.project(gps->latitudeDeg, gps->longitudeDeg);
+        const Vec2d place = plane == GpsPlane::Utm ? zone.project(gps->latitudeDeg, gps->longitudeDeg)
+                                                   : roughOffsetM(middle, *gps);
         const double altitude = gps->altitudeM.value_or(0);  // Receivers without one also write 0.
         survey.fixes.push_back({photo, {place.x, place.y, altitude}, altitude != 0});
     }

@@ -2,14 +2,13 @@
 
 #include <fmt/core.h>
 
-#include <array>
+#include <map>
+
+#include "core/base/error.h"
+#include "core/geo/proj_context.h"
 
 namespace maquette::geo {
 namespace {
-
-constexpr double kEquatorRadiusM = 6'378'137, kInverseFlattening = 298.257223563;
-constexpr double kCentralScale = 0.9996;
-constexpr int kFalseEastingM = 500'000, kSouthernFalseNorthingM = 10'000'000;
 
 int centralMeridianDeg(const UtmZone& zone) {
     return 6 * zone.number - 183;
@@ -19,45 +18,65 @@ int epsgNumber(const UtmZone& zone) {
     return (zone.north ? 32600 : 32700) + zone.number;
 }
 
+class Projection {
+public:
+    explicit Projection(const UtmZone& zone) {
+        // The projection needs no data files, and finding PROJ's database would double the time to start.
+        const char* const nowhere = "/dev/null";
+        MAQUETTE_LOADED(projLibrary(), proj_context_set_search_paths)(context_.get(), 1, &nowhere);
+        operation_ = context_.create(
+            fmt::format("+proj=utm +ellps=WGS84 +zone={}{}", zone.number, zone.north ? "" : " +south"));
+        require(operation_ != nullptr, "a UTM zone has a number from 1 to 60");
+    }
+
+    [[nodiscard]] Vec2d operator()(double latitudeDeg, double longitudeDeg) const {
+        const PJ_COORD place =
+            transform_(operation_.get(), PJ_FWD, {{radians(longitudeDeg), radians(latitudeDeg), 0, 0}});
+        return {place.xy.x, place.xy.y};
+    }
+
+private:
+    ProjContext context_;
+    std::shared_ptr<PJ> operation_;
+    decltype(&proj_trans) transform_ = MAQUETTE_LOADED(projLibrary(), proj_trans);
+};
+
 }  // namespace
 
 UtmZone UtmZone::at(double latitudeDeg, double longitudeDeg) {
     return {clampTo(int(std::floor(longitudeDeg / 6)) + 31, 1, 60), latitudeDeg >= 0};
 }
 
-// Krüger's series in the third flattening n; three terms are good to a millimetre.
 Vec2d UtmZone::project(double latitudeDeg, double longitudeDeg) const {
-    constexpr double n = 1 / (2 * kInverseFlattening - 1), n2 = n * n, n3 = n2 * n;
-    constexpr std::array kTerms{n / 2 - 2 * n2 / 3 + 5 * n3 / 16, 13 * n2 / 48 - 3 * n3 / 5, 61 * n3 / 240};
-    constexpr double kRadiusM = kCentralScale * kEquatorRadiusM / (1 + n) * (1 + n2 / 4 + n2 * n2 / 64);
-    const double eccentricity = 2 * std::sqrt(n) / (1 + n);
-    const double sine = std::sin(radians(clampTo(latitudeDeg, -89.999, 89.999)));
-    const double longitude = radians(longitudeDeg - centralMeridianDeg(*this));
-    const double tangent = std::sinh(std::atanh(sine) - eccentricity * std::atanh(eccentricity * sine));
-    const Vec2d sphere{std::asinh(std::sin(longitude) / std::hypot(tangent, std::cos(longitude))),
-                       std::atan2(tangent, std::cos(longitude))};
-    Vec2d plane = sphere;
-    for (int term = 0; term < int(kTerms.size()); ++term) {
-        const Vec2d angle = sphere * (2.0 * (term + 1));
-        plane += Vec2d{std::cos(angle.y) * std::sinh(angle.x), std::sin(angle.y) * std::cosh(angle.x)} *
-                 kTerms[term];
-    }
-    return plane * kRadiusM + Vec2d{kFalseEastingM, north ? 0.0 : kSouthernFalseNorthingM};
+    // The projection ends near 80° from its meridian. A wrong position must stay finite, to be found wrong.
+    constexpr double kReachDeg = 70;
+    const double meridian = centralMeridianDeg(*this);
+    const double offset = clampTo(std::remainder(longitudeDeg - meridian, 360), -kReachDeg, kReachDeg);
+    thread_local std::map<int, Projection> projections;
+    const Projection& projection = projections.try_emplace(epsgNumber(*this), *this).first->second;
+    return projection(latitudeDeg, meridian + offset);
 }
 
 std::string UtmZone::code() const {
     return fmt::format("EPSG:{}", epsgNumber(*this));
 }
 
+// PROJ would need its database to write the names and codes.
 std::string UtmZone::wkt() const {
     return fmt::format(
-        R"(PROJCS["WGS 84 / UTM zone {}{}",GEOGCS["WGS 84",DATUM["WGS_1984",SPHEROID["WGS 84",{},{}]],)"
+        R"(PROJCS["WGS 84 / UTM zone {}{}",GEOGCS["WGS 84",DATUM["WGS_1984",SPHEROID["WGS 84",6378137,298.257223563]],)"
         R"(PRIMEM["Greenwich",0],UNIT["degree",0.0174532925199433],AUTHORITY["EPSG","4326"]],)"
         R"(PROJECTION["Transverse_Mercator"],PARAMETER["latitude_of_origin",0],PARAMETER["central_meridian",{}],)"
-        R"(PARAMETER["scale_factor",{}],PARAMETER["false_easting",{}],PARAMETER["false_northing",{}],)"
+        R"(PARAMETER["scale_factor",0.9996],PARAMETER["false_easting",500000],PARAMETER["false_northing",{}],)"
         R"(UNIT["metre",1],AXIS["Easting",EAST],AXIS["Northing",NORTH],AUTHORITY["EPSG","{}"]])",
-        number, north ? 'N' : 'S', int(kEquatorRadiusM), kInverseFlattening, centralMeridianDeg(*this),
-        kCentralScale, kFalseEastingM, north ? 0 : kSouthernFalseNorthingM, epsgNumber(*this));
+        number, north ? 'N' : 'S', centralMeridianDeg(*this), north ? 0 : 10'000'000, epsgNumber(*this));
+}
+
+Vec2d roughOffsetM(double fromLatitudeDeg, double fromLongitudeDeg, double latitudeDeg, double longitudeDeg) {
+    constexpr double kMetresPerDegree = 111'000;
+    const double east =
+        std::remainder(longitudeDeg - fromLongitudeDeg, 360) * std::cos(radians(fromLatitudeDeg));
+    return Vec2d{east, latitudeDeg - fromLatitudeDeg} * kMetresPerDegree;
 }
 
 }  // namespace maquette::geo

@@ -13,11 +13,17 @@ struct UtmZone {
 
     [[nodiscard]] static UtmZone at(double latitudeDeg, double longitudeDeg);
 
-    /// Easting and northing in metres. It also serves some way beyond the zone's edges.
+    /// Easting and northing in metres. It also serves some way beyond the zone's edges. This alone needs
+    /// PROJ, though not its database, and throws the Error `missing_library`. Only a thread's first call for
+    /// a zone is slow.
     [[nodiscard]] Vec2d project(double latitudeDeg, double longitudeDeg) const;
     /// Such as "EPSG:32617".
     [[nodiscard]] std::string code() const;
     [[nodiscard]] std::string wkt() const;
 };
+
+/// Metres east and north from one place to another, without PROJ. Over a few kilometres it is good to 1 %.
+[[nodiscard]] Vec2d roughOffsetM(double fromLatitudeDeg, double fromLongitudeDeg, double latitudeDeg,
+                                 double longitudeDeg);
 
 }  // namespace maquette::geo

@@ -5,27 +5,27 @@
 #include "core/base/error.h"
 
 namespace maquette {
-namespace {
 
-[[noreturn]] void refuse(const std::string& fileName, const char* purpose, const char* problem) {
-    throw Error({.code = "missing_library",
-                 .subject = fileName,
-                 .cause = std::string("this library is needed for ") + purpose + ", but " + problem,
-                 .remedy = "Install the package of your system that has it.",
-                 .fault = Fault::Job});
-}
-
-}  // namespace
-
-SharedLibrary::SharedLibrary(std::string fileName, const char* purpose)
-    : fileName_(std::move(fileName)), purpose_(purpose), handle_(dlopen(fileName_.c_str(), RTLD_LAZY)) {
-    if (handle_ == nullptr) refuse(fileName_, purpose_, "it is not installed");
+SharedLibrary::SharedLibrary(std::string fileName, const char* purpose, const char* remedy)
+    : fileName_(std::move(fileName)),
+      purpose_(purpose),
+      remedy_(remedy),
+      handle_(dlopen(fileName_.c_str(), RTLD_LAZY)) {
+    if (handle_ == nullptr) refuse("it is not installed");
 }
 
 void* SharedLibrary::find(const char* symbol) const {
     void* address = dlsym(handle_, symbol);
-    if (address == nullptr) refuse(fileName_, purpose_, "the installed one is too old");
+    if (address == nullptr) refuse("the installed one is too old");
     return address;
+}
+
+void SharedLibrary::refuse(const char* problem) const {
+    throw Error({.code = "missing_library",
+                 .subject = fileName_,
+                 .cause = std::string("this library is needed for ") + purpose_ + ", but " + problem,
+                 .remedy = remedy_,
+                 .fault = Fault::Job});
 }
 
 }  // namespace maquette

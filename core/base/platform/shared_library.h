@@ -9,14 +9,18 @@ namespace maquette {
 class SharedLibrary {
 public:
     /// `purpose` completes "it is needed for". Throws the Error `missing_library`.
-    SharedLibrary(std::string fileName, const char* purpose);
+    SharedLibrary(std::string fileName, const char* purpose,
+                  const char* remedy = "Install the package of your system that has it.");
 
     /// Throws the Error `missing_library`.
     [[nodiscard]] void* find(const char* symbol) const;
 
 private:
+    [[noreturn]] void refuse(const char* problem) const;
+
     std::string fileName_;
     const char* purpose_;
+    const char* remedy_;
     void* handle_;
 };
 

@@ -30,7 +30,8 @@ MatchInput inputOf(const StageContext& context, const Roster& roster) {
         input.photos.push_back({input.features.back().get(), priors.lenses[priors.lensOfPhoto.at(photo)]});
     }
     std::vector<Warning> leftToLaterStage;
-    for (const GpsFix& fix : gpsSurvey(context.namesOf(roster), *infos, leftToLaterStage).fixes)
+    for (const GpsFix& fix :
+         gpsSurvey(context.namesOf(roster), *infos, leftToLaterStage, GpsPlane::Rough).fixes)
         input.photos.at(fix.photo).position = {fix.position.x, fix.position.y, 0};
     return input;
 }

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <proj.h>
+
+#include <memory>
+
+#include "core/base/platform/shared_library.h"
+
+namespace maquette::geo {
+
+/// Loads PROJ at the first call. Throws the Error `missing_library`.
+[[nodiscard]] const SharedLibrary& projLibrary();
+
+/// One thread's use of PROJ, which prints nothing and stays off the network. It must outlive its objects.
+class ProjContext {
+public:
+    ProjContext();
+
+    [[nodiscard]] PJ_CONTEXT* get() const { return context_.get(); }
+    /// Null if PROJ does not understand it.
+    [[nodiscard]] std::shared_ptr<PJ> create(const std::string& definition) const;
+    [[nodiscard]] static std::shared_ptr<PJ> owned(PJ* object);
+
+private:
+    std::shared_ptr<PJ_CONTEXT> context_;
+};
+
+}  // namespace maquette::geo
