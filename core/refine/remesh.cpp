@@ -3,6 +3,7 @@
 #include "core/base/launch.h"
 #include "core/refine/even.h"
 #include "core/refine/split.h"
+#include "core/surface/collapse.h"
 
 namespace maquette::refine {
 namespace {
@@ -11,20 +12,6 @@ constexpr int kCollapsePasses = 12, kCollapseRounds = 4, kCutPasses = 14, kEveni
               kFoldPasses = 12;
 /// Subdivision stops short of this, whatever the photos could resolve.
 constexpr int kMostVertices = 12'000'000;
-
-void collapseOnce(WorkMesh& mesh, const EdgeLimits& limits, int pass) {
-    Backend& backend = mesh.backend();
-    const int vertices = mesh.vertexCount();
-    Buffer<std::uint32_t> ranks(backend, vertices);
-    Buffer<int> fates(backend, vertices), newFates(backend, vertices);
-    forEach(backend, vertices, RankVertices{mesh.view(), limits, pass, ranks, fates});
-    for (int round = 0; round < kCollapseRounds; ++round) {
-        forEach(backend, vertices, ChooseCollapses{mesh.view(), limits, ranks, fates, newFates});
-        std::swap(fates, newFates);
-    }
-    forEach(backend, vertices, Collapse{mesh.view().fans, fates, mesh.faces});
-    mesh.compact();
-}
 
 /// Returns whether it cut anything.
 bool cutOnce(WorkMesh& mesh, float longestPx) {
@@ -72,7 +59,9 @@ EdgeLimits edgeLimits(float faceAreaPx, int level) {
 void decimate(WorkMesh& mesh, const EdgeLimits& limits) {
     for (int pass = 0; pass < kCollapsePasses; ++pass) {
         const int before = mesh.vertexCount();
-        collapseOnce(mesh, limits, pass);
+        surface::collapseEdges(mesh.backend(), ShortEdges{mesh.view(), limits, pass}, mesh.view().fans,
+                               before, kCollapseRounds, mesh.faces);
+        mesh.compact();
         if (before - mesh.vertexCount() <= before / 30) return;
     }
 }

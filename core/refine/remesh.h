@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/refine/collapse.h"
+#include "core/refine/short_edges.h"
 #include "core/refine/survey.h"
 
 // All of these need a manifold mesh and leave one. None moves or removes a vertex of the border.

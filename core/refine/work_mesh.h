@@ -1,11 +1,12 @@
 #pragma once
 
 #include "core/base/geometry.h"
-#include "core/surface/topology.h"
+#include "core/surface/neighbours.h"
 
 namespace maquette::refine {
 
 using surface::Adjacency, surface::Fan, surface::Fans, surface::Slots, surface::Wedge;
+using surface::hasNeighbour, surface::isOnBorder, surface::noFace, surface::wedgeFrom, surface::wedgeTo;
 
 /// What a vertex carries through remeshing.
 struct Trait {
@@ -24,11 +25,6 @@ MAQUETTE_HD Trait between(const Trait& a, const Trait& b) {
             (a.consistency + b.consistency) / 2};
 }
 
-/// Takes the place of a face that is to be removed.
-MAQUETTE_HD Vec3i noFace() {
-    return {-1, -1, -1};
-}
-
 /// Twice the area, along the normal.
 MAQUETTE_HD Vec3f areaVector(Span<const Vec3f> positions, Vec3i face) {
     return cross(positions[face.y] - positions[face.x], positions[face.z] - positions[face.x]);
@@ -38,33 +34,6 @@ MAQUETTE_HD Vec3f areaVector(Span<const Vec3f> positions, Vec3i face) {
 MAQUETTE_HD float shapeOf(Vec3f a, Vec3f b, Vec3f c) {
     const float squares = squaredNorm(b - a) + squaredNorm(c - b) + squaredNorm(a - c);
     return squares > 0 ? norm(cross(b - a, c - a) * (3.4641f / squares)) : 0;
-}
-
-/// The wedge whose first edge leads to `vertex`, or null.
-MAQUETTE_HD const Wedge* wedgeTo(Fan fan, int vertex) {
-    for (const Wedge& wedge : fan)
-        if (wedge.next == vertex) return &wedge;
-    return nullptr;
-}
-
-/// The wedge whose last edge comes from `vertex`, or null.
-MAQUETTE_HD const Wedge* wedgeFrom(Fan fan, int vertex) {
-    for (const Wedge& wedge : fan)
-        if (wedge.previous == vertex) return &wedge;
-    return nullptr;
-}
-
-MAQUETTE_HD bool hasNeighbour(Fan fan, int vertex) {
-    for (const Wedge& wedge : fan)
-        if (wedge.next == vertex || wedge.previous == vertex) return true;
-    return false;
-}
-
-/// Requires a manifold vertex.
-MAQUETTE_HD bool isOnBorder(Fan fan) {
-    int balance = 0;
-    for (const Wedge& wedge : fan) balance ^= wedge.next ^ wedge.previous;
-    return balance != 0;
 }
 
 /// A `WorkMesh` as kernels read it.

@@ -5,6 +5,7 @@
 
 #include "core/base/launch.h"
 #include "core/base/snapshot.h"
+#include "core/surface/collapse.h"
 #include "core/texture/simplify_kernels.h"
 
 namespace maquette {
@@ -52,7 +53,7 @@ StepRecord SimplifySolver::step(Watch watch) {
         quadrics_ = Buffer<texture::Quadric>(backend_, vertexCount);
         forEach(backend_, vertexCount, texture::StartQuadrics{fans, mesh_.positions, quadrics_});
     }
-    Buffer<texture::Collapse> collapses(backend_, vertexCount);
+    Buffer<surface::Collapse> collapses(backend_, vertexCount);
     Buffer<unsigned> histogram(backend_, texture::kCostBins);
     histogram.fillBytes(0);
     forEach(backend_, vertexCount,
@@ -63,15 +64,10 @@ StepRecord SimplifySolver::step(Watch watch) {
     const auto draw = drawFor(histogram.download(), wanted, round_);
     stuck_ = !draw;
     if (draw) {
-        Buffer<unsigned> claims(backend_, vertexCount);
-        claims.fillBytes(0xff);
-        Buffer<int> successors = surface::singletonSets(backend_, vertexCount);
-        forEach(backend_, vertexCount, texture::ClaimEdges{*draw, collapses, claims});
-        forEach(backend_, vertexCount,
-                texture::CollapseEdges{*draw, fans, collapses, claims, mesh_.positions, mesh_.colors,
-                                       quadrics_, successors});
+        const texture::CheapEdges rule{*draw, collapses, mesh_.positions, mesh_.colors, quadrics_};
+        surface::collapseEdges(backend_, rule, fans, vertexCount, /*rounds=*/1, mesh_.faces);
         Slots slots(backend_, mesh_.faces.count());
-        forEach(backend_, mesh_.faces.count(), texture::FollowCollapses{successors, mesh_.faces, slots});
+        forEach(backend_, mesh_.faces.count(), texture::MarkSurvivors{mesh_.faces, slots});
         mesh_.faces = packed(backend_, mesh_.faces, slots, slots.settle());
     }
 

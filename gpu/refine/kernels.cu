@@ -1,8 +1,8 @@
-#include "core/refine/collapse.h"
 #include "core/refine/descent.h"
 #include "core/refine/even.h"
 #include "core/refine/figures.h"
 #include "core/refine/repair.h"
+#include "core/refine/short_edges.h"
 #include "core/refine/split.h"
 #include "core/refine/survey.h"
 #include "gpu/runtime/kernels.cuh"
@@ -26,9 +26,9 @@ const KernelSet kMeshKernels{perElement<StartTraits>(),
                              perElement<PartPinches>(),
                              perElement<CountHoles>(),
                              perElement<FillHoles>(),
-                             perElement<RankVertices>(),
-                             perElement<ChooseCollapses>(),
-                             perElement<Collapse>(),
+                             perElement<surface::PlaceBids<ShortEdges>>(),
+                             perElement<surface::DecideBids<ShortEdges>>(),
+                             perElement<surface::ApplyCollapses<ShortEdges>>(),
                              perElement<CountCuts>(),
                              perElement<PlaceCuts>(),
                              perElement<FindMiddles>(),

@@ -4,10 +4,16 @@
 namespace maquette::texture {
 namespace {
 
-const KernelSet kKernels{
-    perElement<StartQuadrics>(),   perElement<ProposeCollapses, 128>(), perElement<ClaimEdges>(),
-    perElement<CollapseEdges>(),   perElement<FollowCollapses>(),       perElement<MarkUsedVertices>(),
-    perElement<RenumberCorners>(), perElement<surface::Pack<Vec3i>>(),  perElement<surface::Pack<Rgba8>>()};
+const KernelSet kKernels{perElement<StartQuadrics>(),
+                         perElement<ProposeCollapses, 128>(),
+                         perElement<surface::PlaceBids<CheapEdges>>(),
+                         perElement<surface::DecideBids<CheapEdges>>(),
+                         perElement<surface::ApplyCollapses<CheapEdges>>(),
+                         perElement<MarkSurvivors>(),
+                         perElement<MarkUsedVertices>(),
+                         perElement<RenumberCorners>(),
+                         perElement<surface::Pack<Vec3i>>(),
+                         perElement<surface::Pack<Rgba8>>()};
 
 }  // namespace
 }  // namespace maquette::texture
