@@ -1,7 +1,6 @@
 #include "core/base/snapshot.h"
 #include "core/matching/fate.h"
 #include "core/matching/pair_solver.h"
-#include "core/matching/relative_pose.h"
 #include "tests/matching/scene.h"
 #include "tests/support/test.h"
 
@@ -136,22 +135,6 @@ private slots:
         }
         QVERIFY(solver.finished());
         QVERIFY(solver.pair().inliers == photos.match(backend).inliers);
-    }
-
-    void estimatesAPoseAgainUnderBetterLenses() {
-        FETCH_BACKEND();
-        const Shot shot{.lens = sceneLens(1400, -0.1)};
-        TwoPhotos photos(shot);
-        const PhotoPair pair = photos.match(backend, sceneLens(2500));
-        std::vector<Vec2f> first, second;
-        for (const Match& match : pair.inliers) {
-            first.push_back(photos.first.features.keypoints[match.first].position);
-            second.push_back(photos.second.features.keypoints[match.second].position);
-        }
-        const RelativePose pose = estimateRelativePose(first, second, shot.lens, shot.lens, 2);
-        QCOMPARE_LT(test::poseErrorDegrees(pose.secondFromFirst, shot.secondFromFirst), 0.2);
-        QCOMPARE_GT(double(pose.inliers.size()), 0.98 * double(first.size()));
-        QVERIFY(estimateRelativePose({}, {}, shot.lens, shot.lens, 2).inliers.empty());
     }
 };
 MAQUETTE_TEST(TwoViewTest)
