@@ -67,7 +67,7 @@ Slack slackOf(const MotionSums& sums, float minFirmness) {
     const auto& weakest = vectors[least - stiffness.begin()];
     const Vec3d turn = Vec3d{weakest[0], weakest[1], weakest[2]} / lever;
     const Vec3d shift = Vec3d{weakest[3], weakest[4], weakest[5]} - cross(turn, pivot);
-    Slack slack{.firmness = float(*least / *most), .direction = {turn.as<float>(), shift.as<float>()}};
+    Slack slack{.direction = {turn.as<float>(), shift.as<float>()}};
     for (const double value : stiffness) slack.unconstrained += value < minFirmness * *most ? 1 : 0;
     return slack;
 }

@@ -46,11 +46,6 @@ MAQUETTE_HD void addResidual(Sum& sums, Vec3<T> point, Vec3<T> gradient, T resid
     }
 }
 
-MAQUETTE_HD void countInlier(MotionSums& sums, float squaredError) {
-    sums[kSquaredErrorSlot] += squaredError;
-    sums[kInlierSlot] += 1;
-}
-
 MAQUETTE_HD float rmsError(const MotionSums& sums) {
     return std::sqrt(sums[kSquaredErrorSlot] / maxOf(sums[kInlierSlot], 1.0f));
 }
@@ -93,13 +88,12 @@ MAQUETTE_HD Rigid3<T> motionOf(const Twist& twist) {
 
 /// The motion that the residuals resist least.
 struct Slack {
-    /// Its stiffness over that of the stiffest motion, from 0 to 1. Turns are taken about the points' middle
-    /// and measured by how far they move them, so this depends on neither origin nor unit.
-    float firmness = 0;
     int unconstrained = 0;  ///< How many independent motions are less firm than `minFirmness`: 3 for a plane.
     Twist direction;
 };
 
+/// A motion's firmness is its stiffness over that of the stiffest, from 0 to 1. Turns are taken about the
+/// points' middle and measured by how far they move them, so it depends on neither origin nor unit.
 [[nodiscard]] Slack slackOf(const MotionSums& sums, float minFirmness = 1e-3f);
 
 }  // namespace maquette::icp
