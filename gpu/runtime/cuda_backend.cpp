@@ -95,7 +95,6 @@ void CudaBackend::upload(void* target, const void* host, std::size_t bytes) {
 void CudaBackend::download(void* host, const void* source, std::size_t bytes) {
     if (bytes == 0) return;
     downloader_->download(static_cast<std::byte*>(host), static_cast<const std::byte*>(source), bytes);
-    downloaded_ += bytes;
 }
 
 void CudaBackend::copy(void* target, const void* source, std::size_t bytes) {

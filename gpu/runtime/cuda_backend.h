@@ -2,7 +2,6 @@
 
 #include <cuda_runtime_api.h>
 
-#include <atomic>
 #include <initializer_list>
 
 #include "core/base/backend.h"
@@ -24,8 +23,6 @@ public:
 
     [[nodiscard]] cudaStream_t stream() const { return stream_; }
     [[nodiscard]] const cudaDeviceProp& properties() const { return properties_; }
-    /// All bytes that have been copied to the host, for tests of what stays on the device.
-    [[nodiscard]] std::size_t bytesDownloaded() const { return downloaded_; }
 
     BackendKind kind() const override { return BackendKind::Cuda; }
     std::string deviceName() const override { return properties_.name; }
@@ -51,7 +48,6 @@ private:
     cudaStream_t stream_ = nullptr;
     std::unique_ptr<DeviceMemory> memory_;
     std::unique_ptr<Downloader> downloader_;
-    std::atomic<std::size_t> downloaded_ = 0;
 };
 
 /// How one kernel type of core runs on the device; kernels.cuh makes these.
