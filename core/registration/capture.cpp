@@ -59,8 +59,12 @@ Capture::Capture(Backend& backend, const DeviceCloud& cloud, bool measured)
     radius = radiusHolding(thinned(points_.positions, kMedianSamples), Vec3f{}, 0.5);
     footprint = median(thinned(sizes, kMedianSamples));
     spacing_ = footprint / std::sqrt(kept);
-    ownLevel = levelOfCell(cell);
-    finestLevel = minOf(ownLevel, levelOfCell(kFewestSpacings * spacing_));
+    std::vector<Vec3f> facings = thinned(grid(octaveOf(cell, Grid::Fine)).normals, kMedianSamples);
+    for (Vec3f& facing : facings) facing = normalized(facing);
+    ground_ = Ground(facings);
+    wholeLevel = levelOfCell(cell);
+    finestLevel = minOf(wholeLevel, levelOfCell(kFewestSpacings * spacing_));
+    ownLevel = maxOf(finestLevel, levelOfCell(cell * std::sqrt(ground_.tellingShare())));
 }
 
 const align::Thinned& Capture::grid(int octave) {
@@ -112,6 +116,23 @@ const align::Surface& Capture::surface(float cell, Grid kind) {
     made.normals.upload(tree.inOrder(normals));
     made.spacings.upload(std::vector<float>(positions.size(), spacingOn(cell, kind)));
     return surfaces_[octave] = std::move(made);
+}
+
+align::SurfaceView Capture::probes(float cell, Grid kind) {
+    const auto [entry, isNew] = probes_.try_emplace(octaveOf(cell, kind));
+    if (!isNew) return entry->second.view();
+    const align::Surface& whole = surface(cell, kind);
+    const std::vector<Vec3f> allPoints = whole.points.download(), allNormals = whole.normals.download();
+    std::vector<Vec3f> points, normals;
+    Random random(0);
+    for (std::size_t i = 0; i < allPoints.size(); ++i) {
+        if (ground_.holds(allNormals[i]) && random.uniform() >= ground_.keptShare()) continue;
+        points.push_back(allPoints[i]);
+        normals.push_back(allNormals[i]);
+    }
+    entry->second.points = {*backend_, points};
+    entry->second.normals = {*backend_, normals};
+    return entry->second.view();
 }
 
 }  // namespace maquette::registration

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "core/align/scan.h"
+#include "core/registration/ground.h"
 
 namespace maquette::registration {
 
@@ -30,7 +31,8 @@ public:
     bool isMeasured = false;
     float radius = 0;     ///< The points' median distance from the middle.
     float footprint = 0;  ///< Their median footprint.
-    int ownLevel = 0;     ///< At which it fills as many cells as a scan does for the aligner.
+    int wholeLevel = 0;   ///< At which it fills as many cells as a scan does for the aligner.
+    int ownLevel = 0;     ///< The same, with its ground thinned out.
     int finestLevel = 0;  ///< Below it, cells hold too few points to have a shape.
 
     Capture(Backend& backend, const DeviceCloud& cloud, bool measured);
@@ -41,7 +43,9 @@ public:
     const align::Landmarks& landmarks(int level);
     /// The mean of the points in each cell of the grid.
     const align::Surface& surface(float cell, Grid kind);
-    /// The distance between that surface's points.
+    /// That surface's points and normals with the ground thinned out, to be a job's source. It has no tree.
+    align::SurfaceView probes(float cell, Grid kind);
+    /// The distance between the surface's points.
     [[nodiscard]] float spacingOn(float cell, Grid kind) const;
 
 private:
@@ -49,9 +53,10 @@ private:
 
     Backend* backend_;
     align::ScanPoints points_;
+    Ground ground_;
     float spacing_ = 0;  ///< Between neighbours among `points_`.
     std::map<int, align::Thinned> grids_;
-    std::map<int, align::Surface> surfaces_;
+    std::map<int, align::Surface> surfaces_, probes_;
     std::map<int, align::Landmarks> landmarks_;
 };
 

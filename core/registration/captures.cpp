@@ -7,8 +7,8 @@
 namespace maquette::registration {
 
 bool Captures::isSourceSmaller(const Link& link) const {
-    return link.targetFromSource.scale * cellOfLevel(all[link.source].ownLevel) <=
-           cellOfLevel(all[link.target].ownLevel);
+    return link.targetFromSource.scale * cellOfLevel(all[link.source].wholeLevel) <=
+           cellOfLevel(all[link.target].wholeLevel);
 }
 
 bool Captures::areMeasured(const Link& link) const {
@@ -18,8 +18,9 @@ bool Captures::areMeasured(const Link& link) const {
 float Captures::cellOf(const Link& link) const {
     const Capture &source = all[link.source], &target = all[link.target];
     const auto scale = float(link.targetFromSource.scale);
-    return std::max({minOf(scale * cellOfLevel(source.ownLevel), cellOfLevel(target.ownLevel)),
-                     scale * cellOfLevel(source.finestLevel), cellOfLevel(target.finestLevel)});
+    return std::max(
+        {isSourceSmaller(link) ? scale * cellOfLevel(source.ownLevel) : cellOfLevel(target.ownLevel),
+         scale * cellOfLevel(source.finestLevel), cellOfLevel(target.finestLevel)});
 }
 
 double Captures::travel(const Link& link, const Similarity& other) const {
@@ -30,7 +31,7 @@ double Captures::travel(const Link& link, const Similarity& other) const {
 
 align::PairJob Captures::jobFor(const Link& link, float cell, Grid grid, int samples) {
     const Similarity& pose = link.targetFromSource;
-    const align::SurfaceView source = all[link.source].surface(cell / float(pose.scale), grid).view();
+    const align::SurfaceView source = all[link.source].probes(cell / float(pose.scale), grid);
     return {.source = source,
             .target = all[link.target].surface(cell, grid).view(),
             .targetFromSource = Rigid3d{pose.rotation, pose.translation}.as<float>(),

@@ -7,8 +7,8 @@
 namespace maquette::registration {
 namespace {
 
-/// The larger capture is searched at up to 32 times its own cells, and the smaller at down to a quarter of
-/// its own. So one may be eleven times as wide as the other.
+/// The larger capture is searched at up to 32 times the cells of its whole level, and the smaller at down to
+/// a quarter. So one may be eleven times as wide as the other.
 constexpr int kMostFinerLevels = 10, kMostCoarserLevels = 4;
 
 std::vector<double> unitRatios() {
@@ -24,11 +24,12 @@ std::vector<double> unitRatios() {
 std::optional<int> sourceLevelFor(const Capture& source, const Capture& target, double scale) {
     const int step = levelOfCell(scale);
     const auto finestOf = [](const Capture& c) {
-        return maxOf(c.finestLevel, c.ownLevel - kMostFinerLevels);
+        return maxOf(c.finestLevel, c.wholeLevel - kMostFinerLevels);
     };
-    const int own = minOf(source.ownLevel, target.ownLevel - step);
+    const int whole = minOf(source.wholeLevel, target.wholeLevel - step);
+    const int own = whole == source.wholeLevel ? source.ownLevel : target.ownLevel - step;
     const int level = std::max({own, finestOf(source), finestOf(target) - step});
-    return level <= own + kMostCoarserLevels ? std::optional(level) : std::nullopt;
+    return level <= whole + kMostCoarserLevels ? std::optional(level) : std::nullopt;
 }
 
 }  // namespace
@@ -46,7 +47,7 @@ std::vector<std::vector<double>> scalesToSearch(const Capture& source, const Cap
     } else {
         constexpr int kWidest = kMostFinerLevels + kMostCoarserLevels;
         for (int step = -kWidest; step <= kWidest; ++step)
-            rounds[0].push_back(cellOfLevel(target.ownLevel - source.ownLevel + step));
+            rounds[0].push_back(cellOfLevel(target.wholeLevel - source.wholeLevel + step));
     }
     for (std::vector<double>& round : rounds)
         std::erase_if(round, [&](double scale) { return !sourceLevelFor(source, target, scale); });
