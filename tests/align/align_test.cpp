@@ -123,6 +123,12 @@ private slots:
                  std::string("too_few_points"));
     }
 
+    void joinsTheTwoFacesOfAThinObject() {
+        FETCH_BACKEND();
+        const std::vector<TrueScan> scans = test::leafScans(10);
+        QCOMPARE_LT(test::worstShift(scans, aligned(backend, scans)), 0.001);
+    }
+
     void closesInFromAGivenStart() {
         FETCH_BACKEND();
         const std::vector<TrueScan> scans = test::scrambled(two_, 5, 1);

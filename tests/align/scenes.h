@@ -35,4 +35,33 @@ inline Geometry waves(float width) {
                  [](float x, float y) { return 0.15f * std::sin(7 * x + y * y) * std::cos(5 * y + x); });
 }
 
+/// Scans from all around a standing leaf: a wavy blade, 2 wide, with a thick rib. Its two faces lie about one
+/// and a half cells apart.
+inline std::vector<TrueScan> leafScans(int count) {
+    const auto pointAt = [](float turn, float height) {
+        const float x = std::cos(turn) * std::sqrt(1 - square(height)), y = std::sin(turn);
+        const float rib = 0.25f * std::exp(-square((x - 0.3f * height - 0.2f) / 0.2f)), blade = 0.025f;
+        const float bend =
+            0.07f * std::sin(7 * x + 2 * x * x + height) * std::cos(6 * height + 2 * x + 1) + 0.1f * x * x;
+        return Vec3f{x, bend + y * (blade + rib * (1 + 0.4f * std::sin(9 * height + 2 * y))), 0.7f * height};
+    };
+    std::vector<TrueScan> scans(count);
+    for (int i = 0; i < count; ++i) {
+        constexpr float kStep = 1e-3f;
+        Random random(i);
+        const float azimuth = float(2 * kPi * (i + 0.5) / count);
+        const Vec3f eye{std::cos(azimuth), std::sin(azimuth), 0};
+        for (int k = 0; k < 30'000; ++k) {
+            const float turn = random.uniform(0, 2 * kPi), height = random.uniform(-0.95f, 0.95f);
+            const Vec3f point = pointAt(turn, height);
+            const Vec3f normal =
+                cross(pointAt(turn + kStep, height) - point, pointAt(turn, height + kStep) - point);
+            if (dot(normalized(normal), eye) < 0.3f) continue;
+            scans[i].geometry.positions.push_back(point);
+            scans[i].geometry.normals.push_back(normalized(normal));
+        }
+    }
+    return scans;
+}
+
 }  // namespace maquette::test
