@@ -9,8 +9,6 @@ namespace {
 constexpr int kMostPoints = 2'000'000;  ///< Some twenty for each cell of the finest level that is searched.
 constexpr int kMedianSamples = 4096;
 
-constexpr int kFewestCells = 150;  ///< What one descriptor covers.
-
 /// Grids come in octaves, so that many links can share one.
 int octaveOf(float cell, Grid kind) {
     return int(std::lround(std::log2(kind == Grid::Fine ? cell / align::kFineCells : cell)));

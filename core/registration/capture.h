@@ -20,6 +20,9 @@ inline constexpr int kLevelsPerOctave = 4;
     return int(std::lround(kLevelsPerOctave * std::log2(cell)));
 }
 
+/// What one descriptor covers. Less surface than this has no shape to go by.
+inline constexpr int kFewestCells = 150;
+
 /// ICP starts on a grid of about a link's cell, and ends on one that is four times finer.
 enum class Grid { Coarse, Fine };
 

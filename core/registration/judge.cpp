@@ -79,7 +79,7 @@ double Candidate::merit() const {
 bool Candidate::isCredible(const RegisterOptions& options) const {
     // A start also fixes what the shapes leave free.
     return fit.suffices(start, options.minOverlap, options.minAgreement) &&
-           (fit.fixesPose() || start == align::StartKind::Given);
+           ((fit.fixesPose() && fit.shared >= kFewestCells) || start == align::StartKind::Given);
 }
 
 Fit judge(Captures& captures, const Link& link, Grid grid) {

@@ -102,11 +102,20 @@ private slots:
         QCOMPARE_GT(planes.captures[1].bestOverlap, 0.9f);
         QVERIFY(planes.captures[1].bestCanSlide);
 
-        const Registration rooms =
-            registered(backend, {reframed(test::captureOf(clutter(1), 0, 3), 1, 1, kPhotos),
-                                 reframed(test::captureOf(clutter(2), 0, 3), 2, 5, kPhotos)});
+        // Whatever agreement is asked for, what stands on the floors must coincide beyond chance.
+        const Registration rooms = registered(backend,
+                                              {reframed(test::captureOf(clutter(1), 0, 3), 1, 1, kPhotos),
+                                               reframed(test::captureOf(clutter(2), 0, 3), 2, 5, kPhotos)},
+                                              {.minAgreement = 0});
         QVERIFY(rooms.captures[1].fate == CaptureFate::FitsNowhere);
         QVERIFY(rooms.overlaps.empty());
+    }
+
+    void fitsSmallThingsOnALargeFloor() {
+        FETCH_BACKEND();
+        const std::vector captures{reframed(test::captureOf(clutter(3), 0, 3), 1, 1, kPhotos),
+                                   reframed(test::captureOf(clutter(3), 2, 3), 2, 5, kPhotos)};
+        QCOMPARE_LT(misfit(captures, registered(backend, captures), 0, 1), kNearM);
     }
 
     void refinesAndJudgesAStart() {
