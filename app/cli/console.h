@@ -26,6 +26,7 @@ public:
     ~Console();
 
     [[nodiscard]] bool wantsJson() const { return options_.json; }
+    [[nodiscard]] const MemoryBudget& budget() const { return options_.budget; }
     /// Lets CUDA start, which takes a moment, while the command reads its inputs.
     void startBackend();
     /// Says which one is in use, and why, when it is first asked for.

@@ -62,7 +62,8 @@ Json runAndExport(const Arguments& arguments, Console& console, const Project& p
             std::size_t(arguments.integer("--record-budget", 512, 1, 1 << 20)) << 20),
         .record = arguments.has("--record"),
         .onStage = [&](const Workspace&, const StageStatus& status) { console.say(stageLine(status, true)); },
-        .shard = shardOf(arguments).value_or(Shard{})};
+        .shard = shardOf(arguments).value_or(Shard{}),
+        .budget = console.budget()};
     const auto store = std::make_shared<ResultStore>(project.folder, backend);
     Json status;
     console.runJob([&](JobControl& control) {

@@ -11,6 +11,8 @@ struct MemoryBudget {
 
     /// The part of the host's budget that a back end may fill; the rest is for decoding and writing files.
     [[nodiscard]] std::size_t hostBytesForBuffers() const;
+    /// Half of that rest, for decoded photos that are needed again.
+    [[nodiscard]] std::size_t hostBytesForPhotos() const { return hostBytesForBuffers() / 6; }
 };
 
 /// Its caches stay inside the budget. If one was given and the work itself does not fit, it throws `memory`.

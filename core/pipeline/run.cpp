@@ -102,6 +102,7 @@ public:
           request_(std::move(request)),
           control_(control),
           order_(workspace.graph().leadingTo(request_.targets)),
+          photos_(photoBudget()),
           leads_(request_.shard.index == 0) {
         if (!request_.timeline) request_.timeline = std::make_shared<Timeline>();
     }
@@ -123,6 +124,14 @@ public:
     }
 
 private:
+    /// Nothing is worth keeping if only one stage opens files.
+    [[nodiscard]] std::size_t photoBudget() const {
+        const auto opensFiles = [this](int index) {
+            return std::ranges::any_of(workspace_.graph().nodes[index].links, &Link::opensFiles);
+        };
+        return std::ranges::count_if(order_, opensFiles) > 1 ? request_.budget.hostBytesForPhotos() : 0;
+    }
+
     [[nodiscard]] bool isDue(int index) const {
         const Node& node = workspace_.graph().nodes[index];
         return !node.isSkipped &&

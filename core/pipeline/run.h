@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/memory_budget.h"
 #include "core/base/solver.h"
 #include "core/pipeline/workspace.h"
 
@@ -44,6 +45,8 @@ struct RunRequest {
     /// stored. A stage without units is computed by the first shard, or by the one that finished the stage
     /// before.
     Shard shard;
+    /// Its host part also bounds the decoded photos that are kept from stage to stage.
+    MemoryBudget budget;
 
     [[nodiscard]] bool names(const Node& node) const {
         return std::ranges::count(targets, node.name) + std::ranges::count(targets, node.stage.name) > 0;

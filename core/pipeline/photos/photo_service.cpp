@@ -1,15 +1,44 @@
 #include "core/pipeline/photos/photo_service.h"
 
+#include "core/base/halving.h"
 #include "core/io/image_file.h"
 #include "core/project/input_contents.h"
 
 namespace maquette {
 
+DecodedPhoto PhotoService::decoded(const Photo& photo, int minLongSide) {
+    const std::string key = photo.input->hash + photo.role, name = photo.path.string();
+    const auto halvingsOf = [&](const PhotoInfo& info) {
+        return halvingsWithin({info.width, info.height}, minLongSide);
+    };
+    {
+        const std::scoped_lock lock(mutex_);
+        if (const auto kept = kept_.find(key);
+            kept != kept_.end() && kept->second.halvings == halvingsOf(kept->second.photo.info))
+            return kept->second.photo;
+    }
+    const std::string bytes = std::move(readInput(*photo.input)[photo.role]);
+    DecodedPhoto fresh{parsePhotoInfo(bytes, name),
+                       std::make_shared<const Image<Rgba8>>(decodePhoto(bytes, name, minLongSide))};
+    const auto bytesOf = [](const DecodedPhoto& one) { return one.pixels->pixels.size() * sizeof(Rgba8); };
+    const std::scoped_lock lock(mutex_);
+    if (const auto smaller = kept_.extract(key)) freeBytes_ += bytesOf(smaller.mapped().photo);
+    if (bytesOf(fresh) <= freeBytes_) {
+        freeBytes_ -= bytesOf(fresh);
+        kept_[key] = {fresh, halvingsOf(fresh.info)};
+    }
+    return fresh;
+}
+
 DecodedPhoto PhotoService::load(const Photo& photo, int minLongSide) {
-    const std::string bytes = std::move(readInput(*photo.input)[photo.role]), name = photo.path.string();
-    Image<Rgba8> image = decodePhoto(bytes, name, minLongSide);
+    DecodedPhoto result = decoded(photo, minLongSide > 0 ? maxOf(minLongSide, kLeastDecodedSide) : 0);
+    const Image<Rgba8>& whole = *result.pixels;
+    const int halvings = halvingsWithin({whole.width, whole.height}, minLongSide);
+    if (halvings == 0 && photo.maskPath.empty()) return result;
+    Image<Rgba8> image = halvings == 0 ? whole : halved(whole);
+    for (int done = 1; done < halvings; ++done) image = halved(image);
     applyMask(photo, image);
-    return {parsePhotoInfo(bytes, name), std::make_shared<const Image<Rgba8>>(std::move(image))};
+    return {result.info, std::make_shared<const Image<Rgba8>>(std::move(image))};
 }
 
 }  // namespace maquette

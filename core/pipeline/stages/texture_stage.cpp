@@ -81,7 +81,7 @@ PhotoFit fitForTexture(const StageContext& context, const PosedPhotos& posed, in
             maskSky(backend, map->view(), posed.model.lensOf(photo), image);
         return image;
     };
-    // A size a little short is worth the much faster decoding.
+    // A size a little short is worth a photo with a quarter of the pixels.
     return {posed.photos, size, [longestSide](int) { return longestSide * 7 / 8; }, fit};
 }
 
