@@ -99,7 +99,7 @@ private:
     }
 
     [[nodiscard]] CapturePose poseOf(int capture) const {
-        CapturePose pose;
+        CapturePose pose{.middle = captures_[capture].middle};
         double bestMerit = 0;
         for (const Candidate& candidate : candidates_) {
             if ((candidate.link.source != capture && candidate.link.target != capture) ||

@@ -24,6 +24,7 @@ enum class CaptureFate { Placed, TooFewPoints, FitsNowhere, OtherGroup };
 struct CapturePose {
     CaptureFate fate = CaptureFate::Placed;
     Similarity worldFromCapture;  ///< The identity for a capture that is not placed.
+    Vec3d middle;                 ///< Of its cloud: the origin of the frame that its steps are shown in.
     float bestOverlap = 0;        ///< Of the best fit that was tried, whether or not it was accepted.
     float bestAgreement = 0;
     bool bestCanSlide = false;  ///< What coincides in that fit does not fix the pose, as with two planes.

@@ -42,12 +42,14 @@ void addCaptures(AlignedScans& all, const Reader& results) {
         const CapturePose& pose = placement->captures.at(all.scans.size());
         const auto cloud = capture.read(kCloud);
         std::vector<Vec3f> points = thinned(cloud->positions.download(), kShownPoints);
-        const Vec3f middle = medianPoint(points);
+        const Vec3f middle = pose.middle.as<float>();
         radii.push_back(maxOf(radiusHolding(points, middle, 0.5), 1e-9f));
         for (Vec3f& point : points) point -= middle;
         AlignedScans::Scan& scan = all.scans.emplace_back(AlignedScans::Scan{
             capture.capture().name, capture.rosterOf(kPoses).at(0), pose.fate == CaptureFate::Placed,
-            middle.as<double>(), pose.worldFromCapture * Similarity{.translation = middle.as<double>()}});
+            pose.middle, pose.worldFromCapture * Similarity{.translation = pose.middle}});
+        if (scan.isPlaced && capture.kind().isMeasured && !all.jointFrame)
+            all.jointFrame = int(all.scans.size()) - 1;
         scan.layer.positions = {hostArray(points)};
         scan.layer.normals = {hostArray(thinned(cloud->normals.download(), kShownPoints))};
         scan.layer.sizePx = 2.5f;
@@ -66,6 +68,7 @@ AlignedScans::AlignedScans(const Workspace& workspace, const std::string& stage)
     : areCaptures(workspace.stage(stage).stage->makes(kPlacement)) {
     (areCaptures ? addCaptures : addScans)(*this, workspace.resultsAt(stage));
     for (int index = 0; index < std::ssize(scans); ++index) {
+        if (scans[index].isPlaced && !jointFrame) jointFrame = index;
         PointsLayer& layer = scans[index].layer;
         layer.shading = Shading::Lit;
         layer.paint.color = scanColor(index);

@@ -22,6 +22,7 @@ struct AlignedScans {
     std::vector<ScanOverlap> overlaps;
     float cell = 0;  ///< A distance within which two scans count as touching.
     bool areCaptures = false;
+    std::optional<int> jointFrame;  ///< The scan in whose frame the steps that move all scans are shown.
 
     /// Requires the stage to be done.
     AlignedScans(const Workspace& workspace, const std::string& stage);

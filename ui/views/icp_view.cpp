@@ -211,16 +211,15 @@ private:
             tags_.emplace_back("Alone, this pair could slide or turn", theme::kBad);
     }
 
-    /// A pair is in its target's frame, and all scans together are in the first placed one's.
+    /// A pair is in its target's frame.
     void showStep(const StepRecord& step) override {
         begin(step);
         QMatrix4x4 worldFromSnapshot;
         if (scans_.value()) {
-            const std::vector<AlignedScans::Scan>& scans = scans_.value()->scans;
-            const auto frame = step.otherPhoto >= 0
-                                   ? scans.begin() + scans_.value()->indexOf(workspace(), step.otherPhoto)
-                                   : std::ranges::find(scans, true, &AlignedScans::Scan::isPlaced);
-            if (frame != scans.end()) worldFromSnapshot = toQt(frame->worldFromScan);
+            const AlignedScans& all = *scans_.value();
+            const std::optional<int> frame =
+                step.otherPhoto >= 0 ? all.indexOf(workspace(), step.otherPhoto) : all.jointFrame;
+            if (frame) worldFromSnapshot = toQt(all.scans[*frame].worldFromScan);
         }
         showPairs(step, worldFromSnapshot, nameOf(step.otherPhoto));
     }

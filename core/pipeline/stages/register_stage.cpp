@@ -12,7 +12,8 @@
 namespace maquette {
 
 static void transfer(Archive& archive, CapturePose& pose) {
-    archive(pose.fate, pose.worldFromCapture, pose.bestOverlap, pose.bestAgreement);
+    archive(pose.fate, pose.worldFromCapture, pose.middle, pose.bestOverlap, pose.bestAgreement,
+            pose.bestCanSlide);
 }
 
 void transfer(Archive& archive, Placement& placement) {
@@ -24,6 +25,9 @@ namespace {
 /// A scale from GPS is seldom off by more than this share. A measured capture that differs by more has
 /// another unit than the metre.
 constexpr double kLargestGpsScaleError = 0.1;
+
+/// Sound fits of real captures agree on more than four fifths. One that passes with less than this is bent.
+constexpr float kSoundAgreement = 0.75f;
 
 std::vector<CaptureStart> startsOf(const StageContext& context, const std::vector<Reader>& captures) {
     const auto indexOf = [&](const std::string& name) {
@@ -88,9 +92,15 @@ Placement placementOf(const Registration& registration, const std::vector<Reader
 void report(StageContext& context, const Placement& placement, const std::vector<Reader>& captures) {
     for (std::size_t index = 0; index < captures.size(); ++index) {
         const Reader& capture = captures[index];
-        const std::string reason = reasonFor(placement.captures[index]);
+        const CapturePose& pose = placement.captures[index];
+        const std::string reason = reasonFor(pose), name = '"' + capture.capture().name + '"';
+        if (reason.empty() && int(index) != placement.reference && pose.bestAgreement < kSoundAgreement)
+            context.warn(
+                {"loose_fit", fmt::format("The capture {} fits loosely: only {:.0f} % of its overlap agrees. "
+                                          "One of the captures may be bent, and its scale some percent off. "
+                                          "Look at them in the ICP view, and disable the worse one.",
+                                          name, 100 * pose.bestAgreement)});
         if (reason.empty()) continue;
-        const std::string name = '"' + capture.capture().name + '"';
         context.warn({"capture_left_out", fmt::format("The capture {} is left out. {}", name, reason)});
         for (const std::string& input : capture.namesOf(capture.rosterOf(kPoses)))
             context.leaveOut(input, fmt::format("Its capture {} is left out. {}", name, reason));
@@ -133,6 +143,9 @@ std::string reasonFor(const CapturePose& pose) {
         return fmt::format("It fits only captures that fit nowhere in the model. {}", kRemedy);
     case CaptureFate::FitsNowhere: break;
     }
+    if (pose.bestCanSlide && pose.bestAgreement >= kSoundAgreement)
+        return fmt::format(
+            "It shares only plain surfaces with the other captures, on which it could slide. {}", kRemedy);
     return fmt::format(
         "Its surface fits no other capture's: in the best pose found, {:.0f} % of it overlaps and {:.0f} % "
         "of that agrees. {}",
