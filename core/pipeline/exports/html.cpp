@@ -1,29 +1,15 @@
 #include "core/pipeline/exports/html.h"
 
 #include <fmt/core.h>
+#include <utf8cpp/utf8.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
-#include <cstdint>
 
 #include "core/io/base64.h"
 
 namespace maquette::html {
 namespace {
-
-/// The bytes of the character that starts the text; 0 if it is broken.
-std::size_t characterLength(std::string_view text) {
-    const auto leadingOnes = [&](std::size_t i) {
-        return std::size_t(std::countl_one(std::uint8_t(text[i])));
-    };
-    const std::size_t length = leadingOnes(0);
-    if (length == 0) return 1;
-    if (length == 1 || length > 4 || length > text.size()) return 0;
-    for (std::size_t i = 1; i < length; ++i)
-        if (leadingOnes(i) != 1) return 0;
-    return length;
-}
 
 const char* alignmentOf(const std::string& heading) {
     return heading.starts_with('#') ? R"( class="number")" : "";
@@ -33,16 +19,11 @@ const char* alignmentOf(const std::string& heading) {
 
 std::string escaped(std::string_view text) {
     std::string result;
-    while (!text.empty()) {
-        const std::size_t length = characterLength(text);
-        if (length == 0)
-            result += "&#xfffd;";
-        else if (std::string_view("<>&\"'").find(text[0]) != std::string_view::npos)
-            result += fmt::format("&#{};", int(text[0]));
+    for (const char byte : utf8::replace_invalid(text))
+        if (std::string_view("<>&\"'").find(byte) == std::string_view::npos)
+            result += byte;
         else
-            result += text.substr(0, length);
-        text.remove_prefix(std::max<std::size_t>(length, 1));
-    }
+            result += fmt::format("&#{};", int(byte));
     return result;
 }
 
