@@ -14,7 +14,7 @@ maquette_install_program(maquette cli)
 install(FILES ${PROJECT_BINARY_DIR}/app/maquette.1 DESTINATION ${data}/man/man1 COMPONENT cli)
 install(FILES ${PROJECT_BINARY_DIR}/app/maquette.bash DESTINATION ${data}/bash-completion/completions
         RENAME maquette COMPONENT cli)
-install(FILES README.md DESTINATION ${data}/doc/maquette COMPONENT cli)
+install(FILES README.md CHANGELOG.md DESTINATION ${data}/doc/maquette COMPONENT cli)
 install(DIRECTORY docs DESTINATION ${data}/doc/maquette COMPONENT cli)
 
 if(MAQUETTE_GUI)
