@@ -12,7 +12,7 @@ namespace {
 
 constexpr int kMostStepsAroundCursor = 80;
 constexpr double kLabelWidth = 44;
-constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
+constexpr double kNoValue = std::numeric_limits<double>::quiet_NaN();
 
 }  // namespace
 
@@ -27,8 +27,8 @@ Plot::Curve Plot::curveOf(const ShownSteps& steps) const {
     Curve curve;
     for (int position = 0; position < steps.count(); ++position) {
         const bool stands = spec_.axis == PlotAxis::Total && position > 0;
-        const double value = steps[position].value(spec_.value, stands ? curve.back().value : kNone);
-        curve.push_back({std::isfinite(levelOf(value)) ? value : kNone,
+        const double value = steps[position].value(spec_.value, stands ? curve.back().value : kNoValue);
+        curve.push_back({std::isfinite(levelOf(value)) ? value : kNoValue,
                          spec_.axis != PlotAxis::Total && steps[position].value("accepted", 1) == 0});
     }
     return curve;
