@@ -8,6 +8,7 @@
 
 #include "core/io/colmap.h"
 #include "core/io/file.h"
+#include "core/io/image_file.h"
 #include "core/io/model_file.h"
 #include "core/pipeline/edits/mask.h"
 #include "core/pipeline/job_queue.h"
@@ -270,8 +271,11 @@ private slots:
     }
 
     void aDatasetThatIsStoppedLeavesNothing() {
-        const auto stop = [](float) { require(false, "the user stops it"); };
-        QVERIFY_THROWS_EXCEPTION(std::exception, writeDataset(look(project_), out_ / "set", {}, stop));
+        struct : JobControl {
+            void checkpoint() override { throw Cancelled(); }
+        } stop;
+        QVERIFY_THROWS_EXCEPTION(Cancelled,
+                                 exportResults(look(project_), {{{"dataset", out_ / "set"}}}, &stop));
         QVERIFY(filesBelow(out_).empty());
     }
 
