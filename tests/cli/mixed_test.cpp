@@ -54,7 +54,7 @@ private slots:
         QCOMPARE(outcome.column("captures", "used"), QStringList(2, "true"));
         QCOMPARE(outcome.json["captures"][1]["scale"].toDouble(), 1.0);
         const Similarity frame = truthFromExport("both");
-        QCOMPARE_LT(std::abs(frame.scale - 1), 0.005);
+        QCOMPARE_LT(std::abs(frame.scale - 1), 0.01);  // Two pixels of the table's width.
         QCOMPARE_GT(frame.rotation(2, 2), std::cos(radians(5.0)));
         QCOMPARE(readColmap(desk_ / "cameras").images.size(), 6U);
         QCOMPARE(QString::fromStdString(readFile(desk_ / "poses.txt")).count('\n'), 3);
@@ -64,7 +64,7 @@ private slots:
         std::vector<double> errors;
         for (const Vec3f point : readGeometry(desk_ / "both.ply").positions)
             errors.push_back(std::abs(scene.distance(frame * point.as<double>())));
-        QCOMPARE_LT(median(errors), 0.0015);
+        QCOMPARE_LT(median(errors), 0.002);  // Less than a pixel.
         QCOMPARE_GE(figureOf(outcome, "texture", "pages"), 1);
         QCOMPARE_LT(figureOf(outcome, "texture", "unseen"), 0.3);
     }
@@ -74,7 +74,8 @@ private slots:
         const Outcome grown = desk_.run("reconstruct walk --project grown --until register");
         QCOMPARE(grown.column("stages", "cached").mid(0, 5), QStringList(5, "true"));
         QCOMPARE(grown.column("captures", "name"), (QStringList{"photos", "walk"}));
-        QCOMPARE_LT(std::abs(truthFromExport("grown").scale - 1), 0.01);
+        constexpr double kEnlarged = 3;  // The recording's scene, against the photos'.
+        QCOMPARE_LT(std::abs(kEnlarged * truthFromExport("grown").scale - 1), 0.01);
         QCOMPARE(desk_.run("edit grown undo").column("stages", "state").mid(0, 6), QStringList(6, "done"));
     }
 

@@ -164,7 +164,7 @@ private slots:
         QCOMPARE(warnings.at(0).code, "unfinished_mesh");
         if (!test::hasAssimp()) return;
         const std::optional<TexturedMesh> mesh = test::readWithAssimp(out_ / "plain.glb");
-        QVERIFY(mesh && mesh->pages.empty() && mesh->geometry.faces.size() > kMaxFaces);
+        QVERIFY(mesh && mesh->pages.empty() && mesh->geometry.faces.size() <= kMaxFaces);
     }
 
     void aDatasetAgreesWithItself() {

@@ -46,8 +46,12 @@ private slots:
             QVERIFY2(viewport == nullptr || test::drawnShare(bench.viewport().grabFramebuffer()) > 0.002,
                      qPrintable(stage));
         }
-        bench.click(bench.viewport(), bench.spotOnModel({}).position);
-        QVERIFY(!test::shown<PointCard>().point().sightings.empty());
+        std::size_t sightings = 0;  // Some spots only the scans have seen.
+        for (const double across : {-0.2, -0.1, 0.0, 0.1}) {
+            bench.click(bench.viewport(), bench.spotOnModel({across, 0.15}).position);
+            sightings += test::shown<PointCard>().point().sightings.size();
+        }
+        QCOMPARE_GE(sightings, 2U);
 
         bench.showView("icp");
         QCOMPARE(bench.viewport().layerNames(), (QStringList{"photos", "scans"}));

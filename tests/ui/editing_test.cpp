@@ -7,6 +7,7 @@
 
 #include "core/base/geometry.h"
 #include "core/io/file.h"
+#include "core/io/image_file.h"
 #include "core/pipeline/frames.h"
 #include "tests/ui/workbench.h"
 #include "ui/model/edit_tools.h"

@@ -130,7 +130,7 @@ private slots:
             const SeenPoint& seen = shown<PointCard>().point();
             QVERIFY(seen.sightings.size() >= 2);
             const SparseModel& model = *bench_->session.results().cameras()->model;
-            for (const Sighting& sighting : seen.sightings) {
+            for (const SeenPoint::Sighting& sighting : seen.sightings) {
                 const Vec3d inCamera =
                     model.photos[sighting.photo].cameraFromWorld * seen.position.as<double>();
                 QVERIFY(norm(model.lensOf(sighting.photo).project(inCamera).as<float>() - sighting.pixel) <

@@ -303,7 +303,7 @@ private slots:
             bench.showView(view);
             QVERIFY2(shown<Canvas>({}, bench.window.currentView()).layerNames().isEmpty(), view);
         }
-        QCOMPARE(bench.errors, QStringList());
+        QCOMPARE(bench.errors.join('\n'), "");
     }
 };
 MAQUETTE_TEST(ViewsTest)

@@ -15,7 +15,9 @@ constexpr double kGlimpseSecondsOnGpu = 0.05, kGlimpseSecondsOnCpu = 0.7;
 std::string furthestFinished(const Workspace& workspace) {
     std::string name = workspace.stages().front().name;
     for (const StageStatus& status : workspace.stages())
-        if (status.manifest) name = status.name;
+        // A stage that completes another may have had nothing to do.
+        if (status.manifest && (status.stage->splitFrom.empty() || status.manifest->stepCount > 0))
+            name = status.name;
     return name;
 }
 

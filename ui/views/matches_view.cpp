@@ -46,7 +46,11 @@ PairTrace tracePair(const Workspace& workspace, std::array<int, 2> photos, JobCo
     for (int side = 0; side < 2; ++side) {
         trace.features[side] = workspace.resultsAt("matches").read(kFeatures, photos[side]);
         if (!trace.features[side]) return trace;
-        infos.push_back(readPhotoInfo(workspace.photos()[photos[side]].path));
+        try {
+            infos.push_back(readPhotoInfo(workspace.photos()[photos[side]].path));
+        } catch (const Error&) {
+            return {photos};  // The canvas says why the photo cannot be read.
+        }
     }
     const CameraPriors priors = cameraPriors(infos, {});
     std::array<MatchPhoto, 2> sides;

@@ -92,7 +92,7 @@ void MainWindow::addDocks() {
     QDockWidget* settings = addDock("Settings", new SettingsPanel(session_), Qt::RightDockWidgetArea);
     QDockWidget* jobs = addDock("Jobs", new JobsPanel(session_), Qt::RightDockWidgetArea);
     bench_->resizeDocks({inputs, stages}, {240, 290}, Qt::Horizontal);
-    bench_->resizeDocks({inputs, messages, stages, settings, jobs}, {610, 180, 220, 430, 140}, Qt::Vertical);
+    bench_->resizeDocks({inputs, messages, stages, settings, jobs}, {610, 180, 290, 350, 150}, Qt::Vertical);
 }
 
 QDockWidget* MainWindow::addDock(const QString& title, QWidget* panel, Qt::DockWidgetArea area) {

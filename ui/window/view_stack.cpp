@@ -16,6 +16,15 @@ constexpr int kTimelineHeight = 168;
 constexpr int kPrepareAfterMs = 10;
 constexpr int kTabKeys = 10;  ///< Alt+1 to Alt+0.
 
+/// The stage whose tab stands for this one. A stage that only completes another is reached through the list
+/// of stages.
+std::string tabOf(const Workspace& workspace, const std::string& stage) {
+    const Graph& graph = workspace.graph();
+    const int index = graph.indexOf(stage), origin = graph.originOf(index);
+    if (origin != kNone) return graph.nodes[origin].name;
+    return graph.nodes[index].stage.makes(kCloud) ? "cloud" : stage;
+}
+
 }  // namespace
 
 ViewStack::ViewStack(Session& session)
@@ -96,23 +105,31 @@ ViewTabs::ViewTabs(Session& session) {
         const QSignalBlocker quiet(this);
         while (count() > 0) removeTab(0);
         if (!session.workspace()) return;
-        for (const StageStatus& status : session.workspace()->stages())
-            addTab(titleOf(session.workspace()->captures().size() > 1 ? status.name
-                                                                      : viewKindOf(status.name).name)
-                       .replace('&', "&&"));
+        const Workspace& workspace = *session.workspace();
+        for (const StageStatus& status : workspace.stages()) {
+            if (tabOf(workspace, status.name) != status.name) continue;
+            const std::string name =
+                workspace.captures().size() > 1 ? status.name : viewKindOf(status.name).name;
+            setTabData(addTab(titleOf(name).replace('&', "&&")), toQt(status.name));
+        }
         for (int tab = 0; tab < std::min(count(), kTabKeys); ++tab)
             setTabToolTip(tab, QString("Alt+%1").arg((tab + 1) % kTabKeys));
         updateGeometry();
     });
     connect(&session, &Session::selectionChanged, this, [this, &session] {
         const QSignalBlocker quiet(this);
-        setCurrentIndex(session.workspace()->graph().indexOf(session.selection().stage));
+        const QString stage = toQt(tabOf(*session.workspace(), session.selection().stage));
+        for (int tab = 0; tab < count(); ++tab)
+            if (tabData(tab) == stage) setCurrentIndex(tab);
     });
-    connect(this, &QTabBar::currentChanged, this,
-            [&session](int index) { session.selectStage(session.workspace()->stages()[index].name); });
+    const auto choose = [this, &session](int tab) {
+        if (tab >= 0 && tab < count()) session.selectStage(tabData(tab).toString().toStdString());
+    };
+    connect(this, &QTabBar::currentChanged, this, choose);
+    connect(this, &QTabBar::tabBarClicked, this, choose);
     for (int index = 0; index < kTabKeys; ++index)
         addAction("", QKeySequence(QString("Alt+%1").arg((index + 1) % kTabKeys)), this,
-                  [this, index] { setCurrentIndex(index); });
+                  [choose, index] { choose(index); });
 }
 
 }  // namespace maquette
