@@ -161,13 +161,17 @@ void adjust(const Arguments& arguments, Console& console) {
     console.startBackend();
     Input input = readInput(arguments.one(kInput), free);
     constrain(arguments, input);
+    std::optional<StagedParts> staged;
+    if (arguments.has(kOutput) && input.model)
+        staged.emplace(colmapParts(arguments.one(kOutput)), overwriteOf(arguments));
     BundleSummary summary = solve(console, input.problem, options);
     if (input.model && input.model->hadRigs)
         summary.warnings.push_back(
             {"rigs_ignored", "Each image of a rig was adjusted by itself, and the output has no rigs."});
-    if (arguments.has(kOutput) && input.model) {
+    if (staged) {
         takeSolution(input.problem, *input.model);
-        writeColmap(arguments.one(kOutput), *input.model);
+        writeColmap(staged->folder(), *input.model);
+        staged->commit();
     } else if (arguments.has(kOutput)) {
         writeBal(arguments.one(kOutput), input.problem);
     }
@@ -183,6 +187,7 @@ Command adjustCommand() {
             "Runs bundle adjustment on a BAL problem or a COLMAP model",
             {{.name = kInput, .help = "The problem to adjust", .required = true},
              {.name = kOutput, .help = "Writes the result, in the input's format", .valueName = "OUT"},
+             overwriteParameter(),
              {.name = "--precision", .help = "Of the derivatives; f64 by default", .choices = {"f32", "f64"}},
              {.name = "--refine",
               .help = "Any of focal, k1, k2, principal and higher (p1 and p2, or k3 and k4), or none; "

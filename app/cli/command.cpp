@@ -114,6 +114,16 @@ std::vector<std::string> namedStages(const Arguments& arguments) {
     return names;
 }
 
+Parameter overwriteParameter() {
+    return {.name = "--overwrite",
+            .help = "Also replaces files that Maquette did not write, or that have changed since",
+            .count = Parameter::Count::Flag};
+}
+
+Overwrite overwriteOf(const Arguments& arguments) {
+    return arguments.has("--overwrite") ? Overwrite::Anything : Overwrite::OwnFiles;
+}
+
 Parameter projectParameter() {
     return {.name = "PROJECT", .help = "The project's folder", .required = true};
 }

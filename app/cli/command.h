@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 #include <vector>
+#include "core/project/parts.h"
 #include "core/project/project.h"
 
 namespace maquette {
@@ -64,6 +65,8 @@ void applySettings(const std::string& command, const std::vector<Setting>& setti
                    const std::map<std::string, std::string>& values);
 /// Those of "--until".
 [[nodiscard]] std::vector<std::string> namedStages(const Arguments& arguments);
+[[nodiscard]] Parameter overwriteParameter();
+[[nodiscard]] Overwrite overwriteOf(const Arguments& arguments);
 [[nodiscard]] Parameter projectParameter();
 [[nodiscard]] Parameter inputsParameter();
 [[nodiscard]] std::vector<std::filesystem::path> inputPaths(const Arguments& arguments);

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/platform/process.h"
+#include "core/io/file.h"
 
 namespace maquette::cli {
 namespace {
@@ -107,14 +108,18 @@ void Console::say(const std::string& line) {
 void Console::result(const Json& document, const std::string& text) {
     const std::string output =
         options_.json ? document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n' : printable(text);
-    std::fputs(output.c_str(), stdout);
-    std::fflush(stdout);
+    if (std::fputs(output.c_str(), stdout) < 0 || std::fflush(stdout) != 0)
+        failToWrite("The standard output", {errno, std::generic_category()});
 }
 
 int Console::fail(const ErrorInfo& error) {
     const std::string message = Error(error).what();
     write("Error: " + message);
-    result({{"error", {{"code", error.code}, {"message", message}}}});
+    try {
+        result({{"error", {{"code", error.code}, {"message", message}}}});
+    } catch (const Error&) {
+        // The status and the message above are all that can be told.
+    }
     return error.code == interruption().code ? kInterruptedStatus : error.fault == Fault::Input ? 2 : 1;
 }
 

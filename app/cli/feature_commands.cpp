@@ -11,6 +11,7 @@
 #include "core/io/file.h"
 #include "core/io/image_file.h"
 #include "core/matching/pair_solver.h"
+#include "core/project/photo_search.h"
 #include "core/sfm/lens_groups.h"
 
 namespace maquette::cli {
@@ -58,6 +59,8 @@ fs::path outputPath(const Arguments& arguments, const std::vector<std::string>& 
     for (const std::string& image : images)
         if (std::error_code missing; fs::equivalent(image, path, missing))
             refuseUsage(path.string(), "the table would replace an image", "Name another file after -o.");
+    if (isNamedLikePhoto(path))
+        refuseOutput(path, "the table is CSV, but this is the name of a photo", "End the name with .csv.");
     return path;
 }
 

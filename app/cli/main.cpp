@@ -3,6 +3,7 @@
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 #include <filesystem>
+#include <iostream>
 
 #include "app/cli/command.h"
 #include "app/cli/console.h"
@@ -92,7 +93,7 @@ int run(int argc, char** argv) {
         const std::vector<Command> commands = allCommands();
         Arguments arguments;
         const Command* command = parse(argc, argv, commands, arguments);
-        if (command == nullptr) return 0;
+        if (command == nullptr) return std::cout.flush() ? 0 : 1;
         const ThreadLimit threads(arguments.integer("--threads", 0, 0, 4096));
         console = std::make_unique<Console>(
             Console::Options{arguments.one("--backend", "auto"),

@@ -69,12 +69,29 @@ void changeSettings(const Arguments& arguments, Console& console) {
     listSettings(project, console, false);
 }
 
+/// Its files have the usual names of real captures, so none is written among files of the user's.
+void render(const Arguments& arguments, Console& console, std::vector<std::string> claims,
+            std::vector<std::string> reserves,
+            const std::function<void(const std::filesystem::path&, JobControl&)>& write) {
+    const Parts parts{arguments.one("FOLDER"), '.' + arguments.one("--kind", "photos") + ".rendered",
+                      std::move(claims), std::move(reserves)};
+    console.runJob([&](JobControl& control) {
+        StagedParts staged(parts, overwriteOf(arguments));
+        write(staged.folder(), control);
+        staged.commit();
+    });
+}
+
 void renderDemoRecording(const Arguments& arguments, Console& console) {
     SampleRecordingOptions options;
     options.frameCount = arguments.integer("--count", options.frameCount, 2, 100'000);
     options.width = arguments.integer("--width", options.width, 64, 8192);
     const std::filesystem::path folder = arguments.one("FOLDER");
-    console.runJob([&](JobControl& control) { writeSampleRecording(folder, options, control); });
+    render(arguments, console,
+           {"depth/0[0-9][0-9][0-9][0-9][0-9].png", "color/0[0-9][0-9][0-9][0-9][0-9].jpg", "intrinsics.json",
+            "truth.txt"},
+           {"depth", "color"},
+           [&](const auto& place, JobControl& control) { writeSampleRecording(place, options, control); });
     console.say(fmt::format("Rendered {} into {}. Next: maquette reconstruct on that folder.",
                             counted(options.frameCount, "frame"), folder.string()));
     console.result({{"recording", folder.string()}, {"truth", (folder / "truth.txt").string()}});
@@ -85,7 +102,8 @@ void renderDemoScans(const Arguments& arguments, Console& console) {
     options.scanCount = arguments.integer("--count", options.scanCount, 2, 1000);
     options.width = arguments.integer("--width", options.width, 64, 8192);
     const std::filesystem::path folder = arguments.one("FOLDER");
-    console.runJob([&](JobControl& control) { writeSampleScans(folder, options, control); });
+    render(arguments, console, {"scan[0-9][0-9].ply", "truth.txt"}, {},
+           [&](const auto& place, JobControl& control) { writeSampleScans(place, options, control); });
     console.say(fmt::format("Rendered {} into {}. Next: maquette reconstruct on that folder.",
                             counted(options.scanCount, "scan"), folder.string()));
     console.result({{"scans", folder.string()}, {"truth", (folder / "truth.txt").string()}});
@@ -99,8 +117,11 @@ void renderDemo(const Arguments& arguments, Console& console) {
     options.width = arguments.integer("--width", options.width, 64, 8192);
     options.height = options.width * 3 / 4;
     const std::filesystem::path folder = arguments.one("FOLDER");
-    std::filesystem::path images;
-    console.runJob([&](JobControl& control) { images = writeSample(folder, options, control); });
+    const std::filesystem::path images = folder / "images";
+    render(arguments, console,
+           {"images/[0-9][0-9][0-9].jpg", "truth/cameras.*", "truth/images.*", "truth/points3D.*"},
+           {"images", "truth"},
+           [&](const auto& place, JobControl& control) { writeSample(place, options, control); });
     console.say(fmt::format("Rendered {} into {}. Next: maquette reconstruct on that folder.",
                             counted(options.photoCount, "photo"), images.string()));
     console.result({{"images", images.string()}, {"truth", (folder / "truth").string()}});
@@ -132,7 +153,8 @@ Command demoCommand() {
          {.name = "--count",
           .help = "How many photos, frames or scans; 24, 150 or 8 by default",
           .valueName = "N"},
-         {.name = "--width", .help = "Their width in pixels; 1024, 640 or 400 by default", .valueName = "N"}},
+         {.name = "--width", .help = "Their width in pixels; 1024, 640 or 400 by default", .valueName = "N"},
+         overwriteParameter()},
         renderDemo};
 }
 

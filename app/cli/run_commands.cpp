@@ -4,6 +4,7 @@
 #include "app/cli/cluster.h"
 #include "app/cli/export_options.h"
 #include "app/cli/status.h"
+#include "core/base/listing.h"
 #include "core/base/text.h"
 #include "core/pipeline/edits/recipe.h"
 #include "core/pipeline/exports/mesh.h"
@@ -39,10 +40,11 @@ std::vector<Parameter> withRunOptions(std::vector<Parameter> parameters) {
 
 /// Run options are part of the recipe but not of the edit history, so that undo takes back what the user
 /// edited.
-void applyRunOptions(const Arguments& arguments, Project& project) {
+void applyRunOptions(const Arguments& arguments, Project& project,
+                     void (Project::*set)(const SettingValues&)) {
     SettingValues values = arguments.pairs("--set");
     if (arguments.has("--quality")) values["quality"] = arguments.one("--quality");
-    for (const auto& [key, value] : checkedSettings(project, values)) project.settings[key] = value;
+    (project.*set)(checkedSettings(project, values));
     static_cast<void>(graphOf(project).leadingTo(namedStages(arguments)));
 }
 
@@ -64,6 +66,7 @@ Json runAndExport(const Arguments& arguments, Console& console, const Project& p
         .onStage = [&](const Workspace&, const StageStatus& status) { console.say(stageLine(status, true)); },
         .shard = shardOf(arguments).value_or(Shard{}),
         .budget = console.budget()};
+    const Lease lease(project.folder, Lease::Purpose::Use);  // From the run to the end of the exports.
     const auto store = std::make_shared<ResultStore>(project.folder, backend);
     Json status;
     console.runJob([&](JobControl& control) {
@@ -81,7 +84,8 @@ Json runAndExport(const Arguments& arguments, Console& console, const Project& p
         status["written"] = exported["written"];
         // A mesh from before the last stage is what --until has asked for.
         for (const Json& warning : exported["warnings"])
-            if (warning["code"] != "unfinished_mesh") status["warnings"].push_back(warning);
+            if (warning["code"] != "unfinished_mesh" && std::ranges::count(status["warnings"], warning) == 0)
+                status["warnings"].push_back(warning);
     });
     return status;
 }
@@ -91,8 +95,9 @@ void runStages(const Arguments& arguments, Console& console) {
     const bool submits = arguments.has("--slurm");
     if (!submits)
         static_cast<void>(console.backend());  // Before the project changes, since it may be refused.
-    const Project project = updateProject(arguments.one("PROJECT"),
-                                          [&](Project& changed) { applyRunOptions(arguments, changed); });
+    const Project project = updateProject(arguments.one("PROJECT"), [&](Project& changed) {
+        applyRunOptions(arguments, changed, &Project::setLasting);
+    });
     if (submits)
         submitRun(arguments, console, project);
     else
@@ -145,6 +150,18 @@ fs::path defaultProjectFolder(const Arguments& arguments, const ExportRequest& e
     return (fs::is_directory(input) ? input : input.parent_path()).filename() += ".maquette";
 }
 
+void tellRemoved(Console& console, const Project& project, const std::vector<Input>& given) {
+    std::set<fs::path> paths;
+    for (const Input& input : given) paths.insert(input.path);
+    const InputEdits edits(project);
+    std::vector<std::string> names;
+    for (const Input& input : project.inputs)
+        if (paths.contains(input.path) && edits.stateOf(input.name) == InputState::Removed)
+            names.push_back(input.name);
+    if (!names.empty())
+        console.say("Removed from the project, until \"maquette add\" names it: " + someOf(names) + '.');
+}
+
 void reconstruct(const Arguments& arguments, Console& console) {
     console.startBackend();
     ExportRequest exports = exportRequestOf(arguments);
@@ -153,23 +170,23 @@ void reconstruct(const Arguments& arguments, Console& console) {
         refuseUsage("-o", "it is the same as --mesh", "Leave one of them out.");
     const std::vector<Input> inputs = inputsToAdd(arguments, console);
     const auto prepare = [&](Project& project) {
-        applyRunOptions(arguments, project);
+        applyRunOptions(arguments, project, &Project::setPassing);
         checkExport(project, exports);
         checkReach(arguments, project, exports);
         static_cast<void>(console.backend());  // Before the project changes, since it may be refused.
     };
     const fs::path named = arguments.one("--project");
-    Project project;
-    if (!named.empty() && isProject(named)) {
-        project = updateProject(named, [&](Project& changed) {
-            addInputs(changed, inputs);
-            prepare(changed);
-        });
-    } else {
+    std::optional<Project> made;
+    if (named.empty() || !isProject(named)) {
         Project recipe = recipeFor(named.empty() ? defaultProjectFolder(arguments, exports) : named, inputs);
         prepare(recipe);
-        project = named.empty() ? createOrReuse(recipe) : createProject(recipe);
+        made = named.empty() ? createOrReuse(recipe) : createUnlessProject(recipe);
     }
+    const Project project = made ? *made : updateProject(named, [&](Project& changed) {
+        addInputs(changed, inputs, IfRemoved::StayOut);
+        prepare(changed);
+    });
+    tellRemoved(console, project, inputs);
     console.say("Project: " + project.folder.string());
     console.result(runAndExport(arguments, console, project, exports));
 }

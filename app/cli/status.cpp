@@ -8,6 +8,7 @@
 #include "app/cli/cluster.h"
 #include "app/cli/command.h"
 #include "core/base/text.h"
+#include "core/pipeline/edits/lost.h"
 #include "core/pipeline/edits/recipe.h"
 #include "core/pipeline/frames.h"
 #include "core/pipeline/stages/align_stage.h"
@@ -148,7 +149,8 @@ void showStatus(const Arguments& arguments, Console& console) {
 }  // namespace
 
 OpenProject::OpenProject(Project project)
-    : workspace_(project, std::make_shared<ResultStore>(project.folder, *backend_)) {}
+    : lease_(project.folder, Lease::Purpose::Use),
+      workspace_(project, std::make_shared<ResultStore>(project.folder, *backend_)) {}
 
 Json statusJson(const Workspace& workspace, const std::string& backend, const std::vector<int>& askedFor) {
     const Project& project = workspace.project();
@@ -181,6 +183,8 @@ Json statusJson(const Workspace& workspace, const std::string& backend, const st
 void reportChange(Console& console, Project project, const std::string& message) {
     const OpenProject open(std::move(project));
     console.say(message);
+    for (const Warning& warning : editWarnings(open.workspace()))
+        console.say(fmt::format("Warning ({}): {}", warning.code, warning.message));
     std::vector<std::string> stale;
     for (const StageStatus& status : open.workspace().stages())
         if (status.state == StageState::Stale) stale.push_back(status.name);

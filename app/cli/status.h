@@ -2,6 +2,7 @@
 
 #include "app/cli/console.h"
 #include "core/pipeline/workspace.h"
+#include "core/project/lease.h"
 
 // A workspace in words and as JSON.
 namespace maquette::cli {
@@ -14,6 +15,7 @@ public:
 
 private:
     std::unique_ptr<Backend> backend_ = makeCpuBackend();
+    Lease lease_;
     Workspace workspace_;
 };
 

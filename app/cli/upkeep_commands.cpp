@@ -62,9 +62,8 @@ void checkInputs(const Arguments& arguments, Console& console) {
 }
 
 void clean(const Arguments& arguments, Console& console) {
-    const OpenProject open(loadProject(arguments.one("PROJECT")));
-    const Cleaned cleaned =
-        cleanProject(open.workspace(), arguments.has("--all") ? CleanScope::AllResults : CleanScope::Unused);
+    const Cleaned cleaned = cleanProject(
+        arguments.one("PROJECT"), arguments.has("--all") ? CleanScope::AllResults : CleanScope::Unused);
     console.say(
         fmt::format("Freed {} in {}.", describeBytes(double(cleaned.bytes)), counted(cleaned.files, "file")));
     console.result({{"files", cleaned.files}, {"bytes", cleaned.bytes}});

@@ -143,9 +143,6 @@ void writeColmap(const std::filesystem::path& folder, const ColmapModel& model) 
     images.write(imagesOf(model).bytes());
     points.write(pointsOf(model).bytes());
     for (AtomicFile* file : {&cameras, &images, &points}) file->commit();
-    std::error_code ignored;
-    for (const char* stem : {"rigs", "frames"})
-        std::filesystem::remove(colmapFile(folder, stem, model.format), ignored);
 }
 
 void writeColmap(const std::filesystem::path& folder, const SparseModel& model,

@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <random>
 
 #include "core/base/error.h"
+#include "core/base/platform/process.h"
 #include "core/base/text.h"
 
 namespace maquette {
@@ -23,12 +25,7 @@ std::string causeOf(std::error_code error) {
                  .remedy = "Check the name and that you may read the file."});
 }
 
-/// Unique among processes and machines that share a folder, and short whatever the file's own name.
-std::string temporaryName() {
-    static const unsigned process = std::random_device()();
-    static std::atomic<unsigned> counter = 0;
-    return fmt::format(".maquette-{:08x}-{}.tmp", process, counter++);
-}
+constexpr std::string_view kTemporaryPrefix = ".maquette-";
 
 }  // namespace
 
@@ -47,16 +44,26 @@ std::string readFile(const std::filesystem::path& path, std::size_t limit) try {
     failToRead(path, causeOf(error.code()));
 }
 
+std::string readAtMost(const std::filesystem::path& path, std::size_t limit) {
+    std::string bytes = readFile(path, limit + 1);
+    if (bytes.size() <= limit) return bytes;
+    throw Error({.code = "unreadable",
+                 .subject = path.string(),
+                 .cause = fmt::format("it is longer than the {} KiB that such a file may have", limit >> 10),
+                 .remedy = "Check that it is the right file, and take out what is not needed."});
+}
+
 AtomicFile::AtomicFile(std::filesystem::path path)
     : path_(std::move(path)), temporary_(path_.parent_path() / temporaryName()) {
     try {
         if (path_.has_parent_path()) std::filesystem::create_directories(path_.parent_path());
         // Renaming would replace a device or a pipe with a plain file.
         std::error_code ignored;
-        if (std::filesystem::is_other(path_, ignored)) fail(std::make_error_code(std::errc::not_supported));
+        if (std::filesystem::is_other(path_, ignored))
+            failToWrite(path_, std::make_error_code(std::errc::not_supported));
         file_.emplace(temporary_, FileHandle::Mode::Create);
     } catch (const std::system_error& error) {
-        fail(error.code());
+        failToWrite(path_, error.code());
     }
 }
 
@@ -69,31 +76,72 @@ AtomicFile::~AtomicFile() {
 void AtomicFile::write(std::string_view bytes) try {
     file_->write(bytes);
 } catch (const std::system_error& error) {
-    fail(error.code());
+    failToWrite(path_, error.code());
 }
 
-void AtomicFile::commit() try {
+void AtomicFile::commit() {
+    commit({});
+}
+
+void AtomicFile::commit(const std::function<void(const std::string&)>& check) try {
     file_->syncAndClose();
+    if (check) check(readFile(temporary_));
     std::filesystem::rename(temporary_, path_);
     temporary_.clear();
 } catch (const std::system_error& error) {
-    fail(error.code());
-}
-
-void AtomicFile::fail(std::error_code error) const {
-    const bool full = error.value() == ENOSPC || error.value() == EDQUOT || error.value() == EFBIG;
-    throw Error({.code = "unwritable",
-                 .subject = path_.string(),
-                 .cause = "it cannot be written: " + causeOf(error),
-                 .remedy = full ? "Free some disk space and try again."
-                                : "Choose a place where you may write a file.",
-                 .fault = Fault::Job});
+    failToWrite(path_, error.code());
 }
 
 void writeFile(const std::filesystem::path& path, std::string_view bytes) {
     AtomicFile file(path);
     file.write(bytes);
     file.commit();
+}
+
+void syncFolder(const std::filesystem::path& folder) try {
+    FileHandle(folder.empty() ? "." : folder, FileHandle::Mode::Read).syncAndClose();
+} catch (const std::system_error& error) {
+    // A drop box may be written to, but not opened.
+    if (error.code() != std::errc::permission_denied) failToWrite(folder, error.code());
+}
+
+void failToWrite(const std::filesystem::path& path, std::error_code error) {
+    const char* remedy = "Choose a place where you may write a file.";
+    if (error.value() == ENOSPC || error.value() == EDQUOT) remedy = "Free some disk space and try again.";
+    if (error.value() == EFBIG)
+        remedy =
+            "Use a disk that holds larger files, as FAT32 stops at 4 GB, or raise the limit of \"ulimit "
+            "-f\".";
+    throw Error({.code = "unwritable",
+                 .subject = path.string(),
+                 .cause = "it cannot be written: " + causeOf(error),
+                 .remedy = remedy,
+                 .fault = Fault::Job});
+}
+
+std::string temporaryName() {
+    // A process may get the number of one that has left files.
+    static std::atomic<unsigned> counter = std::random_device()();
+    return fmt::format("{}{}-{}.tmp", kTemporaryPrefix, processName(), counter++);
+}
+
+bool isTemporary(const std::filesystem::path& path) {
+    const std::string name = path.filename();
+    return name.starts_with(kTemporaryPrefix) && name.ends_with(".tmp") && std::ranges::count(name, '-') == 2;
+}
+
+void sweepTemporaries(const std::filesystem::path& folder) {
+    namespace fs = std::filesystem;
+    // No export takes this long, so one from another machine has been killed too.
+    constexpr std::chrono::hours kLongestWork{24};
+    std::error_code ignored;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder.empty() ? "." : folder, ignored)) {
+        if (!isTemporary(entry.path())) continue;
+        const std::string name = entry.path().filename().string().substr(kTemporaryPrefix.size());
+        if (hasEnded(name.substr(0, name.find('-'))) ||
+            entry.last_write_time(ignored) < fs::file_time_type::clock::now() - kLongestWork)
+            fs::remove_all(entry.path(), ignored);
+    }
 }
 
 }  // namespace maquette

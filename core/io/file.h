@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -14,6 +15,9 @@ namespace maquette {
 /// The whole file, or at most its first `limit` bytes. Throws the Error `unreadable`.
 [[nodiscard]] std::string readFile(const std::filesystem::path& path, std::size_t limit = std::string::npos);
 
+/// The whole file. Throws the Error `unreadable`, also if it is longer than `limit`.
+[[nodiscard]] std::string readAtMost(const std::filesystem::path& path, std::size_t limit);
+
 /// A file that appears whole or not at all: it is written under a temporary name, synced and renamed.
 /// Missing folders are made. Failures throw the Error `unwritable`.
 class AtomicFile {
@@ -26,10 +30,10 @@ public:
 
     void write(std::string_view bytes);
     void commit();
+    /// Commits only if `check`, which is given what the file system now holds, does not throw.
+    void commit(const std::function<void(const std::string&)>& check);
 
 private:
-    [[noreturn]] void fail(std::error_code error) const;
-
     std::filesystem::path path_;
     std::filesystem::path temporary_;
     std::optional<FileHandle> file_;
@@ -37,5 +41,16 @@ private:
 
 /// Writes through an `AtomicFile`.
 void writeFile(const std::filesystem::path& path, std::string_view bytes);
+
+/// Makes the names in a folder outlast a power cut. Throws `unwritable`.
+void syncFolder(const std::filesystem::path& folder);
+
+[[noreturn]] void failToWrite(const std::filesystem::path& path, std::error_code error);
+
+/// A hidden name that no other process or machine uses.
+[[nodiscard]] std::string temporaryName();
+[[nodiscard]] bool isTemporary(const std::filesystem::path& path);
+/// Deletes what killed processes have left in the folder under such names.
+void sweepTemporaries(const std::filesystem::path& folder);
 
 }  // namespace maquette

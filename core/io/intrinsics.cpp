@@ -6,6 +6,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/io/file.h"
 #include "core/io/text_file.h"
 
 namespace maquette {
@@ -68,7 +69,7 @@ IntrinsicsFile fromJson(const Json& json) {
 }  // namespace
 
 IntrinsicsFile readIntrinsics(const std::filesystem::path& path) {
-    const std::string text = readText(path, kLongestFile);
+    const std::string text = decodeText(readAtMost(path, kLongestFile), path);
     const auto shallow = [](int depth, Json::parse_event_t, Json&) { return depth < 8; };
     const IntrinsicsFile file = trimmed(text).starts_with('{') ? fromJson(Json::parse(text, shallow, false))
                                                                : IntrinsicsFile{cameraFrom(numbersIn(text))};

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <iomanip>
+#include <sstream>
+
 #include "core/io/file.h"
 
 namespace maquette {
@@ -21,6 +24,8 @@ std::string poseLine(const std::string& name, const Similarity& worldFromFile) {
     std::string line = name;
     for (char& letter : line)
         if (letter == '\n' || letter == '\r') letter = '?';
+    if (line.find_first_of(" \t\"'\\#=") != std::string::npos)
+        line = (std::ostringstream() << std::quoted(line)).str();
     for (int row = 0; row < 3; ++row) {
         const Vec3d r = worldFromFile.rotation.rows[row] * worldFromFile.scale + Vec3d{};
         line += fmt::format(" {} {} {} {}", r.x, r.y, r.z, worldFromFile.translation[row] + 0.0);

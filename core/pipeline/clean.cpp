@@ -2,7 +2,11 @@
 
 #include <set>
 
-#include "core/base/platform/process.h"
+#include "core/io/file.h"
+#include "core/pipeline/workspace.h"
+#include "core/project/file_hash.h"
+#include "core/project/lease.h"
+#include "core/project/project_file.h"
 #include "core/project/video_frames.h"
 
 namespace maquette {
@@ -15,8 +19,25 @@ std::vector<fs::path> entriesOf(const fs::path& folder) {
     return {fs::directory_iterator(folder, ignored), fs::directory_iterator()};
 }
 
-bool isTemporary(const fs::path& file) {
-    return file.filename().string().starts_with(".maquette-");
+bool isHash(std::string_view text) {
+    return text.size() == hashOf({}).size() &&
+           text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
+/// "STAGE-HASH", perhaps with one of the store's suffixes.
+bool isResult(const fs::path& file) {
+    const std::string stem = file.stem(), suffix = file.extension();
+    const std::size_t dash = stem.rfind('-');
+    std::error_code ignored;
+    return dash != std::string::npos && isHash(stem.substr(dash + 1)) && fs::is_regular_file(file, ignored) &&
+           (suffix.empty() || suffix == kManifestSuffix || suffix == kAttemptSuffix ||
+            suffix == kStepsSuffix || suffix == kAnswerSuffix);
+}
+
+bool isMask(const fs::path& file) {
+    std::error_code ignored;
+    return file.extension() == ".png" && isHash(file.stem().string()) && fs::is_regular_file(file, ignored) &&
+           hashOfFile(file) == file.stem();
 }
 
 /// A link is removed itself, and never followed.
@@ -36,23 +57,7 @@ void discard(const fs::path& path, Cleaned& cleaned) {
                      .fault = Fault::Job});
 }
 
-void requireIdle(const Workspace& workspace, const std::vector<fs::path>& results) {
-    for (const fs::path& file : results) {
-        if (file.extension() != kAttemptSuffix) continue;
-        const auto attempt =
-            workspace.store().get<Attempt>(file.filename().string(), ResultStore::Retain::Forget);
-        if (attempt && attempt->errorCode.empty() && mayBeRunning(attempt->process))
-            throw Error({.code = "busy",
-                         .subject = workspace.project().folder.string(),
-                         .cause = "the process " + attempt->process + " is running it",
-                         .remedy = "Wait for that run to end. If it has, delete " + file.string() + ".",
-                         .fault = Fault::Job});
-    }
-}
-
 void cleanResults(const Workspace& workspace, CleanScope scope, Cleaned& cleaned) {
-    const std::vector<fs::path> results = entriesOf(workspace.project().folder / "results");
-    requireIdle(workspace, results);
     std::set<std::string> wanted, unfinished;
     for (const StageStatus& status : workspace.stages()) {
         if (!status.manifest) {
@@ -63,30 +68,44 @@ void cleanResults(const Workspace& workspace, CleanScope scope, Cleaned& cleaned
         wanted.insert({key + kManifestSuffix, key + kStepsSuffix, status.recipe + kAnswerSuffix});
         for (const Manifest::File& file : status.manifest->allFiles()) wanted.insert(file.name);
     }
-    for (const fs::path& file : results) {
+    for (const fs::path& file : entriesOf(workspace.project().folder / "results")) {
         const std::string name = file.filename().string();
         const bool inUse = wanted.contains(name) || unfinished.contains(name.substr(0, name.find('-')));
-        if (scope == CleanScope::AllResults || !inUse) discard(file, cleaned);
+        if (isResult(file) && (scope == CleanScope::AllResults || !inUse)) discard(file, cleaned);
     }
 }
 
 }  // namespace
 
-Cleaned cleanProject(const Workspace& workspace, CleanScope scope) {
-    const Project& project = workspace.project();
+Cleaned cleanProject(const fs::path& path, CleanScope scope) {
+    const Lease lease(locateProject(path), Lease::Purpose::Clean);
+    const Project project = loadProject(path);
+    const std::unique_ptr<Backend> backend = makeCpuBackend();
     Cleaned cleaned;
-    cleanResults(workspace, scope, cleaned);
+    cleanResults({project, std::make_shared<ResultStore>(project.folder, *backend)}, scope, cleaned);
 
     std::set<fs::path> wanted;
     for (const Edit& edit : project.edits)
         if (edit.kind == "mask" && edit.values.contains("hash"))
             wanted.insert(project.maskPath(edit.values.at("hash")));
     for (const Input& input : project.inputs) wanted.insert({input.path, input.path.parent_path()});
-    for (const char* folder : {"masks", kVideoFramesFolder})
-        for (const fs::path& entry : entriesOf(project.folder / folder))
-            if (!wanted.contains(entry)) discard(entry, cleaned);
-    for (const fs::path& entry : entriesOf(project.folder))
-        if (isTemporary(entry)) discard(entry, cleaned);
+    for (const fs::path& file : entriesOf(project.folder / "masks"))
+        if (!wanted.contains(file) && isMask(file)) discard(file, cleaned);
+
+    std::vector<fs::path> videos = entriesOf(project.folder / kVideoFramesFolder);
+    std::erase_if(videos, [](const fs::path& folder) {
+        return !isHash(folder.filename().string().substr(0, hashOf({}).size()));
+    });
+    std::vector<fs::path> folders{project.folder, project.folder / "results", project.folder / "masks"};
+    folders.insert(folders.end(), videos.begin(), videos.end());
+    for (const fs::path& folder : folders)
+        for (const fs::path& entry : entriesOf(folder))
+            if (isTemporary(entry)) discard(entry, cleaned);
+    for (const fs::path& folder : videos) {
+        if (wanted.contains(folder)) continue;
+        for (const fs::path& file : savedFilesOfVideo(folder)) discard(file, cleaned);
+        if (fs::is_directory(folder) && fs::is_empty(folder)) discard(folder, cleaned);
+    }
     return cleaned;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/pipeline/workspace.h"
+#include <filesystem>
 
 namespace maquette {
 
@@ -16,9 +16,9 @@ struct Cleaned {
     std::uintmax_t bytes = 0;
 };
 
-/// Deletes results, masks and video frames that nothing refers to, and the leftovers of killed runs. The edit
-/// history stays, though undoing may then have to compute again. Throws `busy` while the project is being
-/// run.
-Cleaned cleanProject(const Workspace& workspace, CleanScope scope = CleanScope::Unused);
+/// Deletes results, masks and video frames that nothing refers to, and the leftovers of killed runs; never a
+/// file that Maquette did not write. The edit history stays, though undoing may then have to compute again.
+/// Throws `busy` while another process works on the project.
+Cleaned cleanProject(const std::filesystem::path& path, CleanScope scope = CleanScope::Unused);
 
 }  // namespace maquette

@@ -6,6 +6,7 @@
 #include "core/base/parallel.h"
 #include "core/features/options.h"
 #include "core/pipeline/graph/settings.h"
+#include "core/pipeline/stages/recording_setup.h"
 #include "core/stereo/options.h"
 
 namespace maquette {
@@ -22,6 +23,7 @@ constexpr Rate kFeatureMegapixel{0.1, 0.003, 3, 0};
 constexpr Rate kDepthMegapixel{1.5, 0.05, 55, 24};
 constexpr Rate kUnmaskedMegapixel{5.5, 0, 0, 0};
 constexpr Rate kRecordingMegapixel{0.42, 0.015, 4, 0.7};
+constexpr Rate kMillionSurfaceVoxels{18, 0.3, 400, 100};
 constexpr Rate kMillionScanPoints{4, 0.3, 120, 60};
 constexpr Rate kScanPair{0.07, 0.005, 0, 0};
 
@@ -62,6 +64,11 @@ Estimate estimateRun(const SettingValues& settings, const InputSizes& sizes, Bac
     add(kDepthMegapixel, depthMegapixels);
     add(kUnmaskedMegapixel, depthMegapixels * sizes.unmaskedShare);
     add(kRecordingMegapixel, megapixels(sizes.frames));
+    // The rate above holds for voxels of a centimetre. Finer ones are counted for the surface around a desk.
+    constexpr double kUsualVoxelM = 0.01, kSurfaceM2 = 5;
+    const double voxelM = optionsFrom<RecordingOptions>(settings).voxelSizeM;
+    if (!sizes.frames.empty() && voxelM > 0 && voxelM < kUsualVoxelM)
+        add(kMillionSurfaceVoxels, 1e-6 * kSurfaceM2 * (1 / square(voxelM) - 1 / square(kUsualVoxelM)));
     add(kMillionScanPoints, megapixels(sizes.scans));
     add(kScanPair, double(sizes.scans.size()) * (double(sizes.scans.size()) - 1) / 2);
     return estimate;

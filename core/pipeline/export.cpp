@@ -1,8 +1,11 @@
 #include "core/pipeline/export.h"
 
+#include "core/io/file.h"
+#include "core/pipeline/edits/lost.h"
 #include "core/pipeline/exports/targets.h"
 #include "core/pipeline/frames.h"
 #include "core/pipeline/job_queue.h"
+#include "core/project/lease.h"
 
 namespace maquette {
 namespace {
@@ -31,6 +34,19 @@ std::vector<std::pair<const Export*, std::filesystem::path>> wantedBy(const Expo
                  .fault = Fault::Job});
 }
 
+void write(const Export& one, ExportJob job, Overwrite overwrite) {
+    const std::optional<Parts> parts = one.parts(job.workspace.project(), job.path);
+    if (!parts) {
+        sweepTemporaries(job.path.parent_path());
+        one.write(job);
+        return syncFolder(job.path.parent_path());
+    }
+    StagedParts staged(*parts, overwrite);
+    job.path = one.isFolder() ? staged.folder() : staged.folder() / job.path.filename();
+    one.write(job);
+    staged.commit();
+}
+
 }  // namespace
 
 const std::vector<Export>& allExports() {
@@ -46,7 +62,8 @@ const std::vector<Export>& allExports() {
 Similarity ExportJob::exportFromWorld(UpAxis axis) const {
     const Mat3d yUpFromZUp{{{1, 0, 0}, {0, 0, 1}, {0, -1, 0}}};
     return Similarity{.rotation = axis == UpAxis::Y ? yUpFromZUp : Mat3d::identity()} *
-           Similarity{.translation = scanOriginOf(workspace)} * modelFromWorld(workspace);
+           Similarity{.translation = exportOrigin(workspace.project(), scanOriginOf(workspace.results()))} *
+           modelFromWorld(workspace);
 }
 
 const StageStatus& Export::sourceIn(const Workspace& workspace) const {
@@ -65,27 +82,50 @@ std::vector<std::string> targetsOf(const Graph& graph, const ExportRequest& requ
     return targets;
 }
 
-void checkExport(const Project& project, const ExportRequest& request, const Workspace* workspace) {
+void checkExport(const Project& project, const ExportRequest& request) {
+    const auto wanted = wantedBy(request);
+    for (const auto& [one, path] : wanted) {
+        Export::Paths others, files;
+        for (const auto& [other, otherPath] : wanted)
+            if (other != one &&
+                !(one->isFolder() && other->isFolder() && resolved(path) == resolved(otherPath)))
+                others.push_back(otherPath);
+        const std::optional<Parts> parts = one->parts(project, path);
+        for (const std::filesystem::path& other : others)
+            if (resolved(other) == resolved(path) || (parts && parts->isClaimed(other)))
+                refuseOutput(other, "it is where another export is written", "Give each its own place.");
+        if (!one->isFolder()) files.push_back(path);
+        if (parts) std::ranges::copy(parts->affected(), std::back_inserter(files));
+        checkFileTargets(project, files);
+        if (one->check != nullptr) one->check(project, path, others);
+        if (parts) parts->check(request.overwrite);
+    }
+}
+
+Export::Paths filesAtRisk(const Project& project, const ExportRequest& request) {
     Export::Paths files;
     for (const auto& [one, path] : wantedBy(request)) {
-        if (one->isFolder()) checkFolderTarget(path);
-        for (const std::filesystem::path& file : one->files(path, workspace)) files.push_back(file);
+        if (std::error_code ignored; !one->isFolder() && std::filesystem::exists(path, ignored))
+            files.push_back(path);
+        if (const std::optional<Parts> parts = one->parts(project, path))
+            std::ranges::move(parts->foreign(), std::back_inserter(files));
     }
-    checkFileTargets(project, files);
-    for (const auto& [one, path] : wantedBy(request))
-        if (one->check != nullptr) one->check(project, path, files);
+    return files;
 }
 
 std::vector<Warning> exportResults(const Workspace& workspace, const ExportRequest& request,
                                    JobControl* control) {
-    checkExport(workspace.project(), request, &workspace);
+    const Lease lease(workspace.project().folder, Lease::Purpose::Use);
+    checkExport(workspace.project(), request);
     for (const auto& [one, path] : wantedBy(request))
         if (!one->isReadyIn(workspace)) refuseUnready(one->sourceIn(workspace), path);
 
-    std::vector<Warning> warnings;
+    std::vector<Warning> warnings = editWarnings(workspace);
     JobControl unwatched;
     for (const auto& [one, path] : wantedBy(request)) {
-        one->write({workspace, path, request.up, control != nullptr ? *control : unwatched, warnings});
+        write(*one, {workspace, path, request.up, control != nullptr ? *control : unwatched, warnings},
+              request.overwrite);
+        if (!one->explainsFailure) noteExport(workspace);
         if (const StageStatus& source = one->sourceIn(workspace); source.isOutdated || source.isPassedOver)
             warnings.push_back(
                 {"outdated",

@@ -2,6 +2,7 @@
 
 #include "core/base/similarity.h"
 #include "core/pipeline/workspace.h"
+#include "core/project/parts.h"
 
 namespace maquette {
 
@@ -12,12 +13,13 @@ enum class UpAxis { Z, Y };
 struct ExportRequest {
     std::map<std::string, std::filesystem::path> paths;  ///< By the name of each `Export` that is wanted.
     UpAxis up = UpAxis::Z;
+    Overwrite overwrite = Overwrite::OwnFiles;
 };
 
 /// One export that is being written.
 struct ExportJob {
     const Workspace& workspace;
-    std::filesystem::path path;
+    std::filesystem::path path;  ///< Where to write; if it has parts, that is not yet their place.
     UpAxis up;
     JobControl& control;
     std::vector<Warning>& warnings;
@@ -48,11 +50,11 @@ struct Export {
     const StageStatus& (*source)(const Workspace&) = nullptr;
     bool explainsFailure = false;  ///< A stage that has failed serves too.
 
-    /// The files that it writes. The workspace is null before a run, when only names can tell.
-    Paths (*files)(const std::filesystem::path&, const Workspace*) =
-        [](const std::filesystem::path& path, const Workspace*) { return Paths{path}; };
-    /// Throws if the path does not do. `allFiles` are those of the whole request.
-    void (*check)(const Project&, const std::filesystem::path&, const Paths& allFiles) = nullptr;
+    /// Nothing if it writes only the file that is named, and that file cannot be taken for an input.
+    std::optional<Parts> (*parts)(const Project&, const std::filesystem::path&) =
+        [](const Project&, const std::filesystem::path&) { return std::optional<Parts>(); };
+    /// Throws if the path does not do. `others` are the paths of the request's other exports.
+    void (*check)(const Project&, const std::filesystem::path&, const Paths& others) = nullptr;
     void (*write)(const ExportJob&) = nullptr;
 
     [[nodiscard]] bool isFolder() const { return suffix.find('.') == std::string::npos; }
@@ -66,8 +68,12 @@ struct Export {
 /// The stages that a run for the request must reach.
 [[nodiscard]] std::vector<std::string> targetsOf(const Graph& graph, const ExportRequest& request);
 
-/// Throws for a format that cannot be written or a file that is an input, so that a run can fail early.
-void checkExport(const Project& project, const ExportRequest& request, const Workspace* workspace = nullptr);
+/// Throws for a format that cannot be written, or a file that is an input or in the way, so that a run can
+/// fail early.
+void checkExport(const Project& project, const ExportRequest& request);
+
+/// What a user would want to be asked about: the named files that exist, and the others that are in the way.
+[[nodiscard]] Export::Paths filesAtRisk(const Project& project, const ExportRequest& request);
 
 /// Computes nothing. Throws `stale`, having written nothing, if a result that it needs is not done.
 /// Returns warnings about what was written. With a `control`, a long export shows progress and can be

@@ -1,12 +1,12 @@
 #include "core/pipeline/frames.h"
 
+#include "core/pipeline/edits/frame_finder.h"
 #include "core/pipeline/edits/ground.h"
 #include "core/pipeline/edits/scale.h"
 #include "core/pipeline/stages/align_stage.h"
 #include "core/pipeline/stages/georeference_stage.h"
 #include "core/pipeline/stages/register_stage.h"
 #include "core/project/soundness.h"
-#include "core/sfm/frame_fit.h"
 #include "core/sfm/upright.h"
 
 namespace maquette {
@@ -18,10 +18,9 @@ std::shared_ptr<const SparseModel> checkedPoses(const Reader& capture) {
     return poses;
 }
 
-std::vector<Anchor> moved(std::vector<Anchor> anchors, const Similarity& newFromOld) {
-    for (Anchor& anchor : anchors) anchor.cameraFromFrame = movedCamera(anchor.cameraFromFrame, newFromOld);
-    return anchors;
-}
+/// A depth camera that is off by less than this, in metres, is where it was: on a tripod all its motion is
+/// noise.
+constexpr double kRecordingSlackM = 0.1;
 
 Vec3d meanCentre(const std::vector<Anchor>& anchors) {
     Vec3d sum;
@@ -41,8 +40,8 @@ std::vector<PlacedCapture> capturesIn(const Workspace& workspace, int capture) {
 }
 
 template <class T>
-std::shared_ptr<const T> ofFirstCapture(const Workspace& workspace, const Port<T>& port) {
-    const std::vector<PlacedCapture> placed = placedCaptures(workspace.results());
+std::shared_ptr<const T> ofFirstCapture(const Reader& project, const Port<T>& port) {
+    const std::vector<PlacedCapture> placed = placedCaptures(project);
     return placed.empty() ? nullptr : placed.front().results.read(port);
 }
 
@@ -132,78 +131,87 @@ SeenPoint sightingsOf(const Workspace& workspace, int capture, Vec3f position, c
     return seen;
 }
 
-std::vector<Anchor> anchorsOfCapture(const Reader& capture) {
+Solve solveOfCapture(const Reader& capture) {
     const auto poses = checkedPoses(capture);
-    const std::vector<std::string> names = capture.namesOf(capture.rosterOf(kPoses));
-    std::vector<Anchor> anchors;
+    const Roster& roster = capture.rosterOf(kPoses);
+    const std::vector<std::string> names = capture.namesOf(roster), contents = capture.contentsOf(roster);
+    Solve solve{.isMeasured = capture.kind().isMeasured,
+                .slack = capture.kind().isInMetres ? kRecordingSlackM : 0};
     for (std::size_t photo = 0; photo < names.size(); ++photo)
         if (poses->photos[photo].placed)
-            anchors.push_back({names[photo], poses->photos[photo].cameraFromWorld});
-    return anchors;
+            solve.anchors.push_back({names[photo], poses->photos[photo].cameraFromWorld, contents[photo]});
+    return solve;
 }
 
-std::vector<Anchor> anchorsOf(const Reader& project) {
-    std::vector<Anchor> anchors;
-    for (const auto& [results, worldFromCapture] : placedCaptures(project))
-        for (Anchor& anchor : worldFromCapture ? moved(anchorsOfCapture(results), *worldFromCapture)
-                                               : anchorsOfCapture(results))
-            anchors.push_back(std::move(anchor));
-    return anchors;
+Solve solveOf(const Reader& project) {
+    Solve all;
+    for (int capture = 0; const auto& [results, worldFromCapture] : placedCaptures(project)) {
+        Solve own = solveOfCapture(results);
+        all.isMeasured = all.isMeasured || own.isMeasured;
+        all.slack = maxOf(all.slack, own.slack * worldFromCapture.value_or(Similarity{}).scale);
+        for (Anchor& anchor : own.anchors) {
+            if (worldFromCapture)
+                anchor.cameraFromFrame = movedCamera(anchor.cameraFromFrame, *worldFromCapture);
+            anchor.capture = capture;
+            all.anchors.push_back(std::move(anchor));
+        }
+        ++capture;
+    }
+    return all;
 }
 
-std::vector<Anchor> currentAnchors(const Workspace& workspace) {
-    return moved(anchorsOf(workspace.results()), modelFromWorld(workspace));
-}
-
-Similarity editFromWorld(const std::string& editKind, const std::vector<Anchor>& then,
-                         const std::vector<Anchor>& now) {
-    if (then.empty()) return {};
-    std::map<std::string_view, const Rigid3d*> byName;
-    for (const Anchor& anchor : now) byName[anchor.photo] = &anchor.cameraFromFrame;
-    std::vector<CameraTwice> cameras;
-    for (const auto& [photo, pose] : then)
-        if (const auto found = byName.find(photo); found != byName.end())
-            cameras.push_back({pose, *found->second});
-    if (cameras.size() >= 2) return fitFrame(cameras);
-    throw Error({.code = "lost_edit",
-                 .subject = "The " + editKind + " edit",
-                 .cause = "fewer than two of the photos that it was made with are placed now",
-                 .remedy = "Undo it, or enable those photos again.",
-                 .fault = Fault::Job});
-}
-
-Similarity modelFromWorld(const Workspace& workspace) {
+Similarity modelFromSolve(const Project& project, const Solve& solve) {
     Similarity frame;
-    const std::vector<const Edit*> edits = workspace.project().editsOf({Ground::kKind, Scale::kKind});
-    const std::vector<Anchor> world = edits.empty() ? std::vector<Anchor>() : anchorsOf(workspace.results());
-    if (world.empty()) return frame;
+    const std::vector<const Edit*> edits = project.editsOf({Ground::kKind, Scale::kKind});
+    if (edits.empty() || solve.anchors.empty()) return frame;
+    FrameFinder finder(solve);
+    const Vec3d viewpoint = meanCentre(solve.anchors);
     for (const Edit* edit : edits) {
-        const Similarity fromEdit = frame * inverse(editFromWorld(edit->kind, edit->anchors, world));
+        const Similarity fromEdit = frame * inverse(finder.editFromWorld(edit->kind, edit->anchoring));
         if (const auto scale = editAs<Scale>(*edit))
-            frame =
-                Similarity{.scale = scale->lengthM / norm(fromEdit * scale->b - fromEdit * scale->a)} * frame;
+            frame = Similarity{.scale = scale->factor() / fromEdit.scale} * frame;
         if (const auto ground = editAs<Ground>(*edit))
             frame = grounding(fromEdit * ground->a, fromEdit * ground->b, fromEdit * ground->c,
-                              frame * meanCentre(world)) *
+                              frame * viewpoint) *
                     frame;
     }
     return frame;
 }
 
+Similarity modelFromWorld(const Workspace& workspace) {
+    if (workspace.project().editsOf({Ground::kKind, Scale::kKind}).empty()) return {};
+    return modelFromSolve(workspace.project(), solveOf(workspace.results()));
+}
+
 bool isInMetres(const Workspace& workspace) {
     const auto isMetric = [](const PlacedCapture& one) { return one.results.kind().isInMetres; };
-    return std::ranges::any_of(placedCaptures(workspace.results()), isMetric) || georeferenceOf(workspace) ||
+    return std::ranges::any_of(placedCaptures(workspace.results()), isMetric) ||
+           ofFirstCapture(workspace.results(), kGeoreference) ||
            !savedEdits<Scale>(workspace.project()).empty();
 }
 
-std::shared_ptr<const Georeference> georeferenceOf(const Workspace& workspace) {
-    return ofFirstCapture(workspace, kGeoreference);
+bool overrulesTheMap(const Project& project) {
+    constexpr double kRounding = 1e-9;
+    const auto rescales = [](const Scale& scale) { return std::abs(scale.factor() - 1) > kRounding; };
+    return !savedEdits<Ground>(project).empty() || std::ranges::any_of(editsOf<Scale>(project), rescales);
 }
 
-Vec3d scanOriginOf(const Workspace& workspace) {
-    const auto alignment = ofFirstCapture(workspace, kAlignment);
-    return alignment && workspace.project().editsOf({Ground::kKind, Scale::kKind}).empty() ? alignment->origin
-                                                                                           : Vec3d{};
+bool isWorldOnTheMap(const Workspace& workspace) {
+    return ofFirstCapture(workspace.results(), kGeoreference) || norm(scanOriginOf(workspace.results())) > 0;
+}
+
+std::shared_ptr<const Georeference> georeferenceOf(const Workspace& workspace) {
+    return overrulesTheMap(workspace.project()) ? nullptr
+                                                : ofFirstCapture(workspace.results(), kGeoreference);
+}
+
+Vec3d scanOriginOf(const Reader& project) {
+    const auto alignment = ofFirstCapture(project, kAlignment);
+    return alignment ? alignment->origin : Vec3d{};
+}
+
+Vec3d exportOrigin(const Project& project, Vec3d scanOrigin) {
+    return {scanOrigin.x, scanOrigin.y, savedEdits<Ground>(project).empty() ? scanOrigin.z : 0};
 }
 
 }  // namespace maquette

@@ -39,26 +39,29 @@ struct PlacedCapture {
 [[nodiscard]] SeenPoint sightingsOf(const Workspace& workspace, int capture, Vec3f position,
                                     const Checkpoint& checkpoint);
 
-/// Where a capture's placed photos stand in its own frame.
-[[nodiscard]] std::vector<Anchor> anchorsOfCapture(const Reader& capture);
-/// Where all stand in the world.
-[[nodiscard]] std::vector<Anchor> anchorsOf(const Reader& project);
-/// The same in the model frame, for an edit that is made now.
-[[nodiscard]] std::vector<Anchor> currentAnchors(const Workspace& workspace);
-/// Finds the frame of an edit's anchors in the current solve. Throws `lost_edit` if too few of its photos are
-/// placed.
-[[nodiscard]] Similarity editFromWorld(const std::string& editKind, const std::vector<Anchor>& then,
-                                       const std::vector<Anchor>& now);
+/// Where a capture's placed inputs stand in its own frame.
+[[nodiscard]] Solve solveOfCapture(const Reader& capture);
+/// Where all stand in the world. It has no anchors until they are solved.
+[[nodiscard]] Solve solveOf(const Reader& project);
 
+/// Throws `lost_edit`.
+[[nodiscard]] Similarity modelFromSolve(const Project& project, const Solve& solve);
 /// The identity until the poses are solved.
 [[nodiscard]] Similarity modelFromWorld(const Workspace& workspace);
 /// Whether the model frame's unit is known to be the metre.
 [[nodiscard]] bool isInMetres(const Workspace& workspace);
 
-/// Null unless the poses are solved and lie on the map. The world is then the map's frame, less the origin.
+/// Whether the user has set the ground, or a scale other than the one that the model had.
+[[nodiscard]] bool overrulesTheMap(const Project& project);
+/// Whether GPS, control points or the coordinates of scans put the world on a map.
+[[nodiscard]] bool isWorldOnTheMap(const Workspace& workspace);
+/// Null unless the poses are solved and the model lies on the map. Its frame is then the map's, less the
+/// origin.
 [[nodiscard]] std::shared_ptr<const Georeference> georeferenceOf(const Workspace& workspace);
-/// What exports add to the model frame, so that far-off scans get their own coordinates back. Zero without
-/// such scans, and once the ground or the scale has been set.
-[[nodiscard]] Vec3d scanOriginOf(const Workspace& workspace);
+/// Where the world's origin lies in the coordinates of far-off scans. Zero without such scans.
+[[nodiscard]] Vec3d scanOriginOf(const Reader& project);
+/// What exports add to the model frame, so that those scans get their own coordinates back. A ground stays at
+/// z = 0.
+[[nodiscard]] Vec3d exportOrigin(const Project& project, Vec3d scanOrigin);
 
 }  // namespace maquette

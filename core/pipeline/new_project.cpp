@@ -1,8 +1,12 @@
 #include "core/pipeline/new_project.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "core/base/error.h"
+#include "core/io/video.h"
 #include "core/pipeline/graph/settings.h"
+#include "core/project/following.h"
 #include "core/project/inputs.h"
 #include "core/project/project_file.h"
 #include "core/project/video_frames.h"
@@ -10,9 +14,60 @@
 namespace maquette {
 namespace {
 
-bool haveSameInputs(const std::vector<Input>& a, const std::vector<Input>& b) {
-    return std::equal(a.begin(), a.end(), b.begin(), b.end(),
-                      [](const Input& x, const Input& y) { return x.path == y.path; });
+namespace fs = std::filesystem;
+
+/// What a command names, as against what a project has.
+class Given {
+public:
+    explicit Given(const std::vector<Input>& inputs) {
+        for (const Input& input : inputs) {
+            paths_.insert(input.path);
+            folders_.insert(input.path.parent_path());
+            contents_.insert(input.contents);
+            if (isVideo(input.path)) videos_.push_back(input);
+        }
+    }
+
+    [[nodiscard]] bool names(const Input& input) const {
+        return paths_.contains(input.path) || (contents_.contains(input.contents) && isMissing(input)) ||
+               std::ranges::any_of(videos_, [&](const Input& video) { return isFrameOf(input, video); });
+    }
+    [[nodiscard]] bool hasLost(const Input& input) const {
+        return folders_.contains(input.path.parent_path()) && isMissing(input);
+    }
+
+private:
+    std::set<fs::path> paths_, folders_;
+    std::set<std::string> contents_;
+    std::vector<Input> videos_;
+};
+
+/// It shares an input with the command, and has no other in use that the user did not add to it.
+bool isOfSameCapture(const Project& project, const Given& given) {
+    const InputEdits edits(project);
+    const auto isNamed = [&](const Input& input) { return given.names(input); };
+    return std::ranges::any_of(project.inputs, isNamed) &&
+           std::ranges::all_of(project.inputs, [&](const Input& input) {
+               return isNamed(input) || given.hasLost(input) || edits.wasAdded(input.name) ||
+                      edits.stateOf(input.name) != InputState::Enabled;
+           });
+}
+
+/// The command's inputs get the names and the order that a new project would give them.
+void takeIn(Project& project, const Project& recipe, const Given& given) {
+    changeInputs(project, [&] {
+        std::vector<Input> others = std::exchange(project.inputs, {});
+        std::erase_if(others, [&](const Input& input) { return given.names(input) || given.hasLost(input); });
+        mergeInputs(project, withVideosAsFrames(recipe.inputs, project.folder));
+        mergeInputs(project, others);
+    });
+    const InputEdits edits(project);
+    Edit add{.kind = "add"};
+    for (const Input& input : project.inputs)
+        if (edits.isAddUndone(input.name) && given.names(input)) add.photos.push_back(input.name);
+    if (!add.photos.empty()) project.apply(add);
+    project.lapseSettings();
+    project.setPassing(recipe.settings);
 }
 
 }  // namespace
@@ -26,21 +81,24 @@ Project recipeFor(const std::filesystem::path& folder, std::vector<Input> inputs
 }
 
 Project createOrReuse(const Project& recipe) {
+    const Given given(recipe.inputs);
     Project candidate = recipe;
-    for (int number = 2; isProject(candidate.folder); ++number) {
-        bool suits = false;
-        Project old = updateProject(candidate.folder, [&](Project& project) {
-            const std::vector<Input> inputs = withVideosAsFrames(recipe.inputs, project.folder);
-            suits = project.edits.empty() || haveSameInputs(project.inputs, inputs);
-            if (project.edits.empty()) project = {project.folder, inputs};
-            if (!suits) return;
-            for (const auto& [key, value] : recipe.settings) project.settings[key] = value;
-        });
-        if (suits) return old;
+    for (int number = 2;; ++number) {
+        if (const std::optional<Project> made = createUnlessProject(candidate)) return *made;
+        if (isOfSameCapture(loadProject(candidate.folder), given))
+            return updateProject(candidate.folder, [&](Project& project) { takeIn(project, recipe, given); });
         candidate.folder.replace_filename(recipe.folder.stem().string() + '-' + std::to_string(number) +
                                           ".maquette");
     }
-    return createProject(candidate);
+}
+
+std::optional<Project> createUnlessProject(const Project& recipe) {
+    try {
+        if (!isProject(recipe.folder)) return createProject(recipe);
+    } catch (const Error& error) {
+        if (error.info().code != "project_exists" || !isProject(recipe.folder)) throw;
+    }
+    return {};
 }
 
 }  // namespace maquette

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "core/project/project.h"
 
 namespace maquette {
@@ -8,9 +10,12 @@ namespace maquette {
 [[nodiscard]] Project recipeFor(const std::filesystem::path& folder, std::vector<Input> inputs,
                                 const SettingValues& settings = {});
 
-/// Saves a project whose name the user did not choose. One that is there already lends its results: its
-/// recipe is replaced if it was never edited, and kept if it was edited and has the same inputs. Otherwise
-/// a number is added to the name.
+/// Saves a project whose name the user did not choose. If one of the same capture has that name, it takes in
+/// the inputs that have come, gone or been renamed, and keeps its edits. Its passing settings lapse, and the
+/// recipe's take their place. A project of another capture is left alone, and a number is added to the name.
 [[nodiscard]] Project createOrReuse(const Project& recipe);
+
+/// Nothing if a project is there, even one that another process has just made.
+[[nodiscard]] std::optional<Project> createUnlessProject(const Project& recipe);
 
 }  // namespace maquette

@@ -7,6 +7,7 @@
 #include "core/pipeline/job_queue.h"
 #include "core/pipeline/timeline.h"
 #include "core/project/input_contents.h"
+#include "core/project/lease.h"
 
 namespace maquette {
 namespace {
@@ -183,10 +184,14 @@ Workspace runProject(const Project& project, const std::shared_ptr<ResultStore>&
                      const RunRequest& request, JobControl& control) {
     // Shards leave the reading of every result to the plain run that follows them.
     const auto check = request.shard.count > 1 ? ResultStore::Check::Header : ResultStore::Check::Contents;
-    return runProject(Workspace(project, store, check), request, control);
+    const Lease lease(project.folder, Lease::Purpose::Use);
+    Workspace workspace(project, store, check);
+    Runner(workspace, request, control).run();
+    return workspace;
 }
 
 Workspace runProject(Workspace workspace, const RunRequest& request, JobControl& control) {
+    const Lease lease(workspace.project().folder, Lease::Purpose::Use);
     Runner(workspace, request, control).run();
     return workspace;
 }

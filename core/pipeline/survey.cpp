@@ -3,9 +3,9 @@
 #include <atomic>
 
 #include "core/base/parallel.h"
-#include "core/base/platform/process.h"
 #include "core/pipeline/graph/keys.h"
 #include "core/project/input_contents.h"
+#include "core/project/lease.h"
 
 namespace maquette {
 namespace {
@@ -27,14 +27,14 @@ bool canRead(const Stage& stage, const Manifest::Output& output) {
     });
 }
 
-void explainAbsence(StageStatus& status, ResultStore& store) {
+void explainAbsence(StageStatus& status, ResultStore& store, const Project& project) {
     const auto attempt =
         status.key.empty() ? nullptr : store.get<Attempt>(status.key + kAttemptSuffix, kForget);
     if (attempt && !attempt->errorCode.empty()) {
         status.state = StageState::Failed;
         status.errorCode = attempt->errorCode;
         status.errorMessage = attempt->errorMessage;
-    } else if (attempt && mayBeRunning(attempt->process)) {
+    } else if (attempt && isAtWork(project.folder, attempt->process)) {
         status.state = StageState::Running;
     } else {
         status.state =
@@ -83,7 +83,7 @@ void Workspace::survey(int index, ResultStore::Check check) {
                 stages_[link.provider].isPassedOver = true;
         return;
     }
-    explainAbsence(status, *store_);
+    explainAbsence(status, *store_, *project_);
 }
 
 /// Results that were made from different cameras, say, must never be shown or exported together.

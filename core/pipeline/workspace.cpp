@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/base/listing.h"
+#include "core/pipeline/edits/lost.h"
 #include "core/pipeline/graph/format1.h"
 #include "core/pipeline/graph/keys.h"
 #include "core/project/relink.h"
@@ -40,9 +41,16 @@ void Workspace::choosePhotos() {
     if (const std::vector<std::string> missing = missingInputs(project); !missing.empty())
         inputWarnings_.push_back({"missing_input", "Not found: " + someOf(missing) +
                                                        ". \"maquette relink\" finds files that were moved."});
+    if (const auto list = project.settings.find("control.file"); list != project.settings.end() &&
+                                                                 !list->second.empty() &&
+                                                                 suppliedInput(project, "cameras") != nullptr)
+        inputWarnings_.push_back({"unused_control",
+                                  "The control points are not used, since a model of your own keeps its "
+                                  "frame. Disable that model to use them."});
+    const InputEdits edits(project);
     std::map<std::string, std::string> firstWithHash;
     for (const Input& input : project.inputs) {
-        const InputState state = project.stateOf(input.name);
+        const InputState state = edits.stateOf(input.name);
         if (state == InputState::Removed) continue;
         if (state == InputState::Disabled) {
             inputs_.push_back({input.name, false, "It is disabled. Enable it to use it."});
@@ -69,7 +77,7 @@ void Workspace::choosePhotos() {
                 {"duplicate", input.name + " is a copy of " + original->second + " and is left out."});
             continue;
         }
-        const std::string mask = project.maskOf(input.name);
+        const std::string& mask = edits.maskOf(input.name);
         const int index = int(photos_.size());
         inputs_.push_back({.name = input.name, .photo = index});
         photoByName_[input.name] = index;
@@ -124,6 +132,7 @@ std::vector<InputStatus> Workspace::inputs() const {
 
 std::vector<Warning> Workspace::warnings() const {
     std::vector<Warning> warnings = inputWarnings_;
+    std::ranges::move(editWarnings(*this), std::back_inserter(warnings));
     for (const StageStatus& status : stages_)
         if (status.manifest)
             warnings.insert(warnings.end(), status.manifest->warnings.begin(),

@@ -29,11 +29,11 @@ void EditFields::item(std::string& inputName) {
     inputName = saved_->photos[namesRead_++];
 }
 
-void EditFields::item(std::vector<Anchor>& anchors) {
+void EditFields::item(Anchoring& anchoring) {
     if (saved_ == nullptr)
-        edit_.anchors = anchors;
+        edit_.anchoring = anchoring;
     else
-        anchors = saved_->anchors;
+        anchoring = saved_->anchoring;
 }
 
 void EditFields::expect(bool condition) const {

@@ -37,7 +37,7 @@ public:
 private:
     void item(double& number);
     void item(std::string& inputName);
-    void item(std::vector<Anchor>& anchors);
+    void item(Anchoring& anchoring);
     void item(Vec2d& point) { (*this)(point.x, point.y); }
     void item(Vec3d& point) { (*this)(point.x, point.y, point.z); }
     void item(Rigid3d& pose) { matrix(pose.rotation, pose.translation); }
@@ -86,6 +86,7 @@ template <class T>
 template <class T>
 [[nodiscard]] std::vector<const Edit*> savedEdits(const Project& project) {
     std::vector<const Edit*> edits = project.editsOf({T::kKind});
+    std::erase_if(edits, [](const Edit* edit) { return !edit->lapsed.empty(); });
     if constexpr (requires { T::kReplacesEarlier; })
         if (!edits.empty()) edits.erase(edits.begin(), edits.end() - (edits.back()->numbers.empty() ? 0 : 1));
     return edits;

@@ -40,7 +40,7 @@ std::optional<Stamp> stampOf(const Input& input) {
         const auto age = std::chrono::system_clock::now().time_since_epoch() - own->touched;
         isSettled = isSettled && std::chrono::abs(age) > kLongestTick;
     }
-    if (isSettled) stamp.text = key.name();
+    if (isSettled) stamp.text = hashOf({key.name()}).substr(0, kContentsLength);
     return stamp;
 }
 
@@ -84,9 +84,14 @@ void refreshHashes(std::vector<Input>& inputs) {
     parallelFor(inputs.size(), [&](std::size_t index) {
         Input& input = inputs[index];
         const std::optional<Stamp> now = stampOf(input);
-        if (!now || (!now->text.empty() && now->text == input.stamp && !input.hash.empty())) return;
+        if (!now || (!now->text.empty() && now->text == input.stamp && !input.hash.empty() &&
+                     !input.contents.empty()))
+            return;
         try {
-            input.hash = contentHash(input);
+            const std::string own = hashOfFile(input.path);
+            input.hash = hashWith(own, input, readCompanions(input));
+            if (!own.starts_with(input.contents)) input.formerContents = input.contents;
+            input.contents = own.substr(0, kContentsLength);
             input.bytes = now->bytes;
             input.stamp = now->text;
         } catch (const Error&) {

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/base/error.h"
+#include "core/project/following.h"
 #include "core/project/input_contents.h"
 #include "core/project/photo_search.h"
 #include "core/project/recordings.h"
@@ -82,6 +83,26 @@ void nameRecordings(std::vector<Input>& found, const Project& project) {
     }
 }
 
+std::vector<std::string> dropMissing(Project& project, const std::set<std::string>& contents) {
+    std::vector<std::string> names;
+    std::erase_if(project.inputs, [&](const Input& input) {
+        const bool goes = !input.contents.empty() && contents.contains(input.contents) && isMissing(input);
+        if (goes) names.push_back(input.name);
+        return goes;
+    });
+    return names;
+}
+
+void dropMoved(Project& project, const std::vector<Input>& found) {
+    std::set<fs::path> unchanged;
+    for (const Input& input : project.inputs)
+        if (input.formerContents.empty()) unchanged.insert(input.path);
+    std::set<std::string> arriving;
+    for (const Input& input : found)
+        if (!unchanged.contains(input.path)) arriving.insert(input.contents);
+    dropMissing(project, arriving);
+}
+
 /// Removes and returns the leading digits, without their leading zeros.
 std::string_view takeNumber(std::string_view& text) {
     const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
@@ -111,6 +132,7 @@ std::vector<Input> findInputs(const std::vector<fs::path>& paths) {
 }
 
 std::vector<std::string> mergeInputs(Project& project, std::vector<Input> found) {
+    dropMoved(project, found);
     nameRecordings(found, project);
     std::set<std::string> taken;
     std::map<fs::path, std::size_t> known;
@@ -118,31 +140,42 @@ std::vector<std::string> mergeInputs(Project& project, std::vector<Input> found)
         taken.insert(project.inputs[index].name);
         known[project.inputs[index].path] = index;
     }
-    std::vector<std::string> added;
+    std::vector<std::string> names;
+    std::set<fs::path> seen;
     for (Input& input : found) {
         supplyIfMesh(input, project);
+        if (!seen.insert(input.path).second) continue;
         if (const auto place = known.find(input.path); place != known.end()) {
             Input& old = project.inputs[place->second];
-            if (project.stateOf(old.name) == InputState::Removed) added.push_back(old.name);
+            names.push_back(old.name);
             if (old.kind != input.kind || input.hash.empty()) continue;
             // What goes with the file may have changed, such as a frame's colour image.
             input.name = old.name;
+            input.formerContents = old.formerContents;
             old = std::move(input);
             continue;
         }
         input.name = uniqueName(input, taken);
         taken.insert(input.name);
-        known[input.path] = project.inputs.size();
-        added.push_back(input.name);
+        names.push_back(input.name);
         project.inputs.push_back(std::move(input));
     }
     checkInputCount(project.inputs.size(), project.folder);
-    return added;
+    return names;
 }
 
-void refreshInputs(std::vector<Input>& inputs) {
-    findAddedIntrinsics(inputs);
-    refreshHashes(inputs);
+std::vector<std::string> dropSuperseded(Project& project) {
+    std::set<std::string> gained;
+    for (const Input& input : project.inputs)
+        if (!input.formerContents.empty() && !isMissing(input)) gained.insert(input.contents);
+    return dropMissing(project, gained);
+}
+
+void refreshInputs(Project& project) {
+    changeInputs(project, [&] {
+        findAddedIntrinsics(project.inputs);
+        refreshHashes(project.inputs);
+    });
 }
 
 bool naturallyBefore(std::string_view a, std::string_view b) {

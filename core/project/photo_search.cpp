@@ -11,6 +11,7 @@
 #include "core/io/file.h"
 #include "core/io/image_file.h"
 #include "core/io/video.h"
+#include "core/project/parts.h"
 #include "core/project/project_file.h"
 
 namespace maquette {
@@ -38,17 +39,20 @@ std::string startOf(const fs::path& path, std::size_t length) {
 
 /// A file that is named like a photo counts even if it is broken, so that the user hears of it.
 bool isPhoto(const fs::path& path) {
-    const std::string extension = extensionOf(path);
-    if (extension == ".thm") return false;  // A camera's preview of a video.
-    return kDevelopedExtensions.contains(extension) || kRawExtensions.contains(extension) ||
-           photoFormatOf(startOf(path, 64)).has_value();
+    if (extensionOf(path) == ".thm") return false;  // A camera's preview of a video.
+    return isNamedLikePhoto(path) || photoFormatOf(startOf(path, 64)).has_value();
 }
 
 void collect(const fs::path& folder, const fs::path& prefix, int depth, std::set<fs::path>& visited,
              std::vector<Input>& found) {
     std::error_code error;
     const fs::path real = fs::canonical(folder, error);
-    if (error || depth > kDeepestFolder || isProject(real) || !visited.insert(real).second) return;
+    if (error || isProject(real) || !visited.insert(real).second) return;
+    if (depth > kDeepestFolder)
+        throw Error({.code = "bad_folder",
+                     .subject = folder.string(),
+                     .cause = fmt::format("it lies more than {} folders deep", kDeepestFolder),
+                     .remedy = "Name the folders that hold the inputs."});
     const std::set<fs::path> entries(fs::directory_iterator(real, error), fs::directory_iterator{});
     for (const fs::path& entry : entries) {
         const std::string name = entry.filename().string();
@@ -84,6 +88,12 @@ void dropDerived(std::vector<Input>& photos, const std::vector<Input>& files) {
             startOf(file.path, 64).find(kDatasetMark) != std::string::npos)
             datasets.insert({folder / "images", folder / "masks"});
     }
+    // A page that is named by itself, as by a shell's pattern, comes without its material file.
+    std::set<fs::path> foldersWithPages;
+    for (const Input& photo : photos)
+        if (photo.name.find("_texture") != std::string::npos)
+            foldersWithPages.insert(photo.path.parent_path());
+    for (const fs::path& folder : foldersWithPages) textures.merge(exportedFilesIn(folder));
     std::erase_if(photos, [&](const Input& photo) {
         const fs::path& path = photo.path;
         return textures.contains(path) || (kRawExtensions.contains(extensionOf(path)) &&
@@ -112,6 +122,10 @@ std::vector<Input> filesAt(const fs::path& path) {
     std::set<fs::path> visited;
     collect(path, {}, 0, visited, files);
     return files;
+}
+
+bool isNamedLikePhoto(const fs::path& path) {
+    return kDevelopedExtensions.contains(extensionOf(path)) || kRawExtensions.contains(extensionOf(path));
 }
 
 std::vector<Input> findPhotos(const fs::path& path) {

@@ -13,6 +13,8 @@ void checkInputCount(std::size_t count, const std::filesystem::path& subject);
 /// the thumbnails of file servers are passed over. A file stands for itself.
 [[nodiscard]] std::vector<Input> filesAt(const std::filesystem::path& path);
 
+[[nodiscard]] bool isNamedLikePhoto(const std::filesystem::path& path);
+
 /// The photos at a path, not yet hashed. Within a folder it leaves out the textures of meshes, exported
 /// datasets, and the RAW twins of JPEG files. Only if there is no photo does it return the videos, since a
 /// phone stores a short clip beside each photo.

@@ -1,22 +1,13 @@
 #include "core/project/project.h"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 #include "core/base/error.h"
 
 namespace maquette {
 namespace {
-
-bool names(const Edit& edit, const std::string& inputName) {
-    return std::find(edit.photos.begin(), edit.photos.end(), inputName) != edit.photos.end();
-}
-
-/// The edit that brought the input into the project; past the end if it was there from the start.
-std::size_t arrivalOf(const std::vector<Edit>& edits, const std::string& inputName) {
-    const auto first =
-        std::find_if(edits.begin(), edits.end(), [&](const Edit& edit) { return names(edit, inputName); });
-    return first != edits.end() && first->kind == "add" ? first - edits.begin() : edits.size();
-}
 
 std::string valueOf(const Edit& edit, const std::string& key) {
     const auto found = edit.values.find(key);
@@ -25,10 +16,41 @@ std::string valueOf(const Edit& edit, const std::string& key) {
 
 }  // namespace
 
+void Project::setLasting(const SettingValues& values) {
+    for (const auto& [key, value] : values) {
+        settings[key] = value;
+        passingKeys.erase(key);
+        displaced.erase(key);
+    }
+}
+
+void Project::setPassing(const SettingValues& values) {
+    for (const auto& [key, value] : values) {
+        if (passingKeys.insert(key).second && settings.contains(key)) displaced[key] = settings.at(key);
+        settings[key] = value;
+    }
+}
+
+void Project::lapseSettings() {
+    for (const std::string& key : std::exchange(passingKeys, {})) settings.erase(key);
+    settings.merge(std::exchange(displaced, {}));
+}
+
 void Project::apply(Edit edit) {
+    if (!std::ranges::all_of(edit.numbers, [](double number) { return std::isfinite(number); }))
+        throw Error({.code = "bad_edit",
+                     .subject = edit.kind,
+                     .cause = "a number is not finite",
+                     .remedy = "Check its numbers."});
+    std::map<std::string_view, const Input*> byName;
+    for (const Input& input : inputs) byName[input.name] = &input;
+    edit.contents.clear();
+    for (const std::string& name : edit.photos)
+        edit.contents.push_back(byName.contains(name) ? byName.at(name)->contents : "");
+    const InputEdits before(*this);
+    const std::set<std::string> named(edit.photos.begin(), edit.photos.end());
     std::erase_if(inputs, [&](const Input& input) {
-        const std::size_t arrival = arrivalOf(edits, input.name);
-        return arrival >= editsApplied && arrival < edits.size() && !names(edit, input.name);
+        return before.isAddUndone(input.name) && !named.contains(input.name);
     });
     edits.resize(editsApplied);
     edits.push_back(std::move(edit));
@@ -41,6 +63,7 @@ void Project::undo() {
             {.code = "nothing_to_undo", .subject = folder.string(), .cause = "there is no edit to undo"});
     const Edit& edit = edits[--editsApplied];
     if (edit.kind != "set") return;
+    setLasting(edit.values);
     for (const auto& [key, value] : edit.values) settings.erase(key);
     settings.insert(edit.previous.begin(), edit.previous.end());
 }
@@ -52,35 +75,34 @@ void Project::redo() {
     Edit& edit = edits[editsApplied++];
     if (edit.kind != "set") return;
     edit.previous.clear();
-    for (const auto& [key, value] : edit.values) {
+    for (const auto& [key, value] : edit.values)
         if (const auto old = settings.find(key); old != settings.end()) edit.previous.insert(*old);
-        settings[key] = value;
+    setLasting(edit.values);
+}
+
+std::vector<const Edit*> Project::editsInForce() const {
+    std::vector<const Edit*> found;
+    std::set<double> forgotten;
+    for (std::size_t i = editsApplied; i-- > 0;) {
+        if (edits[i].kind == "forget") forgotten.insert(edits[i].numbers.begin(), edits[i].numbers.end());
+        if (!forgotten.contains(double(i))) found.push_back(&edits[i]);
     }
+    std::ranges::reverse(found);
+    return found;
 }
 
 std::vector<const Edit*> Project::editsOf(const std::vector<std::string>& kinds) const {
-    std::vector<const Edit*> found;
-    for (std::size_t i = 0; i < editsApplied; ++i)
-        if (std::find(kinds.begin(), kinds.end(), edits[i].kind) != kinds.end()) found.push_back(&edits[i]);
+    std::vector<const Edit*> found = editsInForce();
+    std::erase_if(found, [&](const Edit* edit) { return std::ranges::count(kinds, edit->kind) == 0; });
     return found;
 }
 
 InputState Project::stateOf(const std::string& inputName) const {
-    InputState state = arrivalOf(edits, inputName) < edits.size() ? InputState::Removed : InputState::Enabled;
-    for (const Edit* edit : editsOf({"add", "remove", "enable", "disable"})) {
-        if (!names(*edit, inputName)) continue;
-        state = edit->kind == "remove"    ? InputState::Removed
-                : edit->kind == "disable" ? InputState::Disabled
-                                          : InputState::Enabled;
-    }
-    return state;
+    return InputEdits(*this).stateOf(inputName);
 }
 
 std::string Project::maskOf(const std::string& inputName) const {
-    std::string hash;
-    for (const Edit* edit : editsOf({"mask"}))
-        if (names(*edit, inputName)) hash = valueOf(*edit, "hash");
-    return hash;
+    return InputEdits(*this).maskOf(inputName);
 }
 
 std::filesystem::path Project::maskPath(const std::string& hash) const {
@@ -99,12 +121,13 @@ const Branch* Project::branchOf(const std::string& stage) const {
 
 const Input& Project::input(const std::string& name) const {
     std::error_code ignored;
+    const InputEdits edited(*this);
     std::vector<const Input*> alike;
     for (const Input& candidate : inputs) {
         if (candidate.name != name && candidate.path.filename() != name &&
             !std::filesystem::equivalent(candidate.path, name, ignored))
             continue;
-        if (stateOf(candidate.name) == InputState::Removed) continue;
+        if (edited.stateOf(candidate.name) == InputState::Removed) continue;
         if (candidate.name == name) return candidate;
         alike.push_back(&candidate);
     }
@@ -114,6 +137,32 @@ const Input& Project::input(const std::string& name) const {
                  .cause = alike.empty() ? "the project has no input of this name"
                                         : "several inputs have this file name",
                  .remedy = "Use a name that \"maquette status\" lists."});
+}
+
+InputEdits::InputEdits(const Project& project) {
+    for (std::size_t i = 0; i < project.edits.size(); ++i) {
+        const bool adds = project.edits[i].kind == "add";
+        for (const std::string& name : project.edits[i].photos)
+            entries_.try_emplace(name, Entry{.state = adds ? InputState::Removed : InputState::Enabled,
+                                             .wasAdded = adds,
+                                             .isAddUndone = adds && i >= project.editsApplied});
+    }
+    for (const Edit* edit : project.editsInForce()) {
+        for (const std::string& name : edit->photos) {
+            if (edit->lapsed.contains(name)) continue;
+            Entry& entry = entries_.at(name);
+            if (edit->kind == "mask") entry.mask = valueOf(*edit, "hash");
+            if (edit->kind == "add" || edit->kind == "enable") entry.state = InputState::Enabled;
+            if (edit->kind == "disable") entry.state = InputState::Disabled;
+            if (edit->kind == "remove") entry.state = InputState::Removed;
+        }
+    }
+}
+
+const InputEdits::Entry& InputEdits::of(const std::string& name) const {
+    static const Entry untouched;
+    const auto found = entries_.find(name);
+    return found == entries_.end() ? untouched : found->second;
 }
 
 }  // namespace maquette

@@ -3,10 +3,11 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
-#include "core/base/rigid.h"
+#include "core/project/anchors.h"
 
 namespace maquette {
 
@@ -25,13 +26,12 @@ struct Input {
     /// Files that go with it, by their role, such as a depth image's "color". The hash covers them.
     std::map<std::string, std::filesystem::path> companions;
     SettingValues facts;  ///< What its place among the files says, such as its "time". The hash covers them.
+    /// A short hash of its own file alone. Edits belong to this, not to its name.
+    std::string contents;
+    std::string formerContents;  ///< Before the file last changed.
 };
 
-/// Where a photo stood in the frame of an edit's numbers, so that a later solve can find that frame again.
-struct Anchor {
-    std::string photo;
-    Rigid3d cameraFromFrame;
-};
+inline constexpr std::size_t kContentsLength = 16;
 
 /// One undoable change, as it is saved. Code works with the types in core/pipeline/edits; see edit_fields.h.
 struct Edit {
@@ -40,7 +40,9 @@ struct Edit {
     std::vector<double> numbers;
     SettingValues values;
     SettingValues previous;  ///< For "set": what undoing restores. A key that is absent had its default.
-    std::vector<Anchor> anchors;
+    Anchoring anchoring;
+    std::vector<std::string> contents;  ///< Of each of `photos`, when the edit was made.
+    std::set<std::string> lapsed;       ///< Those of `photos` that now have others. It is not saved.
 };
 
 /// From this step of a stage on, a setting has another value.
@@ -65,24 +67,57 @@ struct Project {
     std::vector<Edit> edits;  ///< The whole history, with what has been undone at its end.
     std::size_t editsApplied = 0;
     std::vector<Branch> branches;
-    bool recovered = false;  ///< project.json was damaged, and this is its spare copy.
+    std::set<std::string> passingKeys;  ///< The settings that last only until `lapseSettings`.
+    SettingValues displaced;            ///< What that restores. A key that is absent had its default.
+    bool recovered = false;             ///< project.json was damaged, and this is its spare copy.
 
-    /// Adds an edit to the history, and drops what could have been redone.
+    /// Changes settings outside the history.
+    void setLasting(const SettingValues& values);
+    void setPassing(const SettingValues& values);
+    void lapseSettings();
+
+    /// Adds an edit to the history, and drops what could have been redone. Throws the Error `bad_edit` for a
+    /// number that is not finite.
     void apply(Edit edit);
     /// These throw the Errors `nothing_to_undo` and `nothing_to_redo`.
     void undo();
     void redo();
 
-    /// The edits in force that are of one of the kinds, oldest first.
+    /// Those that are neither undone nor forgotten, oldest first.
+    [[nodiscard]] std::vector<const Edit*> editsInForce() const;
     [[nodiscard]] std::vector<const Edit*> editsOf(const std::vector<std::string>& kinds) const;
+    /// For many inputs, `InputEdits` is quicker than these two.
     [[nodiscard]] InputState stateOf(const std::string& inputName) const;
-    /// The hash of the photo's mask, or empty.
     [[nodiscard]] std::string maskOf(const std::string& inputName) const;
     [[nodiscard]] std::filesystem::path maskPath(const std::string& hash) const;
     /// The branch that the stage follows, or null.
     [[nodiscard]] const Branch* branchOf(const std::string& stage) const;
     /// By name or, where that is unambiguous, by file name or path. Throws the Error `unknown_input`.
     [[nodiscard]] const Input& input(const std::string& name) const;
+};
+
+/// What a project's edits have made of each input.
+class InputEdits {
+public:
+    explicit InputEdits(const Project& project);
+
+    [[nodiscard]] InputState stateOf(const std::string& name) const { return of(name).state; }
+    /// The hash of the photo's mask, or empty.
+    [[nodiscard]] const std::string& maskOf(const std::string& name) const { return of(name).mask; }
+    /// Whether an edit brought it into the project, and that edit has been undone.
+    [[nodiscard]] bool isAddUndone(const std::string& name) const { return of(name).isAddUndone; }
+    [[nodiscard]] bool wasAdded(const std::string& name) const { return of(name).wasAdded; }
+    [[nodiscard]] bool isNamed(const std::string& name) const { return entries_.contains(name); }
+
+private:
+    struct Entry {
+        InputState state = InputState::Enabled;
+        std::string mask;
+        bool wasAdded = false, isAddUndone = false;
+    };
+    [[nodiscard]] const Entry& of(const std::string& name) const;
+
+    std::map<std::string, Entry> entries_;
 };
 
 }  // namespace maquette

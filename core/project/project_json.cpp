@@ -50,8 +50,15 @@ const Json& listIn(const Json& json, const char* key) {
 SettingValues valuesIn(const Json& json, const char* key) {
     SettingValues values;
     for (const auto& [name, value] : listIn(json, key).items())
-        values[name] = value.is_string() ? value.get<std::string>() : value.dump();
+        values[name] =
+            value.is_string() || (namesFile(name) && value.is_array()) ? nameFromJson(value) : value.dump();
     return values;
+}
+
+Json toJson(const SettingValues& values) {
+    Json json = Json::object();
+    for (const auto& [key, value] : values) json[key] = namesFile(key) ? nameToJson(value) : Json(value);
+    return json;
 }
 
 /// Exports name their files after the inputs, so a name must not lead out of their folder.
@@ -74,6 +81,7 @@ Project withFileSettings(Project project, const Change& change) {
                 value = change(std::filesystem::path(value)).generic_string();
     };
     apply(project.settings);
+    apply(project.displaced);
     for (Edit& edit : project.edits) {
         apply(edit.values);
         apply(edit.previous);
@@ -94,6 +102,8 @@ Json toJson(const Input& input, const Project& project) {
               {"capture", nameToJson(input.capture)}};
     for (const auto& [role, path] : input.companions) json["companions"][role] = relative(path);
     if (!input.facts.empty()) json["facts"] = input.facts;
+    if (!input.hash.starts_with(input.contents)) json["contents"] = input.contents;
+    if (!input.formerContents.empty()) json["former_contents"] = input.formerContents;
     return json;
 }
 
@@ -118,37 +128,80 @@ Input inputFromJson(const Json& json, const Project& project) {
                 .facts = valuesIn(json, "facts")};
     for (const auto& [role, path] : listIn(json, "companions").items())
         input.companions[role] = absolute(path);
+    const bool isOneFile = input.companions.empty() && input.facts.empty();
+    input.contents = json.value("contents", isOneFile ? input.hash.substr(0, kContentsLength) : "");
+    input.formerContents = json.value("former_contents", "");
     checkName(input.name, project);
     return input;
 }
 
-Json toJson(const Edit& edit) {
+/// Three rows of four.
+Json matrixToJson(const Mat3d& left, Vec3d lastColumn) {
+    std::array<double, 12> rows{};
+    for (int i = 0; i < 12; ++i) rows[i] = i % 4 == 3 ? lastColumn[i / 4] : left(i / 4, i % 4);
+    return rows;
+}
+
+Rigid3d matrixFromJson(const Json& json) {
+    const auto rows = json.get<std::array<double, 12>>();
+    Rigid3d pose;
+    for (int i = 0; i < 12; ++i)
+        (i % 4 == 3 ? pose.translation[i / 4] : pose.rotation(i / 4, i % 4)) = rows[i];
+    return pose;
+}
+
+Json toJson(const Solve& solve) {
+    Json anchors = Json::array();
+    for (const Anchor& anchor : solve.anchors)
+        anchors.push_back({{"photo", nameToJson(anchor.photo)},
+                           {"contents", anchor.contents},
+                           {"camera_from_frame", matrixToJson(anchor.cameraFromFrame.rotation,
+                                                              anchor.cameraFromFrame.translation)}});
+    return {{"anchors", anchors}, {"measured", solve.isMeasured}};
+}
+
+std::shared_ptr<const Solve> solveFromJson(const Json& json, bool isMeasuredByDefault) {
+    Solve solve{.isMeasured = json.value("measured", isMeasuredByDefault)};
+    for (const Json& anchor : json.at("anchors"))
+        solve.anchors.push_back({nameFromJson(anchor.at("photo")),
+                                 matrixFromJson(anchor.at("camera_from_frame")),
+                                 anchor.value("contents", "")});
+    return shared(std::move(solve));
+}
+
+/// Each solve is saved once, and an edit has its place in that list.
+Json toJson(const Edit& edit, Json& solves, std::map<std::string, std::size_t>& places) {
     Json json{{"kind", edit.kind}};
     for (const std::string& photo : edit.photos) json["photos"].push_back(nameToJson(photo));
+    if (!edit.contents.empty()) json["contents"] = edit.contents;
     if (!edit.numbers.empty()) json["numbers"] = edit.numbers;
-    if (!edit.values.empty()) json["values"] = edit.values;
-    if (!edit.previous.empty()) json["previous"] = edit.previous;
-    for (const auto& [photo, pose] : edit.anchors) {
-        std::array<double, 12> rows{};
-        for (int i = 0; i < 12; ++i)
-            rows[i] = i % 4 == 3 ? pose.translation[i / 4] : pose.rotation(i / 4, i % 4);
-        json["anchors"].push_back({{"photo", nameToJson(photo)}, {"camera_from_frame", rows}});
+    if (!edit.values.empty()) json["values"] = toJson(edit.values);
+    if (!edit.previous.empty()) json["previous"] = toJson(edit.previous);
+    if (const auto& [solve, frame, isOrphaned] = edit.anchoring; solve) {
+        if (places.try_emplace(solve->digest, solves.size()).second) solves.push_back(toJson(*solve));
+        json.update({{"solve", places.at(solve->digest)},
+                     {"scale", frame.scale},
+                     {"frame_from_solve", matrixToJson(frame.rotation, frame.translation)}});
     }
     return json;
 }
 
-Edit editFromJson(const Json& json) {
+Edit editFromJson(const Json& json, const std::map<int, std::shared_ptr<const Solve>>& solves,
+                  const Project& project) {
     Edit edit{.kind = json.at("kind").get<std::string>(),
               .numbers = listIn(json, "numbers").get<std::vector<double>>(),
               .values = valuesIn(json, "values"),
-              .previous = valuesIn(json, "previous")};
+              .previous = valuesIn(json, "previous"),
+              .contents = listIn(json, "contents").get<std::vector<std::string>>()};
     for (const Json& photo : listIn(json, "photos")) edit.photos.push_back(nameFromJson(photo));
-    for (const Json& anchor : listIn(json, "anchors")) {
-        const auto rows = anchor.at("camera_from_frame").get<std::array<double, 12>>();
-        Rigid3d pose;
-        for (int i = 0; i < 12; ++i)
-            (i % 4 == 3 ? pose.translation[i / 4] : pose.rotation(i / 4, i % 4)) = rows[i];
-        edit.anchors.push_back({nameFromJson(anchor.at("photo")), pose});
+    // In format 1 each edit holds its anchors, in its own frame.
+    if (json.contains("anchors"))
+        edit.anchoring.solve =
+            solveFromJson(json, !project.inputs.empty() && project.inputs.front().kind != "photos");
+    if (json.contains("solve")) {
+        const Rigid3d pose = matrixFromJson(json.at("frame_from_solve"));
+        edit.anchoring = {solves.at(wholeNumber<int>(json.at("solve"))),
+                          {json.at("scale").get<double>(), pose.rotation, pose.translation}};
     }
     return edit;
 }
@@ -179,7 +232,13 @@ Project fromJson(Json json, const std::filesystem::path& folder) {
     checkInputCount(json.at("inputs").size(), folder);
     if (format <= 1) addFormat1Capture(json);
     for (const Json& input : json.at("inputs")) project.inputs.push_back(inputFromJson(input, project));
-    for (const Json& edit : listIn(json, "edits")) project.edits.push_back(editFromJson(edit));
+    project.passingKeys = listIn(json, "passing_settings").get<std::set<std::string>>();
+    project.displaced = valuesIn(json, "displaced_settings");
+    std::map<int, std::shared_ptr<const Solve>> solves;
+    for (const Json& solve : listIn(json, "solves"))
+        solves.emplace(int(solves.size()), solveFromJson(solve, false));
+    for (const Json& edit : listIn(json, "edits"))
+        project.edits.push_back(editFromJson(edit, solves, project));
     project.editsApplied =
         std::min(wholeNumberIn(json, "edits_applied", project.edits.size()), project.edits.size());
     for (const Json& branch : listIn(json, "branches")) project.branches.push_back(branchFromJson(branch));
@@ -187,18 +246,41 @@ Project fromJson(Json json, const std::filesystem::path& folder) {
                             [&](const auto& path) { return (folder / path).lexically_normal(); });
 }
 
+/// One line for each setting, input or edit, which keeps a long recording's file small and still readable.
+std::string linesOf(const Json& project) {
+    const auto dump = [](const Json& json, int indent) {
+        return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+    };
+    std::string text;
+    for (const auto& [key, value] : project.items()) {
+        text += (text.empty() ? "{\n\"" : ",\n\"") + key + "\": ";
+        if (!value.is_array() || value.empty()) {
+            text += dump(value, 1);
+            continue;
+        }
+        for (const Json& element : value)
+            text += (&element == &value.front() ? "[\n " : ",\n ") + dump(element, -1);
+        text += "\n]";
+    }
+    return text + "\n}\n";
+}
+
 }  // namespace
 
 std::string projectToJson(const Project& original) {
     const Project project = withFileSettings(
         original, [&](const auto& path) { return path.lexically_proximate(original.folder); });
-    Json json{
-        {"format", kProjectFormat}, {"settings", project.settings}, {"edits_applied", project.editsApplied}};
-    json["inputs"] = json["edits"] = json["branches"] = Json::array();
+    Json json{{"format", kProjectFormat},
+              {"settings", toJson(project.settings)},
+              {"edits_applied", project.editsApplied},
+              {"passing_settings", project.passingKeys},
+              {"displaced_settings", toJson(project.displaced)}};
+    json["solves"] = json["inputs"] = json["edits"] = json["branches"] = Json::array();
     for (const Input& input : project.inputs) json["inputs"].push_back(toJson(input, project));
-    for (const Edit& edit : project.edits) json["edits"].push_back(toJson(edit));
+    std::map<std::string, std::size_t> places;
+    for (const Edit& edit : project.edits) json["edits"].push_back(toJson(edit, json["solves"], places));
     for (const Branch& branch : project.branches) json["branches"].push_back(toJson(branch));
-    return json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
+    return linesOf(json);
 }
 
 Project projectFromJson(const std::string& text, const std::filesystem::path& folder) {
@@ -217,6 +299,8 @@ Project projectFromJson(const std::string& text, const std::filesystem::path& fo
     } catch (const Json::exception& error) {
         const std::string detail = error.what();
         throw damaged(detail.substr(detail.find(' ') + 1));
+    } catch (const std::out_of_range&) {
+        throw damaged("an edit refers to poses that are not there");
     }
 }
 

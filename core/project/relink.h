@@ -4,7 +4,8 @@
 
 namespace maquette {
 
-/// The names of the inputs whose files are gone, without those that were removed from the project.
+/// The names of the inputs and of the settings' files that are gone, without those that were removed from the
+/// project.
 [[nodiscard]] std::vector<std::string> missingInputs(const Project& project);
 
 /// Looks for the missing inputs among the given files and in the given folders, by their contents, so that

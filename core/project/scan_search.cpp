@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "core/io/file.h"
 #include "core/io/geometry_file.h"
+#include "core/project/parts.h"
 #include "core/project/photo_search.h"
 
 namespace maquette {
@@ -22,7 +23,12 @@ std::vector<Input> findScans(const std::filesystem::path& path, std::size_t phot
     const auto dropUnlessAlone = [&](const auto& isDoubtful) {
         if (photoCount > 0 || !std::ranges::all_of(scans, isDoubtful)) std::erase_if(scans, isDoubtful);
     };
-    dropUnlessAlone([&](const Input& file) { return isReconstruction(file.path); });
+    std::set<std::filesystem::path> folders, exported;
+    for (const Input& scan : scans)
+        if (!named && folders.insert(scan.path.parent_path()).second)
+            exported.merge(exportedFilesIn(scan.path.parent_path()));
+    dropUnlessAlone(
+        [&](const Input& file) { return exported.contains(file.path) || isReconstruction(file.path); });
     dropUnlessAlone([&](const Input& file) { return endsWith(file, ".csv"); });
     // Scanners save a picture or two beside each scan.
     if (photoCount > 0 && (scans.size() < 2 || photoCount > 2 * scans.size())) return {};

@@ -21,7 +21,10 @@ std::set<fs::path> framesIn(const fs::path& folder) {
     std::set<fs::path> frames;
     std::error_code ignored;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored))
-        if (entry.path().extension() == ".jpg") frames.insert(entry.path());
+        if (const std::string stem = entry.path().stem();
+            entry.path().extension() == ".jpg" && stem.size() >= 6 &&
+            stem.find_first_not_of("0123456789") == std::string::npos)
+            frames.insert(entry.path());
     return frames;
 }
 
@@ -41,6 +44,7 @@ void saveFrames(const Input& video, const fs::path& folder) {
         writeJpeg(folder / fmt::format("{:06}.jpg", number), frame, options);
     });
     writeFile(folder / kCountFile, std::to_string(framesIn(folder).size()));
+    syncFolder(folder);
 }
 
 }  // namespace
@@ -65,6 +69,24 @@ std::vector<Input> withVideosAsFrames(const std::vector<Input>& inputs, const fs
     }
     refreshHashes(result);
     return result;
+}
+
+std::vector<fs::path> savedFilesOfVideo(const fs::path& folder) {
+    std::error_code error, ignored;
+    const fs::file_time_type finished = fs::last_write_time(folder / kCountFile, error);
+    std::vector<fs::path> files;
+    // Copying a project shuffles the times, within a short while.
+    constexpr std::chrono::seconds kCopying{30};
+    for (const fs::path& frame : framesIn(folder))
+        if (error || fs::last_write_time(frame, ignored) < finished + kCopying) files.push_back(frame);
+    if (files.size() == framesIn(folder).size()) files.push_back(folder / kCountFile);
+    return files;
+}
+
+bool isFrameOf(const Input& frame, const Input& video) {
+    const fs::path folder = frame.path.parent_path();
+    return folder.parent_path().filename() == kVideoFramesFolder && !video.hash.empty() &&
+           folder.filename().string().starts_with(video.hash);
 }
 
 }  // namespace maquette

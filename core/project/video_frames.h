@@ -16,4 +16,9 @@ inline constexpr const char* kVideoFramesFolder = "video-frames";
                                                     const std::filesystem::path& projectFolder,
                                                     int chooserVersion = FrameChooser::kVersion);
 
+/// What was saved in one of those folders, without what the user has put there or changed since.
+[[nodiscard]] std::vector<std::filesystem::path> savedFilesOfVideo(const std::filesystem::path& folder);
+
+[[nodiscard]] bool isFrameOf(const Input& frame, const Input& video);
+
 }  // namespace maquette

@@ -13,7 +13,9 @@ QStringList Outcome::column(const QString& list, const QString& field) const {
     return values;
 }
 
-Program::Program(const std::filesystem::path& folder, const QStringList& arguments) {
+Program::Program(const std::filesystem::path& folder, const QStringList& arguments,
+                 const std::function<void()>& restrict) {
+    process_.setChildProcessModifier(restrict);
     process_.setWorkingDirectory(QString::fromStdString(folder.string()));
     process_.start(QCoreApplication::applicationDirPath() + "/maquette", arguments);
     process_.waitForStarted();

@@ -4,6 +4,7 @@
 #include <QJsonObject>
 #include <QProcess>
 #include <filesystem>
+#include <functional>
 
 namespace maquette::test {
 
@@ -17,10 +18,12 @@ struct Outcome {
     [[nodiscard]] QStringList column(const QString& list, const QString& field) const;
 };
 
-/// The `maquette` beside the test program, run in `folder`.
+/// The `maquette` beside the test program, run in `folder`. `restrict` runs in the new process, before it
+/// starts.
 class Program {
 public:
-    Program(const std::filesystem::path& folder, const QStringList& arguments);
+    Program(const std::filesystem::path& folder, const QStringList& arguments,
+            const std::function<void()>& restrict = {});
     [[nodiscard]] QProcess& process() { return process_; }
     Outcome finish();
 

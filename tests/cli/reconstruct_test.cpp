@@ -84,7 +84,7 @@ private slots:
 
     void anInterruptEndsWithStatus130() {
         test::Program program(scratch_ / "", {"demo", "long", "--count", "500"});
-        QTRY_VERIFY_WITH_TIMEOUT(fs::exists(scratch_ / "long/images"), 60'000);
+        QTRY_VERIFY_WITH_TIMEOUT(fs::exists(scratch_ / "long"), 60'000);
         kill(pid_t(program.process().processId()), SIGINT);
         QCOMPARE(program.finish().status, 130);
     }

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "core/base/error.h"
 #include "core/io/colmap.h"
 #include "core/io/image_file.h"
 #include "core/sfm/similarity_fit.h"
@@ -26,6 +27,12 @@ const Image<Rgba8>& shot(int index) {
 void writeShots(const std::filesystem::path& folder, int count) {
     for (int index = 0; index < count; ++index)
         writeJpeg(folder / (std::to_string(index) + ".jpg"), shot(index));
+}
+
+Outcome Desk::must(const QString& line) const {
+    Outcome outcome = run(line);
+    require(outcome.status == 0, qPrintable(line + ": " + outcome.messages));
+    return outcome;
 }
 
 QString warningsOf(const Outcome& outcome, const QString& code) {

@@ -21,6 +21,11 @@ void writeShots(const std::filesystem::path& folder, int count);
 struct Desk : Scratch {
     /// The arguments are parted by spaces.
     [[nodiscard]] Outcome run(const QString& line) const { return runJson(*this / "", line.split(' ')); }
+    /// Ends the test unless the command succeeds.
+    Outcome must(const QString& line) const;
+    void copy(const char* from, const char* to) const {
+        std::filesystem::copy(*this / from, *this / to, std::filesystem::copy_options::recursive);
+    }
 };
 
 /// The messages of the warnings with this code, one on each line.

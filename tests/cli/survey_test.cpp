@@ -100,6 +100,23 @@ private slots:
         QCOMPARE_GT(near * 10, cloud.positions.size() * 9 / 10);
     }
 
+    void aScaleOverrulesTheMapEverywhereOrNowhere() {
+        const auto widthOf = [&](const char* file) {
+            const auto [low, high] = std::ranges::minmax(readGeometry(desk_ / file).positions, {}, &Vec3f::x);
+            return high.x - low.x;
+        };
+        const float before = widthOf("cloud.las");
+        QVERIFY(desk_.must("edit site/p scale 0,0,0 1,0,0 1").json.contains("georeference"));
+        QVERIFY(!desk_.must("edit site/p scale 0,0,0 1,0,0 2").json.contains("georeference"));
+        for (const char* file : {"scaled.las", "scaled.ply"}) {
+            QCOMPARE(desk_.must(QString("export site/p --cloud ") + file).column("warnings", "code"),
+                     QStringList{"off_map"});
+            QCOMPARE_LT(std::abs(widthOf(file) / before - 2), 0.001f);
+        }
+        QVERIFY(readFile(desk_ / "scaled.las").find("UTM") == std::string::npos);
+        QVERIFY(desk_.must("edit site/p forget scale").json.contains("georeference"));
+    }
+
     void controlPointsAreFittedReportedAndFollowTheirFile() {
         writeFile(desk_ / "site/gcp_list.txt", controlList(0));
         const Outcome outcome = desk_.run(

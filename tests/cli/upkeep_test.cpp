@@ -2,8 +2,6 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
-#include <QJsonDocument>
-
 #include "core/io/file.h"
 #include "core/pipeline/job_queue.h"
 #include "core/pipeline/run.h"
@@ -71,17 +69,8 @@ class UpkeepTest : public QObject {
         fs::copy(desk_ / "solved", desk_ / name, fs::copy_options::recursive);
         return desk_ / name;
     }
-    /// `restrict` runs in the new process, before the program starts.
     Outcome runRestricted(const QString& line, const std::function<void()>& restrict) {
-        QProcess process;
-        process.setWorkingDirectory((desk_ / "").c_str());
-        process.setChildProcessModifier(restrict);
-        process.start(QCoreApplication::applicationDirPath() + "/maquette", (line + " --json").split(' '));
-        process.waitForFinished(-1);
-        return {process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1,
-                QJsonDocument::fromJson(process.readAllStandardOutput()).object(),
-                {},
-                process.readAllStandardError()};
+        return test::Program(desk_ / "", (line + " --json").split(' '), restrict).finish();
     }
     bool resumesToTheSameBytes(const QString& project) {
         return desk_.run("run " + project + " --until cameras").status == 0 &&
@@ -134,7 +123,7 @@ private slots:
                                            [] { limit(RLIMIT_FSIZE, 8192); });
         QCOMPARE(full.errorCode(), "unwritable");
         QCOMPARE(full.status, 1);
-        QVERIFY(full.messages.contains("Free some disk space"));
+        QVERIFY(full.messages.contains("holds larger files"));
         QVERIFY(resumesToTheSameBytes("full"));
     }
 
@@ -181,7 +170,7 @@ private slots:
                 QCOMPARE(desk_.run(command).errorCode(), "unsafe_project");
             fs::remove(project / link);
         }
-        for (const char* link : {".lock", "project.spare.json"}) {
+        for (const char* link : {"exported.frame", "project.spare.json"}) {
             fs::remove(project / link);
             fs::create_symlink("../victim/kept.txt", project / link);
         }

@@ -264,8 +264,8 @@ private slots:
         writeFile(out_ / "images/left over.jpg", "x");
         writeFile(out_ / "trained/splats.ply", "x");
         write({.paths = {{"dataset", out_}}});
-        QVERIFY(!fs::exists(out_ / "images/left over.jpg") && fs::exists(out_ / "trained/splats.ply"));
-        fs::remove(out_ / "transforms.json");
+        QVERIFY(fs::exists(out_ / "images/left over.jpg") && fs::exists(out_ / "trained/splats.ply"));
+        writeFile(out_ / "transforms.json", "changed");
         QCOMPARE(refusal({.paths = {{"dataset", out_}}}), "bad_output");
         QCOMPARE(refusal({.paths = {{"dataset", scratch_ / ""}}}), "bad_output");
     }

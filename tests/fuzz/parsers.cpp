@@ -113,7 +113,7 @@ Seeds projectSeeds(const fs::path& folder) {
                     .inputs = {{"a.jpg", folder / "a.jpg", "12ab"}},
                     .branches = {{"b", "mesh", {{1, "k", "v"}}}}};
     project.apply({.kind = "set", .values = {{"control.file", folder / "list"}}});
-    project.apply({.kind = "add", .photos = {"a.jpg"}, .numbers = {1}, .anchors = {{"a.jpg"}}});
+    project.apply({.kind = "add", .photos = {"a.jpg"}, .numbers = {1}, .anchoring = {shared({{{"a.jpg"}}})}});
     return {projectToJson(project)};
 }
 

@@ -60,13 +60,13 @@ Change setting(const char* input, const char* key, const char* value) {
 }
 
 void crop(const Scene& s) {
-    s.project.apply(cropEdit(s.finished, {-9, -9, -9}, {0.05, 9, 9}));
+    s.project.apply(cropEdit(frameOfResults(s.finished), {-9, -9, -9}, {0.05, 9, 9}));
 }
 
 Change erasure(const char* name, EraseTarget target) {
     return {
         name, {"scans"}, [target](const Scene& s) {
-            s.project.apply(eraseEdit(s.finished, target,
+            s.project.apply(eraseEdit(frameOfResults(s.finished), target,
                                       {{{{1, 0, 0}, {0, 1, 0}, {}}}, {0, 0, 1}, {{0, -9}, {0, 9}, {-9, 0}}}));
         }};
 }

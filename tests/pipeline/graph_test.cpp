@@ -121,7 +121,7 @@ private slots:
         QVERIFY(warnings.size() == 1 && warnings[0].code == "outdated");
         QVERIFY(readFile(studio_ / "later.ply") == readFile(studio_ / "first.ply"));
 
-        project.apply(cropEdit(later, {-9, -9, -9}, {0, 9, 9}));
+        project.apply(cropEdit(frameOfResults(later), {-9, -9, -9}, {0, 9, 9}));
         QCOMPARE(statesOf(inOtherRelease(project, raised)), "dsss");
         project.undo();
         QCOMPARE(test::computedIn(runOn(later)), "cloud");

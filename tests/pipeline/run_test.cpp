@@ -7,6 +7,7 @@
 #include "core/pipeline/edits/branch.h"
 #include "core/pipeline/edits/crop.h"
 #include "core/pipeline/edits/erase.h"
+#include "core/pipeline/edits/frame_finder.h"
 #include "core/pipeline/edits/ground.h"
 #include "core/pipeline/edits/mask.h"
 #include "core/pipeline/edits/recipe.h"
@@ -74,10 +75,10 @@ class RunTest : public QObject {
 
     /// Finds the true frame as an edit finds its own.
     Similarity truthFromWorld(const Workspace& workspace) {
-        std::vector<Anchor> truth;
+        Solve truth;
         for (const ColmapModel::Image& image : readColmap(scratch_ / "truth").images)
-            truth.push_back({image.name, image.cameraFromWorld});
-        return editFromWorld("truth", truth, anchorsOf(workspace.results()));
+            truth.anchors.push_back({image.name, image.cameraFromWorld});
+        return FrameFinder(solveOf(workspace.results())).editFromWorld("truth", {shared(truth)});
     }
 
 private slots:
@@ -123,7 +124,7 @@ private slots:
     void anEditStalesOnlyWhatItTouchesAndUndoIsFree() {
         FETCH_BACKEND();
         Project project = finished(backend);
-        project.apply(cropEdit(look(project), {-9, -9, -9}, {0, 9, 9}));
+        project.apply(cropEdit(frameOfResults(look(project)), {-9, -9, -9}, {0, 9, 9}));
         QCOMPARE(statesOf(look(project)), "dddddss");
         QCOMPARE(test::errorCodeOf([&] {
                      exportResults(look(project), {.paths = {{"mesh", scratch_ / "mesh.ply"}}});
@@ -136,7 +137,7 @@ private slots:
         project.undo();
         QCOMPARE(statesOf(look(project)), "ddddddd");
 
-        project.apply(eraseEdit(look(project), EraseTarget::Faces,
+        project.apply(eraseEdit(frameOfResults(look(project)), EraseTarget::Faces,
                                 {{{{1, 0, 0}, {0, 1, 0}, {}}}, {0, 0, 1}, {{0, -99}, {0, 99}, {-99, 0}}}));
         const Workspace erased = run(project, backend);
         QCOMPARE(statesOf(erased), "ddddddc");
@@ -151,8 +152,9 @@ private slots:
         const auto seen = [&](Vec3d truth) {
             return modelFromWorld(look(project)) * (worldFromTruth * truth);
         };
-        project.apply(scaleEdit(look(project), seen({0, 0, 0}), seen({0.2, 0, 0}), 0.2));
-        project.apply(groundEdit(look(project), seen({0, 0, 0}), seen({0, 0.2, 0}), seen({0.2, 0, 0})));
+        project.apply(scaleEdit(frameOfResults(look(project)), seen({0, 0, 0}), seen({0.2, 0, 0}), 0.2));
+        project.apply(
+            groundEdit(frameOfResults(look(project)), seen({0, 0, 0}), seen({0, 0.2, 0}), seen({0.2, 0, 0})));
         QCOMPARE(statesOf(look(project)), "ddddddd");
         project.apply(photosEdit(project, "disable", {"000.jpg"}));
         const Workspace again = run(project, backend, {.targets = {"cameras"}});

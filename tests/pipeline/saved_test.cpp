@@ -31,6 +31,7 @@ private slots:
         QTest::newRow("photos") << "format1" << 6;
         QTest::newRow("recording") << "format1" << 1;
         QTest::newRow("scans") << "format1" << 1;
+        QTest::newRow("mixed") << "format2" << 2;
     }
 
     void opensExportsAndRunsOn() {
@@ -48,7 +49,7 @@ private slots:
         QCOMPARE(int(old.project().edits.size()), edits);
         for (const StageStatus& status : old.stages()) QCOMPARE(status.state, StageState::Done);
         QVERIFY(!savedSteps(old, old.stages().front())->records.empty());
-        cleanProject(old);
+        cleanProject(old.project().folder);
         updateProject(old.project().folder,
                       [](Project& project) { project.recovered = true; });  // Saves it anew.
         const ExportRequest request{{{"mesh", scratch / "now.ply"},
@@ -73,7 +74,7 @@ private slots:
         const Workspace old = test::look(project, test::cpu());
         QVERIFY(old.stages().back().isOutdated && old.project().branchOf("texture")->name == "light");
         QVERIFY(old.inputs().at(2).reason.starts_with("It is much more blurred"));
-        project.apply(cropEdit(old, {-9, -9, -9}, {0, 9, 9}));
+        project.apply(cropEdit(frameOfResults(old), {-9, -9, -9}, {0, 9, 9}));
         const Workspace cropped = test::look(project, test::cpu());
         QVERIFY(cropped.stage("depth").isOutdated);
         for (const char* stage : {"cloud", "mesh", "refine", "texture"})

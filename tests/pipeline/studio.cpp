@@ -40,7 +40,7 @@ Workspace Studio::afresh(const Project& project, Backend& backend) {
 }
 
 Workspace look(Project project, Backend& backend) {
-    refreshInputs(project.inputs);
+    refreshInputs(project);
     return {project, std::make_shared<ResultStore>(project.folder, backend)};
 }
 

@@ -8,6 +8,7 @@
 #include "core/project/inputs.h"
 #include "core/project/project_file.h"
 #include "core/project/project_json.h"
+#include "core/project/relink.h"
 #include "tests/support/scratch.h"
 #include "tests/support/sources.h"
 #include "tests/support/test.h"
@@ -142,10 +143,86 @@ private slots:
         const Project first = projectOf(scratch, {"a.jpg"});
         writeFile(scratch / "other.jpg", "other");
         const Project recipe = recipeFor(first.folder, findInputs({scratch / "other.jpg"}));
-        QCOMPARE(presentIn(createOrReuse(recipe)), Names{"other.jpg"});
+        QCOMPARE(createOrReuse(recipe).folder, scratch / "p-2.maquette");
+        QCOMPARE(createOrReuse(recipe).folder, scratch / "p-2.maquette");
         updateProject(first.folder, [](Project& p) { p.apply(uncropEdit()); });
-        QCOMPARE(createOrReuse(recipe).edits.size(), 1U);
-        QCOMPARE(createOrReuse(first).folder, scratch / "p-2.maquette");
+        writeFile(scratch / "photos/0.jpg", "gained");
+        const Project again = createOrReuse(recipeFor(first.folder, findInputs({scratch / "photos"})));
+        QCOMPARE(presentIn(again), (Names{"0.jpg", "a.jpg"}));
+        QCOMPARE(again.edits.size(), 1U);
+    }
+
+    void aSettingsFileKeepsItsNameAndIsFoundAgain() {
+        const test::Scratch scratch;
+        const fs::path folder = projectOf(scratch, {"a.jpg", "list\xe9.txt"}).folder;
+        updateProject(folder, [&](Project& p) {
+            p.apply(settingsEdit(p, {{"control.file", scratch / "photos/list\xe9.txt"}}));
+        });
+        fs::rename(scratch / "photos", scratch / "moved");
+        Project project = loadProject(folder);
+        QCOMPARE(missingInputs(project), (Names{"a.jpg", "list\xe9.txt"}));
+        QCOMPARE(relinkInputs(project, {scratch / "moved"}).size(), 2U);
+        project.undo();
+        project.redo();
+        QVERIFY(fs::exists(project.settings.at("control.file")));
+    }
+
+    void aCopyDoesNotPassItsEditsToItsOriginal() {
+        const test::Scratch scratch;
+        const fs::path folder = projectOf(scratch, {"a.jpg"}).folder;
+        const auto again = [&] { return createOrReuse(recipeFor(folder, findInputs({scratch / "photos"}))); };
+        fs::copy(scratch / "photos/a.jpg", scratch / "photos/copy.jpg");
+        QCOMPARE(presentIn(again()), (Names{"a.jpg", "copy.jpg"}));
+        updateProject(folder, [](Project& p) { p.apply(photosEdit(p, "remove", {"copy.jpg"})); });
+        fs::remove(scratch / "photos/copy.jpg");
+        QCOMPARE(presentIn(again()), Names{"a.jpg"});
+    }
+
+    void whatCannotBeReadBackIsNotSaved() {
+        const test::Scratch scratch;
+        const fs::path folder = projectOf(scratch, {"a.jpg"}).folder;
+        const std::string before = readFile(folder / "project.json");
+        const Edit absurd{.kind = "crop", .anchoring = {shared({{{"a.jpg"}}}), {.scale = HUGE_VAL}}};
+        QCOMPARE(test::errorCodeOf([&] { updateProject(folder, [&](Project& p) { p.apply(absurd); }); }),
+                 "bad_edit");
+        QVERIFY(readFile(folder / "project.json") == before &&
+                readFile(folder / "project.spare.json") == before);
+    }
+
+    void aThousandEditsOnALongRecordingStaySmall() {
+        Project project{.folder = "/captures/hall.maquette"};
+        Solve solve{.isMeasured = true};
+        for (int frame = 0; frame < 20'000; ++frame) {
+            const std::string time = std::to_string(1'305'031'102 + frame / 30.0), hash = hashOf({time});
+            const std::string name = "depth/" + time + ".png",
+                              contents = hashOf({name}).substr(0, kContentsLength);
+            project.inputs.push_back({name,
+                                      "/captures/hall/" + name,
+                                      hash,
+                                      123'456,
+                                      contents,
+                                      "rgbd",
+                                      "hall",
+                                      {{"color", "/captures/hall/rgb/" + time + ".png"},
+                                       {"intrinsics", "/captures/hall/intrinsics.json"}},
+                                      {{"layout", "tum"}, {"time", time}},
+                                      contents});
+            solve.anchors.push_back(
+                {name,
+                 {rotationFromAxisAngle(Vec3d{0.1, 0.2, frame / 7e3}), {frame / 7.0, 1 / 3.0, 1 / 7.0}},
+                 contents});
+        }
+        // Ten solves, and a frame of its own for each edit.
+        for (int edit = 0; edit < 1000; ++edit) {
+            if (edit % 100 == 0) solve.anchors[0].cameraFromFrame.translation.x += 1;
+            const Anchoring anchoring{
+                edit % 100 == 0 ? shared(sampled(solve)) : project.edits.back().anchoring.solve,
+                {1 + edit / 7.0, solve.anchors[edit].cameraFromFrame.rotation}};
+            project.edits.push_back(cropEdit({anchoring}, Vec3d{-1, -1, -1} / 3, Vec3d{1, 1, 1} / 7));
+        }
+        const std::string text = projectToJson(project);
+        QCOMPARE_LT(text.size(), 10'000'000U);
+        QCOMPARE(projectToJson(projectFromJson(text, project.folder)), text);
     }
 
     void opensAProjectOfFormat1() {
@@ -160,7 +237,7 @@ private slots:
                                "set", "follow", "remove"}));
         QCOMPARE(project.editsApplied, 10U);
         QCOMPARE(project.edits[1].numbers, (std::vector<double>{-1, -1, -1, 1, 1, 1}));
-        QCOMPARE(project.edits[1].anchors.size(), 5U);
+        QCOMPARE(project.edits[1].anchoring.solve->anchors.size(), 5U);
         QVERIFY(fs::exists(project.maskPath(project.maskOf("001.jpg"))));
         QCOMPARE(project.branchOf("features")->changes.at(0).step, 3);
     }

@@ -1,6 +1,7 @@
 #include <QComboBox>
 #include <QLineEdit>
 #include <QListWidget>
+#include <QMessageBox>
 #include <QPlainTextEdit>
 #include <QProcess>
 #include <QSlider>
@@ -269,6 +270,21 @@ private slots:
         QVERIFY(fromWindow.size() > 10'000 && fs::remove(mesh));
         QCOMPARE(runScript(command), 0);
         QVERIFY(readFile(mesh) == fromWindow && fs::exists(bench_->scratch / "town-report.html"));
+    }
+
+    void asksBeforeItReplacesAFile() {
+        const fs::path mesh = bench_->scratch / "house.obj", materials = bench_->scratch / "house.mtl";
+        writeFile(materials, "mine");
+        bench_->press("Ctrl+E");
+        bench_->type(shown<QLineEdit>("Mesh path"), toQt(mesh.string()));
+        bench_->click("Export");
+        QVERIFY(shown<QMessageBox>().text().contains("house.mtl"));
+        bench_->keepPicture("replace");
+        bench_->click("Cancel");
+        QVERIFY(!fs::exists(mesh) && readFile(materials) == "mine");
+        bench_->click("Export");
+        bench_->click("Replace");
+        QVERIFY(fs::exists(mesh) && readFile(materials) != "mine");
     }
 
     void undoesAScriptsEdit() {

@@ -84,7 +84,7 @@ private slots:
         Workbench bench;
         bench.openFinished();
         bench.session.edit([](Project& project, const Workspace& workspace) {
-            project.apply(cropEdit(workspace, {100, 100, 100}, {101, 101, 101}));
+            project.apply(cropEdit(frameOfResults(workspace), {100, 100, 100}, {101, 101, 101}));
         });
         bench.settle();
         bench.press("Ctrl+R");

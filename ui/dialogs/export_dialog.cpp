@@ -7,8 +7,11 @@
 #include <QFileDialog>
 #include <QGridLayout>
 #include <QLineEdit>
+#include <QMessageBox>
 #include <QPlainTextEdit>
+#include <ranges>
 
+#include "core/base/listing.h"
 #include "ui/text.h"
 #include "ui/widgets.h"
 
@@ -61,7 +64,7 @@ ExportDialog::ExportDialog(Session& session, QWidget* parent)
       command_(new QPlainTextEdit),
       problem_(makeWrappedLabel("", "warning")),
       export_(makeButton(
-          "Export", [this] { start(); }, "primary")) {
+          "Export", [this] { confirm(); }, "primary")) {
     setAttribute(Qt::WA_DeleteOnClose);
     setWindowTitle("Export");
     setMinimumWidth(640);
@@ -152,7 +155,8 @@ void ExportDialog::refresh() {
                       : replaced.isEmpty() ? ""
                                            : "This replaces " + replaced.join(" and ") + ".");
     try {
-        checkExport(project, wanted);
+        // What is in the way takes a while to tell, and is asked about at the end.
+        checkExport(project, {wanted.paths, wanted.up, Overwrite::Anything});
     } catch (const Error& error) {
         export_->setEnabled(false);
         problem_->setText(error.what());
@@ -164,18 +168,42 @@ void ExportDialog::refresh() {
                            words.join(' '));
 }
 
-void ExportDialog::start() {
+void ExportDialog::confirm() {
+    const Project& project = session_.workspace()->project();
+    ExportRequest wanted = request();
+    const Export::Paths files = filesAtRisk(project, wanted);
+    if (files.empty()) return start(wanted);
+    std::vector<std::string> names;
+    for (const std::filesystem::path& file : files)
+        names.push_back(file.lexically_proximate(project.folder.parent_path()));
+    auto* box = new QMessageBox(QMessageBox::NoIcon, "Replace files",
+                                "Replace " + toQt(someOf(names)) + "?\n\nThis cannot be undone.",
+                                QMessageBox::NoButton, this);
+    box->setTextFormat(Qt::PlainText);
+    box->setAttribute(Qt::WA_DeleteOnClose);
+    // Only a file that is not itself named needs more than the usual leave.
+    const auto isNamed = [&](const auto& file) {
+        return std::ranges::count(wanted.paths | std::views::values, file) > 0;
+    };
+    if (!std::ranges::all_of(files, isNamed)) wanted.overwrite = Overwrite::Anything;
+    connect(box->addButton("Replace", QMessageBox::AcceptRole), &QPushButton::clicked, this,
+            [this, wanted] { start(wanted); });
+    box->setDefaultButton(box->addButton("Cancel", QMessageBox::RejectRole));
+    box->open();
+}
+
+void ExportDialog::start(const ExportRequest& wanted) {
     QStringList paths;
-    for (const auto& [name, path] : request().paths) paths << toQt(path.string());
-    session_.submit({.title = kExportJobTitle, .urgent = true}, &session_,
-                    [&session = session_, workspace = session_.workspace(), wanted = request(),
-                     paths](JobControl& control) -> Reply {
-                        return [&session, paths, warnings = exportResults(*workspace, wanted, &control)] {
-                            for (const Warning& warning : warnings)
-                                session.tell(Severity::Warning, toQt(warning.message));
-                            session.tell(Severity::Note, "Exported " + paths.join(", ") + ".");
-                        };
-                    });
+    for (const auto& [name, path] : wanted.paths) paths << toQt(path.string());
+    session_.submit(
+        {.title = kExportJobTitle, .urgent = true}, &session_,
+        [&session = session_, workspace = session_.workspace(), wanted, paths](JobControl& control) -> Reply {
+            return [&session, paths, warnings = exportResults(*workspace, wanted, &control)] {
+                for (const Warning& warning : warnings)
+                    session.tell(Severity::Warning, toQt(warning.message));
+                session.tell(Severity::Note, "Exported " + paths.join(", ") + ".");
+            };
+        });
     accept();
 }
 

@@ -33,7 +33,9 @@ private:
     void browse(const Row& row);
     [[nodiscard]] ExportRequest request() const;
     void refresh();
-    void start();
+    /// Asks before anything is replaced.
+    void confirm();
+    void start(const ExportRequest& wanted);
 
     Session& session_;
     std::vector<Row> rows_;

@@ -135,9 +135,12 @@ private:
     }
 
     void crop() {
-        apply([low = corners_[0].as<double>(), high = corners_[1].as<double>(), turn = turnDegrees_](
-                  const Workspace& workspace) { return cropEdit(workspace, low, high, turn); },
-              true);
+        apply(
+            [low = corners_[0].as<double>(), high = corners_[1].as<double>(),
+             turn = turnDegrees_](const Workspace& workspace) {
+                return cropEdit({frameOfResults(workspace).required(Crop::kKind)}, low, high, turn);
+            },
+            true);
     }
 
     Vec3f corners_[2];  ///< In the frame `display()`.
@@ -192,8 +195,8 @@ private:
             lasso.offset[row] = view_(row, 3);
         }
         for (const QPointF& corner : outline_) lasso.outline.push_back({corner.x(), corner.y()});
-        apply([lasso,
-               target = target_](const Workspace& workspace) { return eraseEdit(workspace, target, lasso); },
+        apply([lasso, target = target_](
+                  const Workspace& workspace) { return eraseEdit(frameOfResults(workspace), target, lasso); },
               true);
     }
 
@@ -249,8 +252,8 @@ public:
 private:
     void pointsChanged() override {
         if (!isComplete()) return;
-        apply([a = shown(0), b = shown(1),
-               c = shown(2)](const Workspace& workspace) { return groundEdit(workspace, a, b, c); },
+        apply([a = shown(0), b = shown(1), c = shown(2)](
+                  const Workspace& workspace) { return groundEdit(frameOfResults(workspace), a, b, c); },
               false);
     }
 };
@@ -281,8 +284,8 @@ private:
         const std::optional<double> metres =
             parseNumber(length_->text().trimmed().replace(',', '.').toStdString());
         if (!metres || *metres <= 0) return hint_->setText("Give a number above 0:");
-        apply([a = shown(0), b = shown(1),
-               metres](const Workspace& workspace) { return scaleEdit(workspace, a, b, *metres); },
+        apply([a = shown(0), b = shown(1), metres](
+                  const Workspace& workspace) { return scaleEdit(frameOfResults(workspace), a, b, *metres); },
               false);
     }
 

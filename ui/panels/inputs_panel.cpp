@@ -72,14 +72,15 @@ private:
     Session& session_;
 };
 
-std::pair<QString, QColor> stateOf(const Workspace& workspace, const InputStatus& input) {
-    if (workspace.project().stateOf(input.name) == InputState::Disabled) return {"Disabled", theme::kFaint};
+std::pair<QString, QColor> stateOf(const Workspace& workspace, const InputEdits& edits,
+                                   const InputStatus& input) {
+    if (edits.stateOf(input.name) == InputState::Disabled) return {"Disabled", theme::kFaint};
     if (!input.used) return {"Not used", theme::kWarning};
     const QString state =
         posesStage(workspace, input.photo < 0 ? kNone : workspace.photos()[input.photo].capture).manifest
             ? "Placed"
             : "Ready";
-    return {workspace.project().maskOf(input.name).empty() ? state : state + " · masked", theme::kMuted};
+    return {edits.maskOf(input.name).empty() ? state : state + " · masked", theme::kMuted};
 }
 
 /// It looks at the disk only if the workspace has found some to be gone.
@@ -158,6 +159,7 @@ void InputsPanel::refill() {
     inputs_ = workspace ? workspace->inputs() : std::vector<InputStatus>();
     const std::vector<std::string> missing = workspace ? missingIn(*workspace) : std::vector<std::string>();
     while (list_->count() > int(inputs_.size())) delete list_->takeItem(list_->count() - 1);
+    const InputEdits edits = workspace ? InputEdits(workspace->project()) : InputEdits(Project{});
     std::size_t unused = 0;
     for (int row = 0; row < int(inputs_.size()); ++row) {
         InputStatus& input = inputs_[row];
@@ -166,7 +168,7 @@ void InputsPanel::refill() {
             input.reason = "The file has moved. Drop its new folder on the window to find it again.";
         QListWidgetItem* item = row < list_->count() ? list_->item(row) : new QListWidgetItem(list_);
         const auto [state, color] =
-            isMissing ? std::pair(QString("Missing"), theme::kBad) : stateOf(*workspace, input);
+            isMissing ? std::pair(QString("Missing"), theme::kBad) : stateOf(*workspace, edits, input);
         item->setText(toQt(input.name));
         item->setToolTip(plainTip(toQt(input.reason)));
         item->setData(kStateRole, state);

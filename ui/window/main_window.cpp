@@ -10,6 +10,7 @@
 #include <QScreen>
 #include <QSettings>
 
+#include "core/pipeline/edits/lost.h"
 #include "core/pipeline/edits/recipe.h"
 #include "core/project/project_file.h"
 #include "ui/dialogs/export_dialog.h"
@@ -135,6 +136,10 @@ void MainWindow::addMenus() {
         edit->addAction(theme::icon("undo"), "Undo", QKeySequence::Undo, this, [this] { session_.undo(); });
     redo_ = edit->addAction(theme::icon("redo"), "Redo", QKeySequence("Ctrl+Shift+Z"), this,
                             [this] { session_.redo(); });
+    edit->addAction("Forget lost edits", this, [this] {
+        session_.edit(
+            [](Project& project, const Workspace& workspace) { project.apply(forgetEdit(workspace)); });
+    });
     edit->addSeparator();
     edit->addActions(inputs_->editActions());
 

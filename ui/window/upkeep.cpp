@@ -3,7 +3,6 @@
 #include "core/base/text.h"
 #include "core/pipeline/check.h"
 #include "core/pipeline/clean.h"
-#include "core/project/project_file.h"
 #include "ui/text.h"
 
 namespace maquette {
@@ -26,10 +25,7 @@ void checkInputs(Session& session) {
 
 void freeDiskSpace(Session& session) {
     const auto work = [&session, folder = session.workspace()->project().folder](JobControl&) -> Reply {
-        // As it is now: a run that was ahead in the queue has finished more stages.
-        const Workspace workspace(loadProject(folder),
-                                  std::make_shared<ResultStore>(folder, session.backend()));
-        return [&session, cleaned = cleanProject(workspace)] {
+        return [&session, cleaned = cleanProject(folder)] {
             session.tell(Severity::Note, "Freed " + bytesText(double(cleaned.bytes)) + " in " +
                                              toQt(counted(cleaned.files, "file")) + ".");
         };

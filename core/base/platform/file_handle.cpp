@@ -16,12 +16,7 @@ namespace {
 }
 
 int flagsOf(FileHandle::Mode mode) {
-    switch (mode) {
-    case FileHandle::Mode::Read: return O_RDONLY | O_NONBLOCK;
-    case FileHandle::Mode::Create: return O_WRONLY | O_CREAT | O_EXCL;
-    case FileHandle::Mode::Lock: break;
-    }
-    return O_RDWR | O_CREAT | O_NOFOLLOW;
+    return mode == FileHandle::Mode::Read ? O_RDONLY | O_NONBLOCK : O_WRONLY | O_CREAT | O_EXCL;
 }
 
 }  // namespace
@@ -29,8 +24,6 @@ int flagsOf(FileHandle::Mode mode) {
 FileHandle::FileHandle(const std::filesystem::path& path, Mode mode)
     : descriptor_(open(path.c_str(), flagsOf(mode) | O_CLOEXEC, 0666)) {
     if (descriptor_ < 0) fail();
-    while (mode == Mode::Lock && flock(descriptor_, LOCK_EX) != 0 && errno == EINTR) {
-    }
 }
 
 FileHandle::~FileHandle() {
@@ -64,7 +57,22 @@ void FileHandle::write(std::string_view bytes) const {
 }
 
 void FileHandle::syncAndClose() {
-    if (fdatasync(descriptor_) != 0 || close(std::exchange(descriptor_, -1)) != 0) fail();
+    if (fdatasync(descriptor_) != 0 && errno != EINVAL && errno != ENOSYS && errno != ENOTSUP) fail();
+    if (close(std::exchange(descriptor_, -1)) != 0) fail();
+}
+
+void FileHandle::lock() const {
+    while (flock(descriptor_, LOCK_EX) != 0 && errno == EINTR) {
+    }
+}
+
+FileHandle::Lock FileHandle::probe() const {
+    if (flock(descriptor_, LOCK_SH | LOCK_NB) == 0) return Lock::Free;
+    return errno == EWOULDBLOCK ? Lock::Held : Lock::Unsupported;
+}
+
+void FileHandle::touch() const {
+    futimens(descriptor_, nullptr);
 }
 
 }  // namespace maquette

@@ -13,8 +13,8 @@ public:
     enum class Mode {
         Read,    ///< Opening never waits, not even for a pipe.
         Create,  ///< The file must be new.
-        Lock,    ///< Waits until no other process holds the file. The system lets go when this one ends.
     };
+    enum class Lock { Free, Held, Unsupported };
 
     FileHandle(const std::filesystem::path& path, Mode mode);
     FileHandle(const FileHandle&) = delete;
@@ -26,8 +26,15 @@ public:
     /// Returns how much was read, which is less than all only at the file's end.
     [[nodiscard]] std::size_t read(std::span<char> bytes) const;
     void write(std::string_view bytes) const;
-    /// Waits until the data is on the disk.
+    /// Waits until the data, or a folder's entries, are on the disk, where the file system can tell.
     void syncAndClose();
+
+    /// Holds a created file until it is closed or the process ends, where the file system has locks.
+    void lock() const;
+    /// Whether another handle holds the file. If none does, none can until this one is closed.
+    [[nodiscard]] Lock probe() const;
+    /// Sets the file's time to now, if it can.
+    void touch() const;
 
 private:
     int descriptor_;

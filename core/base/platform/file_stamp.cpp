@@ -10,7 +10,10 @@ std::optional<FileStamp> stampOf(const std::filesystem::path& path) {
     const auto duration = [](timespec time) {
         return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
     };
-    return FileStamp{std::uint64_t(status.st_size), duration(status.st_mtim), duration(status.st_ctim)};
+    return FileStamp{std::uint64_t(status.st_size),
+                     duration(status.st_mtim),
+                     duration(status.st_ctim),
+                     {status.st_dev, status.st_ino}};
 }
 
 }  // namespace maquette

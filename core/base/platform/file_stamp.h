@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <utility>
 
 namespace maquette {
 
@@ -13,6 +14,7 @@ struct FileStamp {
     std::chrono::nanoseconds modified{};
     /// Since 1970. Unlike `modified`, no program can set it back.
     std::chrono::nanoseconds touched{};
+    std::pair<std::uint64_t, std::uint64_t> identity;  ///< The same under every name of the file.
 };
 
 /// Nothing unless an ordinary file is there.

@@ -1,5 +1,6 @@
 #include "core/base/platform/process.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -10,27 +11,46 @@
 namespace maquette {
 namespace {
 
-std::string hostPrefix() {
-    std::array<char, 256> name{};
-    gethostname(name.data(), name.size() - 1);
-    return std::string(name.data()) + ':';
+std::string firstLineOf(const std::string& path) {
+    std::string line;
+    std::getline(std::ifstream(path), line);
+    return line;
+}
+
+const std::string& machinePrefix() {
+    static const std::string prefix = firstLineOf("/proc/sys/kernel/random/boot_id").substr(0, 8) + '_';
+    return prefix;
+}
+
+/// Processes with the same one see each other.
+std::string containerPrefix() {
+    struct stat space {};
+    stat("/proc/self/ns/pid", &space);
+    return machinePrefix() + std::to_string(space.st_ino) + '_';
 }
 
 }  // namespace
 
 std::string processName() {
-    return hostPrefix() + std::to_string(getpid());
+    return containerPrefix() + std::to_string(getpid());
 }
 
-bool mayBeRunning(const std::string& process) {
-    const std::string prefix = hostPrefix();
-    if (!process.starts_with(prefix)) return true;
+bool isOnThisMachine(std::string_view process) {
+    return process.starts_with(machinePrefix());
+}
+
+bool hasEnded(std::string_view process) {
+    const std::string prefix = containerPrefix();
+    if (!process.starts_with(prefix)) return false;
     // A killed process stays listed, in state Z, until its parent collects it.
-    std::string status;
-    std::getline(
-        std::ifstream("/proc/" + std::to_string(std::atoi(process.c_str() + prefix.size())) + "/stat"),
-        status);
-    return !status.empty() && status.find(") Z ") == std::string::npos;
+    const std::string status = firstLineOf("/proc/" + std::string(process.substr(prefix.size())) + "/stat");
+    return status.empty() || status.find(") Z ") != std::string::npos;
+}
+
+std::string hostName() {
+    std::array<char, 65> name{};
+    gethostname(name.data(), name.size() - 1);
+    return name.data();
 }
 
 std::filesystem::path thisProgram() {

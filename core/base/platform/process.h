@@ -5,10 +5,13 @@
 
 namespace maquette {
 
-/// Names this process among all machines that share a folder.
+/// Names this process among all machines and containers that share a folder, with letters, digits and '_'.
 [[nodiscard]] std::string processName();
-/// True also where it cannot be known, since the process is on another machine.
-[[nodiscard]] bool mayBeRunning(const std::string& process);
+/// Whether it was started on this machine since it last booted, in whatever container.
+[[nodiscard]] bool isOnThisMachine(std::string_view process);
+/// False also where it cannot be known, since the process is on another machine or in another container.
+[[nodiscard]] bool hasEnded(std::string_view process);
+[[nodiscard]] std::string hostName();
 
 [[nodiscard]] std::filesystem::path thisProgram();
 /// Runs `program` in place of this one; it returns only if that fails.

@@ -1,7 +1,6 @@
 #include "core/pipeline/edits/action.h"
 
 #include "core/base/text.h"
-#include "core/pipeline/frames.h"
 
 namespace maquette {
 
@@ -18,6 +17,7 @@ EditActions editActions() {
              MAQUETTE_LISTED(EditActions, startActions),
              MAQUETTE_LISTED(EditActions, joinActions),
              MAQUETTE_LISTED(EditActions, branchActions),
+             MAQUETTE_LISTED(EditActions, forgetActions),
              MAQUETTE_LISTED(EditActions, historyActions),
          })
         for (const EditAction& action : actionsOf()) all.push_back(action);
@@ -69,11 +69,10 @@ void checkEdit(bool condition, const std::string& subject, const std::string& ca
     if (!condition) throw Error({.code = "bad_edit", .subject = subject, .cause = cause, .remedy = remedy});
 }
 
-std::vector<Anchor> anchorsFor(const Workspace& workspace, const char* editKind) {
-    std::vector<Anchor> anchors = currentAnchors(workspace);
-    checkEdit(!anchors.empty(), editKind, "the cameras are not solved, so its positions mean nothing yet",
-              "Run the project first.");
-    return anchors;
+void requireInRange(std::initializer_list<Vec3d> points, const char* editKind) {
+    for (const Vec3d point : points)
+        checkEdit(norm(point) < kLargestCoordinate, editKind, "a point lies too far from the model",
+                  "Check its numbers.");
 }
 
 void requireTriangle(const std::vector<Vec3d>& points, const char* editKind) {

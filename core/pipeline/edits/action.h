@@ -2,12 +2,15 @@
 
 #include <array>
 
-#include "core/pipeline/workspace.h"
+#include "core/pipeline/edits/seen_frame.h"
 
 // Each edit has a type, a function that checks its arguments and gives its saved form for `Project::apply`,
 // and its words on the command line. Positions are in the model frame (frames.h). Make edits inside
 // `updateProject`.
 namespace maquette {
+
+/// Also the largest factor by which a model may be scaled, up or down. The square of one still fits a float.
+inline constexpr double kLargestCoordinate = 1e12;
 
 /// The arguments of an edit on the command line. What cannot be parsed throws the Error `usage`.
 struct EditWords : std::vector<std::string> {
@@ -42,8 +45,8 @@ using EditActions = std::vector<EditAction>;
 /// Throws the Error `bad_edit` unless the condition holds.
 void checkEdit(bool condition, const std::string& subject, const std::string& cause,
                const std::string& remedy);
-/// Where the photos stand in the model frame. Throws `bad_edit` until they are solved.
-[[nodiscard]] std::vector<Anchor> anchorsFor(const Workspace& workspace, const char* editKind);
+/// Throws `bad_edit` for a position that single precision cannot work with.
+void requireInRange(std::initializer_list<Vec3d> points, const char* editKind);
 /// Throws `bad_edit` if the points lie on a line.
 void requireTriangle(const std::vector<Vec3d>& points, const char* editKind);
 

@@ -12,14 +12,15 @@ struct Crop {
     struct Corners : Box {
         void fields(EditFields& field) { field(low, high); }
     };
-    std::optional<Corners> box;   ///< Nothing takes the crop away.
-    std::vector<Anchor> anchors;  ///< None if it was made before the first solve.
+    std::optional<Corners> box;  ///< Nothing takes the crop away.
+    Anchoring
+        anchoring;  ///< Without a solve if it was made before the first; it is then in the exports' frame.
 
-    void fields(EditFields& field) { field(anchors, box); }
+    void fields(EditFields& field) { field(anchoring, box); }
 };
 
 /// The corners may be given in a frame that is turned about z, anticlockwise seen from above.
-[[nodiscard]] Edit cropEdit(const Workspace& workspace, Vec3d corner, Vec3d oppositeCorner,
+[[nodiscard]] Edit cropEdit(const SeenFrame& frame, Vec3d corner, Vec3d oppositeCorner,
                             double turnDegrees = 0);
 [[nodiscard]] inline Edit uncropEdit() {
     return savedForm(Crop{});

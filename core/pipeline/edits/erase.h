@@ -7,11 +7,11 @@ namespace maquette {
 
 struct Erasure {
     Lasso lasso;
-    std::vector<Anchor> anchors;
+    Anchoring anchoring;
 
     void fields(EditFields& field) {
         field.matrix(lasso.linear, lasso.offset);
-        field(anchors, lasso.outline);
+        field(anchoring, lasso.outline);
     }
 };
 
@@ -24,6 +24,6 @@ struct EraseFaces : Erasure {
 };
 
 enum class EraseTarget { Points, Faces };
-[[nodiscard]] Edit eraseEdit(const Workspace& workspace, EraseTarget target, const Lasso& lasso);
+[[nodiscard]] Edit eraseEdit(const SeenFrame& frame, EraseTarget target, const Lasso& lasso);
 
 }  // namespace maquette

@@ -1,20 +1,18 @@
 #include "core/pipeline/edits/ground.h"
 
-#include "core/pipeline/frames.h"
-
 namespace maquette {
 
-Edit groundEdit(const Workspace& workspace, Vec3d a, Vec3d b, Vec3d c) {
+Edit groundEdit(const SeenFrame& frame, Vec3d a, Vec3d b, Vec3d c) {
+    requireInRange({a, b, c}, Ground::kKind);
     checkEdit(norm(cross(normalized(b - a), normalized(c - a))) > 1e-3, Ground::kKind,
               "the three points lie on one line", "Choose points that are spread over the ground.");
-    return savedForm(Ground{a, b, c, anchorsFor(workspace, Ground::kKind)});
+    return savedForm(
+        Ground{a - frame.origin, b - frame.origin, c - frame.origin, frame.required(Ground::kKind)});
 }
 
 EditActions groundActions() {
     const auto ground = [](Project& project, const Workspace& workspace, const EditWords& words) {
-        const Vec3d origin = scanOriginOf(workspace);
-        project.apply(
-            groundEdit(workspace, words.point(0) - origin, words.point(1) - origin, words.point(2) - origin));
+        project.apply(groundEdit(frameOfExports(workspace), words.point(0), words.point(1), words.point(2)));
     };
     return {{"ground", "X,Y,Z X,Y,Z X,Y,Z", 3, 3, ground}};
 }

@@ -8,11 +8,11 @@ namespace maquette {
 struct Ground {
     static constexpr const char* kKind = "ground";
     Vec3d a, b, c;
-    std::vector<Anchor> anchors;
+    Anchoring anchoring;
 
-    void fields(EditFields& field) { field(a, b, c, anchors); }
+    void fields(EditFields& field) { field(a, b, c, anchoring); }
 };
 
-[[nodiscard]] Edit groundEdit(const Workspace& workspace, Vec3d a, Vec3d b, Vec3d c);
+[[nodiscard]] Edit groundEdit(const SeenFrame& frame, Vec3d a, Vec3d b, Vec3d c);
 
 }  // namespace maquette

@@ -41,12 +41,14 @@ Edit joinEdit(const Workspace& workspace, const std::string& source, const std::
     Join join{source, target};
     for (std::size_t i = 0; i < inSource.size(); ++i) join.pairs.push_back({inSource[i], inTarget[i]});
     static_cast<void>(join.targetFromSource());
+    Solve both{.isMeasured = true};  // For the one that is.
     for (const std::string& name : {source, target}) {
-        const std::vector<Anchor> own = anchorsOfCapture(captureNamed(workspace, name));
-        checkEdit(!own.empty(), name, "its poses are not solved, so its positions mean nothing yet",
+        const Solve own = sampled(solveOfCapture(captureNamed(workspace, name)));
+        checkEdit(!own.anchors.empty(), name, "its poses are not solved, so its positions mean nothing yet",
                   "Run the project first.");
-        join.anchors.insert(join.anchors.end(), own.begin(), own.end());
+        both.anchors.insert(both.anchors.end(), own.anchors.begin(), own.anchors.end());
     }
+    join.anchoring.solve = shared(std::move(both));
     return savedForm(join);
 }
 

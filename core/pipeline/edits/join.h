@@ -16,12 +16,12 @@ struct Join {
     };
     std::string source, target;
     std::vector<Pair> pairs;
-    std::vector<Anchor> anchors;  ///< Those of each capture are in the frame of its points.
+    Anchoring anchoring;  ///< The anchors of each capture are in the frame of its points.
 
     void fields(EditFields& field) {
         field.text("source", source);
         field.text("target", target);
-        field(anchors, pairs);
+        field(anchoring, pairs);
     }
     [[nodiscard]] Similarity targetFromSource() const;
 };

@@ -29,6 +29,7 @@ Edit maskEdit(const Project& project, const std::string& name, const Image<std::
     const std::string png = encodePng(mask.view());
     edit.values["hash"] = hashOf({png});
     writeFile(project.maskPath(edit.values["hash"]), png);
+    syncFolder(project.maskPath("").parent_path());
     return edit;
 }
 

@@ -1,6 +1,7 @@
 #include "core/pipeline/edits/recipe.h"
 
 #include "core/base/text.h"
+#include "core/project/following.h"
 #include "core/project/inputs.h"
 #include "core/project/video_frames.h"
 
@@ -18,10 +19,29 @@ Edit photosEdit(const Project& project, const std::string& kind, const std::vect
     return edit;
 }
 
-std::size_t addInputs(Project& project, const std::vector<Input>& found) {
-    const std::vector<std::string> names = mergeInputs(project, withVideosAsFrames(found, project.folder));
-    if (!names.empty()) project.apply({.kind = "add", .photos = names});
-    return names.size();
+std::size_t addInputs(Project& project, const std::vector<Input>& found, IfRemoved ifRemoved) {
+    std::set<std::filesystem::path> known;
+    for (const Input& input : project.inputs) known.insert(input.path);
+    std::set<std::string> named;
+    changeInputs(project, [&] {
+        for (std::string& name : mergeInputs(project, withVideosAsFrames(found, project.folder)))
+            named.insert(std::move(name));
+    });
+    const InputEdits edits(project);
+    Edit add{.kind = "add"};
+    std::size_t moved = 0;
+    for (const Input& input : project.inputs) {
+        if (!named.contains(input.name)) continue;
+        const bool isNew = !known.contains(input.path);
+        const bool returns = ifRemoved == IfRemoved::Return ? edits.stateOf(input.name) == InputState::Removed
+                                                            : edits.isAddUndone(input.name);
+        if (returns || (isNew && !edits.isNamed(input.name)))
+            add.photos.push_back(input.name);
+        else if (isNew)
+            ++moved;
+    }
+    if (!add.photos.empty()) project.apply(add);
+    return add.photos.size() + moved;
 }
 
 std::string describe(const Edit& edit) {

@@ -12,8 +12,13 @@ namespace maquette {
 [[nodiscard]] Edit photosEdit(const Project& project, const std::string& kind,
                               const std::vector<std::string>& names);
 
-/// Adds the inputs that are new and applies an "add" edit that names them. Returns how many there were.
-std::size_t addInputs(Project& project, const std::vector<Input>& found);
+/// What naming an input does that the user has removed.
+enum class IfRemoved { Return, StayOut };
+
+/// Adds the inputs that are new and applies an "add" edit that names them. One that was only moved or renamed
+/// keeps its edits. Returns how many the project has gained.
+std::size_t addInputs(Project& project, const std::vector<Input>& found,
+                      IfRemoved ifRemoved = IfRemoved::Return);
 
 /// A few words about any edit, for menus and listings.
 [[nodiscard]] std::string describe(const Edit& edit);

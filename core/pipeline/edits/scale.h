@@ -9,11 +9,12 @@ struct Scale {
     static constexpr const char* kKind = "scale";
     Vec3d a, b;
     double lengthM = 1;
-    std::vector<Anchor> anchors;
+    Anchoring anchoring;
 
-    void fields(EditFields& field) { field(a, b, lengthM, anchors); }
+    void fields(EditFields& field) { field(a, b, lengthM, anchoring); }
+    [[nodiscard]] double factor() const { return lengthM / norm(b - a); }
 };
 
-[[nodiscard]] Edit scaleEdit(const Workspace& workspace, Vec3d a, Vec3d b, double lengthM);
+[[nodiscard]] Edit scaleEdit(const SeenFrame& frame, Vec3d a, Vec3d b, double lengthM);
 
 }  // namespace maquette

@@ -3,6 +3,7 @@
 #include "core/pipeline/frames.h"
 #include "core/pipeline/stages/cameras_stage.h"
 #include "core/project/soundness.h"
+#include "core/project/supplied.h"
 
 namespace maquette {
 namespace {
@@ -37,6 +38,13 @@ void writeModels(const ExportJob& job) {
     writeOtherParts(workspace, job.path);
 }
 
+/// A folder with "0" in it stands for that model only while it has none of its own.
+void checkAboveModel(const Project& project, const fs::path& folder, const Export::Paths&) {
+    const Input* const model = suppliedInput(project, "cameras");
+    if (model != nullptr && model->path.parent_path() == resolved(folder / "0"))
+        refuseOutput(folder, "it would hide the project's own model", "Choose another folder.");
+}
+
 }  // namespace
 
 Export camerasExport() {
@@ -48,14 +56,8 @@ Export camerasExport() {
         .suits =
             [](const std::vector<Capture>& captures) { return anyHas(captures, &CaptureKind::hasPhotos); },
         .target = posesStageOf,
-        .files =
-            [](const fs::path& folder, const Workspace*) {
-                Export::Paths files;
-                for (const char* name :
-                     {"cameras.bin", "images.bin", "points3D.bin", "rigs.bin", "frames.bin"})
-                    files.push_back(folder / name);
-                return files;
-            },
+        .parts = [](const Project&, const fs::path& folder) { return std::optional(colmapParts(folder)); },
+        .check = checkAboveModel,
         .write = writeModels};
 }
 

@@ -1,6 +1,7 @@
 #include "core/io/file.h"
 #include "core/io/geometry_file.h"
 #include "core/pipeline/export.h"
+#include "core/pipeline/exports/targets.h"
 #include "core/pipeline/frames.h"
 
 namespace maquette {
@@ -19,6 +20,7 @@ void writePoints(const ExportJob& job) {
     Geometry cloud = download(*job.workspace.results().read(kCloud));
     // LAS alone can name a coordinate system, so it gets the map's coordinates.
     if (const auto map = extensionOf(job.path) == ".las" ? georeferenceOf(job.workspace) : nullptr) {
+        transform(cloud, modelFromWorld(job.workspace));
         cloud.origin += map->origin;
         writeGeometry(job.path, cloud, {.crsWkt = map->crs.wkt});
         return;
@@ -36,6 +38,11 @@ Export cloudExport() {
             .suffix = "-cloud.ply",
             .formats = {"PLY", "LAS", "XYZ"},
             .target = [](const Graph&) { return std::string("cloud"); },
+            .parts = [](const Project&, const std::filesystem::path& path) -> std::optional<Parts> {
+                if (extensionOf(path) != ".xyz")
+                    return {};  // The others have a header that says who made them.
+                return recordedFile(path);
+            },
             .check = checkFormat,
             .write = writePoints};
 }

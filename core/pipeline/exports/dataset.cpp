@@ -9,7 +9,6 @@
 #include "core/io/file.h"
 #include "core/io/geometry_file.h"
 #include "core/io/image_file.h"
-#include "core/io/staged_folder.h"
 #include "core/pipeline/export.h"
 #include "core/pipeline/exports/targets.h"
 #include "core/pipeline/frames.h"
@@ -24,8 +23,6 @@ using Json = nlohmann::ordered_json;
 
 constexpr const char* kTransforms = "transforms.json";
 constexpr const char* kPoints = "sparse_pc.ply";
-constexpr const char* kMark = R"("generator": "Maquette")";
-/// The description comes last, so that it never names what is not there yet.
 const std::vector<std::string> kEntries{"images", "masks", "sparse", kPoints, kTransforms};
 constexpr std::size_t kMaxCloudPoints = 200'000;
 
@@ -140,36 +137,40 @@ bool hasViews(const std::vector<Capture>& captures) {
     return anyHas(captures, &CaptureKind::views);
 }
 
-/// Only an earlier data set is replaced, and no other export may lie where it writes.
+std::optional<Parts> partsOf(const Project& project, const fs::path& folder) {
+    constexpr const char* kFrame = "frame_[0-9][0-9][0-9][0-9][0-9]";
+    Parts parts{folder,
+                std::string(".dataset") + kExportRecordSuffix,
+                {fmt::format("images/{}.jpg", kFrame), kPoints, kTransforms},
+                kEntries};
+    for (const std::string& claim : colmapParts(folder).claims) parts.claims.push_back("sparse/0/" + claim);
+    const InputEdits edits(project);
+    if (std::ranges::any_of(project.inputs, [&](const Input& input) {
+            return edits.stateOf(input.name) == InputState::Enabled && !edits.maskOf(input.name).empty();
+        }))
+        parts.claims.push_back(fmt::format("masks/{}.png", kFrame));
+    return parts;
+}
+
 void checkDataset(const Project& project, const fs::path& folder, const std::vector<fs::path>& otherExports) {
     if (!hasViews(capturesOf(project))) refuseNoPhotos(folder);
-    std::error_code ignored;
-    const bool isEarlier = fs::is_regular_file(folder / kTransforms, ignored) &&
-                           readFile(folder / kTransforms, 64).find(kMark) != std::string::npos;
-    for (const std::string& entry : kEntries) {
-        checkReplaceable(project, folder / entry, otherExports);
-        if (!isEarlier && fs::exists(fs::symlink_status(folder / entry, ignored)))
-            refuseOutput(folder / entry, "it is not part of an earlier export, and would be replaced",
-                         "Choose a new or an empty folder.");
-    }
+    for (const std::string& entry : kEntries) checkFolderTarget(project, folder / entry, otherExports);
 }
 
 void writeDataset(const ExportJob& job) {
     const PosedPhotos posed = viewsOf(job.workspace.results());
     const std::size_t count = posed.photos.size();
-    if (count == 0) refuseNoPhotos(job.path);
+    if (count == 0) refuseNoPhotos(job.workspace.project().folder);
     const bool withMasks =
         std::ranges::any_of(posed.photos, [](const Photo& photo) { return !photo.maskPath.empty(); });
 
-    StagedFolder staged(job.path);
     const std::unique_ptr<Backend> cpu = makeCpuBackend();
     for (std::size_t first = 0, batch = threadCount(); first < count; first += batch) {
         job.control.report("data set", float(first) / float(count));
         job.control.checkpoint();
         parallelFor(minOf(batch, count - first), [&](std::size_t i) {
             const std::size_t photo = first + i;
-            writeFrame(*cpu, posed.photos[photo], posed.model.lensOf(int(photo)), staged.path(), photo,
-                       withMasks);
+            writeFrame(*cpu, posed.photos[photo], posed.model.lensOf(int(photo)), job.path, photo, withMasks);
         });
     }
 
@@ -178,10 +179,9 @@ void writeDataset(const ExportJob& job) {
     transform(model, job.exportFromWorld());
     std::vector<std::string> names(model.photos.size());
     for (std::size_t frame = 0; frame < count; ++frame) names[frame] = stemOf(frame) + ".jpg";
-    writeColmap(staged.path() / "sparse" / "0", model, names);
-    writePoints(staged.path() / kPoints, model);
-    writeFile(staged.path() / kTransforms, transformsOf(posed, model, withMasks));
-    staged.commit(kEntries);
+    writeColmap(job.path / "sparse" / "0", model, names);
+    writePoints(job.path / kPoints, model);
+    writeFile(job.path / kTransforms, transformsOf(posed, model, withMasks));
 }
 
 }  // namespace
@@ -200,7 +200,7 @@ Export datasetExport() {
             .source = [](const Workspace& workspace) -> const StageStatus& {
                 return workspace.stage(posesStageOf(workspace.graph()));
             },
-            .files = [](const fs::path&, const Workspace*) { return Export::Paths(); },
+            .parts = partsOf,
             .check = checkDataset,
             .write = writeDataset};
 }

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "core/io/file.h"
 #include "core/io/model_file.h"
 #include "core/pipeline/export.h"
+#include "core/pipeline/exports/targets.h"
 #include "core/pipeline/frames.h"
 
 namespace maquette {
@@ -20,15 +22,13 @@ std::string lastMeshStage(const Graph& graph) {
         ->name;
 }
 
-Export::Paths filesOf(const std::filesystem::path& path, const Workspace* workspace) {
-    const StageStatus* const source = workspace != nullptr ? furthestMeshStage(*workspace) : nullptr;
-    if (source == nullptr) return {path};
-    const auto textured = source->stage->makes(kTexturedMesh)
-                              ? workspace->resultsAt(source->name).read(kTexturedMesh)
-                              : nullptr;
-    Export::Paths files = companionFiles(path, textured ? textured->pages.size() : 0);
-    files.insert(files.begin(), path);
-    return files;
+std::optional<Parts> partsOf(const Project& project, const std::filesystem::path& path) {
+    if (extensionOf(path) != ".obj") return {};
+    Parts parts = recordedFile(path);
+    if (!anyHas(capturesOf(project), &CaptureKind::views)) return parts;
+    const std::string stem = companionFiles(path, 1).front().stem();
+    parts.claims = {stem + ".mtl", stem + "_texture[0-9].jpg", stem + "_texture[0-9][0-9].jpg"};
+    return parts;
 }
 
 void writeFurthestMesh(const ExportJob& job) {
@@ -69,7 +69,7 @@ Export meshExport() {
             .formats = {"GLB", "OBJ", "PLY", "STL"},
             .target = lastMeshStage,
             .source = sourceOf,
-            .files = filesOf,
+            .parts = partsOf,
             .check = [](const Project&, const std::filesystem::path& path,
                         const Export::Paths&) { checkModelOutput(path); },
             .write = writeFurthestMesh};

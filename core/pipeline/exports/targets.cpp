@@ -4,19 +4,15 @@
 #include <set>
 
 #include "core/base/error.h"
+#include "core/base/platform/file_stamp.h"
+#include "core/io/file.h"
 #include "core/project/file_hash.h"
+#include "core/project/hash.h"
 
 namespace maquette {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// With every link followed, as far as the path exists.
-fs::path resolved(const fs::path& path) {
-    std::error_code error;
-    const fs::path real = fs::weakly_canonical(fs::absolute(path), error);
-    return error ? fs::absolute(path).lexically_normal() : real;
-}
 
 std::vector<fs::path> neededFiles(const Project& project) {
     std::vector<fs::path> files{project.folder / "project.json", project.folder / "project.spare.json"};
@@ -26,40 +22,31 @@ std::vector<fs::path> neededFiles(const Project& project) {
     }
     for (const auto& [key, value] : project.settings)
         if (namesFile(key) && !value.empty()) files.emplace_back(value);
+    for (const Edit& edit : project.edits)
+        if (edit.kind == "mask" && edit.values.contains("hash"))
+            files.push_back(project.maskPath(edit.values.at("hash")));
     return files;
-}
-
-bool isWithin(const fs::path& path, const fs::path& folder) {
-    return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
 }
 
 }  // namespace
 
-void refuseOutput(const fs::path& path, std::string cause, std::string remedy) {
-    throw Error({.code = "bad_output",
-                 .subject = path.string(),
-                 .cause = std::move(cause),
-                 .remedy = std::move(remedy)});
-}
-
 void checkFileTargets(const Project& project, const std::vector<fs::path>& files) {
-    const std::vector<fs::path> needed = neededFiles(project);
-    std::set<fs::path> seen;
+    std::set<decltype(FileStamp::identity)> needed;
     std::error_code ignored;
     for (const fs::path& file : files) {
-        if (file.empty()) continue;
-        if (!seen.insert(resolved(file)).second)
-            refuseOutput(file, "it is named for two exports", "Give each its own file.");
-        if (!fs::exists(file, ignored)) continue;
         if (fs::is_directory(file, ignored)) refuseOutput(file, "it is a folder", "Name a file.");
-        for (const fs::path& input : needed)
-            if (fs::equivalent(input, file, ignored))
-                refuseOutput(file, "it is one of the project's inputs", "Choose another name.");
+        if (fs::is_other(file, ignored)) failToWrite(file, std::make_error_code(std::errc::not_supported));
+        const std::optional<FileStamp> there = stampOf(file);
+        if (!there) continue;
+        for (const fs::path& input : needed.empty() ? neededFiles(project) : std::vector<fs::path>())
+            if (const std::optional<FileStamp> stamp = stampOf(input)) needed.insert(stamp->identity);
+        if (needed.contains(there->identity))
+            refuseOutput(file, "it is one of the project's inputs", "Choose another name.");
     }
 }
 
-void checkReplaceable(const Project& project, const fs::path& folder,
-                      const std::vector<fs::path>& otherExports) {
+void checkFolderTarget(const Project& project, const fs::path& folder,
+                       const std::vector<fs::path>& otherExports) {
     const fs::path real = resolved(folder);
     for (const fs::path& file : otherExports)
         if (!file.empty() && isWithin(resolved(file), real))
@@ -71,10 +58,13 @@ void checkReplaceable(const Project& project, const fs::path& folder,
             refuseOutput(folder, "it holds the project or its inputs", "Choose another folder.");
 }
 
-void checkFolderTarget(const fs::path& folder) {
-    std::error_code ignored;
-    if (fs::exists(folder, ignored) && !fs::is_directory(folder, ignored))
-        refuseOutput(folder, "it is a file", "Name a folder.");
+Parts recordedFile(const fs::path& path) {
+    // A name may be as long as the file system allows, which leaves no room for more.
+    constexpr std::size_t kLongest = 200;
+    const std::string name = path.filename();
+    return {.folder = path.has_parent_path() ? path.parent_path() : ".",
+            .record = '.' + (name.size() > kLongest ? hashOf({name}) : name) + kExportRecordSuffix,
+            .named = name};
 }
 
 }  // namespace maquette

@@ -28,9 +28,10 @@ std::vector<Capture> capturesOf(const Project& project) {
     // A mesh of the user's own belongs to the photos, and leaves no use for another capture.
     const Input* const mesh = suppliedInput(project, "mesh");
     if (mesh != nullptr) add(*mesh);
+    const InputEdits edits(project);
     for (const Input& input : project.inputs)
         if (mesh == nullptr && std::ranges::count(captures, input.capture, &Capture::name) == 0 &&
-            project.stateOf(input.name) == InputState::Enabled)
+            edits.stateOf(input.name) == InputState::Enabled)
             add(input);
     if (captures.empty()) add(project.inputs.empty() ? Input{} : project.inputs.front());
     return captures;

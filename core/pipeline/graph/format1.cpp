@@ -117,9 +117,10 @@ void addEdits(Key& key, const Project& project, const std::vector<std::string>& 
     for (const Edit* edit : project.editsOf(kinds)) {
         if (edit->kind == "crop" && (edit != crops.back() || edit->numbers.empty())) continue;
         Edit unanchored = *edit;
-        unanchored.anchors.clear();
+        unanchored.anchoring = {};
         addEdit(key, unanchored);
-        for (const Anchor& anchor : edit->anchors) {
+        if (!edit->anchoring.solve) continue;
+        for (const Anchor& anchor : edit->anchoring.solve->anchors) {
             const Vec3d centre = anchor.cameraFromFrame.centre();
             key.add(anchor.photo).add(centre.x).add(centre.y).add(centre.z);
         }

@@ -75,12 +75,12 @@ void addEdit(Key& key, const Edit& edit) {
     for (const std::string& photo : edit.photos) key.add(photo);
     for (const double number : edit.numbers) key.add(number);
     for (const auto& [name, value] : edit.values) key.add(name).add(value);
-    for (const Anchor& anchor : edit.anchors) {
-        key.add(anchor.photo);
-        for (int row = 0; row < 3; ++row) {
-            const Vec3d turn = anchor.cameraFromFrame.rotation.rows[row];
-            key.add(turn.x).add(turn.y).add(turn.z).add(anchor.cameraFromFrame.translation[row]);
-        }
+    const auto& [solve, frame, isOrphaned] = edit.anchoring;
+    if (!solve) return;
+    key.add(solve->digest).add(isOrphaned ? "orphaned" : "").add(frame.scale);
+    for (int row = 0; row < 3; ++row) {
+        const Vec3d turn = frame.rotation.rows[row];
+        key.add(turn.x).add(turn.y).add(turn.z).add(frame.translation[row]);
     }
 }
 

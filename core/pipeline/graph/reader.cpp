@@ -54,6 +54,12 @@ std::vector<std::string> Reader::namesOf(const Roster& roster) const {
     return names;
 }
 
+std::vector<std::string> Reader::contentsOf(const Roster& roster) const {
+    std::vector<std::string> contents;
+    for (const int photo : roster) contents.push_back(workspace_->photos()[photo].input->contents);
+    return contents;
+}
+
 std::vector<Photo> Reader::filesOf(const PortName& port) const {
     const Link link = linkTo(port);
     require(link.opensFiles, "a stage opens only the files that it has declared");

@@ -31,6 +31,7 @@ public:
     /// The photos that the result counts; empty if there is no result.
     [[nodiscard]] const Roster& rosterOf(const PortName& port) const;
     [[nodiscard]] std::vector<std::string> namesOf(const Roster& roster) const;
+    [[nodiscard]] std::vector<std::string> contentsOf(const Roster& roster) const;
     /// The same photos, with the way to their files.
     [[nodiscard]] std::vector<Photo> filesOf(const PortName& port) const;
 

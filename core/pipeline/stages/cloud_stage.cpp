@@ -24,7 +24,7 @@ DeviceCloud combineCaptures(const StageContext& context) {
 
 Stage cloudStage(const Plan& plan) {
     // The only capture's own cloud is the project's.
-    return trimmedBy<ErasePoints>(
+    return trimmedByEdits(
         {.name = "cloud",
          .presence = plan.captures.size() > 1 ? Presence::On : Presence::Absent,
          .readsOfEachCapture = [](const CaptureKind&) { return Reads{{kCloud}}; },

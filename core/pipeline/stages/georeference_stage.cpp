@@ -39,7 +39,7 @@ void addControl(Survey& survey, const std::string& path, const std::vector<std::
                 std::vector<Warning>& warnings) {
     std::vector<std::string> names = survey.photoNames;
     names.insert(names.end(), otherNames.begin(), otherNames.end());
-    const ControlList list = parseControlList(readFile(path, kLargestControlFile), names, path);
+    const ControlList list = parseControlList(readAtMost(path, kLargestControlFile), names, path);
     warnings.insert(warnings.end(), list.warnings.begin(), list.warnings.end());
     std::vector<Vec3d> positions;
     for (const ControlList::Point& point : list.points) positions.push_back(point.position);

@@ -61,7 +61,7 @@ Stage meshStage(const Plan& plan) {
         stage.readsSupplied = true;
         stage.run = takeMesh;
     }
-    return trimmedBy<EraseFaces>(std::move(stage));
+    return trimmedByEdits(std::move(stage));
 }
 
 }  // namespace maquette

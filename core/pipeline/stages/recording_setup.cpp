@@ -161,6 +161,12 @@ Recording setUpRecording(const std::vector<Photo>& frames, const RecordingOption
     tracking::Sensor sensor{
         .depthCamera = fittedTo(given.camera, size, colorSize),
         .unitsPerMetre = options.unitsPerMetre > 0 ? options.unitsPerMetre : float(given.unitsPerMetre)};
+    // No depth camera sees more than 160 degrees, so such numbers are shares of the image, or millimetres.
+    if (constexpr float kWidest = 11; kWidest * sensor.depthCamera.fx < float(size.x))
+        throw Error({.code = "bad_intrinsics",
+                     .subject = "The recording",
+                     .cause = fmt::format("a focal length of {:g} is not one in pixels", given.camera.fx),
+                     .remedy = "Give fx,fy,cx,cy in pixels of the images."});
     if (!(sensor.unitsPerMetre > 0)) {
         sensor.unitsPerMetre = habits.unitsPerMetre;
         warnings.push_back(

@@ -1,5 +1,6 @@
 #include "core/pipeline/stages/refine_stage.h"
 
+#include "core/pipeline/edits/erase.h"
 #include "core/pipeline/frames.h"
 #include "core/pipeline/photos/prepared_photos.h"
 #include "core/refine/refine.h"
@@ -46,7 +47,10 @@ void runRefine(StageContext& context) {
         return context.passOn(kMesh);
     const PosedPhotos posed = viewsOf(context);
     context.workOn(posed.roster());
-    const auto options = context.options<RefineOptions>();
+    auto options = context.options<RefineOptions>();
+    // What the user has erased stays a hole, however small.
+    if (!context.edits<ErasePoints>().empty() || !context.edits<EraseFaces>().empty())
+        options.maxHoleEdges = 0;
     RefineSolver solver(
         context.backend(), *context.read(kMesh),
         loadPhotos(context.backend(), context.photoService(), posed, firstNumbers(posed.photos.size()),
@@ -102,6 +106,7 @@ Stage refineStage(const Plan& plan) {
                                                                      : Presence::Off,
          .reads = {{kMesh}},
          .settings = {settingsOf<QualityOptions>, settingsOf<RefineOptions>},
+         .edits = {savedEdits<ErasePoints>, savedEdits<EraseFaces>},
          .writes = {kMesh, kRefineDetails},
          .effort = 6,
          .run = runRefine},

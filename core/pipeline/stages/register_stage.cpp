@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/base/statistics.h"
+#include "core/pipeline/edits/frame_finder.h"
 #include "core/pipeline/edits/join.h"
 #include "core/pipeline/frames.h"
 #include "core/pipeline/graph/context.h"
@@ -39,9 +40,8 @@ std::vector<CaptureStart> startsOf(const StageContext& context, const std::vecto
         const int source = indexOf(join.source), target = indexOf(join.target);
         if (maxOf(source, target) == std::ssize(captures)) continue;
         const auto captureFromEdit = [&](int capture) {
-            const std::vector<Anchor> now = anchorsOfCapture(captures[capture]);
-            // A lone scan keeps the frame of its file.
-            return now.size() == 1 ? Similarity{} : inverse(editFromWorld(Join::kKind, join.anchors, now));
+            return inverse(
+                FrameFinder(solveOfCapture(captures[capture])).editFromWorld(Join::kKind, join.anchoring));
         };
         starts.push_back(
             {source, target,

@@ -41,17 +41,21 @@ std::vector<int> photosOfImages(const ColmapModel& model, const std::vector<Phot
             if (newScore >= score && newScore > 0) *this = {newScore, newScore > score ? newIndex : -1};
         }
     };
+    // A model from Windows parts its folders with a backslash.
+    const auto portable = [](std::string name) {
+        std::ranges::replace(name, '\\', '/');
+        return name;
+    };
     std::multimap<fs::path, int> byStem;
     for (int photo = 0; photo < int(photos.size()); ++photo)
-        byStem.emplace(fs::path(photos[photo].name).stem(), photo);
+        byStem.emplace(fs::path(portable(photos[photo].name)).stem(), photo);
     std::vector<Best> ofImage(model.images.size()), ofPhoto(photos.size());
     for (int image = 0; image < int(ofImage.size()); ++image) {
-        std::string name = model.images[image].name;
-        std::replace(name.begin(), name.end(), '\\', '/');
+        const std::string name = portable(model.images[image].name);
         for (auto [at, end] = byStem.equal_range(fs::path(name).stem()); at != end; ++at) {
             const Photo& photo = photos[at->second];
             const int score =
-                photo.name == name ? std::numeric_limits<int>::max() : likeness(photo.path, name);
+                portable(photo.name) == name ? std::numeric_limits<int>::max() : likeness(photo.path, name);
             ofImage[image].offer(score, at->second);
             ofPhoto[at->second].offer(score, image);
         }

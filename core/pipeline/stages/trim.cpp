@@ -1,20 +1,37 @@
 #include "core/pipeline/stages/trim.h"
 
 #include "core/pipeline/edits/crop.h"
+#include "core/pipeline/edits/erase.h"
+#include "core/pipeline/edits/frame_finder.h"
 #include "core/pipeline/frames.h"
+#include "core/pipeline/stages/align_stage.h"
 
 namespace maquette {
 namespace {
 
-template <class Erase>
+/// A mesh loses what was erased from the cloud too, since closing its holes would bring that back.
+std::vector<Erasure> erasuresOf(const StageContext& context) {
+    std::vector<Erasure> erasures;
+    for (const ErasePoints& erase : context.edits<ErasePoints>()) erasures.push_back(erase);
+    if (context.obeys<EraseFaces>())
+        for (const EraseFaces& erase : context.edits<EraseFaces>()) erasures.push_back(erase);
+    return erasures;
+}
+
 IsWanted survivorsOf(const StageContext& context) {
-    const std::vector<Anchor> world = anchorsOf(context);
+    FrameFinder finder(solveOf(context));
     std::vector<std::pair<Similarity, Box>> boxes;
     std::vector<std::pair<Similarity, Lasso>> lassos;
     for (const Crop& crop : context.edits<Crop>())
-        boxes.emplace_back(editFromWorld(Crop::kKind, crop.anchors, world), *crop.box);
-    for (const Erase& erase : context.edits<Erase>())
-        lassos.emplace_back(editFromWorld(Erase::kKind, erase.anchors, world), erase.lasso);
+        boxes.emplace_back(crop.anchoring.solve ? finder.editFromWorld(Crop::kKind, crop.anchoring)
+                                                : Similarity{.translation = scanOriginOf(context)},
+                           *crop.box);
+    const std::size_t ofPoints = context.edits<ErasePoints>().size();
+    for (const Erasure& erase : erasuresOf(context))
+        lassos.emplace_back(
+            finder.editFromWorld(lassos.size() < ofPoints ? ErasePoints::kKind : EraseFaces::kKind,
+                                 erase.anchoring),
+            erase.lasso);
     return [boxes, lassos](Vec3f position) {
         const auto contains = [&](const auto& edit) {
             return edit.second.contains(edit.first * position.as<double>());
@@ -23,42 +40,42 @@ IsWanted survivorsOf(const StageContext& context) {
     };
 }
 
-template <class Erase, class T>
+template <class T>
 std::shared_ptr<const T> writeTrimmed(StageContext& context, const Port<T>& port,
                                       const std::function<T()>& compute) {
     Key key = context.keyBeforeEdits();
     std::shared_ptr<const T> result = context.find<T>(key);
     if (!result) result = context.save(key, compute());
-    if (context.obeys<Crop>() && !(context.edits<Crop>().empty() && context.edits<Erase>().empty()))
-        result = context.save(key = context.key(), partWhere(*result, survivorsOf<Erase>(context)));
+    if (context.obeys<Crop>() && !(context.edits<Crop>().empty() && erasuresOf(context).empty()))
+        result = context.save(key = context.key(), partWhere(*result, survivorsOf(context)));
     context.writeUnits(port, {key});
     return result;
 }
 
 }  // namespace
 
-template <class Erase>
-Stage trimmedBy(Stage stage) {
-    stage.edits = {savedEdits<Crop>, savedEdits<Erase>};
-    return readingInTheWorld(std::move(stage), [](const CaptureKind&) { return Reads{{kPoses}}; });
+Stage trimmedByEdits(Stage stage) {
+    stage.edits = {savedEdits<Crop>, savedEdits<ErasePoints>};
+    if (stage.makes(kMesh)) stage.edits.push_back(savedEdits<EraseFaces>);
+    return readingInTheWorld(std::move(stage), [](const CaptureKind&) {
+        return Reads{.results = {kPoses}, .ifThere = {kAlignment}};
+    });
 }
-template Stage trimmedBy<ErasePoints>(Stage);
-template Stage trimmedBy<EraseFaces>(Stage);
 
 Stage captureCloudStage(const Plan& plan, Stage stage) {
     const bool isAlone = plan.captures.size() == 1;
     stage.name = isAlone ? "cloud" : "fuse";
     stage.scope = Scope::Capture;
     stage.writes = {kCloud};
-    return isAlone ? trimmedBy<ErasePoints>(std::move(stage)) : stage;
+    return isAlone ? trimmedByEdits(std::move(stage)) : stage;
 }
 
 void writeCloud(StageContext& context, const std::function<DeviceCloud()>& compute) {
-    context.note("points", writeTrimmed<ErasePoints>(context, kCloud, compute)->positions.count());
+    context.note("points", writeTrimmed(context, kCloud, compute)->positions.count());
 }
 
 void writeMesh(StageContext& context, const std::function<DeviceMesh()>& compute) {
-    const auto mesh = writeTrimmed<EraseFaces>(context, kMesh, compute);
+    const auto mesh = writeTrimmed(context, kMesh, compute);
     context.note("vertices", mesh->positions.count());
     context.note("faces", mesh->faces.count());
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/pipeline/edits/erase.h"
 #include "core/pipeline/graph/context.h"
 
 // Crops and lassos. The untrimmed result is stored too, so that another edit does not compute it again.
@@ -10,9 +9,9 @@ namespace maquette {
 /// "cloud", and obeys the edits; with several it is "fuse".
 [[nodiscard]] Stage captureCloudStage(const Plan& plan, Stage stage);
 
-/// Adds the crop and the lassos of points or faces to a declaration, with what it takes to find their frames.
-template <class Erase>
-[[nodiscard]] Stage trimmedBy(Stage stage);
+/// Adds the crop and the lassos to the declaration of a cloud or a mesh, with what it takes to find their
+/// frames.
+[[nodiscard]] Stage trimmedByEdits(Stage stage);
 
 /// Writes what `compute` makes, less what the stage's edits remove, and notes its size.
 void writeCloud(StageContext& context, const std::function<DeviceCloud()>& compute);
