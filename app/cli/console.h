@@ -39,6 +39,8 @@ public:
     void say(const std::string& line);
     /// Prints the document with --json, and otherwise the text.
     void result(const Json& document, const std::string& text = "");
+    /// The exit status of a command that ends without an error.
+    int status = 0;
     /// Reports the error and returns the exit status.
     [[nodiscard]] int fail(const ErrorInfo& error);
 

@@ -102,7 +102,7 @@ int run(int argc, char** argv) {
                              arguments.has("--profile"),
                              {arguments.bytes("--memory"), arguments.bytes("--gpu-memory")}});
         command->run(arguments, *console);
-        return 0;
+        return console->status;
     } catch (...) {
         return console->fail(currentError());
     }

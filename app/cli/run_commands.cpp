@@ -29,6 +29,9 @@ std::vector<Parameter> withRunOptions(std::vector<Parameter> parameters) {
           .help = "How fine the model is; saved in the project",
           .choices = {"draft", "normal", "high"}},
          setParameter(),
+         {.name = "--strict",
+          .help = "Exits with status 3 if the verdict is doubtful",
+          .count = Parameter::Count::Flag},
          {.name = "--record",
           .help = "Keeps the steps' snapshots, for the window",
           .count = Parameter::Count::Flag},
@@ -79,6 +82,8 @@ Json runAndExport(const Arguments& arguments, Console& console, const Project& p
             console.say("This shard has done what it can; the rest waits for the others.");
         for (const std::string& finding : findings(workspace)) console.say(finding);
         status = statusJson(workspace, nameOf(backend.kind()), asked);
+        if (constexpr int kDoubtful = 3; arguments.has("--strict") && !workspace.isSound())
+            console.status = kDoubtful;
         if (exports.paths.empty()) return;
         const Json exported = exportAndTell(workspace, exports, control, console);
         status["written"] = exported["written"];

@@ -94,6 +94,24 @@ Json capturesJson(const Workspace& workspace) {
     return captures;
 }
 
+Json lensesJson(const Workspace& workspace) {
+    Json lenses = Json::array();
+    for (const Reader& capture : workspace.results().captures()) {
+        const auto model = capture.kind().hasCameras ? capture.read(kPoses) : nullptr;
+        if (!model) continue;
+        std::map<int, int> counts;
+        for (const PhotoPose& pose : model->photos)
+            if (pose.placed) ++counts[pose.lens];
+        for (const auto& [index, count] : counts) {
+            const Lensd& lens = model->lenses.at(index);
+            lenses.push_back({{"model", lens.model == LensModel::Fisheye ? "fisheye" : "pinhole"},
+                              {"focal_px", lens.fx},
+                              {"photos", count}});
+        }
+    }
+    return lenses;
+}
+
 /// The back end of the furthest result.
 std::string backendOf(const Workspace& workspace, Console& console) {
     for (auto status = workspace.stages().rbegin(); status != workspace.stages().rend(); ++status)
@@ -166,6 +184,14 @@ Json statusJson(const Workspace& workspace, const std::string& backend, const st
         json["inputs"].push_back({{"name", input.name}, {"used", input.used}, {"reason", input.reason}});
     for (const Warning& warning : workspace.warnings())
         json["warnings"].push_back({{"code", warning.code}, {"message", warning.message}});
+    json["verdict"] = workspace.isSound() ? "sound" : "doubtful";
+    json["audit"] = Json::array();
+    for (const Manifest::Test& test : workspace.audit())
+        json["audit"].push_back({{"name", test.name},
+                                 {"passed", test.passed},
+                                 {"message", test.message},
+                                 {"photos", test.photos}});
+    json["lenses"] = lensesJson(workspace);
     if (std::ranges::count(workspace.captures(), &scansKind(), &Capture::kind) > 0)
         json["pairs"] = pairsJson(workspace);
     if (const auto reference = georeferenceOf(workspace)) json["georeference"] = toJson(*reference);
@@ -219,6 +245,7 @@ std::vector<std::string> findings(const Workspace& workspace) {
             lines.push_back(fmt::format("Not used: {}. {}", input.name, input.reason));
     for (const Warning& warning : workspace.warnings())
         lines.push_back(fmt::format("Warning ({}): {}", warning.code, warning.message));
+    if (!workspace.audit().empty()) lines.push_back(verdictOf(workspace));
     return lines;
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/base/listing.h"
+#include "core/base/text.h"
 #include "core/pipeline/edits/lost.h"
 #include "core/pipeline/graph/format1.h"
 #include "core/pipeline/graph/keys.h"
@@ -140,6 +141,17 @@ std::vector<Warning> Workspace::warnings() const {
     return warnings;
 }
 
+std::vector<Manifest::Test> Workspace::audit() const {
+    std::vector<Manifest::Test> tests;
+    for (const StageStatus& status : stages_)
+        if (status.manifest) std::ranges::copy(status.manifest->audit, std::back_inserter(tests));
+    return tests;
+}
+
+bool Workspace::isSound() const {
+    return std::ranges::all_of(audit(), &Manifest::Test::passed);
+}
+
 std::vector<std::pair<std::string, double>> Workspace::figuresOf(const StageStatus& status) const {
     std::vector<std::pair<std::string, double>> figures = status.manifest->figures;
     for (int index = 0; index < int(stages_.size()); ++index) {
@@ -151,6 +163,14 @@ std::vector<std::pair<std::string, double>> Workspace::figuresOf(const StageStat
         }
     }
     return figures;
+}
+
+std::string verdictOf(const Workspace& workspace) {
+    const std::vector<Manifest::Test> tests = workspace.audit();
+    const auto failed = std::ranges::count(tests, false, &Manifest::Test::passed);
+    return failed == 0 ? "Verdict: sound, after " + counted(tests.size(), "test") + '.'
+                       : "Verdict: doubtful. It fails " + std::to_string(failed) + " of " +
+                             counted(tests.size(), "test") + '.';
 }
 
 }  // namespace maquette

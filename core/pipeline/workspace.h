@@ -57,6 +57,9 @@ public:
     [[nodiscard]] const StageStatus& stage(const std::string& name) const;
     [[nodiscard]] std::vector<InputStatus> inputs() const;
     [[nodiscard]] std::vector<Warning> warnings() const;
+    /// The tests of the stages that are done. The verdict is sound unless one has failed.
+    [[nodiscard]] std::vector<Manifest::Test> audit() const;
+    [[nodiscard]] bool isSound() const;
     /// A finished stage's, together with those of the stages that were split from it.
     [[nodiscard]] std::vector<std::pair<std::string, double>> figuresOf(const StageStatus& status) const;
 
@@ -89,5 +92,8 @@ private:
     std::vector<StageStatus> stages_;
     std::map<std::string, Manifest> ofFormat1_;
 };
+
+/// One sentence.
+[[nodiscard]] std::string verdictOf(const Workspace& workspace);
 
 }  // namespace maquette

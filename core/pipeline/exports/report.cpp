@@ -150,6 +150,13 @@ std::string placeOnTheMap(const Workspace& workspace) {
     return table.markup();
 }
 
+std::string audit(const Workspace& workspace) {
+    html::Table table({verdictOf(workspace), ""});
+    for (const Manifest::Test& test : workspace.audit())
+        table.add({test.message, test.passed ? "passed" : "failed"}, test.passed ? "" : "changed");
+    return table.markup();
+}
+
 std::string edits(const Project& project) {
     html::Table table({"In force, oldest first"});
     for (std::size_t i = 0; i < project.editsApplied; ++i) table.add({describe(project.edits[i])});
@@ -185,6 +192,7 @@ std::string reportOf(const Workspace& workspace) {
 <p class="muted">{2}</p>
 )",
                        name, kStyle, html::escaped(summary(workspace))) +
+           html::section("Audit", audit(workspace)) +
            html::section("Model and cameras", report::pictures(workspace)) +
            html::section("Warnings", warnings(workspace)) +
            html::section("Stages and times", stages(workspace)) +

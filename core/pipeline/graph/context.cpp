@@ -47,6 +47,13 @@ void StageContext::passOn(const PortName& port) {
     manifest_.outputs.back() = *workspace_.stages()[link->provider].manifest->find(port.name);
 }
 
+void StageContext::audit(const Finding& finding) {
+    Manifest::Test& test =
+        manifest_.audit.emplace_back(Manifest::Test{finding.name, finding.passed, finding.message});
+    for (const int photo : finding.photos) test.photos.push_back(manifest_.photos.at(photo));
+    if (!finding.passed) warn({finding.name, finding.message});
+}
+
 void StageContext::workOn(const Roster& roster) {
     roster_ = roster;
     manifest_.photos = namesOf(roster);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <climits>
 
+#include "core/base/finding.h"
 #include "core/pipeline/graph/keys.h"
 #include "core/pipeline/photos/photo_service.h"
 #include "core/pipeline/run.h"
@@ -124,6 +125,8 @@ public:
     void awaitShards(const std::vector<Key>& units);
 
     void warn(Warning warning) { manifest_.warnings.push_back(std::move(warning)); }
+    /// One that has failed makes the verdict doubtful.
+    void audit(const Finding& finding);
     /// `reason` is one or two sentences, with the remedy. The first stage to leave a photo out is shown.
     void leaveOut(int photo, std::string reason) { leaveOut(manifest_.photos.at(photo), std::move(reason)); }
     void leaveOut(const std::string& name, std::string reason) {

@@ -19,14 +19,19 @@ static void transfer(Archive& archive, Manifest::Source& source) {
     archive(source.stage, source.port, source.digest);
 }
 
+static void transfer(Archive& archive, Manifest::Test& test) {
+    archive(test.name, test.passed, test.message, test.photos);
+}
+
 void transfer(Archive& archive, Manifest& manifest) {
-    constexpr int kFormat = 2;
+    constexpr int kFormat = 3;
     int format = kFormat;
     archive(format);
     if (format > kFormat) return;
     archive(manifest.key, manifest.outputs, manifest.spares, manifest.madeFrom, manifest.digest,
             manifest.photos, manifest.unreached, manifest.stepCount, manifest.backend, manifest.seconds,
             manifest.warnings, manifest.leftOut, manifest.figures);
+    if (format >= 3) archive(manifest.audit);
 }
 
 void transfer(Archive& archive, Attempt& attempt) {

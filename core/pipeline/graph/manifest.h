@@ -20,6 +20,13 @@ struct Manifest {
     struct Source {
         std::string stage, port, digest;
     };
+    /// A `Finding`.
+    struct Test {
+        std::string name;
+        bool passed = true;
+        std::string message;
+        std::vector<std::string> photos;
+    };
 
     std::string key;  ///< Empty if a later release wrote it in a form that this one cannot read.
     std::vector<Output> outputs;
@@ -33,6 +40,7 @@ struct Manifest {
     std::string backend;
     double seconds = 0;
     std::vector<Warning> warnings;
+    std::vector<Test> audit;
     std::vector<std::pair<std::string, std::string>> leftOut;  ///< Photos, and why.
     std::vector<std::pair<std::string, double>> figures;       ///< Such as the number of points.
 
