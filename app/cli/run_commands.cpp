@@ -186,6 +186,9 @@ void reconstruct(const Arguments& arguments, Console& console) {
         Project recipe = recipeFor(named.empty() ? defaultProjectFolder(arguments, exports) : named, inputs);
         prepare(recipe);
         made = named.empty() ? createOrReuse(recipe) : createUnlessProject(recipe);
+        if (made && made->folder.filename() != resolved(recipe.folder).filename())
+            console.say(recipe.folder.string() +
+                        " is of other inputs. It is left alone, and its edits do not apply.");
     }
     const Project project = made ? *made : updateProject(named, [&](Project& changed) {
         addInputs(changed, inputs, IfRemoved::StayOut);

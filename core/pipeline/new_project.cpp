@@ -23,17 +23,20 @@ public:
         for (const Input& input : inputs) {
             paths_.insert(input.path);
             folders_.insert(input.path.parent_path());
-            contents_.insert(input.contents);
+            contents_.insert({input.contents, input.hash});
             if (isVideo(input.path)) videos_.push_back(input);
         }
     }
 
     [[nodiscard]] bool names(const Input& input) const {
-        return paths_.contains(input.path) || (contents_.contains(input.contents) && isMissing(input)) ||
+        return paths_.contains(input.path) ||
+               ((contents_.contains(input.contents) || contents_.contains(input.hash)) && isMissing(input)) ||
                std::ranges::any_of(videos_, [&](const Input& video) { return isFrameOf(input, video); });
     }
-    [[nodiscard]] bool hasLost(const Input& input) const {
-        return folders_.contains(input.path.parent_path()) && isMissing(input);
+    /// One that the user has added from elsewhere stays, so that a run says that it is missing.
+    [[nodiscard]] bool hasLost(const Input& input, const InputEdits& edits) const {
+        return (!edits.wasAdded(input.name) || folders_.contains(input.path.parent_path())) &&
+               isMissing(input);
     }
 
 private:
@@ -48,7 +51,7 @@ bool isOfSameCapture(const Project& project, const Given& given) {
     const auto isNamed = [&](const Input& input) { return given.names(input); };
     return std::ranges::any_of(project.inputs, isNamed) &&
            std::ranges::all_of(project.inputs, [&](const Input& input) {
-               return isNamed(input) || given.hasLost(input) || edits.wasAdded(input.name) ||
+               return isNamed(input) || given.hasLost(input, edits) || edits.wasAdded(input.name) ||
                       edits.stateOf(input.name) != InputState::Enabled;
            });
 }
@@ -56,8 +59,10 @@ bool isOfSameCapture(const Project& project, const Given& given) {
 /// The command's inputs get the names and the order that a new project would give them.
 void takeIn(Project& project, const Project& recipe, const Given& given) {
     changeInputs(project, [&] {
+        const InputEdits edits(project);
         std::vector<Input> others = std::exchange(project.inputs, {});
-        std::erase_if(others, [&](const Input& input) { return given.names(input) || given.hasLost(input); });
+        std::erase_if(others,
+                      [&](const Input& input) { return given.names(input) || given.hasLost(input, edits); });
         mergeInputs(project, withVideosAsFrames(recipe.inputs, project.folder));
         mergeInputs(project, others);
     });

@@ -86,7 +86,8 @@ void nameRecordings(std::vector<Input>& found, const Project& project) {
 std::vector<std::string> dropMissing(Project& project, const std::set<std::string>& contents) {
     std::vector<std::string> names;
     std::erase_if(project.inputs, [&](const Input& input) {
-        const bool goes = !input.contents.empty() && contents.contains(input.contents) && isMissing(input);
+        const bool goes =
+            contents.contains(input.contents.empty() ? input.hash : input.contents) && isMissing(input);
         if (goes) names.push_back(input.name);
         return goes;
     });
@@ -99,8 +100,24 @@ void dropMoved(Project& project, const std::vector<Input>& found) {
         if (input.formerContents.empty()) unchanged.insert(input.path);
     std::set<std::string> arriving;
     for (const Input& input : found)
-        if (!unchanged.contains(input.path)) arriving.insert(input.contents);
+        if (!unchanged.contains(input.path)) arriving.insert({input.contents, input.hash});
     dropMissing(project, arriving);
+}
+
+/// A frame that arrives late still goes where its recording has it.
+void orderFrames(std::vector<Input>& inputs, const std::vector<std::string>& order) {
+    std::map<std::string, std::size_t> ranks;
+    for (const std::string& name : order) ranks.emplace(name, ranks.size());
+    std::map<std::string, std::vector<std::size_t>> placesByCapture;
+    for (std::size_t place = 0; place < inputs.size(); ++place)
+        if (inputs[place].kind == "rgbd" && ranks.contains(inputs[place].name))
+            placesByCapture[inputs[place].capture].push_back(place);
+    for (const auto& [capture, places] : placesByCapture) {
+        std::vector<Input> frames;
+        for (const std::size_t place : places) frames.push_back(std::move(inputs[place]));
+        std::ranges::sort(frames, {}, [&](const Input& frame) { return ranks.at(frame.name); });
+        for (std::size_t i = 0; i < places.size(); ++i) inputs[places[i]] = std::move(frames[i]);
+    }
 }
 
 /// Removes and returns the leading digits, without their leading zeros.
@@ -127,6 +144,7 @@ std::vector<Input> findInputs(const std::vector<fs::path>& paths) {
              .remedy = "Name a folder of photos or scans, the files themselves, or a recording's folder."});
     checkInputCount(inputs.size(), paths.front());
     dropCompanions(inputs);
+    dropExportsAmongScans(inputs);
     refreshHashes(inputs);
     return inputs;
 }
@@ -161,6 +179,7 @@ std::vector<std::string> mergeInputs(Project& project, std::vector<Input> found)
         project.inputs.push_back(std::move(input));
     }
     checkInputCount(project.inputs.size(), project.folder);
+    orderFrames(project.inputs, names);
     return names;
 }
 

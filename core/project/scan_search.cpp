@@ -36,4 +36,26 @@ std::vector<Input> findScans(const std::filesystem::path& path, std::size_t phot
     return scans;
 }
 
+void dropExportsAmongScans(std::vector<Input>& inputs) {
+    namespace fs = std::filesystem;
+    std::map<std::pair<fs::path, fs::path>, std::set<fs::path>> byPattern;
+    for (const Input& input : inputs)
+        if (input.kind == "scans")
+            byPattern[{input.path.parent_path(), input.path.extension()}].insert(input.path);
+    std::set<fs::path> dropped;
+    for (const auto& [pattern, files] : byPattern) {
+        std::set<fs::path> exports = exportedFilesIn(pattern.first);
+        std::ranges::copy_if(files, std::inserter(exports, exports.end()), isReconstruction);
+        std::error_code ignored;
+        std::size_t alike = 0;
+        for (const fs::directory_entry& entry : fs::directory_iterator(pattern.first, ignored))
+            alike += entry.path().extension() == pattern.second ? 1 : 0;
+        const auto scans =
+            std::ranges::count_if(files, [&](const fs::path& file) { return !exports.contains(file); });
+        if (alike == files.size() && scans >= 2) dropped.merge(exports);
+    }
+    std::erase_if(inputs,
+                  [&](const Input& input) { return input.kind == "scans" && dropped.contains(input.path); });
+}
+
 }  // namespace maquette

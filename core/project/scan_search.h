@@ -9,4 +9,8 @@ namespace maquette {
 /// Maquette's own models beside other scans.
 [[nodiscard]] std::vector<Input> findScans(const std::filesystem::path& path, std::size_t photoCount);
 
+/// A shell's pattern names every file of one type in a folder, and so an export that lies among the scans.
+/// This drops it.
+void dropExportsAmongScans(std::vector<Input>& inputs);
+
 }  // namespace maquette

@@ -87,7 +87,7 @@ BundleLens bundleLensOf(const Scene& scene, int index, bool held, int observatio
             .prior = guess.lens,
             .priorDeviation = {
                 .focalPx = guess.lens.fx * focalDeviation(guess, scene.lenses[index], observationCount),
-                .principalPx = 0.02 * maxOf(guess.lens.width, guess.lens.height),
+                .principalPx = (guess.isCropped ? 0.1 : 0.02) * maxOf(guess.lens.width, guess.lens.height),
                 .k1 = 0.1,
                 .k2 = 0.2,
                 .higher = 0.02}};

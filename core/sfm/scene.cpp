@@ -64,7 +64,7 @@ Scene emptyScene(const SfmInput& input) {
         if (guess.lens.model != LensModel::Fisheye)
             scene.lenses.back().model =
                 guess.lens.fx == guess.lens.fy ? LensModel::SimpleRadial : LensModel::OpenCv;
-        scene.freedoms.push_back({.focal = isFree, .k1 = true});
+        scene.freedoms.push_back({.focal = isFree, .principal = guess.isCropped, .k1 = true});
     }
     for (const SfmPhoto& photo : input.photos) scene.photos.push_back({.lens = photo.lens});
     scene.setTracks(std::make_shared<Tracks>(buildTracks(input)));

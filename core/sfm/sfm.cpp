@@ -10,6 +10,9 @@ std::vector<Setting> SfmOptions::settings() {
                     "The least angle between two rays that fixes a point, in degrees."),
         integerSetting("cameras.min_inliers", minInliers, 6, 1000,
                        "How many matches must agree on a photo's place."),
+        choiceSetting(
+            "camera.model", cameraModel, {"auto", "pinhole", "fisheye"},
+            "The kind of lens; auto takes a fisheye where a pinhole leaves a pattern in the residuals."),
         choiceSetting("cameras.lens", lensDetail, {"auto", "simple"},
                       "With auto, the principal point and finer distortion are refined where the photos "
                       "determine them; with simple, only the focal length and one radial term."),

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/base/error.h"
+#include "core/base/finding.h"
 #include "core/base/keypoint.h"
 #include "core/base/photo_pair.h"
 #include "core/base/setting.h"
@@ -23,6 +24,7 @@ enum class LensTrust {
 struct LensGuess {
     Lensd lens;
     LensTrust trust = LensTrust::Unknown;
+    bool isCropped = false;  ///< Its principal point may lie anywhere.
 };
 
 struct SfmPhoto {
@@ -45,6 +47,8 @@ struct SfmInput {
     /// Points marked by hand, each in two photos or more. Four place a photo that its matches cannot. Their
     /// observations have the keypoint -1.
     std::vector<std::vector<Mark>> ties;
+    bool mayPartLenses =
+        true;  ///< Photos that share a lens may each get their own, if the evidence asks for it.
 };
 
 enum class LensDetail {
@@ -52,11 +56,14 @@ enum class LensDetail {
     Simple,  ///< The focal length and one radial term.
 };
 
+enum class CameraModel { Auto, Pinhole, Fisheye };
+
 struct SfmOptions {
     double maxErrorPx = 4;
     double minAngleDegrees = 1.5;
     int minInliers = 15;
     LensDetail lensDetail = LensDetail::Auto;
+    CameraModel cameraModel = CameraModel::Auto;  ///< Only `CameraSolver` reads it.
 
     [[nodiscard]] std::vector<Setting> settings();
 };
@@ -69,6 +76,7 @@ struct SfmResult {
     /// For each photo, why it is not in `model` and what would help; empty if it is placed.
     std::vector<std::string> reasons;
     std::vector<Warning> warnings;
+    std::vector<Finding> audit;  ///< Only from `CameraSolver`.
 };
 
 }  // namespace maquette

@@ -138,6 +138,23 @@ private slots:
         QCOMPARE(desk_.must("check beside/a.xyz").json["kind"].toString(), "scans");
     }
 
+    void aPatternTakesNoExportForAScan() {
+        desk_.must("demo ring --kind scans --count 2 --width 64");
+        desk_.must("export base --cloud ring/all.ply");
+        QCOMPARE(
+            desk_.must("check ring/all.ply ring/scan00.ply ring/scan01.ply").json["inputs"].toArray().size(),
+            2);
+        QCOMPARE(desk_.must("check ring/all.ply ring/scan00.ply").json["inputs"].toArray().size(), 2);
+    }
+
+    void aLateFrameTakesItsPlace() {
+        desk_.must("demo late --kind rgbd --count 3 --width 64");
+        fs::rename(desk_ / "late/depth/000001.png", desk_ / "aside.png");
+        desk_.must("new gaining late");
+        fs::rename(desk_ / "aside.png", desk_ / "late/depth/000001.png");
+        QCOMPARE(desk_.must("add gaining late").column("inputs", "name")[1], "depth/000001.png");
+    }
+
     void cleanDeletesOnlyItsOwnFiles() {
         desk_.copy("base", "used");
         desk_.must("clean used");

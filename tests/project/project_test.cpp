@@ -167,6 +167,18 @@ private slots:
         QVERIFY(fs::exists(project.settings.at("control.file")));
     }
 
+    void aMoveIsNoEditAndALossKeepsTheProject() {
+        const test::Scratch scratch;
+        const fs::path folder = projectOf(scratch, {"a.jpg", "b.jpg", "late/c.jpg"}).folder;
+        fs::rename(scratch / "photos", scratch / "moved");
+        const Project moved =
+            updateProject(folder, [&](Project& p) { addInputs(p, findInputs({scratch / "moved"})); });
+        QVERIFY(moved.edits.empty() && moved.inputs.size() == 3 && missingInputs(moved).empty());
+        fs::remove(scratch / "moved/late/c.jpg");
+        const Project again = createOrReuse(recipeFor(folder, findInputs({scratch / "moved"})));
+        QVERIFY(again.folder == folder && again.inputs.size() == 2);
+    }
+
     void aCopyDoesNotPassItsEditsToItsOriginal() {
         const test::Scratch scratch;
         const fs::path folder = projectOf(scratch, {"a.jpg"}).folder;

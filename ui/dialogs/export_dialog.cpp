@@ -9,7 +9,6 @@
 #include <QLineEdit>
 #include <QMessageBox>
 #include <QPlainTextEdit>
-#include <ranges>
 
 #include "core/base/listing.h"
 #include "ui/text.h"
@@ -183,7 +182,7 @@ void ExportDialog::confirm() {
     box->setAttribute(Qt::WA_DeleteOnClose);
     // Only a file that is not itself named needs more than the usual leave.
     const auto isNamed = [&](const auto& file) {
-        return std::ranges::count(wanted.paths | std::views::values, file) > 0;
+        return std::ranges::count(wanted.paths, file, [](const auto& one) { return one.second; }) > 0;
     };
     if (!std::ranges::all_of(files, isNamed)) wanted.overwrite = Overwrite::Anything;
     connect(box->addButton("Replace", QMessageBox::AcceptRole), &QPushButton::clicked, this,

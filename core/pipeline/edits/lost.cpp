@@ -67,6 +67,13 @@ std::vector<Warning> editWarnings(const Workspace& workspace) {
             warnings.push_back({"changed_capture",
                                 "Every input has changed since some edits were made. Those are kept only "
                                 "if the cameras stand exactly as they did; check that they still suit."});
+        const std::vector<const Edit*> scales = project.editsOf({"scale"});
+        if (!scales.empty() && scales.back()->anchoring.solve &&
+            !scales.back()->anchoring.solve->isMeasured && solveOf(workspace.results()).isMeasured)
+            warnings.push_back(
+                {"rescaled",
+                 "The scale that you set for the photos overrules that of the capture added since. "
+                 "To use the measured one, forget the scale."});
         if (overrulesTheMap(project) && isWorldOnTheMap(workspace))
             warnings.push_back(
                 {"off_map",

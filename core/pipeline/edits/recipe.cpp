@@ -21,7 +21,11 @@ Edit photosEdit(const Project& project, const std::string& kind, const std::vect
 
 std::size_t addInputs(Project& project, const std::vector<Input>& found, IfRemoved ifRemoved) {
     std::set<std::filesystem::path> known;
-    for (const Input& input : project.inputs) known.insert(input.path);
+    std::set<std::string> strayed;  // Contents that have left their places.
+    for (const Input& input : project.inputs) {
+        known.insert(input.path);
+        if (isMissing(input)) strayed.insert({input.contents, input.hash});
+    }
     std::set<std::string> named;
     changeInputs(project, [&] {
         for (std::string& name : mergeInputs(project, withVideosAsFrames(found, project.folder)))
@@ -35,7 +39,8 @@ std::size_t addInputs(Project& project, const std::vector<Input>& found, IfRemov
         const bool isNew = !known.contains(input.path);
         const bool returns = ifRemoved == IfRemoved::Return ? edits.stateOf(input.name) == InputState::Removed
                                                             : edits.isAddUndone(input.name);
-        if (returns || (isNew && !edits.isNamed(input.name)))
+        if (returns || (isNew && !edits.isNamed(input.name) && !strayed.contains(input.contents) &&
+                        !strayed.contains(input.hash)))
             add.photos.push_back(input.name);
         else if (isNew)
             ++moved;

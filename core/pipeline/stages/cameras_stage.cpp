@@ -8,9 +8,9 @@
 #include "core/pipeline/stages/supplied.h"
 #include "core/project/soundness.h"
 #include "core/project/supplied.h"
+#include "core/sfm/camera_solver.h"
 #include "core/sfm/known_poses.h"
 #include "core/sfm/lens_groups.h"
-#include "core/sfm/sfm_solver.h"
 #include "core/sfm/upright.h"
 
 namespace maquette {
@@ -77,7 +77,9 @@ void runCameras(StageContext& context) {
     context.workOn(roster);
     const auto infos = context.read(kPhotoInfos);
     const CameraPriors priors = cameraPriors(*infos, context.options<CameraOptions>());
-    SfmSolver solver(context.backend(), sfmInputOf(context, roster, priors), context.options<SfmOptions>());
+    SfmInput input = sfmInputOf(context, roster, priors);
+    input.mayPartLenses = context.options<CameraOptions>().sharing == LensSharing::Auto;
+    CameraSolver solver(context.backend(), std::move(input), context.options<SfmOptions>());
     context.drive(solver);
     SfmResult result = solver.takeResult();
 
@@ -87,6 +89,7 @@ void runCameras(StageContext& context) {
     for (int photo = 0; photo < int(result.reasons.size()); ++photo)
         if (!result.reasons[photo].empty()) context.leaveOut(photo, result.reasons[photo]);
     for (const Warning& warning : result.warnings) context.warn(warning);
+    for (const Finding& finding : result.audit) context.audit(finding);
     std::vector<PhotoInfo> placedInfos;
     Roster placed;
     for (const int photo : writeCameras(context, std::move(result.model), roster)) {

@@ -1,0 +1,139 @@
+#include "core/sfm/audit.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "core/base/listing.h"
+#include "core/base/statistics.h"
+#include "core/base/text.h"
+#include "core/sfm/links.h"
+
+namespace maquette {
+namespace {
+
+/// Fewer matches than this can be chance, or a patch that has moved.
+constexpr std::size_t kFewestTellingMatches = 30;
+constexpr int kGrid = 5, kFewestInCell = 6;
+/// A phone on the move reaches 2.4 and still serves. From 3 on, cameras were twenty times further off than
+/// usual.
+constexpr double kLargestMisfit = 3;
+
+struct Cell {
+    Vec2d sum;
+    double squares = 0;
+    int count = 0;
+};
+
+/// By an analysis of variance over a grid: what the cells' means have beyond chance, against the scatter
+/// within them.
+struct Variances {
+    double smooth = 0, random = 0;
+
+    void add(const Cell& cell) {
+        if (cell.count < kFewestInCell) return;
+        const double ofMean = squaredNorm(cell.sum) / cell.count,
+                     within = (cell.squares - ofMean) / (cell.count - 1);
+        smooth += (ofMean - within) / cell.count;
+        random += within;
+    }
+    [[nodiscard]] double pattern() const { return smooth > 0 ? std::sqrt(smooth / random) : 0; }
+};
+
+void weighResiduals(const SparseModel& model, Evidence& evidence) {
+    std::vector<std::array<Cell, std::size_t{kGrid} * kGrid>> cells(model.photos.size());
+    std::vector<float> errors;
+    for (const TiePoint& point : model.points)
+        if (point.track.size() >= 3) errors.push_back(point.errorPx);
+    evidence.errorPx = median(std::move(errors));
+    for (const TiePoint& point : model.points) {
+        if (point.track.size() < 3) continue;
+        for (const Observation& seen : point.track) {
+            const Lensd& lens = model.lensOf(seen.photo);
+            Vec2d residual = lens.project(model.photos[seen.photo].cameraFromWorld * point.position) -
+                             seen.pixel.as<double>();
+            // Large blobs and near misses would drown the rest.
+            residual = residual * minOf(1.0, 2 * evidence.errorPx / (norm(residual) + 1e-12));
+            const auto step = [](float at, int side) {
+                return clampTo(int(at * kGrid / float(side)), 0, kGrid - 1);
+            };
+            Cell& cell =
+                cells[seen.photo][step(seen.pixel.y, lens.height) * kGrid + step(seen.pixel.x, lens.width)];
+            cell = {cell.sum + residual, cell.squares + squaredNorm(residual), cell.count + 1};
+        }
+    }
+    Variances all;
+    for (int photo = 0; photo < int(cells.size()); ++photo) {
+        Variances own;
+        for (const Cell& cell : cells[photo])
+            for (Variances* sum : {&own, &all}) sum->add(cell);
+        if (own.pattern() > Evidence::kNoticeablePattern) evidence.patterned.push_back(photo);
+    }
+    evidence.pattern = all.pattern();
+}
+
+Finding linksFinding(const Evidence& evidence, const SfmInput& input) {
+    Finding finding{
+        "contradicted_matches", evidence.contradicted.empty(),
+        "The cameras bear out all of " + counted(evidence.links, "strongest link") + " between photos."};
+    if (finding.passed) return finding;
+    std::set<int> photos;
+    std::vector<std::string> places;
+    for (const int link : evidence.contradicted) {
+        const PhotoPair& pair = input.pairs[link];
+        photos.insert({pair.first, pair.second});
+        places.push_back(input.photos[pair.first].name + " with " + input.photos[pair.second].name);
+    }
+    finding.photos.assign(photos.begin(), photos.end());
+    finding.message = fmt::format(
+        "The cameras contradict {} of the {} strongest links between photos: {}. Parts that look alike may "
+        "be folded "
+        "onto each other, or something has moved. Add photos that show those parts together, or mask what "
+        "repeats.",
+        places.size(), evidence.links, someOf(places));
+    return finding;
+}
+
+Finding lensFinding(const Evidence& evidence) {
+    if (evidence.pattern <= Evidence::kNoticeablePattern || evidence.misfit <= kLargestMisfit)
+        return {"lens_misfit", true,
+                fmt::format("The lenses fit: matches lie {:.1f} times as far from the cameras' geometry as "
+                            "from their own.",
+                            evidence.misfit)};
+    return {
+        "lens_misfit", false,
+        fmt::format("No lens fits the photos: the residuals form a pattern, and matches lie {:.1f} times as "
+                    "far from the cameras' "
+                    "geometry as from their own. Given intrinsics may be wrong, or the photos skewed by a "
+                    "rolling shutter, "
+                    "or panoramas. Clear camera.intrinsics, or take plain photos with the camera at rest.",
+                    evidence.misfit),
+        evidence.patterned};
+}
+
+}  // namespace
+
+Evidence weigh(const SparseModel& model, const SfmInput& input) {
+    Evidence evidence{.placed = model.placedCount()};
+    std::vector<double> misfits;
+    for (const int link : backboneOf(input)) {
+        const PhotoPair& pair = input.pairs[link];
+        if (!model.photos[pair.first].placed || !model.photos[pair.second].placed ||
+            pair.inliers.size() < kFewestTellingMatches)
+            continue;
+        misfits.push_back(misfitOf(model, input, pair));
+        if (contradicts(model, input, pair)) evidence.contradicted.push_back(link);
+    }
+    evidence.links = int(misfits.size());
+    if (!misfits.empty()) evidence.misfit = quantile(misfits, 0.8, [](double misfit) { return misfit; });
+    weighResiduals(model, evidence);
+    return evidence;
+}
+
+std::vector<Finding> findingsOf(const Evidence& evidence, const SfmInput& input) {
+    // Two photos always agree.
+    if (evidence.links < 2) return {};
+    return {linksFinding(evidence, input), lensFinding(evidence)};
+}
+
+}  // namespace maquette

@@ -1,0 +1,160 @@
+#include "core/sfm/camera_solver.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "core/sfm/audit.h"
+#include "core/sfm/links.h"
+
+namespace maquette {
+namespace {
+
+/// What may be otherwise than the photos' tags say, the simplest first.
+enum class Remedy { Fisheye, Cropped, Zoomed, EachCropped, Unfolded };
+constexpr std::array kRemedies{Remedy::Fisheye, Remedy::Cropped, Remedy::Zoomed, Remedy::EachCropped,
+                               Remedy::Unfolded};
+
+/// A misfit above this says that the photos of a pair do not have the lenses that the model gives them both.
+constexpr double kMisfitOfOtherLenses = 1.7;
+/// More freedom always fits a little better. It is believed only if it takes away half the pattern and this
+/// much error.
+constexpr double kLeastGain = 0.15;
+/// A remedy may cost this share of the placed photos.
+constexpr double kLargestLoss = 0.03;
+/// The solves after the first are few, so each gets this share of the progress that is left.
+constexpr float kShareOfASolve = 0.8f;
+
+void makeFisheyes(SfmInput& input) {
+    for (LensGuess& guess : input.lenses) {
+        // 115 degrees across, between an action camera and a full circle.
+        if (guess.trust == LensTrust::Unknown)
+            guess.lens.fx = guess.lens.fy = maxOf(guess.lens.width, guess.lens.height) / 2.0;
+        if (guess.trust == LensTrust::Exif) guess.trust = LensTrust::Unknown;
+        guess.lens.model = LensModel::Fisheye;
+    }
+}
+
+void partLenses(SfmInput& input) {
+    const std::vector<LensGuess> shared = std::exchange(input.lenses, {});
+    for (SfmPhoto& photo : input.photos) {
+        input.lenses.push_back({shared[photo.lens].lens});
+        photo.lens = int(input.lenses.size()) - 1;
+    }
+}
+
+SfmInput withRemedy(SfmInput input, Remedy remedy, const SparseModel& model) {
+    if (remedy == Remedy::Unfolded) input.pairs = pairsWithoutDoubles(model, input);
+    if (remedy == Remedy::Fisheye) makeFisheyes(input);
+    if (remedy == Remedy::Zoomed || remedy == Remedy::EachCropped) partLenses(input);
+    if (remedy == Remedy::Cropped || remedy == Remedy::EachCropped)
+        for (LensGuess& guess : input.lenses) guess = {guess.lens, LensTrust::Unknown, true};
+    return input;
+}
+
+bool isBetter(const Evidence& after, const Evidence& before, Remedy remedy) {
+    if (after.placed < (1 - kLargestLoss) * before.placed ||
+        after.contradicted.size() > before.contradicted.size())
+        return false;
+    if (remedy == Remedy::Unfolded) return after.contradicted.size() < before.contradicted.size();
+    return after.pattern < before.pattern / 2 && after.errorPx < (1 - kLeastGain) * before.errorPx;
+}
+
+}  // namespace
+
+class CameraSolver::Work {
+public:
+    Work(Backend& backend, SfmInput input, const SfmOptions& initial)
+        : options(initial), backend_(backend), input_(std::move(input)) {
+        if (options.cameraModel == CameraModel::Fisheye) makeFisheyes(input_);
+        solver_.emplace(backend, input_, options);
+    }
+
+    [[nodiscard]] bool finished() const { return !solver_; }
+
+    StepRecord step(Watch watch) {
+        solver_->options() = options;
+        StepRecord record{.phase = "seed"};
+        try {
+            record = solver_->step(watch);
+            if (solver_->finished()) judge(solver_->takeResult());
+        } catch (const Error& error) {
+            // A remedy under which no two photos can be placed is not the right one.
+            if (tried_ == 0 || (error.info().code != "no_overlap" && error.info().code != "no_baseline"))
+                throw;
+            record.progress = 1;
+            tryNext();
+        }
+        const float from = progress_, span = (1 - from) * kShareOfASolve;
+        if (record.progress >= 1) progress_ += span;
+        record.progress = finished() ? 1 : from + span * record.progress;
+        return record;
+    }
+
+    SfmOptions options;
+    SfmResult result;
+
+private:
+    void judge(SfmResult found) {
+        const Evidence evidence = weigh(found.model, input_);
+        if (tried_ == 0 || isBetter(evidence, evidence_, kRemedies[tried_ - 1])) {
+            result = std::move(found);
+            evidence_ = evidence;
+            if (tried_ > 0) adopt(kRemedies[tried_ - 1]);
+        }
+        tryNext();
+    }
+
+    /// Later remedies build on the lenses of this one. The audit always takes all the pairs.
+    void adopt(Remedy remedy) {
+        if (remedy != Remedy::Unfolded) input_ = withRemedy(std::move(input_), remedy, result.model);
+    }
+
+    [[nodiscard]] bool isCalledFor(Remedy remedy) const {
+        if (remedy == Remedy::Unfolded) return !evidence_.contradicted.empty();
+        const bool isGiven = std::ranges::count(input_.lenses, LensTrust::Fixed, &LensGuess::trust) > 0;
+        if (evidence_.pattern <= Evidence::kNoticeablePattern || isGiven ||
+            options.lensDetail == LensDetail::Simple)
+            return false;
+        if (remedy == Remedy::Fisheye) return options.cameraModel == CameraModel::Auto;
+        return evidence_.misfit > kMisfitOfOtherLenses && (remedy == Remedy::Cropped || input_.mayPartLenses);
+    }
+
+    void tryNext() {
+        solver_.reset();
+        while (!solver_ && tried_ < kRemedies.size())
+            if (const Remedy remedy = kRemedies[tried_++]; isCalledFor(remedy))
+                solver_.emplace(backend_, withRemedy(input_, remedy, result.model), options);
+        if (!solver_) result.audit = findingsOf(evidence_, input_);
+    }
+
+    Backend& backend_;
+    SfmInput input_;
+    std::optional<SfmSolver> solver_;
+    std::size_t tried_ = 0;  ///< How many of the remedies have been tried or passed over.
+    Evidence evidence_;      ///< Of `result`.
+    float progress_ = 0;
+};
+
+CameraSolver::CameraSolver(Backend& backend, SfmInput input, const SfmOptions& options)
+    : work_(std::make_unique<Work>(backend, std::move(input), options)) {}
+
+CameraSolver::~CameraSolver() = default;
+
+bool CameraSolver::finished() const {
+    return work_->finished();
+}
+
+StepRecord CameraSolver::step(Watch watch) {
+    return work_->step(watch);
+}
+
+SfmOptions& CameraSolver::options() {
+    return work_->options;
+}
+
+SfmResult CameraSolver::takeResult() {
+    return std::move(work_->result);
+}
+
+}  // namespace maquette

@@ -1,0 +1,146 @@
+#include "core/sfm/links.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/base/parallel.h"
+#include "core/base/statistics.h"
+#include "core/sfm/epipolar.h"
+#include "core/sfm/scene.h"
+
+namespace maquette {
+namespace {
+
+constexpr std::size_t kMatchesSampled = 200;
+/// For photos up to 2000 pixels wide. Twice what verification allows, so that only another geometry counts.
+constexpr double kContradictionPx = 8;
+/// Look-alike sides are a quarter or half a turn apart. A pair's own rotation, under a guessed lens, is off
+/// by far less.
+constexpr double kLargestTurnErrorDegrees = 35;
+
+bool areNeighbours(const PhotoPair& pair) {
+    return std::abs(pair.first - pair.second) == 1;
+}
+
+/// Nearly all photos are linked to the next, and most have their strongest link to a neighbour.
+bool isSequence(const SfmInput& input) {
+    constexpr double kLeastLinked = 0.9, kLeastStrongest = 0.5;
+    std::vector<const PhotoPair*> best(input.photos.size());
+    for (const PhotoPair& pair : input.pairs)
+        for (const int photo : {pair.first, pair.second})
+            if (best[photo] == nullptr || pair.inliers.size() > best[photo]->inliers.size())
+                best[photo] = &pair;
+    const auto count = double(best.size());
+    const auto isToNeighbour = [](const PhotoPair* pair) { return pair != nullptr && areNeighbours(*pair); };
+    return double(std::ranges::count_if(input.pairs, areNeighbours)) >= kLeastLinked * (count - 1) &&
+           double(std::ranges::count_if(best, isToNeighbour)) >= kLeastStrongest * count;
+}
+
+Rigid3d secondFromFirst(const SparseModel& model, const PhotoPair& pair) {
+    return model.photos[pair.second].cameraFromWorld * inverse(model.photos[pair.first].cameraFromWorld);
+}
+
+/// `error` is given the two pixels of a match.
+template <class Measure>
+double medianOver(const SfmInput& input, const PhotoPair& pair, const Measure& error) {
+    std::vector<double> errors;
+    for (const Match& match : thinned(pair.inliers, kMatchesSampled)) {
+        const Vec2f first = input.photos[pair.first].keypoints[match.first].position,
+                    second = input.photos[pair.second].keypoints[match.second].position;
+        errors.push_back(std::abs(error(first.as<double>(), second.as<double>())));
+    }
+    return median(std::move(errors));
+}
+
+double missPx(const SparseModel& model, const SfmInput& input, const PhotoPair& pair) {
+    const Lensd &first = model.lensOf(pair.first), &second = model.lensOf(pair.second);
+    const Mat3d essential = sfm::essentialOf(secondFromFirst(model, pair));
+    return first.fx * medianOver(input, pair, [&](Vec2d a, Vec2d b) {
+               return sfm::sampsonError(essential, {first.unproject(a), second.unproject(b)});
+           });
+}
+
+bool isPlaced(const SparseModel& model, const PhotoPair& pair) {
+    return model.photos[pair.first].placed && model.photos[pair.second].placed;
+}
+
+/// As the pair's matches have it: the model's where that bears them out, since it knows the lens.
+Mat3d turnOf(const SparseModel& model, const SfmInput& input, const PhotoPair& pair) {
+    return (isPlaced(model, pair) && !contradicts(model, input, pair) ? secondFromFirst(model, pair)
+                                                                      : pair.secondFromFirst)
+        .rotation;
+}
+
+/// Each photo's rotation, chained along the backbone.
+std::vector<Mat3d> chainedRotations(const SparseModel& model, const SfmInput& input) {
+    std::vector<std::vector<int>> linksOf(input.photos.size());
+    for (const int link : backboneOf(input))
+        for (const int photo : {input.pairs[link].first, input.pairs[link].second})
+            linksOf[photo].push_back(link);
+    std::vector<Mat3d> rotations(linksOf.size(), Mat3d::identity());
+    std::vector<bool> isReached(linksOf.size());
+    for (int root = 0; root < int(linksOf.size()); ++root) {
+        for (std::vector<int> open{root}; !open.empty();) {
+            const int photo = open.back();
+            open.pop_back();
+            isReached[photo] = true;
+            for (const int link : linksOf[photo]) {
+                const PhotoPair& pair = input.pairs[link];
+                const int other = pair.first + pair.second - photo;
+                if (isReached[other]) continue;
+                const Mat3d turn = turnOf(model, input, pair);
+                rotations[other] = (other == pair.second ? turn : transposed(turn)) * rotations[photo];
+                open.push_back(other);
+            }
+        }
+    }
+    return rotations;
+}
+
+}  // namespace
+
+std::vector<int> backboneOf(const SfmInput& input) {
+    // A link in time counts for this many times its matches: enough to beat a look-alike, but not if it is a
+    // scrap.
+    const double bonus = isSequence(input) ? 4 : 1;
+    std::vector<int> order(input.pairs.size()), groups(input.photos.size()), backbone;
+    std::iota(order.begin(), order.end(), 0);
+    std::iota(groups.begin(), groups.end(), 0);
+    std::ranges::stable_sort(order, std::greater(), [&](int link) {
+        return double(input.pairs[link].inliers.size()) * (areNeighbours(input.pairs[link]) ? bonus : 1);
+    });
+    for (const int link : order) {
+        const int first = groups[input.pairs[link].first], second = groups[input.pairs[link].second];
+        if (first == second) continue;
+        std::ranges::replace(groups, second, first);
+        backbone.push_back(link);
+    }
+    return backbone;
+}
+
+bool contradicts(const SparseModel& model, const SfmInput& input, const PhotoPair& pair) {
+    return missPx(model, input, pair) > kContradictionPx * sfm::pixelScale(model.lensOf(pair.first));
+}
+
+double misfitOf(const SparseModel& model, const SfmInput& input, const PhotoPair& pair) {
+    const double own = medianOver(input, pair, [&](Vec2d a, Vec2d b) {
+        return sfm::sampsonError(pair.fundamental, {a, b});
+    });
+    // A flat pair has no epipolar lines of its own.
+    return own > 0 ? missPx(model, input, pair) / own : 1;
+}
+
+std::vector<PhotoPair> pairsWithoutDoubles(const SparseModel& folded, const SfmInput& input) {
+    const std::vector<Mat3d> rotations = chainedRotations(folded, input);
+    std::vector<PhotoPair> kept(input.pairs.size());
+    parallelFor(kept.size(), [&](std::size_t link) {
+        const PhotoPair& pair = input.pairs[link];
+        const Mat3d error = transposed(turnOf(folded, input, pair)) * rotations[pair.second] *
+                            transposed(rotations[pair.first]);
+        if (norm(axisAngleOf(error)) < radians(kLargestTurnErrorDegrees)) kept[link] = pair;
+    });
+    std::erase_if(kept, [](const PhotoPair& pair) { return pair.inliers.empty(); });
+    return kept;
+}
+
+}  // namespace maquette
