@@ -218,6 +218,24 @@ private slots:
         QCOMPARE(shown<QComboBox>("quality").currentText(), "normal");
     }
 
+    void aDoubtfulVerdictPointsOutItsPhotos() {
+        Workbench bench;
+        bench.openFinished();
+        bench.session.edit([](Project& project, const Workspace&) {
+            project.setLasting({{"camera.intrinsics", "60,60,200,150"}});
+        });
+        bench.settle();
+        bench.session.run({.targets = {"cameras"}});
+        bench.settle();
+        auto& messages = shown<QListWidget>("Messages");
+        QCOMPARE(messages.findItems("Verdict: doubtful", Qt::MatchContains).size(), 1);
+        const QListWidgetItem* warning = messages.findItems("No lens fits", Qt::MatchContains).at(0);
+        messages.scrollToItem(warning, QListWidget::PositionAtTop);
+        bench.click(*messages.viewport(), messages.visualItemRect(warning).topLeft() + QPoint(30, 8));
+        QCOMPARE_GT(shown<QListWidget>("Inputs").selectedItems().size(), 1);
+        bench.keepPicture("doubtful");
+    }
+
     void jobsPauseReorderAndCancel() {
         Workbench bench;
         bench.openFinished();

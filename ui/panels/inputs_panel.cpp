@@ -116,6 +116,7 @@ InputsPanel::InputsPanel(Session& session)
 
     connect(&session, &Session::workspaceChanged, this, &InputsPanel::refill);
     connect(&session, &Session::opened, this, &InputsPanel::refill);
+    connect(&session, &Session::inputsPointedOut, this, &InputsPanel::pointOut);
     connect(&session, &Session::selectionChanged, this, &InputsPanel::followSelection);
     connect(&session, &Session::loaded, list_->viewport(), qOverload<>(&QWidget::update));
     connect(list_, &QListWidget::currentRowChanged, this, [this] {
@@ -198,6 +199,13 @@ void InputsPanel::showCurrent() {
                            session_.workspace()
                                ->captures()[session_.workspace()->photos()[input->photo].capture]
                                .kind->hasPhotos);
+}
+
+void InputsPanel::pointOut(const std::vector<std::string>& names) {
+    auto command = QItemSelectionModel::ClearAndSelect;
+    for (int row = int(inputs_.size()) - 1; row >= 0; --row)
+        if (std::ranges::count(names, inputs_[row].name) > 0)
+            list_->setCurrentRow(row, std::exchange(command, QItemSelectionModel::Select));
 }
 
 void InputsPanel::followSelection() {

@@ -21,6 +21,7 @@ private:
     void addEditActions();
     void refill();
     void showCurrent();
+    void pointOut(const std::vector<std::string>& names);
     void followSelection();
     void editSelected(const std::string& kind);
     void choosePhotos();

@@ -48,6 +48,11 @@ MessagesPanel::MessagesPanel(Session& session) {
     });
     addAction("Clear", this, &QListWidget::clear);
     connect(&session, &Session::opened, this, &QListWidget::clear);
+    connect(this, &QListWidget::itemClicked, this, [&session](const QListWidgetItem* item) {
+        if (!session.workspace()) return;
+        for (const Manifest::Test& test : session.workspace()->audit())
+            if (toQt(test.message) == item->data(Qt::UserRole)) emit session.inputsPointedOut(test.photos);
+    });
     connect(&session, &Session::told, this, [this](Severity severity, const QString& text) {
         const QIcon icons[] = {theme::icon("info", theme::kMuted), theme::icon("warning", theme::kWarning),
                                theme::icon("failed", theme::kBad)};

@@ -125,6 +125,11 @@ void Session::adopt(std::shared_ptr<const Workspace> workspace) {
     for (const Warning& warning : workspace_->warnings())
         if (std::find(known.begin(), known.end(), warning) == known.end())
             tell(Severity::Warning, toQt(warning.message));
+    if (!workspace_->audit().empty() &&
+        (!previous || previous->audit().empty() || previous->isSound() != workspace_->isSound()))
+        tell(workspace_->isSound() ? Severity::Note : Severity::Warning,
+             toQt(verdictOf(*workspace_)) +
+                 (workspace_->isSound() ? "" : " Click a warning to see its photos."));
     emit workspaceChanged();
     if (hasOtherStages) emit selectionChanged();
 }

@@ -101,6 +101,7 @@ signals:
     void progressed();
     /// A photo, a result or saved steps have arrived.
     void loaded();
+    void inputsPointedOut(const std::vector<std::string>& names);
     void told(maquette::Severity severity, const QString& text);
     /// With the `told` of every error.
     void failed(const maquette::ErrorInfo& error);

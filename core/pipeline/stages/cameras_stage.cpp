@@ -1,5 +1,6 @@
 #include "core/pipeline/stages/cameras_stage.h"
 
+#include "core/base/listing.h"
 #include "core/pipeline/edits/tie.h"
 #include "core/pipeline/graph/context.h"
 #include "core/pipeline/stages/features_stage.h"
@@ -11,6 +12,7 @@
 #include "core/sfm/camera_solver.h"
 #include "core/sfm/known_poses.h"
 #include "core/sfm/lens_groups.h"
+#include "core/sfm/mirrored.h"
 #include "core/sfm/upright.h"
 
 namespace maquette {
@@ -72,12 +74,27 @@ void takeCameras(StageContext& context) {
     writeCameras(context, std::move(supplied.model), roster);
 }
 
+void leaveOutMirrored(StageContext& context, const Roster& roster, SfmInput& input) {
+    std::vector<std::string> names;
+    for (const int photo : findMirrored(
+             context.backend(), input, [&](int number) { return context.read(kFeatures, roster[number]); })) {
+        names.push_back(input.photos[photo].name);
+        context.leaveOut(photo, "It is mirrored, unlike most of the photos. Flip it back in an editor.");
+        std::erase_if(input.pairs,
+                      [&](const PhotoPair& pair) { return pair.first == photo || pair.second == photo; });
+    }
+    if (!names.empty())
+        context.warn({"mirrored", "Left out, since they are mirrored: " + someOf(names) +
+                                      ". Flip them back in an editor."});
+}
+
 void runCameras(StageContext& context) {
     const Roster& roster = context.rosterOf(kFeatures);
     context.workOn(roster);
     const auto infos = context.read(kPhotoInfos);
     const CameraPriors priors = cameraPriors(*infos, context.options<CameraOptions>());
     SfmInput input = sfmInputOf(context, roster, priors);
+    leaveOutMirrored(context, roster, input);
     input.mayPartLenses = context.options<CameraOptions>().sharing == LensSharing::Auto;
     CameraSolver solver(context.backend(), std::move(input), context.options<SfmOptions>());
     context.drive(solver);
@@ -114,6 +131,7 @@ std::vector<int> writeCameras(StageContext& context, SparseModel model, const Ro
 
 Stage camerasStage(const Plan& plan) {
     Stage stage{.name = "cameras",
+                .version = 2,
                 .scope = Scope::Capture,
                 .reads = {{kFeatures, kPhotoInfos, kPairs}},
                 .settings = {settingsOf<CameraOptions>, settingsOf<SfmOptions>},
