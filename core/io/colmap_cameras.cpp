@@ -6,7 +6,7 @@
 namespace maquette {
 namespace {
 
-constexpr std::array<ColmapCameraType, 9> kTypes{{
+constexpr std::array<ColmapCameraType, 11> kTypes{{
     {0, "SIMPLE_PINHOLE", LensModel::SimplePinhole, "fuv"},
     {1, "PINHOLE", LensModel::Pinhole, "xyuv"},
     {2, "SIMPLE_RADIAL", LensModel::SimpleRadial, "fuv1"},
@@ -16,7 +16,17 @@ constexpr std::array<ColmapCameraType, 9> kTypes{{
     {6, "FULL_OPENCV", LensModel::OpenCv, "xyuv12pq0000"},
     {8, "SIMPLE_RADIAL_FISHEYE", LensModel::Fisheye, "fuv1"},
     {9, "RADIAL_FISHEYE", LensModel::Fisheye, "fuv12"},
+    {14, "SIMPLE_FISHEYE", LensModel::Fisheye, "fuv"},
+    {15, "FISHEYE", LensModel::Fisheye, "xyuv"},
 }};
+
+constexpr std::pair<int, std::string_view> kOtherTypes[] = {{7, "FOV"},
+                                                            {10, "THIN_PRISM_FISHEYE"},
+                                                            {11, "RAD_TAN_THIN_PRISM_FISHEYE"},
+                                                            {12, "SIMPLE_DIVISION"},
+                                                            {13, "DIVISION"},
+                                                            {16, "EUCM"},
+                                                            {17, "EQUIRECTANGULAR"}};
 
 template <class Predicate>
 const ColmapCameraType* findType(const Predicate& matches) {
@@ -32,6 +42,13 @@ const ColmapCameraType* colmapCameraType(int number) {
 
 const ColmapCameraType* colmapCameraType(std::string_view name) {
     return findType([=](const ColmapCameraType& type) { return type.name == name; });
+}
+
+std::string colmapCameraName(int number) {
+    if (const ColmapCameraType* const type = colmapCameraType(number)) return std::string(type->name);
+    for (const auto& [other, name] : kOtherTypes)
+        if (other == number) return std::string(name);
+    return std::to_string(number);
 }
 
 const ColmapCameraType& colmapCameraTypeFor(const Lensd& lens) {

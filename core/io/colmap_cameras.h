@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "core/base/lens.h"
@@ -23,6 +24,8 @@ struct ColmapCameraType {
 /// Null for a model that is unknown or that no `Lens` can hold.
 [[nodiscard]] const ColmapCameraType* colmapCameraType(int number);
 [[nodiscard]] const ColmapCameraType* colmapCameraType(std::string_view name);
+/// Also of a model that no `Lens` can hold. One that is unknown goes by its number.
+[[nodiscard]] std::string colmapCameraName(int number);
 /// The simplest one that holds this lens exactly.
 [[nodiscard]] const ColmapCameraType& colmapCameraTypeFor(const Lensd& lens);
 

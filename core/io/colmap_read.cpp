@@ -39,10 +39,11 @@ int readReference(ColmapFields& fields, const std::vector<Record>& records, cons
          .remedy = "Use a pinhole, radial, OPENCV or OPENCV_FISHEYE model, or undistort the photos first."});
 }
 
-template <class Key>
-const ColmapCameraType& requireCameraType(const ColmapFields& fields, Key key) {
-    const ColmapCameraType* const type = colmapCameraType(key);
-    if (type == nullptr) refuseCamera(fields, fmt::format("{}", key));
+const ColmapCameraType& readCameraType(ColmapFields& fields) {
+    const std::string name =
+        fields.isText() ? std::string(fields.word()) : colmapCameraName(fields.number<int>());
+    const ColmapCameraType* const type = colmapCameraType(name);
+    if (type == nullptr) refuseCamera(fields, name);
     return *type;
 }
 
@@ -54,8 +55,7 @@ int readSide(ColmapFields& fields) {
 
 ColmapModel::Camera readCamera(ColmapFields& fields) {
     const auto id = fields.number<std::uint32_t>();
-    const ColmapCameraType& type = fields.isText() ? requireCameraType(fields, fields.word())
-                                                   : requireCameraType(fields, fields.number<int>());
+    const ColmapCameraType& type = readCameraType(fields);
     Lensd lens{.width = readSide(fields), .height = readSide(fields), .model = type.model};
     for (const char parameter : type.parameters) {
         const auto value = fields.number<double>();

@@ -14,6 +14,7 @@
 #include "core/io/video.h"
 #include "core/pipeline/job_queue.h"
 #include "core/pipeline/stages/georeference_stage.h"
+#include "core/pipeline/stages/recording_setup.h"
 #include "core/project/frame_choice.h"
 #include "core/sfm/lens_groups.h"
 #include "core/stereo/options.h"
@@ -96,6 +97,7 @@ public:
         reportUnreadable();
         const bool hasPhotos = anyHas(workspace_.captures(), &CaptureKind::hasPhotos);
         if (hasPhotos) judgePictures();
+        judgeRecordings();
         InputSizes sizes;
         double unmasked = 0;
         for (const Inspection& one : found_) {
@@ -158,6 +160,18 @@ private:
         warnWhere(
             "small_photos", "Little detail can come from {}: use the photos at their full size.",
             [](const Inspection& one) { return maxOf(one.info.width, one.info.height) < kSmallLongSide; });
+    }
+
+    void judgeRecordings() {
+        std::map<int, std::vector<Photo>> framesOfCapture;
+        for (const Photo& photo : workspace_.photos())
+            if (found_[photo.index].sizes == &InputSizes::frames)
+                framesOfCapture[photo.capture].push_back(photo);
+        for (const auto& [capture, frames] : framesOfCapture) {
+            const PhotoInfo& depth = found_[frames[frames.size() / 2].index].info;
+            checkIntrinsics(frames, options<RecordingOptions>(), {depth.width, depth.height},
+                            check_.warnings);
+        }
     }
 
     void judgeCameras(std::size_t photoCount) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/error.h"
+#include "core/sfm/given_intrinsics.h"
 
 namespace maquette {
 namespace {
@@ -20,6 +21,7 @@ bool shareALens(const PhotoInfo& a, const PhotoInfo& b, LensSharing sharing) {
 /// The size, of those that photos have, that given intrinsics belong to: the nearest to their centre's.
 Vec2i sizeFor(const std::vector<double>& intrinsics, const std::vector<PhotoInfo>& infos) {
     const auto gap = [&](const PhotoInfo& info) {
+        if (info.width <= 0) return HUGE_VAL;
         return std::hypot(info.width - 2 * intrinsics[2], info.height - 2 * intrinsics[3]);
     };
     const PhotoInfo& nearest = *std::min_element(
@@ -31,6 +33,11 @@ std::pair<Lensd, LensSource> firstGuess(const PhotoInfo& info, const std::vector
                                         const std::vector<double>& given) {
     if (!given.empty() && info.width > 0) {
         const Vec2i size = sizeFor(given, infos);
+        const Pinhole camera{float(given[0]), float(given[1]), float(given[2]),
+                             float(given[3]), size.x,          size.y};
+        // The numbers are held, so they are not rescaled on a guess.
+        if (const auto other = otherImageSizeOf(camera))
+            throw otherImageSizeError(camera, *other, "camera.intrinsics");
         const Lensd lens{.fx = given[0],
                          .fy = given[1],
                          .cx = given[2],

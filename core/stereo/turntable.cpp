@@ -1,6 +1,7 @@
 #include "core/stereo/turntable.h"
 
 #include <algorithm>
+#include <bitset>
 
 #include "core/base/statistics.h"
 #include "core/surface/cut.h"
@@ -14,6 +15,25 @@ constexpr double kLeastViewShare = 0.6;
 /// belong to one object.
 constexpr double kLeastObjectShare = 0.8;
 constexpr double kLeastBackdropShare = 0.1, kFewestBackdropPhotos = 4;
+/// A still background has no tie points, and surrounds the object, which may reach out of the frame along one
+/// side and round its corners. A scene behind lettering fills half of the rim even below a level horizon.
+constexpr double kMostRimShare = 0.4;
+
+/// The share of the frame's rim in which the typical photo has tie points.
+double tiedShareOfRim(const SparseModel& model) {
+    constexpr int kGrid = 10, kRimCells = 4 * (kGrid - 1);
+    std::vector<std::bitset<std::size_t{kGrid} * kGrid>> tied(model.photos.size());
+    for (const TiePoint& point : model.points) {
+        for (const Observation& seen : point.track) {
+            const Lensd& lens = model.lensOf(seen.photo);
+            const int column = clampTo(int(seen.pixel.x * kGrid / float(lens.width)), 0, kGrid - 1);
+            const int row = clampTo(int(seen.pixel.y * kGrid / float(lens.height)), 0, kGrid - 1);
+            if (minOf(row, column) == 0 || maxOf(row, column) == kGrid - 1)
+                tied[seen.photo].set(row * kGrid + column);
+        }
+    }
+    return quantile(tied, 0.5, [](const auto& cells) { return double(cells.count()) / kRimCells; });
+}
 
 /// The fields of view of an even sample of the placed photos.
 class Views {
@@ -52,6 +72,7 @@ std::vector<Setting> TurntableOptions::settings() {
 bool isTurntable(const SparseModel& model, int backdropPhotos) {
     if (backdropPhotos < maxOf(kFewestBackdropPhotos, kLeastBackdropShare * model.placedCount()))
         return false;
+    if (tiedShareOfRim(model) > kMostRimShare) return false;
     const Views views(model);
     const auto onObject = std::count_if(model.points.begin(), model.points.end(), [&](const TiePoint& point) {
         return views.mostlyContain(point.position.as<float>());

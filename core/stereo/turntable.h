@@ -14,7 +14,8 @@ struct TurntableOptions {
 };
 
 /// Whether the object turned before a still background. `backdropPhotos` counts the photos whose unmoving
-/// matches with another contradict the moving ones.
+/// matches with another contradict the moving ones. Lettering gives those too, but over a scene that fills
+/// the frame.
 [[nodiscard]] bool isTurntable(const SparseModel& model, int backdropPhotos);
 
 /// What most photos have in view. The room does not turn with the object, so wherever a few photos agree on a

@@ -122,6 +122,15 @@ private slots:
         QCOMPARE(run("run seven.maquette").errorCode(), "bad_intrinsics");
     }
 
+    void rescalesIntrinsicsOfTwiceTheSizeAndRefusesThoseOfAnOddOne() {
+        copyDemo("halved/depth/{:06}.png", "halved/color/{:06}.jpg");
+        writeFile(scratch_ / "halved/intrinsics.txt", "315 0 191.5\n0 315 143.5\n0 0 1\n");
+        QVERIFY(run("check halved").column("warnings", "code").contains("rescaled_intrinsics"));
+        QVERIFY(track("halved").column("warnings", "code").contains("rescaled_intrinsics"));
+        QVERIFY(errorOf("halved") < 0.003);
+        QCOMPARE(run("check halved --set camera.intrinsics=394,394,240,180").errorCode(), "bad_intrinsics");
+    }
+
     void readsDepthAloneAndColorOfAnotherSize() {
         copyDemo("alone/take2_{}.png", "");
         QCOMPARE(track("alone").column("inputs", "used"), QStringList(kFrames, "true"));

@@ -112,6 +112,50 @@ private slots:
         QVERIFY(outcome.column("warnings", "code").contains("moved_origin"));
     }
 
+    void turnsBackInvertedPosesAndRefusesSwappedOnes() {
+        changeModel("inverted", [](ColmapModel& model) {
+            model.points.clear();
+            for (ColmapModel::Image& image : model.images) {
+                image.keypoints.clear();
+                image.cameraFromWorld = inverse(image.cameraFromWorld);
+            }
+        });
+        const Outcome outcome = run("reconstruct demo/images inverted --project turned --until cameras");
+        QVERIFY(outcome.column("warnings", "code").contains("pose_convention"));
+        QCOMPARE(outcome.json["verdict"].toString(), "sound");
+
+        ColmapModel model = readColmap(scratch_ / "demo/truth");
+        std::swap(model.images[0].cameraFromWorld, model.images[3].cameraFromWorld);
+        std::swap(model.images[1].cameraFromWorld, model.images[4].cameraFromWorld);
+        writeColmap(scratch_ / "swapped", model);
+        QCOMPARE(run("reconstruct demo/images swapped --project swap --until cameras").errorCode(),
+                 "wrong_model");
+    }
+
+    void turnsBackAMeshWithYUpAndRefusesOneOfAnotherScale() {
+        Geometry mesh = readGeometry(scratch_ / "raw.ply");
+        for (Vec3f& position : mesh.positions) position = {position.x, position.z, -position.y};
+        writeGeometry(scratch_ / "y-up.ply", mesh);
+        const Outcome outcome =
+            run("reconstruct demo/images sparse y-up.ply --set refine.enabled=false -o z-up.ply");
+        QVERIFY(outcome.column("warnings", "code").contains("turned_mesh"));
+        QCOMPARE(outcome.json["verdict"].toString(), "sound");
+        QCOMPARE_LT(medianError(scratch_ / "z-up.ply"), 0.002);
+
+        for (Vec3f& position : mesh.positions) position = position * 3.28f;
+        writeGeometry(scratch_ / "feet.ply", mesh);
+        QCOMPARE(run("reconstruct demo/images sparse feet.ply --project feet --until mesh").errorCode(),
+                 "wrong_mesh");
+    }
+
+    void refusesIntrinsicsOfAnotherImageSize() {
+        QCOMPARE(run("check demo/images --set camera.intrinsics=704,704,322,238").errorCode(),
+                 "bad_intrinsics");
+        QCOMPARE(run("check demo/images --set camera.intrinsics=176,176,80,60").errorCode(),
+                 "bad_intrinsics");
+        QCOMPARE(run("check demo/images --set camera.intrinsics=352,352,100,120").errorCode(), "");
+    }
+
     void saysWhatDoesNotFit() {
         changeModel("foreign", [](ColmapModel& model) {
             for (ColmapModel::Image& image : model.images) image.name = "other-" + image.name;

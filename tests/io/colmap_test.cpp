@@ -108,6 +108,32 @@ private slots:
         QCOMPARE(test::errorCodeOf([&] { return readColmap(path("absent")); }), "no_model");
     }
 
+    void readsFisheyesWithoutDistortionAndNamesTheOtherModels() {
+        for (const auto& [camera, fy] :
+             {std::pair{"SIMPLE_FISHEYE 9 9 5 4 3", 5.0}, {"FISHEYE 9 9 5 6 4 3", 6.0}}) {
+            writeFile(path("fisheye") / "cameras.txt", std::string("1 ") + camera);
+            for (const char* name : {"images.txt", "points3D.txt"}) writeFile(path("fisheye") / name, "");
+            ColmapModel model = readColmap(path("fisheye"));
+            model.format = ColmapFormat::Binary;
+            writeColmap(path("packed"), model);
+            const Lensd lens = readColmap(path("packed")).cameras.at(0).lens;
+            QVERIFY(lens.model == LensModel::Fisheye && lens.fx == 5 && lens.fy == fy && lens.cx == 4 &&
+                    lens.cy == 3);
+        }
+        std::string bytes = readFile(path("packed") / "cameras.bin");
+        constexpr int kTypeOffset = 12;  // After the count and the camera's id.
+        QCOMPARE(int(bytes[kTypeOffset]), 15);
+        bytes[kTypeOffset] = 16;
+        writeFile(path("packed") / "cameras.bin", bytes);
+        std::string message;
+        try {
+            (void)readColmap(path("packed"));
+        } catch (const Error& error) {
+            message = error.what();
+        }
+        QVERIFY(message.find("EUCM") != std::string::npos);
+    }
+
     void readsWhatColmapWrote() {
         for (const char* name : {"formats/models/colmap-text", "formats/models/colmap-with-rigs"}) {
             if (test::dataPath(name).empty()) QSKIP("No test data");

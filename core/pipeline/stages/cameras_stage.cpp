@@ -10,7 +10,6 @@
 #include "core/project/soundness.h"
 #include "core/project/supplied.h"
 #include "core/sfm/camera_solver.h"
-#include "core/sfm/known_poses.h"
 #include "core/sfm/lens_groups.h"
 #include "core/sfm/mirrored.h"
 #include "core/sfm/upright.h"
@@ -67,10 +66,9 @@ void takeCameras(StageContext& context) {
     const Roster& roster = context.rosterOf(kInputs);
     context.workOn(roster);
     SuppliedCameras supplied = readSuppliedCameras(context);
-    if (context.read(kPairs))
-        supplied.model.points = triangulateKnownPoses(
-            supplied.model, sfmInputOf(context, roster, cameraPriors(supplied.infos, {})));
-    context.write(kSuppliedOrigin, supplied.origin);
+    std::optional<SfmInput> matches;
+    if (context.read(kPairs)) matches = sfmInputOf(context, roster, cameraPriors(supplied.infos, {}));
+    context.write(kSuppliedOrigin, adoptCameras(context, supplied.model, matches));
     writeCameras(context, std::move(supplied.model), roster);
 }
 

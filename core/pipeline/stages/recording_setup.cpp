@@ -8,6 +8,7 @@
 #include "core/io/image_file.h"
 #include "core/io/intrinsics.h"
 #include "core/pipeline/photos/frame_reader.h"
+#include "core/sfm/given_intrinsics.h"
 #include "core/tracking/color_registration.h"
 
 namespace maquette {
@@ -83,13 +84,30 @@ Vec2i colorSizeOf(const std::vector<Photo>& frames) {
     return {};
 }
 
-/// Intrinsics that state no size belong to the images whose centre is nearer to theirs.
-Pinhole fittedTo(Pinhole camera, Vec2i depthSize, Vec2i colorSize) {
+/// Intrinsics that state no size belong to the images whose centre is nearer to theirs, or to a whole
+/// multiple or part of those.
+Pinhole fittedTo(Pinhole camera, Vec2i depthSize, Vec2i colorSize, std::vector<Warning>& warnings) {
     if (camera.width <= 0 || camera.height <= 0) {
         const auto gap = [&](Vec2i size) { return norm(size.as<float>() / 2 - Vec2f{camera.cx, camera.cy}); };
         const Vec2i size = colorSize.x > 0 && gap(colorSize) < gap(depthSize) ? colorSize : depthSize;
         camera.width = size.x;
         camera.height = size.y;
+        if (const auto other = otherImageSizeOf(camera)) {
+            if (!other->isWhole) throw otherImageSizeError(camera, *other, "The recording");
+            const auto factor = float(other->factor);
+            warnings.push_back(
+                {"rescaled_intrinsics",
+                 fmt::format("By their principal point, {:g},{:g}, the intrinsics belong to images of "
+                             "{:g}×{:g} pixels, so they were rescaled to the recording's {}×{}.",
+                             camera.cx, camera.cy, factor * float(size.x), factor * float(size.y), size.x,
+                             size.y)});
+            camera = {camera.fx / factor,
+                      camera.fy / factor,
+                      camera.cx / factor,
+                      camera.cy / factor,
+                      size.x,
+                      size.y};
+        }
     }
     return camera.resized(depthSize.x, depthSize.y);
 }
@@ -141,6 +159,12 @@ std::vector<Setting> RecordingOptions::settings() {
                     "Find where the colour camera sits, if the colours do not lie on the depths.")};
 }
 
+void checkIntrinsics(const std::vector<Photo>& frames, const RecordingOptions& options, Vec2i depthSize,
+                     std::vector<Warning>& warnings) {
+    const Pinhole given = givenIntrinsics(*frames.front().input, options.camera.intrinsics).camera;
+    if (given.fx > 0) fittedTo(given, depthSize, colorSizeOf(frames), warnings);
+}
+
 Recording setUpRecording(const std::vector<Photo>& frames, const RecordingOptions& options,
                          std::vector<Warning>& warnings) {
     const Samples samples = sampleFrames(frames);
@@ -159,7 +183,7 @@ Recording setUpRecording(const std::vector<Photo>& frames, const RecordingOption
                          habits.owner, focal, focal, given.camera.cx, given.camera.cy)});
     }
     tracking::Sensor sensor{
-        .depthCamera = fittedTo(given.camera, size, colorSize),
+        .depthCamera = fittedTo(given.camera, size, colorSize, warnings),
         .unitsPerMetre = options.unitsPerMetre > 0 ? options.unitsPerMetre : float(given.unitsPerMetre)};
     // No depth camera sees more than 160 degrees, so such numbers are shares of the image, or millimetres.
     if (constexpr float kWidest = 11; kWidest * sensor.depthCamera.fx < float(size.x))

@@ -18,6 +18,10 @@ struct RecordingOptions {
     [[nodiscard]] std::vector<Setting> settings();
 };
 
+/// Tests the intrinsics alone, as `setUpRecording` does. Throws `bad_intrinsics`.
+void checkIntrinsics(const std::vector<Photo>& frames, const RecordingOptions& options, Vec2i depthSize,
+                     std::vector<Warning>& warnings);
+
 /// Looks at a few frames, and works out what neither the settings nor the files say. Each guess and each
 /// doubt is added to `warnings`. Throws `no_depth` or `bad_intrinsics`.
 [[nodiscard]] Recording setUpRecording(const std::vector<Photo>& frames, const RecordingOptions& options,

@@ -13,6 +13,8 @@
 #include "core/pipeline/stages/cameras_stage.h"
 #include "core/project/input_contents.h"
 #include "core/refine/adopt.h"
+#include "core/refine/mesh_fit.h"
+#include "core/sfm/known_poses.h"
 
 namespace maquette {
 namespace {
@@ -123,6 +125,58 @@ Vec3d bringNearOrigin(StageContext& context, SparseModel& model) {
     return origin;
 }
 
+/// Fewer sightings of tie points say nothing about a mesh.
+constexpr int kFewestSightings = 30;
+/// The share of them that lie on a right mesh is nearly all, less what stands before it and was cut away. A
+/// mesh in another frame meets some by chance, where it cuts through the scene.
+constexpr double kRightShare = 0.5, kChanceShare = 0.2;
+
+/// Moves the mesh into the model's frame. Programs differ in which axis is up, and agree on x.
+MeshFit placeMesh(StageContext& context, Geometry& mesh, const SparseModel& model, Vec3d origin) {
+    const std::vector<Vec3f> given = mesh.positions;
+    const auto fitTurnedBy = [&](double degrees) {
+        const Mat3d turn = rotationFromAxisAngle(Vec3d{radians(degrees), 0, 0});
+        const Vec3d shift = turn * mesh.origin - origin;
+        for (std::size_t i = 0; i < given.size(); ++i)
+            mesh.positions[i] = (turn * given[i].as<double>() + shift).as<float>();
+        return meshFitOf(context.backend(), mesh.positions, mesh.faces, model);
+    };
+    const auto isRight = [](const MeshFit& fit) {
+        return fit.covered >= kFewestSightings && fit.share() >= kRightShare;
+    };
+    const MeshFit asGiven = fitTurnedBy(0);
+    if (isRight(asGiven) || model.points.empty()) return asGiven;
+    for (const auto& [degrees, axes] : {std::pair{90.0, "y up in place of z"},
+                                        {-90.0, "z up in place of y"},
+                                        {180.0, "y and z reversed"}}) {
+        const MeshFit fit = fitTurnedBy(degrees);
+        if (!isRight(fit) || fit.agreeing <= asGiven.agreeing) continue;
+        context.warn({"turned_mesh", fmt::format("The mesh was saved with {}, so it was turned by {:g} "
+                                                 "degrees about x to lie on the COLMAP model's tie points.",
+                                                 axes, degrees)});
+        return fit;
+    }
+    return fitTurnedBy(0);
+}
+
+[[noreturn]] void refuseMesh(const Input& input, std::string cause) {
+    throw Error({.code = "wrong_mesh",
+                 .subject = input.path.string(),
+                 .cause = std::move(cause),
+                 .remedy = "Save the mesh in the model's frame, without changing its axes or its scale."});
+}
+
+void judgeMesh(StageContext& context, const MeshFit& fit) {
+    if (fit.covered < kFewestSightings) return;
+    const std::string measured = fmt::format(
+        "{:.0f} % of the tie points that the mesh covers in the photos lie on it", 100 * fit.share());
+    if (fit.share() < kChanceShare) refuseMesh(context.supplied(), "only " + measured);
+    const bool passed = fit.share() >= kRightShare;
+    context.audit({"supplied_mesh", passed,
+                   passed ? measured + '.'
+                          : "Only " + measured + ". Check that it has the COLMAP model's frame and scale."});
+}
+
 }  // namespace
 
 SuppliedCameras readSuppliedCameras(StageContext& context) {
@@ -162,8 +216,26 @@ SuppliedCameras readSuppliedCameras(StageContext& context) {
              .remedy = photos[unfit].name + ": " + reasons[unfit]});
     }
     addPoints(model, source, photoOf);
+    return {std::move(model), std::move(infos)};
+}
+
+Vec3d adoptCameras(StageContext& context, SparseModel& model, const std::optional<SfmInput>& matches) {
+    if (!matches) return bringNearOrigin(context, model);
+    const std::optional<Warning> turned = turnBackConvention(model, *matches);
     const Vec3d origin = bringNearOrigin(context, model);
-    return {std::move(model), std::move(infos), origin};
+    KnownPoses known =
+        fitKnownPoses(context.backend(), model, *matches, [&](Solver& solver) { context.drive(solver); });
+    if (known.contradicted)
+        throw Error({.code = "wrong_model",
+                     .subject = context.supplied().path.parent_path().string(),
+                     .cause = known.finding->message,
+                     .remedy = "Check that each pose and lens belongs to the photo that it names, or leave "
+                               "the model out to have the cameras found."});
+    if (turned) context.warn(*turned);
+    if (known.adjusted) context.warn(*known.adjusted);
+    if (known.finding) context.audit(*known.finding);
+    model = std::move(known.model);
+    return origin;
 }
 
 DeviceMesh readSuppliedMesh(StageContext& context) {
@@ -178,14 +250,10 @@ DeviceMesh readSuppliedMesh(StageContext& context) {
                      .subject = input.path.string(),
                      .cause = "it is a cloud, not a mesh",
                      .remedy = "Name a mesh, or leave it out to have one made from the photos."});
-    const Vec3d shift = geometry.origin - *photos.read(kSuppliedOrigin);
-    for (Vec3f& position : geometry.positions) position = (position.as<double>() + shift).as<float>();
-    DeviceMesh mesh = adoptMesh(context.backend(), std::move(geometry), *photos.read(kPoses));
-    if (mesh.faces.empty())
-        throw Error({.code = "wrong_mesh",
-                     .subject = input.path.string(),
-                     .cause = "no camera of the COLMAP model sees it",
-                     .remedy = "Save the mesh in the model's frame, without changing its axes."});
+    const auto model = photos.read(kPoses);
+    judgeMesh(context, placeMesh(context, geometry, *model, *photos.read(kSuppliedOrigin)));
+    DeviceMesh mesh = adoptMesh(context.backend(), std::move(geometry), *model);
+    if (mesh.faces.empty()) refuseMesh(input, "no camera of the COLMAP model sees it");
     return mesh;
 }
 

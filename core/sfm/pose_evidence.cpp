@@ -1,0 +1,62 @@
+#include "core/sfm/pose_evidence.h"
+
+#include "core/base/statistics.h"
+#include "core/sfm/scene.h"
+
+namespace maquette::sfm {
+namespace {
+
+/// Enough for a steady median. Each pair gives its share, so that weak pairs, the likeliest to be false,
+/// count little.
+constexpr std::size_t kMatchesPerPhoto = 500;
+
+/// In plane units. Rays that meet behind the cameras must at least become parallel.
+double errorOf(const Rigid3d& secondFromFirst, const Mat3d& essential, const PlanePair& points) {
+    const double across = std::abs(sampsonError(essential, points));
+    if (midpoint(secondFromFirst, points)) return across;
+    const Vec3d first = secondFromFirst.rotation * normalized(homogeneous(points.first));
+    return maxOf(across, norm(first - normalized(homogeneous(points.second))));
+}
+
+}  // namespace
+
+PoseEvidence::PoseEvidence(const SparseModel& cameras, const SfmInput& input) {
+    std::size_t total = 0;
+    for (const PhotoPair& pair : input.pairs) total += pair.inliers.size();
+    const std::size_t stride = 1 + total / (kMatchesPerPhoto * maxOf<std::size_t>(input.photos.size(), 1));
+    std::vector<double> ownErrors;
+    for (const PhotoPair& pair : input.pairs) {
+        if (!cameras.photos[pair.first].placed || !cameras.photos[pair.second].placed) continue;
+        const Lensd &first = cameras.lensOf(pair.first), &second = cameras.lensOf(pair.second);
+        Pair sample{pair.first, pair.second, first.fx / pixelScale(first)};
+        for (const Match& match : thinned(pair.inliers, pair.inliers.size() / stride)) {
+            const Vec2d a = input.photos[pair.first].keypoints[match.first].position.as<double>(),
+                        b = input.photos[pair.second].keypoints[match.second].position.as<double>();
+            sample.matches.push_back({first.unproject(a), second.unproject(b)});
+            if (const double error = std::abs(sampsonError(pair.fundamental, {a, b})); error > 0)
+                ownErrors.push_back(error / pixelScale(first));
+        }
+        if (!sample.matches.empty()) pairs_.push_back(std::move(sample));
+    }
+    noisePx_ = median(std::move(ownErrors));
+}
+
+PoseMisfit PoseEvidence::misfitOf(const std::vector<PhotoPose>& photos) const {
+    std::vector<double> all;
+    std::vector<std::vector<double>> ofPhoto(photos.size());
+    for (const Pair& pair : pairs_) {
+        const Rigid3d secondFromFirst =
+            photos[pair.second].cameraFromWorld * inverse(photos[pair.first].cameraFromWorld);
+        const Mat3d essential = essentialOf(secondFromFirst);
+        for (const PlanePair& points : pair.matches) {
+            const double error = pair.focalPx * errorOf(secondFromFirst, essential, points);
+            for (std::vector<double>* errors : {&all, &ofPhoto[pair.first], &ofPhoto[pair.second]})
+                errors->push_back(std::isfinite(error) ? error : pair.focalPx);
+        }
+    }
+    PoseMisfit misfit{median(std::move(all))};
+    for (std::vector<double>& errors : ofPhoto) misfit.ofPhotoPx.push_back(quantile(std::move(errors), 0.25));
+    return misfit;
+}
+
+}  // namespace maquette::sfm
