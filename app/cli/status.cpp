@@ -51,7 +51,7 @@ Json toJson(const Georeference& reference) {
     if (reference.gpsCount > 0)
         json["gps"] = {{"photos", reference.gpsCount},
                        {"horizontal_error_m", reference.gpsAcrossM},
-                       {"vertical_error_m", reference.gpsHeightM}};
+                       {"vertical_error_m", reference.gpsHeightM > 0 ? Json(reference.gpsHeightM) : Json()}};
     for (const ControlError& point : reference.control) {
         const bool located = point.markCount >= 2;
         json["control_points"].push_back({{"name", point.name},

@@ -44,9 +44,10 @@ public:
                          .remedy = "Install PROJ's data, or name their folder in the variable PROJ_DATA.",
                          .fault = Fault::Job});
         system_ = checked(context_.create(spelledOut(definition)));
+        findHeightUnit();
         const auto way =
             checked(ProjContext::owned(MAQUETTE_LOADED(projLibrary(), proj_create_crs_to_crs_from_pj)(
-                context_.get(), system_.get(), wgs84.get(), nullptr, nullptr)));
+                context_.get(), level_.get(), wgs84.get(), nullptr, nullptr)));
         toDegrees_ = checked(ProjContext::owned(
             MAQUETTE_LOADED(projLibrary(), proj_normalize_for_visualization)(context_.get(), way.get())));
     }
@@ -61,15 +62,59 @@ public:
         return {result.xy.x, result.xy.y};
     }
 
-    [[nodiscard]] Crs crs() const {
-        constexpr std::array<const char*, 2> kOptions{"MULTILINE=NO", nullptr};
-        const char* wkt = MAQUETTE_LOADED(projLibrary(), proj_as_wkt)(context_.get(), system_.get(),
-                                                                      PJ_WKT1_GDAL, kOptions.data());
+    /// The metres up that a height of 1 stands for, if the system has an axis for heights.
+    [[nodiscard]] std::optional<double> heightUnitM() const { return heightUnitM_; }
+
+    /// The system that holds the points once their heights are in metres; nothing if it names another unit,
+    /// and cannot be parted from that.
+    [[nodiscard]] std::optional<Crs> withHeightsInMetres() const {
         const std::string code = spelledOut(definition_);
-        return {code.starts_with("EPSG:") ? code : definition_, wkt != nullptr ? wkt : ""};
+        const bool isCode = code.starts_with("EPSG:");
+        if (heightUnitM_.value_or(1) == 1) return Crs{isCode ? code : definition_, wktOf(*system_)};
+        if (level_ == system_) return {};
+        const char* name = MAQUETTE_LOADED(projLibrary(), proj_get_name)(level_.get());
+        const bool isSum = isCode && code.find('+') != std::string::npos;
+        return Crs{isSum ? code.substr(0, code.find('+')) : (name != nullptr ? name : ""), wktOf(*level_)};
     }
 
 private:
+    [[nodiscard]] std::string wktOf(const PJ& system) const {
+        constexpr std::array<const char*, 2> kOptions{"MULTILINE=NO", nullptr};
+        const char* wkt = MAQUETTE_LOADED(projLibrary(), proj_as_wkt)(context_.get(), &system, PJ_WKT1_GDAL,
+                                                                      kOptions.data());
+        return wkt != nullptr ? wkt : "";
+    }
+
+    /// A system may come bound to a datum shift or a geoid.
+    [[nodiscard]] std::shared_ptr<PJ> unbound(const std::shared_ptr<PJ>& system) const {
+        if (MAQUETTE_LOADED(projLibrary(), proj_get_type)(system.get()) != PJ_TYPE_BOUND_CRS) return system;
+        return checked(ProjContext::owned(
+            MAQUETTE_LOADED(projLibrary(), proj_get_source_crs)(context_.get(), system.get())));
+    }
+
+    /// Heights are the second part of a compound system, or a third axis.
+    void findHeightUnit() {
+        std::shared_ptr<PJ> holder = unbound(level_ = system_);
+        int axis = 2;
+        if (MAQUETTE_LOADED(projLibrary(), proj_get_type)(holder.get()) == PJ_TYPE_COMPOUND_CRS) {
+            const auto part = [&](int index) {
+                return checked(ProjContext::owned(MAQUETTE_LOADED(projLibrary(), proj_crs_get_sub_crs)(
+                    context_.get(), holder.get(), index)));
+            };
+            level_ = part(0);
+            holder = unbound(part(1));
+            axis = 0;
+        }
+        const auto axes = ProjContext::owned(
+            MAQUETTE_LOADED(projLibrary(), proj_crs_get_coordinate_system)(context_.get(), holder.get()));
+        const char* direction = nullptr;
+        double unitM = 1;
+        if (axes && MAQUETTE_LOADED(projLibrary(), proj_cs_get_axis_info)(
+                        context_.get(), axes.get(), axis, nullptr, nullptr, &direction, &unitM, nullptr,
+                        nullptr, nullptr) != 0)
+            heightUnitM_ = std::string_view(direction) == "down" ? -unitM : unitM;
+    }
+
     std::shared_ptr<PJ> checked(std::shared_ptr<PJ> object) const {
         if (!object)
             refuse(fmt::format("PROJ does not know the coordinate system \"{:.80}\"", definition_),
@@ -84,6 +129,8 @@ private:
     std::string subject_, definition_;
     ProjContext context_;
     std::shared_ptr<PJ> system_, toDegrees_;
+    std::shared_ptr<PJ> level_;  ///< The system without its vertical part, if it is compound.
+    std::optional<double> heightUnitM_;
 };
 
 }  // namespace
@@ -104,12 +151,14 @@ Crs convertToMetres(const std::string& definition, std::vector<Vec3d>& points, c
     const auto hasUnit = [&](double metres) {
         return std::abs(norm(alongX) / metres - 1) < 0.003 && std::abs(norm(alongY) / metres - 1) < 0.003;
     };
-    if (hasUnit(1) && alongX.x > 0 && alongY.y > 0) return source.crs();
+    const double heightUnitM = source.heightUnitM().value_or(hasUnit(kFootM) ? kFootM : 1);
+    const std::optional<Crs> own =
+        hasUnit(1) && alongX.x > 0 && alongY.y > 0 ? source.withHeightsInMetres() : std::nullopt;
     for (Vec3d& point : points) {
-        const Vec2d position = inZone(point);
-        point = {position.x, position.y, hasUnit(kFootM) ? point.z * kFootM : point.z};
+        const Vec2d position = own ? Vec2d{point.x, point.y} : inZone(point);
+        point = {position.x, position.y, point.z * heightUnitM};
     }
-    return {zone.code(), zone.wkt()};
+    return own.value_or(Crs{zone.code(), zone.wkt()});
 }
 
 }  // namespace maquette::geo

@@ -6,7 +6,10 @@
 
 #include "core/base/statistics.h"
 #include "core/bundle/bundle.h"
+#include "core/geo/flights.h"
 #include "core/geo/intersection.h"
+#include "core/geo/reprojection.h"
+#include "core/geo/survey_audit.h"
 #include "core/geo/surveyed_model.h"
 
 namespace maquette {
@@ -21,6 +24,10 @@ constexpr int kGpsAdjustments = 2;
 /// Shares of the control points' spread: a point may always be off by the first, and the fit fails at the
 /// second.
 constexpr double kToleratedControlError = 0.02, kFailedControlError = 0.1;
+/// How exactly a hand sets a mark.
+constexpr double kMarkDeviationPx = 2;
+/// Control that stays this many times as far off as its stated accuracy is weighed by its error instead.
+constexpr double kOverstatedAccuracy = 3;
 
 [[noreturn]] void refuseControl(const std::string& cause, const std::string& remedy) {
     throw Error({.code = "bad_control", .subject = "The control points", .cause = cause, .remedy = remedy});
@@ -47,13 +54,15 @@ double extentOnMap(const std::vector<geo::Landmark>& landmarks) {
 class GeoSolver::Work {
 public:
     Work(Backend& backend, SparseModel model, Survey survey, const GeoOptions& options, bool focalIsGiven)
-        : backend_(backend), survey_(std::move(survey)), focalIsGiven_(focalIsGiven) {
+        : backend_(backend),
+          survey_(std::move(survey)),
+          focalIsGiven_(focalIsGiven),
+          accuracyM_(options.controlAccuracyM) {
         state_ = {.model = std::move(model), .controlDeviationM = options.controlAccuracyM};
-        for (const PhotoPose& photo : state_.model.photos)
-            upInCameras_.push_back(photo.cameraFromWorld.rotation.column(2));
+        takeZAsUp();
         for (const GpsFix& fix : survey_.fixes)
             if (options.useGps && state_.model.photos[fix.photo].placed) state_.fixes.push_back(fix);
-        next_ = !state_.fixes.empty() ? &Work::fitGps : afterGps();
+        next_ = !state_.fixes.empty() ? &Work::levelFlights : afterGps();
     }
 
     [[nodiscard]] bool finished() const { return next_ == nullptr; }
@@ -72,14 +81,22 @@ public:
         return record;
     }
 
-    GeoResult takeResult() { return {std::move(state_.model), std::move(reference_), std::move(warnings_)}; }
+    GeoResult takeResult() {
+        return {std::move(state_.model), std::move(reference_), std::move(warnings_), std::move(findings_)};
+    }
 
 private:
     using Phase = void (Work::*)();
 
     [[nodiscard]] Phase afterGps() const { return survey_.control.empty() ? nullptr : &Work::fitControl; }
 
-    /// Where the model's first z points, after the moves and adjustments since.
+    void takeZAsUp() {
+        upInCameras_.clear();
+        for (const PhotoPose& photo : state_.model.photos)
+            upInCameras_.push_back(photo.cameraFromWorld.rotation.column(2));
+    }
+
+    /// Where that z points, after the moves and adjustments since.
     [[nodiscard]] Vec3d up() const {
         Vec3d sum;
         for (std::size_t photo = 0; photo < upInCameras_.size(); ++photo)
@@ -117,22 +134,52 @@ private:
         state_.apply(problem_);
     }
 
+    void levelFlights() {
+        next_ = &Work::fitGps;
+        for (const geo::Flight& flight :
+             geo::findFlights(state_.gpsLandmarks(), {.up = up(), .view = view()})) {
+            if (flight.offsetM == 0) continue;
+            for (std::size_t i = flight.begin; i < flight.end; ++i)
+                state_.fixes[i].position.z -= flight.offsetM;
+            flightWarnings_.push_back(
+                {"gps_heights_disagree",
+                 fmt::format(
+                     "The GPS heights from {} to {} are {:.1f} m {} than the other photos put them, as "
+                     "after a new take-off, and are shifted to agree. The whole model may be off by as much.",
+                     survey_.photoNames[state_.fixes[flight.begin].photo],
+                     survey_.photoNames[state_.fixes[flight.end - 1].photo], std::abs(flight.offsetM),
+                     flight.offsetM > 0 ? "higher" : "lower")});
+        }
+        measuredFixes_ = state_.fixes;
+    }
+
+    void giveUpGps(const std::optional<geo::MapFit>& fit) {
+        state_.fixes.clear();
+        measuredFixes_.clear();
+        if (fit)
+            if (Finding finding = geo::auditGps(*fit, {}); !finding.passed)
+                return findings_.push_back(std::move(finding));
+        if (survey_.control.empty())
+            warnings_.push_back(
+                {"coarse_gps",
+                 "The photos with GPS are too few or too close together for it to give a scale. Set "
+                 "one from a known distance, or give control points."});
+    }
+
     void fitGps() {
-        const auto fit = geo::fitToMap(state_.gpsLandmarks(), {.up = up(), .view = view()});
+        auto fit = geo::fitToMap(state_.gpsLandmarks(), {.up = up(), .view = view()});
         next_ = afterGps();
         if (!reference_ &&
-            (!fit || fit->spreadM < maxOf(kLeastGpsSpreadM, kLeastSpreadPerError * fit->acrossM))) {
-            state_.fixes.clear();
-            if (survey_.control.empty())
-                warnings_.push_back(
-                    {"coarse_gps",
-                     "The photos with GPS are too few or too close together for it to give a scale. Set "
-                     "one from a known distance, or give control points."});
-            return;
-        }
+            (!fit || fit->spreadM < maxOf(kLeastGpsSpreadM, kLeastSpreadPerError * fit->acrossM)))
+            return giveUpGps(fit);
         if (!fit) return;
+        const bool hasHeights = std::ranges::any_of(state_.fixes, &GpsFix::hasHeight);
+        if (!hasHeights) fit->mapFromModel.translation.z -= originUnder(fit->mapFromModel).z;
         Vec3d origin;
-        if (!reference_) reference_ = {survey_.gpsCrs, origin = originUnder(fit->mapFromModel)};
+        if (!reference_) {
+            reference_ = {survey_.gpsCrs, origin = originUnder(fit->mapFromModel)};
+            warnings_.insert(warnings_.end(), flightWarnings_.begin(), flightWarnings_.end());
+        }
         state_.move(Similarity{.translation = -origin} * fit->mapFromModel);
         keepAgreeingFixes(*fit, origin);
         const double across = maxOf(kLeastGpsDeviationM, fit->acrossM / std::sqrt(2.0));
@@ -140,7 +187,8 @@ private:
         reference_->gpsCount = int(state_.fixes.size());
         reference_->gpsAcrossM = fit->acrossM;
         reference_->gpsHeightM = fit->heightM;
-        if (gpsAdjustments_++ < kGpsAdjustments) adjustThen(&Work::fitGps);
+        if (gpsAdjustments_++ < kGpsAdjustments) return adjustThen(&Work::fitGps);
+        findings_.push_back(geo::auditGps(*fit, gpsLeftOut_));
     }
 
     void keepAgreeingFixes(const geo::MapFit& fit, Vec3d origin) {
@@ -148,10 +196,13 @@ private:
         std::vector<std::string> dropped;
         for (std::size_t i = 0; i < fit.agrees.size(); ++i) {
             const GpsFix& fix = state_.fixes[i];
-            if (fit.agrees[i])
+            if (fit.agrees[i]) {
                 kept.push_back({fix.photo, fix.position - origin, fix.hasHeight});
-            else
-                dropped.push_back(survey_.photoNames[fix.photo]);
+                continue;
+            }
+            dropped.push_back(survey_.photoNames[fix.photo]);
+            gpsLeftOut_.push_back(fix.photo);
+            std::erase_if(measuredFixes_, [&](const GpsFix& one) { return one.photo == fix.photo; });
         }
         if (!dropped.empty())
             warnings_.push_back(badGpsWarning(dropped, "disagrees with what the photos show"));
@@ -171,38 +222,133 @@ private:
         if (!fit || !(errorOf(*fit) < kFailedControlError * fit->spreadM))
             refuseControl("their coordinates do not have the shape that the photos show",
                           "Look for a typing error, and give the easting or the longitude first.");
-        // Points on level ground fit their mirror image too, seen from below.
-        if ((fit->mapFromModel.rotation * (up() - view())).z < -0.5)
-            refuseControl("they turn the model upside down", "Give the easting or the longitude first.");
         return *fit;
     }
 
-    void fitControl() {
+    /// The points in use, where their marks now meet; fewer if some no longer do.
+    [[nodiscard]] std::vector<geo::Landmark> controlLandmarks() const {
+        std::vector<geo::Landmark> landmarks;
+        for (const ControlPoint& point : state_.control)
+            if (const auto position = geo::intersect(state_.model, point.marks))
+                landmarks.push_back({*position, point.position, point.hasHeight});
+        return landmarks;
+    }
+
+    /// The typical width of a pixel at the control points, in the model's unit.
+    [[nodiscard]] double pixelAtControl() const {
+        std::vector<double> widths;
+        for (const ControlPoint& point : state_.control)
+            if (const auto position = geo::intersect(state_.model, point.marks))
+                for (const Observation& mark : point.marks)
+                    widths.push_back(norm(state_.model.photos[mark.photo].cameraFromWorld * *position) /
+                                     state_.model.lensOf(mark.photo).fx);
+        return median(widths);
+    }
+
+    /// Keeps the points that agree with the photos and each other, and returns their fit.
+    geo::MapFit chooseControl() {
         std::vector<geo::Landmark> landmarks;
         std::vector<std::size_t> located;
         std::vector<ControlError> errors;
         for (ControlPoint& point : survey_.control) {
+            const auto placedMarks = std::ranges::count_if(
+                point.marks, [&](const Observation& mark) { return state_.model.photos[mark.photo].placed; });
             if (const auto position = geo::locate(point, state_.model, survey_.photoNames, warnings_)) {
                 landmarks.push_back({*position, point.position, point.hasHeight});
                 located.push_back(errors.size());
+            } else if (placedMarks >= 2) {
+                controlLeftOut_.push_back(point.name);
             }
             errors.push_back({point.name, false, int(point.marks.size())});
         }
-        const geo::MapFit fit = fitLandmarks(landmarks);
-        if (!reference_) reference_.emplace();
-        reference_->crs = survey_.controlCrs;
-        reference_->origin = originUnder(fit.mapFromModel);
-        // GPS goes on holding the model's shape, while the control points decide where it lies.
-        const Similarity move = Similarity{.translation = -reference_->origin} * fit.mapFromModel;
-        state_.move(move);
-        for (GpsFix& fix : state_.fixes) fix.position = move * fix.position;
-        for (ControlPoint& point : survey_.control) point.position -= reference_->origin;
+        geo::MapFit fit = fitLandmarks(landmarks);
         for (std::size_t i = 0; i < located.size(); ++i) {
             errors[located[i]].used = fit.agrees[i];
-            if (fit.agrees[i]) state_.control.push_back(survey_.control[located[i]]);
+            if (fit.agrees[i])
+                state_.control.push_back(survey_.control[located[i]]);
+            else
+                controlLeftOut_.push_back(errors[located[i]].name);
         }
+        if (!reference_) reference_.emplace();
         reference_->control = std::move(errors);
-        adjustThen(&Work::measureControl);
+        return fit;
+    }
+
+    void judgeLayout(const geo::MapFit& fit) {
+        const geo::Layout layout = geo::layoutOf(controlLandmarks());
+        const double markDeviationM = kMarkDeviationPx * pixelAtControl() * fit.mapFromModel.scale;
+        holdRoll_ = !layout.fixesRoll(maxOf(markDeviationM, errorOf(fit) / std::sqrt(3.0)));
+        const bool gpsFixesRoll = std::ranges::any_of(state_.fixes, &GpsFix::hasHeight) &&
+                                  geo::layoutOf(state_.gpsLandmarks()).fixesRoll(state_.gpsDeviationM.z);
+        findings_.push_back(geo::auditLayout(layout, !holdRoll_     ? geo::RollSource::Control
+                                                     : gpsFixesRoll ? geo::RollSource::Gps
+                                                                    : geo::RollSource::Photos));
+    }
+
+    [[nodiscard]] Similarity rigidFit(const std::vector<geo::Landmark>& landmarks) const {
+        return geo::fitControl(
+            landmarks, {.up = up(), .view = view(), .leastDeviationM = state_.controlDeviationM}, holdRoll_);
+    }
+
+    /// GPS goes on holding the model's shape, while the control points decide where it lies.
+    void moveWithGps(const Similarity& move) {
+        state_.move(move);
+        for (GpsFix& fix : state_.fixes) fix.position = move * fix.position;
+    }
+
+    void fitControl() {
+        if (reference_) takeZAsUp();
+        judgeLayout(chooseControl());
+        const Similarity mapFromModel = rigidFit(controlLandmarks());
+        // Points on level ground fit their mirror image too, seen from below.
+        if ((mapFromModel.rotation * (up() - view())).z < -0.5)
+            refuseControl("they turn the model upside down", "Give the easting or the longitude first.");
+        const Vec3d origin = originUnder(mapFromModel);
+        double heightM = origin.z;
+        if (std::ranges::none_of(state_.control, &ControlPoint::hasHeight))
+            heightM = state_.fixes.empty() ? 0 : origin.z + reference_->origin.z;
+        reference_->crs = survey_.controlCrs;
+        reference_->origin = {origin.x, origin.y, heightM};
+        moveWithGps(Similarity{.translation = -origin} * mapFromModel);
+        for (ControlPoint& point : survey_.control) point.position -= origin;
+        for (ControlPoint& point : state_.control) point.position -= origin;
+        rigid_ = state_;
+        rigidErrorM_ = geo::rmsErrorM(controlLandmarks());
+        adjustThen(&Work::judgeAdjustment);
+    }
+
+    /// The adjustment counts a mark's error in pixels, and those hardly change along the rays. Control that
+    /// is worse than stated can therefore tilt or bend the model away from itself at little cost.
+    void judgeAdjustment() {
+        double errorM = HUGE_VAL;
+        if (const auto landmarks = controlLandmarks(); landmarks.size() == state_.control.size()) {
+            const Similarity move = rigidFit(landmarks);
+            moveWithGps(move);
+            errorM = geo::rmsErrorM(landmarks, move);
+        }
+        const double shownDeviationM = minOf(errorM, rigidErrorM_) / std::sqrt(3.0);
+        if (state_.controlDeviationM == accuracyM_ && shownDeviationM > kOverstatedAccuracy * accuracyM_) {
+            state_ = rigid_;
+            state_.controlDeviationM = shownDeviationM;
+            return adjustThen(&Work::judgeAdjustment);
+        }
+        if (!(errorM <= rigidErrorM_)) state_ = std::move(rigid_);
+        measureControl();
+        compareWithGps();
+    }
+
+    void compareWithGps() {
+        if (measuredFixes_.empty()) return;
+        std::vector<Vec3d> positions;
+        for (const GpsFix& fix : measuredFixes_) positions.push_back(fix.position);
+        const auto onMap = geo::reprojected(std::move(positions), survey_.gpsCrs, survey_.controlCrs);
+        if (!onMap) return;
+        state_.fixes = measuredFixes_;
+        for (std::size_t i = 0; i < onMap->size(); ++i)
+            state_.fixes[i].position = (*onMap)[i] - reference_->origin;
+        const std::vector<geo::Landmark> cameras = state_.gpsLandmarks();
+        reference_->gpsAcrossM = geo::levelErrorM(cameras);
+        findings_.push_back(geo::auditPlace(cameras));
     }
 
     void measureControl() {
@@ -218,16 +364,26 @@ private:
                                                 "put it, and is ignored. Check its coordinates.",
                                                 point.name, norm(error.errorM))});
         }
+        findings_.push_back(geo::auditControl(controlLandmarks(), controlLeftOut_, accuracyM_));
         next_ = nullptr;
     }
 
     Backend& backend_;
     Survey survey_;
     bool focalIsGiven_;
+    double accuracyM_;
     geo::SurveyedModel state_;
+    geo::SurveyedModel rigid_;  ///< Fitted to the control points, but not adjusted to them.
+    double rigidErrorM_ = 0;
+    bool holdRoll_ = false;
+    std::vector<GpsFix> measuredFixes_;  ///< Those in use, in the GPS's own system.
+    std::vector<int> gpsLeftOut_;
+    std::vector<std::string> controlLeftOut_;
     std::vector<Vec3d> upInCameras_;
     std::optional<Georeference> reference_;
     std::vector<Warning> warnings_;
+    std::vector<Warning> flightWarnings_;  ///< They count only if the GPS is used.
+    std::vector<Finding> findings_;
     Phase next_ = nullptr;
     float progress_ = 0;
     int gpsAdjustments_ = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/backend.h"
+#include "core/base/finding.h"
 #include "core/base/solver.h"
 #include "core/geo/survey.h"
 
@@ -11,12 +12,13 @@ struct GeoResult {
     SparseModel model;
     std::optional<Georeference> georeference;
     std::vector<Warning> warnings;
+    std::vector<Finding> findings;
 };
 
 /// Fits an upright model to its photos' GPS and then to its control points. Each fit is followed by bundle
 /// adjustments that draw the model towards the measurements, which takes out the bend that a lens's
-/// distortion leaves in a survey from the air. A step throws `bad_control` if the control points cannot place
-/// the model.
+/// distortion leaves in a survey from the air; one that leaves the control points farther off is undone. A
+/// step throws `bad_control` if the control points cannot place the model.
 class GeoSolver final : public Solver {
 public:
     GeoSolver(Backend& backend, SparseModel model, Survey survey, const GeoOptions& options,

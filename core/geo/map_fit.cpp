@@ -96,7 +96,8 @@ void measure(const std::vector<Landmark>& agreeing, MapFit& fit) {
         spread += squaredNorm(fit.mapFromModel * landmark.inModel - middle);
     }
     fit.acrossM = std::sqrt(across / count);
-    fit.heightM = std::sqrt(height / count);
+    fit.heightM =
+        std::sqrt(height / maxOf(1.0, double(std::ranges::count(agreeing, true, &Landmark::hasHeight))));
     fit.spreadM = std::sqrt(spread / count);
 }
 

@@ -6,8 +6,10 @@
 #include <array>
 #include <filesystem>
 #include <map>
+#include <set>
 #include <sstream>
 
+#include "core/base/listing.h"
 #include "core/base/text.h"
 #include "core/io/text_file.h"
 
@@ -68,7 +70,8 @@ public:
         }
     }
 
-    /// Names may hold spaces, so the longest start of the text that names a photo counts. It is removed.
+    /// Names may hold spaces, so the longest start of the text that names a photo counts. It is removed. If
+    /// it fits several photos the result is `kAmbiguous`, and the text is cut down to it instead.
     [[nodiscard]] std::optional<int> take(std::string_view& text) const {
         for (std::size_t level = 0; level < levels_.size(); ++level) {
             for (std::size_t end = text.size(); end > 0 && end <= text.size();
@@ -77,8 +80,8 @@ public:
                 // Without its extension, "a.jpg P1" would pass for "a".
                 const bool runsOn =
                     level == 2 && text.substr(0, end).find_first_of(" \t;,", text.rfind('.', end)) < end;
-                if (found == levels_[level].end() || found->second == kAmbiguous || runsOn) continue;
-                text.remove_prefix(end);
+                if (found == levels_[level].end() || runsOn) continue;
+                text = found->second == kAmbiguous ? text.substr(0, end) : text.substr(end);
                 return found->second;
             }
         }
@@ -133,7 +136,8 @@ ControlList parseControlList(std::string_view bytes, const std::vector<std::stri
     // Old Macs end lines with a return alone.
     if (text.find('\n') == std::string::npos) std::replace(text.begin(), text.end(), '\r', '\n');
     std::istringstream lines(text);
-    int number = 0;
+    int number = 0, markCount = 0, ambiguousCount = 0;
+    std::set<std::string> ambiguous;
     for (std::string whole; std::getline(lines, whole);) {
         const std::string_view line = trimmed(whole);
         const auto passOver = [&, at = ++number](const char* why) {
@@ -153,12 +157,20 @@ ControlList parseControlList(std::string_view bytes, const std::vector<std::stri
         } else if (!row) {
             const bool isHeading = line.find_first_of("0123456789") == std::string_view::npos;
             if (!isHeading) passOver("is not \"x y z column row photo\", and is left out");
-        } else if (const std::optional<int> photo = photos.take(row->rest)) {
+        } else if (const std::optional<int> photo = photos.take(row->rest); photo == kAmbiguous) {
+            ++ambiguousCount;
+            ambiguous.emplace(row->rest);
+            passOver("fits several photos, and is left out: give the photo's folder too");
+        } else if (photo) {
+            ++markCount;
             addMark(list, *row, *photo);
         } else {
             passOver("names no photo that is in use, and is left out");
         }
     }
+    if (ambiguousCount > markCount)
+        refuse("more than one photo is named " + someOf({ambiguous.begin(), ambiguous.end()}),
+               "Write each photo with its folder, as `maquette check` lists it.");
     if (list.points.empty())
         refuse("it marks no point in a photo of this project",
                "Write a line \"x y z column row photo name\" for each mark, with the photo's file name.");

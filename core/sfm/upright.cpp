@@ -1,5 +1,9 @@
 #include "core/sfm/upright.h"
 
+#include <optional>
+
+#include "core/base/random.h"
+#include "core/base/statistics.h"
 #include "core/base/transform.h"
 
 namespace maquette {
@@ -18,26 +22,96 @@ Vec3d upInCamera(int orientation) {
     }
 }
 
-/// People keep the horizon level but tilt freely, so up is the direction square to every photo's horizontal.
-/// Where that leaves it open, as on a walk along a wall, the photos' own up decides, and where those cancel,
-/// as in a survey from the air, the cameras look down.
-Vec3d estimateUp(const SparseModel& model, const std::vector<int>& orientations) {
-    Mat3d horizontals;
-    Vec3d ups, forwards;
+/// How level a horizon or a flight is kept: about 3°, squared.
+constexpr double kRollVariance = 0.003;
+/// And how level open ground is: about 6°, squared.
+constexpr double kSlopeVariance = 0.012;
+
+/// Means over the placed photos.
+struct Holding {
+    Vec3d up, forward, centre;
+    Mat3d horizontals;  ///< Of the outer products of the photos' horizontal axes.
+    Mat3d travel;       ///< The covariance of the cameras' centres.
+};
+
+Holding holdingOf(const SparseModel& model, const std::vector<int>& orientations) {
+    Holding held;
     const double share = 1.0 / model.placedCount();
     for (std::size_t photo = 0; photo < model.photos.size(); ++photo) {
         if (!model.photos[photo].placed) continue;
         const Mat3d& rotation = model.photos[photo].cameraFromWorld.rotation;
         const Vec3d up = transposedTimes(rotation, upInCamera(orientations[photo])),
                     across = cross(up, rotation.rows[2]);
-        horizontals = horizontals + outer(across, across) * share;
-        ups += up * share;
-        forwards += rotation.rows[2] * share;
+        held.horizontals = held.horizontals + outer(across, across) * share;
+        held.up += up * share;
+        held.forward += rotation.rows[2] * share;
+        held.centre += model.photos[photo].cameraFromWorld.centre() * share;
     }
-    const Vec3d hint = norm(ups) > 0.75 ? ups : ups - forwards;
-    constexpr double kRollVariance = 0.003;  // About 3°.
-    const Vec3d up = normalized(inverse(horizontals + Mat3d::identity() * kRollVariance) * hint);
-    return norm(up) > 0 ? up : Vec3d{0, 0, 1};
+    for (const PhotoPose& photo : model.photos) {
+        const Vec3d offset = photo.cameraFromWorld.centre() - held.centre;
+        if (photo.placed) held.travel = held.travel + outer(offset, offset) * share;
+    }
+    return held;
+}
+
+struct Ground {
+    Vec3d point, normal;
+    double roughness = HUGE_VAL;  ///< The tie points' median distance from it.
+};
+
+/// The plane of most tie points, by least median of squares; its normal points to `viewpoint`'s side.
+std::optional<Ground> findGround(const SparseModel& model, Vec3d viewpoint) {
+    constexpr std::size_t kFewestPoints = 20, kMostPoints = 1000;
+    constexpr int kTrials = 200;
+    if (model.points.size() < kFewestPoints) return {};
+    std::vector<Vec3d> points;
+    for (const TiePoint& point : model.points) points.push_back(point.position);
+    points = thinned(points, kMostPoints);
+    Ground best;
+    for (int trial = 0; trial < kTrials; ++trial) {
+        Random random(11, trial);
+        const auto draw = [&] { return points[random.below(int(points.size()))]; };
+        const Vec3d a = draw(), b = draw(), c = draw(), normal = normalized(cross(b - a, c - a));
+        if (!(norm(normal) > 0)) continue;
+        const double roughness =
+            quantile(points, 0.5, [&](Vec3d point) { return std::abs(dot(normal, point - a)); });
+        if (roughness < best.roughness)
+            best = {a, dot(normal, viewpoint - a) > 0 ? normal : -normal, roughness};
+    }
+    return best;
+}
+
+/// A flight at one heading, looking down, holds its photos just as a walk along a wall does. But walkers and
+/// drones both keep their height, so cameras that travel far along `heldUp`, at one distance from a plane
+/// that they face, are above the ground.
+std::optional<Vec3d> upOfFlight(const SparseModel& model, const Holding& held, Vec3d heldUp) {
+    // Shares of the height above the plane. Nobody stoops and stretches by the first, and overlapping photos
+    // from the air lie farther apart; scenery rougher than the second is no ground.
+    constexpr double kLeastTravel = 0.2, kMostRoughness = 0.1;
+    // The cameras' height above the plane varies by at most this share of that travel: a slope of 14°.
+    constexpr double kMostClimb = 0.25;
+    // The cosine of 45°, past which a photo looks more along the plane than at it.
+    constexpr double kLeastFacing = 0.7;
+    const auto travelAlong = [&](Vec3d axis) { return std::sqrt(maxOf(0.0, dot(axis, held.travel * axis))); };
+    const std::optional<Ground> ground =
+        norm(held.forward) > kLeastFacing ? findGround(model, held.centre) : std::nullopt;
+    if (!ground) return {};
+    const double height = dot(ground->normal, held.centre - ground->point), travel = travelAlong(heldUp);
+    if (-dot(ground->normal, held.forward) < kLeastFacing || ground->roughness > kMostRoughness * height ||
+        travel < kLeastTravel * height || travelAlong(ground->normal) > kMostClimb * travel)
+        return {};
+    const Mat3d level = held.horizontals + held.travel * (1 / trace(held.travel));
+    return normalized(inverse(level + Mat3d::identity() * (kRollVariance / kSlopeVariance)) * ground->normal);
+}
+
+/// People keep the horizon level but tilt freely, so up is the direction square to every photo's horizontal.
+/// Where that leaves it open, as on a walk along a wall, the photos' own up decides, and where those cancel,
+/// as in a survey from the air, the cameras look down.
+Vec3d estimateUp(const SparseModel& model, const std::vector<int>& orientations) {
+    const Holding held = holdingOf(model, orientations);
+    const Vec3d hint = norm(held.up) > 0.75 ? held.up : held.up - held.forward;
+    const Vec3d up = normalized(inverse(held.horizontals + Mat3d::identity() * kRollVariance) * hint);
+    return norm(up) > 0 ? upOfFlight(model, held, up).value_or(up) : Vec3d{0, 0, 1};
 }
 
 /// The rotation that takes `up` to z, and `across` as near to x as that allows.

@@ -117,6 +117,26 @@ private slots:
         QVERIFY(desk_.must("edit site/p forget scale").json.contains("georeference"));
     }
 
+    void controlInAnotherZoneIsRefusedByCheckToo() {
+        writeFile(desk_ / "zone.txt", controlList(0).replace(10, 2, "33"));
+        const Outcome outcome = desk_.run("check site/photos --set control.file=zone.txt");
+        if (!test::warningsOf(outcome, "missing_library").isEmpty()) QSKIP("PROJ is not installed");
+        QVERIFY(test::warningsOf(outcome, "bad_control").contains("456 km from the photos' GPS"));
+    }
+
+    void gpsWithoutHeightsSaysSo() {
+        for (int photo = 0; photo < kPhotoCount; ++photo) {
+            GpsPosition gps = gpsOf(test::shotCamera(photo).cameraFromWorld.centre());
+            gps.altitudeM.reset();
+            writeJpeg(desk_ / "flat" / (std::to_string(photo) + ".jpg"), test::shot(photo),
+                      {.focalPx = test::shotCamera(0).lens.fx, .gps = gps});
+        }
+        const Outcome outcome =
+            desk_.must("reconstruct flat --project flat.maquette --until cameras --quality draft");
+        QVERIFY(!test::warningsOf(outcome, "no_gps_height").isEmpty());
+        QVERIFY(outcome.json["georeference"]["gps"]["vertical_error_m"].isNull());
+    }
+
     void controlPointsAreFittedReportedAndFollowTheirFile() {
         writeFile(desk_ / "site/gcp_list.txt", controlList(0));
         const Outcome outcome = desk_.run(

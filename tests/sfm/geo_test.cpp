@@ -1,6 +1,11 @@
+#include "core/base/transform.h"
 #include "core/bundle/bundle.h"
+#include "core/geo/control_check.h"
+#include "core/geo/control_fit.h"
 #include "core/geo/geo_solver.h"
-#include "core/geo/map_fit.h"
+#include "core/geo/intersection.h"
+#include "core/io/control_list.h"
+#include "core/sfm/upright.h"
 #include "tests/sfm/capture.h"
 #include "tests/support/test.h"
 
@@ -62,6 +67,30 @@ GeoResult solve(Backend& backend, const SparseModel& model, Survey survey) {
     return solver.takeResult();
 }
 
+/// The names of the findings that failed, in order.
+std::string failuresOf(const GeoResult& result) {
+    std::string names;
+    for (const Finding& finding : result.findings)
+        if (!finding.passed) names += (names.empty() ? "" : " ") + finding.name;
+    return names;
+}
+
+/// How far the first camera is from looking straight down.
+double tiltDeg(const SparseModel& model) {
+    return std::acos(minOf(1.0, -model.photos[0].cameraFromWorld.rotation(2, 2))) / radians(1.0);
+}
+
+/// What the Error says; empty if there is none.
+template <class Action>
+QString complaintOf(const Action& action) {
+    try {
+        action();
+    } catch (const Error& error) {
+        return error.what();
+    }
+    return {};
+}
+
 }  // namespace
 
 class GeoTest : public QObject {
@@ -91,6 +120,19 @@ class GeoTest : public QObject {
                            truth_.points[i].track});
         return all;
     }
+    /// Marked in the three photos nearest to it.
+    [[nodiscard]] ControlPoint marked(Vec3d position, Vec3d surveyErrorM) const {
+        ControlPoint point{"point", kSite + position + surveyErrorM};
+        for (int photo = 0; photo < int(truth_.photos.size()); ++photo)
+            point.marks.push_back(
+                {photo, 0,
+                 truth_.lenses[0].project(truth_.photos[photo].cameraFromWorld * position).as<float>()});
+        std::ranges::stable_sort(point.marks, {}, [&](const Observation& mark) {
+            return norm(truth_.photos[mark.photo].cameraFromWorld.centre() - position);
+        });
+        point.marks.resize(3);
+        return point;
+    }
 
 private slots:
     void initTestCase_data() { test::addBackendRows(); }
@@ -109,6 +151,7 @@ private slots:
         const GeoResult result = solve(backend, domed_, survey);
         QCOMPARE_LT(groundErrorM(result), 0.25);
         QCOMPARE(result.georeference->gpsCount, 35);
+        QVERIFY(result.findings.size() == 1 && result.findings[0].passed);
         QCOMPARE(result.warnings.size(), 1U);
         QVERIFY(result.warnings[0].code == "bad_gps" &&
                 result.warnings[0].message.find("photo7 ") != std::string::npos);
@@ -132,6 +175,8 @@ private slots:
         const GeoResult result = solve(backend, domed_, survey);
         QCOMPARE_LT(groundErrorM(result), 0.1);
         QCOMPARE(result.warnings.size(), 3U);
+        QCOMPARE(result.findings.size(), 4U);
+        QCOMPARE(failuresOf(result), "");
         const std::vector<ControlError>& errors = result.georeference->control;
         QCOMPARE_LT(std::abs(errors[2].errorM.y + 100), 0.2);
         for (int i = 0; i < 9; ++i) {
@@ -146,6 +191,119 @@ private slots:
         for (ControlPoint& point : swapped.control) std::swap(point.position.x, point.position.y);
         for (const Survey& survey : {swapped, Survey{.control = control(2)}})
             QCOMPARE(test::errorCodeOf([&] { return solve(backend, domed_, survey); }), "bad_control");
+    }
+
+    void eachFlightGetsItsOwnZeroOfHeight() {
+        FETCH_BACKEND();
+        Survey survey{.fixes = fixes(0.3f)};
+        for (GpsFix& fix : survey.fixes) fix.position.z += fix.photo >= 28 ? -9 : (fix.photo >= 17 ? 15 : 0);
+        const GeoResult result = solve(backend, domed_, survey);
+        QCOMPARE_LT(tiltDeg(result.model), 1);
+        QCOMPARE_LT(groundErrorM(result), 1);
+        QCOMPARE(result.warnings.size(), 2U);
+        QCOMPARE(result.warnings[0].code, "gps_heights_disagree");
+        QVERIFY(result.warnings[0].message.find("photo17 to photo27") != std::string::npos);
+    }
+
+    void withoutHeightsTheGroundIsAtZero() {
+        FETCH_BACKEND();
+        Survey survey{.fixes = fixes(0.5f)};
+        for (GpsFix& fix : survey.fixes) fix.position.z = 0, fix.hasHeight = false;
+        const GeoResult result = solve(backend, truth_, survey);
+        QCOMPARE(result.georeference->origin.z, 0);
+        QCOMPARE(result.georeference->gpsHeightM, 0);
+        QCOMPARE_LT(std::abs(result.model.photos[14].cameraFromWorld.centre().z - kFlyingHeightM), 2);
+    }
+
+    void aSolveThatGpsContradictsIsDoubtful() {
+        FETCH_BACKEND();
+        Survey folded{.fixes = fixes(0.5f)};
+        for (GpsFix& fix : folded.fixes) fix.position.y += fix.photo >= 24 ? 80 : 0;
+        const GeoResult result = solve(backend, truth_, folded);
+        QCOMPARE(failuresOf(result), "gps_fit");
+        QCOMPARE(result.findings[0].photos.size(), 12U);
+        QCOMPARE(failuresOf(solve(backend, truth_, {.fixes = fixes(60)})), "gps_fit");
+    }
+
+    void controlThatGpsOrThePhotosContradictIsDoubtful() {
+        FETCH_BACKEND();
+        Survey shifted{.fixes = fixes(0.5f), .control = control(9)};
+        for (ControlPoint& point : shifted.control) point.position.x += 100;
+        const GeoResult result = solve(backend, truth_, shifted);
+        QCOMPARE(failuresOf(result), "control_against_gps");
+        QCOMPARE_LT(std::abs(result.georeference->gpsAcrossM - 100), 1);
+
+        Survey spoiled{.control = control(9)};
+        for (const int point : {1, 4, 6}) spoiled.control[point].position.x += 10 * point;
+        QCOMPARE(failuresOf(solve(backend, truth_, spoiled)), "control_fit");
+    }
+
+    void controlOnALineLeavesTheRollToGpsOrIsDoubtful() {
+        FETCH_BACKEND();
+        Survey survey{
+            .control = {marked({-40, 0, 0}, {}), marked({0, 0.5, 0}, {0, 0, 0.3}), marked({40, 0, 0}, {})}};
+        const GeoResult alone = solve(backend, truth_, survey);
+        QCOMPARE(failuresOf(alone), "control_layout");
+        QCOMPARE_LT(tiltDeg(alone.model), 1);
+        survey.fixes = fixes(0.5f);
+        const GeoResult withGps = solve(backend, domed_, survey);
+        QCOMPARE(failuresOf(withGps), "");
+        QCOMPARE_LT(tiltDeg(withGps.model), 1);
+    }
+
+    void roughControlIsFittedNoWorseThanRigidly() {
+        FETCH_BACKEND();
+        Random random(6);
+        Survey survey;
+        std::vector<geo::Landmark> landmarks;
+        for (const Vec3d position : test::pointsInBox(7, {}, {45, 15, 0})) {
+            const ControlPoint& point =
+                survey.control.emplace_back(marked(position, test::randomVector(random, {1, 1, 0})));
+            landmarks.push_back({*geo::intersect(truth_, point.marks), point.position});
+        }
+        const GeoResult result = solve(backend, truth_, survey);
+        double sum = 0;
+        for (const ControlError& error : result.georeference->control) sum += squaredNorm(error.errorM);
+        QCOMPARE_LE(std::sqrt(sum / 7),
+                    geo::rmsErrorM(landmarks, geo::fitControl(landmarks, {}, false)) + 1e-6);
+        QCOMPARE_LT(tiltDeg(result.model), 1);
+    }
+
+    void aFlightAtOneHeadingLooksDownAndAWalkAlongAWallDoesNot() {
+        const auto tiltOf = [&](int first, int stride, int count) {
+            SparseModel model = truth_;
+            model.photos.clear();
+            for (int i = 0; i < count; ++i) model.photos.push_back(truth_.photos[first + i * stride]);
+            transform(model, {3, rotationFromAxisAngle(Vec3d{1, 2, 0.5})});
+            standUpright(model, std::vector<int>(model.photos.size(), 1));
+            return tiltDeg(model);
+        };
+        QCOMPARE_LT(tiltOf(0, 1, 36), 0.1);
+        QCOMPARE_LT(tiltOf(2, 6, 6), 0.1);
+        QCOMPARE_LT(std::abs(tiltOf(12, 1, 6) - 90), 0.1);
+    }
+
+    void marksOutsideThePhotosAreDroppedOrRefused() {
+        const std::vector<PhotoInfo> infos(
+            36, {.width = truth_.lenses[0].width, .height = truth_.lenses[0].height});
+        Survey survey{.photoNames = std::vector<std::string>(36, "a.jpg"), .control = control(5)};
+        std::vector<Warning> warnings;
+        survey.control[0].marks[0].pixel.x = 1e4;
+        geo::checkMarks(survey, infos, "list", warnings);
+        QCOMPARE(warnings.size(), 1U);
+        QCOMPARE(survey.control[0].marks.size() + 1, truth_.points[0].track.size());
+        for (ControlPoint& point : survey.control)
+            for (Observation& mark : point.marks) mark.pixel = mark.pixel * 2.0f;
+        QVERIFY(complaintOf([&] {
+                    geo::checkMarks(survey, infos, "list", warnings);
+                }).contains("outside the photos"));
+    }
+
+    void namesThatFitSeveralPhotosAreRefused() {
+        const auto parse = [] {
+            (void)parseControlList("WGS84\n1 2 3 4 5 a b.jpg P\n", {"x/a b.jpg", "y/a b.jpg"}, "list");
+        };
+        QVERIFY(complaintOf(parse).contains("more than one photo is named a b.jpg."));
     }
 
     void aStraightWalkStaysUprightWithOrWithoutHeights() {
@@ -191,6 +349,13 @@ private slots:
         QVERIFY(converted("WGS84 UTM 17N", kSite, "EPSG:32617") == kSite);
         QVERIFY(converted("epsg: 2056", {2'600'000, 1'200'000, 500}, "EPSG:2056") ==
                 (Vec3d{2'600'000, 1'200'000, 500}));
+        QCOMPARE(converted("EPSG:3734+5703", {1'750'000, 500'000, 100}, "EPSG:32617").z, 100);
+        QCOMPARE_LT(norm(converted("EPSG:26917+6360", {kSite.x, kSite.y, 100}, "EPSG:26917") -
+                         Vec3d{kSite.x, kSite.y, 30.48}),
+                    0.001);
+        QCOMPARE_LT(std::abs(converted("+proj=utm +zone=17 +datum=WGS84 +vunits=ft", kSite, "EPSG:32617").z -
+                             0.3048 * kSite.z),
+                    0.001);
         QCOMPARE(test::errorCodeOf([&] { return converted("EPSG:1", kSite, ""); }), "bad_control");
         QCOMPARE(test::errorCodeOf([&] { return converted("EPSG:4326", kSite, ""); }), "bad_control");
     }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/base/text.h"
+#include "core/geo/control_check.h"
 #include "core/geo/geo_solver.h"
 #include "core/geo/gps_survey.h"
 #include "core/io/control_list.h"
@@ -80,6 +81,7 @@ void runGeoreference(StageContext& context) {
     context.drive(solver);
     GeoResult result = solver.takeResult();
     for (const Warning& warning : result.warnings) context.warn(warning);
+    for (const Finding& finding : result.findings) context.audit(finding);
     if (result.georeference) {
         noteFigures(context, *result.georeference);
         context.write(kGeoreference, std::move(*result.georeference));
@@ -100,7 +102,17 @@ Survey readSurvey(const std::vector<std::string>& names, const std::vector<Photo
                   const std::vector<std::string>& otherNames, const GeoOptions& options,
                   std::vector<Warning>& warnings) {
     Survey survey = gpsSurvey(names, options.useGps ? infos : std::vector<PhotoInfo>(infos.size()), warnings);
-    if (!options.controlFile.empty()) addControl(survey, options.controlFile, otherNames, warnings);
+    if (!options.controlFile.empty()) {
+        addControl(survey, options.controlFile, otherNames, warnings);
+        geo::checkMarks(survey, infos, options.controlFile, warnings);
+        geo::checkPlace(survey, options.controlFile);
+    }
+    if (!survey.fixes.empty() && std::ranges::none_of(survey.fixes, &GpsFix::hasHeight) &&
+        std::ranges::none_of(survey.control, &ControlPoint::hasHeight))
+        warnings.push_back(
+            {"no_gps_height",
+             "The photos' GPS has no heights, so the model's are unknown: they count from the middle of "
+             "the scene, and up is judged from the photos. Give control points if heights matter."});
     return survey;
 }
 
@@ -109,9 +121,11 @@ std::vector<std::string> describe(const Georeference& reference) {
         fmt::format("The model is in metres, with its origin at {:.0f}, {:.0f}, {:.0f} in {}.",
                     reference.origin.x, reference.origin.y, reference.origin.z, reference.crs.name)};
     if (reference.gpsCount > 0)
-        lines.push_back(fmt::format("The GPS of {} is off by {:.2f} m on the level and {:.2f} m in height.",
+        lines.push_back(fmt::format("The GPS of {} is off by {:.2f} m on the level{}.",
                                     counted(reference.gpsCount, "photo"), reference.gpsAcrossM,
-                                    reference.gpsHeightM));
+                                    reference.gpsHeightM > 0
+                                        ? fmt::format(" and {:.2f} m in height", reference.gpsHeightM)
+                                        : ", and has no heights"));
     for (const ControlError& point : reference.control)
         if (point.markCount >= 2)
             lines.push_back(fmt::format(
