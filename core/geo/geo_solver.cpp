@@ -33,6 +33,15 @@ constexpr double kOverstatedAccuracy = 3;
     throw Error({.code = "bad_control", .subject = "The control points", .cause = cause, .remedy = remedy});
 }
 
+Warning flightWarning(const std::string& first, const std::string& last, double offsetM) {
+    return {
+        "gps_heights_disagree",
+        fmt::format(
+            "The GPS heights from {} to {} are {:.1f} m {} than the other photos put them, as after a new "
+            "take-off, and are shifted to agree. The whole model may be off by as much.",
+            first, last, std::abs(offsetM), offsetM > 0 ? "higher" : "lower")};
+}
+
 double errorOf(const geo::MapFit& fit) {
     return std::hypot(fit.acrossM, fit.heightM);
 }
@@ -60,9 +69,10 @@ public:
           accuracyM_(options.controlAccuracyM) {
         state_ = {.model = std::move(model), .controlDeviationM = options.controlAccuracyM};
         takeZAsUp();
+        offsetsM_.resize(state_.model.photos.size());
         for (const GpsFix& fix : survey_.fixes)
             if (options.useGps && state_.model.photos[fix.photo].placed) state_.fixes.push_back(fix);
-        next_ = !state_.fixes.empty() ? &Work::levelFlights : afterGps();
+        next_ = !state_.fixes.empty() ? &Work::fitGps : afterGps();
     }
 
     [[nodiscard]] bool finished() const { return next_ == nullptr; }
@@ -134,28 +144,27 @@ private:
         state_.apply(problem_);
     }
 
+    /// A bend in the model passes for part of an offset, so they are found anew after each adjustment.
     void levelFlights() {
-        next_ = &Work::fitGps;
-        for (const geo::Flight& flight :
-             geo::findFlights(state_.gpsLandmarks(), {.up = up(), .view = view()})) {
-            if (flight.offsetM == 0) continue;
-            for (std::size_t i = flight.begin; i < flight.end; ++i)
-                state_.fixes[i].position.z -= flight.offsetM;
-            flightWarnings_.push_back(
-                {"gps_heights_disagree",
-                 fmt::format(
-                     "The GPS heights from {} to {} are {:.1f} m {} than the other photos put them, as "
-                     "after a new take-off, and are shifted to agree. The whole model may be off by as much.",
-                     survey_.photoNames[state_.fixes[flight.begin].photo],
-                     survey_.photoNames[state_.fixes[flight.end - 1].photo], std::abs(flight.offsetM),
-                     flight.offsetM > 0 ? "higher" : "lower")});
+        std::vector<geo::Landmark> landmarks = state_.gpsLandmarks();
+        for (std::size_t i = 0; i < landmarks.size(); ++i)
+            landmarks[i].onMap.z += offsetsM_[state_.fixes[i].photo];
+        const std::vector<geo::Flight> flights = geo::findFlights(landmarks, {.up = up(), .view = view()});
+        if (!flights.empty()) flightWarnings_.clear();
+        for (const geo::Flight& flight : flights) {
+            for (std::size_t i = flight.begin; i < flight.end; ++i) {
+                state_.fixes[i].position.z = landmarks[i].onMap.z - flight.offsetM;
+                offsetsM_[state_.fixes[i].photo] = flight.offsetM;
+            }
+            if (flight.offsetM != 0)
+                flightWarnings_.push_back(
+                    flightWarning(survey_.photoNames[state_.fixes[flight.begin].photo],
+                                  survey_.photoNames[state_.fixes[flight.end - 1].photo], flight.offsetM));
         }
-        measuredFixes_ = state_.fixes;
     }
 
     void giveUpGps(const std::optional<geo::MapFit>& fit) {
         state_.fixes.clear();
-        measuredFixes_.clear();
         if (fit)
             if (Finding finding = geo::auditGps(*fit, {}); !finding.passed)
                 return findings_.push_back(std::move(finding));
@@ -167,6 +176,7 @@ private:
     }
 
     void fitGps() {
+        if (!reference_ || !flightWarnings_.empty()) levelFlights();
         auto fit = geo::fitToMap(state_.gpsLandmarks(), {.up = up(), .view = view()});
         next_ = afterGps();
         if (!reference_ &&
@@ -176,10 +186,7 @@ private:
         const bool hasHeights = std::ranges::any_of(state_.fixes, &GpsFix::hasHeight);
         if (!hasHeights) fit->mapFromModel.translation.z -= originUnder(fit->mapFromModel).z;
         Vec3d origin;
-        if (!reference_) {
-            reference_ = {survey_.gpsCrs, origin = originUnder(fit->mapFromModel)};
-            warnings_.insert(warnings_.end(), flightWarnings_.begin(), flightWarnings_.end());
-        }
+        if (!reference_) reference_ = {survey_.gpsCrs, origin = originUnder(fit->mapFromModel)};
         state_.move(Similarity{.translation = -origin} * fit->mapFromModel);
         keepAgreeingFixes(*fit, origin);
         const double across = maxOf(kLeastGpsDeviationM, fit->acrossM / std::sqrt(2.0));
@@ -188,6 +195,7 @@ private:
         reference_->gpsAcrossM = fit->acrossM;
         reference_->gpsHeightM = fit->heightM;
         if (gpsAdjustments_++ < kGpsAdjustments) return adjustThen(&Work::fitGps);
+        warnings_.insert(warnings_.end(), flightWarnings_.begin(), flightWarnings_.end());
         findings_.push_back(geo::auditGps(*fit, gpsLeftOut_));
     }
 
@@ -202,7 +210,6 @@ private:
             }
             dropped.push_back(survey_.photoNames[fix.photo]);
             gpsLeftOut_.push_back(fix.photo);
-            std::erase_if(measuredFixes_, [&](const GpsFix& one) { return one.photo == fix.photo; });
         }
         if (!dropped.empty())
             warnings_.push_back(badGpsWarning(dropped, "disagrees with what the photos show"));
@@ -338,12 +345,13 @@ private:
     }
 
     void compareWithGps() {
-        if (measuredFixes_.empty()) return;
+        if (state_.fixes.empty()) return;
         std::vector<Vec3d> positions;
-        for (const GpsFix& fix : measuredFixes_) positions.push_back(fix.position);
+        for (const GpsFix& fix : state_.fixes)
+            positions.push_back(std::ranges::find(survey_.fixes, fix.photo, &GpsFix::photo)->position -
+                                Vec3d{0, 0, offsetsM_[fix.photo]});
         const auto onMap = geo::reprojected(std::move(positions), survey_.gpsCrs, survey_.controlCrs);
         if (!onMap) return;
-        state_.fixes = measuredFixes_;
         for (std::size_t i = 0; i < onMap->size(); ++i)
             state_.fixes[i].position = (*onMap)[i] - reference_->origin;
         const std::vector<geo::Landmark> cameras = state_.gpsLandmarks();
@@ -376,7 +384,7 @@ private:
     geo::SurveyedModel rigid_;  ///< Fitted to the control points, but not adjusted to them.
     double rigidErrorM_ = 0;
     bool holdRoll_ = false;
-    std::vector<GpsFix> measuredFixes_;  ///< Those in use, in the GPS's own system.
+    std::vector<double> offsetsM_;  ///< For each photo, what was taken off its GPS height.
     std::vector<int> gpsLeftOut_;
     std::vector<std::string> controlLeftOut_;
     std::vector<Vec3d> upInCameras_;

@@ -75,9 +75,11 @@ std::string failuresOf(const GeoResult& result) {
     return names;
 }
 
-/// How far the first camera is from looking straight down.
+/// How far the cameras' mean direction of view is from straight down.
 double tiltDeg(const SparseModel& model) {
-    return std::acos(minOf(1.0, -model.photos[0].cameraFromWorld.rotation(2, 2))) / radians(1.0);
+    Vec3d view;
+    for (const PhotoPose& photo : model.photos) view += photo.cameraFromWorld.rotation.rows[2];
+    return std::atan2(std::hypot(view.x, view.y), -view.z) / radians(1.0);
 }
 
 /// What the Error says; empty if there is none.
