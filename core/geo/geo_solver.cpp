@@ -24,6 +24,7 @@ constexpr int kGpsAdjustments = 2;
 /// Shares of the control points' spread: a point may always be off by the first, and the fit fails at the
 /// second.
 constexpr double kToleratedControlError = 0.02, kFailedControlError = 0.1;
+constexpr std::size_t kFewestToFindAWrongOne = 5;
 /// How exactly a hand sets a mark.
 constexpr double kMarkDeviationPx = 2;
 /// Control that stays this many times as far off as its stated accuracy is weighed by its error instead.
@@ -44,6 +45,29 @@ Warning flightWarning(const std::string& first, const std::string& last, double 
 
 double errorOf(const geo::MapFit& fit) {
     return std::hypot(fit.acrossM, fit.heightM);
+}
+
+bool hasTheirShape(const geo::MapFit& fit) {
+    return errorOf(fit) < kFailedControlError * fit.spreadM;
+}
+
+/// Among rough points, a wrong one may stand out too little to be dropped, and yet spoil the fit.
+std::optional<geo::MapFit> withoutTheWorst(const std::vector<geo::Landmark>& landmarks,
+                                           const geo::MapFit& fit, const geo::MapFitOptions& options) {
+    std::vector<std::size_t> kept;
+    for (std::size_t i = 0; i < landmarks.size(); ++i)
+        if (fit.agrees[i]) kept.push_back(i);
+    if (kept.size() < kFewestToFindAWrongOne) return {};
+    kept.erase(std::ranges::max_element(
+        kept, {}, [&](std::size_t i) { return norm(geo::errorOf(landmarks[i], fit.mapFromModel)); }));
+    std::vector<geo::Landmark> others;
+    for (const std::size_t i : kept) others.push_back(landmarks[i]);
+    std::optional<geo::MapFit> refit = geo::fitToMap(others, options);
+    if (!refit) return {};
+    std::vector<bool> agrees(landmarks.size());
+    for (std::size_t i = 0; i < kept.size(); ++i) agrees[kept[i]] = refit->agrees[i];
+    refit->agrees = std::move(agrees);
+    return refit;
 }
 
 /// The median distance from one landmark to the next: a size that one typing error cannot spoil.
@@ -127,7 +151,7 @@ private:
         std::vector<Vec3d> positions;
         for (const TiePoint& point : state_.model.points) positions.push_back(point.position);
         const Vec3d onMap = mapFromModel * medianPoint(positions);
-        return {std::round(onMap.x), std::round(onMap.y), std::round(onMap.z)};
+        return {std::round(onMap.x), std::round(onMap.y), std::round(onMap.z) + 0.0};  // Never -0.
     }
 
     void adjustThen(Phase next) {
@@ -221,12 +245,13 @@ private:
             refuseControl(
                 fmt::format("only {} can be located, and it takes three", landmarks.size()),
                 "Mark at least three points, each in two photos or more, in pixels as the file stores them.");
-        const auto fit =
-            geo::fitToMap(landmarks, {.up = up(),
-                                      .view = view(),
-                                      .leastDeviationM = state_.controlDeviationM,
-                                      .toleratedM = kToleratedControlError * extentOnMap(landmarks)});
-        if (!fit || !(errorOf(*fit) < kFailedControlError * fit->spreadM))
+        const geo::MapFitOptions options{.up = up(),
+                                         .view = view(),
+                                         .leastDeviationM = state_.controlDeviationM,
+                                         .toleratedM = kToleratedControlError * extentOnMap(landmarks)};
+        auto fit = geo::fitToMap(landmarks, options);
+        if (fit && !hasTheirShape(*fit)) fit = withoutTheWorst(landmarks, *fit, options);
+        if (!fit || !hasTheirShape(*fit))
             refuseControl("their coordinates do not have the shape that the photos show",
                           "Look for a typing error, and give the easting or the longitude first.");
         return *fit;

@@ -55,7 +55,7 @@ struct Georeference {
     geo::Crs crs;
     Vec3d origin;
     int gpsCount = 0;                       ///< The photos whose GPS was used.
-    double gpsAcrossM = 0, gpsHeightM = 0;  ///< Their root mean square errors, on the level and in height.
+    double gpsAcrossM = 0, gpsHeightM = 0;  ///< Root mean square errors; the second is 0 without heights.
     std::vector<ControlError> control;
 };
 

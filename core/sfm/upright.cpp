@@ -81,9 +81,26 @@ std::optional<Ground> findGround(const SparseModel& model, Vec3d viewpoint) {
     return best;
 }
 
+/// The direction that best keeps the horizons, the flight and the ground level. The first two count for less
+/// if they prove unsteady, as under a kite.
+Vec3d upAbove(const Ground& ground, const Holding& held) {
+    const Mat3d travel = held.travel * (1 / maxOf(trace(held.travel), 1e-300));
+    double rollVariance = kRollVariance, climbVariance = kRollVariance;
+    Vec3d up;
+    for (int round = 0; round < 10; ++round) {
+        const Mat3d weights = held.horizontals * (1 / rollVariance) + travel * (1 / climbVariance) +
+                              Mat3d::identity() * (1 / kSlopeVariance);
+        up = normalized(inverse(weights) * ground.normal);
+        rollVariance = maxOf(kRollVariance, dot(up, held.horizontals * up));
+        climbVariance = maxOf(kRollVariance, dot(up, travel * up));
+    }
+    return up;
+}
+
 /// A flight at one heading, looking down, holds its photos just as a walk along a wall does. But walkers and
 /// drones both keep their height, so cameras that travel far along `heldUp`, at one distance from a plane
-/// that they face, are above the ground.
+/// that they face, are above the ground. So are those that `heldUp` would have face a ceiling: a camera that
+/// hangs may swing past straight down.
 std::optional<Vec3d> upOfFlight(const SparseModel& model, const Holding& held, Vec3d heldUp) {
     // Shares of the height above the plane. Nobody stoops and stretches by the first, and overlapping photos
     // from the air lie farther apart; scenery rougher than the second is no ground.
@@ -97,11 +114,12 @@ std::optional<Vec3d> upOfFlight(const SparseModel& model, const Holding& held, V
         norm(held.forward) > kLeastFacing ? findGround(model, held.centre) : std::nullopt;
     if (!ground) return {};
     const double height = dot(ground->normal, held.centre - ground->point), travel = travelAlong(heldUp);
-    if (-dot(ground->normal, held.forward) < kLeastFacing || ground->roughness > kMostRoughness * height ||
-        travel < kLeastTravel * height || travelAlong(ground->normal) > kMostClimb * travel)
+    if (-dot(ground->normal, held.forward) < kLeastFacing || ground->roughness > kMostRoughness * height)
         return {};
-    const Mat3d level = held.horizontals + held.travel * (1 / trace(held.travel));
-    return normalized(inverse(level + Mat3d::identity() * (kRollVariance / kSlopeVariance)) * ground->normal);
+    const bool isCeiling = -dot(ground->normal, heldUp) > kLeastFacing;
+    const bool isFlown =
+        travel >= kLeastTravel * height && travelAlong(ground->normal) <= kMostClimb * travel;
+    return isCeiling || isFlown ? std::optional(upAbove(*ground, held)) : std::nullopt;
 }
 
 /// People keep the horizon level but tilt freely, so up is the direction square to every photo's horizontal.

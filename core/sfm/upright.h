@@ -5,8 +5,8 @@
 
 namespace maquette {
 
-/// Turns a solve so that z is up, judging by how the photos were held. `orientations` has EXIF's code for
-/// each.
+/// Turns a solve so that z is up, judging by how the photos were held and, from the air, by the ground.
+/// `orientations` has EXIF's code for each.
 void standUpright(SparseModel& model, const std::vector<int>& orientations);
 
 /// Puts the three points' plane at z = 0, with the viewpoint above it.

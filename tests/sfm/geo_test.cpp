@@ -285,6 +285,33 @@ private slots:
         QCOMPARE_LT(std::abs(tiltOf(12, 1, 6) - 90), 0.1);
     }
 
+    void aCameraThatSwingsPastStraightDownIsNotUnderACeiling() {
+        SparseModel model = truth_;
+        for (int photo = 0; photo < 36; ++photo) {
+            Rigid3d& pose = model.photos[photo].cameraFromWorld;
+            const Vec3d centre = pose.centre();
+            pose.rotation = rotationFromAxisAngle(Vec3d{radians(15.0), 0, 0}) * pose.rotation *
+                            rotationFromAxisAngle(Vec3d{0, 0, radians(2.0 * photo)});
+            pose.translation = -(pose.rotation * centre);
+        }
+        const Vec3d view = model.photos[0].cameraFromWorld.rotation.rows[2];
+        QVERIFY(model.photos[0].cameraFromWorld.rotation(1, 2) > 0);
+        standUpright(model, std::vector<int>(36, 1));
+        QCOMPARE_LT(std::abs(model.photos[0].cameraFromWorld.rotation(2, 2) - view.z), 0.001);
+    }
+
+    void oneWrongPointAmongRoughOnesIsLeftOut() {
+        FETCH_BACKEND();
+        Survey survey;
+        for (int i = 0; i < 8; ++i) {
+            const Vec3d outward{std::cos(i * kPi / 4), std::sin(i * kPi / 4), 0};
+            survey.control.push_back(
+                marked(outward * 20.0, outward * (i == 0 ? 7 : (i % 2 == 0 ? 1.5 : -1.5))));
+        }
+        const GeoResult result = solve(backend, truth_, survey);
+        for (int i = 0; i < 8; ++i) QCOMPARE(result.georeference->control[i].used, i != 0);
+    }
+
     void marksOutsideThePhotosAreDroppedOrRefused() {
         const std::vector<PhotoInfo> infos(
             36, {.width = truth_.lenses[0].width, .height = truth_.lenses[0].height});
