@@ -11,6 +11,44 @@ namespace {
 /// too. It must fix the roll to the first angle, and any other layout to the second, which the photos alone
 /// do.
 constexpr double kLineAspect = 10, kLineRollDeg = 1, kWorstRollDeg = 5;
+/// Shares of the control points' spread: a point may always be off by the first, and the fit fails at the
+/// second.
+constexpr double kToleratedControlError = 0.02, kFailedControlError = 0.1;
+constexpr std::size_t kFewestToFindAWrongOne = 5;
+
+bool hasTheirShape(const MapFit& fit) {
+    return std::hypot(fit.acrossM, fit.heightM) < kFailedControlError * fit.spreadM;
+}
+
+/// Among rough points, a wrong one may stand out too little to be dropped, and yet spoil the fit.
+std::optional<MapFit> withoutTheWorst(const std::vector<Landmark>& landmarks, const MapFit& fit,
+                                      const MapFitOptions& options) {
+    std::vector<std::size_t> kept;
+    for (std::size_t i = 0; i < landmarks.size(); ++i)
+        if (fit.agrees[i]) kept.push_back(i);
+    if (kept.size() < kFewestToFindAWrongOne) return {};
+    kept.erase(std::ranges::max_element(
+        kept, {}, [&](std::size_t i) { return norm(errorOf(landmarks[i], fit.mapFromModel)); }));
+    std::vector<Landmark> others;
+    for (const std::size_t i : kept) others.push_back(landmarks[i]);
+    std::optional<MapFit> refit = fitToMap(others, options);
+    if (!refit) return {};
+    std::vector<bool> agrees(landmarks.size());
+    for (std::size_t i = 0; i < kept.size(); ++i) agrees[kept[i]] = refit->agrees[i];
+    refit->agrees = std::move(agrees);
+    return refit;
+}
+
+/// The median distance from one landmark to the next: a size that one typing error cannot spoil.
+double extentOnMap(const std::vector<Landmark>& landmarks) {
+    std::vector<double> gaps;
+    for (std::size_t i = 0; i < landmarks.size(); ++i) {
+        const Vec3d gap = landmarks[i].onMap - landmarks[(i + 1) % landmarks.size()].onMap;
+        gaps.push_back(std::hypot(gap.x, gap.y));
+    }
+    std::sort(gaps.begin(), gaps.end());
+    return gaps[(gaps.size() - 1) / 2];
+}
 
 /// The turn about the line that brings `up` nearest to z.
 Similarity levellingAbout(const Layout& line, Vec3d up) {
@@ -52,6 +90,13 @@ double rmsErrorM(const std::vector<Landmark>& landmarks, const Similarity& mapFr
     double sum = 0;
     for (const Landmark& landmark : landmarks) sum += squaredNorm(errorOf(landmark, mapFromModel));
     return std::sqrt(sum / double(landmarks.size()));
+}
+
+std::optional<MapFit> findAgreeingControl(const std::vector<Landmark>& landmarks, MapFitOptions options) {
+    options.toleratedM = kToleratedControlError * extentOnMap(landmarks);
+    std::optional<MapFit> fit = fitToMap(landmarks, options);
+    if (fit && !hasTheirShape(*fit)) fit = withoutTheWorst(landmarks, *fit, options);
+    return fit && hasTheirShape(*fit) ? fit : std::nullopt;
 }
 
 Similarity fitControl(const std::vector<Landmark>& landmarks, MapFitOptions options, bool holdRoll) {

@@ -21,6 +21,11 @@ struct Layout {
 /// The root mean square distance of the landmarks from where they were measured.
 [[nodiscard]] double rmsErrorM(const std::vector<Landmark>& landmarks, const Similarity& mapFromModel = {});
 
+/// A fit that tells the wrong ones among three control points or more. Nothing if the rest do not have the
+/// model's shape either.
+[[nodiscard]] std::optional<MapFit> findAgreeingControl(const std::vector<Landmark>& landmarks,
+                                                        MapFitOptions options);
+
 /// Least squares over three landmarks or more, which are all taken to be right. `options.up` decides only
 /// what missing heights leave open and, with `holdRoll`, the roll about the landmarks' line. If none has a
 /// height, they stay as high as they are in the model.

@@ -14,9 +14,9 @@ struct Crs {
 };
 
 /// Brings surveyed points into such a system: their own if it is one, or else their UTM zone. `definition` is
-/// what PROJ understands, or "WGS84 UTM 32N"; x is the easting or the longitude. Heights are in the unit of its
-/// vertical axis or, without one, in feet if the other two are and else in metres. Throws the Errors
-/// `bad_control`, about `subject`, and `missing_library`.
+/// what PROJ understands, or "WGS84 UTM 32N"; x is the easting or the longitude. Heights are in its vertical
+/// unit or, without one, in feet if the other two are and else in metres. Throws the Errors `bad_control`,
+/// about `subject`, and `missing_library`.
 [[nodiscard]] Crs convertToMetres(const std::string& definition, std::vector<Vec3d>& points,
                                   const std::string& subject);
 

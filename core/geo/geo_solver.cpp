@@ -21,10 +21,6 @@ constexpr double kLeastGpsSpreadM = 3, kLeastSpreadPerError = 4;
 constexpr double kLeastGpsDeviationM = 0.1;
 /// The second adjustment weighs GPS by its error against the straightened model.
 constexpr int kGpsAdjustments = 2;
-/// Shares of the control points' spread: a point may always be off by the first, and the fit fails at the
-/// second.
-constexpr double kToleratedControlError = 0.02, kFailedControlError = 0.1;
-constexpr std::size_t kFewestToFindAWrongOne = 5;
 /// How exactly a hand sets a mark.
 constexpr double kMarkDeviationPx = 2;
 /// Control that stays this many times as far off as its stated accuracy is weighed by its error instead.
@@ -41,44 +37,6 @@ Warning flightWarning(const std::string& first, const std::string& last, double 
             "The GPS heights from {} to {} are {:.1f} m {} than the other photos put them, as after a new "
             "take-off, and are shifted to agree. The whole model may be off by as much.",
             first, last, std::abs(offsetM), offsetM > 0 ? "higher" : "lower")};
-}
-
-double errorOf(const geo::MapFit& fit) {
-    return std::hypot(fit.acrossM, fit.heightM);
-}
-
-bool hasTheirShape(const geo::MapFit& fit) {
-    return errorOf(fit) < kFailedControlError * fit.spreadM;
-}
-
-/// Among rough points, a wrong one may stand out too little to be dropped, and yet spoil the fit.
-std::optional<geo::MapFit> withoutTheWorst(const std::vector<geo::Landmark>& landmarks,
-                                           const geo::MapFit& fit, const geo::MapFitOptions& options) {
-    std::vector<std::size_t> kept;
-    for (std::size_t i = 0; i < landmarks.size(); ++i)
-        if (fit.agrees[i]) kept.push_back(i);
-    if (kept.size() < kFewestToFindAWrongOne) return {};
-    kept.erase(std::ranges::max_element(
-        kept, {}, [&](std::size_t i) { return norm(geo::errorOf(landmarks[i], fit.mapFromModel)); }));
-    std::vector<geo::Landmark> others;
-    for (const std::size_t i : kept) others.push_back(landmarks[i]);
-    std::optional<geo::MapFit> refit = geo::fitToMap(others, options);
-    if (!refit) return {};
-    std::vector<bool> agrees(landmarks.size());
-    for (std::size_t i = 0; i < kept.size(); ++i) agrees[kept[i]] = refit->agrees[i];
-    refit->agrees = std::move(agrees);
-    return refit;
-}
-
-/// The median distance from one landmark to the next: a size that one typing error cannot spoil.
-double extentOnMap(const std::vector<geo::Landmark>& landmarks) {
-    std::vector<double> gaps;
-    for (std::size_t i = 0; i < landmarks.size(); ++i) {
-        const Vec3d gap = landmarks[i].onMap - landmarks[(i + 1) % landmarks.size()].onMap;
-        gaps.push_back(std::hypot(gap.x, gap.y));
-    }
-    std::sort(gaps.begin(), gaps.end());
-    return gaps[(gaps.size() - 1) / 2];
 }
 
 }  // namespace
@@ -245,13 +203,9 @@ private:
             refuseControl(
                 fmt::format("only {} can be located, and it takes three", landmarks.size()),
                 "Mark at least three points, each in two photos or more, in pixels as the file stores them.");
-        const geo::MapFitOptions options{.up = up(),
-                                         .view = view(),
-                                         .leastDeviationM = state_.controlDeviationM,
-                                         .toleratedM = kToleratedControlError * extentOnMap(landmarks)};
-        auto fit = geo::fitToMap(landmarks, options);
-        if (fit && !hasTheirShape(*fit)) fit = withoutTheWorst(landmarks, *fit, options);
-        if (!fit || !hasTheirShape(*fit))
+        const auto fit =
+            geo::findAgreeingControl(landmarks, {.up = up(), .view = view(), .leastDeviationM = accuracyM_});
+        if (!fit)
             refuseControl("their coordinates do not have the shape that the photos show",
                           "Look for a typing error, and give the easting or the longitude first.");
         return *fit;
@@ -309,7 +263,8 @@ private:
     void judgeLayout(const geo::MapFit& fit) {
         const geo::Layout layout = geo::layoutOf(controlLandmarks());
         const double markDeviationM = kMarkDeviationPx * pixelAtControl() * fit.mapFromModel.scale;
-        holdRoll_ = !layout.fixesRoll(maxOf(markDeviationM, errorOf(fit) / std::sqrt(3.0)));
+        holdRoll_ =
+            !layout.fixesRoll(maxOf(markDeviationM, std::hypot(fit.acrossM, fit.heightM) / std::sqrt(3.0)));
         const bool gpsFixesRoll = std::ranges::any_of(state_.fixes, &GpsFix::hasHeight) &&
                                   geo::layoutOf(state_.gpsLandmarks()).fixesRoll(state_.gpsDeviationM.z);
         findings_.push_back(geo::auditLayout(layout, !holdRoll_     ? geo::RollSource::Control
