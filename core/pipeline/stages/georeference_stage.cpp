@@ -137,6 +137,7 @@ std::vector<std::string> describe(const Georeference& reference) {
 
 Stage georeferenceStage(const Plan& plan) {
     Stage stage{.name = "georeference",
+                .version = 2,
                 .scope = Scope::Capture,
                 // A supplied model keeps its own frame.
                 .presence = suppliedInput(plan.project, "cameras") != nullptr ? Presence::Off : Presence::On,
