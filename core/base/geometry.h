@@ -14,7 +14,8 @@ struct Geometry {
     std::vector<Vec3f> positions;
     std::vector<Vec3f> normals;
     std::vector<Rgba8> colors;
-    std::vector<Vec3i> faces;  ///< Anticlockwise, seen from outside.
+    std::vector<Vec3i> faces;       ///< Anticlockwise, seen from outside.
+    std::vector<float> deviations;  ///< Empty, or as in `DeviceMesh`.
 };
 
 /// Measured points of a surface, in a back end's memory. All arrays have the same length.
@@ -24,6 +25,7 @@ struct DeviceCloud {
     Buffer<Rgba8> colors;
     Buffer<float> footprints;  ///< The size of one pixel at the point, in scene units.
     Buffer<float> weights;     ///< Roughly, the number of measurements that agree on it.
+    Buffer<float> deviations;  ///< Along the normal, in scene units. Empty if the points do not tell.
 };
 
 /// A mesh in a back end's memory, with a normal and a colour for each vertex.
@@ -32,10 +34,14 @@ struct DeviceMesh {
     Buffer<Vec3f> normals;
     Buffer<Rgba8> colors;
     Buffer<Vec3i> faces;  ///< Anticlockwise, seen from outside.
+    /// Empty, or for each vertex along its normal, in scene units. It is negative where the surface was
+    /// filled in.
+    Buffer<float> deviations;
 };
 
 [[nodiscard]] inline Geometry download(const DeviceCloud& cloud) {
-    return {{}, cloud.positions.download(), cloud.normals.download(), cloud.colors.download(), {}};
+    return {{}, cloud.positions.download(), cloud.normals.download(), cloud.colors.download(),
+            {}, cloud.deviations.download()};
 }
 
 [[nodiscard]] inline Geometry download(const DeviceMesh& mesh) {
@@ -43,7 +49,8 @@ struct DeviceMesh {
             mesh.positions.download(),
             mesh.normals.download(),
             mesh.colors.download(),
-            mesh.faces.download()};
+            mesh.faces.download(),
+            mesh.deviations.download()};
 }
 
 }  // namespace maquette

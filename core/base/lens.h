@@ -4,7 +4,7 @@
 
 namespace maquette {
 
-/// Which of a lens's numbers are in use, as in COLMAP. The others stay zero.
+/// Which of a lens's numbers an adjustment may use, as in COLMAP. The others keep their values.
 enum class LensModel : int {
     SimplePinhole,  ///< One focal length: fx equals fy.
     Pinhole,        ///< Two focal lengths.
@@ -12,25 +12,60 @@ enum class LensModel : int {
     Radial,         ///< One focal length, k1, k2.
     OpenCv,         ///< Two focal lengths, k1, k2, p1, p2.
     Fisheye,        ///< Two focal lengths, k1 to k4 on the angle from the axis.
+    Spherical,      ///< None: columns are longitudes and rows are latitudes, and fx and fy are per radian.
 };
 
 /// A camera's intrinsics, in pixels. The centre of the top-left pixel is (0.5, 0.5); x is right, y is down
-/// and z points into the scene. A "plane point" is (x/z, y/z).
+/// and z points into the scene. A direction is flattened as the model says, then distorted, then scaled.
 template <class T>
 struct Lens {
     T fx = 1, fy = 1, cx = 0, cy = 0;
     T k1 = 0, k2 = 0, k3 = 0, k4 = 0, p1 = 0, p2 = 0;
     int width = 0, height = 0;
     LensModel model = LensModel::Pinhole;
+    bool rolls = false;  ///< Its rows were read one after another, and its pose is that of the middle one.
+    Vec3<T> spin;        ///< If so, how far the scene turned from the top row to the bottom, as a vector.
+
+    static MAQUETTE_HD Lens spherical(int width, int height) {
+        return {.fx = T(width / (2 * kPi)),
+                .fy = T(height / kPi),
+                .cx = T(width) / 2,
+                .cy = T(height) / 2,
+                .width = width,
+                .height = height,
+                .model = LensModel::Spherical};
+    }
+
+    /// Whether it may see what lies beside or behind it.
+    MAQUETTE_HD bool isWide() const { return model >= LensModel::Fisheye; }
+
+    /// Whether `project` means anything for that point, which may still lie outside the frame.
+    MAQUETTE_HD bool faces(Vec3<T> pointInCamera) const {
+        constexpr T kWidestCosine = T(-0.34);  // 110° from the axis; the polynomial is not trusted beyond.
+        if (model == LensModel::Spherical) return squaredNorm(pointInCamera) > 0;
+        return pointInCamera.z > (isWide() ? kWidestCosine * norm(pointInCamera) : 0);
+    }
+
+    MAQUETTE_HD Vec2<T> flatten(Vec3<T> p) const {
+        if (!isWide()) return Vec2<T>{p.x, p.y} * (1 / p.z);
+        if (model == LensModel::Spherical)
+            return {std::atan2(p.x, p.z), std::atan2(p.y, std::sqrt(p.x * p.x + p.z * p.z))};
+        const T radius = maxOf(std::sqrt(p.x * p.x + p.y * p.y), T(1e-9) * std::abs(p.z));
+        return Vec2<T>{p.x, p.y} * (std::atan2(radius, p.z) / radius);
+    }
+
+    /// Inverts `flatten`, to a length of 1.
+    MAQUETTE_HD Vec3<T> raise(Vec2<T> p) const {
+        if (!isWide()) return normalized(Vec3<T>{p.x, p.y, 1});
+        if (model == LensModel::Spherical)
+            return {std::cos(p.y) * std::sin(p.x), std::sin(p.y), std::cos(p.y) * std::cos(p.x)};
+        const T angle = maxOf(norm(p), T(1e-9)), ratio = std::sin(angle) / angle;
+        return {p.x * ratio, p.y * ratio, std::cos(angle)};
+    }
 
     MAQUETTE_HD Vec2<T> distort(Vec2<T> p) const {
-        const T r2 = squaredNorm(p);
-        if (model == LensModel::Fisheye) {
-            if (r2 < T(1e-12)) return p;
-            const T radius = std::sqrt(r2), angle = std::atan(radius), a2 = angle * angle;
-            return p * (angle * (1 + a2 * (k1 + a2 * (k2 + a2 * (k3 + a2 * k4)))) / radius);
-        }
-        const T radial = 1 + r2 * (k1 + r2 * k2), xy = 2 * p.x * p.y;
+        const T r2 = squaredNorm(p), xy = 2 * p.x * p.y;
+        const T radial = 1 + r2 * (k1 + r2 * (k2 + r2 * (k3 + r2 * k4)));
         return {p.x * radial + p1 * xy + p2 * (r2 + 2 * p.x * p.x),
                 p.y * radial + p2 * xy + p1 * (r2 + 2 * p.y * p.y)};
     }
@@ -52,26 +87,56 @@ struct Lens {
         return p;
     }
 
-    /// Requires `pointInCamera.z > 0`, because a point behind the camera also lands in the image.
+    /// When that row was read, from -0.5 at the top to 0.5 at the bottom.
+    MAQUETTE_HD T timeOf(T row) const { return clampTo(row / T(height), T(0), T(1)) - T(0.5); }
+
+    /// Requires `faces(pointInCamera)`, because a point behind a pinhole also lands in the image.
     MAQUETTE_HD Vec2<T> project(Vec3<T> pointInCamera) const {
-        const Vec2<T> p = distort(Vec2<T>{pointInCamera.x, pointInCamera.y} * (1 / pointInCamera.z));
-        return {fx * p.x + cx, fy * p.y + cy};
+        const Vec2<T> still = projectStill(pointInCamera);
+        return rolls ? projectStill(pointInCamera + cross(spin, pointInCamera) * timeOf(still.y)) : still;
     }
 
-    /// The plane point that `pixel` sees.
+    /// Where the point appears less where it was seen, the short way round a sphere.
+    MAQUETTE_HD Vec2<T> residual(Vec3<T> pointInCamera, Vec2<T> pixel) const {
+        Vec2<T> error = project(pointInCamera) - pixel;
+        if (model == LensModel::Spherical) error.x -= T(width) * std::rint(error.x / T(width));
+        return error;
+    }
+
+    /// The direction that `pixel` sees, of length 1.
+    MAQUETTE_HD Vec3<T> bearing(Vec2<T> pixel) const {
+        const Vec3<T> turned = raise(undistort({(pixel.x - cx) / fx, (pixel.y - cy) / fy}));
+        Vec3<T> ray = turned;
+        for (int iteration = 0; rolls && iteration < 4; ++iteration)
+            ray = turned - cross(spin, ray) * timeOf(projectStill(ray).y);
+        return rolls ? normalized(ray) : ray;
+    }
+
+    /// Where that direction meets the plane z = 1. It must lie ahead.
     MAQUETTE_HD Vec2<T> unproject(Vec2<T> pixel) const {
-        return undistort({(pixel.x - cx) / fx, (pixel.y - cy) / fy});
+        if (!isWide() && !rolls) return undistort({(pixel.x - cx) / fx, (pixel.y - cy) / fy});
+        const Vec3<T> ray = bearing(pixel);
+        return Vec2<T>{ray.x, ray.y} / ray.z;
     }
 
     template <class U>
     MAQUETTE_HD Lens<U> as() const {
-        return {U(fx), U(fy), U(cx), U(cy), U(k1), U(k2), U(k3), U(k4), U(p1), U(p2), width, height, model};
+        return {U(fx), U(fy),  U(cx), U(cy), U(k1),
+                U(k2), U(k3),  U(k4), U(p1), U(p2),
+                width, height, model, rolls, spin.template as<U>()};
     }
 
     /// The same lens for the photo resampled to another size.
     MAQUETTE_HD Lens resized(int newWidth, int newHeight) const {
         const T sx = T(newWidth) / T(width), sy = T(newHeight) / T(height);
-        return {fx * sx, fy * sy, cx * sx, cy * sy, k1, k2, k3, k4, p1, p2, newWidth, newHeight, model};
+        return {fx * sx, fy * sy, cx * sx,  cy * sy,   k1,    k2,    k3,  k4,
+                p1,      p2,      newWidth, newHeight, model, rolls, spin};
+    }
+
+private:
+    MAQUETTE_HD Vec2<T> projectStill(Vec3<T> pointInCamera) const {
+        const Vec2<T> p = distort(flatten(pointInCamera));
+        return {fx * p.x + cx, fy * p.y + cy};
     }
 };
 

@@ -14,7 +14,8 @@
 namespace maquette::bundle {
 
 // A camera's unknowns have fixed slots: a turn about its centre (0 to 2) and a shift (3 to 5), both in its
-// own frame, then fx, fy, cx, cy, k1, k2 and either p1, p2 or k3, k4.
+// own frame, then fx, fy, cx, cy, k1, k2 and either p1, p2 or k3, k4. A lens that rolls has the z of its spin
+// in place of fy, and its x and y in the last two.
 inline constexpr int kShiftSlot = 3;
 inline constexpr int kLensSlot = 6;
 inline constexpr int kLensNumbers = 8;
@@ -30,13 +31,13 @@ MAQUETTE_HD auto& lensNumber(L& lens, int index) {
     const bool fisheye = lens.model == LensModel::Fisheye;
     switch (index) {
     case 0: return lens.fx;
-    case 1: return lens.fy;
+    case 1: return lens.rolls ? lens.spin.z : lens.fy;
     case 2: return lens.cx;
     case 3: return lens.cy;
     case 4: return lens.k1;
     case 5: return lens.k2;
-    case 6: return fisheye ? lens.k3 : lens.p1;
-    default: return fisheye ? lens.k4 : lens.p2;
+    case 6: return lens.rolls ? lens.spin.x : fisheye ? lens.k3 : lens.p1;
+    default: return lens.rolls ? lens.spin.y : fisheye ? lens.k4 : lens.p2;
     }
 }
 
@@ -95,64 +96,81 @@ struct Derivatives {
 template <class T>
 struct Distortion {
     Vec2<T> value;
-    T xx = 0, xy = 0, yy = 0;  ///< By the plane point; the matrix is symmetric.
+    T xx = 0, xy = 0, yy = 0;  ///< By the flattened point; the matrix is symmetric.
     Vec2<T> byCoefficient[4];
 };
 
 template <class T>
-MAQUETTE_HD Distortion<T> polynomialDistortion(const Lens<T>& lens, Vec2<T> p) {
+MAQUETTE_HD Distortion<T> distortionAt(const Lens<T>& lens, Vec2<T> p) {
     const T r2 = squaredNorm(p), xy = 2 * p.x * p.y;
-    const T radial = 1 + r2 * (lens.k1 + r2 * lens.k2), slope = 2 * lens.k1 + 4 * r2 * lens.k2;
-    const Vec2<T> byP1{xy, r2 + 2 * p.y * p.y}, byP2{r2 + 2 * p.x * p.x, xy};
+    const T radial = 1 + r2 * (lens.k1 + r2 * (lens.k2 + r2 * (lens.k3 + r2 * lens.k4)));
+    const T slope = 2 * lens.k1 + r2 * (4 * lens.k2 + r2 * (6 * lens.k3 + r2 * 8 * lens.k4));
+    const Vec2<T> byP1{xy, r2 + 2 * p.y * p.y}, byP2{r2 + 2 * p.x * p.x, xy}, byK2 = p * (r2 * r2);
+    const bool fisheye = lens.model == LensModel::Fisheye;
     return {p * radial + byP1 * lens.p1 + byP2 * lens.p2,
             radial + slope * p.x * p.x + 2 * lens.p1 * p.y + 6 * lens.p2 * p.x,
             slope * p.x * p.y + 2 * (lens.p1 * p.x + lens.p2 * p.y),
             radial + slope * p.y * p.y + 2 * lens.p2 * p.x + 6 * lens.p1 * p.y,
-            {p * r2, p * (r2 * r2), byP1, byP2}};
+            {p * r2, byK2, fisheye ? byK2 * r2 : byP1, fisheye ? byK2 * (r2 * r2) : byP2}};
 }
 
+/// The derivatives of `Lens::flatten`, which took `v` to `flat`.
 template <class T>
-MAQUETTE_HD Distortion<T> fisheyeDistortion(const Lens<T>& lens, Vec2<T> p) {
-    const T r2 = maxOf(squaredNorm(p), T(1e-12)), radius = std::sqrt(r2);
-    const T angle = std::atan(radius), a2 = angle * angle, ratio = angle / radius;
-    const T radial = ratio * (1 + a2 * (lens.k1 + a2 * (lens.k2 + a2 * (lens.k3 + a2 * lens.k4))));
-    const T byAngle = 1 + a2 * (3 * lens.k1 + a2 * (5 * lens.k2 + a2 * (7 * lens.k3 + a2 * 9 * lens.k4)));
-    const T slope = (byAngle / (1 + r2) - radial) / r2;
-    const Vec2<T> byK1 = p * (ratio * a2);
-    return {p * radial,
-            radial + slope * p.x * p.x,
-            slope * p.x * p.y,
-            radial + slope * p.y * p.y,
-            {byK1, byK1 * a2, byK1 * (a2 * a2), byK1 * (a2 * a2 * a2)}};
+MAQUETTE_HD Rows2x3<T> flatteningAt(LensModel model, Vec3<T> v, Vec2<T> flat) {
+    if (model < LensModel::Fisheye) {
+        const T inverseZ = 1 / v.z;
+        return {{inverseZ, 0, -flat.x * inverseZ}, {0, inverseZ, -flat.y * inverseZ}};
+    }
+    const T length2 = squaredNorm(v), least = T(1e-12) * length2;
+    if (model == LensModel::Spherical) {
+        const T level2 = maxOf(v.x * v.x + v.z * v.z, least);
+        return {Vec3<T>{v.z, 0, -v.x} / level2,
+                Vec3<T>{-v.x * v.y, level2, -v.z * v.y} / (length2 * std::sqrt(level2))};
+    }
+    const T r2 = v.x * v.x + v.y * v.y;
+    const T ratio = r2 > least ? std::sqrt(squaredNorm(flat) / r2) : 1 / v.z;
+    const T slope = (v.z / length2 - ratio) / maxOf(r2, least);
+    return {{ratio + slope * v.x * v.x, slope * v.x * v.y, -v.x / length2},
+            {slope * v.x * v.y, ratio + slope * v.y * v.y, -v.y / length2}};
 }
 
-/// The derivatives of `scale` times the pixel at which the camera sees a point of the world.
+/// The derivatives of `scale` times the pixel at which the camera sees a point of the world. They are taken
+/// at a spin of zero; a real one is a hundredth of a radian, and would change them by as little.
 template <class T>
 MAQUETTE_HD Derivatives<T> differentiate(const Camera<T>& camera, Vec3<T> point, T scale) {
+    const Lens<T>& lens = camera.lens;
     const Vec3<T> local = camera.fromWorld(point);
-    const T inverseZ = 1 / local.z, fx = camera.lens.fx * scale, fy = camera.lens.fy * scale;
-    const Vec2<T> p{local.x * inverseZ, local.y * inverseZ};
-    const Distortion<T> d = camera.lens.model == LensModel::Fisheye ? fisheyeDistortion(camera.lens, p)
-                                                                    : polynomialDistortion(camera.lens, p);
-    const Vec3<T> shiftX = Vec3<T>{d.xx, d.xy, -(d.xx * p.x + d.xy * p.y)} * (fx * inverseZ);
-    const Vec3<T> shiftY = Vec3<T>{d.xy, d.yy, -(d.xy * p.x + d.yy * p.y)} * (fy * inverseZ);
+    const T fx = lens.fx * scale, fy = lens.fy * scale;
+    const Vec2<T> p = lens.flatten(local);
+    const Distortion<T> d = distortionAt(lens, p);
+    const Rows2x3<T> flat = flatteningAt(lens.model, local, p);
+    const Vec3<T> shiftX = flat.transposedTimes({d.xx * fx, d.xy * fx});
+    const Vec3<T> shiftY = flat.transposedTimes({d.xy * fy, d.yy * fy});
     const Vec3<T> turnX = cross(local, shiftX), turnY = cross(local, shiftY);
     const Vec2<T>* k = d.byCoefficient;
-    return {{{turnX.x, turnY.x},
-             {turnX.y, turnY.y},
-             {turnX.z, turnY.z},
-             {shiftX.x, shiftY.x},
-             {shiftX.y, shiftY.y},
-             {shiftX.z, shiftY.z},
-             {scale * d.value.x, scale * d.value.y * camera.fyPerFx},
-             {0, scale * d.value.y},
-             {scale, 0},
-             {0, scale},
-             {fx * k[0].x, fy * k[0].y},
-             {fx * k[1].x, fy * k[1].y},
-             {fx * k[2].x, fy * k[2].y},
-             {fx * k[3].x, fy * k[3].y}},
-            {transposedTimes(camera.rotation, shiftX), transposedTimes(camera.rotation, shiftY)}};
+    Derivatives<T> result{
+        {{turnX.x, turnY.x},
+         {turnX.y, turnY.y},
+         {turnX.z, turnY.z},
+         {shiftX.x, shiftY.x},
+         {shiftX.y, shiftY.y},
+         {shiftX.z, shiftY.z},
+         {scale * d.value.x, scale * d.value.y * camera.fyPerFx},
+         {0, scale * d.value.y},
+         {scale, 0},
+         {0, scale},
+         {fx * k[0].x, fy * k[0].y},
+         {fx * k[1].x, fy * k[1].y},
+         {fx * k[2].x, fy * k[2].y},
+         {fx * k[3].x, fy * k[3].y}},
+        {transposedTimes(camera.rotation, shiftX), transposedTimes(camera.rotation, shiftY)}};
+    if (lens.rolls) {
+        const T time = lens.timeOf(lens.fy * d.value.y + lens.cy);
+        result.bySlot[kLensSlot + 1] = result.bySlot[2] * time;
+        result.bySlot[kSlots - 2] = result.bySlot[0] * time;
+        result.bySlot[kSlots - 1] = result.bySlot[1] * time;
+    }
+    return result;
 }
 
 }  // namespace maquette::bundle

@@ -31,11 +31,15 @@ std::vector<LensDeviation> lensDeviations(Backend& backend, const BundleProblem&
         if (sourceOf(unknown).slot >= bundle::kLensSlot) wanted.push_back(unknown);
     const std::vector<double> variances = steps.variances(wanted);
     for (std::size_t i = 0; i < wanted.size(); ++i) {
-        const bundle::Source source = sourceOf(wanted[i]);
-        double& worst =
-            deviations[problem.cameras[source.camera].lens].*kGroupOf[source.slot - bundle::kLensSlot];
-        worst = std::isnan(variances[i]) ? std::numeric_limits<double>::infinity()
-                                         : maxOf(worst, std::sqrt(variances[i]));
+        const double deviation =
+            std::isnan(variances[i]) ? std::numeric_limits<double>::infinity() : std::sqrt(variances[i]);
+        for (int s = unknowns.sourceStart[wanted[i]]; s < unknowns.sourceStart[wanted[i] + 1]; ++s) {
+            const int lens = problem.cameras[unknowns.sources[s].camera].lens;
+            const int number = unknowns.sources[s].slot - bundle::kLensSlot;
+            const bool isSpin = problem.lenses[lens].lens.rolls && (number == 1 || number >= 6);
+            double& worst = deviations[lens].*(isSpin ? &LensDeviation::spin : kGroupOf[number]);
+            worst = maxOf(worst, deviation);
+        }
     }
     return deviations;
 }

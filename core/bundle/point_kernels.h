@@ -107,13 +107,13 @@ struct EvaluateCost {
         }
         const Camera<double>& camera = cameras[tracks.cameraOf[i]];
         const Vec3d local = camera.fromWorld(points[tracks.pointOf[i]]);
-        const Vec2d error = (camera.lens.project(local) - pixels[i]) * double(weights[i]);
+        const Vec2d error = camera.lens.residual(local, pixels[i]) * double(weights[i]);
         const Vec2d value = loss.at(squaredNorm(error));
         const T root = value.y == 1 ? T(1) : std::sqrt(T(value.y));
         scales[i] = root * T(weights[i]);
         residuals[i] = error.as<T>() * root;
         sum[0] += value.x / 2;
-        sum[1] += local.z < 0 ? 1 : 0;
+        sum[1] += camera.lens.faces(local) ? 0 : 1;
     }
 
     MAQUETTE_HD double priorCost(int i) const {

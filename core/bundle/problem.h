@@ -15,6 +15,7 @@ struct LensFreedom {
     bool k1 = false;
     bool k2 = false;
     bool higher = false;  ///< p1 and p2, or a fisheye's k3 and k4.
+    bool spin = false;    ///< Of a lens that rolls, which has neither `aspect` nor `higher`.
 };
 
 /// One standard deviation for each group of a lens's numbers.
@@ -24,6 +25,7 @@ struct LensDeviation {
     double k1 = 0;
     double k2 = 0;
     double higher = 0;
+    double spin = 0;
 };
 
 struct BundleLens {
@@ -32,6 +34,10 @@ struct BundleLens {
     /// Each free number with a deviation above zero adds ((value - prior) / deviation)² / 2 to the cost.
     Lensd prior;
     LensDeviation priorDeviation;
+    /// Lenses of one family, which is the index of any lens, take the same steps, but for the numbers in
+    /// `own`. They must agree in their model and in what is free and own.
+    int family = -1;
+    LensFreedom own;
 };
 
 struct BundleCamera {

@@ -15,18 +15,21 @@ Vec3d centreOf(const Rigid3d& cameraFromWorld) {
     return -(inverse(cameraFromWorld.rotation) * cameraFromWorld.translation);
 }
 
-unsigned freeLensSlots(const BundleLens& entry) {
-    const LensModel model = entry.lens.model;
-    const LensFreedom& free = entry.free;
+/// The slots of those numbers that the lens has.
+unsigned lensSlots(const Lensd& lens, const LensFreedom& numbers) {
+    const LensModel model = lens.model;
+    if (model == LensModel::Spherical) return 0;
     const bool hasHigher = model == LensModel::OpenCv || model == LensModel::Fisheye;
     const bool hasK2 = hasHigher || model == LensModel::Radial,
                hasK1 = hasK2 || model == LensModel::SimpleRadial;
     const bool hasAspect = hasHigher || model == LensModel::Pinhole;
-    const std::array<bool, kLensNumbers> isFree{
-        free.focal,       free.aspect && hasAspect, free.principal,           free.principal,
-        free.k1 && hasK1, free.k2 && hasK2,         free.higher && hasHigher, free.higher && hasHigher};
+    const bool second = lens.rolls ? numbers.spin : numbers.aspect && hasAspect;
+    const bool last = lens.rolls ? numbers.spin : numbers.higher && hasHigher;
+    const std::array<bool, kLensNumbers> isListed{
+        numbers.focal, second, numbers.principal, numbers.principal, numbers.k1 && hasK1, numbers.k2 && hasK2,
+        last,          last};
     unsigned slots = 0;
-    for (int i = 0; i < kLensNumbers; ++i) slots |= unsigned(isFree[i]) << (kLensSlot + i);
+    for (int i = 0; i < kLensNumbers; ++i) slots |= unsigned(isListed[i]) << (kLensSlot + i);
     return slots;
 }
 
@@ -38,8 +41,9 @@ std::vector<Camera<double>> camerasOf(const BundleProblem& problem, Vec3d origin
         camera.rotation = given.cameraFromWorld.rotation;
         camera.centre = centreOf(given.cameraFromWorld) - origin;
         camera.lens = entry.lens;
-        camera.freeSlots = freeLensSlots(entry) | (given.held ? 0 : kPoseSlots);
-        camera.fyPerFx = camera.isFree(kLensSlot + 1) ? 0 : entry.lens.fy / entry.lens.fx;
+        camera.freeSlots = lensSlots(entry.lens, entry.free) | (given.held ? 0 : kPoseSlots);
+        camera.fyPerFx =
+            camera.isFree(kLensSlot + 1) && !entry.lens.rolls ? 0 : entry.lens.fy / entry.lens.fx;
     }
     return cameras;
 }
@@ -53,26 +57,30 @@ Anchor anchorOf(const PositionPrior& prior, Vec3d origin) {
     return {prior.position - origin, {weightOf(d.x), weightOf(d.y), weightOf(d.z)}};
 }
 
-void setLensPrior(const BundleLens& entry, const Camera<double>& camera, CameraPrior& prior) {
+void setLensPrior(const BundleLens& entry, unsigned slots, CameraPrior& prior) {
     const LensDeviation& d = entry.priorDeviation;
-    const std::array deviations{d.focalPx, d.focalPx, d.principalPx, d.principalPx,
-                                d.k1,      d.k2,      d.higher,      d.higher};
+    const double second = entry.lens.rolls ? d.spin : d.focalPx, last = entry.lens.rolls ? d.spin : d.higher;
+    const std::array deviations{d.focalPx, second, d.principalPx, d.principalPx, d.k1, d.k2, last, last};
     Lensd values = entry.prior;
     values.model = entry.lens.model;
+    values.rolls = entry.lens.rolls;
     for (int i = 0; i < kLensNumbers; ++i) {
         prior.lensValue[i] = lensNumber(values, i);
-        prior.lensWeight[i] = camera.isFree(kLensSlot + i) ? weightOf(deviations[i]) : 0;
+        prior.lensWeight[i] = (slots >> (kLensSlot + i) & 1U) != 0 ? weightOf(deviations[i]) : 0;
     }
 }
 
 std::vector<CameraPrior> cameraPriorsOf(const BundleProblem& problem, const Scene& scene) {
     std::vector<CameraPrior> priors(problem.cameras.size());
-    std::vector<bool> lensDone(problem.lenses.size());
+    std::vector<bool> lensDone(problem.lenses.size()), familyDone(problem.lenses.size());
     for (int i = 0; i < int(priors.size()); ++i) {
         const int lens = problem.cameras[i].lens;
         if (!scene.tracks.sees(i) || lensDone[lens]) continue;
-        setLensPrior(problem.lenses[lens], scene.startCameras[i], priors[i]);
+        const BundleLens& entry = problem.lenses[lens];
+        const unsigned elsewhere = entry.family >= 0 && familyDone[entry.family] ? familySlots(entry) : 0;
+        setLensPrior(entry, scene.startCameras[i].freeSlots & ~elsewhere, priors[i]);
         lensDone[lens] = true;
+        if (entry.family >= 0) familyDone[entry.family] = true;
     }
     for (const PositionPrior& prior : problem.cameraPriors)
         if (scene.tracks.sees(prior.index)) priors[prior.index].centre = anchorOf(prior, scene.origin);
@@ -115,6 +123,10 @@ Gauge gaugeOf(const BundleProblem& problem, const Scene& scene, const std::vecto
 }
 
 }  // namespace
+
+unsigned familySlots(const BundleLens& entry) {
+    return entry.family < 0 ? 0 : lensSlots(entry.lens, entry.free) & ~lensSlots(entry.lens, entry.own);
+}
 
 Scene::Scene(Backend& backend, const BundleProblem& problem, bool dropBehind) {
     validateAllButObservations(problem);

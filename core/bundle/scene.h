@@ -28,4 +28,7 @@ struct Scene {
     Buffer<int> pointRoles;
 };
 
+/// The free slots that a lens shares with its family.
+[[nodiscard]] unsigned familySlots(const BundleLens& entry);
+
 }  // namespace maquette::bundle

@@ -39,7 +39,7 @@ struct DescribePoints {
         for (int i = begin; i < end; ++i) {
             const Camera<double>& camera = cameras[tracks.cameraOf[i]];
             const Vec2f residual =
-                (camera.lens.project(camera.fromWorld(points[point])) - pixels[i]).as<float>();
+                camera.lens.residual(camera.fromWorld(points[point]), pixels[i]).as<float>();
             residualsPx[original[i]] = residual;
             sum += norm(residual);
         }

@@ -28,10 +28,12 @@ struct KeyObservations {
         bool sound = unsigned(o.camera) < cameras.size && unsigned(o.point) < points.size && o.weight >= 0;
         bool used = false;
         if (sound) {
+            const Lensd& lens = cameras[o.camera].lens;
             const Vec3d local = cameras[o.camera].fromWorld(points[o.point]);
             sound = std::isfinite(squaredNorm(local) + squaredNorm(o.pixel) + o.weight);
-            used =
-                o.weight > 0 && square(local.z) > 1e-24 * squaredNorm(local) && (local.z > 0 || !dropBehind);
+            const bool projects =
+                lens.isWide() ? lens.faces(local) : square(local.z) > 1e-24 * squaredNorm(local);
+            used = o.weight > 0 && projects && (lens.faces(local) || !dropBehind);
         }
         if (!sound) fetchMin(counts[0].firstBad, i);
         if (!used) fetchAdd(counts[0].dropped, 1);

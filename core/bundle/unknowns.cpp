@@ -5,11 +5,10 @@
 namespace maquette::bundle {
 namespace {
 
-/// Adds a group with one unknown, shared by `cameras`, for each free slot in [firstSlot, endSlot).
-void addGroup(const Scene& scene, const std::vector<int>& cameras, int firstSlot, int endSlot,
-              Unknowns& unknowns) {
-    for (int slot = firstSlot; slot < endSlot; ++slot) {
-        if (!scene.startCameras[cameras[0]].isFree(slot)) continue;
+/// Adds a group with one unknown, shared by `cameras`, for each of `slots` that is free.
+void addGroup(const Scene& scene, const std::vector<int>& cameras, unsigned slots, Unknowns& unknowns) {
+    for (int slot = 0; slot < kSlots; ++slot) {
+        if ((slots >> slot & 1U) == 0 || !scene.startCameras[cameras[0]].isFree(slot)) continue;
         for (const int camera : cameras) {
             const int column = std::popcount(scene.startCameras[camera].freeSlots & ((1U << slot) - 1));
             unknowns.ofSlot[camera * kSlots + slot] = unknowns.count();
@@ -24,19 +23,28 @@ void addGroup(const Scene& scene, const std::vector<int>& cameras, int firstSlot
 }  // namespace
 
 Unknowns numberUnknowns(const BundleProblem& problem, const Scene& scene, const std::vector<int>& order) {
-    std::vector<std::vector<int>> users(problem.lenses.size());
-    for (const int camera : order)
-        if (scene.tracks.sees(camera)) users[problem.cameras[camera].lens].push_back(camera);
+    const auto lensOf = [&](int camera) -> const BundleLens& {
+        return problem.lenses[problem.cameras[camera].lens];
+    };
+    const auto ownSlots = [&](int camera) { return ~(kPoseSlots | familySlots(lensOf(camera))); };
+    std::vector<std::vector<int>> users(problem.lenses.size()), families(problem.lenses.size());
+    for (const int camera : order) {
+        if (!scene.tracks.sees(camera)) continue;
+        users[problem.cameras[camera].lens].push_back(camera);
+        if (lensOf(camera).family >= 0) families[lensOf(camera).family].push_back(camera);
+    }
 
     Unknowns unknowns;
     unknowns.ofSlot.assign(order.size() * kSlots, -1);
     for (const int camera : order) {
         const bool shares = users[problem.cameras[camera].lens].size() > 1;
-        addGroup(scene, {camera}, 0, shares ? kLensSlot : kSlots, unknowns);
+        addGroup(scene, {camera}, kPoseSlots | (shares ? 0 : ownSlots(camera)), unknowns);
     }
     unknowns.firstShared = unknowns.count();
     for (const std::vector<int>& cameras : users)
-        if (cameras.size() > 1) addGroup(scene, cameras, kLensSlot, kSlots, unknowns);
+        if (cameras.size() > 1) addGroup(scene, cameras, ownSlots(cameras[0]), unknowns);
+    for (const std::vector<int>& cameras : families)
+        if (!cameras.empty()) addGroup(scene, cameras, familySlots(lensOf(cameras[0])), unknowns);
     unknowns.shape.stride = maxOf(8, ceilDiv(unknowns.shape.width, 4) * 4);
     return unknowns;
 }

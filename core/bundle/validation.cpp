@@ -25,13 +25,13 @@ bool isFinite(Vec3d v) {
 
 bool isFinite(const Lensd& lens) {
     return std::isfinite(lens.fx + lens.fy + lens.cx + lens.cy + lens.k1 + lens.k2 + lens.k3 + lens.k4 +
-                         lens.p1 + lens.p2);
+                         lens.p1 + lens.p2 + squaredNorm(lens.spin));
 }
 
 void validateLens(const BundleLens& entry, std::size_t index) {
     const LensDeviation& d = entry.priorDeviation;
     if (!isFinite(entry.lens) || !isFinite(entry.prior) ||
-        !std::isfinite(d.focalPx + d.principalPx + d.k1 + d.k2 + d.higher))
+        !std::isfinite(d.focalPx + d.principalPx + d.k1 + d.k2 + d.higher + d.spin))
         reject("lens", index, "one of its numbers is not finite");
     if (entry.lens.fx == 0 || entry.lens.fy == 0) reject("lens", index, "its focal length is zero");
 }
@@ -52,7 +52,11 @@ void validatePriors(const std::vector<PositionPrior>& priors, const char* what, 
 }  // namespace
 
 void validateAllButObservations(const BundleProblem& problem) {
-    for (std::size_t i = 0; i < problem.lenses.size(); ++i) validateLens(problem.lenses[i], i);
+    for (std::size_t i = 0; i < problem.lenses.size(); ++i) {
+        validateLens(problem.lenses[i], i);
+        if (const int family = problem.lenses[i].family; family != -1)
+            requireIndex("lens", i, "family", family, problem.lenses.size());
+    }
     for (std::size_t i = 0; i < problem.cameras.size(); ++i)
         requireIndex("camera", i, "lens", problem.cameras[i].lens, problem.lenses.size());
     for (std::size_t i = 0; i < problem.heldPoints.size(); ++i)

@@ -11,7 +11,7 @@ std::vector<Setting> SfmOptions::settings() {
         integerSetting("cameras.min_inliers", minInliers, 6, 1000,
                        "How many matches must agree on a photo's place."),
         choiceSetting(
-            "camera.model", cameraModel, {"auto", "pinhole", "fisheye"},
+            "camera.model", cameraModel, {"auto", "pinhole", "fisheye", "spherical"},
             "The kind of lens; auto takes a fisheye where a pinhole leaves a pattern in the residuals."),
         choiceSetting("cameras.lens", lensDetail, {"auto", "simple"},
                       "With auto, the principal point and finer distortion are refined where the photos "

@@ -25,6 +25,8 @@ struct LensGuess {
     Lensd lens;
     LensTrust trust = LensTrust::Unknown;
     bool isCropped = false;  ///< Its principal point may lie anywhere.
+    int family = -1;         ///< If it was parted from a shared lens, the index of that one.
+    bool zooms = false;      ///< It does not share its family's focal length.
 };
 
 struct SfmPhoto {
@@ -32,6 +34,8 @@ struct SfmPhoto {
     int lens = 0;      ///< Index into `SfmInput::lenses`.
     std::vector<Keypoint> keypoints;
     std::vector<Rgba8> colors;  ///< One for each keypoint.
+    std::optional<double> timeS;
+    std::optional<Vec3d> down;  ///< Gravity in the camera's frame.
 };
 
 /// Where the user has marked a point in a photo.
@@ -56,7 +60,7 @@ enum class LensDetail {
     Simple,  ///< The focal length and one radial term.
 };
 
-enum class CameraModel { Auto, Pinhole, Fisheye };
+enum class CameraModel { Auto, Pinhole, Fisheye, Spherical };
 
 struct SfmOptions {
     double maxErrorPx = 4;
