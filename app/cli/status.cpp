@@ -8,6 +8,7 @@
 #include "app/cli/cluster.h"
 #include "app/cli/command.h"
 #include "core/base/text.h"
+#include "core/base/transform.h"
 #include "core/pipeline/edits/lost.h"
 #include "core/pipeline/edits/recipe.h"
 #include "core/pipeline/frames.h"
@@ -97,16 +98,19 @@ Json capturesJson(const Workspace& workspace) {
 Json lensesJson(const Workspace& workspace) {
     Json lenses = Json::array();
     for (const Reader& capture : workspace.results().captures()) {
-        const auto model = capture.kind().hasCameras ? capture.read(kPoses) : nullptr;
-        if (!model) continue;
+        const auto poses = capture.kind().hasCameras ? capture.read(kPoses) : nullptr;
+        if (!poses) continue;
+        const SparseModel model = withoutSpins({poses->lenses, poses->photos});
         std::map<int, int> counts;
-        for (const PhotoPose& pose : model->photos)
+        for (const PhotoPose& pose : model.photos)
             if (pose.placed) ++counts[pose.lens];
         for (const auto& [index, count] : counts) {
-            const Lensd& lens = model->lenses.at(index);
-            lenses.push_back({{"model", lens.model == LensModel::Fisheye ? "fisheye" : "pinhole"},
+            const Lensd& lens = poses->lenses.at(index);
+            const char* const wide = lens.model == LensModel::Fisheye ? "fisheye" : "spherical";
+            lenses.push_back({{"model", lens.isWide() ? wide : "pinhole"},
                               {"focal_px", lens.fx},
-                              {"photos", count}});
+                              {"photos", count},
+                              {"rolling_shutter", lens.rolls}});
         }
     }
     return lenses;

@@ -1,5 +1,8 @@
 #include "core/base/transform.h"
 
+#include <array>
+#include <map>
+
 #include "core/base/parallel.h"
 
 namespace maquette {
@@ -42,6 +45,18 @@ std::vector<int> dropUnplaced(SparseModel& model) {
     for (TiePoint& point : model.points)
         for (Observation& seen : point.track) seen.photo = newPhoto[seen.photo];
     return kept;
+}
+
+SparseModel withoutSpins(SparseModel model) {
+    const auto numbersOf = [](const Lensd& lens) {
+        return std::array{lens.fx, lens.fy, lens.cx, lens.cy, lens.k1, lens.k2};
+    };
+    std::map<std::array<double, 6>, int> firstWith;
+    for (PhotoPose& photo : model.photos)
+        if (photo.placed && model.lenses[photo.lens].rolls)
+            photo.lens = firstWith.emplace(numbersOf(model.lenses[photo.lens]), photo.lens).first->second;
+    for (Lensd& lens : model.lenses) lens.rolls = false;
+    return model;
 }
 
 void insertModel(SparseModel& whole, SparseModel part, const std::vector<int>& places) {

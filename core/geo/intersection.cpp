@@ -12,9 +12,10 @@ std::optional<Vec3d> intersect(const SparseModel& model, const std::vector<Obser
         Vec3d right;
         for (const Observation& seen : track) {
             const Rigid3d& pose = model.photos[seen.photo].cameraFromWorld;
-            const Vec2d plane = model.lensOf(seen.photo).unproject(seen.pixel.as<double>());
-            const Vec3d ray = normalized(transposedTimes(pose.rotation, homogeneous(plane)));
-            if (position && !((pose * *position).z > 0)) return {};
+            const Lensd& lens = model.lensOf(seen.photo);
+            const Vec3d ray = transposedTimes(pose.rotation, lens.bearing(seen.pixel.as<double>()));
+            if (position && !(lens.faces(pose * *position) && dot(ray, *position - pose.centre()) > 0))
+                return {};
             const double weight = position ? 1 / squaredNorm(*position - pose.centre()) : 1;
             const Mat3d across = (Mat3d::identity() - outer(ray, ray)) * weight;
             normal = normal + across;
@@ -28,7 +29,7 @@ std::optional<Vec3d> intersect(const SparseModel& model, const std::vector<Obser
 
 double errorPx(const SparseModel& model, const Observation& observation, Vec3d position) {
     const Vec3d inCamera = model.photos[observation.photo].cameraFromWorld * position;
-    return norm(model.lensOf(observation.photo).project(inCamera) - observation.pixel.as<double>());
+    return norm(model.lensOf(observation.photo).residual(inCamera, observation.pixel.as<double>()));
 }
 
 void intersectAll(SparseModel& model) {

@@ -4,22 +4,16 @@
 
 #include <filesystem>
 
+#include "core/base/file_setting.h"
 #include "core/base/listing.h"
 
 namespace maquette {
 
 std::vector<Setting> GeoOptions::settings() {
-    const Setting file{.key = "control.file",
-                       .help = "A list of control points, laid out as OpenDroneMap's gcp_list.txt.",
-                       .get = [this] { return controlFile; },
-                       .set =
-                           [this](const std::string& path) {
-                               controlFile =
-                                   path.empty() ? "" : std::filesystem::absolute(path).lexically_normal();
-                           }};
     return {
         flagSetting("gps.enabled", useGps, "Takes scale, up and the place on the map from the photos' GPS."),
-        file,
+        fileSetting("control.file", controlFile,
+                    "A list of control points, laid out as OpenDroneMap's gcp_list.txt."),
         realSetting("control.accuracy", controlAccuracyM, 0.0001, 100,
                     "How exactly the control points were surveyed, in metres.")};
 }

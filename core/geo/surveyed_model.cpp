@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "core/geo/intersection.h"
 
@@ -61,6 +62,23 @@ double worstError(const SparseModel& model, const std::vector<Observation>& mark
     return worst;
 }
 
+/// Lenses that the solve has given the very same distortion were parted from one, and go on sharing it.
+void findFamilies(std::vector<BundleLens>& lenses) {
+    std::map<std::pair<double, LensModel>, std::vector<int>> families;
+    for (int i = 0; i < int(lenses.size()); ++i)
+        if (lenses[i].lens.k1 != 0) families[{lenses[i].lens.k1, lenses[i].lens.model}].push_back(i);
+    for (const auto& entry : families) {
+        const std::vector<int>& family = entry.second;
+        if (family.size() == 1) continue;
+        const bool zooms = std::ranges::any_of(
+            family, [&](int i) { return lenses[i].lens.fx != lenses[family[0]].lens.fx; });
+        for (const int i : family) {
+            lenses[i].family = family[0];
+            lenses[i].own = {.focal = zooms, .spin = true};
+        }
+    }
+}
+
 }  // namespace
 
 void SurveyedModel::move(const Similarity& newFromOld) {
@@ -82,9 +100,15 @@ BundleProblem SurveyedModel::problem(bool focalIsGiven) const {
     for (const Lensd& lens : model.lenses)
         problem.lenses.push_back(
             {.lens = lens,
-             .free = {.focal = !focalIsGiven && !control.empty(), .k1 = true, .k2 = true, .higher = true},
+             .free = {.focal = !focalIsGiven && !control.empty(),
+                      .k1 = true,
+                      .k2 = true,
+                      .higher = true,
+                      .spin = true},
              .prior = lens,
-             .priorDeviation = {.focalPx = 0.01 * lens.fx, .k1 = 0.1, .k2 = 0.1, .higher = 0.01}});
+             .priorDeviation = {
+                 .focalPx = 0.01 * lens.fx, .k1 = 0.1, .k2 = 0.1, .higher = 0.01, .spin = 0.002}});
+    findFamilies(problem.lenses);
     for (const PhotoPose& photo : model.photos)
         problem.cameras.push_back({photo.cameraFromWorld, photo.lens});
     for (const TiePoint* point : drawPoints(model)) addPoint(problem, point->position, point->track);

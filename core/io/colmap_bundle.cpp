@@ -35,9 +35,9 @@ void takeSolution(const BundleProblem& problem, ColmapModel& model) {
         point.errorPx = 0;
         for (const auto [index, keypoint] : point.track) {
             const ColmapModel::Image& image = model.images[index];
-            const Vec2d pixel =
-                model.cameras[image.camera].lens.project(image.cameraFromWorld * point.position);
-            point.errorPx += norm(pixel - image.keypoints[keypoint].pixel) / double(point.track.size());
+            const Vec2d residual = model.cameras[image.camera].lens.residual(
+                image.cameraFromWorld * point.position, image.keypoints[keypoint].pixel);
+            point.errorPx += norm(residual) / double(point.track.size());
         }
     }
 }

@@ -31,19 +31,19 @@ int readReference(ColmapFields& fields, const std::vector<Record>& records, cons
     return int(found - records.begin());
 }
 
-[[noreturn]] void refuseCamera(const ColmapFields& fields, const std::string& model) {
+[[noreturn]] void refuseCamera(const ColmapFields& fields, const std::string& cause) {
     throw Error(
         {.code = "unsupported_camera",
          .subject = fields.place(),
-         .cause = fmt::format("the camera model {} is not supported", model),
+         .cause = cause,
          .remedy = "Use a pinhole, radial, OPENCV or OPENCV_FISHEYE model, or undistort the photos first."});
 }
 
 const ColmapCameraType& readCameraType(ColmapFields& fields) {
-    const std::string name =
-        fields.isText() ? std::string(fields.word()) : colmapCameraName(fields.number<int>());
-    const ColmapCameraType* const type = colmapCameraType(name);
-    if (type == nullptr) refuseCamera(fields, name);
+    const int number = fields.isText() ? -1 : fields.number<int>();
+    const std::string name = fields.isText() ? std::string(fields.word()) : std::to_string(number);
+    const ColmapCameraType* const type = fields.isText() ? colmapCameraType(name) : colmapCameraType(number);
+    if (type == nullptr) refuseCamera(fields, fmt::format("the camera model {} is not known", name));
     return *type;
 }
 
@@ -56,16 +56,14 @@ int readSide(ColmapFields& fields) {
 ColmapModel::Camera readCamera(ColmapFields& fields) {
     const auto id = fields.number<std::uint32_t>();
     const ColmapCameraType& type = readCameraType(fields);
-    Lensd lens{.width = readSide(fields), .height = readSide(fields), .model = type.model};
-    for (const char parameter : type.parameters) {
-        const auto value = fields.number<double>();
-        if (const auto member = lensMemberOf(parameter))
-            lens.*member = value;
-        else if (value != 0)
-            refuseCamera(fields, fmt::format("{} with k3 to k6", type.name));
-    }
-    if (type.has('f')) lens.fy = lens.fx;
-    return {id, type.number, lens};
+    const Vec2i size{readSide(fields), readSide(fields)};
+    std::vector<double> values(type.parameters.size());
+    for (double& value : values) value = fields.number<double>();
+    const std::optional<Lensd> lens = lensOf(type, size, values);
+    if (!lens)
+        refuseCamera(fields, fmt::format("the distortion of this {} camera is unlike any lens's", type.name));
+    const bool isExact = lens->model == type.model && valuesOf(type, *lens) == values;
+    return {id, (isExact ? type : colmapCameraTypeFor(*lens)).number, *lens};
 }
 
 ColmapModel::Image readImage(ColmapFields& fields, const ColmapModel& model) {

@@ -61,8 +61,7 @@ FieldWriter camerasOf(const ColmapModel& model) {
         else
             out.numbers(type->number);
         out.numbers(std::uint64_t(camera.lens.width), std::uint64_t(camera.lens.height));
-        for (const char parameter : type->parameters)
-            out.numbers(parameter == '0' ? 0.0 : camera.lens.*lensMemberOf(parameter));
+        for (const double value : valuesOf(*type, camera.lens)) out.numbers(value);
         out.endLine();
     }
     return out;

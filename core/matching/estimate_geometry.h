@@ -18,7 +18,7 @@ MAQUETTE_HD TwoViewGeometry estimateGeometry(const Team& team, const MatchColumn
     // On a flat scene the epipole is free, and a fundamental matrix can aim it at a few outliers.
     constexpr float kPoseAdvantage = 3;
 
-    Ransac<Team, EpipolarFit> epipolar{team, {}, matches, optics.maxError, seed};
+    Ransac<Team, EpipolarFit> epipolar{team, {optics.bends}, matches, optics.maxError, seed};
     Scored<EpipolarModel> best = epipolar.run(1, kMaxEpipolarRounds);
     if (float(matches.count) - best.cost < 0.7f * minInliers) return {};
     team.forEach(matches.count,
@@ -33,9 +33,9 @@ MAQUETTE_HD TwoViewGeometry estimateGeometry(const Team& team, const MatchColumn
 
     // Three more fits: from the pose, which a dominant plane cannot mislead; then with distortion, first
     // reaching far enough for the matches in the corners to pull.
-    EpipolarModel start{withUnitNorm(posed.model.fundamental)};
+    EpipolarModel start{withUnitNorm(posed.model.fundamental), optics.bends};
     for (int pass = 0; pass < 3; ++pass) {
-        epipolar.fit.withDistortion = pass > 0;
+        epipolar.fit.withDistortion = pass > 0 && !optics.hasSphere();
         const Scored<EpipolarModel> refined = epipolar.refined(start, pass == 1 ? 2 : 1);
         if (refined.cost < best.cost + (pass == 0 ? kPoseAdvantage : -1)) best = refined;
         if (pass == 0) geometry.fundamental = best.model.matrix;

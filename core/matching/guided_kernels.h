@@ -27,13 +27,16 @@ struct FindNearestInBand {
         if (i >= search.queryCount) return;
         const PairTask& task = batch.tasks[pair];
         EpipolarModel model = batch.verdicts[pair].geometry.epipolar;
-        if (fromSecond) model.matrix = transposed(model.matrix);
+        if (fromSecond) model = model.reversed();
         const Vec2f point = (fromSecond ? task.secondPoints : task.firstPoints)[search.queryIndex(i)];
         const Vec2f* targets = fromSecond ? task.firstPoints : task.secondPoints;
-        const Vec3f line = model.matrix * model.lifted(point);
-        const float reach = kReach * task.optics.maxError * norm(Vec2f{line.x, line.y});
+        const Vec3f line = model.matrix * model.liftedFirst(point);
+        // On a sphere the line is a circle, which may be centred.
+        const float bending = task.optics.hasSphere() ? -4 * model.bends.y * square(line.z) : 0;
+        const float reach = kReach * task.optics.maxError *
+                            std::sqrt(maxOf(squaredNorm(Vec2f{line.x, line.y}) + bending, 0.0f));
         const auto isNearLine = [&](int index) {
-            return std::abs(dot(line, model.lifted({targets[index].x, targets[index].y}))) < reach;
+            return std::abs(dot(line, model.liftedSecond({targets[index].x, targets[index].y}))) < reach;
         };
         BestTwo result;
         for (int begin = 0; begin < search.targetCount; begin += kStretch) {

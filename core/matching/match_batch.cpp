@@ -39,8 +39,10 @@ float maxErrorOf(const PhotoFrame& frame, const MatchOptions& options) {
 
 void setTolerances(PairTask& task, const PhotoFrame& first, const PhotoFrame& second,
                    const MatchOptions& options) {
-    task.optics = {first.focal(), second.focal(),
-                   (maxErrorOf(first, options) + maxErrorOf(second, options)) / 2};
+    task.optics = {first.focal(),
+                   second.focal(),
+                   (maxErrorOf(first, options) + maxErrorOf(second, options)) / 2,
+                   {first.bend(), second.bend()}};
     const bool sameSize = first.lens.width == second.lens.width && first.lens.height == second.lens.height;
     task.stillRadius = sameSize ? task.optics.maxError : 0;
 }
@@ -195,13 +197,18 @@ void MatchBatch::describeGeometry(const PairVerdict& verdict, VerifiedPair& resu
         pair.homographyInlierCount = verdict.stillCount;
         return;
     }
-    const Mat3d first = photos_[pair.first].frame.pointFromPixel();
-    const Mat3d second = photos_[pair.second].frame.pointFromPixel();
+    const PhotoFrame &from = photos_[pair.first].frame, &to = photos_[pair.second].frame;
+    pair.secondFromFirst = poseInDouble(verdict.geometry.pose);
+    pair.essentialInlierCount = verdict.essentialInlierCount;
+    if (from.isSphere() || to.isSphere()) {
+        pair.secondFromFirst = Rigid3d{transposed(to.frameFromCamera()), {}} * pair.secondFromFirst *
+                               Rigid3d{from.frameFromCamera(), {}};
+        return;
+    }
+    const Mat3d first = from.pointFromPixel(), second = to.pointFromPixel();
     pair.fundamental = transposed(second) * verdict.geometry.fundamental.as<double>() * first;
     pair.homography = inverse(second) * verdict.geometry.homography.matrix.as<double>() * first;
     pair.homographyInlierCount = verdict.homographyInlierCount;
-    pair.secondFromFirst = poseInDouble(verdict.geometry.pose);
-    pair.essentialInlierCount = verdict.essentialInlierCount;
 }
 
 std::vector<VerifiedPair> MatchBatch::geometries() const {

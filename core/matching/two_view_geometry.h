@@ -7,15 +7,24 @@ namespace maquette {
 
 /// The coordinates that verification works in: from the principal point, without the lens's known
 /// distortion, in units of half the longer side. They do not depend on the focal length, which is a guess.
+/// A sphere is drawn in stereographic projection from above, true to scale at its horizon. That is a division
+/// model too, with a known `bend`.
 struct PhotoFrame {
     Lensd lens;
 
+    [[nodiscard]] bool isSphere() const { return lens.model == LensModel::Spherical; }
     [[nodiscard]] double unitPx() const { return maxOf(maxOf(lens.width, lens.height), 1) / 2.0; }
-    [[nodiscard]] float focal() const { return float(lens.fx / unitPx()); }
-    [[nodiscard]] Vec2f pointOf(Vec2f pixel) const {
-        return (lens.unproject(pixel.as<double>()) * (lens.fx / unitPx())).as<float>();
+    [[nodiscard]] float focal() const { return float(lens.fx / unitPx()) / (isSphere() ? 2 : 1); }
+    [[nodiscard]] float bend() const { return isSphere() ? -1 / square(2 * focal()) : 0; }
+    [[nodiscard]] Mat3d frameFromCamera() const {
+        return isSphere() ? Mat3d{{{1, 0, 0}, {0, 0, -1}, {0, 1, 0}}} : Mat3d::identity();
     }
-    /// For pixels without distortion.
+    [[nodiscard]] Vec2f pointOf(Vec2f pixel) const {
+        if (!isSphere()) return (lens.unproject(pixel.as<double>()) * (lens.fx / unitPx())).as<float>();
+        const Vec3d ray = frameFromCamera() * lens.bearing(pixel.as<double>());
+        return (Vec2d{ray.x, ray.y} * (2 * focal() / maxOf(1 + ray.z, 1e-4))).as<float>();
+    }
+    /// For a pinhole's pixels without distortion.
     [[nodiscard]] Mat3d pointFromPixel() const {
         const double x = 1 / unitPx(), y = x * lens.fx / lens.fy;
         return {{{x, 0, -x * lens.cx}, {0, y, -y * lens.cy}, {0, 0, 1}}};
@@ -26,9 +35,15 @@ struct PhotoFrame {
 struct PairOptics {
     float firstFocal = 1, secondFocal = 1;
     float maxError = 0;
+    Vec2f bends;
 
-    MAQUETTE_HD Vec3f firstRay(Vec2f point) const { return {point.x, point.y, firstFocal}; }
-    MAQUETTE_HD Vec3f secondRay(Vec2f point) const { return {point.x, point.y, secondFocal}; }
+    MAQUETTE_HD bool hasSphere() const { return bends.x != 0 || bends.y != 0; }
+    MAQUETTE_HD Vec3f firstRay(Vec2f p) const {
+        return {p.x, p.y, firstFocal * (1 + bends.x * squaredNorm(p))};
+    }
+    MAQUETTE_HD Vec3f secondRay(Vec2f p) const {
+        return {p.x, p.y, secondFocal * (1 + bends.y * squaredNorm(p))};
+    }
 };
 
 /// The algebraic error of a match, and its derivatives by the two points.
@@ -45,17 +60,20 @@ struct EpipolarError {
     }
 };
 
-/// A fundamental matrix, with one radial distortion for both photos in Fitzgibbon's division model.
+/// A fundamental matrix, with each photo's radial distortion in Fitzgibbon's division model.
 struct EpipolarModel {
     Mat3f matrix;
-    float distortion = 0;
+    Vec2f bends;
 
-    MAQUETTE_HD Vec3f lifted(Vec2f p) const { return {p.x, p.y, 1 + distortion * squaredNorm(p)}; }
+    MAQUETTE_HD Vec3f liftedFirst(Vec2f p) const { return {p.x, p.y, 1 + bends.x * squaredNorm(p)}; }
+    MAQUETTE_HD Vec3f liftedSecond(Vec2f p) const { return {p.x, p.y, 1 + bends.y * squaredNorm(p)}; }
+    MAQUETTE_HD EpipolarModel reversed() const { return {transposed(matrix), {bends.y, bends.x}}; }
     MAQUETTE_HD EpipolarError errorOf(Vec2f first, Vec2f second) const {
-        const Vec3f inSecond = matrix * lifted(first), inFirst = transposedTimes(matrix, lifted(second));
-        return {dot(inSecond, lifted(second)),
-                Vec2f{inFirst.x, inFirst.y} + first * (2 * distortion * inFirst.z),
-                Vec2f{inSecond.x, inSecond.y} + second * (2 * distortion * inSecond.z)};
+        const Vec3f inSecond = matrix * liftedFirst(first),
+                    inFirst = transposedTimes(matrix, liftedSecond(second));
+        return {dot(inSecond, liftedSecond(second)),
+                Vec2f{inFirst.x, inFirst.y} + first * (2 * bends.x * inFirst.z),
+                Vec2f{inSecond.x, inSecond.y} + second * (2 * bends.y * inSecond.z)};
     }
     /// Of the Sampson distance. NaN for a zero matrix.
     MAQUETTE_HD float squaredError(Vec2f first, Vec2f second) const {
@@ -93,7 +111,7 @@ struct PoseModel {
         const Vec3f normal = cross(a, b), baseline = secondFromFirst.translation;
         const float lesserDepth = minOf(dot(cross(b, baseline), normal), dot(cross(a, baseline), normal));
         const float spareParallax = square(2 * optics.maxError) * squaredNorm(a) - squaredNorm(normal);
-        const float error = EpipolarModel{fundamental}.squaredError(first, second);
+        const float error = EpipolarModel{fundamental, optics.bends}.squaredError(first, second);
         return maxOf(lesserDepth, spareParallax) > 0 ? error : 1;
     }
 };

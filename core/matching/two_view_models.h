@@ -25,17 +25,19 @@ MAQUETTE_HD Mat3f matrixOf(const float* e) {
 struct EpipolarFit {
     using Model = EpipolarModel;
     static constexpr int kSampleSize = 7, kMaxSolutions = 3, kUnknowns = 10;
-    bool withDistortion = false;
+    Vec2f bends;                  ///< Those that are known.
+    bool withDistortion = false;  ///< One for both photos, where none is known.
 
-    static MAQUETTE_HD int solve(const Vec2f* first, const Vec2f* second, Model* models) {
+    MAQUETTE_HD int solve(const Vec2f* first, const Vec2f* second, Model* models) const {
+        const Model known{{}, bends};
         Vec3d a[kSampleSize], b[kSampleSize];
         for (int i = 0; i < kSampleSize; ++i) {
-            a[i] = homogeneous(first[i].as<double>());
-            b[i] = homogeneous(second[i].as<double>());
+            a[i] = known.liftedFirst(first[i]).as<double>();
+            b[i] = known.liftedSecond(second[i]).as<double>();
         }
         Mat3d solutions[kMaxSolutions];
         const int count = fundamentalsFromSeven(a, b, solutions);
-        for (int i = 0; i < count; ++i) models[i] = {solutions[i].as<float>()};
+        for (int i = 0; i < count; ++i) models[i] = {solutions[i].as<float>(), bends};
         return count;
     }
 
@@ -48,7 +50,7 @@ struct EpipolarFit {
                                FitEquations<kUnknowns>& equations) const {
         const EpipolarError error = model.errorOf(first, second);
         error.correct(first, second);
-        const Vec3f a = model.lifted(first), b = model.lifted(second);
+        const Vec3f a = model.liftedFirst(first), b = model.liftedSecond(second);
         float jacobian[kUnknowns];
         detail::flatten(outer(b, a), jacobian);
         if (withDistortion)
@@ -57,7 +59,7 @@ struct EpipolarFit {
         equations.add(jacobian, error.value, weight / error.squaredSlope());
     }
 
-    static MAQUETTE_HD Model stepped(const Model& model, FitEquations<kUnknowns> equations, float damping) {
+    MAQUETTE_HD Model stepped(const Model& model, FitEquations<kUnknowns> equations, float damping) const {
         constexpr float kMostBarrel = -0.25f, kMostPincushion = 0.1f;
         float direction[kUnknowns], step[kUnknowns];
         detail::flatten(model.matrix, direction);
@@ -70,7 +72,8 @@ struct EpipolarFit {
             const Mat3f slope = cofactorsOf(matrix);
             matrix = matrix - slope * (determinant(matrix) / innerProduct(slope, slope));
         }
-        return {withUnitNorm(matrix), clampTo(model.distortion + step[9], kMostBarrel, kMostPincushion)};
+        const float bend = clampTo(model.bends.x + step[9], kMostBarrel, kMostPincushion);
+        return {withUnitNorm(matrix), withDistortion ? Vec2f{bend, bend} : model.bends};
     }
 };
 
@@ -140,7 +143,7 @@ struct PoseFit {
 
     MAQUETTE_HD void linearise(const Model& model, Vec2f first, Vec2f second, float weight,
                                FitEquations<kUnknowns>& equations) const {
-        const EpipolarError error = EpipolarModel{model.fundamental}.errorOf(first, second);
+        const EpipolarError error = EpipolarModel{model.fundamental, optics.bends}.errorOf(first, second);
         error.correct(first, second);
         const auto& [rotation, baseline] = model.secondFromFirst;
         const Vec3f a = rotation * optics.firstRay(first), b = optics.secondRay(second);

@@ -66,6 +66,11 @@ private:
         if (count > 0) device(*buffer.backend(), buffer.span().data, buffer.bytes());
     }
     template <class T>
+    void item(Image<T>& image) {
+        (*this)(image.width, image.height, image.pixels);
+        expect(image.width >= 0 && image.pixels.size() == std::size_t(image.width) * image.height);
+    }
+    template <class T>
     void item(DeviceImage<T>& image) {
         (*this)(image.width, image.height, image.pixels);
         expect(image.width >= 0 && image.pixels.size() == std::size_t(image.width) * image.height);

@@ -12,7 +12,7 @@ constexpr std::size_t kSampleSize = 400;
 
 Vec2d residualPx(const AbsolutePose& pose, const Landmark& landmark) {
     const Vec3d inCamera = pose.cameraFromWorld * landmark.position;
-    return inCamera.z > 0 ? pose.lens.project(inCamera) - landmark.pixel : Vec2d{1e6, 1e6};
+    return pose.lens.faces(inCamera) ? pose.lens.residual(inCamera, landmark.pixel) : Vec2d{1e6, 1e6};
 }
 
 AbsolutePose judged(AbsolutePose pose, const std::vector<Landmark>& landmarks, double maxErrorPx) {
@@ -54,8 +54,7 @@ AbsolutePose search(const std::vector<Landmark>& landmarks, const Lensd& lens,
     constexpr int kMinTrials = 30;
     const int count = int(landmarks.size());
     std::vector<Vec3d> rays;
-    for (const Landmark& landmark : landmarks)
-        rays.push_back(normalized(homogeneous(lens.unproject(landmark.pixel))));
+    for (const Landmark& landmark : landmarks) rays.push_back(lens.bearing(landmark.pixel));
     Random random(options.seed);
     AbsolutePose best{.lens = lens};
     double bestRawScore = 3;

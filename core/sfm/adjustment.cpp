@@ -1,6 +1,9 @@
 #include "core/sfm/adjustment.h"
 
 #include <algorithm>
+#include <utility>
+
+#include "core/sfm/absolute_pose.h"
 
 namespace maquette::sfm {
 namespace {
@@ -79,18 +82,35 @@ double focalDeviation(const LensGuess& guess, const Lensd& lens, int observation
     return disproved ? 0.02 : minOf(0.02, 0.5 / std::sqrt(observationCount + 1.0));
 }
 
+/// A zoom changes little from frame to frame. The tie gives way where the photos show a jump.
+void tieToNeighbours(const Scene& scene, const LensGuess& guess, BundleLens& entry) {
+    constexpr double kUsualChange = 0.01;
+    double sum = 0, count = 0;
+    for (const int other : {guess.neighbours.x, guess.neighbours.y})
+        if (other >= 0 && scene.lensIsInUse(other)) sum += scene.lenses[other].fx, ++count;
+    if (count == 0) return;
+    entry.prior = zoomed(entry.prior, sum / count / entry.prior.fx);
+    entry.priorDeviation.focalPx = std::hypot(kUsualChange * entry.prior.fx, entry.prior.fx - entry.lens.fx);
+}
+
 /// The priors are weak: they matter only where the photos leave a number open.
 BundleLens bundleLensOf(const Scene& scene, int index, bool held, int observationCount) {
     const LensGuess& guess = scene.guesses[index];
-    return {.lens = scene.lenses[index],
-            .free = held ? LensFreedom{} : scene.freedoms[index],
-            .prior = guess.lens,
-            .priorDeviation = {
-                .focalPx = guess.lens.fx * focalDeviation(guess, scene.lenses[index], observationCount),
-                .principalPx = (guess.isCropped ? 0.1 : 0.02) * maxOf(guess.lens.width, guess.lens.height),
-                .k1 = 0.1,
-                .k2 = 0.2,
-                .higher = 0.02}};
+    BundleLens entry{.lens = scene.lenses[index],
+                     .free = held ? LensFreedom{} : scene.freedoms[index],
+                     .prior = guess.lens,
+                     .priorDeviation = {.focalPx = guess.lens.fx * focalDeviation(guess, scene.lenses[index],
+                                                                                  observationCount),
+                                        .principalPx = (guess.isCropped ? 0.1 : 0.02) *
+                                                       maxOf(guess.lens.width, guess.lens.height),
+                                        .k1 = 0.1,
+                                        .k2 = 0.2,
+                                        .higher = 0.02,
+                                        .spin = 0.01},
+                     .family = guess.family,
+                     .own = {.focal = guess.zooms, .spin = true}};
+    tieToNeighbours(scene, guess, entry);
+    return entry;
 }
 
 }  // namespace
@@ -117,15 +137,31 @@ Adjustment adjustmentOf(const Scene& scene, const AdjustmentPlan& plan) {
         adjustment.tracks.push_back(strand.track);
     }
     std::vector<int> counts(scene.lenses.size());
-    for (const BundleObservation& seen : problem.observations) ++counts[scene.photos[seen.camera].lens];
+    const auto counterOf = [&](int lens) {
+        const LensGuess& guess = scene.guesses[lens];
+        return guess.family < 0 || guess.zooms ? lens : guess.family;
+    };
+    for (const BundleObservation& seen : problem.observations)
+        ++counts[counterOf(scene.photos[seen.camera].lens)];
     for (int lens = 0; lens < int(scene.lenses.size()); ++lens)
-        problem.lenses.push_back(bundleLensOf(scene, lens, lensesAreHeld, counts[lens]));
+        problem.lenses.push_back(bundleLensOf(scene, lens, lensesAreHeld, counts[counterOf(lens)]));
     return adjustment;
 }
 
 void apply(const Adjustment& adjustment, Scene& scene) {
     const BundleProblem& problem = adjustment.problem;
     for (std::size_t i = 0; i < scene.lenses.size(); ++i) scene.lenses[i] = problem.lenses[i].lens;
+    // A lens that has seen nothing yet has missed its family's steps.
+    for (const std::vector<int>& family : scene.families()) {
+        const Lensd first = scene.lenses[family.front()];
+        for (const int member : family) {
+            Lensd& lens = scene.lenses[member];
+            const Lensd own = std::exchange(lens, first);
+            if (scene.guesses[member].zooms && own.fx != first.fx)
+                lens.fx = own.fx, lens.fy = own.fx * (first.fy / first.fx);
+            lens.spin = own.spin;
+        }
+    }
     for (std::size_t i = 0; i < scene.photos.size(); ++i)
         scene.photos[i].cameraFromWorld = problem.cameras[i].cameraFromWorld;
     for (std::size_t i = 0; i < problem.points.size(); ++i)

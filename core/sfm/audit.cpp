@@ -50,8 +50,8 @@ void weighResiduals(const SparseModel& model, Evidence& evidence) {
         if (point.track.size() < 3) continue;
         for (const Observation& seen : point.track) {
             const Lensd& lens = model.lensOf(seen.photo);
-            Vec2d residual = lens.project(model.photos[seen.photo].cameraFromWorld * point.position) -
-                             seen.pixel.as<double>();
+            Vec2d residual = lens.residual(model.photos[seen.photo].cameraFromWorld * point.position,
+                                           seen.pixel.as<double>());
             // Large blobs and near misses would drown the rest.
             residual = residual * minOf(1.0, 2 * evidence.errorPx / (norm(residual) + 1e-12));
             const auto step = [](float at, int side) {
@@ -100,15 +100,26 @@ Finding lensFinding(const Evidence& evidence) {
                 fmt::format("The lenses fit: matches lie {:.1f} times as far from the cameras' geometry as "
                             "from their own.",
                             evidence.misfit)};
-    return {
-        "lens_misfit", false,
-        fmt::format("No lens fits the photos: the residuals form a pattern, and matches lie {:.1f} times as "
-                    "far from the cameras' "
-                    "geometry as from their own. Given intrinsics may be wrong, or the photos skewed by a "
-                    "rolling shutter, "
-                    "or panoramas. Clear camera.intrinsics, or take plain photos with the camera at rest.",
-                    evidence.misfit),
-        evidence.patterned};
+    return {"lens_misfit", false,
+            fmt::format(
+                "No lens fits the photos: the residuals form a pattern, and matches lie {:.1f} times as "
+                "far from the cameras' "
+                "geometry as from their own. A given lens may be wrong, or the photos warped or stitched. "
+                "Clear camera.intrinsics and camera.lens_file, or take plain photos with the camera at rest.",
+                evidence.misfit),
+            evidence.patterned};
+}
+
+Finding focalFinding(double doubt) {
+    // Formal deviations are too small by a few times, and a tenth of the focal length stretches the model
+    // visibly.
+    constexpr double kLargestDoubt = 0.02;
+    if (doubt <= kLargestDoubt)
+        return {"open_focal_length", true, "The focal lengths are known, or the photos fix them."};
+    return {"open_focal_length", false,
+            "The photos do not fix the focal length, and no tag gives it, so the model may be stretched "
+            "along the line of sight. Add photos that are turned towards the subject from the side, or set "
+            "camera.intrinsics."};
 }
 
 }  // namespace
@@ -133,7 +144,7 @@ Evidence weigh(const SparseModel& model, const SfmInput& input) {
 std::vector<Finding> findingsOf(const Evidence& evidence, const SfmInput& input) {
     // Two photos always agree.
     if (evidence.links < 2) return {};
-    return {linksFinding(evidence, input), lensFinding(evidence)};
+    return {linksFinding(evidence, input), lensFinding(evidence), focalFinding(evidence.focalDoubt)};
 }
 
 }  // namespace maquette

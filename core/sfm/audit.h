@@ -14,6 +14,7 @@ struct Evidence {
     double pattern = 0;  ///< The residuals' smooth part across each photo, as a share of their random part.
     std::vector<int> patterned;  ///< The photos that have a pattern.
     double errorPx = 0;          ///< The median over the points that three photos or more have seen.
+    double focalDoubt = 0;       ///< As in `SfmResult`; `weigh` does not set it.
 
     /// Good lenses leave up to 0.3.
     static constexpr double kNoticeablePattern = 0.4;

@@ -1,19 +1,12 @@
 #include "core/sfm/camera_solver.h"
 
 #include <algorithm>
-#include <array>
-#include <utility>
 
 #include "core/sfm/audit.h"
-#include "core/sfm/links.h"
+#include "core/sfm/remedies.h"
 
 namespace maquette {
 namespace {
-
-/// What may be otherwise than the photos' tags say, the simplest first.
-enum class Remedy { Fisheye, Cropped, Zoomed, EachCropped, Unfolded };
-constexpr std::array kRemedies{Remedy::Fisheye, Remedy::Cropped, Remedy::Zoomed, Remedy::EachCropped,
-                               Remedy::Unfolded};
 
 /// A misfit above this says that the photos of a pair do not have the lenses that the model gives them both.
 constexpr double kMisfitOfOtherLenses = 1.7;
@@ -25,37 +18,11 @@ constexpr double kLargestLoss = 0.03;
 /// The solves after the first are few, so each gets this share of the progress that is left.
 constexpr float kShareOfASolve = 0.8f;
 
-void makeFisheyes(SfmInput& input) {
-    for (LensGuess& guess : input.lenses) {
-        // 115 degrees across, between an action camera and a full circle.
-        if (guess.trust == LensTrust::Unknown)
-            guess.lens.fx = guess.lens.fy = maxOf(guess.lens.width, guess.lens.height) / 2.0;
-        if (guess.trust == LensTrust::Exif) guess.trust = LensTrust::Unknown;
-        guess.lens.model = LensModel::Fisheye;
-    }
-}
-
-void partLenses(SfmInput& input) {
-    const std::vector<LensGuess> shared = std::exchange(input.lenses, {});
-    for (SfmPhoto& photo : input.photos) {
-        input.lenses.push_back({shared[photo.lens].lens});
-        photo.lens = int(input.lenses.size()) - 1;
-    }
-}
-
-SfmInput withRemedy(SfmInput input, Remedy remedy, const SparseModel& model) {
-    if (remedy == Remedy::Unfolded) input.pairs = pairsWithoutDoubles(model, input);
-    if (remedy == Remedy::Fisheye) makeFisheyes(input);
-    if (remedy == Remedy::Zoomed || remedy == Remedy::EachCropped) partLenses(input);
-    if (remedy == Remedy::Cropped || remedy == Remedy::EachCropped)
-        for (LensGuess& guess : input.lenses) guess = {guess.lens, LensTrust::Unknown, true};
-    return input;
-}
-
 bool isBetter(const Evidence& after, const Evidence& before, Remedy remedy) {
     if (after.placed < (1 - kLargestLoss) * before.placed ||
         after.contradicted.size() > before.contradicted.size())
         return false;
+    if (remedy == Remedy::Rolling && after.placed < before.placed) return false;
     if (remedy == Remedy::Unfolded) return after.contradicted.size() < before.contradicted.size();
     return after.pattern < before.pattern / 2 && after.errorPx < (1 - kLeastGain) * before.errorPx;
 }
@@ -66,7 +33,8 @@ class CameraSolver::Work {
 public:
     Work(Backend& backend, SfmInput input, const SfmOptions& initial)
         : options(initial), backend_(backend), input_(std::move(input)) {
-        if (options.cameraModel == CameraModel::Fisheye) makeFisheyes(input_);
+        if (options.cameraModel == CameraModel::Fisheye)
+            input_ = withRemedy(std::move(input_), Remedy::Fisheye, {});
         solver_.emplace(backend, input_, options);
     }
 
@@ -96,35 +64,54 @@ public:
 
 private:
     void judge(SfmResult found) {
-        const Evidence evidence = weigh(found.model, input_);
-        if (tried_ == 0 || isBetter(evidence, evidence_, kRemedies[tried_ - 1])) {
+        Evidence evidence = weigh(found.model, input_);
+        evidence.focalDoubt = found.focalDoubt;
+        if (tried_ == 0) {
             result = std::move(found);
             evidence_ = evidence;
-            if (tried_ > 0) adopt(kRemedies[tried_ - 1]);
+        } else if (isBetter(evidence, evidence_, kRemedies[tried_ - 1])) {
+            adopt(kRemedies[tried_ - 1], std::move(found));
+            evidence_ = evidence;
         }
         tryNext();
     }
 
     /// Later remedies build on the lenses of this one. The audit always takes all the pairs.
-    void adopt(Remedy remedy) {
-        if (remedy != Remedy::Unfolded) input_ = withRemedy(std::move(input_), remedy, result.model);
+    void adopt(Remedy remedy, SfmResult found) {
+        if (remedy == Remedy::Rolling) {
+            // It has left out the same photos, but knows less about why.
+            result.model = std::move(found.model);
+            return;
+        }
+        result = std::move(found);
+        isUnfolded_ = remedy == Remedy::Unfolded;
+        if (!isUnfolded_) input_ = withRemedy(std::move(input_), remedy, result.model);
     }
 
     [[nodiscard]] bool isCalledFor(Remedy remedy) const {
         if (remedy == Remedy::Unfolded) return !evidence_.contradicted.empty();
-        const bool isGiven = std::ranges::count(input_.lenses, LensTrust::Fixed, &LensGuess::trust) > 0;
-        if (evidence_.pattern <= Evidence::kNoticeablePattern || isGiven ||
-            options.lensDetail == LensDetail::Simple)
+        if (evidence_.pattern <= Evidence::kNoticeablePattern || options.lensDetail == LensDetail::Simple)
             return false;
+        const auto isSphere = [](const LensGuess& guess) { return guess.lens.model == LensModel::Spherical; };
+        if (remedy == Remedy::Rolling)
+            return evidence_.misfit > kMisfitOfOtherLenses && std::ranges::none_of(input_.lenses, isSphere);
+        if (std::ranges::any_of(input_.lenses, &LensGuess::isGiven)) return false;
         if (remedy == Remedy::Fisheye) return options.cameraModel == CameraModel::Auto;
         return evidence_.misfit > kMisfitOfOtherLenses && (remedy == Remedy::Cropped || input_.mayPartLenses);
+    }
+
+    [[nodiscard]] SfmInput inputFor(Remedy remedy) {
+        SfmInput input = withRemedy(input_, remedy, result.model);
+        if (remedy == Remedy::Unfolded) unfoldedPairs_ = input.pairs;
+        if (remedy == Remedy::Rolling && isUnfolded_) input.pairs = std::move(unfoldedPairs_);
+        return input;
     }
 
     void tryNext() {
         solver_.reset();
         while (!solver_ && tried_ < kRemedies.size())
             if (const Remedy remedy = kRemedies[tried_++]; isCalledFor(remedy))
-                solver_.emplace(backend_, withRemedy(input_, remedy, result.model), options);
+                solver_.emplace(backend_, inputFor(remedy), options);
         if (!solver_) result.audit = findingsOf(evidence_, input_);
     }
 
@@ -133,6 +120,8 @@ private:
     std::optional<SfmSolver> solver_;
     std::size_t tried_ = 0;  ///< How many of the remedies have been tried or passed over.
     Evidence evidence_;      ///< Of `result`.
+    std::vector<PhotoPair> unfoldedPairs_;
+    bool isUnfolded_ = false;
     float progress_ = 0;
 };
 

@@ -7,7 +7,7 @@
 namespace maquette::sfm {
 namespace {
 
-Rigid3d refine(const Rigid3d& start, const std::vector<PlanePair>& matches, double maxError) {
+Rigid3d refine(const Rigid3d& start, const std::vector<RayPair>& matches, double maxError) {
     struct Model {
         Rigid3d pose;
         Mat3d essential;
@@ -28,11 +28,11 @@ Rigid3d refine(const Rigid3d& start, const std::vector<PlanePair>& matches, doub
     return model.pose;
 }
 
-RelativePose judge(const Rigid3d& pose, const std::vector<PlanePair>& matches, double maxError) {
+RelativePose judge(const Rigid3d& pose, const std::vector<RayPair>& matches, double maxError) {
     const Mat3d essential = essentialOf(pose);
     RelativePose result{pose};
     std::vector<double> cosines;
-    for (const PlanePair& match : matches) {
+    for (const RayPair& match : matches) {
         const double error = square(sampsonError(essential, match) / maxError);
         const std::optional<Vec3d> point = error < 1 ? midpoint(pose, match) : std::nullopt;
         if (!point) continue;
@@ -44,7 +44,7 @@ RelativePose judge(const Rigid3d& pose, const std::vector<PlanePair>& matches, d
 }
 
 /// Four poses share an essential matrix; one has the points ahead of both cameras.
-RelativePose bestOfFour(const Rigid3d& pose, const std::vector<PlanePair>& matches, double maxError) {
+RelativePose bestOfFour(const Rigid3d& pose, const std::vector<RayPair>& matches, double maxError) {
     RelativePose best;
     for (const Mat3d& rotation :
          {pose.rotation, rotationFromAxisAngle(pose.translation * kPi) * pose.rotation}) {
@@ -63,15 +63,14 @@ bool areAlike(const Rigid3d& a, const Rigid3d& b) {
 
 }  // namespace
 
-Mat3d bestTurn(const std::vector<PlanePair>& matches) {
+Mat3d bestTurn(const std::vector<RayPair>& matches) {
     Mat3d covariance;
-    for (const PlanePair& match : matches)
-        covariance =
-            covariance + outer(normalized(homogeneous(match.second)), normalized(homogeneous(match.first)));
+    for (const RayPair& match : matches)
+        covariance = covariance + outer(normalized(match.second.along), normalized(match.first.along));
     return bestRotation(covariance);
 }
 
-std::vector<RelativePose> relativePoses(const std::vector<PlanePair>& matches, const Rigid3d& hint,
+std::vector<RelativePose> relativePoses(const std::vector<RayPair>& matches, const Rigid3d& hint,
                                         double maxError) {
     std::vector<Rigid3d> starts;
     if (norm(hint.translation) > 0) starts.push_back({hint.rotation, normalized(hint.translation)});

@@ -3,13 +3,31 @@
 #include <optional>
 #include <vector>
 
+#include "core/base/lens.h"
 #include "core/base/rigid.h"
 
 namespace maquette::sfm {
 
-/// One spot in two photos, as plane points.
-struct PlanePair {
-    Vec2d first, second;
+/// What a pixel sees: a point of the plane z = 1 or, through a wide lens, of the unit sphere. Either way a
+/// step of a pixel moves it by about one over the focal length; that is the unit of errors here.
+struct Ray {
+    Vec3d along{0, 0, 1};
+    bool isWide = false;
+
+    static Ray onPlane(Vec2d point) { return {homogeneous(point)}; }
+    static Ray of(const Lensd& lens, Vec2f pixel) {
+        return lens.isWide() ? Ray{lens.bearing(pixel.as<double>()), true}
+                             : onPlane(lens.unproject(pixel.as<double>()));
+    }
+    /// Of its product with `normal`, as the pixel moves.
+    [[nodiscard]] double squaredSlope(Vec3d normal) const {
+        return isWide ? squaredNorm(cross(normal, along)) : square(normal.x) + square(normal.y);
+    }
+};
+
+/// One spot in two photos.
+struct RayPair {
+    Ray first, second;
 };
 
 [[nodiscard]] inline Mat3d essentialOf(const Rigid3d& secondFromFirst) {
@@ -17,11 +35,15 @@ struct PlanePair {
 }
 
 /// To first order, how far the two points must move to satisfy the epipolar constraint; with a sign.
-[[nodiscard]] inline double sampsonError(const Mat3d& essential, const PlanePair& points) {
-    const Vec3d inSecond = essential * homogeneous(points.first);
-    const Vec3d inFirst = transposedTimes(essential, homogeneous(points.second));
-    const double slope = square(inSecond.x) + square(inSecond.y) + square(inFirst.x) + square(inFirst.y);
-    return dot(homogeneous(points.second), inSecond) / std::sqrt(slope + 1e-300);
+[[nodiscard]] inline double sampsonError(const Mat3d& essential, const RayPair& points) {
+    const Vec3d inSecond = essential * points.first.along;
+    const Vec3d inFirst = transposedTimes(essential, points.second.along);
+    const double slope = points.second.squaredSlope(inSecond) + points.first.squaredSlope(inFirst);
+    return dot(points.second.along, inSecond) / std::sqrt(slope + 1e-300);
+}
+
+[[nodiscard]] inline double sampsonErrorPx(const Mat3d& fundamental, Vec2f first, Vec2f second) {
+    return sampsonError(fundamental, {Ray::onPlane(first.as<double>()), Ray::onPlane(second.as<double>())});
 }
 
 /// Halfway between two rays where they come closest, if that is ahead on both. Directions have length 1.
@@ -36,13 +58,13 @@ struct PlanePair {
 }
 
 /// In the first camera's frame.
-[[nodiscard]] inline std::optional<Vec3d> midpoint(const Rigid3d& secondFromFirst, const PlanePair& points) {
-    return midpoint({}, normalized(homogeneous(points.first)), secondFromFirst.centre(),
-                    normalized(transposedTimes(secondFromFirst.rotation, homogeneous(points.second))));
+[[nodiscard]] inline std::optional<Vec3d> midpoint(const Rigid3d& secondFromFirst, const RayPair& points) {
+    return midpoint({}, normalized(points.first.along), secondFromFirst.centre(),
+                    normalized(transposedTimes(secondFromFirst.rotation, points.second.along)));
 }
 
 /// The rotation that best maps the first rays onto the second.
-[[nodiscard]] Mat3d bestTurn(const std::vector<PlanePair>& matches);
+[[nodiscard]] Mat3d bestTurn(const std::vector<RayPair>& matches);
 
 struct RelativePose {
     Rigid3d secondFromFirst;  ///< The baseline has length 1.
@@ -52,8 +74,8 @@ struct RelativePose {
 
 /// The poses that explain matches with few outliers among them, best first. A flat scene has two, and so has
 /// a long lens. They are the minima reached from `hint` and from baselines in all directions, so unlike a
-/// decomposed matrix they hold for whatever lenses gave the plane points. `maxError` is in plane units.
-[[nodiscard]] std::vector<RelativePose> relativePoses(const std::vector<PlanePair>& matches,
+/// decomposed matrix they hold for whatever lenses gave the rays.
+[[nodiscard]] std::vector<RelativePose> relativePoses(const std::vector<RayPair>& matches,
                                                       const Rigid3d& hint, double maxError);
 
 }  // namespace maquette::sfm

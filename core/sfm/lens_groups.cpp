@@ -1,8 +1,13 @@
 #include "core/sfm/lens_groups.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "core/base/error.h"
+#include "core/base/file_setting.h"
 #include "core/sfm/given_intrinsics.h"
 
 namespace maquette {
@@ -10,12 +15,19 @@ namespace {
 
 constexpr double kUsualFocalPerLongSide = 1.2;
 
-bool shareALens(const PhotoInfo& a, const PhotoInfo& b, LensSharing sharing) {
-    if (sharing == LensSharing::PerPhoto || a.width != b.width || a.height != b.height) return false;
+/// With fewer photos in each, folders are moments or places rather than cameras.
+constexpr std::size_t kFewestInAFolder = 3;
+
+bool shareAZoom(const PhotoInfo& a, const PhotoInfo& b) {
     const auto close = [](double first, double second) { return std::abs(first - second) <= 0.01 * first; };
-    const bool sameZoom =
+    const bool sameOptics =
         a.focalMm > 0 && b.focalMm > 0 ? close(a.focalMm, b.focalMm) : close(a.focalPx, b.focalPx);
-    return sharing == LensSharing::One || (a.make == b.make && a.model == b.model && sameZoom);
+    return sameOptics && close(maxOf(a.digitalZoom, 1.0), maxOf(b.digitalZoom, 1.0)) &&
+           (a.equivalentMm == 0 || b.equivalentMm == 0 || close(a.equivalentMm, b.equivalentMm));
+}
+
+bool hasShape(const PhotoInfo& info, Vec2i size) {
+    return info.width > 0 && std::abs(double(info.width) * size.y / size.x - info.height) <= 1;
 }
 
 /// The size, of those that photos have, that given intrinsics belong to: the nearest to their centre's.
@@ -44,11 +56,12 @@ std::pair<Lensd, LensSource> firstGuess(const PhotoInfo& info, const std::vector
                          .cy = given[3],
                          .width = size.x,
                          .height = size.y};
-        const bool sameShape = std::abs(double(info.width) * size.y / size.x - info.height) <= 1;
-        if (sameShape) return {lens.resized(info.width, info.height), LensSource::User};
+        if (hasShape(info, size)) return {lens.resized(info.width, info.height), LensSource::User};
     }
-    const double focal =
-        info.focalPx > 0 ? info.focalPx : kUsualFocalPerLongSide * std::max({info.width, info.height, 1});
+    // Some makers count a digital zoom into the focal length, and others do not.
+    const double zoom = maxOf(info.digitalZoom, 1.0);
+    const double focal = info.focalPx > 0 ? info.focalPx * std::sqrt(zoom)
+                                          : kUsualFocalPerLongSide * std::max({info.width, info.height, 1});
     return {{.fx = focal,
              .fy = focal,
              .cx = info.width / 2.0,
@@ -56,7 +69,24 @@ std::pair<Lensd, LensSource> firstGuess(const PhotoInfo& info, const std::vector
              .width = info.width,
              .height = info.height,
              .model = LensModel::SimplePinhole},
-            info.focalPx > 0 ? LensSource::Exif : LensSource::Guess};
+            info.focalPx > 0 && zoom < 1.01 ? LensSource::Exif : LensSource::Guess};
+}
+
+void useCalibration(CameraPriors& priors, const Lensd& lens) {
+    std::size_t used = 0;
+    for (std::size_t i = 0; i < priors.lenses.size(); ++i) {
+        const PhotoInfo size{.width = priors.lenses[i].width, .height = priors.lenses[i].height};
+        if (!hasShape(size, {lens.width, lens.height})) continue;
+        priors.lenses[i] = lens.resized(size.width, size.height);
+        priors.sources[i] = LensSource::Calibration;
+        ++used;
+    }
+    if (used == 0)
+        throw Error({.code = "bad_setting",
+                     .subject = "camera.lens_file",
+                     .cause = fmt::format("it is for photos of {} by {} pixels, and none has that shape",
+                                          lens.width, lens.height),
+                     .remedy = "Give a calibration of this camera, turned as its sensor stores the photos."});
 }
 
 }  // namespace
@@ -72,24 +102,59 @@ std::vector<Setting> CameraOptions::settings() {
                      .cause = "a focal length is not above 0",
                      .remedy = "Give FX,FY,CX,CY in pixels."});
     };
-    return {given, choiceSetting("camera.sharing", sharing, {"auto", "one", "per_photo"},
-                                 "Which photos share a lens: by their EXIF, all of one size, or none.")};
+    return {given,
+            choiceSetting("camera.sharing", sharing, {"auto", "one", "per_photo"},
+                          "Which photos share a lens: by their tags and folders, all of one size, or none."),
+            fileSetting("camera.lens_file", lensFile,
+                        "A calibration in OpenCV's YAML, as --lens saves it; it is then held.")};
 }
 
-CameraPriors cameraPriors(const std::vector<PhotoInfo>& infos, const CameraOptions& options) {
-    CameraPriors priors;
-    std::vector<const PhotoInfo*> firstOfLens;
+std::vector<int> camerasOf(const std::vector<PhotoInfo>& infos, const std::vector<std::string>& names) {
+    std::vector<std::string> folders;
+    for (const std::string& name : names) folders.push_back(name.substr(0, name.rfind('/') + 1));
+    if (folders.empty() ||
+        std::set(folders.begin(), folders.end()).size() * kFewestInAFolder > folders.size())
+        folders.assign(infos.size(), "");
+    std::map<std::tuple<int, int, std::string>, int> numbers;
+    std::vector<int> cameras;
     for (const PhotoInfo& info : infos) {
-        const auto same = std::find_if(firstOfLens.begin(), firstOfLens.end(), [&](const PhotoInfo* first) {
-            return shareALens(*first, info, options.sharing);
-        });
+        const std::string& own = info.serials.empty() ? folders[cameras.size()] : info.serials;
+        const std::tuple key{info.width, info.height, info.make + '\n' + info.model + '\n' + own};
+        cameras.push_back(numbers.emplace(key, int(numbers.size())).first->second);
+    }
+    return cameras;
+}
+
+CameraPriors cameraPriors(const std::vector<PhotoInfo>& infos, const CameraOptions& options,
+                          const CameraHints& hints) {
+    const std::vector<int> cameras = camerasOf(infos, hints.names);
+    const auto shareALens = [&](int a, int b) {
+        if (options.sharing == LensSharing::Auto)
+            return cameras[a] == cameras[b] && shareAZoom(infos[a], infos[b]);
+        return options.sharing == LensSharing::One && infos[a].width == infos[b].width &&
+               infos[a].height == infos[b].height;
+    };
+    // A bare wall on the seam hides it, so the photos of one camera vote.
+    std::vector<int> votesForSphere(infos.size()), firstOfLens;
+    for (std::size_t photo = 0; photo < infos.size(); ++photo)
+        votesForSphere[cameras[photo]] += infos[photo].isSpherical ? 2 : -1;
+    CameraPriors priors;
+    for (int photo = 0; photo < int(infos.size()); ++photo) {
+        const auto same =
+            std::ranges::find_if(firstOfLens, [&](int first) { return shareALens(first, photo); });
         priors.lensOfPhoto.push_back(int(same - firstOfLens.begin()));
         if (same != firstOfLens.end()) continue;
-        firstOfLens.push_back(&info);
-        const auto [lens, source] = firstGuess(info, infos, options.intrinsics);
+        firstOfLens.push_back(photo);
+        const PhotoInfo& info = infos[photo];
+        const bool isSphere = hints.model == CameraModel::Auto ? votesForSphere[cameras[photo]] > 0
+                                                               : hints.model == CameraModel::Spherical;
+        const auto [lens, source] =
+            isSphere ? std::pair(Lensd::spherical(info.width, info.height), LensSource::Calibration)
+                     : firstGuess(info, infos, options.intrinsics);
         priors.lenses.push_back(lens);
         priors.sources.push_back(source);
     }
+    if (hints.calibration) useCalibration(priors, *hints.calibration);
     return priors;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/statistics.h"
 #include "core/bundle/bundle.h"
 
 namespace maquette::sfm {
@@ -14,7 +15,9 @@ constexpr double kMaxDeviation = 0.002;
 
 /// False if the lens cannot have the part.
 bool setFree(LensPart part, const LensGuess& guess, Lensd& lens, LensFreedom& freedom) {
-    if (guess.trust == LensTrust::Fixed && part != LensPart::SecondRadial) return false;
+    if (guess.trust == LensTrust::Calibrated || (guess.isGiven() && part != LensPart::SecondRadial))
+        return false;
+    if ((lens.rolls || guess.zooms) && part >= LensPart::Aspect) return false;
     const bool isFisheye = lens.model == LensModel::Fisheye;
     switch (part) {
     case LensPart::Principal: return freedom.principal = true;
@@ -55,25 +58,33 @@ LensDeviation changeBetween(const Lensd& a, const Lensd& b) {
 }  // namespace
 
 LensTrial::LensTrial(Backend& backend, Scene& scene, LensPart part, const AdjustmentPlan& plan)
-    : part_(part), before_(scene), deviationsPx_(scene.lenses.size()) {
-    std::vector<int> freed;
-    for (int i = 0; i < int(scene.lenses.size()); ++i)
-        if (scene.lensIsInUse(i) && setFree(part, scene.guesses[i], scene.lenses[i], scene.freedoms[i]))
-            freed.push_back(i);
-    if (freed.empty()) return;
+    : part_(part), before_(scene), families_(scene.families()), deviationsPx_(families_.size()) {
+    std::vector<bool> isFreed(families_.size());
+    for (std::size_t family = 0; family < families_.size(); ++family)
+        if (scene.lensIsInUse(families_[family].front()))
+            for (const int i : families_[family])
+                isFreed[family] = setFree(part, scene.guesses[i], scene.lenses[i], scene.freedoms[i]);
+    if (std::count(isFreed.begin(), isFreed.end(), true) == 0) return;
 
     const Adjustment adjustment = adjustmentOf(scene, plan);
     const std::vector<LensDeviation> deviations =
         lensDeviations(backend, adjustment.problem, adjustment.options);
-    for (const int i : freed) {
-        const Lensd& lens = before_.lenses[i];
-        const double deviationPx = effectPx(part, lens, deviations[i]);
-        if (deviationPx > 0 && deviationPx < kMaxDeviation * maxOf(lens.width, lens.height)) {
-            deviationsPx_[i] = deviationPx;
-        } else {
-            scene.lenses[i] = lens;
-            scene.freedoms[i] = before_.freedoms[i];
-        }
+    for (std::size_t family = 0; family < families_.size(); ++family) {
+        if (!isFreed[family]) continue;
+        const int first = families_[family].front();
+        const Lensd& lens = before_.lenses[first];
+        const double deviationPx = effectPx(part, lens, deviations[first]);
+        if (deviationPx > 0 && deviationPx < kMaxDeviation * maxOf(lens.width, lens.height))
+            deviationsPx_[family] = deviationPx;
+        else
+            restore(scene, families_[family]);
+    }
+}
+
+void LensTrial::restore(Scene& scene, const std::vector<int>& family) const {
+    for (const int i : family) {
+        scene.lenses[i] = before_.lenses[i];
+        scene.freedoms[i] = before_.freedoms[i];
     }
 }
 
@@ -84,19 +95,32 @@ bool LensTrial::isOpen() const {
 
 int LensTrial::conclude(Scene& scene) const {
     int kept = 0;
-    for (std::size_t i = 0; i < scene.lenses.size(); ++i) {
-        if (deviationsPx_[i] == 0) continue;
-        const Lensd& lens = before_.lenses[i];
-        if (effectPx(part_, lens, changeBetween(lens, scene.lenses[i])) >
-            kSignificantDeviations * deviationsPx_[i]) {
+    for (std::size_t family = 0; family < families_.size(); ++family) {
+        if (deviationsPx_[family] == 0) continue;
+        const int first = families_[family].front();
+        const Lensd& lens = before_.lenses[first];
+        if (effectPx(part_, lens, changeBetween(lens, scene.lenses[first])) >
+            kSignificantDeviations * deviationsPx_[family])
             ++kept;
-        } else {
-            scene.lenses[i] = lens;
-            scene.freedoms[i] = before_.freedoms[i];
-        }
+        else
+            restore(scene, families_[family]);
     }
     if (kept == 0) scene = before_;
     return kept;
+}
+
+double focalDoubtOf(Backend& backend, const Scene& scene, const AdjustmentPlan& plan) {
+    std::vector<int> guessed;
+    for (const PhotoPose& photo : scene.photos)
+        if (photo.placed && scene.guesses[photo.lens].trust == LensTrust::Unknown)
+            guessed.push_back(photo.lens);
+    if (2 * int(guessed.size()) < scene.placedCount() || scene.placedCount() < 3) return 0;
+    Adjustment adjustment = adjustmentOf(scene, plan);
+    for (const int lens : guessed)
+        adjustment.problem.lenses[lens].priorDeviation.focalPx = scene.lenses[lens].fx;
+    const std::vector<LensDeviation> deviations =
+        lensDeviations(backend, adjustment.problem, adjustment.options);
+    return quantile(guessed, 0.5, [&](int lens) { return deviations[lens].focalPx / scene.lenses[lens].fx; });
 }
 
 }  // namespace maquette::sfm

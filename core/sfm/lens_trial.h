@@ -22,9 +22,15 @@ public:
     int conclude(Scene& scene) const;
 
 private:
+    void restore(Scene& scene, const std::vector<int>& family) const;
+
     LensPart part_;
     Scene before_;
-    std::vector<double> deviationsPx_;  ///< For each lens; 0 if it is not on trial.
+    std::vector<std::vector<int>> families_;
+    std::vector<double> deviationsPx_;  ///< For each family; 0 if it is not on trial.
 };
+
+/// See `SfmResult::focalDoubt`.
+[[nodiscard]] double focalDoubtOf(Backend& backend, const Scene& scene, const AdjustmentPlan& plan);
 
 }  // namespace maquette::sfm

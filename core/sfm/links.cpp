@@ -18,12 +18,12 @@ constexpr double kContradictionPx = 8;
 /// by far less.
 constexpr double kLargestTurnErrorDegrees = 35;
 
-bool areNeighbours(const PhotoPair& pair) {
-    return std::abs(pair.first - pair.second) == 1;
+bool areNeighbours(const PhotoPair& pair, const std::vector<int>& ranks) {
+    return !ranks.empty() && std::abs(ranks[pair.first] - ranks[pair.second]) == 1;
 }
 
 /// Nearly all photos are linked to the next, and most have their strongest link to a neighbour.
-bool isSequence(const SfmInput& input) {
+bool isSequence(const SfmInput& input, const std::vector<int>& ranks) {
     constexpr double kLeastLinked = 0.9, kLeastStrongest = 0.5;
     std::vector<const PhotoPair*> best(input.photos.size());
     for (const PhotoPair& pair : input.pairs)
@@ -31,8 +31,9 @@ bool isSequence(const SfmInput& input) {
             if (best[photo] == nullptr || pair.inliers.size() > best[photo]->inliers.size())
                 best[photo] = &pair;
     const auto count = double(best.size());
-    const auto isToNeighbour = [](const PhotoPair* pair) { return pair != nullptr && areNeighbours(*pair); };
-    return double(std::ranges::count_if(input.pairs, areNeighbours)) >= kLeastLinked * (count - 1) &&
+    const auto isStep = [&](const PhotoPair& pair) { return areNeighbours(pair, ranks); };
+    const auto isToNeighbour = [&](const PhotoPair* pair) { return pair != nullptr && isStep(*pair); };
+    return double(std::ranges::count_if(input.pairs, isStep)) >= kLeastLinked * (count - 1) &&
            double(std::ranges::count_if(best, isToNeighbour)) >= kLeastStrongest * count;
 }
 
@@ -47,16 +48,16 @@ double medianOver(const SfmInput& input, const PhotoPair& pair, const Measure& e
     for (const Match& match : thinned(pair.inliers, kMatchesSampled)) {
         const Vec2f first = input.photos[pair.first].keypoints[match.first].position,
                     second = input.photos[pair.second].keypoints[match.second].position;
-        errors.push_back(std::abs(error(first.as<double>(), second.as<double>())));
+        errors.push_back(std::abs(error(first, second)));
     }
     return median(std::move(errors));
 }
 
-double missPx(const SparseModel& model, const SfmInput& input, const PhotoPair& pair) {
+double missPx(const SparseModel& model, const SfmInput& input, const PhotoPair& pair, const Rigid3d& pose) {
     const Lensd &first = model.lensOf(pair.first), &second = model.lensOf(pair.second);
-    const Mat3d essential = sfm::essentialOf(secondFromFirst(model, pair));
-    return first.fx * medianOver(input, pair, [&](Vec2d a, Vec2d b) {
-               return sfm::sampsonError(essential, {first.unproject(a), second.unproject(b)});
+    const Mat3d essential = sfm::essentialOf(pose);
+    return first.fx * medianOver(input, pair, [&](Vec2f a, Vec2f b) {
+               return sfm::sampsonError(essential, {sfm::Ray::of(first, a), sfm::Ray::of(second, b)});
            });
 }
 
@@ -99,15 +100,27 @@ std::vector<Mat3d> chainedRotations(const SparseModel& model, const SfmInput& in
 
 }  // namespace
 
+std::vector<int> ranksInTime(const SfmInput& input) {
+    std::vector<int> byName(input.photos.size());
+    std::iota(byName.begin(), byName.end(), 0);
+    std::vector<int> order = byName, byClock = byName;
+    std::ranges::stable_sort(order, {}, [&](int photo) { return input.photos[photo].timeS; });
+    for (int rank = 0; rank < int(order.size()); ++rank) byClock[order[rank]] = rank;
+    if (isSequence(input, byClock)) return byClock;
+    return isSequence(input, byName) ? byName : std::vector<int>();
+}
+
 std::vector<int> backboneOf(const SfmInput& input) {
     // A link in time counts for this many times its matches: enough to beat a look-alike, but not if it is a
     // scrap.
-    const double bonus = isSequence(input) ? 4 : 1;
+    constexpr double kBonus = 4;
+    const std::vector<int> ranks = ranksInTime(input);
     std::vector<int> order(input.pairs.size()), groups(input.photos.size()), backbone;
     std::iota(order.begin(), order.end(), 0);
     std::iota(groups.begin(), groups.end(), 0);
     std::ranges::stable_sort(order, std::greater(), [&](int link) {
-        return double(input.pairs[link].inliers.size()) * (areNeighbours(input.pairs[link]) ? bonus : 1);
+        return double(input.pairs[link].inliers.size()) *
+               (areNeighbours(input.pairs[link], ranks) ? kBonus : 1);
     });
     for (const int link : order) {
         const int first = groups[input.pairs[link].first], second = groups[input.pairs[link].second];
@@ -119,15 +132,19 @@ std::vector<int> backboneOf(const SfmInput& input) {
 }
 
 bool contradicts(const SparseModel& model, const SfmInput& input, const PhotoPair& pair) {
-    return missPx(model, input, pair) > kContradictionPx * sfm::pixelScale(model.lensOf(pair.first));
+    return missPx(model, input, pair, secondFromFirst(model, pair)) >
+           kContradictionPx * sfm::pixelScale(model.lensOf(pair.first));
 }
 
 double misfitOf(const SparseModel& model, const SfmInput& input, const PhotoPair& pair) {
-    const double own = medianOver(input, pair, [&](Vec2d a, Vec2d b) {
-        return sfm::sampsonError(pair.fundamental, {a, b});
-    });
+    const auto isSphere = [&](int photo) { return model.lensOf(photo).model == LensModel::Spherical; };
+    const double own = isSphere(pair.first) && isSphere(pair.second)
+                           ? missPx(model, input, pair, pair.secondFromFirst)
+                           : medianOver(input, pair, [&](Vec2f a, Vec2f b) {
+                                 return sfm::sampsonErrorPx(pair.fundamental, a, b);
+                             });
     // A flat pair has no epipolar lines of its own.
-    return own > 0 ? missPx(model, input, pair) / own : 1;
+    return own > 0 ? missPx(model, input, pair, secondFromFirst(model, pair)) / own : 1;
 }
 
 std::vector<PhotoPair> pairsWithoutDoubles(const SparseModel& folded, const SfmInput& input) {

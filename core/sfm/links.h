@@ -5,8 +5,12 @@
 // Which links between photos to believe where parts of a scene look alike.
 namespace maquette {
 
+/// Each photo's place in time, by the camera's clock or else by its name. Empty unless the matches bear that
+/// order out.
+[[nodiscard]] std::vector<int> ranksInTime(const SfmInput& input);
+
 /// The pairs that are least likely to be look-alikes, and that just connect the photos: the strongest, and
-/// before them neighbours in time, if the matches bear out that the photos are in that order. Indices into
+/// before them neighbours in time. Indices into
 /// `input.pairs`.
 [[nodiscard]] std::vector<int> backboneOf(const SfmInput& input);
 

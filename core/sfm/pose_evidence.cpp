@@ -10,12 +10,12 @@ namespace {
 /// count little.
 constexpr std::size_t kMatchesPerPhoto = 500;
 
-/// In plane units. Rays that meet behind the cameras must at least become parallel.
-double errorOf(const Rigid3d& secondFromFirst, const Mat3d& essential, const PlanePair& points) {
+/// Rays that meet behind the cameras must at least become parallel.
+double errorOf(const Rigid3d& secondFromFirst, const Mat3d& essential, const RayPair& points) {
     const double across = std::abs(sampsonError(essential, points));
     if (midpoint(secondFromFirst, points)) return across;
-    const Vec3d first = secondFromFirst.rotation * normalized(homogeneous(points.first));
-    return maxOf(across, norm(first - normalized(homogeneous(points.second))));
+    const Vec3d first = secondFromFirst.rotation * normalized(points.first.along);
+    return maxOf(across, norm(first - normalized(points.second.along)));
 }
 
 }  // namespace
@@ -30,10 +30,14 @@ PoseEvidence::PoseEvidence(const SparseModel& cameras, const SfmInput& input) {
         const Lensd &first = cameras.lensOf(pair.first), &second = cameras.lensOf(pair.second);
         Pair sample{pair.first, pair.second, first.fx / pixelScale(first)};
         for (const Match& match : thinned(pair.inliers, pair.inliers.size() / stride)) {
-            const Vec2d a = input.photos[pair.first].keypoints[match.first].position.as<double>(),
-                        b = input.photos[pair.second].keypoints[match.second].position.as<double>();
-            sample.matches.push_back({first.unproject(a), second.unproject(b)});
-            if (const double error = std::abs(sampsonError(pair.fundamental, {a, b})); error > 0)
+            const Vec2f a = input.photos[pair.first].keypoints[match.first].position,
+                        b = input.photos[pair.second].keypoints[match.second].position;
+            sample.matches.push_back({Ray::of(first, a), Ray::of(second, b)});
+            const double ownPx =
+                first.model == LensModel::Spherical && second.model == LensModel::Spherical
+                    ? first.fx * sampsonError(essentialOf(pair.secondFromFirst), sample.matches.back())
+                    : sampsonErrorPx(pair.fundamental, a, b);
+            if (const double error = std::abs(ownPx); error > 0)
                 ownErrors.push_back(error / pixelScale(first));
         }
         if (!sample.matches.empty()) pairs_.push_back(std::move(sample));
@@ -48,7 +52,7 @@ PoseMisfit PoseEvidence::misfitOf(const std::vector<PhotoPose>& photos) const {
         const Rigid3d secondFromFirst =
             photos[pair.second].cameraFromWorld * inverse(photos[pair.first].cameraFromWorld);
         const Mat3d essential = essentialOf(secondFromFirst);
-        for (const PlanePair& points : pair.matches) {
+        for (const RayPair& points : pair.matches) {
             const double error = pair.focalPx * errorOf(secondFromFirst, essential, points);
             for (std::vector<double>* errors : {&all, &ofPhoto[pair.first], &ofPhoto[pair.second]})
                 errors->push_back(std::isfinite(error) ? error : pair.focalPx);

@@ -27,7 +27,7 @@ private:
     struct Pair {
         int first = 0, second = 0;
         double focalPx = 0;
-        std::vector<PlanePair> matches;
+        std::vector<RayPair> matches;
     };
     std::vector<Pair> pairs_;
     double noisePx_ = 0;

@@ -16,21 +16,28 @@ struct Transfer {
         const double r2 = squaredNorm(p);
         return {p.x, p.y, zoom * (1 + r2 * (bulge.x + r2 * bulge.y))};
     }
-    [[nodiscard]] Vec2d residual(const PlanePair& match) const {
-        const Vec3d mapped = matrix * rayOf(match.first);
-        return Vec2d{mapped.x, mapped.y} * (rayOf(match.second).z / mapped.z) - match.second;
+    [[nodiscard]] Vec2d residual(const RayPair& match) const {
+        const auto onPlane = [](Vec3d ray) { return Vec2d{ray.x, ray.y} / ray.z; };
+        const Vec2d second = onPlane(match.second.along);
+        return onPlane(matrix * rayOf(onPlane(match.first.along))) * rayOf(second).z - second;
     }
 };
 
-double typicalError(const Transfer& transfer, const std::vector<PlanePair>& matches) {
+double typicalError(const Transfer& transfer, const std::vector<RayPair>& matches) {
     std::vector<double> errors;
-    for (const PlanePair& match : matches) errors.push_back(norm(transfer.residual(match)));
+    for (const RayPair& match : matches) errors.push_back(norm(transfer.residual(match)));
     return quantile(std::move(errors), 0.75);
 }
 
 }  // namespace
 
-bool isPureRotation(const std::vector<PlanePair>& matches, double maxError, double focalDoubt) {
+bool isPureRotation(std::vector<RayPair> matches, double maxError, double focalDoubt) {
+    constexpr double kLeastAhead = 0.3;  // The cosine of 72°.
+    const std::size_t given = matches.size();
+    std::erase_if(matches, [](const RayPair& match) {
+        return minOf(match.first.along.z, match.second.along.z) < kLeastAhead;
+    });
+    if (2 * matches.size() < given) return false;
     const int count = int(matches.size());
     const auto residual = [&](const Transfer& transfer, int i) { return transfer.residual(matches[i]); };
     const auto turned = [=](const Transfer& from, const std::array<double, 6>& step) {

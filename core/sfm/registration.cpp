@@ -34,7 +34,7 @@ AbsolutePose locate(const Scene& scene, int photo, const std::vector<Landmark>& 
     return estimateAbsolutePose(
         landmarks, scene.lenses[lens],
         {.maxErrorPx = kNewPhotoSlack * options.maxErrorPx * pixelScale(scene.lenses[lens]),
-         .findFocal = scene.guesses[lens].trust != LensTrust::Fixed && !scene.lensIsInUse(lens),
+         .findFocal = !scene.guesses[lens].isGiven() && !scene.lensIsInUse(lens),
          .seed = std::uint32_t(rank)});
 }
 

@@ -56,15 +56,32 @@ bool Scene::lensIsInUse(int lens) const {
                        [lens](const PhotoPose& photo) { return photo.placed && photo.lens == lens; });
 }
 
+std::vector<std::vector<int>> Scene::families() const {
+    const int count = int(lenses.size());
+    std::vector<bool> isInUse(count);
+    for (const PhotoPose& photo : photos)
+        if (photo.placed) isInUse[photo.lens] = true;
+    std::vector<std::vector<int>> groups(2 * lenses.size());
+    for (const bool wanted : {true, false})
+        for (int lens = 0; lens < count; ++lens)
+            if (isInUse[lens] == wanted)
+                groups[guesses[lens].family < 0 ? lens : count + guesses[lens].family].push_back(lens);
+    std::erase_if(groups, [](const std::vector<int>& group) { return group.empty(); });
+    return groups;
+}
+
 Scene emptyScene(const SfmInput& input) {
     Scene scene{.guesses = input.lenses, .noise = {.floorPx = 0.7, .perScale = 0.15}};
     for (const LensGuess& guess : input.lenses) {
-        const bool isFree = guess.trust != LensTrust::Fixed;
+        const bool isFree = guess.trust != LensTrust::Calibrated;
         scene.lenses.push_back(guess.lens);
-        if (guess.lens.model != LensModel::Fisheye)
+        if (isFree && !guess.lens.isWide())
             scene.lenses.back().model =
                 guess.lens.fx == guess.lens.fy ? LensModel::SimpleRadial : LensModel::OpenCv;
-        scene.freedoms.push_back({.focal = isFree, .principal = guess.isCropped, .k1 = true});
+        scene.freedoms.push_back({.focal = !guess.isGiven(),
+                                  .principal = guess.isCropped,
+                                  .k1 = isFree,
+                                  .spin = guess.lens.rolls});
     }
     for (const SfmPhoto& photo : input.photos) scene.photos.push_back({.lens = photo.lens});
     scene.setTracks(std::make_shared<Tracks>(buildTracks(input)));

@@ -42,12 +42,14 @@ struct Scene {
     [[nodiscard]] int pointCount() const;
     [[nodiscard]] std::vector<int> tracksWithPoints() const;
     [[nodiscard]] bool lensIsInUse(int lens) const;
+    /// The lenses in groups that take the same steps: a family, or one alone. Those in use come first.
+    [[nodiscard]] std::vector<std::vector<int>> families() const;
 
     /// Where `position` appears less where it was seen; huge if it lies behind the camera.
     [[nodiscard]] Vec2d residualPx(const Sighting& sighting, Vec3d position) const {
         const Vec3d inCamera = photos[sighting.photo].cameraFromWorld * position;
-        if (!(inCamera.z > 0)) return {1e9, 1e9};
-        return lensOf(sighting.photo).project(inCamera) - sighting.pixel.as<double>();
+        const Lensd& lens = lensOf(sighting.photo);
+        return lens.faces(inCamera) ? lens.residual(inCamera, sighting.pixel.as<double>()) : Vec2d{1e9, 1e9};
     }
 
     template <class Visit>

@@ -19,14 +19,14 @@ struct PairView {
     const PhotoPair& pair;
     Lensd first, second;
 
-    [[nodiscard]] PlanePair planePair(Vec2f inFirst, Vec2f inSecond) const {
-        return {first.unproject(inFirst.as<double>()), second.unproject(inSecond.as<double>())};
+    [[nodiscard]] RayPair rayPair(Vec2f inFirst, Vec2f inSecond) const {
+        return {Ray::of(first, inFirst), Ray::of(second, inSecond)};
     }
-    [[nodiscard]] std::vector<PlanePair> sample() const {
-        std::vector<PlanePair> matches;
+    [[nodiscard]] std::vector<RayPair> sample() const {
+        std::vector<RayPair> matches;
         for (const Match& match : thinned(pair.inliers, kSampleSize)) {
-            matches.push_back(planePair(input.photos[pair.first].keypoints[match.first].position,
-                                        input.photos[pair.second].keypoints[match.second].position));
+            matches.push_back(rayPair(input.photos[pair.first].keypoints[match.first].position,
+                                      input.photos[pair.second].keypoints[match.second].position));
         }
         return matches;
     }
@@ -41,7 +41,7 @@ struct PairQuality {
 };
 
 PairQuality qualityOf(const PairView& view, const SfmOptions& options) {
-    const std::vector<PlanePair> matches = view.sample();
+    const std::vector<RayPair> matches = view.sample();
     const bool focalIsOpen =
         view.input.lenses[view.input.photos[view.pair.first].lens].trust == LensTrust::Unknown;
     if (isPureRotation(matches, view.maxError(options) / 2, focalIsOpen ? 3 : 1.3))
@@ -94,8 +94,7 @@ Hypothesis hypothesisAt(double zoom, const Scene& scene, const SfmInput& input, 
     Hypothesis best{.lenses = scene.lenses};
     const int first = scene.photos[pair.first].lens, second = scene.photos[pair.second].lens;
     for (const int lens : {first, second})
-        if (scene.guesses[lens].trust != LensTrust::Fixed)
-            best.lenses[lens] = zoomed(scene.lenses[lens], zoom);
+        if (!scene.guesses[lens].isGiven()) best.lenses[lens] = zoomed(scene.lenses[lens], zoom);
     const PairView view{input, pair, best.lenses[first], best.lenses[second]};
     for (const RelativePose& pose :
          relativePoses(view.sample(), pair.secondFromFirst, view.maxError(options) / 2)) {
@@ -103,12 +102,12 @@ Hypothesis hypothesisAt(double zoom, const Scene& scene, const SfmInput& input, 
         if (int(witness.pixels.size()) >= options.minInliers) {
             std::vector<Landmark> landmarks;
             for (const auto& [inFirst, inSecond, inThird] : witness.pixels)
-                if (const auto point = midpoint(pose.secondFromFirst, view.planePair(inFirst, inSecond)))
+                if (const auto point = midpoint(pose.secondFromFirst, view.rayPair(inFirst, inSecond)))
                     landmarks.push_back({*point, inThird.as<double>()});
             const int third = scene.photos[witness.photo].lens;
             const AbsolutePoseOptions search{
                 .maxErrorPx = options.maxErrorPx * pixelScale(scene.lenses[third]),
-                .findFocal = third != first && third != second,
+                .findFocal = third != first && third != second && !scene.guesses[third].isGiven(),
                 .maxTrials = 100};
             score += estimateAbsolutePose(landmarks, best.lenses[third], search).score /
                      double(witness.pixels.size());

@@ -12,7 +12,7 @@ std::vector<Setting> SfmOptions::settings() {
                        "How many matches must agree on a photo's place."),
         choiceSetting(
             "camera.model", cameraModel, {"auto", "pinhole", "fisheye", "spherical"},
-            "The kind of lens; auto takes a fisheye where a pinhole leaves a pattern in the residuals."),
+            "The kind of lens; auto knows a sphere by its tag or its seam, and a fisheye by the residuals."),
         choiceSetting("cameras.lens", lensDetail, {"auto", "simple"},
                       "With auto, the principal point and finer distortion are refined where the photos "
                       "determine them; with simple, only the focal length and one radial term."),

@@ -10,23 +10,28 @@
 #include "core/base/photo_pair.h"
 #include "core/base/setting.h"
 #include "core/base/sparse_model.h"
+#include "core/sfm/lens_groups.h"
 
 // What structure from motion takes and gives; `SfmSolver` does the work.
 namespace maquette {
 
 /// How far the first guess at a lens can be trusted.
 enum class LensTrust {
-    Unknown,  ///< Only the size is known.
-    Exif,     ///< The focal length is probably right.
-    Fixed,    ///< The user gave it, so only its distortion is refined.
+    Unknown,     ///< Only the size is known.
+    Exif,        ///< The focal length is probably right.
+    Fixed,       ///< The user gave it, so only its distortion is refined.
+    Calibrated,  ///< Nothing is.
 };
 
 struct LensGuess {
     Lensd lens;
     LensTrust trust = LensTrust::Unknown;
-    bool isCropped = false;  ///< Its principal point may lie anywhere.
-    int family = -1;         ///< If it was parted from a shared lens, the index of that one.
-    bool zooms = false;      ///< It does not share its family's focal length.
+    bool isCropped = false;    ///< Its principal point may lie anywhere.
+    int family = -1;           ///< If it was parted from a shared lens, the index of that one.
+    bool zooms = false;        ///< It does not share its family's focal length.
+    Vec2i neighbours{-1, -1};  ///< If it zooms, the lenses of the photos before and after its own in time.
+
+    [[nodiscard]] bool isGiven() const { return trust >= LensTrust::Fixed; }
 };
 
 struct SfmPhoto {
@@ -35,7 +40,6 @@ struct SfmPhoto {
     std::vector<Keypoint> keypoints;
     std::vector<Rgba8> colors;  ///< One for each keypoint.
     std::optional<double> timeS;
-    std::optional<Vec3d> down;  ///< Gravity in the camera's frame.
 };
 
 /// Where the user has marked a point in a photo.
@@ -53,6 +57,9 @@ struct SfmInput {
     std::vector<std::vector<Mark>> ties;
     bool mayPartLenses =
         true;  ///< Photos that share a lens may each get their own, if the evidence asks for it.
+    /// Unless empty, a pose for each photo and a value for each lens: these are refined, and no photo is
+    /// added.
+    SparseModel start;
 };
 
 enum class LensDetail {
@@ -60,14 +67,12 @@ enum class LensDetail {
     Simple,  ///< The focal length and one radial term.
 };
 
-enum class CameraModel { Auto, Pinhole, Fisheye, Spherical };
-
 struct SfmOptions {
     double maxErrorPx = 4;
     double minAngleDegrees = 1.5;
     int minInliers = 15;
     LensDetail lensDetail = LensDetail::Auto;
-    CameraModel cameraModel = CameraModel::Auto;  ///< Only `CameraSolver` reads it.
+    CameraModel cameraModel = CameraModel::Auto;  ///< Of the solvers, only `CameraSolver` reads it.
 
     [[nodiscard]] std::vector<Setting> settings();
 };
@@ -80,6 +85,9 @@ struct SfmResult {
     /// For each photo, why it is not in `model` and what would help; empty if it is placed.
     std::vector<std::string> reasons;
     std::vector<Warning> warnings;
+    /// For the typical photo, what the matches alone leave open of a focal length that nothing else gave, as
+    /// a share of it.
+    double focalDoubt = 0;
     std::vector<Finding> audit;  ///< Only from `CameraSolver`.
 };
 

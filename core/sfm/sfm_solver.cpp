@@ -95,8 +95,30 @@ private:
         empty_ = sfm::emptyScene(input_);
         scene_ = empty_;
         usedAsSeed_.assign(input_.pairs.size(), false);
-        next_ = &Work::seed;
+        next_ = input_.start.photos.empty() ? &Work::seed : &Work::resume;
         return "tracks";
+    }
+
+    /// The lenses have changed since the start was solved, so at first points may lie far off.
+    const char* resume() {
+        constexpr double kSlack = 4;
+        scene_.photos = input_.start.photos;
+        scene_.lenses = input_.start.lenses;
+        for (std::size_t lens = 0; lens < scene_.lenses.size(); ++lens) {
+            const Lensd &start = scene_.lenses[lens], &guess = scene_.guesses[lens].lens;
+            scene_.freedoms[lens].principal |= start.cx != guess.cx || start.cy != guess.cy;
+            scene_.freedoms[lens].k2 = start.k2 != guess.k2;
+        }
+        sfm::PointLimits loose = limits();
+        loose.maxErrorPx *= kSlack;
+        triangulate(scene_, loose);
+        adjustThen(finePlan(scene_.placedCount(), 40'000), &Work::takeResumed);
+        return "triangulate";
+    }
+
+    const char* takeResumed() {
+        parts_ = {scene_};
+        return takeLargestPart();
     }
 
     /// The pairs not yet tried whose photos are in no part. A part of just two photos proves nothing.
@@ -150,7 +172,7 @@ private:
     }
 
     const char* grow() {
-        joined_ = registrar_.placeBatch(scene_, options);
+        if (input_.start.photos.empty()) joined_ = registrar_.placeBatch(scene_, options);
         if (joined_.empty()) {
             if (scene_.placedCount() > placedAtLastAdjustment_)
                 adjustAllAndGrow();
@@ -233,6 +255,7 @@ private:
         normalizeFrame(scene_);
         parts_.front() = scene_;
         result = resultOf(parts_, input_, options);
+        result.focalDoubt = focalDoubtOf(backend_, scene_, finePlan(scene_.placedCount(), 40'000));
         next_ = nullptr;
         return "finish";
     }

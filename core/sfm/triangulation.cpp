@@ -2,6 +2,7 @@
 
 #include "core/base/parallel.h"
 #include "core/base/random.h"
+#include "core/bundle/camera.h"
 #include "core/sfm/epipolar.h"
 #include "core/sfm/least_squares.h"
 
@@ -76,13 +77,12 @@ private:
         Vec3d gradient;
         for (const View& view : views_) {
             const Vec3d p = poseOf(view) * position;
-            if (!view.agrees || !(p.z > 0)) continue;
             const Lensd& lens = scene_.lensOf(view.sighting->photo);
-            const Vec2d residual = lens.project(p) - view.sighting->pixel.as<double>();
-            const Vec3d* axes = poseOf(view).rotation.rows;
-            const double inverseZ = 1 / p.z;
-            const Vec3d du = (axes[0] - axes[2] * (p.x * inverseZ)) * (lens.fx * inverseZ);
-            const Vec3d dv = (axes[1] - axes[2] * (p.y * inverseZ)) * (lens.fy * inverseZ);
+            if (!view.agrees || !lens.faces(p)) continue;
+            const Vec2d residual = lens.residual(p, view.sighting->pixel.as<double>());
+            const auto slopes = bundle::flatteningAt(lens.model, p, lens.flatten(p));
+            const Vec3d du = transposedTimes(poseOf(view).rotation, slopes.x) * lens.fx;
+            const Vec3d dv = transposedTimes(poseOf(view).rotation, slopes.y) * lens.fy;
             normal = normal + outer(du * view.weight, du) + outer(dv * view.weight, dv);
             gradient += (du * residual.x + dv * residual.y) * view.weight;
         }
@@ -98,8 +98,9 @@ private:
     }
 
     Vec3d directionOf(const View& view) const {
-        const Vec2d plane = scene_.lensOf(view.sighting->photo).unproject(view.sighting->pixel.as<double>());
-        return normalized(transposedTimes(poseOf(view).rotation, homogeneous(plane)));
+        return transposedTimes(
+            poseOf(view).rotation,
+            scene_.lensOf(view.sighting->photo).bearing(view.sighting->pixel.as<double>()));
     }
 
     /// Tries the points of pairs of views, and leaves the views of the best one marked.
@@ -203,11 +204,11 @@ void triangulateIn(Scene& scene, const std::vector<int>& photos, const PointLimi
 }
 
 void rebuildTracks(Scene& scene, const SfmInput& input, const PointLimits& limits) {
-    std::vector<std::vector<Vec2d>> planePoints(input.photos.size());
-    parallelFor(planePoints.size(), [&](std::size_t photo) {
+    std::vector<std::vector<Ray>> rays(input.photos.size());
+    parallelFor(rays.size(), [&](std::size_t photo) {
         if (!scene.photos[photo].placed) return;
         for (const Keypoint& keypoint : input.photos[photo].keypoints)
-            planePoints[photo].push_back(scene.lensOf(int(photo)).unproject(keypoint.position.as<double>()));
+            rays[photo].push_back(Ray::of(scene.lensOf(int(photo)), keypoint.position));
     });
     const auto borneOut = [&](const PhotoPair& pair) {
         const PhotoPose &first = scene.photos[pair.first], &second = scene.photos[pair.second];
@@ -217,8 +218,7 @@ void rebuildTracks(Scene& scene, const SfmInput& input, const PointLimits& limit
         const double limit = limits.maxErrorPx * pixelScale(lens) / lens.fx;
         std::vector<Match> kept;
         for (const Match& match : pair.inliers) {
-            const PlanePair points{planePoints[pair.first][match.first],
-                                   planePoints[pair.second][match.second]};
+            const RayPair points{rays[pair.first][match.first], rays[pair.second][match.second]};
             if (std::abs(sampsonError(essential, points)) < limit) kept.push_back(match);
         }
         return kept;

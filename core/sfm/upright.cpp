@@ -44,7 +44,11 @@ Holding holdingOf(const SparseModel& model, const std::vector<int>& orientations
                     across = cross(up, rotation.rows[2]);
         held.horizontals = held.horizontals + outer(across, across) * share;
         held.up += up * share;
-        held.forward += rotation.rows[2] * share;
+        // A panorama is level all round, and faces nothing.
+        if (model.lensOf(int(photo)).model == LensModel::Spherical)
+            held.horizontals = held.horizontals + outer(rotation.rows[2], rotation.rows[2]) * share;
+        else
+            held.forward += rotation.rows[2] * share;
         held.centre += model.photos[photo].cameraFromWorld.centre() * share;
     }
     for (const PhotoPose& photo : model.photos) {
@@ -132,6 +136,22 @@ Vec3d estimateUp(const SparseModel& model, const std::vector<int>& orientations)
     return norm(up) > 0 ? upOfFlight(model, held, up).value_or(up) : Vec3d{0, 0, 1};
 }
 
+/// If most photos have a tag, and most tags agree.
+std::optional<Vec3d> upByGravity(const SparseModel& model, const std::vector<std::optional<Vec3d>>& downs) {
+    // A hand that moves tilts the reading by some degrees.
+    constexpr double kLargestScatter = radians(10.0);
+    std::vector<Vec3d> ups;
+    for (std::size_t photo = 0; photo < downs.size(); ++photo)
+        if (downs[photo] && model.photos[photo].placed)
+            ups.push_back(-transposedTimes(model.photos[photo].cameraFromWorld.rotation, *downs[photo]));
+    const Vec3d middle = normalized(medianPoint(ups));
+    Vec3d sum;
+    int agreeing = 0;
+    for (const Vec3d& up : ups)
+        if (dot(up, middle) > std::cos(kLargestScatter)) sum += up, ++agreeing;
+    return 2 * agreeing > model.placedCount() ? std::optional(normalized(sum)) : std::nullopt;
+}
+
 /// The rotation that takes `up` to z, and `across` as near to x as that allows.
 Mat3d levelled(Vec3d up, Vec3d across) {
     Vec3d y = cross(up, across);
@@ -142,12 +162,15 @@ Mat3d levelled(Vec3d up, Vec3d across) {
 
 }  // namespace
 
-void standUpright(SparseModel& model, const std::vector<int>& orientations) {
+void standUpright(SparseModel& model, const std::vector<int>& orientations,
+                  const std::vector<std::optional<Vec3d>>& downs) {
     for (std::size_t photo = 0; photo < model.photos.size(); ++photo) {
         if (!model.photos[photo].placed) continue;
         const Vec3d right = cross(Vec3d{0, 0, 1}, upInCamera(orientations[photo]));
         const Vec3d across = transposedTimes(model.photos[photo].cameraFromWorld.rotation, right);
-        return transform(model, {.rotation = levelled(estimateUp(model, orientations), across)});
+        const std::optional<Vec3d> tagged = upByGravity(model, downs);
+        return transform(model,
+                         {.rotation = levelled(tagged ? *tagged : estimateUp(model, orientations), across)});
     }
 }
 

@@ -25,8 +25,9 @@ SeenPoint nearestTiePoint(const SparseModel& model, Vec3f position) {
     SeenPoint seen{nearest->position.as<float>()};
     for (const Observation& observation : nearest->track) {
         const Vec3d inCamera = model.photos[observation.photo].cameraFromWorld * nearest->position;
-        const Vec2f projected = model.lensOf(observation.photo).project(inCamera).as<float>();
-        seen.sightings.push_back({observation.photo, observation.pixel, norm(projected - observation.pixel)});
+        const Vec2d residual =
+            model.lensOf(observation.photo).residual(inCamera, observation.pixel.as<double>());
+        seen.sightings.push_back({observation.photo, observation.pixel, float(norm(residual))});
     }
     return sorted(seen);
 }
@@ -36,13 +37,15 @@ SeenPoint depthSightings(const SparseModel& model, Vec3f position,
     SeenPoint seen{position};
     for (int photo = 0; photo < int(model.photos.size()); ++photo) {
         const Vec3f inCamera = model.photos[photo].cameraFromWorld.as<float>() * position;
-        if (!model.photos[photo].placed || inCamera.z <= 0) continue;
+        if (!model.photos[photo].placed) continue;
         const Lensf lens = model.lensOf(photo).as<float>();
+        if (!lens.faces(inCamera)) continue;
         const Vec2f pixel = lens.project(inCamera);
         if (pixel.x < 0 || pixel.y < 0 || pixel.x >= float(lens.width) || pixel.y >= float(lens.height))
             continue;
         const MeasuredDepth measured = measure(photo, inCamera);
-        const float share = std::abs(measured.depth - inCamera.z) / inCamera.z;
+        const float expected = measured.expected > 0 ? measured.expected : std::abs(inCamera.z);
+        const float share = std::abs(measured.depth - expected) / expected;
         if (share < kSameSurface) seen.sightings.push_back({photo, pixel, share * measured.focalPx});
     }
     return sorted(seen);

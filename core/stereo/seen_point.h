@@ -23,6 +23,7 @@ struct SeenPoint {
 /// What a photo found along the ray to a point, and the focal length of its depth map; 0 if nothing.
 struct MeasuredDepth {
     float depth = 0, focalPx = 0;
+    float expected = 0;  ///< The point's own depth, if the map looks another way than the photo.
 };
 
 /// The photos whose depths agree with a point. An error is the difference in depth, in pixel widths.

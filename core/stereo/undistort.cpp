@@ -17,10 +17,9 @@ Pinhole undistortedCamera(const Lensd& lens, int longestSide) {
 }
 
 Pinhole centredPinhole(const Lensd& lens) {
-    constexpr double kMaxTangent = 1.75;  // 60° from the axis, for a fisheye.
+    constexpr double kMaxTangent = 17.5;  // 87° from the axis.
     constexpr int kSteps = 32;
     Vec2d half{kMaxTangent, kMaxTangent};
-    if (lens.model != LensModel::Fisheye) half *= 10;
     for (int i = 0; i <= kSteps; ++i) {
         const Vec2d along{double(lens.width) * i / kSteps, double(lens.height) * i / kSteps};
         half = lowest(half, Vec2d{-lens.unproject({0, along.y}).x, -lens.unproject({along.x, 0}).y});

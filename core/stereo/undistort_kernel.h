@@ -2,6 +2,7 @@
 
 #include "core/base/image_view.h"
 #include "core/base/lens.h"
+#include "core/base/mat.h"
 
 namespace maquette::stereo {
 
@@ -12,11 +13,13 @@ struct Undistort {
     Vec2f reach;  ///< Half the side of a new pixel, in the photo's pixels; 0.5 interpolates bilinearly.
     ImageView<Rgba8> result;
 
-    MAQUETTE_HD void operator()(int x, int y) const {
-        const Vec2f centre = lens.project(camera.ray(x, y));
+    MAQUETTE_HD void operator()(int x, int y) const { result(x, y) = colorAlong(camera.ray(x, y)); }
+
+    MAQUETTE_HD Rgba8 colorAlong(Vec3f ray) const {
+        const Vec2f centre = lens.project(ray);
         const bool inside = centre.x >= 0 && centre.y >= 0 && centre.x <= float(photo.width) &&
                             centre.y <= float(photo.height);
-        result(x, y) = inside ? average(centre) : Rgba8{0, 0, 0, 0};
+        return inside && lens.faces(ray) ? average(centre) : Rgba8{0, 0, 0, 0};
     }
 
     MAQUETTE_HD Rgba8 average(Vec2f centre) const {
@@ -36,6 +39,16 @@ struct Undistort {
         const Vec3f mean = sum * (1 / ((high.x - low.x) * (high.y - low.y))) + Vec3f{0.5f, 0.5f, 0.5f};
         return {std::uint8_t(mean.x), std::uint8_t(mean.y), std::uint8_t(mean.z),
                 std::uint8_t(masked ? 0 : 255)};
+    }
+};
+
+/// The same for a camera that is turned against the photo's.
+struct CutOut {
+    Undistort sampler;
+    Mat3f photoFromView;
+
+    MAQUETTE_HD void operator()(int x, int y) const {
+        sampler.result(x, y) = sampler.colorAlong(photoFromView * sampler.camera.ray(x, y));
     }
 };
 

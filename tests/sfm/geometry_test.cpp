@@ -21,10 +21,11 @@ Vec2d planePointOf(Vec3d p) {
     return {p.x / p.z, p.y / p.z};
 }
 
-std::vector<sfm::PlanePair> matchesOf(const std::vector<Vec3d>& inFirst, const Rigid3d& secondFromFirst) {
-    std::vector<sfm::PlanePair> matches;
+std::vector<sfm::RayPair> matchesOf(const std::vector<Vec3d>& inFirst, const Rigid3d& secondFromFirst) {
+    std::vector<sfm::RayPair> matches;
     for (const Vec3d& point : inFirst)
-        matches.push_back({planePointOf(point), planePointOf(secondFromFirst * point)});
+        matches.push_back({sfm::Ray::onPlane(planePointOf(point)),
+                           sfm::Ray::onPlane(planePointOf(secondFromFirst * point))});
     return matches;
 }
 

@@ -100,7 +100,8 @@ CameraScene sceneOfResult(const SolvedCameras& result, const std::vector<int>& p
             const bool isWanted = std::find(photos.begin(), photos.end(), seen.photo) != photos.end();
             if (!isWanted && index % stride != 0) continue;
             const Vec3d inCamera = model.photos[seen.photo].cameraFromWorld * model.points[index].position;
-            const Vec2f residual = model.lensOf(seen.photo).project(inCamera).as<float>() - seen.pixel;
+            const Vec2f residual =
+                model.lensOf(seen.photo).residual(inCamera, seen.pixel.as<double>()).as<float>();
             errors.add(seen.photo, norm(residual));
             if (!isWanted) continue;
             observations.push_back({seen.photo, int(index)});

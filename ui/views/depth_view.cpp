@@ -107,8 +107,8 @@ private:
         if (!manifest) return nullptr;
         const std::string key = versionOf(workspace().stage(stage())) + std::to_string(photo);
         stored_.want(key, [current = session().workspace(), photo](JobControl&) {
-            const auto map = current->resultsAt("depth").read(kDepthMaps, photo);
-            return map ? snapshotOf(current->store().backend(), *map) : nullptr;
+            const auto maps = depthMapsOf(current->resultsAt("depth"), photo);
+            return maps.empty() ? nullptr : snapshotOf(current->store().backend(), *maps.front());
         });
         const auto stored = stored_.valueFor(key);
         return stored ? std::optional(*stored) : std::nullopt;

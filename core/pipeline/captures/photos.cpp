@@ -1,9 +1,13 @@
+#include <set>
+
 #include "core/base/transform.h"
 #include "core/pipeline/photos/prepared_photos.h"
+#include "core/pipeline/stages/cameras_stage.h"
 #include "core/pipeline/stages/depth_stage.h"
 #include "core/pipeline/stages/matches_stage.h"
 #include "core/pipeline/stages/trim.h"
 #include "core/project/soundness.h"
+#include "core/stereo/cut_views.h"
 #include "core/stereo/depth_maps.h"
 #include "core/stereo/fusion.h"
 #include "core/stereo/turntable.h"
@@ -11,11 +15,20 @@
 namespace maquette {
 namespace {
 
-PosedPhotos placedPhotos(const Reader& capture) {
-    const std::vector<Photo> photos = capture.filesOf(kPoses);
-    PosedPhotos posed{.model = *capture.read(kPoses)};
-    requireSound(posed.model.photos.size() == photos.size());
-    for (const int photo : dropUnplaced(posed.model)) posed.photos.push_back(photos[photo]);
+PosedPhotos viewsOfPhotos(const Reader& capture) {
+    std::vector<Photo> photos = capture.filesOf(kPoses);
+    SparseModel model = *capture.read(kPoses);
+    requireSound(model.photos.size() == photos.size());
+    if (const auto still = capture.read(kStillMasks)) {
+        for (Photo& photo : photos)
+            if (const auto* mask = still->of(numberIn(capture.rosterOf(kStillMasks), photo.index)))
+                photo.stillMask = {still, mask};
+    }
+    const std::vector<int> placed = dropUnplaced(model);
+    CutModel cut = cutIntoViews(std::move(model));
+    PosedPhotos posed{.model = std::move(cut.model)};
+    for (std::size_t view = 0; view < cut.cuts.size(); ++view)
+        posed.photos.emplace_back(photos[placed[cut.photoOfView[view]]]).cut = cut.cuts[view];
     return posed;
 }
 
@@ -24,11 +37,12 @@ std::vector<DepthMap> thinnedDepthMaps(const Reader& capture, const Checkpoint& 
     constexpr double kMostDepthPixels = 2.5e8;
     const Roster& roster = capture.rosterOf(kDepthMaps);
     std::vector<DepthMap> maps;
-    for (const int photo : roster) {
-        const auto map = capture.read(kDepthMaps, photo);
-        const double pixels = double(map->depth.pixels.size()) * double(roster.size());
-        maps.push_back(
-            thinned(capture.backend(), *map, int(std::ceil(std::sqrt(pixels / kMostDepthPixels)))));
+    for (const int photo : std::set(roster.begin(), roster.end())) {
+        for (const auto& map : depthMapsOf(capture, photo)) {
+            const double pixels = double(map->depth.pixels.size()) * double(roster.size());
+            maps.push_back(
+                thinned(capture.backend(), *map, int(std::ceil(std::sqrt(pixels / kMostDepthPixels)))));
+        }
         checkpoint();
     }
     return maps;
@@ -37,17 +51,21 @@ std::vector<DepthMap> thinnedDepthMaps(const Reader& capture, const Checkpoint& 
 SeenPoint photoSightings(const Reader& capture, Vec3f position, const Checkpoint& checkpoint) {
     const auto poses = capture.read(kPoses);
     const Roster& roster = capture.rosterOf(kPoses);
-    return depthSightings(*poses, position, [&](int photo, Vec3f inCamera) -> MeasuredDepth {
+    return depthSightings(*poses, position, [&](int photo, Vec3f) -> MeasuredDepth {
         checkpoint();
-        const auto map = capture.read(kDepthMaps, photoIn(roster, photo));
-        if (!map || !map->camera.contains(map->camera.project(inCamera))) return {};
-        const Vec2i at = map->camera.project(inCamera).as<int>();
-        return {map->depth.pixels.downloadOne(std::size_t(at.y) * map->depth.width + at.x), map->camera.fx};
+        for (const auto& map : depthMapsOf(capture, photoIn(roster, photo))) {
+            const Vec3f inView = map->cameraFromWorld * position;
+            if (!(inView.z > 0) || !map->camera.contains(map->camera.project(inView))) continue;
+            const Vec2i at = map->camera.project(inView).as<int>();
+            return {map->depth.pixels.downloadOne(std::size_t(at.y) * map->depth.width + at.x),
+                    map->camera.fx, inView.z};
+        }
+        return {};
     });
 }
 
 DeviceCloud fusePhotos(StageContext& context, const PosedPhotos& posed) {
-    const auto mapOf = [&](int photo) { return context.read(kDepthMaps, posed.photos[photo].index); };
+    const auto mapOf = [&](int photo) { return depthMapOf(context, posed.photos[photo]); };
     std::vector<ViewPlan> plans = planViews(posed.model, 1);
     const std::vector<int> order = workOrder(plans);
     PreparedPhotos<> colors(context, undistorting(posed, [&](int photo) { return mapOf(photo)->camera; }),
@@ -73,7 +91,7 @@ bool hasTurned(StageContext& context, const SparseModel& model) {
 }
 
 void runCloud(StageContext& context) {
-    const PosedPhotos posed = placedPhotos(context);
+    const PosedPhotos posed = viewsOfPhotos(context);
     context.workOn(posed.roster());
     const bool turned = hasTurned(context, posed.model);
     writeCloud(context, [&] {
@@ -83,10 +101,11 @@ void runCloud(StageContext& context) {
 
 Stage photoCloudStage(const Plan& plan) {
     return captureCloudStage(
-        plan, {.reads = {.results = {kDepthMaps}, .ifThere = {kBackdropPhotos}, .filesOf = {kPoses}},
-               .settings = {settingsOf<TurntableOptions>},
-               .effort = 2,
-               .run = runCloud});
+        plan,
+        {.reads = {.results = {kDepthMaps}, .ifThere = {kBackdropPhotos, kStillMasks}, .filesOf = {kPoses}},
+         .settings = {settingsOf<TurntableOptions>},
+         .effort = 2,
+         .run = runCloud});
 }
 
 }  // namespace
@@ -99,7 +118,7 @@ const CaptureKind& photosKind() {
                    MAQUETTE_STAGE(georeferenceStage), MAQUETTE_STAGE(depthStage), photoCloudStage},
         .hasCameras = true,
         .hasPhotos = true,
-        .views = {{.filesOf = {kPoses}}, placedPhotos},
+        .views = {{.ifThere = {kStillMasks}, .filesOf = {kPoses}}, viewsOfPhotos},
         .depthMaps = {{{kDepthMaps}}, thinnedDepthMaps},
         .sightings = {{{kPoses, kDepthMaps}}, photoSightings}};
     return kind;

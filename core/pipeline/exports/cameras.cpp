@@ -24,7 +24,7 @@ void writeOtherParts(const Workspace& workspace, const fs::path& folder) {
 
 void writeModels(const ExportJob& job) {
     const Workspace& workspace = job.workspace;
-    SparseModel model = *posesOf(workspace);
+    SparseModel model = withoutSpins(*posesOf(workspace));
     transform(model, job.exportFromWorld());
     // A scan's frame is written as a camera only for want of real ones.
     const bool hasCameras = anyHas(workspace.captures(), &CaptureKind::hasCameras);

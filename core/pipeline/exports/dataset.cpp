@@ -13,6 +13,7 @@
 #include "core/pipeline/exports/targets.h"
 #include "core/pipeline/frames.h"
 #include "core/pipeline/job_queue.h"
+#include "core/stereo/cut_views.h"
 #include "core/stereo/undistort.h"
 
 namespace maquette {
@@ -77,7 +78,10 @@ std::vector<TiePoint> pointsFromCloud(const Workspace& workspace) {
 
 void writeFrame(Backend& cpu, const Photo& photo, const Lensd& lens, const fs::path& folder,
                 std::size_t frame, bool withMask) {
-    const Image<Rgba8> image = undistort(cpu, {cpu, loadPhoto(photo)}, lens, centredPinhole(lens)).download();
+    const DeviceImage<Rgba8> whole(cpu, loadPhoto(photo));
+    const Image<Rgba8> image =
+        (photo.cut ? cutOut(whole, *photo.cut) : undistort(cpu, whole, lens, centredPinhole(lens)))
+            .download();
     writeJpeg(folder / "images" / (stemOf(frame) + ".jpg"), image, {.quality = 95});
     if (!withMask) return;
     Image<std::uint8_t> mask(image.width, image.height);
@@ -161,8 +165,10 @@ void writeDataset(const ExportJob& job) {
     const PosedPhotos posed = viewsOf(job.workspace.results());
     const std::size_t count = posed.photos.size();
     if (count == 0) refuseNoPhotos(job.workspace.project().folder);
-    const bool withMasks =
-        std::ranges::any_of(posed.photos, [](const Photo& photo) { return !photo.maskPath.empty(); });
+    // A view's corners may lie beyond a fisheye's frame.
+    const bool withMasks = std::ranges::any_of(posed.photos, [](const Photo& photo) {
+        return photo.isMasked() || (photo.cut && photo.cut->lens.model == LensModel::Fisheye);
+    });
 
     const std::unique_ptr<Backend> cpu = makeCpuBackend();
     for (std::size_t first = 0, batch = threadCount(); first < count; first += batch) {

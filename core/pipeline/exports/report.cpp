@@ -51,7 +51,7 @@ std::vector<PhotoFigures> photoFigures(const Workspace& workspace, const SparseM
             const Vec3d inCamera = model->photos[seen.photo].cameraFromWorld * point.position;
             figures[seen.photo].points += 1;
             figures[seen.photo].errorSum +=
-                norm(model->lensOf(seen.photo).project(inCamera) - seen.pixel.as<double>());
+                norm(model->lensOf(seen.photo).residual(inCamera, seen.pixel.as<double>()));
         }
     }
     if (const auto mesh = workspace.results().read(kTexturedMesh)) {
@@ -116,9 +116,10 @@ std::string inputs(const Workspace& workspace, const SparseModel* model) {
     return table.markup();
 }
 
-std::string calibration(const Workspace& workspace, const SparseModel& model) {
-    constexpr const char* kModels[] = {"simple pinhole", "pinhole", "simple radial",
-                                       "radial",         "OpenCV",  "fisheye"};
+std::string calibration(const Workspace& workspace, const SparseModel& solved) {
+    const SparseModel model = withoutSpins({solved.lenses, solved.photos});
+    constexpr const char* kModels[] = {"simple pinhole", "pinhole", "simple radial", "radial",
+                                       "OpenCV",         "fisheye", "spherical"};
     html::Table table({"Model", "#Photos", "#Size", "#fx", "#fy", "#cx", "#cy", "Distortion"});
     for (int index = 0; index < int(model.lenses.size()); ++index) {
         const auto photos = std::ranges::count_if(workspace.photos(), [&](const Photo& photo) {
@@ -134,6 +135,7 @@ std::string calibration(const Workspace& workspace, const SparseModel& model) {
                                           {"p1", lens.p1},
                                           {"p2", lens.p2}})
             if (value != 0) terms.push_back(fmt::format("{} {:.5f}", name, value));
+        if (solved.lenses[index].rolls) terms.emplace_back("rolling shutter");
         const auto pixels = [](double value) { return fmt::format("{:.2f}", value); };
         if (photos > 0)
             table.add({kModels[int(lens.model)], std::to_string(photos),

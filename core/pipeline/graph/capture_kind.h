@@ -9,7 +9,8 @@ namespace maquette {
 
 class Reader;
 
-/// Colour pictures and their cameras, all of them placed.
+/// Colour pictures and their cameras, all of them placed. A wide photo is there once for each view cut from
+/// it.
 struct PosedPhotos {
     std::vector<Photo> photos;
     SparseModel model;

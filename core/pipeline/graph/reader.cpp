@@ -28,7 +28,7 @@ Link Reader::linkTo(const PortName& port) const {
     return link;
 }
 
-Reader::Stored Reader::fileOf(const PortName& port, std::optional<int> photo) const {
+Reader::Stored Reader::fileOf(const PortName& port, std::optional<int> photo, int view) const {
     const Link link = linkTo(port);
     const Manifest* const manifest =
         link.provider == kNone ? nullptr : workspace_->stages()[link.provider].manifest.get();
@@ -37,8 +37,8 @@ Reader::Stored Reader::fileOf(const PortName& port, std::optional<int> photo) co
     std::size_t place = 0;
     if (photo) {
         const Roster& roster = workspace_->rosterOf(link);
-        place = std::ranges::lower_bound(roster, *photo) - roster.begin();
-        if (place == roster.size() || roster[place] != *photo) return {};
+        place = std::ranges::lower_bound(roster, *photo) - roster.begin() + view;
+        if (place >= roster.size() || roster[place] != *photo) return {};
     }
     requireSound(place < output->files.size());
     return {output->files[place].name, output->format};

@@ -23,10 +23,10 @@ public:
     [[nodiscard]] std::shared_ptr<const T> read(const Port<T>& port) const {
         return load<T>(fileOf(port, {}));
     }
-    /// `photo` is an element of a roster.
+    /// `photo` is an element of a roster. One that is cut into views is there once for each.
     template <class T>
-    [[nodiscard]] std::shared_ptr<const T> read(const PhotoPort<T>& port, int photo) const {
-        return load<T>(fileOf(port, photo));
+    [[nodiscard]] std::shared_ptr<const T> read(const PhotoPort<T>& port, int photo, int view = 0) const {
+        return load<T>(fileOf(port, photo, view));
     }
     /// The photos that the result counts; empty if there is no result.
     [[nodiscard]] const Roster& rosterOf(const PortName& port) const;
@@ -50,7 +50,7 @@ private:
         int format = 1;
     };
     [[nodiscard]] Link linkTo(const PortName& port) const;
-    [[nodiscard]] Stored fileOf(const PortName& port, std::optional<int> photo) const;
+    [[nodiscard]] Stored fileOf(const PortName& port, std::optional<int> photo, int view = 0) const;
     [[noreturn]] void refuseDamaged(const std::string& name) const;
 
     template <class T>

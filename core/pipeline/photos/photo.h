@@ -8,6 +8,8 @@
 
 namespace maquette {
 
+struct ViewCut;
+
 /// A photo, frame or scan that takes part.
 struct Photo {
     std::string name;
@@ -18,6 +20,11 @@ struct Photo {
     int capture = 0;
     std::shared_ptr<const Input> input;
     std::string role;  ///< Of `path` among the input's files; empty for its own.
+    // Only among a capture's views:
+    std::shared_ptr<const Image<std::uint8_t>> stillMask;  ///< 0 over what stays put in the frame; or null.
+    std::shared_ptr<const ViewCut> cut;                    ///< Null if the view is the whole photo.
+
+    [[nodiscard]] bool isMasked() const { return !maskPath.empty() || stillMask; }
 };
 
 /// A frame's colour image, with an empty path if it has none.
@@ -30,16 +37,18 @@ struct Photo {
 /// Throws `missing_input`.
 [[nodiscard]] Image<Rgba8> readMask(const Photo& photo);
 
-/// Calls `hide(pixel)` for each pixel of the image whose centre lies where the photo's mask is dark.
+/// Calls `hide(pixel)` for each pixel of the image whose centre lies where a mask of the photo is dark.
 template <class T, class Hide>
 void applyMask(const Photo& photo, Image<T>& image, const Hide& hide) {
-    if (photo.maskPath.empty()) return;
-    const Image<Rgba8> mask = readMask(photo);
-    for (int y = 0; y < image.height; ++y) {
-        const int maskY = int((y + 0.5) * mask.height / image.height);
-        for (int x = 0; x < image.width; ++x)
-            if (mask(int((x + 0.5) * mask.width / image.width), maskY).g < 128) hide(image(x, y));
-    }
+    const auto apply = [&](const auto& mask, const auto& isDark) {
+        for (int y = 0; y < image.height; ++y) {
+            const int maskY = int((y + 0.5) * mask.height / image.height);
+            for (int x = 0; x < image.width; ++x)
+                if (isDark(mask(int((x + 0.5) * mask.width / image.width), maskY))) hide(image(x, y));
+        }
+    };
+    if (!photo.maskPath.empty()) apply(readMask(photo), [](Rgba8 value) { return value.g < 128; });
+    if (photo.stillMask) apply(*photo.stillMask, [](std::uint8_t value) { return value == 0; });
 }
 /// Gives those pixels an alpha of 0.
 void applyMask(const Photo& photo, Image<Rgba8>& image);

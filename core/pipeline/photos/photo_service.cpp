@@ -34,7 +34,7 @@ DecodedPhoto PhotoService::load(const Photo& photo, int minLongSide) {
     DecodedPhoto result = decoded(photo, minLongSide > 0 ? maxOf(minLongSide, kLeastDecodedSide) : 0);
     const Image<Rgba8>& whole = *result.pixels;
     const int halvings = halvingsWithin({whole.width, whole.height}, minLongSide);
-    if (halvings == 0 && photo.maskPath.empty()) return result;
+    if (halvings == 0 && !photo.isMasked()) return result;
     Image<Rgba8> image = halvings == 0 ? whole : halved(whole);
     for (int done = 1; done < halvings; ++done) image = halved(image);
     applyMask(photo, image);

@@ -18,7 +18,8 @@ struct PhotoFit {
 [[nodiscard]] PhotoFit undistorting(const PosedPhotos& posed,
                                     const std::function<Pinhole(int photo)>& cameraOf);
 
-/// Fitted photos in the back end's memory, read ahead in `order`.
+/// Fitted photos in the back end's memory, read ahead in `order`. A view is cut from its photo before it is
+/// fitted.
 class FittedPhotos {
 public:
     FittedPhotos(Backend& backend, PhotoService& service, PhotoFit fit, std::vector<int> order);

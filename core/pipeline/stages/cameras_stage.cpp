@@ -1,6 +1,9 @@
 #include "core/pipeline/stages/cameras_stage.h"
 
+#include <fmt/core.h>
+
 #include "core/base/listing.h"
+#include "core/io/lens_file.h"
 #include "core/pipeline/edits/tie.h"
 #include "core/pipeline/graph/context.h"
 #include "core/pipeline/stages/features_stage.h"
@@ -13,11 +16,21 @@
 #include "core/sfm/lens_groups.h"
 #include "core/sfm/mirrored.h"
 #include "core/sfm/upright.h"
+#include "core/stereo/turntable.h"
 
 namespace maquette {
 namespace {
 
+struct StillOptions {
+    bool mask = true;
+    std::vector<Setting> settings() {
+        return {flagSetting("cameras.mask_still", mask,
+                            "Masks what stays put in the frame, such as lettering, a border or a rig.")};
+    }
+};
+
 LensTrust trustIn(LensSource source) {
+    if (source == LensSource::Calibration) return LensTrust::Calibrated;
     if (source == LensSource::User) return LensTrust::Fixed;
     return source == LensSource::Exif ? LensTrust::Exif : LensTrust::Unknown;
 }
@@ -86,12 +99,36 @@ void leaveOutMirrored(StageContext& context, const Roster& roster, SfmInput& inp
                                       ". Flip them back in an editor."});
 }
 
+/// A turntable's background is still too, but the object may pass before it.
+void maskStillParts(StageContext& context, const SparseModel& model, const Roster& roster) {
+    if (!context.options<StillOptions>().mask || isTurntable(model, *context.read(kBackdropPhotos))) return;
+    FrameMaps masks = stillMasksOf(*context.read(kSteadiness), model);
+    if (masks.maps.empty()) return;
+    double largest = 0;
+    for (const Image<std::uint8_t>& mask : masks.maps)
+        largest = maxOf(largest, double(std::ranges::count(mask.pixels, 0)) / double(mask.pixels.size()));
+    context.warn({"still_parts",
+                  fmt::format("{:.1f} % of the frame stays put while the scene moves, as lettering, a border "
+                              "or a rig does, and is masked. Set cameras.mask_still=false to use it.",
+                              100 * largest)});
+    context.write(kStillMasks, std::move(masks), roster);
+}
+
+CameraPriors priorsOf(const StageContext& context, const std::vector<PhotoInfo>& infos,
+                      const Roster& roster) {
+    const auto options = context.options<CameraOptions>();
+    CameraHints hints{context.namesOf(roster), context.options<SfmOptions>().cameraModel};
+    if (!options.lensFile.empty()) hints.calibration = readLensFile(options.lensFile);
+    return cameraPriors(infos, options, hints);
+}
+
 void runCameras(StageContext& context) {
     const Roster& roster = context.rosterOf(kFeatures);
     context.workOn(roster);
     const auto infos = context.read(kPhotoInfos);
-    const CameraPriors priors = cameraPriors(*infos, context.options<CameraOptions>());
-    SfmInput input = sfmInputOf(context, roster, priors);
+    SfmInput input = sfmInputOf(context, roster, priorsOf(context, *infos, roster));
+    for (std::size_t photo = 0; photo < roster.size(); ++photo)
+        input.photos[photo].timeS = infos->at(photo).timeS;
     leaveOutMirrored(context, roster, input);
     input.mayPartLenses = context.options<CameraOptions>().sharing == LensSharing::Auto;
     CameraSolver solver(context.backend(), std::move(input), context.options<SfmOptions>());
@@ -99,8 +136,13 @@ void runCameras(StageContext& context) {
     SfmResult result = solver.takeResult();
 
     std::vector<int> orientations;
-    for (const PhotoInfo& info : *infos) orientations.push_back(info.orientation);
-    standUpright(result.model, orientations);
+    std::vector<std::optional<Vec3d>> downs;
+    for (const PhotoInfo& info : *infos) {
+        orientations.push_back(info.orientation);
+        downs.push_back(info.down);
+    }
+    standUpright(result.model, orientations, downs);
+    maskStillParts(context, result.model, roster);
     for (int photo = 0; photo < int(result.reasons.size()); ++photo)
         if (!result.reasons[photo].empty()) context.leaveOut(photo, result.reasons[photo]);
     for (const Warning& warning : result.warnings) context.warn(warning);
@@ -112,7 +154,7 @@ void runCameras(StageContext& context) {
         placed.push_back(roster[photo]);
     }
     context.write(kPhotoInfos, std::move(placedInfos), placed);
-    for (SparseModel& part : result.otherParts) standUpright(part, orientations);
+    for (SparseModel& part : result.otherParts) standUpright(part, orientations, downs);
     if (!result.otherParts.empty()) context.write(kOtherModels, std::move(result.otherParts), roster);
 }
 
@@ -129,12 +171,12 @@ std::vector<int> writeCameras(StageContext& context, SparseModel model, const Ro
 
 Stage camerasStage(const Plan& plan) {
     Stage stage{.name = "cameras",
-                .version = 2,
+                .version = 3,
                 .scope = Scope::Capture,
-                .reads = {{kFeatures, kPhotoInfos, kPairs}},
-                .settings = {settingsOf<CameraOptions>, settingsOf<SfmOptions>},
+                .reads = {{kFeatures, kPhotoInfos, kSteadiness, kPairs, kBackdropPhotos}},
+                .settings = {settingsOf<CameraOptions>, settingsOf<SfmOptions>, settingsOf<StillOptions>},
                 .edits = {savedEdits<Tie>},
-                .writes = {kPoses, kPhotoInfos, kOtherModels},
+                .writes = {kPoses, kPhotoInfos, kOtherModels, kStillMasks},
                 .fewestPhotos = 2,
                 .effort = 2,
                 .run = runCameras};

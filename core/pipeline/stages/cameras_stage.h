@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/pipeline/graph/ports.h"
+#include "core/pipeline/stages/frame_maps.h"
 
 namespace maquette {
 
@@ -10,6 +10,9 @@ class StageContext;
 inline constexpr Port<std::vector<SparseModel>> kOtherModels{{"other_models"}};
 /// What was subtracted from the positions of a supplied COLMAP model.
 inline constexpr Port<Vec3d> kSuppliedOrigin{{"supplied_origin"}};
+
+/// Only if some photos have one.
+inline constexpr Port<FrameMaps> kStillMasks{{"still_masks"}};
 
 /// Notes the model's figures and writes its placed photos as `kPoses`. `roster` has all of the model's
 /// photos. Returns the numbers that the placed ones had there.

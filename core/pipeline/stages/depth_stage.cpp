@@ -1,6 +1,9 @@
 #include "core/pipeline/stages/depth_stage.h"
 
+#include <set>
+
 #include "core/pipeline/photos/prepared_photos.h"
+#include "core/stereo/cut_views.h"
 #include "core/stereo/filter.h"
 #include "core/stereo/patch_match.h"
 #include "core/stereo/undistort.h"
@@ -112,25 +115,45 @@ void runDepth(StageContext& context) {
         context.awaitShards(units.keys(units.order(), pass));
     }
 
-    std::vector<int> photos = units.order();
-    std::sort(photos.begin(), photos.end());
+    const std::set<int> measured(units.order().begin(), units.order().end());
+    std::vector<int> views;
     Roster roster;
     double coverage = 0;
-    for (const int photo : photos) {
-        const auto map = units.result(photo, kFilterPass);
-        coverage += double(countDepths(context.backend(), *map)) / map->depth.pixels.count();
-        roster.push_back(posed.photos[photo].index);
+    for (int view = 0; view < int(posed.photos.size()); ++view) {
+        if (measured.contains(view)) {
+            const auto map = units.result(view, kFilterPass);
+            coverage += double(countDepths(context.backend(), *map)) / map->depth.pixels.count();
+        } else if (posed.photos[view].cut) {
+            context.save(units.keys({view}, kFilterPass).front(), StereoMap());
+        } else {
+            continue;
+        }
+        views.push_back(view);
+        roster.push_back(posed.photos[view].index);
     }
     if (coverage == 0) refuseNoDepth();
-    context.writeUnits(kDepthMaps, units.keys(photos, kFilterPass), roster);
-    context.note("depth_maps", double(photos.size()));
-    context.note("coverage", coverage / double(photos.size()));
+    context.writeUnits(kDepthMaps, units.keys(views, kFilterPass), roster);
+    context.note("depth_maps", double(measured.size()));
+    context.note("coverage", coverage / double(measured.size()));
 }
 
 }  // namespace
 
+std::shared_ptr<const StereoMap> depthMapOf(const Reader& capture, const Photo& view) {
+    const auto map = capture.read(kDepthMaps, view.index, view.cut ? view.cut->number : 0);
+    return map && map->depth.width > 0 ? map : nullptr;
+}
+
+std::vector<std::shared_ptr<const StereoMap>> depthMapsOf(const Reader& capture, int photo) {
+    std::vector<std::shared_ptr<const StereoMap>> maps;
+    for (int view = 0; auto map = capture.read(kDepthMaps, photo, view); ++view)
+        if (map->depth.width > 0) maps.push_back(std::move(map));
+    return maps;
+}
+
 Stage depthStage(const Plan&) {
     return {.name = "depth",
+            .version = 2,
             .scope = Scope::Photo,
             .reads = photosKind().views.reads,
             .settings = {settingsOf<QualityOptions>, settingsOf<DepthOptions>},

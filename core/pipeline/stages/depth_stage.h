@@ -5,8 +5,17 @@
 
 namespace maquette {
 
-/// Filtered, for each photo that is placed and has neighbours.
+class Reader;
+struct Photo;
+
+/// Filtered, for each photo that is placed and has neighbours. A photo that is cut has one for each view,
+/// which is empty if that view has no neighbours.
 inline constexpr PhotoPort<StereoMap> kDepthMaps{{"depth_maps"}};
+
+/// Null if that view of the capture has none.
+[[nodiscard]] std::shared_ptr<const StereoMap> depthMapOf(const Reader& capture, const Photo& view);
+/// Those of all the photo's views. `photo` is an element of a roster.
+[[nodiscard]] std::vector<std::shared_ptr<const StereoMap>> depthMapsOf(const Reader& capture, int photo);
 
 inline void transfer(Archive& archive, StereoMap& map) {
     archive(static_cast<DepthMap&>(map), map.details);

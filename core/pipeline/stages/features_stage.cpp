@@ -7,6 +7,8 @@
 #include "core/features/photo_quality.h"
 #include "core/pipeline/graph/context.h"
 #include "core/pipeline/photos/read_ahead.h"
+#include "core/pipeline/stages/frame_maps.h"
+#include "core/sfm/lens_groups.h"
 
 namespace maquette {
 namespace {
@@ -17,10 +19,11 @@ struct PhotoFacts {
     PhotoQuality quality;
     std::uint64_t keypointCount = 0;
     std::string cause, remedy;  ///< Set if it cannot be read.
+    Glance glance;
 };
 
 void transfer(Archive& archive, PhotoFacts& facts) {
-    archive(facts.info, facts.quality, facts.keypointCount, facts.cause, facts.remedy);
+    archive(facts.info, facts.quality, facts.keypointCount, facts.cause, facts.remedy, facts.glance);
 }
 
 class FeatureUnits {
@@ -37,7 +40,7 @@ public:
         const int side = context_.options<FeatureOptions>().maxSide;
         ReadAhead<Decoded> decoded(missing, [&](int photo) {
             const DecodedPhoto loaded = context_.photoService().load(photos_[photo], side);
-            return Decoded{loaded, qualityOf(*loaded.pixels)};
+            return Decoded{loaded, qualityOf(*loaded.pixels), glanceAt(*loaded.pixels)};
         });
         for (int place = 0; place < int(missing.size()); ++place) {
             const int photo = missing[place];
@@ -61,6 +64,7 @@ public:
         Roster roster;
         std::vector<Key> keys;
         std::vector<PhotoInfo> infos;
+        std::vector<const Glance*> glances;
         double keypointCount = 0;
         for (int photo = 0; photo < int(photos_.size()); ++photo) {
             const PhotoFacts& facts = *facts_[photo];
@@ -77,6 +81,7 @@ public:
                 roster.push_back(photos_[photo].index);
                 keys.push_back(context_.keyOf(photos_[photo]));
                 infos.push_back(facts.info);
+                glances.push_back(&facts.glance);
                 keypointCount += double(facts.keypointCount);
             }
         }
@@ -85,6 +90,8 @@ public:
             context_.warn(blurredWarning(photos_[photo].name));
         }
         context_.writeUnits(kFeatures, keys, roster);
+        context_.write(kSteadiness, steadinessOf(glances, camerasOf(infos, context_.namesOf(roster))),
+                       roster);
         context_.write(kPhotoInfos, std::move(infos), roster);
         context_.note("keypoints", keypointCount);
     }
@@ -93,6 +100,7 @@ private:
     struct Decoded {
         DecodedPhoto photo;
         PhotoQuality quality;
+        Glance glance;
     };
 
     [[nodiscard]] Key factsKey(int photo) const { return context_.keyOf(photos_[photo]).add("facts"); }
@@ -104,13 +112,14 @@ private:
     }
 
     void compute(const Decoded& decoded, const Unit& unit) {
-        const PhotoInfo& info = decoded.photo.info;
+        PhotoInfo info = decoded.photo.info;
+        info.isSpherical = info.isSpherical || looksSpherical(*decoded.photo.pixels);
         const DeviceImage<Rgba8> image(context_.backend(), *decoded.photo.pixels);
         FeatureSolver solver(context_.backend(), image.view(), context_.options<FeatureOptions>());
         context_.drive(solver, unit);
         Features features = solver.takeResult();
         enlargeTo(features, {info.width, info.height}, image.width);
-        const PhotoFacts facts{info, decoded.quality, features.keypoints.size()};
+        const PhotoFacts facts{info, decoded.quality, features.keypoints.size(), {}, {}, decoded.glance};
         context_.save(context_.keyOf(photos_[unit.photo]), std::move(features));
         facts_[unit.photo] = context_.save(factsKey(unit.photo), facts);
     }
@@ -148,7 +157,7 @@ Stage featuresStage(const Plan&) {
             .scope = Scope::Photo,
             .reads = {.filesOf = {kInputs}},
             .settings = {settingsOf<FeatureOptions>, settingsOf<BlurOptions>},
-            .writes = {kFeatures, kPhotoInfos},
+            .writes = {kFeatures, kPhotoInfos, kSteadiness},
             .fewestPhotos = 1,
             .run = runFeatures};
 }

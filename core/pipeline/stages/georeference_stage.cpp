@@ -33,7 +33,8 @@ constexpr const char* kControlFileKey = "control.file";
 /// Given intrinsics stay held.
 struct IntrinsicsOptions {
     CameraOptions camera;
-    std::vector<Setting> settings() { return {camera.settings().front()}; }
+    std::vector<Setting> settings() { return {camera.settings().front(), camera.settings().back()}; }
+    [[nodiscard]] bool areGiven() const { return !camera.intrinsics.empty() || !camera.lensFile.empty(); }
 };
 
 void addControl(Survey& survey, const std::string& path, const std::vector<std::string>& otherNames,
@@ -77,7 +78,7 @@ void runGeoreference(StageContext& context) {
     if (survey.fixes.empty() && survey.control.empty()) return context.passOn(kPoses);
 
     GeoSolver solver(context.backend(), *context.read(kPoses), std::move(survey), options,
-                     !context.options<IntrinsicsOptions>().camera.intrinsics.empty());
+                     context.options<IntrinsicsOptions>().areGiven());
     context.drive(solver);
     GeoResult result = solver.takeResult();
     for (const Warning& warning : result.warnings) context.warn(warning);

@@ -4,7 +4,7 @@
 #include "core/matching/match_solver.h"
 #include "core/pipeline/graph/context.h"
 #include "core/pipeline/stages/features_stage.h"
-#include "core/sfm/lens_groups.h"
+#include "core/sfm/sfm.h"
 
 namespace maquette {
 
@@ -13,6 +13,16 @@ static void transfer(Archive& archive, MatchShare& share) {
 }
 
 namespace {
+
+/// Spheres have another geometry.
+struct ModelOptions {
+    SfmOptions sfm;
+    std::vector<Setting> settings() {
+        std::vector<Setting> all = sfm.settings();
+        std::erase_if(all, [](const Setting& setting) { return setting.key != "camera.model"; });
+        return all;
+    }
+};
 
 /// The solver's input, and the features that it points to.
 struct MatchInput {
@@ -23,7 +33,8 @@ struct MatchInput {
 MatchInput inputOf(const StageContext& context, const Roster& roster) {
     const auto infos = context.read(kPhotoInfos);
     // The user's intrinsics are left to the next stage, so that changing them keeps the matches.
-    const CameraPriors priors = cameraPriors(*infos, {});
+    const CameraPriors priors =
+        cameraPriors(*infos, {}, {context.namesOf(roster), context.options<ModelOptions>().sfm.cameraModel});
     MatchInput input;
     for (std::size_t photo = 0; photo < roster.size(); ++photo) {
         input.features.push_back(context.read(kFeatures, roster[photo]));
@@ -80,7 +91,7 @@ Stage matchesStage(const Plan&) {
     return {.name = "matches",
             .scope = Scope::Photo,
             .reads = {{kFeatures, kPhotoInfos}},
-            .settings = {settingsOf<MatchOptions>},
+            .settings = {settingsOf<MatchOptions>, settingsOf<ModelOptions>},
             .writes = {kPairs, kBackdropPhotos},
             .fewestPhotos = 2,
             .rounds =

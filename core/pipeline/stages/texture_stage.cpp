@@ -77,7 +77,7 @@ PhotoFit fitForTexture(const StageContext& context, const PosedPhotos& posed, in
             image = std::move(small);
         }
         const Photo& file = posed.photos[photo];
-        if (const auto map = context.captures()[file.capture].read(kDepthMaps, file.index))
+        if (const auto map = depthMapOf(context.captures()[file.capture], file))
             maskSky(backend, map->view(), posed.model.lensOf(photo), image);
         return image;
     };
