@@ -9,6 +9,7 @@
 #include "app/cli/command.h"
 #include "core/base/text.h"
 #include "core/base/transform.h"
+#include "core/pipeline/bounds.h"
 #include "core/pipeline/edits/lost.h"
 #include "core/pipeline/edits/recipe.h"
 #include "core/pipeline/frames.h"
@@ -196,6 +197,10 @@ Json statusJson(const Workspace& workspace, const std::string& backend, const st
                                  {"message", test.message},
                                  {"photos", test.photos}});
     json["lenses"] = lensesJson(workspace);
+    json["bounds"] = nullptr;
+    if (const auto bounds = boundsOf(workspace))
+        json["bounds"] = {
+            {"min", toJson(bounds->lowest)}, {"max", toJson(bounds->highest)}, {"of", bounds->of}};
     if (std::ranges::count(workspace.captures(), &scansKind(), &Capture::kind) > 0)
         json["pairs"] = pairsJson(workspace);
     if (const auto reference = georeferenceOf(workspace)) json["georeference"] = toJson(*reference);

@@ -14,6 +14,9 @@ std::string valueOf(const Edit& edit, const std::string& key) {
     return found == edit.values.end() ? "" : found->second;
 }
 
+/// Before a key in `Edit::previous`: that value was to lapse, and does so again once the edit is undone.
+constexpr std::string_view kWasPassing = "passing ";
+
 }  // namespace
 
 void Project::setLasting(const SettingValues& values) {
@@ -65,7 +68,10 @@ void Project::undo() {
     if (edit.kind != "set") return;
     setLasting(edit.values);
     for (const auto& [key, value] : edit.values) settings.erase(key);
-    settings.insert(edit.previous.begin(), edit.previous.end());
+    for (const auto& [key, value] : edit.previous)
+        if (!key.starts_with(kWasPassing)) settings[key] = value;
+    for (const auto& [key, value] : edit.previous)
+        if (key.starts_with(kWasPassing)) setPassing({{key.substr(kWasPassing.size()), value}});
 }
 
 void Project::redo() {
@@ -75,8 +81,12 @@ void Project::redo() {
     Edit& edit = edits[editsApplied++];
     if (edit.kind != "set") return;
     edit.previous.clear();
-    for (const auto& [key, value] : edit.values)
-        if (const auto old = settings.find(key); old != settings.end()) edit.previous.insert(*old);
+    for (const auto& [key, value] : edit.values) {
+        const bool passes = passingKeys.contains(key) && settings.contains(key);
+        if (passes) edit.previous[std::string(kWasPassing) + key] = settings.at(key);
+        const SettingValues& lasting = passes ? displaced : settings;
+        if (const auto old = lasting.find(key); old != lasting.end()) edit.previous.insert(*old);
+    }
     setLasting(edit.values);
 }
 

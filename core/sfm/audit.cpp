@@ -8,6 +8,7 @@
 #include "core/base/statistics.h"
 #include "core/base/text.h"
 #include "core/sfm/links.h"
+#include "core/sfm/scene.h"
 
 namespace maquette {
 namespace {
@@ -139,6 +140,39 @@ Evidence weigh(const SparseModel& model, const SfmInput& input) {
     if (!misfits.empty()) evidence.misfit = quantile(misfits, 0.8, [](double misfit) { return misfit; });
     weighResiduals(model, evidence);
     return evidence;
+}
+
+std::optional<Finding> ownPointsFinding(const SparseModel& model) {
+    // As far as matching lets a keypoint lie from its line.
+    constexpr double kLargestErrorPx = 4;
+    std::vector<std::vector<double>> errors(model.photos.size());
+    for (const TiePoint& point : model.points) {
+        for (const Observation& seen : point.track) {
+            const Lensd& lens = model.lensOf(seen.photo);
+            const Vec3d inCamera = model.photos[seen.photo].cameraFromWorld * point.position;
+            errors[seen.photo].push_back(lens.faces(inCamera)
+                                             ? norm(lens.residual(inCamera, seen.pixel.as<double>())) /
+                                                   sfm::pixelScale(lens)
+                                             : HUGE_VAL);
+        }
+    }
+    std::vector<int> off;
+    std::vector<double> medians;
+    for (int photo = 0; photo < int(errors.size()); ++photo)
+        if (!errors[photo].empty() &&
+            medians.emplace_back(median(std::move(errors[photo]))) > kLargestErrorPx)
+            off.push_back(photo);
+    if (medians.empty()) return {};
+    if (off.empty())
+        return Finding{"supplied_poses", true,
+                       fmt::format("The supplied cameras see the model's points within {:.2f} pixels.",
+                                   median(medians))};
+    return Finding{
+        "supplied_poses", false,
+        fmt::format("In {}, the supplied cameras see the model's own points over {:g} pixels from their "
+                    "keypoints. Empty points3D, to have the poses tested against the photos and mended.",
+                    counted(off.size(), "photo"), kLargestErrorPx),
+        off};
 }
 
 std::vector<Finding> findingsOf(const Evidence& evidence, const SfmInput& input) {

@@ -23,4 +23,8 @@ struct Evidence {
 [[nodiscard]] Evidence weigh(const SparseModel& model, const SfmInput& input);
 [[nodiscard]] std::vector<Finding> findingsOf(const Evidence& evidence, const SfmInput& input);
 
+/// Tests a model that the user supplies against the observations of its own tie points. Nothing if it has
+/// none.
+[[nodiscard]] std::optional<Finding> ownPointsFinding(const SparseModel& model);
+
 }  // namespace maquette

@@ -93,11 +93,13 @@ private:
         if (evidence_.pattern <= Evidence::kNoticeablePattern || options.lensDetail == LensDetail::Simple)
             return false;
         const auto isSphere = [](const LensGuess& guess) { return guess.lens.model == LensModel::Spherical; };
-        if (remedy == Remedy::Rolling)
-            return evidence_.misfit > kMisfitOfOtherLenses && std::ranges::none_of(input_.lenses, isSphere);
+        // A fisheye's pairs have no straight epipolar lines to compare with.
+        const bool mayMisfit = evidence_.misfit > kMisfitOfOtherLenses ||
+                               std::ranges::any_of(result.model.lenses, &Lensd::isWide);
+        if (remedy == Remedy::Rolling) return mayMisfit && std::ranges::none_of(input_.lenses, isSphere);
         if (std::ranges::any_of(input_.lenses, &LensGuess::isGiven)) return false;
         if (remedy == Remedy::Fisheye) return options.cameraModel == CameraModel::Auto;
-        return evidence_.misfit > kMisfitOfOtherLenses && (remedy == Remedy::Cropped || input_.mayPartLenses);
+        return mayMisfit && (remedy == Remedy::Cropped || input_.mayPartLenses);
     }
 
     [[nodiscard]] SfmInput inputFor(Remedy remedy) {

@@ -52,10 +52,13 @@ private slots:
         const auto agree = [](Vec2d exact, Vec2d after, Vec2d before) {
             return norm(exact - (after - before) / (2 * kStep)) < 1e-6 * (1 + norm(exact));
         };
-        for (const LensModel model : test::kAllModels)
+        std::vector<Lensd> lenses{Lensd::spherical(800, 400), test::sampleLens(LensModel::Radial)};
+        lenses.back().rolls = true;
+        for (const LensModel model : test::kAllModels) lenses.push_back(test::sampleLens(model));
+        for (const Lensd& lens : lenses)
             for (const Vec3d local : {Vec3d{1.5, -1, 3}, Vec3d{0, 0, 2}, Vec3d{-0.4, 0.9, -2}}) {
                 const Camera<double> camera{
-                    rotationFromAxisAngle(Vec3d{0.3, -1, 0.5}), {1, 2, 3}, test::sampleLens(model), 1.025};
+                    rotationFromAxisAngle(Vec3d{0.3, -1, 0.5}), {1, 2, 3}, lens, 1.025};
                 const Vec3d point = transposedTimes(camera.rotation, local) + camera.centre;
                 const Derivatives<double> d = differentiate(camera, point, kScale);
                 for (int slot = 0; slot < kSlots; ++slot) {

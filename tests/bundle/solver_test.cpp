@@ -61,6 +61,40 @@ private slots:
         }
     }
 
+    void aFamilySharesAllButItsOwnNumbers() {
+        FETCH_BACKEND();
+        BundleProblem truth = makeScene({.points = 300, .trackLength = 6, .lenses = 8});
+        for (std::size_t i = 0; i < truth.lenses.size(); ++i) {
+            BundleLens& entry = truth.lenses[i];
+            entry.lens = sampleLens(LensModel::Radial);
+            entry.lens.fx = entry.lens.fy = entry.lens.fx * (1 + 0.03 * double(i));
+            entry.lens.rolls = entry.free.spin = true;
+            entry.lens.spin = Vec3d{std::sin(i), std::cos(2 * i), std::sin(3 * i)} * 0.01;
+            entry.family = 0;
+            entry.own = {.focal = true, .spin = true};
+        }
+        for (BundleObservation& seen : truth.observations) {
+            const BundleCamera& camera = truth.cameras[seen.camera];
+            seen.pixel =
+                truth.lenses[camera.lens].lens.project(camera.cameraFromWorld * truth.points[seen.point]);
+        }
+        BundleProblem start = truth;
+        for (BundleLens& entry : start.lenses) {
+            entry.lens.fx = entry.lens.fy = truth.lenses[3].lens.fx;
+            entry.lens.k1 += 0.02;
+            entry.lens.spin = {};
+        }
+        for (const BundleOptions& options : variants()) {
+            const BundleProblem problem = solved(backend, start, options);
+            for (std::size_t i = 0; i < truth.lenses.size(); ++i) {
+                const Lensd &found = problem.lenses[i].lens, &right = truth.lenses[i].lens;
+                QCOMPARE(found.k1, problem.lenses[0].lens.k1);
+                QCOMPARE_LT(std::abs(found.fx - right.fx), 0.05);
+                QCOMPARE_LT(norm(found.spin - right.spin), 1e-4);
+            }
+        }
+    }
+
     void allVariantsReachOneOptimumAroundWarpAndBlockEdges() {
         FETCH_BACKEND();
         for (const int points : {31, 32, 33, 64, 65, 127, 128, 129, 257}) {

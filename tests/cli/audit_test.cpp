@@ -1,6 +1,7 @@
 // Renderings that are spoiled on purpose: the cameras come out right, or the verdict says that they do not.
 #include "core/io/file.h"
 #include "core/io/image_file.h"
+#include "core/synthetic/sample_scenes.h"
 #include "tests/cli/shots.h"
 #include "tests/support/test.h"
 
@@ -35,6 +36,26 @@ Image<Rgba8> skewed(int photo) {
     return image;
 }
 
+/// Half way through, half of the solids are pushed aside.
+Image<Rgba8> rearranged(int photo) {
+    synthetic::Scene scene = synthetic::sampleScene();
+    for (std::size_t i = 1; photo >= kPhotoCount / 2 && i < scene.solids.size(); i += 2)
+        scene.solids[i].shape.shapeFromWorld.translation += Vec3d{0.02, 0.01, 0};
+    return synthetic::render(scene, test::shotCamera(photo)).color;
+}
+
+Image<Rgba8> mirroredInPart(int photo) {
+    Image<Rgba8> image = test::shot(photo);
+    for (int y = 0; photo >= 6 && y < image.height; ++y)
+        std::reverse(&image(0, y), &image(0, y) + image.width);
+    return image;
+}
+
+/// Stretched along one axis, as by a program that has resized them to a square.
+void squeeze(Lensd& lens, int photo) {
+    lens.fy *= photo % 2 == 0 ? 1 : 0.8;
+}
+
 }  // namespace
 
 class AuditTest : public QObject {
@@ -58,7 +79,7 @@ private slots:
     void aPlainCaptureIsSound() {
         const Outcome outcome = solve("plain", test::shot);
         QVERIFY(isRight(outcome));
-        QCOMPARE(outcome.column("audit", "passed"), QStringList(2, "true"));
+        QCOMPARE(outcome.column("audit", "passed"), QStringList(3, "true"));
         QCOMPARE(outcome.column("lenses", "photos"), QStringList{"8"});
     }
 
@@ -78,6 +99,26 @@ private slots:
         desk_.must("export given.maquette --report report.html");
         QVERIFY(readFile(desk_ / "report.html").find("Verdict: doubtful") != std::string::npos);
         QCOMPARE(desk_.run("run given.maquette --until cameras").status, 0);
+    }
+
+    void nothingIsBothSoundAndWrong() {
+        const std::pair<const char*, Spoil> spoils[] = {
+            {"moved", rearranged},
+            {"mirrored", mirroredInPart},
+            {"squeezed", through(squeeze)},
+            {"cropped", through([](Lensd& lens, int) { lens.cx += 40, lens.cy -= 30; })},
+            {"shifted", through([](Lensd& lens, int photo) { lens.cx += 25 * (photo % 3 - 1); })},
+            {"bent", through([](Lensd& lens, int photo) { lens.k1 = photo < 4 ? -0.3 : 0.1; })},
+            {"rolled", through([](Lensd& lens, int photo) {
+                 lens.rolls = true;
+                 lens.spin = Vec3d{std::sin(3 * photo), std::cos(5 * photo), 0} * 0.03;
+             })}};
+        for (const auto& [name, spoil] : spoils) {
+            const Outcome outcome = solve(name, spoil);
+            const double errorM = test::worstCameraErrorM(desk_ / "cameras");
+            qInfo("%s: status %d, %.1f mm", name, outcome.status, 1000 * errorM);
+            QVERIFY2(outcome.status == 3 || (outcome.status == 0 && errorM < kLargestErrorM), name);
+        }
     }
 
     void skewedPhotosAreDoubtful() {

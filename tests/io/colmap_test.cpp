@@ -104,11 +104,11 @@ private slots:
         QCOMPARE(codeWith("points3D.txt", "5 0 0 1 1 2 3 0\n5 0 0 1 1 2 3 0"), "bad_model");
         QCOMPARE(codeWith("images.txt", "1 0 0 0 0 0 0 0 1 a.jpg\n"), "bad_model");
         QCOMPARE(codeWith("cameras.txt", "1 PINHOLE 9 9 1 1 0"), "bad_model");
-        QCOMPARE(codeWith("cameras.txt", "1 FOV 9 9 1 1 0 0 1"), "unsupported_camera");
+        QCOMPARE(codeWith("cameras.txt", "1 DOUBLE_SPHERE 9 9 1 1 0 0 1 1"), "unsupported_camera");
         QCOMPARE(test::errorCodeOf([&] { return readColmap(path("absent")); }), "no_model");
     }
 
-    void readsFisheyesWithoutDistortionAndNamesTheOtherModels() {
+    void readsFisheyesWithoutDistortionAndNamesAnUnknownModel() {
         for (const auto& [camera, fy] :
              {std::pair{"SIMPLE_FISHEYE 9 9 5 4 3", 5.0}, {"FISHEYE 9 9 5 6 4 3", 6.0}}) {
             writeFile(path("fisheye") / "cameras.txt", std::string("1 ") + camera);
@@ -123,7 +123,7 @@ private slots:
         std::string bytes = readFile(path("packed") / "cameras.bin");
         constexpr int kTypeOffset = 12;  // After the count and the camera's id.
         QCOMPARE(int(bytes[kTypeOffset]), 15);
-        bytes[kTypeOffset] = 16;
+        bytes[kTypeOffset] = 99;
         writeFile(path("packed") / "cameras.bin", bytes);
         std::string message;
         try {
@@ -131,7 +131,33 @@ private slots:
         } catch (const Error& error) {
             message = error.what();
         }
-        QVERIFY(message.find("EUCM") != std::string::npos);
+        QVERIFY(message.find("model 99") != std::string::npos);
+    }
+
+    /// Each pixel is where that model's published formula puts the direction (0.5, -0.25, 1).
+    void readsEveryModelAsTheNearestLens() {
+        const std::pair<const char*, Vec2d> cameras[] = {
+            {"FULL_OPENCV 1000 800 500 500 500 400 0.3 0.05 0.001 0.002 0.01 0.45 0.06 0.02",
+             {740.19, 280.22}},
+            {"FOV 1000 800 500 500 500 400 0.9", {746.06, 276.97}},
+            {"THIN_PRISM_FISHEYE 1000 800 500 500 500 400 0.1 0.02 0.001 0.002 -0.003 0.001 0.0003 0",
+             {734.79, 282.88}},
+            {"RAD_TAN_THIN_PRISM_FISHEYE 1000 800 500 500 500 400 0.1 0.02 0 0 0.001 0 0.001 0 0 0 0 0",
+             {734.55, 282.79}},
+            {"SIMPLE_DIVISION 1000 800 500 500 400 -0.2", {736.07, 281.97}},
+            {"DIVISION 1000 800 500 500 500 400 -0.2", {736.07, 281.97}},
+            {"EUCM 1000 800 500 500 500 400 0.6 1.1", {728.20, 285.90}},
+            {"EQUIRECTANGULAR 1000 500 1000 500", {573.79, 214.99}},
+        };
+        for (const auto& [camera, pixel] : cameras) {
+            writeFile(path("any") / "cameras.txt", std::string("1 ") + camera);
+            for (const char* name : {"images.txt", "points3D.txt"}) writeFile(path("any") / name, "");
+            writeColmap(path("again"), readColmap(path("any")));
+            for (const char* folder : {"any", "again"})
+                QVERIFY2(
+                    norm(readColmap(path(folder)).cameras.at(0).lens.project({0.5, -0.25, 1}) - pixel) < 0.15,
+                    camera);
+        }
     }
 
     void readsWhatColmapWrote() {

@@ -167,6 +167,17 @@ private slots:
         QVERIFY(fs::exists(project.settings.at("control.file")));
     }
 
+    void undoGivesBackASettingThatStillLapses() {
+        Project project;
+        project.setLasting({{"a", "1"}});
+        project.setPassing({{"a", "2"}, {"b", "2"}});
+        project.apply({.kind = "set", .values = {{"a", "3"}, {"b", "3"}}});
+        project.undo();
+        QCOMPARE(project.settings, (SettingValues{{"a", "2"}, {"b", "2"}}));
+        project.lapseSettings();
+        QCOMPARE(project.settings, (SettingValues{{"a", "1"}}));
+    }
+
     void aMoveIsNoEditAndALossKeepsTheProject() {
         const test::Scratch scratch;
         const fs::path folder = projectOf(scratch, {"a.jpg", "b.jpg", "late/c.jpg"}).folder;

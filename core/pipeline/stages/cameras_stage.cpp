@@ -12,6 +12,7 @@
 #include "core/pipeline/stages/supplied.h"
 #include "core/project/soundness.h"
 #include "core/project/supplied.h"
+#include "core/sfm/audit.h"
 #include "core/sfm/camera_solver.h"
 #include "core/sfm/lens_groups.h"
 #include "core/sfm/mirrored.h"
@@ -82,6 +83,8 @@ void takeCameras(StageContext& context) {
     std::optional<SfmInput> matches;
     if (context.read(kPairs)) matches = sfmInputOf(context, roster, cameraPriors(supplied.infos, {}));
     context.write(kSuppliedOrigin, adoptCameras(context, supplied.model, matches));
+    if (const auto finding = matches ? std::nullopt : ownPointsFinding(supplied.model))
+        context.audit(*finding);
     writeCameras(context, std::move(supplied.model), roster);
 }
 
