@@ -13,8 +13,9 @@ namespace {
 
 using Map = Image<std::uint8_t>;
 
-// A cell of a steadiness map has a bit for each of four directions in which its shade rises, and one more.
-constexpr std::uint8_t kEdgeBits = 0xf, kConstantBit = 0x10;
+// A cell of a steadiness map has a bit for each side towards which its shade rises, if that edge is upright
+// or level.
+constexpr std::uint8_t kSideBits = 0xf, kEdgeBit = 0x10, kConstantBit = 0x20;
 constexpr std::size_t kFewestPhotos = 6, kMostPhotos = 24;
 constexpr double kSteadyShare = 0.85;
 /// In grey levels: over two cells, well above a JPEG's noise; and within it.
@@ -28,18 +29,21 @@ std::uint8_t steadinessAt(const std::vector<const Glance*>& glances, int x, int 
               bottom = minOf(y + 1, height - 1);
     std::array<int, 4> counts{};
     int darkest = 255, brightest = 0;
+    Vec2i sum;
     for (const Glance* glance : glances) {
         const int dx = (*glance)(right, y) - (*glance)(left, y),
                   dy = (*glance)(x, bottom) - (*glance)(x, top);
         // A slanted edge counts for two directions.
         if (std::abs(dx) >= maxOf(kLeastStep, std::abs(dy) / 2)) ++counts[dx > 0 ? 0 : 1];
         if (std::abs(dy) >= maxOf(kLeastStep, std::abs(dx) / 2)) ++counts[dy > 0 ? 2 : 3];
+        sum += {std::abs(dx), std::abs(dy)};
         darkest = minOf<int>(darkest, (*glance)(x, y));
         brightest = maxOf<int>(brightest, (*glance)(x, y));
     }
     unsigned bits = brightest - darkest <= kLargestFlicker ? kConstantBit : 0;
-    for (unsigned direction = 0; direction < counts.size(); ++direction)
-        if (counts[direction] >= kSteadyShare * double(glances.size())) bits |= 1U << direction;
+    for (int side = 0; side < int(counts.size()); ++side)
+        if (counts[side] >= kSteadyShare * double(glances.size()))
+            bits |= kEdgeBit | (sum[side / 2] > 2 * sum[1 - side / 2] ? 1U << side : 0);
     return std::uint8_t(bits);
 }
 
@@ -73,7 +77,7 @@ public:
     StillFinder(const Map& steadiness, Image<int> ties)
         : steadiness_(steadiness),
           ties_(std::move(ties)),
-          edges_(mapped(steadiness, [](int cell) { return (cell & kEdgeBits) != 0; })),
+          edges_(mapped(steadiness, [](int cell) { return (cell & kEdgeBit) != 0; })),
           still_(steadiness.width, steadiness.height) {
         for (const int count : ties_.pixels) tiesPerCell_ += double(count) / double(ties_.pixels.size());
     }
@@ -82,9 +86,9 @@ public:
     Map find() {
         const Map nearEdges = grown(edges_, 2);
         // A horizon or a turning rim may be steady too, but has no corners.
-        Map letters = grown(mapped(steadiness_, [](int cell) { return cell & kEdgeBits; }), kLetterReach);
+        Map letters = grown(mapped(steadiness_, [](int cell) { return cell & kSideBits; }), kLetterReach);
         for (std::size_t i = 0; i < letters.pixels.size(); ++i)
-            letters.pixels[i] = letters.pixels[i] == kEdgeBits ? edges_.pixels[i] : 0;
+            letters.pixels[i] = letters.pixels[i] == kSideBits ? edges_.pixels[i] : 0;
         for (const Group& group : groupsOf(closed(letters, kLetterReach), nearEdges))
             if (int(group.cells.size()) >= square(kLetterReach) && tieShareOf(group) < kMostTiesOnLetters)
                 take(group, 1);
@@ -198,7 +202,7 @@ FrameMaps stillMasksOf(const FrameMaps& steadiness, const SparseModel& model) {
     FrameMaps masks{std::vector<int>(steadiness.ofPhoto.size(), -1)};
     for (int camera = 0; camera < int(ties.size()); ++camera) {
         const Map& map = steadiness.maps[camera];
-        if (std::ranges::none_of(map.pixels, [](int cell) { return (cell & kEdgeBits) != 0; })) continue;
+        if (std::ranges::none_of(map.pixels, [](int cell) { return (cell & kEdgeBit) != 0; })) continue;
         const Map still = StillFinder(map, std::move(ties[camera])).find();
         if (std::ranges::count(still.pixels, 1) == 0) continue;
         for (std::size_t photo = 0; photo < masks.ofPhoto.size(); ++photo)

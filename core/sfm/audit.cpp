@@ -16,9 +16,9 @@ namespace {
 /// Fewer matches than this can be chance, or a patch that has moved.
 constexpr std::size_t kFewestTellingMatches = 30;
 constexpr int kGrid = 5, kFewestInCell = 6;
-/// A phone on the move reaches 2.4 and still serves. From 3 on, cameras were twenty times further off than
+/// Real captures stay under 1.5 once they are mended. At 2.6, cameras were forty times further off than
 /// usual.
-constexpr double kLargestMisfit = 3;
+constexpr double kLargestMisfit = 2;
 
 struct Cell {
     Vec2d sum;

@@ -129,7 +129,7 @@ private slots:
             "again.yml");
         QCOMPARE(readFile(desk_ / "again.yml"), readFile(desk_ / "lens.yml"));
         writeFile(desk_ / "lens.yml", "no lens");
-        QCOMPARE(desk_.run("run held.maquette --until cameras").json["error"]["code"].toString(),
+        QCOMPARE(desk_.run("run held.maquette --until cameras").json.value("error")["code"].toString(),
                  "unreadable");
     }
 };

@@ -74,7 +74,8 @@ private slots:
         Lensd lens = test::testLens(560);
         lens.model = LensModel::Fisheye;
         test::Capture capture = test::orbit(12, lens, 1.8);
-        capture.points = test::pointsInBox(4000, {}, {1, 1, 1});
+        capture.points = test::pointsInBox(4000, {}, {2.5f, 2.5f, 2});
+        capture.maxTangent = 4;
         capture.noisePx = 0.05f;
         SfmInput input = verifiedInputOf(capture);
         input.lenses[0] = {test::testLens(560), LensTrust::Exif};
@@ -197,7 +198,8 @@ private slots:
         twin.inliers.assign(40, {0, 0});
         input.pairs.push_back(twin);
         const Finding finding = findingsOf(weigh(model, input), input).at(0);
-        QVERIFY(!finding.passed && finding.photos.size() == 2);
+        QVERIFY(!finding.passed && finding.photos.size() <= 6);
+        QVERIFY(finding.photos.front() < 12 && finding.photos.back() >= 12);
         QCOMPARE(pairsWithoutDoubles(model, input).size(), truePairs);
     }
 

@@ -15,7 +15,7 @@ std::vector<int> observe(const Capture& capture, int index, SfmPhoto& photo) {
     std::vector<int> keypointOf(capture.points.size(), -1);
     for (std::size_t point = 0; point < capture.points.size(); ++point) {
         const Vec3d p = shot.cameraFromWorld * capture.points[point];
-        if (p.z < 0.3 || std::hypot(p.x, p.y) > 1.1 * p.z || random.uniform() < 0.3f) continue;
+        if (p.z < 0.3 || std::hypot(p.x, p.y) > capture.maxTangent * p.z || random.uniform() < 0.3f) continue;
         const Vec2f pixel = capture.lenses[shot.lens].project(p).as<float>() +
                             Vec2f{random.normal(), random.normal()} * capture.noisePx;
         if (pixel.x < 0 || pixel.y < 0 || pixel.x > kWidth || pixel.y > kHeight) continue;

@@ -20,6 +20,7 @@ struct Capture {
     float noisePx = 0.3f;
     float falseMatchShare = 0.02f;
     double maxViewAngle = radians(50.0);  ///< A point matches only between photos that see it alike.
+    double maxTangent = 1.1;              ///< Of the angle from the axis at which a photo sees a point.
 };
 
 [[nodiscard]] Lensd testLens(double focalPx, double k1 = 0);

@@ -154,6 +154,7 @@ void runFeatures(StageContext& context) {
 
 Stage featuresStage(const Plan&) {
     return {.name = "features",
+            .version = 2,
             .scope = Scope::Photo,
             .reads = {.filesOf = {kInputs}},
             .settings = {settingsOf<FeatureOptions>, settingsOf<BlurOptions>},
