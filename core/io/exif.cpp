@@ -1,12 +1,18 @@
 #include "core/io/exif.h"
 
+#include <fmt/core.h>
 #include <libexif/exif-data.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <memory>
+
+#include "core/base/text.h"
+#include "core/io/gravity.h"
 
 namespace maquette {
 namespace {
@@ -81,12 +87,10 @@ double sensorLongSideMm(const ExifTags& tags, const PhotoInfo& info) {
 
 double focalInPixels(const ExifTags& tags, const PhotoInfo& info) {
     const double longSide = std::max(info.width, info.height);
-    const auto plausible = [&](double focal) { return focal > 0.15 * longSide && focal < 60 * longSide; };
-    const double equivalentMm = tags.number(ExifTags::Exif, EXIF_TAG_FOCAL_LENGTH_IN_35MM_FILM).value_or(0);
-    const double byEquivalent = focalFromEquivalent(equivalentMm, info);
+    const double byEquivalent = focalFromEquivalent(info.equivalentMm, info);
     const double sensorMm = sensorLongSideMm(tags, info);
     const double bySensor = sensorMm > 2 && sensorMm < 70 ? info.focalMm / sensorMm * longSide : 0;
-    if (!plausible(byEquivalent)) return plausible(bySensor) ? bySensor : 0;
+    if (!isPlausibleFocal(byEquivalent, info)) return isPlausibleFocal(bySensor, info) ? bySensor : 0;
     // The sensor's size is the more exact of the two, but an editor that updates only some tags spoils it.
     return std::abs(bySensor / byEquivalent - 1) < 0.05 ? bySensor : byEquivalent;
 }
@@ -105,7 +109,32 @@ std::optional<GpsPosition> positionOf(const ExifTags& tags) {
     if (!latitude || !longitude || std::abs(*latitude) > 90 || std::abs(*longitude) > 180) return {};
     auto altitude = tags.number(ExifTags::Gps, EXIF_TAG_GPS_ALTITUDE);
     if (altitude && tags.number(ExifTags::Gps, EXIF_TAG_GPS_ALTITUDE_REF) == 1) altitude = -*altitude;
-    return GpsPosition{*latitude, *longitude, altitude};
+    // The tag is a distance on the level, and so holds both axes.
+    const double errorM = statedDeviationM(tags.number(ExifTags::Gps, EXIF_TAG_GPS_H_POSITIONING_ERROR));
+    return GpsPosition{*latitude, *longitude, altitude, errorM / std::sqrt(2.0)};
+}
+
+std::optional<double> timeOf(const ExifTags& tags) {
+    for (const auto& [whole, fraction] :
+         {std::pair{EXIF_TAG_DATE_TIME_ORIGINAL, EXIF_TAG_SUB_SEC_TIME_ORIGINAL},
+          {EXIF_TAG_DATE_TIME_DIGITIZED, EXIF_TAG_SUB_SEC_TIME_DIGITIZED}})
+        if (const auto time =
+                secondsOf(tags.text(ExifTags::Exif, whole) + '.' + tags.text(ExifTags::Exif, fraction)))
+            return time;
+    return {};
+}
+
+void addTime(TagWriter& tags, double timeS) {
+    using namespace std::chrono;
+    const sys_time<microseconds> time{microseconds(std::llround(timeS * 1e6))};
+    const year_month_day date{floor<days>(time)};
+    const hh_mm_ss clock{time - floor<days>(time)};
+    tags.addText(EXIF_IFD_EXIF, EXIF_TAG_DATE_TIME_ORIGINAL,
+                 fmt::format("{:04}:{:02}:{:02} {:02}:{:02}:{:02}", int(date.year()), unsigned(date.month()),
+                             unsigned(date.day()), clock.hours().count(), clock.minutes().count(),
+                             clock.seconds().count()));
+    tags.addText(EXIF_IFD_EXIF, EXIF_TAG_SUB_SEC_TIME_ORIGINAL,
+                 fmt::format("{:06}", clock.subseconds().count()));
 }
 
 void addPosition(TagWriter& tags, const GpsPosition& gps) {
@@ -133,19 +162,55 @@ double focalFromEquivalent(double equivalentMm, const PhotoInfo& info) {
     return equivalentMm / kFullFrameDiagonalMm * diagonal;
 }
 
+bool isPlausibleFocal(double focalPx, const PhotoInfo& info) {
+    const double longSide = std::max(info.width, info.height);
+    return focalPx > 0.15 * longSide && focalPx < 60 * longSide;
+}
+
+double statedDeviationM(std::optional<double> stated) {
+    constexpr double kLeastM = 1e-4, kMostM = 1e5;
+    return stated && *stated >= kLeastM && *stated <= kMostM ? *stated : 0;
+}
+
+std::string serialsOf(std::vector<std::string> parts) {
+    std::erase(parts, "");
+    return joined(parts, " / ");
+}
+
+std::optional<double> secondsOf(const std::string& dateAndTime) {
+    using namespace std::chrono;
+    unsigned y = 0, m = 0, d = 0, hour = 0, minute = 0, second = 0;
+    char fraction[12] = "0.";
+    if (std::sscanf(dateAndTime.c_str(), "%4u%*1[-:]%2u%*1[-:]%2u%*1[ T]%2u:%2u:%2u.%9[0-9]", &y, &m, &d,
+                    &hour, &minute, &second, fraction + 2) < 6)
+        return {};
+    const year_month_day date{year(int(y)), month(m), day(d)};
+    if (!date.ok() || hour > 24 || minute > 59 || second > 60) return {};
+    return double(sys_seconds(sys_days(date)).time_since_epoch().count()) + 3600 * hour + 60 * minute +
+           second + parseNumber(fraction).value_or(0);
+}
+
 void applyExif(const ExifTags& tags, PhotoInfo& info) {
     const double orientation = tags.number(ExifTags::Main, EXIF_TAG_ORIENTATION).value_or(1);
     info.orientation = orientation >= 1 && orientation <= 8 ? int(orientation) : 1;
     info.make = tags.text(ExifTags::Main, EXIF_TAG_MAKE);
     info.model = tags.text(ExifTags::Main, EXIF_TAG_MODEL);
-    info.focalMm = std::max(0.0, tags.number(ExifTags::Exif, EXIF_TAG_FOCAL_LENGTH).value_or(0));
+    const auto amount = [&](int tag) { return std::max(0.0, tags.number(ExifTags::Exif, tag).value_or(0)); };
+    info.focalMm = amount(EXIF_TAG_FOCAL_LENGTH);
+    info.equivalentMm = amount(EXIF_TAG_FOCAL_LENGTH_IN_35MM_FILM);
+    info.digitalZoom = amount(EXIF_TAG_DIGITAL_ZOOM_RATIO);
     info.focalPx = focalInPixels(tags, info);
     info.gps = positionOf(tags);
+    info.serials = serialsOf({tags.text(ExifTags::Exif, EXIF_TAG_BODY_SERIAL_NUMBER),
+                              tags.text(ExifTags::Exif, EXIF_TAG_LENS_SERIAL_NUMBER),
+                              tags.text(ExifTags::Exif, EXIF_TAG_LENS_MODEL)});
+    info.timeS = timeOf(tags);
+    info.down = downOfMakerNote(tags.makerNote(), info);
 }
 
 std::string encodeExif(const JpegOptions& options, int width, int height) {
     if (options.orientation == 1 && options.focalPx <= 0 && options.make.empty() && options.model.empty() &&
-        !options.gps)
+        !options.gps && !options.timeS)
         return {};
     TagWriter tags;
     tags.addText(EXIF_IFD_0, EXIF_TAG_MAKE, options.make);
@@ -161,6 +226,7 @@ std::string encodeExif(const JpegOptions& options, int width, int height) {
         tags.addShort(EXIF_IFD_EXIF, EXIF_TAG_FOCAL_PLANE_RESOLUTION_UNIT, kCentimetres);
     }
     if (options.gps) addPosition(tags, *options.gps);
+    if (options.timeS) addTime(tags, *options.timeS);
     return tags.save();
 }
 

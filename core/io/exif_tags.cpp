@@ -10,7 +10,7 @@
 namespace maquette {
 namespace {
 
-constexpr std::size_t kLongestBlock = 1 << 16, kLongestText = 256;
+constexpr std::size_t kLongestBlock = 1 << 16;
 
 /// Not finite for a fraction over zero, or for a format that no tag of interest has.
 double numberAt(const unsigned char* bytes, ExifFormat format, ExifByteOrder order) {
@@ -26,6 +26,12 @@ double numberAt(const unsigned char* bytes, ExifFormat format, ExifByteOrder ord
 }
 
 }  // namespace
+
+std::string printableText(std::string_view text) {
+    std::string printable(text.substr(0, std::min(text.find('\0'), kLongestTagText)));
+    std::erase_if(printable, [](char letter) { return letter < ' ' || letter > '~'; });
+    return std::string(trimmed(printable));
+}
 
 ExifTags::ExifTags(std::string_view block) {
     const std::string prefixed =
@@ -53,12 +59,11 @@ void ExifTags::addNumbers(Directory directory, int tag, std::vector<double> numb
 }
 
 void ExifTags::addText(Directory directory, int tag, std::string_view text) {
-    std::string printable(text.substr(0, std::min(text.find('\0'), kLongestText)));
-    std::erase_if(printable, [](char letter) { return letter < ' ' || letter > '~'; });
-    texts_.try_emplace({directory, tag}, trimmed(printable));
+    texts_.try_emplace({directory, tag}, printableText(text));
 }
 
 void ExifTags::addStored(Directory directory, int tag, int format, std::string_view bytes, bool bigEndian) {
+    if (directory == Exif && tag == EXIF_TAG_MAKER_NOTE) makerNote_ = bytes;
     if (format == EXIF_FORMAT_ASCII) return addText(directory, tag, bytes);
     if (format < EXIF_FORMAT_BYTE || format > EXIF_FORMAT_DOUBLE) return;
     const std::size_t width = exif_format_get_size(ExifFormat(format));

@@ -11,6 +11,10 @@ namespace maquette {
 /// What precedes the TIFF structure in a JPEG's EXIF segment.
 inline constexpr std::string_view kExifPrefix{"Exif\0\0", 6};
 
+inline constexpr std::size_t kLongestTagText = 256;
+/// Its printable ASCII up to the first zero, trimmed, and at most that long.
+[[nodiscard]] std::string printableText(std::string_view text);
+
 /// A photo's tags, whichever library found them. Of two with one number, the first counts.
 class ExifTags {
 public:
@@ -32,11 +36,13 @@ public:
     [[nodiscard]] std::optional<double> number(Directory directory, int tag, unsigned index = 0) const;
     /// Its printable ASCII.
     [[nodiscard]] std::string text(Directory directory, int tag) const;
+    [[nodiscard]] const std::string& makerNote() const { return makerNote_; }
 
 private:
     using Key = std::pair<Directory, int>;
     std::map<Key, std::vector<double>> numbers_;
     std::map<Key, std::string> texts_;
+    std::string makerNote_;
 };
 
 }  // namespace maquette

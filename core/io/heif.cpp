@@ -8,6 +8,7 @@
 #include "core/base/text.h"
 #include "core/io/exif.h"
 #include "core/io/image_codec.h"
+#include "core/io/xmp.h"
 
 namespace maquette {
 namespace {
@@ -54,6 +55,7 @@ public:
                          .bitsPerChannel = MAQUETTE_LOADED(
                              library(), heif_image_handle_get_luma_bits_per_pixel)(handle_.get())};
         applyExif(ExifTags(exifBlock()), result);
+        applyXmp(metadata("mime"), result);
         return result;
     }
 
@@ -87,15 +89,21 @@ private:
                          std::string(trimmed(error.message)) + ")");
     }
 
-    [[nodiscard]] std::string exifBlock() const {
+    [[nodiscard]] std::string metadata(const char* type) const {
         heif_item_id id = 0;
-        if (MAQUETTE_LOADED(library(), heif_image_handle_get_list_of_metadata_block_IDs)(handle_.get(),
-                                                                                         "Exif", &id, 1) < 1)
+        if (MAQUETTE_LOADED(library(), heif_image_handle_get_list_of_metadata_block_IDs)(handle_.get(), type,
+                                                                                         &id, 1) < 1)
             return {};
         std::string block(MAQUETTE_LOADED(library(), heif_image_handle_get_metadata_size)(handle_.get(), id),
                           '\0');
-        if (block.size() < 4) return {};
+        if (block.empty()) return {};
         check(MAQUETTE_LOADED(library(), heif_image_handle_get_metadata)(handle_.get(), id, block.data()));
+        return block;
+    }
+
+    [[nodiscard]] std::string exifBlock() const {
+        const std::string block = metadata("Exif");
+        if (block.size() < 4) return {};
         std::size_t skipped = 0;  // The first four bytes say how far after them the TIFF structure starts.
         for (int i = 0; i < 4; ++i) skipped = skipped << 8 | std::uint8_t(block[i]);
         return block.substr(std::min(4 + skipped, block.size()));

@@ -37,6 +37,7 @@ struct JpegOptions {
     double focalPx = 0;  ///< If positive, EXIF states it, as for a sensor whose long side is 36 mm.
     std::string make, model;
     std::optional<GpsPosition> gps;
+    std::optional<double> timeS;  ///< Since the start of 1970.
 };
 
 [[nodiscard]] std::string encodeJpeg(ImageView<const Rgba8> image, const JpegOptions& options = {});

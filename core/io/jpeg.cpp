@@ -11,11 +11,13 @@
 #include "core/base/error.h"
 #include "core/io/exif.h"
 #include "core/io/image_codec.h"
+#include "core/io/xmp.h"
 
 namespace maquette {
 namespace {
 
-constexpr int kExifMarker = JPEG_APP0 + 1;
+constexpr int kExifMarker = JPEG_APP0 + 1;  ///< XMP has it too.
+constexpr std::string_view kXmpPrefix = "http://ns.adobe.com/xap/1.0/";
 
 /// Turns libjpeg's errors into a long jump, and keeps it from printing.
 struct JumpOnError : jpeg_error_mgr {
@@ -59,12 +61,8 @@ public:
                          .height = int(state_.image_height),
                          .channels = state_.num_components,
                          .bitsPerChannel = state_.data_precision};
-        for (auto* marker = state_.marker_list; marker != nullptr; marker = marker->next) {
-            const std::string_view block(reinterpret_cast<const char*>(marker->data), marker->data_length);
-            if (!block.starts_with(kExifPrefix)) continue;
-            applyExif(ExifTags(block), result);
-            break;
-        }
+        applyExif(ExifTags(segmentWith(kExifPrefix)), result);
+        applyXmp(segmentWith(kXmpPrefix), result);
         return result;
     }
 
@@ -95,6 +93,14 @@ private:
             jpeg_read_header(&state_, TRUE);
         });
         file_.checkSize(state_.image_width, state_.image_height);
+    }
+
+    [[nodiscard]] std::string_view segmentWith(std::string_view prefix) const {
+        for (auto* marker = state_.marker_list; marker != nullptr; marker = marker->next) {
+            const std::string_view block(reinterpret_cast<const char*>(marker->data), marker->data_length);
+            if (block.starts_with(prefix)) return block;
+        }
+        return {};
     }
 
     [[nodiscard]] unsigned reduction(int minLongSide) const {

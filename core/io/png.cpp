@@ -5,6 +5,7 @@
 #include "core/base/error.h"
 #include "core/io/exif.h"
 #include "core/io/image_codec.h"
+#include "core/io/xmp.h"
 
 namespace maquette {
 namespace {
@@ -39,6 +40,9 @@ public:
         png_bytep block = nullptr;
         if (png_get_eXIf_1(state_, header_, &size, &block) != 0)
             applyExif(ExifTags({reinterpret_cast<const char*>(block), size}), result);
+        png_textp texts = nullptr;
+        for (int i = png_get_text(state_, header_, &texts, nullptr); i-- > 0;)
+            if (std::string_view(texts[i].key) == "XML:com.adobe.xmp") applyXmp(texts[i].text, result);
         return result;
     }
 

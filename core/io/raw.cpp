@@ -8,6 +8,7 @@
 #include "core/base/text.h"
 #include "core/io/exif.h"
 #include "core/io/image_codec.h"
+#include "core/io/xmp.h"
 
 namespace maquette {
 namespace {
@@ -29,12 +30,6 @@ std::optional<GpsPosition> positionOf(const libraw_gps_info_t& gps) {
     return plausible ? std::optional(position) : std::nullopt;
 }
 
-std::string printableOf(const char* text) {
-    std::string result(text);
-    std::erase_if(result, [](char letter) { return letter < ' ' || letter > '~'; });
-    return result;
-}
-
 /// LibRaw calls this for each tag that it meets, with its stream at the value. Unlike libexif, it finds the
 /// directories anywhere in a file, and in every maker's container.
 void noteTag(void* tags, int tag, int format, int count, unsigned order, void* stream, INT64) {
@@ -44,7 +39,7 @@ void noteTag(void* tags, int tag, int format, int count, unsigned order, void* s
     if ((directory != kInExif && directory != kInGps) || format < EXIF_FORMAT_BYTE ||
         format > EXIF_FORMAT_DOUBLE || count < 1)
         return;
-    std::array<char, ExifTags::kMostNumbers * sizeof(double)> bytes{};
+    std::array<char, kLongestTagText> bytes{};
     const std::size_t size =
         std::min(std::size_t(count) * exif_format_get_size(ExifFormat(format)), bytes.size());
     static_cast<LibRaw_abstract_datastream*>(stream)->read(bytes.data(), 1, size);
@@ -75,12 +70,17 @@ public:
                          .bitsPerChannel = 16};
         applyExif(tags_, result);
         result.orientation = flip == 3 ? 3 : flip == 5 ? 8 : flip == 6 ? 6 : 1;
-        result.make = printableOf(raw_->idata.make);
-        result.model = printableOf(raw_->idata.model);
+        result.make = printableText(raw_->idata.make);
+        result.model = printableText(raw_->idata.model);
         if (result.focalMm == 0 && raw_->other.focal_len > 0) result.focalMm = raw_->other.focal_len;
-        if (result.focalPx == 0)
-            result.focalPx = focalFromEquivalent(raw_->lens.FocalLengthIn35mmFormat, result);
+        if (result.equivalentMm == 0) result.equivalentMm = raw_->lens.FocalLengthIn35mmFormat;
+        if (result.focalPx == 0) result.focalPx = focalFromEquivalent(result.equivalentMm, result);
+        if (result.serials.empty())
+            result.serials =
+                serialsOf({printableText(raw_->shootinginfo.BodySerial), printableText(raw_->lens.LensSerial),
+                           printableText(raw_->lens.Lens)});
         if (!result.gps) result.gps = positionOf(raw_->other.parsed_gps);
+        if (raw_->idata.xmpdata != nullptr) applyXmp({raw_->idata.xmpdata, raw_->idata.xmplen}, result);
         return result;
     }
 

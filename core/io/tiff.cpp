@@ -9,6 +9,7 @@
 #include "core/base/text.h"
 #include "core/io/exif.h"
 #include "core/io/image_codec.h"
+#include "core/io/xmp.h"
 
 namespace maquette {
 namespace {
@@ -74,10 +75,15 @@ public:
                          .channels = field<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL),
                          .bitsPerChannel = field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE)};
         const auto exif = field<toff_t>(TIFFTAG_EXIFIFD), gps = field<toff_t>(TIFFTAG_GPSIFD);
+        const std::string xmp(block(TIFFTAG_XMLPACKET));
         copy<const char*>(ExifTags::Main, {TIFFTAG_MAKE, TIFFTAG_MODEL});
         copy<std::uint16_t>(ExifTags::Main, {TIFFTAG_ORIENTATION});
         if (exif != 0 && MAQUETTE_LOADED(library(), TIFFReadEXIFDirectory)(tiff_.get(), exif) != 0) {
-            copy<float>(ExifTags::Exif, {EXIFTAG_FOCALLENGTH, EXIFTAG_FOCALPLANEXRESOLUTION});
+            copy<float>(ExifTags::Exif,
+                        {EXIFTAG_FOCALLENGTH, EXIFTAG_FOCALPLANEXRESOLUTION, EXIFTAG_DIGITALZOOMRATIO});
+            copy<const char*>(ExifTags::Exif,
+                              {EXIFTAG_DATETIMEORIGINAL, EXIFTAG_SUBSECTIMEORIGINAL, EXIFTAG_BODYSERIALNUMBER,
+                               EXIFTAG_LENSSERIALNUMBER, EXIFTAG_LENSMODEL});
             copy<std::uint16_t>(ExifTags::Exif,
                                 {EXIFTAG_FOCALLENGTHIN35MMFILM, EXIFTAG_FOCALPLANERESOLUTIONUNIT});
             copy<std::uint32_t>(ExifTags::Exif, {EXIFTAG_PIXELXDIMENSION, EXIFTAG_PIXELYDIMENSION});
@@ -87,9 +93,10 @@ public:
             copy<const char*>(ExifTags::Gps, {GPSTAG_LATITUDEREF, GPSTAG_LONGITUDEREF});
             copy<const double*>(ExifTags::Gps, {GPSTAG_LATITUDE, GPSTAG_LONGITUDE});
             copy<std::uint8_t>(ExifTags::Gps, {GPSTAG_ALTITUDEREF});
-            copy<double>(ExifTags::Gps, {GPSTAG_ALTITUDE});
+            copy<double>(ExifTags::Gps, {GPSTAG_ALTITUDE, GPSTAG_GPSHPOSITIONINGERROR});
         }
         applyExif(tags_, result);
+        applyXmp(xmp, result);
         return result;
     }
 
@@ -114,6 +121,14 @@ private:
         T value{};
         MAQUETTE_LOADED(library(), TIFFGetFieldDefaulted)(tiff_.get(), tag, &value);
         return value;
+    }
+
+    /// Valid until the directory changes.
+    [[nodiscard]] std::string_view block(std::uint32_t tag) const {
+        std::uint32_t size = 0;
+        const char* bytes = nullptr;
+        if (MAQUETTE_LOADED(library(), TIFFGetField)(tiff_.get(), tag, &size, &bytes) == 0) return {};
+        return {bytes, size};
     }
 
     /// `T` is the type that libtiff has for these tags of the current directory.

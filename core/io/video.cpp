@@ -8,10 +8,10 @@
 #include <span>
 
 #include "core/base/error.h"
-#include "core/base/platform/child_process.h"
 #include "core/base/text.h"
 #include "core/io/file.h"
 #include "core/io/image_file.h"
+#include "core/io/video_probe.h"
 
 namespace maquette {
 namespace {
@@ -21,12 +21,9 @@ namespace fs = std::filesystem;
 constexpr int kMaxSide = 16'384;
 
 std::vector<std::string> ffmpegCommand(const fs::path& video, const std::string& filters, bool grey) {
-    std::vector<std::string> words{"ffmpeg", "-nostdin", "-loglevel", "error"};
-    // Without these two lists, a playlist that is named like a video could make it open other files or hosts.
-    words.insert(words.end(),
-                 {"-protocol_whitelist", "file", "-format_whitelist", "mov,matroska,avi,mpegts"});
-    words.insert(words.end(),
-                 {"-i", "file:" + fs::absolute(video).string(), "-map", "0:V:0", "-vf", filters});
+    std::vector<std::string> words = videoArguments(video);
+    words.insert(words.begin(), {"ffmpeg", "-nostdin"});
+    words.insert(words.end(), {"-map", "0:V:0", "-vf", filters});
     words.insert(words.end(), {"-fps_mode", "passthrough", "-pix_fmt", grey ? "gray" : "rgb24"});
     words.insert(words.end(), {"-c:v", grey ? "pgm" : "ppm", "-f", "image2pipe", "pipe:1"});
     return words;
@@ -37,11 +34,7 @@ class FramePipe {
 public:
     FramePipe(fs::path video, const std::string& filters, bool grey)
         : video_(std::move(video)), ffmpeg_(ffmpegCommand(video_, filters, grey)) {
-        if (ffmpeg_.started()) return;
-        throw Error({.code = "no_ffmpeg",
-                     .subject = video_.string(),
-                     .cause = "a video needs the program ffmpeg, which is not installed",
-                     .remedy = "Install it (on Debian or Ubuntu: sudo apt install ffmpeg), or give photos."});
+        requireStarted(ffmpeg_, "ffmpeg", video_);
     }
 
     /// False at the end. A video that breaks off gives the frames before the break.

@@ -4,6 +4,7 @@
 
 #include "core/io/exif.h"
 #include "core/io/image_codec.h"
+#include "core/io/xmp.h"
 
 namespace maquette {
 namespace {
@@ -11,11 +12,11 @@ namespace {
 constexpr const char* kDamaged = "the WebP is damaged, cut off or animated";
 
 /// A chunk is four letters, its length, and its bytes padded to an even number.
-std::string_view exifChunkOf(std::string_view bytes) {
+std::string_view chunkOf(std::string_view bytes, std::string_view letters) {
     for (std::size_t at = 12; at + 8 <= bytes.size();) {
         std::uint32_t length = 0;
         std::memcpy(&length, bytes.data() + at + 4, sizeof length);
-        if (bytes.substr(at, 4) == "EXIF") return bytes.substr(at + 8, length);
+        if (bytes.substr(at, 4) == letters) return bytes.substr(at + 8, length);
         at += std::size_t{8} + length + length % 2;
     }
     return {};
@@ -32,7 +33,8 @@ PhotoInfo parseWebPInfo(const EncodedImage& file) {
                    .height = features.height,
                    .channels = features.has_alpha != 0 ? 4 : 3,
                    .bitsPerChannel = 8};
-    applyExif(ExifTags(exifChunkOf(file.bytes)), info);
+    applyExif(ExifTags(chunkOf(file.bytes, "EXIF")), info);
+    applyXmp(chunkOf(file.bytes, "XMP "), info);
     return info;
 }
 

@@ -11,12 +11,13 @@ namespace maquette {
 class FrameChooser {
 public:
     /// Raise it when it would choose or save other frames: saved ones are then not taken for its own.
-    static constexpr int kVersion = 1;
+    static constexpr int kVersion = 2;
     /// Of the frames that `add` takes.
     static constexpr int kLongSide = 640;
     static constexpr int kMostFrames = 300;
 
     void add(const Image<std::uint8_t>& frame);
+    [[nodiscard]] int frameCount() const { return int(frames_.size()); }
     /// Frame numbers, ascending.
     [[nodiscard]] std::vector<int> choose() const;
 

@@ -88,11 +88,16 @@ void transfer(Archive& archive, TexturedMesh& mesh) {
 
 static void transfer(Archive& archive, GpsPosition& gps) {
     archive(gps.latitudeDeg, gps.longitudeDeg, gps.altitudeM);
+    if (!archive.readsOlderThan(2)) archive(gps.acrossM, gps.heightM);
 }
 
 void transfer(Archive& archive, PhotoInfo& info) {
     archive(info.format, info.width, info.height, info.channels, info.bitsPerChannel, info.orientation,
             info.make, info.model, info.focalMm, info.focalPx, info.gps);
+    if (archive.readsOlderThan(2)) return;
+    std::uint8_t isSpherical = info.isSpherical ? 1 : 0;
+    archive(info.serials, info.digitalZoom, info.equivalentMm, info.timeS, info.down, isSpherical);
+    if (archive.reading()) info.isSpherical = isSpherical != 0;
 }
 
 void transfer(Archive& archive, Warning& warning) {

@@ -7,6 +7,7 @@
 #include "core/io/file.h"
 #include "core/io/image_file.h"
 #include "core/io/video.h"
+#include "core/io/video_probe.h"
 #include "core/project/input_contents.h"
 
 namespace maquette {
@@ -38,9 +39,11 @@ void saveFrames(const Input& video, const fs::path& folder) {
     FrameChooser chooser;
     readGreyFrames(video.path, FrameChooser::kLongSide,
                    [&](const Image<std::uint8_t>& frame) { chooser.add(frame); });
+    const VideoFacts facts = probeVideo(video.path);
     // The name of a camera keeps the frames of different videos from sharing a lens.
-    const JpegOptions options{.quality = 95, .model = "video " + video.hash.substr(0, 8)};
+    JpegOptions options{.quality = 95, .model = "video " + video.hash.substr(0, 8)};
     readFrames(video.path, chooser.choose(), [&](int number, const Image<Rgba8>& frame) {
+        options.timeS = facts.startS + facts.timeOf(number, chooser.frameCount());
         writeJpeg(folder / fmt::format("{:06}.jpg", number), frame, options);
     });
     writeFile(folder / kCountFile, std::to_string(framesIn(folder).size()));

@@ -10,7 +10,9 @@
 #include "core/io/exif.h"
 #include "core/io/file.h"
 #include "core/io/geometry_file.h"
+#include "core/io/gravity.h"
 #include "core/io/intrinsics.h"
+#include "core/io/xmp.h"
 #include "core/project/project_json.h"
 #include "core/project/recordings.h"
 #include "core/project/transfers.h"
@@ -130,6 +132,17 @@ const std::vector<Parser>& allParsers() {
         {"exif", readExif,
          given({encodeExif({.focalPx = 500, .make = "A", .gps = {{1, 2, 3}}}, 400, 300)
                     .substr(kExifPrefix.size())})},
+        {"xmp",
+         [](const std::string& bytes, const fs::path&) {
+             PhotoInfo info{.width = 400, .height = 200};
+             applyXmp(bytes, info);
+         },
+         given({R"(<a d:GpsLatitude="1" d:GpsLongitude="+2" d:RtkStdLon="1/2" d:GimbalPitchDegree="-9">)"
+                "<x:CreateDate>2020-01-02T03:04:05.6</x:CreateDate></a>"})},
+        {"maker-note",
+         [](const std::string& bytes, const fs::path&) { (void)downOfMakerNote(bytes, {.make = "DJI"}); },
+         given(
+             {std::string("Apple iOS\0\0\1MM\0\1\0\x08\0\x0a\0\0\0\3\0\0\0\x1c", 28) + std::string(24, 1)})},
         {"control",
          [](const std::string& bytes, const fs::path&) {
              (void)parseControlList(bytes, {"a b.jpg", "c/d.png"}, "list");
