@@ -9,7 +9,7 @@ find_package(CLI11 REQUIRED)
 find_package(utf8cpp REQUIRED)
 pkg_check_modules(Codecs REQUIRED IMPORTED_TARGET libjpeg libpng libexif libxxhash libzstd)
 # Linked without their compiler flags, with which LibRaw would turn OpenMP on.
-pkg_check_modules(Formats REQUIRED libwebp libraw_r pugixml tinygltf)
+pkg_check_modules(Formats REQUIRED lcms2 libwebp libraw_r pugixml tinygltf)
 # Only the whole of OpenCV comes with a CMake package.
 find_path(OpenCvHeaders opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)
 find_library(OpenCvCore opencv_core REQUIRED)

@@ -10,9 +10,7 @@
 #include "core/base/error.h"
 #include "core/base/setting.h"
 #include "core/base/text.h"
-#include "core/io/video.h"
 #include "core/pipeline/graph/settings.h"
-#include "core/project/inputs.h"
 
 namespace maquette::cli {
 
@@ -137,12 +135,23 @@ std::vector<std::filesystem::path> inputPaths(const Arguments& arguments) {
     return {words.begin(), words.end()};
 }
 
-std::vector<Input> inputsToAdd(const Arguments& arguments, Console& console) {
-    std::vector<Input> inputs = findInputs(inputPaths(arguments));
-    for (const Input& input : inputs)
-        if (isVideo(input.path))
-            console.say("Choosing frames from " + input.name + ", which reads the video twice.");
-    return inputs;
+Parameter roleParameter() {
+    return {.name = "--role",
+            .help =
+                "Takes the files that fit the pattern for a photo, video, scan, mask, positions, control or "
+                "other",
+            .count = Parameter::Count::Many,
+            .valueName = "PATTERN=ROLE"};
+}
+
+Reading inputsToAdd(const Arguments& arguments, Console& console) {
+    Reading reading = readFolders(inputPaths(arguments), RoleRules::from(arguments.all("--role")));
+    if (reading.files.size() > reading.inputs.size()) console.say(summaryOf(reading.files));
+    for (const Warning& warning : reading.warnings) console.warn(warning);
+    for (const FileRole& file : reading.files)
+        if (file.role == Role::Video && file.isUsed)
+            console.say("Choosing frames from " + file.name + ", which reads the video twice.");
+    return reading;
 }
 
 }  // namespace maquette::cli

@@ -4,8 +4,9 @@
 #include <map>
 #include <string>
 #include <vector>
+
+#include "core/project/folder_reading.h"
 #include "core/project/parts.h"
-#include "core/project/project.h"
 
 namespace maquette {
 struct Setting;
@@ -70,8 +71,11 @@ void applySettings(const std::string& command, const std::vector<Setting>& setti
 [[nodiscard]] Parameter projectParameter();
 [[nodiscard]] Parameter inputsParameter();
 [[nodiscard]] std::vector<std::filesystem::path> inputPaths(const Arguments& arguments);
-/// The inputs at those paths, for a project. It announces videos, whose frames take a while to choose.
-[[nodiscard]] std::vector<Input> inputsToAdd(const Arguments& arguments, Console& console);
+/// "--role PATTERN=ROLE", any number of times.
+[[nodiscard]] Parameter roleParameter();
+/// What is at those paths, for a project. It says what it has found, and announces videos, whose frames take
+/// a while to choose.
+[[nodiscard]] Reading inputsToAdd(const Arguments& arguments, Console& console);
 
 /// In the order of the help text.
 [[nodiscard]] std::vector<Command> allCommands();

@@ -105,7 +105,15 @@ void Console::say(const std::string& line) {
     if (!options_.quiet) write(line);
 }
 
-void Console::result(const Json& document, const std::string& text) {
+void Console::warn(const Warning& warning) {
+    say("Warning (" + warning.code + "): " + warning.message);
+    warnings_.push_back(warning);
+}
+
+void Console::result(const Json& given, const std::string& text) {
+    Json document = given;
+    for (const Warning& warning : warnings_)
+        document["warnings"].push_back({{"code", warning.code}, {"message", warning.message}});
     const std::string output =
         options_.json ? document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n' : printable(text);
     if (std::fputs(output.c_str(), stdout) < 0 || std::fflush(stdout) != 0)

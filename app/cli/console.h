@@ -37,8 +37,10 @@ public:
 
     /// A line on standard error, unless it is to be quiet. Any thread may call it.
     void say(const std::string& line);
+    /// Says it now, and adds it to the `warnings` of the result. It is for what a project does not keep.
+    void warn(const Warning& warning);
     /// Prints the document with --json, and otherwise the text.
-    void result(const Json& document, const std::string& text = "");
+    void result(const Json& given, const std::string& text = "");
     /// The exit status of a command that ends without an error.
     int status = 0;
     /// Reports the error and returns the exit status.
@@ -53,6 +55,7 @@ private:
 
     Options options_;
     bool terminal_;
+    std::vector<Warning> warnings_;
     std::mutex mutex_;
     bool barShown_ = false;
     double lastPlainLineSeconds_ = 0;

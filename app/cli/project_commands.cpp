@@ -6,12 +6,11 @@
 #include "app/cli/command.h"
 #include "app/cli/status.h"
 #include "core/base/text.h"
-#include "core/pipeline/edits/recipe.h"
 #include "core/pipeline/new_project.h"
+#include "core/pipeline/project_files.h"
 #include "core/pipeline/sample.h"
 #include "core/pipeline/sample_recording.h"
 #include "core/pipeline/sample_scans.h"
-#include "core/project/inputs.h"
 #include "core/project/project_file.h"
 
 namespace maquette::cli {
@@ -20,21 +19,31 @@ namespace {
 using Count = Parameter::Count;
 
 void makeProject(const Arguments& arguments, Console& console) {
-    const Project project = createProject(
-        recipeFor(arguments.one("PROJECT"), inputsToAdd(arguments, console), arguments.pairs("--set")));
+    const Reading reading = inputsToAdd(arguments, console);
+    Project recipe = recipeFor(arguments.one("PROJECT"), reading.inputs, arguments.pairs("--set"));
+    adoptLists(recipe, reading);
+    const Project project = createProject(recipe);
     reportChange(
         console, project,
         fmt::format("Made {} with {}.", arguments.one("PROJECT"), counted(project.inputs.size(), "input")));
 }
 
 void addToProject(const Arguments& arguments, Console& console) {
-    const std::vector<Input> found = inputsToAdd(arguments, console);
+    const Reading found = inputsToAdd(arguments, console);
     std::size_t count = 0;
-    const Project project =
-        updateProject(arguments.one("PROJECT"), [&](Project& changed) { count = addInputs(changed, found); });
-    reportChange(
-        console, project,
-        count > 0 ? "Added " + counted(count, "input") + '.' : "The project has all of these already.");
+    bool hasChanged = false;
+    const Project project = updateProject(arguments.one("PROJECT"), [&](Project& changed) {
+        const auto stateOf = [&] {
+            return std::pair(rolesInUse(changed.inputs, changed.settings), changed.editsApplied);
+        };
+        const auto before = stateOf();
+        count = applyReading(changed, found);
+        hasChanged = stateOf() != before;
+    });
+    reportChange(console, project,
+                 count > 0    ? "Added " + counted(count, "input") + '.'
+                 : hasChanged ? "No input is new, but files have new roles."
+                              : "The project has all of these already.");
 }
 
 void listSettings(const Project& project, Console& console, bool asText) {
@@ -130,11 +139,17 @@ void renderDemo(const Arguments& arguments, Console& console) {
 }  // namespace
 
 Command newCommand() {
-    return {"new", "Makes a project", {projectParameter(), inputsParameter(), setParameter()}, makeProject};
+    return {"new",
+            "Makes a project",
+            {projectParameter(), inputsParameter(), setParameter(), roleParameter()},
+            makeProject};
 }
 
 Command addCommand() {
-    return {"add", "Adds inputs to a project", {projectParameter(), inputsParameter()}, addToProject};
+    return {"add",
+            "Adds inputs to a project",
+            {projectParameter(), inputsParameter(), roleParameter()},
+            addToProject};
 }
 
 Command setCommand() {

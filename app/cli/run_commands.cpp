@@ -6,12 +6,11 @@
 #include "app/cli/status.h"
 #include "core/base/listing.h"
 #include "core/base/text.h"
-#include "core/pipeline/edits/recipe.h"
 #include "core/pipeline/exports/mesh.h"
 #include "core/pipeline/new_project.h"
+#include "core/pipeline/project_files.h"
 #include "core/pipeline/run.h"
 #include "core/pipeline/timeline.h"
-#include "core/project/inputs.h"
 #include "core/project/project_file.h"
 
 namespace maquette::cli {
@@ -173,7 +172,7 @@ void reconstruct(const Arguments& arguments, Console& console) {
     if (const std::string mesh = arguments.one(kOutput);
         !mesh.empty() && !exports.paths.emplace("mesh", mesh).second)
         refuseUsage("-o", "it is the same as --mesh", "Leave one of them out.");
-    const std::vector<Input> inputs = inputsToAdd(arguments, console);
+    const Reading reading = inputsToAdd(arguments, console);
     const auto prepare = [&](Project& project) {
         applyRunOptions(arguments, project, &Project::setPassing);
         checkExport(project, exports);
@@ -183,18 +182,19 @@ void reconstruct(const Arguments& arguments, Console& console) {
     const fs::path named = arguments.one("--project");
     std::optional<Project> made;
     if (named.empty() || !isProject(named)) {
-        Project recipe = recipeFor(named.empty() ? defaultProjectFolder(arguments, exports) : named, inputs);
+        Project recipe =
+            recipeFor(named.empty() ? defaultProjectFolder(arguments, exports) : named, reading.inputs);
         prepare(recipe);
         made = named.empty() ? createOrReuse(recipe) : createUnlessProject(recipe);
         if (made && made->folder.filename() != resolved(recipe.folder).filename())
             console.say(recipe.folder.string() +
                         " is of other inputs. It is left alone, and its edits do not apply.");
     }
-    const Project project = made ? *made : updateProject(named, [&](Project& changed) {
-        addInputs(changed, inputs, IfRemoved::StayOut);
+    const Project project = made ? withLists(*made, reading) : updateProject(named, [&](Project& changed) {
+        applyReading(changed, reading, IfRemoved::StayOut);
         prepare(changed);
     });
-    tellRemoved(console, project, inputs);
+    tellRemoved(console, project, reading.inputs);
     console.say("Project: " + project.folder.string());
     console.result(runAndExport(arguments, console, project, exports));
 }
@@ -216,6 +216,7 @@ Command reconstructCommand() {
     return {
         "reconstruct", "Makes or extends a project, and computes and writes what the exports need",
         withRunOptions(withExports({inputsParameter(),
+                                    roleParameter(),
                                     {.name = "--project",
                                      .help = "The project; by default it is named after the mesh",
                                      .valueName = "PROJECT"},

@@ -17,6 +17,7 @@
 #include "core/pipeline/stages/georeference_stage.h"
 #include "core/pipeline/stages/register_stage.h"
 #include "core/project/project_file.h"
+#include "core/project/video_frames.h"
 
 namespace maquette::cli {
 namespace {
@@ -218,8 +219,9 @@ Json statusJson(const Workspace& workspace, const std::string& backend, const st
 void reportChange(Console& console, Project project, const std::string& message) {
     const OpenProject open(std::move(project));
     console.say(message);
-    for (const Warning& warning : editWarnings(open.workspace()))
-        console.say(fmt::format("Warning ({}): {}", warning.code, warning.message));
+    for (const auto& warnings : {videoWarnings(open.workspace().project()), editWarnings(open.workspace())})
+        for (const Warning& warning : warnings)
+            console.say(fmt::format("Warning ({}): {}", warning.code, warning.message));
     std::vector<std::string> stale;
     for (const StageStatus& status : open.workspace().stages())
         if (status.state == StageState::Stale) stale.push_back(status.name);

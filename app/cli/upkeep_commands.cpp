@@ -10,7 +10,7 @@
 #include "core/pipeline/check.h"
 #include "core/pipeline/clean.h"
 #include "core/pipeline/new_project.h"
-#include "core/project/inputs.h"
+#include "core/pipeline/project_files.h"
 #include "core/project/project_file.h"
 #include "core/project/relink.h"
 
@@ -19,29 +19,63 @@ namespace {
 
 using Count = Parameter::Count;
 
-Project captureToCheck(const Arguments& arguments) {
+/// Fills in the reading's files and warnings.
+Project captureToCheck(const Arguments& arguments, Reading& reading) {
     const std::vector<std::filesystem::path> paths = inputPaths(arguments);
-    Project project = paths.size() == 1 && isProject(paths.front()) ? loadProject(paths.front())
-                                                                    : recipeFor({}, findInputs(paths));
+    Project project;
+    if (paths.size() == 1 && isProject(paths.front())) {
+        if (arguments.has("--role"))
+            refuseUsage("--role", "a project's files have their roles",
+                        "Change them with \"maquette add PROJECT FOLDER --role\".");
+        project = loadProject(paths.front());
+        reading.files = filesOf(project);
+    } else {
+        reading = readFolders(paths, RoleRules::from(arguments.all("--role")));
+        project = recipeFor({}, reading.inputs);
+        adoptLists(project, reading);
+    }
     SettingValues values = arguments.pairs("--set");
     if (arguments.has("--quality")) values["quality"] = arguments.one("--quality");
     for (const auto& [key, value] : checkedSettings(project, values)) project.settings[key] = value;
     return project;
 }
 
+std::vector<std::string> linesAbout(const std::vector<FileRole>& files) {
+    constexpr std::size_t kNamesShown = 2;
+    std::vector<std::string> lines;
+    for (const RoleGroup& group : groupsOf(files)) {
+        const FileRole& first = *group.files.front();
+        const std::string names = group.files.size() == 1
+                                      ? first.name
+                                      : first.name + (group.files.size() > kNamesShown ? " to " : " and ") +
+                                            group.files.back()->name;
+        lines.emplace_back(trimmed(fmt::format("{:<13}{} ({}). {}", first.isUsed ? "Found:" : "Passed over:",
+                                               group.title(), names, first.reason)));
+    }
+    return lines;
+}
+
 void checkInputs(const Arguments& arguments, Console& console) {
     console.startBackend();
-    const Project project = captureToCheck(arguments);
+    Reading reading;
+    const Project project = captureToCheck(arguments, reading);
     const BackendKind backend = console.backend().kind();
     CaptureCheck check;
     console.runJob([&](JobControl& control) { check = checkCapture(project, backend, control); });
+    check.warnings.insert(check.warnings.begin(), reading.warnings.begin(), reading.warnings.end());
 
     Json json{{"kind", kindOf(capturesOf(project))}, {"backend", nameOf(backend)}};
     json["estimate"] = {{"seconds", check.estimate.seconds},
                         {"memory_bytes", std::uint64_t(check.estimate.memoryBytes)},
                         {"disk_bytes", std::uint64_t(check.estimate.diskBytes)}};
-    json["inputs"] = json["warnings"] = json["cameras"] = Json::array();
-    std::vector<std::string> lines{check.summary};
+    json["inputs"] = json["warnings"] = json["cameras"] = json["files"] = Json::array();
+    for (const FileRole& file : reading.files)
+        json["files"].push_back({{"name", file.name},
+                                 {"role", nameOf(file.role)},
+                                 {"used", file.isUsed},
+                                 {"reason", file.reason}});
+    std::vector<std::string> lines = linesAbout(reading.files);
+    lines.push_back(check.summary);
     for (const CameraGroup& group : check.cameras) {
         json["cameras"].push_back({{"name", group.name},
                                    {"width", group.width},
@@ -98,7 +132,8 @@ Command checkCommand() {
           .count = Count::Many,
           .required = true},
          {.name = "--quality", .help = "The quality to estimate for", .choices = {"draft", "normal", "high"}},
-         setParameter()},
+         setParameter(),
+         roleParameter()},
         checkInputs};
 }
 

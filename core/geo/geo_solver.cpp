@@ -7,6 +7,7 @@
 #include "core/base/statistics.h"
 #include "core/bundle/bundle.h"
 #include "core/geo/flights.h"
+#include "core/geo/gps_weights.h"
 #include "core/geo/intersection.h"
 #include "core/geo/reprojection.h"
 #include "core/geo/survey_audit.h"
@@ -17,10 +18,9 @@ namespace {
 
 /// GPS gives a useful scale only if the photos lie this far apart, and this many times as far as it errs.
 constexpr double kLeastGpsSpreadM = 3, kLeastSpreadPerError = 4;
-/// Not even a receiver with corrections is trusted further than this.
-constexpr double kLeastGpsDeviationM = 0.1;
-/// The second adjustment weighs GPS by its error against the straightened model.
-constexpr int kGpsAdjustments = 2;
+/// Each adjustment weighs GPS by its error against the model as the last has straightened it. From a bend of
+/// metres to an accuracy of centimetres takes more of them.
+constexpr int kGpsAdjustments = 2, kRtkAdjustments = 4;
 /// How exactly a hand sets a mark.
 constexpr double kMarkDeviationPx = 2;
 /// Control that stays this many times as far off as its stated accuracy is weighed by its error instead.
@@ -159,7 +159,11 @@ private:
 
     void fitGps() {
         if (!reference_ || !flightWarnings_.empty()) levelFlights();
-        auto fit = geo::fitToMap(state_.gpsLandmarks(), {.up = up(), .view = view()});
+        std::vector<geo::Landmark> landmarks = state_.gpsLandmarks();
+        geo::MapFitOptions options{.up = up(), .view = view()};
+        options.leastDeviationM = geo::weighLandmarks(landmarks, state_.fixes, state_.gpsDeviationsM)
+                                      .value_or(options.leastDeviationM);
+        auto fit = geo::fitToMap(landmarks, options);
         next_ = afterGps();
         if (!reference_ &&
             (!fit || fit->spreadM < maxOf(kLeastGpsSpreadM, kLeastSpreadPerError * fit->acrossM)))
@@ -171,12 +175,12 @@ private:
         if (!reference_) reference_ = {survey_.gpsCrs, origin = originUnder(fit->mapFromModel)};
         state_.move(Similarity{.translation = -origin} * fit->mapFromModel);
         keepAgreeingFixes(*fit, origin);
-        const double across = maxOf(kLeastGpsDeviationM, fit->acrossM / std::sqrt(2.0));
-        state_.gpsDeviationM = {across, across, maxOf(kLeastGpsDeviationM, fit->heightM)};
+        state_.gpsDeviationsM = geo::deviationsOf(state_.fixes, state_.gpsLandmarks());
         reference_->gpsCount = int(state_.fixes.size());
         reference_->gpsAcrossM = fit->acrossM;
         reference_->gpsHeightM = fit->heightM;
-        if (gpsAdjustments_++ < kGpsAdjustments) return adjustThen(&Work::fitGps);
+        const bool isRtk = options.leastDeviationM < geo::kLeastUnstatedDeviationM;
+        if (gpsAdjustments_++ < (isRtk ? kRtkAdjustments : kGpsAdjustments)) return adjustThen(&Work::fitGps);
         warnings_.insert(warnings_.end(), flightWarnings_.begin(), flightWarnings_.end());
         findings_.push_back(geo::auditGps(*fit, gpsLeftOut_));
     }
@@ -187,7 +191,7 @@ private:
         for (std::size_t i = 0; i < fit.agrees.size(); ++i) {
             const GpsFix& fix = state_.fixes[i];
             if (fit.agrees[i]) {
-                kept.push_back({fix.photo, fix.position - origin, fix.hasHeight});
+                kept.push_back({fix.photo, fix.position - origin, fix.hasHeight, fix.acrossM, fix.heightM});
                 continue;
             }
             dropped.push_back(survey_.photoNames[fix.photo]);
@@ -265,8 +269,9 @@ private:
         const double markDeviationM = kMarkDeviationPx * pixelAtControl() * fit.mapFromModel.scale;
         holdRoll_ =
             !layout.fixesRoll(maxOf(markDeviationM, std::hypot(fit.acrossM, fit.heightM) / std::sqrt(3.0)));
-        const bool gpsFixesRoll = std::ranges::any_of(state_.fixes, &GpsFix::hasHeight) &&
-                                  geo::layoutOf(state_.gpsLandmarks()).fixesRoll(state_.gpsDeviationM.z);
+        const bool gpsFixesRoll =
+            std::ranges::any_of(state_.fixes, &GpsFix::hasHeight) &&
+            geo::layoutOf(state_.gpsLandmarks()).fixesRoll(medianPoint(state_.gpsDeviationsM).z);
         findings_.push_back(geo::auditLayout(layout, !holdRoll_     ? geo::RollSource::Control
                                                      : gpsFixesRoll ? geo::RollSource::Gps
                                                                     : geo::RollSource::Photos));

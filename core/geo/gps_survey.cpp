@@ -50,7 +50,8 @@ Survey gpsSurvey(const std::vector<std::string>& names, const std::vector<PhotoI
         const Vec2d place = plane == GpsPlane::Utm ? zone.project(gps->latitudeDeg, gps->longitudeDeg)
                                                    : roughOffsetM(middle, *gps);
         const double altitude = gps->altitudeM.value_or(0);  // Receivers without one also write 0.
-        survey.fixes.push_back({photo, {place.x, place.y, altitude}, altitude != 0});
+        survey.fixes.push_back(
+            {photo, {place.x, place.y, altitude}, altitude != 0, gps->acrossM, gps->heightM});
     }
     if (!atZero.empty()) warnings.push_back(badGpsWarning(atZero, "is 0, 0"));
     if (!farOff.empty()) warnings.push_back(badGpsWarning(farOff, "lies far from all the others"));

@@ -29,20 +29,23 @@ Similarity fitUpright(std::vector<Landmark> landmarks, const Upright& upright, d
         std::all_of(landmarks.begin(), landmarks.end(), [](auto& one) { return one.hasHeight; });
     for (Landmark& landmark : landmarks)
         if (!landmark.hasHeight) landmark.onMap.z = measured != landmarks.end() ? measured->onMap.z : 0;
+    double total = 0;
+    for (const Landmark& landmark : landmarks) total += landmark.weight;
     Similarity fit;
     for (int round = 0; round < (complete ? 1 : 30); ++round) {
         Vec3d modelMean, mapMean;
         for (Landmark& landmark : landmarks) {
             if (!landmark.hasHeight && round > 0) landmark.onMap.z = (fit * landmark.inModel).z;
-            modelMean += landmark.inModel / count;
-            mapMean += landmark.onMap / count;
+            modelMean += landmark.inModel * landmark.weight / total;
+            mapMean += landmark.onMap * landmark.weight / total;
         }
         Mat3d covariance;
         double modelSpread = 1e-300, mapSpread = 0;
         for (const Landmark& landmark : landmarks) {
-            covariance = covariance + outer(landmark.onMap - mapMean, landmark.inModel - modelMean);
-            modelSpread += squaredNorm(landmark.inModel - modelMean);
-            mapSpread += squaredNorm(landmark.onMap - mapMean);
+            const double share = landmark.weight * count / total;
+            covariance = covariance + outer(landmark.onMap - mapMean, landmark.inModel - modelMean) * share;
+            modelSpread += share * squaredNorm(landmark.inModel - modelMean);
+            mapSpread += share * squaredNorm(landmark.onMap - mapMean);
         }
         const double weight =
             std::sqrt(mapSpread / modelSpread) * minOf(1.0, kMostIndependent / count) / square(deviationM);

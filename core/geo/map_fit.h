@@ -11,6 +11,7 @@ namespace maquette::geo {
 struct Landmark {
     Vec3d inModel, onMap;
     bool hasHeight = true;
+    double weight = 1;  ///< One over its variance, in any unit that all share.
 };
 
 struct MapFitOptions {

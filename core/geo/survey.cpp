@@ -15,7 +15,10 @@ std::vector<Setting> GeoOptions::settings() {
         fileSetting("control.file", controlFile,
                     "A list of control points, laid out as OpenDroneMap's gcp_list.txt."),
         realSetting("control.accuracy", controlAccuracyM, 0.0001, 100,
-                    "How exactly the control points were surveyed, in metres.")};
+                    "How exactly the control points were surveyed, in metres."),
+        fileSetting("gps.file", gpsFile,
+                    "A list of the photos' positions, laid out as OpenDroneMap's geo.txt. It takes the place "
+                    "of their GPS.")};
 }
 
 Warning badGpsWarning(const std::vector<std::string>& names, const char* problem) {

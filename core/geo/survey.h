@@ -16,6 +16,7 @@ struct GeoOptions {
     bool useGps = true;
     std::string controlFile;
     double controlAccuracyM = 0.02;
+    std::string gpsFile;
 
     [[nodiscard]] std::vector<Setting> settings();
 };
@@ -25,6 +26,7 @@ struct GpsFix {
     int photo = 0;
     Vec3d position;
     bool hasHeight = true;
+    double acrossM = 0, heightM = 0;  ///< Its deviations, as the receiver states them; 0 if it does not.
 };
 
 /// A surveyed point, and where it is marked in the photos.

@@ -112,8 +112,9 @@ BundleProblem SurveyedModel::problem(bool focalIsGiven) const {
     for (const PhotoPose& photo : model.photos)
         problem.cameras.push_back({photo.cameraFromWorld, photo.lens});
     for (const TiePoint* point : drawPoints(model)) addPoint(problem, point->position, point->track);
-    for (const GpsFix& fix : fixes)
-        problem.cameraPriors.push_back({fix.photo, fix.position, deviationOf(gpsDeviationM, fix.hasHeight)});
+    for (std::size_t i = 0; i < fixes.size(); ++i)
+        problem.cameraPriors.push_back(
+            {fixes[i].photo, fixes[i].position, deviationOf(gpsDeviationsM.at(i), fixes[i].hasHeight)});
     for (const ControlPoint& point : control) {
         problem.controlPoints.push_back({int(problem.points.size()), point.position,
                                          deviationOf(Vec3d{1, 1, 1} * controlDeviationM, point.hasHeight)});

@@ -10,7 +10,7 @@ namespace maquette::geo {
 struct SurveyedModel {
     SparseModel model;
     std::vector<GpsFix> fixes;
-    Vec3d gpsDeviationM;
+    std::vector<Vec3d> gpsDeviationsM;  ///< For each of the fixes, once they are weighed.
     std::vector<ControlPoint> control;
     double controlDeviationM = 0;
 

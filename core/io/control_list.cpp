@@ -4,22 +4,16 @@
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
-#include <map>
 #include <set>
-#include <sstream>
 
 #include "core/base/listing.h"
 #include "core/base/text.h"
-#include "core/io/text_file.h"
+#include "core/io/photo_lists.h"
 
 namespace maquette {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr std::size_t kMostPoints = 10'000, kLongestLine = 8192, kMostWarnings = 20;
-constexpr int kAmbiguous = -1;
 
 /// Removes the first field from the line and returns it.
 std::string takeField(std::string_view& line, std::string_view separators) {
@@ -59,48 +53,6 @@ std::optional<Row> parseRow(std::string_view line) {
     return row ? row : parseRow(line, " \t;,");
 }
 
-class PhotoIndex {
-public:
-    explicit PhotoIndex(const std::vector<std::string>& names) {
-        for (int photo = 0; photo < int(names.size()); ++photo) {
-            for (std::size_t level = 0; level < levels_.size(); ++level) {
-                const auto [entry, isNew] = levels_[level].try_emplace(keyOf(names[photo], level), photo);
-                if (!isNew) entry->second = kAmbiguous;
-            }
-        }
-    }
-
-    /// Names may hold spaces, so the longest start of the text that names a photo counts. It is removed. If
-    /// it fits several photos the result is `kAmbiguous`, and the text is cut down to it instead.
-    [[nodiscard]] std::optional<int> take(std::string_view& text) const {
-        for (std::size_t level = 0; level < levels_.size(); ++level) {
-            for (std::size_t end = text.size(); end > 0 && end <= text.size();
-                 end = text.find_last_of(" \t;,", end - 1)) {
-                const auto found = levels_[level].find(keyOf(text.substr(0, end), level));
-                // Without its extension, "a.jpg P1" would pass for "a".
-                const bool runsOn =
-                    level == 2 && text.substr(0, end).find_first_of(" \t;,", text.rfind('.', end)) < end;
-                if (found == levels_[level].end() || runsOn) continue;
-                text = found->second == kAmbiguous ? text.substr(0, end) : text.substr(end);
-                return found->second;
-            }
-        }
-        return {};
-    }
-
-private:
-    /// The whole name, the file's name, or that without its extension.
-    static std::string keyOf(std::string_view name, std::size_t level) {
-        std::string plain = lowerCase(name);
-        std::erase(plain, '"');
-        std::replace(plain.begin(), plain.end(), '\\', '/');
-        return level == 0 ? plain
-                          : (level == 1 ? fs::path(plain).filename() : fs::path(plain).stem()).string();
-    }
-
-    std::array<std::map<std::string, int>, 3> levels_;
-};
-
 /// The lines of one point repeat its coordinates.
 void addMark(ControlList& list, const Row& row, int photo) {
     const Vec3d position{row.numbers[0], row.numbers[1], row.numbers[2]};
@@ -116,13 +68,6 @@ void addMark(ControlList& list, const Row& row, int photo) {
     point->marks.push_back({photo, {row.numbers[3], row.numbers[4]}});
 }
 
-/// A spreadsheet pads the line with empty cells.
-std::string systemIn(std::string_view line) {
-    line = line.substr(0, line.find_last_not_of(" \t;,") + 1);
-    const bool quoted = line.size() >= 2 && line.starts_with('"') && line.ends_with('"');
-    return std::string(quoted ? line.substr(1, line.size() - 2) : line);
-}
-
 }  // namespace
 
 ControlList parseControlList(std::string_view bytes, const std::vector<std::string>& photoNames,
@@ -132,10 +77,7 @@ ControlList parseControlList(std::string_view bytes, const std::vector<std::stri
     };
     const PhotoIndex photos(photoNames);
     ControlList list;
-    std::string text = decodeText(std::string(bytes), subject);
-    // Old Macs end lines with a return alone.
-    if (text.find('\n') == std::string::npos) std::replace(text.begin(), text.end(), '\r', '\n');
-    std::istringstream lines(text);
+    std::istringstream lines = linesOfList(bytes, subject);
     int number = 0, markCount = 0, ambiguousCount = 0;
     std::set<std::string> ambiguous;
     for (std::string whole; std::getline(lines, whole);) {
@@ -157,7 +99,7 @@ ControlList parseControlList(std::string_view bytes, const std::vector<std::stri
         } else if (!row) {
             const bool isHeading = line.find_first_of("0123456789") == std::string_view::npos;
             if (!isHeading) passOver("is not \"x y z column row photo\", and is left out");
-        } else if (const std::optional<int> photo = photos.take(row->rest); photo == kAmbiguous) {
+        } else if (const std::optional<int> photo = photos.take(row->rest); photo == PhotoIndex::kAmbiguous) {
             ++ambiguousCount;
             ambiguous.emplace(row->rest);
             passOver("fits several photos, and is left out: give the photo's folder too");

@@ -4,6 +4,7 @@
 #include <libexif/exif-data.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cmath>
 #include <cstdio>
@@ -85,12 +86,22 @@ double sensorLongSideMm(const ExifTags& tags, const PhotoInfo& info) {
     return (recorded > 0 ? recorded : std::max(info.width, info.height)) / pixelsPerUnit * unitMm;
 }
 
+/// An editor that resizes a photo may record the new size and keep the old resolution, which gives a sensor
+/// that nobody makes. Small sensors come in every size.
+bool isSizeOfASensor(double longSideMm) {
+    constexpr std::array<Vec2d, 8> kMade{
+        {{2, 10.8}, {12.4, 13.6}, {17, 17.8}, {18.5, 19}, {20.5, 24.5}, {26.5, 29.5}, {35, 39}, {43, 56}}};
+    return std::ranges::any_of(kMade,
+                               [&](Vec2d range) { return longSideMm >= range.x && longSideMm <= range.y; });
+}
+
 double focalInPixels(const ExifTags& tags, const PhotoInfo& info) {
     const double longSide = std::max(info.width, info.height);
     const double byEquivalent = focalFromEquivalent(info.equivalentMm, info);
     const double sensorMm = sensorLongSideMm(tags, info);
     const double bySensor = sensorMm > 2 && sensorMm < 70 ? info.focalMm / sensorMm * longSide : 0;
-    if (!isPlausibleFocal(byEquivalent, info)) return isPlausibleFocal(bySensor, info) ? bySensor : 0;
+    if (!isPlausibleFocal(byEquivalent, info))
+        return isPlausibleFocal(bySensor, info) && isSizeOfASensor(sensorMm) ? bySensor : 0;
     // The sensor's size is the more exact of the two, but an editor that updates only some tags spoils it.
     return std::abs(bySensor / byEquivalent - 1) < 0.05 ? bySensor : byEquivalent;
 }
@@ -108,7 +119,9 @@ std::optional<GpsPosition> positionOf(const ExifTags& tags) {
     const auto longitude = angleOf(tags, EXIF_TAG_GPS_LONGITUDE, EXIF_TAG_GPS_LONGITUDE_REF, 'W');
     if (!latitude || !longitude || std::abs(*latitude) > 90 || std::abs(*longitude) > 180) return {};
     auto altitude = tags.number(ExifTags::Gps, EXIF_TAG_GPS_ALTITUDE);
-    if (altitude && tags.number(ExifTags::Gps, EXIF_TAG_GPS_ALTITUDE_REF) == 1) altitude = -*altitude;
+    // Below the ellipsoid, or below the sea.
+    const double reference = tags.number(ExifTags::Gps, EXIF_TAG_GPS_ALTITUDE_REF).value_or(0);
+    if (altitude && (reference == 1 || reference == 3)) altitude = -*altitude;
     // The tag is a distance on the level, and so holds both axes.
     const double errorM = statedDeviationM(tags.number(ExifTags::Gps, EXIF_TAG_GPS_H_POSITIONING_ERROR));
     return GpsPosition{*latitude, *longitude, altitude, errorM / std::sqrt(2.0)};
@@ -206,6 +219,11 @@ void applyExif(const ExifTags& tags, PhotoInfo& info) {
                               tags.text(ExifTags::Exif, EXIF_TAG_LENS_MODEL)});
     info.timeS = timeOf(tags);
     info.down = downOfMakerNote(tags.makerNote(), info);
+}
+
+bool namesAdobeRgb(const ExifTags& tags) {
+    return tags.number(ExifTags::Exif, EXIF_TAG_COLOR_SPACE) != 1 &&
+           tags.text(ExifTags::Interoperability, EXIF_TAG_INTEROPERABILITY_INDEX) == "R03";
 }
 
 std::string encodeExif(const JpegOptions& options, int width, int height) {

@@ -24,6 +24,9 @@ inline constexpr double kHighestM = 100'000;
 /// Adds what the tags say to `info`, whose size must be set already. Implausible entries are left out.
 void applyExif(const ExifTags& tags, PhotoInfo& info);
 
+/// Whether the camera was set to Adobe RGB, which it says in place of a profile.
+[[nodiscard]] bool namesAdobeRgb(const ExifTags& tags);
+
 /// A block with the prefix; empty if the options have nothing to record.
 [[nodiscard]] std::string encodeExif(const JpegOptions& options, int width, int height);
 

@@ -44,8 +44,10 @@ ExifTags::ExifTags(std::string_view block) {
     exif_data_load_data(data.get(), reinterpret_cast<const unsigned char*>(prefixed.data()),
                         unsigned(prefixed.size()));
     const bool bigEndian = exif_data_get_byte_order(data.get()) == EXIF_BYTE_ORDER_MOTOROLA;
-    for (const auto& [directory, index] :
-         {std::pair{Main, EXIF_IFD_0}, {Exif, EXIF_IFD_EXIF}, {Gps, EXIF_IFD_GPS}}) {
+    for (const auto& [directory, index] : {std::pair{Main, EXIF_IFD_0},
+                                           {Exif, EXIF_IFD_EXIF},
+                                           {Gps, EXIF_IFD_GPS},
+                                           {Interoperability, EXIF_IFD_INTEROPERABILITY}}) {
         for (unsigned i = 0; i < data->ifd[index]->count; ++i) {
             const ExifEntry& entry = *data->ifd[index]->entries[i];
             addStored(directory, entry.tag, entry.format,

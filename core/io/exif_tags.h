@@ -18,7 +18,7 @@ inline constexpr std::size_t kLongestTagText = 256;
 /// A photo's tags, whichever library found them. Of two with one number, the first counts.
 class ExifTags {
 public:
-    enum Directory { Main, Exif, Gps };
+    enum Directory { Main, Exif, Gps, Interoperability };
     /// The degrees, minutes and seconds of an angle. Longer lists are cut.
     static constexpr std::size_t kMostNumbers = 3;
 
@@ -28,6 +28,8 @@ public:
     explicit ExifTags(std::string_view block);
 
     void addNumbers(Directory directory, int tag, std::vector<double> numbers);
+    /// Takes the place of what the tag has.
+    void setNumber(Directory directory, int tag, double number) { numbers_[{directory, tag}] = {number}; }
     void addText(Directory directory, int tag, std::string_view text);
     /// A value as the file holds it; `format` is TIFF's number for its type.
     void addStored(Directory directory, int tag, int format, std::string_view bytes, bool bigEndian);

@@ -1,12 +1,16 @@
+#include <libexif/exif-tag.h>
 #include <libheif/heif.h>
 
 #include <algorithm>
 #include <cstring>
 #include <memory>
 
+#include "core/base/error.h"
 #include "core/base/platform/shared_library.h"
 #include "core/base/text.h"
+#include "core/io/color_profile.h"
 #include "core/io/exif.h"
+#include "core/io/heif_boxes.h"
 #include "core/io/image_codec.h"
 #include "core/io/xmp.h"
 
@@ -31,30 +35,33 @@ std::shared_ptr<T> owned(T* object, Release release) {
 
 class HeifReader {
 public:
-    explicit HeifReader(const EncodedImage& file)
-        : file_(file),
-          context_(owned(MAQUETTE_LOADED(library(), heif_context_alloc)(),
-                         MAQUETTE_LOADED(library(), heif_context_free))) {
-        check(MAQUETTE_LOADED(library(), heif_context_read_from_memory_without_copy)(
-            context_.get(), file.data(), file.bytes.size(), nullptr));
+    explicit HeifReader(const EncodedImage& file) : file_(file) {
+        if (open(file.bytes).code != heif_error_Ok) {
+            mended_ = withPlainReferences(file.bytes);
+            check(open(mended_));
+        }
         heif_image_handle* primary = nullptr;
         check(MAQUETTE_LOADED(library(), heif_context_get_primary_image_handle)(context_.get(), &primary));
         handle_ = owned(primary, MAQUETTE_LOADED(library(), heif_image_handle_release));
-        width_ = MAQUETTE_LOADED(library(), heif_image_handle_get_ispe_width)(primary);
-        height_ = MAQUETTE_LOADED(library(), heif_image_handle_get_ispe_height)(primary);
-        file.checkSize(width_, height_);
+        const Vec2i stored{MAQUETTE_LOADED(library(), heif_image_handle_get_ispe_width)(primary),
+                           MAQUETTE_LOADED(library(), heif_image_handle_get_ispe_height)(primary)};
+        file.checkSize(stored.x, stored.y);
+        view_ = heifViewOf(file.bytes, stored);
     }
 
     [[nodiscard]] PhotoInfo info() const {
         const bool hasAlpha =
             MAQUETTE_LOADED(library(), heif_image_handle_has_alpha_channel)(handle_.get()) != 0;
         PhotoInfo result{.format = PhotoFormat::Heif,
-                         .width = width_,
-                         .height = height_,
+                         .width = view_.size.x,
+                         .height = view_.size.y,
                          .channels = hasAlpha ? 4 : 3,
                          .bitsPerChannel = MAQUETTE_LOADED(
                              library(), heif_image_handle_get_luma_bits_per_pixel)(handle_.get())};
-        applyExif(ExifTags(exifBlock()), result);
+        ExifTags tags(exifBlock());
+        // The boxes decide, and the tag is only a note. Some phones write nothing but the note.
+        if (view_.orientation) tags.setNumber(ExifTags::Main, EXIF_TAG_ORIENTATION, *view_.orientation);
+        applyExif(tags, result);
         applyXmp(metadata("mime"), result);
         return result;
     }
@@ -72,21 +79,63 @@ public:
         int pitch = 0;
         const std::uint8_t* rows =
             MAQUETTE_LOADED(library(), heif_image_get_plane_readonly)(decoded, kAll, &pitch);
-        if (rows == nullptr || MAQUETTE_LOADED(library(), heif_image_get_width)(decoded, kAll) < width_ ||
-            MAQUETTE_LOADED(library(), heif_image_get_height)(decoded, kAll) < height_)
+        const Vec2i end = view_.corner + view_.size;
+        if (rows == nullptr || MAQUETTE_LOADED(library(), heif_image_get_width)(decoded, kAll) < end.x ||
+            MAQUETTE_LOADED(library(), heif_image_get_height)(decoded, kAll) < end.y)
             file_.reject("the HEIC is smaller than its header says");
-        Image<Rgba8> image(width_, height_);
-        for (int y = 0; y < height_; ++y)
-            std::memcpy(&image(0, y).r, rows + std::ptrdiff_t{y} * pitch, width_ * sizeof(Rgba8));
+        Image<Rgba8> image(view_.size.x, view_.size.y);
+        for (int y = 0; y < image.height; ++y)
+            std::memcpy(&image(0, y).r,
+                        rows + std::ptrdiff_t{view_.corner.y + y} * pitch + view_.corner.x * sizeof(Rgba8),
+                        image.width * sizeof(Rgba8));
         alphaToMask(image);
+        file_.applyProfile(iccProfile(), image);
         return image;
     }
 
 private:
+    heif_error open(std::string_view bytes) {
+        context_ = owned(MAQUETTE_LOADED(library(), heif_context_alloc)(),
+                         MAQUETTE_LOADED(library(), heif_context_free));
+        return MAQUETTE_LOADED(library(), heif_context_read_from_memory_without_copy)(
+            context_.get(), bytes.data(), bytes.size(), nullptr);
+    }
+
     void check(const heif_error& error) const {
-        if (error.code != heif_error_Ok)
-            file_.reject("the HEIC is damaged, or libheif lacks its decoder (" +
-                         std::string(trimmed(error.message)) + ")");
+        constexpr std::uint32_t kReadsCurrentPhones = 0x01120000;  // Release 1.18.
+        if (error.code == heif_error_Ok) return;
+        const std::string message(trimmed(error.message));
+        // The brand of a photo with an HDR version.
+        if (file_.bytes.substr(0, 64).find("tmap") != std::string_view::npos &&
+            MAQUETTE_LOADED(library(), heif_get_version_number)() < kReadsCurrentPhones)
+            throw Error(
+                {.code = "missing_library",
+                 .subject = file_.name,
+                 .cause = "the installed libheif is too old for this phone's photos (" + message + ")",
+                 .remedy = "Install release 1.18 or later (on Debian 12: sudo apt install -t "
+                           "bookworm-backports libheif1), or save the photos as JPEG.",
+                 .fault = Fault::Job});
+        file_.reject("the HEIC is damaged, or libheif lacks its decoder (" + message + ")");
+    }
+
+    [[nodiscard]] std::string iccProfile() const {
+        std::string profile(
+            MAQUETTE_LOADED(library(), heif_image_handle_get_raw_color_profile_size)(handle_.get()), '\0');
+        if (!profile.empty()) {
+            check(MAQUETTE_LOADED(library(), heif_image_handle_get_raw_color_profile)(handle_.get(),
+                                                                                      profile.data()));
+            return profile;
+        }
+        heif_color_profile_nclx* codes = nullptr;
+        if (MAQUETTE_LOADED(library(), heif_image_handle_get_nclx_color_profile)(handle_.get(), &codes)
+                .code != heif_error_Ok)
+            return {};
+        const auto owner = owned(codes, MAQUETTE_LOADED(library(), heif_nclx_color_profile_free));
+        switch (codes->color_primaries) {
+        case heif_color_primaries_SMPTE_EG_432_1: return iccProfileOf(NamedSpace::DisplayP3);
+        case heif_color_primaries_ITU_R_BT_2020_2_and_2100_0: return iccProfileOf(NamedSpace::Bt2020);
+        default: return {};
+        }
     }
 
     [[nodiscard]] std::string metadata(const char* type) const {
@@ -110,9 +159,10 @@ private:
     }
 
     const EncodedImage& file_;
+    std::string mended_;
     std::shared_ptr<heif_context> context_;
     std::shared_ptr<heif_image_handle> handle_;
-    int width_ = 0, height_ = 0;
+    HeifView view_;
 };
 
 }  // namespace

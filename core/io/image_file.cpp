@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/error.h"
+#include "core/io/color_profile.h"
 #include "core/io/file.h"
 #include "core/io/image_codec.h"
 
@@ -36,6 +37,8 @@ Codec codecOf(const EncodedImage& file) {
     file.reject("it is not an image in a known format");
 }
 
+}  // namespace
+
 std::string readImageFile(const std::filesystem::path& path) {
     std::error_code error;
     if (std::filesystem::file_size(path, error) > kMaxFileBytes && !error)
@@ -43,7 +46,18 @@ std::string readImageFile(const std::filesystem::path& path) {
     return readFile(path);
 }
 
-}  // namespace
+Image<Rgba8> decodeImage(const EncodedImage& file, int minLongSide) {
+    const Codec codec = codecOf(file);
+    if (file.levels.areSet())
+        if (const PhotoInfo info = codec.parseInfo(file); info.format != PhotoFormat::Raw)
+            if (std::optional<Image<Rgba8>> stretched = decodeStretched(file, info))
+                return std::move(*stretched);
+    return codec.decode(file, minLongSide);
+}
+
+void EncodedImage::applyProfile(std::string_view iccProfile, Image<Rgba8>& image) const {
+    if (!keepsValues) convertToSrgb(iccProfile, image);
+}
 
 void EncodedImage::reject(const std::string& cause) const {
     throw Error({.code = "unreadable",
@@ -95,13 +109,12 @@ PhotoInfo readPhotoInfo(const std::filesystem::path& path) {
     return parsePhotoInfo(readImageFile(path), path.string());
 }
 
-Image<Rgba8> decodePhoto(std::string_view bytes, const std::string& name, int minLongSide) {
-    const EncodedImage file{bytes, name};
-    return codecOf(file).decode(file, minLongSide);
+Image<Rgba8> decodePhoto(std::string_view bytes, const std::string& name, int minLongSide, Levels levels) {
+    return decodeImage({bytes, name, levels}, minLongSide);
 }
 
-Image<Rgba8> readPhoto(const std::filesystem::path& path, int minLongSide) {
-    return decodePhoto(readImageFile(path), path.string(), minLongSide);
+Image<Rgba8> readPhoto(const std::filesystem::path& path, int minLongSide, Levels levels) {
+    return decodePhoto(readImageFile(path), path.string(), minLongSide, levels);
 }
 
 Image<std::uint16_t> readDepthImage(const std::filesystem::path& path) {

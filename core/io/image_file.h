@@ -21,11 +21,24 @@ namespace maquette {
 /// `name` is the subject of errors.
 [[nodiscard]] PhotoInfo parsePhotoInfo(std::string_view bytes, const std::string& name);
 
-/// The pixels as the sensor stored them, with an alpha of 0 (masked) or 255. With a positive `minLongSide`
-/// the result may be 2, 4 or 8 times smaller, which is faster, but not smaller than that. The factor always
-/// divides both sides, so the result covers the same area: positions scale by the ratio of the widths.
-[[nodiscard]] Image<Rgba8> readPhoto(const std::filesystem::path& path, int minLongSide = 0);
-[[nodiscard]] Image<Rgba8> decodePhoto(std::string_view bytes, const std::string& name, int minLongSide = 0);
+/// The stored values of a RAW, 16-bit or floating-point photo that are to be black and white. By default they
+/// are the ends of the format's range.
+struct Levels {
+    double black = 0, white = 0;
+
+    [[nodiscard]] bool areSet() const { return white > black; }
+};
+/// Those between which all but a few of its pixels lie; nothing for a photo of 8 bits.
+[[nodiscard]] std::optional<Levels> measureLevels(std::string_view bytes, const std::string& name);
+
+/// The pixels as the sensor stored them, in sRGB, with an alpha of 0 (masked) or 255. With a positive
+/// `minLongSide` the result may be 2, 4 or 8 times smaller, which is faster, but not smaller than that. The
+/// factor always divides both sides, so the result covers the same area: positions scale by the ratio of the
+/// widths.
+[[nodiscard]] Image<Rgba8> readPhoto(const std::filesystem::path& path, int minLongSide = 0,
+                                     Levels levels = {});
+[[nodiscard]] Image<Rgba8> decodePhoto(std::string_view bytes, const std::string& name, int minLongSide = 0,
+                                       Levels levels = {});
 
 /// The values of a 16-bit grey PNG, unchanged.
 [[nodiscard]] Image<std::uint16_t> readDepthImage(const std::filesystem::path& path);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <memory>
 
 // jerror.h needs what jpeglib.h declares.
 // clang-format off
@@ -9,6 +10,7 @@
 // clang-format on
 
 #include "core/base/error.h"
+#include "core/io/color_profile.h"
 #include "core/io/exif.h"
 #include "core/io/image_codec.h"
 #include "core/io/xmp.h"
@@ -17,6 +19,7 @@ namespace maquette {
 namespace {
 
 constexpr int kExifMarker = JPEG_APP0 + 1;  ///< XMP has it too.
+constexpr int kProfileMarker = JPEG_APP0 + 2;
 constexpr std::string_view kXmpPrefix = "http://ns.adobe.com/xap/1.0/";
 
 /// Turns libjpeg's errors into a long jump, and keeps it from printing.
@@ -68,6 +71,7 @@ public:
 
     Image<Rgba8> pixels(int minLongSide) {
         readHeader();
+        const std::string profile = iccProfile();
         const bool inks = state_.jpeg_color_space == JCS_CMYK || state_.jpeg_color_space == JCS_YCCK;
         state_.out_color_space = inks ? JCS_CMYK : JCS_EXT_RGBA;
         state_.scale_denom = reduction(minLongSide);
@@ -79,8 +83,11 @@ public:
                 jpeg_read_scanlines(&state_, &row, 1);
             }
         });
-        if (inks)
-            for (Rgba8& pixel : image.pixels) pixel = fromInks(pixel, state_.saw_Adobe_marker != 0);
+        const bool areInverted = state_.saw_Adobe_marker != 0;
+        if (!inks)
+            file_.applyProfile(profile, image);
+        else if (!convertInksToSrgb(profile, areInverted, image))
+            for (Rgba8& pixel : image.pixels) pixel = fromInks(pixel, areInverted);
         return image;
     }
 
@@ -90,6 +97,7 @@ private:
             jpeg_create_decompress(&state_);
             jpeg_mem_src(&state_, file_.data(), file_.bytes.size());
             jpeg_save_markers(&state_, kExifMarker, 0xffff);
+            jpeg_save_markers(&state_, kProfileMarker, 0xffff);
             jpeg_read_header(&state_, TRUE);
         });
         file_.checkSize(state_.image_width, state_.image_height);
@@ -101,6 +109,15 @@ private:
             if (block.starts_with(prefix)) return block;
         }
         return {};
+    }
+
+    std::string iccProfile() {
+        JOCTET* bytes = nullptr;
+        unsigned size = 0;
+        run([&] { jpeg_read_icc_profile(&state_, &bytes, &size); });
+        const std::unique_ptr<JOCTET, decltype(&std::free)> owner(bytes, std::free);
+        if (owner) return {reinterpret_cast<const char*>(bytes), size};
+        return namesAdobeRgb(ExifTags(segmentWith(kExifPrefix))) ? iccProfileOf(NamedSpace::AdobeRgb) : "";
     }
 
     [[nodiscard]] unsigned reduction(int minLongSide) const {

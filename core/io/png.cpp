@@ -1,5 +1,6 @@
 #include <png.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "core/base/error.h"
@@ -56,7 +57,23 @@ public:
         });
         Image<Rgba8> image = readRows<Rgba8>();
         alphaToMask(image);
+        png_charp name = nullptr;
+        png_bytep profile = nullptr;
+        png_uint_32 size = 0;
+        if (int method = 0; png_get_iCCP(state_, header_, &name, &method, &profile, &size) != 0)
+            file_.applyProfile({reinterpret_cast<const char*>(profile), size}, image);
         return image;
+    }
+
+    void visitSamples(const SampleVisit& visit) {
+        const int channels = readHeader().channels;
+        png_set_swap(state_);
+        const Image<std::uint16_t> stored = readRows<std::uint16_t>(channels);
+        std::vector<float> row(stored.width);
+        for (int y = 0; y < stored.height; ++y) {
+            std::copy_n(&stored(0, y), stored.width, row.begin());
+            visit({0, y, stored.width / channels, channels, channels % 2 == 0, row.data()});
+        }
     }
 
     Image<std::uint16_t> depths() {
@@ -89,8 +106,8 @@ private:
     }
 
     template <class Pixel>
-    Image<Pixel> readRows() {
-        Image<Pixel> image(int(png_get_image_width(state_, header_)),
+    Image<Pixel> readRows(int perPixel = 1) {
+        Image<Pixel> image(perPixel * int(png_get_image_width(state_, header_)),
                            int(png_get_image_height(state_, header_)));
         run([&] {
             const int passes = png_set_interlace_handling(state_);
@@ -172,6 +189,10 @@ Image<Rgba8> decodePng(const EncodedImage& file, int) {
 
 Image<std::uint16_t> decodeDepthPng(const EncodedImage& file) {
     return PngReader(file).depths();
+}
+
+void visitPngSamples(const EncodedImage& file, const SampleVisit& visit) {
+    PngReader(file).visitSamples(visit);
 }
 
 std::string encodePng(ImageView<const Rgba8> image) {

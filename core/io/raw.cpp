@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <memory>
 
 #include "core/base/text.h"
@@ -24,7 +25,7 @@ std::optional<GpsPosition> positionOf(const libraw_gps_info_t& gps) {
     };
     const GpsPosition position{degrees(gps.latitude, gps.latref == 'S'),
                                degrees(gps.longitude, gps.longref == 'W'),
-                               gps.altref == 1 ? -gps.altitude : gps.altitude};
+                               gps.altref == 1 || gps.altref == 3 ? -gps.altitude : gps.altitude};
     const bool plausible = std::abs(position.latitudeDeg) <= 90 && std::abs(position.longitudeDeg) <= 180 &&
                            std::isfinite(gps.altitude);
     return plausible ? std::optional(position) : std::nullopt;
@@ -84,21 +85,27 @@ public:
         return result;
     }
 
+    void visitSamples(const SampleVisit& visit) {
+        raw_->params.half_size = 1;
+        raw_->params.output_bps = 16;
+        const Developed developed = develop(1, 1);
+        std::vector<std::uint16_t> stored(std::size_t{developed->width} * developed->colors);
+        std::vector<float> row(stored.size());
+        for (int y = 0; y < developed->height; ++y) {
+            std::memcpy(stored.data(), &developed->data[0] + y * stored.size() * 2, stored.size() * 2);
+            std::ranges::copy(stored, row.begin());
+            visit({0, y, developed->width, developed->colors, false, row.data()});
+        }
+    }
+
     [[nodiscard]] Image<Rgba8> pixels(int minLongSide) {
-        constexpr int kPatternedPixelGrouping =
-            2;  // A way of demosaicing, several times faster than the default.
+        constexpr double kSrgbPower = 2.4, kSrgbToeSlope = 12.92;
         const libraw_image_sizes_t& sizes = raw_->sizes;
         raw_->params.half_size = minLongSide > 0 && sizes.width % 2 == 0 && sizes.height % 2 == 0 &&
                                  std::max(sizes.width, sizes.height) / 2 >= minLongSide;
-        raw_->params.use_camera_wb = 1;
-        raw_->params.user_qual = kPatternedPixelGrouping;
-        check(libraw_unpack(raw_.get()));
-        if (damaged_) check(LIBRAW_DATA_ERROR);
-        check(libraw_dcraw_process(raw_.get()));
-        int status = 0;
-        const std::unique_ptr<libraw_processed_image_t, decltype(&libraw_dcraw_clear_mem)> developed(
-            libraw_dcraw_make_mem_image(raw_.get(), &status), libraw_dcraw_clear_mem);
-        if (!developed) check(status != 0 ? status : LIBRAW_UNSPECIFIED_ERROR);
+        if (file_.levels.areSet())
+            raw_->params.bright = float(0xffff / std::clamp(file_.levels.white, 256.0, 65535.0));
+        const Developed developed = develop(kSrgbPower, kSrgbToeSlope);
         Image<Rgba8> image(developed->width, developed->height);
         const int step = developed->colors >= 3 ? 1 : 0;
         const unsigned char* samples = developed->data;
@@ -110,6 +117,26 @@ public:
     }
 
 private:
+    using Developed = std::unique_ptr<libraw_processed_image_t, decltype(&libraw_dcraw_clear_mem)>;
+
+    Developed develop(double power, double toeSlope) {
+        constexpr int kPatternedPixelGrouping = 2;  // Demosaics several times faster than the default.
+        raw_->params.use_camera_wb = 1;
+        raw_->params.user_qual = kPatternedPixelGrouping;
+        raw_->params.gamm[0] = 1 / power;
+        raw_->params.gamm[1] = toeSlope;
+        // Either would let what a photo shows decide its exposure.
+        raw_->params.no_auto_bright = 1;
+        raw_->params.adjust_maximum_thr = 0;
+        check(libraw_unpack(raw_.get()));
+        if (damaged_) check(LIBRAW_DATA_ERROR);
+        check(libraw_dcraw_process(raw_.get()));
+        int status = 0;
+        Developed developed(libraw_dcraw_make_mem_image(raw_.get(), &status), libraw_dcraw_clear_mem);
+        if (!developed) check(status != 0 ? status : LIBRAW_UNSPECIFIED_ERROR);
+        return developed;
+    }
+
     void check(int status) const {
         if (status == LIBRAW_UNSUFFICIENT_MEMORY) throw std::bad_alloc();
         if (status != LIBRAW_SUCCESS)
@@ -148,6 +175,10 @@ PhotoInfo parseRawInfo(const EncodedImage& file) {
 
 Image<Rgba8> decodeRaw(const EncodedImage& file, int minLongSide) {
     return RawReader(file).pixels(minLongSide);
+}
+
+void visitRawSamples(const EncodedImage& file, const SampleVisit& visit) {
+    RawReader(file).visitSamples(visit);
 }
 
 }  // namespace maquette

@@ -111,11 +111,68 @@ public:
                 tiff_.get(), image.width, image.height, reinterpret_cast<std::uint32_t*>(image.pixels.data()),
                 field<std::uint16_t>(TIFFTAG_ORIENTATION), 1) == 0)
             file_.reject("the TIFF is damaged or cut off");
+        // libtiff takes any fourth band for alpha, though it may be infrared or a saved selection.
+        if (!hasAlpha())
+            for (Rgba8& pixel : image.pixels) pixel.a = 255;
         alphaToMask(image);
+        file_.applyProfile(block(TIFFTAG_ICCPROFILE), image);
         return image;
     }
 
+    [[nodiscard]] bool visitSamples(const SampleVisit& visit) const {
+        const int photometric = field<std::uint16_t>(TIFFTAG_PHOTOMETRIC),
+                  channels = field<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL);
+        if ((photometric != PHOTOMETRIC_MINISBLACK && photometric != PHOTOMETRIC_RGB) ||
+            (channels > 1 && field<std::uint16_t>(TIFFTAG_PLANARCONFIG) != PLANARCONFIG_CONTIG))
+            return false;
+        const int bits = field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE),
+                  format = field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT);
+        if (bits == 16 && format == SAMPLEFORMAT_UINT) return visitBlocks<std::uint16_t>(channels, visit);
+        if (bits == 16 && format == SAMPLEFORMAT_INT) return visitBlocks<std::int16_t>(channels, visit);
+        return bits == 32 && format == SAMPLEFORMAT_IEEEFP && channels == 1 &&
+               visitBlocks<float>(channels, visit);
+    }
+
 private:
+    [[nodiscard]] bool hasAlpha() const {
+        std::uint16_t count = 0;
+        const std::uint16_t* kinds = nullptr;
+        return MAQUETTE_LOADED(library(), TIFFGetField)(tiff_.get(), TIFFTAG_EXTRASAMPLES, &count, &kinds) !=
+                   0 &&
+               count > 0 && kinds[0] != EXTRASAMPLE_UNSPECIFIED;
+    }
+
+    /// The pixels are stored in tiles, or else they are read row by row.
+    template <class Sample>
+    [[nodiscard]] bool visitBlocks(int channels, const SampleVisit& visit) const {
+        constexpr int kMostChannels = 16;
+        const auto width = int(field<std::uint32_t>(TIFFTAG_IMAGEWIDTH)),
+                   height = int(field<std::uint32_t>(TIFFTAG_IMAGELENGTH));
+        const bool isTiled = MAQUETTE_LOADED(library(), TIFFIsTiled)(tiff_.get()) != 0;
+        const int across = isTiled ? int(field<std::uint32_t>(TIFFTAG_TILEWIDTH)) : width;
+        const int down = isTiled ? int(field<std::uint32_t>(TIFFTAG_TILELENGTH)) : 1;
+        file_.checkSize(across, down);
+        if (channels < 1 || channels > kMostChannels) return false;
+        std::vector<float> row(std::size_t(across) * channels);
+        std::vector<Sample> stored(row.size() * down);
+        const bool isTransparent = channels > 1 && hasAlpha();
+        for (int top = 0; top < height; top += down) {
+            for (int left = 0; left < width; left += across) {
+                if ((isTiled ? MAQUETTE_LOADED(library(), TIFFReadTile)(tiff_.get(), stored.data(), left, top,
+                                                                        0, 0)
+                             : MAQUETTE_LOADED(library(), TIFFReadScanline)(tiff_.get(), stored.data(), top,
+                                                                            0)) < 0)
+                    file_.reject("the TIFF is damaged or cut off");
+                for (int y = top; y < std::min(top + down, height); ++y) {
+                    std::copy_n(&stored[(y - top) * row.size()], row.size(), row.begin());
+                    visit({left, y, std::min(across, width - left), channels, isTransparent && channels != 3,
+                           row.data()});
+                }
+            }
+        }
+        return true;
+    }
+
     template <class T>
     [[nodiscard]] T field(std::uint32_t tag) const {
         T value{};
@@ -175,6 +232,10 @@ PhotoInfo parseTiffInfo(const EncodedImage& file) {
 Image<Rgba8> decodeTiff(const EncodedImage& file, int minLongSide) {
     const TiffReader reader(file);
     return reader.holdsSensorValues() ? decodeRaw(file, minLongSide) : reader.pixels();
+}
+
+bool visitTiffSamples(const EncodedImage& file, const SampleVisit& visit) {
+    return TiffReader(file).visitSamples(visit);
 }
 
 }  // namespace maquette

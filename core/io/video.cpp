@@ -10,8 +10,8 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/io/file.h"
+#include "core/io/flight_log.h"
 #include "core/io/image_file.h"
-#include "core/io/video_probe.h"
 
 namespace maquette {
 namespace {
@@ -49,16 +49,26 @@ public:
                 frame.pixels.size())
                 return anyFrame_ = true;
         }
-        if (!anyFrame_) reject("ffmpeg finds no frames in it (" + firstMessage() + ")");
-        return false;
+        if (anyFrame_) return false;
+        const std::string message = firstMessage();
+        if (message.starts_with("Unrecognized option") || message.starts_with("No such filter"))
+            throw Error({.code = "no_ffmpeg",
+                         .subject = video_.string(),
+                         .cause = "the installed ffmpeg is too old, or lacks a part (" + message + ")",
+                         .remedy = "Install release 5.1 or later, built with zimg, as that of Debian 12 and "
+                                   "Ubuntu 24.04 is."});
+        reject("ffmpeg finds no frames in it (" + message + ")");
     }
 
-private:
+    /// After the last frame.
+    [[nodiscard]] bool succeeded() { return ffmpeg_.succeeded(); }
+
     std::string firstMessage() {
         const std::string text = ffmpeg_.firstMessage();
         return std::string(trimmed(text.substr(text.starts_with('[') ? text.find(']') + 1 : 0)));
     }
 
+private:
     [[noreturn]] void reject(const std::string& cause) const {
         throw Error({.code = "unreadable",
                      .subject = video_.string(),
@@ -79,6 +89,26 @@ std::string isOneOf(std::span<const int> numbers) {
                        isOneOf(numbers.subspan(half)));
 }
 
+/// Further filters, which bring HDR and wide colours to sRGB.
+std::string colorFilters(const VideoFacts& facts) {
+    // Paper white is at 203 nits in both kinds of HDR. Light is kept as it is up to the knee, and from there
+    // to 1000 nits it is pressed into what is left. The peak is fixed, so that all frames get one curve.
+    constexpr double kWhiteNits = 203, kPeakNits = 1000, kKnee = 0.6;
+    if (facts.transfer == "arib-std-b67" || facts.transfer == "smpte2084")
+        return fmt::format(
+            ",zscale=min=2020_ncl:pin={}:tin={}:t=linear:npl={},format=gbrpf32le,zscale=p=bt709,"
+            "tonemap=mobius:param={}:peak={}:desat=0,zscale=t=iec61966-2-1,format=gbrp",
+            facts.primaries == "smpte432" ? "smpte432" : "bt2020", facts.transfer, kWhiteNits, kKnee,
+            kPeakNits / kWhiteNits);
+    if (facts.primaries != "bt2020" && facts.primaries != "smpte432") return "";
+    return fmt::format(",format=gbrp,zscale=pin={}:tin=iec61966-2-1:p=bt709:t=iec61966-2-1", facts.primaries);
+}
+
+std::string endsAt(double timeS, const VideoFacts& facts, const std::string& message) {
+    return fmt::format("could be read for only {:.1f} of its {:.1f} seconds ({})", timeS, facts.durationS,
+                       message.empty() ? "ffmpeg was stopped" : message);
+}
+
 }  // namespace
 
 bool isVideo(const fs::path& path) {
@@ -96,26 +126,50 @@ bool isVideo(const fs::path& path) {
                                   (start.substr(4, 4) == "ftyp" && start.substr(8, 3) != "M4A"));
 }
 
-void readGreyFrames(const fs::path& video, int longSide,
-                    const std::function<void(const Image<std::uint8_t>&)>& visit) {
+std::string readGreyFrames(const fs::path& video, const VideoFacts& facts, int longSide,
+                           const std::function<void(const Image<std::uint8_t>&)>& visit) {
     FramePipe pipe(
         video, fmt::format("scale={0}:{0}:force_original_aspect_ratio=decrease:flags=area", longSide), true);
-    for (Image<std::uint8_t> frame; pipe.next(frame);) visit(frame);
+    int count = 0;
+    for (Image<std::uint8_t> frame; pipe.next(frame); ++count) visit(frame);
+    const bool succeeded = pipe.succeeded();
+    const std::string message = pipe.firstMessage();
+    // ffmpeg takes a cut for the end, with a message. A duration alone proves nothing, since it may be the
+    // sound's.
+    constexpr int kSpareFrames = 2;
+    const double reachedS = facts.timeOf(count - 1, count);
+    const bool isShort = reachedS + facts.timeOf(1 + kSpareFrames, -1) < facts.durationS;
+    const bool isCut = isShort && (!message.empty() || count < int(facts.frameTimesS.size()));
+    return succeeded && !isCut ? "" : endsAt(reachedS, facts, message);
 }
 
-void readFrames(const fs::path& video, const std::vector<int>& numbers,
-                const std::function<void(int, const Image<Rgba8>&)>& visit) {
-    if (numbers.empty()) return;
+std::string readFrames(const fs::path& video, const VideoFacts& facts, const std::vector<int>& numbers,
+                       const std::function<void(int, const Image<Rgba8>&)>& visit) {
+    if (numbers.empty()) return {};
     // Camcorders interlace their frames, and some have pixels that are not square.
-    FramePipe pipe(video, "yadif=deint=interlaced,select='" + isOneOf(numbers) + "',scale=iw*sar:ih", false);
+    FramePipe pipe(
+        video,
+        "yadif=deint=interlaced,select='" + isOneOf(numbers) + "'" + colorFilters(facts) + ",scale=iw*sar:ih",
+        false);
     Image<std::array<std::uint8_t, 3>> packed;
     for (const int number : numbers) {
-        if (!pipe.next(packed)) return;
+        if (!pipe.next(packed)) return endsAt(facts.timeOf(number, -1), facts, pipe.firstMessage());
         Image<Rgba8> frame(packed.width, packed.height);
         for (std::size_t i = 0; i < frame.pixels.size(); ++i)
             frame.pixels[i] = {packed.pixels[i][0], packed.pixels[i][1], packed.pixels[i][2], 255};
         visit(number, frame);
     }
+    return {};
+}
+
+std::string readSubtitles(const fs::path& video) {
+    std::vector<std::string> words = videoArguments(video);
+    words.insert(words.begin(), {"ffmpeg", "-nostdin"});
+    words.insert(words.end(),
+                 {"-map", "0:s:0", "-fs", std::to_string(FlightLog::kMostBytes), "-f", "srt", "pipe:1"});
+    ChildProcess ffmpeg(words);
+    requireStarted(ffmpeg, "ffmpeg", video);
+    return ffmpeg.readAll();
 }
 
 }  // namespace maquette

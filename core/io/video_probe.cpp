@@ -47,13 +47,15 @@ double VideoFacts::timeOf(int frame, int frameCount) const {
 }
 
 VideoFacts probeVideo(const std::filesystem::path& video) {
-    std::vector<std::string> words{"ffprobe",
-                                   "-of",
-                                   "json=compact=1",
-                                   "-select_streams",
-                                   "V:0",
-                                   "-show_entries",
-                                   "stream=avg_frame_rate:format_tags=creation_time:packet=pts_time,flags"};
+    std::vector<std::string> words{
+        "ffprobe",
+        "-of",
+        "json=compact=1",
+        "-select_streams",
+        "V:0",
+        "-show_entries",
+        "stream=avg_frame_rate,duration,color_transfer,color_primaries:format=duration:"
+        "format_tags=creation_time:packet=pts_time,flags"};
     std::ranges::move(videoArguments(video), std::back_inserter(words));
     ChildProcess ffprobe(words);
     requireStarted(ffprobe, "ffprobe", video);
@@ -61,6 +63,10 @@ VideoFacts probeVideo(const std::filesystem::path& video) {
     if (!json.is_object()) return {};
     return {.startS = secondsOf(textAt(json, "/format/tags/creation_time")).value_or(0),
             .framesPerS = rateOf(textAt(json, "/streams/0/avg_frame_rate")),
+            .durationS = parseNumber(textAt(json, "/streams/0/duration"))
+                             .value_or(parseNumber(textAt(json, "/format/duration")).value_or(0)),
+            .transfer = textAt(json, "/streams/0/color_transfer"),
+            .primaries = textAt(json, "/streams/0/color_primaries"),
             .frameTimesS = timesOf(json.value("packets", Json::array()))};
 }
 

@@ -11,7 +11,8 @@ namespace maquette {
 /// What a video's container says, which takes no decoding.
 struct VideoFacts {
     double startS = 0;  ///< When it was recorded, on the camera's clock; 0 if unknown.
-    double framesPerS = 0;
+    double framesPerS = 0, durationS = 0;
+    std::string transfer, primaries;  ///< As ffmpeg names them.
     std::vector<double> frameTimesS;  ///< From the first frame, ascending.
 
     /// From the first frame. The stored times count if they are as many as the frames that could be decoded.

@@ -46,6 +46,7 @@ Image<Rgba8> decodeWebP(const EncodedImage& file, int) {
                            image.pixels.size() * sizeof(Rgba8), image.width * int(sizeof(Rgba8))) == nullptr)
         file.reject(kDamaged);
     alphaToMask(image);
+    file.applyProfile(chunkOf(file.bytes, "ICCP"), image);
     return image;
 }
 

@@ -15,7 +15,7 @@
 #include "core/pipeline/job_queue.h"
 #include "core/pipeline/stages/georeference_stage.h"
 #include "core/pipeline/stages/recording_setup.h"
-#include "core/project/frame_choice.h"
+#include "core/project/video_frames.h"
 #include "core/sfm/lens_groups.h"
 #include "core/stereo/options.h"
 #include "core/stereo/stereo_photo.h"
@@ -35,18 +35,26 @@ struct Inspection {
     int copies = 1;  ///< A video stands for the frames that it will give.
     std::optional<ErrorInfo> error;
     std::vector<Vec2i> InputSizes::*sizes = &InputSizes::photos;
+    std::size_t framesWithGps = 0;
+    std::optional<Warning> warning;
 
     [[nodiscard]] bool isPhoto() const { return sizes == &InputSizes::photos; }
 };
 
-Inspection inspectVideo(const fs::path& path) {
+Inspection inspectVideo(const Input& video) {
+    const VideoFacts facts = probeVideo(video.path);
     FrameChooser chooser;
-    readGreyFrames(path, FrameChooser::kLongSide,
-                   [&](const Image<std::uint8_t>& frame) { chooser.add(frame); });
-    Inspection found{.copies = int(chooser.choose().size())};
-    readFrames(path, {0}, [&](int, const Image<Rgba8>& frame) {
+    const std::string end = readGreyFrames(video.path, facts, FrameChooser::kLongSide,
+                                           [&](const Image<std::uint8_t>& frame) { chooser.add(frame); });
+    const std::vector<int> chosen = chooser.choose();
+    Inspection found{.copies = int(chosen.size())};
+    if (!end.empty()) found.warning = shortVideoWarning(video.name, end);
+    const FlightLog log = flightLogOf(video);
+    for (const int frame : chosen)
+        if (log.positionAt(facts.timeOf(frame, chooser.frameCount()))) ++found.framesWithGps;
+    static_cast<void>(readFrames(video.path, facts, {0}, [&](int, const Image<Rgba8>& frame) {
         found.info = {.width = frame.width, .height = frame.height, .model = "video"};
-    });
+    }));
     return found;
 }
 
@@ -59,9 +67,9 @@ Inspection inspect(const Photo& photo, const CaptureKind& kind, bool maskBlackCl
         if (&kind == &scansKind())
             return {.info = {.width = int(readGeometry(photo.path).positions.size()), .height = 1},
                     .sizes = &InputSizes::scans};
-        if (isVideo(photo.path)) return inspectVideo(photo.path);
+        if (isVideo(photo.path)) return inspectVideo(*photo.input);
         const PhotoInfo info = readPhotoInfo(photo.path);
-        const Image<Rgba8> pixels = readPhoto(photo.path, PhotoQuality::kLongSide);
+        const Image<Rgba8> pixels = loadPhoto(photo, PhotoQuality::kLongSide);
         return {info, qualityOf(pixels), unmaskedShare(pixels, maskBlackCloth)};
     } catch (const Error& error) {
         return {.copies = 0, .error = error.info()};
@@ -142,6 +150,7 @@ private:
     void reportUnreadable() {
         for (std::size_t photo = 0; photo < found_.size(); ++photo) {
             const std::optional<ErrorInfo>& error = found_[photo].error;
+            if (found_[photo].warning) check_.warnings.push_back(*found_[photo].warning);
             if (!error) continue;
             leaveOut(photo, "It cannot be read: " + error->cause + ". " + error->remedy);
             check_.warnings.push_back({error->code, Error(*error).what()});
@@ -203,7 +212,9 @@ private:
             std::vector<std::string> names;
             for (const Photo& photo : workspace_.photos()) names.push_back(photo.name);
             const Survey survey = readSurvey(names, infos, {}, options<GeoOptions>(), check_.warnings);
-            if (!survey.fixes.empty()) check_.summary += fmt::format(", {} with GPS", survey.fixes.size());
+            std::size_t withGps = survey.fixes.size();
+            for (const Inspection& one : found_) withGps += one.framesWithGps;
+            if (withGps > 0) check_.summary += fmt::format(", {} with GPS", withGps);
             if (!survey.control.empty())
                 check_.summary += ", and " + counted(survey.control.size(), "control point");
         } catch (const Error& error) {

@@ -8,8 +8,10 @@
 #include "core/pipeline/edits/lost.h"
 #include "core/pipeline/graph/format1.h"
 #include "core/pipeline/graph/keys.h"
+#include "core/project/folder_reading.h"
 #include "core/project/relink.h"
 #include "core/project/supplied.h"
+#include "core/project/video_frames.h"
 
 namespace maquette {
 
@@ -49,6 +51,12 @@ void Workspace::choosePhotos() {
                                   "The control points are not used, since a model of your own keeps its "
                                   "frame. Disable that model to use them."});
     const InputEdits edits(project);
+    std::ranges::move(videoWarnings(project), std::back_inserter(inputWarnings_));
+    // An edit that masks or unmasks a photo overrules the mask from its folder.
+    std::set<std::string> maskedByHand;
+    for (const Edit* edit : project.editsOf({"mask"}))
+        std::ranges::set_difference(std::set(edit->photos.begin(), edit->photos.end()), edit->lapsed,
+                                    std::inserter(maskedByHand, maskedByHand.end()));
     std::map<std::string, std::string> firstWithHash;
     for (const Input& input : project.inputs) {
         const InputState state = edits.stateOf(input.name);
@@ -79,14 +87,17 @@ void Workspace::choosePhotos() {
             continue;
         }
         const std::string& mask = edits.maskOf(input.name);
+        const bool isUnmasked =
+            mask.empty() && maskedByHand.contains(input.name) && !folderMaskOf(input).empty();
+        const std::filesystem::path unedited = isUnmasked ? std::filesystem::path() : folderMaskOf(input);
         const int index = int(photos_.size());
         inputs_.push_back({.name = input.name, .photo = index});
         photoByName_[input.name] = index;
         photosOfCapture_[capture].push_back(index);
         photos_.push_back({input.name,
                            input.path,
-                           mask.empty() ? std::filesystem::path() : project.maskPath(mask),
-                           input.hash + mask,
+                           mask.empty() ? unedited : project.maskPath(mask),
+                           input.hash + (isUnmasked ? "unmasked" : mask),
                            index,
                            capture,
                            {project_, &input}});

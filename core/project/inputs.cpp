@@ -5,34 +5,18 @@
 #include <algorithm>
 #include <set>
 
-#include "core/base/error.h"
+#include "core/project/capture_levels.h"
+#include "core/project/folder_reading.h"
 #include "core/project/following.h"
 #include "core/project/input_contents.h"
 #include "core/project/photo_search.h"
 #include "core/project/recordings.h"
-#include "core/project/scan_search.h"
 #include "core/project/supplied.h"
 
 namespace maquette {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::vector<Input> inputsAt(const fs::path& path) {
-    std::error_code error;
-    if (!fs::exists(path, error))
-        throw Error({.code = "no_inputs",
-                     .subject = path.string(),
-                     .cause = "there is no such file or folder",
-                     .remedy = "Check the name."});
-    std::vector<Input> found = findRecording(path);
-    if (!found.empty()) return found;
-    found = findPhotos(path);
-    if (std::vector<Input> scans = findScans(path, found.size()); !scans.empty()) found = std::move(scans);
-    std::stable_sort(found.begin(), found.end(),
-                     [](const Input& a, const Input& b) { return naturallyBefore(a.name, b.name); });
-    return found;
-}
 
 std::string uniqueName(const Input& input, const std::set<std::string>& taken) {
     if (!taken.contains(input.name)) return input.name;
@@ -45,16 +29,6 @@ std::string uniqueName(const Input& input, const std::set<std::string>& taken) {
     for (int number = 2; taken.contains(name); ++number)
         name = fmt::format("{}-{}/{}", folder, number, input.path.filename().string());
     return name;
-}
-
-/// A recording's colour images are not photos of their own, even if their folder is named too.
-void dropCompanions(std::vector<Input>& inputs) {
-    std::set<fs::path> folders;
-    for (const Input& input : inputs)
-        if (input.companions.contains("color")) folders.insert(input.companions.at("color").parent_path());
-    std::erase_if(inputs, [&](const Input& input) {
-        return input.kind == "photos" && folders.contains(input.path.parent_path());
-    });
 }
 
 /// All photos are one capture, and so are all scans. A recording comes with its folder in place of a name: it
@@ -130,26 +104,11 @@ std::string_view takeNumber(std::string_view& text) {
 }  // namespace
 
 std::vector<Input> findInputs(const std::vector<fs::path>& paths) {
-    std::vector<fs::path> captures = paths;
-    const std::vector<Input> supplied = takeSupplied(captures);
-    std::vector<Input> inputs;
-    for (const fs::path& path : captures)
-        for (Input& input : inputsAt(path)) inputs.push_back(std::move(input));
-    inputs.insert(inputs.end(), supplied.begin(), supplied.end());
-    if (inputs.empty())
-        throw Error(
-            {.code = "no_inputs",
-             .subject = paths.size() == 1 ? paths.front().string() : "The inputs",
-             .cause = "no photo, video, depth-camera recording or range scan was found",
-             .remedy = "Name a folder of photos or scans, the files themselves, or a recording's folder."});
-    checkInputCount(inputs.size(), paths.front());
-    dropCompanions(inputs);
-    dropExportsAmongScans(inputs);
-    refreshHashes(inputs);
-    return inputs;
+    return readFolders(paths).inputs;
 }
 
 std::vector<std::string> mergeInputs(Project& project, std::vector<Input> found) {
+    adoptLevels(found, project.inputs);
     dropMoved(project, found);
     nameRecordings(found, project);
     std::set<std::string> taken;

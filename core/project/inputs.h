@@ -4,8 +4,7 @@
 
 namespace maquette {
 
-/// The photos among the given files and in the given folders, nested ones too, hashed and in natural
-/// order. Hidden files, other kinds of file and projects are passed over. Throws `no_inputs` if none is left.
+/// The inputs of `readFolders`.
 [[nodiscard]] std::vector<Input> findInputs(const std::vector<std::filesystem::path>& paths);
 
 /// Adds those that the project does not have, under unique names and in their captures, and returns the names

@@ -14,10 +14,11 @@ void checkInputCount(std::size_t count, const std::filesystem::path& subject);
 [[nodiscard]] std::vector<Input> filesAt(const std::filesystem::path& path);
 
 [[nodiscard]] bool isNamedLikePhoto(const std::filesystem::path& path);
+[[nodiscard]] bool isNamedLikeRaw(const std::filesystem::path& path);
+/// A file that is named like a photo counts even if it is broken, so that the user hears of it.
+[[nodiscard]] bool isPhoto(const std::filesystem::path& path);
 
-/// The photos at a path, not yet hashed. Within a folder it leaves out the textures of meshes, exported
-/// datasets, and the RAW twins of JPEG files. Only if there is no photo does it return the videos, since a
-/// phone stores a short clip beside each photo.
-[[nodiscard]] std::vector<Input> findPhotos(const std::filesystem::path& path);
+/// Empty if it cannot be read.
+[[nodiscard]] std::string startOf(const std::filesystem::path& path, std::size_t length);
 
 }  // namespace maquette

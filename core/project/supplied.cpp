@@ -10,8 +10,8 @@
 #include "core/io/file.h"
 #include "core/io/geometry_file.h"
 #include "core/io/text_file.h"
+#include "core/project/folder_reading.h"
 #include "core/project/input_contents.h"
-#include "core/project/photo_search.h"
 
 namespace maquette {
 namespace {
@@ -60,7 +60,7 @@ std::optional<Input> modelAt(const fs::path& path) {
     }
     std::optional<Input> model = modelIn(path);
     if (!model) model = modelIn(path / "0");
-    return model && findPhotos(path).empty() ? model : std::nullopt;
+    return model && !holdsPhotos(path) ? model : std::nullopt;
 }
 
 /// A file without faces is a scan. One that cannot be read counts as a mesh, whose stage then says why.

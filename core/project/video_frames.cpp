@@ -6,8 +6,8 @@
 
 #include "core/io/file.h"
 #include "core/io/image_file.h"
+#include "core/io/text_file.h"
 #include "core/io/video.h"
-#include "core/io/video_probe.h"
 #include "core/project/input_contents.h"
 
 namespace maquette {
@@ -17,6 +17,7 @@ namespace fs = std::filesystem;
 
 /// Written last, with the number of frames, so that a folder left by an interrupted run is not trusted.
 constexpr const char* kCountFile = "count.txt";
+constexpr const char* kEndsEarly = "ends_early";
 
 std::set<fs::path> framesIn(const fs::path& folder) {
     std::set<fs::path> frames;
@@ -35,19 +36,28 @@ bool isComplete(const fs::path& folder) {
            readFile(folder / kCountFile, 16) == std::to_string(framesIn(folder).size());
 }
 
-void saveFrames(const Input& video, const fs::path& folder) {
-    FrameChooser chooser;
-    readGreyFrames(video.path, FrameChooser::kLongSide,
-                   [&](const Image<std::uint8_t>& frame) { chooser.add(frame); });
+/// Returns what `readFrames` does. A video that ends early is not marked as complete, and so is read again.
+std::string saveFrames(const Input& video, const fs::path& folder) {
     const VideoFacts facts = probeVideo(video.path);
-    // The name of a camera keeps the frames of different videos from sharing a lens.
-    JpegOptions options{.quality = 95, .model = "video " + video.hash.substr(0, 8)};
-    readFrames(video.path, chooser.choose(), [&](int number, const Image<Rgba8>& frame) {
-        options.timeS = facts.startS + facts.timeOf(number, chooser.frameCount());
-        writeJpeg(folder / fmt::format("{:06}.jpg", number), frame, options);
-    });
-    writeFile(folder / kCountFile, std::to_string(framesIn(folder).size()));
+    FrameChooser chooser;
+    const std::string choosing =
+        readGreyFrames(video.path, facts, FrameChooser::kLongSide,
+                       [&](const Image<std::uint8_t>& frame) { chooser.add(frame); });
+    const FlightLog log = flightLogOf(video);
+    const std::string saving =
+        readFrames(video.path, facts, chooser.choose(), [&](int number, const Image<Rgba8>& frame) {
+            const double timeS = facts.timeOf(number, chooser.frameCount());
+            // The name of a camera keeps the frames of different videos from sharing a lens.
+            writeJpeg(folder / fmt::format("{:06}.jpg", number), frame,
+                      {.quality = 95,
+                       .model = "video " + video.hash.substr(0, 8),
+                       .gps = log.positionAt(timeS),
+                       .timeS = facts.startS + timeS});
+        });
+    if (choosing.empty() && saving.empty())
+        writeFile(folder / kCountFile, std::to_string(framesIn(folder).size()));
     syncFolder(folder);
+    return saving.empty() ? choosing : saving;
 }
 
 }  // namespace
@@ -64,11 +74,15 @@ std::vector<Input> withVideosAsFrames(const std::vector<Input>& inputs, const fs
         const fs::path folder =
             projectFolder / kVideoFramesFolder /
             (chooserVersion > 1 ? fmt::format("{}-{}", input.hash, chooserVersion) : input.hash);
-        if (!isComplete(folder)) saveFrames(input, folder);
+        SettingValues facts;
+        if (const std::string end = isComplete(folder) ? "" : saveFrames(input, folder); !end.empty())
+            // A fact must be UTF-8, and the same each time. A message may be neither.
+            facts[kEndsEarly] = end.substr(0, end.find(" ("));
         fs::path prefix = fs::path(input.name).replace_extension();
         if (!prefixes.insert(prefix).second) prefix = input.name;
         for (const fs::path& frame : framesIn(folder))
-            result.push_back({.name = (prefix / frame.filename()).generic_string(), .path = frame});
+            result.push_back(
+                {.name = (prefix / frame.filename()).generic_string(), .path = frame, .facts = facts});
     }
     refreshHashes(result);
     return result;
@@ -84,6 +98,30 @@ std::vector<fs::path> savedFilesOfVideo(const fs::path& folder) {
         if (error || fs::last_write_time(frame, ignored) < finished + kCopying) files.push_back(frame);
     if (files.size() == framesIn(folder).size()) files.push_back(folder / kCountFile);
     return files;
+}
+
+FlightLog flightLogOf(const Input& video) {
+    const auto file = video.companions.find(kPositionsCompanion);
+    return FlightLog(file == video.companions.end()
+                         ? readSubtitles(video.path)
+                         : decodeText(readAtMost(file->second, FlightLog::kMostBytes), file->second));
+}
+
+Warning shortVideoWarning(const std::string& name, const std::string& end) {
+    return {"short_video", fmt::format("The video {} {}, so its last frames are missing. Copy it again if it "
+                                       "is cut off, and add it again.",
+                                       name, end)};
+}
+
+std::vector<Warning> videoWarnings(const Project& project) {
+    const InputEdits edits(project);
+    std::map<fs::path, std::string> ends;
+    for (const Input& input : project.inputs)
+        if (input.facts.contains(kEndsEarly) && edits.stateOf(input.name) == InputState::Enabled)
+            ends[fs::path(input.name).parent_path()] = input.facts.at(kEndsEarly);
+    std::vector<Warning> warnings;
+    for (const auto& [name, end] : ends) warnings.push_back(shortVideoWarning(name, end));
+    return warnings;
 }
 
 bool isFrameOf(const Input& frame, const Input& video) {

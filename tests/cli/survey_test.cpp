@@ -154,6 +154,27 @@ private slots:
         writeFile(desk_ / "moved/gcp_list.txt", controlList(0).replace(0, 5, "Mars"));
         QCOMPARE(desk_.run("run moved/p --until cameras").errorCode(), "bad_control");
     }
+
+    void aListOfPositionsInTheFolderPlacesTheModel() {
+        test::writeShots(desk_ / "listed/images", kPhotoCount);
+        const auto list = [&](double shiftM) {
+            std::string text = "EPSG:25832\n";
+            for (int photo = 0; photo < kPhotoCount; ++photo) {
+                const Vec3d place = onMap(test::shotCamera(photo).cameraFromWorld.centre());
+                text += fmt::format("{}.jpg {} {} {}\n", photo, place.x, place.y, place.z + shiftM);
+            }
+            writeFile(desk_ / "listed/geo.txt", text);
+        };
+        list(0);
+        const Outcome outcome = desk_.must("reconstruct listed --until cameras");
+        QCOMPARE(outcome.json["georeference"]["crs"].toString(), "EPSG:25832");
+        QCOMPARE_LT(worstCameraErrorM("listed.maquette", originOf(outcome)), 0.5);
+        list(100);
+        QCOMPARE(originOf(desk_.must("run listed.maquette --until cameras")).z, originOf(outcome).z + 100);
+        QVERIFY(!desk_.must("reconstruct listed --until cameras --role geo.txt=other")
+                     .json["georeference"]
+                     .isObject());
+    }
 };
 MAQUETTE_TEST(SurveyTest)
 

@@ -9,9 +9,13 @@
 #include "core/io/control_list.h"
 #include "core/io/exif.h"
 #include "core/io/file.h"
+#include "core/io/flight_log.h"
 #include "core/io/geometry_file.h"
 #include "core/io/gravity.h"
+#include "core/io/heif_boxes.h"
 #include "core/io/intrinsics.h"
+#include "core/io/mask_lists.h"
+#include "core/io/position_list.h"
 #include "core/io/xmp.h"
 #include "core/project/project_json.h"
 #include "core/project/recordings.h"
@@ -125,6 +129,18 @@ void readExif(const std::string& bytes, const fs::path&) {
     (void)photoFormatOf(bytes);
 }
 
+std::string heifSeed() {
+    using namespace std::string_literals;
+    const auto box = [](const char* type, const std::string& body) {
+        return "\0\0\0"s + char(8 + body.size()) + type + body;
+    };
+    const std::string properties = box("irot", "\1") + box("imir", "\1") + box("clap", std::string(32, 1));
+    return box("meta",
+               "\0\0\0\0"s + box("pitm", "\0\0\0\0\0\7"s) +
+                   box("iref", "\0\0\0\0"s + box("cdsc", "\0\1\0\2\0\7\0\3"s)) +
+                   box("iprp", box("ipco", properties) + box("ipma", "\0\0\0\0\0\0\0\1\0\7\3\1\2\3"s)));
+}
+
 }  // namespace
 
 const std::vector<Parser>& allParsers() {
@@ -143,6 +159,25 @@ const std::vector<Parser>& allParsers() {
          [](const std::string& bytes, const fs::path&) { (void)downOfMakerNote(bytes, {.make = "DJI"}); },
          given(
              {std::string("Apple iOS\0\0\1MM\0\1\0\x08\0\x0a\0\0\0\3\0\0\0\x1c", 28) + std::string(24, 1)})},
+        {"heif-boxes",
+         [](const std::string& bytes, const fs::path&) {
+             (void)heifViewOf(bytes, {400, 300});
+             require(withPlainReferences(bytes).size() == bytes.size(), "offsets in the file hold");
+         },
+         given({heifSeed()})},
+        {"positions",
+         [](const std::string& bytes, const fs::path&) {
+             (void)parsePositionList(bytes, {"a b.jpg", "c/d.png"}, "list");
+         },
+         given({"EPSG:4326\nname lat lon\na b.jpg 1 2 3 0 0 0 1 1\n\"d\";1,5;2;NaN\n"})},
+        {"srt", [](const std::string& bytes, const fs::path&) { (void)FlightLog(bytes).positionAt(0.5); },
+         given({"1\n00:00:00,000 --> 00:00:01,000\n[latitude: 1] [longitude: 2] [abs_alt: 3]\n\n"
+                "2\n00:00:01,000 --> 00:00:02,000\nGPS(1,2,3M), H 4m\n"})},
+        {"mask-lists",
+         [](const std::string& bytes, const fs::path&) {
+             (void)masksInTransforms(bytes), (void)masksInList(bytes);
+         },
+         given({"a.jpg b.png\n", R"({"frames": [{"file_path": "a", "mask_path": "b"}]})"})},
         {"control",
          [](const std::string& bytes, const fs::path&) {
              (void)parseControlList(bytes, {"a b.jpg", "c/d.png"}, "list");

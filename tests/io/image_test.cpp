@@ -1,5 +1,6 @@
 #include <QProcess>
 #include <QStandardPaths>
+#include <bit>
 
 #include "core/io/exif_tags.h"
 #include "core/io/file.h"
@@ -89,12 +90,12 @@ std::string colorTiff(const Image<Rgba8>& image, int orientation) {
 }
 
 /// A DNG of a sensor with red, green, green and blue cells, whose top left corner sees red and the rest grey.
-std::string mosaicDng(int width, int height) {
+std::string mosaicDng(int width, int height, int grey = 30000, int red = 30000) {
     std::string samples;
     for (int y = 0; y < height; ++y) {
         for (int x = 0; x < width; ++x) {
-            const bool dark = x < width / 4 && y < height / 4 && (x % 2 != 0 || y % 2 != 0);
-            samples += bytesOf(dark ? 1000 : 30000, 2);
+            const bool isCorner = x < width / 4 && y < height / 4, isRed = x % 2 == 0 && y % 2 == 0;
+            samples += bytesOf(!isCorner ? grey : isRed ? red : 1000, 2);
         }
     }
     return tiffOf(width, height, samples,
@@ -166,6 +167,36 @@ private slots:
             QCOMPARE_GT(red.r, 2 * red.b);
             QCOMPARE_LT(std::abs(grey.r - grey.b), 16);
         }
+    }
+
+    void rawPhotosKeepOneExposure() {
+        const std::string dull = mosaicDng(320, 240, 3277, 3277), lit = mosaicDng(320, 240, 3277, 60000);
+        // 5 % and 20 % of white, on the curve of sRGB.
+        for (const auto& [levels, grey] : {std::pair{Levels{}, 63}, {{0, 65535 / 4.0}, 124}})
+            for (const std::string& file : {dull, lit})
+                QCOMPARE_LE(std::abs(decodePhoto(file, "photo", 0, levels)(200, 150).g - grey), 1);
+        QCOMPARE_LT(std::abs(measureLevels(dull, "photo").value().white - 3277), 10);
+    }
+
+    void aFourthBandIsNoMask() {
+        for (const std::uint32_t kind : {0, 2}) {
+            const std::string file =
+                tiffOf(1, 1, "\x50\x60\x70\x10",
+                       {{258, 3, 1, 8}, {262, 3, 1, 2}, {277, 3, 1, 4}, {338, 3, 1, kind}});
+            QCOMPARE(decodePhoto(file, "photo")(0, 0).a, kind == 0 ? 255 : 0);
+        }
+    }
+
+    void aThermalTiffIsShownBetweenItsLevels() {
+        const std::string counts =
+            tiffOf(2, 1, bytesOf(29'000, 2) + bytesOf(29'100, 2), {{258, 3, 1, 16}, {262, 3, 1, 1}});
+        QCOMPARE(measureLevels(counts, "photo").value().white, 29'100);
+        QCOMPARE(decodePhoto(counts, "photo", 0, {29'000, 29'500})(1, 0).g, 51);
+        const std::string degrees =
+            tiffOf(2, 1, bytesOf(std::bit_cast<std::uint32_t>(-5.0f), 4) + bytesOf(0x7fc00000, 4),
+                   {{258, 3, 1, 32}, {262, 3, 1, 1}, {339, 3, 1, 3}});
+        const Image<Rgba8> image = decodePhoto(degrees, "photo", 0, {-10, 15});
+        QVERIFY(image(0, 0).g == 51 && image(1, 0).a == 0);
     }
 
     void tagsAreFoundAnywhereInATiffOrARawFile() {

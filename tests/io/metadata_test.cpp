@@ -64,6 +64,29 @@ private slots:
         QCOMPARE(parsePhotoInfo(jpeg, "photo").timeS.value() - 1.6e9, 0.0625);
     }
 
+    void aResizedPhotoWithItsOldResolutionHasNoFocalLength() {
+        for (const auto& [width, focalPx] : {std::pair{6000, 4000.0}, {2500, 0.0}}) {
+            ExifTags tags;
+            for (const auto& [tag, value] :
+                 {std::pair{0x920a, 24.0}, {0xa002, width}, {0xa20e, 60000 / 36.0}, {0xa210, 3}})
+                tags.setNumber(ExifTags::Exif, tag, value);
+            PhotoInfo info{.width = width, .height = width * 2 / 3};
+            applyExif(tags, info);
+            QCOMPARE(info.focalPx, focalPx);
+        }
+    }
+
+    void bothKindsOfDepthAreNegative() {
+        for (const int reference : {0, 1, 2, 3}) {
+            ExifTags tags;
+            for (const auto& [tag, value] : {std::pair{2, 31}, {4, 35}, {5, reference}, {6, 400}})
+                tags.setNumber(ExifTags::Gps, tag, value);
+            PhotoInfo info;
+            applyExif(tags, info);
+            QCOMPARE(info.gps.value().altitudeM.value(), reference % 2 == 0 ? 400 : -400);
+        }
+    }
+
     void aDroneStatesItsGimbalAndItsAccuracy() {
         const std::string place =
             R"(d:GpsLatitude="24.5" d:GpsLongtitude="-120.25" d:RelativeAltitude="+99.5" )";

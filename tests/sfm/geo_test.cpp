@@ -159,6 +159,26 @@ private slots:
                 result.warnings[0].message.find("photo7 ") != std::string::npos);
     }
 
+    void statedAccuraciesWeighThePositions() {
+        FETCH_BACKEND();
+        // A third of the photos have lost their corrections, and one that has not is wrong all the same.
+        Survey survey{.fixes = fixes(0.01f)};
+        const std::vector<GpsFix> rough = fixes(1.5f);
+        for (int i = 0; i < 36; i += 3) survey.fixes[i + i / 6 % 3] = rough[i + i / 6 % 3];
+        survey.fixes[14].position.x += 1;
+        QCOMPARE_GT(groundErrorM(solve(backend, domed_, survey)), 0.15);
+        for (GpsFix& fix : survey.fixes)
+            fix.acrossM = fix.heightM = fix.position == rough[fix.photo].position ? 1.5 : 0.01;
+        QCOMPARE_LT(groundErrorM(solve(backend, domed_, survey)), 0.04);
+    }
+
+    void anOverstatedAccuracyDoesNoHarm() {
+        FETCH_BACKEND();
+        Survey survey{.fixes = fixes(0.5f)};
+        for (GpsFix& fix : survey.fixes) fix.acrossM = fix.heightM = 0.01;
+        QCOMPARE_LT(groundErrorM(solve(backend, domed_, survey)), 0.25);
+    }
+
     void gpsThatErrsAsFarAsThePhotosLieApartIsNotUsed() {
         FETCH_BACKEND();
         const GeoResult result = solve(backend, domed_, {.fixes = fixes(8, 0.02)});

@@ -86,6 +86,19 @@ private slots:
         expectOneUndoable("add");
     }
 
+    void givesAFileAnotherRole() {
+        writePng(bench_->scratch / "images/masks/000.png", Image<std::uint8_t>(40, 30, 0));
+        bench_->click("Files and their roles…");
+        auto& tree = shown<QTreeWidget>("Files");
+        QCOMPARE(tree.topLevelItem(1)->text(0) + tree.topLevelItem(1)->text(1), "1 maskNo");
+        bench_->click(*tree.viewport(), tree.visualItemRect(tree.topLevelItem(1)).center());
+        bench_->keepPicture("roles");
+        bench_->click("Mask");
+        QCOMPARE(tree.topLevelItem(1)->text(1), "Yes");
+        QCOMPARE(loadPhoto(bench_->workspace().photos()[0])(9, 9).a, 0);
+        bench_->click("Close");
+    }
+
     void paintsAMask() {
         clickPhoto(2);
         bench_->click("Paint a mask…");

@@ -7,9 +7,9 @@
 #include <QStyledItemDelegate>
 
 #include "core/base/text.h"
-#include "core/pipeline/edits/recipe.h"
-#include "core/project/inputs.h"
+#include "core/pipeline/project_files.h"
 #include "core/project/relink.h"
+#include "ui/dialogs/files_dialog.h"
 #include "ui/dialogs/mask_dialog.h"
 #include "ui/dialogs/tie_dialog.h"
 #include "ui/text.h"
@@ -80,7 +80,8 @@ std::pair<QString, QColor> stateOf(const Workspace& workspace, const InputEdits&
         posesStage(workspace, input.photo < 0 ? kNone : workspace.photos()[input.photo].capture).manifest
             ? "Placed"
             : "Ready";
-    return {edits.maskOf(input.name).empty() ? state : state + " · masked", theme::kMuted};
+    const bool isMasked = input.photo >= 0 && !workspace.photos()[input.photo].maskPath.empty();
+    return {isMasked ? state + " · masked" : state, theme::kMuted};
 }
 
 /// It looks at the disk only if the workspace has found some to be gone.
@@ -144,6 +145,8 @@ void InputsPanel::addEditActions() {
     tie_ = add("pin", "Add tie points…", {},
                [this] { (new TieDialog(session_, current()->photo, window()))->open(); });
     remove_ = add("trash", "Remove from the project", Qt::Key_Delete, [this] { editSelected("remove"); });
+    files_ = add("folder", "Files and their roles…", {},
+                 [this] { (new FilesDialog(session_, window()))->open(); });
 }
 
 QList<QAction*> InputsPanel::editActions() const {
@@ -192,7 +195,7 @@ void InputsPanel::showCurrent() {
     reason_->setText(input != nullptr ? toQt(input->reason) : "");
     reason_->setHidden(reason_->text().isEmpty());
     toggle_->setText(isDisabled ? "Enable" : "Disable");
-    add_->setEnabled(session_.workspace() != nullptr);
+    for (QAction* action : {add_, files_}) action->setEnabled(session_.workspace() != nullptr);
     for (QAction* action : {toggle_, remove_}) action->setEnabled(input != nullptr);
     for (QAction* action : {mask_, tie_})
         action->setEnabled(input != nullptr && input->photo >= 0 &&
@@ -231,20 +234,29 @@ void InputsPanel::choosePhotos() {
     if (!paths.isEmpty()) addToProject(session_, paths);
 }
 
+void tellReading(Session& session, const Reading& reading) {
+    if (reading.files.size() > reading.inputs.size())
+        session.tell(Severity::Note,
+                     toQt(summaryOf(reading.files)) + " Edit › Files and their roles shows each.");
+    for (const Warning& warning : reading.warnings) session.tell(Severity::Warning, toQt(warning.message));
+}
+
 void addToProject(Session& session, const QStringList& paths) {
+    const auto reading = std::make_shared<Reading>();
     const auto note = std::make_shared<std::string>();
     session.edit(
-        [note, files = toPaths(paths)](Project& project, const Workspace&) {
+        [note, reading, files = toPaths(paths)](Project& project, const Workspace&) {
             const auto noun = [&] { return inputNoun(capturesOf(project)); };
             if (const std::size_t found =
                     missingInputs(project).empty() ? 0 : relinkInputs(project, files).size())
                 *note = "Found " + counted(found, noun()) + " again.";
-            else if (const std::size_t added = addInputs(project, findInputs(files)))
+            else if (const std::size_t added = applyReading(project, *reading = readFolders(files)))
                 *note = "Added " + counted(added, noun()) + ".";
             else
                 *note = "The project has those " + noun() + "s already.";
         },
-        [note, &session] {
+        [note, reading, &session] {
+            tellReading(session, *reading);
             session.photos().clear();  // What could not be read may be there now.
             emit session.loaded();
             session.tell(Severity::Note, toQt(*note));

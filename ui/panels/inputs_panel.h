@@ -9,6 +9,8 @@ class QListWidget;
 
 namespace maquette {
 
+struct Reading;
+
 /// The photos with their state, why one was not used, and the edits that name photos.
 class InputsPanel : public QWidget {
 public:
@@ -33,8 +35,11 @@ private:
     QListWidget* list_;
     QLabel* summary_;
     QLabel* reason_;
-    QAction *add_, *toggle_, *remove_, *mask_, *tie_;
+    QAction *add_, *toggle_, *remove_, *mask_, *tie_, *files_;
 };
+
+/// Says what was found besides the inputs, and what is in doubt.
+void tellReading(Session& session, const Reading& reading);
 
 /// Adds files and folders to the open project, as one edit.
 void addToProject(Session& session, const QStringList& paths);

@@ -5,9 +5,11 @@
 #include <QStandardPaths>
 
 #include "core/pipeline/new_project.h"
+#include "core/pipeline/project_files.h"
 #include "core/pipeline/sample.h"
 #include "core/project/inputs.h"
 #include "core/project/project_file.h"
+#include "ui/panels/inputs_panel.h"
 #include "ui/text.h"
 #include "ui/window/upkeep.h"
 
@@ -39,12 +41,15 @@ QString folderFor(const QFileInfo& input) {
 void openPaths(Session& session, const QStringList& paths, Reply onOpen) {
     const std::vector<fs::path> files = toPaths(paths);
     const bool isNew = files.size() > 1 || !namesProject(files.front());
+    const auto reading = std::make_shared<Reading>();
     session.open(
-        [files, isNew, folder = toPath(folderFor(QFileInfo(paths.front())))] {
+        [files, isNew, reading, folder = toPath(folderFor(QFileInfo(paths.front())))] {
             if (!isNew) return loadProject(files.front());
-            return createOrReuse(recipeFor(folder, findInputs(files)));
+            *reading = readFolders(files);
+            return withLists(createOrReuse(recipeFor(folder, reading->inputs)), *reading);
         },
-        [&session, isNew, onOpen = std::move(onOpen)] {
+        [&session, isNew, reading, onOpen = std::move(onOpen)] {
+            tellReading(session, *reading);
             if (isNew && !session.workspace()->stages().front().manifest) checkInputs(session);
             if (onOpen) onOpen();
         });

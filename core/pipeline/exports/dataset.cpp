@@ -150,7 +150,8 @@ std::optional<Parts> partsOf(const Project& project, const fs::path& folder) {
     for (const std::string& claim : colmapParts(folder).claims) parts.claims.push_back("sparse/0/" + claim);
     const InputEdits edits(project);
     if (std::ranges::any_of(project.inputs, [&](const Input& input) {
-            return edits.stateOf(input.name) == InputState::Enabled && !edits.maskOf(input.name).empty();
+            return edits.stateOf(input.name) == InputState::Enabled &&
+                   (!edits.maskOf(input.name).empty() || input.companions.contains("mask"));
         }))
         parts.claims.push_back(fmt::format("masks/{}.png", kFrame));
     return parts;

@@ -1,6 +1,10 @@
 #include "core/pipeline/photos/photo.h"
 
-#include "core/io/image_file.h"
+#include <algorithm>
+
+#include "core/io/mask_file.h"
+#include "core/project/capture_levels.h"
+#include "core/project/folder_reading.h"
 #include "core/project/input_contents.h"
 
 namespace maquette {
@@ -13,13 +17,20 @@ Photo colorOf(Photo frame) {
 }
 
 Image<Rgba8> loadPhoto(const Photo& photo, int minLongSide) {
-    Image<Rgba8> image = readPhoto(photo.path, minLongSide);
+    Image<Rgba8> image = readPhoto(photo.path, minLongSide, photo.input ? levelsOf(*photo.input) : Levels{});
     applyMask(photo, image);
     return image;
 }
 
 Image<Rgba8> readMask(const Photo& photo) try {
-    return readPhoto(photo.maskPath);
+    if (!photo.input || photo.maskPath != folderMaskOf(*photo.input)) return readPhoto(photo.maskPath);
+    const Image<std::uint8_t> grey =
+        readMaskFile(photo.maskPath, readPhotoInfo(photo.path), MaskFrame::Stored);
+    Image<Rgba8> mask(grey.width, grey.height);
+    std::ranges::transform(grey.pixels, mask.pixels.begin(), [](std::uint8_t value) {
+        return Rgba8{value, value, value, 255};
+    });
+    return mask;
 } catch (const Error& error) {
     throw Error({.code = "missing_input",
                  .subject = photo.maskPath.string(),

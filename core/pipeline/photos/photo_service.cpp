@@ -1,7 +1,7 @@
 #include "core/pipeline/photos/photo_service.h"
 
 #include "core/base/halving.h"
-#include "core/io/image_file.h"
+#include "core/project/capture_levels.h"
 #include "core/project/input_contents.h"
 
 namespace maquette {
@@ -18,8 +18,8 @@ DecodedPhoto PhotoService::decoded(const Photo& photo, int minLongSide) {
             return kept->second.photo;
     }
     const std::string bytes = std::move(readInput(*photo.input)[photo.role]);
-    DecodedPhoto fresh{parsePhotoInfo(bytes, name),
-                       std::make_shared<const Image<Rgba8>>(decodePhoto(bytes, name, minLongSide))};
+    DecodedPhoto fresh{parsePhotoInfo(bytes, name), std::make_shared<const Image<Rgba8>>(decodePhoto(
+                                                        bytes, name, minLongSide, levelsOf(*photo.input)))};
     const auto bytesOf = [](const DecodedPhoto& one) { return one.pixels->pixels.size() * sizeof(Rgba8); };
     const std::scoped_lock lock(mutex_);
     if (const auto smaller = kept_.extract(key)) freeBytes_ += bytesOf(smaller.mapped().photo);

@@ -8,6 +8,7 @@
 #include "core/geo/gps_survey.h"
 #include "core/io/control_list.h"
 #include "core/io/file.h"
+#include "core/io/position_list.h"
 #include "core/pipeline/graph/context.h"
 #include "core/pipeline/stages/cameras_stage.h"
 #include "core/pipeline/stages/features_stage.h"
@@ -28,7 +29,6 @@ void transfer(Archive& archive, Georeference& reference) {
 namespace {
 
 constexpr std::size_t kLargestControlFile = 16 << 20;
-constexpr const char* kControlFileKey = "control.file";
 
 /// Given intrinsics stay held.
 struct IntrinsicsOptions {
@@ -55,6 +55,44 @@ void addControl(Survey& survey, const std::string& path, const std::vector<std::
     }
 }
 
+Survey listedPositions(const std::string& path, const std::vector<std::string>& used,
+                       const std::vector<std::string>& otherNames, std::vector<Warning>& warnings) {
+    std::vector<std::string> names = used;
+    names.insert(names.end(), otherNames.begin(), otherNames.end());
+    const PositionList list = parsePositionList(readAtMost(path, PositionList::kMostBytes), names, path);
+    warnings.insert(warnings.end(), list.warnings.begin(), list.warnings.end());
+    std::vector<Vec3d> positions;
+    for (const PositionList::Entry& entry : list.entries) positions.push_back(entry.position);
+    Survey survey{.photoNames = used};
+    try {
+        survey.gpsCrs = geo::convertToMetres(list.system, positions, path);
+    } catch (const Error& error) {
+        ErrorInfo info = error.info();
+        if (info.code == "bad_control") info.code = "bad_positions";
+        throw Error(info);
+    }
+    for (std::size_t i = 0; i < positions.size(); ++i)
+        if (const PositionList::Entry& entry = list.entries[i]; entry.photo < int(used.size()))
+            survey.fixes.push_back(
+                {entry.photo, positions[i], entry.hasHeight, entry.acrossM, entry.heightM});
+    return survey;
+}
+
+/// Positions at one height fit their mirror image too, seen from below. Before, the photos have told up.
+void requireRightWayUp(const SparseModel& before, const SparseModel& after, const std::string& path) {
+    double sum = 0;
+    for (std::size_t photo = 0; photo < before.photos.size(); ++photo)
+        if (before.photos[photo].placed) {
+            const Vec3d upAndBack = before.photos[photo].cameraFromWorld.rotation.column(2) - Vec3d{0, 0, 1};
+            sum += dot(after.photos[photo].cameraFromWorld.rotation.column(2), upAndBack);
+        }
+    if (sum < -0.5 * before.placedCount())
+        throw Error({.code = "bad_positions",
+                     .subject = path,
+                     .cause = "its positions turn the model upside down",
+                     .remedy = "Give the easting or the longitude first."});
+}
+
 void noteFigures(StageContext& context, const Georeference& reference) {
     if (reference.gpsCount > 0)
         context.note("gps_error_m", std::hypot(reference.gpsAcrossM, reference.gpsHeightM));
@@ -69,7 +107,7 @@ void runGeoreference(StageContext& context) {
     context.workOn(roster);
     const auto options = context.options<GeoOptions>();
     Roster unplaced;
-    if (!options.controlFile.empty())
+    if (!options.controlFile.empty() || !options.gpsFile.empty())
         std::ranges::set_difference(context.rosterOf(kInputs), roster, std::back_inserter(unplaced));
     std::vector<Warning> warnings;
     Survey survey = readSurvey(context.namesOf(roster), *context.read(kPhotoInfos), context.namesOf(unplaced),
@@ -81,6 +119,7 @@ void runGeoreference(StageContext& context) {
                      context.options<IntrinsicsOptions>().areGiven());
     context.drive(solver);
     GeoResult result = solver.takeResult();
+    if (!options.gpsFile.empty()) requireRightWayUp(*context.read(kPoses), result.model, options.gpsFile);
     for (const Warning& warning : result.warnings) context.warn(warning);
     for (const Finding& finding : result.findings) context.audit(finding);
     if (result.georeference) {
@@ -90,10 +129,9 @@ void runGeoreference(StageContext& context) {
     writeCameras(context, std::move(result.model), roster);
 }
 
-bool mayHaveControl(const Project& project) {
-    return project.settings.contains(kControlFileKey) ||
-           std::ranges::any_of(project.branches, [](const Branch& branch) {
-               return std::ranges::count(branch.changes, kControlFileKey, &BranchChange::key) > 0;
+bool maySet(const Project& project, const char* key) {
+    return project.settings.contains(key) || std::ranges::any_of(project.branches, [&](const Branch& branch) {
+               return std::ranges::count(branch.changes, key, &BranchChange::key) > 0;
            });
 }
 
@@ -102,7 +140,10 @@ bool mayHaveControl(const Project& project) {
 Survey readSurvey(const std::vector<std::string>& names, const std::vector<PhotoInfo>& infos,
                   const std::vector<std::string>& otherNames, const GeoOptions& options,
                   std::vector<Warning>& warnings) {
-    Survey survey = gpsSurvey(names, options.useGps ? infos : std::vector<PhotoInfo>(infos.size()), warnings);
+    Survey survey =
+        options.useGps && !options.gpsFile.empty()
+            ? listedPositions(options.gpsFile, names, otherNames, warnings)
+            : gpsSurvey(names, options.useGps ? infos : std::vector<PhotoInfo>(infos.size()), warnings);
     if (!options.controlFile.empty()) {
         addControl(survey, options.controlFile, otherNames, warnings);
         geo::checkMarks(survey, infos, options.controlFile, warnings);
@@ -138,7 +179,7 @@ std::vector<std::string> describe(const Georeference& reference) {
 
 Stage georeferenceStage(const Plan& plan) {
     Stage stage{.name = "georeference",
-                .version = 2,
+                .version = 3,
                 .scope = Scope::Capture,
                 // A supplied model keeps its own frame.
                 .presence = suppliedInput(plan.project, "cameras") != nullptr ? Presence::Off : Presence::On,
@@ -148,8 +189,9 @@ Stage georeferenceStage(const Plan& plan) {
                 .writes = {kPoses, kGeoreference},
                 .effort = 0.2f,
                 .run = runGeoreference};
-    // A list of control points may name photos that are not placed.
-    if (mayHaveControl(plan.project)) stage.reads.results.push_back(kInputs);
+    // A list of control points or of positions may name photos that are not placed.
+    if (maySet(plan.project, "control.file") || maySet(plan.project, "gps.file"))
+        stage.reads.results.push_back(kInputs);
     return stage;
 }
 

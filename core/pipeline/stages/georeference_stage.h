@@ -11,7 +11,7 @@ inline constexpr Port<Georeference> kGeoreference{{"georeference"}};
 void transfer(Archive& archive, Georeference& reference);
 
 /// The GPS and the control points of these photos, as far as the options want them. Marks in the photos of
-/// `otherNames` are passed over without a warning. Throws `unreadable` or `bad_control`.
+/// `otherNames` are passed over without a warning. Throws `unreadable`, `bad_positions` or `bad_control`.
 [[nodiscard]] Survey readSurvey(const std::vector<std::string>& names, const std::vector<PhotoInfo>& infos,
                                 const std::vector<std::string>& otherNames, const GeoOptions& options,
                                 std::vector<Warning>& warnings);

@@ -1,0 +1,62 @@
+#include "core/io/photo_lists.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "core/base/text.h"
+#include "core/io/text_file.h"
+
+namespace maquette {
+namespace {
+
+/// The whole name, the file's name, or that without its extension.
+std::string keyOf(std::string_view name, std::size_t level) {
+    std::string plain = lowerCase(name);
+    std::erase(plain, '"');
+    std::replace(plain.begin(), plain.end(), '\\', '/');
+    if (level == 0) return plain;
+    const std::filesystem::path path(plain);
+    return level == 1 ? path.filename() : path.stem();
+}
+
+}  // namespace
+
+PhotoIndex::PhotoIndex(const std::vector<std::string>& names) {
+    for (int photo = 0; photo < int(names.size()); ++photo) {
+        for (std::size_t level = 0; level < levels_.size(); ++level) {
+            const auto [entry, isNew] = levels_[level].try_emplace(keyOf(names[photo], level), photo);
+            if (!isNew) entry->second = kAmbiguous;
+        }
+    }
+}
+
+std::optional<int> PhotoIndex::take(std::string_view& text) const {
+    for (std::size_t level = 0; level < levels_.size(); ++level) {
+        for (std::size_t end = text.size(); end > 0 && end <= text.size();
+             end = text.find_last_of(" \t;,", end - 1)) {
+            const auto found = levels_[level].find(keyOf(text.substr(0, end), level));
+            // Without its extension, "a.jpg P1" would pass for "a".
+            const bool runsOn =
+                level == 2 && text.substr(0, end).find_first_of(" \t;,", text.rfind('.', end)) < end;
+            if (found == levels_[level].end() || runsOn) continue;
+            text = found->second == kAmbiguous ? text.substr(0, end) : text.substr(end);
+            return found->second;
+        }
+    }
+    return {};
+}
+
+std::istringstream linesOfList(std::string_view bytes, const std::string& subject) {
+    std::string text = decodeText(std::string(bytes), subject);
+    // Old Macs end lines with a return alone.
+    if (text.find('\n') == std::string::npos) std::replace(text.begin(), text.end(), '\r', '\n');
+    return std::istringstream(text);
+}
+
+std::string systemIn(std::string_view line) {
+    line = line.substr(0, line.find_last_not_of(" \t;,") + 1);  // A spreadsheet pads it with empty cells.
+    const bool quoted = line.size() >= 2 && line.starts_with('"') && line.ends_with('"');
+    return std::string(quoted ? line.substr(1, line.size() - 2) : line);
+}
+
+}  // namespace maquette
