@@ -54,7 +54,9 @@ std::istringstream linesOfList(std::string_view bytes, const std::string& subjec
 }
 
 std::string systemIn(std::string_view line) {
-    line = line.substr(0, line.find_last_not_of(" \t;,") + 1);  // A spreadsheet pads it with empty cells.
+    // A spreadsheet pads it with empty cells, which may be quoted.
+    while (line.ends_with(",\"\"") || line.ends_with(";\"\"")) line.remove_suffix(3);
+    line = line.substr(0, line.find_last_not_of(" \t;,") + 1);
     const bool quoted = line.size() >= 2 && line.starts_with('"') && line.ends_with('"');
     return std::string(quoted ? line.substr(1, line.size() - 2) : line);
 }

@@ -13,40 +13,73 @@ namespace maquette {
 namespace {
 
 constexpr std::size_t kLongestLine = 8192;
-enum Column { X, Y, Z, Across = 6, Vertical, ColumnCount };
+constexpr std::size_t kMostCells = 32, kAbsent = kMostCells;
 
-/// An empty cell or "NaN" is a number that is not known. What follows the last column is ignored.
-std::vector<std::optional<double>> cellsOf(std::string_view line) {
-    // Commas separate cells only where they cannot be decimal commas.
+/// Those after the photo's name, in lower case and with decimal points. The first separator is the line's.
+std::vector<std::string> cellsOf(std::string_view line) {
     const std::size_t mark = line.find_first_not_of(' ');
-    const bool isMarked =
-        mark < line.size() && std::string_view(",;\t").find(line[mark]) != std::string_view::npos;
+    const bool isMarked = mark < line.size() && line.find_first_of(",;\t") == mark;
     const std::string_view separator = isMarked ? line.substr(mark, 1) : " \t";
     if (isMarked) line.remove_prefix(mark + 1);
-    std::vector<std::optional<double>> cells;
-    while (!trimmed(line).empty() && cells.size() < ColumnCount) {
+    std::vector<std::string> cells;
+    while (!trimmed(line).empty() && cells.size() < kMostCells) {
         if (!isMarked) line = trimmed(line);
         const std::size_t end = line.find_first_of(separator, line.starts_with('"') ? line.find('"', 1) : 0);
-        std::string cell = lowerCase(trimmed(line.substr(0, end)));
+        std::string& cell = cells.emplace_back(lowerCase(trimmed(line.substr(0, end))));
         line.remove_prefix(end < line.size() ? end + 1 : line.size());
         std::erase(cell, '"');
         std::ranges::replace(cell, ',', '.');
-        const std::optional<double> number =
-            parseNumber(std::string_view(cell).substr(cell.starts_with('+') ? 1 : 0));
-        const bool isGood = number ? std::abs(*number) <= 1e9 : cell.empty() || cell == "nan";
-        if (!isGood && cells.size() <= Z) return {};
-        cells.push_back(isGood ? number : std::nullopt);
     }
-    cells.resize(ColumnCount);
+    cells.resize(kAbsent + 1);
     return cells;
 }
 
-bool hasNorthFirst(const std::string& heading) {
-    const auto placeOf = [&](const char* one, const char* other) {
-        return std::min(heading.find(one), heading.find(other));
+std::optional<double> numberIn(std::string_view cell) {
+    const std::optional<double> number = parseNumber(cell.substr(cell.starts_with('+') ? 1 : 0));
+    return number && std::abs(*number) <= 1e9 ? number : std::nullopt;
+}
+
+struct Columns {
+    std::size_t east = 0, north = 1, height = 2, across = 6, vertical = 7;
+};
+
+/// Nothing unless the line is a heading that names both coordinates.
+std::optional<Columns> columnsIn(std::string_view heading) {
+    heading.remove_prefix(std::min(heading.find_first_not_of("# \t"), heading.size()));
+    const std::vector<std::string> labels =
+        cellsOf(heading.substr(std::min(heading.find_first_of(" \t;,"), heading.size())));
+    const auto columnOf = [&](const char* letter, std::initializer_list<const char*> words) {
+        const auto fits = [&](const std::string& label) {
+            return label == letter || std::ranges::any_of(words, [&](const char* word) {
+                       return label.find(word) != std::string::npos;
+                   });
+        };
+        return std::size_t(std::find_if(labels.begin(), labels.end() - 1, fits) - labels.begin());
     };
-    const std::size_t east = placeOf("lon", "east");
-    return placeOf("lat", "north") < east && east < heading.size();
+    const Columns columns{columnOf("x", {"lon", "lng", "east"}), columnOf("y", {"lat", "north"}),
+                          columnOf("z", {"alt", "height", "elev"})};
+    if (columns.east == kAbsent || columns.north == kAbsent || columns.east == columns.north) return {};
+    // Labels with blanks in them do not line up with their columns, and so tell only the order.
+    if (heading.find_first_of(",;\t") == std::string_view::npos && maxOf(columns.east, columns.north) > 1 &&
+        columns.height > maxOf(columns.east, columns.north))
+        return columns.east < columns.north ? Columns{} : Columns{1, 0};
+    const bool isUsual =
+        maxOf(columns.east, columns.north) == 1 && (columns.height == 2 || columns.height == kAbsent);
+    return isUsual ? Columns{columns.east, columns.north}
+                   : Columns{columns.east, columns.north, columns.height, kAbsent, kAbsent};
+}
+
+std::optional<PositionList::Entry> entryIn(std::string_view line, const Columns& columns, int photo) {
+    const std::vector<std::string> cells = cellsOf(line);
+    const auto east = numberIn(cells[columns.east]), north = numberIn(cells[columns.north]),
+               height = numberIn(cells[columns.height]);
+    if (!east || !north || (!height && !cells[columns.height].empty() && cells[columns.height] != "nan"))
+        return {};
+    return PositionList::Entry{photo,
+                               {*east, *north, height.value_or(0)},
+                               height.value_or(0) != 0,
+                               statedDeviationM(numberIn(cells[columns.across])),
+                               statedDeviationM(numberIn(cells[columns.vertical]))};
 }
 
 }  // namespace
@@ -60,7 +93,7 @@ PositionList parsePositionList(std::string_view bytes, const std::vector<std::st
     PositionList list;
     std::map<int, PositionList::Entry> byPhoto;
     std::map<std::string, std::vector<std::string>> passedOver;
-    bool isNorthFirst = false;
+    Columns columns;
     int number = 0;
     std::istringstream stream = linesOfList(bytes, subject);
     for (std::string whole; std::getline(stream, whole);) {
@@ -72,8 +105,8 @@ PositionList parsePositionList(std::string_view bytes, const std::vector<std::st
             refuse(fmt::format("line {} is too long", number), "Check that this is the list of positions.");
         if (line.find_first_not_of(" \t;,") == std::string_view::npos) continue;
         const bool hasDigits = line.find_first_of("0123456789") != std::string_view::npos;
-        if (byPhoto.empty() && !hasDigits) isNorthFirst |= hasNorthFirst(lowerCase(line));
-        if (line.starts_with('#') || !hasDigits) continue;
+        if (byPhoto.empty() && !hasDigits) columns = columnsIn(line).value_or(columns);
+        if (line.starts_with('#') || (!hasDigits && byPhoto.empty())) continue;
         const std::optional<int> photo = photos.take(line);
         if (list.system.empty() && photo)
             refuse("its first line does not name a coordinate system",
@@ -83,24 +116,21 @@ PositionList parsePositionList(std::string_view bytes, const std::vector<std::st
         } else if (!photo || photo == PhotoIndex::kAmbiguous) {
             passOver(photo ? "several photos have that name; give the folder too"
                            : "no photo in use has that name");
-        } else if (const auto cells = cellsOf(line); cells.empty() || !cells[X] || !cells[Y]) {
-            passOver("it is not \"photo x y z\"");
-        } else if (*cells[X] == 0 && *cells[Y] == 0) {
+        } else if (const auto entry = entryIn(line, columns, *photo); !entry) {
+            passOver("it is not \"photo x y z\" in plain numbers");
+        } else if (entry->position.x == 0 && entry->position.y == 0) {
             passOver("the position is 0, 0");
-        } else {
-            const Vec3d position{*cells[isNorthFirst ? Y : X], *cells[isNorthFirst ? X : Y],
-                                 cells[Z].value_or(0)};
-            const PositionList::Entry entry{*photo, position, position.z != 0,
-                                            statedDeviationM(cells[Across]),
-                                            statedDeviationM(cells[Vertical])};
-            if (byPhoto.try_emplace(*photo, entry).first->second.position != position)
-                passOver("an earlier line gives that photo another position");
+        } else if (byPhoto.try_emplace(*photo, *entry).first->second.position != entry->position) {
+            passOver("an earlier line gives that photo another position");
         }
     }
     if (byPhoto.empty())
-        refuse(
-            "it gives no position to a photo of this project",
-            "Write a line \"photo x y z\" for each, with the photo's file name, or set gps.file to nothing.");
+        refuse("it gives no position to a photo of this project" +
+                   (passedOver.empty() ? ""
+                                       : fmt::format(" (line {}: {})", passedOver.begin()->second.front(),
+                                                     passedOver.begin()->first)),
+               "Write a line \"photo x y z\" for each, with the photo's file name first, or set gps.file to "
+               "nothing.");
     for (const auto& [photo, entry] : byPhoto) list.entries.push_back(entry);
     for (const auto& [why, lines] : passedOver)
         list.warnings.push_back(

@@ -121,7 +121,9 @@ private:
 
     Developed develop(double power, double toeSlope) {
         constexpr int kPatternedPixelGrouping = 2;  // Demosaics several times faster than the default.
-        raw_->params.use_camera_wb = 1;
+        // Where the camera states no balance, LibRaw would find one for each photo. Daylight is the same for
+        // all.
+        raw_->params.use_camera_wb = raw_->color.cam_mul[0] > 0 ? 1 : 0;
         raw_->params.user_qual = kPatternedPixelGrouping;
         raw_->params.gamm[0] = 1 / power;
         raw_->params.gamm[1] = toeSlope;

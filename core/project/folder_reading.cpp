@@ -46,7 +46,9 @@ void label(File& file) {
     const std::string name = lowerCase(file.path.filename().string());
     const bool isOfColmap = (file.stem == "cameras" || file.stem == "images" || file.stem == "points3d") &&
                             (name.ends_with(".bin") || name.ends_with(".txt"));
-    if (isOfColmap)
+    if (file.isClaimed)
+        file.become(Role::Other, "It is no frame of the recording. Its lists of frames are read.");
+    else if (isOfColmap)
         file.become(Role::Model, "A COLMAP model is used only if you name its folder.");
     else if (hasGeometryExtension(file.path) && !name.ends_with(".csv"))
         file.become(Role::Model, "A mesh or a cloud beside other inputs is used only if you name it.");
@@ -80,8 +82,8 @@ public:
 
     Reading run() {
         for (std::size_t place = 0; place < paths_.size(); ++place) gather(place);
-        for (const auto step :
-             {sorting::sortDerived, sorting::sortReduced, sorting::sortMasks, sorting::sortBands})
+        for (const auto step : {sorting::sortDerived, sorting::sortReduced, sorting::sortMasks,
+                                sorting::sortRawTwins, sorting::sortBands})
             step(pool_);
         for (std::size_t place = 0; place < paths_.size(); ++place)
             if (found_[place].empty()) sortScans(place);
@@ -260,7 +262,7 @@ Reading readFolders(const std::vector<fs::path>& paths, const RoleRules& rules) 
             {.code = "no_inputs",
              .subject = paths.size() == 1 ? paths.front().string() : "The inputs",
              .cause = "no photo, video, depth-camera recording or range scan was found",
-             .remedy = (reading.files.empty() ? "" : summaryOf(reading.files) + ' ') +
+             .remedy = (reading.files.empty() ? "" : summaryOf(reading.files) + " --role overrules that. ") +
                        "Name a folder of photos or scans, the files themselves, or a recording's folder."});
     checkInputCount(reading.inputs.size(), paths.front());
     measureCaptureLevels(reading.inputs);

@@ -53,18 +53,6 @@ void sortDatasets(Pool& pool) {
             if (isInDataset(photo)) photo->become(Role::Export);
 }
 
-void sortRawTwins(Pool& pool) {
-    std::set<std::pair<fs::path, std::string>> developed;
-    // A PNG of that name may be its mask.
-    for (const File* photo : pool.with(Role::Photo))
-        if (isNamedLikePhoto(photo->path) && !isNamedLikeRaw(photo->path) &&
-            extensionOf(photo->path) != ".png")
-            developed.emplace(photo->path.parent_path(), photo->stem);
-    for (File* photo : pool.with(Role::Photo))
-        if (isNamedLikeRaw(photo->path) && developed.contains({photo->path.parent_path(), photo->stem}))
-            photo->become(Role::Other, "It is the RAW file of a photo beside it.");
-}
-
 /// By the names that COLMAP, OpenSfM, OpenDroneMap and Nerfstudio give such folders.
 std::optional<Role> roleOfFolder(const std::string& name) {
     static const std::set<std::string> others{"dense",     "undistorted", "opensfm", "segmentations",
@@ -102,8 +90,17 @@ void sortOutputFolders(Pool& pool) {
 void sortDerived(Pool& pool) {
     sortExports(pool);
     sortDatasets(pool);
-    sortRawTwins(pool);
     sortOutputFolders(pool);
+}
+
+void sortRawTwins(Pool& pool) {
+    std::set<std::pair<fs::path, std::string>> developed;
+    for (const File* photo : pool.with(Role::Photo))
+        if (isNamedLikePhoto(photo->path) && !isNamedLikeRaw(photo->path))
+            developed.emplace(photo->path.parent_path(), photo->stem);
+    for (File* photo : pool.with(Role::Photo))
+        if (isNamedLikeRaw(photo->path) && developed.contains({photo->path.parent_path(), photo->stem}))
+            photo->become(Role::Other, "It is the RAW file of a photo beside it.");
 }
 
 }  // namespace maquette::sorting

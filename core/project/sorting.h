@@ -38,10 +38,12 @@ void readHeaders(const Files& files);
 /// Removes the first of these that ends the text, and returns it.
 std::string_view takeSuffix(std::string& text, std::span<const std::string_view> suffixes);
 
-/// Exports, textures, RAW twins, and what other programs have made of the photos.
+/// Exports, textures, and what other programs have made of the photos.
 void sortDerived(Pool& pool);
 void sortReduced(Pool& pool);
 void sortMasks(Pool& pool);
+/// After the masks, which may have the name of a RAW file too.
+void sortRawTwins(Pool& pool);
 void sortBands(Pool& pool);
 /// Previews, clips beside photos, and subtitles with positions.
 void sortVideos(Pool& pool);

@@ -32,8 +32,8 @@ class FoldersTest : public QObject {
         test::writeShots(desk_ / ".frames", 8);
         fs::create_directories((desk_ / name).parent_path());
         return QProcess::execute("ffmpeg",
-                                 {"-v", "error", "-r", "2", "-i", (desk_ / ".frames/%d.jpg").c_str(), "-c:v",
-                                  "copy", "-movflags", "faststart", (desk_ / name).c_str()}) == 0;
+                                 {"-v", "error", "-framerate", "2", "-i", (desk_ / ".frames/%d.jpg").c_str(),
+                                  "-c:v", "copy", "-movflags", "faststart", (desk_ / name).c_str()}) == 0;
     }
 
 private slots:

@@ -156,7 +156,7 @@ private slots:
     }
 
     void aListOfPositionsInTheFolderPlacesTheModel() {
-        test::writeShots(desk_ / "listed/images", kPhotoCount);
+        test::writeShots(desk_ / "listed", kPhotoCount);
         const auto list = [&](double shiftM) {
             std::string text = "EPSG:25832\n";
             for (int photo = 0; photo < kPhotoCount; ++photo) {
