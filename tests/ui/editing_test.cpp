@@ -5,6 +5,7 @@
 #include <QPlainTextEdit>
 #include <QProcess>
 #include <QSlider>
+#include <QTreeWidget>
 
 #include "core/base/geometry.h"
 #include "core/io/file.h"
