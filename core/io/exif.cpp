@@ -18,6 +18,8 @@
 namespace maquette {
 namespace {
 
+namespace chrono = std::chrono;
+
 constexpr double kFullFrameWidthMm = 36, kFullFrameDiagonalMm = 43.267;
 constexpr int kCentimetres = 3;  ///< A value of the tag FocalPlaneResolutionUnit.
 
@@ -138,10 +140,9 @@ std::optional<double> timeOf(const ExifTags& tags) {
 }
 
 void addTime(TagWriter& tags, double timeS) {
-    using namespace std::chrono;
-    const sys_time<microseconds> time{microseconds(std::llround(timeS * 1e6))};
-    const year_month_day date{floor<days>(time)};
-    const hh_mm_ss clock{time - floor<days>(time)};
+    const chrono::sys_time<chrono::microseconds> time{chrono::microseconds(std::llround(timeS * 1e6))};
+    const chrono::year_month_day date{chrono::floor<chrono::days>(time)};
+    const chrono::hh_mm_ss clock{time - chrono::floor<chrono::days>(time)};
     tags.addText(EXIF_IFD_EXIF, EXIF_TAG_DATE_TIME_ORIGINAL,
                  fmt::format("{:04}:{:02}:{:02} {:02}:{:02}:{:02}", int(date.year()), unsigned(date.month()),
                              unsigned(date.day()), clock.hours().count(), clock.minutes().count(),
@@ -191,16 +192,15 @@ std::string serialsOf(std::vector<std::string> parts) {
 }
 
 std::optional<double> secondsOf(const std::string& dateAndTime) {
-    using namespace std::chrono;
     unsigned y = 0, m = 0, d = 0, hour = 0, minute = 0, second = 0;
     char fraction[12] = "0.";
     if (std::sscanf(dateAndTime.c_str(), "%4u%*1[-:]%2u%*1[-:]%2u%*1[ T]%2u:%2u:%2u.%9[0-9]", &y, &m, &d,
                     &hour, &minute, &second, fraction + 2) < 6)
         return {};
-    const year_month_day date{year(int(y)), month(m), day(d)};
+    const chrono::year_month_day date{chrono::year(int(y)), chrono::month(m), chrono::day(d)};
     if (!date.ok() || hour > 24 || minute > 59 || second > 60) return {};
-    return double(sys_seconds(sys_days(date)).time_since_epoch().count()) + 3600 * hour + 60 * minute +
-           second + parseNumber(fraction).value_or(0);
+    return double(chrono::sys_seconds(chrono::sys_days(date)).time_since_epoch().count()) + 3600 * hour +
+           60 * minute + second + parseNumber(fraction).value_or(0);
 }
 
 void applyExif(const ExifTags& tags, PhotoInfo& info) {

@@ -47,15 +47,11 @@ double VideoFacts::timeOf(int frame, int frameCount) const {
 }
 
 VideoFacts probeVideo(const std::filesystem::path& video) {
-    std::vector<std::string> words{
-        "ffprobe",
-        "-of",
-        "json=compact=1",
-        "-select_streams",
-        "V:0",
-        "-show_entries",
+    constexpr const char* kEntries =
         "stream=avg_frame_rate,duration,color_transfer,color_primaries:format=duration:"
-        "format_tags=creation_time:packet=pts_time,flags"};
+        "format_tags=creation_time:packet=pts_time,flags";
+    std::vector<std::string> words{"ffprobe", "-of",           "json=compact=1", "-select_streams",
+                                   "V:0",     "-show_entries", kEntries};
     std::ranges::move(videoArguments(video), std::back_inserter(words));
     ChildProcess ffprobe(words);
     requireStarted(ffprobe, "ffprobe", video);

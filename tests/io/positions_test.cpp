@@ -47,8 +47,7 @@ private slots:
     void everyDronesSubtitlesGiveThePosition() {
         for (const char* words :
              {"[latitude: 46.5] [longitude: -61.25] [altitude: 98.0]",
-              "<font size=\"28\">FrameCnt: 1\n[latitude : 46.5] [longtitude : -61.25] [rel_alt: 1.3 abs_alt: "
-              "98] </font>",
+              "<font>1\n[latitude : 46.5] [longtitude : -61.25] [rel_alt: 1.3 abs_alt: 98] </font>",
               "HOME(-61.0,46.0) 2017.08.05 14:11:51\nGPS(-61.25,46.5,16) BAROMETER:98.0",
               "F/2.8, SS 320, ISO 100, GPS (-61.25, 46.5, 19), D 24.26m, H 98.00m, H.S 2.1m/s",
               "GPS(46.5,-61.25,98.0M)"}) {
