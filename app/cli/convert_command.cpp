@@ -5,6 +5,8 @@
 #include "app/cli/command.h"
 #include "app/cli/console.h"
 #include "core/base/text.h"
+#include "core/geo/geotiff_keys.h"
+#include "core/io/file.h"
 #include "core/io/geometry_file.h"
 
 namespace maquette::cli {
@@ -20,7 +22,10 @@ void convert(const Arguments& arguments, Console& console) {
                      .cause = "it is the input",
                      .remedy = "Choose another name."});
     GeometryExtras extras;
-    const Geometry geometry = readGeometry(in, &extras);
+    const bool isLas = extensionOf(out) == ".las";
+    const Geometry geometry = readGeometry(in, &extras, isLas ? ReadFor::ConvertingAll : ReadFor::Converting);
+    if (isLas && extras.crsWkt.empty())
+        extras.crsWkt = geo::wktOf(extras.geoKeys, in.filename(), extras.warnings);
     for (const Warning& warning : writeGeometry(out, geometry, extras)) extras.warnings.push_back(warning);
 
     Json warnings = Json::array();
@@ -41,7 +46,9 @@ Command convertCommand() {
     return {
         "convert",
         "Converts a cloud or a mesh to another format",
-        {{.name = "IN", .help = "A PLY, OBJ, STL, PCD, LAS, XYZ, PTS, CSV or TXT file", .required = true},
+        {{.name = "IN",
+          .help = "A PLY, OBJ, STL, GLB, PCD, LAS, LAZ, E57, PTX, XYZ, PTS, CSV or TXT file",
+          .required = true},
          {.name = "OUT", .help = "A name that ends with .ply, .obj, .stl, .las or .xyz", .required = true}},
         convert};
 }

@@ -23,13 +23,15 @@ struct Format {
     std::string_view signature;
 };
 
-// LAZ is listed so that its reader can say what to do.
 constexpr Format kFormats[] = {
     {".ply", io::readPly, io::writePly, "ply\n"},
     {".obj", io::readObj, io::writeObj},
     {".stl", io::readStl, io::writeStl},
     {".las", io::readLas, io::writeLas, "LASF"},
     {".laz", io::readLas},
+    {".e57", io::readE57, nullptr, "ASTM-E57"},
+    {".ptx", io::readPtx},
+    {".glb", io::readGlb, nullptr, "glTF"},
     {".pcd", io::readPcd, nullptr, "# .PCD"},
     {".xyz", io::readTable, io::writeXyz},
     {".pts", io::readTable},
@@ -46,7 +48,8 @@ const Format* formatOf(const fs::path& path) {
 }  // namespace
 
 bool hasGeometryExtension(const fs::path& path) {
-    return formatOf(path) != nullptr && formatOf(path)->extension != ".txt";
+    return formatOf(path) != nullptr && formatOf(path)->extension != ".txt" &&
+           formatOf(path)->extension != ".glb";
 }
 
 bool isReconstruction(const fs::path& path) {
@@ -57,17 +60,18 @@ bool isReconstruction(const fs::path& path) {
     }
 }
 
-Geometry readGeometry(const fs::path& path, GeometryExtras* extras) {
+Geometry readGeometry(const fs::path& path, GeometryExtras* extras, ReadFor purpose) {
     const std::string bytes = readText(path);  // No binary format starts like a byte-order mark.
     const Format* format = formatOf(path);
     for (const Format& other : kFormats)
         if (!other.signature.empty() && bytes.starts_with(other.signature)) format = &other;
     if (format == nullptr)
-        throw Error({.code = "unknown_format",
-                     .subject = path.string(),
-                     .cause = "it is not in a known format for clouds or meshes",
-                     .remedy = "Give a PLY, OBJ, STL, PCD, LAS, XYZ, PTS, CSV or TXT file."});
-    const io::Source source{path, bytes};
+        throw Error(
+            {.code = "unknown_format",
+             .subject = path.string(),
+             .cause = "it is not in a known format for clouds or meshes",
+             .remedy = "Give a PLY, OBJ, STL, GLB, PCD, LAS, LAZ, E57, PTX, XYZ, PTS, CSV or TXT file."});
+    const io::Source source{path, bytes, purpose};
     if (bytes.empty()) source.refuseCutOff("at once: it is empty");
     io::Content content = format->read(source);
     Geometry geometry = io::assemble(source, content);
@@ -107,7 +111,12 @@ std::vector<Warning> writeGeometry(const fs::path& path, const Geometry& geometr
     if (!geometry.faces.empty() && (format.extension == ".las" || format.extension == ".xyz"))
         warn("faces_dropped", "faces, so only the vertices were written");
     if (!geometry.colors.empty() && format.extension == ".stl") warn("colors_dropped", "colours");
-    if (!extras.crsWkt.empty() && format.extension != ".las") warn("crs_dropped", "coordinate system");
+    if ((!extras.crsWkt.empty() || !extras.geoKeys.directory.empty()) && format.extension != ".las")
+        warn("crs_dropped", "coordinate system");
+    const PointRecords& records = extras.records;
+    if ((!records.times.empty() || !std::ranges::all_of(records.fields, &std::vector<float>::empty)) &&
+        format.extension != ".las" && format.extension != ".ply")
+        warn("attributes_dropped", "intensities, classes or times; LAS and PLY do");
     return warnings;
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/io/color_profile.h"
+#include "core/io/depth_file.h"
 #include "core/io/file.h"
 #include "core/io/image_codec.h"
 
@@ -122,7 +123,7 @@ Image<std::uint16_t> readDepthImage(const std::filesystem::path& path) {
 }
 
 Image<std::uint16_t> decodeDepthImage(std::string_view bytes, const std::string& name) {
-    return decodeDepthPng({bytes, name});
+    return decodeDepth(bytes, name);
 }
 
 void writeJpeg(const std::filesystem::path& path, const Image<Rgba8>& image, const JpegOptions& options) {

@@ -40,7 +40,7 @@ struct Levels {
 [[nodiscard]] Image<Rgba8> decodePhoto(std::string_view bytes, const std::string& name, int minLongSide = 0,
                                        Levels levels = {});
 
-/// The values of a 16-bit grey PNG, unchanged.
+/// As `decodeDepth` gives them.
 [[nodiscard]] Image<std::uint16_t> readDepthImage(const std::filesystem::path& path);
 [[nodiscard]] Image<std::uint16_t> decodeDepthImage(std::string_view bytes, const std::string& name);
 

@@ -44,7 +44,7 @@ std::string materialsOf(const std::vector<fs::path>& companions) {
 /// Positions are shared across the seams, so that editors see one surface.
 void writeObjLines(const geometry_io::Output& output, const TexturedMesh& mesh) {
     const Geometry& shape = mesh.geometry;
-    const int decimals = output.decimals();
+    const int decimals = output.decimals().x;  // A model has the same on each axis.
     output.writeRecords(shape.positions.size(), [&](std::size_t i, std::string& text) {
         const Vec3d p = output.position(i);
         fmt::format_to(std::back_inserter(text), "v {0:.{3}f} {1:.{3}f} {2:.{3}f}\n", p.x, p.y, p.z,

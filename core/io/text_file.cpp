@@ -2,6 +2,8 @@
 
 #include <utf8cpp/utf8.h>
 
+#include <algorithm>
+
 #include "core/base/error.h"
 #include "core/io/file.h"
 
@@ -22,6 +24,25 @@ std::string decodeText(std::string bytes, const std::string& subject) try {
                  .subject = subject,
                  .cause = "its UTF-16 text has half of a character",
                  .remedy = "Copy the file again, or save it as UTF-8."});
+}
+
+std::optional<std::string> withPlainSigns(std::string_view text) {
+    constexpr char32_t kFirstWide = 0xFF01, kLastWide = 0xFF5E;
+    constexpr std::u32string_view kBlanks = U"\u00A0\u2007\u2009\u202F\u3000",
+                                  kDashes = U"\u2010\u2011\u2012\u2013\u2212",
+                                  kUnseen = U"\u200B\u200E\u200F\u2060\uFEFF";
+    if (std::ranges::all_of(text, [](char byte) { return std::uint8_t(byte) < 0x80; }) ||
+        !utf8::is_valid(text.begin(), text.end()))
+        return {};
+    std::string plain;
+    for (const auto* at = text.begin(); at != text.end();) {
+        char32_t letter = utf8::unchecked::next(at);
+        if (letter >= kFirstWide && letter <= kLastWide) letter -= kFirstWide - '!';
+        if (kBlanks.find(letter) < kBlanks.size()) letter = ' ';
+        if (kDashes.find(letter) < kDashes.size()) letter = '-';
+        if (kUnseen.find(letter) > kUnseen.size()) utf8::unchecked::append(letter, std::back_inserter(plain));
+    }
+    return plain == text ? std::nullopt : std::optional(std::move(plain));
 }
 
 std::string readText(const std::filesystem::path& path, std::size_t limit) {

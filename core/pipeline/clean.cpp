@@ -88,7 +88,10 @@ Cleaned cleanProject(const fs::path& path, CleanScope scope) {
     for (const Edit& edit : project.edits)
         if (edit.kind == "mask" && edit.values.contains("hash"))
             wanted.insert(project.maskPath(edit.values.at("hash")));
-    for (const Input& input : project.inputs) wanted.insert({input.path, input.path.parent_path()});
+    for (const Input& input : project.inputs) {
+        wanted.insert({input.path, input.path.parent_path()});
+        for (const auto& [role, file] : input.companions) wanted.insert(file.parent_path());
+    }
     for (const fs::path& file : entriesOf(project.folder / "masks"))
         if (!wanted.contains(file) && isMask(file)) discard(file, cleaned);
 

@@ -6,7 +6,9 @@
 #include "core/pipeline/stages/align_stage.h"
 #include "core/pipeline/stages/georeference_stage.h"
 #include "core/pipeline/stages/register_stage.h"
+#include "core/project/phones.h"
 #include "core/project/soundness.h"
+#include "core/project/supplied.h"
 #include "core/sfm/upright.h"
 
 namespace maquette {
@@ -185,7 +187,9 @@ Similarity modelFromWorld(const Workspace& workspace) {
 
 bool isInMetres(const Workspace& workspace) {
     const auto isMetric = [](const PlacedCapture& one) { return one.results.kind().isInMetres; };
+    const Input* const supplied = suppliedInput(workspace.project(), "cameras");
     return std::ranges::any_of(placedCaptures(workspace.results()), isMetric) ||
+           (supplied != nullptr && !phoneExportOf(*supplied).empty()) ||
            ofFirstCapture(workspace.results(), kGeoreference) ||
            !savedEdits<Scale>(workspace.project()).empty();
 }

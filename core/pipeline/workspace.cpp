@@ -9,6 +9,7 @@
 #include "core/pipeline/graph/format1.h"
 #include "core/pipeline/graph/keys.h"
 #include "core/project/folder_reading.h"
+#include "core/project/phones.h"
 #include "core/project/relink.h"
 #include "core/project/supplied.h"
 #include "core/project/video_frames.h"
@@ -67,6 +68,8 @@ void Workspace::choosePhotos() {
         }
         if (const std::string supplied = suppliedStageOf(input); !supplied.empty()) {
             const bool used = suppliedInput(project, supplied) == &input;
+            if (used && !phoneExportOf(input).empty())
+                continue;  // The user has named only a folder of photos.
             inputs_.push_back(
                 {input.name, used,
                  used ? "" : "Only the last COLMAP model is used, and only with it the last mesh."});

@@ -9,6 +9,7 @@
 #include "core/project/capture_levels.h"
 #include "core/project/input_contents.h"
 #include "core/project/inputs.h"
+#include "core/project/phones.h"
 #include "core/project/photo_search.h"
 #include "core/project/recordings.h"
 #include "core/project/scan_search.h"
@@ -215,6 +216,7 @@ private:
 
     void collectFiles() {
         std::map<fs::path, Role> used = rolesInUse(reading_.inputs, reading_.settings);
+        for (const auto& [path, role] : rolesInPhoneExports(reading_.inputs)) used[path] = role;
         for (File& file : pool_.files) {
             if (const auto entry = used.extract(file.path)) {
                 file.role = entry.mapped();

@@ -2,15 +2,16 @@
 
 #include <algorithm>
 #include <set>
-#include <sstream>
 
 #include "core/base/error.h"
 #include "core/base/statistics.h"
 #include "core/base/text.h"
+#include "core/io/depth_file.h"
 #include "core/io/file.h"
+#include "core/io/frame_list.h"
 #include "core/io/image_file.h"
-#include "core/io/text_file.h"
 #include "core/project/inputs.h"
+#include "core/project/phones.h"
 
 namespace maquette {
 namespace {
@@ -22,15 +23,10 @@ using Names = std::set<std::string>;
 const Names kDepthFolders{"depth", "depths", "depth_images"};
 const Names kColorFolders{"color", "colour", "rgb", "image", "images"};
 
-struct TimedFile {
-    std::string stamp;  ///< As it was written, so that no digit is lost.
-    double time = 0;
-    fs::path path;
-};
-
 struct Streams {
     std::vector<TimedFile> depth, color;
     std::string layout;
+    bool arePaired = false;  ///< Each colour image belongs to the depth image of its rank.
 };
 
 std::string nameOf(const fs::path& path) {
@@ -61,19 +57,16 @@ fs::path entryNamed(const Paths& entries, const Names& names) {
 }
 
 Paths imagesAmong(Paths entries) {
-    static const Names extensions{".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp"};
-    std::erase_if(entries, [](const fs::path& entry) { return !extensions.contains(extensionOf(entry)); });
+    std::erase_if(entries, [](const fs::path& entry) { return !isNamedLikeFrame(entry); });
     return entries;
 }
 
 /// By most of a few files, so that a broken one decides nothing.
-bool areSixteenBitGrey(const Paths& images) {
+bool areDepthImages(const Paths& images) {
     int votes = 0;
     for (std::size_t i = 0; i < images.size(); i += ceilDiv<std::size_t>(images.size(), 5)) {
         try {
-            if (extensionOf(images[i]) != ".png") return false;
-            const PhotoInfo info = readPhotoInfo(images[i]);
-            votes += info.channels == 1 && info.bitsPerChannel == 16 ? 1 : -1;
+            votes += canHoldDepths(images[i]) ? 1 : -1;
         } catch (const Error&) {
             // The stage that needs the file reports it, with the cause.
         }
@@ -134,24 +127,47 @@ std::vector<TimedFile> stampedByName(const Paths& images) {
     return files;
 }
 
-/// TUM's lines of a time and a file name.
-std::vector<TimedFile> readList(const fs::path& list) {
+std::vector<std::vector<TimedFile>> rowsOf(const Paths& entries, const Names& names) {
+    const fs::path list = entryNamed(entries, names);
+    return list.empty() ? std::vector<std::vector<TimedFile>>() : readFrameList(list);
+}
+
+bool isThere(const TimedFile& file) {
+    std::error_code ignored;
+    return fs::is_regular_file(file.path, ignored);
+}
+
+/// The first image of each line, once.
+std::vector<TimedFile> readList(const Paths& entries, const Names& names) {
     std::vector<TimedFile> files;
-    if (list.empty()) return files;
-    std::string text = readText(list);
-    std::replace(text.begin(), text.end(), '\\', '/');
-    std::istringstream lines(text);
     std::set<fs::path> seen;
-    for (std::string whole; std::getline(lines, whole);) {
-        const std::string_view line = trimmed(whole), stamp = line.substr(0, line.find_first_of(" \t,"));
-        const std::optional<double> time = parseNumber(stamp);
-        if (!time || stamp.size() + 1 >= line.size()) continue;
-        const fs::path path =
-            (list.parent_path() / trimmed(line.substr(stamp.size() + 1))).lexically_normal();
-        if (seen.insert(path).second) files.push_back({std::string(stamp), *time, path});
-    }
+    for (const std::vector<TimedFile>& row : rowsOf(entries, names))
+        if (seen.insert(row.front().path).second) files.push_back(row.front());
     sortByTime(files);
     return files;
+}
+
+/// Each line pairs a depth image with a colour image, in either order. Empty if it names no depth images.
+Streams readAssociations(const Paths& entries) {
+    const auto rows =
+        rowsOf(entries, {"associations.txt", "association.txt", "associate.txt", "associated.txt"});
+    for (const std::size_t column : {1, 0}) {
+        Streams streams{.layout = "tum"};
+        Paths depths;
+        std::map<fs::path, fs::path> colors;
+        for (const std::vector<TimedFile>& row : rows) {
+            if (row.size() < 2 || !colors.emplace(row[column].path, row[1 - column].path).second) continue;
+            streams.depth.push_back(row[column]);
+            depths.push_back(row[column].path);
+        }
+        if (!areDepthImages(depths)) continue;
+        sortByTime(streams.depth);
+        for (const TimedFile& depth : streams.depth)
+            streams.color.push_back({depth.stamp, depth.time, colors.at(depth.path)});
+        streams.arePaired = true;
+        return streams;
+    }
+    return {};
 }
 
 Streams streamsOf(const Paths& depth, const Paths& color) {
@@ -159,56 +175,6 @@ Streams streamsOf(const Paths& depth, const Paths& color) {
     if (streams.depth.front().stamp.find('.') != std::string::npos) streams.layout = "tum";
     if (nameOf(depth.front()).ends_with(".depth.png")) streams.layout = "7-scenes";
     return streams;
-}
-
-Streams findStreams(const Paths& entries) {
-    const auto imagesIn = [&](const Names& folders) {
-        const fs::path folder = entryNamed(entries, folders);
-        return folder.empty() ? Paths() : imagesAmong(entriesOf(folder));
-    };
-    Streams listed{readList(entryNamed(entries, {"depth.txt"})), {}, "tum"};
-    if (std::any_of(listed.depth.begin(), listed.depth.end(), [](const TimedFile& file) {
-            std::error_code ignored;
-            return fs::is_regular_file(file.path, ignored);
-        })) {
-        listed.color = readList(entryNamed(entries, {"rgb.txt", "color.txt"}));
-        if (listed.color.empty()) listed.color = stampedByName(imagesIn(kColorFolders));
-        return listed;
-    }
-    if (const Paths depth = imagesIn(kDepthFolders); areSixteenBitGrey(depth)) {
-        Streams streams = streamsOf(depth, imagesIn(kColorFolders));
-        if (!entryNamed(entries, {"associations.txt"}).empty()) streams.layout = "tum";
-        return streams;
-    }
-    const Paths images = imagesAmong(entries);
-    Paths depth, color;
-    for (const fs::path& image : images) (mentions(image, "depth") ? depth : color).push_back(image);
-    // A stray depth image among photos makes no recording.
-    if (2 * depth.size() > color.size() && areSixteenBitGrey(depth)) return streamsOf(depth, color);
-    if (areSixteenBitGrey(images) &&
-        (mentions(images.front().parent_path(), "depth") || looksLikeDepth(images[images.size() / 2])))
-        return streamsOf(images, {});
-    return {};
-}
-
-/// For each depth image the colour image nearest in time, or an empty path if none is near.
-Paths colorsFor(const Streams& streams) {
-    const std::vector<TimedFile>&depth = streams.depth, &color = streams.color;
-    std::vector<double> steps{0};
-    for (std::size_t i = 1; i < depth.size(); ++i) steps.push_back(depth[i].time - depth[i - 1].time);
-    std::sort(steps.begin(), steps.end());
-    const double tolerance = depth.size() > 1 ? 0.75 * steps[steps.size() / 2] : HUGE_VAL;
-    Paths paths(depth.size());
-    for (std::size_t i = 0, nearest = 0; i < depth.size() && !color.empty(); ++i) {
-        const auto gap = [&](std::size_t index) { return std::abs(color[index].time - depth[i].time); };
-        while (nearest + 1 < color.size() && gap(nearest + 1) <= gap(nearest)) ++nearest;
-        if (gap(nearest) <= tolerance) paths[i] = color[nearest].path;
-    }
-    // Streams that are numbered by different clocks pair up by rank.
-    const std::size_t unpaired = std::count(paths.begin(), paths.end(), fs::path());
-    if (2 * unpaired > depth.size() && color.size() == depth.size())
-        for (std::size_t i = 0; i < depth.size(); ++i) paths[i] = color[i].path;
-    return paths;
 }
 
 /// In the folder or in its `intrinsic` folder; the depth camera's rather than the colour camera's.
@@ -228,7 +194,79 @@ fs::path intrinsicsFile(const Paths& entries) {
     return candidates.empty() ? fs::path() : candidates.front();
 }
 
+/// Depths that were saved as pictures have lost their scale, and their colour images alone would make a model
+/// without one. Pictures of depth beside a plain folder of photos are no recording.
+void refuseDepthPictures(const Paths& entries) {
+    const fs::path folder = entryNamed(entries, kDepthFolders);
+    const bool isRecording =
+        !entryNamed(entries, {"color", "colour", "rgb"}).empty() || !intrinsicsFile(entries).empty();
+    if (folder.empty() || !isRecording || imagesAmong(entriesOf(folder)).empty()) return;
+    throw Error(
+        {.code = "bad_depth",
+         .subject = folder.string(),
+         .cause =
+             "the depth images must be 16-bit PNGs or TIFFs, or floats in TIFF or EXR, and these are not",
+         .remedy = "Save the depths again with all their bits. For a model without a scale, name the folder "
+                   "of colour images alone."});
+}
+
+Streams findStreams(const Paths& entries) {
+    const auto imagesIn = [&](const Names& folders) {
+        const fs::path folder = entryNamed(entries, folders);
+        return folder.empty() ? Paths() : imagesAmong(entriesOf(folder));
+    };
+    if (Streams paired = readAssociations(entries); paired.arePaired) return paired;
+    Streams listed{readList(entries, {"depth.txt"}), {}, "tum"};
+    if (std::ranges::any_of(listed.depth, isThere)) {
+        listed.color = readList(entries, {"rgb.txt", "color.txt"});
+        if (listed.color.empty()) listed.color = stampedByName(imagesIn(kColorFolders));
+        return listed;
+    }
+    if (const Paths depth = imagesIn(kDepthFolders); areDepthImages(depth)) {
+        for (const char* list : {"depth.txt", "associations.txt"})
+            if (const fs::path path = entryNamed(entries, {list}); !path.empty())
+                throw Error({.code = "bad_list",
+                             .subject = path.string(),
+                             .cause = "it names none of the depth images beside it",
+                             .remedy = "Give each line a time and an image's path from this folder, or move "
+                                       "the list away."});
+        return streamsOf(depth, imagesIn(kColorFolders));
+    }
+    refuseDepthPictures(entries);
+    const Paths images = imagesAmong(entries);
+    Paths depth, color;
+    for (const fs::path& image : images) (mentions(image, "depth") ? depth : color).push_back(image);
+    // A stray depth image among photos makes no recording.
+    if (2 * depth.size() > color.size() && areDepthImages(depth)) return streamsOf(depth, color);
+    if (areDepthImages(images) &&
+        (mentions(images.front().parent_path(), "depth") ||
+         (extensionOf(images.front()) == ".png" && looksLikeDepth(images[images.size() / 2]))))
+        return streamsOf(images, {});
+    return {};
+}
+
+/// For each depth image the colour image nearest in time, or an empty path if none is near.
+Paths colorsFor(const Streams& streams) {
+    const std::vector<TimedFile>&depth = streams.depth, &color = streams.color;
+    std::vector<double> steps{0};
+    for (std::size_t i = 1; i < depth.size(); ++i) steps.push_back(depth[i].time - depth[i - 1].time);
+    std::sort(steps.begin(), steps.end());
+    const double tolerance = depth.size() > 1 ? 0.75 * steps[steps.size() / 2] : HUGE_VAL;
+    Paths paths(depth.size());
+    for (std::size_t i = 0, nearest = 0; i < depth.size() && !color.empty(); ++i) {
+        const auto gap = [&](std::size_t index) { return std::abs(color[index].time - depth[i].time); };
+        while (nearest + 1 < color.size() && gap(nearest + 1) <= gap(nearest)) ++nearest;
+        if (gap(nearest) <= tolerance) paths[i] = color[nearest].path;
+    }
+    // Streams that are numbered by different clocks pair up by rank.
+    const std::size_t unpaired = std::count(paths.begin(), paths.end(), fs::path());
+    if (streams.arePaired || (2 * unpaired > depth.size() && color.size() == depth.size()))
+        for (std::size_t i = 0; i < depth.size(); ++i) paths[i] = color[i].path;
+    return paths;
+}
+
 std::vector<Input> framesIn(const fs::path& folder, const fs::path& root, int levelsLeft) {
+    if (std::vector<Input> phone = findPhoneInputs(folder, root); !phone.empty()) return phone;
     const Paths entries = entriesOf(folder);
     const Streams streams = findStreams(entries);
     std::vector<Input> frames;
@@ -266,7 +304,7 @@ void findAddedIntrinsics(std::vector<Input>& inputs) {
     std::map<fs::path, fs::path> byFolder;
     std::map<fs::path, bool> exists;
     for (Input& frame : inputs) {
-        if (frame.kind != "rgbd") continue;
+        if (frame.kind != "rgbd" || phoneLensOf(frame).fx > 0) continue;
         if (const auto known = frame.companions.find("intrinsics"); known != frame.companions.end()) {
             const auto [entry, isNew] = exists.try_emplace(known->second);
             if (std::error_code ignored; isNew) entry->second = fs::exists(known->second, ignored);

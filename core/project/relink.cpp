@@ -8,19 +8,22 @@
 #include "core/project/input_contents.h"
 #include "core/project/inputs.h"
 #include "core/project/photo_search.h"
+#include "core/project/video_frames.h"
 
 namespace maquette {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// The input as it would be at `path`, if its contents are the same there. Companions move along.
+/// The input as it would be at `path`, if its contents are the same there. Companions move along, but for
+/// those in the project.
 bool tryPlace(Input& input, const fs::path& path) {
     Input moved = input;
     moved.path = path;
     for (auto& [role, companion] : moved.companions)
-        companion =
-            (path.parent_path() / companion.lexically_relative(input.path.parent_path())).lexically_normal();
+        if (companion.parent_path().parent_path().filename() != kVideoFramesFolder)
+            companion = (path.parent_path() / companion.lexically_relative(input.path.parent_path()))
+                            .lexically_normal();
     moved.hash.clear();
     std::vector<Input> hashed{moved};
     refreshHashes(hashed);

@@ -18,7 +18,8 @@ std::vector<Input> findScans(const std::filesystem::path& path, std::size_t phot
     };
     std::vector<Input> scans = filesAt(path);
     std::erase_if(scans, [&](const Input& file) {
-        return !hasGeometryExtension(file.path) && !(named && endsWith(file, ".txt"));
+        return !hasGeometryExtension(file.path) &&
+               !(named && (endsWith(file, ".txt") || endsWith(file, ".glb")));
     });
     const auto dropUnlessAlone = [&](const auto& isDoubtful) {
         if (photoCount > 0 || !std::ranges::all_of(scans, isDoubtful)) std::erase_if(scans, isDoubtful);

@@ -66,8 +66,8 @@ std::optional<Input> modelAt(const fs::path& path) {
 /// A file without faces is a scan. One that cannot be read counts as a mesh, whose stage then says why.
 bool isMeshFile(const fs::path& path) try {
     const std::string extension = extensionOf(path);
-    return (extension == ".ply" || extension == ".obj" || extension == ".stl") && isFile(path) &&
-           !readGeometry(path).faces.empty();
+    return (extension == ".ply" || extension == ".obj" || extension == ".stl" || extension == ".glb") &&
+           isFile(path) && !readGeometry(path).faces.empty();
 } catch (const Error&) {
     return true;
 }

@@ -8,7 +8,10 @@
 #include "core/io/image_file.h"
 #include "core/io/text_file.h"
 #include "core/io/video.h"
+#include "core/project/file_hash.h"
+#include "core/project/hash.h"
 #include "core/project/input_contents.h"
+#include "core/project/phones.h"
 
 namespace maquette {
 namespace {
@@ -84,8 +87,26 @@ std::vector<Input> withVideosAsFrames(const std::vector<Input>& inputs, const fs
             result.push_back(
                 {.name = (prefix / frame.filename()).generic_string(), .path = frame, .facts = facts});
     }
+    takeColorsFromVideos(result, projectFolder);
     refreshHashes(result);
     return result;
+}
+
+std::vector<fs::path> saveVideoFrames(const fs::path& video, const std::vector<int>& numbers,
+                                      const fs::path& projectFolder) {
+    std::string hash = hashOfFile(video);
+    for (const int number : numbers) hash = hashOf({hash, std::to_string(number)});
+    const fs::path folder = projectFolder / kVideoFramesFolder / hash;
+    const auto fileOf = [&](int number) { return folder / fmt::format("{:06}.jpg", number); };
+    if (!isComplete(folder)) {
+        const auto save = [&](int number, const Image<Rgba8>& frame) { writeJpeg(fileOf(number), frame); };
+        if (readFrames(video, probeVideo(video), numbers, save).empty())
+            writeFile(folder / kCountFile, std::to_string(framesIn(folder).size()));
+        syncFolder(folder);
+    }
+    std::vector<fs::path> files;
+    for (const int number : numbers) files.push_back(fileOf(number));
+    return files;
 }
 
 std::vector<fs::path> savedFilesOfVideo(const fs::path& folder) {

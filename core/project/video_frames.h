@@ -21,6 +21,12 @@ inline constexpr const char* kPositionsCompanion = "positions";
                                                     const std::filesystem::path& projectFolder,
                                                     int chooserVersion = FrameChooser::kVersion);
 
+/// Saves the frames with these ascending numbers in the same way, and returns where each is, or would be if
+/// the video were long enough.
+[[nodiscard]] std::vector<std::filesystem::path> saveVideoFrames(const std::filesystem::path& video,
+                                                                 const std::vector<int>& numbers,
+                                                                 const std::filesystem::path& projectFolder);
+
 /// What was saved in one of those folders, without what the user has put there or changed since.
 [[nodiscard]] std::vector<std::filesystem::path> savedFilesOfVideo(const std::filesystem::path& folder);
 

@@ -204,7 +204,7 @@ private:
         if (kClearGain * evidence_.misfitOf(photos).medianPx > given.medianPx) return 0;
         return take(
             photos, photosBeyond(given, 0),
-            fmt::format("The COLMAP model's poses miss the photos' matches by {:.1f} pixels", given.medianPx),
+            fmt::format("The supplied poses miss the photos' matches by {:.1f} pixels", given.medianPx),
             result);
     }
 

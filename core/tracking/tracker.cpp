@@ -53,12 +53,13 @@ std::vector<Setting> TrackOptions::settings() {
 }
 
 Tracker::Tracker(Backend& backend, const Sensor& sensor, float voxelSizeM, int frameCount,
-                 const FrameSource& source, const TrackOptions& options)
+                 const FrameSource& source, const TrackOptions& options, GivenPoses given)
     : backend_(backend),
       sensor_(sensor),
       voxelSizeM_(voxelSizeM),
       options_(options),
       source_(source),
+      guide_(std::move(given), sensor),
       locator_(backend, sensor, source, icpOptions_),
       volume_(backend, sensor.depthCamera, voxelSizeM),
       trajectory_(frameCount),
@@ -83,8 +84,11 @@ StepRecord Tracker::step(Watch watch) {
         record = linkPlace();
     } else {
         if (!icp_) frames_[next_].reason = locator_.load(next_);
-        if (!icp_ && frames_[next_].reason.empty() && referenceFrame_ >= 0)
-            icp_.emplace(backend_, locator_.pyramid(), reference_, guessInReference(lastMotion_));
+        if (!icp_ && frames_[next_].reason.empty() && referenceFrame_ >= 0) {
+            const bool isGuided = guide_.knows(lastFrame_, next_) && guide_.isTrusted();
+            icp_.emplace(backend_, locator_.pyramid(), reference_,
+                         guessInReference(isGuided ? guide_.motion(lastFrame_, next_) : lastMotion_));
+        }
         if (icp_ && !icp_->finished()) record = iterate(watch);
         if (record.phase.empty() || watch == Watch::None) record = conclude(next_++);
     }
@@ -124,11 +128,14 @@ StepRecord Tracker::conclude(int frame) {
         takeIn(frame, true);
     } else {
         const Location first{referenceFrame_, icp_->fit()};
-        const Location location = search(first);
+        const bool isGuided = guide_.knows(lastFrame_, frame);
+        const bool isVouchedFor = isGuided && guide_.isTrusted() && first.matches() &&
+                                  guide_.agrees(lastFrame_, frame, *motionTo(first));
+        const Location location = isVouchedFor ? first : search(first);
         icp_.reset();
-        if (location.isSound()) {
-            accept(frame, location);
-        } else {
+        const bool isPlaced = isGuided && follow(frame, location);
+        if (!isPlaced && location.isSound()) accept(frame, location);
+        if (!outcome.hasPose()) {
             outcome.fate = location.matches() ? FrameFate::IllConditioned : FrameFate::Lost;
             strayFrame_ = frame;
         }
@@ -152,7 +159,7 @@ Location Tracker::search(const Location& first) {
         const float margin = candidate.target == referenceFrame_ ? 0 : kSuspiciousDrop;
         if (rank(candidate) > std::tuple(best.isSound(), best.matches(), best.score() + margin))
             best = candidate;
-        return best.isSound() && best.score() > usualScore_ - kSuspiciousDrop;
+        return fitsAsUsual(best);
     };
     if (settles(first)) return best;
     const Location second{referenceFrame_, locator_.reach(reference_, guessInReference({}))};
@@ -178,13 +185,55 @@ Location Tracker::search(const Location& first) {
     return best;
 }
 
-void Tracker::accept(int frame, const Location& location) {
+bool Tracker::fitsAsUsual(const Location& location) const {
+    return location.isSound() && location.score() > usualScore_ - kSuspiciousDrop;
+}
+
+/// From the last frame; nothing if the two are not tied together.
+std::optional<Rigid3d> Tracker::motionTo(const Location& location) const {
+    if (location.target < 0 || trajectory_.islandOf(location.target) != trajectory_.islandOf(lastFrame_))
+        return {};
+    return inverse(trajectory_.worldFrom(lastFrame_)) * trajectory_.worldFrom(location.target) *
+           location.fit.targetFromSource.as<double>();
+}
+
+bool Tracker::beatsGuide(const Location& location, int frame) const {
+    icp::ProjectiveOptions still = icpOptions_;
+    still.coarseIterations = 1;
+    still.middleIterations = still.fineIterations = 0;
+    const Location guided{referenceFrame_,
+                          icp::alignProjectively(backend_, locator_.pyramid(), reference_,
+                                                 guessInReference(guide_.motion(lastFrame_, frame)), still)};
+    return guided.score() < location.score() - kSuspiciousDrop;
+}
+
+// Where the two agree, each counts by its stiffness, so the guide holds what slides. Where they conflict, a
+// good alignment that fits clearly better wins, since a phone's path jumps when it finds itself again.
+bool Tracker::follow(int frame, const Location& location) {
+    const std::optional<Rigid3d> measured = location.matches() ? motionTo(location) : std::nullopt;
+    const bool agrees = measured && guide_.agrees(lastFrame_, frame, *measured);
+    const bool isGood = !agrees && fitsAsUsual(location) && beatsGuide(location, frame);
+    if (measured && location.isSound() && (agrees || isGood)) guide_.learn(lastFrame_, frame, *measured);
+    if (agrees && guide_.isTrusted()) {
+        accept(frame, location, true);
+        return true;
+    }
+    if (isGood || !guide_.isTrusted()) return false;
+    trajectory_.attach(frame, lastFrame_, guide_.fit(lastFrame_, frame));
+    frames_[frame].fate = FrameFate::Guided;
+    lastMotion_ = {};
+    takeIn(frame, true);
+    return true;
+}
+
+void Tracker::accept(int frame, const Location& location, bool isSteadied) {
     const bool isUsual = location.target == referenceFrame_;
     if (trajectory_.islandOf(location.target) < 0) {
         trajectory_.startIsland(location.target);
         frames_[location.target].fate = FrameFate::Recovered;
     }
     trajectory_.attach(frame, location.target, location.fit);
+    if (isSteadied) trajectory_.steady(frame, lastFrame_, guide_.fit(lastFrame_, frame, location.isSound()));
     frames_[frame].fate = isUsual ? FrameFate::Tracked : FrameFate::Recovered;
     const Rigid3d motion = inverse(trajectory_.worldFrom(lastFrame_)) * trajectory_.worldFrom(frame);
     const bool sameIsland = trajectory_.islandOf(frame) == trajectory_.islandOf(lastFrame_);
@@ -212,7 +261,10 @@ void Tracker::takeIn(int frame, bool mustRenew) {
     volume_.fuse(locator_.frame(), trajectory_.worldFrom(frame).as<float>(), stopCount_,
                  stopCount_ - kRecentStops);
     preview_.reset();
-    if (mustRenew || options_.target == TrackTarget::Frame || ++referenceUses_ >= referenceLife_ ||
+    // Where only some frames have colour, those make the better references.
+    const bool hasColor = !locator_.frame().color.pixels.empty();
+    const bool isDue = hasColor == referenceHasColor_ ? ++referenceUses_ >= referenceLife_ : hasColor;
+    if (mustRenew || options_.target == TrackTarget::Frame || isDue ||
         changeSince(referenceFrame_) > kReferenceReach)
         renewReference(frame);
 }
@@ -226,6 +278,7 @@ void Tracker::renewReference(int frame) {
             volume_.render(trajectory_.worldFrom(frame).as<float>(), locator_.pyramid().filteredDepth()),
             locator_.frame().color.pixels);
     referenceFrame_ = frame;
+    referenceHasColor_ = !locator_.frame().color.pixels.empty();
     referenceUses_ = 0;
     referenceLife_ = minOf(2 * referenceLife_, kLongestReferenceLife);
 }

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "core/tracking/guide.h"
 #include "core/tracking/locator.h"
 #include "core/tracking/trajectory.h"
 #include "core/tracking/volume.h"
@@ -18,8 +19,8 @@ struct TrackOptions {
     [[nodiscard]] std::vector<Setting> settings();
 };
 
-/// What became of a frame. The first two have a pose.
-enum class FrameFate { Tracked, Recovered, Unusable, Lost, IllConditioned, Detached };
+/// What became of a frame. The first three have a pose; a guided one has it from the given poses alone.
+enum class FrameFate { Tracked, Guided, Recovered, Unusable, Lost, IllConditioned, Detached };
 
 struct TrackedFrame {
     FrameFate fate = FrameFate::Lost;
@@ -38,7 +39,7 @@ struct TrackResult {
 class Tracker final : public Solver {
 public:
     Tracker(Backend& backend, const Sensor& sensor, float voxelSizeM, int frameCount,
-            const FrameSource& source, const TrackOptions& options = {});
+            const FrameSource& source, const TrackOptions& options = {}, GivenPoses given = {});
 
     /// Every step reads them anew.
     [[nodiscard]] TrackOptions& options() { return options_; }
@@ -60,7 +61,12 @@ private:
     [[nodiscard]] StepRecord iterate(Watch watch);
     [[nodiscard]] StepRecord conclude(int frame);
     [[nodiscard]] Location search(const Location& first);
-    void accept(int frame, const Location& location);
+    [[nodiscard]] bool fitsAsUsual(const Location& location) const;
+    [[nodiscard]] bool beatsGuide(const Location& location, int frame) const;
+    /// Places the frame with the guide's help, if that has any to give.
+    bool follow(int frame, const Location& location);
+    [[nodiscard]] std::optional<Rigid3d> motionTo(const Location& location) const;
+    void accept(int frame, const Location& location, bool isSteadied = false);
     void takeIn(int frame, bool mustRenew);
     void renewReference(int frame);
     void stopAt(int frame);
@@ -75,6 +81,7 @@ private:
     TrackOptions options_;
     icp::ProjectiveOptions icpOptions_;  ///< Those of `options_`, for this sensor.
     FrameSource source_;
+    Guide guide_;
     Locator locator_;
     Volume volume_;
     Trajectory trajectory_;
@@ -84,6 +91,7 @@ private:
 
     icp::DepthPyramid reference_;  ///< The model as `referenceFrame_` saw it.
     int referenceFrame_ = -1, referenceUses_ = 0, referenceLife_ = 1;
+    bool referenceHasColor_ = false;
     int lastFrame_ = -1;   ///< The last with a pose.
     int strayFrame_ = -1;  ///< The last without one since then; an island may start with it.
     Rigid3d lastMotion_;

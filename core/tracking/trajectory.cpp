@@ -25,6 +25,17 @@ void Trajectory::attach(int frame, int target, const icp::Fit& fit) {
     islands_[frame] = islands_[target];
 }
 
+void Trajectory::steady(int frame, int other, const icp::Fit& fit) {
+    const icp::PoseEdge first = edges_.back(), second = edges_.emplace_back(edgeOf(frame, other, fit));
+    const Rigid3d worldFromTarget = worldFromFrame_[first.target];
+    std::vector<Rigid3d> poses{{}, first.targetFromSource};
+    icp::relaxPoses(poses,
+                    {{0, 1, first.targetFromSource, first.stiffness},
+                     {0, 1, inverse(worldFromTarget) * worldFromFrame_[other] * second.targetFromSource,
+                      second.stiffness}});
+    worldFromFrame_[frame] = worldFromTarget * poses[1];
+}
+
 double Trajectory::tie(int frame, int target, const icp::Fit& fit, double doubtM) {
     icp::PoseEdge& edge = edges_.emplace_back(edgeOf(frame, target, fit));
     if (islands_[frame] != islands_[target]) {

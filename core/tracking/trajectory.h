@@ -20,6 +20,9 @@ public:
     void startIsland(int frame) { islands_[frame] = frame; }
     /// Places a new frame.
     void attach(int frame, int target, const icp::Fit& fit);
+    /// Adds a second measure of the frame that was attached last, against a frame near its target, and moves
+    /// it to where both agree best.
+    void steady(int frame, int other, const icp::Fit& fit);
     /// Ties two placed frames, which joins their islands or adds a loop. Returns how far the poses were from
     /// agreeing with the fit, in metres: infinite if islands were joined. The tie fades if it still disagrees
     /// by more than `doubtM` when the poses are relaxed.

@@ -8,6 +8,7 @@
 #include "core/io/intrinsics.h"
 #include "core/sfm/similarity_fit.h"
 #include "tests/cli/program.h"
+#include "tests/support/depth_files.h"
 #include "tests/support/scratch.h"
 #include "tests/support/test.h"
 
@@ -140,6 +141,46 @@ private slots:
         copyDemo("large/depth/{:06}.png", "");
         QCOMPARE(track("large").column("warnings", "code"), {});
         QVERIFY(errorOf("large") < 0.003);
+    }
+
+    void readsDepthsOfFloatsAndRefusesThoseOfEightBits() {
+        for (const std::string name : {"metres", "millis", "eight"}) {
+            for (int frame = 0; frame < kFrames; ++frame) {
+                const Image<std::uint16_t> depth =
+                    readDepthImage(scratch_ / fmt::format("demo/depth/{:06}.png", frame));
+                const fs::path stem = scratch_ / fmt::format("{}/depth/{:06}", name, frame);
+                if (name == "metres") writeFile(stem.string() + ".tiff", test::floatTiff(depth, 0.001f));
+                if (name == "millis") writeFile(stem.string() + ".exr", test::floatExr(depth, 1));
+                if (name == "eight")
+                    writePng(stem.string() + ".png", Image<std::uint8_t>(depth.width, depth.height));
+            }
+            fs::copy(scratch_ / "demo/color", scratch_ / name / "color");
+            writeFile(scratch_ / name / "intrinsics.txt", "157.5 157.5 95.5 71.5");
+        }
+        QCOMPARE(track("metres").column("warnings", "code"), {});
+        QCOMPARE(track("millis").column("warnings", "code"), QStringList{"assumed_units"});
+        QCOMPARE(readFile(scratch_ / "metres.txt"), readFile(scratch_ / "millis.txt"));
+        QVERIFY(errorOf("metres") < 0.003);
+        QCOMPARE(run("run millis.maquette --until cloud").status, 0);
+        QCOMPARE(run("check eight").errorCode(), "bad_depth");
+    }
+
+    void obeysAListOfAssociations() {
+        copyDemo("paired/depth/{}.png", "");
+        std::string list;
+        for (int frame = 0; frame < kFrames; ++frame) {
+            const std::string color = fmt::format("rgb/{}.jpg", frame * 3 % kFrames);
+            writeFile(scratch_ / "paired" / color,
+                      readFile(scratch_ / fmt::format("demo/color/{:06}.jpg", frame)));
+            list += fmt::format("{0}.01 {1} {0} depth/{0}.png\r", frame, color);
+        }
+        writeFile(scratch_ / "paired/associations.txt", list);
+        fs::copy(scratch_ / "demo/intrinsics.json", scratch_ / "paired");
+        track("paired");
+        track("demo");
+        QCOMPARE(readFile(scratch_ / "paired.txt"), readFile(scratch_ / "demo.txt"));
+        writeFile(scratch_ / "paired/associations.txt", "0 rgb/0.jpg 0 elsewhere/0.png\n");
+        QCOMPARE(run("check paired").errorCode(), "bad_list");
     }
 
     void anImplausibleScaleGetsTheValueToTry() {

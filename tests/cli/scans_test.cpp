@@ -90,7 +90,8 @@ private slots:
         const std::string truth = readFile(scratch_ / "demo/truth.txt");
         writeFile(scratch_ / "demo/two.txt", truth.substr(0, truth.find("scan02")));
         scans[0].geometry.origin += origin;
-        writeGeometry(scratch_ / "site/a.las", scans[0].geometry, {.isReconstruction = false});
+        writeGeometry(scratch_ / "site/a.las", scans[0].geometry,
+                      {.crsWkt = "LOCAL_CS[\"site\"]", .isReconstruction = false});
         QCOMPARE(run("convert demo/scan01.ply site/b.xyz").json["vertices"].toInt(),
                  int(scans[1].geometry.positions.size()));
 
@@ -108,6 +109,27 @@ private slots:
         QCOMPARE(run("export d.maquette --poses site/poses.txt --cloud cloud.ply").status, 0);
         QCOMPARE_LT(worstMiss("site/poses.txt", "demo/two.txt", origin), 0.001);
         QCOMPARE_LT(norm(readGeometry(scratch_ / "cloud.ply").origin - origin), 1.0);
+        QCOMPARE(run("export d.maquette --cloud cloud.las").status, 0);
+        QVERIFY(readFile(scratch_ / "cloud.las").find("LOCAL_CS[\"site\"]") != std::string::npos);
+    }
+
+    void eachPointOfAFileOfSeveralScansFacesItsScanner() {
+        // Two scanners see the two sides of a thin wall.
+        QString ptx;
+        for (const int side : {1, -1}) {
+            ptx += QString("60\n60\n0 0 0\n1 0 0\n0 1 0\n0 0 1\n%1 0 0 0\n0 %1 0 0\n0 0 1 0\n%2 0 0 1\n")
+                       .arg(side)
+                       .arg(-3 * side);
+            for (int ray = 0; ray < 3600; ++ray)
+                ptx += QString("2.8 %1 %2 0.5\n").arg(0.02 * (ray % 60) - 0.6).arg(0.02 * int(ray / 60));
+        }
+        writeFile(scratch_ / "wall.ptx", ptx.toStdString());
+        const test::Outcome done = run("reconstruct wall.ptx --until cloud --cloud wall.ply");
+        QCOMPARE(done.column("warnings", "code"), {});
+        const Geometry cloud = readGeometry(scratch_ / "wall.ply");
+        QCOMPARE_GT(cloud.positions.size(), 7000U);
+        for (std::size_t i = 0; i < cloud.positions.size(); ++i)
+            QCOMPARE_GT(cloud.normals[i].x * cloud.positions[i].x, 0.19f);
     }
 };
 

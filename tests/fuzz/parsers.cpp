@@ -1,5 +1,6 @@
 #include "tests/fuzz/parsers.h"
 
+#include <algorithm>
 #include <fstream>
 
 #include "core/base/geometry.h"
@@ -10,13 +11,17 @@
 #include "core/io/exif.h"
 #include "core/io/file.h"
 #include "core/io/flight_log.h"
+#include "core/io/geometry/e57.h"
+#include "core/io/geometry/writing.h"
 #include "core/io/geometry_file.h"
+#include "core/io/glb.h"
 #include "core/io/gravity.h"
 #include "core/io/heif_boxes.h"
 #include "core/io/intrinsics.h"
 #include "core/io/mask_lists.h"
 #include "core/io/position_list.h"
 #include "core/io/xmp.h"
+#include "core/project/phones.h"
 #include "core/project/project_json.h"
 #include "core/project/recordings.h"
 #include "core/project/transfers.h"
@@ -51,7 +56,8 @@ Parser geometryParser(const std::string& extension, const Seeds& texts, bool isW
     const std::string name = "mesh." + extension;
     return {extension,
             [name](const std::string& bytes, const fs::path& folder) {
-                (void)readGeometry(saved(folder / name, bytes));
+                GeometryExtras extras;
+                (void)readGeometry(saved(folder / name, bytes), &extras, ReadFor::Converting);
             },
             [=](const fs::path& folder) {
                 Seeds seeds = texts;
@@ -62,6 +68,41 @@ Parser geometryParser(const std::string& extension, const Seeds& texts, bool isW
                 seeds.push_back(readFile(folder / name));
                 return seeds;
             }};
+}
+
+/// `empty` is a file that must lie beside the record for the folder to be that app's.
+Parser phoneParser(const std::string& app, const fs::path& record, const fs::path& empty,
+                   const Seeds& seeds) {
+    return {app,
+            [=](const std::string& bytes, const fs::path& folder) {
+                for (const fs::path& file : {record, empty})
+                    fs::create_directories((folder / file).parent_path());
+                saved(folder / record, bytes);
+                saved(folder / empty, "");
+                for (const Input& input : findPhoneInputs(folder, folder))
+                    (void)phoneLensOf(input), (void)phonePoseOf(input);
+            },
+            given(seeds)};
+}
+
+Seeds glbSeeds(const fs::path& folder) {
+    writeGlb(folder / "seed.glb",
+             {{{}, {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}, {3, {0, 0, 1}}, {3, Rgba8{}}, {{0, 1, 2}}}});
+    return {readFile(folder / "seed.glb")};
+}
+
+/// All that is ours of it, without the program that decodes its points.
+Parser e57Parser() {
+    const std::string xml =
+        R"(<e57Root><data3D><vectorChild><pose><translation><x>1</x></translation></pose>)"
+        R"(<points recordCount="2"/></vectorChild></data3D></e57Root>)";
+    std::string seed = "ASTM-E57";
+    geometry_io::put(seed, std::array<std::uint64_t, 5>{1, 48 + xml.size(), 48, xml.size(), 1024});
+    return {"e57",
+            [](const std::string& bytes, const fs::path&) {
+                (void)geometry_io::describeE57({"a.e57", bytes});
+            },
+            given({seed + xml})};
 }
 
 Parser colmapParser(const std::string& extension, ColmapFormat format) {
@@ -141,10 +182,9 @@ std::string heifSeed() {
                    box("iprp", box("ipco", properties) + box("ipma", "\0\0\0\0\0\0\0\1\0\7\3\1\2\3"s)));
 }
 
-}  // namespace
-
-const std::vector<Parser>& allParsers() {
-    static const std::vector<Parser> parsers{
+/// Projects, and what goes with photos and recordings.
+std::vector<Parser> projectParsers() {
+    return {
         {"exif", readExif,
          given({encodeExif({.focalPx = 500, .make = "A", .gps = {{1, 2, 3}}}, 400, 300)
                     .substr(kExifPrefix.size())})},
@@ -197,7 +237,7 @@ const std::vector<Parser>& allParsers() {
              (void)readIntrinsics(saved(folder / "k", bytes));
          },
          given(
-             {"500 0 320\n0 500 240\n0 0 1\n",
+             {"500 0 320\n0 500 240\n0 0 1\n", "# fx cx\n500 320\nfy=500,5 px\ncy: 240",
               R"({"width": 640, "height": 480, "intrinsic_matrix": [500, 0, 0, 0, 500, 0, 320, 240, 1]})"})},
         {"recording",
          [](const std::string& bytes, const fs::path& folder) {
@@ -206,6 +246,12 @@ const std::vector<Parser>& allParsers() {
              (void)findRecording(saved(folder / "depth.txt", bytes));
          },
          given({"# depth\n1.5 a.png\n2.5 b.png\n3.5 c.png\n"})},
+    };
+}
+
+/// Clouds, meshes and the exports of phones.
+std::vector<Parser> geometryParsers() {
+    return {
         geometryParser("ply", {"ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float "
                                "y\nproperty double z\n"
                                "element face 1\nproperty list uchar int vertex_indices\nend_header\n0 0 0\n1 "
@@ -214,7 +260,32 @@ const std::vector<Parser>& allParsers() {
         geometryParser("stl", {"solid a\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex "
                                "0 1 0\nendloop\nendfacet\nendsolid\n"}),
         geometryParser("las", {}),
-        geometryParser("xyz", {"x,y,z,r,g,b\n1,2,3,4,5,6\n"}),
+        geometryParser(
+            "xyz", {"x,y,z,r,g,b\n1,2,3,4,5,6\n", "P;N;E;H\n\"a\nb\";1.000,5;2;3\n#2;4;5;6\nTotal;5;7;9\n",
+                    "7, 1.5, 2.5, 3.5\n9, 4.5, 5.5, 6.5\n"}),
+        geometryParser("pts", {"2\n1 2 3 -9 1 2 3\n4 5 6 9 4 5 6\n1\n7 8 9 0 7 8 9\n"}, false),
+        geometryParser("ptx",
+                       {"2\n1\n0 0 0\n1 0 0\n0 1 0\n0 0 1\n1 0 0 0\n0 1 0 0\n0 0 1 0\n5 0 0 1\n1 2 3 .5 1 2 "
+                        "3\n0 0 0 .5\n"},
+                       false),
+        {"glb", geometryParser("glb", {}).read, glbSeeds},
+        e57Parser(),
+        {"associations",
+         [](const std::string& bytes, const fs::path& folder) {
+             (void)findRecording(saved(folder / "associations.txt", bytes).parent_path());
+         },
+         given({"1.5 rgb/a.jpg 1,5;\"depth/a b.png\"\n"})},
+        phoneParser("stray", "odometry.csv", "rgb.mp4",
+                    {"timestamp, frame, x, y, z, qx, qy, qz, qw, fx, fy, cx, cy\n1, 0, 0, 0, 0, 0, 0, 0, 1, "
+                     "9, 9, 4, 3\n2, 1, 1, 0, 0, 0, 0, 0, 1, 9, 9, 4, 3\n"}),
+        phoneParser(
+            "record3d", "metadata.json", "depth/0.exr",
+            {R"({"w":8,"h":6,"K":[9,0,0,0,9,0,4,3,1],"poses":[[0,0,0,1,1,2,3]],"frameTimestamps":[1],"perFrameIntrinsicCoeffs":[[9,9,4,3]]})"}),
+        phoneParser(
+            "scanner-app", "frame_0.json", "depth_0.png",
+            {R"({"time":1,"cameraPoseARFrame":[1,0,0,0,0,1,0,0,0,0,1,0],"intrinsics":[9,0,4,0,9,3],"projectionMatrix":[2,0,0,0,0,3]})"}),
+        phoneParser("polycam", "keyframes/cameras/1.json", "keyframes/depth/1.png",
+                    {R"({"fx":9,"fy":9,"cx":4,"cy":3,"width":8,"height":6,"t_00":1,"t_01":0})"}),
         geometryParser("pcd",
                        {"FIELDS x y z rgb\nSIZE 4 4 4 4\nTYPE F F F U\nCOUNT 1 1 1 1\nWIDTH 1\nHEIGHT "
                         "1\nVIEWPOINT 0 0 0 1 0 0 0\nPOINTS 1\nDATA ascii\n1 2 3 4\n",
@@ -223,6 +294,16 @@ const std::vector<Parser>& allParsers() {
                             std::string("\x0d\0\0\0\x0c\0\0\0\x0b", 9) + "aaaabbbbcccc"},
                        false),
     };
+}
+
+}  // namespace
+
+const std::vector<Parser>& allParsers() {
+    static const std::vector<Parser> parsers = [] {
+        std::vector<Parser> all = projectParsers();
+        std::ranges::move(geometryParsers(), std::back_inserter(all));
+        return all;
+    }();
     return parsers;
 }
 

@@ -2,6 +2,8 @@
 
 #include "core/io/file.h"
 #include "core/io/geometry_file.h"
+#include "core/io/glb.h"
+#include "core/io/image_file.h"
 #include "tests/support/scratch.h"
 #include "tests/support/test.h"
 
@@ -140,6 +142,74 @@ private slots:
         QVERIFY((strip.faces == std::vector<Vec3i>{{0, 1, 2}, {2, 1, 3}}));
     }
 
+    void aStarOfAThousandCornersKeepsItsArea() {
+        constexpr int kCorners = 1000;
+        std::string vertices, face = "f";
+        for (int i = 0; i < kCorners; ++i) {
+            const double angle = radians(360.0 * i / kCorners), radius = i % 2 == 0 ? 2 : 1;
+            vertices += QString("v %1 %2 0\n")
+                            .arg(radius * std::cos(angle))
+                            .arg(radius * std::sin(angle))
+                            .toStdString();
+            face += ' ' + std::to_string(i + 1);
+        }
+        QCOMPARE_LT(std::abs(areaOf(read("star.obj", vertices + face)) -
+                             kCorners * std::sin(radians(360.0 / kCorners))),
+                    1e-3);
+    }
+
+    void rowsOfTextMustBeThoseOfTheHeader() {
+        for (
+            const std::string& header :
+            {"ply\nformat ascii 1.0\nelement vertex 2\nproperty float x\nproperty float y\nproperty float z\nend_header\n"s,
+             "# .PCD\nVERSION .7\nFIELDS x y z\nSIZE 4 4 4\nTYPE F F F\nPOINTS 2\nDATA ascii\n"s}) {
+            for (const char* rows : {"1 2 3 9\n4 5 6 9\n", "1 2\n4 5 6\n"})
+                QCOMPARE(errorOf("a.ply", header + rows),
+                         "bad_geometry: line 8 does not hold the values that the header declares");
+            QCOMPARE(read("a.ply", header + "1 2 3 4 5 6\n").positions.at(1).x, 4.0F);
+            read("a.ply", header + "1 2 3\n4 5 6\n7 8 9\n");
+            GeometryExtras extras;
+            QCOMPARE(readGeometry(scratch_ / "a.ply", &extras).positions.size(), 2U);
+            QCOMPARE(extras.warnings.at(0).code, "surplus_lines"s);
+        }
+    }
+
+    void aSplatKeepsItsColours() {
+        std::string ply = "ply\nformat ascii 1.0\nelement vertex 1\n";
+        for (const char* name : {"x", "y", "z", "nx", "ny", "nz", "f_dc_0", "f_dc_1", "f_dc_2", "opacity"})
+            ply += "property float "s + name + '\n';
+        const Geometry cloud = read("splat.ply", ply + "end_header\n1 2 3 0 0 0 1.425 0.007 -9 4\n");
+        QVERIFY((colorOf(cloud, 0) == Vec3i{230, 128, 0}) && cloud.normals.empty());
+    }
+
+    void glbComesBackWithZUp() {
+        const Geometry given = tetrahedron({100, 20, 3});
+        writeGlb(scratch_ / "a.glb", {given});
+        const Geometry back = readGeometry(scratch_ / "a.glb");
+        QVERIFY(back.faces == given.faces);
+        for (int i = 0; i < 4; ++i) {
+            const Vec3d p = pointOf(given, i);
+            QCOMPARE_LT(norm(pointOf(back, i) - Vec3d{p.x, -p.z, p.y}), 1e-5);
+            QVERIFY(colorOf(back, i) == colorOf(given, i));
+        }
+        const std::string whole = readFile(scratch_ / "a.glb");
+        QVERIFY(errorOf("a.glb", whole.substr(0, whole.size() - 1)).startsWith("truncated"));
+    }
+
+    void aTexturedGlbIsWholeAcrossItsSeams() {
+        TexturedMesh mesh{tetrahedron({})};
+        for (const Rgba8 color : {Rgba8{200, 100, 50, 255}, Rgba8{0, 0, 0, 255}}) {
+            Image<Rgba8> page(8, 8);
+            std::ranges::fill(page.pixels, color);
+            mesh.pages.push_back(encodeJpeg(page.view(), {.quality = 100}));
+        }
+        for (const int page : {0, 0, 1, 1}) mesh.faces.push_back({{{0, 0}, {1, 0}, {0.5f, 1}}, page});
+        writeGlb(scratch_ / "a.glb", mesh);
+        const Geometry back = readGeometry(scratch_ / "a.glb");
+        QVERIFY(back.positions.size() == 4 && back.faces.size() == 4);
+        QCOMPARE_LT(norm((colorOf(back, 0) - Vec3i{200, 100, 50}).as<double>()), 3);
+    }
+
     void readsPcdInThreeEncodings() {
         const std::string header = "FIELDS x y z rgb\nSIZE 1 1 1 4\nTYPE U U I U\nPOINTS 2\nDATA ";
         for (const std::string& data :
@@ -173,7 +243,7 @@ private slots:
         QCOMPARE(errorOf("a.xyz", "1 2 3\n4 x 6\n7 8 9\n"),
                  "bad_geometry: line 2 does not hold three coordinates");
         QVERIFY(errorOf("a.obj", "v 1 2 3\nf 1 2 3\n").startsWith("bad_geometry: face 1"));
-        QVERIFY(errorOf("a.e57", "ASTM").startsWith("unknown_format"));
+        QVERIFY(errorOf("a.fbx", "Kaydara").startsWith("unknown_format"));
         QCOMPARE(test::errorCodeOf([&] { writeGeometry(scratch_ / "a.stl", {.positions = {{}}}); }),
                  "no_faces"s);
     }

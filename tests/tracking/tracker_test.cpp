@@ -23,9 +23,10 @@ struct Run {
     std::size_t peakBytes = 0;  ///< Between steps.
 };
 
-Run track(Backend& backend, const RenderedRecording& recording, const TrackOptions& options = {}) {
+Run track(Backend& backend, const RenderedRecording& recording, const TrackOptions& options = {},
+          const GivenPoses& given = {}) {
     Tracker tracker(backend, recording.sensor, kVoxelSizeM, int(recording.frames.size()), recording.source(),
-                    options);
+                    options, given);
     Run run;
     while (!tracker.finished()) {
         run.fusedAgain += tracker.step(Watch::None).phase == "fuse_again" ? 1 : 0;
@@ -228,6 +229,26 @@ private slots:
             const Vec2f found = sensor.colorCamera.resized(320, 240).project(point + sensor.colorFromDepth);
             QVERIFY(norm(found - lens.as<float>().project(point + Vec3f{0.04f, 0, 0})) < 2);
         }
+    }
+
+    void givenPosesHoldWhatSlidesAndBridgeGaps() {
+        FETCH_BACKEND();
+        for (const RenderedRecording& recording : {test::alongAWall(8, 0), part(0, 72, 18)}) {
+            const Run run = track(backend, recording, {},
+                                  {recording.worldFromCamera.begin(), recording.worldFromCamera.end()});
+            QCOMPARE(run.withoutPose, {});
+            QCOMPARE_LT(run.worst.metres, 0.01);
+        }
+    }
+
+    void aJumpInTheGivenPosesIsNotFollowed() {
+        FETCH_BACKEND();
+        const RenderedRecording recording = part(0, 10);
+        GivenPoses given(recording.worldFromCamera.begin(), recording.worldFromCamera.end());
+        for (int frame = 6; frame < 10; ++frame) given[frame]->translation.x += 0.25;
+        const Run run = track(backend, recording, {}, given);
+        QCOMPARE(run.withoutPose, {});
+        QCOMPARE_LT(run.worst.metres, 0.005);
     }
 };
 

@@ -15,32 +15,6 @@ bool isUsable(Vec3d v) {
     return squaredNorm(v) < 1e72;
 }
 
-/// Clips ears, so that a concave polygon keeps its outline. A convex one becomes a fan.
-void triangulate(std::vector<int>& ring, const std::vector<Vec3d>& points, std::vector<Vec3i>& faces) {
-    constexpr std::size_t kLongestClipped = 500;  // The work is cubic at worst.
-    Vec3d normal;
-    for (std::size_t i = 2; i < ring.size() && ring.size() > 3; ++i)
-        normal += cross(points[ring[i - 1]] - points[ring[0]], points[ring[i]] - points[ring[0]]);
-    const auto turn = [&](int a, int b, int c) {
-        return dot(cross(points[b] - points[a], points[c] - points[a]), normal);
-    };
-    for (std::size_t at = 1; ring.size() > 3 && ring.size() <= kLongestClipped && at <= ring.size();) {
-        const int a = ring[at - 1], b = ring[at % ring.size()], c = ring[(at + 1) % ring.size()];
-        const auto inside = [&](int p) {
-            return p != a && p != b && p != c && turn(a, b, p) >= 0 && turn(b, c, p) >= 0 &&
-                   turn(c, a, p) >= 0;
-        };
-        if (turn(a, b, c) <= 0 || std::ranges::any_of(ring, inside)) {
-            ++at;
-            continue;
-        }
-        faces.push_back({a, b, c});
-        ring.erase(ring.begin() + std::ptrdiff_t(at % ring.size()));
-        at = 1;
-    }
-    for (std::size_t i = 2; i < ring.size(); ++i) faces.push_back({ring[0], ring[i - 1], ring[i]});
-}
-
 /// `newIndex` is -1 for a vertex that is left out.
 std::vector<Vec3i> facesOf(const Source& source, const Content& content, const std::vector<int>& newIndex) {
     std::vector<Vec3i> faces;
@@ -53,26 +27,88 @@ std::vector<Vec3i> facesOf(const Source& source, const Content& content, const s
                                           polygon + 1, newIndex.size()));
             ring.push_back(newIndex[content.corners[at]]);
         }
-        if (std::ranges::count(ring, -1) == 0) triangulate(ring, content.positions, faces);
+        if (std::ranges::count(ring, -1) == 0 && !triangulate(ring, content.positions, faces))
+            source.refuse(
+                fmt::format("face {} is a concave polygon of {} corners, too intricate to cut into triangles",
+                            polygon + 1, ring.size()));
     }
     return faces;
 }
 
-std::vector<int> dropUnusable(Content& content) {
+template <class T>
+void keepOnly(std::vector<T>& values, const std::vector<int>& newIndex) {
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < values.size(); ++i)
+        if (newIndex[i] >= 0) values[kept++] = values[i];
+    values.resize(kept);
+}
+
+std::vector<int> dropUnusable(const Source& source, Content& content) {
     std::vector<int> newIndex(content.positions.size(), -1);
     int kept = 0;
+    std::size_t notFinite = 0;
     for (std::size_t i = 0; i < newIndex.size(); ++i) {
-        if (!isUsable(content.positions[i])) continue;
-        content.positions[kept] = content.positions[i];
-        if (!content.normals.empty())
-            content.normals[kept] = isUsable(content.normals[i].as<double>()) ? content.normals[i] : Vec3f{};
-        if (!content.colors.empty()) content.colors[kept] = content.colors[i];
-        newIndex[i] = kept++;
+        if (content.dropsInvalid && !content.invalid.empty() && content.invalid[i]) continue;
+        if (isUsable(content.positions[i]))
+            newIndex[i] = kept++;
+        else
+            ++notFinite;
     }
-    content.positions.resize(kept);
-    if (!content.normals.empty()) content.normals.resize(kept);
-    if (!content.colors.empty()) content.colors.resize(kept);
+    GeometryExtras& extras = content.extras;
+    keepOnly(content.positions, newIndex);
+    keepOnly(content.normals, newIndex);
+    keepOnly(content.colors, newIndex);
+    keepOnly(extras.records.times, newIndex);
+    for (std::vector<float>& field : extras.records.fields) keepOnly(field, newIndex);
+    std::size_t at = 0, end = 0;
+    for (Station& station : extras.stations) {
+        for (; at < minOf(station.end, newIndex.size()); ++at) end += newIndex[at] >= 0 ? 1 : 0;
+        station.end = end;
+    }
+    if (notFinite > 0)
+        extras.warnings.push_back(source.warning(
+            "points_not_finite",
+            fmt::format("left out {} without finite coordinates.", counted(notFinite, "point"))));
     return newIndex;
+}
+
+/// Many formats have room for values that nobody has measured.
+void dropBlanks(Content& content) {
+    for (Vec3f& normal : content.normals)
+        if (!isUsable(normal.as<double>())) normal = {};
+    const auto dropIfAll = [](auto& values, auto blank) {
+        if (std::ranges::count(values, blank) == std::ssize(values)) values = {};
+    };
+    dropIfAll(content.normals, Vec3f{});
+    PointRecords& records = content.extras.records;
+    dropIfAll(records.times, 0.0);
+    for (int field = 0; field < PointRecords::kFieldCount; ++field)
+        dropIfAll(records.fields[field],
+                  field == PointRecords::kReturn || field == PointRecords::kReturns ? 1.0F : 0.0F);
+}
+
+/// The last decimal place that the values of one axis use. For values that use all the digits of a double it
+/// is a millionth of their range, and 0 for floats.
+double stepOf(const std::vector<Vec3d>& points, int axis) {
+    constexpr double kMostSteps = 1e13, kRounding = 1e-15;  // A double has 15 digits.
+    double low = HUGE_VAL, high = -HUGE_VAL;
+    bool areFloats = true;
+    for (const Vec3d point : points) {
+        const volatile float rounded = float(point[axis]);  // GCC 12's vectoriser can skip the rounding.
+        areFloats = areFloats && rounded == point[axis];
+        low = minOf(low, point[axis]);
+        high = maxOf(high, point[axis]);
+    }
+    if (areFloats) return 0;
+    const double largest = maxOf(high, -low);
+    double perUnit = 1;
+    for (const Vec3d point : points)
+        while (largest * perUnit <= kMostSteps &&
+               std::abs(point[axis] * perUnit - std::rint(point[axis] * perUnit)) >
+                   kRounding * largest * perUnit)
+            perUnit *= 10;
+    if (largest * perUnit <= kMostSteps) return 1 / perUnit;
+    return std::pow(10.0, std::floor(std::log10(maxOf(1e-6 * (high - low), largest / kMostSteps))));
 }
 
 /// Zero, unless floats would lose detail. Medians keep a few stray points from deciding it.
@@ -87,12 +123,22 @@ Vec3d originOf(const std::vector<Vec3d>& points) {
            unit;
 }
 
-std::vector<Rgba8> colorsOf(const Content& content) {
-    float largest = 0;
-    for (const Vec3f color : content.colors)
-        largest = maxOf(maxOf(maxOf(largest, color.x), color.y), color.z);
-    const float scale = largest > 255.5F ? 1 / 256.0F : (largest <= 1.001F && !content.wholeColors ? 255 : 1);
-    const float rounding = largest > 255.5F ? 0 : 0.5F;
+/// Most values decide the range, so that a stray one does not darken the rest.
+std::vector<Rgba8> colorsOf(const Source& source, Content& content) {
+    std::size_t lit = 0, aboveOne = 0, aboveByte = 0;
+    for (const Vec3f color : content.colors) {
+        const float value = maxOf(maxOf(color.x, color.y), color.z);
+        lit += value > 0 ? 1 : 0;
+        aboveOne += value > 1.001F ? 1 : 0;
+        aboveByte += value > 255.5F ? 1 : 0;
+    }
+    const bool areWide = 2 * aboveByte > lit, areShares = !content.wholeColors && 2 * aboveOne <= lit;
+    if (const std::size_t beyond = areWide ? 0 : (areShares ? aboveOne : aboveByte); beyond > 0)
+        content.extras.warnings.push_back(source.warning(
+            "colors_clamped",
+            fmt::format("the colours go up to {}, and those of {} that exceed it were cut to that.",
+                        areShares ? 1 : 255, counted(beyond, "point"))));
+    const float scale = areWide ? 1 / 256.0F : (areShares ? 255 : 1), rounding = areWide ? 0 : 0.5F;
     const auto byte = [&](float value) {
         return std::uint8_t(value > 0 ? minOf(value * scale + rounding, 255.0F) : 0);
     };
@@ -108,16 +154,17 @@ std::vector<Rgba8> colorsOf(const Content& content) {
 Geometry assemble(const Source& source, Content& content) {
     if (content.positions.size() > std::size_t(std::numeric_limits<int>::max()))
         source.refuse("it holds more than 2,147,483,647 points");
-    const std::vector<int> newIndex = dropUnusable(content);
+    const std::vector<int> newIndex = dropUnusable(source, content);
     if (content.positions.empty()) source.refuse("it holds no points");
-    if (const std::size_t dropped = newIndex.size() - content.positions.size(); dropped > 0)
-        content.extras.warnings.push_back(
-            {"points_not_finite", fmt::format("{}: left out {} without finite coordinates.",
-                                              source.path.filename().string(), counted(dropped, "point"))});
+    dropBlanks(content);
+    for (int axis = 0; axis < 3 && source.purpose != ReadFor::Use; ++axis) {
+        double& step = content.extras.steps[axis] = stepOf(content.positions, axis);
+        if (const auto& las = content.extras.las) step = minOf(step, std::abs(las->scale[axis]));
+    }
 
     Geometry geometry{.origin = originOf(content.positions),
                       .normals = std::move(content.normals),
-                      .colors = colorsOf(content),
+                      .colors = colorsOf(source, content),
                       .faces = facesOf(source, content, newIndex)};
     geometry.positions.reserve(content.positions.size());
     std::vector<Vec3f>& remainders = content.extras.remainders;

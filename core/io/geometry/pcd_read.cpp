@@ -21,9 +21,9 @@ struct Field {
 struct Header {
     std::vector<Field> fields;
     std::size_t points = 0, recordBytes = 0;
-    bool normals = false, colors = false;
+    Roles roles;
     std::string encoding;
-    std::optional<Vec3d> viewpoint;
+    Vec3d viewpoint;
     std::string_view data;
 };
 
@@ -71,17 +71,15 @@ Header headerOf(const Source& source) {
         if (field.count == 0) continue;
         field.packedColor = (name == "rgb" || name == "rgba") && sizeOf(field.type) == 4;
         header.recordBytes += sizeOf(field.type) * field.count;
-        header.normals |= field.role == kNormalZ;
-        header.colors |= field.packedColor || field.role == kBlue;
+        header.roles.set(field.packedColor ? kBlue : field.role);
         header.fields.push_back(field);
     }
     for (const Role axis : {kX, kY, kZ})
         if (std::ranges::count(header.fields, axis, &Field::role) == 0)
             source.refuse("its points have no x, y and z");
     if (const auto& words = entries["viewpoint"]; words.size() >= 3) {
-        const Vec3d place{parseNumber(words[0]).value_or(0), parseNumber(words[1]).value_or(0),
-                          parseNumber(words[2]).value_or(0)};
-        if (place != Vec3d{}) header.viewpoint = place;
+        header.viewpoint = {parseNumber(words[0]).value_or(0), parseNumber(words[1]).value_or(0),
+                            parseNumber(words[2]).value_or(0)};
     }
     return header;
 }
@@ -136,19 +134,20 @@ void readBinary(const Source& source, const Header& header, Content& content) {
             if (field.packedColor) unpackColor(load<std::uint32_t>(at), values);
             values[field.role] = loadScalar(at, field.type);
         }
-        content.add(values, header.normals, header.colors);
+        content.add(source, values, header.roles);
     }
 }
 
 void readText(const Source& source, const Header& header, Content& content) {
-    std::string_view rest = header.data;
+    TextRows rows(source, header.data);
     VertexValues values{};
     for (std::size_t i = 0; i < header.points; ++i) {
         for (const Field& field : header.fields) {
             for (std::size_t k = 0; k < field.count; ++k) {
-                const std::string_view word = takeWord(rest);
+                const std::string_view word = rows.takeWord();
                 const std::optional<double> number = parseReal(word);
-                if (!number && rest.empty()) source.refuseCutOff(i, header.points, "points");
+                if (!number) rows.refuseIfUneven();
+                if (!number && rows.rest().empty()) source.refuseCutOff(i, header.points, "points");
                 if (!number) source.refuseLine(word, "holds something that is not a number");
                 values[field.role] = *number;
                 // A colour is written as a whole number, or as the float that has its bits.
@@ -158,8 +157,10 @@ void readText(const Source& source, const Header& header, Content& content) {
                                 values);
             }
         }
-        content.add(values, header.normals, header.colors);
+        rows.endRow();
+        content.add(source, values, header.roles);
     }
+    rows.finish(content);
 }
 
 }  // namespace
@@ -168,7 +169,7 @@ Content readPcd(const Source& source) {
     const Header header = headerOf(source);
     Content content;
     content.wholeColors = std::ranges::any_of(header.fields, &Field::packedColor);
-    content.extras.viewpoint = header.viewpoint;
+    if (header.viewpoint != Vec3d{}) content.extras.stations = {{header.viewpoint, header.points}};
     if (header.encoding == "ascii")
         readText(source, header, content);
     else if (header.encoding == "binary" || header.encoding == "binary_compressed")

@@ -8,8 +8,9 @@
 namespace maquette::geometry_io {
 namespace {
 
-void putPosition(std::string& text, Vec3d p, int decimals) {
-    fmt::format_to(std::back_inserter(text), "{0:.{3}f} {1:.{3}f} {2:.{3}f}", p.x, p.y, p.z, decimals);
+void putPosition(std::string& text, Vec3d p, Vec3i decimals) {
+    fmt::format_to(std::back_inserter(text), "{:.{}f} {:.{}f} {:.{}f}", p.x, decimals.x, p.y, decimals.y, p.z,
+                   decimals.z);
 }
 
 void putDirection(std::string& text, Vec3f v) {
@@ -22,7 +23,7 @@ Vec3f normalOf(const Output& output, Vec3i face) {
 }
 
 void writeTextStl(const Output& output) {
-    const int decimals = output.decimals();
+    const Vec3i decimals = output.decimals();
     output.file.write("solid " + output.mark() + '\n');
     output.writeRecords(output.geometry.faces.size(), [&](std::size_t i, std::string& text) {
         const Vec3i face = output.geometry.faces[i];
@@ -39,7 +40,7 @@ void writeTextStl(const Output& output) {
 
 void writeObj(const Output& output) {
     const Geometry& geometry = output.geometry;
-    const int decimals = output.decimals();
+    const Vec3i decimals = output.decimals();
     output.file.write("# " + output.mark() + '\n');
     output.writeRecords(geometry.positions.size(), [&](std::size_t i, std::string& text) {
         putPosition(text += "v ", output.position(i), decimals);
@@ -65,7 +66,7 @@ void writeObj(const Output& output) {
 
 void writeStl(const Output& output) {
     // Binary STL has only floats.
-    if (output.needsDoubles()) return writeTextStl(output);
+    if (output.needsDoubles({})) return writeTextStl(output);
     std::string header = output.mark();
     header.resize(80);
     put(header, std::uint32_t(output.geometry.faces.size()));
@@ -80,7 +81,7 @@ void writeStl(const Output& output) {
 
 void writeXyz(const Output& output) {
     const Geometry& geometry = output.geometry;
-    const int decimals = output.decimals();
+    const Vec3i decimals = output.decimals();
     output.writeRecords(geometry.positions.size(), [&](std::size_t i, std::string& text) {
         putPosition(text, output.position(i), decimals);
         if (!geometry.colors.empty()) {

@@ -13,6 +13,7 @@ struct Property {
     Scalar type = Scalar::Float;
     std::optional<Scalar> lengthType;  ///< Of a list.
     Role role = kNoRole;
+    bool isHarmonic = false;  ///< A splat's colour, as the first coefficient of its spherical harmonics.
 };
 
 struct Element {
@@ -48,8 +49,9 @@ Property propertyOf(const Source& source, const std::vector<std::string_view>& w
         return {std::string(words[4]), typeOf(source, words[3]), typeOf(source, words[2])};
     if (words.size() < 3) source.refuseLine(words[0], "is not a whole property");
     Property property{std::string(words[2]), typeOf(source, words[1])};
-    // An exact name wins: a "height" beside "z" is something else.
-    const Role role = roleOf(words[2]);
+    // The first of two names for one thing wins, unless the second is a plain letter.
+    property.isHarmonic = words[2] == "f_dc_0" || words[2] == "f_dc_1" || words[2] == "f_dc_2";
+    const Role role = property.isHarmonic ? Role(kRed + (words[2].back() - '0')) : roleOf(words[2]);
     if (element.name == "vertex" && (element.find(role) == nullptr || words[2].size() == 1) &&
         (role > kZ || words[2].size() == 1))
         property.role = role;
@@ -86,14 +88,16 @@ public:
     Body(const Source& source, const Header& header)
         : source_(source),
           rest_(header.data),
+          rows_(source, header.data),
           text_(header.format == "ascii"),
           bigEndian_(header.format == "binary_big_endian") {}
 
     void read(const Element& element, Content& content) {
         if (element.properties.empty()) return;
         element_ = &element;
-        const bool vertices = element.name == "vertex", normals = element.find(kNormalZ) != nullptr,
-                   colors = element.find(kBlue) != nullptr;
+        const bool vertices = element.name == "vertex";
+        Roles roles;
+        for (const Property& property : element.properties) roles.set(property.role);
         if (vertices)
             content.positions.reserve(minOf(element.count, rest_.size() / element.properties.size()));
         VertexValues values{};
@@ -103,20 +107,30 @@ public:
                     readList(property, content);
                     continue;
                 }
-                const double value = next(property.type);
-                values[property.role] =
-                    property.role >= kRed && value < 0 && property.type == Scalar::Int8 ? value + 256 : value;
+                values[property.role] = meaningOf(property, next(property.type));
             }
-            if (vertices) content.add(values, normals, colors);
+            if (text_) rows_.endRow();
+            if (vertices) content.add(source_, values, roles);
         }
     }
 
+    void finish(Content& content) const {
+        if (text_) rows_.finish(content);
+    }
+
 private:
+    static double meaningOf(const Property& property, double value) {
+        constexpr double kFirstHarmonic = 0.28209479177387814;  // One over twice the root of pi.
+        if (property.isHarmonic) return clampTo(0.5 + kFirstHarmonic * value, 0.0, 1.0);
+        const bool isColor = property.role >= kRed && property.role <= kBlue;
+        return isColor && value < 0 && property.type == Scalar::Int8 ? value + 256 : value;
+    }
+
     double next(Scalar type) {
         if (text_) {
-            const std::string_view word = takeWord(rest_);
+            const std::string_view word = rows_.takeWord();
             if (const std::optional<double> number = parseReal(word)) return *number;
-            if (rest_.empty()) refuseCutOff();
+            if (rows_.rest().empty()) refuseCutOff();
             source_.refuseLine(word, "holds something that is not a number");
         }
         if (rest_.size() < sizeOf(type)) refuseCutOff();
@@ -152,13 +166,15 @@ private:
     }
 
     [[noreturn]] void refuseCutOff() const {
+        rows_.refuseIfUneven();
         const std::string& name = element_->name;
         source_.refuseCutOff(index_, element_->count,
                              name == "vertex" ? "vertices" : (name == "face" ? "faces" : name + " elements"));
     }
 
     const Source& source_;
-    std::string_view rest_;
+    std::string_view rest_;  ///< Of a binary file.
+    TextRows rows_;
     bool text_, bigEndian_;
     const Element* element_ = nullptr;
     std::size_t index_ = 0;
@@ -181,6 +197,7 @@ Content readPly(const Source& source) {
             {"no_z", source.path.filename().string() + ": the vertices have no z, so it is taken as 0."});
     Body body(source, header);
     for (const Element& element : header.elements) body.read(element, content);
+    body.finish(content);
     return content;
 }
 

@@ -34,42 +34,111 @@ void Source::refuseCutOff(std::size_t found, std::size_t promised, std::string_v
     refuseCutOff(fmt::format("after {} of {} {}", found, promised, things));
 }
 
-void Source::refuseLine(std::string_view text, const std::string& cause) const {
+std::size_t Source::lineOf(std::string_view text) const {
     const std::size_t offset = text.data() - bytes.data();
     std::size_t line = 0;
     for (std::string_view rest = bytes; !rest.empty() && bytes.size() - rest.size() <= offset; ++line)
         takeLine(rest);
-    if (bytes.find_first_of("\r\n", offset) == std::string_view::npos)
-        refuseCutOff(fmt::format("in the middle of line {}", line));
-    refuse(fmt::format("line {} {}", line, cause));
+    return line;
+}
+
+Warning Source::warning(const char* code, const std::string& message) const {
+    return {code, path.filename().string() + ": " + message};
+}
+
+void Source::refuseLine(std::string_view text, const std::string& cause) const {
+    if (bytes.find_first_of("\r\n", text.data() - bytes.data()) == std::string_view::npos)
+        refuseCutOff(fmt::format("in the middle of line {}", lineOf(text)));
+    refuse(fmt::format("line {} {}", lineOf(text), cause));
+}
+
+std::string plainName(std::string_view name) {
+    std::string lower = lowerCase(trimmed(name.substr(0, name.find_first_of("(["))));
+    for (const std::string_view unit : {"m", "mm", "cm", "ft", "deg"})
+        if (const std::size_t gap = lower.find_last_of("_ /");
+            gap < lower.size() && lower.substr(gap + 1) == unit)
+            lower.resize(gap);
+    std::string plain;
+    for (const char letter : lower) {
+        if ((letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9')) plain += letter;
+        if (std::uint8_t(letter) >= 0x80 && !plain.ends_with('?')) plain += '?';
+    }
+    return plain;
 }
 
 Role roleOf(std::string_view name) {
     static const std::array<std::vector<std::string_view>, kNoRole> kNames{{
-        {"x", "easting", "east", "posx", "positionx", "xcoord", "points0"},
-        {"y", "northing", "north", "posy", "positiony", "ycoord", "points1"},
-        {"z", "elevation", "elev", "height", "altitude", "posz", "positionz", "zcoord", "points2"},
+        {"x", "posx", "positionx", "xcoord", "points0"},
+        {"y", "posy", "positiony", "ycoord", "points1"},
+        {"z", "posz", "positionz", "zcoord", "points2"},
         {"nx", "normalx"},
         {"ny", "normaly"},
         {"nz", "normalz"},
         {"red", "r", "rf", "diffusered"},
         {"green", "g", "gf", "diffusegreen"},
         {"blue", "b", "bf", "diffuseblue"},
+        {"intensity"},
+        {"classification", "class"},
+        {"classflags"},
+        {"returnnumber"},
+        {"numberofreturns"},
+        {"scanangle", "scananglerank"},
+        {"userdata"},
+        {"pointsourceid"},
+        {"gpstime"},
+        {"omit"},
     }};
-    std::string plain = lowerCase(name.substr(0, name.find_first_of("([")));
-    if (plain.ends_with("_m") || plain.ends_with("_mm") || plain.ends_with("_ft"))
-        plain.resize(plain.rfind('_'));
-    std::erase_if(plain, [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); });
+    std::string plain = plainName(name);
+    if (plain.starts_with("scalar")) plain.erase(0, 6);  // CloudCompare's name for any further value.
     for (int role = 0; role < kNoRole; ++role)
         if (std::ranges::count(kNames[role], plain) > 0) return Role(role);
     return kNoRole;
 }
 
-void Content::add(const VertexValues& values, bool withNormal, bool withColor) {
+void Content::add(const Source& source, const VertexValues& values, const Roles& roles) {
     const auto triple = [&](int first) { return Vec3d{values[first], values[first + 1], values[first + 2]}; };
     positions.push_back(triple(kX));
-    if (withNormal) normals.push_back(triple(kNormalX).as<float>());
-    if (withColor) colors.push_back(triple(kRed).as<float>());
+    if (roles[kNormalZ]) normals.push_back(triple(kNormalX).as<float>());
+    if (roles[kBlue]) colors.push_back(triple(kRed).as<float>());
+    if (roles[kInvalid]) invalid.push_back(values[kInvalid] != 0);
+    if (source.purpose == ReadFor::Use) return;
+    for (int role = kFirstField; role < kTime; ++role)
+        if (roles[role]) extras.records.fields[role - kFirstField].push_back(float(values[role]));
+    if (roles[kTime]) extras.records.times.push_back(values[kTime]);
+}
+
+std::string_view TextRows::takeWord() {
+    const std::string_view word = geometry_io::takeWord(rest_);
+    if (uneven_.empty() && !last_.empty() && !word.empty() &&
+        std::any_of(last_.end(), word.begin(), [](char letter) { return letter == '\n' || letter == '\r'; }))
+        uneven_ = last_;
+    return last_ = word;
+}
+
+void TextRows::endRow() {
+    std::size_t at = 0;
+    while (at < rest_.size() && (rest_[at] == ' ' || rest_[at] == '\t')) ++at;
+    if (uneven_.empty() && at < rest_.size() && !isBlank(rest_[at])) uneven_ = last_;
+    last_ = {};
+}
+
+void TextRows::refuseIfUneven() const {
+    if (!uneven_.empty())
+        source_.refuse(fmt::format("line {} does not hold the values that the header declares",
+                                   source_.lineOf(uneven_)));
+}
+
+void TextRows::finish(Content& content) const {
+    std::size_t surplus = 0;
+    for (std::string_view rest = rest_; !rest.empty();) {
+        std::string_view line = takeLine(rest);
+        surplus += parseReal(geometry_io::takeWord(line)) ? 1 : 0;
+    }
+    if (surplus == 0) return;
+    refuseIfUneven();
+    content.extras.warnings.push_back(source_.warning(
+        "surplus_lines",
+        fmt::format("left out {} beyond those that the file announces.", counted(surplus, "line"))));
 }
 
 std::size_t sizeOf(Scalar type) {

@@ -4,250 +4,177 @@
 
 #include "core/base/text.h"
 #include "core/io/file.h"
-#include "core/io/geometry/reading.h"
+#include "core/io/geometry/table.h"
+#include "core/io/text_file.h"
 
-// Points as lines of text: XYZ, PTS, CSV and TXT.
 namespace maquette::geometry_io {
 namespace {
 
-using Fields = std::vector<std::string_view>;
-using Row = std::vector<double>;           ///< NaN for a field that is not a number.
-using Columns = std::array<int, kNoRole>;  ///< The column of each role, or -1.
-constexpr Columns kNoColumns{-1, -1, -1, -1, -1, -1, -1, -1, -1};
-
-/// A blank as the separator stands for any run of blanks, with or without a comma before it.
-void split(std::string_view line, char separator, Fields& fields) {
-    fields.clear();
-    const auto add = [&](std::string_view field) {
-        if (field.size() >= 2 && field.front() == '"' && field.back() == '"')
-            field = field.substr(1, field.size() - 2);
-        fields.push_back(field);
-    };
-    if (separator == ' ') {
-        for (std::string_view word = takeWord(line); !word.empty(); word = takeWord(line))
-            if (word != ",") add(word.ends_with(',') ? word.substr(0, word.size() - 1) : word);
-        return;
-    }
-    bool quoted = false;
-    for (std::size_t begin = 0, at = 0; at <= line.size(); ++at) {
-        if (at < line.size() && line[at] == '"') quoted = !quoted;
-        if (at < line.size() && (quoted || line[at] != separator)) continue;
-        add(trimmed(line.substr(begin, at - begin)));
-        begin = at + 1;
-    }
-    while (!fields.empty() && fields.back().empty()) fields.pop_back();
-}
-
-Row rowOf(std::string_view line, char separator) {
-    Fields fields;
-    split(line, separator, fields);
-    Row row;
-    for (const std::string_view field : fields) row.push_back(parseReal(field).value_or(NAN));
-    return row;
-}
-
-bool isComment(std::string_view line) {
-    return line.empty() || line.starts_with("//") ||
-           std::string_view("#%!;").find(line[0]) != std::string_view::npos;
-}
-
-/// The first separator that gives three numbers in a row. The comma comes last, since it may be decimal.
-std::optional<char> separatorOf(std::string_view line) {
-    for (const char separator : {';', '|', '\t', ' ', ',', ':'}) {
-        const Row row = rowOf(line, separator);
-        const auto numbers =
-            std::search_n(row.begin(), row.end(), 3, true, [](double v, bool) { return !std::isnan(v); });
-        // After more than a label and a code, they are part of a sentence.
-        if (numbers != row.end() && (separator != ' ' || numbers - row.begin() <= 2)) return separator;
-    }
-    return {};
-}
-
-/// The first lines of points, and the lines above them.
-struct Start {
-    std::vector<std::string_view> heading;
-    std::vector<Row> rows;
-    char separator = ' ';
-    std::size_t offset = 0;  ///< Of the first line of points.
-};
-
-/// Takes the first line of numbers that is shaped like the one after it, so a heading may hold numbers too.
-Start startOf(const Source& source) {
-    constexpr std::size_t kSampleRows = 200;
-    Start start;
-    std::string_view rest = source.bytes;
-    const auto shapeOf = [](Row row) {
-        for (double& value : row) value = std::isnan(value) ? 1 : 0;
-        row.resize(3, 1);
-        return row;
-    };
-    while (!rest.empty() && start.rows.size() < kSampleRows) {
-        const std::string_view raw = takeLine(rest), line = trimmed(raw);
-        const std::optional<char> separator = isComment(line) ? std::nullopt : separatorOf(line);
-        if (!separator && start.rows.size() < 2 && !line.empty()) start.heading.push_back(line);
-        if (!separator) continue;
-        if (start.rows.size() == 1 && shapeOf(rowOf(raw, *separator)) != shapeOf(start.rows[0]))
-            start.rows.clear();
-        if (start.rows.empty()) {
-            start.separator = *separator;
-            start.offset = raw.data() - source.bytes.data();
-        }
-        start.rows.push_back(rowOf(raw, start.separator));
-    }
-    if (start.rows.empty()) source.refuse("it has no line with three coordinates");
-    std::erase_if(start.heading,
-                  [&](std::string_view line) { return line.data() > &source.bytes[start.offset]; });
-    return start;
-}
-
-std::optional<Columns> columnsFromNames(std::string_view line, const Start& start) {
-    line.remove_prefix(minOf(line.find_first_not_of("/#%! "), line.size()));
-    for (const char separator : {start.separator, ',', ' '}) {
-        Fields names;
-        split(line, separator, names);
-        // Between blanks, the unit in "X (m)" is no column.
-        if (separator == ' ')
-            std::erase_if(names, [](std::string_view n) { return n.find_first_of("([") == 0; });
-        if (separator == ' ' && names.size() != start.rows[0].size()) continue;
-        Columns columns = kNoColumns;
-        for (int i = 0; i < std::ssize(names); ++i)
-            if (const Role role = roleOf(names[i]);
-                role != kNoRole && (columns[role] < 0 || names[i].size() == 1))
-                columns[role] = i;
-        if (minOf(minOf(columns[kX], columns[kY]), columns[kZ]) >= 0) return columns;
-    }
-    return {};
-}
-
-template <class Test>
-bool holdsForAll(const std::vector<Row>& rows, int first, int count, const Test& test) {
-    return first + count <= std::ssize(rows[0]) && std::ranges::all_of(rows, [&](const Row& row) {
-               return first + count > std::ssize(row) || test(&row[first]);
-           });
-}
-
-/// Skips labels, and whole numbers that count the points before three fractions.
-int firstCoordinate(const std::vector<Row>& rows) {
-    int first = 0;
-    while (std::isnan(rows[0][first] + rows[0][first + 1] + rows[0][first + 2]) &&
-           first + 3 < std::ssize(rows[0]))
-        ++first;
-    const auto whole = [](const double* v) { return *v == std::floor(*v); };
-    if (first > 0 || rows[0].size() < 4 || rows.size() < 3 || rows[0].size() == 6) return first;
-    for (std::size_t i = 1; i < rows.size(); ++i)
-        if (rows[i].empty() || rows[i][0] != rows[i - 1][0] + 1) return 0;
-    for (int column = 0; column < 4; ++column)
-        if (holdsForAll(rows, column, 1, whole) != (column == 0)) return 0;
-    return 1;
-}
-
-/// Normals have unit length. Of the other triples that could be colours, the greyest is taken.
-Columns columnsFromValues(const std::vector<Row>& rows, bool intensityFirst) {
-    Columns columns = kNoColumns;
-    const auto assign = [&](Role role, int first) {
-        for (int k = 0; k < 3; ++k) columns[role + k] = first + k;
-    };
-    const auto triple = [](const double* v) { return Vec3d{v[0], v[1], v[2]}; };
-    const auto within = [](const double* v, double top) {
-        return *std::min_element(v, v + 3) >= 0 && *std::max_element(v, v + 3) <= top;
-    };
-    const auto unit = [&](const double* v) {
-        return !(std::abs(norm(triple(v)) - 1) > 0.01) || triple(v) == Vec3d{};
-    };
-    const auto blank = [&](const double* v) { return !(norm(triple(v)) > 0); };
-    const auto fractions = [&](const double* v) { return within(v, 1); };
-    const auto levels = [&](const double* v) {
-        return within(v, 65535) && std::all_of(v, v + 3, [](double x) { return x == std::floor(x); });
-    };
-
-    assign(kX, firstCoordinate(rows));
-    const int width = int(rows[0].size());
-    for (int first = width - 3; first > columns[kZ] && columns[kNormalX] < 0; --first)
-        if (holdsForAll(rows, first, 3, unit) && !holdsForAll(rows, first, 3, blank)) assign(kNormalX, first);
-    double least = HUGE_VAL;
-    for (int first = columns[kZ] + (intensityFirst && (width == 7 || width == 10) ? 2 : 1);
-         first + 3 <= width; ++first) {
-        if (columns[kNormalX] >= 0 && std::abs(first - columns[kNormalX]) < 3) continue;
-        if (!holdsForAll(rows, first, 3, levels) && !holdsForAll(rows, first, 3, fractions)) continue;
-        const bool alphaFollows = holdsForAll(rows, first + 3, 1, [](const double* v) { return *v == 255; });
-        double tint = alphaFollows ? -1 : 0;
-        for (const Row& row : rows)
-            if (!alphaFollows && std::ssize(row) >= first + 3)
-                tint += std::abs(row[first] - row[first + 1]) + std::abs(row[first + 1] - row[first + 2]);
-        if (tint < least) assign(kRed, first);
-        least = minOf(least, tint);
-    }
-    return columns;
-}
+using table::Row;
 
 class TableReader {
 public:
     explicit TableReader(const Source& source)
-        : source_(source), start_(startOf(source)), pts_(extensionOf(source.path) == ".pts") {
-        columns_ = columnsFromValues(start_.rows, pts_);
-        for (const std::string_view line : start_.heading) {
-            columns_ = columnsFromNames(line, start_).value_or(columns_);
-            if (pts_ && parseCount(line)) promised_ = *parseCount(line);
-        }
+        : source_(source),
+          isPts_(extensionOf(source.path) == ".pts"),
+          layout_(table::layoutOf(source, isPts_)) {
+        for (int role = 0; role < kNoRole; ++role) roles_[role] = columns_[role] >= 0;
     }
 
     Content read() {
-        std::string_view rest = source_.bytes.substr(start_.offset);
+        std::string_view rest = layout_.body;
+        for (std::string_view above(source_.bytes.data(), rest.data()); isPts_ && !above.empty();)
+            promised_ = parseCount(trimmed(takeLine(above))).value_or(promised_);
         std::size_t surplus = 0;
-        Fields fields;
-        while (!rest.empty()) {
-            const std::string_view line = takeLine(rest);
-            if (isComment(trimmed(line))) continue;
-            split(line, start_.separator, fields);
+        for (Row row; !rest.empty();) {
+            table::takeRow(rest, layout_.separator, row);
+            if (row.fields.empty() || isComment(row)) continue;
             // A PTS file may hold several scans, each after its count.
-            if (promised_ > 0 && promised_ == count() && fields.size() == 1 && parseCount(fields[0]))
-                promised_ += *parseCount(fields[0]);
+            if (isPts_ && promised_ == count() && row.width() == 1 && parseCount(row.fields[0]))
+                promised_ += *parseCount(row.fields[0]);
             else if (promised_ > 0 && promised_ <= count())
                 ++surplus;
             else
-                readPoint(line, fields);
+                readRow(row);
         }
         if (count() < promised_) source_.refuseCutOff(count(), promised_, "points");
+        dropSumAtFoot();
         if (surplus > 0)
-            content_.extras.warnings.push_back(
-                {"surplus_lines", fmt::format("{}: left out {} beyond the {} that the file announces.",
-                                              source_.path.filename().string(), counted(surplus, "line"),
-                                              counted(promised_, "point"))});
+            warn("surplus_lines", fmt::format("left out {} beyond the {} that the file announces.",
+                                              counted(surplus, "line"), counted(promised_, "point")));
+        if (skipped_ > 0)
+            warn("skipped_lines", fmt::format("left out {} with a total or without a point{} line {}.",
+                                              counted(skipped_, "line"), skipped_ > 1 ? ", from" : ":",
+                                              source_.lineOf(firstSkipped_)));
         return std::move(content_);
     }
 
 private:
     [[nodiscard]] std::size_t count() const { return content_.positions.size(); }
+    void warn(const char* code, const std::string& message) {
+        content_.extras.warnings.push_back(source_.warning(code, message));
+    }
+    void skip(std::string_view line) {
+        if (skipped_++ == 0) firstSkipped_ = line;
+    }
 
-    void readPoint(std::string_view line, const Fields& fields) {
-        const bool endsFile = line.data() + line.size() == source_.bytes.data() + source_.bytes.size();
-        if (std::ranges::none_of(fields, [](std::string_view f) { return parseReal(f).has_value(); }) &&
-            !(endsFile && trimmed(line) == "-"))
-            return;
-        if (endsFile && fields.size() < narrowest_ && count() > 0) source_.refuseLine(line, "is too short");
-        narrowest_ = minOf(narrowest_, fields.size());
+    /// A label may be empty, or a number after "#", and a spreadsheet's error starts with that too.
+    bool isComment(const Row& row) {
+        if (!table::hasCommentMark(row.text)) return false;
+        const std::string_view first = row.fields[0];
+        if (first.empty()) return columns_.axesIn(row) == 0;
+        const bool isLabelled = columns_.firstAxis() > 0 && columns_.axesIn(row) == 3;
+        if (isLabelled && first.starts_with('#') && parseCount(first.substr(1))) return false;
+        if (isLabelled) skip(row.text);
+        return isLabelled || !(first == "#N/A" ||
+                               (first.starts_with('#') && first.ends_with('!') && columns_.axesIn(row) == 2));
+    }
+
+    /// Above the first point stand titles, dates, units and counts. A row with a gap is none of those.
+    [[nodiscard]] bool isTitle(const Row& row) const {
+        const int axes = columns_.axesIn(row);
+        if (axes == 3) return false;
+        const bool isPartedByBlanks = layout_.separator == " ";
+        if (isPartedByBlanks && row.width() > layout_.width) return true;
+        const bool hasFraction = std::ranges::any_of(row.fields, [](std::string_view field) {
+            return field.find_first_of(".,") < field.size() && parseReal(field);
+        });
+        const bool hasHeading = layout_.body.size() < source_.bytes.size();
+        if (axes == 1) return !(hasFraction && (hasHeading || row.width() == layout_.width));
+        return axes == 0 || (isPartedByBlanks && layout_.hasFractions && !hasFraction);
+    }
+
+    /// Programs that have no names for the columns number them.
+    [[nodiscard]] bool numbersTheColumns(const Row& row) const {
+        for (int column = columns_.firstAxis(); column < row.width(); ++column)
+            if (row.fields[column] != std::to_string(column - columns_.firstAxis())) return false;
+        return layout_.hasFractions && layout_.body.size() == source_.bytes.size();
+    }
+
+    /// A label with the separator in it, or none at all, would move the numbers to other columns.
+    void checkWidth(const Row& row) {
+        const int first = columns_.firstAxis();
+        if (row.text.end() == source_.bytes.end() && row.width() < narrowest_ && count() > 0 &&
+            (first == 0 && layout_.numbers == layout_.width))
+            source_.refuseLine(row.text, "is too short");
+        narrowest_ = minOf(narrowest_, row.width());
+        if (row.width() == layout_.width) return;
+        const int numbers = row.numbersIn(first, row.width() - first);
+        const bool mayHaveMoved =
+            row.width() > layout_.width
+                ? (first > 0 && layout_.hasFractions && parseCount(row.fields[first])) ||
+                      (layout_.separator == "," && !layout_.hasFractions && first == 0)
+                : first > 0 && layout_.separator == " " && row.number(0);
+        if (mayHaveMoved && numbers != layout_.numbers)
+            source_.refuse(
+                fmt::format("line {} has {} fields and most have {}, so its columns cannot be told",
+                            source_.lineOf(row.text), row.width(), layout_.width));
+    }
+
+    void readRow(const Row& row) {
+        const auto lastLabel = row.fields.begin() + clampTo(columns_.firstAxis(), 1, row.width());
+        const auto isSummary = [](std::string_view label) {
+            return label.find_first_of("0123456789") > label.size() && table::namesSummary(label);
+        };
+        if (std::any_of(row.fields.begin(), lastLabel, isSummary) ||
+            (row.width() > layout_.width && isSummary(row.fields.back())))
+            return skip(row.text);
+        if (count() == 0 && isTitle(row)) return;
+        if (count() == 0 && numbersTheColumns(row)) return skip(row.text);
         VertexValues values{};
+        int axes = 0;
         for (int role = 0; role < kNoRole; ++role) {
-            const bool present = columns_[role] >= 0 && columns_[role] < std::ssize(fields);
-            const std::optional<double> number = present ? parseReal(fields[columns_[role]]) : std::nullopt;
-            if (!number && role <= kZ) source_.refuseLine(line, "does not hold three coordinates");
+            const std::optional<double> number = roles_[role] ? row.number(columns_[role]) : std::nullopt;
             values[role] = number.value_or(0);
+            axes += role <= kZ && number ? 1 : 0;
         }
-        content_.add(values, columns_[kNormalZ] >= 0, columns_[kBlue] >= 0);
+        if (axes == 0 && !(row.text.end() == source_.bytes.end() && trimmed(row.text) == "-")) {
+            const table::Columns named = table::columnsNamed(row.fields);
+            if (named.firstAxis() >= 0 && !std::equal(&named[kX], &named[kZ] + 1, &columns_[kX]))
+                source_.refuseLine(row.text, "is a heading with other columns than those before it");
+            if (named.firstAxis() < 0) skip(row.text);
+            return;
+        }
+        if (axes < 3) source_.refuseLine(row.text, "does not hold three coordinates");
+        checkWidth(row);
+        content_.add(source_, values, roles_);
+        lastLine_ = row.text;
+    }
+
+    /// A total without a label is the sum of the points above it, and lies far from all of them.
+    void dropSumAtFoot() {
+        if (count() < 4 || isPts_) return;
+        Vec3d sum;
+        double farthest = 0;
+        for (std::size_t i = 0; i + 1 < count(); ++i) {
+            sum += content_.positions[i];
+            farthest = maxOf(farthest, norm(content_.positions[i]));
+        }
+        constexpr double kRounding = 1e-5;
+        if (!(norm(sum - content_.positions.back()) < kRounding * norm(sum) && norm(sum) > 2 * farthest))
+            return;
+        content_.invalid.resize(count());
+        content_.invalid.back() = content_.dropsInvalid = true;
+        skip(lastLine_);
     }
 
     const Source& source_;
-    Start start_;
-    bool pts_;
-    Columns columns_ = kNoColumns;
-    std::size_t promised_ = 0, narrowest_ = SIZE_MAX;
+    bool isPts_;
+    table::Layout layout_;
+    const table::Columns& columns_ = layout_.columns;
+    Roles roles_;
+    std::size_t promised_ = 0, skipped_ = 0;
+    int narrowest_ = INT32_MAX;
+    std::string_view firstSkipped_, lastLine_;
     Content content_;
 };
 
 }  // namespace
 
 Content readTable(const Source& source) {
-    return TableReader(source).read();
+    const std::optional<std::string> plain = withPlainSigns(source.bytes);
+    const Source typed{source.path, plain ? std::string_view(*plain) : source.bytes, source.purpose};
+    return TableReader(typed).read();
 }
 
 }  // namespace maquette::geometry_io

@@ -27,21 +27,28 @@ double Output::tolerance() const {
     return low == high ? 1e-6 : minOf(1e-6 * norm(high - low), 5e-5);
 }
 
-bool Output::needsDoubles() const {
+bool Output::needsDoubles(Vec3d steps) const {
     if (geometry.origin == Vec3d{} && extras.remainders.empty()) return false;
-    const double limit = square(tolerance());
+    const double common = tolerance();
     for (std::size_t i = 0; i < geometry.positions.size(); ++i) {
         const Vec3d exact = position(i);
         for (int axis = 0; axis < 3; ++axis) {
             const volatile float rounded = float(exact[axis]);  // GCC 12's vectoriser can skip the rounding.
-            if (square(rounded - exact[axis]) > limit) return true;
+            const double error = std::abs(rounded - exact[axis]);
+            if (error > common || (steps[axis] > 0 && error >= steps[axis] / 2)) return true;
         }
     }
     return false;
 }
 
-int Output::decimals() const {
-    return int(clampTo(std::ceil(-std::log10(tolerance())) + 1, 6.0, 30.0));
+Vec3i Output::decimals() const {
+    const double common = std::ceil(-std::log10(tolerance())) + 1;
+    Vec3i decimals;
+    for (int axis = 0; axis < 3; ++axis) {
+        const double own = extras.steps[axis] > 0 ? std::ceil(-std::log10(extras.steps[axis]) - 1e-9) : 0;
+        decimals[axis] = int(clampTo(maxOf(common, own), 6.0, 30.0));
+    }
+    return decimals;
 }
 
 void Output::writeRecords(std::size_t count,

@@ -26,9 +26,10 @@ struct Output {
     [[nodiscard]] std::pair<Vec3d, Vec3d> bounds() const;
     /// The error that a position may get: a millionth of the whole, and at most 0.00005.
     [[nodiscard]] double tolerance() const;
-    [[nodiscard]] bool needsDoubles() const;
-    /// How many decimals keep the tolerance.
-    [[nodiscard]] int decimals() const;
+    /// Whether floats would miss the tolerance, or one of these steps.
+    [[nodiscard]] bool needsDoubles(Vec3d steps) const;
+    /// How many decimals keep the tolerance, and each axis's step.
+    [[nodiscard]] Vec3i decimals() const;
 
     /// `append(i, bytes)` adds one record. They are made on all threads, a batch at a time.
     void writeRecords(std::size_t count, const std::function<void(std::size_t, std::string&)>& append) const;

@@ -1,3 +1,4 @@
+#include "core/io/file.h"
 #include "core/io/image_file.h"
 #include "core/pipeline/photos/frame_reader.h"
 #include "core/pipeline/stages/track_stage.h"
@@ -24,7 +25,8 @@ struct Tracked {
         return tracking::keyFrames(*poses, recording->sensor);
     }
     [[nodiscard]] FrameReader reader(std::vector<int> order) const {
-        return {frames, recording->sensor.depthCamera, FrameReader::Unreached::Throws, std::move(order)};
+        return {frames, recording->sensor.depthCamera, FrameReader::Unreached::Throws, std::move(order),
+                recording->floatScale};
     }
 };
 
@@ -43,7 +45,11 @@ bool hasColor(const Photo& frame) try {
 PosedPhotos keyFrameViews(const Reader& capture) {
     const Tracked tracked(capture);
     const tracking::Sensor& sensor = tracked.recording->sensor;
-    const std::vector<int> keys = tracked.keyFrames();
+    // Some apps save a photo with only some of their frames.
+    SparseModel colored = *tracked.poses;
+    for (std::size_t frame = 0; frame < colored.photos.size(); ++frame)
+        if (colorOf(tracked.frames[frame]).path.empty()) colored.photos[frame].placed = false;
+    const std::vector<int> keys = tracking::keyFrames(colored, sensor);
     std::vector<std::uint8_t> isColored(keys.size());
     parallelFor(keys.size(),
                 [&](std::size_t i) { isColored[i] = hasColor(tracked.frames[keys[i]]) ? 1 : 0; });
@@ -79,7 +85,8 @@ SeenPoint keyFrameSightings(const Reader& capture, Vec3f position, const Checkpo
     return depthSightings(*tracked.poses, position, [&](int frame, Vec3f inCamera) -> MeasuredDepth {
         if (!std::ranges::binary_search(keys, frame)) return {};
         checkpoint();
-        const Image<std::uint16_t> depth = readDepthImage(tracked.frames[frame].path);
+        const Image<std::uint16_t> depth = decodeDepth(
+            readFile(tracked.frames[frame].path), tracked.frames[frame].name, tracked.recording->floatScale);
         const Vec2i at = sensor.depthCamera.project(inCamera).as<int>();
         if (at.x < 0 || at.y < 0 || at.x >= depth.width || at.y >= depth.height) return {};
         return {float(depth(at.x, at.y)) / sensor.unitsPerMetre, sensor.depthCamera.fx};

@@ -3,6 +3,7 @@
 #include "core/pipeline/export.h"
 #include "core/pipeline/exports/targets.h"
 #include "core/pipeline/frames.h"
+#include "core/pipeline/stages/align_stage.h"
 
 namespace maquette {
 namespace {
@@ -26,7 +27,13 @@ void writePoints(const ExportJob& job) {
         return;
     }
     transform(cloud, job.exportFromWorld());
-    job.warn(writeGeometry(job.path, cloud));
+    const std::vector<PlacedCapture> placed = placedCaptures(job.workspace.results());
+    const bool keepsCoordinates =
+        !placed.empty() && job.up == UpAxis::Z && !overrulesTheMap(job.workspace.project());
+    const auto system = keepsCoordinates && extensionOf(job.path) == ".las"
+                            ? placed.front().results.read(kScanSystem)
+                            : nullptr;
+    job.warn(writeGeometry(job.path, cloud, {.crsWkt = system ? *system : ""}));
 }
 
 }  // namespace

@@ -95,7 +95,12 @@ int Graph::indexOf(const std::string& name) const {
 
 std::vector<int> Graph::leadingTo(const std::vector<std::string>& targets) const {
     std::vector<bool> isWanted(nodes.size(), targets.empty());
-    for (const std::string& target : targets) {
+    // A recording's cameras come from tracking.
+    const auto has = [&](const char* name) {
+        return std::ranges::any_of(nodes, [&](const Node& node) { return isNamed(node, name); });
+    };
+    for (std::string target : targets) {
+        if (target == "cameras" && !has("cameras") && has("track")) target = "track";
         for (int index = 0; index < int(nodes.size()); ++index)
             if (isNamed(nodes[index], target) || nodes[index].stage.splitFrom == target)
                 isWanted[index] = true;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/io/depth_file.h"
 #include "core/io/image_file.h"
 #include "core/project/input_contents.h"
 
@@ -19,13 +20,25 @@ std::string takeColor(InputContents& contents, const Photo& color) {
                  .remedy = "Restore it to use its colour."});
 }
 
+/// A phone has three levels of confidence. The lowest, 0 however the others are spelt, marks what it has
+/// guessed.
+void dropUnsure(Image<std::uint16_t>& depth, const Image<Rgba8>& confidence) {
+    for (int y = 0; y < depth.height; ++y)
+        for (int x = 0; x < depth.width; ++x)
+            if (confidence(int((x + 0.5) * confidence.width / depth.width),
+                           int((y + 0.5) * confidence.height / depth.height))
+                    .g == 0)
+                depth(x, y) = 0;
+}
+
 }  // namespace
 
 FrameReader::FrameReader(std::vector<Photo> frames, std::optional<Pinhole> camera, Unreached unreached,
-                         std::vector<int> order)
+                         std::vector<int> order, float floatScale)
     : frames_(std::move(frames)),
       camera_(camera),
       policy_(unreached),
+      floatScale_(floatScale),
       ahead_(
           std::move(order), [this](int frame) { return decode(frame); },
           minOf(kFramesAheadPerThread * threadCount(), kMostFramesAhead)) {}
@@ -37,7 +50,9 @@ FrameReader::Decoded FrameReader::decode(int frame) const {
     InputContents contents;
     try {
         contents = readInput(*photo.input);
-        images.depth = decodeDepthImage(contents.at(""), photo.path.string());
+        images.depth = decodeDepth(contents.at(""), photo.path.string(), floatScale_);
+        if (contents.contains("confidence"))
+            dropUnsure(images.depth, decodePhoto(contents.at("confidence"), photo.path.string()));
         applyMask(photo, images.depth, [](std::uint16_t& depth) { depth = 0; });
     } catch (const Error& error) {
         const ErrorInfo& info = error.info();
@@ -45,7 +60,11 @@ FrameReader::Decoded FrameReader::decode(int frame) const {
         std::error_code ignored;
         return {
             .images = {.problem = std::filesystem::exists(photo.path, ignored)
-                                      ? "Its depth image cannot be read: " + info.cause + ". " + info.remedy
+                                      ? (images.depth.pixels.empty() ||
+                                                 photo.input->companions.count("confidence") == 0
+                                             ? "Its depth image"
+                                             : "Its confidence image or mask") +
+                                            std::string(" cannot be read: ") + info.cause + ". " + info.remedy
                                       : "Its depth image is missing. Restore " + photo.path.string() +
                                             " to use it."},
             .isUnreached = isOutOfReach(error)};

@@ -16,8 +16,9 @@ public:
     enum class Unreached { IsProblem, Throws };
 
     /// A frame that is not of the size of `camera` has a problem. `order` is that of the frames to be read.
+    /// For `floatScale`, see `decodeDepth`.
     FrameReader(std::vector<Photo> frames, std::optional<Pinhole> camera, Unreached unreached,
-                std::vector<int> order);
+                std::vector<int> order, float floatScale);
 
     [[nodiscard]] std::shared_ptr<const tracking::FrameImages> read(int frame);
     [[nodiscard]] tracking::FrameSource source() {
@@ -38,6 +39,7 @@ private:
     std::vector<Photo> frames_;
     std::optional<Pinhole> camera_;
     Unreached policy_;
+    float floatScale_;
     std::map<int, std::string> colorProblems_;
     std::set<int> unreached_;
     int newest_ = -1;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/base/statistics.h"
+#include "core/geo/geotiff_keys.h"
 #include "core/io/geometry_file.h"
 #include "core/pipeline/edits/start.h"
 #include "core/pipeline/photos/read_ahead.h"
@@ -19,6 +20,15 @@ void transfer(Archive& archive, Alignment& alignment) {
     archive(alignment.origin, alignment.cell, alignment.scans, alignment.overlaps);
 }
 
+/// Each point of a file with several stations faces its own. Only the side of such a normal is used.
+static void faceStations(Geometry& geometry, const std::vector<Station>& stations) {
+    for (const Station& station : stations)
+        for (std::size_t i = geometry.normals.size(); i < station.end; ++i)
+            geometry.normals.push_back(
+                normalized(station.position - geometry.origin - geometry.positions[i].as<double>())
+                    .as<float>());
+}
+
 LoadedScan loadScan(const Photo& scan) {
     GeometryExtras extras;
     Geometry geometry;
@@ -32,7 +42,18 @@ LoadedScan loadScan(const Photo& scan) {
     // Scanners write NaN where a ray met nothing, so that is no news.
     std::erase_if(extras.warnings,
                   [](const Warning& warning) { return warning.code == "points_not_finite"; });
-    return {align::pointsOf(geometry, extras.viewpoint), extras.warnings};
+    const std::vector<Station>& stations = extras.stations;
+    const bool isOnePlace = std::ranges::all_of(
+        stations, [&](const Station& one) { return one.position == stations[0].position; });
+    if (!isOnePlace) faceStations(geometry, stations);
+    if (isOnePlace && stations.size() > 1)
+        extras.warnings.push_back(
+            {"stations_in_one_place", fmt::format("The {} scans in {} all have the scanner in one place, and "
+                                                  "are used as they lie. If they were "
+                                                  "never registered, save each as a file of its own.",
+                                                  stations.size(), scan.name)});
+    const auto viewpoint = stations.size() == 1 ? std::optional(stations[0].position) : std::nullopt;
+    return {align::pointsOf(geometry, viewpoint), extras.warnings, extras.crsWkt, extras.geoKeys};
 }
 
 namespace {
@@ -40,21 +61,31 @@ namespace {
 /// The share of the stage's time that reading the scans takes.
 constexpr float kReadingShare = 0.1f;
 
+/// Any other error may be gone at the next run, and so must not shape a result.
+bool isAboutContents(const std::string& code) {
+    return code == "bad_geometry" || code == "truncated" || code == "unknown_format";
+}
+
 /// A file that cannot be read is left out, and stays empty. If none can be, that is the error.
-std::vector<align::ScanPoints> loadScans(StageContext& context, std::vector<std::optional<Error>>& errors) {
+std::vector<align::ScanPoints> loadScans(StageContext& context, std::vector<std::optional<Error>>& errors,
+                                         std::vector<std::string>& systems) {
     const std::vector<Photo> files = context.filesOf(kInputs);
     ReadAhead<LoadedScan> ahead(firstNumbers(files.size()), [&](int scan) { return loadScan(files[scan]); });
     std::vector<align::ScanPoints> scans(files.size());
     errors.resize(files.size());
+    systems.resize(files.size());
     for (int scan = 0; scan < std::ssize(files); ++scan) {
         context.checkpoint(kReadingShare * float(scan) / float(files.size()));
         try {
             LoadedScan loaded = ahead.take(scan);
             scans[scan] = std::move(loaded.points);
+            systems[scan] = loaded.crsWkt.empty()
+                                ? geo::wktOf(loaded.geoKeys, files[scan].name, loaded.warnings)
+                                : loaded.crsWkt;
             for (const Warning& warning : loaded.warnings) context.warn(warning);
         } catch (const Error& error) {
             const ErrorInfo& info = error.info();
-            if (isOutOfReach(error) || info.code == "unreadable") throw;
+            if (isOutOfReach(error) || !isAboutContents(info.code)) throw;
             errors[scan] = error;
             context.leaveOut(scan, fmt::format("It cannot be read: {}. {}", info.cause, info.remedy));
             context.warn({info.code, fmt::format("{} is left out: {}.", files[scan].name, info.cause)});
@@ -120,8 +151,9 @@ void runAlign(StageContext& context) {
     const std::vector<std::string> names = context.namesOf(roster);
     context.workOn(roster);
     std::vector<std::optional<Error>> errors;
-    AlignSolver solver(context.backend(), loadScans(context, errors), context.options<AlignOptions>(),
-                       startsOf(context, names));
+    std::vector<std::string> systems;
+    AlignSolver solver(context.backend(), loadScans(context, errors, systems),
+                       context.options<AlignOptions>(), startsOf(context, names));
     context.drive(solver, {.progressFrom = kReadingShare});
     const Alignment& alignment = solver.alignment();
     SparseModel model{.lenses = {{.fx = 2, .fy = 2, .cx = 1, .cy = 1, .width = 2, .height = 2}}};
@@ -134,7 +166,10 @@ void runAlign(StageContext& context) {
     }
     context.writeUnits(kScanSamples, samples, roster);
     context.write(kAlignment, alignment, roster);
-    writePoses(context, std::move(model), roster);
+    // The world has the coordinates of the first scan that is placed.
+    if (const std::string& system = systems[writePoses(context, std::move(model), roster).at(0)];
+        !system.empty())
+        context.write(kScanSystem, system);
     report(context, alignment, names, errors);
 }
 
@@ -142,11 +177,12 @@ void runAlign(StageContext& context) {
 
 Stage alignStage(const Plan&) {
     return {.name = "align",
+            .version = 2,
             .scope = Scope::Capture,
             .reads = {.filesOf = {kInputs}},
             .settings = {settingsOf<AlignOptions>},
             .edits = {savedEdits<ScanStart>},
-            .writes = {kPoses, kAlignment, kScanSamples},
+            .writes = {kPoses, kAlignment, kScanSamples, kScanSystem},
             .effort = 5,
             .run = runAlign};
 }

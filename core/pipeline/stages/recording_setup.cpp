@@ -8,6 +8,8 @@
 #include "core/io/image_file.h"
 #include "core/io/intrinsics.h"
 #include "core/pipeline/photos/frame_reader.h"
+#include "core/project/input_contents.h"
+#include "core/project/phones.h"
 #include "core/sfm/given_intrinsics.h"
 #include "core/tracking/color_registration.h"
 
@@ -26,6 +28,7 @@ struct Habits {
 };
 
 Habits habitsOf(const Input& input) {
+    if (isPhoneFrame(input)) return {"a phone", 480, 1000};
     const std::string layout = input.facts.contains("layout") ? input.facts.at("layout") : "";
     if (layout == "tum") return {"TUM's layout", 525, 5000};
     if (layout == "7-scenes") return {"the layout of 7-Scenes", 585, 1000};
@@ -40,15 +43,20 @@ float medianValue(const Image<std::uint16_t>& depth) {
     return median(std::move(values));
 }
 
+[[noreturn]] void refuseWithoutDepths(const std::string& remedy) {
+    throw Error(
+        {.code = "no_depth", .subject = "The recording", .cause = "no frame has depths", .remedy = remedy});
+}
+
 /// Frames from all over the recording that have depths and share the commonest size.
-Samples sampleFrames(const std::vector<Photo>& frames) {
+Samples sampleFrames(const std::vector<Photo>& frames, float floatScale) {
     const int count = int(frames.size()), stride = maxOf(ceilDiv(count, kSampleFrames), 1);
-    std::string problem = "Enable some frames.";
+    std::string problem;
     Samples samples;
     for (int offset = 0; offset < stride && samples.empty(); ++offset) {
         std::vector<int> chosen;
         for (int frame = offset; frame < count; frame += stride) chosen.push_back(frame);
-        FrameReader reader(frames, {}, FrameReader::Unreached::IsProblem, chosen);
+        FrameReader reader(frames, {}, FrameReader::Unreached::IsProblem, chosen, floatScale);
         for (const int frame : chosen) {
             const auto images = reader.read(frame);
             if (minOf(images->depth.width, images->depth.height) >= kSmallestSide &&
@@ -58,11 +66,7 @@ Samples sampleFrames(const std::vector<Photo>& frames) {
                 images->problem.empty() ? "They are blank or tiny; record them again." : images->problem;
         }
     }
-    if (samples.empty())
-        throw Error({.code = "no_depth",
-                     .subject = "The recording",
-                     .cause = "no frame has depths",
-                     .remedy = problem});
+    if (samples.empty()) refuseWithoutDepths(problem);
     std::map<std::pair<int, int>, Samples> bySize;
     for (const auto& images : samples) bySize[{images->depth.width, images->depth.height}].push_back(images);
     return std::max_element(bySize.begin(), bySize.end(),
@@ -110,6 +114,50 @@ Pinhole fittedTo(Pinhole camera, Vec2i depthSize, Vec2i colorSize, std::vector<W
         }
     }
     return camera.resized(depthSize.x, depthSize.y);
+}
+
+/// A phone's lens changes a little as it focuses; this is the middle one. Where no size is stated it is the
+/// photos', or without those a whole or half multiple of the depths'.
+Pinhole usualPhoneLens(const std::vector<Photo>& frames, Vec2i depthSize, Vec2i colorSize) {
+    std::vector<Pinhole> lenses;
+    for (const Photo& frame : frames)
+        if (const Pinhole lens = phoneLensOf(*frame.input); lens.fx > 0) lenses.push_back(lens);
+    if (lenses.empty() || depthSize.x <= 0) return {0, 0};
+    std::ranges::stable_sort(lenses, {}, &Pinhole::fx);
+    Pinhole lens = lenses[lenses.size() / 2];
+    if (lens.width > 0 && lens.height > 0) return lens;
+    constexpr float kMostOffCentre = 0.1f;
+    const float factor = maxOf(std::round(4 * lens.cx / float(depthSize.x)) / 2, 0.5f);
+    const bool isOfPhotos = std::abs(float(colorSize.x) - 2 * lens.cx) < kMostOffCentre * 2 * lens.cx;
+    const Vec2i size = isOfPhotos ? colorSize : (depthSize.as<float>() * factor).as<int>();
+    return {lens.fx, lens.fy, lens.cx, lens.cy, size.x, size.y};
+}
+
+/// The median of the first depth image that can be read, if that has floats.
+std::optional<float> typicalFloat(const std::vector<Photo>& frames) {
+    for (const Photo& frame : frames) {
+        try {
+            std::optional<Image<float>> depth = decodeFloatDepth(readInput(*frame.input).at(""), frame.name);
+            if (!depth) return {};
+            std::erase_if(depth->pixels, [](float value) { return !(value > 0 && std::isfinite(value)); });
+            if (!depth->pixels.empty()) return median(std::move(depth->pixels));
+        } catch (const Error&) {
+            // Tracking reports the frames that cannot be read.
+        }
+    }
+    return {};
+}
+
+/// Floats are metres, unless the recording or the user says otherwise, or no camera could see that far.
+float floatScaleOf(float typicalValue, float givenUnitsPerMetre, std::vector<Warning>& warnings) {
+    constexpr float kFarthestM = 50;
+    if (givenUnitsPerMetre > 0) return kStepsPerMetre / givenUnitsPerMetre;
+    if (typicalValue < kFarthestM) return kStepsPerMetre;
+    warnings.push_back(
+        {"assumed_units", fmt::format("The depths are floats of about {:.0f}, so they are taken for "
+                                      "millimetres. If you know better, set rgbd.depth_scale.",
+                                      typicalValue)});
+    return kStepsPerMetre / 1000;
 }
 
 IntrinsicsFile givenIntrinsics(const Input& input, const std::vector<double>& set) {
@@ -167,12 +215,22 @@ void checkIntrinsics(const std::vector<Photo>& frames, const RecordingOptions& o
 
 Recording setUpRecording(const std::vector<Photo>& frames, const RecordingOptions& options,
                          std::vector<Warning>& warnings) {
-    const Samples samples = sampleFrames(frames);
+    if (frames.empty()) refuseWithoutDepths("Enable some frames.");
     const Input& first = *frames.front().input;
+    IntrinsicsFile given = givenIntrinsics(first, options.camera.intrinsics);
+    if (options.unitsPerMetre > 0) given.unitsPerMetre = options.unitsPerMetre;
+    float floatScale = kStepsPerMetre;
+    if (const std::optional<float> typical = typicalFloat(frames)) {
+        floatScale = floatScaleOf(*typical, float(given.unitsPerMetre), warnings);
+        given.unitsPerMetre = kStepsPerMetre;
+    }
+    const bool isPhone = isPhoneFrame(first);
+    if (isPhone && !(given.unitsPerMetre > 0)) given.unitsPerMetre = habitsOf(first).unitsPerMetre;
+    const Samples samples = sampleFrames(frames, floatScale);
     const Habits habits = habitsOf(first);
     const Vec2i size{samples.front()->depth.width, samples.front()->depth.height},
         colorSize = colorSizeOf(frames);
-    IntrinsicsFile given = givenIntrinsics(first, options.camera.intrinsics);
+    if (given.camera.fx <= 0) given.camera = usualPhoneLens(frames, size, colorSize);
     if (given.camera.fx <= 0) {
         const float focal = habits.focalPx * float(maxOf(size.x, size.y)) / 640;
         given.camera = {focal, focal, float(size.x) / 2, float(size.y) / 2, size.x, size.y};
@@ -182,9 +240,8 @@ Recording setUpRecording(const std::vector<Photo>& frames, const RecordingOption
                          "{:g},{:g},{:g},{:g}. If you know better, set camera.intrinsics.",
                          habits.owner, focal, focal, given.camera.cx, given.camera.cy)});
     }
-    tracking::Sensor sensor{
-        .depthCamera = fittedTo(given.camera, size, colorSize, warnings),
-        .unitsPerMetre = options.unitsPerMetre > 0 ? options.unitsPerMetre : float(given.unitsPerMetre)};
+    tracking::Sensor sensor{.depthCamera = fittedTo(given.camera, size, colorSize, warnings),
+                            .unitsPerMetre = float(given.unitsPerMetre)};
     // No depth camera sees more than 160 degrees, so such numbers are shares of the image, or millimetres.
     if (constexpr float kWidest = 11; kWidest * sensor.depthCamera.fx < float(size.x))
         throw Error({.code = "bad_intrinsics",
@@ -203,7 +260,7 @@ Recording setUpRecording(const std::vector<Photo>& frames, const RecordingOption
     std::vector<float> medians;
     for (const auto& images : samples) medians.push_back(medianValue(images->depth));
     std::sort(medians.begin(), medians.end());
-    doubtScale(medians[medians.size() / 2], sensor.unitsPerMetre, warnings);
+    if (!isPhone) doubtScale(medians[medians.size() / 2], sensor.unitsPerMetre, warnings);
     sensor.typicalDepthM = medians[medians.size() / 2] / sensor.unitsPerMetre;
     const float usualVoxelM = clampTo(0.01f, sensor.typicalDepthM / 250, sensor.typicalDepthM / 80);
     sensor.maxDepthM = options.maxDepthM > 0 ? options.maxDepthM : 600 * usualVoxelM;
@@ -212,13 +269,13 @@ Recording setUpRecording(const std::vector<Photo>& frames, const RecordingOption
         colorSize.x > 0 ? sensor.depthCamera.resized(colorSize.x, colorSize.y) : sensor.depthCamera;
     // Pixels are square: a colour image of another shape shows more or less above and below.
     if (colorSize.x > 0) sensor.colorCamera.fy = sensor.depthCamera.fy * float(colorSize.x) / float(size.x);
-    if (options.registerColor && tracking::registerColor(sensor, samples))
+    if (options.registerColor && !isPhone && tracking::registerColor(sensor, samples))
         warnings.push_back(
             {"unregistered_color",
              fmt::format("The colours do not lie on the depths, so the colour camera was found from "
                          "the edges in both: its focal length is {:.0f} pixels.",
                          sensor.colorCamera.fx)});
-    return {sensor, options.voxelSizeM > 0 ? options.voxelSizeM : usualVoxelM};
+    return {sensor, options.voxelSizeM > 0 ? options.voxelSizeM : usualVoxelM, floatScale};
 }
 
 }  // namespace maquette

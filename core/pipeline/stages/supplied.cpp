@@ -11,7 +11,9 @@
 #include "core/io/image_file.h"
 #include "core/pipeline/graph/context.h"
 #include "core/pipeline/stages/cameras_stage.h"
+#include "core/pipeline/stages/track_stage.h"
 #include "core/project/input_contents.h"
+#include "core/project/phones.h"
 #include "core/refine/adopt.h"
 #include "core/refine/mesh_fit.h"
 #include "core/sfm/known_poses.h"
@@ -69,14 +71,33 @@ std::vector<int> photosOfImages(const ColmapModel& model, const std::vector<Phot
     return result;
 }
 
+/// The cameras of a phone's photos, or of the frames of its video.
+ColmapModel phoneModelOf(const fs::path& folder) {
+    ColmapModel model;
+    const PhoneExport phone = readPhoneExport(folder).value_or(PhoneExport{});
+    for (const PhoneFrame& frame : phone.frames) {
+        if (!frame.worldFromCamera || frame.camera.fx <= 0 || (frame.photo.empty() && frame.videoFrame < 0))
+            continue;
+        const fs::path name = frame.photo.empty()
+                                  ? phone.video.stem() / fmt::format("{:06}.jpg", frame.videoFrame)
+                                  : frame.photo;
+        model.images.push_back({.camera = int(model.cameras.size()),
+                                .name = name,
+                                .cameraFromWorld = inverse(*frame.worldFromCamera)});
+        model.cameras.push_back({.lens = lensOf(frame.camera)});
+    }
+    return model;
+}
+
 /// Gives a photo its image's pose, and the lens at the photo's size. Returns why not, if it cannot.
-std::string place(SparseModel& model, int photo, const PhotoInfo& info, const Rigid3d& pose,
-                  const Lensd& lens) {
+std::string place(SparseModel& model, int photo, const PhotoInfo& info, const Rigid3d& pose, Lensd lens) {
+    // A phone may state none.
+    if (lens.width == 0) std::tie(lens.width, lens.height) = std::tuple(info.width, info.height);
     const double shape = double(info.width) * lens.height / (double(info.height) * lens.width);
     if (!(std::abs(shape - 1) < 0.01) || !(lens.fx > 0 && lens.fy > 0))
         return fmt::format(
-            "It has {}×{} pixels, which its camera of {}×{} in the COLMAP model does not fit. Use the photos "
-            "that the model was made from.",
+            "It has {}×{} pixels, which its camera of {}×{} does not fit. Use the photos "
+            "that the cameras were made from.",
             info.width, info.height, lens.width, lens.height);
     const Lensd fitted = lens.resized(info.width, info.height);
     const auto numbersOf = [](const Lensd& l) {
@@ -181,7 +202,8 @@ void judgeMesh(StageContext& context, const MeshFit& fit) {
 
 SuppliedCameras readSuppliedCameras(StageContext& context) {
     const Input& input = context.supplied();
-    const ColmapModel source = readColmap(input.path.parent_path());
+    const fs::path phone = phoneExportOf(input);
+    const ColmapModel source = phone.empty() ? readColmap(input.path.parent_path()) : phoneModelOf(phone);
     requireUnchanged(input);
     const std::vector<Photo> photos = context.filesOf(kInputs);
     std::vector<PhotoInfo> infos(photos.size());
@@ -197,7 +219,9 @@ SuppliedCameras readSuppliedCameras(StageContext& context) {
     });
     const std::vector<int> photoOf = photosOfImages(source, photos);
     SparseModel model{.photos = std::vector<PhotoPose>(photos.size())};
-    std::vector<std::string> reasons(photos.size(), "The COLMAP model has no image of this name.");
+    std::vector<std::string> reasons(
+        photos.size(), phone.empty() ? "The COLMAP model has no image of this name."
+                                     : "The phone's export has no readable pose and lens for it.");
     for (std::size_t image = 0; image < photoOf.size(); ++image)
         if (const int photo = photoOf[image]; photo >= 0)
             reasons[photo] = !problems[photo].empty()
@@ -226,11 +250,14 @@ Vec3d adoptCameras(StageContext& context, SparseModel& model, const std::optiona
     KnownPoses known =
         fitKnownPoses(context.backend(), model, *matches, [&](Solver& solver) { context.drive(solver); });
     if (known.contradicted)
-        throw Error({.code = "wrong_model",
-                     .subject = context.supplied().path.parent_path().string(),
-                     .cause = known.finding->message,
-                     .remedy = "Check that each pose and lens belongs to the photo that it names, or leave "
-                               "the model out to have the cameras found."});
+        throw Error(
+            {.code = "wrong_model",
+             .subject = context.supplied().path.parent_path().string(),
+             .cause = known.finding->message,
+             .remedy = phoneExportOf(context.supplied()).empty()
+                           ? "Check that each pose and lens belongs to the photo that it names, or leave the "
+                             "model out to have the cameras found."
+                           : "Name the photos themselves, in a new project, to have the cameras found."});
     if (turned) context.warn(*turned);
     if (known.adjusted) context.warn(*known.adjusted);
     if (known.finding) context.audit(*known.finding);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/io/depth_file.h"
 #include "core/pipeline/graph/ports.h"
 #include "core/tracking/fusion.h"
 
@@ -10,11 +11,13 @@ namespace maquette {
 struct Recording {
     tracking::Sensor sensor;
     float voxelSizeM = 0.01f;
+    float floatScale = kStepsPerMetre;  ///< For depth images of floats; see `decodeDepth`.
 };
 inline void transfer(Archive& archive, Recording& recording) {
     archive(recording.sensor, recording.voxelSizeM);
+    if (!archive.readsOlderThan(2)) archive(recording.floatScale);
 }
-inline constexpr Port<Recording> kRecording{{"recording"}};
+inline constexpr Port<Recording> kRecording{{"recording", 2}};
 
 [[nodiscard]] Lensd lensOf(const Pinhole& camera);
 [[nodiscard]] std::vector<tracking::PosedFrame> posedFrames(const SparseModel& poses);
