@@ -86,8 +86,8 @@ Cleaned cleanProject(const fs::path& path, CleanScope scope) {
 
     std::set<fs::path> wanted;
     for (const Edit& edit : project.edits)
-        if (edit.kind == "mask" && edit.values.contains("hash"))
-            wanted.insert(project.maskPath(edit.values.at("hash")));
+        if (edit.kind == "mask")
+            for (const auto& [key, hash] : edit.values) wanted.insert(project.maskPath(hash));
     for (const Input& input : project.inputs) {
         wanted.insert({input.path, input.path.parent_path()});
         for (const auto& [role, file] : input.companions) wanted.insert(file.parent_path());

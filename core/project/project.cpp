@@ -17,6 +17,11 @@ std::string valueOf(const Edit& edit, const std::string& key) {
 /// Before a key in `Edit::previous`: that value was to lapse, and does so again once the edit is undone.
 constexpr std::string_view kWasPassing = "passing ";
 
+/// A "mask" edit has one hash for all its photos, or one for each.
+std::string maskIn(const Edit& edit, std::size_t photo) {
+    return valueOf(edit, edit.values.contains("hash") ? "hash" : "hash " + std::to_string(photo));
+}
+
 }  // namespace
 
 void Project::setLasting(const SettingValues& values) {
@@ -161,7 +166,7 @@ InputEdits::InputEdits(const Project& project) {
         for (const std::string& name : edit->photos) {
             if (edit->lapsed.contains(name)) continue;
             Entry& entry = entries_.at(name);
-            if (edit->kind == "mask") entry.mask = valueOf(*edit, "hash");
+            if (edit->kind == "mask") entry.mask = maskIn(*edit, &name - edit->photos.data());
             if (edit->kind == "add" || edit->kind == "enable") entry.state = InputState::Enabled;
             if (edit->kind == "disable") entry.state = InputState::Disabled;
             if (edit->kind == "remove") entry.state = InputState::Removed;

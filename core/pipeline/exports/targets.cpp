@@ -23,8 +23,8 @@ std::vector<fs::path> neededFiles(const Project& project) {
     for (const auto& [key, value] : project.settings)
         if (namesFile(key) && !value.empty()) files.emplace_back(value);
     for (const Edit& edit : project.edits)
-        if (edit.kind == "mask" && edit.values.contains("hash"))
-            files.push_back(project.maskPath(edit.values.at("hash")));
+        if (edit.kind == "mask")
+            for (const auto& [key, hash] : edit.values) files.push_back(project.maskPath(hash));
     return files;
 }
 
