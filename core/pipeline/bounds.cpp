@@ -9,7 +9,9 @@ namespace {
 std::pair<std::vector<Vec3f>, const char*> furthestPositions(const Workspace& workspace) {
     const Reader results = workspace.results();
     for (const StageStatus& status : std::vector(workspace.stages().rbegin(), workspace.stages().rend()))
-        if (status.manifest && status.stage->makes(kMesh))
+        if (status.manifest && status.stage->makes(kTexturedMesh))
+            return {results.read(kTexturedMesh)->geometry.positions, "mesh"};
+        else if (status.manifest && status.stage->makes(kMesh))
             return {workspace.resultsAt(status.name).read(kMesh)->positions.download(), "mesh"};
     if (const auto cloud = results.read(kCloud)) return {cloud->positions.download(), "cloud"};
     std::vector<Vec3f> positions;

@@ -2,6 +2,7 @@
 
 #include "core/pipeline/edits/frame_finder.h"
 #include "core/pipeline/edits/ground.h"
+#include "core/pipeline/edits/place.h"
 #include "core/pipeline/edits/scale.h"
 #include "core/pipeline/stages/align_stage.h"
 #include "core/pipeline/stages/georeference_stage.h"
@@ -164,7 +165,7 @@ Solve solveOf(const Reader& project) {
 
 Similarity modelFromSolve(const Project& project, const Solve& solve) {
     Similarity frame;
-    const std::vector<const Edit*> edits = project.editsOf({Ground::kKind, Scale::kKind});
+    const std::vector<const Edit*> edits = frameEdits(project);
     if (edits.empty() || solve.anchors.empty()) return frame;
     FrameFinder finder(solve);
     const Vec3d viewpoint = meanCentre(solve.anchors);
@@ -172,6 +173,14 @@ Similarity modelFromSolve(const Project& project, const Solve& solve) {
         const Similarity fromEdit = frame * inverse(finder.editFromWorld(edit->kind, edit->anchoring));
         if (const auto scale = editAs<Scale>(*edit))
             frame = Similarity{.scale = scale->factor() / fromEdit.scale} * frame;
+        if (edit->kind == Move::kKind || edit->kind == Origin::kKind) {
+            Placing placing;
+            EditFields saved(*edit);
+            placing.fields(saved);
+            const auto& [turn, shift] = placing.newFromOld;
+            frame =
+                Similarity{.scale = fromEdit.scale} * Similarity{1, turn, shift} * inverse(fromEdit) * frame;
+        }
         if (const auto ground = editAs<Ground>(*edit))
             frame = grounding(fromEdit * ground->a, fromEdit * ground->b, fromEdit * ground->c,
                               frame * viewpoint) *
@@ -181,7 +190,7 @@ Similarity modelFromSolve(const Project& project, const Solve& solve) {
 }
 
 Similarity modelFromWorld(const Workspace& workspace) {
-    if (workspace.project().editsOf({Ground::kKind, Scale::kKind}).empty()) return {};
+    if (frameEdits(workspace.project()).empty()) return {};
     return modelFromSolve(workspace.project(), solveOf(workspace.results()));
 }
 
@@ -197,7 +206,8 @@ bool isInMetres(const Workspace& workspace) {
 bool overrulesTheMap(const Project& project) {
     constexpr double kRounding = 1e-9;
     const auto rescales = [](const Scale& scale) { return std::abs(scale.factor() - 1) > kRounding; };
-    return !savedEdits<Ground>(project).empty() || std::ranges::any_of(editsOf<Scale>(project), rescales);
+    return !project.editsOf({Ground::kKind, Move::kKind, Origin::kKind}).empty() ||
+           std::ranges::any_of(editsOf<Scale>(project), rescales);
 }
 
 bool isWorldOnTheMap(const Workspace& workspace) {
@@ -215,6 +225,7 @@ Vec3d scanOriginOf(const Reader& project) {
 }
 
 Vec3d exportOrigin(const Project& project, Vec3d scanOrigin) {
+    if (!savedEdits<Origin>(project).empty()) return {};
     return {scanOrigin.x, scanOrigin.y, savedEdits<Ground>(project).empty() ? scanOrigin.z : 0};
 }
 

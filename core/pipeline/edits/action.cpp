@@ -11,6 +11,8 @@ EditActions editActions() {
              MAQUETTE_LISTED(EditActions, maskActions),
              MAQUETTE_LISTED(EditActions, cropActions),
              MAQUETTE_LISTED(EditActions, eraseActions),
+             MAQUETTE_LISTED(EditActions, mendActions),
+             MAQUETTE_LISTED(EditActions, placeActions),
              MAQUETTE_LISTED(EditActions, groundActions),
              MAQUETTE_LISTED(EditActions, scaleActions),
              MAQUETTE_LISTED(EditActions, tieActions),

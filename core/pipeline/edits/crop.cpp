@@ -1,7 +1,6 @@
 #include "core/pipeline/edits/crop.h"
 
-#include "core/pipeline/edits/ground.h"
-#include "core/pipeline/edits/scale.h"
+#include "core/pipeline/edits/place.h"
 
 namespace maquette {
 
@@ -21,8 +20,7 @@ EditActions cropActions() {
         const std::vector<double> n = words.numbers(0, 6);
         const SeenFrame frame = frameOfExports(workspace);
         // Without a solve, nothing says how the ground and the scale move the box.
-        if (!project.editsOf({Ground::kKind, Scale::kKind}).empty())
-            static_cast<void>(frame.required(Crop::kKind));
+        if (!frameEdits(project).empty()) static_cast<void>(frame.required(Crop::kKind));
         project.apply(
             cropEdit(frame, {n[0], n[1], n[2]}, {n[3], n[4], n[5]}, words.size() > 1 ? words.number(1) : 0));
     };

@@ -9,8 +9,9 @@
 namespace maquette {
 namespace {
 
-const std::vector<std::string> kForgettable{"crop", "erase_points", "erase_faces", "ground", "scale",
-                                            "tie",  "start",        "join",        "mask"};
+const std::vector<std::string> kForgettable{"crop",  "erase_points", "erase_faces", "ground",
+                                            "scale", "tie",          "start",       "join",
+                                            "mask",  "mend",         "move",        "origin"};
 
 /// Of each input only the last mask counts, and the last change of its state.
 std::set<std::string> lapsedIn(const Project& project) {
@@ -77,7 +78,7 @@ std::vector<Warning> editWarnings(const Workspace& workspace) {
         if (overrulesTheMap(project) && isWorldOnTheMap(workspace))
             warnings.push_back(
                 {"off_map",
-                 "The ground or the scale that you have set overrules the measured one, so no export "
+                 "The ground, place or scale that you have set overrules the measured one, so no export "
                  "is in true map coordinates. Undo or forget that edit to get them back."});
     } catch (const Error& error) {
         warnings.push_back({error.info().code, error.what()});

@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "core/base/text.h"
 #include "core/io/file.h"
 #include "core/io/model_file.h"
 #include "core/pipeline/export.h"
 #include "core/pipeline/exports/targets.h"
 #include "core/pipeline/frames.h"
+#include "core/surface/mesh_health.h"
 
 namespace maquette {
 namespace {
@@ -31,11 +33,24 @@ std::optional<Parts> partsOf(const Project& project, const std::filesystem::path
     return parts;
 }
 
+/// An STL is meant for a printer, which needs one closed piece.
+std::vector<Warning> solidityOf(const Geometry& mesh, const std::filesystem::path& path) {
+    if (extensionOf(path) != ".stl") return {};
+    const MeshHealth health = meshHealth(mesh);
+    if (health.borderEdges == 0 && health.pieces == 1) return {};
+    return {
+        {"not_solid", fmt::format("{} has {} and {}, so it is not one solid. To print it, delete the small "
+                                  "pieces and fill the holes, with Select or \"maquette edit PROJECT mend\".",
+                                  path.filename().string(), counted(health.borderEdges, "open edge"),
+                                  counted(health.pieces, "piece"))}};
+}
+
 void writeFurthestMesh(const ExportJob& job) {
     const StageStatus& source = sourceOf(job.workspace);
     TexturedMesh mesh = meshOf(job.workspace, source);
     transform(mesh.geometry, job.exportFromWorld(isGltf(job.path) ? UpAxis::Y : job.up));
     job.warn(writeModel(job.path, mesh));
+    job.warn(solidityOf(mesh.geometry, job.path));
     if (const std::string last = lastMeshStage(job.workspace.graph()); source.name != last)
         job.warn({{"unfinished_mesh",
                    fmt::format("{} is the result of the stage {}. Run the project to its end for that of {}.",

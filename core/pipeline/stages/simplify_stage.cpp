@@ -1,12 +1,13 @@
 #include <fmt/core.h>
 
-#include "core/pipeline/graph/context.h"
+#include "core/pipeline/frames.h"
+#include "core/pipeline/stages/mending.h"
 #include "core/texture/simplify.h"
 
 namespace maquette {
 namespace {
 
-void runSimplify(StageContext& context) {
+DeviceMesh simplified(StageContext& context) {
     SimplifySolver solver(context.backend(), *context.read(kMesh), context.options<SimplifyOptions>());
     context.drive(solver);
     DeviceMesh mesh = solver.mesh();
@@ -16,19 +17,27 @@ void runSimplify(StageContext& context) {
              fmt::format("The mesh keeps {} faces, more than mesh.max_faces: with fewer it would fold "
                          "or lose pieces. Raise mesh.min_piece or mesh.max_hole for a simpler shape.",
                          mesh.faces.count())});
-    context.note("faces", mesh.faces.count());
-    context.write(kMesh, std::move(mesh));
+    return mesh;
+}
+
+void runSimplify(StageContext& context) {
+    writeMended<DeviceMesh>(context, kMesh, [&] { return simplified(context); });
 }
 
 }  // namespace
 
 Stage simplifyStage(const Plan& plan) {
-    return {.name = "simplify",
-            .splitFrom = anyHas(plan.captures, &CaptureKind::views) ? "texture" : "",
-            .reads = {{kMesh}},
-            .settings = {settingsOf<SimplifyOptions>},
-            .writes = {kMesh},
-            .run = runSimplify};
+    Stage stage{.name = "simplify",
+                .splitFrom = anyHas(plan.captures, &CaptureKind::views) ? "texture" : "",
+                .reads = {{kMesh}},
+                .settings = {settingsOf<SimplifyOptions>},
+                .writes = {kMesh},
+                .run = runSimplify};
+    // Without a texture, this stage finishes the model. Poses are read only to find the frames of edits.
+    if (!stage.splitFrom.empty()) return stage;
+    if (savedEdits<Mend>(plan.project).empty()) return mendedByEdits(std::move(stage));
+    return readingInTheWorld(mendedByEdits(std::move(stage)),
+                             [](const CaptureKind&) { return Reads{{kPoses}}; });
 }
 
 }  // namespace maquette

@@ -5,6 +5,7 @@
 #include "core/pipeline/frames.h"
 #include "core/pipeline/photos/prepared_photos.h"
 #include "core/pipeline/stages/depth_stage.h"
+#include "core/pipeline/stages/mending.h"
 #include "core/stereo/undistort.h"
 #include "core/texture/sky_mask.h"
 #include "core/texture/texture.h"
@@ -85,6 +86,10 @@ PhotoFit fitForTexture(const StageContext& context, const PosedPhotos& posed, in
     return {posed.photos, size, [longestSide](int) { return longestSide * 7 / 8; }, fit};
 }
 
+Key figuresKey(const StageContext& context) {
+    return context.keyBeforeEdits().add("figures");
+}
+
 TexturedMesh textured(StageContext& context, const DeviceMesh& mesh, const PosedPhotos& posed) {
     const auto options = context.options<TextureOptions>();
     const std::vector<int> all = firstNumbers(posed.photos.size());
@@ -100,33 +105,38 @@ TexturedMesh textured(StageContext& context, const DeviceMesh& mesh, const Posed
                           [&](Image<Rgba8> page) { pages.add(std::move(page)); }},
                          options);
     context.drive(solver);
-    noteFigures(context, solver.figures());
+    context.save(figuresKey(context), solver.figures());
     TexturedMesh result = solver.result();
     result.pages = pages.finish();
     return result;
 }
 
 void runTexture(StageContext& context) {
-    const auto mesh = context.read(kMesh);
     const PosedPhotos posed = viewsOf(context);
     context.workOn(posed.roster());
-    context.note("faces", mesh->faces.count());
-    context.write(kTexturedMesh,
-                  posed.photos.empty() ? TexturedMesh{download(*mesh)} : textured(context, *mesh, posed),
-                  posed.roster());
+    const auto compute = [&] {
+        const auto mesh = context.read(kMesh);
+        return posed.photos.empty() ? TexturedMesh{download(*mesh)} : textured(context, *mesh, posed);
+    };
+    writeMended<TexturedMesh>(context, kTexturedMesh, compute, posed.roster());
+    if (const auto figures = context.find<TextureFigures>(figuresKey(context))) {
+        context.keep(figuresKey(context));
+        noteFigures(context, *figures);
+    }
 }
 
 }  // namespace
 
 Stage textureStage(const Plan& plan) {
     return readingInTheWorld(
-        {.name = "texture",
-         .presence = anyHas(plan.captures, &CaptureKind::views) ? Presence::On : Presence::Absent,
-         .reads = {{kMesh}},
-         .settings = {settingsOf<QualityOptions>, settingsOf<TextureOptions>},
-         .writes = {kTexturedMesh},
-         .effort = 2.5f,
-         .run = runTexture},
+        mendedByEdits(
+            {.name = "texture",
+             .presence = anyHas(plan.captures, &CaptureKind::views) ? Presence::On : Presence::Absent,
+             .reads = {{kMesh}},
+             .settings = {settingsOf<QualityOptions>, settingsOf<TextureOptions>},
+             .writes = {kTexturedMesh},
+             .effort = 2.5f,
+             .run = runTexture}),
         [](const CaptureKind& kind) { return kind.views.reads + Reads{.ifThere = {kDepthMaps}}; });
 }
 
