@@ -3,6 +3,7 @@
 uniform sampler2D colors;
 uniform sampler2D depths;
 uniform float relief;
+uniform float gain;
 
 #ifdef VERTEX
 void main() {
@@ -25,14 +26,18 @@ void main() {
     float depth = texelFetch(depths, pixel, 0).r;
     vec4 sides = vec4(texelFetch(depths, left, 0).r, texelFetch(depths, right, 0).r, texelFetch(depths, below, 0).r,
                       texelFetch(depths, above, 0).r);
-    vec4 rise = nearness(sides) / nearness(vec4(depth)) - 1.0;  // How much further away than each side, as a share.
-    vec4 color = texelFetch(colors, pixel, 0);
+    // How much further away than each side, as a share.
+    vec4 rise = gain * (nearness(sides) / nearness(vec4(depth)) - 1.0);
+    vec4 own = texelFetch(colors, pixel, 0), color = own;
     if (any(greaterThan(abs(rise), vec4(0.035)))) {
         vec4 around = texelFetch(colors, left, 0) + texelFetch(colors, right, 0) + texelFetch(colors, below, 0) +
                       texelFetch(colors, above, 0);
         color = mix(color, 0.25 * around, 0.35);
     }
     if (depth < 1.0) color.rgb *= exp2(-relief * pixelRatio * dot(clamp(rise, 0.0, 0.02), vec4(2.0)));
+    // A surface as dark as the background gets a pale outline.
+    float darkness = 1.0 - smoothstep(0.15, 0.25, max(own.r, max(own.g, own.b)));
+    if (depth < 1.0 && any(equal(sides, vec4(1.0)))) color = mix(color, vec4(0.42, 0.45, 0.5, 1.0), darkness);
     vec3 background = mix(vec3(0.082, 0.090, 0.106), vec3(0.135, 0.148, 0.175), gl_FragCoord.y / canvasPx.y);
     float dither = (fract(dot(gl_FragCoord.xy, vec2(0.7549, 0.5698))) - 0.5) / 255.0;
     result = vec4(color.rgb + (background + dither) * (1.0 - color.a), 1.0);

@@ -1,16 +1,20 @@
 #include "ui/model/edit_tools.h"
 
 #include <QAction>
+#include <QDoubleSpinBox>
 #include <QLineEdit>
 #include <QMouseEvent>
 #include <QPainter>
 #include <QSlider>
 
 #include "core/base/text.h"
+#include "core/mend/screen.h"
 #include "core/pipeline/edits/crop.h"
 #include "core/pipeline/edits/erase.h"
 #include "core/pipeline/edits/ground.h"
+#include "core/pipeline/edits/mend.h"
 #include "core/pipeline/edits/scale.h"
+#include "ui/text.h"
 #include "ui/theme.h"
 #include "ui/widgets.h"
 
@@ -29,10 +33,15 @@ public:
         connect(turn, &QSlider::valueChanged, this, [this](int degrees) { setTurn(degrees); });
         QWidget* remove = keyedButton(
             "Remove crop", {}, [this] { apply([](const Workspace&) { return uncropEdit(); }, true); }, "");
-        layRow(this,
-               {makeLabel("Drag the sides of the box."), makeLabel("Turn", "muted"), turn, remove,
-                keyedButton("Crop", {Qt::Key_Return, Qt::Key_Enter}, [this] { crop(); })},
-               8);
+        encloseModel();
+        layColumn(this,
+                  {cornerRow(0), cornerRow(1),
+                   layRow(nullptr,
+                          {makeLabel("Turn"), turn, nullptr, remove,
+                           keyedButton("Crop", {Qt::Key_Return, Qt::Key_Enter}, [this] { crop(); })},
+                          8),
+                   size_},
+                  4, {0, 4, 0, 4});
         remove->setHidden(savedEdits<Crop>(context_.session.workspace()->project()).empty());
         setTurn(0);
     }
@@ -62,8 +71,9 @@ public:
     /// Moves the side to where its axis passes nearest to the cursor's ray.
     void drag(QPointF position) override {
         const int axis = side_ / 2, end = side_ % 2;
-        const Vec3f eye = display().toDisplay(viewport().camera().cameraFromWorld.centre());
-        const Vec3f ray = normalized(display().toDisplay(viewport().unproject(position, 1)) - eye);
+        const Vec3f eye = display().toDisplay(viewport().unproject(position, 0));
+        const Vec3f ray = normalized(
+            display().toDisplay(viewport().unproject(position, viewport().camera().focusDistance)) - eye);
         const Vec3f offset = eye - centreOf(side_);
         const float sineSquared = 1 - square(ray[axis]), thinnest = 0.005f * norm(corners_[1] - corners_[0]);
         if (sineSquared < 0.01f) return;
@@ -90,6 +100,21 @@ public:
     }
 
 private:
+    QWidget* cornerRow(int end) {
+        QLabel* title = makeLabel(end == 0 ? "From" : "To");
+        title->setFixedWidth(40);
+        for (int axis = 0; axis < 3; ++axis) {
+            fields_[end][axis] =
+                lengthField(title->text() + ' ' + QChar('X' + axis), norm(corners_[1] - corners_[0]));
+            connect(fields_[end][axis], &QDoubleSpinBox::valueChanged, this, [this, end, axis](double value) {
+                corners_[end][axis] = float(value);
+                wasDragged_ = true;
+                preview();
+            });
+        }
+        return layRow(nullptr, {title, fields_[end][0], fields_[end][1], fields_[end][2], nullptr});
+    }
+
     /// The display frame, turned with the box.
     [[nodiscard]] DisplayFrame display() const {
         QMatrix4x4 turnedFromDisplay;
@@ -107,12 +132,7 @@ private:
     }
 
     void encloseModel() {
-        const std::vector<Vec3f> points = viewport().sampleModel();
-        if (!points.empty()) corners_[0] = corners_[1] = display().toDisplay(points[0]);
-        for (const Vec3f& point : points) {
-            corners_[0] = lowest(corners_[0], display().toDisplay(point));
-            corners_[1] = highest(corners_[1], display().toDisplay(point));
-        }
+        corners_ = modelBox(display());
         const Vec3f margin = Vec3f{1, 1, 1} * (0.02f * norm(corners_[1] - corners_[0]) + 1e-6f);
         corners_[0] -= margin;
         corners_[1] += margin;
@@ -128,13 +148,31 @@ private:
     }
 
     void preview() {
+        for (int side = 0; side < 6; ++side) {
+            const QSignalBlocker quiet(fields_[side % 2][side / 2]);
+            fields_[side % 2][side / 2]->setValue(corners_[side % 2][side / 2]);
+        }
+        size_->setText("Drag the sides of the box: " + sizeText(corners_[1] - corners_[0]));
         QMatrix4x4 displayFromCrop;
         displayFromCrop.translate(toQt((corners_[0] + corners_[1]) / 2));
         displayFromCrop.scale(toQt((corners_[1] - corners_[0]) / 2));
         viewport().setCrop(displayFromCrop.inverted() * display().displayFromWorld);
     }
 
+    /// The finished model is cut as it is. From an earlier stage the rest is made anew, within the box.
     void crop() {
+        for (int side = 0; side < 6; ++side) fields_[side % 2][side / 2]->interpretText();
+        if (isFinishedModel(*context_.session.workspace(), context_.stage)) {
+            mendAtOnce(nullptr, [a = corners_[0], b = corners_[1],
+                                 turn = radians(double(turnDegrees_))](const Workspace& workspace) {
+                SeenFrame frame = frameOfResults(workspace);
+                frame.anchoring.frameFromSolve =
+                    Similarity{.rotation = rotationFromAxisAngle(Vec3d{0, 0, -turn})} *
+                    frame.anchoring.frameFromSolve;
+                return mendEdit(frame, "keep", {{mend::Pick::Kind::Box, {a.x, a.y, a.z, b.x, b.y, b.z}}});
+            });
+            return context_.leave();
+        }
         apply(
             [low = corners_[0].as<double>(), high = corners_[1].as<double>(),
              turn = turnDegrees_](const Workspace& workspace) {
@@ -143,7 +181,9 @@ private:
             true);
     }
 
-    Vec3f corners_[2];  ///< In the frame `display()`.
+    std::array<Vec3f, 2> corners_;  ///< In the frame `display()`.
+    QDoubleSpinBox* fields_[2][3] = {};
+    QLabel* size_ = makeLabel("", "muted");
     int side_ = -1, turnDegrees_ = 0;
     bool wasDragged_ = false;
 };
@@ -154,9 +194,8 @@ public:
         : EditTool(std::move(context)),
           target_(context_.stage == "cloud" ? EraseTarget::Points : EraseTarget::Faces) {
         const QString things = target_ == EraseTarget::Points ? "points" : "faces";
-        layRow(this,
-               {makeLabel("Draw around the " + things + " to delete, at any depth."),
-                keyedButton("Delete", {Qt::Key_Delete, Qt::Key_Return}, [this] { erase(); })},
+        hint_ = makeLabel("Draw around the " + things + " to delete, at any depth.");
+        layRow(this, {hint_, keyedButton("Delete", {Qt::Key_Delete, Qt::Key_Return}, [this] { erase(); })},
                8);
     }
 
@@ -170,6 +209,35 @@ public:
         if (!outline_.empty() && QLineF(outline_.back(), position).length() > 5) outline_ << position;
     }
 
+    /// Colours and counts what the outline holds.
+    void release(QPointF) override {
+        const auto* model = dynamic_cast<const PointsLayer*>(
+            viewport().layer(target_ == EraseTarget::Points ? "Points" : "Mesh"));
+        if (model == nullptr) return;
+        viewport().setCamera(viewport().camera());  // Stops following the layers.
+        lasso_ = {};
+        for (int row = 0; row < 3; ++row) {
+            lasso_.linear.rows[row] = fromQt(view_.row(row).toVector3D()).as<double>();
+            lasso_.offset[row] = view_(row, 3);
+        }
+        for (const QPointF& corner : std::exchange(outline_, {}))
+            lasso_.outline.push_back({corner.x(), corner.y()});
+        std::vector<Vec3f> points = context_.session.transfer().read<Vec3f>(model->positions.array);
+        const DisplayFrame& display = viewport().displayFrame();
+        mend::forAll(points.size(), [&](std::size_t i) {
+            if (!lasso_.contains(display.toDisplay(points[i]).as<double>())) points[i].x = NAN;
+        });
+        std::erase_if(points, [](Vec3f point) { return std::isnan(point.x); });
+        hint_->setText(countText(double(points.size())) +
+                       (target_ == EraseTarget::Points ? " points" : " vertices") +
+                       " selected, at any depth.");
+        PointsLayer held;
+        held.positions = {hostArray(std::move(points))};
+        held.paint.color = theme::kBad;
+        held.sizePx = model->sizePx + 2;
+        viewport().setLayer(kSelectionLayer, held);
+    }
+
     void paint(QPainter& painter) override {
         if (view_ != currentView()) outline_.clear();
         painter.setPen(QPen(theme::kBad, 1.5));
@@ -180,27 +248,21 @@ public:
 private:
     /// From the display frame to the widget's coordinates, with the depth as the third.
     [[nodiscard]] QMatrix4x4 currentView() const {
-        const float halfWidth = float(viewport().width()) / 2, halfHeight = float(viewport().height()) / 2;
-        const float focal = halfHeight / viewport().camera().tanHalfHeight;
-        return QMatrix4x4(focal, 0, halfWidth, 0, 0, focal, halfHeight, 0, 0, 0, 1, 0, 0, 0, 0, 1) *
-               toQt(viewport().camera().cameraFromWorld) *
-               viewport().displayFrame().displayFromWorld.inverted();
+        return viewport().screenFromWorld() * viewport().displayFrame().displayFromWorld.inverted();
     }
 
     void erase() {
-        if (outline_.size() < 3) return;
-        Lasso lasso;
-        for (int row = 0; row < 3; ++row) {
-            lasso.linear.rows[row] = fromQt(view_.row(row).toVector3D()).as<double>();
-            lasso.offset[row] = view_(row, 3);
-        }
-        for (const QPointF& corner : outline_) lasso.outline.push_back({corner.x(), corner.y()});
-        apply([lasso, target = target_](
+        if (lasso_.outline.size() < 3) return;
+        apply([lasso = std::exchange(lasso_, {}), target = target_](
                   const Workspace& workspace) { return eraseEdit(frameOfResults(workspace), target, lasso); },
-              true);
+              true, true);
+        viewport().removeLayer(kSelectionLayer);
+        hint_->setText("Draw around the next to delete.");
     }
 
     EraseTarget target_;
+    QLabel* hint_ = nullptr;
+    Lasso lasso_;  ///< Of the last outline that was finished.
     QPolygonF outline_;
     QMatrix4x4 view_;  ///< That the outline was drawn in.
 };
@@ -296,7 +358,7 @@ private:
 
 }  // namespace
 
-void EditTool::apply(std::function<Edit(const Workspace&)> make, bool trims) {
+void EditTool::apply(std::function<Edit(const Workspace&)> make, bool trims, bool stays) {
     Session& session = context_.session;
     const StageStatus& status = session.workspace()->stage(context_.stage);
     const bool runs = trims && status.manifest && isDense(*session.workspace(), context_.stage);
@@ -305,7 +367,7 @@ void EditTool::apply(std::function<Edit(const Workspace&)> make, bool trims) {
                  [&session, runs, stage = context_.stage] {
                      if (runs && !session.activeRun()) session.run({.targets = {stage}});
                  });
-    context_.leave();
+    if (!stays) context_.leave();
 }
 
 QWidget* EditTool::keyedButton(const QString& text, std::initializer_list<QKeySequence> keys,

@@ -40,16 +40,21 @@ private:
 
 }  // namespace
 
-ModelTools::ModelTools(Session& session, Viewport& viewport, QToolBar& toolBar, const std::string& stage)
-    : context_{session, viewport, stage, [this] { leave(); }},
+ModelTools::ModelTools(Session& session, Viewport& viewport, QToolBar& toolBar, const std::string& stage,
+                       decltype(EditTool::Context::anticipate) anticipate)
+    : context_{session, viewport, stage, [this] { leave(); }, std::move(anticipate)},
       toolBar_(toolBar),
       actions_(new QActionGroup(this)) {
     makeCard(*this);
     layRow(this, {makeIconButton("close", "Leave the tool", [this] { leave(); })}, 6, {12, 4, 4, 4});
     add("orbit", "Look and pick", Qt::Key_V, nullptr)->setChecked(true);
     add("crop", "Crop to a box", Qt::Key_C, makeCropTool, "Crop");
-    add("lasso", "Lasso and delete", Qt::Key_L, makeLassoTool, "Lasso")
-        ->setVisible(isDense(*session.workspace(), stage));
+    const Workspace& workspace = *session.workspace();
+    if (isFinishedModel(workspace, stage))
+        add("lasso", "Select and mend", Qt::Key_L, makeSelectTool, "Select");
+    else if (stage == "cloud" || stage == "mesh")
+        add("lasso", "Lasso and delete", Qt::Key_L, makeLassoTool, "Lasso");
+    add("move", "Move, turn and set the origin", Qt::Key_O, makePlaceTool, "Move");
     add("ground", "Set the ground", Qt::Key_G, makeGroundTool, "Ground");
     add("ruler", "Measure, or set the scale", Qt::Key_M, makeScaleTool, "Measure");
 }
@@ -86,6 +91,9 @@ void ModelTools::activate(const Factory& make) {
         tool_->deleteLater();  // It may be the one that asked to leave.
     }
     context_.viewport.setCrop({});
+    context_.viewport.setModelMotion({});
+    for (const QString& name : {EditTool::kSelectionLayer, EditTool::kOpenEdgesLayer})
+        context_.viewport.removeLayer(name);
     context_.viewport.setFocus();
     tool_ = make != nullptr ? make(context_) : nullptr;
     context_.viewport.setTool(tool_);

@@ -12,7 +12,8 @@ namespace maquette {
 /// The editing tools of one viewport: their buttons in the tool bar, and the card that holds the active one.
 class ModelTools : public QFrame {
 public:
-    ModelTools(Session& session, Viewport& viewport, QToolBar& toolBar, const std::string& stage);
+    ModelTools(Session& session, Viewport& viewport, QToolBar& toolBar, const std::string& stage,
+               decltype(EditTool::Context::anticipate) anticipate);
 
     using Factory = std::function<EditTool*(EditTool::Context)>;
     /// Puts the tool's button at the end of the tool bar.

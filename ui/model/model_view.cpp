@@ -5,6 +5,8 @@
 #include <QMenu>
 #include <QPainter>
 
+#include "core/pipeline/exports/mesh.h"
+#include "ui/model/coverage.h"
 #include "ui/model/explanations.h"
 #include "ui/model/model_tools.h"
 #include "ui/model/photo_bar.h"
@@ -14,6 +16,10 @@
 
 namespace maquette {
 namespace {
+
+/// Properties of the session, by which each 3D view opens as the last one was left.
+constexpr const char *kMode = "view_mode", *kIsOrthographic = "view_is_orthographic",
+                     *kIsFitted = "view_is_fitted";
 
 QToolButton* menuButton(const QString& icon, const QString& tip, QMenu* menu) {
     QToolButton* button = makeIconButton(icon, tip, {});
@@ -31,7 +37,12 @@ ModelView::ModelView(Session& session, const std::string& stage)
       pointCard_(new PointCard(session, *viewport_)) {
     setContent(viewport_);
     setFocusProxy(viewport_);
-    tools_ = new ModelTools(session, *viewport_, toolBar(), stage);
+    tools_ = new ModelTools(session, *viewport_, toolBar(), stage,
+                            [this](std::shared_ptr<const DrawnGeometry> geometry) {
+                                anticipated_ = std::move(geometry);
+                                anticipatedRecipe_ = workspace().stage(this->stage()).recipe;
+                                invalidate();
+                            });
     if (isDense(workspace(), stage)) toolBar().addSeparator();
     addShadingActions();
     toolBar().addSeparator();
@@ -77,7 +88,24 @@ void ModelView::addShadingActions() {
             (shading != Shading::Wireframe || !workspace().stage(stage()).stage->makes(kCloud)));
         group->addAction(action);
     }
+    addCoverageAction(*group);
     showShortcutsInTips(*group);
+}
+
+void ModelView::addCoverageAction(QActionGroup& modes) {
+    modes_ = &modes;
+    coverage_ = new Coverage(session(), this, [this] { redraw(); });
+    showsCoverage_ = viewport_->addAction(theme::icon("coverage"), "By how many photos see it",
+                                          QKeySequence("Shift+F6"), this, [this] {
+                                              shading_ = Shading::Lit;
+                                              redraw();
+                                          });
+    showsCoverage_->setCheckable(true);
+    showsCoverage_->setVisible(makesMesh(*workspace().stage(stage()).stage) &&
+                               anyHas(workspace().captures(), &CaptureKind::hasCameras));
+    modes.addAction(showsCoverage_);
+    connect(&modes, &QActionGroup::triggered, this,
+            [this](QAction* action) { session().setProperty(kMode, action->text()); });
 }
 
 void ModelView::addViewActions() {
@@ -88,6 +116,14 @@ void ModelView::addViewActions() {
     for (int side = 0; side < 6; ++side)
         sides->addAction(names[side], this, [this, side] { viewport_->lookFrom(AxisView(side)); });
     toolBar().addWidget(menuButton("axes", "Look along an axis", sides));
+    orthographic_ = viewport_->addAction(theme::icon("orthographic"), "Orthographic view", Qt::Key_5, this,
+                                         [this](bool isOn) {
+                                             viewport_->setOrthographic(isOn);
+                                             session().setProperty(kIsOrthographic, isOn);
+                                         });
+    orthographic_->setCheckable(true);
+    sides->addSeparator();
+    sides->addAction(orthographic_);
     toolBar()
         .addAction(theme::icon("camera"), "Look through the selected photo (P)", Qt::Key_P, this,
                    [this] {
@@ -110,6 +146,8 @@ void ModelView::fillLayerMenu(QMenu& menu) {
         action->setCheckable(true);
         action->setChecked(viewport_->isLayerVisible(name));
     }
+    menu.addSeparator();
+    menu.addAction(showsCoverage_);
 }
 
 void ModelView::lookThrough(int photo) {
@@ -123,6 +161,7 @@ void ModelView::redraw() {
 }
 
 std::shared_ptr<const DrawnGeometry> ModelView::resultGeometry() const {
+    if (anticipated_) return anticipated_;
     for (int index = workspace().graph().indexOf(stage()); index >= 0; --index) {
         const StageStatus& status = workspace().stages()[index];
         if (!isDense(workspace(), status.name) ||
@@ -148,6 +187,12 @@ void ModelView::refresh() {
     if (std::exchange(note_, note) != note) viewport_->updateOverlay();
     tools_->setAvailable(cameras && !step.snapshot && frameOf(workspace(), stage()) == kNone &&
                          posesStage(workspace()).manifest);
+    if (anticipated_) {
+        const StageStatus& status = workspace().stage(stage());
+        static_cast<void>(session().results().geometry(stage()));  // Starts to load the result, if it is new.
+        if (status.recipe != anticipatedRecipe_ || (status.manifest && !session().results().isBusy()))
+            anticipated_.reset();
+    }
     const Shown wanted{step.snapshot, cameras, resultGeometry(), session().selection().photo};
     if (shown_ == wanted) return;
     if (shown_ && (shown_->cameras != wanted.cameras || step.snapshot)) pointCard_->dismiss();
@@ -181,6 +226,8 @@ void ModelView::showGeometry(const DrawnGeometry& geometry) {
     layer.faces = geometry.faces;
     layer.shading = shading_ == Shading::Color && !geometry.colors ? Shading::Lit : shading_;
     if (shading_ == Shading::Color) layer.paint.colors = {geometry.colors};
+    if (showsCoverage_->isChecked() && !session().shownStep().snapshot)
+        layer.paint = coverage_->paintOf(geometry);
     layer.sizePx = pointSizeFor(countOf(geometry.positions));
     geometry.faces ? viewport_->setLayer(kMesh, layer) : viewport_->removeLayer(kMesh);
     geometry.positions && !geometry.faces ? viewport_->setLayer(kPoints, PointsLayer(layer))
@@ -216,14 +263,21 @@ void ModelView::paintOverlay(QPainter& painter) const {
 
 void ModelView::showEvent(QShowEvent* event) {
     AlgorithmView::showEvent(event);
+    if (event->spontaneous()) return;
     if (session().viewpoint) viewport_->setCamera(*session().viewpoint);
+    if (session().viewpoint && session().property(kIsFitted).toBool()) viewport_->fit();
+    if (orthographic_->isChecked() != session().property(kIsOrthographic).toBool()) orthographic_->trigger();
+    for (QAction* mode : modes_->actions())
+        if (mode->isVisible() && !mode->isChecked() && mode->text() == session().property(kMode).toString())
+            mode->trigger();
 }
 
 void ModelView::hideEvent(QHideEvent* event) {
     if (event->spontaneous() || !session().workspace()) return;
     tools_->leave();
     viewport_->leavePhoto();
-    session().viewpoint = viewport_->isFitted() ? std::nullopt : std::optional(viewport_->camera());
+    session().viewpoint = viewport_->hasChosenDirection() ? std::optional(viewport_->camera()) : std::nullopt;
+    session().setProperty(kIsFitted, viewport_->isFitted());
 }
 
 }  // namespace maquette

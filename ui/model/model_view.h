@@ -7,6 +7,7 @@ class QMenu;
 
 namespace maquette {
 
+class Coverage;
 class ModelTools;
 class PhotoBar;
 class PointCard;
@@ -50,6 +51,7 @@ private:
     };
 
     void addShadingActions();
+    void addCoverageAction(QActionGroup& modes);
     void addViewActions();
     void fillLayerMenu(QMenu& menu);
     [[nodiscard]] std::shared_ptr<const DrawnGeometry> resultGeometry() const;
@@ -62,6 +64,12 @@ private:
     ModelTools* tools_;
     Shading shading_ = Shading::Color;
     std::optional<Shown> shown_;
+    QActionGroup* modes_ = nullptr;
+    QAction *showsCoverage_ = nullptr, *orthographic_ = nullptr;
+    Coverage* coverage_ = nullptr;
+    /// What an edit has made of the model, until the result of that recipe is loaded.
+    std::shared_ptr<const DrawnGeometry> anticipated_;
+    std::string anticipatedRecipe_;
     QString note_;  ///< Says that the model on show is not the stage's result.
 };
 

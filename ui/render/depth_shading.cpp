@@ -1,5 +1,7 @@
 #include "ui/render/depth_shading.h"
 
+#include "ui/render/orbit_camera.h"
+
 namespace maquette {
 
 DepthShading::DepthShading(Renderer& renderer) : gl_(renderer) {
@@ -41,6 +43,10 @@ void DepthShading::compose(GLuint framebuffer, float relief) {
     QOpenGLShaderProgram& program = gl_.use("compose");
     program.setUniformValue("depths", 1);
     program.setUniformValue("relief", relief);
+    // Parallel depths are linear. This makes their steps shares of a distance, as those in perspective are.
+    const QMatrix4x4& clip = gl_.frame().clipFromCamera;
+    program.setUniformValue(
+        "gain", clip(3, 3) == 0 ? 1 : -OrbitCamera::kUsualTanHalfHeight * clip(1, 1) / clip(2, 2));
     gl_.glActiveTexture(GL_TEXTURE1);
     gl_.glBindTexture(GL_TEXTURE_2D, depths_);
     gl_.glActiveTexture(GL_TEXTURE0);

@@ -1,13 +1,38 @@
 #include "ui/render/textured_layer.h"
 
-#include "core/io/model_file.h"
+#include <map>
+#include <mutex>
+
+#include "core/base/parallel.h"
+#include "core/io/image_file.h"
+#include "core/project/hash.h"
 #include "core/texture/color.h"
 #include "ui/render/renderer.h"
 
 namespace maquette {
+namespace {
+
+/// A mended model has the pages of the one on show, which are then neither decoded nor uploaded again.
+ArrayRef decodedOnce(const std::string& page) {
+    static std::mutex mutex;
+    static std::map<std::string, std::weak_ptr<const DrawArray>> inUse;
+    const std::string hash = hashOf({page});
+    std::unique_lock lock(mutex);
+    std::erase_if(inUse, [](const auto& entry) { return entry.second.expired(); });
+    if (ArrayRef known = inUse[hash].lock()) return known;
+    lock.unlock();
+    Image<Rgba8> image = decodePhoto(page, "The atlas");
+    ArrayRef pixels = hostArray(std::move(image.pixels), image.height);
+    lock.lock();
+    inUse[hash] = pixels;
+    return pixels;
+}
+
+}  // namespace
 
 std::vector<DrawnPage> drawnPages(const TexturedMesh& mesh) {
-    std::vector<Image<Rgba8>> images = decodePages(mesh);
+    std::vector<ArrayRef> images(mesh.pages.size());
+    parallelFor(images.size(), [&](std::size_t page) { images[page] = decodedOnce(mesh.pages[page]); });
     std::vector<DrawnPage> pages;
     for (PageMesh& part : splitByPage(mesh)) {
         std::vector<Rgba8> tints, photoColors;
@@ -15,10 +40,9 @@ std::vector<DrawnPage> drawnPages(const TexturedMesh& mesh) {
             tints.push_back(mesh.faces[face].tint);
             photoColors.push_back(texture::colorOfPhoto(mesh.faces[face].photo));
         }
-        Image<Rgba8>& image = images[pages.size()];
         pages.push_back({hostArray(std::move(part.positions)), hostArray(std::move(part.normals)),
                          hostArray(std::move(part.uvs)), hostArray(std::move(part.faces)),
-                         hostArray(std::move(image.pixels), image.height), hostArray(std::move(tints)),
+                         images[pages.size()], hostArray(std::move(tints)),
                          hostArray(std::move(photoColors))});
     }
     return pages;
@@ -27,7 +51,7 @@ std::vector<DrawnPage> drawnPages(const TexturedMesh& mesh) {
 void TexturedLayer::draw(Renderer& renderer) const {
     if (pages.empty() || shading != Shading::Color) return MeshLayer::draw(renderer);
     for (const DrawnPage& page : pages) {
-        if (!renderer.admits(page.positions)) continue;
+        if (!renderer.admits(look == Look::Photos ? page.positions : page.atlas)) continue;
         MeshLayer part;
         part.worldFromModel = worldFromModel;
         part.positions = {page.positions};

@@ -1,5 +1,6 @@
 #include "ui/render/viewport.h"
 
+#include <QFrame>
 #include <QKeyEvent>
 #include <QPainter>
 
@@ -45,6 +46,16 @@ void Viewport::setCrop(const std::optional<QMatrix4x4>& cropFromWorld) {
     if (std::exchange(cropFromWorld_, cropFromWorld) != cropFromWorld) update();
 }
 
+void Viewport::setModelMotion(const QMatrix4x4& movedFromWorld) {
+    if (std::exchange(movedFromWorld_, movedFromWorld) != movedFromWorld) update();
+}
+
+void Viewport::setOrthographic(bool isOrthographic) {
+    if (std::exchange(isOrthographic_, isOrthographic) == isOrthographic) return;
+    update();
+    if (linked_) link(*linked_);
+}
+
 void Viewport::setCamera(const OrbitCamera& camera) {
     leavePhoto();
     camera_ = camera;
@@ -55,6 +66,7 @@ void Viewport::link(Viewport& other) {
     linked_ = &other;
     other.linked_ = this;
     other.camera_ = camera_;
+    other.isOrthographic_ = isOrthographic_;
     other.isFitted_ = false;
     other.update();
 }
@@ -121,6 +133,8 @@ std::optional<Vec3f> Viewport::pick(QPointF position) {
     if (!drawn) return {};
     // The depths belong to the last frame drawn, and the camera may have moved since.
     const Frame& frame = surface()->renderer().frame();
+    if (frame.clipFromCamera(3, 3) != 0)
+        return fromQt(frame.cameraFromWorld.inverted().map(frame.clipFromCamera.inverted().map(*drawn)));
     const float depth = frame.clipFromCamera(2, 3) / (drawn->z() - frame.clipFromCamera(2, 2));
     const QVector3D ray(drawn->x() / frame.clipFromCamera(0, 0), drawn->y() / frame.clipFromCamera(1, 1), 1);
     return fromQt(frame.cameraFromWorld.inverted().map(ray * depth));
@@ -144,13 +158,24 @@ std::optional<int> Viewport::pickCamera(QPointF position) const {
 
 std::optional<QPointF> Viewport::project(Vec3f point) const {
     const Vec3f p = camera_.cameraFromWorld * point;
-    if (p.z <= 0) return {};
-    return QRectF(rect()).center() + QPointF(p.x, p.y) * (height() / (2.0 * p.z * camera_.tanHalfHeight));
+    const float depth = isOrthographic() ? camera_.focusDistance : p.z;
+    if (depth <= 0) return {};
+    return QRectF(rect()).center() + QPointF(p.x, p.y) * (height() / (2.0 * depth * camera_.tanHalfHeight));
 }
 
 Vec3f Viewport::unproject(QPointF position, float depth) const {
     const QPointF screen = (position - QRectF(rect()).center()) * (2.0 / height());
-    return camera_.pointAt({float(screen.x()), float(screen.y())}, depth);
+    const float scaledAt = isOrthographic() ? camera_.focusDistance : depth;
+    return camera_.pointAt({float(screen.x()), float(screen.y())}, scaledAt) +
+           camera_.forward() * (depth - scaledAt);
+}
+
+QMatrix4x4 Viewport::screenFromWorld() const {
+    const float x = float(width()) / 2, y = float(height()) / 2, focal = y / camera_.tanHalfHeight;
+    const float zoom = focal / camera_.focusDistance;
+    return (isOrthographic() ? QMatrix4x4(zoom, 0, 0, x, 0, zoom, 0, y, 0, 0, 0, 1, 0, 0, 0, 1)
+                             : QMatrix4x4(focal, 0, x, 0, 0, focal, y, 0, 0, 0, 1, 0, 0, 0, 0, 1)) *
+           toQt(camera_.cameraFromWorld);
 }
 
 std::vector<Vec3f> Viewport::sample(bool solidOnly) const {
@@ -192,7 +217,16 @@ void Viewport::followLayers() {
         points.push_back(fromQt(cropFromWorld_->inverted().map(QVector3D(side(1), side(2), side(4)))));
     }
     if (!hasChosenDirection_) camera_.lookAlong(pleasingDirection(), display_.axis(2), display_.axis(1));
-    camera_.frame(points, aspect());
+    // A crop box must stay clear of the card above it, or its handles could not be reached.
+    float covered = 0;
+    for (const QFrame* card : findChildren<QFrame*>(Qt::FindDirectChildrenOnly))
+        if (cropFromWorld_ && card->isVisible() && card->geometry().bottom() < height() / 2)
+            covered = maxOf(covered, float(card->geometry().bottom()) / float(height()));
+    camera_.frame(points, aspect() / (1 - covered));
+    const float retreat = camera_.focusDistance * covered / (1 - covered);
+    camera_.cameraFromWorld.translation.z += retreat;
+    camera_.focusDistance += retreat;
+    camera_.pan({0, covered}, camera_.focusDistance);
     if (linked_) link(*linked_);
 }
 
@@ -217,6 +251,14 @@ Frame Viewport::currentFrame() const {
     const float focal = 1 / camera_.tanHalfHeight, near = camera_.nearDistance();
     // The far plane lies at infinity.
     frame.clipFromCamera = {focal / aspect(), 0, 0, 0, 0, -focal, 0, 0, 0, 0, 1, -2 * near, 0, 0, 1, 0};
+    if (isOrthographic()) {
+        // It also draws what lies behind the camera, and leaves room for strays that the grid ignores.
+        constexpr float kRoom = 4;
+        const float zoom = focal / camera_.focusDistance;
+        const float reach = kRoom * (grid_.radius / display_.scale() + camera_.focusDistance +
+                                     std::abs((camera_.cameraFromWorld * display_.toWorld(grid_.centre)).z));
+        frame.clipFromCamera = {zoom / aspect(), 0, 0, 0, 0, -zoom, 0, 0, 0, 0, 1 / reach, 0, 0, 0, 0, 1};
+    }
     frame.cameraFromWorld = toQt(camera_.cameraFromWorld);
     frame.displayFromWorld = display_.displayFromWorld;
     if (cropFromWorld_) frame.cropFromWorld = *cropFromWorld_;
@@ -225,7 +267,9 @@ Frame Viewport::currentFrame() const {
 
 void Viewport::drawFrame(Renderer& renderer) {
     followLayers();
-    renderer.beginFrame(currentFrame());
+    Frame moved = currentFrame();
+    moved.cameraFromWorld *= movedFromWorld_;
+    renderer.beginFrame(moved);
     surface()->shading().begin();
     const std::vector<const Layer*> layers = visibleLayers();
     bool hasMesh = false;
@@ -233,6 +277,8 @@ void Viewport::drawFrame(Renderer& renderer) {
         if (entry->isSolid()) entry->draw(renderer);
         hasMesh |= dynamic_cast<const MeshLayer*>(entry) != nullptr;
     }
+    renderer.beginFrame(currentFrame());
+    renderer.glEnable(GL_DEPTH_TEST);
     const float relief = hasMesh ? 4 : 14;
     surface()->shading().compose(surface()->defaultFramebufferObject(),
                                  isLayerVisible(kDepthShading) ? relief : 0);
@@ -245,8 +291,9 @@ void Viewport::drawFrame(Renderer& renderer) {
         for (const Layer* entry : layers) {
             // Cameras that the view makes no room for would cross it as huge lines when they come near.
             const auto* glyphs = dynamic_cast<const CamerasLayer*>(entry);
-            renderer.setFadeDistance(glyphs != nullptr && !glyphs->isFitted ? 0.7f * camera_.focusDistance
-                                                                            : 0);
+            renderer.setFadeDistance(glyphs != nullptr && !glyphs->isFitted && !isOrthographic()
+                                         ? 0.7f * camera_.focusDistance
+                                         : 0);
             if (!entry->isSolid()) entry->draw(renderer);
         }
         renderer.setFadeDistance(0);
@@ -271,6 +318,7 @@ void Viewport::paintDecorations(QPainter& painter) {
     painter.setFont(font);
     if (isLayerVisible(kAxes)) paintAxes(painter);
     QStringList notes;
+    if (isOrthographic()) notes << "Orthographic";
     if (isLayerVisible(kGrid)) notes << "Grid " + display_.lengthText(grid_.spacing / display_.scale());
     if (!hasChosenDirection_ && width() > 640) notes << "Drag to orbit, right-drag to pan, scroll to zoom";
     painter.setPen(theme::kMuted);
@@ -301,7 +349,9 @@ void Viewport::beginDrag(QPointF position) {
 
 void Viewport::dragView(QPointF shift, const QMouseEvent& event) {
     const Vec2f pixels{float(shift.x()), float(shift.y())};
-    const float depth = maxOf((camera_.cameraFromWorld * pivot_).z, camera_.nearDistance());
+    const float depth = isOrthographic()
+                            ? camera_.focusDistance
+                            : maxOf((camera_.cameraFromWorld * pivot_).z, camera_.nearDistance());
     if (event.buttons() == Qt::LeftButton && !event.modifiers().testFlag(Qt::ShiftModifier))
         camera_.orbit(pivot_, pixels * kRadiansPerPixel, display_.axis(2));
     else
@@ -318,7 +368,7 @@ void Viewport::zoomView(QPointF position, float factor) {
         camera_.cameraFromWorld =
             Rigid3f{rotationFromAxisAngle(cross(before, after)), {}} * camera_.cameraFromWorld;
     } else {
-        const std::optional<Vec3f> point = pick(position);
+        const std::optional<Vec3f> point = isOrthographic() ? std::nullopt : pick(position);
         const float depth = point ? (camera_.cameraFromWorld * *point).z : 0;
         camera_.zoom(unproject(position, depth > 0 ? depth : camera_.focusDistance), factor);
     }

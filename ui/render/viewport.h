@@ -25,7 +25,15 @@ public:
     /// Dims what lies outside the cube from -1 to 1, and has `fit` make room for it.
     void setCrop(const std::optional<QMatrix4x4>& cropFromWorld);
 
+    /// Draws the solid layers moved in the world, to preview an edit.
+    void setModelMotion(const QMatrix4x4& movedFromWorld);
+
     [[nodiscard]] const OrbitCamera& camera() const { return camera_; }
+    /// Without perspective, all has the scale that it has at the camera's focus. A photo keeps its own.
+    void setOrthographic(bool isOrthographic);
+    [[nodiscard]] bool isOrthographic() const { return isOrthographic_ && !photo_; }
+    /// Whether the user has turned or moved it.
+    [[nodiscard]] bool hasChosenDirection() const { return hasChosenDirection_; }
     /// Whether it still follows its layers, because the user has not moved it.
     [[nodiscard]] bool isFitted() const { return isFitted_; }
     void setCamera(const OrbitCamera& camera);
@@ -46,6 +54,8 @@ public:
     /// Nothing for a point behind the camera.
     [[nodiscard]] std::optional<QPointF> project(Vec3f point) const;
     [[nodiscard]] Vec3f unproject(QPointF position, float depth) const;
+    /// Its first three rows give (x, y, w) for a point that is drawn at (x / w, y / w) of the widget.
+    [[nodiscard]] QMatrix4x4 screenFromWorld() const;
     /// A sample of the solid layers' positions, without strays.
     [[nodiscard]] std::vector<Vec3f> sampleModel() const { return sample(true); }
 
@@ -79,6 +89,8 @@ private:
     DisplayFrame display_;
     OrbitCamera camera_;
     std::optional<QMatrix4x4> cropFromWorld_;
+    QMatrix4x4 movedFromWorld_;
+    bool isOrthographic_ = false;
     std::optional<PhotoLayer> photo_;
     QPointer<Viewport> linked_;
     Vec3f pivot_;

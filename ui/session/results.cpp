@@ -1,7 +1,7 @@
 #include "ui/session/results.h"
 
 #include "core/pipeline/edits/ground.h"
-#include "core/pipeline/edits/scale.h"
+#include "core/pipeline/edits/place.h"
 #include "core/pipeline/exports/mesh.h"
 #include "core/pipeline/frames.h"
 
@@ -94,7 +94,7 @@ DrawnGeometry loadGeometry(const Workspace& workspace, const std::string& stage)
 /// Changes with the edits that `displayFrameOf` obeys.
 std::string frameKeyOf(const Workspace& workspace) {
     Key key("frame");
-    for (const Edit* edit : workspace.project().editsOf({Ground::kKind, Scale::kKind}))
+    for (const Edit* edit : frameEdits(workspace.project()))
         for (const double number : edit->numbers) key.add(number);
     return key.name();
 }

@@ -1,0 +1,97 @@
+#include <QDoubleSpinBox>
+
+#include "core/pipeline/edits/frame_finder.h"
+#include "core/pipeline/edits/mend.h"
+#include "core/pipeline/exports/mesh.h"
+#include "core/pipeline/frames.h"
+#include "core/pipeline/stages/mending.h"
+#include "ui/model/edit_tools.h"
+
+namespace maquette {
+namespace {
+
+struct Mended {
+    std::shared_ptr<TexturedMesh> mesh;
+    std::shared_ptr<DrawnGeometry> drawn;
+};
+
+Mended mended(TexturedMesh before, const Edit& edit, const Workspace& workspace) {
+    const Mend change = *editAs<Mend>(edit);
+    const auto mesh = std::make_shared<TexturedMesh>(std::move(before));
+    const Similarity frame =
+        FrameFinder(solveOf(workspace.results())).editFromWorld(edit.kind, change.anchoring);
+    checkEdit(applyMend(*mesh, change, frame), "The selection", "it holds " + whyIdle(change),
+              change.action == "fill" ? "Select all around the hole." : "");
+    const Geometry& shape = mesh->geometry;
+    const bool isPlain = std::ranges::adjacent_find(shape.colors, std::not_equal_to()) == shape.colors.end();
+    const auto drawn = std::make_shared<DrawnGeometry>(DrawnGeometry{
+        hostArray(shape.positions), hostArray(shape.normals),
+        isPlain && mesh->pages.empty() ? nullptr : hostArray(shape.colors), hostArray(shape.faces)});
+    drawn->pages = drawnPages(*mesh);
+    return {mesh, drawn};
+}
+
+}  // namespace
+
+bool isFinishedModel(const Workspace& workspace, const std::string& stage) {
+    return mendedStage(workspace).name == stage;
+}
+
+void EditTool::mendAtOnce(std::shared_ptr<const TexturedMesh> mesh,
+                          std::function<Edit(const Workspace&)> make,
+                          std::function<void(const std::shared_ptr<const TexturedMesh>&)> onDone) {
+    Session& session = context_.session;
+    viewport().setCamera(
+        viewport().camera());  // Stops following the layers, so the model stays in its place.
+    const auto result = std::make_shared<Mended>();
+    session.edit(
+        [result, mesh = std::move(mesh), make = std::move(make), stage = context_.stage](
+            Project& project, const Workspace& workspace) {
+            const Edit edit = make(workspace);
+            if (const StageStatus& status = workspace.stage(stage); mesh || status.manifest)
+                *result = mended(mesh ? *mesh : meshOf(workspace, status), edit, workspace);
+            project.apply(edit);
+        },
+        [result, context = context_, view = QPointer(&viewport()), tool = QPointer(this),
+         onDone = std::move(onDone)] {
+            if (!result->mesh) return;
+            if (view) context.anticipate(result->drawn);
+            if (tool && onDone) onDone(result->mesh);
+            if (!context.session.activeRun()) context.session.run({.targets = {context.stage}});
+        });
+}
+
+std::array<Vec3f, 2> EditTool::modelBox(const DisplayFrame& frame) const {
+    // Points have strays, which are no part of the model's size.
+    const auto* mesh = dynamic_cast<const MeshLayer*>(viewport().layer("Mesh"));
+    const std::vector<Vec3f> points = mesh != nullptr
+                                          ? context_.session.transfer().read<Vec3f>(mesh->positions.array)
+                                          : viewport().sampleModel();
+    if (points.empty()) return {};
+    std::array box{frame.toDisplay(points[0]), frame.toDisplay(points[0])};
+    for (const Vec3f point : points) {
+        const Vec3f shown = frame.toDisplay(point);
+        box = {lowest(box[0], shown), highest(box[1], shown)};
+    }
+    return box;
+}
+
+QString EditTool::sizeText(Vec3f sides) const {
+    return QString("%1 × %2 × %3 ").arg(sides.x, 0, 'g', 4).arg(sides.y, 0, 'g', 4).arg(sides.z, 0, 'g', 4) +
+           (viewport().displayFrame().isInMetres ? "m" : "units");
+}
+
+QDoubleSpinBox* EditTool::lengthField(const QString& name, float size) {
+    const int power = int(std::floor(std::log10(maxOf(size, 1e-6f))));
+    auto* field = new QDoubleSpinBox;
+    field->setAccessibleName(name);
+    field->setToolTip(name);
+    field->setDecimals(maxOf(4 - power, 2));
+    field->setRange(-1e9, 1e9);
+    field->setSingleStep(std::pow(10.0, power - 2));
+    field->setKeyboardTracking(false);
+    field->setFixedWidth(96);
+    return field;
+}
+
+}  // namespace maquette
