@@ -112,13 +112,16 @@ struct BundleSolver::Work {
           steps(device, problem, options),
           damping(options),
           loss(lossOf(options)),
-          cost(steps.evaluate(loss)) {}
+          cost(steps.evaluate(loss)) {
+        for (const BundleObservation& seen : problem.observations) squaredWeights += square(seen.weight);
+    }
 
     Backend& backend;
     GaussNewton steps;
     Damping damping;
     Loss loss;
     Cost cost;
+    double squaredWeights = 0;  ///< Dividing by it frees the cost of the observations' number and deviations.
     bool residualsAreCurrent = true;
     bool moved = false;
 };
@@ -195,6 +198,7 @@ StepRecord BundleSolver::step(Watch watch) {
         .phase = "adjust",
         .progress = finished() ? 1 : maxOf(done / (done + 5), done / float(options_.maxIterations))};
     record.values = {{"cost", iteration.cost},
+                     {"mean_cost", iteration.cost / work_->squaredWeights},
                      {"damping", iteration.damping},
                      {"step_px", iteration.stepPx},
                      {"accepted", iteration.accepted ? 1 : 0},

@@ -5,6 +5,7 @@
 
 #include "core/base/listing.h"
 #include "core/base/text.h"
+#include "core/pipeline/edits/branch.h"
 #include "core/pipeline/edits/lost.h"
 #include "core/pipeline/graph/format1.h"
 #include "core/pipeline/graph/keys.h"
@@ -148,6 +149,7 @@ std::vector<InputStatus> Workspace::inputs() const {
 std::vector<Warning> Workspace::warnings() const {
     std::vector<Warning> warnings = inputWarnings_;
     std::ranges::move(editWarnings(*this), std::back_inserter(warnings));
+    std::ranges::move(branchWarnings(*project_), std::back_inserter(warnings));
     for (const StageStatus& status : stages_)
         if (status.manifest)
             warnings.insert(warnings.end(), status.manifest->warnings.begin(),

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/base/error.h"
+#include "core/base/text.h"
 
 namespace maquette {
 namespace {
@@ -16,6 +17,40 @@ std::string valueOf(const Edit& edit, const std::string& key) {
 
 /// Before a key in `Edit::previous`: that value was to lapse, and does so again once the edit is undone.
 constexpr std::string_view kWasPassing = "passing ";
+
+/// Exchanges the branch of the edit's name, if there is one, with the one that it holds in `previous`, if
+/// any.
+void exchangeBranch(std::vector<Branch>& branches, Edit& edit) {
+    constexpr double kLastStep = 1 << 30;
+    Branch held{valueOf(edit, "branch"), valueOf(edit, "stage")};
+    SettingValues parts = std::exchange(edit.previous, {});
+    for (std::string n = "0"; parts.contains("key " + n); n = std::to_string(held.changes.size()))
+        held.changes.push_back({int(std::clamp(parseNumber(parts["step " + n]).value_or(0), 0.0, kLastStep)),
+                                parts["key " + n], parts["value " + n]});
+    const auto found = std::ranges::find_if(branches, [&](const Branch& branch) {
+        return branch.name == held.name && branch.stage == held.stage;
+    });
+    if (found != branches.end()) {
+        for (std::size_t i = 0; i < found->changes.size(); ++i) {
+            const auto& [step, key, value] = found->changes[i];
+            const std::string n = std::to_string(i);
+            edit.previous.insert(
+                {{"step " + n, std::to_string(step)}, {"key " + n, key}, {"value " + n, value}});
+        }
+        branches.erase(found);
+    }
+    if (!held.changes.empty()) branches.push_back(std::move(held));
+}
+
+/// Both renaming and deleting are exchanges, so doing one again undoes it.
+void toggleBranchEdit(std::vector<Branch>& branches, Edit& edit) {
+    if (edit.kind == "delete_branch") exchangeBranch(branches, edit);
+    if (edit.kind != "rename_branch") return;
+    const std::string from = valueOf(edit, "branch"), to = valueOf(edit, "to");
+    for (Branch& branch : branches)
+        if (branch.stage == valueOf(edit, "stage") && (branch.name == from || branch.name == to))
+            branch.name = branch.name == from ? to : from;
+}
 
 /// A "mask" edit has one hash for all its photos, or one for each.
 std::string maskIn(const Edit& edit, std::size_t photo) {
@@ -69,7 +104,8 @@ void Project::undo() {
     if (editsApplied == 0)
         throw Error(
             {.code = "nothing_to_undo", .subject = folder.string(), .cause = "there is no edit to undo"});
-    const Edit& edit = edits[--editsApplied];
+    Edit& edit = edits[--editsApplied];
+    toggleBranchEdit(branches, edit);
     if (edit.kind != "set") return;
     setLasting(edit.values);
     for (const auto& [key, value] : edit.values) settings.erase(key);
@@ -84,6 +120,7 @@ void Project::redo() {
         throw Error(
             {.code = "nothing_to_redo", .subject = folder.string(), .cause = "there is no edit to redo"});
     Edit& edit = edits[editsApplied++];
+    toggleBranchEdit(branches, edit);
     if (edit.kind != "set") return;
     edit.previous.clear();
     for (const auto& [key, value] : edit.values) {
@@ -126,8 +163,13 @@ std::filesystem::path Project::maskPath(const std::string& hash) const {
 
 const Branch* Project::branchOf(const std::string& stage) const {
     std::string name;
-    for (const Edit* edit : editsOf({"follow"}))
-        if (valueOf(*edit, "stage") == stage) name = valueOf(*edit, "branch");
+    for (const Edit* edit : editsOf({"follow", "rename_branch", "delete_branch"})) {
+        if (valueOf(*edit, "stage") != stage) continue;
+        if (edit->kind == "follow")
+            name = valueOf(*edit, "branch");
+        else if (name == valueOf(*edit, "branch"))
+            name = valueOf(*edit, "to");
+    }
     const auto found = std::find_if(branches.begin(), branches.end(), [&](const Branch& branch) {
         return branch.name == name && branch.stage == stage;
     });

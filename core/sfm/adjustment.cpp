@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/sfm/absolute_pose.h"
+#include "core/sfm/adjuster_options.h"
 
 namespace maquette::sfm {
 namespace {
@@ -116,11 +117,11 @@ BundleLens bundleLensOf(const Scene& scene, int index, bool held, int observatio
 }  // namespace
 
 Adjustment adjustmentOf(const Scene& scene, const AdjustmentPlan& plan) {
-    constexpr double kLossSigmas = 2;
+    const AdjusterOptions usual;
     Adjustment adjustment{.options = {.maxIterations = plan.iterations,
                                       .costTolerance = plan.costTolerance,
-                                      .loss = LossKind::Cauchy,
-                                      .lossScalePx = kLossSigmas,
+                                      .loss = usual.loss,
+                                      .lossScalePx = usual.lossSigmas,
                                       .precision = Precision::F32,
                                       .dropBehind = true}};
     BundleProblem& problem = adjustment.problem;

@@ -31,7 +31,7 @@ bool isBetter(const Evidence& after, const Evidence& before, Remedy remedy) {
 
 class CameraSolver::Work {
 public:
-    Work(Backend& backend, SfmInput input, const SfmOptions& initial)
+    Work(Backend& backend, SfmInput input, const Options& initial)
         : options(initial), backend_(backend), input_(std::move(input)) {
         if (options.cameraModel == CameraModel::Fisheye)
             input_ = withRemedy(std::move(input_), Remedy::Fisheye, {});
@@ -41,7 +41,8 @@ public:
     [[nodiscard]] bool finished() const { return !solver_; }
 
     StepRecord step(Watch watch) {
-        solver_->options() = options;
+        solver_->options() = static_cast<const SfmOptions&>(options);
+        solver_->adjusterOptions() = options.adjuster;
         StepRecord record{.phase = "seed"};
         try {
             record = solver_->step(watch);
@@ -59,7 +60,7 @@ public:
         return record;
     }
 
-    SfmOptions options;
+    Options options;
     SfmResult result;
 
 private:
@@ -92,6 +93,7 @@ private:
         if (remedy == Remedy::Unfolded) return !evidence_.contradicted.empty();
         if (evidence_.pattern <= Evidence::kNoticeablePattern || options.lensDetail == LensDetail::Simple)
             return false;
+        if (options.adjuster.free != FreeNumbers::Lenses) return false;
         const auto isSphere = [](const LensGuess& guess) { return guess.lens.model == LensModel::Spherical; };
         // A fisheye's pairs have no straight epipolar lines to compare with.
         const bool mayMisfit = evidence_.misfit > kMisfitOfOtherLenses ||
@@ -127,8 +129,15 @@ private:
     float progress_ = 0;
 };
 
-CameraSolver::CameraSolver(Backend& backend, SfmInput input, const SfmOptions& options)
-    : work_(std::make_unique<Work>(backend, std::move(input), options)) {}
+std::vector<Setting> CameraSolver::Options::settings() {
+    std::vector<Setting> all = SfmOptions::settings();
+    for (Setting& setting : adjuster.settings()) all.push_back(std::move(setting));
+    return all;
+}
+
+CameraSolver::CameraSolver(Backend& backend, SfmInput input, const SfmOptions& options,
+                           const AdjusterOptions& adjuster)
+    : work_(std::make_unique<Work>(backend, std::move(input), Options{options, adjuster})) {}
 
 CameraSolver::~CameraSolver() = default;
 
@@ -140,7 +149,7 @@ StepRecord CameraSolver::step(Watch watch) {
     return work_->step(watch);
 }
 
-SfmOptions& CameraSolver::options() {
+CameraSolver::Options& CameraSolver::options() {
     return work_->options;
 }
 

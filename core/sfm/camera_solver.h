@@ -8,14 +8,20 @@ namespace maquette {
 /// the steps of `SfmSolver`, and keeps the solution that the evidence favours.
 class CameraSolver final : public Solver {
 public:
-    CameraSolver(Backend& backend, SfmInput input, const SfmOptions& options = {});
+    struct Options : SfmOptions {
+        AdjusterOptions adjuster;
+        [[nodiscard]] std::vector<Setting> settings();
+    };
+
+    CameraSolver(Backend& backend, SfmInput input, const SfmOptions& options = {},
+                 const AdjusterOptions& adjuster = {});
     ~CameraSolver() override;
 
     [[nodiscard]] bool finished() const override;
     StepRecord step(Watch watch) override;
 
     /// Read again at each step.
-    [[nodiscard]] SfmOptions& options();
+    [[nodiscard]] Options& options();
     /// Requires `finished()`.
     [[nodiscard]] SfmResult takeResult();
 

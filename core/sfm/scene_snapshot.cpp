@@ -16,14 +16,14 @@ struct Observations {
 /// The arrays that an adjustment leaves as they are.
 std::shared_ptr<Snapshot> framework(Backend& backend, const Scene& scene, const SfmInput& input,
                                     const std::vector<int>& tracks, const Observations& seen,
-                                    const std::vector<int>& joined) {
+                                    const std::vector<int>& joined, const std::vector<Lensd>& current) {
     std::vector<Rgba8> colors;
     for (const int track : tracks) colors.push_back(colorOf(scene, input, track));
     std::vector<std::uint8_t> states;
     std::vector<Lensf> lenses;
     for (const PhotoPose& photo : scene.photos) {
         states.push_back(photo.placed ? 1 : 0);
-        lenses.push_back(scene.lenses[photo.lens].as<float>());
+        lenses.push_back(current[photo.lens].as<float>());
     }
     for (const int photo : joined) states[photo] = 2;
 
@@ -58,7 +58,8 @@ std::shared_ptr<const Snapshot> snapshotOf(Backend& backend, const Scene& scene,
     std::vector<Rigid3f> poses;
     for (const PhotoPose& photo : scene.photos) poses.push_back(photo.cameraFromWorld.as<float>());
 
-    const std::shared_ptr<Snapshot> snapshot = framework(backend, scene, input, tracks, seen, joined);
+    const std::shared_ptr<Snapshot> snapshot =
+        framework(backend, scene, input, tracks, seen, joined, scene.lenses);
     snapshot->add(backend, "points", points);
     snapshot->add(backend, "errors", errors);
     snapshot->add(backend, "residuals", residuals);
@@ -72,7 +73,10 @@ std::shared_ptr<const Snapshot> completed(Backend& backend, const Snapshot& ofAd
     Observations seen;
     for (const BundleObservation& observation : adjustment.problem.observations)
         seen.add(observation.camera, observation.point, observation.pixel.as<float>());
-    const std::shared_ptr<Snapshot> snapshot = framework(backend, scene, input, adjustment.tracks, seen, {});
+    std::vector<Lensd> lenses;
+    for (const BundleLens& entry : adjustment.problem.lenses) lenses.push_back(entry.lens);
+    const std::shared_ptr<Snapshot> snapshot =
+        framework(backend, scene, input, adjustment.tracks, seen, {}, lenses);
     for (const auto& [name, array] : ofAdjuster.arrays)
         snapshot->arrays[name] = {array.elementBytes, array.width, array.height, array.bytes.clone()};
     return snapshot;

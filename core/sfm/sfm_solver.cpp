@@ -35,6 +35,22 @@ sfm::AdjustmentPlan finePlan(int placedCount, int observationBudget) {
             .costTolerance = 1e-4};
 }
 
+void configure(sfm::Adjustment& adjustment, const AdjusterOptions& options) {
+    adjustment.options.loss = options.loss;
+    adjustment.options.lossScalePx = options.lossSigmas;
+    adjustment.options.initialDamping = options.damping;
+    if (options.free == FreeNumbers::Lenses) return;
+    for (BundleLens& lens : adjustment.problem.lenses)
+        lens.free = {.focal = lens.free.focal && options.free == FreeNumbers::Focal};
+}
+
+/// The lens of the most placed photos, or -1.
+int commonestLens(const sfm::Scene& scene) {
+    std::vector<int> counts(scene.lenses.size());
+    for (const PhotoPose& photo : scene.photos) counts[photo.lens] += photo.placed ? 1 : 0;
+    return scene.placedCount() == 0 ? -1 : int(std::ranges::max_element(counts) - counts.begin());
+}
+
 }  // namespace
 
 /// Each phase does one step's work, names the phase that follows, and returns its own name.
@@ -55,6 +71,7 @@ public:
     }
 
     SfmOptions options;
+    AdjusterOptions adjusterOptions;
     SfmResult result;
 
 private:
@@ -65,26 +82,40 @@ private:
         StepRecord record{.phase = (this->*next_)()};
         if (!joined_.empty()) record.photo = joined_.front();
         record.values = {{"photos", scene_.placedCount()}, {"points", scene_.pointCount()}};
+        if (const int lens = commonestLens(scene_); lens >= 0)
+            record.values.emplace_back("focal_px", scene_.lenses[lens].fx);
         if (watch == Watch::Snapshots) record.snapshot = sfm::snapshotOf(backend_, scene_, input_, joined_);
         return record;
     }
 
     void adjustThen(const sfm::AdjustmentPlan& plan, Phase next) {
+        plan_ = plan;
         adjustment_ = adjustmentOf(scene_, plan);
+        configure(adjustment_, adjustsWith_ = adjusterOptions);
         adjuster_.emplace(backend_, adjustment_.problem, adjustment_.options);
         next_ = next;
     }
 
     StepRecord iterate(Watch watch) {
-        StepRecord record = adjuster_->finished() ? StepRecord{.phase = "adjust"} : adjuster_->step(watch);
-        if (record.snapshot)
-            record.snapshot = completed(backend_, *record.snapshot, adjustment_, scene_, input_);
-        if (adjuster_->finished()) {
-            adjuster_->writeTo(adjustment_.problem);
-            apply(adjustment_, scene_);
-            adjuster_.reset();
+        if (adjustsWith_ != adjusterOptions) {
+            endAdjustment();
+            adjustThen(plan_, next_);
         }
+        StepRecord record = adjuster_->finished() ? StepRecord{.phase = "adjust"} : adjuster_->step(watch);
+        if (watch != Watch::None) {
+            sfm::Adjustment now = adjustment_;
+            adjuster_->writeTo(now.problem);
+            record.values.emplace_back("focal_px", now.problem.lenses.at(commonestLens(scene_)).lens.fx);
+            if (record.snapshot) record.snapshot = completed(backend_, *record.snapshot, now, scene_, input_);
+        }
+        if (adjuster_->finished()) endAdjustment();
         return record;
+    }
+
+    void endAdjustment() {
+        adjuster_->writeTo(adjustment_.problem);
+        apply(adjustment_, scene_);
+        adjuster_.reset();
     }
 
     [[nodiscard]] sfm::PointLimits limits() const {
@@ -224,7 +255,8 @@ private:
 
     const char* openLensTrial() {
         const sfm::AdjustmentPlan plan = finePlan(scene_.placedCount(), 40'000);
-        const bool mayRefine = options.lensDetail == LensDetail::Auto && scene_.placedCount() >= 3;
+        const bool mayRefine = options.lensDetail == LensDetail::Auto &&
+                               adjusterOptions.free == FreeNumbers::Lenses && scene_.placedCount() >= 3;
         while (mayRefine && trialCount_ < sfm::kLensPartCount) {
             trial_.emplace(backend_, scene_, sfm::LensPart(trialCount_++), plan);
             if (!trial_->isOpen()) continue;
@@ -275,6 +307,8 @@ private:
     std::vector<int> recent_;  ///< Since the whole scene was last adjusted.
     int placedAtLastAdjustment_ = 0;
 
+    sfm::AdjustmentPlan plan_;
+    AdjusterOptions adjustsWith_;
     sfm::Adjustment adjustment_;
     std::optional<BundleSolver> adjuster_;
 
@@ -300,6 +334,10 @@ StepRecord SfmSolver::step(Watch watch) {
 
 SfmOptions& SfmSolver::options() {
     return work_->options;
+}
+
+AdjusterOptions& SfmSolver::adjusterOptions() {
+    return work_->adjusterOptions;
 }
 
 SfmResult SfmSolver::takeResult() {

@@ -4,6 +4,7 @@
 
 #include "core/base/backend.h"
 #include "core/base/solver.h"
+#include "core/sfm/adjuster_options.h"
 #include "core/sfm/sfm.h"
 
 namespace maquette {
@@ -21,6 +22,7 @@ public:
 
     /// Read again at each step.
     [[nodiscard]] SfmOptions& options();
+    [[nodiscard]] AdjusterOptions& adjusterOptions();
     /// Requires `finished()`.
     [[nodiscard]] SfmResult takeResult();
 

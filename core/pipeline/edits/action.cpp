@@ -9,6 +9,8 @@ EditActions editActions() {
     for (const auto actionsOf : {
              MAQUETTE_LISTED(EditActions, inputActions),
              MAQUETTE_LISTED(EditActions, maskActions),
+             MAQUETTE_LISTED(EditActions, manyMasksActions),
+             MAQUETTE_LISTED(EditActions, cutActions),
              MAQUETTE_LISTED(EditActions, cropActions),
              MAQUETTE_LISTED(EditActions, eraseActions),
              MAQUETTE_LISTED(EditActions, mendActions),

@@ -14,6 +14,25 @@ int stepIn(const std::string& word) {
     return int(step);
 }
 
+bool hasBranch(const Project& project, const std::string& stage, const std::string& name) {
+    return std::ranges::any_of(
+        project.branches, [&](const Branch& branch) { return branch.name == name && branch.stage == stage; });
+}
+
+void requireBranch(const Project& project, const std::string& stage, const std::string& name) {
+    checkEdit(hasBranch(project, stage, name), name, "the stage " + stage + " has no branch of this name",
+              "\"maquette status\" lists the branches.");
+}
+
+bool inputsChangedSinceFollowing(const Project& project, const std::string& stage) {
+    bool haveChanged = false;
+    for (const Edit* edit : project.editsOf({"follow", "add", "remove", "enable", "disable", "mask"})) {
+        const auto named = edit->values.find("stage");
+        if (named == edit->values.end() || named->second == stage) haveChanged = edit->kind != "follow";
+    }
+    return haveChanged;
+}
+
 void branchOff(Project& project, const Workspace&, const EditWords& words) {
     Branch made{.name = words[1], .stage = words[0]};
     if (const Branch* followed = project.branchOf(made.stage)) made.changes = followed->changes;
@@ -52,19 +71,58 @@ void startBranch(Project& project, Branch branch) {
 
 Edit followEdit(const Project& project, const std::string& stage, const std::string& branchName) {
     static_cast<void>(graphOf(project).indexOf(stage));
-    const bool known =
-        std::any_of(project.branches.begin(), project.branches.end(),
-                    [&](const Branch& branch) { return branch.name == branchName && branch.stage == stage; });
-    checkEdit(known || branchName.empty(), branchName, "the stage " + stage + " has no branch of this name",
-              "\"maquette status\" lists the branches.");
+    if (!branchName.empty()) requireBranch(project, stage, branchName);
     return {.kind = "follow", .values = {{"stage", stage}, {"branch", branchName}}};
 }
 
+Edit renameBranchEdit(const Project& project, const std::string& stage, const std::string& name,
+                      const std::string& newName) {
+    requireBranch(project, stage, name);
+    checkEdit(!trimmed(newName).empty() && !hasBranch(project, stage, newName), name,
+              "the new name is empty, or a branch of " + stage + " has it", "Give another.");
+    return {.kind = "rename_branch", .values = {{"stage", stage}, {"branch", name}, {"to", newName}}};
+}
+
+Edit deleteBranchEdit(const Project& project, const std::string& stage, const std::string& name) {
+    requireBranch(project, stage, name);
+    return {.kind = "delete_branch", .values = {{"stage", stage}, {"branch", name}}};
+}
+
+std::vector<Warning> branchWarnings(const Project& project) {
+    std::vector<Warning> warnings;
+    for (const Branch& branch : project.branches) {
+        if (project.branchOf(branch.stage) != &branch) continue;
+        std::vector<std::string> changes;
+        for (const auto& [step, key, value] : branch.changes)
+            changes.push_back(key + '=' + value + " from step " + std::to_string(step));
+        const bool isAdrift = std::ranges::any_of(branch.changes, &BranchChange::step) &&
+                              inputsChangedSinceFollowing(project, branch.stage);
+        warnings.push_back(
+            {"on_branch",
+             "The stage " + branch.stage + " follows the branch \"" + branch.name +
+                 "\": " + joined(changes, ", ") + ". " +
+                 (isAdrift ? "The inputs have changed since, so those steps are no longer the same work. "
+                           : "") +
+                 "To leave it, choose Main in that stage's timeline, or use the edit \"follow " +
+                 branch.stage + "\"."});
+    }
+    return warnings;
+}
+
 EditActions branchActions() {
-    return {{"branch", "STAGE NAME STEP KEY=VALUE...", 4, EditAction::kAnyNumber, branchOff},
-            {"follow", "STAGE [NAME]", 1, 2, [](Project& project, const Workspace&, const EditWords& words) {
-                 project.apply(followEdit(project, words[0], words.size() > 1 ? words[1] : ""));
-             }}};
+    return {
+        {"branch", "STAGE NAME STEP KEY=VALUE...", 4, EditAction::kAnyNumber, branchOff},
+        {"follow", "STAGE [NAME]", 1, 2,
+         [](Project& project, const Workspace&, const EditWords& words) {
+             project.apply(followEdit(project, words[0], words.size() > 1 ? words[1] : ""));
+         }},
+        {"rename-branch", "STAGE NAME NEW_NAME", 3, 3,
+         [](Project& project, const Workspace&, const EditWords& words) {
+             project.apply(renameBranchEdit(project, words[0], words[1], words[2]));
+         }},
+        {"delete-branch", "STAGE NAME", 2, 2, [](Project& project, const Workspace&, const EditWords& words) {
+             project.apply(deleteBranchEdit(project, words[0], words[1]));
+         }}};
 }
 
 }  // namespace maquette

@@ -9,9 +9,9 @@
 namespace maquette {
 namespace {
 
-const std::vector<std::string> kForgettable{"crop",  "erase_points", "erase_faces", "ground",
-                                            "scale", "tie",          "start",       "join",
-                                            "mask",  "mend",         "move",        "origin"};
+const std::vector<std::string> kForgettable{"crop", "erase_points", "erase_faces", "ground", "scale",
+                                            "tie",  "start",        "join",        "mask",   "mend",
+                                            "move", "origin",       "cut"};
 
 /// Of each input only the last mask counts, and the last change of its state.
 std::set<std::string> lapsedIn(const Project& project) {
@@ -40,7 +40,8 @@ Edit forgetEdit(const Workspace& workspace, const std::vector<std::string>& kind
     const auto isLost = [&](const Edit& edit) {
         if (!edit.photos.empty())
             return edit.lapsed.size() == edit.photos.size() ||
-                   (edit.kind != "disable" && edit.kind != "remove" && !edit.lapsed.empty());
+                   (edit.kind != "disable" && edit.kind != "remove" && edit.kind != "mask" &&
+                    !edit.lapsed.empty());
         if (solve.anchors.empty() || edit.kind == Join::kKind) return edit.anchoring.isOrphaned;
         return !finder.find(edit.anchoring);
     };

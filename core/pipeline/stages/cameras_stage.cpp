@@ -4,6 +4,7 @@
 
 #include "core/base/listing.h"
 #include "core/io/lens_file.h"
+#include "core/pipeline/edits/cut.h"
 #include "core/pipeline/edits/tie.h"
 #include "core/pipeline/graph/context.h"
 #include "core/pipeline/stages/features_stage.h"
@@ -73,6 +74,9 @@ SfmInput sfmInputOf(const StageContext& context, const Roster& roster, const Cam
             requireSound(isIndex(match.first, input.photos[pair.first].keypoints.size()) &&
                          isIndex(match.second, input.photos[pair.second].keypoints.size()));
     }
+    const std::vector<Cut> cuts = context.edits<Cut>();
+    std::erase_if(input.pairs,
+                  [&](const PhotoPair& pair) { return isCut(cuts, names[pair.first], names[pair.second]); });
     return input;
 }
 
@@ -134,7 +138,8 @@ void runCameras(StageContext& context) {
         input.photos[photo].timeS = infos->at(photo).timeS;
     leaveOutMirrored(context, roster, input);
     input.mayPartLenses = context.options<CameraOptions>().sharing == LensSharing::Auto;
-    CameraSolver solver(context.backend(), std::move(input), context.options<SfmOptions>());
+    CameraSolver solver(context.backend(), std::move(input), context.options<SfmOptions>(),
+                        context.options<AdjusterOptions>());
     context.drive(solver);
     SfmResult result = solver.takeResult();
 
@@ -177,8 +182,9 @@ Stage camerasStage(const Plan& plan) {
                 .version = 3,
                 .scope = Scope::Capture,
                 .reads = {{kFeatures, kPhotoInfos, kSteadiness, kPairs, kBackdropPhotos}},
-                .settings = {settingsOf<CameraOptions>, settingsOf<SfmOptions>, settingsOf<StillOptions>},
-                .edits = {savedEdits<Tie>},
+                .settings = {settingsOf<CameraOptions>, settingsOf<SfmOptions>, settingsOf<StillOptions>,
+                             settingsOf<AdjusterOptions>},
+                .edits = {savedEdits<Tie>, savedEdits<Cut>},
                 .writes = {kPoses, kPhotoInfos, kOtherModels, kStillMasks},
                 .fewestPhotos = 2,
                 .effort = 2,

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/pipeline/edits/mask.h"
+
+namespace maquette {
+
+/// Extends one photo's "mask" edit to all photos of its capture with the same camera, size and zoom.
+[[nodiscard]] Edit forWholeLens(const Project& project, Edit ofOnePhoto);
+
+/// One "mask" edit for every photo that an image in the folder, or below it, is named after.
+[[nodiscard]] Edit maskFolderEdit(const Project& project, const std::filesystem::path& folder);
+
+}  // namespace maquette
