@@ -20,6 +20,7 @@ pkg_check_modules(LoadedLater REQUIRED libtiff-4 libheif proj)
 
 if(MAQUETTE_GUI)
     find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets OpenGLWidgets)
+    find_library(OpenCvImgproc opencv_imgproc REQUIRED)
 endif()
 if(MAQUETTE_TESTS)
     find_package(Qt6 6.4 REQUIRED COMPONENTS Test)

@@ -3,7 +3,8 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")  # Widgets gain nothing from more, a
 maquette_glob(sources *.cpp)
 add_library(ui STATIC ${sources})
 set_target_properties(ui PROPERTIES AUTOMOC ON AUTOGEN_ORIGIN_DEPENDS OFF)
-target_link_libraries(ui PUBLIC core Qt6::OpenGLWidgets)
+target_link_libraries(ui PUBLIC core Qt6::OpenGLWidgets PRIVATE ${OpenCvImgproc} ${OpenCvCore})
+set_source_files_properties(dialogs/mask_regions.cpp PROPERTIES COMPILE_OPTIONS "-isystem;${OpenCvHeaders}")
 target_precompile_headers(ui PRIVATE
     <QApplication> <QBoxLayout> <QLabel> <QMatrix4x4> <QMouseEvent> <QOpenGLExtraFunctions> <QOpenGLWidget>
     <QPainter> <QPointer> <QTimer> <QToolButton> <condition_variable> <filesystem> <functional> <map> <thread>)

@@ -91,7 +91,7 @@ private slots:
         bench.click(track, track.cellOf(6).center());
         waitForSolver(bench);
         QVERIFY(cursorOf(bench) == 6 && stepsTaken(bench) == 7);
-        bench.click(track, {track.width() * 0.8, 10});
+        bench.click(track, {track.width() * 0.7, 10});
         waitForSolver(bench);
         QVERIFY(stepAtCursor(bench).progress > 0.6f && stepAtCursor(bench).progress < 1);
 
@@ -99,12 +99,13 @@ private slots:
         bench.drag(track,
                    {track.cellOf(taken - 2).center(), track.cellOf(9).center(), track.cellOf(2).center()});
         QVERIFY(cursorOf(bench) == 2 && stepsTaken(bench) == taken);
-        auto& cost = shown<Plot>("Cost");
+        auto& cost = shown<Plot>("Mean cost");
         const QImage before = cost.grab().toImage();
         bench.click(cost, cost.placeOf(3));
         QCOMPARE(cursorOf(bench), 3);
         QCOMPARE_LT(
-            std::abs(QString(cost.note()).remove(',').toDouble() / stepAtCursor(bench).value("cost") - 1),
+            std::abs(QString(cost.note()).remove(',').toDouble() / stepAtCursor(bench).value("mean_cost") -
+                     1),
             0.01);
         QCOMPARE_GT(changedShare(before, cost.grab().toImage()), 0.0);
         bench.click("Show the result");
@@ -203,12 +204,13 @@ private slots:
         QCOMPARE(bench.session.timeline()->steps("cameras").records.at(3).value("cost"), costAtFork);
         QCOMPARE_LT(bench.session.results().cameras()->model->points.size(), mainPoints);
 
-        QCOMPARE(shareOfColor(shown<Plot>("Cost").grab().toImage(), theme::kWarning), 0.0);
+        QCOMPARE(shareOfColor(shown<Plot>("Mean cost").grab().toImage(), theme::kWarning), 0.0);
         bench.onDialog([&](QWidget&) { bench.choose("Main"); });
         bench.click("Compare with another branch");
-        QTRY_VERIFY_WITH_TIMEOUT(shareOfColor(shown<Plot>("Cost").grab().toImage(), theme::kWarning) > 0 &&
-                                     shown<Comparison>().view()->steps().hasPictures(),
-                                 60'000);
+        QTRY_VERIFY_WITH_TIMEOUT(
+            shareOfColor(shown<Plot>("Mean cost").grab().toImage(), theme::kWarning) > 0 &&
+                shown<Comparison>().view()->steps().hasPictures(),
+            60'000);
         auto& second = shown<Viewport>({}, &shown<Comparison>());
         QTRY_VERIFY(second.layer(ModelView::kPoints) != nullptr);
         QCOMPARE(countOf(static_cast<const PointsLayer*>(second.layer(ModelView::kPoints))->positions.array),

@@ -212,7 +212,7 @@ private slots:
         stepTo(bench, "triangulate");
         pressAndWait(bench, "Left");
         QCOMPARE_LE(stepAtCursor(bench).value("cost"), firstCost);
-        for (const char* title : {"Cost", "Damping", "Step size (px)"})
+        for (const char* title : {"Mean cost", "Damping", "Step size (px)"})
             QVERIFY(!shown<Plot>(title).note().isEmpty());
         bench.keepPicture("cameras-adjust");
         stepTo(bench, "join");

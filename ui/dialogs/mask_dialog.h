@@ -2,37 +2,47 @@
 
 #include <QDialog>
 
-#include "ui/render/image_canvas.h"
+#include "ui/dialogs/mask_painter.h"
 #include "ui/session/session.h"
 
-class QSlider;
+class QCheckBox;
+class QLabel;
+class QToolBar;
 
 namespace maquette {
 
-/// Paints out, or imports, the parts of a photo that every stage ignores. It deletes itself when closed.
-class MaskDialog : public QDialog, private CanvasTool {
+/// Masks, photo after photo, the parts that every stage ignores. It deletes itself when closed.
+class MaskDialog : public QDialog {
 public:
     MaskDialog(Session& session, int photo, QWidget* parent);
 
 private:
-    bool press(const QMouseEvent& event) override;
-    void drag(QPointF position) override;
-    void hover(QPointF position) override { cursor_ = position; }
-    void paint(QPainter& painter) override;
+    [[nodiscard]] QToolBar* makeTools();
+    [[nodiscard]] QWidget* makePhotoRow();
+    void keyPressEvent(QKeyEvent* event) override;
 
-    void showPhoto();
-    void showMask();
-    void import();
-    void save();
+    /// The next photo of the capture in that direction, or null.
+    [[nodiscard]] const Photo* neighbour(int direction) const;
+    void goTo(const std::string& name);
+    void saveAndGo(int direction);
+    void awaitPhoto();
+    void refresh();
+
+    /// `then` is called once the edit is saved, unless the dialog has gone.
+    void apply(const std::function<Edit(const Project&)>& make, const Reply& then);
+    void save(const Reply& then);
+    void importFile();
+    void importFolder();
 
     Session& session_;
     Photo photo_;
-    std::shared_ptr<const LoadedPhoto> loaded_;
+    bool isLoaded_ = false;
     ImageCanvas* canvas_;
-    QSlider* brushSize_;
-    QImage mask_;  ///< Grey, and black where masked.
-    QPointF cursor_{-1000, -1000};
-    bool restores_ = false;
+    MaskPainter painter_;
+    QLabel *hint_, *place_, *problem_;
+    QCheckBox* wholeLens_;
+    QAction *undo_ = nullptr, *redo_ = nullptr;
+    QWidget *previous_ = nullptr, *next_ = nullptr;
 };
 
 }  // namespace maquette

@@ -182,7 +182,7 @@ void ModelView::refresh() {
                          : workspace().stage(stage()).isOutdated
                              ? "Made by an earlier release: press Run to renew it"
                          : workspace().stage(stage()).state == StageState::Skipped ? "This stage is skipped"
-                         : session().activeRun()                                   ? "In progress"
+                         : session().activeRun() || isCompanion()                  ? "In progress"
                                                                                    : "Out of date: press Run";
     if (std::exchange(note_, note) != note) viewport_->updateOverlay();
     tools_->setAvailable(cameras && !step.snapshot && frameOf(workspace(), stage()) == kNone &&

@@ -86,7 +86,8 @@ void StagesPanel::showStates() {
     isHeld_ = isHeld(session_);
     for (const Row& row : rows_) {
         const StageStatus& status = session_.workspace()->stage(row.stage);
-        showState(row, status, row.stage == running_ ? StageState::Running : status.state);
+        showState(row, status,
+                  row.stage == running_ && !isUpToDate(status) ? StageState::Running : status.state);
     }
 }
 

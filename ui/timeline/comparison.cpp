@@ -1,5 +1,8 @@
 #include "ui/timeline/comparison.h"
 
+#include <QGridLayout>
+#include <QLocale>
+
 #include "core/pipeline/edits/branch.h"
 #include "ui/model/model_view.h"
 #include "ui/text.h"
@@ -7,6 +10,14 @@
 
 namespace maquette {
 namespace {
+
+constexpr QPoint kFiguresCorner{-8, 44};  ///< From the top right; below the title.
+constexpr int kWidestName = 90;
+
+QString numberText(double value) {
+    return value == std::floor(value) ? QLocale(QLocale::English).toString(value, 'f', 0)
+                                      : QString::number(value, 'g', 3);
+}
 
 bool isRecorded(const Workspace& workspace, const std::string& stage) {
     const auto saved = savedSteps(workspace, workspace.stage(stage));
@@ -43,8 +54,9 @@ Comparison::~Comparison() {
 }
 
 bool Comparison::isCurrent() const {
-    return first_ && session_.workspace() && session_.selection().stage == stage_ &&
-           session_.workspace()->stage(stage_).recipe == firstKey_;
+    const JobState state = session_.jobs().info(job_).state;
+    return state != JobState::Failed && state != JobState::Cancelled && first_ && session_.workspace() &&
+           session_.selection().stage == stage_ && session_.workspace()->stage(stage_).recipe == firstKey_;
 }
 
 /// In the first session's queue, where the user sees it and can cancel it.
@@ -86,8 +98,45 @@ void Comparison::open(std::shared_ptr<const Timeline> steps) {
                  });
 }
 
+/// Once both results are there.
+void Comparison::showFigures() {
+    const Workspace &mine = *session_.workspace(), &theirs = *second_.workspace();
+    if (figures_ != nullptr || !mine.stage(stage_).manifest || !theirs.stage(stage_).manifest) return;
+    figures_ = new QFrame(this);
+    makeCard(*figures_);
+    figures_->setAccessibleName("Figures of both results");
+    auto* grid = new QGridLayout(figures_);
+    grid->setContentsMargins(10, 6, 10, 6);
+    grid->setVerticalSpacing(1);
+    grid->setHorizontalSpacing(12);
+    const auto addRow = [grid](const QString& name, const QString& left, const QString& right) {
+        const int row = grid->rowCount();
+        grid->addWidget(makeLabel(name, "muted"), row, 0);
+        grid->addWidget(makeLabel(left), row, 1, Qt::AlignRight);
+        grid->addWidget(makeLabel(right, "warning"), row, 2, Qt::AlignRight);
+    };
+    const auto shortTitle = [this](const std::string& name) {
+        return fontMetrics().elidedText(branchTitle(name), Qt::ElideMiddle, kWidestName);
+    };
+    const Branch* followed = mine.project().branchOf(stage_);
+    addRow("", shortTitle(followed != nullptr ? followed->name : ""), shortTitle(branch_));
+    const auto& others = theirs.stage(stage_).manifest->figures;
+    for (const auto& [name, value] : mine.stage(stage_).manifest->figures) {
+        const auto other = std::ranges::find(others, name, &std::pair<std::string, double>::first);
+        addRow(titleOf(name), numberText(value), other == others.end() ? "–" : numberText(other->second));
+    }
+    figures_->show();
+    figures_->adjustSize();
+    resizeEvent(nullptr);
+}
+
+void Comparison::resizeEvent(QResizeEvent*) {
+    if (figures_ != nullptr) figures_->move(QPoint(width() - figures_->width(), 0) + kFiguresCorner);
+}
+
 void Comparison::follow() {
     if (view_ == nullptr || !isCurrent() || second_.selection().stage != stage_) return;
+    showFigures();
     view_->setFocused(first_->isFocused());
     second_.selectPhotos(session_.selection().photo, session_.selection().otherPhoto);
     const int position = first_->position();

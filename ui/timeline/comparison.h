@@ -4,6 +4,8 @@
 
 #include "ui/views/algorithm_view.h"
 
+class QFrame;
+
 namespace maquette {
 
 /// A second view of the selected stage, on another branch. It has a session of its own, which only reads the
@@ -18,12 +20,16 @@ public:
     [[nodiscard]] const std::string& branch() const { return branch_; }
     /// Null until it has loaded.
     [[nodiscard]] AlgorithmView* view() const { return view_; }
-    /// False once the first view or its recipe has changed.
+    /// False once the first view or its recipe has changed, or if the branch could not be computed.
     [[nodiscard]] bool isCurrent() const;
     /// Takes over where the first view is.
     void follow();
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
+    void showFigures();
     void compute();
     /// `steps` has the stage's steps if they were just replayed.
     void open(std::shared_ptr<const Timeline> steps);
@@ -34,6 +40,7 @@ private:
     Project project_;
     Session second_;
     AlgorithmView* view_ = nullptr;
+    QFrame* figures_ = nullptr;
     JobId job_ = 0;
 };
 

@@ -9,6 +9,11 @@ namespace {
 constexpr int kMostStepsOwed = 4;
 constexpr double kUsualSeconds = 20;
 
+bool isOnOffer(const ShownSteps& steps, int step) {
+    const int position = steps.positionOf(step);
+    return position >= 0 && steps.stepAt(position) == step;
+}
+
 }  // namespace
 
 Player::Player(Session& session) : session_(session) {
@@ -117,6 +122,10 @@ void Player::advance(Pace pace) {
     if (next < steps.count()) return reach(next);
     if (run) return stepRun(*run);
     if (view_->showsOwnSteps() && steps.count() == 0) return;
+    // A pair's steps follow one another, so they are over once the solver has gone on to other work.
+    if (view_->focusPair().x >= 0 && steps.count() > 0 &&
+        steps.stepAt(steps.count() - 1) + 1 < int(steps.all().records.size()))
+        return leave();
     if (hasMoreToCome())
         return seek({steps.all().exact ? int(steps.all().records.size()) : 0, 0, view_->focusPhoto()});
     if (steps.count() == 0 && !steps.all().exact) return seek({.photo = view_->focusPhoto()});
@@ -257,7 +266,11 @@ void Player::poll() {
     if (job.state == JobState::Done) cutShort_.erase(status().recipe);
     if (job.ended() && !arrival && isSeeking()) return leave();
     if (job.ended()) replay_.reset();
-    if (arrival) {
+    if (arrival && view_->focusPair().x >= 0 && !isOnOffer(view_->steps(), *arrival)) {
+        // The solver is before the pair's steps, or past them.
+        if (!replay_ || view_->steps().count() > 0) return leave();
+        replay_->aim({*arrival + 1});
+    } else if (arrival) {
         const int photo = session_.timeline()->steps(view_->stage(), *arrival).records.at(0).photo;
         if (photo >= 0) session_.selectPhotos(photo_ = photo);
         session_.selectStep(*arrival);

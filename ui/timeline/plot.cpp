@@ -11,13 +11,13 @@ namespace maquette {
 namespace {
 
 constexpr int kMostStepsAroundCursor = 80;
-constexpr double kLabelWidth = 44;
+constexpr double kLabelWidth = 44, kAxisHeight = 10;
 constexpr double kNoValue = std::numeric_limits<double>::quiet_NaN();
 
 }  // namespace
 
 bool Plot::Sample::operator==(const Sample& other) const {
-    return isRejected == other.isRejected &&
+    return isRejected == other.isRejected && step == other.step &&
            (value == other.value || (std::isnan(value) && std::isnan(other.value)));
 }
 
@@ -29,13 +29,16 @@ Plot::Curve Plot::curveOf(const ShownSteps& steps) const {
         const bool stands = spec_.axis == PlotAxis::Total && position > 0;
         const double value = steps[position].value(spec_.value, stands ? curve.back().value : kNoValue);
         curve.push_back({std::isfinite(levelOf(value)) ? value : kNoValue,
-                         spec_.axis != PlotAxis::Total && steps[position].value("accepted", 1) == 0});
+                         spec_.axis != PlotAxis::Total && steps[position].value("accepted", 1) == 0,
+                         steps.all().exact ? steps.stepAt(position) : -1});
     }
     return curve;
 }
 
-void Plot::setSteps(const ShownSteps& steps, const ShownSteps* other, int cursor) {
+void Plot::setSteps(const ShownSteps& steps, const ShownSteps* other, int cursor, bool areCutShort) {
     Curve curve = curveOf(steps), second = other != nullptr ? curveOf(*other) : Curve();
+    if (!areCutShort) whole_ = curve;
+    if (cursor < 0) curve = whole_;
     if (curve == curve_ && second == other_ && cursor == cursor_) return;
     curve_ = std::move(curve);
     other_ = std::move(second);
@@ -79,7 +82,8 @@ void Plot::chooseRanges() {
             low_ = std::fmin(low_, (*curve)[position].value);
             high_ = std::fmax(high_, (*curve)[position].value);
         }
-    if (spec_.axis != PlotAxis::Log && low_ <= high_) low_ = std::min(low_, 0.0);
+    if ((spec_.axis == PlotAxis::Total || spec_.axis == PlotAxis::Share) && low_ <= high_)
+        low_ = std::min(low_, 0.0);
     if (spec_.axis == PlotAxis::Share && low_ <= high_) high_ = std::max(high_, 1.0);
 }
 
@@ -91,11 +95,12 @@ QString Plot::textOf(double value) const {
     if (spec_.axis == PlotAxis::Share) return QString::number(100 * value, 'f', 0) + " %";
     if (std::abs(value) >= 1e9 || (value != 0 && std::abs(value) < 1e-3))
         return QString::number(value, 'e', 0).replace("e-0", "e-").replace("e+", "e");
-    return std::abs(value) >= 1000 ? countText(value) : QString::number(value, 'g', 3);
+    const int digits = spec_.axis == PlotAxis::Linear && std::abs(value) >= 1 ? 4 : 3;
+    return std::abs(value) >= 1000 ? countText(value) : QString::number(value, 'g', digits);
 }
 
 QPointF Plot::placeOf(int position, double value) const {
-    const QRectF area = field().adjusted(kLabelWidth, 3, -2, -3);
+    const QRectF area = field().adjusted(kLabelWidth, 3, -2, -kAxisHeight);
     const double span = levelOf(high_) - levelOf(low_);
     return {area.x() + area.width() * (position - first_) / (last_ - first_),
             area.bottom() - area.height() * (span > 0 ? (levelOf(value) - levelOf(low_)) / span : 0.5)};
@@ -118,14 +123,32 @@ void Plot::paintField(QPainter& painter) {
         painter.drawText(QRectF(0, rule.y1() - 8, rule.x1() - 6, 16), Qt::AlignRight | Qt::AlignVCenter,
                          textOf(value));
     }
+    paintStepAxis(painter);
     paintCurve(painter, other_, theme::kWarning);
     paintCurve(painter, curve_, theme::kAccent);
     if (cursor_ < 0 || cursor_ >= int(curve_.size())) return;
     const double x = placeOf(cursor_, low_).x();
     painter.setPen(theme::withAlpha(theme::kText, 0.6f));
-    painter.drawLine(QLineF(x, field().top(), x, field().bottom()));
+    painter.drawLine(QLineF(x, field().top(), x, field().bottom() - kAxisHeight));
     painter.setBrush(theme::kText);
     if (!std::isnan(curve_[cursor_].value)) painter.drawEllipse(placeOf(cursor_), 2.5, 2.5);
+}
+
+std::array<QString, 2> Plot::axisEnds() const {
+    const Curve& longer = other_.size() > curve_.size() ? other_ : curve_;
+    if (first_ >= int(longer.size())) return {};
+    if (longer[first_].step < 0) return {"earlier", "later"};
+    return {QString("step %1").arg(longer[first_].step),
+            last_ < int(longer.size()) ? QString::number(longer[last_].step) : QString()};
+}
+
+void Plot::paintStepAxis(QPainter& painter) const {
+    const QRectF row = field().adjusted(kLabelWidth, field().height() - kAxisHeight + 2, -2, 6);
+    const auto [first, last] = axisEnds();
+    painter.setPen(theme::kMuted);
+    if (painter.fontMetrics().horizontalAdvance(first + ' ' + last) > row.width()) return;
+    painter.drawText(row, Qt::AlignVCenter, first);
+    painter.drawText(row, Qt::AlignVCenter | Qt::AlignRight, last);
 }
 
 void Plot::paintCurve(QPainter& painter, const Curve& curve, QColor color) const {

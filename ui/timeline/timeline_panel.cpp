@@ -4,6 +4,7 @@
 #include <QApplication>
 #include <QCheckBox>
 #include <QComboBox>
+#include <QInputDialog>
 #include <QMenu>
 #include <QTabBar>
 
@@ -120,22 +121,26 @@ QWidget* TimelinePanel::makeBranchControls() {
     compare_->setMenu(menu);
     compare_->setPopupMode(QToolButton::InstantPopup);
     compare_->setCheckable(true);
-    return layRow(nullptr, {branches_, compare_, fork_}, 2);
+    manage_ = makeIconButton("more", "Rename or delete this branch", {});
+    manage_->setMenu(new QMenu(manage_));
+    manage_->menu()->addAction("Rename…", this, [this] { renameBranch(); });
+    manage_->menu()->addAction("Delete", this, [this] { deleteBranch(); });
+    manage_->setPopupMode(QToolButton::InstantPopup);
+    return layRow(nullptr, {branches_, manage_, compare_, fork_}, 2);
 }
 
 /// The keys work anywhere in the window, except in a control that has a use for them itself.
 void TimelinePanel::shareKeysWith(const QWidget* focused) {
     const bool takesSpace =
         qobject_cast<const QAbstractButton*>(focused) || qobject_cast<const QComboBox*>(focused);
-    const bool takesArrows =
-        qobject_cast<const QAbstractSlider*>(focused) || qobject_cast<const QTabBar*>(focused);
-    const bool isList = focused != nullptr && focused->inherits("QAbstractItemView");
+    const bool isSlider = qobject_cast<const QAbstractSlider*>(focused) != nullptr;
+    const bool takesArrows = isSlider || qobject_cast<const QTabBar*>(focused);
     for (const auto& [action, key] : keys_) {
         const Qt::Key plain = key[0].key();
         const bool isEnd = plain == Qt::Key_Home || plain == Qt::Key_End;
         const bool isArrow = plain == Qt::Key_Left || plain == Qt::Key_Right;
-        const bool yields = (plain == Qt::Key_Space && takesSpace) || (isArrow && takesArrows) ||
-                            (isEnd && (takesArrows || isList));
+        const bool yields =
+            (plain == Qt::Key_Space && takesSpace) || (isArrow && takesArrows) || (isEnd && isSlider);
         action->setShortcut(yields ? QKeySequence() : key);
     }
 }
@@ -201,6 +206,7 @@ void TimelinePanel::refreshBranches() {
     branches_->setCurrentIndex(
         int(std::find(names.begin(), names.end(), followed ? followed->name : "") - names.begin()));
     branches_->setVisible(names.size() > 1);
+    manage_->setVisible(followed != nullptr);
     compare_->setVisible(names.size() > 1);
     compare_->setChecked(comparison_ != nullptr);
     fork_->setEnabled(!session_.workspace()->stage(stage).stage->settings.empty());
@@ -213,7 +219,10 @@ void TimelinePanel::refreshPlots() {
     const auto isSame = [](const Plot* plot, const PlotSpec& spec) {
         return plot->spec().title == spec.title;
     };
-    if (!std::equal(plots_.begin(), plots_.end(), specs.begin(), specs.end(), isSame)) {
+    const StageStatus& status = session_.workspace()->stage(view.stage());
+    const std::tuple subject{status.recipe, view.focusPhoto(), view.focusPair(), view.showsOwnSteps()};
+    if (std::exchange(plotted_, subject) != subject ||
+        !std::equal(plots_.begin(), plots_.end(), specs.begin(), specs.end(), isSame)) {
         qDeleteAll(std::exchange(plots_, {}));
         for (const PlotSpec& spec : specs) {
             plotRow_->layout()->addWidget(plots_.emplace_back(new Plot(spec)));
@@ -224,7 +233,8 @@ void TimelinePanel::refreshPlots() {
     }
     const int cursor = view.position();
     const ShownSteps* other = comparison_ && comparison_->view() ? &comparison_->view()->steps() : nullptr;
-    for (Plot* plot : plots_) plot->setSteps(view.steps(), other, cursor);
+    const bool areCutShort = status.manifest && player_.hasMoreToCome();
+    for (Plot* plot : plots_) plot->setSteps(view.steps(), other, cursor, areCutShort);
 }
 
 /// Only a step of the stage's own, counted one by one, can be a fork; anywhere else the branch starts anew.
@@ -247,6 +257,30 @@ void TimelinePanel::followBranch(const std::string& name) {
     session_.edit([stage, name](Project& project, const Workspace&) {
         project.apply(followEdit(project, stage, name));
     });
+}
+
+void TimelinePanel::renameBranch() {
+    const std::string stage = player_.view()->stage(), name = branchNames_.at(branches_->currentIndex());
+    auto* dialog = new QInputDialog(this);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setWindowTitle("Rename the branch");
+    dialog->setLabelText("Name");
+    dialog->setTextValue(toQt(name));
+    dialog->setOkButtonText("Rename");
+    connect(dialog, &QInputDialog::textValueSelected, this, [this, stage, name](const QString& text) {
+        const std::string newName = text.trimmed().toStdString();
+        if (newName == name) return;
+        session_.edit([=](Project& project, const Workspace&) {
+            project.apply(renameBranchEdit(project, stage, name, newName));
+        });
+    });
+    dialog->open();
+}
+
+void TimelinePanel::deleteBranch() {
+    session_.edit(
+        [stage = player_.view()->stage(), name = branchNames_.at(branches_->currentIndex())](
+            Project& project, const Workspace&) { project.apply(deleteBranchEdit(project, stage, name)); });
 }
 
 void TimelinePanel::fillComparisons(QMenu& menu) {

@@ -42,19 +42,23 @@ private:
     void askForBranch();
     void followBranch(const std::string& name);
     void fillComparisons(QMenu& menu);
+    void renameBranch();
+    void deleteBranch();
 
     Session& session_;
     Player player_;
     std::function<void(Comparison&)> place_;
     QPointer<Comparison> comparison_;
     std::vector<std::pair<QAction*, QKeySequence>> keys_;
-    QToolButton *play_ = nullptr, *result_ = nullptr, *fork_ = nullptr, *compare_ = nullptr;
+    QToolButton *play_ = nullptr, *result_ = nullptr, *fork_ = nullptr, *compare_ = nullptr,
+                *manage_ = nullptr;
     QCheckBox* focus_ = nullptr;
     QComboBox* branches_ = nullptr;
     QLabel *cursor_, *state_;
     StepTrack* track_;
     QWidget* plotRow_;
     std::vector<Plot*> plots_;
+    std::tuple<std::string, int, Vec2i, bool> plotted_;  ///< The recipe, and how its steps are narrowed.
     std::vector<std::string> branchNames_;
     QTimer refresher_;
 };

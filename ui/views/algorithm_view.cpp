@@ -58,11 +58,12 @@ const ShownSteps& AlgorithmView::steps() const {
     if (showsOwnSteps()) {
         const std::shared_ptr<const StageSteps> own = ownSteps();
         if (std::exchange(source_, {own}) != source_) steps_ = own ? ShownSteps(own, -1) : ShownSteps();
-    } else if (std::exchange(source_, {timeline, timeline->revision(), focusPhoto(), isAwaited()}) !=
-               source_) {
+    } else if (std::exchange(source_, {timeline, timeline->revision(), focusPhoto(), isAwaited(),
+                                       focusPair_}) != source_) {
         const auto all = std::make_shared<const StageSteps>(timeline->steps(stage_));
         // A run at full speed has only a glimpse of a photo here and there, so all of them are shown.
-        steps_ = ShownSteps(all, source_.isAwaited && !all->exact ? -1 : source_.photo);
+        steps_ = focusPair_.x >= 0 ? ShownSteps(all, focusPair_.x, focusPair_.y)
+                                   : ShownSteps(all, source_.isAwaited && !all->exact ? -1 : source_.photo);
     }
     return steps_;
 }
@@ -90,6 +91,16 @@ int AlgorithmView::focusPhoto() const {
 void AlgorithmView::offerFocus(Focus focus, const QString& name) {
     focus_ = focus;
     focusName_ = name;
+}
+
+void AlgorithmView::setFocusPair(Vec2i pair) {
+    if (std::exchange(focusPair_, pair) == pair) return;
+    session_.selectStep(Selection::kNewest);
+    emit session_.loaded();
+}
+
+QImage AlgorithmView::grabPicture() const {
+    return panes_->grab().toImage();
 }
 
 bool AlgorithmView::isAwaited() const {
@@ -182,6 +193,7 @@ QString AlgorithmView::absence() const {
     if (status.manifest) return "Loading…";
     if (status.state == StageState::Skipped)
         return "This stage is skipped: it is switched off, or your own COLMAP model or mesh takes its place.";
+    if (isCompanion_) return "Computing this branch…";
     if (const std::string running = session_.runningStage(); !running.empty())
         return running == stage_ ? "Working…" : "Waiting for the stage " + toQt(running) + "…";
     if (status.state == StageState::Failed) return toQt(status.errorMessage);

@@ -13,7 +13,7 @@ class QSplitter;
 namespace maquette {
 
 enum class PlotAxis {
-    Linear,
+    Linear,  ///< From the least value on show to the greatest.
     Log,
     Share,  ///< From 0 to 1, shown in per cent.
     Total,  ///< A count that stands until a later step gives another.
@@ -52,6 +52,10 @@ public:
     [[nodiscard]] bool showsOwnSteps() const;
     /// The photo whose steps alone are on offer, or -1.
     [[nodiscard]] int focusPhoto() const;
+    /// The two inputs whose steps together are alone on offer, or -1 twice.
+    [[nodiscard]] Vec2i focusPair() const { return focusPair_; }
+    /// The picture, without the controls and the explanation.
+    [[nodiscard]] QImage grabPicture() const;
 
     /// Makes this the second of two views side by side: a title replaces its controls, and it follows the
     /// choices that are made in the first.
@@ -70,6 +74,7 @@ protected:
     /// Null while there are none.
     [[nodiscard]] virtual std::shared_ptr<const StageSteps> ownSteps() const { return nullptr; }
     void offerFocus(Focus focus, const QString& name);
+    void setFocusPair(Vec2i pair);
 
     [[nodiscard]] Session& session() const { return session_; }
     [[nodiscard]] const Workspace& workspace() const { return *session_.workspace(); }
@@ -112,6 +117,7 @@ private:
         std::size_t revision = 0;
         int photo = -1;
         bool isAwaited = false;
+        Vec2i pair{-1, -1};
         bool operator==(const StepSource&) const = default;
     };
 
@@ -125,6 +131,7 @@ private:
     QTimer refresher_;
     Focus focus_ = Focus::None;
     QString focusName_;
+    Vec2i focusPair_{-1, -1};
     bool isFocused_ = true, isCompanion_ = false;
     StepRecord awaitsPhoto_;
     mutable StepSource source_;

@@ -1,6 +1,7 @@
 #include "ui/views/aligned_scans.h"
 
 #include "core/base/statistics.h"
+#include "core/pipeline/job_queue.h"
 #include "core/pipeline/stages/align_stage.h"
 #include "core/pipeline/stages/register_stage.h"
 #include "ui/render/display_frame.h"
@@ -73,6 +74,21 @@ AlignedScans::AlignedScans(const Workspace& workspace, const std::string& stage)
         layer.shading = Shading::Lit;
         layer.paint.color = scanColor(index);
         layer.worldFromModel = toQt(scans[index].worldFromScan);
+    }
+}
+
+AlignedScans::AlignedScans(const Workspace& workspace, const std::string& stage, JobControl& control) {
+    for (const Photo& file : workspace.resultsAt(stage).filesOf(kInputs)) {
+        control.checkpoint();
+        Scan& scan = scans.emplace_back(Scan{file.name, file.index});
+        try {
+            const align::ScanPoints points = loadScan(file).points;
+            scan.middle = points.middle;
+            scan.layer.positions = {hostArray(thinned(points.positions, kShownPoints))};
+        } catch (const Error&) {
+            continue;  // The stage reports it, with the cause.
+        }
+        scan.layer.paint.color = scanColor(int(scans.size()) - 1);
     }
 }
 

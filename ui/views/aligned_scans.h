@@ -7,6 +7,8 @@
 
 namespace maquette {
 
+class JobControl;
+
 /// The result of the stage "align", or with a scan for each capture that of "register", ready to draw.
 struct AlignedScans {
     struct Scan {
@@ -26,6 +28,9 @@ struct AlignedScans {
 
     /// Requires the stage to be done.
     AlignedScans(const Workspace& workspace, const std::string& stage);
+
+    /// The scans of the stage "align" as their files have them, none of them placed. It reads those files.
+    AlignedScans(const Workspace& workspace, const std::string& stage, JobControl& control);
 
     /// The scan that the input is or belongs to; 0 if there is none.
     [[nodiscard]] int indexOf(const Workspace& workspace, int photo) const;

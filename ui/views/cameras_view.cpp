@@ -1,9 +1,14 @@
+#include <QActionGroup>
+#include <QStackedWidget>
+
 #include "ui/model/explanations.h"
 #include "ui/model/model_view.h"
 #include "ui/theme.h"
 #include "ui/views/camera_scene.h"
+#include "ui/views/lens_table.h"
 #include "ui/views/residual_pane.h"
 #include "ui/views/views.h"
+#include "ui/widgets.h"
 
 namespace maquette {
 namespace {
@@ -14,20 +19,32 @@ const QString kOtherPoints = "Points at rest";
 class CamerasView final : public ModelView {
 public:
     CamerasView(Session& session, const std::string& stage)
-        : ModelView(session, stage), pane_(new ResidualPane(session)) {
-        addSidePane(pane_);
+        : ModelView(session, stage), pane_(new ResidualPane(session)), lenses_(new LensTable) {
+        auto* side = new QStackedWidget;
+        side->addWidget(pane_);
+        side->addWidget(lenses_);
+        auto* sideBar = new QToolBar;
+        addSidePane(layColumn(nullptr, {sideBar, side}, 0));
         toolBar().addSeparator();
         addChoice({"By error", "In colour"}, [this](int index) {
             showsErrors_ = index == 0;
             redraw();
         });
+        const QActionGroup& panes = addChoice({"Residuals", "Lenses"}, [this, side](int index) {
+            side->setCurrentIndex(index);
+            emit this->session().loaded();  // For the timeline, whose last plot changes.
+            redraw();
+        });
+        for (QAction* action : panes.actions()) toolBar().removeAction(action);
+        sideBar->addActions(panes.actions());
     }
 
     std::vector<PlotSpec> plots() const override {
-        return {{"cost", "Cost", PlotAxis::Log},
+        return {{"mean_cost", "Mean cost", PlotAxis::Log},
                 {"damping", "Damping", PlotAxis::Log},
                 {"step_px", "Step size (px)", PlotAxis::Log},
-                {"photos", "Photos placed", PlotAxis::Total}};
+                lenses_->isHidden() ? PlotSpec{"photos", "Photos placed", PlotAxis::Total}
+                                    : PlotSpec{"focal_px", "Focal length (px)"}};
     }
 
 private:
@@ -57,12 +74,16 @@ private:
         const auto solved = session().results().cameras();
         if (solved) return show(sceneOfResult(*solved, pane_->photos()), solved.get());
         scene_.reset();
+        lenses_->clear();
         ModelView::showResult();
     }
 
     void show(CameraScene scene, const SolvedCameras* solved) {
         scene_ = std::make_shared<const CameraScene>(std::move(scene));
         scale_ = {"Reprojection error", "px", 0, usualErrorRangePx(solved), Ramp::Error};
+        if (!lenses_->isHidden())
+            lenses_->showLenses(*scene_, workspace().stage(stage()).manifest ? solved : nullptr,
+                                !scene_->isOfFewPhotos, workspace().photos());
         PointsLayer points;
         points.positions = {scene_->points};
         points.worldFromModel = scene_->worldFromModel;
@@ -86,6 +107,7 @@ private:
     }
 
     ResidualPane* pane_;
+    LensTable* lenses_;
     std::shared_ptr<const CameraScene> scene_;
     ColorScale scale_;
     bool showsErrors_ = true;

@@ -4,6 +4,7 @@
 #include <QTreeWidget>
 #include <algorithm>
 
+#include "core/pipeline/run.h"
 #include "ui/model/explanations.h"
 #include "ui/model/model_tools.h"
 #include "ui/model/model_view.h"
@@ -39,10 +40,10 @@ public:
 
 protected:
     /// Removes every layer. The step is empty for the result.
-    void begin(const StepRecord& step) {
+    void begin(const StepRecord& step, bool hasResiduals = false) {
         viewport().clearLayers();
         tags_.clear();
-        colorings_->setEnabled(step.snapshot != nullptr);
+        colorings_->setEnabled(step.snapshot || hasResiduals);
         explain(explanationOf(stage(), step.phase));
         if (const int loose = int(step.value("unconstrained")); loose > 0)
             tags_.emplace_back(
@@ -88,12 +89,13 @@ protected:
 
     std::vector<std::pair<QString, QColor>> tags_;
     QString unit_;
+    PairColoring coloring_ = PairColoring::Scans;
 
 private:
     /// From the last iteration of the same alignment, so that the colours cool as it closes in.
     [[nodiscard]] float residualRange(const StepRecord& step) const {
         double error = step.value("error");
-        for (int at = maxOf(position(), 0); at < steps().count() && steps()[at].phase == step.phase; ++at)
+        for (int at = position(); at >= 0 && at < steps().count() && steps()[at].phase == step.phase; ++at)
             error = steps()[at].value("error", error);
         if (!(error > 0)) return 1;
         const double decade = std::pow(10.0, std::floor(std::log10(3 * error)));
@@ -107,13 +109,29 @@ private:
     }
 
     QActionGroup* colorings_ = nullptr;
-    PairColoring coloring_ = PairColoring::Scans;
 };
+
+/// The stage's last iteration, which takes a replay.
+StepRecord lastIteration(const std::shared_ptr<const Workspace>& workspace, const std::string& stage,
+                         JobControl& control) {
+    constexpr int kLastSteps = 4;
+    const auto steps = std::make_shared<Timeline>();
+    const auto watch = [first = workspace->stage(stage).manifest->stepCount -
+                                kLastSteps](const StepPlace& place) {
+        return place.index >= first ? Watch::Snapshots : Watch::None;
+    };
+    runProject(*workspace, {.targets = {stage}, .replay = true, .timeline = steps, .watch = watch}, control);
+    return steps->snapshotAt(stage, std::numeric_limits<int>::max());
+}
 
 class ScansView final : public IcpView {
 public:
     ScansView(Session& session, const std::string& stage)
-        : IcpView(session, stage), scans_(session, *this, "Loading the scans"), pairs_(new QTreeWidget) {
+        : IcpView(session, stage),
+          scans_(session, *this, "Loading the scans"),
+          files_(session, *this, "Reading the scans"),
+          last_(session, *this, "Computing the residuals"),
+          pairs_(new QTreeWidget) {
         toolBar().addSeparator();
         // Dragging would leave a capture's scale open.
         if (workspace().stage(stage).capture != kNone)
@@ -128,9 +146,11 @@ public:
         pairs_->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
         pairs_->header()->setSectionResizeMode(0, QHeaderView::Stretch);
         connect(pairs_, &QTreeWidget::currentItemChanged, this, [this] {
-            if (const ScanOverlap* pair = chosenPair())
-                this->session().selectPhotos(scans_.value()->scans[pair->second].photo,
-                                             scans_.value()->scans[pair->first].photo);
+            const ScanOverlap* pair = chosenPair();
+            setFocusPair(pair != nullptr
+                             ? Vec2i{result_->scans[pair->second].photo, result_->scans[pair->first].photo}
+                             : Vec2i{-1, -1});
+            this->session().selectPhotos(focusPair().x, focusPair().y);
             redraw();
         });
         addSidePane(pairs_);
@@ -154,24 +174,47 @@ private:
     }
 
     void refresh() override {
-        if (const StageStatus& status = workspace().stage(stage()); status.manifest)
-            scans_.want(versionOf(status), [loaded = session().workspace(), name = stage()](JobControl&) {
+        const StageStatus& status = workspace().stage(stage());
+        const std::string version = status.manifest ? versionOf(status) : "";
+        if (status.manifest)
+            scans_.want(version, [loaded = session().workspace(), name = stage()](JobControl&) {
                 return AlignedScans(*loaded, name);
             });
-        if (memo_.changes({scans_.value()})) {
-            listPairs();
+        if (isUpToDate(status) && position() < 0 && coloring_ != PairColoring::Scans)
+            last_.want(version, [loaded = session().workspace(), name = stage()](JobControl& control) {
+                return lastIteration(loaded, name, control);
+            });
+        const auto result = status.manifest ? scans_.valueFor(version) : nullptr;
+        if (std::exchange(result_, result) != result) listPairs();
+        residuals_ = status.manifest ? last_.valueFor(version) : nullptr;
+        unaligned_ = result_ ? result_ : unalignedScans();
+        if (memo_.changes({result_, residuals_, unaligned_},
+                          {double(session().shownStep().snapshot ? 0 : position())}))
             redraw();
-        }
         ModelView::refresh();
         for (QAction* action : toolActions_)
             action->setVisible(scans_.value() && scans_.value()->scans.size() > 1);
+    }
+
+    /// While there is no result. Reading the files would hold up a run, so that gets what is there already.
+    [[nodiscard]] std::shared_ptr<const AlignedScans> unalignedScans() {
+        const StageStatus& status = workspace().stage(stage());
+        if (status.capture == kNone) return nullptr;
+        Key key("files");
+        for (const int scan : ownPhotos()) key.add(scan).add(workspace().photos()[scan].hash);
+        if (!status.manifest && !isAwaited())
+            files_.want(key.name(), [loaded = session().workspace(), name = stage()](JobControl& control) {
+                return AlignedScans(*loaded, name, control);
+            });
+        return files_.valueFor(key.name());
     }
 
     /// The first row stands for all scans.
     void listPairs() {
         const QSignalBlocker quiet(pairs_);
         pairs_->clear();
-        if (!scans_.value()) return;
+        setFocusPair({-1, -1});
+        if (!result_) return;
         overlaps_ = scans_.value()->overlaps;
         std::ranges::stable_sort(overlaps_, std::greater(), &ScanOverlap::overlap);
         pairs_->setCurrentItem(
@@ -194,9 +237,17 @@ private:
 
     void showResult() override {
         if (tool_ && tool_->isVisible()) return;
-        begin({});
-        if (!scans_.value()) return;
-        const std::vector<AlignedScans::Scan>& scans = scans_.value()->scans;
+        if (!result_ || position() >= 0) return showUnaligned();
+        const bool wantsResiduals = coloring_ != PairColoring::Scans;
+        if (wantsResiduals && residuals_ && residuals_->snapshot) {
+            showStep(*residuals_);
+            return explain(explanationOf(stage(), ""));
+        }
+        begin({}, wantsResiduals || (isUpToDate(workspace().stage(stage())) && !result_->overlaps.empty()));
+        if (wantsResiduals)
+            tags_.emplace_back(residuals_ ? "There are no residuals" : "Computing the residuals…",
+                               theme::kWarning);
+        const std::vector<AlignedScans::Scan>& scans = result_->scans;
         const ScanOverlap* pair = chosenPair();
         for (int scan = 0; scan < std::ssize(scans); ++scan) {
             const bool isPlaced = scans[scan].isPlaced;
@@ -205,10 +256,37 @@ private:
             if (!isPlaced || (pair != nullptr && scan != pair->first && scan != pair->second)) continue;
             PointsLayer layer = scans[scan].layer;
             if (pair != nullptr) layer.paint.color = scanColor(scan == pair->second ? 0 : 1);
-            viewport().setLayer(toQt(scans[scan].name), layer);
+            showScan(scans[scan].name, layer);
         }
         if (pair != nullptr && pair->unconstrained > 0)
             tags_.emplace_back("Alone, this pair could slide or turn", theme::kBad);
+    }
+
+    /// Before the first iteration, each scan lies where its file has it. A capture has no place until then.
+    void showUnaligned() {
+        StepRecord step = cursorStep();
+        step.snapshot.reset();
+        begin(step);
+        if (!unaligned_ || unaligned_->areCaptures) return;
+        tags_.emplace_back("Not aligned yet", theme::kText);
+        for (const AlignedScans::Scan& scan : unaligned_->scans) {
+            if (!scan.layer.positions) continue;
+            PointsLayer layer = scan.layer;
+            layer.worldFromModel =
+                toQt(Similarity{.translation = scan.middle - unaligned_->scans.front().middle});
+            showScan(scan.name, layer);
+        }
+    }
+
+    void showScan(const std::string& name, const PointsLayer& layer) {
+        viewport().setLayer(toQt(name), layer);
+        addKey(name, layer.paint.color);
+    }
+
+    /// Until the colours repeat.
+    void addKey(const std::string& name, QColor color) {
+        if (std::ranges::count(tags_, color, &std::pair<QString, QColor>::second) == 0)
+            tags_.emplace_back(toQt(name), color);
     }
 
     /// A pair is in its target's frame.
@@ -222,9 +300,15 @@ private:
             if (frame) worldFromSnapshot = toQt(all.scans[*frame].worldFromScan);
         }
         showPairs(step, worldFromSnapshot, nameOf(step.otherPhoto));
+        if (!unaligned_ || step.phase != "joint" || coloring_ != PairColoring::Scans) return;
+        for (const AlignedScans::Scan& scan : unaligned_->scans)
+            if (scan.isPlaced || !result_) addKey(scan.name, scan.layer.paint.color);
     }
 
-    Fetch<AlignedScans> scans_;
+    Fetch<AlignedScans> scans_, files_;
+    Fetch<StepRecord> last_;
+    std::shared_ptr<const AlignedScans> result_, unaligned_;  ///< Of the present recipe, or null.
+    std::shared_ptr<const StepRecord> residuals_;
     Memo memo_;
     QTreeWidget* pairs_;
     std::vector<ScanOverlap> overlaps_;  ///< In the order of the rows.

@@ -99,6 +99,9 @@ private:
         if (!loaded->pixels) return canvas_->clearLayers();
         if (std::exchange(photoName_, photo.name) != photo.name) region_ = {};
         extent_ = loaded->extent();
+        const bool isLeftOut = workspace().stage(stage()).manifest &&
+                               numberIn(workspace().resultsAt(stage()).rosterOf(kFeatures), index) < 0;
+        if (std::exchange(isLeftOut_, isLeftOut) != isLeftOut) canvas_->updateOverlay();
         const Found found = showsOwnSteps() || !step.snapshot ? findOwn(index, step) : foundIn(step, extent_);
         backdrops_->setVisible(found.response != nullptr);
         if (memo_.changes({loaded, found.source}, {double(showsResponse_)})) draw(*loaded, found);
@@ -110,8 +113,8 @@ private:
         const StageStatus& status = workspace().stage(stage());
         const std::string storedKey = status.recipe + photo.hash;
         if (status.manifest)
-            stored_.want(storedKey, [current = session().workspace(), index](JobControl&) {
-                const auto features = current->resultsAt("features").read(kFeatures, index);
+            stored_.want(storedKey, [current = session().workspace(), name = stage(), index](JobControl&) {
+                const auto features = current->resultsAt(name).read(kFeatures, index);
                 return features ? hostArray(features->keypoints) : nullptr;
             });
         if (showsOwnSteps()) {
@@ -120,11 +123,12 @@ private:
             trace_.want(key.name(), tracing(photo));
         }
         const std::shared_ptr<const KeypointTrace>& trace = trace_.value();
-        const bool isTrial = !threshold_->trial().empty() || !region_.isEmpty() || !status.manifest;
+        const std::shared_ptr<const ArrayRef> stored = stored_.valueFor(storedKey);
+        const bool isTrial =
+            !threshold_->trial().empty() || !region_.isEmpty() || !status.manifest || isLeftOut_;
         if (showsOwnSteps() && trace && trace->photoHash == photo.hash && (step.snapshot || isTrial))
             return foundIn(step.snapshot ? step : trace->steps.records.back(), trace->area);
-        const std::shared_ptr<const ArrayRef> stored = stored_.valueFor(storedKey);
-        return {stored, stored ? *stored : nullptr, nullptr, extent_, extent_.width()};
+        return {isLeftOut_ ? nullptr : stored, stored ? *stored : nullptr, nullptr, extent_, extent_.width()};
     }
 
     std::function<KeypointTrace(JobControl&)> tracing(const Photo& photo) const {
@@ -184,7 +188,9 @@ private:
         QString text = toQt(photoName_);
         if (count_ >= 0) text += "  ·  " + countText(count_) + (count_ == 1 ? " keypoint" : " keypoints");
         if (count_ > 0 && count_ == threshold_->options().maxCount) text += ", the most that are kept";
-        const QRectF tag = paintTag(painter, {12, 10}, text);
+        QRectF tag = paintTag(painter, {12, 10}, text);
+        if (isLeftOut_)
+            tag = paintTag(painter, tag.topRight() + QPointF(6, 0), "Left out as blurred", theme::kWarning);
         if (regionAction_->isChecked() && region_.isEmpty())
             paintTag(painter, tag.topRight() + QPointF(6, 0), "Drag a box on the photo", theme::kWarning);
     }
@@ -228,7 +234,7 @@ private:
     QRectF extent_, region_;
     QPointF anchor_;
     int count_ = -1;
-    bool showsResponse_ = true;
+    bool showsResponse_ = true, isLeftOut_ = false;
 };
 
 }  // namespace

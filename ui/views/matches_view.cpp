@@ -2,6 +2,7 @@
 
 #include "core/io/image_file.h"
 #include "core/matching/pair_solver.h"
+#include "core/pipeline/edits/cut.h"
 #include "core/pipeline/stages/features_stage.h"
 #include "core/pipeline/stages/matches_stage.h"
 #include "core/sfm/lens_groups.h"
@@ -37,6 +38,9 @@ MatchGraph loadGraph(const Workspace& workspace) {
     const auto pairs = results.read(kPairs);
     std::vector<Vec3i> links;
     for (const PhotoPair& pair : *pairs) links.push_back({pair.first, pair.second, int(pair.inliers.size())});
+    const std::vector<std::string> names = results.namesOf(results.rosterOf(kPairs));
+    const std::vector<Cut> cuts = editsOf<Cut>(workspace.project());
+    std::erase_if(links, [&](Vec3i link) { return isCut(cuts, names.at(link.x), names.at(link.y)); });
     return graphWith(workspace, links, results.rosterOf(kPairs));
 }
 
@@ -91,7 +95,10 @@ public:
                             [this] { changePartner(-1); });
         toolBar().addAction(theme::icon("right"), "Next partner (])", Qt::Key_BracketRight, this,
                             [this] { changePartner(1); });
+        toolBar().addSeparator();
+        cut_ = toolBar().addAction("Cut this link", Qt::Key_X, this, [this] { cutOrRestore(); });
         toolBar().addWidget(summary_ = makeLabel("", "muted"));
+        summary_->setIndent(8);
     }
 
     std::vector<PlotSpec> plots() const override {
@@ -133,6 +140,21 @@ private:
         }
     }
 
+    [[nodiscard]] bool isPairCut(Vec2i pair) const {
+        return isCut(editsOf<Cut>(workspace().project()), graph_->names.value(pair.x).toStdString(),
+                     graph_->names.value(pair.y).toStdString());
+    }
+
+    void cutOrRestore() {
+        picked_ = selected();
+        session().edit(
+            [make = isPairCut(picked_) ? uncutEdit : cutEdit,
+             first = graph_->names.value(picked_.x).toStdString(),
+             second = graph_->names.value(picked_.y).toStdString()](Project& project, const Workspace&) {
+                project.apply(make(project, first, second));
+            });
+    }
+
     void refresh() override {
         refreshGraph();
         explain(explanationOf(stage(), cursorStep().phase));
@@ -149,21 +171,29 @@ private:
         for (PairPicker* picker : std::initializer_list<PairPicker*>{matrix_, network_})
             picker->setPair(pair);
         canvas_->setPlaceholder(count < 2 ? "Matching needs two photos." : absence());
+        const bool wasCut = isPairCut(pair);
+        cut_->setText(wasCut ? "Restore this link" : "Cut this link");
+        cut_->setToolTip(wasCut ? "Let the cameras use these matches again (X)"
+                                : "Keep these matches from the cameras, if the photos only look alike (X)");
+        cut_->setEnabled(wasCut || graph_->matchesOf(pair) > 0);
         if (pair.x == pair.y || maxOf(pair.x, pair.y) >= count) return clearPair();
         const bool isUnlinked = workspace().stage(stage()).manifest && graph_->matchesOf(pair) == 0;
-        summary_->setText(isUnlinked && position() < 0 ? "These two photos are not linked" : "");
+        summary_->setText(wasCut                         ? "You have cut this link"
+                          : isUnlinked && position() < 0 ? "These two photos are not linked"
+                                                         : "");
         refreshPair({ownPhotos()[minOf(pair.x, pair.y)], ownPhotos()[maxOf(pair.x, pair.y)]});
     }
 
     void refreshGraph() {
         const std::shared_ptr<const Manifest>& manifest = workspace().stage(stage()).manifest;
+        Key key(manifest ? versionOf(workspace().stage(stage())) : "");
+        for (const Cut& cut : editsOf<Cut>(workspace().project())) key.add(cut.first).add(cut.second);
         if (manifest)
-            stored_.want(versionOf(workspace().stage(stage())),
+            stored_.want(key.name(),
                          [current = session().workspace()](JobControl&) { return loadGraph(*current); });
         const bool isGrowing = !showsOwnSteps() && position() >= 0;
         const auto snapshot = isGrowing ? picturedStep().snapshot : nullptr;
-        const auto stored =
-            manifest && !isGrowing ? stored_.valueFor(versionOf(workspace().stage(stage()))) : nullptr;
+        const auto stored = manifest && !isGrowing ? stored_.valueFor(key.name()) : nullptr;
         if (!graphMemo_.changes({snapshot, stored}, {double(workspace().photos().size())})) return;
         graph_ = stored ? stored
                         : std::make_shared<const MatchGraph>(graphWith(
@@ -213,6 +243,7 @@ private:
     ViewGraph* network_;
     DistanceHistogram* histogram_;
     QLabel* summary_ = nullptr;
+    QAction* cut_ = nullptr;
     Fetch<MatchGraph> stored_;
     Fetch<PairTrace> trace_;
     std::shared_ptr<const MatchGraph> graph_ = std::make_shared<MatchGraph>();

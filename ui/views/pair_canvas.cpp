@@ -53,6 +53,7 @@ void PairCanvas::clear() {
 void PairCanvas::showPair(const std::array<Side, 2>& sides, std::shared_ptr<const PairTrace> trace,
                           int step) {
     sides_ = sides;
+    step_ = step;
     trace_ = trace && !trace->steps.records.empty() ? std::move(trace) : nullptr;
     details_.reset();
     snapshot_.reset();
@@ -69,9 +70,20 @@ void PairCanvas::showPair(const std::array<Side, 2>& sides, std::shared_ptr<cons
         if (dropped != 0) droppedCount_ = int(records[step - 1].value("matches")) - keptCount_;
     }
     setMatches("Dropped", dropped, droppedCount_, theme::kBad);
-    setMatches("Kept", bitOf(MatchFate::Kept), keptCount_,
-               step == 0 ? theme::kAccent : theme::kGood.lighter(115));
+    setMatches("Kept", bitOf(MatchFate::Kept), keptCount_, keptColor());
     if (mouse_) hover(*mouse_);
+}
+
+QColor PairCanvas::keptColor() const {
+    return step_ == 0 ? theme::kAccent : theme::kGood.lighter(115);
+}
+
+QString PairCanvas::verdict() const {
+    const auto fate = MatchFate(details_->fates[hovered_]);
+    const bool isFinal = step_ < 0 || step_ + 1 == int(trace_->steps.records.size());
+    return fate != MatchFate::Kept || isFinal ? verdictOn(fate)
+           : step_ == 0                       ? "Not tested yet"
+                                              : "Kept so far";
 }
 
 /// Upright, and of one height.
@@ -150,9 +162,11 @@ void PairCanvas::paintOver(QPainter& painter) const {
         const QRectF place = widgetFromPhoto.mapRect(sides_[side].photo->extent()) & QRectF(rect());
         if (place.width() > 100) paintTag(painter, place.topLeft() + QPointF(6, 6), sides_[side].name);
         if (side == 0 && trace_ && place.width() > 100) {
-            const QRectF tag =
-                paintTag(painter, place.bottomLeft() + QPointF(6, -28),
-                         countText(keptCount_) + (keptCount_ == 1 ? " match" : " matches"), theme::kGood);
+            const QRectF tag = paintTag(painter, place.bottomLeft() + QPointF(6, -28),
+                                        countText(keptCount_) + (step_ == 0        ? " untested"
+                                                                 : keptCount_ == 1 ? " match"
+                                                                                   : " matches"),
+                                        keptColor());
             if (droppedCount_ > 0)
                 paintTag(painter, tag.topRight() + QPointF(4, 0), countText(droppedCount_) + " dropped",
                          theme::kBad);
@@ -219,8 +233,8 @@ void PairCanvas::paintPatches(QPainter& painter) const {
     const auto fate = MatchFate(details_->fates[hovered_]);
     const Vec2f bits = details_->distances[hovered_];
     const QRectF line(card.x(), card.y() + kPatchPx + 12, card.width(), 17);
-    painter.setPen(fate == MatchFate::Kept ? theme::kGood : theme::kBad);
-    painter.drawText(line, Qt::AlignCenter, verdictOn(fate));
+    painter.setPen(fate == MatchFate::Kept ? keptColor() : theme::kBad);
+    painter.drawText(line, Qt::AlignCenter, verdict());
     painter.setPen(theme::kMuted);
     painter.drawText(
         line.translated(0, 17), Qt::AlignCenter,

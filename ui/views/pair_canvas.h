@@ -32,6 +32,8 @@ public:
     [[nodiscard]] QPointF placeOf(int side, Vec2f pixel) const;
     /// The feature of the first photo whose match is under the mouse, or -1.
     [[nodiscard]] int hovered() const { return hovered_; }
+    /// What the tests up to the step on show say of that match. Requires one.
+    [[nodiscard]] QString verdict() const;
 
 protected:
     void leaveEvent(QEvent* event) override;
@@ -46,6 +48,7 @@ private:
     };
 
     void arrange();
+    [[nodiscard]] QColor keptColor() const;
     void setMatches(const QString& name, unsigned fates, int count, QColor color);
     [[nodiscard]] const Keypoint& keypointOf(int side, int match) const;
     void hover(QPointF position);
@@ -59,6 +62,7 @@ private:
     std::shared_ptr<const Snapshot> snapshot_;
     std::optional<Details> details_;
     unsigned shownFates_ = 0;
+    int step_ = -1;
     int keptCount_ = 0, droppedCount_ = 0, hovered_ = -1;
     std::optional<QPointF> mouse_;
 };

@@ -4,10 +4,13 @@
 
 namespace maquette {
 
-ShownSteps::ShownSteps(std::shared_ptr<const StageSteps> all, int photo) : all_(std::move(all)) {
+ShownSteps::ShownSteps(std::shared_ptr<const StageSteps> all, int photo, int otherPhoto)
+    : all_(std::move(all)) {
     for (int step = 0; step < int(all_->records.size()); ++step) {
         const StepRecord& record = all_->records[step];
-        if (photo >= 0 && record.photo != photo) continue;
+        if (otherPhoto >= 0 ? std::minmax(record.photo, record.otherPhoto) != std::minmax(photo, otherPhoto)
+                            : photo >= 0 && record.photo != photo)
+            continue;
         steps_.push_back(step);
         if (record.snapshot) pictured_.insert(record.phase);
     }

@@ -6,13 +6,13 @@
 
 namespace maquette {
 
-/// The steps that a view's timeline offers: all of a stage's, or one photo's. A "step" is an index among all,
-/// as `Selection::step` is, and a "position" an index among those on offer.
+/// The steps that a view's timeline offers: all of a stage's, or one photo's or pair's. A "step" is an index
+/// among all, as `Selection::step` is, and a "position" an index among those on offer.
 class ShownSteps {
 public:
     ShownSteps() = default;
-    /// A negative `photo` offers every step.
-    ShownSteps(std::shared_ptr<const StageSteps> all, int photo);
+    /// A negative `photo` offers every step. With `otherPhoto`, the steps are those that work on both.
+    ShownSteps(std::shared_ptr<const StageSteps> all, int photo, int otherPhoto = -1);
 
     [[nodiscard]] const StageSteps& all() const { return *all_; }
     [[nodiscard]] int count() const { return int(steps_.size()); }

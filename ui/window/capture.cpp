@@ -111,7 +111,8 @@ void saveScreenshot(Session& session, QWidget& window, const QString& path) {
     writeFile(toPath(path), png.data().toStdString());
 }
 
-void saveMovie(Session& session, QWidget& window, const QString& path) {
+void saveMovie(Session& session, QWidget& window, const QString& path,
+               const std::function<void(double)>& onFrame) {
     const QString program = QStandardPaths::findExecutable("ffmpeg");
     if (program.isEmpty())
         refuseMovie(path, "the program ffmpeg is not installed", "Install it to save movies.");
@@ -119,6 +120,7 @@ void saveMovie(Session& session, QWidget& window, const QString& path) {
     Player& player = playerOf(window);
     player.fillTimeline();
     settleSolver(session, player);
+    if (onFrame) onFrame(0);
     std::vector<int> positions = positionsToFilm(player.view()->steps());
     positions.push_back(-1);
 
@@ -134,7 +136,8 @@ void saveMovie(Session& session, QWidget& window, const QString& path) {
             .arg(size.height())
             .arg(stepsPerSecond);
     ffmpeg.start(program, options.split(' ') << scratch.filePath("movie.mp4"));
-    for (const int position : positions) {
+    for (const int& position : positions) {
+        if (onFrame) onFrame(double(&position - positions.data()) / double(positions.size()));
         position < 0 ? player.leave() : player.goTo(position);
         settle(session);
         const QImage frame = window.grab().toImage().scaled(size).convertToFormat(QImage::Format_RGBX8888);

@@ -25,7 +25,9 @@ void showStep(Session& session, QWidget& window, int step);
 
 void saveScreenshot(Session& session, QWidget& window, const QString& path);
 
-/// Films the selected view's steps, and then its result, through the program ffmpeg.
-void saveMovie(Session& session, QWidget& window, const QString& path);
+/// Films the selected view's steps, and then its result, through the program ffmpeg. `onFrame` is given the
+/// share that is done, and may throw to give up.
+void saveMovie(Session& session, QWidget& window, const QString& path,
+               const std::function<void(double)>& onFrame = {});
 
 }  // namespace maquette

@@ -24,6 +24,7 @@
 #include "ui/theme.h"
 #include "ui/widgets.h"
 #include "ui/window/opening.h"
+#include "ui/window/picture_actions.h"
 #include "ui/window/start_page.h"
 #include "ui/window/status_bar.h"
 #include "ui/window/upkeep.h"
@@ -123,6 +124,7 @@ void MainWindow::addMenus() {
         file->addAction("Cancel the run", QKeySequence("Ctrl+."), this, [this] { session_.cancelRuns(); });
     export_ = file->addAction("&Export…", QKeySequence("Ctrl+E"), this,
                               [this] { (new ExportDialog(session_, this))->open(); });
+    addPictureActions(*file, session_, *this);
     file->addSeparator();
     QAction* check = file->addAction("Chec&k the inputs", this, [this] { checkInputs(session_); });
     QAction* clean = file->addAction("&Free disk space", this, [this] { freeDiskSpace(session_); });

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <QTreeWidget>
+
+#include "ui/views/camera_scene.h"
+
+namespace maquette {
+
+/// Each lens's values at a step, beside those that it ends with.
+class LensTable : public QTreeWidget {
+public:
+    LensTable();
+
+    /// `result` is null while there is none.
+    void showLenses(const CameraScene& scene, const SolvedCameras* result, bool isStep,
+                    const std::vector<Photo>& photos);
+};
+
+}  // namespace maquette
