@@ -16,10 +16,10 @@ namespace maquette::cli {
 
 std::vector<Command> allCommands() {
     return {
-        reconstructCommand(), demoCommand(),   newCommand(),    addCommand(),
-        setCommand(),         editCommand(),   checkCommand(),  runCommand(),
-        statusCommand(),      exportCommand(), relinkCommand(), cleanCommand(),
-        featuresCommand(),    matchCommand(),  adjustCommand(), convertCommand(),
+        reconstructCommand(), demoCommand(),    newCommand(),      addCommand(),    setCommand(),
+        editCommand(),        checkCommand(),   runCommand(),      statusCommand(), exportCommand(),
+        relinkCommand(),      cleanCommand(),   featuresCommand(), matchCommand(),  adjustCommand(),
+        convertCommand(),     measureCommand(), controlCommand(),
     };
 }
 

@@ -92,6 +92,8 @@ void applySettings(const std::string& command, const std::vector<Setting>& setti
 [[nodiscard]] Command runCommand();
 [[nodiscard]] Command statusCommand();
 [[nodiscard]] Command exportCommand();
+[[nodiscard]] Command measureCommand();
+[[nodiscard]] Command controlCommand();
 [[nodiscard]] Command featuresCommand();
 [[nodiscard]] Command matchCommand();
 [[nodiscard]] Command adjustCommand();

@@ -60,6 +60,20 @@ Finding auditControl(const std::vector<Landmark>& used, const std::vector<std::s
     return finding;
 }
 
+Finding auditCheckPoints(const std::vector<Landmark>& checks, const std::vector<Vec3d>& ground,
+                         double accuracyM, bool isByGps) {
+    const double errorM = rmsErrorM(checks), spreadM = radiusHolding(ground, medianPoint(ground), 0.5);
+    Finding finding{.name = "control_check",
+                    .passed = isByGps ? levelErrorM(checks) <= kWorstReceiverM
+                                      : errorM <= std::max({kErrorPerAccuracy * accuracyM,
+                                                            kErrorPerSpread * spreadM, kRoughControlM}),
+                    .message = fmt::format("The model misses {}, kept out of the fit, by {:.3f} m.",
+                                           counted(checks.size(), "check point"), errorM)};
+    if (!finding.passed)
+        finding.message += " Check the coordinates and marks; if those are right, the model is bent.";
+    return finding;
+}
+
 Finding auditLayout(const Layout& layout, RollSource source) {
     const char* outcome =
         source == RollSource::Control ? "which fixes the roll about it."

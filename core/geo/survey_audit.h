@@ -16,6 +16,11 @@ namespace maquette::geo {
 [[nodiscard]] Finding auditControl(const std::vector<Landmark>& used, const std::vector<std::string>& leftOut,
                                    double accuracyM);
 
+/// `control_check`: the points that were kept out of the fit lie as near as control points must, or with
+/// `isByGps` as near as a receiver errs. `ground` gives the size of the site.
+[[nodiscard]] Finding auditCheckPoints(const std::vector<Landmark>& checks, const std::vector<Vec3d>& ground,
+                                       double accuracyM, bool isByGps);
+
 enum class RollSource { Control, Gps, Photos };
 
 /// `control_layout`: something that was measured fixes the roll about the control points' line.

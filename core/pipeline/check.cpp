@@ -12,6 +12,7 @@
 #include "core/io/geometry_file.h"
 #include "core/io/image_file.h"
 #include "core/io/video.h"
+#include "core/pipeline/edits/control.h"
 #include "core/pipeline/job_queue.h"
 #include "core/pipeline/stages/georeference_stage.h"
 #include "core/pipeline/stages/recording_setup.h"
@@ -211,7 +212,8 @@ private:
         try {
             std::vector<std::string> names;
             for (const Photo& photo : workspace_.photos()) names.push_back(photo.name);
-            const Survey survey = readSurvey(names, infos, {}, options<GeoOptions>(), check_.warnings);
+            const Survey survey = readSurvey(names, infos, {}, options<GeoOptions>(), check_.warnings,
+                                             editsOf<ControlChange>(workspace_.project()));
             std::size_t withGps = survey.fixes.size();
             for (const Inspection& one : found_) withGps += one.framesWithGps;
             if (withGps > 0) check_.summary += fmt::format(", {} with GPS", withGps);

@@ -46,9 +46,10 @@ void Workspace::choosePhotos() {
     if (const std::vector<std::string> missing = missingInputs(project); !missing.empty())
         inputWarnings_.push_back({"missing_input", "Not found: " + someOf(missing) +
                                                        ". \"maquette relink\" finds files that were moved."});
-    if (const auto list = project.settings.find("control.file"); list != project.settings.end() &&
-                                                                 !list->second.empty() &&
-                                                                 suppliedInput(project, "cameras") != nullptr)
+    if (const auto list = project.settings.find("control.file");
+        ((list != project.settings.end() && !list->second.empty()) ||
+         !project.editsOf({"control"}).empty()) &&
+        suppliedInput(project, "cameras") != nullptr)
         inputWarnings_.push_back({"unused_control",
                                   "The control points are not used, since a model of your own keeps its "
                                   "frame. Disable that model to use them."});

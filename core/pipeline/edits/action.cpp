@@ -7,21 +7,15 @@ namespace maquette {
 EditActions editActions() {
     EditActions all;
     for (const auto actionsOf : {
-             MAQUETTE_LISTED(EditActions, inputActions),
-             MAQUETTE_LISTED(EditActions, maskActions),
-             MAQUETTE_LISTED(EditActions, manyMasksActions),
-             MAQUETTE_LISTED(EditActions, cutActions),
-             MAQUETTE_LISTED(EditActions, cropActions),
-             MAQUETTE_LISTED(EditActions, eraseActions),
-             MAQUETTE_LISTED(EditActions, mendActions),
-             MAQUETTE_LISTED(EditActions, placeActions),
-             MAQUETTE_LISTED(EditActions, groundActions),
-             MAQUETTE_LISTED(EditActions, scaleActions),
-             MAQUETTE_LISTED(EditActions, tieActions),
-             MAQUETTE_LISTED(EditActions, startActions),
-             MAQUETTE_LISTED(EditActions, joinActions),
-             MAQUETTE_LISTED(EditActions, branchActions),
-             MAQUETTE_LISTED(EditActions, forgetActions),
+             MAQUETTE_LISTED(EditActions, inputActions),     MAQUETTE_LISTED(EditActions, maskActions),
+             MAQUETTE_LISTED(EditActions, manyMasksActions), MAQUETTE_LISTED(EditActions, cutActions),
+             MAQUETTE_LISTED(EditActions, cropActions),      MAQUETTE_LISTED(EditActions, eraseActions),
+             MAQUETTE_LISTED(EditActions, mendActions),      MAQUETTE_LISTED(EditActions, placeActions),
+             MAQUETTE_LISTED(EditActions, groundActions),    MAQUETTE_LISTED(EditActions, scaleActions),
+             MAQUETTE_LISTED(EditActions, barActions),       MAQUETTE_LISTED(EditActions, measurementActions),
+             MAQUETTE_LISTED(EditActions, controlActions),   MAQUETTE_LISTED(EditActions, tieActions),
+             MAQUETTE_LISTED(EditActions, startActions),     MAQUETTE_LISTED(EditActions, joinActions),
+             MAQUETTE_LISTED(EditActions, branchActions),    MAQUETTE_LISTED(EditActions, forgetActions),
              MAQUETTE_LISTED(EditActions, historyActions),
          })
         for (const EditAction& action : actionsOf()) all.push_back(action);

@@ -2,6 +2,7 @@
 
 #include "core/base/listing.h"
 #include "core/base/text.h"
+#include "core/pipeline/edits/bars.h"
 #include "core/pipeline/edits/frame_finder.h"
 #include "core/pipeline/edits/join.h"
 #include "core/pipeline/frames.h"
@@ -9,9 +10,9 @@
 namespace maquette {
 namespace {
 
-const std::vector<std::string> kForgettable{"crop", "erase_points", "erase_faces", "ground", "scale",
-                                            "tie",  "start",        "join",        "mask",   "mend",
-                                            "move", "origin",       "cut"};
+const std::vector<std::string> kForgettable{"crop", "erase_points", "erase_faces", "ground",  "scale",
+                                            "tie",  "start",        "join",        "mask",    "mend",
+                                            "move", "origin",       "cut",         "control", "measurement"};
 
 /// Of each input only the last mask counts, and the last change of its state.
 std::set<std::string> lapsedIn(const Project& project) {
@@ -62,6 +63,7 @@ std::vector<Warning> editWarnings(const Workspace& workspace) {
             {"lost_edit",
              "The edits of " + someOf({names.begin(), names.end()}) +
                  " were made on other contents, so they are not applied. Make them again, or forget them."});
+    doubtBars(project, warnings);
     try {
         static_cast<void>(modelFromWorld(workspace));
         if (std::ranges::any_of(project.editsInForce(),

@@ -51,6 +51,14 @@ std::size_t addInputs(Project& project, const std::vector<Input>& found, IfRemov
 
 std::string describe(const Edit& edit) {
     if (edit.kind == "crop" && edit.numbers.empty()) return "uncrop";
+    if (edit.kind == "measurement" && edit.values.contains("name"))
+        return "measurement " + edit.values.at("name");
+    if (edit.kind == "control" && edit.values.contains("points")) {
+        const std::string& names = edit.values.at("points");
+        const auto count = std::size_t(std::ranges::count(names, ',') + 1);
+        return count > 1 ? counted(count, "control point")
+                         : (edit.photos.empty() ? "control point " : "marks of ") + names;
+    }
     std::vector<std::string> words{edit.kind};
     std::replace(words[0].begin(), words[0].end(), '_', ' ');
     if (!edit.photos.empty())

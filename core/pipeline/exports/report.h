@@ -10,4 +10,7 @@ namespace maquette::report {
 /// A plot for each number that changed over the steps of a finished stage.
 [[nodiscard]] std::string plots(const Workspace& workspace);
 
+/// The sections on control points, scale bars and measurements.
+[[nodiscard]] std::string surveySections(const Workspace& workspace);
+
 }  // namespace maquette::report

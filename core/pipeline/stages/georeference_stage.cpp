@@ -3,12 +3,13 @@
 #include <fmt/core.h>
 
 #include "core/base/text.h"
+#include "core/geo/check_points.h"
 #include "core/geo/control_check.h"
 #include "core/geo/geo_solver.h"
 #include "core/geo/gps_survey.h"
-#include "core/io/control_list.h"
 #include "core/io/file.h"
 #include "core/io/position_list.h"
+#include "core/pipeline/edits/control.h"
 #include "core/pipeline/graph/context.h"
 #include "core/pipeline/stages/cameras_stage.h"
 #include "core/pipeline/stages/features_stage.h"
@@ -28,8 +29,6 @@ void transfer(Archive& archive, Georeference& reference) {
 
 namespace {
 
-constexpr std::size_t kLargestControlFile = 16 << 20;
-
 /// Given intrinsics stay held.
 struct IntrinsicsOptions {
     CameraOptions camera;
@@ -37,15 +36,12 @@ struct IntrinsicsOptions {
     [[nodiscard]] bool areGiven() const { return !camera.intrinsics.empty() || !camera.lensFile.empty(); }
 };
 
-void addControl(Survey& survey, const std::string& path, const std::vector<std::string>& otherNames,
-                std::vector<Warning>& warnings) {
-    std::vector<std::string> names = survey.photoNames;
-    names.insert(names.end(), otherNames.begin(), otherNames.end());
-    const ControlList list = parseControlList(readAtMost(path, kLargestControlFile), names, path);
-    warnings.insert(warnings.end(), list.warnings.begin(), list.warnings.end());
+/// Marks in photos beyond the survey's are passed over.
+void addControl(Survey& survey, const ControlList& list, const std::string& subject) {
+    if (list.points.empty()) return;
     std::vector<Vec3d> positions;
     for (const ControlList::Point& point : list.points) positions.push_back(point.position);
-    survey.controlCrs = geo::convertToMetres(list.system, positions, path);
+    survey.controlCrs = geo::convertToMetres(list.system, positions, subject);
     for (const ControlList::Point& point : list.points) {
         ControlPoint control{point.name, positions[survey.control.size()], point.hasHeight};
         for (const auto& [photo, pixel] : point.marks)
@@ -53,6 +49,20 @@ void addControl(Survey& survey, const std::string& path, const std::vector<std::
                 control.marks.push_back({photo, -1, pixel.as<float>()});
         survey.control.push_back(std::move(control));
     }
+}
+
+/// While points are being marked in the project, too few of them are no error.
+void awaitMarks(Survey& survey, std::vector<Warning>& warnings) {
+    const auto marked = std::ranges::count_if(
+        survey.control, [](const ControlPoint& point) { return point.marks.size() >= 2; });
+    if (marked >= 3 || survey.control.empty()) return;
+    warnings.push_back(
+        {"bad_control", fmt::format("The control points are not used yet: it takes three that are marked "
+                                    "in two photos or more, and there {}.",
+                                    marked == 0   ? "is none"
+                                    : marked == 1 ? "is one"
+                                                  : "are two")});
+    survey.control.clear();
 }
 
 Survey listedPositions(const std::string& path, const std::vector<std::string>& used,
@@ -93,13 +103,19 @@ void requireRightWayUp(const SparseModel& before, const SparseModel& after, cons
                      .remedy = "Give the easting or the longitude first."});
 }
 
-void noteFigures(StageContext& context, const Georeference& reference) {
+void noteFigures(StageContext& context, const Georeference& reference,
+                 const std::vector<std::string>& checkNames) {
     if (reference.gpsCount > 0)
         context.note("gps_error_m", std::hypot(reference.gpsAcrossM, reference.gpsHeightM));
     double sum = 0, count = 0;
     for (const ControlError& error : reference.control)
         if (error.used) sum += squaredNorm(error.errorM), ++count;
     if (count > 0) context.note("control_error_m", std::sqrt(sum / count));
+    sum = count = 0;
+    for (const ControlError& error : reference.control)
+        if (error.markCount >= 2 && std::ranges::count(checkNames, error.name) > 0)
+            sum += squaredNorm(error.errorM), ++count;
+    if (count > 0) context.note("check_error_m", std::sqrt(sum / count));
 }
 
 void runGeoreference(StageContext& context) {
@@ -111,7 +127,13 @@ void runGeoreference(StageContext& context) {
         std::ranges::set_difference(context.rosterOf(kInputs), roster, std::back_inserter(unplaced));
     std::vector<Warning> warnings;
     Survey survey = readSurvey(context.namesOf(roster), *context.read(kPhotoInfos), context.namesOf(unplaced),
-                               options, warnings);
+                               options, warnings, context.edits<ControlChange>());
+    const std::vector<std::string> checkNames = context.options<CheckPointOptions>().list();
+    Survey checks = geo::takeCheckPoints(survey, checkNames, warnings);
+    if (options.controlFile.empty()) awaitMarks(survey, warnings);
+    if (survey.fixes.empty() && survey.control.empty() && !checks.control.empty())
+        warnings.push_back(
+            {"bad_control", "The check points test nothing, as nothing puts the model on the map."});
     for (const Warning& warning : warnings) context.warn(warning);
     if (survey.fixes.empty() && survey.control.empty()) return context.passOn(kPoses);
 
@@ -120,10 +142,11 @@ void runGeoreference(StageContext& context) {
     context.drive(solver);
     GeoResult result = solver.takeResult();
     if (!options.gpsFile.empty()) requireRightWayUp(*context.read(kPoses), result.model, options.gpsFile);
+    geo::measureCheckPoints(result, std::move(checks), options.controlAccuracyM);
     for (const Warning& warning : result.warnings) context.warn(warning);
     for (const Finding& finding : result.findings) context.audit(finding);
     if (result.georeference) {
-        noteFigures(context, *result.georeference);
+        noteFigures(context, *result.georeference, checkNames);
         context.write(kGeoreference, std::move(*result.georeference));
     }
     writeCameras(context, std::move(result.model), roster);
@@ -139,16 +162,19 @@ bool maySet(const Project& project, const char* key) {
 
 Survey readSurvey(const std::vector<std::string>& names, const std::vector<PhotoInfo>& infos,
                   const std::vector<std::string>& otherNames, const GeoOptions& options,
-                  std::vector<Warning>& warnings) {
+                  std::vector<Warning>& warnings, const std::vector<ControlChange>& changes) {
     Survey survey =
         options.useGps && !options.gpsFile.empty()
             ? listedPositions(options.gpsFile, names, otherNames, warnings)
             : gpsSurvey(names, options.useGps ? infos : std::vector<PhotoInfo>(infos.size()), warnings);
-    if (!options.controlFile.empty()) {
-        addControl(survey, options.controlFile, otherNames, warnings);
-        geo::checkMarks(survey, infos, options.controlFile, warnings);
-        geo::checkPlace(survey, options.controlFile);
-    }
+    std::vector<std::string> all = names;
+    all.insert(all.end(), otherNames.begin(), otherNames.end());
+    const ControlList list = controlListOf(options.controlFile, changes, all);
+    const std::string subject = options.controlFile.empty() ? "The control points" : options.controlFile;
+    warnings.insert(warnings.end(), list.warnings.begin(), list.warnings.end());
+    addControl(survey, list, subject);
+    geo::checkMarks(survey, infos, subject, warnings);
+    geo::checkPlace(survey, subject);
     if (!survey.fixes.empty() && std::ranges::none_of(survey.fixes, &GpsFix::hasHeight) &&
         std::ranges::none_of(survey.control, &ControlPoint::hasHeight))
         warnings.push_back(
@@ -173,22 +199,24 @@ std::vector<std::string> describe(const Georeference& reference) {
             lines.push_back(fmt::format(
                 "Control point {}: off by {:.3f} m (east {:.3f}, north {:.3f}, up {:.3f}), from {}{}.",
                 point.name, norm(point.errorM), point.errorM.x, point.errorM.y, point.errorM.z,
-                counted(point.markCount, "mark"), point.used ? "" : "; not used"));
+                counted(point.markCount, "mark"), point.used ? "" : "; not used in the fit"));
     return lines;
 }
 
 Stage georeferenceStage(const Plan& plan) {
-    Stage stage{.name = "georeference",
-                .version = 3,
-                .scope = Scope::Capture,
-                // A supplied model keeps its own frame.
-                .presence = suppliedInput(plan.project, "cameras") != nullptr ? Presence::Off : Presence::On,
-                .splitFrom = "cameras",
-                .reads = {{kPoses, kPhotoInfos}},
-                .settings = {settingsOf<GeoOptions>, settingsOf<IntrinsicsOptions>},
-                .writes = {kPoses, kGeoreference},
-                .effort = 0.2f,
-                .run = runGeoreference};
+    Stage stage{
+        .name = "georeference",
+        .version = 3,
+        .scope = Scope::Capture,
+        // A supplied model keeps its own frame.
+        .presence = suppliedInput(plan.project, "cameras") != nullptr ? Presence::Off : Presence::On,
+        .splitFrom = "cameras",
+        .reads = {{kPoses, kPhotoInfos}},
+        .settings = {settingsOf<GeoOptions>, settingsOf<CheckPointOptions>, settingsOf<IntrinsicsOptions>},
+        .edits = {savedEdits<ControlChange>},
+        .writes = {kPoses, kGeoreference},
+        .effort = 0.2f,
+        .run = runGeoreference};
     // A list of control points or of positions may name photos that are not placed.
     if (maySet(plan.project, "control.file") || maySet(plan.project, "gps.file"))
         stage.reads.results.push_back(kInputs);

@@ -6,6 +6,8 @@
 
 namespace maquette {
 
+struct ControlChange;
+
 /// Only if the cameras lie on the map. The capture's frame is then the map's, less the origin.
 inline constexpr Port<Georeference> kGeoreference{{"georeference"}};
 void transfer(Archive& archive, Georeference& reference);
@@ -14,7 +16,7 @@ void transfer(Archive& archive, Georeference& reference);
 /// `otherNames` are passed over without a warning. Throws `unreadable`, `bad_positions` or `bad_control`.
 [[nodiscard]] Survey readSurvey(const std::vector<std::string>& names, const std::vector<PhotoInfo>& infos,
                                 const std::vector<std::string>& otherNames, const GeoOptions& options,
-                                std::vector<Warning>& warnings);
+                                std::vector<Warning>& warnings, const std::vector<ControlChange>& changes);
 
 /// Lines for the user: where the model lies, and how well GPS and each control point agree with it.
 [[nodiscard]] std::vector<std::string> describe(const Georeference& reference);
