@@ -225,14 +225,15 @@ private slots:
     void setsTheScale() {
         const auto a = bench_->spotOnModel({-0.15, 0.1}), b = bench_->spotOnModel({0.15, 0.1});
         viewport().setFocus();
-        bench_->press("M");
+        bench_->press("K");
         bench_->click(viewport(), a.position);
         bench_->click(viewport(), b.position);
         bench_->keepPicture("scale");
-        bench_->type(shown<QLineEdit>("True distance in metres"), "-1");
+        bench_->type(shown<QLineEdit>("True distance"), "-1");
         bench_->press("Return");
-        QVERIFY(bench_->saved().edits.empty() && findShown("Give a number above 0:") != nullptr);
-        bench_->type(shown<QLineEdit>("True distance in metres"), "0,25");
+        QVERIFY(bench_->saved().edits.empty() &&
+                findShown("Give a length above 0, such as 300 mm:") != nullptr);
+        bench_->type(shown<QLineEdit>("True distance"), "0,25");
         bench_->press("Return");
         QCOMPARE(viewport().displayFrame().lengthText(norm(a.point - b.point)), "25 cm");
         QVERIFY(isAllDone());

@@ -2,7 +2,6 @@
 
 #include <QAction>
 #include <QDoubleSpinBox>
-#include <QLineEdit>
 #include <QMouseEvent>
 #include <QPainter>
 #include <QSlider>
@@ -13,7 +12,6 @@
 #include "core/pipeline/edits/erase.h"
 #include "core/pipeline/edits/ground.h"
 #include "core/pipeline/edits/mend.h"
-#include "core/pipeline/edits/scale.h"
 #include "ui/text.h"
 #include "ui/theme.h"
 #include "ui/widgets.h"
@@ -320,42 +318,6 @@ private:
     }
 };
 
-class ScaleTool final : public PointsTool {
-public:
-    explicit ScaleTool(Context context)
-        : PointsTool(std::move(context), 2), hint_(makeLabel("")), length_(new QLineEdit) {
-        length_->setFixedWidth(70);
-        length_->setAccessibleName("True distance in metres");
-        connect(length_, &QLineEdit::returnPressed, this, [this] { setScale(); });
-        entry_ =
-            layRow(nullptr, {length_, makeLabel("m"), keyedButton("Set scale", {}, [this] { setScale(); })});
-        layRow(this, {hint_, entry_}, 8);
-        pointsChanged();
-    }
-
-private:
-    void pointsChanged() override {
-        entry_->setVisible(isComplete());
-        if (!isComplete()) return hint_->setText("Click two points whose distance you know.");
-        hint_->setText("Now " + viewport().displayFrame().lengthText(norm(points_[1] - points_[0])) +
-                       ". True distance:");
-        length_->setFocus();
-    }
-
-    void setScale() {
-        const std::optional<double> metres =
-            parseNumber(length_->text().trimmed().replace(',', '.').toStdString());
-        if (!metres || *metres <= 0) return hint_->setText("Give a number above 0:");
-        apply([a = shown(0), b = shown(1), metres](
-                  const Workspace& workspace) { return scaleEdit(frameOfResults(workspace), a, b, *metres); },
-              false);
-    }
-
-    QLabel* hint_;
-    QLineEdit* length_;
-    QWidget* entry_;
-};
-
 }  // namespace
 
 void EditTool::apply(std::function<Edit(const Workspace&)> make, bool trims, bool stays) {
@@ -387,10 +349,6 @@ EditTool* makeLassoTool(EditTool::Context context) {
 
 EditTool* makeGroundTool(EditTool::Context context) {
     return new GroundTool(std::move(context));
-}
-
-EditTool* makeScaleTool(EditTool::Context context) {
-    return new ScaleTool(std::move(context));
 }
 
 }  // namespace maquette

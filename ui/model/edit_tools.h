@@ -63,7 +63,5 @@ protected:
 [[nodiscard]] EditTool* makeLassoTool(EditTool::Context context);
 /// Picks three points of the ground.
 [[nodiscard]] EditTool* makeGroundTool(EditTool::Context context);
-/// Picks two points, and asks for their distance.
-[[nodiscard]] EditTool* makeScaleTool(EditTool::Context context);
 
 }  // namespace maquette

@@ -5,6 +5,7 @@
 #include <QLayout>
 #include <QToolBar>
 
+#include "ui/measure/tools.h"
 #include "ui/theme.h"
 #include "ui/widgets.h"
 
@@ -56,7 +57,8 @@ ModelTools::ModelTools(Session& session, Viewport& viewport, QToolBar& toolBar, 
         add("lasso", "Lasso and delete", Qt::Key_L, makeLassoTool, "Lasso");
     add("move", "Move, turn and set the origin", Qt::Key_O, makePlaceTool, "Move");
     add("ground", "Set the ground", Qt::Key_G, makeGroundTool, "Ground");
-    add("ruler", "Measure, or set the scale", Qt::Key_M, makeScaleTool, "Measure");
+    add("scale", "Set the scale", Qt::Key_K, makeScaleTool, "Scale");
+    add("ruler", "Measure", Qt::Key_M, makeMeasureTool, "Measure");
 }
 
 QAction* ModelTools::add(const char* icon, const char* name, Qt::Key key, const Factory& make,

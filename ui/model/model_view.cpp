@@ -6,6 +6,7 @@
 #include <QPainter>
 
 #include "core/pipeline/exports/mesh.h"
+#include "ui/measure/control.h"
 #include "ui/model/coverage.h"
 #include "ui/model/explanations.h"
 #include "ui/model/model_tools.h"
@@ -59,7 +60,10 @@ ModelView::ModelView(Session& session, const std::string& stage)
     viewport_->onDoubleClick = [this](QPointF position) {
         if (const std::optional<int> photo = viewport_->pickCamera(position)) photoBar_->lookThrough(*photo);
     };
-    viewport_->paintOverlay = [this](QPainter& painter) { paintOverlay(painter); };
+    viewport_->paintOverlay = [this, flags = new ControlFlags(session, *viewport_)](QPainter& painter) {
+        flags->paint(painter);
+        paintOverlay(painter);
+    };
 
     viewport_->addAction("Leave", Qt::Key_Escape, this, [this] {
         tools_->leave();

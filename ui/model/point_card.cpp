@@ -35,15 +35,31 @@ QPixmap patchOf(const LoadedPhoto& photo, Vec2f pixel) {
     return patch;
 }
 
+/// On the map if there is one, and else as exports have it.
+QString placeText(const Workspace& workspace, const SolvedCameras& cameras, Vec3f position) {
+    Vec3d at = cameras.display.toDisplay(position).as<double>();
+    QString system = cameras.display.isInMetres ? "in metres" : "without a scale";
+    if (cameras.capture != kNone) {
+        system = "in the capture's own frame";
+    } else if (const auto reference = georeferenceOf(workspace)) {
+        at += reference->origin;
+        system = "in " + toQt(reference->crs.name);
+    } else {
+        at += exportOrigin(workspace.project(), scanOriginOf(workspace.results()));
+    }
+    return QString::asprintf("At %.3f, %.3f, %.3f\n", at.x, at.y, at.z) + system;
+}
+
 }  // namespace
 
 PointCard::PointCard(Session& session, Viewport& viewport)
     : session_(session),
       viewport_(viewport),
       title_(makeLabel("")),
-      detail_(makeLabel("", "muted")),
+      detail_(makeWrappedLabel("")),
       list_(new QListWidget) {
     makeCard(*this);
+    detail_->setTextInteractionFlags(Qt::TextSelectableByMouse);
     setFixedWidth(230);
     setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
     list_->setIconSize({kPatchSize, kPatchSize});
@@ -66,7 +82,6 @@ void PointCard::inspect(Vec3f position, bool isDense) {
     dismiss();
     cameras_ = session_.results().cameras();
     if (!cameras_) return;
-    if (cameras_->glyphs.empty()) return present({position}, isDense);
     // The depth maps may be newer than the cameras on show.
     const auto current = session_.workspace();
     const auto workspace = posesStage(*current, cameras_->capture).manifest ? current : cameras_->workspace;
@@ -76,10 +91,14 @@ void PointCard::inspect(Vec3f position, bool isDense) {
     isDense = cameras_->model->points.empty() || (isDense && hasDepth);
     session_.submit({.title = "Look up a point", .urgent = true, .replaceKey = "point"}, this,
                     [=, this, cameras = cameras_](JobControl& control) -> Reply {
-                        const SeenPoint point = isDense ? sightingsOf(*workspace, cameras->capture, position,
-                                                                      [&] { control.checkpoint(); })
-                                                        : nearestTiePoint(*cameras->model, position);
-                        return [=, this] { present(point, isDense); };
+                        const SeenPoint point = cameras->glyphs.empty() ? SeenPoint{position}
+                                                : isDense
+                                                    ? sightingsOf(*workspace, cameras->capture, position,
+                                                                  [&] { control.checkpoint(); })
+                                                    : nearestTiePoint(*cameras->model, position);
+                        return [=, this, place = placeText(*cameras->workspace, *cameras, point.position)] {
+                            present(point, isDense, place);
+                        };
                     });
 }
 
@@ -89,19 +108,19 @@ void PointCard::dismiss() {
     viewport_.updateOverlay();
 }
 
-void PointCard::present(SeenPoint point, bool isDense) {
+void PointCard::present(SeenPoint point, bool isDense, const QString& place) {
     if (!cameras_) return;
     const QSignalBlocker quiet(list_);
     list_->clear();
     point_ = std::move(point);
-    const Vec3f at = cameras_->display.toDisplay(point_.position);
     const std::string noun =
         anyHas(cameras_->workspace->captures(), &CaptureKind::hasPhotos) ? "photo" : "key frame";
     const bool hasPhotos = !cameras_->glyphs.empty();
     title_->setText(hasPhotos ? "Seen by " + toQt(counted(point_.sightings.size(), noun)) : "Point");
     detail_->setText(hasPhotos && point_.sightings.empty()
-                         ? "No " + toQt(noun) + " measured this spot;\nthe surface is interpolated here."
-                         : QString::asprintf("At %.3f, %.3f, %.3f", at.x, at.y, at.z));
+                         ? "No " + toQt(noun) + " measured this spot;\nthe surface is interpolated here.\n" +
+                               place
+                         : place);
     QPixmap blank(kPatchSize, kPatchSize);
     blank.fill(theme::kRaised);
     for (const SeenPoint::Sighting& sighting : point_.sightings) {

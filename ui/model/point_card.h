@@ -24,7 +24,7 @@ public:
     [[nodiscard]] const SeenPoint& point() const { return point_; }
 
 private:
-    void present(SeenPoint point, bool isDense);
+    void present(SeenPoint point, bool isDense, const QString& place);
     void addPatches();
 
     Session& session_;

@@ -83,12 +83,13 @@ public:
         through_->setToolTip("Also select what is hidden behind the surface");
         connect(way_, &QComboBox::currentIndexChanged, this, [this] { wayChanged(); });
         connect(amount_, &QDoubleSpinBox::valueChanged, this, [this] { amountChanged(); });
-        actions_ = layRow(
-            nullptr,
-            {mendButton("Delete", "delete", Qt::Key_Delete), mendButton("Keep only", "keep", Qt::Key_K),
-             mendButton("Fill holes", "fill", Qt::Key_H), mendButton("Smooth", "smooth", Qt::Key_S),
-             mendButton("Flatten", "flatten", QKeySequence("Shift+F")), nullptr},
-            4);
+        actions_ =
+            layRow(nullptr,
+                   {mendButton("Delete", "delete", Qt::Key_Delete),
+                    mendButton("Keep only", "keep", QKeySequence("Shift+Del")),
+                    mendButton("Fill holes", "fill", Qt::Key_H), mendButton("Smooth", "smooth", Qt::Key_S),
+                    mendButton("Flatten", "flatten", QKeySequence("Shift+F")), nullptr},
+                   4);
         layColumn(
             this,
             {layRow(nullptr, {way_, amount_, through_, nullptr, menuButton()}), actions_, status_, hint_}, 4,

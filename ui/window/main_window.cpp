@@ -14,6 +14,7 @@
 #include "core/pipeline/edits/recipe.h"
 #include "core/project/project_file.h"
 #include "ui/dialogs/export_dialog.h"
+#include "ui/measure/control.h"
 #include "ui/panels/inputs_panel.h"
 #include "ui/panels/jobs_panel.h"
 #include "ui/panels/messages_panel.h"
@@ -143,6 +144,8 @@ void MainWindow::addMenus() {
             [](Project& project, const Workspace& workspace) { project.apply(forgetEdit(workspace)); });
     });
     edit->addSeparator();
+    edit->addAction("&Control points…", QKeySequence("Ctrl+K"), this,
+                    [this] { openControlDialog(session_, this); });
     edit->addActions(inputs_->editActions());
 
     QMenu* view = menuBar()->addMenu("&Window");
