@@ -44,6 +44,7 @@ std::optional<Similarity> layOver(const SparseModel& step, const Roster& photos,
 
 Similarity uprightFrom(const SparseModel& step) {
     SparseModel upright = step;
+    upright.lenses.resize(1);  // The step has only poses, which all name the first lens.
     standUpright(upright, std::vector<int>(step.photos.size(), 1));
     for (std::size_t photo = 0; photo < step.photos.size(); ++photo)
         if (step.photos[photo].placed)
