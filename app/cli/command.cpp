@@ -10,6 +10,7 @@
 #include "core/base/error.h"
 #include "core/base/setting.h"
 #include "core/base/text.h"
+#include "core/pipeline/borrowed_settings.h"
 #include "core/pipeline/graph/settings.h"
 
 namespace maquette::cli {
@@ -19,7 +20,7 @@ std::vector<Command> allCommands() {
         reconstructCommand(), demoCommand(),    newCommand(),      addCommand(),    setCommand(),
         editCommand(),        checkCommand(),   runCommand(),      statusCommand(), exportCommand(),
         relinkCommand(),      cleanCommand(),   featuresCommand(), matchCommand(),  adjustCommand(),
-        convertCommand(),     measureCommand(), controlCommand(),
+        convertCommand(),     measureCommand(), controlCommand(),  copyCommand(),   photosCommand(),
     };
 }
 
@@ -89,6 +90,23 @@ Parameter setParameter(const std::vector<Setting>& settings) {
     for (const Setting& setting : settings)
         parameter.help += fmt::format("\n{}={}: {}", setting.key, setting.get(), setting.help);
     return parameter;
+}
+
+Parameter recipeParameter() {
+    return {
+        .name = "--recipe",
+        .help =
+            "Takes the settings of another project, or of its project.json; others that you give come first",
+        .valueName = "FILE"};
+}
+
+SettingValues withRecipe(SettingValues values, const Project& project, const Arguments& arguments,
+                         Console& console) {
+    if (!arguments.has("--recipe")) return values;
+    BorrowedSettings borrowed = borrowSettings(project, arguments.one("--recipe"));
+    if (!borrowed.leftOut.empty()) console.say(borrowed.note());
+    values.merge(borrowed.values);
+    return values;
 }
 
 void applySettings(const std::string& command, const std::vector<Setting>& settings,

@@ -61,6 +61,10 @@ struct Command {
 [[nodiscard]] Parameter setParameter();
 /// For a command without a project: the same, with its settings and their values in the help.
 [[nodiscard]] Parameter setParameter(const std::vector<Setting>& settings);
+[[nodiscard]] Parameter recipeParameter();
+/// The values, and those that "--recipe" adds for this project.
+[[nodiscard]] SettingValues withRecipe(SettingValues values, const Project& project,
+                                       const Arguments& arguments, Console& console);
 /// Throws `unknown_setting` for a key that is not among the command's settings.
 void applySettings(const std::string& command, const std::vector<Setting>& settings,
                    const std::map<std::string, std::string>& values);
@@ -98,5 +102,7 @@ void applySettings(const std::string& command, const std::vector<Setting>& setti
 [[nodiscard]] Command matchCommand();
 [[nodiscard]] Command adjustCommand();
 [[nodiscard]] Command convertCommand();
+[[nodiscard]] Command copyCommand();
+[[nodiscard]] Command photosCommand();
 
 }  // namespace maquette::cli

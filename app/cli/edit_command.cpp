@@ -27,6 +27,10 @@ void editProject(const Arguments& arguments, Console& console) {
     const Project project = updateProject(arguments.one("PROJECT"), [&](Project& changed) {
         action->perform(changed, OpenProject(changed).workspace(), words);
     });
+    if (name == "history")
+        return reportChange(
+            console, project,
+            fmt::format("Applied: {} of {}.", project.editsApplied, counted(project.edits.size(), "edit")));
     const bool undone = name == "undo";
     reportChange(console, project,
                  (undone ? "Undone: " : "Done: ") +

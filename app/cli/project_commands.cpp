@@ -21,6 +21,7 @@ using Count = Parameter::Count;
 void makeProject(const Arguments& arguments, Console& console) {
     const Reading reading = inputsToAdd(arguments, console);
     Project recipe = recipeFor(arguments.one("PROJECT"), reading.inputs, arguments.pairs("--set"));
+    recipe.settings = withRecipe(recipe.settings, recipe, arguments, console);
     adoptLists(recipe, reading);
     const Project project = createProject(recipe);
     reportChange(
@@ -71,10 +72,15 @@ void listSettings(const Project& project, Console& console, bool asText) {
 
 void changeSettings(const Arguments& arguments, Console& console) {
     const SettingValues values = arguments.pairs("PAIR");
-    if (values.empty()) return listSettings(loadProject(arguments.one("PROJECT")), console, true);
-    const Project project = updateProject(
-        arguments.one("PROJECT"), [&](Project& changed) { changed.apply(settingsEdit(changed, values)); });
-    console.say("Done: " + describe(project.edits.back()) + '.');
+    if (values.empty() && !arguments.has("--recipe"))
+        return listSettings(loadProject(arguments.one("PROJECT")), console, true);
+    Edit edit;
+    const Project project = updateProject(arguments.one("PROJECT"), [&](Project& changed) {
+        edit = settingsEdit(changed, withRecipe(values, changed, arguments, console));
+        if (!edit.values.empty()) changed.apply(edit);
+    });
+    console.say(edit.values.empty() ? "The project has those settings already."
+                                    : "Done: " + describe(edit) + '.');
     listSettings(project, console, false);
 }
 
@@ -141,7 +147,7 @@ void renderDemo(const Arguments& arguments, Console& console) {
 Command newCommand() {
     return {"new",
             "Makes a project",
-            {projectParameter(), inputsParameter(), setParameter(), roleParameter()},
+            {projectParameter(), inputsParameter(), setParameter(), recipeParameter(), roleParameter()},
             makeProject};
 }
 
@@ -153,10 +159,11 @@ Command addCommand() {
 }
 
 Command setCommand() {
-    return {"set",
-            "Changes a project's settings, or lists them",
-            {projectParameter(), {.name = "PAIR", .help = "KEY=VALUE", .count = Count::Many}},
-            changeSettings};
+    return {
+        "set",
+        "Changes a project's settings, or lists them",
+        {projectParameter(), {.name = "PAIR", .help = "KEY=VALUE", .count = Count::Many}, recipeParameter()},
+        changeSettings};
 }
 
 Command demoCommand() {

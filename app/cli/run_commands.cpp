@@ -28,6 +28,7 @@ std::vector<Parameter> withRunOptions(std::vector<Parameter> parameters) {
           .help = "How fine the model is; saved in the project",
           .choices = {"draft", "normal", "high"}},
          setParameter(),
+         recipeParameter(),
          {.name = "--strict",
           .help = "Exits with status 3 if the verdict is doubtful",
           .count = Parameter::Count::Flag},
@@ -42,11 +43,11 @@ std::vector<Parameter> withRunOptions(std::vector<Parameter> parameters) {
 
 /// Run options are part of the recipe but not of the edit history, so that undo takes back what the user
 /// edited.
-void applyRunOptions(const Arguments& arguments, Project& project,
+void applyRunOptions(const Arguments& arguments, Console& console, Project& project,
                      void (Project::*set)(const SettingValues&)) {
     SettingValues values = arguments.pairs("--set");
     if (arguments.has("--quality")) values["quality"] = arguments.one("--quality");
-    (project.*set)(checkedSettings(project, values));
+    (project.*set)(checkedSettings(project, withRecipe(values, project, arguments, console)));
     static_cast<void>(graphOf(project).leadingTo(namedStages(arguments)));
 }
 
@@ -100,7 +101,7 @@ void runStages(const Arguments& arguments, Console& console) {
     if (!submits)
         static_cast<void>(console.backend());  // Before the project changes, since it may be refused.
     const Project project = updateProject(arguments.one("PROJECT"), [&](Project& changed) {
-        applyRunOptions(arguments, changed, &Project::setLasting);
+        applyRunOptions(arguments, console, changed, &Project::setLasting);
     });
     if (submits)
         submitRun(arguments, console, project);
@@ -174,7 +175,7 @@ void reconstruct(const Arguments& arguments, Console& console) {
         refuseUsage("-o", "it is the same as --mesh", "Leave one of them out.");
     const Reading reading = inputsToAdd(arguments, console);
     const auto prepare = [&](Project& project) {
-        applyRunOptions(arguments, project, &Project::setPassing);
+        applyRunOptions(arguments, console, project, &Project::setPassing);
         checkExport(project, exports);
         checkReach(arguments, project, exports);
         static_cast<void>(console.backend());  // Before the project changes, since it may be refused.

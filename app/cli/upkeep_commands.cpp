@@ -96,10 +96,10 @@ void checkInputs(const Arguments& arguments, Console& console) {
 }
 
 void clean(const Arguments& arguments, Console& console) {
-    const Cleaned cleaned = cleanProject(
+    const Cleaned cleaned = (arguments.has("--dry-run") ? freeableIn : cleanProject)(
         arguments.one("PROJECT"), arguments.has("--all") ? CleanScope::AllResults : CleanScope::Unused);
-    console.say(
-        fmt::format("Freed {} in {}.", describeBytes(double(cleaned.bytes)), counted(cleaned.files, "file")));
+    console.say(fmt::format("{} {} in {}.", arguments.has("--dry-run") ? "Would free" : "Freed",
+                            describeBytes(double(cleaned.bytes)), counted(cleaned.files, "file")));
     console.result({{"files", cleaned.files}, {"bytes", cleaned.bytes}});
 }
 
@@ -141,7 +141,8 @@ Command cleanCommand() {
     return {"clean",
             "Frees the results that a project no longer refers to",
             {projectParameter(),
-             {.name = "--all", .help = "Frees the current results too", .count = Count::Flag}},
+             {.name = "--all", .help = "Frees the current results too", .count = Count::Flag},
+             {.name = "--dry-run", .help = "Only says how much it would free", .count = Count::Flag}},
             clean};
 }
 

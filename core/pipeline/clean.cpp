@@ -40,16 +40,22 @@ bool isMask(const fs::path& file) {
            hashOfFile(file) == file.stem();
 }
 
+struct Sweep : Cleaned {
+    bool onlyCounts = false;
+};
+
 /// A link is removed itself, and never followed.
-void discard(const fs::path& path, Cleaned& cleaned) {
+void discard(const fs::path& path, Sweep& cleaned) {
     std::error_code error;
     const fs::file_status status = fs::symlink_status(path, error);
     if (fs::is_directory(status))
         for (const fs::path& entry : entriesOf(path)) discard(entry, cleaned);
     const std::uintmax_t bytes = fs::is_regular_file(status) ? fs::file_size(path, error) : 0;
-    if (fs::remove(path, error) && !fs::is_directory(status))
-        cleaned = {cleaned.files + 1, cleaned.bytes + bytes};
-    if (error)
+    if ((cleaned.onlyCounts ? !error : fs::remove(path, error)) && !fs::is_directory(status)) {
+        ++cleaned.files;
+        cleaned.bytes += bytes;
+    }
+    if (error && !cleaned.onlyCounts)
         throw Error({.code = "unwritable",
                      .subject = path.string(),
                      .cause = "it cannot be deleted: " + error.message(),
@@ -57,7 +63,7 @@ void discard(const fs::path& path, Cleaned& cleaned) {
                      .fault = Fault::Job});
 }
 
-void cleanResults(const Workspace& workspace, CleanScope scope, Cleaned& cleaned) {
+void cleanResults(const Workspace& workspace, CleanScope scope, Sweep& cleaned) {
     std::set<std::string> wanted, unfinished;
     for (const StageStatus& status : workspace.stages()) {
         if (!status.manifest) {
@@ -75,13 +81,10 @@ void cleanResults(const Workspace& workspace, CleanScope scope, Cleaned& cleaned
     }
 }
 
-}  // namespace
-
-Cleaned cleanProject(const fs::path& path, CleanScope scope) {
-    const Lease lease(locateProject(path), Lease::Purpose::Clean);
+Cleaned sweep(const fs::path& path, CleanScope scope, bool onlyCounts) {
     const Project project = loadProject(path);
     const std::unique_ptr<Backend> backend = makeCpuBackend();
-    Cleaned cleaned;
+    Sweep cleaned{{}, onlyCounts};
     cleanResults({project, std::make_shared<ResultStore>(project.folder, *backend)}, scope, cleaned);
 
     std::set<fs::path> wanted;
@@ -109,7 +112,18 @@ Cleaned cleanProject(const fs::path& path, CleanScope scope) {
         for (const fs::path& file : savedFilesOfVideo(folder)) discard(file, cleaned);
         if (fs::is_directory(folder) && fs::is_empty(folder)) discard(folder, cleaned);
     }
-    return cleaned;
+    return {cleaned.files, cleaned.bytes};
+}
+
+}  // namespace
+
+Cleaned cleanProject(const fs::path& path, CleanScope scope) {
+    const Lease lease(locateProject(path), Lease::Purpose::Clean);
+    return sweep(path, scope, false);
+}
+
+Cleaned freeableIn(const fs::path& path, CleanScope scope) {
+    return sweep(path, scope, true);
 }
 
 }  // namespace maquette

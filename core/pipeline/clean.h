@@ -20,5 +20,7 @@ struct Cleaned {
 /// file that Maquette did not write. The edit history stays, though undoing may then have to compute again.
 /// Throws `busy` while another process works on the project.
 Cleaned cleanProject(const std::filesystem::path& path, CleanScope scope = CleanScope::Unused);
+/// What that would delete now.
+[[nodiscard]] Cleaned freeableIn(const std::filesystem::path& path, CleanScope scope = CleanScope::Unused);
 
 }  // namespace maquette

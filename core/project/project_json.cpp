@@ -72,23 +72,6 @@ void checkName(const std::string& name, const Project& project) {
                  .remedy = "Make a new project from the inputs."});
 }
 
-/// Changes every path that a setting holds, in the edit history too.
-template <class Change>
-Project withFileSettings(Project project, const Change& change) {
-    const auto apply = [&](SettingValues& values) {
-        for (auto& [key, value] : values)
-            if (namesFile(key) && !value.empty())
-                value = change(std::filesystem::path(value)).generic_string();
-    };
-    apply(project.settings);
-    apply(project.displaced);
-    for (Edit& edit : project.edits) {
-        apply(edit.values);
-        apply(edit.previous);
-    }
-    return project;
-}
-
 Json toJson(const Input& input, const Project& project) {
     const auto relative = [&](const std::filesystem::path& path) {
         return nameToJson(path.lexically_proximate(project.folder).generic_string());
@@ -266,6 +249,21 @@ std::string linesOf(const Json& project) {
 }
 
 }  // namespace
+
+Project withFileSettings(Project project, const PathChange& change) {
+    const auto apply = [&](SettingValues& values) {
+        for (auto& [key, value] : values)
+            if (namesFile(key) && !value.empty())
+                value = change(std::filesystem::path(value)).generic_string();
+    };
+    apply(project.settings);
+    apply(project.displaced);
+    for (Edit& edit : project.edits) {
+        apply(edit.values);
+        apply(edit.previous);
+    }
+    return project;
+}
 
 std::string projectToJson(const Project& original) {
     const Project project = withFileSettings(

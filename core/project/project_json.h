@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "core/project/project.h"
 
 namespace maquette {
@@ -10,5 +12,9 @@ inline constexpr int kProjectFormat = 2;
 [[nodiscard]] std::string projectToJson(const Project& project);
 /// Throws `damaged_project` or `newer_project`.
 [[nodiscard]] Project projectFromJson(const std::string& text, const std::filesystem::path& folder);
+
+using PathChange = std::function<std::filesystem::path(const std::filesystem::path&)>;
+/// Changes every path that a setting holds, in the edit history too.
+[[nodiscard]] Project withFileSettings(Project project, const PathChange& change);
 
 }  // namespace maquette

@@ -78,9 +78,4 @@ EditActions inputActions() {
              [](Project& p, const Workspace&, const EditWords& w) { p.apply(photosEdit(p, "remove", w)); }}};
 }
 
-EditActions historyActions() {
-    return {{"undo", "", 0, 0, [](Project& project, const Workspace&, const EditWords&) { project.undo(); }},
-            {"redo", "", 0, 0, [](Project& project, const Workspace&, const EditWords&) { project.redo(); }}};
-}
-
 }  // namespace maquette
