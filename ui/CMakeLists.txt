@@ -12,3 +12,6 @@ target_precompile_headers(ui PRIVATE
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
      ../resources/*.glsl ../resources/*.html ../resources/*.qss ../resources/*.txt ../resources/*.png)
 qt_add_resources(ui resources BASE ../resources PREFIX / FILES ${resources})
+file(GLOB_RECURSE manual CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ../docs/*.md ../docs/*.png)
+qt_add_resources(ui manual BASE .. PREFIX / FILES ${manual})
+set_source_files_properties(window/help.cpp PROPERTIES COMPILE_DEFINITIONS MAQUETTE_VERSION="${PROJECT_VERSION}")

@@ -83,6 +83,7 @@ public:
     }
 
     QPixmap pixmap(const QSize& size, QIcon::Mode mode, QIcon::State state) override {
+        if (size.isEmpty()) return {};  // A button that has been squeezed.
         QPixmap result(size);
         result.fill(Qt::transparent);
         QPainter painter(&result);

@@ -5,7 +5,9 @@
 #include <QListWidget>
 #include <QMessageBox>
 #include <QProgressBar>
+#include <QScrollBar>
 #include <QStandardPaths>
+#include <QTextBrowser>
 #include <thread>
 
 #include "core/io/file.h"
@@ -172,7 +174,13 @@ private slots:
         bench.press("Ctrl+Z");
         const auto before = fileCount();
         bench.press("Alt+F");
-        bench.choose("Free disk space");
+        bench.choose("Free disk space…");
+        QVERIFY(shown<QMessageBox>().text().contains(QRegularExpression("Delete .*B in \\d+ files")));
+        bench.click("Cancel");
+        QCOMPARE(fileCount(), before);
+        bench.press("Alt+F");
+        bench.choose("Free disk space…");
+        bench.click("Delete");
         bench.session.reload();
         bench.settle();
         QVERIFY(fileCount() < before && findShown("Up to date") != nullptr);
@@ -186,8 +194,12 @@ private slots:
             const Stage& stage = *bench.workspace().stages()[row].stage;
             QCOMPARE(bench.window.currentView()->stage(), stage.name);
             for (const DeclaredSetting& declared : stage.declaredSettings()) {
-                QVERIFY(findShown(toQt(declared.setting.key)) != nullptr);
+                // One that has no effect at the moment is shown only by a search.
+                const QString key = toQt(declared.setting.key);
+                if (findShown(key) == nullptr) shown<QLineEdit>("Find a setting").setText(key);
+                QTRY_VERIFY(findShown(key) != nullptr);
                 QVERIFY(labelsOf(bench.window).contains(toQt(declared.setting.help)));
+                shown<QLineEdit>("Find a setting").clear();
             }
         }
     }
@@ -206,7 +218,7 @@ private slots:
 
         bench.type(field, "many");
         bench.press("Return");
-        QCOMPARE(bench.errors, QStringList{"bad_setting"});
+        QVERIFY(labelsOf(bench.window).contains("many") && findShown("Error") == nullptr);
         QCOMPARE(field.text(), "2");
         bench.click("Reset depth.neighbors");
         QCOMPARE(field.text(), usual);
@@ -266,10 +278,9 @@ private slots:
     void theListOfKeysIsShownWhole() {
         Workbench bench;
         bench.press("F1");
-        const auto& list = *shown<QMessageBox>().findChild<QLabel*>("qt_msgbox_label");
-        QVERIFY(list.text().contains("Undo"));
-        QVERIFY(list.wordWrap() || list.width() >= list.sizeHint().width());
-        QVERIFY(list.height() >= list.heightForWidth(list.width()));
+        const auto& list = shown<QTextBrowser>("Mouse and keys");
+        QVERIFY(list.toPlainText().contains("Undo"));
+        QCOMPARE(list.horizontalScrollBar()->maximum(), 0);
         bench.keepPicture("keys");
     }
 };

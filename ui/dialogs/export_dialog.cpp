@@ -9,6 +9,7 @@
 #include <QLineEdit>
 #include <QMessageBox>
 #include <QPlainTextEdit>
+#include <QSettings>
 
 #include "core/base/listing.h"
 #include "ui/text.h"
@@ -54,6 +55,12 @@ QString absolutePath(const QString& text) {
     return QFileInfo(text.startsWith("~/") ? QDir::homePath() + text.mid(1) : text).absoluteFilePath();
 }
 
+constexpr const char* kFormatsKey = "export/formats";
+
+QString choicesKey(const Project& project) {
+    return "export/" + toQt(hashOf({project.folder.string()}));
+}
+
 }  // namespace
 
 ExportDialog::ExportDialog(Session& session, QWidget* parent)
@@ -90,9 +97,7 @@ ExportDialog::ExportDialog(Session& session, QWidget* parent)
          layRow(nullptr, {nullptr, makeButton("Cancel", [this] { reject(); }), export_}, 8, {0, 6, 0, 0})},
         6, {16, 16, 16, 16});
     export_->setDefault(true);
-    const auto first =
-        std::find_if(rows_.begin(), rows_.end(), [](const Row& row) { return row.wanted->isEnabled(); });
-    if (first != rows_.end()) first->wanted->setChecked(true);
+    recall();
     connect(up_, &QComboBox::currentIndexChanged, this, &ExportDialog::refresh);
     refresh();
 }
@@ -119,6 +124,46 @@ void ExportDialog::addRow(QGridLayout& grid, const Export& product) {
         refresh();
     });
     rows_.push_back(row);
+}
+
+/// A project's last paths and ticks; for one that has none, the last formats of any. Nothing takes the place
+/// of a result that is stale.
+void ExportDialog::recall() {
+    const QSettings settings;
+    const QVariantMap choices = settings.value(choicesKey(session_.workspace()->project())).toMap();
+    const QVariantMap formats = settings.value(kFormatsKey).toMap();
+    for (const Row& row : rows_) {
+        const QString name = toQt(row.product->name);
+        if (choices.contains(name))
+            row.path->setText(choices[name].toString());
+        else if (formats.contains(name))
+            row.path->setText(
+                toQt(toPath(row.path->text()).replace_extension(toPath(formats[name].toString())).string()));
+        const bool isWanted =
+            choices.isEmpty() ? &row == &rows_.front() : choices["ticks"].toStringList().contains(name);
+        row.wanted->setChecked(isWanted && row.wanted->isEnabled());
+        if (isWanted && !row.wanted->isEnabled()) stale_ << toQt(row.product->title);
+    }
+    up_->setCurrentIndex(choices.value("up").toInt());
+}
+
+void ExportDialog::remember(const ExportRequest& wanted) const {
+    QSettings settings;
+    const QString key = choicesKey(session_.workspace()->project());
+    QVariantMap choices = settings.value(key).toMap(), formats = settings.value(kFormatsKey).toMap();
+    QStringList ticks;
+    for (const Row& row : rows_) {
+        const QString name = toQt(row.product->name);
+        if (!wanted.paths.contains(row.product->name)) continue;
+        const std::filesystem::path& path = wanted.paths.at(row.product->name);
+        ticks << name;
+        choices[name] = toQt(path.string());
+        if (!row.product->formats.empty()) formats[name] = toQt(path.extension().string());
+    }
+    choices["ticks"] = ticks;
+    choices["up"] = int(wanted.up);
+    settings.setValue(key, choices);
+    settings.setValue(kFormatsKey, formats);
 }
 
 void ExportDialog::browse(const Row& row) {
@@ -150,9 +195,11 @@ void ExportDialog::refresh() {
     const bool hasResult =
         std::any_of(rows_.begin(), rows_.end(), [](const Row& row) { return row.wanted->isEnabled(); });
     export_->setEnabled(!words.isEmpty());
-    problem_->setText(!hasResult           ? "Nothing is up to date. Run the project first."
-                      : replaced.isEmpty() ? ""
-                                           : "This replaces " + replaced.join(" and ") + ".");
+    problem_->setText(!hasResult            ? "Nothing is up to date. Run the project first."
+                      : !replaced.isEmpty() ? "This replaces " + replaced.join(" and ") + "."
+                      : !stale_.isEmpty()
+                          ? "Not up to date: " + stale_.join(", ") + ". Run the project first."
+                          : "");
     try {
         // What is in the way takes a while to tell, and is asked about at the end.
         checkExport(project, {wanted.paths, wanted.up, Overwrite::Anything});
@@ -192,6 +239,7 @@ void ExportDialog::confirm() {
 }
 
 void ExportDialog::start(const ExportRequest& wanted) {
+    remember(wanted);
     QStringList paths;
     for (const auto& [name, path] : wanted.paths) paths << toQt(path.string());
     session_.submit(

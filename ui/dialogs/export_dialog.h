@@ -30,6 +30,8 @@ private:
     };
 
     void addRow(QGridLayout& grid, const Export& product);
+    void recall();
+    void remember(const ExportRequest& wanted) const;
     void browse(const Row& row);
     [[nodiscard]] ExportRequest request() const;
     void refresh();
@@ -39,6 +41,7 @@ private:
 
     Session& session_;
     std::vector<Row> rows_;
+    QStringList stale_;  ///< The titles of those that would have been ticked.
     QComboBox* up_;
     QPlainTextEdit* command_;
     QLabel* problem_;

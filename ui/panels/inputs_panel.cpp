@@ -106,6 +106,8 @@ InputsPanel::InputsPanel(Session& session)
     list_->setContextMenuPolicy(Qt::ActionsContextMenu);
     reason_->setContentsMargins(6, 4, 6, 4);
     summary_->setContentsMargins(6, 2, 6, 2);
+    setFocusPolicy(Qt::TabFocus);
+    setFocusProxy(list_);
     addEditActions();
     QWidget* buttons = layRow(nullptr, {}, 2);
     for (QAction* action : editActions()) {
@@ -169,7 +171,8 @@ void InputsPanel::refill() {
         InputStatus& input = inputs_[row];
         const bool isMissing = std::find(missing.begin(), missing.end(), input.name) != missing.end();
         if (isMissing)
-            input.reason = "The file has moved. Drop its new folder on the window to find it again.";
+            input.reason =
+                "The file has moved. Drop its new folder on the window, or use File › Locate the inputs.";
         QListWidgetItem* item = row < list_->count() ? list_->item(row) : new QListWidgetItem(list_);
         const auto [state, color] =
             isMissing ? std::pair(QString("Missing"), theme::kBad) : stateOf(*workspace, edits, input);

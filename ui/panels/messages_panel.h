@@ -7,10 +7,17 @@
 
 namespace maquette {
 
-/// All that the session has told, the newest last.
+/// What the session has told and what still holds, once each, the newest last.
 class MessagesPanel : public QListWidget {
 public:
     explicit MessagesPanel(Session& session);
+
+private:
+    void add(Severity severity, const QString& text);
+    void follow(const Workspace& workspace);
+    void dropIf(const std::function<bool(const QListWidgetItem&)>& isOver);
+
+    QStringList standing_;  ///< The messages that last only while the workspace gives rise to them.
 };
 
 /// Shows an error across the top of the window until it is dismissed or the user moves on.

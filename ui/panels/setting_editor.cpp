@@ -5,6 +5,7 @@
 #include <QLineEdit>
 #include <QWheelEvent>
 
+#include "core/pipeline/graph/settings.h"
 #include "ui/text.h"
 #include "ui/widgets.h"
 
@@ -14,6 +15,17 @@ namespace {
 /// Scrolling past a setting must not change it.
 class SteadyComboBox final : public QComboBox {
     void wheelEvent(QWheelEvent* event) override { event->ignore(); }
+};
+
+/// Leaves Export to the window, and Undo and Redo too once what was typed has been entered.
+class SettingLine final : public QLineEdit {
+    bool event(QEvent* event) override {
+        if (event->type() != QEvent::ShortcutOverride) return QLineEdit::event(event);
+        const auto* key = static_cast<QKeyEvent*>(event);
+        const bool isOfHistory = key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo);
+        const bool yields = key->keyCombination() == (Qt::CTRL | Qt::Key_E) || (isOfHistory && !isModified());
+        return yields || QLineEdit::event(event);
+    }
 };
 
 }  // namespace
@@ -32,13 +44,13 @@ SettingEditor::SettingEditor(const Setting& setting, std::function<void(const st
         auto* list = new SteadyComboBox;
         list->setFocusPolicy(Qt::TabFocus);
         for (const std::string& choice : setting.choices) list->addItem(toQt(choice));
+        list->setSizeAdjustPolicy(QComboBox::AdjustToContents);
         connect(list, &QComboBox::textActivated, this, change);
         show_ = [list](const QString& value) { list->setCurrentText(value); };
         control = list;
     } else {
-        auto* line = new QLineEdit;
-        if (setting.type != SettingType::Text)
-            line->setToolTip(QString("From %1 to %2").arg(setting.minimum).arg(setting.maximum));
+        auto* line = new SettingLine;
+        if (setting.type != SettingType::Text) line->setToolTip("From " + toQt(rangeOf(setting)));
         connect(line, &QLineEdit::editingFinished, this, [line, change] {
             if (!line->isModified()) return;
             line->setModified(false);

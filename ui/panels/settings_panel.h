@@ -5,30 +5,41 @@
 
 #include "ui/session/session.h"
 
+class QLineEdit;
+
 namespace maquette {
 
 class SettingEditor;
 
-/// The selected stage's settings, made from their declarations.
-class SettingsPanel : public QScrollArea {
+/// The selected stage's settings, or those of any stage that a search finds, made from their declarations.
+class SettingsPanel : public QWidget {
 public:
     explicit SettingsPanel(Session& session);
 
 private:
     struct Row {
-        std::string key, defaultValue;
+        DeclaredSetting declared;
+        QWidget* whole;
         SettingEditor* editor;
         QWidget* reset;
-        QLabel* branchNote;
+        QLabel* note;
     };
 
+    void rebuildSoon();
     void rebuild();
+    [[nodiscard]] bool isBeingEdited() const;
+    [[nodiscard]] std::vector<DeclaredSetting> wanted() const;
     [[nodiscard]] QWidget* makeRow(const DeclaredSetting& declared);
+    void change(const Setting& setting, const std::string& value);
     void showValues();
 
     Session& session_;
+    QLineEdit* search_;
+    QScrollArea* area_;
     std::string stage_;
+    QString sought_;  ///< With `stage_`, what the rows were made for.
     std::vector<Row> rows_;
+    std::map<std::string, QString> refusals_;
 };
 
 /// The one setting that everybody meets, for the tool bar. It is empty in a project that has no quality.

@@ -1,5 +1,8 @@
 #include "ui/panels/stages_panel.h"
 
+#include <QPainter>
+#include <QScreen>
+
 #include "ui/text.h"
 #include "ui/theme.h"
 #include "ui/widgets.h"
@@ -7,12 +10,38 @@
 namespace maquette {
 namespace {
 
-constexpr int kRowHeight = 25, kWidestTitle = 120;
+constexpr int kRowHeight = 25, kUsualTitle = 62, kWidestTitle = 120;
+
+/// Ends in dots where it has no room.
+class ShortLabel final : public QLabel {
+    void paintEvent(QPaintEvent*) override {
+        QPainter painter(this);
+        painter.setPen(theme::kMuted);
+        painter.drawText(rect(), Qt::AlignVCenter,
+                         fontMetrics().elidedText(text(), Qt::ElideRight, width() - 2));
+    }
+};
 
 QString figureText(const std::pair<std::string, double>& figure) {
     const auto& [name, value] = figure;
     const QString number = value == std::floor(value) ? countText(value) : QString::number(value, 'g', 3);
-    return number + ' ' + toQt(name).replace('_', ' ');
+    const QString words = toQt(name).replace('_', ' ').replace("gps", "GPS");
+    if (name.ends_with("_m") || name.ends_with("_px"))
+        return words.section(' ', 0, -2) + ' ' + number + ' ' + words.section(' ', -1);
+    if (name == "coverage" || name == "unseen")
+        return words + ' ' + QString::number(100 * value, 'f', 0) + " %";
+    if (name == "consistency" || name == "residual" || name == "seam_step") return words + ' ' + number;
+    return number + ' ' + (value == 1 && words.endsWith('s') ? words.chopped(1) : words);
+}
+
+QString summaryOf(const Workspace& workspace, const StageStatus& status) {
+    if (status.manifest->figures.empty()) return {};
+    const auto& [name, value] = status.manifest->figures.front();
+    const std::size_t given =
+        status.capture == kNone ? 0 : workspace.resultsAt(status.name).rosterOf(kInputs).size();
+    if ((name != "photos_placed" && name != "frames_tracked" && name != "scans") || value >= double(given))
+        return figureText(status.manifest->figures.front());
+    return countText(value) + " of " + countText(double(given)) + ' ' + toQt(name).section('_', -1);
 }
 
 QString detailsOf(const StageStatus& status) {
@@ -54,19 +83,16 @@ void StagesPanel::rebuild() {
     clear();
     rows_.clear();
     if (!session_.workspace()) return;
-    int titleWidth = 0;
-    for (const StageStatus& status : session_.workspace()->stages())
-        titleWidth =
-            std::clamp(fontMetrics().horizontalAdvance(titleOf(status.name)) + 6, titleWidth, kWidestTitle);
     for (const StageStatus& status : session_.workspace()->stages()) {
         const std::string name = status.name;
-        const Row row{name, makeIconButton("pending", "", {}), makeLabel("", "muted"), makeLabel("", "muted"),
+        const Row row{name, makeIconButton("pending", "", {}), new ShortLabel, makeLabel("", "muted"),
                       makeIconButton("play", "Run to " + toQt(name), [this, name] {
                           session_.run({.targets = {name}});
                           session_.follow();
                       })};
         QLabel* title = makeLabel(titleOf(name));
-        title->setFixedWidth(titleWidth);
+        title->setFixedWidth(
+            std::clamp(fontMetrics().horizontalAdvance(title->text()) + 6, kUsualTitle, kWidestTitle));
         row.icon->setAttribute(Qt::WA_TransparentForMouseEvents);
         row.icon->setFocusPolicy(Qt::NoFocus);
         row.run->setIconSize({14, 14});
@@ -78,7 +104,10 @@ void StagesPanel::rebuild() {
         setItemWidget(item, line);
         rows_.push_back(row);
     }
-    setFixedHeight(kRowHeight * count() + 8);
+    // On a low screen it scrolls, and leaves room for the settings.
+    const int whole = kRowHeight * count() + 8;
+    setMinimumHeight(std::min(whole, screen()->availableSize().height() * 3 / 8));
+    setMaximumHeight(whole);
 }
 
 void StagesPanel::showStates() {
@@ -97,9 +126,7 @@ void StagesPanel::showState(const Row& row, const StageStatus& status, StageStat
     const bool isDone = state == StageState::Done;
     row.icon->setIcon(theme::icon(nameOf(state), colors[int(state)]));
     row.icon->setAccessibleName(toQt(row.stage) + " is " + nameOf(state));
-    row.summary->setText(!isDone                            ? nameOf(state)
-                         : status.manifest->figures.empty() ? ""
-                                                            : figureText(status.manifest->figures.front()));
+    row.summary->setText(isDone ? summaryOf(*session_.workspace(), status) : nameOf(state));
     if (isDone && status.isOutdated) row.summary->setText("outdated");
     if (state == StageState::Running && isHeld_) row.summary->setText("paused");
     row.summary->parentWidget()->setToolTip(plainTip(detailsOf(status)));

@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/project/project_file.h"
+#include "ui/session/titles.h"
 #include "ui/text.h"
 
 namespace maquette {
@@ -19,6 +20,16 @@ std::string furthestFinished(const Workspace& workspace) {
         if (status.manifest && (status.stage->splitFrom.empty() || status.manifest->stepCount > 0))
             name = status.name;
     return name;
+}
+
+/// A photo that could not be read may be there now.
+bool hasFoundInputs(const Workspace& before, const Workspace& now) {
+    const auto missingIn = [](const Workspace& workspace) {
+        const std::vector<Warning> warnings = workspace.warnings();
+        const auto found = std::ranges::find(warnings, "missing_input", &Warning::code);
+        return found == warnings.end() ? "" : found->message;
+    };
+    return !missingIn(before).empty() && missingIn(before) != missingIn(now);
 }
 
 bool haveSameStages(const Workspace& a, const Workspace& b) {
@@ -98,11 +109,19 @@ void Session::edit(Change change, Reply onSaved) {
 }
 
 void Session::undo() {
-    edit([](Project& project, const Workspace&) { project.undo(); });
+    edit([](Project& project, const Workspace&) { project.undo(); },
+         [this] {
+             const Project& project = workspace_->project();
+             tell(Severity::Note, "Undone: " + editTitle(project.edits[project.editsApplied]) + '.');
+         });
 }
 
 void Session::redo() {
-    edit([](Project& project, const Workspace&) { project.redo(); });
+    edit([](Project& project, const Workspace&) { project.redo(); },
+         [this] {
+             const Project& project = workspace_->project();
+             tell(Severity::Note, "Redone: " + editTitle(project.edits[project.editsApplied - 1]) + '.');
+         });
 }
 
 void Session::reload() {
@@ -121,6 +140,10 @@ void Session::adopt(std::shared_ptr<const Workspace> workspace) {
     results_.setWorkspace(workspace_, selection_.stage);
     syncTimeline(previous.get());
     if (previous) restartObsoleteRuns(*previous);
+    if (previous && hasFoundInputs(*previous, *workspace_)) {
+        photos_.clear();
+        emit loaded();
+    }
     const std::vector<Warning> known = previous ? previous->warnings() : std::vector<Warning>();
     for (const Warning& warning : workspace_->warnings())
         if (std::find(known.begin(), known.end(), warning) == known.end())

@@ -23,6 +23,7 @@ AlgorithmView::AlgorithmView(Session& session, std::string stage)
       panes_(new QSplitter) {
     toolBar_->setIconSize({18, 18});
     toolBar_->setFixedHeight(kToolBarHeight);
+    caption_->setObjectName("explanation");
     caption_->setContentsMargins(kCaptionMargin, 0, kCaptionMargin, 0);
     panes_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
     layColumn(this, {toolBar_, panes_, caption_}, 0);

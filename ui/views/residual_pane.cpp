@@ -81,8 +81,7 @@ void ResidualPane::paintTitles(QPainter& painter) const {
         if (place.height() > 60) paintTag(painter, place.topLeft() + QPointF(6, 6), tile.title);
     }
     if (!tiles_.empty())
-        paintTag(painter, {6, height() - 30.0}, QString("Residuals, magnified %1 times").arg(magnification_),
-                 theme::kMuted);
+        paintTag(painter, {6, height() - 30.0}, QString("Residuals × %1").arg(magnification_), theme::kMuted);
 }
 
 }  // namespace maquette

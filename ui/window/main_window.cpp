@@ -11,24 +11,28 @@
 #include <QSettings>
 
 #include "core/pipeline/edits/lost.h"
-#include "core/pipeline/edits/recipe.h"
 #include "core/project/project_file.h"
 #include "ui/dialogs/export_dialog.h"
 #include "ui/measure/control.h"
+#include "ui/panels/history_panel.h"
 #include "ui/panels/inputs_panel.h"
 #include "ui/panels/jobs_panel.h"
 #include "ui/panels/messages_panel.h"
 #include "ui/panels/settings_panel.h"
 #include "ui/panels/stages_panel.h"
 #include "ui/render/gl_surface.h"
+#include "ui/session/titles.h"
 #include "ui/text.h"
 #include "ui/theme.h"
 #include "ui/widgets.h"
+#include "ui/window/filing.h"
+#include "ui/window/help.h"
 #include "ui/window/opening.h"
 #include "ui/window/picture_actions.h"
 #include "ui/window/start_page.h"
 #include "ui/window/status_bar.h"
 #include "ui/window/upkeep.h"
+#include "ui/window/view_menus.h"
 #include "ui/window/view_stack.h"
 
 namespace maquette {
@@ -43,11 +47,58 @@ QStringList localFiles(const QMimeData& data) {
     return paths;
 }
 
-void showKeys(QWidget* parent) {
-    auto* box = new QMessageBox(QMessageBox::NoIcon, "Mouse and keys", theme::resource("keys.html"),
-                                QMessageBox::Close, parent);
-    box->setAttribute(Qt::WA_DeleteOnClose);
-    box->open();
+bool wouldBeMissed(const JobInfo& job) {
+    return !job.ended() && job.state != JobState::Paused && job.title != kCheckJobTitle &&
+           (!job.urgent || job.title == kExportJobTitle || job.title == kCopyJobTitle);
+}
+
+void showPanel(QMainWindow& bench, const char* title) {
+    leaveModelOnly(*bench.window());
+    auto* dock = bench.findChild<QDockWidget*>(title);
+    dock->show();
+    dock->raise();
+    dock->widget()->setFocus(Qt::ShortcutFocusReason);
+}
+
+/// From the view to each panel on show, and round again.
+void focusNextPanel(QMainWindow& bench) {
+    QWidgetList panels{bench.centralWidget()};
+    for (const QDockWidget* dock : bench.findChildren<QDockWidget*>())
+        if (dock->isVisible() && dock->widget()->focusPolicy() != Qt::NoFocus) panels << dock->widget();
+    const QWidget* focus = QApplication::focusWidget();
+    const auto now =
+        std::ranges::find_if(panels, [&](const QWidget* panel) { return panel->isAncestorOf(focus); });
+    panels.value(now - panels.begin() + 1, panels.front())->setFocus(Qt::ShortcutFocusReason);
+}
+
+QList<QAction*> addProjectEntries(QMenu& menu, Session& session, QWidget& window) {
+    return {menu.addAction("&Save a copy…", QKeySequence("Ctrl+Shift+S"), &window,
+                           [&] { askForCopy(session, window, false); }),
+            menu.addAction("&Pack with the inputs…", &window, [&] { askForCopy(session, window, true); }),
+            menu.addSeparator(),
+            menu.addAction("&Locate the inputs…", &window, [&] { askForMovedInputs(session, window); }),
+            menu.addAction("Chec&k the inputs", &window, [&] { checkInputs(session); }),
+            menu.addAction("&Free disk space…", &window, [&] { freeDiskSpace(session, window); })};
+}
+
+QList<QAction*> addRunEntries(QMenu& menu, Session& session) {
+    const auto isPaused = [&session] {
+        return session.activeRun() && session.activeRun()->state == JobState::Paused;
+    };
+    return {menu.addAction("&Run", QKeySequence("Ctrl+R"), &session,
+                           [&session, isPaused] {
+                               if (!session.activeRun() || isPaused()) runAndFollow(session);
+                           }),
+            menu.addAction("Run to this stage", QKeySequence("Ctrl+Shift+R"), &session,
+                           [&session] { session.run({.targets = {session.selection().stage}}); }),
+            menu.addAction("Pause or resume the run", &session,
+                           [&session, isPaused] {
+                               if (const std::optional<JobInfo> run = session.activeRun())
+                                   isPaused() ? session.jobs().resume(run->id)
+                                              : session.jobs().pause(run->id);
+                           }),
+            menu.addAction("Cancel the run", QKeySequence("Ctrl+."), &session,
+                           [&session] { session.cancelRuns(); })};
 }
 
 }  // namespace
@@ -77,6 +128,8 @@ MainWindow::MainWindow(Session& session, const QString& backendReason)
     connect(&session, &Session::opened, this, &MainWindow::showProject);
     connect(&session, &Session::workspaceChanged, this, &MainWindow::refreshActions);
     connect(&session, &Session::progressed, this, &MainWindow::refreshActions);
+    watchProject(session, *this);
+    renewEstimates(session, *this);
     showProject();
 }
 
@@ -90,11 +143,14 @@ void MainWindow::addDocks() {
     bench_->setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
     inputs_ = new InputsPanel(session_);
     QDockWidget* inputs = addDock("Inputs", inputs_, Qt::LeftDockWidgetArea);
+    addDock("History", new HistoryPanel(session_), Qt::LeftDockWidgetArea)->hide();
     QDockWidget* messages = addDock("Messages", new MessagesPanel(session_), Qt::LeftDockWidgetArea);
     QDockWidget* stages = addDock("Stages", new StagesPanel(session_), Qt::RightDockWidgetArea);
     QDockWidget* settings = addDock("Settings", new SettingsPanel(session_), Qt::RightDockWidgetArea);
     QDockWidget* jobs = addDock("Jobs", new JobsPanel(session_), Qt::RightDockWidgetArea);
-    bench_->resizeDocks({inputs, stages}, {240, 290}, Qt::Horizontal);
+    bench_->resize(screen()->availableSize());  // The docks get no more room than there is now.
+    const bool isNarrow = screen()->availableSize().width() < 1200;
+    bench_->resizeDocks({inputs, stages}, isNarrow ? QList{200, 266} : QList{240, 290}, Qt::Horizontal);
     bench_->resizeDocks({inputs, messages, stages, settings, jobs}, {610, 180, 290, 350, 150}, Qt::Vertical);
 }
 
@@ -115,23 +171,21 @@ void MainWindow::addMenus() {
     };
     file->addAction("&New from a folder…", QKeySequence::New, this,
                     guarded([this] { start_->chooseInputs(); }));
+    file->addAction("New, with a name and place…", QKeySequence("Ctrl+Shift+N"), this,
+                    guarded([this] { askForNamedProject(session_, *this); }));
     file->addAction("&Open a project…", QKeySequence::Open, this,
                     guarded([this] { start_->chooseProject(); }));
+    listRecentProjects(*file->addMenu("Open a recen&t project"), session_, [this] { return mayStopJobs(); });
     file->addSeparator();
-    QAction* run = file->addAction("&Run", QKeySequence("Ctrl+R"), this, [this] {
-        if (!session_.activeRun() || session_.activeRun()->state == JobState::Paused) runAndFollow(session_);
-    });
-    QAction* cancel =
-        file->addAction("Cancel the run", QKeySequence("Ctrl+."), this, [this] { session_.cancelRuns(); });
+    projectActions_ = addRunEntries(*file, session_);
+    file->addSeparator();
     export_ = file->addAction("&Export…", QKeySequence("Ctrl+E"), this,
                               [this] { (new ExportDialog(session_, this))->open(); });
+    projectActions_ << export_ << addProjectEntries(*file, session_, *this);
     addPictureActions(*file, session_, *this);
     file->addSeparator();
-    QAction* check = file->addAction("Chec&k the inputs", this, [this] { checkInputs(session_); });
-    QAction* clean = file->addAction("&Free disk space", this, [this] { freeDiskSpace(session_); });
-    file->addSeparator();
-    QAction* closeProject = file->addAction("&Close the project", QKeySequence("Ctrl+W"), this,
-                                            guarded([this] { session_.close(); }));
+    projectActions_ << file->addAction("&Close the project", QKeySequence("Ctrl+W"), this,
+                                       guarded([this] { session_.close(); }));
     file->addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
 
     QMenu* edit = menuBar()->addMenu("&Edit");
@@ -139,6 +193,11 @@ void MainWindow::addMenus() {
         edit->addAction(theme::icon("undo"), "Undo", QKeySequence::Undo, this, [this] { session_.undo(); });
     redo_ = edit->addAction(theme::icon("redo"), "Redo", QKeySequence("Ctrl+Shift+Z"), this,
                             [this] { session_.redo(); });
+    undo_->setObjectName("undo");
+    redo_->setObjectName("redo");
+    edit->addAction(theme::icon("history"), "Show the &history", QKeySequence("Ctrl+H"), this,
+                    [this] { showPanel(*bench_, "History"); })
+        ->setObjectName("history");
     edit->addAction("Forget lost edits", this, [this] {
         session_.edit(
             [](Project& project, const Workspace& workspace) { project.apply(forgetEdit(workspace)); });
@@ -146,17 +205,21 @@ void MainWindow::addMenus() {
     edit->addSeparator();
     edit->addAction("&Control points…", QKeySequence("Ctrl+K"), this,
                     [this] { openControlDialog(session_, this); });
+    edit->addAction("&Find a setting", QKeySequence::Find, this, [this] { showPanel(*bench_, "Settings"); });
+    edit->addAction("Take another project's settings…", this, [this] { askForRecipe(session_, *this); });
+    edit->addSeparator();
+    edit->addAction("Add a folder…", this, [this] { askForFolderToAdd(session_, *this); });
     edit->addActions(inputs_->editActions());
+    projectActions_ << addViewMenus(*menuBar(), session_, *views_);
 
     QMenu* view = menuBar()->addMenu("&Window");
     for (const QDockWidget* dock : bench_->findChildren<QDockWidget*>())
         view->addAction(dock->toggleViewAction());
-    view->addSeparator();
-    view->addAction("Reset the layout", this, [this] { bench_->restoreState(usualLayout_); });
+    addLayoutEntries(*view, *bench_, *views_, [this] { bench_->restoreState(usualLayout_); });
+    view->addAction("Go to the next panel", Qt::Key_F6, this, [this] { focusNextPanel(*bench_); });
 
-    menuBar()->addMenu("&Help")->addAction("Mouse and &keys", Qt::Key_F1, this, [this] { showKeys(this); });
-    projectActions_ = {
-        run, cancel, export_, check, clean, closeProject, view->menuAction(), edit->menuAction()};
+    fillHelpMenu(*menuBar()->addMenu("&Help"), *this);
+    projectActions_ << view->menuAction() << edit->menuAction();
 }
 
 void MainWindow::addToolBarToBench() {
@@ -172,11 +235,12 @@ void MainWindow::addToolBarToBench() {
     bar->addWidget(run_);
     bar->addWidget(makeQualityChooser(session_));
     bar->addSeparator();
-    bar->addActions({undo_, redo_});
+    bar->addActions({undo_, redo_, findChild<QAction*>("history"), findChild<QAction*>("photos")});
+    auto* tabs = new ViewTabs(session_);
+    bench_->addActions(tabs->actions());  // Their keys work without the bar too.
     QPushButton* exportButton = makeButton("Export…", [this] { export_->trigger(); });
     exportButton->setIcon(theme::icon("export"));
-    QWidget* rest =
-        layRow(nullptr, {nullptr, new ViewTabs(session_), nullptr, exportButton}, 0, {0, 0, 0, 0});
+    QWidget* rest = layRow(nullptr, {nullptr, tabs, nullptr, exportButton}, 0, {0, 0, 0, 0});
     rest->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     bar->addWidget(rest);
 }
@@ -189,6 +253,7 @@ void MainWindow::showProject() {
     (isOpen ? static_cast<QWidget*>(start_) : bench_)->hide();
     (isOpen ? static_cast<QWidget*>(bench_) : start_)->show();
     if (isOpen) views_->setFocus();
+    if (!isOpen) leaveModelOnly(*this);
     for (QAction* action : projectActions_) action->setEnabled(isOpen);
     refreshActions();
 }
@@ -197,9 +262,8 @@ void MainWindow::refreshActions() {
     const Project* project = session_.workspace() ? &session_.workspace()->project() : nullptr;
     const auto offer = [project](QAction& action, const QString& verb, std::size_t index) {
         action.setEnabled(project != nullptr && index < project->edits.size());
-        action.setText(action.isEnabled()
-                           ? verb + ' ' + toQt(describe(project->edits[index])).replace('&', "&&")
-                           : verb);
+        action.setText(action.isEnabled() ? verb + ' ' + editTitle(project->edits[index]).replace('&', "&&")
+                                          : verb);
         action.setToolTip(plainTip(action.iconText()));
     };
     if (project == nullptr) return undo_->setEnabled(false), redo_->setEnabled(false);
@@ -231,25 +295,25 @@ void MainWindow::runOrCancel() {
 }
 
 bool MainWindow::mayStopJobs() {
-    const std::vector<JobInfo> jobs = session_.jobs().jobs();
-    const auto isMissed = [](const JobInfo& job) {
-        return !job.ended() && job.state != JobState::Paused && (!job.urgent || job.title == kExportJobTitle);
-    };
-    if (std::none_of(jobs.begin(), jobs.end(), isMissed)) return true;
+    if (std::ranges::none_of(session_.jobs().jobs(), wouldBeMissed)) return true;
     QMessageBox box(QMessageBox::NoIcon, "A job is running", "Stop the job that is running?",
                     QMessageBox::NoButton, this);
     box.setInformativeText("Your edits and all finished results are saved. The next run goes on from them.");
     QPushButton* stop = box.addButton("Stop the job", QMessageBox::AcceptRole);
     box.setEscapeButton(box.addButton("Keep working", QMessageBox::RejectRole));
     box.setDefaultButton(stop);
+    connect(&session_, &Session::progressed, stop, [this, stop] {
+        if (std::ranges::none_of(session_.jobs().jobs(), wouldBeMissed)) stop->click();
+    });
     box.exec();
     if (box.clickedButton() != stop) return false;
-    for (const JobInfo& job : jobs) session_.jobs().cancel(job.id);
+    for (const JobInfo& job : session_.jobs().jobs()) session_.jobs().cancel(job.id);
     return true;
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
     event->setAccepted(mayStopJobs());
+    leaveModelOnly(*this);
     QSettings().setValue(kGeometryKey, saveGeometry());
     QSettings().setValue(kLayoutKey, bench_->saveState());
 }

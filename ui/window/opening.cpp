@@ -36,23 +36,46 @@ QString folderFor(const QFileInfo& input) {
     return QDir(QStandardPaths::writableLocation(QStandardPaths::DocumentsLocation)).filePath(name);
 }
 
+/// On the CPU, photos at the usual quality would keep a new user waiting for too long.
+bool startsAsDraft(const Project& project, BackendKind backend) {
+    return backend == BackendKind::Cpu && !project.settings.contains("quality") && project.edits.empty() &&
+           !fs::exists(project.folder / "results") && anyHas(capturesOf(project), &CaptureKind::hasPhotos);
+}
+
+void openInputs(Session& session, const QStringList& paths, const QString& folder,
+                Project (*create)(const Project&), Reply onOpen) {
+    const auto reading = std::make_shared<Reading>();
+    const auto isDraft = std::make_shared<bool>();
+    session.open(
+        [=, files = toPaths(paths), backend = session.backend().kind()] {
+            *reading = readFolders(files);
+            const Project project = withLists(create(recipeFor(toPath(folder), reading->inputs)), *reading);
+            *isDraft = startsAsDraft(project, backend);
+            return !*isDraft ? project : updateProject(project.folder, [](Project& saved) {
+                saved.setLasting({{"quality", "draft"}});
+            });
+        },
+        [&session, reading, isDraft, onOpen = std::move(onOpen)] {
+            tellReading(session, *reading);
+            if (*isDraft)
+                session.tell(Severity::Note, "The quality starts at draft, since no GPU is in use.");
+            if (!session.workspace()->stages().front().manifest) checkInputs(session);
+            if (onOpen) onOpen();
+        });
+}
+
 }  // namespace
 
 void openPaths(Session& session, const QStringList& paths, Reply onOpen) {
-    const std::vector<fs::path> files = toPaths(paths);
-    const bool isNew = files.size() > 1 || !namesProject(files.front());
-    const auto reading = std::make_shared<Reading>();
-    session.open(
-        [files, isNew, reading, folder = toPath(folderFor(QFileInfo(paths.front())))] {
-            if (!isNew) return loadProject(files.front());
-            *reading = readFolders(files);
-            return withLists(createOrReuse(recipeFor(folder, reading->inputs)), *reading);
-        },
-        [&session, isNew, reading, onOpen = std::move(onOpen)] {
-            tellReading(session, *reading);
-            if (isNew && !session.workspace()->stages().front().manifest) checkInputs(session);
-            if (onOpen) onOpen();
-        });
+    const fs::path first = toPaths(paths).front();
+    if (paths.size() == 1 && namesProject(first))
+        session.open([first] { return loadProject(first); }, std::move(onOpen));
+    else
+        openInputs(session, paths, folderFor(QFileInfo(paths.front())), createOrReuse, std::move(onOpen));
+}
+
+void openAsNewProject(Session& session, const QStringList& paths, const QString& folder) {
+    openInputs(session, paths, folder, [](const Project& recipe) { return createProject(recipe); }, {});
 }
 
 void openSample(Session& session) {

@@ -10,6 +10,9 @@ namespace maquette {
 /// among the user's documents. New inputs are checked.
 void openPaths(Session& session, const QStringList& paths, Reply onOpen = {});
 
+/// Makes a project of the inputs in that folder, which must be new, and opens it.
+void openAsNewProject(Session& session, const QStringList& paths, const QString& folder);
+
 /// Renders the sample capture, unless it is there from before, then opens and runs it.
 void openSample(Session& session);
 

@@ -13,6 +13,7 @@ namespace maquette {
 namespace {
 
 constexpr int kTimelineHeight = 168;
+constexpr QSize kLeastViewSize{200, 120};
 constexpr int kPrepareAfterMs = 10;
 constexpr int kTabKeys = 10;  ///< Alt+1 to Alt+0.
 
@@ -40,6 +41,8 @@ ViewStack::ViewStack(Session& session)
     static_cast<QBoxLayout*>(widget(0)->layout())->setStretch(0, 1);
     timeline_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     addWidget(timeline_);
+    addActions(timeline_->actions());  // Its keys work while it is hidden too.
+    stack_->setMinimumSize(kLeastViewSize);
     setChildrenCollapsible(false);
     setStretchFactor(0, 1);
     setSizes({1, kTimelineHeight});
@@ -63,9 +66,21 @@ AlgorithmView* ViewStack::currentView() const {
     return dynamic_cast<AlgorithmView*>(stack_->currentWidget());
 }
 
+QWidget& ViewStack::timeline() const {
+    return *timeline_;
+}
+
+void ViewStack::showExplanations(bool isShown) {
+    showsExplanations_ = isShown;
+    for (QLabel* label : findChildren<QLabel*>("explanation")) label->setVisible(isShown);
+}
+
 AlgorithmView& ViewStack::viewOf(const std::string& stage) {
     AlgorithmView*& view = views_[stage];
-    if (view == nullptr) stack_->addWidget(view = viewKindOf(stage).make(session_, stage));
+    if (view == nullptr) {
+        stack_->addWidget(view = viewKindOf(stage).make(session_, stage));
+        showExplanations(showsExplanations_);
+    }
     return *view;
 }
 

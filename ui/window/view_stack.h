@@ -18,6 +18,9 @@ public:
     explicit ViewStack(Session& session);
     /// Null while no project is open.
     [[nodiscard]] AlgorithmView* currentView() const;
+    [[nodiscard]] QWidget& timeline() const;
+    /// The words under each view.
+    void showExplanations(bool isShown);
 
 private:
     AlgorithmView& viewOf(const std::string& stage);
@@ -29,6 +32,7 @@ private:
     QStackedWidget* stack_;
     TimelinePanel* timeline_;
     std::map<std::string, AlgorithmView*> views_;
+    bool showsExplanations_ = true;
 };
 
 /// A tab for each stage's view; Alt and its number choose one.

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <QString>
+
+#include "core/project/project.h"
+
+namespace maquette {
+
+/// "depth.max_size" becomes "Depth max size".
+[[nodiscard]] QString settingTitle(const std::string& key);
+/// What an edit does, in the window's words, such as "set Depth neighbors to 2".
+[[nodiscard]] QString editTitle(const Edit& edit);
+
+}  // namespace maquette
