@@ -21,6 +21,7 @@ void transform(Geometry& geometry, const Similarity& newFromOld) {
         for (std::size_t i = begin; i < end; ++i) {
             geometry.positions[i] = scaled * geometry.positions[i];
             if (!geometry.normals.empty()) geometry.normals[i] = rotation * geometry.normals[i];
+            if (!geometry.deviations.empty()) geometry.deviations[i] *= float(newFromOld.scale);
         }
     });
 }

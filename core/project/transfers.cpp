@@ -64,15 +64,25 @@ void transfer(Archive& archive, DepthMap& map) {
     archive(map.camera, map.cameraFromWorld, map.depth);
 }
 
+/// Clouds and meshes have had them since format 2.
+template <class Points>
+static void transferDeviations(Archive& archive, Points& points) {
+    if (!archive.readsOlderThan(2)) archive(points.deviations);
+    requireSound(!archive.reading() || points.deviations.empty() ||
+                 points.deviations.size() == points.positions.size());
+}
+
 void transfer(Archive& archive, DeviceCloud& cloud) {
     archive(cloud.positions, cloud.normals, cloud.colors, cloud.footprints, cloud.weights);
     for (const std::size_t size :
          {cloud.normals.size(), cloud.colors.size(), cloud.footprints.size(), cloud.weights.size()})
         requireSound(!archive.reading() || size == cloud.positions.size());
+    transferDeviations(archive, cloud);
 }
 
 void transfer(Archive& archive, DeviceMesh& mesh) {
     archive(mesh.positions, mesh.normals, mesh.colors, mesh.faces);
+    transferDeviations(archive, mesh);
     if (!archive.reading()) return;
     requireSound(mesh.normals.size() == mesh.positions.size() && mesh.colors.size() == mesh.positions.size());
     requireSound(mesh.faces.download(), mesh.positions.size());
@@ -81,6 +91,7 @@ void transfer(Archive& archive, DeviceMesh& mesh) {
 void transfer(Archive& archive, TexturedMesh& mesh) {
     Geometry& shape = mesh.geometry;
     archive(shape.origin, shape.positions, shape.normals, shape.colors, shape.faces, mesh.faces, mesh.pages);
+    transferDeviations(archive, shape);
     if (!archive.reading()) return;
     requireSound(shape.faces, shape.positions.size());
     for (const FaceTexture& face : mesh.faces) requireSound(isIndex(face.page, mesh.pages.size()));

@@ -48,7 +48,7 @@ void descend(WorkMesh& mesh, Span<const Vec3f> normals, Span<const Verdict> verd
     forEach(backend, vertices, WeighLinks{mesh.view(), normals, elasticity, kCreasePx, weights, hinges});
     forEach(backend, vertices,
             SetBalances{links, hinges, mesh.traits, verdicts, options.step, options.rigidity / square(pixel),
-                        kDamping / square(pixel), balances});
+                        kDamping / square(pixel), normals, balances});
     Buffer<Vec3f> targets(backend, vertices);
     forEach(backend, vertices,
             AimVertices{mesh.view(), normals, solve(backend, links, hinges, balances), pixel, targets});

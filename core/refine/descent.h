@@ -96,20 +96,27 @@ struct SetBalances {
     Span<const Trait> traits;
     Span<const Verdict> verdicts;
     float step, rigidity, damping;
+    Span<const Vec3f> normals;
     Span<Balance> balances;
+    /// Where the photos are doubted, a spring to the starting place keeps smoothing from wearing shapes down.
+    static constexpr float kAnchor = 0.02f;
 
     MAQUETTE_HD void operator()(int vertex) const {
         const Hinge hinge = hinges[vertex];
+        const Trait& trait = traits[vertex];
+        const float belief = 1 / trait.doubt, anchor = kAnchor * (1 - belief);
+        const float slope = belief * verdicts[vertex].firstDerivative() +
+                            anchor * dot(trait.movement, normals[vertex]) / trait.pixel;
         const float perPixel = 1 / traits[vertex].pixel, ties = rigidity * square(perPixel);
-        const float stiffness = (verdicts[vertex].secondDerivative() / step + damping) * square(perPixel);
+        const float stiffness =
+            (belief * verdicts[vertex].secondDerivative() / step + anchor + damping) * square(perPixel);
         float bound = stiffness + 2 * hinge.degree * (ties + hinge.degree * hinge.elasticity);
         for (std::uint32_t i = links.starts[vertex]; i < links.starts[vertex + 1]; ++i) {
             const Hinge other = hinges[links.links[i].other];
             bound += 2 * links.links[i].weight * other.degree * other.elasticity;
         }
         const float scale = hinge.degree > 0 ? 1 / bound : 0;
-        balances[vertex] = {-verdicts[vertex].firstDerivative() * perPixel * scale, stiffness * scale,
-                            ties * scale, scale};
+        balances[vertex] = {-slope * perPixel * scale, stiffness * scale, ties * scale, scale};
     }
 };
 

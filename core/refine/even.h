@@ -38,7 +38,7 @@ struct ProposeTurns {
                     r = mesh.positions[right];
         if (squaredNorm(l - r) >= squaredNorm(p - q) || left == right) return 0;
         const Vec3f across = normalized(cross(q - p, l - r));
-        if (std::abs(dot(across, l - p)) > tolerancePx * mesh.traits[a].pixel ||
+        if (std::abs(dot(across, l - p)) > tolerancePx * mesh.traits[a].grain() ||
             dot(normalized(cross(r - p, l - p)), normalized(cross(l - q, r - q))) < 0.7f ||
             hasNeighbour(mesh.fans[left], right))
             return 0;
@@ -81,7 +81,7 @@ struct SlideVertices {
         if (isOnBorder(mesh.fans[vertex])) return;
         const Vec3f normal = mesh.normalOf(vertex), pull = towardsNeighbours(mesh, vertex) * 0.6f;
         const Vec3f slide = pull - normal * dot(pull, normal);
-        const float tolerance = tolerancePx * mesh.traits[vertex].pixel;
+        const float tolerance = tolerancePx * mesh.traits[vertex].grain();
         float lift = tolerance;
         for (const Wedge& wedge : mesh.fans[vertex])
             lift = maxOf(lift, std::abs(dot(slide, mesh.normalOf(vertex, wedge))));

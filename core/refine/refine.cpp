@@ -58,6 +58,7 @@ StepRecord RefineSolver::survey() {
     refine::makeManifold(work_->mesh);
     work_->survey.emplace(work_->mesh, work_->levels.front());
     work_->survey->measurePixels(work_->mesh);
+    work_->survey->boundDoubt(work_->mesh);
     work_->neighbours = work_->survey->chooseNeighbours(options_.neighbours);
     scales_ = options_.scales;
     level_ = scales_ - 1;
@@ -137,6 +138,7 @@ StepRecord RefineSolver::finish() {
         refine::openFolds(mesh);
         refine::makeManifold(mesh);
         refine::dropFolds(mesh);
+        refine::dropScraps(mesh);
     }
     mesh_ = mesh.toMesh();
     phase_ = Phase::Done;

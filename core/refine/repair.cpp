@@ -42,6 +42,18 @@ void dropFolds(WorkMesh& mesh) {
     partPinches(mesh);
 }
 
+void dropScraps(WorkMesh& mesh) {
+    Backend& backend = mesh.backend();
+    Buffer<int> parents = mesh.pieces(), sizes(backend, mesh.positions.size()),
+                largest(backend, mesh.pieceNames());
+    sizes.fillBytes(0);
+    largest.fillBytes(0);
+    forEach(backend, mesh.faces.count(), SizePieces{mesh.faces, {parents}, sizes});
+    forEach(backend, mesh.vertexCount(), FindLargestParts{mesh.traits, sizes, largest});
+    forEach(backend, mesh.faces.count(), DropScraps{mesh.traits, {parents}, sizes, largest, mesh.faces});
+    mesh.compact();
+}
+
 void closeHoles(WorkMesh& mesh, int maxEdges) {
     Backend& backend = mesh.backend();
     const int vertices = mesh.vertexCount(), faces = mesh.faces.count();

@@ -9,6 +9,8 @@ namespace maquette::refine {
 void makeManifold(WorkMesh& mesh);
 /// Drops the faces that lie folded back onto a neighbour.
 void dropFolds(WorkMesh& mesh);
+/// Drops the small pieces that have broken off those that the mesh had at the start.
+void dropScraps(WorkMesh& mesh);
 /// Gives each hole of at most `maxEdges` edges a fan of faces. The new vertices are not measured.
 void closeHoles(WorkMesh& mesh, int maxEdges);
 
@@ -103,6 +105,42 @@ struct PartPinches {
             for (int corner = 0; corner < 3; ++corner)
                 if (oldFaces[wedge.face][corner] == vertex) faces[wedge.face][corner] = copy;
         });
+    }
+};
+
+/// Counts the faces of each piece, as far as `kEnough`.
+struct SizePieces {
+    static constexpr int kEnough = 500;  ///< A piece of so many faces is no scrap.
+    Span<const Vec3i> faces;
+    DisjointSets pieces;
+    Span<int> sizes;
+
+    MAQUETTE_HD void operator()(int i) const {
+        int& size = sizes[pieces.rootOf(faces[i].x)];
+        if (*static_cast<volatile int*>(&size) < kEnough) fetchAdd(size, 1);
+    }
+};
+
+struct FindLargestParts {
+    Span<const Trait> traits;
+    Span<const int> sizes;
+    Span<int> largest;  ///< By `Trait::piece`.
+
+    MAQUETTE_HD void operator()(int vertex) const {
+        if (sizes[vertex] > 0)
+            fetchMax(largest[traits[vertex].piece], minOf(sizes[vertex], SizePieces::kEnough));
+    }
+};
+
+struct DropScraps {
+    Span<const Trait> traits;
+    DisjointSets pieces;
+    Span<const int> sizes, largest;
+    Span<Vec3i> faces;
+
+    MAQUETTE_HD void operator()(int i) const {
+        const int root = pieces.rootOf(faces[i].x);
+        if (sizes[root] < largest[traits[root].piece]) faces[i] = noFace();
     }
 };
 

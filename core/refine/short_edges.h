@@ -46,7 +46,7 @@ struct ShortEdges {
         // A vertex of the border keeps three faces, like any other.
         if (mesh.fans[vertex].count() + mesh.fans[target].count() - 4 < 3) return false;
         const Vec3f from = mesh.positions[vertex], to = mesh.positions[target];
-        const float pixel = mesh.traits[vertex].pixel;
+        const float pixel = mesh.traits[vertex].grain();
         float worstBefore = kGoodShape, worstAfter = 1;
         for (const Wedge& wedge : mesh.fans[vertex]) {
             const Vec3f b = mesh.positions[wedge.next], c = mesh.positions[wedge.previous];

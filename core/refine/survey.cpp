@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/base/launch.h"
+#include "core/base/statistics.h"
 #include "core/raster/raster.h"
 
 namespace maquette::refine {
@@ -48,7 +49,20 @@ Neighbours Survey::chooseNeighbours(int count) const {
 }
 
 void Survey::measurePixels(WorkMesh& mesh) const {
-    forEach(mesh.backend(), mesh.vertexCount(), MeasurePixels{glances_, mesh.positions, mesh.traits});
+    forEach(mesh.backend(), mesh.vertexCount(),
+            MeasurePixels{glances_, mesh.positions, mesh.traits, mostDeviationPx_});
+}
+
+void Survey::boundDoubt(WorkMesh& mesh) {
+    constexpr std::size_t kRuns = 64, kRunLength = 32;
+    constexpr float kMostOverUsual = 2.5f;
+    const std::size_t count = mesh.traits.size();
+    std::vector<float> deviationsPx;
+    for (std::size_t first = 0; first < count; first += maxOf(count / kRuns, kRunLength))
+        for (const Trait& trait : mesh.traits.download(first, minOf(kRunLength, count - first)))
+            deviationsPx.push_back(std::abs(trait.deviation) / trait.pixel);
+    mostDeviationPx_ = kMostOverUsual * median(std::move(deviationsPx));
+    measurePixels(mesh);
 }
 
 }  // namespace maquette::refine

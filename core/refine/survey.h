@@ -32,28 +32,46 @@ public:
 
     /// By viewing angle, scale and shared area.
     [[nodiscard]] Neighbours chooseNeighbours(int count) const;
-    /// Sets `Trait::pixel` where it is 0.
+    /// Sets `Trait::pixel`, and what follows from it, where it is 0.
     void measurePixels(WorkMesh& mesh) const;
+    /// Requires measured pixels. In sharp photos an uncertain part is only hard to match, and gains from
+    /// refinement, so no deviation counts for more than a few times the usual one.
+    void boundDoubt(WorkMesh& mesh);
 
 private:
     std::vector<DepthMap> maps_;
     Buffer<Glance> glances_;
+    float mostDeviationPx_ = 0;
 };
 
 struct MeasurePixels {
     Span<const Glance> glances;
     Span<const Vec3f> positions;
     Span<Trait> traits;
+    float mostDeviationPx;
+    /// Faces grow once the deviation nears a pixel, since smaller ones could only follow the noise.
+    static constexpr float kGrainDeviations = 1.2f;
+    /// Sharp photos give deviations up to this, in pixels, and are believed in full. Soft ones give twice as
+    /// much, and must count for little: hence the steep rise beyond.
+    static constexpr float kSurePx = 0.65f;
+    static constexpr float kDoubtPower = 5;
+    static constexpr float kMostCoarseness = 6, kMostDoubt = 300;
 
     MAQUETTE_HD void operator()(int vertex) const {
-        if (traits[vertex].pixel > 0) return;
+        if (traits[vertex].pixel == 0) traits[vertex].pixel = pixelAt(vertex);
+        Trait& trait = traits[vertex];
+        const float deviationPx = minOf(std::abs(trait.deviation) / trait.pixel, mostDeviationPx);
+        trait.coarseness = clampTo(kGrainDeviations * deviationPx, 1.0f, kMostCoarseness);
+        trait.doubt = clampTo(std::pow(deviationPx / kSurePx, kDoubtPower), 1.0f, kMostDoubt);
+    }
+
+    MAQUETTE_HD float pixelAt(int vertex) const {
         float finest = 1e30f;
         for (int photo = 0; photo < glances.count(); ++photo)
             if (const float pixel = glances[photo].pixelAt(positions[vertex]); pixel > 0)
                 finest = minOf(finest, pixel);
         if (finest == 1e30f) finest = unseenPixel(positions[vertex]);
-        traits[vertex].pixel =
-            maxOf(finest, 1e-5f * norm(positions[vertex]) + 1e-12f);  // Floats resolve no less.
+        return maxOf(finest, 1e-5f * norm(positions[vertex]) + 1e-12f);  // Floats resolve no less.
     }
 
     /// What no photo sees can do with larger faces.

@@ -27,8 +27,17 @@ WorkMesh::WorkMesh(Backend& backend, const DeviceMesh& mesh)
       traits(backend, mesh.positions.size()),
       faces(mesh.faces.clone()),
       backend_(backend),
-      adjacency_(backend, vertexCount(), faces) {
-    forEach(backend, vertexCount(), StartTraits{mesh.colors, traits});
+      adjacency_(backend, vertexCount(), faces),
+      hasDeviations_(!mesh.deviations.empty()),
+      pieceNames_(positions.size()) {
+    Buffer<int> parents = pieces();
+    forEach(backend, vertexCount(), StartTraits{mesh.colors, mesh.deviations, {parents}, traits});
+}
+
+Buffer<int> WorkMesh::pieces() const {
+    Buffer<int> parents = surface::singletonSets(backend_, vertexCount());
+    forEach(backend_, faces.count(), JoinCorners{faces, {parents}});
+    return parents;
 }
 
 void WorkMesh::compact() {
@@ -57,7 +66,8 @@ Buffer<Vec3f> WorkMesh::vertexNormals() const {
 
 DeviceMesh WorkMesh::toMesh() const {
     DeviceMesh mesh{positions.clone(), vertexNormals(), {backend_, positions.size()}, faces.clone()};
-    forEach(backend_, vertexCount(), ListColors{traits, mesh.colors});
+    if (hasDeviations_) mesh.deviations = {backend_, positions.size()};
+    forEach(backend_, vertexCount(), ListTraits{traits, mesh.colors, mesh.deviations});
     return mesh;
 }
 

@@ -14,15 +14,25 @@ struct Trait {
     float pixel = 0;  ///< The width of a full-size pixel of the nearest photo there; 0 until it is measured.
     Rgba8 color;
     float consistency = NAN;  ///< At the last iteration; not a number where no pair of photos saw it.
+    float deviation = 0;      ///< As in `DeviceMesh`; 0 if the mesh does not tell.
+    int piece = 0;            ///< Names the piece that it was part of at the start.
+    float coarseness = 1;
+    float doubt = 1;  ///< The photos' say is divided by it.
+
+    /// What counts as a pixel for the lengths of edges: an uncertain surface gets larger faces.
+    MAQUETTE_HD float grain() const { return pixel * coarseness; }
 };
 
 /// Of a new vertex between two others.
 MAQUETTE_HD Trait between(const Trait& a, const Trait& b) {
     const auto mean = [](int first, int second) { return std::uint8_t((first + second + 1) / 2); };
-    return {(a.movement + b.movement) / 2,
-            0,
-            {mean(a.color.r, b.color.r), mean(a.color.g, b.color.g), mean(a.color.b, b.color.b), 255},
-            (a.consistency + b.consistency) / 2};
+    return {
+        (a.movement + b.movement) / 2,
+        0,
+        {mean(a.color.r, b.color.r), mean(a.color.g, b.color.g), mean(a.color.b, b.color.b), 255},
+        (a.consistency + b.consistency) / 2,
+        std::copysign((std::abs(a.deviation) + std::abs(b.deviation)) / 2, minOf(a.deviation, b.deviation)),
+        a.piece};
 }
 
 /// Twice the area, along the normal.
@@ -50,7 +60,7 @@ struct MeshView {
     }
     /// In full-size pixels.
     MAQUETTE_HD float lengthPx(int a, int b) const {
-        return norm(positions[a] - positions[b]) / minOf(traits[a].pixel, traits[b].pixel);
+        return norm(positions[a] - positions[b]) / minOf(traits[a].grain(), traits[b].grain());
     }
 };
 
@@ -66,6 +76,8 @@ public:
 
     [[nodiscard]] Backend& backend() const { return backend_; }
     [[nodiscard]] int vertexCount() const { return positions.count(); }
+    /// Every `Trait::piece` is less.
+    [[nodiscard]] std::size_t pieceNames() const { return pieceNames_; }
     [[nodiscard]] MeshView view() const { return {adjacency_, positions, traits}; }
     /// Call one of these two after changing the faces.
     void relink() { adjacency_ = {backend_, vertexCount(), faces}; }
@@ -74,12 +86,16 @@ public:
     /// The new elements come last, and are not initialised.
     void grow(int moreVertices, int moreFaces);
 
+    /// The parents of a `DisjointSets` of the vertices that hang together.
+    [[nodiscard]] Buffer<int> pieces() const;
     [[nodiscard]] Buffer<Vec3f> vertexNormals() const;
     [[nodiscard]] DeviceMesh toMesh() const;
 
 private:
     Backend& backend_;
     Adjacency adjacency_;
+    bool hasDeviations_;
+    std::size_t pieceNames_;
 };
 
 /// A number that kernels add to.
@@ -97,18 +113,36 @@ private:
 
 struct StartTraits {
     Span<const Rgba8> colors;
+    Span<const float> deviations;
+    DisjointSets pieces;
     Span<Trait> traits;
 
     MAQUETTE_HD void operator()(int i) const {
-        traits[i] = {{}, 0, colors.empty() ? Rgba8{200, 200, 200, 255} : colors[i]};
+        traits[i] = {.color = colors.empty() ? Rgba8{200, 200, 200, 255} : colors[i],
+                     .deviation = deviations.empty() ? 0 : deviations[i],
+                     .piece = pieces.rootOf(i)};
     }
 };
 
-struct ListColors {
+struct ListTraits {
     Span<const Trait> traits;
     Span<Rgba8> colors;
+    Span<float> deviations;  ///< May be empty.
 
-    MAQUETTE_HD void operator()(int i) const { colors[i] = traits[i].color; }
+    MAQUETTE_HD void operator()(int i) const {
+        colors[i] = traits[i].color;
+        if (!deviations.empty()) deviations[i] = traits[i].deviation;
+    }
+};
+
+struct JoinCorners {
+    Span<const Vec3i> faces;
+    DisjointSets pieces;
+
+    MAQUETTE_HD void operator()(int i) const {
+        pieces.join(faces[i].x, faces[i].y);
+        pieces.join(faces[i].x, faces[i].z);
+    }
 };
 
 struct MarkKept {

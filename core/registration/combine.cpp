@@ -38,8 +38,8 @@ HostCloud samplesOf(const PlacedCloud& placed) {
     for (int i = 0; i < int(count); ++i) {
         if (!view.usable(i)) continue;
         cloud.points.push_back(points.positions[i]);
-        cloud.samples.push_back(
-            {points.normals[i], points.colors[i], footprints[i], weights[i], placed.hasColor});
+        cloud.samples.push_back({points.normals[i], points.colors[i], footprints[i], weights[i],
+                                 placed.hasColor, points.deviations.empty() ? 0 : points.deviations[i]});
     }
     const float usual = medianOf(cloud, &Sample::weight);
     for (Sample& sample : cloud.samples) sample.weight /= usual;
@@ -119,15 +119,17 @@ DeviceCloud combineClouds(Backend& backend, const std::vector<PlacedCloud>& clou
             fieldOf(backend, all, &Sample::normal),
             fieldOf(backend, all, &Sample::color),
             fieldOf(backend, all, &Sample::footprint),
-            fieldOf(backend, all, &Sample::weight)};
+            fieldOf(backend, all, &Sample::weight),
+            fieldOf(backend, all, &Sample::deviation)};
 }
 
 DeviceCloud transformed(const DeviceCloud& cloud, const Similarity& newFromOld) {
-    DeviceCloud moved{cloud.positions.clone(), cloud.normals.clone(), cloud.colors.clone(),
-                      cloud.footprints.clone(), cloud.weights.clone()};
+    DeviceCloud moved{cloud.positions.clone(),  cloud.normals.clone(), cloud.colors.clone(),
+                      cloud.footprints.clone(), cloud.weights.clone(), cloud.deviations.clone()};
     if (!moved.positions.empty())
         forEach(*moved.positions.backend(), moved.positions.count(),
-                registration::MoveCloud{newFromOld, moved.positions, moved.normals, moved.footprints});
+                registration::MoveCloud{newFromOld, moved.positions, moved.normals, moved.footprints,
+                                        moved.deviations});
     return moved;
 }
 

@@ -18,6 +18,7 @@ struct Sample {
     float footprint = 0;
     float weight = 0;  ///< 1 is usual for its capture.
     bool hasColor = false;
+    float deviation = 0;  ///< 0 if its capture does not tell.
 };
 
 /// How the other cloud lies at a point.

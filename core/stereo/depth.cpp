@@ -31,6 +31,7 @@ std::vector<FusionInput> findDepthMaps(Backend& backend, const SparseModel& mode
             makeStereoPhoto(backend, *results[photo].colors, camera,
                             model.photos[photo].cameraFromWorld.as<float>(), options.maskBlackCloth));
     }
+    std::vector<MatchingInput> coarse;
     for (int pass = 0; pass < kMatchingPasses; ++pass) {
         const std::vector<MatchingInput> earlier = inputs;
         for (const int photo : order) {
@@ -39,12 +40,16 @@ std::vector<FusionInput> findDepthMaps(Backend& backend, const SparseModel& mode
             inputs[photo].earlier =
                 solve(PatchMatchSolver(backend, plans[photo], earlier[photo], sources, pass, options));
         }
+        if (pass == 0) coarse = inputs;
     }
     for (const int photo : order) {
-        std::vector<std::shared_ptr<const StereoMap>> overlaps;
-        for (const int other : plans[photo].overlaps) overlaps.push_back(inputs[other].earlier);
-        results[photo].map = solve(DepthFilter(backend, plans[photo], inputs[photo].earlier, overlaps,
-                                               options, inputs[photo].photo));
+        const auto mapsOf = [&](const std::vector<MatchingInput>& pass) {
+            OverlappingMaps maps{pass[photo].earlier};
+            for (const int other : plans[photo].overlaps) maps.others.push_back(pass[other].earlier);
+            return maps;
+        };
+        results[photo].map = solve(
+            DepthFilter(backend, plans[photo], mapsOf(inputs), options, inputs[photo].photo, mapsOf(coarse)));
     }
     return results;
 }

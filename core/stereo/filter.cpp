@@ -3,46 +3,76 @@
 #include "core/base/launch.h"
 #include "core/base/snapshot.h"
 #include "core/stereo/filter_kernels.h"
+#include "core/stereo/guess.h"
 #include "core/stereo/sky.h"
 
 namespace maquette {
 
-DepthFilter::DepthFilter(Backend& backend, const ViewPlan& plan, std::shared_ptr<const StereoMap> map,
-                         std::vector<std::shared_ptr<const StereoMap>> overlaps, const DepthOptions& options,
-                         std::shared_ptr<const StereoPhoto> photo)
+DepthFilter::DepthFilter(Backend& backend, const ViewPlan& plan, OverlappingMaps maps,
+                         const DepthOptions& options, std::shared_ptr<const StereoPhoto> photo,
+                         OverlappingMaps coarse)
     : backend_(backend),
       plan_(plan),
-      map_(std::move(map)),
-      overlaps_(std::move(overlaps)),
+      maps_(std::move(maps)),
+      coarse_(std::move(coarse)),
       photo_(std::move(photo)),
-      options_(options),
-      result_(backend, map_->camera, map_->cameraFromWorld) {}
+      options_(options) {}
 
 StepRecord DepthFilter::step(Watch watch) {
-    keepConfirmed();
+    constexpr int kSmallestPatch = 12, kPixelsPerSpeckle = 15'000;
+    result_ = confirmed(maps_, {options_.weights.tolerancePx});
+    dropSpeckles(result_, maxOf(kSmallestPatch, result_.depth.pixels.count() / kPixelsPerSpeckle));
+    if (photo_) guessPlanes(backend_, *photo_, result_);  // First, so that a pale wall is not taken for sky.
     if (photo_ && options_.maskSky) markSky(backend_, *photo_, result_.depth.view());
-    dropSpeckles();
+    if (photo_ && coarse_.own) addRough();
     finished_ = true;
     StepRecord record{.phase = "filter", .progress = 1};
     if (watch != Watch::None) describe(record, watch);
     return record;
 }
 
-void DepthFilter::keepConfirmed() {
-    stereo::KeepConfirmed keep{.reference = map_->stereoView(),
-                               .overlapCount = int(overlaps_.size()),
-                               .confirmations = minOf(options_.minViews - 1, int(overlaps_.size())),
+StereoMap DepthFilter::confirmed(const OverlappingMaps& maps, const stereo::Tolerance& tolerance) const {
+    StereoMap kept(backend_, maps.own->camera, maps.own->cameraFromWorld);
+    const int others = int(maps.others.size());
+    stereo::KeepConfirmed keep{.reference = maps.own->stereoView(),
+                               .overlapCount = others,
+                               .confirmations = minOf(options_.minViews - 1, others),
                                .maxSpreadPx = options_.maxSpreadPx,
-                               .tolerancePx = options_.weights.tolerancePx,
-                               .kept = result_.depth.view()};
-    for (std::size_t i = 0; i < overlaps_.size(); ++i) keep.overlaps[i] = {*map_, *overlaps_[i]};
-    forEachPixel(backend_, result_.camera.width, result_.camera.height, keep);
+                               .tolerance = tolerance,
+                               .isFine = maps.own == maps_.own,
+                               .kept = kept.depth.view(),
+                               .keptDetails = kept.details.view()};
+    for (int i = 0; i < others; ++i) keep.overlaps[i] = {*maps.own, *maps.others[i]};
+    forEachPixel(backend_, kept.camera.width, kept.camera.height, keep);
+    return kept;
 }
 
-void DepthFilter::dropSpeckles() {
-    const Pinhole& camera = result_.camera;
-    DeviceImage<float>& depth = result_.depth;
-    const int count = depth.pixels.count(), enough = maxOf(12, count / 15'000);
+void DepthFilter::addRough() {
+    // Foliage agrees only to about a hundredth of the photo's width, and its normals not at all. Between
+    // photos that are close together that would pass any depth, hence the share.
+    constexpr float kParallaxOfWidth = 0.006f, kMostShare = 0.025f;
+    constexpr int kSmallestPatch = 4;
+    const int width = coarse_.own->camera.width, height = coarse_.own->camera.height;
+    StereoMap rough = confirmed(coarse_, {.parallaxPx = kParallaxOfWidth * float(maxOf(width, height)),
+                                          .leastCosine = 0,
+                                          .mostShare = kMostShare});
+    dropSpeckles(rough, kSmallestPatch);
+    const int level = photo_->levelWithin(maxOf(width, height)), shrink = 1 << level;
+    DeviceImage<std::uint8_t> counts(backend_, width, height);
+    forEachPixel(backend_, width, height,
+                 stereo::CountFineDepths{result_.depth.view(), shrink, counts.view()});
+    forEachPixel(
+        backend_, width, height,
+        stereo::KeepRough{photo_->levels[level].texels.view(), counts.view(), shrink, rough.depth.view()});
+    forEachPixel(backend_, result_.camera.width, result_.camera.height,
+                 stereo::AddRough{rough.stereoView(), photo_->levels[0].texels.view(), shrink,
+                                  result_.depth.view(), result_.details.view()});
+}
+
+void DepthFilter::dropSpeckles(StereoMap& map, int enough) const {
+    const Pinhole& camera = map.camera;
+    DeviceImage<float>& depth = map.depth;
+    const int count = depth.pixels.count();
     Buffer<int> parents(backend_, count), sizes(backend_, count);
     const DisjointSets forest{parents};
     forEachPixel(backend_, camera.width, camera.height,
@@ -50,8 +80,7 @@ void DepthFilter::dropSpeckles() {
     forEachPixel(backend_, camera.width, camera.height, stereo::JoinPatches{depth.view(), camera.fx, forest});
     forEach(backend_, count, stereo::CountPatches{depth.pixels, forest, enough, sizes});
     forEach(backend_, count,
-            stereo::DropSmallPatches{forest, sizes, enough, map_->details.pixels, depth.pixels,
-                                     result_.details.pixels});
+            stereo::DropSmallPatches{forest, sizes, enough, depth.pixels, map.details.pixels});
 }
 
 void DepthFilter::describe(StepRecord& record, Watch watch) const {

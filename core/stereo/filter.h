@@ -2,20 +2,26 @@
 
 #include "core/base/solver.h"
 #include "core/stereo/options.h"
-#include "core/stereo/stereo_map.h"
+#include "core/stereo/overlap.h"
 #include "core/stereo/stereo_photo.h"
 #include "core/stereo/view_plan.h"
 
 namespace maquette {
 
+/// A photo's map after one pass, and the maps of `ViewPlan::overlaps` after the same.
+struct OverlappingMaps {
+    std::shared_ptr<const StereoMap> own;
+    std::vector<std::shared_ptr<const StereoMap>> others;
+};
+
 /// In one step, keeps of a map what was measured and what the overlapping maps confirm, without speckles.
+/// Rough ground gets the depths of a coarser scale, and bare areas get guesses.
 class DepthFilter final : public Solver {
 public:
-    /// `overlaps` follow `plan.overlaps`. The plan must outlive the solver. Without the photo, no sky is
-    /// found.
-    DepthFilter(Backend& backend, const ViewPlan& plan, std::shared_ptr<const StereoMap> map,
-                std::vector<std::shared_ptr<const StereoMap>> overlaps, const DepthOptions& options,
-                std::shared_ptr<const StereoPhoto> photo = {});
+    /// The plan must outlive the solver. Without the photo nothing is added, and no sky is found. `coarse`
+    /// are the maps of the first pass.
+    DepthFilter(Backend& backend, const ViewPlan& plan, OverlappingMaps maps, const DepthOptions& options,
+                std::shared_ptr<const StereoPhoto> photo = {}, OverlappingMaps coarse = {});
 
     bool finished() const override { return finished_; }
     StepRecord step(Watch watch) override;
@@ -25,14 +31,14 @@ public:
     [[nodiscard]] StereoMap takeResult() { return std::move(result_); }
 
 private:
-    void keepConfirmed();
-    void dropSpeckles();
+    [[nodiscard]] StereoMap confirmed(const OverlappingMaps& maps, const stereo::Tolerance& tolerance) const;
+    void dropSpeckles(StereoMap& map, int enough) const;
+    void addRough();
     void describe(StepRecord& record, Watch watch) const;
 
     Backend& backend_;
     const ViewPlan& plan_;
-    std::shared_ptr<const StereoMap> map_;
-    std::vector<std::shared_ptr<const StereoMap>> overlaps_;
+    OverlappingMaps maps_, coarse_;
     std::shared_ptr<const StereoPhoto> photo_;
     DepthOptions options_;
     StereoMap result_;

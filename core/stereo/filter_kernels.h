@@ -4,6 +4,7 @@
 #include "core/base/sums.h"
 #include "core/stereo/options.h"
 #include "core/stereo/overlap.h"
+#include "core/stereo/texel.h"
 
 namespace maquette::stereo {
 
@@ -13,25 +14,53 @@ struct KeepConfirmed {
     Overlap overlaps[kMaxOverlaps];
     int overlapCount = 0;
     int confirmations = 0;
-    float maxSpreadPx = 0, tolerancePx = 0;
+    float maxSpreadPx = 0;
+    Tolerance tolerance;
+    bool isFine = true;
     ImageView<float> kept;
+    ImageView<PixelDetail> keptDetails;
+    /// Maps from close by agree by chance, so this share of those that look at a point must.
+    static constexpr float kQuorum = 0.25f;
+    static constexpr float kCloseBy = 0.3f;  ///< A baseline, as a share of the depth.
 
     MAQUETTE_HD void operator()(int x, int y) const {
-        kept(x, y) = confirmed(x, y) ? reference.depth(x, y) : 0;
+        const bool keeps = confirmed(x, y);
+        PixelDetail detail = reference.details(x, y);
+        if (keeps) detail.setAngle(angleOf(detail.views, reference.camera.ray(x, y) * reference.depth(x, y)));
+        kept(x, y) = keeps ? reference.depth(x, y) : 0;
+        keptDetails(x, y) = keeps ? detail : PixelDetail{};
+    }
+
+    /// The root mean square over those sources, which are the first of the overlaps.
+    MAQUETTE_HD float angleOf(unsigned views, Vec3f point) const {
+        float sum = 0, count = 0;
+        for (int i = 0; i < minOf(overlapCount, kMaxStereoSources); ++i) {
+            if (views != 0 && (views >> i & 1) == 0) continue;
+            sum += square(overlaps[i].angleAt(point));
+            count += 1;
+        }
+        return std::sqrt(sum / maxOf(count, 1.0f));
     }
 
     MAQUETTE_HD bool confirmed(int x, int y) const {
         const PixelDetail detail = reference.details(x, y);
         if (!detail.measured() || detail.spreadPx() > maxSpreadPx) return false;
         const Vec3f point = reference.camera.ray(x, y) * reference.depth(x, y), normal = detail.normal();
-        int agreeing = 0, opposing = 0;
+        int looking = 0, closeBy = 0, agreeing = 0, opposing = 0;
+        const int ample = maxOf(confirmations + 2, int(kQuorum * float(overlapCount)));
         for (int i = 0; i < overlapCount; ++i) {
-            const Verdict::Kind kind = overlaps[i].judge(point, normal, tolerancePx).kind;
+            const Verdict::Kind kind = overlaps[i].judge(point, normal, tolerance).kind;
+            if (kind == Verdict::Outside) continue;
+            looking += 1;
+            closeBy +=
+                squaredNorm(overlaps[i].otherFromReference.translation) < square(kCloseBy * point.z) ? 1 : 0;
             agreeing += kind == Verdict::Agrees ? 1 : 0;
             opposing += kind == Verdict::SeesThrough ? 1 : 0;
-            if (agreeing >= confirmations + 2 && opposing == 0) return true;
+            if (agreeing >= ample && opposing == 0) return true;
         }
-        return agreeing >= confirmations + opposing;
+        // One map alone confirms a fine depth only where hardly another could.
+        const int fewest = maxOf(confirmations, isFine && looking > 2 ? 2 : 1);
+        return agreeing >= maxOf(fewest, int(kQuorum * float(closeBy))) + opposing;
     }
 };
 
@@ -87,14 +116,91 @@ struct DropSmallPatches {
     DisjointSets forest;
     Span<const int> sizes;
     int enough;
-    Span<const PixelDetail> details;
     Span<float> depth;
-    Span<PixelDetail> keptDetails;
+    Span<PixelDetail> details;
 
     MAQUETTE_HD void operator()(int pixel) const {
-        const bool kept = depth[pixel] > 0 && sizes[forest.rootOf(pixel)] >= enough;
-        if (!kept && depth[pixel] > 0) depth[pixel] = 0;
-        keptDetails[pixel] = kept ? details[pixel] : PixelDetail{};
+        if (depth[pixel] <= 0 || sizes[forest.rootOf(pixel)] >= enough) return;
+        depth[pixel] = 0;
+        details[pixel] = {};
+    }
+};
+
+/// Counts the pixels with a depth that each pixel of a coarser scale covers.
+struct CountFineDepths {
+    ImageView<const float> depth;
+    int shrink;
+    ImageView<std::uint8_t> counts;
+
+    MAQUETTE_HD void operator()(int x, int y) const {
+        int count = 0;
+        for (int row = y * shrink; row < (y + 1) * shrink; ++row)
+            for (int column = x * shrink; column < (x + 1) * shrink; ++column)
+                count += depth.clamped(column, row) > 0 ? 1 : 0;
+        counts(x, y) = std::uint8_t(count);
+    }
+};
+
+/// Leaves a coarser scale's depths only on rough ground, such as trees: where the photo is busy, and yet
+/// most of the neighbourhood failed at full size. Elsewhere they would only fatten outlines.
+struct KeepRough {
+    static constexpr float kRoughFine = 0.4f;  ///< The share with a depth; beside an outline it is a half.
+    static constexpr float kRoughContrast =
+        4;  ///< In grey levels, from the next cell, in two thirds of them.
+    ImageView<const Texel> texels;
+    ImageView<const std::uint8_t> fineCounts;
+    int shrink;
+    ImageView<float> depth;
+
+    MAQUETTE_HD void operator()(int x, int y) const {
+        constexpr int kReach = 3;
+        if (depth(x, y) == 0) return;
+        int fine = 0, busy = 0;
+        for (int row = y - kReach; row <= y + kReach; ++row) {
+            for (int column = x - kReach; column <= x + kReach; ++column) {
+                fine += fineCounts.clamped(column, row);
+                const Texel texel = texels.clamped(column, row);
+                busy += maxOf(colorDistance(texel, texels.clamped(column + 1, row)),
+                              colorDistance(texel, texels.clamped(column, row + 1))) > kRoughContrast
+                            ? 1
+                            : 0;
+            }
+        }
+        constexpr int kCells = (2 * kReach + 1) * (2 * kReach + 1);
+        if (float(fine) > kRoughFine * float(kCells * shrink * shrink) || 3 * busy < 2 * kCells)
+            depth(x, y) = 0;
+    }
+};
+
+/// Gives the pixels that have no depth that of the coarser scale.
+struct AddRough {
+    static constexpr float kWidestSpreadPx = 3.5f;  ///< Within what a `PixelDetail` can hold.
+    static constexpr float kLeastFacing = 0.2f;     ///< A steeper plane is not followed across the pixels.
+    StereoView rough;
+    ImageView<const Texel> texels;  ///< At full size.
+    int shrink;
+    ImageView<float> depth;
+    ImageView<PixelDetail> details;
+    /// In grey levels. A pixel must differ so much on two sides, or it is the plain background of an outline.
+    static constexpr float kRoughPixel = 12;
+
+    MAQUETTE_HD void operator()(int x, int y) const {
+        const int column = x / shrink, row = y / shrink;
+        if (depth(x, y) != 0 || texels(x, y) == 0 || rough.depth(column, row) == 0) return;
+        float contrast = 0;
+        for (const Vec2i step : {Vec2i{2, 0}, Vec2i{-2, 0}, Vec2i{0, 2}, Vec2i{0, -2}})
+            contrast +=
+                minOf(colorDistance(texels(x, y), texels.clamped(x + step.x, y + step.y)), kRoughPixel);
+        if (contrast < 2 * kRoughPixel) return;
+        PixelDetail detail = rough.details(column, row);
+        const Vec3f ray = rough.camera.ray(Vec2f{float(x) + 0.5f, float(y) + 0.5f} / float(shrink));
+        const Vec3f normal = detail.normal();
+        const float facing = dot(normal, ray);
+        depth(x, y) = rough.depth(column, row) *
+                      (facing < -kLeastFacing ? dot(normal, rough.camera.ray(column, row)) / facing : 1);
+        detail.setSpreadPx(minOf(detail.spreadPx() * float(shrink), kWidestSpreadPx));
+        detail.setAngle(detail.angle(), true);
+        details(x, y) = detail;
     }
 };
 
@@ -114,7 +220,7 @@ struct ShowDetails {
     MAQUETTE_HD void operator()(int pixel) const {
         const PixelDetail detail = details[pixel];
         spreadsPx[pixel] = detail.measured() ? detail.spreadPx() : 0;
-        normals[pixel] = detail.measured() ? detail.normal() : Vec3f{};
+        normals[pixel] = detail.measured() || detail.coarse() ? detail.normal() : Vec3f{};
     }
 };
 

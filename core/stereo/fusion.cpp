@@ -7,8 +7,10 @@
 namespace maquette {
 namespace {
 
-/// Wider than the filter's, so that two sheets of one surface merge instead of both staying.
-constexpr float kMergeTolerancePx = 1.2f;
+/// Small maps cannot spare their outlines, and large ones would drown the cloud in guesses.
+int coarseStepOf(const Pinhole& camera) {
+    return maxOf(camera.width, camera.height) > 1000 ? 4 : 2;
+}
 
 template <class T>
 void concatenate(Backend& backend, const std::vector<DeviceCloud>& parts, Buffer<T> DeviceCloud::*column,
@@ -21,7 +23,8 @@ void concatenate(Backend& backend, const std::vector<DeviceCloud>& parts, Buffer
 }
 
 DeviceCloud emptyCloud(Backend& backend, std::size_t count) {
-    return {{backend, count}, {backend, count}, {backend, count}, {backend, count}, {backend, count}};
+    return {{backend, count}, {backend, count}, {backend, count},
+            {backend, count}, {backend, count}, {backend, count}};
 }
 
 }  // namespace
@@ -59,7 +62,7 @@ DeviceCloud FusionSolver::fuse(int photo) const {
     offsets.fillBytes(0);
     stereo::FusePixels kernel{.reference = own.map->stereoView(),
                               .colors = own.colors->view(),
-                              .tolerancePx = kMergeTolerancePx,
+                              .coarseStep = coarseStepOf(own.map->camera),
                               .points = points,
                               .counts = offsets};
     std::vector<FusionInput> others;
@@ -73,7 +76,7 @@ DeviceCloud FusionSolver::fuse(int photo) const {
     DeviceCloud part = emptyCloud(backend_, offsets.downloadOne(pixelCount));
     forEach(backend_, pixelCount,
             stereo::CompactPoints{points, offsets, part.positions, part.normals, part.colors, part.footprints,
-                                  part.weights});
+                                  part.weights, part.deviations});
     return part;
 }
 
@@ -84,6 +87,7 @@ DeviceCloud FusionSolver::cloud() const {
     concatenate(backend_, parts_, &DeviceCloud::colors, whole.colors.span());
     concatenate(backend_, parts_, &DeviceCloud::footprints, whole.footprints.span());
     concatenate(backend_, parts_, &DeviceCloud::weights, whole.weights.span());
+    concatenate(backend_, parts_, &DeviceCloud::deviations, whole.deviations.span());
     return whole;
 }
 

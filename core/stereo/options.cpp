@@ -15,9 +15,8 @@ std::vector<Setting> DepthOptions::settings() {
                        "The longest side of the depth maps in pixels, or 0 to follow the quality."),
         integerSetting("depth.neighbors", sourceCount, 1, kMaxStereoSources,
                        "How many other photos each photo is matched against."),
-        integerSetting(
-            "depth.min_views", minViews, 2, 8,
-            "How many photos must agree on a depth; fewer cover more and let more mistakes through."),
+        integerSetting("depth.min_views", minViews, 2, 8,
+                       "The fewest photos that must agree on a depth; where many see a place, more must."),
         flagSetting("depth.mask_black", maskBlackCloth,
                     "Ignore black pixels in photos whose edges are mostly black, as before a black cloth."),
         flagSetting(

@@ -28,7 +28,7 @@ struct DepthOptions {
     Quality quality = Quality::Normal;
     int maxSize = 0;  ///< 0 follows the quality.
     int sourceCount = kMaxStereoSources;
-    int minViews = 3;
+    int minViews = 2;
     float maxSpreadPx = 1.5f;
     bool maskBlackCloth = true;
     bool maskSky = true;

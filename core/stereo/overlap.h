@@ -6,14 +6,22 @@ namespace maquette::stereo {
 
 /// What another depth map says about a point of the reference.
 struct Verdict {
-    enum Kind { Silent, Agrees, SeesThrough };
+    enum Kind { Outside, Silent, Agrees, SeesThrough };
 
-    Kind kind = Silent;
-    int x = 0, y = 0;  ///< The other map's pixel.
-    float depth = 0;   ///< Where its surface crosses the reference's ray, as a depth of the reference.
-    float area = 0;    ///< Of the surface that its pixel covers.
-    Vec3f normal;      ///< In the reference's frame.
-    float spreadPx = 0;
+    Kind kind = Outside;
+    int x = 0, y = 0;    ///< The other map's pixel.
+    float depth = 0;     ///< Where its surface crosses the reference's ray, as a depth of the reference.
+    float area = 0;      ///< Of the surface that its pixel covers.
+    Vec3f normal;        ///< In the reference's frame.
+    PixelDetail detail;  ///< Of its pixel, also if it sees through.
+};
+
+/// When two depths agree.
+struct Tolerance {
+    float parallaxPx = 0;
+    float leastCosine = 0.6f;  ///< Between their normals.
+    bool coarse = false;       ///< Whether the other map's coarse depths, its guesses too, have a say.
+    float mostShare = 1;       ///< Of the depth, whatever the parallax.
 };
 
 /// The area of the surface that a pixel covers.
@@ -39,9 +47,14 @@ struct Overlap {
           depths(other.depth.view().data),
           details(other.details.view().data) {}
 
-    /// Two depths agree if they differ by less than `tolerancePx` of parallax between the two photos.
+    /// The sine of the angle between the two photos at a point.
+    MAQUETTE_HD float angleAt(Vec3f point) const {
+        const Vec3f along = otherFromReference.rotation * point;
+        return norm(cross(normalized(along), normalized(along + otherFromReference.translation)));
+    }
+
     /// Photos taken close together would agree on anything, so their angle is taken to be wider.
-    MAQUETTE_HD Verdict judge(Vec3f point, Vec3f normal, float tolerancePx) const {
+    MAQUETTE_HD Verdict judge(Vec3f point, Vec3f normal, const Tolerance& tolerance) const {
         constexpr float kNarrowestAngle = radians(2.0f), kClearGapPx = 10;
         const Vec3f along = otherFromReference.rotation * point,
                     seen = along + otherFromReference.translation;
@@ -51,7 +64,7 @@ struct Overlap {
         const int x = int(pixel.x), y = int(pixel.y);
         const float depth = depths[y * camera.width + x];
         const PixelDetail detail = details[y * camera.width + x];
-        if (depth == 0 || !detail.measured()) return {};
+        if (depth <= 0 || !(detail.measured() || tolerance.coarse)) return {Verdict::Silent};
 
         const Vec3f ray = camera.ray(x, y), ownNormal = otherFromReference.rotation * normal;
         const Vec3f otherNormal = detail.normal();
@@ -63,16 +76,18 @@ struct Overlap {
         const float parallax = norm(Vec2f{along.x - ray.x * along.z, along.y - ray.y * along.z});
         const float errorPx = std::abs(move) * maxOf(parallax, kNarrowestAngle * point.z) * pixelsPerUnit;
         const float beyondPx = (depth - seen.z) * pixelsPerUnit;
-        if (errorPx > tolerancePx || std::abs(beyondPx) * kNarrowestAngle > tolerancePx)
-            return {.kind = beyondPx > kClearGapPx ? Verdict::SeesThrough : Verdict::Silent};
-        if (dot(ownNormal, otherNormal) < 0.6f) return {};
+        if (errorPx > tolerance.parallaxPx || std::abs(move) > tolerance.mostShare ||
+            std::abs(beyondPx) * kNarrowestAngle > tolerance.parallaxPx)
+            return {.kind = beyondPx > kClearGapPx ? Verdict::SeesThrough : Verdict::Silent,
+                    .detail = detail};
+        if (dot(ownNormal, otherNormal) < tolerance.leastCosine) return {Verdict::Silent};
         return {Verdict::Agrees,
                 x,
                 y,
                 point.z * (1 + move),
                 pixelArea(camera, ray, depth, otherNormal),
                 transposedTimes(otherFromReference.rotation, otherNormal),
-                detail.spreadPx()};
+                detail};
     }
 };
 

@@ -7,11 +7,7 @@ namespace maquette {
 
 void markSky(Backend& backend, const StereoPhoto& photo, ImageView<float> depth) {
     constexpr int kLongestSide = 560;
-    const auto sideAt = [&](std::size_t level) {
-        return maxOf(photo.levels[level].camera.width, photo.levels[level].camera.height);
-    };
-    std::size_t level = 0;
-    while (level + 1 < photo.levels.size() && sideAt(level) > kLongestSide) ++level;
+    const int level = photo.levelWithin(kLongestSide);
     const Pinhole& camera = photo.levels[level].camera;
     const ImageView<const stereo::Texel> texels = photo.levels[level].texels.view();
     const int shrink = 1 << level, count = camera.width * camera.height;

@@ -7,10 +7,12 @@ namespace maquette {
 /// What stereo knows about a pixel besides its depth.
 struct alignas(4) PixelDetail {
     static constexpr int kUnknownSpread = 255;
-    static constexpr float kSpreadScale = 64, kNormalScale = 90;
+    static constexpr float kSpreadScale = 64, kNormalScale = 90, kAngleScale = 250;
+    static constexpr int kCoarseBit = 128;
 
     std::int8_t normalU = 0, normalV = 0;  ///< A stereographic projection, good to half a degree.
-    std::uint8_t views = 0;                ///< One bit for each source photo that the match used.
+    /// One bit for each source photo that the match used. In a filtered map, `angle` and `coarse` instead.
+    std::uint8_t views = 0;
     std::uint8_t spread = kUnknownSpread;
 
     /// In the camera's frame, facing it.
@@ -35,6 +37,15 @@ struct alignas(4) PixelDetail {
     MAQUETTE_HD void setSpreadPx(float pixels) {
         spread = std::uint8_t(minOf(pixels * kSpreadScale + 1, float(kUnknownSpread)));
     }
+
+    /// Between this photo and its sources, in radians. A shift of one pixel is `1 / angle` pixels of depth.
+    MAQUETTE_HD float angle() const { return float(maxOf(views % kCoarseBit, 1)) * (1 / kAngleScale); }
+    /// Whether the depth comes from a coarser scale, measured or guessed, and so lacks a pixel's detail.
+    MAQUETTE_HD bool coarse() const { return views >= kCoarseBit; }
+    MAQUETTE_HD void setAngle(float radians, bool isCoarse = false) {
+        views = std::uint8_t(int(minOf(radians * kAngleScale + 0.5f, float(kCoarseBit - 1))) +
+                             (isCoarse ? kCoarseBit : 0));
+    }
 };
 
 /// A stereo map as kernels see it.
@@ -42,7 +53,7 @@ struct StereoView : DepthView {
     ImageView<const PixelDetail> details;
 };
 
-/// One photo's depth map with its normals. Until it has been filtered it also holds guesses; afterwards a
+/// One photo's depth map with its normals. Until it has been filtered every pixel has a depth; afterwards a
 /// depth below 0 marks sky.
 struct StereoMap : DepthMap {
     DeviceImage<PixelDetail> details;

@@ -41,6 +41,13 @@ std::size_t StereoPhoto::bytes() const {
     return total;
 }
 
+int StereoPhoto::levelWithin(int longestSide) const {
+    const auto fits = [&](const Level& level) {
+        return maxOf(level.camera.width, level.camera.height) <= longestSide;
+    };
+    return int(std::find_if(levels.begin(), levels.end() - 1, fits) - levels.begin());
+}
+
 StereoPhoto makeStereoPhoto(Backend& backend, const DeviceImage<Rgba8>& undistorted, const Pinhole& camera,
                             const Rigid3f& cameraFromWorld, bool maskBlackCloth) {
     std::vector<StereoPhoto::Level> levels;

@@ -21,6 +21,8 @@ struct StereoPhoto {
     std::vector<Level> levels;  ///< From full size down, each half the one before; three or more.
 
     [[nodiscard]] std::size_t bytes() const;
+    /// The finest level whose longer side is at most that, or else the coarsest.
+    [[nodiscard]] int levelWithin(int longestSide) const;
 };
 
 [[nodiscard]] StereoPhoto makeStereoPhoto(Backend& backend, const DeviceImage<Rgba8>& undistorted,

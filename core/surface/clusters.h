@@ -14,6 +14,8 @@ struct Cluster {
     float bend = 0;    ///< Of dot(p - centre, n): positive where the surface is convex.
     float grain = 0;   ///< Of the cell that the samples ask for.
     Rgba8 color;
+    float deviation = 0;
+    float guessed = 0;  ///< The share of the samples that are guesses.
 };
 
 MAQUETTE_HD Vec3f channelsOf(Rgba8 color) {
@@ -73,19 +75,22 @@ struct Members {
             const int i = member - sampleKeys.count();
             const Cluster& c = finerClusters[i];
             const Vec3f shift = (brickOf(finerKeys[i] >> 6) * 2 - corner).as<float>();
-            return {c.centre / 2 + shift, c.area / 4,  c.normal, c.spread / 4,
-                    c.bend / 2,           c.grain / 2, c.color};
+            return {c.centre / 2 + shift, c.area / 4, c.normal,        c.spread / 4, c.bend / 2,
+                    c.grain / 2,          c.color,    c.deviation / 2, c.guessed};
         }
         const int i = int(sampleOrder[member]);
         const CloudView& cloud = sampling.cloud;
-        const float grain = sampling.wantedCell(i) / sampling.grid.cellSize(level);
-        const float trust = clampTo(cloud.weights[i] / sampling.typicalWeight, 0.25f, 2.0f);
-        const float side = maxOf(grain, 0.01f) / minOf(sampling.cellFootprints, 2.0f);
+        const float cell = sampling.grid.cellSize(level);
+        const float trust =
+            clampTo(cloud.weights[i] / sampling.typicalWeight, 0.25f, 2.0f) * (cloud.guessed(i) ? 0.5f : 1);
+        const float side = maxOf(sampling.finestCell(i) / cell, 0.01f) / minOf(sampling.cellFootprints, 2.0f);
         return {.centre = sampling.grid.inCells(cloud.positions[i], level) - corner.as<float>(),
                 .area = square(side) * trust,
                 .normal = cloud.normals[i],
-                .grain = grain,
-                .color = cloud.colors[i]};
+                .grain = sampling.wantedCell(i) / cell,
+                .color = cloud.colors[i],
+                .deviation = cloud.deviation(i) / cell,
+                .guessed = cloud.guessed(i) ? 1.0f : 0.0f};
     }
 };
 
@@ -113,15 +118,19 @@ struct MergeMembers {
         const Vec3i corner = brickOf(keys[i] >> 6) * 4;
         Moments moments;
         Vec3f color;
-        float grain = 0;
+        float grain = 0, deviation = 0, guessed = 0;
         for (int k = starts[i]; k < starts[i + 1]; ++k) {
             const Cluster member = members.at(int(order[k]), corner);
             moments.add(member, member.centre, member.area);
             color += channelsOf(member.color) * member.area;
             grain += member.grain * member.area;
+            deviation += member.deviation * member.area;
+            guessed += member.guessed * member.area;
         }
         Cluster cluster = moments.mean();
         cluster.grain = grain / cluster.area;
+        cluster.deviation = deviation / cluster.area;
+        cluster.guessed = guessed / cluster.area;
         cluster.color = colorOf(color / cluster.area);
         clusters[i] = cluster;
     }

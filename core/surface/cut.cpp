@@ -60,8 +60,8 @@ bool Lasso::contains(Vec3d position) const {
 DeviceCloud partWhere(const DeviceCloud& cloud, const IsWanted& isWanted) {
     const Flags keep = wantedAmong(cloud.positions, isWanted);
     requireSomething(keep);
-    return {kept(cloud.positions, keep), kept(cloud.normals, keep), kept(cloud.colors, keep),
-            kept(cloud.footprints, keep), kept(cloud.weights, keep)};
+    return {kept(cloud.positions, keep),  kept(cloud.normals, keep), kept(cloud.colors, keep),
+            kept(cloud.footprints, keep), kept(cloud.weights, keep), kept(cloud.deviations, keep)};
 }
 
 DeviceMesh partWhere(const DeviceMesh& mesh, const IsWanted& isWanted) {
@@ -76,7 +76,7 @@ DeviceMesh partWhere(const DeviceMesh& mesh, const IsWanted& isWanted) {
     for (std::size_t i = 1; i < used.size(); ++i) newIndex[i] = newIndex[i - 1] + used[i - 1];
     for (Vec3i& face : faces) face = {newIndex[face.x], newIndex[face.y], newIndex[face.z]};
     return {kept(mesh.positions, used), kept(mesh.normals, used), kept(mesh.colors, used),
-            Buffer<Vec3i>(*mesh.faces.backend(), faces)};
+            Buffer<Vec3i>(*mesh.faces.backend(), faces), kept(mesh.deviations, used)};
 }
 
 }  // namespace maquette

@@ -17,10 +17,12 @@ enum class Standing : std::uint8_t {
 };
 
 struct Evidence {
-    Vec3f normal;     ///< The samples' where it is measured, and otherwise the contour's.
-    float grain = 0;  ///< The cell that the nearest samples ask for, in scene units.
+    Vec3f normal;         ///< The samples' where it is measured, and otherwise the contour's.
+    float grain = 0;      ///< The cell that the nearest samples ask for, in scene units.
+    float deviation = 0;  ///< Theirs, in scene units; negative if they are mostly guesses.
     Rgba8 color;
     Standing standing = Standing::Unseen;
+    bool isStated = false;  ///< Whether the samples came with their deviation.
 
     MAQUETTE_HD bool holds() const { return standing <= Standing::Bridging; }
 };
@@ -42,7 +44,7 @@ struct WeighVertices {
     MAQUETTE_HD Moments gather(const Brick& brick, Vec3f position, Evidence& result) const {
         Moments moments;
         Vec3f color;
-        float colorWeight = 0, grain = 0;
+        float colorWeight = 0, grain = 0, deviation = 0, guessed = 0, heights = 0;
         volume.visitClusters(
             brick, within(brick, position), kFitReach, [&](const Cluster& cluster, Vec3f offset) {
                 const float nearness = falloff(offset);
@@ -51,12 +53,21 @@ struct WeighVertices {
                 const float sharpShare = share * square(nearness);
                 moments.add(cluster, offset, share);
                 grain += cluster.grain * share;
+                deviation += cluster.deviation * share;
+                guessed += cluster.guessed * share;
+                heights += square(dot(offset, cluster.normal + result.normal) / 2) * share;
                 color += channelsOf(cluster.color) * sharpShare;
                 colorWeight += sharpShare;
             });
         if (colorWeight > 1e-9f) {
             result.color = colorOf(color / colorWeight);
-            result.grain = grain / moments.weight * volume.grid.cellSize(brick.level);
+            const float scale = volume.grid.cellSize(brick.level) / moments.weight;
+            result.grain = grain * scale;
+            result.isStated = deviation > 0;
+            // Samples that state no deviation show it by how far they lie off the surface.
+            result.deviation =
+                (deviation > 0 ? deviation : std::sqrt(heights * moments.weight) + 1e-3f * grain) *
+                (2 * guessed > moments.weight ? -scale : scale);
         }
         return moments;
     }
@@ -99,18 +110,42 @@ struct WeighVertices {
         return false;
     }
 
+    /// Uncertain samples lie in a coarser level than precise ones beside them, and count there.
+    MAQUETTE_HD bool isMeasured(int home, Vec3f position, Evidence& result) const {
+        // A plane that is measured once gives 2.5, and half of that at its border.
+        constexpr float kMinSupport = 0.35f, kSurrounded = 1.8f;
+        constexpr int kCoarserLevels = 2;
+        for (int index = home, up = 0; index >= 0 && up <= kCoarserLevels;
+             index = volume.bricks[index].parent, ++up) {
+            const Brick& brick = volume.bricks[index];
+            Evidence found = result;
+            const Moments near = gather(brick, position, found);
+            if (result.grain == 0) result = found;
+            if (up > 0 && !found.isStated) continue;
+            const float noise = found.isStated ? std::abs(found.deviation) : 0;
+            const bool belongs = up == 0 || 4 * noise > volume.grid.cellSize(brick.level) ||
+                                 (up == 1 && near.weight > kSurrounded);
+            if (near.weight < kMinSupport || !belongs) continue;
+            // The normals of noisy samples are rougher than the contour's.
+            const float doubt = clampTo(4 * noise / found.grain - 0.5f, 0.0f, 1.0f);
+            found.normal = normalized(normalized(near.normals) * (1 - doubt) + result.normal * doubt);
+            result = found;
+            return true;
+        }
+        return false;
+    }
+
     MAQUETTE_HD void operator()(int vertex) const {
-        constexpr float kMinSupport = 0.35f;  // A plane that is measured once gives 2.5.
         const Vec3f position = positions[vertex];
-        const Brick& home = volume.bricks[homes[vertex]];
+        const float cell = volume.grid.cellSize(volume.bricks[homes[vertex]].level);
         Evidence result{.normal = normalized(fans[vertex].areaVector(positions, vertex))};
-        const Moments near = gather(home, position, result);
-        if (near.weight >= kMinSupport) {
-            result.normal = normalized(near.normals);
-            result.standing = Standing::Measured;
+        if (isMeasured(homes[vertex], position, result)) {
+            const float slack = 2 * (cell + std::abs(result.deviation));
+            const bool free = witnesses.ask(vertex, position, result.normal, slack).inFreeSpace();
+            result.standing = free ? Standing::FreeSpace : Standing::Measured;
         } else {
             const Sightings sightings =
-                witnesses.ask(vertex, position, result.normal, volume.grid.cellSize(home.level));
+                witnesses.ask(vertex, position, result.normal, cell + std::abs(result.deviation));
             const float widest = sightings.seen() ? maxOf(maxBareCells, maxHoleCells) : maxHoleCells;
             const bool bridging = bridges(homes[vertex], position, widest / 2, result);
             result.standing = sightings.inFreeSpace() ? Standing::FreeSpace

@@ -112,11 +112,17 @@ struct PolishVertices {
     }
 };
 
-struct CopyColors {
+struct DescribeVertices {
     Span<const Evidence> evidence;
     Span<Rgba8> colors;
+    Span<float> deviations;
 
-    MAQUETTE_HD void operator()(int vertex) const { colors[vertex] = evidence[vertex].color; }
+    MAQUETTE_HD void operator()(int vertex) const {
+        const Evidence& own = evidence[vertex];
+        colors[vertex] = own.color;
+        deviations[vertex] =
+            own.standing == Standing::Measured ? own.deviation : -maxOf(std::abs(own.deviation), 1e-20f);
+    }
 };
 
 }  // namespace maquette::surface

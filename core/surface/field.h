@@ -3,7 +3,8 @@
 #include "core/surface/field_tile.h"
 
 // A level's signed distance is the coarser level's, plus a correction that fits the samples near them and
-// fades smoothly to nothing at the level's border.
+// fades smoothly to nothing at the level's border. Only what exceeds the samples' noise is corrected, so a
+// noisy wall stays as flat as a coarse level has it, while its corners still sharpen level by level.
 namespace maquette::surface {
 
 /// Requires the coarser levels to be solved. It takes `tileBricks` bricks at a time; that bounds its memory,
@@ -30,20 +31,50 @@ struct FitCells {
     Span<float> distances;         ///< The volume's.
     Span<float> pulls, couplings;  ///< The tile's.
 
-    MAQUETTE_HD float coarserDistance(const Brick& brick, Vec3i cell) const {
-        if (brick.parent < 0) return 0;
+    /// In deviations: noise seldom reaches so far.
+    static constexpr float kSignificance = 2.5f;
+    /// In a sample's cell: noise below this tilts faces by a few degrees, and is left for the detail's sake.
+    static constexpr float kHarmless = 0.15f;
+    static constexpr float kPriorCosine = 0.7f;
+
+    /// The coarser level's distance at a cell, and its gradient.
+    struct Prior {
+        float distance = 0;
+        Vec3f slope;
+    };
+
+    MAQUETTE_HD Prior priorAt(const Brick& brick, Vec3i cell) const {
+        if (brick.parent < 0) return {};
         const Brick& parent = volume.bricks[brick.parent];
         const Vec3i fine = octantAt(octantIndex(brick.place)) * 4 + cell, near = shiftedDown(fine, 1);
         const Vec3i toFar = octantAt(octantIndex(fine)) * 2 - allAxes(1);
         float sum = 0;
+        Vec3f slope;
         MAQUETTE_UNROLL
         for (int corner = 0; corner < 8; ++corner) {
-            const Vec3i far = octantAt(corner);
-            const int share = (3 - 2 * far.x) * (3 - 2 * far.y) * (3 - 2 * far.z);
+            const Vec3i far = octantAt(corner), share = allAxes(3) - far * 2, side = far * 2 - allAxes(1);
             const Vec3i at = near + Vec3i{far.x * toFar.x, far.y * toFar.y, far.z * toFar.z};
-            sum += float(share) * volume.distances[VolumeView::cellNear(parent, at)];
+            const float value = volume.distances[VolumeView::cellNear(parent, at)];
+            sum += float(share.x * share.y * share.z) * value;
+            slope += Vec3i{side.x * toFar.x * share.y * share.z, side.y * toFar.y * share.x * share.z,
+                           side.z * toFar.z * share.x * share.y}
+                         .as<float>() *
+                     value;
         }
-        return clampTo(sum * (2.0f / 64), -kTruncation, kTruncation);
+        return {sum * (2.0f / 64), slope / 16};
+    }
+
+    /// How much of the samples' difference from the coarser surface is detail rather than noise, from 0 to 1.
+    MAQUETTE_HD float detailShare(const Cluster& fit, const Prior& prior) const {
+        const float variance = square(fit.deviation) - square(kHarmless * fit.grain);
+        if (variance <= 0) return 1;
+        // The errors of neighbouring depths are much alike, so a cell twice as wide averages little away.
+        const float threshold = square(kSignificance) * variance * std::sqrt(minOf(fit.grain, 1.0f));
+        const float offset = square(prior.distance + dot(prior.slope, fit.centre));
+        const float significant = square(offset) / (square(offset) + square(threshold) + 1e-20f);
+        // Where the coarser surface does not face the samples' way, it is not theirs.
+        const float foreign = (kPriorCosine - dot(prior.slope, fit.normal)) * 4;
+        return clampTo(foreign, significant, 1.0f);
     }
 
     MAQUETTE_HD void operator()(int i) const {
@@ -51,24 +82,33 @@ struct FitCells {
         const TileBrick& member = tile[i / kBrickCells];
         const Brick& brick = volume.bricks[member.brick];
         Moments moments;
+        float deviations = 0, grains = 0;
         volume.visitClusters(brick, centreOf(cellAt(i)), kFitReach,
                              [&](const Cluster& cluster, Vec3f offset) {
-                                 moments.add(cluster, offset, cluster.area * falloff(offset));
+                                 const float share = cluster.area * falloff(offset);
+                                 moments.add(cluster, offset, share);
+                                 deviations += cluster.deviation * share;
+                                 grains += cluster.grain * share;
                              });
-        const float prior = coarserDistance(brick, cellAt(i));
-        float weight = 0, distance = 0;
+        const Prior coarser = priorAt(brick, cellAt(i));
+        const float prior = clampTo(coarser.distance, -kTruncation, kTruncation);
+        float weight = 0, correction = 0;
         if (moments.weight > kMinWeight) {
             // An algebraic sphere, unlike a plane, neither shrinks nor swells what is curved.
-            const Cluster fit = moments.mean();
+            Cluster fit = moments.mean();
+            fit.deviation = deviations / fit.area;
+            fit.grain = grains / fit.area;
             const float curving = fit.bend / (2 * (fit.spread + kMinSpread));
             const float squaredSlope = squaredNorm(fit.normal) + 4 * square(curving) * fit.spread;
-            distance = (curving * (squaredNorm(fit.centre) - fit.spread) - dot(fit.normal, fit.centre)) /
-                       std::sqrt(maxOf(squaredSlope, 0.25f));
+            const float distance =
+                (curving * (squaredNorm(fit.centre) - fit.spread) - dot(fit.normal, fit.centre)) /
+                std::sqrt(maxOf(squaredSlope, 0.25f));
+            correction = (distance - prior) * detailShare(fit, coarser);
             weight = kStiffness * minOf(fit.area, 2.0f) * square(squaredSlope);
         }
         if (member.isOwn) distances[member.brick * kBrickCells + i % kBrickCells] = prior;
         couplings[i] = 1 / (weight + 6);
-        pulls[i] = weight * (distance - prior) * couplings[i];
+        pulls[i] = weight * correction * couplings[i];
     }
 };
 

@@ -69,7 +69,8 @@ void rejectFreeSpace(Backend& backend, SortedSamples& samples, Span<const DepthV
 
 SortedSamples sortSamples(Backend& backend, const DeviceCloud& cloud, Span<const DepthView> views,
                           const SurfaceOptions& options) {
-    const CloudView view{cloud.positions, cloud.normals, cloud.colors, cloud.footprints, cloud.weights};
+    const CloudView view{cloud.positions,  cloud.normals, cloud.colors,
+                         cloud.footprints, cloud.weights, cloud.deviations};
     SortedSamples samples{chooseSampling(backend, view, options),
                           Buffer<Key>(backend, cloud.positions.size()),
                           Buffer<std::uint32_t>(backend, cloud.positions.size())};

@@ -13,7 +13,10 @@ struct CloudView {
     Span<const Vec3f> positions, normals;
     Span<const Rgba8> colors;
     Span<const float> footprints, weights;
+    Span<const float> deviations;  ///< May be empty.
 
+    MAQUETTE_HD float deviation(int i) const { return deviations.empty() ? 0 : std::abs(deviations[i]); }
+    MAQUETTE_HD bool guessed(int i) const { return !deviations.empty() && deviations[i] < 0; }
     MAQUETTE_HD bool usable(int i) const {
         const float length = squaredNorm(normals[i]);
         return std::isfinite(squaredNorm(positions[i]) + footprints[i] + weights[i]) && footprints[i] > 0 &&
@@ -27,8 +30,13 @@ struct Sampling {
     Grid grid;
     float cellFootprints = 2;  ///< The cell that a sample asks for.
     float typicalWeight = 1;
+    static constexpr float kCellDeviations = 1.5f;
 
-    MAQUETTE_HD float wantedCell(int i) const { return cloud.footprints[i] * cellFootprints; }
+    MAQUETTE_HD float finestCell(int i) const { return cloud.footprints[i] * cellFootprints; }
+    /// Cells finer than the noise would part one surface into several sheets. Three levels are the most.
+    MAQUETTE_HD float wantedCell(int i) const {
+        return clampTo(kCellDeviations * cloud.deviation(i), finestCell(i), 8 * finestCell(i));
+    }
 };
 
 struct SortedSamples {
@@ -100,7 +108,7 @@ struct KeepOccupied {
     MAQUETTE_HD void operator()(int rank) const {
         const int i = int(order[rank]);
         const CloudView& cloud = sampling.cloud;
-        const float slack = 3 * cloud.footprints[i];
+        const float slack = 3 * cloud.footprints[i] + cloud.deviation(i);
         counts[rank] = witnesses.ask(rank, cloud.positions[i], cloud.normals[i], slack).inFreeSpace() ? 0 : 1;
     }
 };

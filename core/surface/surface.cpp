@@ -25,9 +25,9 @@ using surface::TrimmedMesh;
 DeviceMesh dressed(Backend& backend, const TrimmedMesh& source, const Adjacency& adjacency) {
     const int vertices = source.positions.count();
     DeviceMesh mesh{source.positions.clone(), Buffer<Vec3f>(backend, vertices),
-                    Buffer<Rgba8>(backend, vertices), source.faces.clone()};
+                    Buffer<Rgba8>(backend, vertices), source.faces.clone(), Buffer<float>(backend, vertices)};
     forEach(backend, vertices, surface::VertexNormals{adjacency, mesh.positions, mesh.normals});
-    forEach(backend, vertices, surface::CopyColors{source.evidence, mesh.colors});
+    forEach(backend, vertices, surface::DescribeVertices{source.evidence, mesh.colors, mesh.deviations});
     return mesh;
 }
 
@@ -66,7 +66,8 @@ SurfaceSolver::SurfaceSolver(Backend& backend, const DeviceCloud& cloud, const s
     validate(options_.settings());
     const std::size_t count = cloud.positions.size();
     require(cloud.normals.size() == count && cloud.colors.size() == count &&
-                cloud.footprints.size() == count && cloud.weights.size() == count,
+                cloud.footprints.size() == count && cloud.weights.size() == count &&
+                (cloud.deviations.empty() || cloud.deviations.size() == count),
             "a cloud's arrays have the same length");
 }
 

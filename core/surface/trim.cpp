@@ -1,6 +1,7 @@
 #include "core/surface/trim.h"
 
 #include "core/base/launch.h"
+#include "core/surface/backs.h"
 
 namespace maquette::surface {
 namespace {
@@ -70,6 +71,7 @@ TrimmedMesh trimContour(Backend& backend, const Volume& volume, const Contour& c
                           evidence});
     Buffer<int> droppedIn =
         dropUnsupported(backend, contour, adjacency, evidence, volume.grid.finestCell, options);
+    dropBacks(backend, contour, adjacency, evidence, views, droppedIn);
     dropUntilManifold(backend, adjacency, vertices, droppedIn);
     return keepLargePieces(backend, contour, evidence, droppedIn, options.minPieceShare);
 }

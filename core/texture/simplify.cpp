@@ -41,7 +41,7 @@ Buffer<T> packed(Backend& backend, const Buffer<T>& source, const Slots& slots, 
 SimplifySolver::SimplifySolver(Backend& backend, const DeviceMesh& mesh, const SimplifyOptions& options)
     : backend_(backend),
       options_(options),
-      mesh_{mesh.positions.clone(), {}, mesh.colors.clone(), mesh.faces.clone()},
+      mesh_{mesh.positions.clone(), {}, mesh.colors.clone(), mesh.faces.clone(), mesh.deviations.clone()},
       initialFaces_(mesh.faces.count()) {
     validate(options_.settings());
 }
@@ -96,7 +96,8 @@ DeviceMesh SimplifySolver::mesh() const {
     forEach(backend_, vertexCount, texture::MarkUsedVertices{fans, slots});
     const int used = slots.settle();
     DeviceMesh result{packed(backend_, mesh_.positions, slots, used), packed(backend_, normals, slots, used),
-                      packed(backend_, mesh_.colors, slots, used), mesh_.faces.clone()};
+                      packed(backend_, mesh_.colors, slots, used), mesh_.faces.clone(),
+                      packed(backend_, mesh_.deviations, slots, used)};
     forEach(backend_, result.faces.count(), texture::RenumberCorners{slots, result.faces});
     return result;
 }

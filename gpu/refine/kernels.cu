@@ -15,7 +15,11 @@ const KernelSet kPhotoKernels{perElement<MakeLuma>(),      perElement<ExpandLuma
                               perElement<MeasurePixels>(), perPixel<RatePairs, 32, 1>()};
 
 const KernelSet kMeshKernels{perElement<StartTraits>(),
-                             perElement<ListColors>(),
+                             perElement<ListTraits>(),
+                             perElement<JoinCorners>(),
+                             perElement<SizePieces>(),
+                             perElement<FindLargestParts>(),
+                             perElement<DropScraps>(),
                              perElement<MarkKept>(),
                              perElement<KeepFaces>(),
                              perElement<surface::Pack<Trait>>(),

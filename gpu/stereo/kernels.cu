@@ -1,5 +1,6 @@
 #include "core/stereo/filter_kernels.h"
 #include "core/stereo/fusion_kernels.h"
+#include "core/stereo/guess_kernels.h"
 #include "core/stereo/level_kernels.h"
 #include "core/stereo/pyramid_kernels.h"
 #include "core/stereo/sky_kernels.h"
@@ -36,6 +37,13 @@ const KernelSet kKernels{
     perPixel<MeasureSky>(),
     perElement<JudgeSky>(),
     perPixel<MarkSky>(),
+    perPixel<CountFineDepths>(),
+    perPixel<KeepRough>(),
+    perPixel<AddRough>(),
+    perPixel<PlaceAnchors>(),
+    perPixel<FitGuesses, 16, 4>(),
+    perPixel<AgreeOnGuesses, 16, 4>(),
+    perPixel<WriteGuesses>(),
 };
 
 }  // namespace

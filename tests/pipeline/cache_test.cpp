@@ -95,7 +95,7 @@ std::vector<Change> photoChanges() {
          }},
         setting("photos", "features.max_count", "300"),
         setting("photos", "matches.ratio", "0.7"),
-        setting("photos", "depth.min_views", "2"),
+        setting("photos", "depth.min_views", "3"),
         setting("photos", "refine.enabled", "false"),
         setting("photos", "texture.level_seams", "false"),
         {"photo beside a model", {"photos", "sparse"}, repaint},

@@ -73,6 +73,21 @@ private slots:
         QCOMPARE(meshHealth(closed).borderEdges, 80 + 20 + 3);
     }
 
+    void dropsWhatBreaksOffButNotWhatCameLoose() {
+        FETCH_BACKEND();
+        Geometry geometry = test::sheet(10, 20);
+        geometry.positions.insert(geometry.positions.end(), {{0, 0, 1}, {1, 0, 1}, {0, 1, 1}});
+        geometry.faces.push_back({441, 442, 443});
+        WorkMesh mesh(backend, test::upload(backend, geometry));
+        for (Vec3i& face : geometry.faces)
+            if (geometry.positions[face.x].x == -9) face = noFace();  // Cuts a strip off the sheet.
+        mesh.faces.upload(geometry.faces);
+        mesh.compact();
+        QCOMPARE(meshHealth(download(mesh.toMesh())).pieces, 3);
+        dropScraps(mesh);
+        QCOMPARE(mesh.faces.count(), 18 * 40 + 1);
+    }
+
     void makesAnyFacesManifold() {
         FETCH_BACKEND();
         Geometry geometry = test::sheet(0.2f, 12);

@@ -45,7 +45,8 @@ const Capture& smallCapture() {
 
 struct Grade {
     double coverage = 0;
-    double onBackdrop = 0;  ///< The share of the backdrop's pixels that have a depth.
+    double onBackdrop = 0;  ///< The share of the backdrop's pixels that have a measured depth.
+    double guessedOnBackdrop = 0;
     std::vector<float> errorsPx, normalErrorsDegrees;
 };
 
@@ -57,7 +58,8 @@ Grade grade(const Capture& capture, int photo, const StereoMap& map) {
     Grade result;
     for (std::size_t i = 0; i < depths.size(); ++i) {
         const float expected = truth.depth.pixels[i];
-        if (depths[i] > 0 && expected == 0) ++result.onBackdrop;
+        if (depths[i] > 0 && expected == 0)
+            ++(details[i].measured() ? result.onBackdrop : result.guessedOnBackdrop);
         if (depths[i] == 0 || expected == 0) continue;
         result.errorsPx.push_back(std::abs(depths[i] - expected) * map.camera.fx / expected);
         const float cosine = dot(details[i].normal(), map.cameraFromWorld.rotation * truth.normals.pixels[i]);
@@ -66,6 +68,7 @@ Grade grade(const Capture& capture, int photo, const StereoMap& map) {
     const auto backdrop = double(std::count(truth.depth.pixels.begin(), truth.depth.pixels.end(), 0.0f));
     result.coverage = double(result.errorsPx.size()) / (double(depths.size()) - backdrop);
     result.onBackdrop /= maxOf(backdrop, 1.0);
+    result.guessedOnBackdrop /= maxOf(backdrop, 1.0);
     return result;
 }
 
@@ -108,6 +111,7 @@ private slots:
         const Grade middle = grade(capture, 2, *maps[2].map);
         QCOMPARE_GT(middle.coverage, 0.85);
         QCOMPARE_LT(middle.onBackdrop, 0.025);
+        QCOMPARE_LT(middle.guessedOnBackdrop, 0.02);
         QCOMPARE_LT(quantile(middle.errorsPx, 0.5), 0.2f);
         QCOMPARE_LT(quantile(middle.errorsPx, 0.95), 1.5f);
         QCOMPARE_LT(quantile(middle.normalErrorsDegrees, 0.5), 4.0f);
@@ -117,6 +121,7 @@ private slots:
         const std::vector<float> footprints = fused.footprints.download();
         std::vector<float> errorsPx, rises;
         for (std::size_t i = 0; i < footprints.size(); ++i) {
+            if (cloud.deviations[i] < 0) continue;  // A guess.
             const auto heightAt = [&](Vec3f point) {
                 return float(capture.scene.distance(point.as<double>())) / footprints[i];
             };

@@ -32,8 +32,9 @@ void paint(Image<float>& image, Vec2i corner, Vec2i size, float depth) {
 /// Filters `depth` against two maps of a wall at 2, taken to its left and right.
 Image<float> filtered(Backend& backend, const Image<float>& depth, const DepthOptions& options = {}) {
     const ViewPlan plan;
-    DepthFilter filter(backend, plan, mapOf(backend, 0, depth),
-                       {mapOf(backend, -0.2f, wall(2)), mapOf(backend, 0.2f, wall(2))}, options);
+    DepthFilter filter(
+        backend, plan,
+        {mapOf(backend, 0, depth), {mapOf(backend, -0.2f, wall(2)), mapOf(backend, 0.2f, wall(2))}}, options);
     filter.runToEnd();
     return filter.takeResult().depth.download();
 }
@@ -49,13 +50,28 @@ private slots:
         FETCH_BACKEND();
         Image<float> depth = wall(2);
         paint(depth, {30, 20}, {15, 15}, 1.7f);
-        const Image<float> strict = filtered(backend, depth),
+        const Image<float> strict = filtered(backend, depth, {.minViews = 3}),
                            lenient = filtered(backend, depth, {.minViews = 2});
         QCOMPARE(strict(20, 10), 2.0f);
         QCOMPARE(strict(35, 25), 0.0f);
         QCOMPARE(strict(5, 10), 0.0f);  // Only one other camera sees this far left.
         QCOMPARE(lenient(5, 10), 2.0f);
         QCOMPARE(lenient(35, 25), 0.0f);
+    }
+
+    void asksForMoreWhereManyLook() {
+        FETCH_BACKEND();
+        const auto keptWith = [&](int agreeing) {
+            OverlappingMaps maps{mapOf(backend, 0, wall(2))};
+            for (int i = 0; i < kMaxOverlaps; ++i)
+                maps.others.push_back(mapOf(backend, 0.2f, wall(i < agreeing ? 2 : 0)));
+            const ViewPlan plan;
+            DepthFilter filter(backend, plan, maps, {});
+            filter.runToEnd();
+            return filter.takeResult().depth.download()(40, 30) > 0;
+        };
+        QVERIFY(!keptWith(3));
+        QVERIFY(keptWith(4));
     }
 
     void dropsSpecklesButNotLongThinPatches() {

@@ -4,8 +4,10 @@
 
 #include "core/base/parallel.h"
 #include "core/base/snapshot.h"
+#include "core/base/statistics.h"
 #include "core/surface/bricks.h"
 #include "core/surface/field.h"
+#include "core/surface/fit.h"
 #include "core/surface/mesh_health.h"
 #include "tests/support/test.h"
 #include "tests/surface/captures.h"
@@ -163,6 +165,68 @@ private slots:
         const auto height = [](Vec3f p) { return std::abs(p.z); };
         QCOMPARE_GT(largest(meshOf(backend, capture.cloud), height), 0.35f);
         QCOMPARE_LT(largest(meshOf(backend, capture.cloud, capture.views()), height), 0.04f);
+    }
+
+    void keepsOnlyTheDetailThatExceedsTheNoise() {
+        FETCH_BACKEND();
+        constexpr float kFootprint = 0.01f, kStep = 0.15f;
+        HostCloud host;
+        Random random(4);
+        for (int i = 0; i < 150 * 150; ++i) {  // Ripples as high as the deviation, and a step far higher.
+            const Vec2i pixel{i % 150 - 75, i / 150 - 75};
+            const Vec2f at = pixel.as<float>() * kFootprint;
+            const float ripple =
+                kFootprint * (std::sin(60 * at.x) * std::sin(50 * at.y) + 0.3f * random.normal());
+            host.add({at.x, at.y, ripple + (at.x > 0.3f ? kStep : 0)}, {0, 0, 1}, kFootprint);
+        }
+        const auto meshWith = [&](float deviation) {
+            DeviceCloud cloud = host.upload(backend);
+            cloud.deviations = {backend, std::vector<float>(host.positions.size(), deviation)};
+            return download(meshFromCloud(backend, cloud, {}));
+        };
+        const auto steepestRipple = [](const Geometry& mesh) {
+            float steepest = 0;
+            for (std::size_t i = 0; i < mesh.positions.size(); ++i)
+                if (norm(mesh.positions[i] + Vec3f{0.25f, 0, 0}) < 0.3f)
+                    steepest = maxOf(steepest, degrees(std::acos(minOf(mesh.normals[i].z, 1.0f))));
+            return steepest;
+        };
+        const Geometry sure = meshWith(0.1f * kFootprint), unsure = meshWith(kFootprint);
+        QCOMPARE_GT(steepestRipple(sure), 12.0f);
+        QCOMPARE_LT(steepestRipple(unsure), 4.0f);
+        QCOMPARE_LT(gapTo(unsure, {0.36f, 0, kStep}), 2.5f * kFootprint);
+        QCOMPARE_LT(std::abs(median(unsure.deviations) / kFootprint - 1), 0.01f);
+    }
+
+    void dropsWhatCamerasSeeOnlyFromBehind() {
+        FETCH_BACKEND();
+        // Nothing is measured behind the sheet, so no depth map sees through it.
+        test::Capture capture =
+            test::capture(backend, table(), overhead(4), {.isBare = [](Vec3f p) { return norm(p) < 0.5f; }});
+        for (int i = 0; i < 30 * 30; ++i)
+            capture.cloud.add(Vec3i{i % 30 - 15, i / 30 - 15, 20}.as<float>() * 0.01f, {0, 0, -1}, 0.01f);
+        const auto height = [](Vec3f p) { return p.z; };
+        QCOMPARE_GT(largest(meshOf(backend, capture.cloud), height), 0.19f);
+        QCOMPARE_LT(largest(meshOf(backend, capture.cloud, capture.views()), height), 0.1f);
+    }
+
+    void theAuditFindsAMeshOutOfPlace() {
+        FETCH_BACKEND();
+        const test::Capture capture = test::capture(backend, table(), overhead(4));
+        DeviceMesh mesh = meshFromCloud(backend, capture.cloud.upload(backend), capture.views());
+        const std::vector<Vec3f> positions = mesh.positions.download();
+        const auto failedWhenMoved = [&](Vec3f shift) {
+            std::vector<Vec3f> moved = positions;
+            for (Vec3f& position : moved) position += shift;
+            mesh.positions.upload(moved);
+            std::string names;
+            for (const Finding& finding : findingsOf(surfaceFitOf(backend, mesh, capture.views()), false))
+                names += finding.passed ? "" : finding.name;
+            return names;
+        };
+        QCOMPARE(failedWhenMoved({}), "");
+        QCOMPARE(failedWhenMoved({0, 0, 0.2f}), "surface_misfit");
+        QCOMPARE(failedWhenMoved({1.3f, 0, 0}), "surface_coverage");
     }
 
     void keepsAThinPost() {

@@ -85,6 +85,17 @@ private slots:
         QVERIFY(changedShare(viewport().grab(legend).toImage(), picture().copy(legend)) > 0.1);
     }
 
+    void coloursAMeshByItsUncertainty() {
+        bench_->click("By uncertainty");
+        bench_->keepPicture("uncertainty");
+        const ColorScale* const legend = viewport().layer(ModelView::kMesh)->legend();
+        QVERIFY(legend != nullptr && legend->high > 0);
+        const QImage coloured = picture();
+        bench_->click("Shaded");
+        QVERIFY(viewport().layer(ModelView::kMesh)->legend() == nullptr);
+        QVERIFY(changedShare(coloured, picture()) > 0.03);
+    }
+
     void layersSwitch() {
         bench_->showView("cloud");
         bench_->keepPicture("cloud");

@@ -28,6 +28,7 @@ Mended mended(TexturedMesh before, const Edit& edit, const Workspace& workspace)
         hostArray(shape.positions), hostArray(shape.normals),
         isPlain && mesh->pages.empty() ? nullptr : hostArray(shape.colors), hostArray(shape.faces)});
     drawn->pages = drawnPages(*mesh);
+    drawn->deviations = shape.deviations;
     return {mesh, drawn};
 }
 

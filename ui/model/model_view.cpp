@@ -5,6 +5,7 @@
 #include <QMenu>
 #include <QPainter>
 
+#include "core/base/statistics.h"
 #include "core/pipeline/exports/mesh.h"
 #include "ui/measure/control.h"
 #include "ui/model/coverage.h"
@@ -27,6 +28,20 @@ QToolButton* menuButton(const QString& icon, const QString& tip, QMenu* menu) {
     button->setMenu(menu);
     button->setPopupMode(QToolButton::InstantPopup);
     return button;
+}
+
+/// What was filled in has no value, which draws a mesh grey and hides a point.
+Paint uncertaintyPaint(std::vector<float> deviations, const DisplayFrame& frame, bool isMesh) {
+    constexpr std::size_t kSamples = 10'000;
+    constexpr double kOnTheScale = 0.95;
+    const float scale = frame.scale() * (frame.isInMetres ? 1000.0f : 1.0f);
+    for (float& deviation : deviations) deviation = deviation < 0 ? NAN : deviation * scale;
+    std::vector<float> sample = thinned(deviations, kSamples);
+    std::erase_if(sample, [](float deviation) { return !(deviation > 0); });
+    const float high = sample.empty() ? 1 : quantile(sample, kOnTheScale);
+    return {.values = {hostArray(std::move(deviations))},
+            .scale = {isMesh ? "Error; grey: filled in" : "Error", frame.isInMetres ? "mm" : "", 0, high,
+                      Ramp::Error}};
 }
 
 }  // namespace
@@ -73,20 +88,23 @@ ModelView::ModelView(Session& session, const std::string& stage)
 }
 
 void ModelView::addShadingActions() {
-    const std::tuple<Shading, const char*, const char*> choices[] = {
+    const std::tuple<Shading, QString, const char*> choices[] = {
         {Shading::Color, "color", "In colour"},
         {Shading::Lit, "solid", "Shaded"},
         {Shading::Wireframe, "wireframe", "Wireframe"},
-        {Shading::Normals, "normals", "By normal"}};
+        {Shading::Normals, "normals", "By normal"},
+        {Shading::Lit, "uncertainty", "By uncertainty"}};
     auto* group = new QActionGroup(this);
     for (const auto& [shading, icon, name] : choices) {
-        QAction* action = toolBar().addAction(theme::icon(icon), name, this, [this, chosen = shading] {
-            shading_ = chosen;
-            redraw();
-        });
+        QAction* action = toolBar().addAction(
+            theme::icon(icon), name, this, [this, chosen = shading, isUncertainty = icon == "uncertainty"] {
+                shading_ = chosen;
+                showsUncertainty_ = isUncertainty;
+                redraw();
+            });
         action->setCheckable(true);
         action->setChecked(shading == shading_);
-        action->setShortcut(QKeySequence(QString("Shift+F%1").arg(int(shading) + 1)));
+        action->setShortcut(QKeySequence(QString("Shift+F%1").arg(group->actions().size() + 1)));
         action->setVisible(
             isDense(workspace(), stage()) &&
             (shading != Shading::Wireframe || !workspace().stage(stage()).stage->makes(kCloud)));
@@ -230,6 +248,11 @@ void ModelView::showGeometry(const DrawnGeometry& geometry) {
     layer.faces = geometry.faces;
     layer.shading = shading_ == Shading::Color && !geometry.colors ? Shading::Lit : shading_;
     if (shading_ == Shading::Color) layer.paint.colors = {geometry.colors};
+    if (showsUncertainty_ && !geometry.deviations.empty()) {
+        const auto cameras = session().results().cameras();
+        layer.paint = uncertaintyPaint(geometry.deviations, cameras ? cameras->display : DisplayFrame(),
+                                       geometry.faces != nullptr);
+    }
     if (showsCoverage_->isChecked() && !session().shownStep().snapshot)
         layer.paint = coverage_->paintOf(geometry);
     layer.sizePx = pointSizeFor(countOf(geometry.positions));

@@ -37,6 +37,8 @@ protected:
     void showCameras(std::vector<CameraGlyph> glyphs);
     /// Has `showStep` or `showResult` called again, after a control of the view has changed.
     void redraw();
+    /// Whether the user has chosen the colouring by uncertainty.
+    [[nodiscard]] bool showsUncertainty() const { return showsUncertainty_; }
     [[nodiscard]] ModelTools& tools() const { return *tools_; }
 
     void showEvent(QShowEvent* event) override;
@@ -63,6 +65,7 @@ private:
     PointCard* pointCard_;
     ModelTools* tools_;
     Shading shading_ = Shading::Color;
+    bool showsUncertainty_ = false;
     std::optional<Shown> shown_;
     QActionGroup* modes_ = nullptr;
     QAction *showsCoverage_ = nullptr, *orthographic_ = nullptr;

@@ -49,8 +49,10 @@ DrawnGeometry verticesOf(const std::shared_ptr<const Result>& result) {
     const std::vector<Rgba8> first =
         result->colors.download(0, minOf<std::size_t>(result->colors.size(), 100'000));
     const bool isPlain = std::adjacent_find(first.begin(), first.end(), std::not_equal_to()) == first.end();
-    return {arrayOf(result, result->positions), arrayOf(result, result->normals),
-            isPlain ? nullptr : arrayOf(result, result->colors)};
+    return {.positions = arrayOf(result, result->positions),
+            .normals = arrayOf(result, result->normals),
+            .colors = isPlain ? nullptr : arrayOf(result, result->colors),
+            .deviations = result->deviations.download()};
 }
 
 /// From a device, arrays reach OpenGL many times faster, which the window's thread has to wait for.
@@ -78,6 +80,7 @@ DrawnGeometry loadGeometry(const Workspace& workspace, const std::string& stage)
         const Geometry& shape = mesh->geometry;
         geometry = {hostArray(shape.positions), hostArray(shape.normals), hostArray(shape.colors),
                     hostArray(shape.faces)};
+        geometry.deviations = shape.deviations;
         geometry.pages = drawnPages(*mesh);
         for (DrawnPage& page : geometry.pages)
             moveToDevice(workspace.store().backend(),

@@ -11,9 +11,10 @@ namespace maquette {
 /// Points or a mesh, ready to draw. All but the positions may be null.
 struct DrawnGeometry {
     ArrayRef positions, normals, colors, faces;
-    ArrayRef errorsPx;             ///< float; for tie points.
-    ArrayRef footprints;           ///< float; for a cloud.
-    std::vector<DrawnPage> pages;  ///< For a textured mesh.
+    ArrayRef errorsPx;              ///< float; for tie points.
+    ArrayRef footprints;            ///< float; for a cloud.
+    std::vector<DrawnPage> pages;   ///< For a textured mesh.
+    std::vector<float> deviations;  ///< Empty, or as in `DeviceMesh`.
 };
 
 /// The solved cameras, and what gives their numbers meaning.

@@ -91,7 +91,7 @@ private:
     /// Takes the shading from the usual layer, and replaces it.
     void showDetails() {
         const auto* usual = dynamic_cast<const MeshLayer*>(viewport().layer(kMesh));
-        if (!mesh_ || usual == nullptr) return;
+        if (!mesh_ || usual == nullptr || (showsUncertainty() && usual->paint.values)) return;
         WipeLayer layer;
         layer.shading = usual->shading == Shading::Color ? Shading::Lit : usual->shading;
         layer.faces = arrayOf(mesh_, "faces");

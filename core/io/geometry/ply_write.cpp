@@ -22,6 +22,7 @@ std::string headerOf(const Output& output, bool doubles) {
     for (int field = 0; field < PointRecords::kFieldCount; ++field)
         if (!records.fields[field].empty()) header += fmt::format("property float {}\n", kFieldNames[field]);
     if (!records.times.empty()) header += "property double gps_time\n";
+    if (!geometry.deviations.empty()) header += "property float deviation\n";
     if (!geometry.faces.empty())
         header +=
             fmt::format("element face {}\nproperty list uchar int vertex_indices\n", geometry.faces.size());
@@ -45,6 +46,7 @@ void writePly(const Output& output) {
         for (const std::vector<float>& field : records.fields)
             if (!field.empty()) put(bytes, field[i]);
         if (!records.times.empty()) put(bytes, records.times[i]);
+        if (!geometry.deviations.empty()) put(bytes, geometry.deviations[i]);
     });
     output.writeRecords(geometry.faces.size(), [&](std::size_t i, std::string& bytes) {
         bytes += char{3};

@@ -17,8 +17,22 @@ void checkFormat(const Project&, const std::filesystem::path& path, const Export
                  .remedy = "End the name with .ply, .las or .xyz."});
 }
 
+void dropGuesses(Geometry& cloud) {
+    const std::vector<float> deviations = std::exchange(cloud.deviations, {});
+    const auto sift = [&](auto& values) {
+        std::size_t kept = 0;
+        for (std::size_t i = 0; i < values.size(); ++i)
+            if (deviations.empty() || deviations[i] >= 0) values[kept++] = values[i];
+        values.resize(kept);
+    };
+    sift(cloud.positions);
+    sift(cloud.normals);
+    sift(cloud.colors);
+}
+
 void writePoints(const ExportJob& job) {
     Geometry cloud = download(*job.workspace.results().read(kCloud));
+    if (extensionOf(job.path) != ".ply") dropGuesses(cloud);  // No other format can mark them.
     // LAS alone can name a coordinate system, so it gets the map's coordinates.
     if (const auto map = extensionOf(job.path) == ".las" ? georeferenceOf(job.workspace) : nullptr) {
         transform(cloud, modelFromWorld(job.workspace));

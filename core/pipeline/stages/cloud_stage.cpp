@@ -26,6 +26,7 @@ Stage cloudStage(const Plan& plan) {
     // The only capture's own cloud is the project's.
     return trimmedByEdits(
         {.name = "cloud",
+         .version = 2,
          .presence = plan.captures.size() > 1 ? Presence::On : Presence::Absent,
          .readsOfEachCapture = [](const CaptureKind&) { return Reads{{kCloud}}; },
          .writes = {kCloud},

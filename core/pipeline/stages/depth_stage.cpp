@@ -79,10 +79,13 @@ private:
     }
 
     StereoMap filter(int photo) {
-        std::vector<std::shared_ptr<const StereoMap>> overlaps;
-        for (const int other : plans_[photo].overlaps) overlaps.push_back(result(other, kFilterPass - 1));
-        DepthFilter solver(context_.backend(), plans_[photo], result(photo, kFilterPass - 1),
-                           std::move(overlaps), depthOptions(context_), photos_.get(photo));
+        const auto mapsOf = [&](int pass) {
+            OverlappingMaps maps{result(photo, pass)};
+            for (const int other : plans_[photo].overlaps) maps.others.push_back(result(other, pass));
+            return maps;
+        };
+        DepthFilter solver(context_.backend(), plans_[photo], mapsOf(kFilterPass - 1), depthOptions(context_),
+                           photos_.get(photo), mapsOf(0));
         context_.drive(solver, unit(photo, kFilterPass));
         return solver.takeResult();
     }
@@ -97,13 +100,11 @@ private:
 };
 
 [[noreturn]] void refuseNoDepth() {
-    throw Error(
-        {.code = "no_depth",
-         .subject = "depth",
-         .cause = "the photos agree on no surface",
-         .remedy =
-             "Take more photos, a step apart, of a matt and textured subject, or set depth.min_views=2.",
-         .fault = Fault::Job});
+    throw Error({.code = "no_depth",
+                 .subject = "depth",
+                 .cause = "the photos agree on no surface",
+                 .remedy = "Take more photos, a step apart, of a matt and textured subject.",
+                 .fault = Fault::Job});
 }
 
 void runDepth(StageContext& context) {
@@ -153,7 +154,7 @@ std::vector<std::shared_ptr<const StereoMap>> depthMapsOf(const Reader& capture,
 
 Stage depthStage(const Plan&) {
     return {.name = "depth",
-            .version = 2,
+            .version = 3,
             .scope = Scope::Photo,
             .reads = photosKind().views.reads,
             .settings = {settingsOf<QualityOptions>, settingsOf<DepthOptions>},

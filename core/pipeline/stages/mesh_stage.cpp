@@ -1,9 +1,12 @@
+#include "core/pipeline/edits/crop.h"
+#include "core/pipeline/edits/erase.h"
 #include "core/pipeline/frames.h"
 #include "core/pipeline/stages/cameras_stage.h"
 #include "core/pipeline/stages/supplied.h"
 #include "core/pipeline/stages/trim.h"
 #include "core/project/supplied.h"
 #include "core/stereo/depth_maps.h"
+#include "core/surface/fit.h"
 #include "core/surface/surface.h"
 
 namespace maquette {
@@ -13,6 +16,10 @@ namespace {
 struct PhotoSurfaceOptions : SurfaceOptions {
     PhotoSurfaceOptions() { maxHoleCells = 150; }
 };
+
+Key fitKey(const StageContext& context) {
+    return context.keyBeforeEdits().add("fit");
+}
 
 DeviceMesh meshCloud(StageContext& context, const SurfaceOptions& options) {
     std::vector<DepthMap> maps;
@@ -28,21 +35,31 @@ DeviceMesh meshCloud(StageContext& context, const SurfaceOptions& options) {
     const auto cloud = context.read(kCloud);
     SurfaceSolver solver(context.backend(), *cloud, views, options);
     context.drive(solver);
-    return solver.takeMesh();
+    DeviceMesh mesh = solver.takeMesh();
+    context.save(fitKey(context), surfaceFitOf(context.backend(), mesh, views));
+    return mesh;
+}
+
+/// The mesh is tested as it is made, and the figures are stored with it, for the runs that only trim it.
+void runMesh(StageContext& context, const SurfaceOptions& options) {
+    writeMesh(context, [&] { return meshCloud(context, options); });
+    const auto fit = context.find<SurfaceFit>(fitKey(context));
+    if (!fit) return;
+    context.keep(fitKey(context));
+    const bool isCut = !context.edits<Crop>().empty() || !context.edits<ErasePoints>().empty();
+    for (const Finding& finding : findingsOf(*fit, isCut)) context.audit(finding);
 }
 
 template <class Options>
 Stage meshingWith() {
     return {.name = "mesh",
+            .version = 2,
             .reads = {{kCloud}},
             .readsOfEachCapture = [](const CaptureKind& kind) { return kind.depthMaps.reads; },
             .settings = {settingsOf<Options>},
             .writes = {kMesh},
             .effort = 3,
-            .run =
-                [](StageContext& context) {
-                    writeMesh(context, [&] { return meshCloud(context, context.options<Options>()); });
-                }};
+            .run = [](StageContext& context) { runMesh(context, context.options<Options>()); }};
 }
 
 void takeMesh(StageContext& context) {

@@ -28,6 +28,7 @@ void runSimplify(StageContext& context) {
 
 Stage simplifyStage(const Plan& plan) {
     Stage stage{.name = "simplify",
+                .version = 2,
                 .splitFrom = anyHas(plan.captures, &CaptureKind::views) ? "texture" : "",
                 .reads = {{kMesh}},
                 .settings = {settingsOf<SimplifyOptions>},

@@ -131,6 +131,7 @@ Stage textureStage(const Plan& plan) {
     return readingInTheWorld(
         mendedByEdits(
             {.name = "texture",
+             .version = 2,
              .presence = anyHas(plan.captures, &CaptureKind::views) ? Presence::On : Presence::Absent,
              .reads = {{kMesh}},
              .settings = {settingsOf<QualityOptions>, settingsOf<TextureOptions>},

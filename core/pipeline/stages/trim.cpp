@@ -65,6 +65,7 @@ Stage trimmedByEdits(Stage stage) {
 Stage captureCloudStage(const Plan& plan, Stage stage) {
     const bool isAlone = plan.captures.size() == 1;
     stage.name = isAlone ? "cloud" : "fuse";
+    stage.version += kCloud.format - 1;  // A new format renews every kind's cloud.
     stage.scope = Scope::Capture;
     stage.writes = {kCloud};
     return isAlone ? trimmedByEdits(std::move(stage)) : stage;
