@@ -5,7 +5,7 @@
 #include "ui/model/model_view.h"
 #include "ui/theme.h"
 #include "ui/views/camera_scene.h"
-#include "ui/views/lens_table.h"
+#include "ui/views/lens_steps.h"
 #include "ui/views/residual_pane.h"
 #include "ui/views/views.h"
 #include "ui/widgets.h"
@@ -19,7 +19,7 @@ const QString kOtherPoints = "Points at rest";
 class CamerasView final : public ModelView {
 public:
     CamerasView(Session& session, const std::string& stage)
-        : ModelView(session, stage), pane_(new ResidualPane(session)), lenses_(new LensTable) {
+        : ModelView(session, stage), pane_(new ResidualPane(session)), lenses_(new LensSteps) {
         auto* side = new QStackedWidget;
         side->addWidget(pane_);
         side->addWidget(lenses_);
@@ -107,7 +107,7 @@ private:
     }
 
     ResidualPane* pane_;
-    LensTable* lenses_;
+    LensSteps* lenses_;
     std::shared_ptr<const CameraScene> scene_;
     ColorScale scale_;
     bool showsErrors_ = true;

@@ -7,9 +7,9 @@
 namespace maquette {
 
 /// Each lens's values at a step, beside those that it ends with.
-class LensTable : public QTreeWidget {
+class LensSteps : public QTreeWidget {
 public:
-    LensTable();
+    LensSteps();
 
     /// `result` is null while there is none.
     void showLenses(const CameraScene& scene, const SolvedCameras* result, bool isStep,

@@ -1,4 +1,4 @@
-#include "ui/views/lens_table.h"
+#include "ui/views/lens_steps.h"
 
 #include <QHeaderView>
 #include <QScrollBar>
@@ -57,7 +57,7 @@ QString kindOf(const Lensf& lens) {
 
 }  // namespace
 
-LensTable::LensTable() {
+LensSteps::LensSteps() {
     setAccessibleName("Lenses");
     setHeaderLabels({"Lens", "This step", "Result"});
     setSelectionMode(NoSelection);
@@ -68,7 +68,7 @@ LensTable::LensTable() {
     for (const int column : {1, 2}) headerItem()->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
 }
 
-void LensTable::showLenses(const CameraScene& scene, const SolvedCameras* result, bool isStep,
+void LensSteps::showLenses(const CameraScene& scene, const SolvedCameras* result, bool isStep,
                            const std::vector<Photo>& photos) {
     const int scrolled = verticalScrollBar()->value();
     clear();
