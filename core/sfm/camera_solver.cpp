@@ -100,8 +100,17 @@ private:
                                std::ranges::any_of(result.model.lenses, &Lensd::isWide);
         if (remedy == Remedy::Rolling) return mayMisfit && std::ranges::none_of(input_.lenses, isSphere);
         if (std::ranges::any_of(input_.lenses, &LensGuess::isGiven)) return false;
-        if (remedy == Remedy::Fisheye) return options.cameraModel == CameraModel::Auto;
+        if (remedy == Remedy::Fisheye)
+            return options.cameraModel == CameraModel::Auto && (mayMisfit || looksWide());
         return mayMisfit && (remedy == Remedy::Cropped || input_.mayPartLenses);
+    }
+
+    /// A fisheye that is solved as a pinhole needs a strong barrel, or loses photos.
+    [[nodiscard]] bool looksWide() const {
+        constexpr double kStrongBarrel = -0.06, kMostPlaced = 0.9;
+        return evidence_.placed < kMostPlaced * double(input_.photos.size()) ||
+               std::ranges::any_of(result.model.lenses,
+                                   [](const Lensd& lens) { return lens.k1 < kStrongBarrel; });
     }
 
     [[nodiscard]] SfmInput inputFor(Remedy remedy) {

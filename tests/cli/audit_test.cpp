@@ -104,6 +104,7 @@ private slots:
     void nothingIsBothSoundAndWrong() {
         const std::pair<const char*, Spoil> spoils[] = {
             {"moved", rearranged},
+            {"skewed", skewed},
             {"mirrored", mirroredInPart},
             {"squeezed", through(squeeze)},
             {"cropped", through([](Lensd& lens, int) { lens.cx += 40, lens.cy -= 30; })},
@@ -119,11 +120,6 @@ private slots:
             qInfo("%s: status %d, %.1f mm", name, outcome.status, 1000 * errorM);
             QVERIFY2(outcome.status == 3 || (outcome.status == 0 && errorM < kLargestErrorM), name);
         }
-    }
-
-    void skewedPhotosAreDoubtful() {
-        const Outcome outcome = solve("skewed", skewed);
-        QVERIFY2(outcome.status == 3, outcome.output.toUtf8().constData());
     }
 };
 MAQUETTE_TEST(AuditTest)

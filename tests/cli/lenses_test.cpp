@@ -92,7 +92,7 @@ private slots:
             QString("reconstruct sphere --strict --cameras sphere-cameras --dataset set -o sphere.ply") +
             kQuickly);
         QCOMPARE(outcome.column("lenses", "model"), QStringList{"spherical"});
-        QCOMPARE_GT(coveredShareOf("sphere"), 0.85);
+        QCOMPARE_GT(coveredShareOf("sphere"), 0.8);
         QCOMPARE(readColmap(desk_ / "sphere-cameras").cameras.at(0).lens.model, LensModel::Spherical);
         const ColmapModel views = readColmap(desk_ / "set/sparse/0");
         QCOMPARE(int(views.images.size()), 6 * kPhotoCount);

@@ -97,7 +97,11 @@ private slots:
         const std::vector<Vec3f>& points = fitted.scans[1].points;
         for (std::size_t i = points.size() / 12, pairs = 0; pairs < 3; i += 37) {
             const Vec3d point = fitted.scans[1].worldFromScan * points.at(i).as<double>();
-            if (!shows(0, point) || !shows(1, point)) continue;
+            const auto isNear = [&](Vec3f own) {
+                return norm(fitted.scans[0].worldFromScan * own.as<double>() - point) < 0.01;
+            };
+            if (std::ranges::none_of(fitted.scans[0].points, isNear) || !shows(0, point) || !shows(1, point))
+                continue;
             for (const int capture : {1, 0})
                 bench.click(bench.viewport(), *bench.viewport().project(shownAt(capture, point)));
             if (++pairs == 2) bench.keepPicture("mixed-pairs");

@@ -75,7 +75,10 @@ private slots:
     void drawsAMeshInFourWays() {
         std::vector<QImage> pictures;
         for (const char* name : {"In colour", "Shaded", "Wireframe", "By normal"}) {
-            bench_->click(name);
+            if (pictures.size() < 3)
+                bench_->click(name);
+            else
+                bench_->press("Shift+F4");
             bench_->keepPicture(name);
             QVERIFY(drawnShare(picture()) > 0.03);
             for (const QImage& earlier : pictures) QVERIFY(changedShare(earlier, picture()) > 0.03);
@@ -86,7 +89,7 @@ private slots:
     }
 
     void coloursAMeshByItsUncertainty() {
-        bench_->click("By uncertainty");
+        bench_->press("Shift+F5");
         bench_->keepPicture("uncertainty");
         const ColorScale* const legend = viewport().layer(ModelView::kMesh)->legend();
         QVERIFY(legend != nullptr && legend->high > 0);

@@ -19,6 +19,7 @@
 namespace maquette {
 namespace {
 
+constexpr int kModesInBar = 3;
 /// Properties of the session, by which each 3D view opens as the last one was left.
 constexpr const char *kMode = "view_mode", *kIsOrthographic = "view_is_orthographic",
                      *kIsFitted = "view_is_fitted";
@@ -96,12 +97,15 @@ void ModelView::addShadingActions() {
         {Shading::Lit, "uncertainty", "By uncertainty"}};
     auto* group = new QActionGroup(this);
     for (const auto& [shading, icon, name] : choices) {
-        QAction* action = toolBar().addAction(
-            theme::icon(icon), name, this, [this, chosen = shading, isUncertainty = icon == "uncertainty"] {
-                shading_ = chosen;
-                showsUncertainty_ = isUncertainty;
-                redraw();
-            });
+        // The rarer ones are in the menu of layers.
+        QWidget* const owner =
+            group->actions().size() < kModesInBar ? static_cast<QWidget*>(&toolBar()) : viewport_;
+        QAction* action = owner->addAction(theme::icon(icon), name, this,
+                                           [this, chosen = shading, isUncertainty = icon == "uncertainty"] {
+                                               shading_ = chosen;
+                                               showsUncertainty_ = isUncertainty;
+                                               redraw();
+                                           });
         action->setCheckable(true);
         action->setChecked(shading == shading_);
         action->setShortcut(QKeySequence(QString("Shift+F%1").arg(group->actions().size() + 1)));
@@ -169,7 +173,7 @@ void ModelView::fillLayerMenu(QMenu& menu) {
         action->setChecked(viewport_->isLayerVisible(name));
     }
     menu.addSeparator();
-    menu.addAction(showsCoverage_);
+    menu.addActions(modes_->actions().mid(kModesInBar));
 }
 
 void ModelView::lookThrough(int photo) {
