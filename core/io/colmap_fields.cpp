@@ -24,6 +24,7 @@ ColmapFields::ColmapFields(const std::filesystem::path& folder, const char* stem
       bytes_(isText() ? readText(path_) : readFile(path_)),
       rest_(bytes_) {
     if (!isText()) recordsLeft_ = listLength(1, 1);
+    if (isText() && bytes_.find('\n') == std::string::npos) lineEnd_ = '\r';
 }
 
 bool ColmapFields::nextRecord() {
@@ -41,7 +42,7 @@ bool ColmapFields::nextRecord() {
 
 void ColmapFields::nextLine() {
     if (!isText()) return;
-    line_ = trimmed(take(minOf(rest_.find('\n'), rest_.size())));
+    line_ = trimmed(take(minOf(rest_.find(lineEnd_), rest_.size())));
     take(rest_.empty() ? 0 : 1);
     ++lineNumber_;
 }

@@ -61,6 +61,7 @@ private:
     std::string_view line_;
     int lineNumber_ = 0;
     std::uint64_t recordsLeft_ = 0;
+    char lineEnd_ = '\n';
 };
 
 }  // namespace maquette

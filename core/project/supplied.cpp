@@ -1,6 +1,7 @@
 #include "core/project/supplied.h"
 
 #include <algorithm>
+#include <iterator>
 #include <optional>
 #include <sstream>
 
@@ -25,13 +26,21 @@ bool isFile(const fs::path& path) {
     return fs::is_regular_file(path, ignored);
 }
 
+/// By the first. Points that only seed splats have no tracks, and are as good as none.
 bool hasPoints(const fs::path& file, ColmapFormat format) {
-    constexpr std::size_t kCountBytes = 8, kLongestComment = 4096;
+    constexpr std::size_t kTrackLengthAt = 51, kFieldsBeforeTrack = 8, kLongestComment = 4096;
     if (!isFile(file)) return false;
-    if (format == ColmapFormat::Binary) return readFile(file, kCountBytes + 1).size() > kCountBytes;
-    std::istringstream words(readText(file, kLongestComment));
-    for (std::string word; words >> word; std::getline(words, word))
-        if (!word.starts_with('#')) return true;
+    if (format == ColmapFormat::Binary)
+        return readFile(file, kTrackLengthAt + 8).find_first_not_of('\0', kTrackLengthAt) !=
+               std::string::npos;
+    std::string text = readText(file, kLongestComment);
+    std::ranges::replace(text, '\r', '\n');
+    std::istringstream lines(text);
+    for (std::string line; std::getline(lines, line);) {
+        std::istringstream stream(line);
+        const std::vector<std::string> words(std::istream_iterator<std::string>(stream), {});
+        if (!words.empty() && !words[0].starts_with('#')) return words.size() > kFieldsBeforeTrack;
+    }
     return false;
 }
 

@@ -1,4 +1,5 @@
 // Renderings that are spoiled on purpose: the cameras come out right, or the verdict says that they do not.
+#include "core/io/colmap.h"
 #include "core/io/file.h"
 #include "core/io/image_file.h"
 #include "core/synthetic/sample_scenes.h"
@@ -81,6 +82,21 @@ private slots:
         QVERIFY(isRight(outcome));
         QCOMPARE(outcome.column("audit", "passed"), QStringList(3, "true"));
         QCOMPARE(outcome.column("lenses", "photos"), QStringList{"8"});
+    }
+
+    void pointsWithoutTracksAreAsGoodAsNone() {
+        QVERIFY(isRight(solve("seeds", test::shot)));
+        ColmapModel model = readColmap(desk_ / "cameras");
+        for (ColmapModel::Point& point : model.points) point.track.clear();
+        for (const auto& [folder, format] :
+             {std::pair{"packed", ColmapFormat::Binary}, {"text", ColmapFormat::Text}}) {
+            model.format = format;
+            writeColmap(desk_ / folder, model);
+            desk_.must(
+                QString("reconstruct seeds %1 --project %1.maquette --strict --cameras %1-out").arg(folder));
+            QCOMPARE_GT(readColmap(desk_ / (folder + std::string("-out"))).points.size(),
+                        model.points.size() / 2);
+        }
     }
 
     void aZoomThatNoTagRecordsIsFound() {

@@ -134,6 +134,15 @@ private slots:
         QVERIFY(message.find("model 99") != std::string::npos);
     }
 
+    void linesMayEndInACarriageReturnAlone() {
+        writeColmap(path("old"), sampleModel(), kNames, ColmapFormat::Text);
+        const std::size_t count = readColmap(path("old")).images.size();
+        std::string text = readFile(path("old") / "images.txt");
+        std::ranges::replace(text, '\n', '\r');
+        writeFile(path("old") / "images.txt", text);
+        QVERIFY(count > 0 && readColmap(path("old")).images.size() == count);
+    }
+
     /// Each pixel is where that model's published formula puts the direction (0.5, -0.25, 1).
     void readsEveryModelAsTheNearestLens() {
         const std::pair<const char*, Vec2d> cameras[] = {
