@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/base/launch.h"
+#include "core/stereo/undistort.h"
 #include "core/stereo/undistort_kernel.h"
 
 namespace maquette {
@@ -68,15 +69,6 @@ std::vector<Aim> aimsFor(const Lensd& lens) {
     return maxOf(reach.x, reach.y) <= kWidestForAGrid ? gridAims(reach) : crossAims(reach);
 }
 
-Lensd pinholeLensOf(const Pinhole& camera) {
-    return {.fx = camera.fx,
-            .fy = camera.fy,
-            .cx = camera.cx,
-            .cy = camera.cy,
-            .width = camera.width,
-            .height = camera.height};
-}
-
 /// `firstViews` has one more entry than there are photos.
 std::vector<Observation> trackInViews(const std::vector<Observation>& track, const CutModel& cut,
                                       const std::vector<int>& firstViews) {
@@ -125,7 +117,7 @@ CutModel cutIntoViews(SparseModel model) {
     for (const Lensd& lens : lenses) {
         firstLenses.push_back(int(cutOfLens.size()));
         for (const ViewCut& one : cutsOf(lens)) {
-            cut.model.lenses.push_back(pinholeLensOf(one.camera));
+            cut.model.lenses.push_back(lensOf(one.camera));
             cutOfLens.push_back(std::make_shared<const ViewCut>(one));
         }
         if (lens.isWide()) continue;

@@ -9,6 +9,15 @@ int longestSideFor(Quality quality) {
     return 800 << static_cast<int>(quality);
 }
 
+Lensd lensOf(const Pinhole& camera) {
+    return {.fx = camera.fx,
+            .fy = camera.fy,
+            .cx = camera.cx,
+            .cy = camera.cy,
+            .width = camera.width,
+            .height = camera.height};
+}
+
 Pinhole undistortedCamera(const Lensd& lens, int longestSide) {
     const double scale = minOf(1.0, double(longestSide) / maxOf(lens.width, lens.height));
     const auto scaled = [scale](int side) { return maxOf(2, int(std::lround(side * scale))); };

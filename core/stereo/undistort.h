@@ -10,6 +10,8 @@ namespace maquette {
 /// 800, 1600 or 3200: the longest side of depth maps, in pixels.
 [[nodiscard]] int longestSideFor(Quality quality);
 
+[[nodiscard]] Lensd lensOf(const Pinhole& camera);
+
 /// The lens without its distortion, shrunk to `longestSide` if it is larger.
 [[nodiscard]] Pinhole undistortedCamera(const Lensd& lens, int longestSide);
 

@@ -41,15 +41,7 @@ std::string stemOf(std::size_t frame) {
 /// The same scene, as the undistorted photos show it.
 SparseModel pinholeModel(SparseModel model) {
     const std::vector<Lensd> lenses = model.lenses;
-    for (Lensd& lens : model.lenses) {
-        const Pinhole camera = centredPinhole(lens);
-        lens = {.fx = camera.fx,
-                .fy = camera.fy,
-                .cx = camera.cx,
-                .cy = camera.cy,
-                .width = camera.width,
-                .height = camera.height};
-    }
+    for (Lensd& lens : model.lenses) lens = lensOf(centredPinhole(lens));
     for (TiePoint& point : model.points) {
         std::vector<Observation> track;
         for (Observation seen : point.track) {

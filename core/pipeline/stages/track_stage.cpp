@@ -157,15 +157,6 @@ void runTrack(StageContext& context) {
 
 }  // namespace
 
-Lensd lensOf(const Pinhole& camera) {
-    return {.fx = camera.fx,
-            .fy = camera.fy,
-            .cx = camera.cx,
-            .cy = camera.cy,
-            .width = camera.width,
-            .height = camera.height};
-}
-
 std::vector<tracking::PosedFrame> posedFrames(const SparseModel& poses) {
     std::vector<tracking::PosedFrame> frames;
     for (int frame = 0; frame < int(poses.photos.size()); ++frame)

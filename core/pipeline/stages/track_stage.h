@@ -2,6 +2,7 @@
 
 #include "core/io/depth_file.h"
 #include "core/pipeline/graph/ports.h"
+#include "core/stereo/undistort.h"
 #include "core/tracking/fusion.h"
 
 // A recording's inputs are its depth images, and its `kPoses` are those of the depth camera, without points.
@@ -19,7 +20,6 @@ inline void transfer(Archive& archive, Recording& recording) {
 }
 inline constexpr Port<Recording> kRecording{{"recording", 2}};
 
-[[nodiscard]] Lensd lensOf(const Pinhole& camera);
 [[nodiscard]] std::vector<tracking::PosedFrame> posedFrames(const SparseModel& poses);
 
 }  // namespace maquette
