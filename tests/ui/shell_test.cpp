@@ -20,6 +20,7 @@
 namespace maquette {
 
 namespace fs = std::filesystem;
+using test::clickRow;
 using test::findShown;
 using test::labelsOf;
 using test::shown;
@@ -28,10 +29,6 @@ using test::Workbench;
 class ShellTest : public QObject {
     Q_OBJECT
 
-    static void clickRow(Workbench& bench, const QString& name, int row) {
-        auto& list = shown<QAbstractItemView>(name);
-        bench.click(*list.viewport(), list.visualRect(list.model()->index(row, 0)).center());
-    }
     static void fromMenu(Workbench& bench, const char* keys, const char* item, const fs::path& answer = {}) {
         bench.press(keys);
         if (!answer.empty()) bench.onFileDialog(answer);

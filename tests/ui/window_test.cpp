@@ -20,6 +20,7 @@
 namespace maquette {
 
 namespace fs = std::filesystem;
+using test::clickRow;
 using test::findShown;
 using test::labelsOf;
 using test::shown;
@@ -28,10 +29,6 @@ using test::Workbench;
 class WindowTest : public QObject {
     Q_OBJECT
 
-    static void clickRow(Workbench& bench, const QString& listName, int row) {
-        auto& list = shown<QListWidget>(listName);
-        bench.click(*list.viewport(), list.visualItemRect(list.item(row)).center());
-    }
     static JobId submitEndless(Session& session, const std::string& title) {
         return session.submit({.title = title}, &session, [](JobControl& control) -> Reply {
             for (;; std::this_thread::sleep_for(std::chrono::milliseconds(2))) {

@@ -1,5 +1,6 @@
 #include "tests/ui/workbench.h"
 
+#include <QAbstractItemView>
 #include <QFileDialog>
 #include <QLabel>
 #include <QLineEdit>
@@ -279,6 +280,11 @@ void Workbench::onFileDialog(const fs::path& path) {
 void Workbench::keepPicture(const QString& name) {
     const QString folder = qEnvironmentVariable("MAQUETTE_TEST_PICTURES");
     if (!folder.isEmpty()) frontWindow().grab().save(folder + '/' + name + ".png");
+}
+
+void clickRow(Workbench& bench, const QString& name, int row) {
+    auto& list = shown<QAbstractItemView>(name);
+    bench.click(*list.viewport(), list.visualRect(list.model()->index(row, 0)).center());
 }
 
 }  // namespace maquette::test

@@ -109,4 +109,7 @@ private:
     [[nodiscard]] QWidget& frontWindow();
 };
 
+/// In the list, table or tree of that name.
+void clickRow(Workbench& bench, const QString& name, int row);
+
 }  // namespace maquette::test
