@@ -70,7 +70,10 @@ protected:
         LinesLayer lines = pairLines(array("source"), array("partners"));
         target.worldFromModel = source.worldFromModel = lines.worldFromModel = worldFromSnapshot;
         // The target would hide half of the source's colours.
-        if (target.positions && coloring_ == PairColoring::Scans) viewport().setLayer("Target", target);
+        if (target.positions && coloring_ == PairColoring::Scans)
+            viewport().setLayer("Target", target);
+        else
+            viewport().removeLayer("Target");  // That keeps its place before the other layers.
         viewport().setLayer("Source", source);
         viewport().setLayer("Pairs", lines);
         if (coloring_ == PairColoring::Fate)
