@@ -5,6 +5,7 @@ maquette_glob(sources cli/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(commands STATIC ${sources})
 target_link_libraries(commands PUBLIC backends)
+target_precompile_headers(commands PRIVATE ${commonHeaders} <nlohmann/json.hpp>)
 target_compile_options(commands PUBLIC -O1)  # They only parse and print, and compile much faster so.
 
 add_executable(maquette cli/main.cpp)

@@ -14,7 +14,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 find_program(CCACHE ccache)
 if(CCACHE)
     # With paths relative to the checkout, every clone on a machine shares one cache.
-    set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CCACHE})
+    set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}
+        CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE})  # Without these it skips precompiled headers.
     set(CMAKE_CUDA_COMPILER_LAUNCHER ${CMAKE_CXX_COMPILER_LAUNCHER})
 endif()
 find_program(MOLD mold)
@@ -30,7 +31,11 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings};-Wpedantic;-Wold-styl
 # These let loops vectorise. None of them reorders arithmetic, so results stay reproducible.
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno;-fno-trapping-math;-fopenmp-simd>")
 # GCC notes that 32-byte vectors are passed differently with AVX; they never cross that boundary here.
-add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fvect-cost-model=dynamic;-Wno-psabi>")
+add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fvect-cost-model=dynamic;-Wno-psabi;-fpch-preprocess>")
+
+# Reading these takes half the time of most sources, so they are precompiled.
+set(commonHeaders <algorithm> <array> <atomic> <chrono> <cmath> <condition_variable> <filesystem> <fmt/core.h>
+                  <functional> <map> <memory> <mutex> <numeric> <optional> <set> <span> <string> <thread> <vector>)
 
 if(MAQUETTE_CUDA)
     find_program(CMAKE_CUDA_COMPILER nvcc PATHS /usr/local/cuda/bin ENV CUDA_PATH PATH_SUFFIXES bin)

@@ -3,6 +3,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")  # Tests spend their time in the pro
 maquette_glob(sources support/*.cpp)
 add_library(test-support STATIC ${sources})
 target_link_libraries(test-support PUBLIC backends Qt6::Test)
+target_precompile_headers(test-support PRIVATE ${commonHeaders} <QProcess> <QTest>)
 set_source_files_properties(support/sources.cpp PROPERTIES COMPILE_DEFINITIONS MAQUETTE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 # Builds the current folder's `folder` into the program test-FOLDER, with one CTest test per *_test.cpp.
@@ -30,5 +31,9 @@ foreach(folder ${folders})
         add_subdirectory(${folder})
     else()
         maquette_add_tests(${folder})
+        # Their kernels have members named "slots", and so must be read before Qt makes that a macro.
+        if(NOT folder MATCHES "^(refine|surface)$")
+            target_precompile_headers(test-${folder} REUSE_FROM test-support)
+        endif()
     endif()
 endforeach()

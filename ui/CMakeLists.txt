@@ -7,7 +7,7 @@ target_link_libraries(ui PUBLIC core Qt6::OpenGLWidgets PRIVATE ${OpenCvImgproc}
 set_source_files_properties(dialogs/mask_regions.cpp PROPERTIES COMPILE_OPTIONS "-isystem;${OpenCvHeaders}")
 target_precompile_headers(ui PRIVATE
     <QApplication> <QBoxLayout> <QLabel> <QMatrix4x4> <QMouseEvent> <QOpenGLExtraFunctions> <QOpenGLWidget>
-    <QPainter> <QPointer> <QTimer> <QToolButton> <condition_variable> <filesystem> <functional> <map> <thread>)
+    <QPainter> <QPointer> <QTimer> <QToolButton> ${commonHeaders})
 
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
      ../resources/*.glsl ../resources/*.html ../resources/*.qss ../resources/*.txt ../resources/*.png)

@@ -14,7 +14,7 @@ maquette_add_tests(.)
 target_link_libraries(test-ui PRIVATE ui uploaders)
 target_precompile_headers(test-ui PRIVATE
     <QAbstractButton> <QApplication> <QLabel> <QListWidget> <QMainWindow> <QMatrix4x4> <QOpenGLWidget> <QTest>
-    <QTimer> <QToolBar> <filesystem> <functional> <map>)
+    <QTimer> <QToolBar> ${commonHeaders})
 set_target_properties(test-ui PROPERTIES AUTOGEN_ORIGIN_DEPENDS OFF)
 add_dependencies(test-ui maquette maquette-gui)
 
