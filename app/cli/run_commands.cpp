@@ -76,7 +76,7 @@ Json runAndExport(const Arguments& arguments, Console& console, const Project& p
         const Workspace workspace = runProject(project, store, request, control);
         const std::vector<int> asked = workspace.graph().leadingTo(request.targets);
         const auto isLeft = [&](int index) {
-            return !workspace.graph().nodes[index].isSkipped && !isUpToDate(workspace.stages()[index]);
+            return !workspace.graph().nodes[index].isSkipped && !isUpToDate(workspace.everyStage()[index]);
         };
         if (std::ranges::any_of(asked, isLeft))
             console.say("This shard has done what it can; the rest waits for the others.");

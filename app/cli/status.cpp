@@ -129,7 +129,8 @@ std::string statusText(const Workspace& workspace) {
     const Project& project = workspace.project();
     const std::vector<InputStatus> inputs = workspace.inputs();
     std::vector<std::string> lines{project.folder.string(), "", "Stages:"}, used;
-    for (const StageStatus& status : workspace.stages()) lines.push_back("  " + stageLine(status, false));
+    for (const StageStatus& status : workspace.listedStages())
+        lines.push_back("  " + stageLine(status, false));
     for (const InputStatus& input : inputs)
         if (input.used) used.push_back(input.name);
     lines.push_back(fmt::format("\nIn use, {} of {}: {}", used.size(), counted(inputs.size(), "input"),
@@ -183,9 +184,9 @@ Json statusJson(const Workspace& workspace, const std::string& backend, const st
               {"captures", capturesJson(workspace)}};
     if (!backend.empty()) json["backend"] = backend;
     json["stages"] = json["inputs"] = json["warnings"] = json["edits"] = json["branches"] = Json::array();
-    for (const StageStatus& status : workspace.stages())
-        json["stages"].push_back(
-            stageJson(workspace, status, std::ranges::count(askedFor, int(json["stages"].size())) > 0));
+    for (const StageStatus& status : workspace.listedStages())
+        json["stages"].push_back(stageJson(
+            workspace, status, std::ranges::count(askedFor, workspace.graph().indexOf(status.name)) > 0));
     for (const InputStatus& input : workspace.inputs())
         json["inputs"].push_back({{"name", input.name}, {"used", input.used}, {"reason", input.reason}});
     for (const Warning& warning : workspace.warnings())
@@ -223,7 +224,7 @@ void reportChange(Console& console, Project project, const std::string& message)
         for (const Warning& warning : warnings)
             console.say(fmt::format("Warning ({}): {}", warning.code, warning.message));
     std::vector<std::string> stale;
-    for (const StageStatus& status : open.workspace().stages())
+    for (const StageStatus& status : open.workspace().listedStages())
         if (status.state == StageState::Stale) stale.push_back(status.name);
     if (!stale.empty()) console.say("Stale until the next run: " + joined(stale, ", ") + '.');
     console.result(statusJson(open.workspace(), ""));

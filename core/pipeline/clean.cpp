@@ -65,7 +65,7 @@ void discard(const fs::path& path, Sweep& cleaned) {
 
 void cleanResults(const Workspace& workspace, CleanScope scope, Sweep& cleaned) {
     std::set<std::string> wanted, unfinished;
-    for (const StageStatus& status : workspace.stages()) {
+    for (const StageStatus& status : workspace.everyStage()) {
         if (!status.manifest) {
             if (status.state != StageState::Skipped) unfinished.insert(status.stage->name);
             continue;

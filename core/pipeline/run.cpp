@@ -113,13 +113,13 @@ public:
         for (const int index : order_) requireEnoughPhotos(workspace_, workspace_.graph().nodes[index]);
         std::vector<std::string> finished;
         for (const int index : order_) {
-            const StageStatus& status = workspace_.stages()[index];
+            const StageStatus& status = workspace_.everyStage()[index];
             if (isDue(index) && !runStage(index)) break;
             noteAnswer(store, status);
             if (status.manifest) finished.push_back(status.key);
             if (request_.onStage) request_.onStage(workspace_, status);
         }
-        for (const StageStatus& status : workspace_.stages()) noteAnswer(store, status);
+        for (const StageStatus& status : workspace_.everyStage()) noteAnswer(store, status);
         store.flush();
         for (const std::string& key : finished) store.remove(key + kAttemptSuffix);
     }
@@ -136,20 +136,20 @@ private:
     [[nodiscard]] bool isDue(int index) const {
         const Node& node = workspace_.graph().nodes[index];
         return !node.isSkipped &&
-               (!isUpToDate(workspace_.stages()[index]) || (request_.replay && request_.names(node)));
+               (!isUpToDate(workspace_.everyStage()[index]) || (request_.replay && request_.names(node)));
     }
 
     /// The stage's share of what is left to do, which is known anew before each stage.
     [[nodiscard]] float shareOf(int index) const {
         float left = 0;
         for (const int later : order_)
-            if (later >= index && isDue(later)) left += workspace_.stages()[later].stage->effort;
-        return workspace_.stages()[index].stage->effort / left;
+            if (later >= index && isDue(later)) left += workspace_.everyStage()[later].stage->effort;
+        return workspace_.everyStage()[index].stage->effort / left;
     }
 
     /// False if it is left to other shards.
     bool runStage(int index) {
-        const StageStatus& status = workspace_.stages()[index];
+        const StageStatus& status = workspace_.everyStage()[index];
         if (!leads_ && shardRounds(workspace_, index) == 0) return false;
         requireFiles(workspace_, workspace_.graph().nodes[index]);
         const float from = std::exchange(progress_, progress_ + (1 - progress_) * shareOf(index));
@@ -218,7 +218,7 @@ std::shared_ptr<const StageSteps> savedSteps(const Workspace& workspace, const S
 }
 
 void loadTimeline(const Workspace& workspace, Timeline& timeline) {
-    for (const StageStatus& status : workspace.stages())
+    for (const StageStatus& status : workspace.everyStage())
         if (const auto steps = savedSteps(workspace, status)) timeline.replace(status.name, *steps);
 }
 

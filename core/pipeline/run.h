@@ -26,7 +26,7 @@ struct Shard {
 
 /// How to run a project. The functions are called on the job's thread.
 struct RunRequest {
-    /// The stages that are wanted; none for all.
+    /// The stages that are wanted; none for a plain run.
     std::vector<std::string> targets;
     /// Takes the targets through every step again even if they are done, to be watched. A finished result
     /// stays as it is.

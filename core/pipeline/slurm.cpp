@@ -32,7 +32,7 @@ std::vector<SlurmJob> planJobs(const Workspace& workspace, const SlurmRequest& r
     std::vector<SlurmJob> jobs;
     const std::vector<int> order = workspace.graph().leadingTo(request.targets);
     for (const int index : order) {
-        const StageStatus& status = workspace.stages()[index];
+        const StageStatus& status = workspace.everyStage()[index];
         if (isUpToDate(status) || status.state == StageState::Skipped) continue;
         const std::string& name = status.name;
         const int rounds = request.shardCount > 1 ? shardRounds(workspace, index) : 0;

@@ -113,6 +113,15 @@ const StageStatus& Workspace::stage(const std::string& name) const {
     return stages_[graph_->indexOf(name)];
 }
 
+std::vector<std::reference_wrapper<const StageStatus>> Workspace::listedStages() const {
+    std::vector<std::reference_wrapper<const StageStatus>> listed;
+    for (const StageStatus& status : stages_)
+        if (!status.stage->isOnRequest ||
+            (status.state != StageState::Pending && status.state != StageState::Skipped))
+            listed.emplace_back(status);
+    return listed;
+}
+
 Reader Workspace::resultsAt(const std::string& stageName) const {
     const int index = graph_->indexOf(stageName);
     return {*this, stages_[index].capture, kNone, index + 1};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "core/pipeline/graph/ports.h"
 #include "core/pipeline/graph/reader.h"
 #include "core/project/hash.h"
@@ -51,8 +53,14 @@ public:
     [[nodiscard]] ResultStore& store() const { return *store_; }
     /// The enabled photos, frames and scans of all captures, without copies.
     [[nodiscard]] const std::vector<Photo>& photos() const { return photos_; }
+    /// Those of a plain run.
+    [[nodiscard]] std::span<const StageStatus> stages() const {
+        return std::span(stages_).first(graph_->plainCount());
+    }
     /// One for each of the graph's nodes.
-    [[nodiscard]] const std::vector<StageStatus>& stages() const { return stages_; }
+    [[nodiscard]] const std::vector<StageStatus>& everyStage() const { return stages_; }
+    /// Those of a plain run, and those on request that have been computed or tried.
+    [[nodiscard]] std::vector<std::reference_wrapper<const StageStatus>> listedStages() const;
     /// Throws `unknown_stage`.
     [[nodiscard]] const StageStatus& stage(const std::string& name) const;
     [[nodiscard]] std::vector<InputStatus> inputs() const;

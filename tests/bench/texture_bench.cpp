@@ -93,8 +93,8 @@ void benchmark(Backend& backend, const Project& project, int maxFaces,
                const std::filesystem::path& pictures) {
     const Workspace workspace(project, std::make_shared<ResultStore>(project.folder, backend));
     const StageStatus& before =
-        workspace
-            .stages()[workspace.graph().nodes[workspace.graph().indexOf("simplify")].links.front().provider];
+        workspace.everyStage()
+            [workspace.graph().nodes[workspace.graph().indexOf("simplify")].links.front().provider];
     if (before.state != StageState::Done)
         throw Error({"stale", project.folder.string(), "its mesh is not finished", "Run it first."});
     const PosedPhotos posed = viewsOf(workspace.results());

@@ -210,9 +210,11 @@ private slots:
             Project changed = project;
             changed.apply(settingsEdit(project, {{declared.setting.key, otherValueOf(declared.setting)}}));
             const Workspace after = test::look(changed, backend);
-            const auto first = std::ranges::find_if(
-                after.stages(), [](const StageStatus& status) { return !status.manifest; });
-            QVERIFY2(first != after.stages().end(), declared.setting.key.c_str());
+            const auto first = std::ranges::find_if(after.everyStage(), [&](const StageStatus& status) {
+                return status.stage->isOnRequest ? status.recipe != finished.stage(status.name).recipe
+                                                 : !status.manifest;
+            });
+            QVERIFY2(first != after.everyStage().end(), declared.setting.key.c_str());
             const auto own = first->stage->declaredSettings();
             QVERIFY2(std::ranges::count(own, declared.setting.key,
                                         [](const auto& one) { return one.setting.key; }) > 0,

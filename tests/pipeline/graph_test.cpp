@@ -23,6 +23,7 @@ using Nodes = std::vector<Node>;
 /// The project as another release would see it, whose stages differ by `change`.
 Workspace inOtherRelease(const Project& project, const std::function<void(Nodes&)>& change) {
     Graph graph = stagesOf(project);
+    graph.nodes.resize(graph.plainCount());
     change(graph.nodes);
     graph.connect(project);
     return {project, graph, std::make_shared<ResultStore>(project.folder, test::cpu()),
@@ -86,6 +87,20 @@ private slots:
                  "features matches cameras georeference depth fuse:photos align fuse:scans register cloud "
                  "mesh refine simplify texture");
         QCOMPARE(test::errorCodeOf([&] { return photos.leadingTo({"register"}); }), "unknown_stage");
+    }
+
+    void aStageOnRequestRunsAndIsListedOnlyOnceItIsAskedFor() {
+        const Project project = studio_.project({"scans"});
+        const auto addExtra = [](Nodes& nodes) {
+            nodes.push_back(
+                {{.name = "extra", .isOnRequest = true, .reads = {{kCloud}}, .run = [](auto&) {}}});
+        };
+        const Workspace asked = runOn(inOtherRelease(project, addExtra), {.targets = {"extra"}});
+        QCOMPARE(test::computedIn(asked), "align cloud extra");
+        QCOMPARE(asked.listedStages().back().get().name, "extra");
+        const Workspace plain = runOn(inOtherRelease(studio_.project({"scans"}), addExtra));
+        QCOMPARE(test::computedIn(plain), "align cloud mesh simplify");
+        QCOMPARE(plain.listedStages().back().get().name, "simplify");
     }
 
     void aStageCanUseNothingThatItHasNotDeclared() {

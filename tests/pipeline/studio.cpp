@@ -51,7 +51,7 @@ Workspace run(const Project& project, Backend& backend, const RunRequest& reques
 
 std::string computedIn(const Workspace& workspace) {
     std::vector<std::string> names;
-    for (const StageStatus& status : workspace.stages())
+    for (const StageStatus& status : workspace.everyStage())
         if (status.computedNow) names.push_back(status.name);
     return joined(names, " ");
 }

@@ -46,7 +46,8 @@ private slots:
         QVERIFY(findShown("Add " + noun + "…") != nullptr && !shown("Paint a mask…").isEnabled());
         bench.click("Run");
         QVERIFY(findShown("Up to date") != nullptr);
-        for (const StageStatus& status : std::vector(bench.workspace().stages())) {
+        for (const StageStatus& status :
+             std::vector(bench.workspace().stages().begin(), bench.workspace().stages().end())) {
             bench.session.selectStage(status.name);
             bench.settle();
             bench.keepPicture(kind + '-' + toQt(status.name));

@@ -188,7 +188,7 @@ private slots:
         bench.openFinished();
         for (int row = 0; row < int(bench.workspace().stages().size()); ++row) {
             clickRow(bench, "Stages", row);
-            const Stage& stage = *bench.workspace().stages()[row].stage;
+            const Stage& stage = *bench.workspace().everyStage()[row].stage;
             QCOMPARE(bench.window.currentView()->stage(), stage.name);
             for (const DeclaredSetting& declared : stage.declaredSettings()) {
                 // One that has no effect at the moment is shown only by a search.

@@ -189,7 +189,7 @@ void ModelView::redraw() {
 std::shared_ptr<const DrawnGeometry> ModelView::resultGeometry() const {
     if (anticipated_) return anticipated_;
     for (int index = workspace().graph().indexOf(stage()); index >= 0; --index) {
-        const StageStatus& status = workspace().stages()[index];
+        const StageStatus& status = workspace().everyStage()[index];
         if (!isDense(workspace(), status.name) ||
             frameOf(workspace(), status.name) != frameOf(workspace(), stage()))
             break;

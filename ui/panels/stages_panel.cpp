@@ -64,15 +64,12 @@ StagesPanel::StagesPanel(Session& session) : session_(session) {
     setAccessibleName("Stages");
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     setViewportMargins(6, 0, 6, 0);
-    connect(&session, &Session::stagesChanged, this, &StagesPanel::rebuild);
+    connect(&session, &Session::listChanged, this, &StagesPanel::rebuild);
     connect(&session, &Session::workspaceChanged, this, &StagesPanel::showStates);
     connect(&session, &Session::progressed, this, [this] {
         if (running_ != session_.runningStage() || isHeld_ != isHeld(session_)) showStates();
     });
-    connect(&session, &Session::selectionChanged, this, [this] {
-        const QSignalBlocker quiet(this);
-        setCurrentRow(session_.workspace()->graph().indexOf(session_.selection().stage));
-    });
+    connect(&session, &Session::selectionChanged, this, &StagesPanel::showSelected);
     connect(this, &QListWidget::currentRowChanged, this, [this](int row) {
         if (row >= 0) session_.selectStage(rows_[row].stage);
     });
@@ -83,8 +80,7 @@ void StagesPanel::rebuild() {
     clear();
     rows_.clear();
     if (!session_.workspace()) return;
-    for (const StageStatus& status : session_.workspace()->stages()) {
-        const std::string name = status.name;
+    for (const std::string& name : session_.listedStages()) {
         const Row row{name, makeIconButton("pending", "", {}), new ShortLabel, makeLabel("", "muted"),
                       makeIconButton("play", "Run to " + toQt(name), [this, name] {
                           session_.run({.targets = {name}});
@@ -108,6 +104,13 @@ void StagesPanel::rebuild() {
     const int whole = kRowHeight * count() + 8;
     setMinimumHeight(std::min(whole, screen()->availableSize().height() * 3 / 8));
     setMaximumHeight(whole);
+    showStates();
+    showSelected();
+}
+
+void StagesPanel::showSelected() {
+    const QSignalBlocker quiet(this);
+    setCurrentRow(int(std::ranges::find(rows_, session_.selection().stage, &Row::stage) - rows_.begin()));
 }
 
 void StagesPanel::showStates() {

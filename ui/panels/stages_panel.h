@@ -24,6 +24,7 @@ private:
 
     void rebuild();
     void showStates();
+    void showSelected();
     void showState(const Row& row, const StageStatus& status, StageState state);
 
     Session& session_;

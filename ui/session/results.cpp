@@ -105,7 +105,7 @@ std::string frameKeyOf(const Workspace& workspace) {
 }  // namespace
 
 const StageStatus* findStage(const Workspace& workspace, const std::string& name) {
-    for (const StageStatus& status : workspace.stages())
+    for (const StageStatus& status : workspace.everyStage())
         if (status.name == name) return &status;
     return nullptr;
 }

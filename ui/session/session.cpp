@@ -15,7 +15,7 @@ constexpr double kGlimpseSecondsOnGpu = 0.05, kGlimpseSecondsOnCpu = 0.7;
 
 std::string furthestFinished(const Workspace& workspace) {
     std::string name = workspace.stages().front().name;
-    for (const StageStatus& status : workspace.stages())
+    for (const StageStatus& status : workspace.everyStage())
         // A stage that completes another may have had nothing to do.
         if (status.manifest && (status.stage->splitFrom.empty() || status.manifest->stepCount > 0))
             name = status.name;
@@ -34,7 +34,7 @@ bool hasFoundInputs(const Workspace& before, const Workspace& now) {
 
 bool haveSameStages(const Workspace& a, const Workspace& b) {
     return kindOf(a.captures()) == kindOf(b.captures()) &&
-           std::ranges::equal(a.stages(), b.stages(), {}, &StageStatus::name, &StageStatus::name);
+           std::ranges::equal(a.everyStage(), b.everyStage(), {}, &StageStatus::name, &StageStatus::name);
 }
 
 }  // namespace
@@ -90,8 +90,10 @@ void Session::close() {
     store_.reset();
     viewpoint.reset();
     selection_ = {};
+    listed_.clear();
     emit opened();
     emit stagesChanged();
+    emit listChanged();
 }
 
 void Session::edit(Change change, Reply onSaved) {
@@ -135,8 +137,10 @@ void Session::adopt(std::shared_ptr<const Workspace> workspace) {
         if (findStage(*workspace_, selection_.stage) == nullptr)
             selection_ = {.stage = furthestFinished(*workspace_)};
         viewpoint.reset();
+        listed_.clear();
         emit stagesChanged();
     }
+    relist();
     results_.setWorkspace(workspace_, selection_.stage);
     syncTimeline(previous.get());
     if (previous) restartObsoleteRuns(*previous);
@@ -157,13 +161,24 @@ void Session::adopt(std::shared_ptr<const Workspace> workspace) {
     if (hasOtherStages) emit selectionChanged();
 }
 
+/// A stage that has been listed stays so while the project is open.
+void Session::relist() {
+    std::set<std::string> wanted(listed_.begin(), listed_.end());
+    wanted.insert(selection_.stage);
+    for (const StageStatus& status : workspace_->listedStages()) wanted.insert(status.name);
+    std::vector<std::string> listed;
+    for (const StageStatus& status : workspace_->everyStage())
+        if (wanted.contains(status.name)) listed.push_back(status.name);
+    if (std::exchange(listed_, listed) != listed) emit listChanged();
+}
+
 /// Steps belong to a recipe. A changed one gets a new timeline, since a cancelled run may still write a step.
 void Session::syncTimeline(const Workspace* previous) {
     const auto isNew = [&](const StageStatus& status) {
         const StageStatus* before = previous != nullptr ? findStage(*previous, status.name) : nullptr;
         return before == nullptr || before->recipe != status.recipe;
     };
-    const std::vector<StageStatus>& stages = workspace_->stages();
+    const std::vector<StageStatus>& stages = workspace_->everyStage();
     if (std::ranges::any_of(stages, isNew)) {
         const auto old = std::exchange(timeline_, std::make_shared<Timeline>());
         for (const StageStatus& status : stages)
@@ -190,8 +205,16 @@ void Session::syncTimeline(const Workspace* previous) {
 }
 
 void Session::restartObsoleteRuns(const Workspace& previous) {
-    if (previous.stages().back().recipe == workspace_->stages().back().recipe) return;
-    for (const auto& [id, request] : std::exchange(runs_, {})) {
+    const auto isObsolete = [&](const RunRequest& request) {
+        if (previous.stages().back().recipe != workspace_->stages().back().recipe) return true;
+        return std::ranges::any_of(request.targets, [&](const std::string& target) {
+            const StageStatus *before = findStage(previous, target), *now = findStage(*workspace_, target);
+            return before != nullptr && (now == nullptr || before->recipe != now->recipe);
+        });
+    };
+    for (const auto& [id, request] : std::map(runs_)) {
+        if (!isObsolete(request)) continue;
+        runs_.erase(id);
         const JobInfo job = jobs_->info(id);
         jobs_->cancel(id);
         if (!request.replay && !job.ended() && job.state != JobState::Paused) run(request);
@@ -297,7 +320,10 @@ void Session::tick() {
 
 void Session::select(const Selection& selection) {
     const Selection before = std::exchange(selection_, selection);
-    if (workspace_ && before.stage != selection.stage) results_.setWorkspace(workspace_, selection.stage);
+    if (workspace_ && before.stage != selection.stage) {
+        results_.setWorkspace(workspace_, selection.stage);
+        relist();
+    }
     if (before != selection) emit selectionChanged();
 }
 

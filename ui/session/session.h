@@ -49,6 +49,9 @@ public:
     /// Null while no project is open. Work on other threads keeps a copy of the pointer.
     [[nodiscard]] const std::shared_ptr<const Workspace>& workspace() const { return workspace_; }
 
+    /// The workspace's listed stages, and those on request that the user has gone to.
+    [[nodiscard]] const std::vector<std::string>& listedStages() const { return listed_; }
+
     /// Closes the open project once `load`, which runs on another thread, has returned the next.
     void open(std::function<Project()> load, Reply onOpen = {});
     void close();
@@ -92,8 +95,10 @@ public:
 signals:
     /// Another project, or none.
     void opened();
-    /// The list of stages: with `opened`, and when a capture comes or goes.
+    /// The graph: with `opened`, and when a capture comes or goes.
     void stagesChanged();
+    /// `listedStages()`.
+    void listChanged();
     /// The recipe or the state of a stage.
     void workspaceChanged();
     void selectionChanged();
@@ -111,6 +116,7 @@ signals:
 
 private:
     void adopt(std::shared_ptr<const Workspace> workspace);
+    void relist();
     void syncTimeline(const Workspace* previous);
     void restartObsoleteRuns(const Workspace& previous);
     void jobChanged(const JobInfo& job);
@@ -126,6 +132,7 @@ private:
     std::shared_ptr<Timeline> timeline_;
     std::map<JobId, RunRequest> runs_;  ///< Those that have not ended.
     std::map<std::string, JobId> newestWithKey_;
+    std::vector<std::string> listed_;
     Selection selection_;
     bool isFollowing_ = false;
     QTimer ticker_;

@@ -74,7 +74,7 @@ void settle(Session& session) {
 void showView(Session& session, const std::string& name) {
     std::vector<std::string> names;
     std::string stage;  // The last that has the view, such as "register" for "icp".
-    for (const StageStatus& status : session.workspace()->stages()) {
+    for (const StageStatus& status : session.workspace()->everyStage()) {
         const std::string view = viewKindOf(status.name).name;
         if (std::ranges::count(names, view) == 0) names.push_back(view);
         if (view == name || status.name == name) stage = status.name;

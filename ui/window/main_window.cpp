@@ -210,7 +210,7 @@ void MainWindow::addMenus() {
     edit->addSeparator();
     edit->addAction("Add a folder…", this, [this] { askForFolderToAdd(session_, *this); });
     edit->addActions(inputs_->editActions());
-    projectActions_ << addViewMenus(*menuBar(), session_, *views_);
+    projectActions_ << addMakeMenu(*menuBar(), session_) << addViewMenus(*menuBar(), session_, *views_);
 
     QMenu* view = menuBar()->addMenu("&Window");
     for (const QDockWidget* dock : bench_->findChildren<QDockWidget*>())
@@ -272,8 +272,8 @@ void MainWindow::refreshActions() {
 
     const std::optional<JobInfo> job = session_.activeRun();
     const bool isRunning = job && job->state != JobState::Paused;
-    const std::vector<StageStatus>& stages = session_.workspace()->stages();
-    const bool isComplete = std::all_of(stages.begin(), stages.end(), [](const StageStatus& status) {
+    const bool isComplete = std::ranges::all_of(session_.listedStages(), [&](const std::string& stage) {
+        const StageStatus& status = session_.workspace()->stage(stage);
         return isUpToDate(status) || status.state == StageState::Skipped;
     });
     run_->setEnabled(job || !isComplete);

@@ -98,7 +98,12 @@ void openSample(Session& session) {
 void runAndFollow(Session& session) {
     if (const std::optional<JobInfo> job = session.activeRun(); job && job->state == JobState::Paused)
         session.jobs().resume(job->id);
-    session.run();
+    const Workspace& workspace = *session.workspace();
+    std::vector<std::string> targets;
+    for (const std::string& stage : session.listedStages())
+        if (workspace.stage(stage).stage->isOnRequest) targets.push_back(stage);
+    if (!targets.empty()) targets.insert(targets.begin(), workspace.stages().back().name);
+    session.run({.targets = targets});
     session.follow();
 }
 

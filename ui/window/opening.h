@@ -16,7 +16,7 @@ void openAsNewProject(Session& session, const QStringList& paths, const QString&
 /// Renders the sample capture, unless it is there from before, then opens and runs it.
 void openSample(Session& session);
 
-/// Runs what is not done, and moves from stage to stage with it.
+/// Runs the listed stages that are not done, and moves from stage to stage with it.
 void runAndFollow(Session& session);
 
 /// The newest first; those that no longer exist are left out.

@@ -28,11 +28,11 @@ QMenu* addRefilledMenu(QMenu* menu, std::function<void(QMenu&)> fill) {
 }
 
 void listStages(QMenu& menu, Session& session) {
-    for (const StageStatus& status : session.workspace()->stages()) {
-        QAction* entry = menu.addAction(titleOf(status.name).replace('&', "&&"), &session,
-                                        [&session, name = status.name] { session.selectStage(name); });
+    for (const std::string& name : session.listedStages()) {
+        QAction* entry = menu.addAction(titleOf(name).replace('&', "&&"), &session,
+                                        [&session, name] { session.selectStage(name); });
         entry->setCheckable(true);
-        entry->setChecked(status.name == session.selection().stage);
+        entry->setChecked(name == session.selection().stage);
     }
 }
 
@@ -47,6 +47,21 @@ QAction* addSwitch(QMenu& menu, const QString& name, const QKeySequence& keys, c
 }
 
 }  // namespace
+
+QAction* addMakeMenu(QMenuBar& bar, Session& session) {
+    const auto fill = [&session](QMenu& menu) {
+        for (const StageStatus& status : session.workspace()->everyStage()) {
+            if (!status.stage->isOnRequest) continue;
+            const auto make = [&session, name = status.name] {
+                session.selectStage(name);
+                if (!isUpToDate(session.workspace()->stage(name))) session.run({.targets = {name}});
+            };
+            menu.addAction(titleOf(status.name), &session, make)
+                ->setEnabled(status.state != StageState::Skipped);
+        }
+    };
+    return addRefilledMenu(bar.addMenu("&Make"), fill)->menuAction();
+}
 
 QList<QAction*> addViewMenus(QMenuBar& bar, Session& session, ViewStack& views) {
     QMenu* view = bar.addMenu("&View");

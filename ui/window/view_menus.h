@@ -12,6 +12,9 @@ namespace maquette {
 
 class ViewStack;
 
+/// Adds the menu that computes the stages on request, and returns its entry in the bar.
+QAction* addMakeMenu(QMenuBar& bar, Session& session);
+
 /// Adds the menus View, Tools and Timeline, and returns their entries in the bar.
 QList<QAction*> addViewMenus(QMenuBar& bar, Session& session, ViewStack& views);
 

@@ -116,16 +116,16 @@ ViewTabs::ViewTabs(Session& session) {
     setExpanding(false);
     setUsesScrollButtons(false);
     setElideMode(Qt::ElideRight);
-    connect(&session, &Session::stagesChanged, this, [this, &session] {
+    connect(&session, &Session::listChanged, this, [this, &session] {
         const QSignalBlocker quiet(this);
         while (count() > 0) removeTab(0);
         if (!session.workspace()) return;
         const Workspace& workspace = *session.workspace();
-        for (const StageStatus& status : workspace.stages()) {
-            if (tabOf(workspace, status.name) != status.name) continue;
-            const std::string name =
-                workspace.captures().size() > 1 ? status.name : viewKindOf(status.name).name;
-            setTabData(addTab(titleOf(name).replace('&', "&&")), toQt(status.name));
+        for (const std::string& stage : session.listedStages()) {
+            if (tabOf(workspace, stage) != stage) continue;
+            const std::string name = workspace.captures().size() > 1 ? stage : viewKindOf(stage).name;
+            setTabData(addTab(titleOf(name).replace('&', "&&")), toQt(stage));
+            if (tabOf(workspace, session.selection().stage) == stage) setCurrentIndex(count() - 1);
         }
         for (int tab = 0; tab < std::min(count(), kTabKeys); ++tab)
             setTabToolTip(tab, QString("Alt+%1").arg((tab + 1) % kTabKeys));

@@ -82,7 +82,7 @@ std::string summary(const Workspace& workspace) {
 
 std::string warnings(const Workspace& workspace) {
     html::Table table({"Code", "Message"});
-    for (const StageStatus& status : workspace.stages())
+    for (const StageStatus& status : workspace.listedStages())
         if (status.state == StageState::Failed) table.add({status.errorCode, status.errorMessage}, "problem");
     for (const Warning& warning : workspace.warnings()) table.add({warning.code, warning.message});
     return table.markup().empty() ? "<p class=\"muted\">None.</p>\n" : table.markup();
@@ -90,7 +90,7 @@ std::string warnings(const Workspace& workspace) {
 
 std::string stages(const Workspace& workspace) {
     html::Table table({"Stage", "State", "Back end", "#Seconds", "Figures"});
-    for (const StageStatus& status : workspace.stages()) {
+    for (const StageStatus& status : workspace.listedStages()) {
         const Manifest manifest = status.manifest ? *status.manifest : Manifest{};
         std::vector<std::string> figures;
         for (const auto& [name, value] : manifest.figures)
@@ -219,7 +219,7 @@ Export reportExport() {
             .title = "Report",
             .help = "One HTML page about the project",
             .suffix = "-report.html",
-            .target = [](const Graph& graph) { return graph.nodes.back().name; },
+            .target = [](const Graph& graph) { return graph.nodes[graph.plainCount() - 1].name; },
             .source = firstStageOf,
             .explainsFailure = true,
             .write = [](const ExportJob& job) { writeFile(job.path, reportOf(job.workspace)); }};

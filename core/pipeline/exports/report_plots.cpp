@@ -81,7 +81,7 @@ std::string plot(const std::string& stage, const Series& series) {
 
 std::string plots(const Workspace& workspace) {
     std::string markup;
-    for (const StageStatus& status : workspace.stages()) {
+    for (const StageStatus& status : workspace.listedStages()) {
         const auto steps = savedSteps(workspace, status);
         for (const Series& series : steps ? seriesOf(*steps) : std::vector<Series>{})
             markup += plot(status.name, series);

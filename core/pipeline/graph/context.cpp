@@ -8,7 +8,7 @@
 namespace maquette {
 
 StageContext::StageContext(const Workspace& workspace, int stageIndex, const Run& run)
-    : Reader(workspace, workspace.stages()[stageIndex].capture, stageIndex, stageIndex),
+    : Reader(workspace, workspace.everyStage()[stageIndex].capture, stageIndex, stageIndex),
       workspace_(workspace),
       node_(workspace.graph().nodes[stageIndex]),
       stage_(node_.stage),
@@ -17,7 +17,7 @@ StageContext::StageContext(const Workspace& workspace, int stageIndex, const Run
       branch_(branchChangesOf(workspace, stageIndex)),
       isTarget_(run.request.names(node_)),
       everyStep_(branch_ || (run.request.replay && isTarget_)),
-      scratch_(isUpToDate(workspace.stages()[stageIndex])),
+      scratch_(isUpToDate(workspace.everyStage()[stageIndex])),
       shard_(shardRounds(workspace, stageIndex) > 0 ? run.request.shard : Shard{}),
       settings_(node_.settings),
       manifest_{.key = keys_.whole.name(), .madeFrom = sourcesOf(workspace, stageIndex)} {
@@ -44,7 +44,7 @@ void StageContext::passOn(const PortName& port) {
     writeUnits(port, {});
     const auto link = std::ranges::find(node_.links, port.name, &Link::port);
     requireDeclared(link != node_.links.end());
-    manifest_.outputs.back() = *workspace_.stages()[link->provider].manifest->find(port.name);
+    manifest_.outputs.back() = *workspace_.everyStage()[link->provider].manifest->find(port.name);
 }
 
 void StageContext::audit(const Finding& finding) {

@@ -1,6 +1,7 @@
 #include "core/pipeline/graph/graph.h"
 
 #include <algorithm>
+#include <span>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -63,13 +64,23 @@ void Graph::connect(const Project& project) {
     }
     findProviders();
     std::vector<bool> isNeeded(nodes.size());
-    for (int index = int(nodes.size()) - 1; index >= 0; --index) {
+    const int last = plainCount() - 1;
+    for (int index = last; index >= 0; --index) {
         Node& node = nodes[index];
-        node.isSkipped = node.isSkipped || (!isNeeded[index] && &node != &nodes.back());
+        node.isSkipped = node.isSkipped || (!isNeeded[index] && index != last);
         for (const Link& link : node.links)
             if (!node.isSkipped && link.isNeeded && link.provider != kNone) isNeeded[link.provider] = true;
     }
+    // A stage on request does not bring back what the user's own result has replaced.
+    for (Node& node : std::span(nodes).subspan(last + 1))
+        for (const Link& link : node.links)
+            if (link.isNeeded && link.provider != kNone && nodes[link.provider].isSkipped)
+                node.isSkipped = true;
     findProviders();
+}
+
+int Graph::plainCount() const {
+    return int(std::ranges::count(nodes, false, [](const Node& node) { return node.stage.isOnRequest; }));
 }
 
 std::vector<int> Graph::makersOf(const std::string& port, int capture, int end) const {
@@ -94,7 +105,8 @@ int Graph::indexOf(const std::string& name) const {
 }
 
 std::vector<int> Graph::leadingTo(const std::vector<std::string>& targets) const {
-    std::vector<bool> isWanted(nodes.size(), targets.empty());
+    std::vector<bool> isWanted(nodes.size());
+    if (targets.empty()) std::fill_n(isWanted.begin(), plainCount(), true);
     // A recording's cameras come from tracking.
     const auto has = [&](const char* name) {
         return std::ranges::any_of(nodes, [&](const Node& node) { return isNamed(node, name); });
@@ -109,7 +121,8 @@ std::vector<int> Graph::leadingTo(const std::vector<std::string>& targets) const
     for (int index = int(nodes.size()) - 1; index >= 0; --index) {
         const Node& node = nodes[index];
         for (int earlier = 0; isWanted[index] && earlier < index; ++earlier) {
-            const bool isOnTheWay = node.capture == kNone || node.capture == nodes[earlier].capture;
+            const bool isOnTheWay =
+                !node.stage.isOnRequest && (node.capture == kNone || node.capture == nodes[earlier].capture);
             if (std::ranges::count(node.links, earlier, &Link::provider) > 0 ||
                 (isOnTheWay && (node.isSkipped || nodes[earlier].isSkipped)))
                 isWanted[earlier] = true;

@@ -30,7 +30,10 @@ struct Node {
 
 struct Graph {
     std::vector<Capture> captures;
-    std::vector<Node> nodes;  ///< In an order in which they can run.
+    std::vector<Node> nodes;  ///< In an order in which they can run; those on request come last.
+
+    /// How many nodes a plain run has.
+    [[nodiscard]] int plainCount() const;
 
     /// Finds each stage's name, settings and links, and which are skipped.
     void connect(const Project& project);
@@ -39,7 +42,7 @@ struct Graph {
     [[nodiscard]] std::vector<int> makersOf(const std::string& port, int capture, int end) const;
     /// The first stage of that name. Throws the Error `unknown_stage`.
     [[nodiscard]] int indexOf(const std::string& name) const;
-    /// The targets and what they need, in order; all stages for no target. Skipped stages on the way are
+    /// The targets and what they need, in order; a plain run for no target. Skipped stages on the way are
     /// included. Throws `unknown_stage`.
     [[nodiscard]] std::vector<int> leadingTo(const std::vector<std::string>& targets) const;
     /// The stage that this one was split from, or `kNone`.

@@ -60,11 +60,11 @@ Facts askedOf(const Workspace& workspace, int index) {
 }
 
 const Manifest::Output* outputOf(const Workspace& workspace, const Link& link) {
-    return link.provider == kNone ? nullptr : workspace.stages()[link.provider].manifest->find(link.port);
+    return link.provider == kNone ? nullptr : workspace.everyStage()[link.provider].manifest->find(link.port);
 }
 
 int stepCountOf(const Workspace& workspace, int stage) {
-    const std::shared_ptr<const Manifest>& manifest = workspace.stages()[stage].manifest;
+    const std::shared_ptr<const Manifest>& manifest = workspace.everyStage()[stage].manifest;
     return manifest ? manifest->stepCount : 0;
 }
 
@@ -174,7 +174,7 @@ std::vector<Manifest::Source> sourcesOf(const Workspace& workspace, int stage) {
         if (link.provider == kNone) continue;
         const Manifest::Output* const output = outputOf(workspace, link);
         sources.push_back(
-            {workspace.stages()[link.provider].name, link.port, output != nullptr ? output->digest : ""});
+            {workspace.everyStage()[link.provider].name, link.port, output != nullptr ? output->digest : ""});
     }
     return sources;
 }

@@ -23,7 +23,7 @@ Link Reader::linkTo(const PortName& port) const {
     Link link{.capture = capture_, .port = port.name, .opensFiles = true};
     for (const int maker : graph.makersOf(port.name, capture_, end_))
         if (link.provider == kNone && !graph.nodes[maker].isSkipped &&
-            !workspace_->stages()[maker].isPassedOver)
+            !workspace_->everyStage()[maker].isPassedOver)
             link.provider = maker;
     return link;
 }
@@ -31,7 +31,7 @@ Link Reader::linkTo(const PortName& port) const {
 Reader::Stored Reader::fileOf(const PortName& port, std::optional<int> photo, int view) const {
     const Link link = linkTo(port);
     const Manifest* const manifest =
-        link.provider == kNone ? nullptr : workspace_->stages()[link.provider].manifest.get();
+        link.provider == kNone ? nullptr : workspace_->everyStage()[link.provider].manifest.get();
     const Manifest::Output* const output = manifest != nullptr ? manifest->find(link.port) : nullptr;
     if (output == nullptr) return {};
     std::size_t place = 0;

@@ -34,6 +34,8 @@ struct Stage {
     int version = 1;
     Scope scope = Scope::Project;
     Presence presence = Presence::On;
+    /// A plain run leaves it out, and it is listed only once it has been asked for.
+    bool isOnRequest = false;
     /// The stage that this was once part of. That name still stands for both in targets, figures and
     /// branches.
     std::string splitFrom;
