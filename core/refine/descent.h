@@ -99,7 +99,7 @@ struct SetBalances {
     Span<const Vec3f> normals;
     Span<Balance> balances;
     /// Where the photos are doubted, a spring to the starting place keeps smoothing from wearing shapes down.
-    static constexpr float kAnchor = 0.02f;
+    static constexpr float kAnchor = 0.5f;
 
     MAQUETTE_HD void operator()(int vertex) const {
         const Hinge hinge = hinges[vertex];

@@ -22,9 +22,10 @@ StepRecord DepthFilter::step(Watch watch) {
     constexpr int kSmallestPatch = 12, kPixelsPerSpeckle = 15'000;
     result_ = confirmed(maps_, {options_.weights.tolerancePx});
     dropSpeckles(result_, maxOf(kSmallestPatch, result_.depth.pixels.count() / kPixelsPerSpeckle));
-    if (photo_) guessPlanes(backend_, *photo_, result_);  // First, so that a pale wall is not taken for sky.
-    if (photo_ && options_.maskSky) markSky(backend_, *photo_, result_.depth.view());
+    // Each builds on the last: a soft door frame anchors its wall, and a wall with guesses is no sky.
     if (photo_ && coarse_.own) addRough();
+    if (photo_) guessPlanes(backend_, *photo_, result_);
+    if (photo_ && options_.maskSky) markSky(backend_, *photo_, result_.depth.view());
     finished_ = true;
     StepRecord record{.phase = "filter", .progress = 1};
     if (watch != Watch::None) describe(record, watch);
@@ -34,14 +35,16 @@ StepRecord DepthFilter::step(Watch watch) {
 StereoMap DepthFilter::confirmed(const OverlappingMaps& maps, const stereo::Tolerance& tolerance) const {
     StereoMap kept(backend_, maps.own->camera, maps.own->cameraFromWorld);
     const int others = int(maps.others.size());
-    stereo::KeepConfirmed keep{.reference = maps.own->stereoView(),
-                               .overlapCount = others,
-                               .confirmations = minOf(options_.minViews - 1, others),
-                               .maxSpreadPx = options_.maxSpreadPx,
-                               .tolerance = tolerance,
-                               .isFine = maps.own == maps_.own,
-                               .kept = kept.depth.view(),
-                               .keptDetails = kept.details.view()};
+    const bool isFine = maps.own == maps_.own;
+    stereo::KeepConfirmed keep{
+        .reference = maps.own->stereoView(),
+        .overlapCount = others,
+        .confirmations = minOf(options_.minViews - 1, others),
+        .maxSpreadPx = isFine ? options_.maxSpreadPx : stereo::AddRough::kWidestSpreadPx,
+        .tolerance = tolerance,
+        .isFine = isFine,
+        .kept = kept.depth.view(),
+        .keptDetails = kept.details.view()};
     for (int i = 0; i < others; ++i) keep.overlaps[i] = {*maps.own, *maps.others[i]};
     forEachPixel(backend_, kept.camera.width, kept.camera.height, keep);
     return kept;

@@ -144,7 +144,7 @@ struct CountFineDepths {
 /// Leaves a coarser scale's depths only on rough ground, such as trees: where the photo is busy, and yet
 /// most of the neighbourhood failed at full size. Elsewhere they would only fatten outlines.
 struct KeepRough {
-    static constexpr float kRoughFine = 0.4f;  ///< The share with a depth; beside an outline it is a half.
+    static constexpr float kRoughFine = 0.25f;  ///< The share with a depth; on a thin part it is a third.
     static constexpr float kRoughContrast =
         4;  ///< In grey levels, from the next cell, in two thirds of them.
     ImageView<const Texel> texels;
@@ -182,7 +182,7 @@ struct AddRough {
     ImageView<float> depth;
     ImageView<PixelDetail> details;
     /// In grey levels. A pixel must differ so much on two sides, or it is the plain background of an outline.
-    static constexpr float kRoughPixel = 12;
+    static constexpr float kRoughPixel = 6;
 
     MAQUETTE_HD void operator()(int x, int y) const {
         const int column = x / shrink, row = y / shrink;

@@ -75,8 +75,8 @@ DeviceCloud FusionSolver::fuse(int photo) const {
     backend_.exclusiveScan(offsets);
     DeviceCloud part = emptyCloud(backend_, offsets.downloadOne(pixelCount));
     forEach(backend_, pixelCount,
-            stereo::CompactPoints{points, offsets, part.positions, part.normals, part.colors, part.footprints,
-                                  part.weights, part.deviations});
+            stereo::CompactPoints{own.map->camera, points, offsets, part.positions, part.normals, part.colors,
+                                  part.footprints, part.weights, part.deviations});
     return part;
 }
 

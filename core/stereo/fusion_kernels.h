@@ -11,6 +11,15 @@ struct FusedPoint {
     float footprint, weight, deviation;
 };
 
+/// Calls `visit(column, row)` for up to 5×5 pixels of a map, `step` apart.
+template <class Visit>
+MAQUETTE_HD void visitAround(int x, int y, int step, const Pinhole& camera, const Visit& visit) {
+    for (int i = 0; i < 25; ++i) {
+        const int column = x + (i % 5 - 2) * step, row = y + (i / 5 - 2) * step;
+        if (column >= 0 && column < camera.width && row >= 0 && row < camera.height) visit(column, row);
+    }
+}
+
 /// Of all the pixels that agree on a piece of surface, the one that sees it largest makes the point, as the
 /// weighted mean of them all. Each pixel can tell that on its own, so photos can be fused in any order.
 /// A depth takes in only those of its own grade or a better one.
@@ -24,7 +33,7 @@ struct FusePixels {
     Span<FusedPoint> points;     ///< One for each pixel; written only where a point is made.
     Span<std::uint32_t> counts;  ///< 1 for those pixels, 0 for the others.
     static constexpr float kRoughGrain =
-        3;  ///< Rough ground is confirmed only in spots, so each stands for this much more.
+        4;  ///< Rough ground is confirmed only in spots, so each stands for this much more.
     static constexpr float kGuessQuorum =
         0.15f;  ///< The share of the maps that look at a guess that must have made it too.
 
@@ -61,6 +70,30 @@ struct FusePixels {
         return square(spreadOf(detail) / detail.angle());
     }
 
+    /// A window is too small to tell the slope of a noisy surface, so that comes from the pixels around it.
+    MAQUETTE_HD Vec3f steadied(int x, int y, Vec3f normal, float deviationPx) const {
+        constexpr float kSurePx = 0.5f;  // It tilts a window by about 7 degrees.
+        constexpr float kStepDeviations = 6, kLongestStep = 8;
+        constexpr float kBandDeviations = 8;  // What lies farther off is another surface,
+        constexpr float kBandSlope = 0.22f;   // unless this one curves.
+        const float doubt = clampTo(deviationPx / kSurePx - 1, 0.0f, 1.0f);
+        if (doubt == 0) return normal;
+        const int step = int(std::rint(minOf(kStepDeviations * deviationPx, kLongestStep)));
+        const Pinhole& camera = reference.camera;
+        const Vec3f centre = camera.ray(x, y) * reference.depth(x, y);
+        const float band = kBandDeviations * deviationPx * centre.z / camera.fx;
+        Vec3f sum = normal;
+        visitAround(x, y, step, camera, [&](int column, int row) {
+            if (reference.depth(column, row) <= 0) return;
+            const Vec3f chord = camera.ray(column, row) * reference.depth(column, row) - centre;
+            const Vec3f other = reference.details(column, row).normal();
+            if (square(dot(chord, normal + other) / 2) <
+                square(band) + square(kBandSlope) * squaredNorm(chord))
+                sum += other;
+        });
+        return normalized(normal * (1 - doubt) + normalized(sum) * doubt);
+    }
+
     MAQUETTE_HD bool fuse(int x, int y, FusedPoint& point) const {
         const PixelDetail detail = reference.details(x, y);
         const Grade grade = gradeOf(detail);
@@ -92,11 +125,13 @@ struct FusePixels {
         const float footprint = depth / reference.camera.fx;
         const float promised = variance / total * square(footprint) / count;
         const float scatter = maxOf(squares / total - square(move / total), 0.0f);
-        const float deviation = maxOf(-dot(normalized(normals), ray), 0.5f) * std::sqrt(promised + scatter);
+        normals = normalized(normals);
+        const float deviation = maxOf(-dot(normals, ray), 0.5f) * std::sqrt(promised + scatter);
+        if (grade == Fine) normals = steadied(x, y, normals, deviation / footprint);
         const Rigid3f worldFromCamera = inverse(reference.cameraFromWorld);
         color = color / total + Vec3f{0.5f, 0.5f, 0.5f};
         point = {worldFromCamera * (ray * (depth + move / total)),
-                 worldFromCamera.rotation * normalized(normals),
+                 worldFromCamera.rotation * normals,
                  {std::uint8_t(color.x), std::uint8_t(color.y), std::uint8_t(color.z)},
                  footprint * float(grade == Fine ? 1 : coarseStep) * (grade == Rough ? kRoughGrain : 1),
                  count,
@@ -106,11 +141,28 @@ struct FusePixels {
 };
 
 struct CompactPoints {
+    Pinhole camera;
     Span<const FusedPoint> points;
     Span<const std::uint32_t> offsets;
     Span<Vec3f> positions, normals;
     Span<Rgba8> colors;
     Span<float> footprints, weights, deviations;
+
+    /// A few maps can agree by chance, so no point is taken to be surer than those around it.
+    MAQUETTE_HD float pooledDeviation(int pixel) const {
+        constexpr int kStep = 4;         // Half a window.
+        constexpr float kMostRatio = 4;  // What is less sure than that is another surface.
+        const float own = points[pixel].deviation;
+        if (own < 0) return own;
+        float sum = 0, count = 0;
+        visitAround(pixel % camera.width, pixel / camera.width, kStep, camera, [&](int column, int row) {
+            const int other = row * camera.width + column;
+            if (offsets[other + 1] == offsets[other]) return;
+            sum += minOf(std::abs(points[other].deviation), kMostRatio * own);
+            count += 1;
+        });
+        return maxOf(own, sum / count);
+    }
 
     MAQUETTE_HD void operator()(int pixel) const {
         const std::uint32_t slot = offsets[pixel];
@@ -121,7 +173,7 @@ struct CompactPoints {
         colors[slot] = point.color;
         footprints[slot] = point.footprint;
         weights[slot] = point.weight;
-        deviations[slot] = point.deviation;
+        deviations[slot] = pooledDeviation(pixel);
     }
 };
 

@@ -7,7 +7,7 @@ namespace maquette {
 
 void guessPlanes(Backend& backend, const StereoPhoto& photo, StereoMap& map) {
     constexpr int kLongestSide = 280;  // Noise is averaged away, and a ray across it is short.
-    constexpr int kRounds = 3;         // Each carries a plane two cells farther over its colour.
+    constexpr int kRounds = 8;         // Each carries a plane two cells farther over its colour.
     const int level = photo.levelWithin(kLongestSide), shrink = 1 << level;
     const ImageView<const stereo::Texel> texels = photo.levels[level].texels.view();
     const int width = texels.width, height = texels.height;
@@ -16,7 +16,9 @@ void guessPlanes(Backend& backend, const StereoPhoto& photo, StereoMap& map) {
     DeviceImage<stereo::Guess> fitted(backend, width, height), agreed(backend, width, height);
     forEachPixel(backend, width, height, stereo::PlaceAnchors{map.stereoView(), shrink, anchors.view()});
     forEachPixel(backend, width, height,
-                 stereo::FitGuesses{photo.levels[level].camera, texels, anchors.view(), fitted.view()});
+                 stereo::FitGuesses{photo.levels[level].camera, texels, anchors.view(), agreed.view()});
+    forEachPixel(backend, width, height,
+                 stereo::DropLoneGuesses{texels, anchors.view(), agreed.view(), fitted.view()});
     for (int round = 0; round < kRounds; ++round) {
         forEachPixel(backend, width, height,
                      stereo::AgreeOnGuesses{texels, anchors.view(), fitted.view(), agreed.view()});

@@ -128,6 +128,9 @@ struct Surroundings {
     }
 };
 
+/// Two cells nearby, whose colours differ by no more than this, are taken to show one surface.
+inline constexpr float kAlikeColor = 10;
+
 /// Fits every second cell; `AgreeOnGuesses` fills in the others.
 struct FitGuesses {
     static constexpr float kEdgeStep = 6;  ///< In grey levels from cell to cell; shading changes more slowly.
@@ -223,10 +226,38 @@ struct FitGuesses {
     }
 };
 
+/// Where few of the bare cells around a guess have found a plane, it has come about by chance.
+struct DropLoneGuesses {
+    static constexpr int kReach = 5;
+    static constexpr float kLeastShare = 0.45f;  ///< At the straight rim of a true plane it is a half.
+
+    ImageView<const Texel> texels;
+    ImageView<const Anchor> anchors;
+    ImageView<const Guess> guesses;
+    ImageView<Guess> kept;
+
+    MAQUETTE_HD void operator()(int x, int y) const {
+        kept(x, y) = guesses(x, y);
+        if (guesses(x, y).plane.inverseDepth <= 0) return;
+        float bare = 0, guessed = 0;
+        for (int row = y - kReach; row <= y + kReach; ++row) {
+            for (int column = x - kReach; column <= x + kReach; ++column) {
+                if ((row + column) % 2 != 0 || !texels.contains(column, row) ||
+                    anchors(column, row).inverseDepth > 0 ||
+                    colorDistance(texels(x, y), texels(column, row)) > kAlikeColor)
+                    continue;
+                bare += 1;
+                guessed += guesses(column, row).plane.inverseDepth > 0 ? 1.0f : 0.0f;
+            }
+        }
+        if (guessed < kLeastShare * bare) kept(x, y) = {};
+    }
+};
+
 /// A cell takes the mean of the guesses around it, if most of the cells of its colour agree on one.
 struct AgreeOnGuesses {
     static constexpr int kReach = 2, kSide = 2 * kReach + 1;
-    static constexpr float kAlikeColor = 10, kQuorum = 3;
+    static constexpr float kQuorum = 3;
 
     ImageView<const Texel> texels;
     ImageView<const Anchor> anchors;

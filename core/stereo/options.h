@@ -11,7 +11,6 @@ inline constexpr int kMaxOverlaps = 16;
 
 /// How the terms of the matching cost weigh against each other; a failed match costs 1.
 struct MatchWeights {
-    float noise = 0.6f;    ///< Of a full-size pixel, in grey levels.
     float colorReach = 8;  ///< In a plain area, colours farther than this from the centre's are ignored.
     float colorReachGain = 3.5f;  ///< How much that widens with the contrast at the centre.
     float smoothness = 0.1f;

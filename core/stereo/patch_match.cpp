@@ -11,6 +11,8 @@ namespace {
 using stereo::Effort;
 
 constexpr int kTopSweeps = 4;
+/// An outline at a window's rim gives its depth to the plain background; at a coarse scale, to a wide band.
+constexpr float kFineOffsetPx = 2.6f, kCoarseOffsetPx = 1.5f;
 
 /// Gives each pixel the inverse depth of a tie point nearby.
 Image<float> spreadSeeds(const ViewPlan& plan, const Pinhole& camera) {
@@ -115,7 +117,8 @@ stereo::Sweep PatchMatchSolver::makeSweep() {
                         .minInverseDepth = 1 / plan_.farDepth,
                         .maxInverseDepth = 1 / plan_.nearDepth,
                         .weights = weights,
-                        .noiseVariance = square(weights.noise) / float(1 << minOf(level_, 2)),
+                        .noiseVariance = square(reference_.photo->noise) / float(1 << minOf(level_, 2)),
+                        .mostOffsetPx = level_ == 0 ? kFineOffsetPx : kCoarseOffsetPx,
                         .effort = effortAt(level_, level_ == topLevel_, iteration_, options_.quality),
                         .seed = options_.seed * 16 + unsigned(level_),
                         .iteration = iteration_};

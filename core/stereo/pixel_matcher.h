@@ -229,7 +229,7 @@ private:
         const float stepPx = clampTo((stiffness * pullPx - gradient) / (stiffness + curvature), -1.0f, 1.0f);
         best_.plane.inverseDepth = clampedInverseDepth(best_.plane.inverseDepth + stepPx / parallax_);
         constexpr float kIndependentSamples = 8;
-        if (evidence > 0)
+        if (evidence > 0 && window_.squaredOffset() < square(sweep_.mostOffsetPx))
             best_.spreadPx = minOf(best_.spreadPx, 1 / std::sqrt(kIndependentSamples * evidence));
     }
 

@@ -17,12 +17,12 @@ void markSky(Backend& backend, const StereoPhoto& photo, ImageView<float> depth)
     Buffer<stereo::SkyPatch> patches(backend, count);
     patches.fillBytes(0);
     const DisjointSets forest{parents.pixels};
-    forEachPixel(backend, camera.width, camera.height,
-                 stereo::StartSky{camera, photo.cameraFromWorld.rotation.column(2), texels, parents.view()});
+    const stereo::SkyLook look{camera, photo.cameraFromWorld.rotation.column(2), texels};
+    forEachPixel(backend, camera.width, camera.height, stereo::StartSky{texels, parents.view()});
     forEachPixel(backend, camera.width, camera.height, stereo::JoinSky{camera.width, forest});
     forEachPixel(backend, camera.width, camera.height,
-                 stereo::MeasureSky{texels, depth, shrink, forest, patches});
-    forEach(backend, count, stereo::JudgeSky{forest, patches, isSky.pixels});
+                 stereo::MeasureSky{look, depth, shrink, forest, patches});
+    forEachPixel(backend, camera.width, camera.height, stereo::JudgeSky{look, forest, patches, isSky.view()});
     forEachPixel(backend, depth.width, depth.height,
                  stereo::MarkSky{photo.levels[0].texels.view(), texels, isSky.view(), shrink, depth});
 }

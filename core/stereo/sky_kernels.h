@@ -6,37 +6,47 @@
 // All but the last work on a coarse scale, where noise and JPEG's blocks have been averaged away.
 namespace maquette::stereo {
 
-/// A connected stretch of pixels that look like sky.
+/// A connected stretch of smooth pixels.
 struct SkyPatch {
-    int pixels, withDepth, onEdge;
+    int pixels, likeSky, belowHorizon, withDepth, onEdge;
 };
 
 inline constexpr int kNotSky = -1;
 
-/// Starts each pixel that is smooth, blue or white, and above the horizon, as a patch of its own.
-struct StartSky {
+/// Tells the pixels that could be sky by themselves: blue or white, and above the horizon.
+struct SkyLook {
     Pinhole camera;
     Vec3f up;  ///< In the camera's frame.
     ImageView<const Texel> texels;
-    ImageView<int> parents;
 
-    static MAQUETTE_HD bool hasSkyColor(Texel texel) {
+    MAQUETTE_HD bool isBelowHorizon(int x, int y) const {
+        constexpr float kLowestElevation = -0.03f;
+        return dot(normalized(camera.ray(x, y)), up) <= kLowestElevation;
+    }
+    MAQUETTE_HD bool operator()(int x, int y) const {
+        const Texel texel = texels(x, y);
         const float grey = float(lumaOf(texel)) / kLumaScale;
         const int blueOverRed = 2 * (blueOf(texel) - redOf(texel));
-        return (grey > 70 && blueOverRed > 24) || (grey > 190 && blueOverRed > -8) || grey > 240;
+        return ((grey > 70 && blueOverRed > 24) || (grey > 190 && blueOverRed > -8) || grey > 240) &&
+               !isBelowHorizon(x, y);
     }
+};
+
+/// Starts each smooth pixel as a patch of its own.
+struct StartSky {
+    ImageView<const Texel> texels;
+    ImageView<int> parents;
 
     MAQUETTE_HD void operator()(int x, int y) const {
-        constexpr float kMaxStep = 5, kLowestElevation = -0.03f;
+        constexpr float kMaxStep = 5;
         const Texel texel = texels(x, y);
         const auto isAlike = [&](int dx, int dy) {
             const Texel other = texels.clamped(x + dx, y + dy);
             return other == 0 || colorDistance(texel, other) <= kMaxStep;
         };
-        const bool looksLikeSky = hasSkyColor(texel) &&
-                                  dot(normalized(camera.ray(x, y)), up) > kLowestElevation &&
-                                  isAlike(-1, 0) && isAlike(1, 0) && isAlike(0, -1) && isAlike(0, 1);
-        parents(x, y) = looksLikeSky ? y * parents.width + x : kNotSky;
+        const bool isSmooth =
+            texel != 0 && isAlike(-1, 0) && isAlike(1, 0) && isAlike(0, -1) && isAlike(0, 1);
+        parents(x, y) = isSmooth ? y * parents.width + x : kNotSky;
     }
 };
 
@@ -56,39 +66,46 @@ struct JoinSky {
 };
 
 struct MeasureSky {
-    ImageView<const Texel> texels;
+    SkyLook look;
     ImageView<const float> depth;
     int shrink;  ///< The pixels of `depth` along one of `texels`.
     DisjointSets forest;
     Span<SkyPatch> patches;
 
     MAQUETTE_HD void operator()(int x, int y) const {
+        const ImageView<const Texel>& texels = look.texels;
         const int pixel = y * texels.width + x;
         if (forest.parents[pixel] == kNotSky) return;
         SkyPatch& patch = patches[forest.rootOf(pixel)];
         fetchAdd(patch.pixels, 1);
+        if (look.isBelowHorizon(x, y)) fetchAdd(patch.belowHorizon, 1);
+        const bool isLikeSky = look(x, y);
+        if (isLikeSky) fetchAdd(patch.likeSky, 1);
         if (depth.clamped(x * shrink + shrink / 2, y * shrink + shrink / 2) > 0) fetchAdd(patch.withDepth, 1);
         // Undistortion can leave a masked margin, which is an edge too.
         const auto isOutside = [&](int dx, int dy) {
             return !texels.contains(x + dx, y + dy) || texels(x + dx, y + dy) == 0;
         };
-        if (isOutside(-1, 0) || isOutside(1, 0) || isOutside(0, -1) || isOutside(0, 1))
+        if (isLikeSky && (isOutside(-1, 0) || isOutside(1, 0) || isOutside(0, -1) || isOutside(0, 1)))
             fetchAdd(patch.onEdge, 1);
     }
 };
 
-/// A painted wall has a grain, which gives depths all over it; sky has them only along the skyline.
+/// A painted wall has a grain, which gives depths all over it; sky has them only along the skyline. And a
+/// wall's bright top fades into the rest of it, down to below the horizon.
 struct JudgeSky {
+    SkyLook look;
     DisjointSets forest;
     Span<const SkyPatch> patches;
-    Span<std::uint8_t> isSky;
+    ImageView<std::uint8_t> isSky;
 
-    MAQUETTE_HD void operator()(int pixel) const {
-        isSky[pixel] = 0;
-        if (forest.parents[pixel] == kNotSky) return;
+    MAQUETTE_HD void operator()(int x, int y) const {
+        const int pixel = y * isSky.width + x;
+        isSky(x, y) = 0;
+        if (forest.parents[pixel] == kNotSky || !look(x, y)) return;
         const SkyPatch patch = patches[forest.rootOf(pixel)];
-        isSky[pixel] =
-            patch.onEdge > 0 && patch.pixels > isSky.count() / 300 && 4 * patch.withDepth < patch.pixels;
+        isSky(x, y) = patch.onEdge > 0 && patch.likeSky > patches.count() / 300 &&
+                      4 * patch.withDepth < patch.pixels && 4 * patch.belowHorizon < patch.likeSky;
     }
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/launch.h"
+#include "core/stereo/noise.h"
 #include "core/stereo/pyramid_kernels.h"
 
 namespace maquette {
@@ -64,7 +65,8 @@ StereoPhoto makeStereoPhoto(Backend& backend, const DeviceImage<Rgba8>& undistor
     for (StereoPhoto::Level& level : levels)
         forEachPixel(backend, level.camera.width, level.camera.height,
                      stereo::PairLuma{level.texels.view(), level.pairs.view()});
-    return {cameraFromWorld, std::move(levels)};
+    const float noise = stereo::noiseOf(backend, levels[0].texels.view());
+    return {cameraFromWorld, std::move(levels), noise};
 }
 
 double unmaskedShare(const Image<Rgba8>& photo, bool maskBlackCloth) {

@@ -19,6 +19,7 @@ struct StereoPhoto {
 
     Rigid3f cameraFromWorld;
     std::vector<Level> levels;  ///< From full size down, each half the one before; three or more.
+    float noise = 0;            ///< Of a full-size pixel, in grey levels.
 
     [[nodiscard]] std::size_t bytes() const;
     /// The finest level whose longer side is at most that, or else the coarsest.

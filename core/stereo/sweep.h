@@ -35,6 +35,7 @@ struct Sweep {
     float minInverseDepth = 0, maxInverseDepth = 0;  ///< Of random guesses.
     MatchWeights weights;
     float noiseVariance = 0;
+    float mostOffsetPx = 0;  ///< A window whose contrast lies farther off its centre measures nothing.
     Effort effort;
     unsigned seed = 0;
     int iteration = 0;

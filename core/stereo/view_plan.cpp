@@ -29,13 +29,16 @@ float worthOf(Vec3d toReference, double referenceFocal, Vec3d toSource, double s
     return float(byAngle * square(minOf(1.0, 1.5 * minOf(scale, 1 / scale))));
 }
 
-Candidates candidatesOf(const SparseModel& model, const std::vector<Vec3d>& centres, int photo,
-                        const std::vector<int>& points) {
-    Candidates candidates;
+/// Every so many of a photo's points are taken.
+std::size_t strideFor(const SparseModel& model, const std::vector<int>& points) {
     std::size_t observations = 0;
     for (const int point : points) observations += model.points[point].track.size();
-    const std::size_t stride =
-        maxOf(ceilDiv(points.size(), kMaxPointsPerPhoto), ceilDiv(observations, kMaxObservationsPerPhoto));
+    return maxOf(ceilDiv(points.size(), kMaxPointsPerPhoto), ceilDiv(observations, kMaxObservationsPerPhoto));
+}
+
+Candidates candidatesOf(const SparseModel& model, const std::vector<Vec3d>& centres, int photo,
+                        const std::vector<int>& points, std::size_t stride) {
+    Candidates candidates;
     for (std::size_t i = 0; i < points.size(); i += stride) {
         const TiePoint& point = model.points[points[i]];
         for (const Observation& other : point.track) {
@@ -49,6 +52,58 @@ Candidates candidatesOf(const SparseModel& model, const std::vector<Vec3d>& cent
     return candidates;
 }
 
+/// A place that the photo shows, but that has few tie points to speak for it.
+struct BareSpot {
+    Vec3d position;
+    float need;  ///< In tie points.
+};
+
+/// The cells of a coarse grid with fewer tie points than the mean, each at the depth of the nearest.
+std::vector<BareSpot> bareSpotsOf(const Pinhole& camera, const Rigid3d& cameraFromWorld,
+                                  const std::vector<Vec3f>& seeds, std::size_t stride) {
+    constexpr int kSide = 6;
+    constexpr float kUrgency = 1.5f;  // What is bare needs more sources than what is not.
+    const Vec2f cell{float(camera.width) / kSide, float(camera.height) / kSide};
+    std::vector<BareSpot> spots;
+    for (int index = 0; index < kSide * kSide; ++index) {
+        const int column = index % kSide, row = index / kSide;
+        const Vec2f centre{(float(column) + 0.5f) * cell.x, (float(row) + 0.5f) * cell.y};
+        float lack = 0, nearest = 1e30f, depth = 0;
+        for (std::size_t i = 0; i < seeds.size(); i += stride) {
+            const Vec2f gap = camera.project(seeds[i]) - centre;
+            const bool isInside = 2 * std::abs(gap.x) < cell.x && 2 * std::abs(gap.y) < cell.y;
+            lack += 1.0f / (kSide * kSide) - (isInside ? 1.0f : 0.0f);
+            if (squaredNorm(gap) < nearest)
+                std::tie(nearest, depth) = std::pair{squaredNorm(gap), seeds[i].z};
+        }
+        if (lack > 0)
+            spots.push_back(
+                {inverse(cameraFromWorld) * (camera.ray(centre) * depth).as<double>(), lack * kUrgency});
+    }
+    return spots;
+}
+
+/// Without its distortion, which is too small to matter here.
+Pinhole pinholeOf(const Lensd& lens) {
+    return {float(lens.fx), float(lens.fy), float(lens.cx), float(lens.cy), lens.width, lens.height};
+}
+
+/// Lets the spots count like tie points, so that a bare wall gets sources as well as the carpet before it.
+void addSpots(const SparseModel& model, const std::vector<Vec3d>& centres, int photo,
+              const std::vector<BareSpot>& spots, Candidates& candidates, std::vector<float>& need) {
+    for (const BareSpot& spot : spots) {
+        for (auto& [other, contributions] : candidates) {
+            const Vec3f seen = (model.photos[other].cameraFromWorld * spot.position).as<float>();
+            const Pinhole camera = pinholeOf(model.lensOf(other));
+            if (!(seen.z > 0) || !camera.contains(camera.project(seen))) continue;
+            contributions.push_back(
+                {int(need.size()), worthOf(centres[photo] - spot.position, model.lensOf(photo).fx,
+                                           centres[other] - spot.position, camera.fx)});
+        }
+        need.push_back(spot.need);
+    }
+}
+
 std::vector<int> mostSharing(const Candidates& candidates) {
     std::vector<int> photos;
     for (const auto& entry : candidates) photos.push_back(entry.first);
@@ -59,8 +114,7 @@ std::vector<int> mostSharing(const Candidates& candidates) {
 }
 
 /// Greedy: a point counts for less each time a chosen photo covers it, which spreads the choice around.
-std::vector<int> rank(Candidates candidates, std::size_t pointCount) {
-    std::vector<float> need(pointCount, 1);
+std::vector<int> rank(Candidates candidates, std::vector<float> need) {
     std::vector<int> ranked;
     while (!candidates.empty() && ranked.size() < kMaxOverlaps) {
         int best = -1;
@@ -114,9 +168,15 @@ std::vector<ViewPlan> planViews(const SparseModel& model, int sourceCount) {
     parallelFor(plans.size(), [&](std::size_t photo) {
         const std::vector<int>& points = pointsOf[photo];
         if (points.empty()) return;
-        Candidates candidates = candidatesOf(model, centres, int(photo), points);
+        const std::size_t stride = strideFor(model, points);
+        Candidates candidates = candidatesOf(model, centres, int(photo), points, stride);
         plans[photo].nearest = mostSharing(candidates);
-        plans[photo].overlaps = rank(std::move(candidates), points.size());
+        std::vector<float> need(points.size(), 1);
+        const std::vector<BareSpot> spots =
+            bareSpotsOf(pinholeOf(model.lensOf(int(photo))), model.photos[photo].cameraFromWorld,
+                        plans[photo].seeds, stride);
+        addSpots(model, centres, int(photo), spots, candidates, need);
+        plans[photo].overlaps = rank(std::move(candidates), std::move(need));
         setDepthRange(plans[photo]);
     });
     dropPhotosWithoutPartners(plans);

@@ -68,6 +68,17 @@ struct Window {
         for (int i = 0; i < kWindowSamples; ++i) centred[i] = weights[i] * (centred[i] - mean);
     }
 
+    /// How far from the centre its contrast lies, squared, in pixels. A match tells the depth there.
+    MAQUETTE_HD float squaredOffset() const {
+        constexpr WindowPattern kPattern;
+        Vec2f moment;
+        MAQUETTE_UNROLL
+        for (int i = 0; i < kWindowSamples; ++i)
+            moment += Vec2f{float(kPattern.x[i]), float(kPattern.y[i])} *
+                      (square(centred[i]) / maxOf(weights[i], 1e-9f));
+        return squaredNorm(moment) / square(variance);
+    }
+
     /// One minus the correlation. Noise is added to both variances, so a plain window matches nothing well.
     MAQUETTE_HD float cost(const WindowSums& source, float noiseVariance) const {
         const float sourceVariance = maxOf(source.squares - square(source.sum), 0.0f);

@@ -112,8 +112,9 @@ struct WeighVertices {
 
     /// Uncertain samples lie in a coarser level than precise ones beside them, and count there.
     MAQUETTE_HD bool isMeasured(int home, Vec3f position, Evidence& result) const {
-        // A plane that is measured once gives 2.5, and half of that at its border.
-        constexpr float kMinSupport = 0.35f, kSurrounded = 1.8f;
+        // A plane that is measured once gives 2.5, and half of that at its border. The filter has cost an
+        // outline about a cell, which the low minimum gives back.
+        constexpr float kMinSupport = 0.1f, kSurrounded = 1.8f;
         constexpr int kCoarserLevels = 2;
         for (int index = home, up = 0; index >= 0 && up <= kCoarserLevels;
              index = volume.bricks[index].parent, ++up) {

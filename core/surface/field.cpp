@@ -13,10 +13,12 @@ Span<Vec4f> rowsOf(Span<float> cells) {
     return {reinterpret_cast<Vec4f*>(cells.data), cells.size / 4};
 }
 
-void solveTile(Backend& backend, Volume& volume, const Buffer<TileBrick>& tile) {
+void solveTile(Backend& backend, Volume& volume, const Witnesses& witnesses, int firstBrick,
+               const Buffer<TileBrick>& tile) {
     const int cells = tile.count() * kBrickCells;
     Buffer<float> pulls(backend, cells), couplings(backend, cells);
-    forEach(backend, cells, FitCells{volume.view(), tile, volume.distances, pulls, couplings});
+    forEach(backend, cells,
+            FitCells{volume.view(), witnesses, firstBrick, tile, volume.distances, pulls, couplings});
     Buffer<float> corrections[] = {{backend, pulls.size()}, {backend, pulls.size()}};
     Span<float> source = pulls;
     for (int sweep = 1; sweep <= kSweeps; ++sweep) {
@@ -37,10 +39,15 @@ int tileBricksFor(const Backend& backend) {
     return int(clampTo(backend.bytesFree() / 2 / kBytesPerBrick, kFewest, kMost));
 }
 
-void solveLevel(Backend& backend, Volume& volume, int level, int tileBricks) {
-    const int end = volume.levelStarts[level + 1];
-    for (int begin = volume.levelStarts[level]; begin < end; begin += tileBricks)
-        solveTile(backend, volume, makeTile(backend, volume, level, {begin, minOf(begin + tileBricks, end)}));
+void solveLevel(Backend& backend, Volume& volume, int level, int tileBricks, Span<const DepthView> views) {
+    constexpr int kGroupBricks = 8;
+    const int first = volume.levelStarts[level], end = volume.levelStarts[level + 1];
+    Buffer<Vec3f> centres(backend, end - first);
+    forEach(backend, centres.count(), ListBrickCentres{volume.view(), first, centres});
+    const Buffer<int> chosen = chooseViews(backend, views, centres, {}, kGroupBricks);
+    for (int begin = first; begin < end; begin += tileBricks)
+        solveTile(backend, volume, {views, chosen, kGroupBricks}, first,
+                  makeTile(backend, volume, level, {begin, minOf(begin + tileBricks, end)}));
 }
 
 }  // namespace maquette::surface

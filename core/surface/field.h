@@ -9,7 +9,8 @@ namespace maquette::surface {
 
 /// Requires the coarser levels to be solved. It takes `tileBricks` bricks at a time; that bounds its memory,
 /// and does not change the result.
-void solveLevel(Backend& backend, Volume& volume, int level, int tileBricks);
+void solveLevel(Backend& backend, Volume& volume, int level, int tileBricks,
+                Span<const DepthView> views = {});
 
 /// The tile that the back end has room for now.
 [[nodiscard]] int tileBricksFor(const Backend& backend);
@@ -23,10 +24,22 @@ MAQUETTE_HD float falloff(Vec3f offset) {
     return square(square(maxOf(1 - squaredNorm(offset) * (1 / (kFitReach * kFitReach)), 0.0f)));
 }
 
+struct ListBrickCentres {
+    VolumeView volume;
+    int first;
+    Span<Vec3f> centres;
+
+    MAQUETTE_HD void operator()(int i) const {
+        centres[i] = volume.placeOf(volume.bricks[first + i], {2, 2, 2});
+    }
+};
+
 /// Sets the tile's own cells to the coarser level's distance, and prepares the equation for its correction:
 /// correction = `pull` + `coupling` × the sum of its six neighbours' corrections.
 struct FitCells {
     VolumeView volume;
+    Witnesses witnesses;  ///< Of the level's bricks.
+    int firstBrick;
     Span<const TileBrick> tile;
     Span<float> distances;         ///< The volume's.
     Span<float> pulls, couplings;  ///< The tile's.
@@ -35,7 +48,12 @@ struct FitCells {
     static constexpr float kSignificance = 2.5f;
     /// In a sample's cell: noise below this tilts faces by a few degrees, and is left for the detail's sake.
     static constexpr float kHarmless = 0.15f;
-    static constexpr float kPriorCosine = 0.7f;
+    /// Between the samples' normal and the coarser surface's, if they are one. Noise that nears the cell's
+    /// size tilts both, and would otherwise pass for a surface of its own and raise a pimple.
+    static constexpr float kSureCosine = 0.7f, kNoisyCosine = 0.1f;
+    static constexpr float kSureCells = 0.15f, kNoisyCells = 0.35f;  ///< Deviations.
+    /// A cell that depth maps see through is pulled this far outside, as hard as its neighbours pull.
+    static constexpr float kFreeDistance = 0.5f, kFreeWeight = 6;
 
     /// The coarser level's distance at a cell, and its gradient.
     struct Prior {
@@ -73,11 +91,22 @@ struct FitCells {
         const float offset = square(prior.distance + dot(prior.slope, fit.centre));
         const float significant = square(offset) / (square(offset) + square(threshold) + 1e-20f);
         // Where the coarser surface does not face the samples' way, it is not theirs.
-        const float foreign = (kPriorCosine - dot(prior.slope, fit.normal)) * 4;
+        const float noisy = clampTo((fit.deviation - kSureCells) / (kNoisyCells - kSureCells), 0.0f, 1.0f);
+        const float foreign =
+            (kSureCosine + noisy * (kNoisyCosine - kSureCosine) - dot(prior.slope, fit.normal)) * 4;
         return clampTo(foreign, significant, 1.0f);
     }
 
+    MAQUETTE_HD bool isSeenThrough(int index, Vec3i cell) const {
+        constexpr float kSlackCells = 1.5f;
+        const Brick& brick = volume.bricks[index];
+        const float slack = kSlackCells * volume.grid.cellSize(brick.level);
+        return witnesses.ask(index - firstBrick, volume.placeOf(brick, centreOf(cell)), {}, slack)
+            .inFreeSpace();
+    }
+
     MAQUETTE_HD void operator()(int i) const {
+        constexpr float kHardlyHeld = 10;  // Samples that weigh more know better than depth maps.
         constexpr float kStiffness = 60, kMinWeight = 1e-6f, kMinSpread = 0.1f;
         const TileBrick& member = tile[i / kBrickCells];
         const Brick& brick = volume.bricks[member.brick];
@@ -105,6 +134,12 @@ struct FitCells {
                 std::sqrt(maxOf(squaredSlope, 0.25f));
             correction = (distance - prior) * detailShare(fit, coarser);
             weight = kStiffness * minOf(fit.area, 2.0f) * square(squaredSlope);
+        }
+        if (weight < kHardlyHeld && prior + correction < kFreeDistance &&
+            isSeenThrough(member.brick, cellAt(i))) {
+            correction =
+                (weight * correction + kFreeWeight * (kFreeDistance - prior)) / (weight + kFreeWeight);
+            weight += kFreeWeight;
         }
         if (member.isOwn) distances[member.brick * kBrickCells + i % kBrickCells] = prior;
         couplings[i] = 1 / (weight + 6);

@@ -23,13 +23,14 @@ struct Sightings {
 struct Witnesses {
     Span<const DepthView> views;
     Span<const int> chosen;  ///< `kGroupViews` for each group, ended early by -1.
+    int groupPoints = kGroupPoints;
 
     /// `slack` is how far the point may lie from the surface that it stands for.
     MAQUETTE_HD Sightings ask(int rank, Vec3f point, Vec3f normal, float slack) const {
         constexpr float kDepthTolerance = 0.01f, kMinFacing = 0.2f;
         Sightings sightings;
         for (int k = 0; k < kGroupViews && !views.empty(); ++k) {
-            const int index = chosen[rank / kGroupPoints * kGroupViews + k];
+            const int index = chosen[rank / groupPoints * kGroupViews + k];
             if (index < 0) break;
             const DepthView& view = views[index];
             const Vec3f p = view.cameraFromWorld * point;
@@ -67,6 +68,7 @@ struct ChooseViews {
     Span<const DepthView> views;
     Span<const Vec3f> points;
     Span<const std::uint32_t> order;  ///< Indices of points; empty for all, in their own order.
+    int groupPoints;
     Span<int> chosen;
 
     MAQUETTE_HD Vec3f point(int rank) const {
@@ -78,7 +80,7 @@ struct ChooseViews {
         return p.z > 0 && views[view].camera.contains(views[view].camera.project(p));
     }
     MAQUETTE_HD void operator()(int group) const {
-        const Vec3f first = point(group * kGroupPoints), last = point((group + 1) * kGroupPoints - 1);
+        const Vec3f first = point(group * groupPoints), last = point((group + 1) * groupPoints - 1);
         const bool all = views.count() <= kGroupViews;
         int candidates = 0, taken = 0;
         for (int v = 0; v < views.count(); ++v) candidates += all || inView(v, first) || inView(v, last);
@@ -92,6 +94,6 @@ struct ChooseViews {
 
 /// For `Witnesses::chosen`.
 [[nodiscard]] Buffer<int> chooseViews(Backend& backend, Span<const DepthView> views, Span<const Vec3f> points,
-                                      Span<const std::uint32_t> order = {});
+                                      Span<const std::uint32_t> order = {}, int groupPoints = kGroupPoints);
 
 }  // namespace maquette::surface

@@ -112,7 +112,7 @@ StepRecord SurfaceSolver::allocate() {
 StepRecord SurfaceSolver::solve(Watch watch) {
     surface::Volume& volume = work_->volume;
     const int level = --work_->level;
-    surface::solveLevel(backend_, volume, level, surface::tileBricksFor(backend_));
+    surface::solveLevel(backend_, volume, level, surface::tileBricksFor(backend_), views_);
     if (volume.levelStarts[level] == 0) phase_ = Phase::Contour;
     StepRecord record{
         .phase = "solve_level",

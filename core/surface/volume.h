@@ -28,6 +28,11 @@ struct VolumeView {
         return neighbour < 0 ? -1 : neighbour * kBrickCells + cellIndex(cell);
     }
 
+    /// In the world, of a point that is given in cells from the brick's corner.
+    MAQUETTE_HD Vec3f placeOf(const Brick& brick, Vec3f point) const {
+        return grid.origin + ((brick.place * 4).as<float>() + point) * grid.cellSize(brick.level);
+    }
+
     /// Calls `visit(cluster, offset)` for the clusters in the cells up to `reach` away from `point`, which is
     /// in cells from the brick's corner. The offset is from the point to the cluster's centre.
     template <class Visit>

@@ -15,8 +15,9 @@ const KernelSet kKernels{perElement<MarkRuns>(),         perElement<ListRuns>(),
                          perElement<MergeMembers>(),     perElement<ProposeBricks>(),
                          perElement<PlaceBricks>(),      perElement<LinkBricks>(),
                          perElement<GrowTile>(),         perElement<ListTile>(),
-                         perElement<FitCells>(),         perElement<RelaxRows>(),
-                         perElement<CountContour, 64>(), perElement<WriteContour, 64>()};
+                         perElement<ListBrickCentres>(), perElement<FitCells>(),
+                         perElement<RelaxRows>(),        perElement<CountContour, 64>(),
+                         perElement<WriteContour, 64>()};
 
 }  // namespace
 }  // namespace maquette::surface

@@ -48,6 +48,19 @@ private slots:
         }
     }
 
+    void theBrightTopOfABareWallIsNot() {
+        FETCH_BACKEND();
+        Image<Rgba8> photo(kCamera.width, kCamera.height);
+        for (int y = 0; y < photo.height; ++y) {
+            const auto grey = std::uint8_t(230 - y);
+            for (int x = 0; x < photo.width; ++x) photo(x, y) = {grey, grey, grey};
+        }
+        const Rigid3f level{rotationFromAxisAngle(Vec3f{float(kPi / 2), 0, 0})};
+        DeviceImage<float> depth(backend, Image<float>(kCamera.width, kCamera.height, 0));
+        markSky(backend, makeStereoPhoto(backend, {backend, photo}, kCamera, level), depth.view());
+        QCOMPARE(depth.download()(80, 5), 0.0f);
+    }
+
     void wallsAndWaterAreNot() {
         FETCH_BACKEND();
         QCOMPARE(marked(backend, kBlue, 6)(10, 5), 6.0f);

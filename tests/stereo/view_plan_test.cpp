@@ -35,6 +35,16 @@ private slots:
         QVERIFY(plan.farDepth > 5.2f && plan.farDepth < 10);
     }
 
+    void aPartWithoutTiePointsGetsASourceToo() {
+        SparseModel model = arc({0, 10, -10, 25});
+        for (const int photo : {1, 2}) {  // These see the tie points at their top edge, and nothing above.
+            Rigid3d& pose = model.photos[photo].cameraFromWorld;
+            pose = synthetic::lookAt(pose.centre(), {0, 0, -1.5});
+        }
+        const std::vector<int> sources = planViews(model, 2)[0].sources;
+        QCOMPARE(std::ranges::count(sources, 3), 1);
+    }
+
     void leavesOutPhotosThatAreNotPlaced() {
         SparseModel model = arc({0, 10, 20});
         model.photos[1].placed = false;

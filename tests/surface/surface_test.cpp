@@ -198,6 +198,27 @@ private slots:
         QCOMPARE_LT(std::abs(median(unsure.deviations) / kFootprint - 1), 0.01f);
     }
 
+    void noisyNormalsRaiseNoPimples() {
+        FETCH_BACKEND();
+        constexpr float kFootprint = 0.01f;
+        HostCloud host;
+        for (int i = 0; i < 150 * 150; ++i) {  // The samples of one window share their errors.
+            const Vec2i pixel{i % 150, i / 150};
+            Random window(5, unsigned(pixel.x / 5), unsigned(pixel.y / 5));
+            const Vec3f normal = normalized(Vec3f{0.6f * window.normal(), 0.6f * window.normal(), 1});
+            const Vec3f place{float(pixel.x - 75), float(pixel.y - 75), window.normal()};
+            host.add(place * kFootprint, normal, kFootprint);
+        }
+        DeviceCloud cloud = host.upload(backend);
+        cloud.deviations = {backend, std::vector<float>(host.positions.size(), 1.3f * kFootprint)};
+        const Geometry mesh = download(meshFromCloud(backend, cloud, {}));
+        std::vector<float> tilts;
+        for (std::size_t i = 0; i < mesh.positions.size(); ++i)
+            if (norm(mesh.positions[i]) < 0.6f)
+                tilts.push_back(degrees(std::acos(minOf(mesh.normals[i].z, 1.0f))));
+        QCOMPARE_LT(quantile(tilts, 0.95, [](float tilt) { return tilt; }), 3.0f);
+    }
+
     void dropsWhatCamerasSeeOnlyFromBehind() {
         FETCH_BACKEND();
         // Nothing is measured behind the sheet, so no depth map sees through it.

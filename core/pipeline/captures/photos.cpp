@@ -102,7 +102,8 @@ void runCloud(StageContext& context) {
 Stage photoCloudStage(const Plan& plan) {
     return captureCloudStage(
         plan,
-        {.reads = {.results = {kDepthMaps}, .ifThere = {kBackdropPhotos, kStillMasks}, .filesOf = {kPoses}},
+        {.version = 2,
+         .reads = {.results = {kDepthMaps}, .ifThere = {kBackdropPhotos, kStillMasks}, .filesOf = {kPoses}},
          .settings = {settingsOf<TurntableOptions>},
          .effort = 2,
          .run = runCloud});

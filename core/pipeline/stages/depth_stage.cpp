@@ -154,7 +154,7 @@ std::vector<std::shared_ptr<const StereoMap>> depthMapsOf(const Reader& capture,
 
 Stage depthStage(const Plan&) {
     return {.name = "depth",
-            .version = 3,
+            .version = 4,
             .scope = Scope::Photo,
             .reads = photosKind().views.reads,
             .settings = {settingsOf<QualityOptions>, settingsOf<DepthOptions>},

@@ -53,7 +53,7 @@ void runMesh(StageContext& context, const SurfaceOptions& options) {
 template <class Options>
 Stage meshingWith() {
     return {.name = "mesh",
-            .version = 2,
+            .version = 3,
             .reads = {{kCloud}},
             .readsOfEachCapture = [](const CaptureKind& kind) { return kind.depthMaps.reads; },
             .settings = {settingsOf<Options>},

@@ -101,7 +101,7 @@ Stage refineStage(const Plan& plan) {
     const bool isOn = optionsFrom<RefineOptions>(plan.project.settings).enabled;
     return readingInTheWorld(
         {.name = "refine",
-         .version = 2,
+         .version = 3,
          .presence = !anyHas(plan.captures, &CaptureKind::hasPhotos) ? Presence::Absent
                      : isOn                                          ? Presence::On
                                                                      : Presence::Off,
