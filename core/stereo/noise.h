@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "core/base/backend.h"
 #include "core/base/sums.h"
 #include "core/stereo/texel.h"
