@@ -9,6 +9,8 @@ namespace maquette {
 namespace {
 
 constexpr const char* kUnlit = "KHR_materials_unlit";
+constexpr int kFloat = TINYGLTF_COMPONENT_TYPE_FLOAT;
+constexpr double kRoughness = 0.9;
 
 using LinearColor = std::array<std::uint16_t, 4>;
 
@@ -69,15 +71,15 @@ int addColors(GlbFile& glb, const std::vector<LinearColor>& colors) {
     return index;
 }
 
-int addTexture(GlbFile& glb, const std::string& jpeg) {
+int addTexture(GlbFile& glb, const std::string& file, const char* type = "image/jpeg") {
     tinygltf::Sampler sampler;
     sampler.magFilter = TINYGLTF_TEXTURE_FILTER_LINEAR;
     sampler.minFilter = TINYGLTF_TEXTURE_FILTER_LINEAR_MIPMAP_LINEAR;
     sampler.wrapS = sampler.wrapT = TINYGLTF_TEXTURE_WRAP_CLAMP_TO_EDGE;
     glb.model.samplers = {sampler};
     tinygltf::Image image;
-    image.bufferView = glb.addView(jpeg);
-    image.mimeType = "image/jpeg";
+    image.bufferView = glb.addView(file);
+    image.mimeType = type;
     tinygltf::Texture texture;
     texture.sampler = 0;
     texture.source = append(glb.model.images, image);
@@ -101,20 +103,33 @@ int addMaterial(tinygltf::Model& model, int texture, bool fromPhotos) {
     return append(model.materials, material);
 }
 
-void addPrimitive(GlbFile& glb, const PageMesh& part, int texture, const std::vector<LinearColor>& colors) {
-    constexpr int kFloat = TINYGLTF_COMPONENT_TYPE_FLOAT;
+/// Photos show nothing of how a surface shines, so it is matt.
+int addLitMaterial(GlbFile& glb, const LitMesh& mesh) {
+    tinygltf::Material material;
+    material.name = "asset";
+    material.doubleSided = true;
+    material.pbrMetallicRoughness.metallicFactor = 0;
+    material.pbrMetallicRoughness.roughnessFactor = kRoughness;
+    material.pbrMetallicRoughness.baseColorTexture.index = addTexture(glb, mesh.textured.pages.front());
+    material.normalTexture.index = addTexture(glb, mesh.normalMap, "image/png");
+    material.occlusionTexture.index = addTexture(glb, mesh.occlusionMap, "image/png");
+    return append(glb.model.materials, material);
+}
+
+tinygltf::Primitive& addPrimitive(GlbFile& glb, const PageMesh& part, int material,
+                                  const std::vector<LinearColor>& colors = {}) {
     tinygltf::Primitive primitive;
     primitive.mode = TINYGLTF_MODE_TRIANGLES;
     std::map<std::string, int>& attributes = primitive.attributes;
-    if (texture >= 0) attributes["TEXCOORD_0"] = addAccessor(glb, part.uvs, kFloat, TINYGLTF_TYPE_VEC2);
+    if (!part.uvs.empty()) attributes["TEXCOORD_0"] = addAccessor(glb, part.uvs, kFloat, TINYGLTF_TYPE_VEC2);
     if (!colors.empty()) attributes["COLOR_0"] = addColors(glb, colors);
     attributes["POSITION"] = addPositions(glb, part.positions);
     if (!part.normals.empty())
         attributes["NORMAL"] = addAccessor(glb, part.normals, kFloat, TINYGLTF_TYPE_VEC3);
     primitive.indices = addAccessor(glb, part.faces, TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT,
                                     TINYGLTF_TYPE_SCALAR, TINYGLTF_TARGET_ELEMENT_ARRAY_BUFFER);
-    primitive.material = addMaterial(glb.model, texture, texture >= 0 || !colors.empty());
-    glb.model.meshes.front().primitives.push_back(primitive);
+    primitive.material = material;
+    return glb.model.meshes.front().primitives.emplace_back(primitive);
 }
 
 /// One node at the origin, with one mesh that has no primitives yet.
@@ -147,9 +162,24 @@ void writeGlb(const std::filesystem::path& path, const TexturedMesh& mesh) {
     GlbFile glb;
     startScene(glb.model, shape.origin);
     for (std::size_t page = 0; page < parts.size(); ++page) {
+        if (parts[page].faces.empty()) continue;
         mendNormals(parts[page].normals);
-        addPrimitive(glb, parts[page], mesh.pages.empty() ? -1 : addTexture(glb, mesh.pages[page]), colors);
+        const int texture = mesh.pages.empty() ? -1 : addTexture(glb, mesh.pages[page]);
+        addPrimitive(glb, parts[page], addMaterial(glb.model, texture, texture >= 0 || !colors.empty()), colors);
     }
+    glb.write(path);
+}
+
+void writeGlb(const std::filesystem::path& path, const LitMesh& mesh) {
+    PageMesh part = splitByPage(mesh.textured).front();
+    mendNormals(part.normals);
+    std::vector<Vec4f> tangents;
+    for (const Vec3f tangent : mesh.tangentsOf(part)) tangents.push_back({tangent.x, tangent.y, tangent.z, 1});
+    GlbFile glb;
+    startScene(glb.model, mesh.textured.geometry.origin);
+    glb.model.meshes.front().extras = tinygltf::Value(tinygltf::Value::Object{{"error", tinygltf::Value(double(mesh.error))}});
+    const int accessor = addAccessor(glb, tangents, kFloat, TINYGLTF_TYPE_VEC4);
+    addPrimitive(glb, part, addLitMaterial(glb, mesh)).attributes["TANGENT"] = accessor;
     glb.write(path);
 }
 

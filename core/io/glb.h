@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "core/base/textured_mesh.h"
+#include "core/base/lit_mesh.h"
 
 namespace maquette {
 
@@ -10,5 +10,7 @@ namespace maquette {
 /// Positions are written as they are, and the origin as the node's translation. Throws the Errors `no_faces`,
 /// `too_large` and `unwritable`.
 void writeGlb(const std::filesystem::path& path, const TexturedMesh& mesh);
+/// The same with tangents and a lit material. The mesh's extras have its error.
+void writeGlb(const std::filesystem::path& path, const LitMesh& mesh);
 
 }  // namespace maquette

@@ -119,6 +119,40 @@ std::vector<Warning> writeModel(const fs::path& path, const TexturedMesh& mesh,
     return {};
 }
 
+void checkLitModelOutput(const fs::path& path) {
+    if (!isGltf(path) && extensionOf(path) != ".obj")
+        throw Error({.code = "unknown_format",
+                     .subject = path.string(),
+                     .cause = "only GLB and OBJ can hold an asset's maps",
+                     .remedy = "End the name with .glb or .obj."});
+}
+
+std::vector<fs::path> litCompanionFiles(const fs::path& path) {
+    std::vector<fs::path> files;
+    if (extensionOf(path) == ".obj")
+        for (const char* ending : {".mtl", "_color.jpg", "_normal.png", "_occlusion.png"})
+            files.push_back(path.parent_path() / (plainStem(path) + ending));
+    return files;
+}
+
+void writeLitModel(const fs::path& path, const LitMesh& mesh) {
+    checkLitModelOutput(path);
+    if (isGltf(path)) return writeGlb(path, mesh);
+    const std::vector<fs::path> companions = litCompanionFiles(path);
+    const auto name = [&](int file) { return companions[file].filename().string(); };
+    // Some readers know a normal map by one keyword, and some by the other.
+    const std::string material = fmt::format(
+        "newmtl page1\nKa 1 1 1\nKd 1 1 1\nKs 0 0 0\nillum 1\nmap_Kd {0}\nnorm {1}\nmap_Bump {1}\nmap_Ka {2}\n",
+        name(1), name(2), name(3));
+    std::deque<AtomicFile> files;
+    for (const std::string* bytes : {&material, &mesh.textured.pages.front(), &mesh.normalMap, &mesh.occlusionMap})
+        files.emplace_back(companions[files.size()]).write(*bytes);
+    files.emplace_back(path).write(fmt::format("mtllib {}\n", name(0)));
+    const GeometryExtras extras;
+    writeObjLines({mesh.textured.geometry, extras, files.back()}, mesh.textured);
+    for (AtomicFile& file : files) file.commit();
+}
+
 std::vector<Image<Rgba8>> decodePages(const TexturedMesh& mesh) {
     std::vector<Image<Rgba8>> pages(mesh.pages.size());
     parallelFor(pages.size(),

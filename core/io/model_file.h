@@ -2,7 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/image.h"
-#include "core/base/textured_mesh.h"
+#include "core/base/lit_mesh.h"
 #include "core/io/geometry_file.h"
 
 // Meshes with their texture, as files.
@@ -23,6 +23,12 @@ void checkModelOutput(const std::filesystem::path& path);
 /// No file appears until all are written. Returns warnings about what the format cannot hold.
 std::vector<Warning> writeModel(const std::filesystem::path& path, const TexturedMesh& mesh,
                                 const GeometryExtras& extras = {});
+
+/// Throws the Error `unknown_format` unless it names a GLB or an OBJ.
+void checkLitModelOutput(const std::filesystem::path& path);
+/// Beside an OBJ: its material, then its maps of colour, normals and occlusion.
+[[nodiscard]] std::vector<std::filesystem::path> litCompanionFiles(const std::filesystem::path& path);
+void writeLitModel(const std::filesystem::path& path, const LitMesh& mesh);
 
 /// The mesh's pages as pixels.
 [[nodiscard]] std::vector<Image<Rgba8>> decodePages(const TexturedMesh& mesh);

@@ -14,6 +14,8 @@ namespace {
 constexpr double kTexelsPerUnseenFace = 4;
 constexpr int kPreviewSide = 1024;
 
+}  // namespace
+
 void fillGaps(Backend& backend, DeviceImage<Rgba8>& image) {
     if (image.width == 1 && image.height == 1) return;
     DeviceImage<Rgba8> coarse(backend, ceilDiv(image.width, 2), ceilDiv(image.height, 2));
@@ -22,7 +24,12 @@ void fillGaps(Backend& backend, DeviceImage<Rgba8>& image) {
     forEachPixel(backend, image.width, image.height, FillFromCoarser{coarse.view(), image.view()});
 }
 
-}  // namespace
+void addPagePreview(Backend& backend, Snapshot& snapshot, const char* name, const DeviceImage<Rgba8>& page) {
+    const int stride = ceilDiv(maxOf(page.width, page.height), kPreviewSide);
+    const int width = ceilDiv(page.width, stride), height = ceilDiv(page.height, stride);
+    const Span<Rgba8> pixels = snapshot.reserve<Rgba8>(backend, name, std::size_t(width) * height, height);
+    forEachPixel(backend, width, height, PreviewPage{page.view(), stride, {pixels.data, width, height, width}});
+}
 
 Atlas::Atlas(Backend& backend, const Coloring& coloring, int pageSize, int maxPages)
     : backend_(backend),
@@ -105,12 +112,7 @@ void Atlas::paint(const Job& job, const View* view, const DeviceImage<Rgba8>* ph
 }
 
 void Atlas::addPreview(Snapshot& snapshot) const {
-    const int stride = ceilDiv(maxOf(page_.width, page_.height), kPreviewSide);
-    const int width = ceilDiv(page_.width, stride), height = ceilDiv(page_.height, stride);
-    const Span<Rgba8> pixels =
-        snapshot.reserve<Rgba8>(backend_, "atlas", std::size_t(width) * height, height);
-    forEachPixel(backend_, width, height,
-                 PreviewPage{page_.view(), stride, {pixels.data, width, height, width}});
+    addPagePreview(backend_, snapshot, "atlas", page_);
 }
 
 Image<Rgba8> Atlas::finishPage() {

@@ -9,6 +9,11 @@ struct Snapshot;
 
 namespace maquette::texture {
 
+/// Gives the pixels that are all zeros the colour of the painted ones nearby.
+void fillGaps(Backend& backend, DeviceImage<Rgba8>& image);
+/// Adds the page as an image of a bounded size, dark where it is not painted.
+void addPagePreview(Backend& backend, Snapshot& snapshot, const char* name, const DeviceImage<Rgba8>& page);
+
 /// Lays the faces out on pages, and paints one page at a time.
 class Atlas {
 public:

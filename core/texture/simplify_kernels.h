@@ -22,13 +22,14 @@ MAQUETTE_HD int binOf(float cost) {
 }
 
 /// Distances count in units of the vertex's own edges, which follow the size of a pixel. So the distant
-/// parts of a scene do not take the near parts' faces.
+/// parts of a scene do not take the near parts' faces. With `isEven` they count by the vertex's area instead.
 struct StartQuadrics {
     static constexpr float kSlideWeight = 3e-4f;  ///< Keeps faces even where the surface is flat.
     static constexpr float kBorderWeight = 0.5f;
 
     Fans fans;
     Span<const Vec3f> positions;
+    bool isEven = false;
     Span<Quadric> quadrics;
 
     MAQUETTE_HD void operator()(int vertex) const {
@@ -39,7 +40,8 @@ struct StartQuadrics {
             area += norm(cross(positions[wedge.next] - p, positions[wedge.previous] - p));
             squares += squaredNorm(positions[wedge.next] - p);
         }
-        const float weight = squares > 0 ? float(fan.count()) / squares : 1;
+        const float fineness = squares > 0 ? float(fan.count()) / squares : 1;
+        const float weight = isEven ? 1 / fineness : fineness;
         const Vec2i border = fan.borderNeighbours();
         Quadric quadric;
         quadric.addPoint(kSlideWeight * weight);
@@ -63,6 +65,8 @@ struct ProposeCollapses {
     Fans fans;
     Span<const Vec3f> positions;
     Span<const Quadric> quadrics;
+    Span<const std::uint8_t> pinned;  ///< May be empty.
+    Span<const float> refusedCosts;   ///< Empty, or for each vertex the highest cost that has been tried.
     Span<Collapse> collapses;
     Span<unsigned> histogram;
 
@@ -71,11 +75,14 @@ struct ProposeCollapses {
         if (best.partner >= 0) fetchAdd(histogram[binOf(best.cost)], 1);
     }
 
+    /// A cost of -1 is never chosen.
     MAQUETTE_HD Collapse price(int vertex, int partner) const {
+        if (!pinned.empty() && (pinned[vertex] | pinned[partner]) != 0) return {partner, -1};
         const Quadric sum =
             quadrics[vertex] + quadrics[partner].around(positions[vertex] - positions[partner]);
         const Vec3f shift = sum.minimum();
-        return {partner, std::abs(dot(sum.b, shift) + sum.c), shift};
+        const float cost = std::abs(dot(sum.b, shift) + sum.c);
+        return {partner, !refusedCosts.empty() && cost <= refusedCosts[vertex] ? -1 : cost, shift};
     }
 
     MAQUETTE_HD bool keepsShape(int vertex, const Collapse& collapse) const {

@@ -1,4 +1,4 @@
-#include "core/texture/simplify_kernels.h"
+#include "core/texture/simplify_bound.h"
 #include "gpu/runtime/kernels.cuh"
 
 namespace maquette::texture {
@@ -9,6 +9,12 @@ const KernelSet kKernels{perElement<StartQuadrics>(),
                          perElement<surface::PlaceBids<CheapEdges>>(),
                          perElement<surface::DecideBids<CheapEdges>>(),
                          perElement<surface::ApplyCollapses<CheapEdges>>(),
+                         perElement<PlaceWitnesses>(),
+                         perElement<MarkWinners>(),
+                         perElement<AskWitnesses, 128>(),
+                         summed<ObeyVetoes>(),
+                         perElement<MoveWitnesses>(),
+                         summed<MeasureDistances>(),
                          perElement<MarkSurvivors>(),
                          perElement<MarkUsedVertices>(),
                          perElement<RenumberCorners>(),

@@ -84,6 +84,8 @@ int Graph::plainCount() const {
 }
 
 std::vector<int> Graph::makersOf(const std::string& port, int capture, int end) const {
+    if (const std::size_t mark = port.find('<'); mark != std::string::npos)
+        return makersOf(port.substr(0, mark), capture, minOf(end, indexOf(port.substr(mark + 1))));
     std::vector<int> makers;
     for (int index = end - 1; index >= 0; --index)
         if (nodes[index].capture == capture || captures.size() == 1)

@@ -39,7 +39,7 @@ void transfer(Archive& archive, Attempt& attempt) {
 }
 
 const Manifest::Output* Manifest::find(const std::string& port) const {
-    const auto found = std::ranges::find(outputs, port, &Output::port);
+    const auto found = std::ranges::find(outputs, port.substr(0, port.find('<')), &Output::port);
     return found == outputs.end() ? nullptr : &*found;
 }
 

@@ -7,11 +7,17 @@
 namespace maquette {
 namespace {
 
+Key errorKey(const StageContext& context) {
+    return context.keyBeforeEdits().add("error");
+}
+
 DeviceMesh simplified(StageContext& context) {
-    SimplifySolver solver(context.backend(), *context.read(kMesh), context.options<SimplifyOptions>());
+    const auto full = context.read(kMesh);
+    SimplifySolver solver(context.backend(), *full, context.options<SimplifyOptions>());
     context.drive(solver);
     DeviceMesh mesh = solver.mesh();
-    if (mesh.faces.count() > solver.options().maxFaces)
+    context.save(errorKey(context), simplifyErrorOf(context.backend(), *full, mesh));
+    if (mesh.faces.count() > solver.options().maxFaces && solver.options().maxError == 0)
         context.warn(
             {"face_budget",
              fmt::format("The mesh keeps {} faces, more than mesh.max_faces: with fewer it would fold "
@@ -22,6 +28,10 @@ DeviceMesh simplified(StageContext& context) {
 
 void runSimplify(StageContext& context) {
     writeMended<DeviceMesh>(context, kMesh, [&] { return simplified(context); });
+    if (const auto error = context.find<SimplifyError>(errorKey(context))) {
+        context.keep(errorKey(context));
+        context.note("error", error->shareOf(error->largest));
+    }
 }
 
 }  // namespace
