@@ -5,6 +5,7 @@
 #include "core/geo/reprojection.h"
 #include "core/geo/survey_audit.h"
 #include "core/geo/surveyed_model.h"
+#include "core/geo/tangent_frame.h"
 
 namespace maquette::geo {
 
@@ -27,14 +28,21 @@ void measureCheckPoints(GeoResult& result, Survey checks, double accuracyM) {
     std::vector<Vec3d> surveyed;
     for (const ControlPoint& point : checks.control) surveyed.push_back(point.position);
     const auto onMap = reprojected(surveyed, checks.controlCrs, reference.crs);
+    if (!onMap)
+        result.warnings.push_back({"bad_control",
+                                   "The check points test nothing, as no way leads from their coordinate "
+                                   "system to that of the GPS."});
+    const TangentFrame frame(reference.crs, reference.origin);
     const bool isByGps = reference.control.empty();
     std::vector<Landmark> landmarks;
     for (std::size_t i = 0; onMap && i < onMap->size(); ++i) {
         ControlPoint& point = checks.control[i];
         const auto position = locate(point, result.model, checks.photoNames, result.warnings);
-        reference.control.push_back({point.name, false, int(point.marks.size())});
+        reference.control.push_back({point.name, false, int(point.marks.size()), {}, point.hasHeight, true});
         if (!position) continue;
-        landmarks.push_back({*position, (*onMap)[i] - reference.origin, point.hasHeight});
+        Vec3d place = (*onMap)[i];
+        if (!point.hasHeight) place.z = frame.toMap(*position).z;
+        landmarks.push_back({*position, frame.fromMap(place), point.hasHeight});
         reference.control.back().errorM = -errorOf(landmarks.back(), {});
     }
     if (landmarks.empty()) return;

@@ -9,9 +9,9 @@
 #include "core/geo/flights.h"
 #include "core/geo/gps_weights.h"
 #include "core/geo/intersection.h"
-#include "core/geo/reprojection.h"
 #include "core/geo/survey_audit.h"
 #include "core/geo/surveyed_model.h"
+#include "core/geo/tangent_survey.h"
 
 namespace maquette {
 namespace {
@@ -47,6 +47,7 @@ public:
     Work(Backend& backend, SparseModel model, Survey survey, const GeoOptions& options, bool focalIsGiven)
         : backend_(backend),
           survey_(std::move(survey)),
+          frames_(survey_),
           focalIsGiven_(focalIsGiven),
           accuracyM_(options.controlAccuracyM) {
         state_ = {.model = std::move(model), .controlDeviationM = options.controlAccuracyM};
@@ -74,6 +75,7 @@ public:
     }
 
     GeoResult takeResult() {
+        if (reference_) frames_.settle(state_.model, *reference_, !state_.control.empty(), heightShiftM_);
         return {std::move(state_.model), std::move(reference_), std::move(warnings_), std::move(findings_)};
     }
 
@@ -249,7 +251,7 @@ private:
             } else if (placedMarks >= 2) {
                 controlLeftOut_.push_back(point.name);
             }
-            errors.push_back({point.name, false, int(point.marks.size())});
+            errors.push_back({point.name, false, int(point.marks.size()), {}, point.hasHeight});
         }
         geo::MapFit fit = fitLandmarks(landmarks);
         for (std::size_t i = 0; i < located.size(); ++i) {
@@ -296,11 +298,10 @@ private:
         if ((mapFromModel.rotation * (up() - view())).z < -0.5)
             refuseControl("they turn the model upside down", "Give the easting or the longitude first.");
         const Vec3d origin = originUnder(mapFromModel);
-        double heightM = origin.z;
         if (std::ranges::none_of(state_.control, &ControlPoint::hasHeight))
-            heightM = state_.fixes.empty() ? 0 : origin.z + reference_->origin.z;
+            heightShiftM_ = state_.fixes.empty() ? -origin.z : reference_->origin.z;
         reference_->crs = survey_.controlCrs;
-        reference_->origin = {origin.x, origin.y, heightM};
+        reference_->origin = origin;
         moveWithGps(Similarity{.translation = -origin} * mapFromModel);
         for (ControlPoint& point : survey_.control) point.position -= origin;
         for (ControlPoint& point : state_.control) point.position -= origin;
@@ -335,7 +336,7 @@ private:
         for (const GpsFix& fix : state_.fixes)
             positions.push_back(std::ranges::find(survey_.fixes, fix.photo, &GpsFix::photo)->position -
                                 Vec3d{0, 0, offsetsM_[fix.photo]});
-        const auto onMap = geo::reprojected(std::move(positions), survey_.gpsCrs, survey_.controlCrs);
+        const auto onMap = frames_.controlFromGps(std::move(positions));
         if (!onMap) return;
         for (std::size_t i = 0; i < onMap->size(); ++i)
             state_.fixes[i].position = (*onMap)[i] - reference_->origin;
@@ -363,12 +364,14 @@ private:
 
     Backend& backend_;
     Survey survey_;
+    geo::TangentSurvey frames_;
     bool focalIsGiven_;
     double accuracyM_;
     geo::SurveyedModel state_;
     geo::SurveyedModel rigid_;  ///< Fitted to the control points, but not adjusted to them.
     double rigidErrorM_ = 0;
     bool holdRoll_ = false;
+    double heightShiftM_ = 0;       ///< Gives the origin a height where the control has none.
     std::vector<double> offsetsM_;  ///< For each photo, what was taken off its GPS height.
     std::vector<int> gpsLeftOut_;
     std::vector<std::string> controlLeftOut_;

@@ -8,7 +8,7 @@
 namespace maquette {
 
 struct GeoResult {
-    /// With a georeference it is in metres east, north and up; without one it is as it came.
+    /// With a georeference it is in the `TangentFrame` at its origin; without one it is as it came.
     SparseModel model;
     std::optional<Georeference> georeference;
     std::vector<Warning> warnings;

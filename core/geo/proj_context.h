@@ -26,3 +26,7 @@ private:
 };
 
 }  // namespace maquette::geo
+
+/// One of PROJ's functions, and the object that one makes, which is null if it fails.
+#define MAQUETTE_PROJ(function) MAQUETTE_LOADED(geo::projLibrary(), function)
+#define MAQUETTE_PROJ_OBJECT(function, ...) geo::ProjContext::owned(MAQUETTE_PROJ(function)(__VA_ARGS__))

@@ -50,15 +50,20 @@ struct ControlError {
     bool used = false;
     int markCount = 0;  ///< Of those in placed photos that agree. With fewer than two there is no error.
     Vec3d errorM;       ///< Where the marks meet, less where the point was surveyed.
+    bool hasHeight = true;
+    bool isCheck = false;
 };
 
-/// Ties a model to the map: add `origin` to a position to get its coordinates in `crs`.
+/// Ties a model to the map. Near the origin, adding that to a position gives its coordinates in `crs`.
 struct Georeference {
     geo::Crs crs;
     Vec3d origin;
     int gpsCount = 0;                       ///< The photos whose GPS was used.
     double gpsAcrossM = 0, gpsHeightM = 0;  ///< Root mean square errors; the second is 0 without heights.
     std::vector<ControlError> control;
+    /// The model is in the `TangentFrame` at the origin. Earlier releases solved in the map's own
+    /// coordinates.
+    bool isTangent = true;
 };
 
 /// The warning `bad_gps` about these photos. `problem` completes "The GPS position of a.jpg".

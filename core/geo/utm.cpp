@@ -14,10 +14,6 @@ int centralMeridianDeg(const UtmZone& zone) {
     return 6 * zone.number - 183;
 }
 
-int epsgNumber(const UtmZone& zone) {
-    return (zone.north ? 32600 : 32700) + zone.number;
-}
-
 class Projection {
 public:
     explicit Projection(const UtmZone& zone) {
@@ -34,6 +30,10 @@ public:
             transform_(operation_.get(), PJ_FWD, {{radians(longitudeDeg), radians(latitudeDeg), 0, 0}});
         return {place.xy.x, place.xy.y};
     }
+    [[nodiscard]] Vec2d degreesOf(Vec2d position) const {
+        const PJ_COORD place = transform_(operation_.get(), PJ_INV, {{position.x, position.y, 0, 0}});
+        return Vec2d{place.xy.x, place.xy.y} / radians(1.0);
+    }
 
 private:
     ProjContext context_;
@@ -41,7 +41,19 @@ private:
     decltype(&proj_trans) transform_ = MAQUETTE_LOADED(projLibrary(), proj_trans);
 };
 
+const Projection& projectionOf(const UtmZone& zone) {
+    thread_local std::map<int, Projection> projections;
+    return projections.try_emplace(zone.epsg(), zone).first->second;
+}
+
 }  // namespace
+
+std::optional<UtmZone> UtmZone::named(const std::string& code) {
+    for (int number = 1; number <= 60; ++number)
+        for (const UtmZone zone : {UtmZone{number, true}, UtmZone{number, false}})
+            if (zone.code() == code) return zone;
+    return {};
+}
 
 UtmZone UtmZone::at(double latitudeDeg, double longitudeDeg) {
     return {clampTo(int(std::floor(longitudeDeg / 6)) + 31, 1, 60), latitudeDeg >= 0};
@@ -52,24 +64,30 @@ Vec2d UtmZone::project(double latitudeDeg, double longitudeDeg) const {
     constexpr double kReachDeg = 70;
     const double meridian = centralMeridianDeg(*this);
     const double offset = clampTo(std::remainder(longitudeDeg - meridian, 360), -kReachDeg, kReachDeg);
-    thread_local std::map<int, Projection> projections;
-    const Projection& projection = projections.try_emplace(epsgNumber(*this), *this).first->second;
-    return projection(latitudeDeg, meridian + offset);
+    return projectionOf(*this)(latitudeDeg, meridian + offset);
+}
+
+Vec2d UtmZone::degreesOf(Vec2d position) const {
+    return projectionOf(*this).degreesOf(position);
+}
+
+std::string UtmZone::title() const {
+    return fmt::format("WGS 84 / UTM zone {}{}", number, north ? 'N' : 'S');
 }
 
 std::string UtmZone::code() const {
-    return fmt::format("EPSG:{}", epsgNumber(*this));
+    return fmt::format("EPSG:{}", epsg());
 }
 
 // PROJ would need its database to write the names and codes.
 std::string UtmZone::wkt() const {
     return fmt::format(
-        R"(PROJCS["WGS 84 / UTM zone {}{}",GEOGCS["WGS 84",DATUM["WGS_1984",SPHEROID["WGS 84",6378137,298.257223563]],)"
+        R"(PROJCS["{}",GEOGCS["WGS 84",DATUM["WGS_1984",SPHEROID["WGS 84",6378137,298.257223563]],)"
         R"(PRIMEM["Greenwich",0],UNIT["degree",0.0174532925199433],AUTHORITY["EPSG","4326"]],)"
         R"(PROJECTION["Transverse_Mercator"],PARAMETER["latitude_of_origin",0],PARAMETER["central_meridian",{}],)"
         R"(PARAMETER["scale_factor",0.9996],PARAMETER["false_easting",500000],PARAMETER["false_northing",{}],)"
         R"(UNIT["metre",1],AXIS["Easting",EAST],AXIS["Northing",NORTH],AUTHORITY["EPSG","{}"]])",
-        number, north ? 'N' : 'S', centralMeridianDeg(*this), north ? 0 : 10'000'000, epsgNumber(*this));
+        title(), centralMeridianDeg(*this), north ? 0 : 10'000'000, epsg());
 }
 
 Vec2d roughOffsetM(double fromLatitudeDeg, double fromLongitudeDeg, double latitudeDeg, double longitudeDeg) {

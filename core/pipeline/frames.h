@@ -55,8 +55,7 @@ struct PlacedCapture {
 [[nodiscard]] bool overrulesTheMap(const Project& project);
 /// Whether GPS, control points or the coordinates of scans put the world on a map.
 [[nodiscard]] bool isWorldOnTheMap(const Workspace& workspace);
-/// Null unless the poses are solved and the model lies on the map. Its frame is then the map's, less the
-/// origin.
+/// Null unless the poses are solved and the model lies on the map. `mapFrameOf` gives the map's coordinates.
 [[nodiscard]] std::shared_ptr<const Georeference> georeferenceOf(const Workspace& workspace);
 /// Where the world's origin lies in the coordinates of far-off scans. Zero without such scans.
 [[nodiscard]] Vec3d scanOriginOf(const Reader& project);

@@ -20,11 +20,16 @@ namespace maquette {
 
 static void transfer(Archive& archive, ControlError& error) {
     archive(error.name, error.used, error.markCount, error.errorM);
+    if (!archive.readsOlderThan(2)) archive(error.hasHeight, error.isCheck);
 }
 
 void transfer(Archive& archive, Georeference& reference) {
     archive(reference.crs.name, reference.crs.wkt, reference.origin, reference.gpsCount, reference.gpsAcrossM,
             reference.gpsHeightM, reference.control);
+    if (archive.readsOlderThan(2))
+        reference.isTangent = false;
+    else
+        archive(reference.crs.surveyed, reference.isTangent);
 }
 
 namespace {
@@ -206,7 +211,7 @@ std::vector<std::string> describe(const Georeference& reference) {
 Stage georeferenceStage(const Plan& plan) {
     Stage stage{
         .name = "georeference",
-        .version = 3,
+        .version = 4,
         .scope = Scope::Capture,
         // A supplied model keeps its own frame.
         .presence = suppliedInput(plan.project, "cameras") != nullptr ? Presence::Off : Presence::On,

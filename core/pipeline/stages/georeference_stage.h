@@ -8,8 +8,8 @@ namespace maquette {
 
 struct ControlChange;
 
-/// Only if the cameras lie on the map. The capture's frame is then the map's, less the origin.
-inline constexpr Port<Georeference> kGeoreference{{"georeference"}};
+/// Only if the cameras lie on the map. The capture's frame then touches the map at the origin.
+inline constexpr Port<Georeference> kGeoreference{{"georeference", 2}};
 void transfer(Archive& archive, Georeference& reference);
 
 /// The GPS and the control points of these photos, as far as the options want them. Marks in the photos of

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+namespace maquette {
+
+/// A coordinate system, as files and people want it named.
+struct MapSystem {
+    std::string name;   ///< Such as "EPSG:2263+6360"; where it has no code, its title or its definition.
+    std::string title;  ///< Such as "NAD83 / New York Long Island (ftUS)".
+    std::string wkt;    ///< Version 1 wherever that can hold it. Empty if there is no system.
+    int epsg = 0, verticalEpsg = 0;                    ///< Of the level part and of the heights; 0 for none.
+    double unitM = 1;                                  ///< Of x and y.
+    double heightUnitM = 1;                            ///< Negative for depths.
+    std::string unit = "metre", heightUnit = "metre";  ///< As PROJ names them, such as "US survey foot".
+    std::string heightsFrom;                           ///< Completes "Heights are measured from".
+};
+
+}  // namespace maquette
