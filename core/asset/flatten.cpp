@@ -16,7 +16,7 @@ constexpr std::size_t kMostFaces = 12'000;
 /// The length of the mean normal, which is 0.5 for a hemisphere. A chart that is more closed is not tried.
 constexpr double kLeastOpenness = 0.25;
 /// The root mean square of the lengths on the surface for a unit step in the chart, and the worst anywhere.
-constexpr double kMeanStretch = 1.06, kWorstStretch = 2.5;
+constexpr double kMeanStretch = 1.06, kWorstStretch = 2;
 /// A face is at least this share of its longest edge high, so that one without area has a shape too.
 constexpr double kThinnest = 1e-3;
 
@@ -33,12 +33,14 @@ Corners shapeOf(const Geometry& mesh, int face) {
     const auto corner = [&](int k) { return mesh.positions[mesh.faces[face][k % 3]].as<double>(); };
     int first = 0;
     for (int k = 1; k < 3; ++k)
-        if (squaredNorm(corner(k + 1) - corner(k)) > squaredNorm(corner(first + 1) - corner(first))) first = k;
+        if (squaredNorm(corner(k + 1) - corner(k)) > squaredNorm(corner(first + 1) - corner(first)))
+            first = k;
     const Vec3d base = corner(first + 1) - corner(first), side = corner(first + 2) - corner(first);
     const double length = maxOf(norm(base), 1e-30);
     Corners shape;
     shape[(first + 1) % 3] = length;
-    shape[(first + 2) % 3] = {dot(side, base) / length, maxOf(norm(cross(base, side)) / length, kThinnest * length)};
+    shape[(first + 2) % 3] = {dot(side, base) / length,
+                              maxOf(norm(cross(base, side)) / length, kThinnest * length)};
     return shape;
 }
 
@@ -127,7 +129,8 @@ bool scaleToSurface(const Patch& patch, std::vector<Point>& places) {
     for (std::size_t face = 0; face < patch.faces.size(); ++face) {
         const Corners &shape = patch.shapes[face], flat = cornersOf(places, patch.faces[face]);
         // The face is mapped by z -> a z + b conj(z), which stretches by |a| + |b| and |a| - |b|.
-        const Point p = shape[1] - shape[0], q = shape[2] - shape[0], u = flat[1] - flat[0], v = flat[2] - flat[0];
+        const Point p = shape[1] - shape[0], q = shape[2] - shape[0], u = flat[1] - flat[0],
+                    v = flat[2] - flat[0];
         const double whole = 4 * areaOf(shape);
         const double a = std::sqrt(std::norm(u * std::conj(q) - v * std::conj(p))) / whole;
         const double b = std::sqrt(std::norm(p * v - q * u)) / whole;
@@ -144,6 +147,7 @@ bool crossesItself(const Patch& patch, const std::vector<Point>& places) {
     for (const Vec3i face : patch.faces)
         for (int k = 0; k < 3; ++k) edges.emplace_back(face[k], face[(k + 1) % 3]);
     std::ranges::sort(edges);
+    if (std::ranges::adjacent_find(edges) != edges.end()) return true;  // Two faces on one side of an edge.
     for (const auto& [from, to] : edges)
         if (!std::ranges::binary_search(edges, Edge(to, from)))
             outline.push_back(places[from].real() <= places[to].real() ? Edge(from, to) : Edge(to, from));

@@ -1,6 +1,7 @@
 #include "core/texture/simplify.h"
 
 #include "core/base/parallel.h"
+#include "core/proximity/shape_tree.h"
 #include "core/surface/mesh_health.h"
 #include "tests/support/test.h"
 #include "tests/texture/meshes.h"
@@ -10,6 +11,30 @@ namespace {
 
 Geometry simplify(Backend& backend, const Geometry& mesh, int maxFaces) {
     return download(simplified(backend, test::uploaded(backend, mesh), {.maxFaces = maxFaces}));
+}
+
+/// How far the vertices of one mesh lie from the faces of another at most, by trying all.
+float farthestFrom(const Geometry& light, const Geometry& full) {
+    float farthest = 0;
+    for (const Vec3f point : full.positions) {
+        float least = HUGE_VALF;
+        for (const Vec3i face : light.faces) {
+            const proximity::Triangle own{light.positions[face.x], light.positions[face.y],
+                                          light.positions[face.z]};
+            least = minOf(least, norm(own.offsetFrom(point)));
+        }
+        farthest = maxOf(farthest, least);
+    }
+    return farthest;
+}
+
+/// Rolling ground, with one spike that costs little to lose.
+Geometry spikedGround() {
+    Geometry ground;
+    test::addSheet(ground, 60, [](float x, float y) {
+        return Vec3f{x, y, 0.2f * std::sin(5 * x) * std::cos(4 * y) + (x == 0 && y == 0 ? 0.06f : 0)};
+    });
+    return ground;
 }
 
 }  // namespace
@@ -47,6 +72,33 @@ private slots:
             const Vec3f centre = test::centreOf(mesh, face);
             QCOMPARE_LT(std::abs(centre.z + std::abs(centre.x)), 0.004f);
         }
+    }
+
+    void stopsAtItsBoundAndKnowsItsError() {
+        FETCH_BACKEND();
+        const Geometry ground = spikedGround();
+        const DeviceMesh full = test::uploaded(backend, ground);
+        const DeviceMesh light = simplified(backend, full, {.maxFaces = 100, .maxError = 0.003f});
+        const SimplifyError error = simplifyErrorOf(backend, full, light);
+        QCOMPARE_LT(std::abs(error.size - std::sqrt(8.16f)), 0.001f);
+        QCOMPARE_LT(std::abs(error.largest / farthestFrom(download(light), ground) - 1), 1e-3f);
+        QVERIFY(error.shareOf(error.largest) <= 0.003 && error.shareOf(error.largest) > 0.002);
+        QVERIFY(light.faces.count() > 100 && light.faces.count() < 900);
+        QVERIFY(meshHealth(download(light)).sound());
+    }
+
+    void aRisingBoundMeetsTheBudgetWithLessError() {
+        FETCH_BACKEND();
+        const Geometry ground = spikedGround();
+        SimplifyAims aims{.isEven = true, .firstBound = 0.002f};
+        aims.pinned.resize(ground.positions.size());
+        aims.pinned[1000] = 1;
+        SimplifySolver solver(backend, test::uploaded(backend, ground), {.maxFaces = 400}, aims);
+        solver.runToEnd();
+        const Geometry light = download(solver.mesh());
+        QCOMPARE_LE(light.faces.size(), 400U);
+        QCOMPARE_LT(farthestFrom(light, ground), 0.6f * farthestFrom(simplify(backend, ground, 400), ground));
+        QCOMPARE(std::ranges::count(light.positions, ground.positions[1000]), 1);
     }
 
     void leavesASmallMeshAlone() {

@@ -110,6 +110,7 @@ private slots:
         row(photos, "texture", "survey", {"positions", "colors", "faces"});
         row(photos, "cloud", "fuse", {"positions", "colors"});
         row(photos, "refine", "refine", {"positions", "normals", "faces", "movement"});
+        row(photos, "asset", "bake", {"positions", "tangents", "normal_map"});
         for (const char* kind : {"scans", "rgbd"})
             QTest::addRow("icp of %s", kind)
                 << Opener([kind](test::Workbench& bench) { test::openIcpProject(bench, kind); }) << "icp"

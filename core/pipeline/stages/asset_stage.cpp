@@ -18,10 +18,10 @@ namespace maquette {
 static void transfer(Archive& archive, LitMesh& mesh) {
     archive(mesh.textured, mesh.tangents, mesh.normalMap, mesh.occlusionMap, mesh.error);
     const Geometry& shape = mesh.textured.geometry;
-    requireSound(!archive.reading() ||
-                 (mesh.textured.pages.size() == 1 && !shape.faces.empty() &&
-                  mesh.textured.faces.size() == shape.faces.size() &&
-                  mesh.tangents.size() == 3 * shape.faces.size() && shape.normals.size() == shape.positions.size()));
+    requireSound(!archive.reading() || (mesh.textured.pages.size() == 1 && !shape.faces.empty() &&
+                                        mesh.textured.faces.size() == shape.faces.size() &&
+                                        mesh.tangents.size() == 3 * shape.faces.size() &&
+                                        shape.normals.size() == shape.positions.size()));
 }
 
 void transfer(Archive& archive, AssetLevels& asset) {
@@ -37,9 +37,8 @@ constexpr int kColorQuality = 92;
 constexpr double kNoticeableLoss = 0.03;
 
 std::shared_ptr<const TexturedMesh> finishedModel(const StageContext& context) {
-    const bool isTextured = std::ranges::any_of(context.captures(), [](const Reader& capture) {
-        return bool(capture.kind().views);
-    });
+    const bool isTextured = std::ranges::any_of(
+        context.captures(), [](const Reader& capture) { return bool(capture.kind().views); });
     return isTextured ? context.read(kTexturedMesh)
                       : std::make_shared<const TexturedMesh>(TexturedMesh{download(*context.read(kMesh))});
 }
@@ -47,7 +46,7 @@ std::shared_ptr<const TexturedMesh> finishedModel(const StageContext& context) {
 /// The mesh before `mesh.max_faces` cut it down, smoothed and flattened where the finished one is.
 std::optional<Geometry> lostDetail(StageContext& context) {
     const auto unsimplified = context.read(kUnsimplifiedMesh);
-    if (unsimplified->faces.count() <= context.options<SimplifyOptions>().maxFaces) return {};
+    if (unsimplified->faces.count() <= context.read(kMesh)->faces.count()) return {};
     TexturedMesh mesh{download(*unsimplified)};
     std::optional<FrameFinder> finder;
     for (const Mend& edit : context.edits<Mend>()) {
@@ -78,7 +77,9 @@ std::vector<Image<Rgba8>> pagesFor(const TexturedMesh& model, int mapSize) {
 }
 
 LitMesh encoded(BakedAsset baked) {
-    LitMesh mesh{.textured = std::move(baked.mesh), .tangents = std::move(baked.tangents), .error = baked.error.largest};
+    LitMesh mesh{.textured = std::move(baked.mesh),
+                 .tangents = std::move(baked.tangents),
+                 .error = baked.error.largest};
     std::string& page = mesh.textured.pages.emplace_back();
     const BakedMaps& maps = baked.maps;
     parallelFor(3, [&](std::size_t map) {
@@ -103,20 +104,22 @@ void noteFigures(StageContext& context, const BakedAsset& baked, const AssetGoal
         context.note("map_use", baked.mapUse);
     }
     if (int(faces) > goal.faces && goal.maxError == 0)
-        context.warn({"face_budget", fmt::format("{} keeps {} faces rather than {}: with fewer it would fold or "
-                                                 "lose pieces. Crop the model, or fill its holes.",
-                                                 name, faces, goal.faces)});
+        context.warn(
+            {"face_budget", fmt::format("{} keeps {} faces rather than {}: with fewer it would fold or "
+                                        "lose pieces. Crop the model, or fill its holes.",
+                                        name, faces, goal.faces)});
     if (baked.droppedShare > kNoticeableLoss)
-        context.warn({"asset_incomplete",
-                      fmt::format("{} lacks {:.0f} % of the model's area, which is in loose pieces too small for "
-                                  "its faces. Raise asset.faces, or crop the model.",
-                                  name, 100 * baked.droppedShare)});
+        context.warn(
+            {"asset_incomplete",
+             fmt::format("{} lacks {:.0f} % of the model's area, which is in loose pieces too small for "
+                         "its faces. Raise asset.faces, or crop the model.",
+                         name, 100 * baked.droppedShare)});
 }
 
 void runAsset(StageContext& context) {
     const auto options = context.options<AssetOptions>();
-    const int mapSize = options.mapSize > 0 ? int(std::bit_ceil(unsigned(options.mapSize)))
-                                            : 1024 << int(context.quality());
+    const int mapSize =
+        options.mapSize > 0 ? int(std::bit_ceil(unsigned(options.mapSize))) : 1024 << int(context.quality());
     const auto model = finishedModel(context);
     const std::optional<Geometry> detail = lostDetail(context);
     AssetLevels asset;
@@ -126,7 +129,8 @@ void runAsset(StageContext& context) {
                              .maxError = minOf(options.maxError * float(1 << level), 1.0f),
                              .mapSize = maxOf(mapSize >> level, AssetOptions::kSmallestMap)};
         const std::vector<Image<Rgba8>> pages = pagesFor(*model, goal.mapSize);
-        AssetSolver solver(context.backend(), model->geometry, {*model, pages, detail ? &*detail : nullptr}, goal);
+        AssetSolver solver(context.backend(), model->geometry, {*model, pages, detail ? &*detail : nullptr},
+                           goal);
         context.drive(solver, Unit::nth(level, options.levels));
         BakedAsset baked = solver.takeResult();
         noteFigures(context, baked, goal, level);
@@ -138,15 +142,15 @@ void runAsset(StageContext& context) {
 }  // namespace
 
 Stage assetStage(const Plan& plan) {
-    const bool isTextured = anyHas(plan.captures, &CaptureKind::views);
-    Stage stage = mendedByEdits(
-        {.name = "asset",
-         .isOnRequest = true,
-         .reads = {{isTextured ? PortName(kTexturedMesh) : PortName(kMesh), kUnsimplifiedMesh}},
-         .settings = {settingsOf<QualityOptions>, settingsOf<SimplifyOptions>, settingsOf<AssetOptions>},
-         .writes = {kAsset},
-         .effort = 2,
-         .run = runAsset});
+    Reads reads{{kMesh, kUnsimplifiedMesh}};
+    if (anyHas(plan.captures, &CaptureKind::views)) reads.results.push_back(kTexturedMesh);
+    Stage stage = mendedByEdits({.name = "asset",
+                                 .isOnRequest = true,
+                                 .reads = reads,
+                                 .settings = {settingsOf<AssetOptions>, settingsOf<QualityOptions>},
+                                 .writes = {kAsset},
+                                 .effort = 2,
+                                 .run = runAsset});
     // Poses are read only to find the frames of edits.
     if (savedEdits<Mend>(plan.project).empty()) return stage;
     return readingInTheWorld(std::move(stage), [](const CaptureKind&) { return Reads{{kPoses}}; });

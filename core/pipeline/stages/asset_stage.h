@@ -10,6 +10,6 @@ struct AssetLevels {
 };
 void transfer(Archive& archive, AssetLevels& asset);
 
-inline constexpr Port<AssetLevels> kAsset{{"asset"}};
+inline constexpr Port<AssetLevels> kAsset{{"asset", kTexturedMesh.format}};
 
 }  // namespace maquette
