@@ -35,7 +35,8 @@ struct BakedAsset {
 /// Makes a light mesh, and bakes its maps. docs/assets.md describes the method.
 class AssetSolver final : public Solver {
 public:
-    /// `shape` is what is simplified, as a rule the source's own. What `source` refers to must outlive it.
+    /// `shape` is what is simplified, as a rule the source's own. What `source` refers to must outlive it,
+    /// and is not read before the first step.
     AssetSolver(Backend& backend, const Geometry& shape, const BakeSource& source, const AssetGoal& goal);
     ~AssetSolver() override;
 

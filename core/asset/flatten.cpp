@@ -12,7 +12,7 @@ using Point = std::complex<double>;
 using Corners = std::array<Point, 3>;
 
 /// More would make a step long, and are cut without a try.
-constexpr std::size_t kMostFaces = 12'000;
+constexpr std::size_t kMostFaces = 6000;
 /// The length of the mean normal, which is 0.5 for a hemisphere. A chart that is more closed is not tried.
 constexpr double kLeastOpenness = 0.25;
 /// The root mean square of the lengths on the surface for a unit step in the chart, and the worst anywhere.

@@ -51,7 +51,9 @@ struct AskWitnesses {
         const Vec3f meeting = positions[winner] + collapses[winner].shift, point = witnesses[i];
         const auto isEnd = [&](int vertex) { return vertex == winner || vertex == partner; };
         const auto moved = [&](int vertex) { return isEnd(vertex) ? meeting : positions[vertex]; };
-        const auto distanceTo = [&](const proximity::Triangle& face) { return norm(face.offsetFrom(point)); };
+        const auto distanceTo = [&](const proximity::Triangle& face) {
+            return norm(face.nearestTo(point).offset);
+        };
         // A face that is near enough need not be the nearest.
         const float enough = bound / 2;
         float least = HUGE_VALF;
@@ -97,7 +99,8 @@ struct MoveWitnesses {
     MAQUETTE_HD void operator()(int i) const {
         const WitnessMove move = moves[i];
         if (heldFaces[i] >= 0)
-            heldFaces[i] = int(newIndices[move.winner >= 0 && vetoes[move.winner] == 0 ? move.face : heldFaces[i]]);
+            heldFaces[i] =
+                int(newIndices[move.winner >= 0 && vetoes[move.winner] == 0 ? move.face : heldFaces[i]]);
     }
 };
 

@@ -28,13 +28,14 @@ const float kAmbient = 0.2;
 void main() {
     vec3 normal = normalize(vertex.normal);
     vec3 mapped = 2.0 * texture(normalMap, vertex.uv).rgb - 1.0;
-    if (hasNormals && mapped.z > 0.0) {  // A texel that is not yet baked is dark.
+    bool isBaked = !hasNormals || mapped.z > 0.0;  // Until then a texel is dark.
+    if (hasNormals && isBaked) {
         vec3 up = normalize(cross(normal, vertex.tangent));
         normal = mat3(cross(up, normal), up, normal) * mapped;
     }
     float light = studioLight(normalize(mat3(cameraFromModel) * (gl_FrontFacing ? normal : -normal)));
     if (hasOcclusion) light -= kAmbient * (1.0 - texture(occlusionMap, vertex.uv).r);
-    vec3 color = (hasColors ? texture(colorMap, vertex.uv).rgb : paintColor.rgb) * light;
+    vec3 color = (hasColors && isBaked ? texture(colorMap, vertex.uv).rgb : paintColor.rgb) * light;
     if (!gl_FrontFacing) color = mix(color, vec3(0.27, 0.29, 0.34) * light, 0.7);
     result = vec4(color, 1.0);
 }

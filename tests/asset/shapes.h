@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/image.h"
+#include "core/base/textured_mesh.h"
 #include "core/mend/select.h"
 #include "core/texture/color.h"
 #include "tests/texture/meshes.h"

@@ -21,7 +21,7 @@ float farthestFrom(const Geometry& light, const Geometry& full) {
         for (const Vec3i face : light.faces) {
             const proximity::Triangle own{light.positions[face.x], light.positions[face.y],
                                           light.positions[face.z]};
-            least = minOf(least, norm(own.offsetFrom(point)));
+            least = minOf(least, norm(own.nearestTo(point).offset));
         }
         farthest = maxOf(farthest, least);
     }

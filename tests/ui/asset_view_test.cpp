@@ -58,10 +58,14 @@ private slots:
         test::pressAndWait(bench, "Home");
         QCOMPARE(test::stepAtCursor(bench).phase, "simplify");
         QCOMPARE_GT(countOf(drawn().faces), 1000);
-        for (int step = 0; step < 200 && test::stepAtCursor(bench).phase != "bake"; ++step)
-            test::pressAndWait(bench, "Right");
+        test::pressAndWait(bench, "End");
+        test::pressAndWait(bench, "Left");
+        QCOMPARE(test::stepAtCursor(bench).phase, "occlusion");
+        test::pressAndWait(bench, "Left", 11);
         QVERIFY(drawn().normalMap && !drawn().occlusionMap);
         QVERIFY(bench.window.currentView()->explanation().contains("along its normal"));
+        bench.window.resize(1024, 600);
+        bench.settle();
         bench.keepPicture("asset-bake");
         QVERIFY(bench.errors.isEmpty());
     }

@@ -102,6 +102,11 @@ public:
           level_(new QComboBox),
           beside_(new QComboBox),
           result_(session, *this, "Load the asset") {
+        // The tools come first in the bar. They edit the full model, which is not the one under the pointer.
+        for (QAction* action : toolBar().actions()) {
+            action->setVisible(false);
+            if (action->isSeparator()) break;
+        }
         toolBar().addSeparator();
         addChoice({"Lit", "Clay", "Faces", "Charts"}, [this](int index) {
             look_ = index;
@@ -128,6 +133,7 @@ public:
         });
         // It floats, so that the two pictures have one size.
         beside_->setParent(stack);
+        beside_->adjustSize();
         beside_->move(kMargin, kMargin);
         addSidePane(stack);
         static_cast<QSplitter*>(stack->parentWidget())->setSizes({1000, 1000});
@@ -160,6 +166,7 @@ private:
     }
 
     void showStep(const StepRecord& step) override {
+        level_->hide();
         const bool isBare = step.snapshot->find("uvs") == nullptr || step.phase == "pack";
         present(drawnStep(step.snapshot), !isBare ? look_ : step.phase == "simplify" ? kFaces : kCharts);
         explain(explanationOf(stage(), step.phase));

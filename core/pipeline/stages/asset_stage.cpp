@@ -128,11 +128,15 @@ void runAsset(StageContext& context) {
         const AssetGoal goal{.faces = maxOf(options.faces >> 2 * level, AssetOptions::kFewestFaces),
                              .maxError = minOf(options.maxError * float(1 << level), 1.0f),
                              .mapSize = maxOf(mapSize >> level, AssetOptions::kSmallestMap)};
-        const std::vector<Image<Rgba8>> pages = pagesFor(*model, goal.mapSize);
-        AssetSolver solver(context.backend(), model->geometry, {*model, pages, detail ? &*detail : nullptr},
-                           goal);
-        context.drive(solver, Unit::nth(level, options.levels));
-        BakedAsset baked = solver.takeResult();
+        std::vector<Image<Rgba8>> pages;
+        const BakeSource source{*model, pages, detail ? &*detail : nullptr};
+        std::optional<AssetSolver> solver;
+        parallelFor(2, [&](std::size_t task) {  // Each keeps one thread busy for a while.
+            if (task == 0) solver.emplace(context.backend(), model->geometry, source, goal);
+            if (task == 1) pages = pagesFor(*model, goal.mapSize);
+        });
+        context.drive(*solver, Unit::nth(level, options.levels));
+        BakedAsset baked = solver->takeResult();
         noteFigures(context, baked, goal, level);
         asset.levels.push_back(encoded(std::move(baked)));
     }
