@@ -5,6 +5,7 @@
 #include "core/asset/scraps.h"
 #include "core/base/error.h"
 #include "core/base/snapshot.h"
+#include "core/proximity/even_samples.h"
 #include "core/texture/color.h"
 
 namespace maquette {
@@ -18,6 +19,15 @@ constexpr int kBandTexels = 1 << 18, kFewestBands = 8;
 /// Where the phases begin in the progress.
 constexpr float kUnwrapFrom = 0.35f, kBakeFrom = 0.4f, kOcclusionFrom = 0.7f;
 
+/// Nothing is tidied away that is larger than the bound allows, or from a mesh that is within its budget.
+double scrapAreaFor(const Geometry& shape, const AssetGoal& goal, double faceArea) {
+    constexpr double kAreaInSquaredBounds = 0.2;  // A scrap then lies within the bound of its middle.
+    if (int(shape.faces.size()) <= goal.faces) return 0;
+    if (goal.maxError == 0) return faceArea;
+    const auto [low, high] = proximity::extentOf(shape.positions);
+    return minOf(faceArea, kAreaInSquaredBounds * square(double(goal.maxError) * norm(high - low)));
+}
+
 /// glTF and tangent spaces need every normal to have a direction.
 void mendNormals(Geometry& mesh) {
     for (Vec3f& normal : mesh.normals)
@@ -26,16 +36,18 @@ void mendNormals(Geometry& mesh) {
 
 }  // namespace
 
-AssetSolver::AssetSolver(Backend& backend, const Geometry& shape, const BakeSource& source, const AssetGoal& goal)
+AssetSolver::AssetSolver(Backend& backend, const Geometry& shape, const BakeSource& source,
+                         const AssetGoal& goal)
     : backend_(backend), source_(source), mapSize_(goal.mapSize), isLit_(goal.isLit) {
     require(!shape.faces.empty(), "an asset is made of a mesh");
     const double area = asset::areaOf(shape), faceArea = area / goal.faces;
-    asset::Tidied tidied = asset::withoutScraps(shape, goal.pinned, int(shape.faces.size()) > goal.faces ? faceArea : 0);
+    asset::Tidied tidied = asset::withoutScraps(shape, goal.pinned, scrapAreaFor(shape, goal, faceArea));
     result_.droppedShare = area > 0 ? tidied.droppedArea / area : 0;
     const Geometry& mesh = tidied.mesh;
     full_ = {{backend, mesh.positions}, {}, {backend, mesh.colors}, {backend, mesh.faces}};
-    simplifier_.emplace(backend, full_, SimplifyOptions{goal.faces, goal.maxError},
-                        SimplifyAims{true, float(kFirstBound * std::sqrt(faceArea)), std::move(tidied.pinned)});
+    simplifier_.emplace(
+        backend, full_, SimplifyOptions{goal.faces, goal.maxError},
+        SimplifyAims{true, float(kFirstBound * std::sqrt(faceArea)), std::move(tidied.pinned)});
     result_.mesh.geometry.origin = shape.origin;
 }
 
@@ -92,7 +104,8 @@ StepRecord AssetSolver::pack() {
     result_.tangents = asset::tangentsOf(shape, *layout);
     result_.texel = 1 / layout->texelsPerUnit;
     result_.mapUse = asset::areaOf(shape) * square(double(layout->texelsPerUnit) / mapSize_);
-    baker_ = std::make_unique<asset::Baker>(backend_, source_, shape, *layout, result_.tangents, mapSize_, result_.error.largest, isLit_);
+    baker_ = std::make_unique<asset::Baker>(backend_, source_, shape, *layout, result_.tangents, mapSize_,
+                                            result_.error.largest, isLit_);
     phase_ = Phase::Bake;
     return {.phase = "pack",
             .progress = kBakeFrom,

@@ -200,6 +200,16 @@ private slots:
         QCOMPARE_LT(std::abs(baked.droppedShare / (400e-4 / meshHealth(model.geometry).area) - 1), 0.01);
     }
 
+    void aBoundOutranksTheBudgetAndSparesSmallPieces() {
+        FETCH_BACKEND();
+        TexturedMesh model{test::torus(80)};
+        test::addSheet(model.geometry, 2, [](float x, float y) { return Vec3f{x / 20, y / 20, 0}; });
+        const BakedAsset baked = bake(backend, {model, noPages_}, {.faces = 100, .maxError = 0.002f});
+        QCOMPARE_LE(baked.error.shareOf(baked.error.largest), 0.002);
+        QCOMPARE_LT(baked.mesh.geometry.faces.size(), 3000U);
+        QCOMPARE(meshHealth(baked.mesh.geometry).pieces, 2);
+    }
+
     void aMeshWithFaultsGivesAValidFile() {
         FETCH_BACKEND();
         TexturedMesh model{test::torus(6)};
