@@ -89,9 +89,12 @@ struct FullSurface {
         const Vec3f normal = normalized(blend(model.normals, model.faces[hit.face], hit.weights));
         if (detail.faces.empty()) return normal;
         const Vec3i corners = model.faces[hit.face];
-        const proximity::Triangle own{model.positions[corners.x], model.positions[corners.y], model.positions[corners.z]};
-        const FaceHit fine = faceAlong(detail.tree, blend(model.positions, corners, hit.weights), normal, std::sqrt(norm(own.areaVector())) / 2);
-        return fine.face < 0 ? normal : normalized(blend(detail.normals, detail.faces[fine.face], fine.weights));
+        const proximity::Triangle own{model.positions[corners.x], model.positions[corners.y],
+                                      model.positions[corners.z]};
+        const FaceHit fine = faceAlong(detail.tree, blend(model.positions, corners, hit.weights), normal,
+                                       std::sqrt(norm(own.areaVector())) / 2);
+        return fine.face < 0 ? normal
+                             : normalized(blend(detail.normals, detail.faces[fine.face], fine.weights));
     }
 };
 

@@ -15,7 +15,8 @@ constexpr float kReachInErrors = 2;
 constexpr float kOcclusionRange = 0.25f;
 
 DeviceMesh uploaded(Backend& backend, const Geometry& mesh) {
-    return {{backend, mesh.positions}, {backend, mesh.normals}, {backend, mesh.colors}, {backend, mesh.faces}};
+    return {
+        {backend, mesh.positions}, {backend, mesh.normals}, {backend, mesh.colors}, {backend, mesh.faces}};
 }
 
 DeviceImage<Rgba8> emptyMap(Backend& backend, int side) {
@@ -50,7 +51,8 @@ std::vector<Vec3f> tangentsOf(const Geometry& mesh, const ChartLayout& layout) {
                             (corner(1) - corner(0)) * (flat[2].y - flat[0].y);
         for (int k = 0; k < 3; ++k) {
             const int vertex = mesh.faces[face][k];
-            const float cosine = dot(normalized(corner(k + 1) - corner(k)), normalized(corner(k + 2) - corner(k)));
+            const float cosine =
+                dot(normalized(corner(k + 1) - corner(k)), normalized(corner(k + 2) - corner(k)));
             Vec3f& sum = sums[{vertex, flat[k].x, flat[k].y}];
             sum += atRightAngles(right, mesh.normals[vertex]) * std::acos(clampTo(cosine, -1.0f, 1.0f));
             sumOfCorner.push_back(&sum);
@@ -101,7 +103,8 @@ LightSurface Baker::lightSurface() const {
 
 FullSurface Baker::fullSurface() const {
     return {{modelTree_.view(), model_.positions, model_.normals, model_.faces},
-            {detailTree_ ? detailTree_->view() : proximity::ShapeView(), detail_.positions, detail_.normals, detail_.faces},
+            {detailTree_ ? detailTree_->view() : proximity::ShapeView(), detail_.positions, detail_.normals,
+             detail_.faces},
             model_.colors,
             textures_,
             pageViews_,

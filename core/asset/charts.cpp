@@ -31,7 +31,8 @@ public:
         for (const int face : faces) {
             Trait trait;
             for (int k = 0; k < 3; ++k) {
-                trait.place += (mesh.positions[mesh.faces[face][k]] - mesh.positions[mesh.faces[faces[0]].x]) / 3;
+                trait.place +=
+                    (mesh.positions[mesh.faces[face][k]] - mesh.positions[mesh.faces[faces[0]].x]) / 3;
                 trait.normal += mesh.normals[mesh.faces[face][k]] / 6;
             }
             const Vec3f areaVector = mend::areaVectorOf(mesh.positions, mesh.faces[face]);
@@ -225,7 +226,8 @@ void ChartCutter::join() {
     std::vector<std::optional<FlatChart>> joined(pairs.size());
     parallelFor(pairs.size(), [&](std::size_t i) {
         Faces both;
-        std::ranges::merge(charts_[pairs[i].first].faces, charts_[pairs[i].second].faces, std::back_inserter(both));
+        std::ranges::merge(charts_[pairs[i].first].faces, charts_[pairs[i].second].faces,
+                           std::back_inserter(both));
         joined[i] = flattened(mesh_, std::move(both));
     });
     for (std::size_t i = 0; i < pairs.size(); ++i) {

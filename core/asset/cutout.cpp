@@ -26,8 +26,10 @@ std::vector<texture::Piece> piecesOf(const BakeSource& source, const TexturedMes
     for (int face = 0; face < count; ++face) {
         const FaceTexture& own = part.faces[face];
         for (int k = 0; k < 3; ++k)
-            sets.join(face, faceAt.try_emplace({part.geometry.faces[face][k], own.page, own.uvs[k].x, own.uvs[k].y}, face)
-                                .first->second);
+            sets.join(
+                face,
+                faceAt.try_emplace({part.geometry.faces[face][k], own.page, own.uvs[k].x, own.uvs[k].y}, face)
+                    .first->second);
     }
     std::vector<texture::Piece> pieces;
     for (int face = 0; face < count; ++face) {
@@ -49,7 +51,8 @@ std::vector<texture::Piece> piecesOf(const BakeSource& source, const TexturedMes
 double texelsOf(const BakeSource& source, int face) {
     if (source.pages.empty()) return 0;
     const FaceTexture& own = source.model.faces[face];
-    const Vec2f a = texelOf(source, own, 1) - texelOf(source, own, 0), b = texelOf(source, own, 2) - texelOf(source, own, 0);
+    const Vec2f a = texelOf(source, own, 1) - texelOf(source, own, 0),
+                b = texelOf(source, own, 2) - texelOf(source, own, 0);
     return std::abs(a.x * b.y - a.y * b.x) / 2;
 }
 
@@ -88,8 +91,9 @@ PaintedMesh cutoutOf(const BakeSource& source, std::span<const int> faces) {
         for (int y = place.corner.y; y < place.corner.y + place.size.y; ++y)
             for (int x = place.corner.x; x < place.corner.x + place.size.x; ++x) {
                 const Vec2f at = (Vec2f{float(x) + 0.5f, float(y) + 0.5f} - place.shift) / place.scale;
-                result.pages[place.page](x, y) = place.scale == 1 ? from.clamped(int(std::floor(at.x)), int(std::floor(at.y)))
-                                                                  : texture::toBytes(texture::PixelQuad(from, at).color());
+                result.pages[place.page](x, y) =
+                    place.scale == 1 ? from.clamped(int(std::floor(at.x)), int(std::floor(at.y)))
+                                     : texture::toBytes(texture::PixelQuad(from, at).color());
             }
     }
     for (std::size_t face = 0; face < faces.size(); ++face) {
@@ -109,8 +113,10 @@ void addTo(PaintedMesh& whole, PaintedMesh part) {
     Geometry& shape = whole.mesh.geometry;
     const int first = int(shape.positions.size());
     std::ranges::copy(part.mesh.geometry.positions, std::back_inserter(shape.positions));
-    for (const Vec3i face : part.mesh.geometry.faces) shape.faces.push_back(face + Vec3i{first, first, first});
-    for (const FaceTexture& face : part.mesh.faces) whole.mesh.faces.emplace_back(face).page += int(whole.pages.size());
+    for (const Vec3i face : part.mesh.geometry.faces)
+        shape.faces.push_back(face + Vec3i{first, first, first});
+    for (const FaceTexture& face : part.mesh.faces)
+        whole.mesh.faces.emplace_back(face).page += int(whole.pages.size());
     std::ranges::move(part.pages, std::back_inserter(whole.pages));
 }
 

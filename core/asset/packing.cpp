@@ -25,7 +25,9 @@ Vec2f turned(Vec2f point, int quarters) {
 /// Turns it to where its box is smallest, and from y up to y down. Returns the area of that box.
 float straighten(FlatChart& chart) {
     constexpr int kAngles = 30;
-    const auto at = [](Vec2f point, Vec2f axis) { return Vec2f{dot(point, axis), point.x * axis.y - point.y * axis.x}; };
+    const auto at = [](Vec2f point, Vec2f axis) {
+        return Vec2f{dot(point, axis), point.x * axis.y - point.y * axis.x};
+    };
     Vec2f best{1, 0};
     float least = HUGE_VALF;
     for (int step = 0; step < kAngles; ++step) {
@@ -52,7 +54,9 @@ struct Footprint {
     int width = 0;
 
     Footprint(const FlatChart& chart, int quarters, float cellsPerUnit) {
-        const auto at = [&](std::size_t corner) { return turned(chart.corners[corner], quarters) * cellsPerUnit; };
+        const auto at = [&](std::size_t corner) {
+            return turned(chart.corners[corner], quarters) * cellsPerUnit;
+        };
         Vec2f low = at(0), high = low;
         for (std::size_t corner = 0; corner < chart.corners.size(); ++corner) {
             low = lowest(low, at(corner));
@@ -164,7 +168,9 @@ std::vector<ChartPlace> placesAt(const std::vector<FlatChart>& charts, int cells
 std::optional<ChartLayout> packCharts(std::vector<FlatChart> charts, int side) {
     const int cell = maxOf(kSmallestCell, ceilDiv(side, kMostCells)), cells = side / cell;
     std::vector<std::pair<float, std::size_t>> order(charts.size());
-    parallelFor(charts.size(), [&](std::size_t chart) { order[chart] = {-straighten(charts[chart]), chart}; });
+    parallelFor(charts.size(), [&](std::size_t chart) {
+        order[chart] = {-straighten(charts[chart]), chart};
+    });
     std::ranges::sort(order);
     std::vector<FlatChart> sorted;
     double area = 0;
@@ -199,7 +205,8 @@ std::optional<ChartLayout> packCharts(std::vector<FlatChart> charts, int side) {
     for (std::size_t chart = 0; chart < sorted.size(); ++chart)
         for (std::size_t i = 0; i < sorted[chart].corners.size(); ++i)
             layout.corners[3 * std::size_t(sorted[chart].faces[i / 3]) + i % 3] =
-                (turned(sorted[chart].corners[i], places[chart].quarters) * scale + places[chart].shift) * float(cell);
+                (turned(sorted[chart].corners[i], places[chart].quarters) * scale + places[chart].shift) *
+                float(cell);
     return layout;
 }
 

@@ -27,7 +27,8 @@ Tidied withoutSmallPieces(const Geometry& mesh, const std::vector<std::uint8_t>&
     for (int vertex = 0; vertex < int(roots.size()); ++vertex) {
         const Vec3f own = mesh.positions[vertex];
         places[vertex] = roots[vertex] == vertex ? int(pieces.size()) : places[roots[vertex]];
-        LoosePiece& piece = roots[vertex] == vertex ? pieces.emplace_back(LoosePiece{own, own}) : pieces[places[vertex]];
+        LoosePiece& piece =
+            roots[vertex] == vertex ? pieces.emplace_back(LoosePiece{own, own}) : pieces[places[vertex]];
         piece.low = lowest(piece.low, own);
         piece.high = highest(piece.high, own);
         piece.stays = piece.stays || (!pinned.empty() && pinned[vertex] != 0);
@@ -75,7 +76,8 @@ void closeSmallHoles(Tidied& tidied, double longestRim) {
     std::vector<int> next(positions.size());
     parallelRanges(next.size(), 1 << 12, [&](std::size_t begin, std::size_t end) {
         for (std::size_t vertex = begin; vertex < end; ++vertex)
-            next[vertex] = tidied.pinned.empty() || tidied.pinned[vertex] == 0 ? links.nextOnRim(int(vertex)) : -1;
+            next[vertex] =
+                tidied.pinned.empty() || tidied.pinned[vertex] == 0 ? links.nextOnRim(int(vertex)) : -1;
     });
     for (int first = 0; first < int(next.size()); ++first) {
         std::vector<int> rim;

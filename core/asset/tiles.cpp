@@ -28,7 +28,11 @@ public:
     };
 
     TileCutter(Backend& backend, const BakeSource& source, const TileSink& sink, const TileLimits& limits)
-        : backend_(backend), source_(source), sink_(sink), limits_(limits), whole_(source.model.geometry),
+        : backend_(backend),
+          source_(source),
+          sink_(sink),
+          limits_(limits),
+          whole_(source.model.geometry),
           faceCounts_(whole_.positions.size()) {
         for (const Vec3i face : whole_.faces)
             for (int k = 0; k < 3; ++k) ++faceCounts_[face[k]];
@@ -38,7 +42,8 @@ public:
     Tile tileOf(const std::string& name, std::span<int> faces) {
         Tile tile{{name}};
         for (const int face : faces) tile.texels += asset::texelsOf(source_, face);
-        if (faces.size() > kFewestToCut && (int(faces.size()) > limits_.faces || tile.texels > limits_.texels)) {
+        if (faces.size() > kFewestToCut &&
+            (int(faces.size()) > limits_.faces || tile.texels > limits_.texels)) {
             makeParent(tile, faces);
         } else {
             std::ranges::sort(faces);
@@ -78,7 +83,8 @@ private:
         return {faces.first(half), faces.subspan(half)};
     }
 
-    /// Its shape comes from the model itself, so that its error is a true one, and its colour from its children.
+    /// Its shape comes from the model itself, so that its error is a true one, and its colour from its
+    /// children.
     void makeParent(Tile& tile, std::span<int> faces) {
         asset::PaintedMesh children;
         tile.texels = 0;
@@ -96,7 +102,9 @@ private:
         const int side = ceilDiv(int(std::sqrt(tile.texels / kMapUse)), kMapGrain) * kMapGrain;
         const AssetGoal goal{
             .faces = maxOf(int(children.mesh.geometry.faces.size()) / kChildren, AssetOptions::kFewestFaces),
-            .mapSize = source_.pages.empty() ? 0 : clampTo(side, AssetOptions::kSmallestMap, AssetOptions::kLargestMap),
+            .mapSize = source_.pages.empty()
+                           ? 0
+                           : clampTo(side, AssetOptions::kSmallestMap, AssetOptions::kLargestMap),
             .isLit = false,
             .pinned = sharedVertices(shape, vertices)};
         AssetSolver solver(backend_, shape, {children.mesh, children.pages}, goal);
@@ -108,12 +116,14 @@ private:
     }
 
     /// Those that faces outside the part have too.
-    [[nodiscard]] std::vector<std::uint8_t> sharedVertices(const Geometry& part, const std::vector<int>& vertices) const {
+    [[nodiscard]] std::vector<std::uint8_t> sharedVertices(const Geometry& part,
+                                                           const std::vector<int>& vertices) const {
         std::vector<int> counts(vertices.size());
         for (const Vec3i face : part.faces)
             for (int k = 0; k < 3; ++k) ++counts[face[k]];
         std::vector<std::uint8_t> isShared(vertices.size());
-        for (std::size_t i = 0; i < vertices.size(); ++i) isShared[i] = counts[i] < faceCounts_[vertices[i]] ? 1 : 0;
+        for (std::size_t i = 0; i < vertices.size(); ++i)
+            isShared[i] = counts[i] < faceCounts_[vertices[i]] ? 1 : 0;
         return isShared;
     }
 
@@ -128,7 +138,8 @@ private:
 
 }  // namespace
 
-TileNode cutIntoTiles(Backend& backend, const BakeSource& source, const TileSink& sink, const TileLimits& limits) {
+TileNode cutIntoTiles(Backend& backend, const BakeSource& source, const TileSink& sink,
+                      const TileLimits& limits) {
     std::vector<int> faces(source.model.geometry.faces.size());
     std::iota(faces.begin(), faces.end(), 0);
     return TileCutter(backend, source, sink, limits).tileOf("0", faces).node;

@@ -15,7 +15,8 @@ struct TileLimits {
 
 struct TileSink {
     /// Takes a tile's mesh, whose pages are still to be made from the images.
-    std::function<void(const std::string& name, TexturedMesh mesh, const std::vector<Image<Rgba8>>& pages)> take;
+    std::function<void(const std::string& name, TexturedMesh mesh, const std::vector<Image<Rgba8>>& pages)>
+        take;
     /// Called between steps, with the share that is done. It may throw.
     std::function<void(float progress)> checkpoint;
 };

@@ -165,7 +165,8 @@ void writeGlb(const std::filesystem::path& path, const TexturedMesh& mesh) {
         if (parts[page].faces.empty()) continue;
         mendNormals(parts[page].normals);
         const int texture = mesh.pages.empty() ? -1 : addTexture(glb, mesh.pages[page]);
-        addPrimitive(glb, parts[page], addMaterial(glb.model, texture, texture >= 0 || !colors.empty()), colors);
+        addPrimitive(glb, parts[page], addMaterial(glb.model, texture, texture >= 0 || !colors.empty()),
+                     colors);
     }
     glb.write(path);
 }
@@ -174,10 +175,12 @@ void writeGlb(const std::filesystem::path& path, const LitMesh& mesh) {
     PageMesh part = splitByPage(mesh.textured).front();
     mendNormals(part.normals);
     std::vector<Vec4f> tangents;
-    for (const Vec3f tangent : mesh.tangentsOf(part)) tangents.push_back({tangent.x, tangent.y, tangent.z, 1});
+    for (const Vec3f tangent : mesh.tangentsOf(part))
+        tangents.push_back({tangent.x, tangent.y, tangent.z, 1});
     GlbFile glb;
     startScene(glb.model, mesh.textured.geometry.origin);
-    glb.model.meshes.front().extras = tinygltf::Value(tinygltf::Value::Object{{"error", tinygltf::Value(double(mesh.error))}});
+    glb.model.meshes.front().extras =
+        tinygltf::Value(tinygltf::Value::Object{{"error", tinygltf::Value(double(mesh.error))}});
     const int accessor = addAccessor(glb, tangents, kFloat, TINYGLTF_TYPE_VEC4);
     addPrimitive(glb, part, addLitMaterial(glb, mesh)).attributes["TANGENT"] = accessor;
     glb.write(path);

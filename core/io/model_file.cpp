@@ -142,10 +142,12 @@ void writeLitModel(const fs::path& path, const LitMesh& mesh) {
     const auto name = [&](int file) { return companions[file].filename().string(); };
     // Some readers know a normal map by one keyword, and some by the other.
     const std::string material = fmt::format(
-        "newmtl page1\nKa 1 1 1\nKd 1 1 1\nKs 0 0 0\nillum 1\nmap_Kd {0}\nnorm {1}\nmap_Bump {1}\nmap_Ka {2}\n",
+        "newmtl page1\nKa 1 1 1\nKd 1 1 1\nKs 0 0 0\nillum 1\nmap_Kd {0}\nnorm {1}\nmap_Bump {1}\nmap_Ka "
+        "{2}\n",
         name(1), name(2), name(3));
     std::deque<AtomicFile> files;
-    for (const std::string* bytes : {&material, &mesh.textured.pages.front(), &mesh.normalMap, &mesh.occlusionMap})
+    for (const std::string* bytes :
+         {&material, &mesh.textured.pages.front(), &mesh.normalMap, &mesh.occlusionMap})
         files.emplace_back(companions[files.size()]).write(*bytes);
     files.emplace_back(path).write(fmt::format("mtllib {}\n", name(0)));
     const GeometryExtras extras;

@@ -36,7 +36,8 @@ void writeTile(const std::filesystem::path& folder, const std::string& name, Tex
     writeGlb(folder / uriOf(name), mesh);
 }
 
-void writeTileset(const std::filesystem::path& folder, const TileNode& root, const Similarity& placeFromTiles) {
+void writeTileset(const std::filesystem::path& folder, const TileNode& root,
+                  const Similarity& placeFromTiles) {
     Json json;
     json["asset"] = {{"version", "1.1"}, {"extras", {{"generator", "Maquette"}}}};
     // The error of showing nothing at all.

@@ -15,6 +15,7 @@ inline constexpr const char* kTilesFolder = "tiles";
 void writeTile(const std::filesystem::path& folder, const std::string& name, TexturedMesh mesh);
 
 /// `placeFromTiles` leads to earth-centred coordinates or, for a model that is on no map, to any others.
-void writeTileset(const std::filesystem::path& folder, const TileNode& root, const Similarity& placeFromTiles);
+void writeTileset(const std::filesystem::path& folder, const TileNode& root,
+                  const Similarity& placeFromTiles);
 
 }  // namespace maquette

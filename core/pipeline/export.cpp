@@ -55,7 +55,7 @@ const std::vector<Export>& allExports() {
         MAQUETTE_LISTED(Export, trajectoryExport)(), MAQUETTE_LISTED(Export, posesExport)(),
         MAQUETTE_LISTED(Export, cloudExport)(),      MAQUETTE_LISTED(Export, meshExport)(),
         MAQUETTE_LISTED(Export, datasetExport)(),    MAQUETTE_LISTED(Export, reportExport)(),
-        MAQUETTE_LISTED(Export, assetExport)(), MAQUETTE_LISTED(Export, tilesExport)(),
+        MAQUETTE_LISTED(Export, assetExport)(),      MAQUETTE_LISTED(Export, tilesExport)(),
     };
     return all;
 }

@@ -28,7 +28,8 @@ void addPagePreview(Backend& backend, Snapshot& snapshot, const char* name, cons
     const int stride = ceilDiv(maxOf(page.width, page.height), kPreviewSide);
     const int width = ceilDiv(page.width, stride), height = ceilDiv(page.height, stride);
     const Span<Rgba8> pixels = snapshot.reserve<Rgba8>(backend, name, std::size_t(width) * height, height);
-    forEachPixel(backend, width, height, PreviewPage{page.view(), stride, {pixels.data, width, height, width}});
+    forEachPixel(backend, width, height,
+                 PreviewPage{page.view(), stride, {pixels.data, width, height, width}});
 }
 
 Atlas::Atlas(Backend& backend, const Coloring& coloring, int pageSize, int maxPages)

@@ -9,11 +9,12 @@ struct SimplifyOptions {
     float maxError = 0;
 
     [[nodiscard]] std::vector<Setting> settings() {
-        return {integerSetting("mesh.max_faces", maxFaces, 100, 100'000'000,
-                               "The finished model is simplified to at most this many faces."),
-                realSetting("mesh.max_error", maxError, 0, 1,
-                            "Simplifying stops, even above mesh.max_faces, before the surface moves by more than "
-                            "this share of the model's size; 0 sets no bound.")};
+        return {
+            integerSetting("mesh.max_faces", maxFaces, 100, 100'000'000,
+                           "The finished model is simplified to at most this many faces."),
+            realSetting("mesh.max_error", maxError, 0, 1,
+                        "Simplifying stops, even above mesh.max_faces, before the surface moves by more than "
+                        "this share of the model's size; 0 sets no bound.")};
     }
 };
 

@@ -184,8 +184,8 @@ SimplifyError simplifyErrorOf(Backend& backend, const DeviceMesh& full, const De
     const Adjacency fans(backend, full.positions.count(), full.faces);
     Buffer<unsigned> largest(backend, std::vector{0U});
     Buffer<texture::MeasureDistances::Sum> total(backend, 1);
-    sumOver(backend, full.positions.count(), texture::MeasureDistances{fans, full.positions, tree.view(), largest},
-            total);
+    sumOver(backend, full.positions.count(),
+            texture::MeasureDistances{fans, full.positions, tree.view(), largest}, total);
     const auto sum = total.downloadOne(0);
     return {std::bit_cast<float>(largest.downloadOne(0)), float(sum[0] / sum[1]), sizeOf(full)};
 }

@@ -73,6 +73,7 @@ struct SimplifyError {
 
     [[nodiscard]] double shareOf(float length) const { return size > 0 ? length / size : 0; }
 };
-[[nodiscard]] SimplifyError simplifyErrorOf(Backend& backend, const DeviceMesh& full, const DeviceMesh& light);
+[[nodiscard]] SimplifyError simplifyErrorOf(Backend& backend, const DeviceMesh& full,
+                                            const DeviceMesh& light);
 
 }  // namespace maquette

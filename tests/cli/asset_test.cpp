@@ -139,7 +139,7 @@ private slots:
                  figuresOf(outcome, "asset")["faces_lod1"].toInt());
         const float degrees = degreesFrom(asset, readGeometry(desk_ / "out/full.ply"));
         qInfo() << "degrees from the refined mesh" << degrees;
-        QCOMPARE_LT(degrees, 5.0f);
+        QCOMPARE_LT(degrees, 1.0f);
     }
 
     void anObjHasItsMapsBesideItAndReplacesOnlyItsOwn() {

@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
+#include "core/asset/options.h"
 #include "core/base/transform.h"
 #include "core/io/file.h"
 #include "core/io/model_file.h"
 #include "core/pipeline/export.h"
 #include "core/pipeline/exports/targets.h"
 #include "core/pipeline/stages/asset_stage.h"
-#include "core/asset/options.h"
 
 namespace maquette {
 namespace {
@@ -15,7 +15,8 @@ namespace fs = std::filesystem;
 
 fs::path pathOfLevel(const fs::path& path, std::size_t level) {
     if (level == 0) return path;
-    return path.parent_path() / fmt::format("{}_lod{}{}", path.stem().string(), level, path.extension().string());
+    return path.parent_path() /
+           fmt::format("{}_lod{}{}", path.stem().string(), level, path.extension().string());
 }
 
 /// A shell pattern that matches only this name.
@@ -32,7 +33,8 @@ std::optional<Parts> partsOf(const Project& project, const fs::path& path) {
     Parts parts = recordedFile(path);
     for (int level = 0; level < optionsFrom<AssetOptions>(project.settings).levels; ++level) {
         if (level > 0) parts.claims.push_back(literal(pathOfLevel(path, level)));
-        for (const fs::path& file : litCompanionFiles(pathOfLevel(path, level))) parts.claims.push_back(literal(file));
+        for (const fs::path& file : litCompanionFiles(pathOfLevel(path, level)))
+            parts.claims.push_back(literal(file));
     }
     return parts;
 }
@@ -52,15 +54,17 @@ void writeAsset(const ExportJob& job) {
 }  // namespace
 
 Export assetExport() {
-    return {.name = "asset",
-            .title = "Asset",
-            .help = "A light mesh for games and the web, with colour, normal and occlusion maps, as GLB or OBJ",
-            .suffix = "-asset.glb",
-            .formats = {"GLB", "OBJ"},
-            .target = [](const Graph&) { return std::string("asset"); },
-            .parts = partsOf,
-            .check = [](const Project&, const fs::path& path, const Export::Paths&) { checkLitModelOutput(path); },
-            .write = writeAsset};
+    return {
+        .name = "asset",
+        .title = "Asset",
+        .help = "A light mesh for games and the web, with colour, normal and occlusion maps, as GLB or OBJ",
+        .suffix = "-asset.glb",
+        .formats = {"GLB", "OBJ"},
+        .target = [](const Graph&) { return std::string("asset"); },
+        .parts = partsOf,
+        .check = [](const Project&, const fs::path& path,
+                    const Export::Paths&) { checkLitModelOutput(path); },
+        .write = writeAsset};
 }
 
 }  // namespace maquette
