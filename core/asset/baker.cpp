@@ -1,5 +1,6 @@
 #include "core/asset/baker.h"
 
+#include <algorithm>
 #include <map>
 
 #include "core/base/launch.h"

@@ -1,5 +1,7 @@
 #include "core/asset/tiles.h"
 
+#include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "core/asset/asset.h"

@@ -93,7 +93,7 @@ class AssetTest : public QObject {
     Q_OBJECT
 
     test::Scratch scratch_;
-    const std::vector<Image<Rgba8>> noPages_;
+    const std::vector<Image<Rgba8>> noPages_{};
 
     LitGlb written(const BakedAsset& baked) {
         LitMesh mesh{baked.mesh, baked.tangents, encodePng(baked.maps.normals.view()),
