@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/base/image.h"
+#include "core/map/grid.h"
+
+namespace maquette {
+
+/// A line of equal height, with the higher ground on its left. A closed one ends on its first point.
+struct ContourLine {
+    double height = 0;
+    std::vector<Vec2d> points;  ///< On the sheet.
+};
+
+struct ContourLines {
+    double interval = 0;
+    std::vector<ContourLine> lines;
+
+    /// Every fifth height is drawn more boldly.
+    [[nodiscard]] bool isMajor(const ContourLine& line) const { return std::llround(line.height / interval) % 5 == 0; }
+};
+
+/// One, two or five times a power of ten, and no less than `least`.
+[[nodiscard]] double roundStepAbove(double least);
+
+/// `heights` may be unknown in places. With an `interval` of 0 it chooses one that suits the relief, and is no
+/// less than `noise`. Throws the Error `bad_setting` if the lines would lie closer than the cells.
+[[nodiscard]] ContourLines traceContours(const Image<float>& heights, const RasterGrid& grid, double interval,
+                                         double noise);
+
+/// Whether a place lies within a polygon, by the even-odd rule.
+[[nodiscard]] bool isWithinPolygon(const std::vector<Vec2d>& polygon, Vec2d place);
+/// Where the polygon's edges cross the line through `from` and `to`, from 0 at one to 1 at the other; sorted.
+[[nodiscard]] std::vector<double> crossingsOf(const std::vector<Vec2d>& polygon, Vec2d from, Vec2d to);
+/// The parts of the lines within a polygon.
+[[nodiscard]] ContourLines cutContours(const ContourLines& contours, const std::vector<Vec2d>& polygon);
+
+}  // namespace maquette

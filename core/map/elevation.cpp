@@ -1,0 +1,218 @@
+#include "core/map/elevation.h"
+
+#include "core/base/error.h"
+#include "core/base/launch.h"
+#include "core/map/height_kernels.h"
+#include "core/map/outline.h"
+#include "core/map/picture.h"
+
+namespace maquette {
+
+using namespace maps;
+
+namespace {
+
+constexpr int kQuantaPerCell = 128;
+/// Heights within this many cells of each other lie on one layer: a slope of 45 degrees, and the noise.
+constexpr float kLayerInCells = 2.5f;
+constexpr int kSmoothings = 2;
+constexpr int kHalo = FillGaps::kReach + kSmoothings * SmoothLayers::kReach + FinishBlock::kReach;
+/// The outline closes bays up to twice this many spacings wide: the shadow of a tree at the map's edge.
+constexpr double kBayInSpacings = 100;
+/// The share of the work that lies before each phase.
+constexpr float kOpenStart = 0.1f, kTerrainStart = 0.2f, kBlocksStart = 0.3f, kContoursStart = 0.97f;
+
+template <class T>
+DeviceImage<T> filledImage(Backend& backend, const RasterGrid& grid, std::uint8_t byte) {
+    DeviceImage<T> image(backend, grid.width, grid.height);
+    image.pixels.fillBytes(byte);
+    return image;
+}
+
+Image<float> cropped(const Image<float>& image, Vec2i first, Vec2i size) {
+    Image<float> part(size.x, size.y);
+    for (int y = 0; y < size.y; ++y) std::copy_n(&image(first.x, first.y + y), size.x, &part(0, y));
+    return part;
+}
+
+}  // namespace
+
+ElevationSolver::ElevationSolver(Backend& backend, const DeviceCloud& cloud, const MapLayout& layout,
+                                 bool hasBacks, ElevationSink sink, const ElevationOptions& options)
+    : backend_(backend),
+      layout_(layout),
+      sink_(std::move(sink)),
+      options_(options),
+      points_{cloud.positions,
+              cloud.normals,
+              cloud.deviations,
+              layout.sheet.sheetFromWorld.as<float>(),
+              normalized(layout.sheet.sheetFromWorld.linear.rows[2]).as<float>(),
+              hasBacks,
+              float(layout.cells.cell / kQuantaPerCell)} {}
+
+StepRecord ElevationSolver::step(Watch watch) {
+    const auto snapshot = watch == Watch::Snapshots ? std::make_shared<Snapshot>(Snapshot{"map"}) : nullptr;
+    const Phase phase = phase_;
+    StepRecord record = phase == Phase::Outline   ? findOutline()
+                        : phase == Phase::Open    ? open(watch)
+                        : phase == Phase::Terrain ? spanTerrain()
+                        : phase == Phase::Blocks  ? rasteriseBlock(snapshot.get())
+                                                  : traceLines();
+    if (snapshot) picture(*snapshot, phase);
+    record.snapshot = snapshot;
+    return record;
+}
+
+FieldImage ElevationSolver::lowestHeights() const {
+    const RasterGrid grid = layout_.coarse();
+    auto lows = filledImage<int>(backend_, grid, kNoLowByte);
+    forEach(backend_, points_.positions.count(), FindLows{points_, Cells(grid), lows.view()});
+    FieldImage heights(backend_, grid.width, grid.height);
+    forEachPixel(backend_, grid.width, grid.height,
+                 KeepSupportedLows{lows.view(), points_.quantum, GroundFilter::toleranceOf(layout_),
+                                   float(grid.cell), heights.view()});
+    return heights;
+}
+
+StepRecord ElevationSolver::findOutline() {
+    const RasterGrid grid = layout_.coarse();
+    Image<float> lows = lowestHeights().download();
+    const Image<float> outline =
+        outlineOf(lows, int(minOf(std::ceil(kBayInSpacings * layout_.spacing / grid.cell),
+                                  std::ceil(maxOf(grid.width, grid.height) / 16.0))));
+    Vec2i first{grid.width, grid.height}, end;
+    double inside = 0, measured = 0;
+    for (int y = 0; y < grid.height; ++y)
+        for (int x = 0; x < grid.width; ++x) {
+            if (outline(x, y) == 0) {
+                lows(x, y) = kNoHeight;
+                continue;
+            }
+            first = lowest(first, {x, y});
+            end = highest(end, {x + 1, y + 1});
+            inside += 1;
+            measured += std::isnan(lows(x, y)) ? 0 : 1;
+        }
+    if (measured == 0)
+        throw Error({.code = "no_map",
+                     .subject = "elevation",
+                     .cause = "no point of the cloud faces the map's plane",
+                     .remedy = "For a wall, set map.plane=facade. Otherwise set the ground.",
+                     .fault = Fault::Job});
+    area_ = inside * square(grid.cell);
+    filledShare_ = 1 - measured / inside;
+    layout_.cells = layout_.cells.window(first * layout_.cellsPerCoarse, (end - first) * layout_.cellsPerCoarse);
+    outline_ = blurred({backend_, cropped(outline, first, end - first)}, 2);
+    ground_.emplace(layout_, FieldImage(backend_, cropped(lows, first, end - first)), options_);
+    phase_ = Phase::Open;
+    return {.phase = "outline", .progress = kOpenStart, .values = {{"filled", filledShare_}}};
+}
+
+StepRecord ElevationSolver::open(Watch watch) {
+    ground_->openWider();
+    if (ground_->hasOpenedAll()) phase_ = Phase::Terrain;
+    StepRecord record{.phase = "open",
+                      .progress = kOpenStart + (kTerrainStart - kOpenStart) * ground_->progress(),
+                      .values = {{"window", ground_->width()}}};
+    if (watch != Watch::None)
+        record.values.emplace_back("objects", double(std::ranges::count(ground_->objects().pixels.download(), 1)) *
+                                                  square(layout_.coarse().cell) / area_);
+    return record;
+}
+
+StepRecord ElevationSolver::spanTerrain() {
+    const RasterGrid grid = layout_.coarse();
+    terrain_ = ground_->terrain(points_);
+    classes_ = Buffer<std::uint8_t>(backend_, points_.positions.size);
+    forEach(backend_, classes_.count(), ClassifyPoints{points_, ground_->bandAround(terrain_), classes_});
+
+    const int reach = int(minOf(options_.widestObjectM * layout_.metre / 2 / grid.cell, 64.0));
+    backdrop_ = FieldImage(backend_, grid.width, grid.height);
+    forEachPixel(backend_, grid.width, grid.height,
+                 FillBackdrop{ground_->lows().view(), terrain_.view(), reach, backdrop_.view()});
+    backdrop_ = blurred(backdrop_, 1);
+
+    Buffer<RunBox> runs(backend_, ceilDiv(points_.positions.count(), kRunLength));
+    forEach(backend_, runs.count(), BoundRuns{points_, runs});
+    runs_ = runs.download();
+    blocks_ = blocksOf({layout_.cells.width, layout_.cells.height});
+    phase_ = Phase::Blocks;
+    return {.phase = "terrain", .progress = kBlocksStart};
+}
+
+std::vector<int> ElevationSolver::runsTouching(const RasterGrid& window) const {
+    const Vec2d end = window.placeOf({double(window.width), double(window.height)});
+    std::vector<int> runs;
+    for (int run = 0; run < int(runs_.size()); ++run)
+        if (const auto& [low, high] = runs_[run];
+            high.x >= window.corner.x && low.x <= end.x && high.y >= end.y && low.y <= window.corner.y)
+            runs.push_back(run);
+    return runs;
+}
+
+StepRecord ElevationSolver::rasteriseBlock(Snapshot* snapshot) {
+    const Vec2i place = blocks_[blocksDone_++];
+    const RasterGrid block = layout_.cells.block(place), window = block.grown(kHalo);
+    const Cells cells(window), coarse(layout_.coarse());
+    const Field terrain{coarse, terrain_.view()};
+    const auto overWindow = [&](const auto& kernel) { forEachPixel(backend_, window.width, window.height, kernel); };
+
+    const Buffer<int> runs(backend_, runsTouching(window));
+    const BlockPoints points{points_, classes_, runs, cells, {window.width, window.height}};
+    auto tops = filledImage<int>(backend_, window, kNoTopByte);
+    auto drops = filledImage<Tally>(backend_, window, 0), rises = filledImage<Tally>(backend_, window, 0);
+    forEach(backend_, runs.count() * kRunLength, FindTops{points, tops.view()});
+    forEach(backend_, runs.count() * kRunLength,
+            TallyLayers{points, tops.view(), int(kLayerInCells * kQuantaPerCell), terrain, drops.view(), rises.view()});
+
+    FieldImage spare(backend_, window.width, window.height), heights(backend_, window.width, window.height);
+    overWindow(MeanLayers{tops.view(), drops.view(), points_.quantum, spare.view()});
+    overWindow(FillGaps{spare.view(), cells, {coarse, outline_.view()}, {coarse, backdrop_.view()}, heights.view()});
+    for (int pass = 0; pass < kSmoothings; ++pass) {
+        overWindow(SmoothLayers{heights.view(), kLayerInCells * cells.size, spare.view()});
+        std::swap(heights, spare);
+    }
+
+    const MapSheet& sheet = layout_.sheet;
+    const HeightScale scale{float(sheet.origin.z), float(sheet.heightUnit),
+                            float(std::exp2(std::floor(std::log2(layout_.spacing / sheet.heightUnit / 32))))};
+    FieldImage surface(backend_, block.width, block.height), ground(backend_, block.width, block.height);
+    forEachPixel(backend_, block.width, block.height,
+                 FinishBlock{heights.view(), rises.view(), cells, terrain, kHalo, points_.quantum, scale,
+                             surface.view(), ground.view()});
+    if (snapshot != nullptr) addPicture(backend_, *snapshot, "block", surface.pixels.span(), block);
+    sink_(place, surface.download(), ground.download());
+    if (blocksDone_ == blocks_.size()) phase_ = Phase::Contours;
+    const float done = float(blocksDone_) / float(blocks_.size());
+    return {.phase = "surface",
+            .progress = kBlocksStart + (kContoursStart - kBlocksStart) * done,
+            .values = {{"blocks", double(blocksDone_)}}};
+}
+
+Image<float> ElevationSolver::withinOutline(const FieldImage& heights) const {
+    Image<float> image = heights.download();
+    const std::vector<float> outline = outline_.pixels.download();
+    for (std::size_t i = 0; i < outline.size(); ++i)
+        image.pixels[i] = outline[i] < 0.5f ? kNoHeight : float(layout_.sheet.mapOf({0, 0, image.pixels[i]}).z);
+    return image;
+}
+
+StepRecord ElevationSolver::traceLines() {
+    constexpr int kBlurs = 4;  // Contours follow the land, not its furrows.
+    constexpr double kNoiseInSpacings = 2;
+    contours_ = traceContours(withinOutline(blurred(terrain_, kBlurs)), layout_.coarse(), options_.contourInterval,
+                              kNoiseInSpacings * layout_.spacing / layout_.sheet.heightUnit);
+    phase_ = Phase::Done;
+    return {.phase = "contours", .progress = 1, .values = {{"contours", double(contours_.lines.size())}}};
+}
+
+void ElevationSolver::picture(Snapshot& snapshot, Phase phase) const {
+    const RasterGrid grid = layout_.coarse();
+    const bool isSpanned = phase >= Phase::Terrain;
+    addPicture(backend_, snapshot, "heights", withinOutline(isSpanned ? terrain_ : ground_->lows()).pixels, grid);
+    if (phase == Phase::Open) snapshot.add(backend_, "objects", ground_->objects().pixels.span(), grid.height);
+    snapshot.add(backend_, "sheet", std::vector{layout_.sheet});
+}
+
+}  // namespace maquette

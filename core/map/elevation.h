@@ -1,0 +1,64 @@
+#pragma once
+
+#include <functional>
+
+#include "core/base/solver.h"
+#include "core/map/contours.h"
+#include "core/map/ground.h"
+
+namespace maquette {
+
+/// Takes each block of the surface and the terrain model, in the order of `blocksOf`. Heights are the map's.
+using ElevationSink = std::function<void(Vec2i block, Image<float> surface, Image<float> terrain)>;
+
+/// Makes a surface model, a terrain model and contours of a cloud, and tells which of its points are ground.
+/// Beside the cloud it holds one coarse grid and one block.
+class ElevationSolver final : public Solver {
+public:
+    /// `hasBacks` says that normals face the side that was seen. The cloud must outlive the solver.
+    ElevationSolver(Backend& backend, const DeviceCloud& cloud, const MapLayout& layout, bool hasBacks,
+                    ElevationSink sink, const ElevationOptions& options = {});
+
+    bool finished() const override { return phase_ == Phase::Done; }
+    StepRecord step(Watch watch) override;
+
+    /// The first step cuts it down to the map's outline.
+    [[nodiscard]] const MapLayout& layout() const { return layout_; }
+    /// These require `finished()`. The terrain is on the coarse grid, in the sheet's heights.
+    [[nodiscard]] Image<float> coarseTerrain() const { return terrain_.download(); }
+    [[nodiscard]] std::vector<std::uint8_t> classes() const { return classes_.download(); }
+    [[nodiscard]] const ContourLines& contours() const { return contours_; }
+    /// The area within the outline, on the sheet, and the share of it whose coarse cells have no point.
+    [[nodiscard]] double area() const { return area_; }
+    [[nodiscard]] double filledShare() const { return filledShare_; }
+
+private:
+    enum class Phase { Outline, Open, Terrain, Blocks, Contours, Done };
+
+    StepRecord findOutline();
+    StepRecord open(Watch watch);
+    StepRecord spanTerrain();
+    StepRecord rasteriseBlock(Snapshot* snapshot);
+    StepRecord traceLines();
+    [[nodiscard]] maps::FieldImage lowestHeights() const;
+    [[nodiscard]] std::vector<int> runsTouching(const RasterGrid& window) const;
+    [[nodiscard]] Image<float> withinOutline(const maps::FieldImage& heights) const;
+    void picture(Snapshot& snapshot, Phase phase) const;
+
+    Backend& backend_;
+    MapLayout layout_;
+    ElevationSink sink_;
+    ElevationOptions options_;
+    maps::SheetPoints points_;
+    Phase phase_ = Phase::Outline;
+    std::optional<maps::GroundFilter> ground_;
+    maps::FieldImage outline_, terrain_, backdrop_;
+    Buffer<std::uint8_t> classes_;
+    std::vector<maps::RunBox> runs_;
+    std::vector<Vec2i> blocks_;
+    std::size_t blocksDone_ = 0;
+    ContourLines contours_;
+    double area_ = 0, filledShare_ = 0;
+};
+
+}  // namespace maquette

@@ -1,0 +1,256 @@
+#include "core/map/ortho.h"
+
+#include <set>
+
+#include "core/base/error.h"
+#include "core/base/launch.h"
+#include "core/base/statistics.h"
+#include "core/map/levelling.h"
+#include "core/map/paint_kernels.h"
+#include "core/map/picture.h"
+#include "core/map/point_kernels.h"
+
+namespace maquette {
+
+using namespace maps;
+
+namespace {
+
+/// Seams are placed, and blended, to within a cell of the plan.
+constexpr double kPlanCellInPixels = 6, kMostPlanCells = 1.2e6;
+/// Around a block, what stands in the way is looked up in the fine surface for so many cells.
+constexpr int kHalo = 96;
+constexpr std::size_t kSamplesPerPhoto = 600, kMostSamples = 300'000;
+constexpr int kSeamSteps = 12;
+/// Lower than a car.
+constexpr double kObjectHeightM = 1;
+/// The share of the work that lies before each phase.
+constexpr float kLevelStart = 0.2f, kSeamsStart = 0.25f, kPaintStart = 0.3f;
+
+[[noreturn]] void refuse(const std::string& cause, const std::string& remedy) {
+    throw Error({.code = "no_map", .subject = "ortho", .cause = cause, .remedy = remedy, .fault = Fault::Job});
+}
+
+[[noreturn]] void refuseUnseen() {
+    refuse("no photo looks at the map's plane", "For a wall, set map.plane=facade. Otherwise set the ground.");
+}
+
+}  // namespace
+
+OrthoSolver::OrthoSolver(Backend& backend, const MapLayout& layout, const Image<float>& terrain,
+                         const SparseModel& cameras, OrthoSources sources, const OrthoOptions& options)
+    : backend_(backend),
+      layout_(layout),
+      sources_(std::move(sources)),
+      options_(options),
+      worldFromSheet_(inverseOf(layout.sheet.sheetFromWorld).as<float>()),
+      grid_(layout.cells),
+      terrain_(backend, terrain) {
+    if (cameras.photos.size() >= kNoView) refuse("it takes at most 65,534 photos", "Split the flight.");
+    int level = 0;
+    for (; level + 1 < sources_.surfaceLevels &&
+           (grid_.cell < kPlanCellInPixels * layout.groundResolution || grid_.count() > kMostPlanCells);
+         ++level)
+        grid_ = grid_.coarser(2);
+    heights_ = surfaceIn(level, {}, {grid_.width, grid_.height});
+    std::vector<float> known = heights_.pixels.download();
+    std::erase_if(known, [](float height) { return std::isnan(height); });
+    surfaceCells_ = double(known.size());
+    if (known.empty()) refuseUnseen();
+    const auto [lowest, highest] = std::ranges::minmax(known);
+    ceiling_ = dilated(heights_, int(minOf(double(highest - lowest) / grid_.cell + 2, double(grid_.width + grid_.height))));
+    candidates_ = DeviceImage<Candidates>(backend, grid_.width, grid_.height);
+    candidates_.pixels.fillBytes(0xff);
+    placeCameras(cameras, lowest, highest);
+    if (footprints_.empty()) refuseUnseen();
+    std::vector<int> views;
+    for (const Footprint& footprint : footprints_) views.push_back(footprint.view);
+    sources_.expect(views, minOf(1.0, layout.groundResolution / grid_.cell));
+}
+
+FieldImage OrthoSolver::surfaceIn(int level, Vec2i first, Vec2i size) const {
+    Image<float> heights = sources_.surface(level, first, size);
+    const auto zero = float(layout_.sheet.origin.z), unit = float(layout_.sheet.heightUnit);
+    for (float& height : heights.pixels) height = (height - zero) * unit;
+    return {backend_, heights};
+}
+
+void OrthoSolver::placeCameras(const SparseModel& cameras, float lowest, float highest) {
+    constexpr int kSteps = 4;       // Along each side of the frame.
+    constexpr double kMargin = 2;  // In cells.
+    const SheetWarp<double>& sheetFromWorld = layout_.sheet.sheetFromWorld;
+    for (int view = 0; view < int(cameras.photos.size()); ++view) {
+        const Lensd& lens = cameras.lensOf(view);
+        const Rigid3d& pose = cameras.photos[view].cameraFromWorld;
+        const Vec3d eye = sheetFromWorld * pose.centre();
+        Vec2d low{HUGE_VAL, HUGE_VAL}, high = -low;
+        double widest = 0;
+        for (int i = 0; i < square(kSteps + 1); ++i) {
+            const Vec2i node{i % (kSteps + 1), i / (kSteps + 1)};
+            const Vec3d bearing = lens.bearing(Vec2d{double(lens.width) * node.x, double(lens.height) * node.y} / kSteps);
+            widest = maxOf(widest, squaredNorm(lens.flatten(bearing)));
+            const Vec3d ray = sheetFromWorld.linear * transposedTimes(pose.rotation, bearing);
+            const Vec2d way{ray.x, ray.y};
+            for (const double height : {lowest, highest}) {
+                const double along = maxOf(eye.z - height, 0.0) / maxOf(-ray.z, norm(way) / kMostLean + 1e-12);
+                const Vec2d at = grid_.cellAt(Vec2d{eye.x, eye.y} + way * along);
+                low = Vec2d{minOf(low.x, at.x - kMargin), minOf(low.y, at.y - kMargin)};
+                high = Vec2d{maxOf(high.x, at.x + kMargin), maxOf(high.y, at.y + kMargin)};
+            }
+        }
+        hostCameras_.push_back({{lens.as<float>(), pose.as<float>(), view}, eye.as<float>(), float(1.1 * widest)});
+        const auto within = [&](Vec2d at) {
+            return Vec2i{int(clampTo<double>(at.x, 0, grid_.width)), int(clampTo<double>(at.y, 0, grid_.height))};
+        };
+        const Vec2i size = within(high) - within(low);
+        if (eye.z > lowest && size.x > 0 && size.y > 0) footprints_.push_back({view, within(low), size});
+    }
+    cameras_ = Buffer<MapCamera>(backend_, hostCameras_);
+}
+
+PlanCells OrthoSolver::planView() const {
+    return {{Cells(grid_), heights_.view()}, worldFromSheet_, cameras_, candidates_.view()};
+}
+
+Relief OrthoSolver::relief() const {
+    const Field plan{Cells(grid_), heights_.view()};
+    return {plan, plan, {plan.cells, ceiling_.view()}};
+}
+
+StepRecord OrthoSolver::step(Watch watch) {
+    const auto snapshot = watch == Watch::Snapshots ? std::make_shared<Snapshot>(Snapshot{"map"}) : nullptr;
+    const Phase phase = phase_;
+    StepRecord record = phase == Phase::Survey  ? surveyPhoto()
+                        : phase == Phase::Level ? level()
+                        : phase == Phase::Seams ? findSeams(watch)
+                                                : paintBlock(snapshot.get());
+    if (snapshot) picture(*snapshot, phase);
+    record.snapshot = snapshot;
+    return record;
+}
+
+StepRecord OrthoSolver::surveyPhoto() {
+    const auto [view, first, size] = footprints_[done_++];
+    const auto photo = sources_.photo(view);
+    forEachPixel(backend_, size.x, size.y,
+                 SurveyPhoto{cameras_, view, photo->view(), relief(), worldFromSheet_, first, candidates_.view()});
+    if (done_ == footprints_.size()) phase_ = Phase::Level;
+    return {.phase = "survey", .progress = kLevelStart * float(done_) / float(footprints_.size()), .photo = view};
+}
+
+StepRecord OrthoSolver::level() {
+    Buffer<texture::FaceSample> onDevice(
+        backend_, std::min({kSamplesPerPhoto * footprints_.size() * candidates_.pixels.size() / std::size_t(surfaceCells_),
+                            kMostSamples, candidates_.pixels.size()}));
+    forEach(backend_, onDevice.count(), SamplePlan{planView(), onDevice});
+    const std::vector<texture::FaceSample> samples = onDevice.download();
+    const double before = colorStepOf(samples, hostCameras_);
+    if (options_.levelsExposure) levelCameras(samples, hostCameras_);
+    cameras_.upload(hostCameras_);
+    figures_.colorStep = colorStepOf(samples, hostCameras_);
+    phase_ = Phase::Seams;
+    return {.phase = "level",
+            .progress = kSeamsStart,
+            .values = {{"color_step", figures_.colorStep}, {"color_step_before", before}}};
+}
+
+StepRecord OrthoSolver::findSeams(Watch watch) {
+    if (!flood_) {
+        DeviceImage<SeamCell> cells(backend_, grid_.width, grid_.height);
+        const double objectHeight = maxOf(kObjectHeightM * layout_.metre, 4 * layout_.spacing);
+        forEachPixel(backend_, grid_.width, grid_.height,
+                     JudgeSeams{planView(), {Cells(layout_.coarse()), terrain_.view()}, float(objectHeight), cells.view()});
+        flood_.emplace(cells.download(), int(hostCameras_.size()));
+    }
+    flood_->flood(watch == Watch::None ? 1 : 1.0 / kSeamSteps);
+    labels_ = DeviceImage<std::uint16_t>(backend_, flood_->labels());
+    StepRecord record{.phase = "seams", .progress = kSeamsStart + (kPaintStart - kSeamsStart) * flood_->progress()};
+    if (watch != Watch::None) {
+        const auto [all, raised] = flood_->countSeams();
+        record.values = {{"seam_length", all * grid_.cell}, {"seams_on_objects", double(raised) / maxOf(all, 1)}};
+    }
+    if (flood_->finished()) planPainting();
+    return record;
+}
+
+void OrthoSolver::planPainting() {
+    const Image<std::uint16_t>& labels = flood_->labels();
+    const RasterGrid pixels = layout_.pixels();
+    blocks_ = blocksOf({pixels.width, pixels.height});
+    std::vector<int> order;
+    for (const Vec2i place : blocks_) {
+        const RasterGrid block = pixels.block(place);
+        const Vec2i first = grid_.cellAt(block.corner).as<int>() - Vec2i{1, 1};
+        const Vec2i last = grid_.cellAt(block.placeOf({double(block.width), double(block.height)})).as<int>() + Vec2i{1, 1};
+        std::set<int> views;
+        for (int y = first.y; y <= last.y; ++y)
+            for (int x = first.x; x <= last.x; ++x) views.insert(labels.view().clamped(x, y));
+        views.erase(kNoView);
+        order.insert(order.end(), views.begin(), views.end());
+    }
+    if (order.empty()) refuseUnseen();
+    figures_.photosUsed = int(std::set(order.begin(), order.end()).size());
+    figures_.unseenShare = 1 - (grid_.count() - double(std::ranges::count(labels.pixels, kNoView))) / surfaceCells_;
+    // A photo much finer than the map would alias.
+    constexpr double kMostFiner = 1.4;
+    const double finer = pixels.cell / layout_.groundResolution;
+    sources_.expect(order, finer > kMostFiner ? 1 / finer : 1);
+    flood_.reset();
+    done_ = 0;
+    phase_ = Phase::Paint;
+}
+
+StepRecord OrthoSolver::paintBlock(Snapshot* snapshot) {
+    const Vec2i place = blocks_[done_++];
+    const RasterGrid block = layout_.pixels().block(place);
+    const int factor = layout_.pixelsPerCell;
+    const Vec2i corner = place * kMapBlockSide, first = corner / factor - Vec2i{1, 1};
+    const Vec2i size = (corner + Vec2i{block.width, block.height}) / factor + Vec2i{2, 2} - first;
+    const RasterGrid cells = layout_.cells.window(first, size), window = cells.grown(kHalo);
+    const FieldImage surface = surfaceIn(0, first - Vec2i{kHalo, kHalo}, {window.width, window.height});
+    Relief around = relief();
+    around.near = {Cells(window), surface.view()};
+
+    DeviceImage<ViewMix> cellMixes(backend_, size.x, size.y), mixes(backend_, block.width, block.height);
+    Buffer<ViewUse> uses(backend_, hostCameras_.size());
+    uses.fillBytes(kNoLowByte);
+    forEachPixel(backend_, size.x, size.y, ChooseViews{planView(), labels_.view(), around, kHalo, cellMixes.view(), uses});
+    FieldImage heights(backend_, block.width, block.height);
+    forEachPixel(backend_, block.width, block.height,
+                 PlacePixels{{Cells(cells), surface.view().region(kHalo, kHalo, size.x, size.y)},
+                             cellMixes.view(), Cells(block), heights.view(), mixes.view()});
+
+    DeviceImage<Vec4f> sums(backend_, block.width, block.height);
+    sums.pixels.fillBytes(0);
+    int used = 0;
+    for (int view = -1; const ViewUse& use : uses.download()) {
+        ++view;
+        if (use.left == kNoLow) continue;
+        ++used;
+        const Vec2i from = highest((first + Vec2i{use.left - 1, use.top - 1}) * factor - corner, Vec2i{});
+        const Vec2i to = lowest((first + Vec2i{2 - use.minusRight, 2 - use.minusBottom}) * factor - corner,
+                                Vec2i{block.width, block.height});
+        const auto photo = sources_.photo(view);
+        forEachPixel(backend_, to.x - from.x, to.y - from.y,
+                     PaintPhoto{cameras_, view, photo->view(), worldFromSheet_, Cells(block), from, heights.view(),
+                                mixes.view(), sums.view()});
+    }
+    DeviceImage<Rgba8> colors(backend_, block.width, block.height);
+    forEachPixel(backend_, block.width, block.height, FinishPixels{sums.view(), colors.view()});
+    if (snapshot != nullptr) addPicture(backend_, *snapshot, "block", colors.pixels.span(), block);
+    sources_.sink(place, colors.download());
+    if (done_ == blocks_.size()) phase_ = Phase::Done;
+    return {.phase = "paint",
+            .progress = kPaintStart + (1 - kPaintStart) * float(done_) / float(blocks_.size()),
+            .values = {{"photos", used}}};
+}
+
+void OrthoSolver::picture(Snapshot& snapshot, Phase phase) const {
+    DeviceImage<Rgba8> colors(backend_, grid_.width, grid_.height);
+    forEachPixel(backend_, grid_.width, grid_.height,
+                 PicturePlan{planView(), labels_.view(), phase >= Phase::Seams, colors.view()});
+    addPicture(backend_, snapshot, "colors", colors.pixels.span(), grid_);
+    snapshot.add(backend_, "sheet", std::vector{layout_.sheet});
+}
+
+}  // namespace maquette

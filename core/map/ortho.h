@@ -1,0 +1,85 @@
+#pragma once
+
+#include <functional>
+
+#include "core/base/solver.h"
+#include "core/map/field.h"
+#include "core/map/layout.h"
+#include "core/map/seams.h"
+
+namespace maquette {
+
+/// Where the orthophoto's inputs come from, and where it goes.
+struct OrthoSources {
+    /// A part of the surface model, in the map's heights, after `level` halvings. It may reach outside.
+    std::function<Image<float>(int level, Vec2i first, Vec2i size)> surface;
+    int surfaceLevels = 1;
+    /// Says which photos `photo` will be asked for next, roughly, and at what share of their size.
+    std::function<void(std::vector<int> views, double scale)> expect;
+    /// With its distortion.
+    std::function<std::shared_ptr<const DeviceImage<Rgba8>>(int view)> photo;
+    /// Takes each block, in the order of `blocksOf`. Alpha is 0 outside the map.
+    std::function<void(Vec2i block, Image<Rgba8> colors)> sink;
+};
+
+struct OrthoFigures {
+    int photosUsed = 0;
+    double colorStep = 0;    ///< Between neighbouring photos once they are levelled, in levels of 255.
+    double unseenShare = 0;  ///< Of the surface: no photo shows it steeply enough.
+};
+
+/// Makes a true orthophoto: each pixel is taken, at the surface's height, from a photo that sees it.
+/// It holds one coarse plan of the map, one block and one photo.
+class OrthoSolver final : public Solver {
+public:
+    /// `cameras` are in the world, and all placed. `terrain` is on the layout's coarse grid.
+    OrthoSolver(Backend& backend, const MapLayout& layout, const Image<float>& terrain, const SparseModel& cameras,
+                OrthoSources sources, const OrthoOptions& options = {});
+
+    bool finished() const override { return phase_ == Phase::Done; }
+    StepRecord step(Watch watch) override;
+
+    [[nodiscard]] const RasterGrid& plan() const { return grid_; }
+    /// These require `finished()`. The first is on the plan: each cell's photo, or `maps::kNoView`.
+    [[nodiscard]] Image<std::uint16_t> chosenViews() const { return labels_.download(); }
+    [[nodiscard]] const OrthoFigures& figures() const { return figures_; }
+
+private:
+    enum class Phase { Survey, Level, Seams, Paint, Done };
+    struct Footprint {
+        int view = 0;
+        Vec2i first, size;
+    };
+
+    void placeCameras(const SparseModel& cameras, float lowest, float highest);
+    StepRecord surveyPhoto();
+    StepRecord level();
+    StepRecord findSeams(Watch watch);
+    void planPainting();
+    StepRecord paintBlock(Snapshot* snapshot);
+    [[nodiscard]] maps::FieldImage surfaceIn(int level, Vec2i first, Vec2i size) const;
+    [[nodiscard]] maps::PlanCells planView() const;
+    [[nodiscard]] maps::Relief relief() const;
+    void picture(Snapshot& snapshot, Phase phase) const;
+
+    Backend& backend_;
+    MapLayout layout_;
+    OrthoSources sources_;
+    OrthoOptions options_;
+    SheetWarp<float> worldFromSheet_;
+    RasterGrid grid_;
+    maps::FieldImage terrain_, heights_, ceiling_;
+    std::vector<maps::MapCamera> hostCameras_;
+    Buffer<maps::MapCamera> cameras_;
+    std::vector<Footprint> footprints_;
+    DeviceImage<maps::Candidates> candidates_;
+    std::optional<maps::SeamFlood> flood_;
+    DeviceImage<std::uint16_t> labels_;
+    std::vector<Vec2i> blocks_;
+    Phase phase_ = Phase::Survey;
+    std::size_t done_ = 0;  ///< Photos or blocks, in this phase.
+    double surfaceCells_ = 0;
+    OrthoFigures figures_;
+};
+
+}  // namespace maquette
