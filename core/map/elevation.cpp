@@ -102,7 +102,8 @@ StepRecord ElevationSolver::findOutline() {
                      .fault = Fault::Job});
     area_ = inside * square(grid.cell);
     filledShare_ = 1 - measured / inside;
-    layout_.cells = layout_.cells.window(first * layout_.cellsPerCoarse, (end - first) * layout_.cellsPerCoarse);
+    layout_.cells =
+        layout_.cells.window(first * layout_.cellsPerCoarse, (end - first) * layout_.cellsPerCoarse);
     outline_ = blurred({backend_, cropped(outline, first, end - first)}, 2);
     ground_.emplace(layout_, FieldImage(backend_, cropped(lows, first, end - first)), options_);
     phase_ = Phase::Open;
@@ -116,8 +117,9 @@ StepRecord ElevationSolver::open(Watch watch) {
                       .progress = kOpenStart + (kTerrainStart - kOpenStart) * ground_->progress(),
                       .values = {{"window", ground_->width()}}};
     if (watch != Watch::None)
-        record.values.emplace_back("objects", double(std::ranges::count(ground_->objects().pixels.download(), 1)) *
-                                                  square(layout_.coarse().cell) / area_);
+        record.values.emplace_back("objects",
+                                   double(std::ranges::count(ground_->objects().pixels.download(), 1)) *
+                                       square(layout_.coarse().cell) / area_);
     return record;
 }
 
@@ -156,7 +158,9 @@ StepRecord ElevationSolver::rasteriseBlock(Snapshot* snapshot) {
     const RasterGrid block = layout_.cells.block(place), window = block.grown(kHalo);
     const Cells cells(window), coarse(layout_.coarse());
     const Field terrain{coarse, terrain_.view()};
-    const auto overWindow = [&](const auto& kernel) { forEachPixel(backend_, window.width, window.height, kernel); };
+    const auto overWindow = [&](const auto& kernel) {
+        forEachPixel(backend_, window.width, window.height, kernel);
+    };
 
     const Buffer<int> runs(backend_, runsTouching(window));
     const BlockPoints points{points_, classes_, runs, cells, {window.width, window.height}};
@@ -164,25 +168,28 @@ StepRecord ElevationSolver::rasteriseBlock(Snapshot* snapshot) {
     auto drops = filledImage<Tally>(backend_, window, 0), rises = filledImage<Tally>(backend_, window, 0);
     forEach(backend_, runs.count() * kRunLength, FindTops{points, tops.view()});
     forEach(backend_, runs.count() * kRunLength,
-            TallyLayers{points, tops.view(), int(kLayerInCells * kQuantaPerCell), terrain, drops.view(), rises.view()});
+            TallyLayers{points, tops.view(), int(kLayerInCells * kQuantaPerCell), terrain, drops.view(),
+                        rises.view()});
 
     FieldImage spare(backend_, window.width, window.height), heights(backend_, window.width, window.height);
     overWindow(MeanLayers{tops.view(), drops.view(), points_.quantum, spare.view()});
-    overWindow(FillGaps{spare.view(), cells, {coarse, outline_.view()}, {coarse, backdrop_.view()}, heights.view()});
+    overWindow(
+        FillGaps{spare.view(), cells, {coarse, outline_.view()}, {coarse, backdrop_.view()}, heights.view()});
     for (int pass = 0; pass < kSmoothings; ++pass) {
         overWindow(SmoothLayers{heights.view(), kLayerInCells * cells.size, spare.view()});
         std::swap(heights, spare);
     }
 
     const MapSheet& sheet = layout_.sheet;
-    const HeightScale scale{float(sheet.origin.z), float(sheet.heightUnit),
-                            float(std::exp2(std::floor(std::log2(layout_.spacing / sheet.heightUnit / 32))))};
+    const HeightScale scale{
+        float(sheet.origin.z), float(sheet.heightUnit),
+        float(std::exp2(std::floor(std::log2(layout_.spacing / std::abs(sheet.heightUnit) / 32))))};
     FieldImage surface(backend_, block.width, block.height), ground(backend_, block.width, block.height);
     forEachPixel(backend_, block.width, block.height,
                  FinishBlock{heights.view(), rises.view(), cells, terrain, kHalo, points_.quantum, scale,
                              surface.view(), ground.view()});
     if (snapshot != nullptr) addPicture(backend_, *snapshot, "block", surface.pixels.span(), block);
-    sink_(place, surface.download(), ground.download());
+    sink_(layout_.cells, place, surface.download(), ground.download());
     if (blocksDone_ == blocks_.size()) phase_ = Phase::Contours;
     const float done = float(blocksDone_) / float(blocks_.size());
     return {.phase = "surface",
@@ -194,15 +201,17 @@ Image<float> ElevationSolver::withinOutline(const FieldImage& heights) const {
     Image<float> image = heights.download();
     const std::vector<float> outline = outline_.pixels.download();
     for (std::size_t i = 0; i < outline.size(); ++i)
-        image.pixels[i] = outline[i] < 0.5f ? kNoHeight : float(layout_.sheet.mapOf({0, 0, image.pixels[i]}).z);
+        image.pixels[i] =
+            outline[i] < 0.5f ? kNoHeight : float(layout_.sheet.mapOf({0, 0, image.pixels[i]}).z);
     return image;
 }
 
 StepRecord ElevationSolver::traceLines() {
     constexpr int kBlurs = 4;  // Contours follow the land, not its furrows.
     constexpr double kNoiseInSpacings = 2;
-    contours_ = traceContours(withinOutline(blurred(terrain_, kBlurs)), layout_.coarse(), options_.contourInterval,
-                              kNoiseInSpacings * layout_.spacing / layout_.sheet.heightUnit);
+    contours_ =
+        traceContours(withinOutline(blurred(terrain_, kBlurs)), layout_.coarse(), options_.contourInterval,
+                      kNoiseInSpacings * layout_.spacing / std::abs(layout_.sheet.heightUnit));
     phase_ = Phase::Done;
     return {.phase = "contours", .progress = 1, .values = {{"contours", double(contours_.lines.size())}}};
 }
@@ -210,8 +219,10 @@ StepRecord ElevationSolver::traceLines() {
 void ElevationSolver::picture(Snapshot& snapshot, Phase phase) const {
     const RasterGrid grid = layout_.coarse();
     const bool isSpanned = phase >= Phase::Terrain;
-    addPicture(backend_, snapshot, "heights", withinOutline(isSpanned ? terrain_ : ground_->lows()).pixels, grid);
-    if (phase == Phase::Open) snapshot.add(backend_, "objects", ground_->objects().pixels.span(), grid.height);
+    addPicture(backend_, snapshot, "heights", withinOutline(isSpanned ? terrain_ : ground_->lows()).pixels,
+               grid);
+    if (phase == Phase::Open)
+        snapshot.add(backend_, "objects", ground_->objects().pixels.span(), grid.height);
     snapshot.add(backend_, "sheet", std::vector{layout_.sheet});
 }
 

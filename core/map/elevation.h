@@ -9,7 +9,8 @@
 namespace maquette {
 
 /// Takes each block of the surface and the terrain model, in the order of `blocksOf`. Heights are the map's.
-using ElevationSink = std::function<void(Vec2i block, Image<float> surface, Image<float> terrain)>;
+using ElevationSink =
+    std::function<void(const RasterGrid& whole, Vec2i block, Image<float> surface, Image<float> terrain)>;
 
 /// Makes a surface model, a terrain model and contours of a cloud, and tells which of its points are ground.
 /// Beside the cloud it holds one coarse grid and one block.

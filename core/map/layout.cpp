@@ -45,8 +45,9 @@ CloudSample sampleOfCloud(Backend& backend, const DeviceCloud& cloud) {
     const std::size_t count = minOf(cloud.positions.size(), kSampleCount);
     Buffer<Vec3f> positions(backend, count), normals(backend, count);
     Buffer<float> footprints(backend, count);
-    forEach(backend, int(count),
-            maps::SampleCloud{cloud.positions, cloud.normals, cloud.footprints, positions, normals, footprints});
+    forEach(
+        backend, int(count),
+        maps::SampleCloud{cloud.positions, cloud.normals, cloud.footprints, positions, normals, footprints});
     return {positions.download(), normals.download(), footprints.download()};
 }
 
@@ -62,7 +63,8 @@ double groundResolutionOf(const SparseModel& cameras, const std::vector<Vec3f>& 
             const Vec3d seen = pose.cameraFromWorld * point.as<double>();
             if (!lens.faces(seen)) continue;
             const Vec2d flat = lens.flatten(seen);
-            if (std::abs(flat.x) * lens.fx < lens.width / 2.0 && std::abs(flat.y) * lens.fy < lens.height / 2.0)
+            if (std::abs(flat.x) * lens.fx < lens.width / 2.0 &&
+                std::abs(flat.y) * lens.fy < lens.height / 2.0)
                 sizes.push_back((lens.isWide() ? norm(seen) : seen.z) / lens.fx);
         }
         if (!sizes.empty()) ofCameras.push_back(median(sizes));
@@ -78,18 +80,20 @@ void checkPixelSize(double pixelSize, Vec2d extent, double usefulCount) {
     const bool isTooFine =
         count > kMost || across > kMostAcross || count > maxOf(kLarge, kMostWaste * usefulCount);
     if (!isTooFine && across > 2) return;
-    throw Error({.code = "bad_setting",
-                 .subject = "map.pixel_size",
-                 .cause = fmt::format("at {:g} the map would have {:.0f} × {:.0f} pixels", pixelSize, size.x, size.y) +
-                          (isTooFine ? fmt::format(", or {:.0f} GB", std::ceil(count * sizeof(Rgba8) / 1e9)) : ""),
-                 .remedy = isTooFine ? "Give a larger size, in metres, or 0 for the photos' own."
-                                     : "Give a smaller size, in metres, or 0 for the photos' own."});
+    throw Error(
+        {.code = "bad_setting",
+         .subject = "map.pixel_size",
+         .cause = fmt::format("at {:g} the map would have about {:.0f} × {:.0f} pixels", pixelSize, size.x,
+                              size.y) +
+                  (isTooFine ? fmt::format(", or {:.0f} GB", std::ceil(count * sizeof(Rgba8) / 1e9)) : ""),
+         .remedy = isTooFine ? "Give a larger size, in metres, or 0 for the photos' own."
+                             : "Give a smaller size, in metres, or 0 for the photos' own."});
 }
 
 MapLayout layOutMap(const MapSheet& sheet, const CloudSample& sample, const SparseModel& cameras,
                     bool hasScale, const ElevationOptions& options) {
     std::vector<Vec3d> places;
-    for (const Vec3f point : sample.positions) places.push_back(sheet.sheetFromWorld * point.as<double>());
+    for (const Vec3f point : sample.positions) places.push_back(sheet.sheetFromWorld(point.as<double>()));
     const auto [low, high] = extentOf(places);
     const Vec2d extent = high - low;
     const double scale = std::cbrt(std::abs(determinant(sheet.sheetFromWorld.linear)));
@@ -104,8 +108,8 @@ MapLayout layOutMap(const MapSheet& sheet, const CloudSample& sample, const Spar
     layout.groundResolution = resolution > 0 ? resolution : layout.spacing;
     if (!hasScale && resolution > 0) layout.metre = resolution * cameras.lenses.front().fx / kUsualHeightM;
 
-    const double pixel =
-        options.pixelSize > 0 ? options.pixelSize : twoDigits(layout.groundResolution / sheet.unit) * sheet.unit;
+    const double pixel = options.pixelSize > 0 ? options.pixelSize
+                                               : twoDigits(layout.groundResolution / sheet.unit) * sheet.unit;
     checkPixelSize(pixel, extent, extent.x * extent.y / square(layout.groundResolution));
     layout.pixelsPerCell = maxOf(1, int(std::lround(kCellInSpacings * layout.spacing / pixel)));
     const double cell = pixel * layout.pixelsPerCell;
@@ -169,7 +173,8 @@ std::optional<Similarity> facadeFrame(const CloudSample& sample, Vec3d up) {
     std::size_t most = 0;
     for (const Point& guess : thinned(walls, kGuesses)) {
         const Point plane = fitted(fitted(guess));
-        if (const std::size_t count = pointsOn(plane).size(); count > most) std::tie(best, most) = std::pair(plane, count);
+        if (const std::size_t count = pointsOn(plane).size(); count > most)
+            std::tie(best, most) = std::pair(plane, count);
     }
     return planeFrame(best.position, best.normal, up);
 }

@@ -5,9 +5,9 @@
 #include "core/base/geometry.h"
 #include "core/base/similarity.h"
 #include "core/base/sparse_model.h"
+#include "core/geo/map_warp.h"
 #include "core/map/grid.h"
 #include "core/map/options.h"
-#include "core/map/warp.h"
 
 namespace maquette {
 
@@ -20,9 +20,9 @@ struct CloudSample {
 
 /// How the sheet lies in the world, and on the map that is delivered.
 struct MapSheet {
-    SheetWarp<double> sheetFromWorld;
-    Vec3d origin;                        ///< The map's coordinates of the sheet's.
-    double unit = 1, heightUnit = 1;     ///< The map's, as lengths on the sheet.
+    MapWarp sheetFromWorld, worldFromSheet;
+    Vec3d origin;                     ///< The map's coordinates of the sheet's.
+    double unit = 1, heightUnit = 1;  ///< The map's, as lengths on the sheet.
 
     [[nodiscard]] Vec3d mapOf(Vec3d place) const {
         return origin + Vec3d{place.x / unit, place.y / unit, place.z / heightUnit};
@@ -48,8 +48,8 @@ struct MapLayout {
 };
 
 /// `cameras` are in the world, and may be none. Throws the Error `bad_setting` for an absurd pixel size.
-[[nodiscard]] MapLayout layOutMap(const MapSheet& sheet, const CloudSample& sample, const SparseModel& cameras,
-                                  bool hasScale, const ElevationOptions& options);
+[[nodiscard]] MapLayout layOutMap(const MapSheet& sheet, const CloudSample& sample,
+                                  const SparseModel& cameras, bool hasScale, const ElevationOptions& options);
 
 /// Throws the Error `bad_setting` if a map of that extent would have far more pixels than `usefulCount`, the
 /// number that its inputs can fill, or more than any program opens.

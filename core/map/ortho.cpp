@@ -28,11 +28,13 @@ constexpr double kObjectHeightM = 1;
 constexpr float kLevelStart = 0.2f, kSeamsStart = 0.25f, kPaintStart = 0.3f;
 
 [[noreturn]] void refuse(const std::string& cause, const std::string& remedy) {
-    throw Error({.code = "no_map", .subject = "ortho", .cause = cause, .remedy = remedy, .fault = Fault::Job});
+    throw Error(
+        {.code = "no_map", .subject = "ortho", .cause = cause, .remedy = remedy, .fault = Fault::Job});
 }
 
 [[noreturn]] void refuseUnseen() {
-    refuse("no photo looks at the map's plane", "For a wall, set map.plane=facade. Otherwise set the ground.");
+    refuse("no photo looks at the map's plane",
+           "For a wall, set map.plane=facade. Otherwise set the ground.");
 }
 
 }  // namespace
@@ -43,7 +45,7 @@ OrthoSolver::OrthoSolver(Backend& backend, const MapLayout& layout, const Image<
       layout_(layout),
       sources_(std::move(sources)),
       options_(options),
-      worldFromSheet_(inverseOf(layout.sheet.sheetFromWorld).as<float>()),
+      worldFromSheet_(layout.sheet.worldFromSheet.as<float>()),
       grid_(layout.cells),
       terrain_(backend, terrain) {
     if (cameras.photos.size() >= kNoView) refuse("it takes at most 65,534 photos", "Split the flight.");
@@ -58,7 +60,8 @@ OrthoSolver::OrthoSolver(Backend& backend, const MapLayout& layout, const Image<
     surfaceCells_ = double(known.size());
     if (known.empty()) refuseUnseen();
     const auto [lowest, highest] = std::ranges::minmax(known);
-    ceiling_ = dilated(heights_, int(minOf(double(highest - lowest) / grid_.cell + 2, double(grid_.width + grid_.height))));
+    ceiling_ = dilated(
+        heights_, int(minOf(double(highest - lowest) / grid_.cell + 2, double(grid_.width + grid_.height))));
     candidates_ = DeviceImage<Candidates>(backend, grid_.width, grid_.height);
     candidates_.pixels.fillBytes(0xff);
     placeCameras(cameras, lowest, highest);
@@ -76,31 +79,35 @@ FieldImage OrthoSolver::surfaceIn(int level, Vec2i first, Vec2i size) const {
 }
 
 void OrthoSolver::placeCameras(const SparseModel& cameras, float lowest, float highest) {
-    constexpr int kSteps = 4;       // Along each side of the frame.
+    constexpr int kSteps = 4;      // Along each side of the frame.
     constexpr double kMargin = 2;  // In cells.
-    const SheetWarp<double>& sheetFromWorld = layout_.sheet.sheetFromWorld;
+    const MapWarp& sheetFromWorld = layout_.sheet.sheetFromWorld;
     for (int view = 0; view < int(cameras.photos.size()); ++view) {
         const Lensd& lens = cameras.lensOf(view);
         const Rigid3d& pose = cameras.photos[view].cameraFromWorld;
-        const Vec3d eye = sheetFromWorld * pose.centre();
+        const Vec3d eye = sheetFromWorld(pose.centre());
         Vec2d low{HUGE_VAL, HUGE_VAL}, high = -low;
         double widest = 0;
         for (int i = 0; i < square(kSteps + 1); ++i) {
             const Vec2i node{i % (kSteps + 1), i / (kSteps + 1)};
-            const Vec3d bearing = lens.bearing(Vec2d{double(lens.width) * node.x, double(lens.height) * node.y} / kSteps);
+            const Vec3d bearing =
+                lens.bearing(Vec2d{double(lens.width) * node.x, double(lens.height) * node.y} / kSteps);
             widest = maxOf(widest, squaredNorm(lens.flatten(bearing)));
             const Vec3d ray = sheetFromWorld.linear * transposedTimes(pose.rotation, bearing);
             const Vec2d way{ray.x, ray.y};
             for (const double height : {lowest, highest}) {
-                const double along = maxOf(eye.z - height, 0.0) / maxOf(-ray.z, norm(way) / kMostLean + 1e-12);
+                const double along =
+                    maxOf(eye.z - height, 0.0) / maxOf(-ray.z, norm(way) / kMostLean + 1e-12);
                 const Vec2d at = grid_.cellAt(Vec2d{eye.x, eye.y} + way * along);
                 low = Vec2d{minOf(low.x, at.x - kMargin), minOf(low.y, at.y - kMargin)};
                 high = Vec2d{maxOf(high.x, at.x + kMargin), maxOf(high.y, at.y + kMargin)};
             }
         }
-        hostCameras_.push_back({{lens.as<float>(), pose.as<float>(), view}, eye.as<float>(), float(1.1 * widest)});
+        hostCameras_.push_back(
+            {{lens.as<float>(), pose.as<float>(), view}, eye.as<float>(), float(1.1 * widest)});
         const auto within = [&](Vec2d at) {
-            return Vec2i{int(clampTo<double>(at.x, 0, grid_.width)), int(clampTo<double>(at.y, 0, grid_.height))};
+            return Vec2i{int(clampTo<double>(at.x, 0, grid_.width)),
+                         int(clampTo<double>(at.y, 0, grid_.height))};
         };
         const Vec2i size = within(high) - within(low);
         if (eye.z > lowest && size.x > 0 && size.y > 0) footprints_.push_back({view, within(low), size});
@@ -132,15 +139,18 @@ StepRecord OrthoSolver::step(Watch watch) {
 StepRecord OrthoSolver::surveyPhoto() {
     const auto [view, first, size] = footprints_[done_++];
     const auto photo = sources_.photo(view);
-    forEachPixel(backend_, size.x, size.y,
-                 SurveyPhoto{cameras_, view, photo->view(), relief(), worldFromSheet_, first, candidates_.view()});
+    forEachPixel(
+        backend_, size.x, size.y,
+        SurveyPhoto{cameras_, view, photo->view(), relief(), worldFromSheet_, first, candidates_.view()});
     if (done_ == footprints_.size()) phase_ = Phase::Level;
-    return {.phase = "survey", .progress = kLevelStart * float(done_) / float(footprints_.size()), .photo = view};
+    return {
+        .phase = "survey", .progress = kLevelStart * float(done_) / float(footprints_.size()), .photo = view};
 }
 
 StepRecord OrthoSolver::level() {
     Buffer<texture::FaceSample> onDevice(
-        backend_, std::min({kSamplesPerPhoto * footprints_.size() * candidates_.pixels.size() / std::size_t(surfaceCells_),
+        backend_, std::min({kSamplesPerPhoto * footprints_.size() * candidates_.pixels.size() /
+                                std::size_t(surfaceCells_),
                             kMostSamples, candidates_.pixels.size()}));
     forEach(backend_, onDevice.count(), SamplePlan{planView(), onDevice});
     const std::vector<texture::FaceSample> samples = onDevice.download();
@@ -158,16 +168,20 @@ StepRecord OrthoSolver::findSeams(Watch watch) {
     if (!flood_) {
         DeviceImage<SeamCell> cells(backend_, grid_.width, grid_.height);
         const double objectHeight = maxOf(kObjectHeightM * layout_.metre, 4 * layout_.spacing);
-        forEachPixel(backend_, grid_.width, grid_.height,
-                     JudgeSeams{planView(), {Cells(layout_.coarse()), terrain_.view()}, float(objectHeight), cells.view()});
+        forEachPixel(
+            backend_, grid_.width, grid_.height,
+            JudgeSeams{
+                planView(), {Cells(layout_.coarse()), terrain_.view()}, float(objectHeight), cells.view()});
         flood_.emplace(cells.download(), int(hostCameras_.size()));
     }
     flood_->flood(watch == Watch::None ? 1 : 1.0 / kSeamSteps);
     labels_ = DeviceImage<std::uint16_t>(backend_, flood_->labels());
-    StepRecord record{.phase = "seams", .progress = kSeamsStart + (kPaintStart - kSeamsStart) * flood_->progress()};
+    StepRecord record{.phase = "seams",
+                      .progress = kSeamsStart + (kPaintStart - kSeamsStart) * flood_->progress()};
     if (watch != Watch::None) {
         const auto [all, raised] = flood_->countSeams();
-        record.values = {{"seam_length", all * grid_.cell}, {"seams_on_objects", double(raised) / maxOf(all, 1)}};
+        record.values = {{"seam_length", all * grid_.cell},
+                         {"seams_on_objects", double(raised) / maxOf(all, 1)}};
     }
     if (flood_->finished()) planPainting();
     return record;
@@ -181,7 +195,8 @@ void OrthoSolver::planPainting() {
     for (const Vec2i place : blocks_) {
         const RasterGrid block = pixels.block(place);
         const Vec2i first = grid_.cellAt(block.corner).as<int>() - Vec2i{1, 1};
-        const Vec2i last = grid_.cellAt(block.placeOf({double(block.width), double(block.height)})).as<int>() + Vec2i{1, 1};
+        const Vec2i last =
+            grid_.cellAt(block.placeOf({double(block.width), double(block.height)})).as<int>() + Vec2i{1, 1};
         std::set<int> views;
         for (int y = first.y; y <= last.y; ++y)
             for (int x = first.x; x <= last.x; ++x) views.insert(labels.view().clamped(x, y));
@@ -190,7 +205,8 @@ void OrthoSolver::planPainting() {
     }
     if (order.empty()) refuseUnseen();
     figures_.photosUsed = int(std::set(order.begin(), order.end()).size());
-    figures_.unseenShare = 1 - (grid_.count() - double(std::ranges::count(labels.pixels, kNoView))) / surfaceCells_;
+    figures_.unseenShare =
+        1 - (grid_.count() - double(std::ranges::count(labels.pixels, kNoView))) / surfaceCells_;
     // A photo much finer than the map would alias.
     constexpr double kMostFiner = 1.4;
     const double finer = pixels.cell / layout_.groundResolution;
@@ -214,11 +230,15 @@ StepRecord OrthoSolver::paintBlock(Snapshot* snapshot) {
     DeviceImage<ViewMix> cellMixes(backend_, size.x, size.y), mixes(backend_, block.width, block.height);
     Buffer<ViewUse> uses(backend_, hostCameras_.size());
     uses.fillBytes(kNoLowByte);
-    forEachPixel(backend_, size.x, size.y, ChooseViews{planView(), labels_.view(), around, kHalo, cellMixes.view(), uses});
+    forEachPixel(backend_, size.x, size.y,
+                 ChooseViews{planView(), labels_.view(), around, kHalo, cellMixes.view(), uses});
     FieldImage heights(backend_, block.width, block.height);
     forEachPixel(backend_, block.width, block.height,
                  PlacePixels{{Cells(cells), surface.view().region(kHalo, kHalo, size.x, size.y)},
-                             cellMixes.view(), Cells(block), heights.view(), mixes.view()});
+                             cellMixes.view(),
+                             Cells(block),
+                             heights.view(),
+                             mixes.view()});
 
     DeviceImage<Vec4f> sums(backend_, block.width, block.height);
     sums.pixels.fillBytes(0);
@@ -232,8 +252,8 @@ StepRecord OrthoSolver::paintBlock(Snapshot* snapshot) {
                                 Vec2i{block.width, block.height});
         const auto photo = sources_.photo(view);
         forEachPixel(backend_, to.x - from.x, to.y - from.y,
-                     PaintPhoto{cameras_, view, photo->view(), worldFromSheet_, Cells(block), from, heights.view(),
-                                mixes.view(), sums.view()});
+                     PaintPhoto{cameras_, view, photo->view(), worldFromSheet_, Cells(block), from,
+                                heights.view(), mixes.view(), sums.view()});
     }
     DeviceImage<Rgba8> colors(backend_, block.width, block.height);
     forEachPixel(backend_, block.width, block.height, FinishPixels{sums.view(), colors.view()});

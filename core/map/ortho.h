@@ -33,8 +33,8 @@ struct OrthoFigures {
 class OrthoSolver final : public Solver {
 public:
     /// `cameras` are in the world, and all placed. `terrain` is on the layout's coarse grid.
-    OrthoSolver(Backend& backend, const MapLayout& layout, const Image<float>& terrain, const SparseModel& cameras,
-                OrthoSources sources, const OrthoOptions& options = {});
+    OrthoSolver(Backend& backend, const MapLayout& layout, const Image<float>& terrain,
+                const SparseModel& cameras, OrthoSources sources, const OrthoOptions& options = {});
 
     bool finished() const override { return phase_ == Phase::Done; }
     StepRecord step(Watch watch) override;
@@ -66,7 +66,7 @@ private:
     MapLayout layout_;
     OrthoSources sources_;
     OrthoOptions options_;
-    SheetWarp<float> worldFromSheet_;
+    MapWarpf worldFromSheet_;
     RasterGrid grid_;
     maps::FieldImage terrain_, heights_, ceiling_;
     std::vector<maps::MapCamera> hostCameras_;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/base/random.h"
+#include "core/geo/map_warp.h"
 #include "core/map/grid.h"
-#include "core/map/warp.h"
 #include "core/texture/survey_kernels.h"
 
 // The "plan" is a coarse grid over the whole map, on which each photo's share is decided. A "view" is a
@@ -32,7 +32,7 @@ struct GainLattice {
 struct MapCamera {
     texture::View view;  ///< Its lens has the photo's full size.
     Vec3f eye;           ///< On the sheet.
-    float widest = 0;    ///< The squared radius of the frame's corners, beyond which distortion may fold back.
+    float widest = 0;  ///< The squared radius of the frame's corners, beyond which distortion may fold back.
     GainLattice lattice;
 
     MAQUETTE_HD bool frames(Vec3f inWorld, Vec2f& pixel) const {
@@ -60,7 +60,7 @@ struct MapCamera {
 
 /// The surface, as far as it can hide a place from a camera.
 struct Relief {
-    Field near;     ///< Fine, around the block in hand; the plan's again while there is none.
+    Field near;  ///< Fine, around the block in hand; the plan's again while there is none.
     Field plan;
     Field ceiling;  ///< Above all that stands within reach.
 
@@ -75,7 +75,8 @@ struct Relief {
         const float end = minOf(length, (ceiling.nearest(from) + 2 * plan.cells.size - start) / rise);
         for (float along = cell; along < end;) {
             const float height = near.nearest(from + step * along);
-            if ((std::isnan(height) ? plan.nearest(from + step * along) : height) > start + rise * along) return false;
+            if ((std::isnan(height) ? plan.nearest(from + step * along) : height) > start + rise * along)
+                return false;
             along += maxOf(cell, along * kGrowth);
         }
         return true;
@@ -93,7 +94,7 @@ struct SurveyPhoto {
     int view = 0;
     ImageView<const Rgba8> photo;  ///< With pixels about as large as the cells.
     Relief relief;
-    SheetWarp<float> worldFromSheet;
+    MapWarpf worldFromSheet;
     Vec2i first;
     ImageView<Candidates> candidates;
 
@@ -104,7 +105,7 @@ struct SurveyPhoto {
         const Vec3f place{flat.x, flat.y, relief.plan.values(x, y)}, ray = camera.eye - place;
         const float across = norm(Vec2f{ray.x, ray.y});
         Vec2f pixel;
-        if (!(across < kMostLean * ray.z) || !camera.frames(worldFromSheet * place, pixel)) return;
+        if (!(across < kMostLean * ray.z) || !camera.frames(worldFromSheet(place), pixel)) return;
         const texture::PixelQuad quad(photo, camera.inImage(pixel, photo));
         if (quad.masked()) return;
 
@@ -112,7 +113,8 @@ struct SurveyPhoto {
         constexpr float kRim = 0.1f, kRimCost = 0.5f;
         const Vec3f terms = camera.view.termsAt(pixel);
         const float rim = maxOf(0.0f, 1 - (1 - maxOf(std::abs(terms.x), std::abs(terms.y))) / kRim);
-        const float cost = across / ray.z + std::log(norm(ray) / camera.view.lens.fx / relief.plan.cells.size) +
+        const float cost = across / ray.z +
+                           std::log(norm(ray) / camera.view.lens.fx / relief.plan.cells.size) +
                            kRimCost * rim + (relief.shows(place, camera.eye) ? 0 : kHiddenCost);
         Candidates& own = candidates(x, y);
         int slot = minOf(own.count(), kCandidates - 1);
@@ -130,17 +132,18 @@ struct SurveyPhoto {
 
 struct PlanCells {
     Field heights;
-    SheetWarp<float> worldFromSheet;
+    MapWarpf worldFromSheet;
     Span<const MapCamera> cameras;
     ImageView<const Candidates> candidates;
 
     MAQUETTE_HD Vec3f inWorld(int x, int y) const {
         const Vec2f flat = heights.cells.centre(x, y);
-        return worldFromSheet * Vec3f{flat.x, flat.y, heights.values(x, y)};
+        return worldFromSheet(Vec3f{flat.x, flat.y, heights.values(x, y)});
     }
     MAQUETTE_HD Vec3f colorOf(int x, int y, int slot) const {
         const MapCamera& camera = cameras[candidates(x, y).views[slot]];
-        return camera.levelled(texture::toFloats(candidates(x, y).colors[slot]), camera.view.project(inWorld(x, y)));
+        return camera.levelled(texture::toFloats(candidates(x, y).colors[slot]),
+                               camera.view.project(inWorld(x, y)));
     }
 };
 
@@ -197,9 +200,11 @@ struct JudgeSeams {
             float difference = 0;
             for (int slot = 1; slot < kCompared && cell.views[slot] != kNoView; ++slot)
                 difference = maxOf(difference, norm(plan.colorOf(x, y, slot) - best) / 1.732f);
-            const float rise = (plan.heights.values(x, y) - terrain.smooth(plan.heights.cells.centre(x, y))) / objectHeight;
+            const float rise =
+                (plan.heights.values(x, y) - terrain.smooth(plan.heights.cells.centre(x, y))) / objectHeight;
             cell.cost = std::int16_t(100 * own.costs[0]);
-            cell.conspicuity = texture::toByte(minOf(difference, kMostOfColors) + kOfObjects * clampTo(2 * rise - 1, 0.0f, 1.0f));
+            cell.conspicuity = texture::toByte(minOf(difference, kMostOfColors) +
+                                               kOfObjects * clampTo(2 * rise - 1, 0.0f, 1.0f));
             cell.isRaised = rise > 1;
         }
         cells(x, y) = cell;
@@ -219,7 +224,8 @@ struct PicturePlan {
         if (own.views[0] == kUnseen) return;
         const int view = labels.empty() ? own.views[0] : labels(x, y) == kNoView ? kUnseen : labels(x, y);
         const Vec3f color = plan.colorOf(x, y, view == kUnseen ? 0 : own.slotOf(view));
-        picture(x, y) = texture::toBytes(tint ? (color + texture::toFloats(texture::colorOfPhoto(view))) / 2 : color);
+        picture(x, y) =
+            texture::toBytes(tint ? (color + texture::toFloats(texture::colorOfPhoto(view))) / 2 : color);
     }
 };
 

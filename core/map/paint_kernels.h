@@ -28,7 +28,8 @@ struct ViewMix {
     }
 };
 
-/// The cells of a block in which a photo is used. The ends are negated, so that bytes of `kNoLowByte` start all.
+/// The cells of a block in which a photo is used. The ends are negated, so that bytes of `kNoLowByte` start
+/// all.
 struct ViewUse {
     int left, top, minusRight, minusBottom;
 };
@@ -65,22 +66,26 @@ struct ChooseViews {
     }
 
     MAQUETTE_HD ViewMix mixAt(Vec3f place) const {
-        const Vec3f inWorld = plan.worldFromSheet * place;
+        const Vec3f inWorld = plan.worldFromSheet(place);
         const Vec2f at = plan.heights.cells.at({place.x, place.y});
         const auto frames = [&](int view) {
             Vec2f pixel;
             return plan.cameras[view].frames(inWorld, pixel);
         };
-        const auto shows = [&](int view) { return frames(view) && relief.shows(place, plan.cameras[view].eye); };
+        const auto shows = [&](int view) {
+            return frames(view) && relief.shows(place, plan.cameras[view].eye);
+        };
         const CellQuad quad(at, labels.width, labels.height);
         ViewMix planned, mix;
         for (int corner = 0; corner < 4; ++corner)
-            if (quad.in(labels, corner) != kNoView) planned.add(quad.in(labels, corner), quad.share(corner) + 1e-3f);
+            if (quad.in(labels, corner) != kNoView)
+                planned.add(quad.in(labels, corner), quad.share(corner) + 1e-3f);
         for (int slot = 0; slot < ViewMix::kMost && planned.views[slot] != kNoView; ++slot)
             if (shows(planned.views[slot])) mix.add(planned.views[slot], planned.weights[slot]);
         const Candidates& others = plan.candidates.clamped(int(at.x), int(at.y));
         const auto takeFirst = [&](const auto& serves) {
-            for (int slot = 0; slot < kCandidates && others.views[slot] != kUnseen && mix.views[0] == kNoView; ++slot)
+            for (int slot = 0; slot < kCandidates && others.views[slot] != kUnseen && mix.views[0] == kNoView;
+                 ++slot)
                 if (serves(others.views[slot])) mix.add(std::uint16_t(others.views[slot]), 1);
         };
         takeFirst(shows);
@@ -107,11 +112,14 @@ struct PlacePixels {
         const CellQuad quad(surface.cells.at(pixels.centre(x, y)), mixes.width, mixes.height);
         float around[4];
         for (int corner = 0; corner < 4; ++corner) around[corner] = quad.in(surface.values, corner);
-        const auto joins = [&](float a, float b) { return std::abs(a - b) < kStepInCells * surface.cells.size; };
+        const auto joins = [&](float a, float b) {
+            return std::abs(a - b) < kStepInCells * surface.cells.size;
+        };
         float side = kNoHeight, most = 0, known = 0;
         for (int corner = 0; corner < 4; ++corner) {
             float share = 0;
-            for (int other = 0; other < 4; ++other) share += joins(around[corner], around[other]) ? quad.share(other) : 0;
+            for (int other = 0; other < 4; ++other)
+                share += joins(around[corner], around[other]) ? quad.share(other) : 0;
             known += std::isnan(around[corner]) ? 0 : quad.share(corner);
             if (share > most) side = around[corner];
             most = maxOf(most, share);
@@ -136,7 +144,7 @@ struct PaintPhoto {
     Span<const MapCamera> cameras;
     int view = 0;
     ImageView<const Rgba8> photo;
-    SheetWarp<float> worldFromSheet;
+    MapWarpf worldFromSheet;
     Cells pixels;
     Vec2i first;
     ImageView<const float> heights;
@@ -149,7 +157,7 @@ struct PaintPhoto {
         if (weight == 0) return;
         const MapCamera& camera = cameras[view];
         const Vec2f flat = pixels.centre(x, y);
-        const Vec2f pixel = camera.view.project(worldFromSheet * Vec3f{flat.x, flat.y, heights(x, y)});
+        const Vec2f pixel = camera.view.project(worldFromSheet(Vec3f{flat.x, flat.y, heights(x, y)}));
         const Vec2f at = camera.inImage(pixel, photo);
         if (photo.clamped(int(at.x), int(at.y)).a != 255) return;
         const Vec3f color = camera.levelled(bicubic(at), pixel) * weight;
@@ -160,7 +168,7 @@ struct PaintPhoto {
     /// Catmull and Rom's, which keeps the sharpness that bilinear sampling would lose.
     MAQUETTE_HD Vec3f bicubic(Vec2f at) const {
         const Vec2f low{std::floor(at.x - 0.5f), std::floor(at.y - 0.5f)};
-        const auto weigh = [](float t, float (&weights)[4]) {
+        const auto weigh = [](float t, float(&weights)[4]) {
             weights[0] = -0.5f * t * square(1 - t);
             weights[1] = 1 + t * t * (1.5f * t - 2.5f);
             weights[3] = -0.5f * t * t * (1 - t);

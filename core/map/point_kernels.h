@@ -5,10 +5,11 @@
 #include "core/base/atomic.h"
 #include "core/base/random.h"
 #include "core/base/span.h"
+#include "core/geo/map_warp.h"
 #include "core/map/grid.h"
-#include "core/map/warp.h"
 
-// From points to cells. Heights are counted in whole quanta, so that sums do not depend on the threads' order.
+// From points to cells. Heights are counted in whole quanta, so that sums do not depend on the threads'
+// order.
 namespace maquette::maps {
 
 /// As ASPRS numbers them.
@@ -38,12 +39,12 @@ struct SheetPoints {
 
     Span<const Vec3f> positions, normals;
     Span<const float> deviations;
-    SheetWarp<float> sheetFromWorld;
-    Vec3f up;             ///< The sheet's z, in the world.
+    MapWarpf sheetFromWorld;
+    Vec3f up;               ///< The sheet's z, in the world.
     bool hasBacks = false;  ///< Normals tell the side that was seen.
     float quantum = 1;
 
-    MAQUETTE_HD Vec3f operator[](int i) const { return sheetFromWorld * positions[i]; }
+    MAQUETTE_HD Vec3f operator[](int i) const { return sheetFromWorld(positions[i]); }
     MAQUETTE_HD bool isGuess(int i) const { return !deviations.empty() && deviations[i] < 0; }
     /// The points of a wall would fray the edge of its roof.
     MAQUETTE_HD bool facesUp(int i) const {
@@ -115,8 +116,9 @@ struct GroundBand {
     MAQUETTE_HD float toleranceAt(Vec2f place) const {
         const Vec2i at = terrain.cells.cellOf(place);
         const auto& heights = terrain.values;
-        return tolerance + 0.5f * norm(Vec2f{heights.clamped(at.x + 1, at.y) - heights.clamped(at.x - 1, at.y),
-                                             heights.clamped(at.x, at.y + 1) - heights.clamped(at.x, at.y - 1)});
+        return tolerance +
+               0.5f * norm(Vec2f{heights.clamped(at.x + 1, at.y) - heights.clamped(at.x - 1, at.y),
+                                 heights.clamped(at.x, at.y + 1) - heights.clamped(at.x, at.y - 1)});
     }
 };
 

@@ -51,10 +51,12 @@ void write(const Export& one, ExportJob job, Overwrite overwrite) {
 
 const std::vector<Export>& allExports() {
     static const std::vector<Export> all{
-        MAQUETTE_LISTED(Export, camerasExport)(),    MAQUETTE_LISTED(Export, lensExport)(),
-        MAQUETTE_LISTED(Export, trajectoryExport)(), MAQUETTE_LISTED(Export, posesExport)(),
-        MAQUETTE_LISTED(Export, cloudExport)(),      MAQUETTE_LISTED(Export, meshExport)(),
-        MAQUETTE_LISTED(Export, datasetExport)(),    MAQUETTE_LISTED(Export, reportExport)(),
+        MAQUETTE_LISTED(Export, camerasExport)(),      MAQUETTE_LISTED(Export, lensExport)(),
+        MAQUETTE_LISTED(Export, trajectoryExport)(),   MAQUETTE_LISTED(Export, posesExport)(),
+        MAQUETTE_LISTED(Export, cloudExport)(),        MAQUETTE_LISTED(Export, meshExport)(),
+        MAQUETTE_LISTED(Export, orthoExport)(),        MAQUETTE_LISTED(Export, surfaceModelExport)(),
+        MAQUETTE_LISTED(Export, terrainModelExport)(), MAQUETTE_LISTED(Export, contoursExport)(),
+        MAQUETTE_LISTED(Export, datasetExport)(),      MAQUETTE_LISTED(Export, reportExport)(),
     };
     return all;
 }

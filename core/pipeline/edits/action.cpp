@@ -15,6 +15,7 @@ EditActions editActions() {
              MAQUETTE_LISTED(EditActions, barActions),       MAQUETTE_LISTED(EditActions, measurementActions),
              MAQUETTE_LISTED(EditActions, controlActions),   MAQUETTE_LISTED(EditActions, tieActions),
              MAQUETTE_LISTED(EditActions, startActions),     MAQUETTE_LISTED(EditActions, joinActions),
+             MAQUETTE_LISTED(EditActions, boundaryActions),  MAQUETTE_LISTED(EditActions, mapPlaneActions),
              MAQUETTE_LISTED(EditActions, branchActions),    MAQUETTE_LISTED(EditActions, forgetActions),
              MAQUETTE_LISTED(EditActions, historyActions),
          })

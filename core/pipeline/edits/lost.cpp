@@ -10,9 +10,9 @@
 namespace maquette {
 namespace {
 
-const std::vector<std::string> kForgettable{"crop", "erase_points", "erase_faces", "ground",  "scale",
-                                            "tie",  "start",        "join",        "mask",    "mend",
-                                            "move", "origin",       "cut",         "control", "measurement"};
+const std::vector<std::string> kForgettable{
+    "crop", "erase_points", "erase_faces", "ground", "scale",   "tie",         "start",    "join",     "mask",
+    "mend", "move",         "origin",      "cut",    "control", "measurement", "boundary", "map_plane"};
 
 /// Of each input only the last mask counts, and the last change of its state.
 std::set<std::string> lapsedIn(const Project& project) {

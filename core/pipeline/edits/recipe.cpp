@@ -51,6 +51,7 @@ std::size_t addInputs(Project& project, const std::vector<Input>& found, IfRemov
 
 std::string describe(const Edit& edit) {
     if (edit.kind == "crop" && edit.numbers.empty()) return "uncrop";
+    if (edit.kind == "boundary") return edit.numbers.empty() ? "no boundary" : "boundary";
     if (edit.kind == "measurement" && edit.values.contains("name"))
         return "measurement " + edit.values.at("name");
     if (edit.kind == "control" && edit.values.contains("points")) {

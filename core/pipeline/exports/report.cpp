@@ -200,6 +200,7 @@ std::string reportOf(const Workspace& workspace) {
            html::section("Stages and times", stages(workspace)) +
            html::section("Calibration", model ? calibration(workspace, *model) : "") +
            html::section("Place on the map", placeOnTheMap(workspace)) + report::surveySections(workspace) +
+           html::section("Maps", report::mapFigures(workspace)) +
            html::section("Convergence", report::plots(workspace)) +
            html::section(kindOf(workspace.captures()) == photosKind().name ? "Photos" : "Inputs",
                          inputs(workspace, model ? &*model : nullptr)) +

@@ -10,6 +10,10 @@ namespace maquette::report {
 /// A plot for each number that changed over the steps of a finished stage.
 [[nodiscard]] std::string plots(const Workspace& workspace);
 
+/// The ground resolution, the overlap and previews of the maps; empty unless the photos look at a map's
+/// plane.
+[[nodiscard]] std::string mapFigures(const Workspace& workspace);
+
 /// The sections on control points, scale bars and measurements.
 [[nodiscard]] std::string surveySections(const Workspace& workspace);
 

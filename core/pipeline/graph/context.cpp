@@ -47,6 +47,12 @@ void StageContext::passOn(const PortName& port) {
     manifest_.outputs.back() = *workspace_.everyStage()[link->provider].manifest->find(port.name);
 }
 
+StoredUnits StageContext::unitsOf(const PortName& port) const {
+    const auto link = std::ranges::find(node_.links, port.name, &Link::port);
+    requireDeclared(link != node_.links.end());
+    return {workspace_, workspace_.everyStage()[link->provider], port};
+}
+
 void StageContext::audit(const Finding& finding) {
     Manifest::Test& test =
         manifest_.audit.emplace_back(Manifest::Test{finding.name, finding.passed, finding.message});

@@ -5,6 +5,7 @@
 
 #include "core/base/finding.h"
 #include "core/pipeline/graph/keys.h"
+#include "core/pipeline/graph/stored_units.h"
 #include "core/pipeline/photos/photo_service.h"
 #include "core/pipeline/run.h"
 
@@ -88,6 +89,14 @@ public:
         saved_[key.name()] = scratch_ ? shared : nullptr;
         return shared;
     }
+    /// As `save`, for one of more units than memory holds: it is forgotten once it is written.
+    template <class T>
+    void stow(const Key& key, T value) {
+        if (!scratch_)
+            store().put(key.name(), std::make_shared<const T>(std::move(value)), ResultStore::Retain::Forget);
+    }
+    /// The files of a result that the stage reads, to load one at a time.
+    [[nodiscard]] StoredUnits unitsOf(const PortName& port) const;
     /// Keeps a unit for the next run, though no later stage sees it.
     void keep(const Key& unit) { manifest_.spares.push_back({unit.name()}); }
 

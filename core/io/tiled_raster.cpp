@@ -1,0 +1,220 @@
+#include "core/io/tiled_raster.h"
+
+#include <libdeflate.h>
+
+#include <bit>
+#include <cstring>
+
+#include "core/base/error.h"
+#include "core/base/parallel.h"
+
+namespace maquette {
+namespace {
+
+constexpr int kSide = kRasterTileSide;
+constexpr std::size_t kRowBytes = std::size_t{4} * kSide, kTileBytes = kRowBytes * kSide;
+/// Higher levels take twice the time to save a twentieth.
+constexpr int kDeflateLevel = 1;
+
+template <class T>
+constexpr T nothing() {
+    if constexpr (std::is_same_v<T, float>)
+        return std::numeric_limits<float>::quiet_NaN();
+    else
+        return {0, 0, 0, 0};
+}
+
+// TIFF's predictors. For colours each byte less that of the pixel before; for floats a row's bytes are sorted
+// by their significance first.
+void predict(const Rgba8* row, std::uint8_t* bytes) {
+    const auto* const source = reinterpret_cast<const std::uint8_t*>(row);
+    std::memcpy(bytes, source, 4);
+    for (std::size_t i = 4; i < kRowBytes; ++i) bytes[i] = std::uint8_t(source[i] - source[i - 4]);
+}
+
+void predict(const float* row, std::uint8_t* bytes) {
+    std::uint8_t planes[kRowBytes];
+    for (int x = 0; x < kSide; ++x) {
+        const auto bits = std::bit_cast<std::uint32_t>(std::isnan(row[x]) ? kRasterNoData : row[x]);
+        for (int plane = 0; plane < 4; ++plane)
+            planes[plane * kSide + x] = std::uint8_t(bits >> (24 - 8 * plane));
+    }
+    bytes[0] = planes[0];
+    for (std::size_t i = 1; i < kRowBytes; ++i) bytes[i] = std::uint8_t(planes[i] - planes[i - 1]);
+}
+
+void restore(std::uint8_t* bytes, Rgba8* row) {
+    for (std::size_t i = 4; i < kRowBytes; ++i) bytes[i] += bytes[i - 4];
+    std::memcpy(static_cast<void*>(row), bytes, kRowBytes);
+}
+
+void restore(std::uint8_t* bytes, float* row) {
+    for (std::size_t i = 1; i < kRowBytes; ++i) bytes[i] += bytes[i - 1];
+    for (int x = 0; x < kSide; ++x) {
+        std::uint32_t bits = 0;
+        for (int plane = 0; plane < 4; ++plane) bits = bits << 8 | bytes[plane * kSide + x];
+        row[x] = std::bit_cast<float>(bits) == kRasterNoData ? nothing<float>() : std::bit_cast<float>(bits);
+    }
+}
+
+template <class T>
+std::string encodeTile(const Image<T>& block, Vec2i first) {
+    if (first.x >= block.width || first.y >= block.height) return {};
+    const auto bytes = std::make_unique_for_overwrite<std::uint8_t[]>(kTileBytes);
+    std::vector<T> row(kSide, nothing<T>());
+    for (int y = 0; y < kSide; ++y) {
+        if (first.y + y < block.height)
+            std::copy_n(&block(first.x, first.y + y), minOf(kSide, block.width - first.x), row.begin());
+        else if (first.y + y == block.height)
+            std::ranges::fill(row, nothing<T>());
+        predict(row.data(), &bytes[y * kRowBytes]);
+    }
+    const std::shared_ptr<libdeflate_compressor> compressor(libdeflate_alloc_compressor(kDeflateLevel),
+                                                            libdeflate_free_compressor);
+    if (!compressor) throw std::bad_alloc();
+    const std::size_t room = libdeflate_zlib_compress_bound(compressor.get(), kTileBytes);
+    const auto packed = std::make_unique_for_overwrite<char[]>(room);
+    return {packed.get(),
+            libdeflate_zlib_compress(compressor.get(), bytes.get(), kTileBytes, packed.get(), room)};
+}
+
+/// Into the image, in which the tile starts at `offset`.
+template <class T>
+void decodeTile(std::string_view packed, Vec2i offset, Image<T>& image) {
+    const std::shared_ptr<libdeflate_decompressor> decompressor(libdeflate_alloc_decompressor(),
+                                                                libdeflate_free_decompressor);
+    if (!decompressor) throw std::bad_alloc();
+    const auto bytes = std::make_unique_for_overwrite<std::uint8_t[]>(kTileBytes);
+    if (libdeflate_zlib_decompress(decompressor.get(), packed.data(), packed.size(), bytes.get(), kTileBytes,
+                                   nullptr) != LIBDEFLATE_SUCCESS)
+        throw Error({.code = "damaged_result",
+                     .subject = "A map",
+                     .cause = "one of its tiles is damaged",
+                     .remedy = "Delete the project's results, and run it again.",
+                     .fault = Fault::Job});
+    const Vec2i from = highest(offset, Vec2i{}),
+                to = lowest(offset + Vec2i{kSide, kSide}, {image.width, image.height});
+    std::vector<T> row(kSide);
+    for (int y = from.y; y < to.y; ++y) {
+        restore(&bytes[(y - offset.y) * kRowBytes], row.data());
+        std::copy_n(&row[from.x - offset.x], to.x - from.x, &image(from.x, y));
+    }
+}
+
+float meanOf(const std::array<float, 4>& heights) {
+    float sum = 0, count = 0;
+    for (const float height : heights) {
+        sum += std::isnan(height) ? 0 : height;
+        count += std::isnan(height) ? 0.0f : 1.0f;
+    }
+    return count > 0 ? sum / count : nothing<float>();
+}
+
+Rgba8 meanOf(const std::array<Rgba8, 4>& colors) {
+    Vec3i sum;
+    int count = 0;
+    for (const Rgba8 color : colors) {
+        if (color.a == 0) continue;
+        sum += Vec3i{color.r, color.g, color.b};
+        ++count;
+    }
+    if (count < 2) return nothing<Rgba8>();
+    const Vec3i mean = count == 4 ? (sum + Vec3i{2, 2, 2}) / 4 : sum / count;
+    return {std::uint8_t(mean.x), std::uint8_t(mean.y), std::uint8_t(mean.z)};
+}
+
+}  // namespace
+
+int RasterShape::levelCount() const {
+    int last = 0;
+    while (maxOf(sizeAt(last).x, sizeAt(last).y) > kSide) ++last;
+    return last + 1;
+}
+
+std::size_t RasterShape::blockNumber(int level, Vec2i place) const {
+    std::size_t number = std::size_t(place.y) * blocksAt(level).x + place.x;
+    for (int finer = 0; finer < level; ++finer) number += std::size_t(blocksAt(finer).x) * blocksAt(finer).y;
+    return number;
+}
+
+template <class T>
+Image<T> TiledRaster::window(int level, Vec2i first, Vec2i size) const {
+    Image<T> image(size.x, size.y, nothing<T>());
+    const Vec2i from = highest(first, Vec2i{}), to = lowest(first + size, index.shape.sizeAt(level));
+    if (from.x >= to.x || from.y >= to.y) return image;
+    std::map<std::size_t, std::vector<Vec2i>> tilesOfBlock;
+    for (int y = from.y / kSide; y * kSide < to.y; ++y)
+        for (int x = from.x / kSide; x * kSide < to.x; ++x)
+            tilesOfBlock[index.shape.blockNumber(level, {x / 2, y / 2})].push_back({x, y});
+    const std::vector blocks(tilesOfBlock.begin(), tilesOfBlock.end());
+    parallelFor(blocks.size(), [&](std::size_t i) {
+        const std::shared_ptr<const RasterBlock> packed = block(blocks[i].first);
+        parallelFor(blocks[i].second.size(), [&](std::size_t j) {
+            const Vec2i tile = blocks[i].second[j];
+            decodeTile(packed->at(index.shape.tileNumber(level, tile) % 4), tile * kSide - first, image);
+        });
+    });
+    return image;
+}
+
+template <class T>
+RasterBuilder<T>::RasterBuilder(Vec2i size, Sink sink) : index_{{size}}, sink_(std::move(sink)) {
+    index_.tileBytes.resize(4 * index_.shape.blockCount());
+}
+
+template <class T>
+void RasterBuilder<T>::addAt(int level, Vec2i place, Image<T> pixels) {
+    const RasterShape& shape = index_.shape;
+    const auto parent = level + 1 < shape.levelCount()
+                            ? parents_.try_emplace(shape.blockNumber(level + 1, place / 2)).first
+                            : parents_.end();
+    if (parent != parents_.end()) {
+        auto& [halved, missing] = parent->second;
+        if (halved.pixels.empty()) {
+            const Vec2i size = lowest(shape.sizeAt(level + 1) - place / 2 * kRasterBlockSide,
+                                      Vec2i{kRasterBlockSide, kRasterBlockSide});
+            halved = Image<T>(size.x, size.y);
+            missing = ceilDiv(size.x, kSide) * ceilDiv(size.y, kSide);
+        }
+        const ImageView<T> from = pixels.view(), to = halved.view();
+        const Vec2i offset = Vec2i{place.x % 2, place.y % 2} * kSide;
+        parallelRanges(ceilDiv(from.height, 2), 32, [&](std::size_t begin, std::size_t end) {
+            for (int y = int(begin); y < int(end); ++y)
+                for (int x = 0; 2 * x < from.width; ++x)
+                    to(offset.x + x, offset.y + y) = meanOf(
+                        std::array{from(2 * x, 2 * y), from.clamped(2 * x + 1, 2 * y),
+                                   from.clamped(2 * x, 2 * y + 1), from.clamped(2 * x + 1, 2 * y + 1)});
+        });
+        --missing;
+    }
+    waiting_.emplace_back(shape.blockNumber(level, place), std::move(pixels));
+    if (2 * int(waiting_.size()) >= threadCount()) compress();
+    if (parent != parents_.end() && parent->second.missing == 0)
+        addAt(level + 1, place / 2, std::move(parents_.extract(parent).mapped().pixels));
+}
+
+template <class T>
+void RasterBuilder<T>::compress() {
+    std::vector<RasterBlock> blocks(waiting_.size(), RasterBlock(4));
+    parallelFor(4 * waiting_.size(), [&](std::size_t i) {
+        const auto& [number, pixels] = waiting_[i / 4];
+        blocks[i / 4][i % 4] = encodeTile(pixels, Vec2i{int(i % 2), int(i / 2 % 2)} * kSide);
+        index_.tileBytes[4 * number + i % 4] = std::uint32_t(blocks[i / 4][i % 4].size());
+    });
+    for (std::size_t i = 0; i < blocks.size(); ++i) sink_(waiting_[i].first, std::move(blocks[i]));
+    waiting_.clear();
+}
+
+template <class T>
+RasterIndex RasterBuilder<T>::finish() {
+    require(parents_.empty(), "a raster has been given all its blocks");
+    compress();
+    return index_;
+}
+
+template Image<float> TiledRaster::window(int, Vec2i, Vec2i) const;
+template Image<Rgba8> TiledRaster::window(int, Vec2i, Vec2i) const;
+template class RasterBuilder<float>;
+template class RasterBuilder<Rgba8>;
+
+}  // namespace maquette
