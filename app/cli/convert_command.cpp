@@ -22,9 +22,9 @@ void convert(const Arguments& arguments, Console& console) {
                      .cause = "it is the input",
                      .remedy = "Choose another name."});
     GeometryExtras extras;
-    const bool isLas = extensionOf(out) == ".las";
+    const bool isLas = extensionOf(out) == ".las" || extensionOf(out) == ".laz";
     const Geometry geometry = readGeometry(in, &extras, isLas ? ReadFor::ConvertingAll : ReadFor::Converting);
-    if (isLas && extras.crsWkt.empty())
+    if (isSurveyFormat(out) && extras.crsWkt.empty())
         extras.crsWkt = geo::wktOf(extras.geoKeys, in.filename(), extras.warnings);
     for (const Warning& warning : writeGeometry(out, geometry, extras)) extras.warnings.push_back(warning);
 
@@ -43,14 +43,15 @@ void convert(const Arguments& arguments, Console& console) {
 }  // namespace
 
 Command convertCommand() {
-    return {
-        "convert",
-        "Converts a cloud or a mesh to another format",
-        {{.name = "IN",
-          .help = "A PLY, OBJ, STL, GLB, PCD, LAS, LAZ, E57, PTX, XYZ, PTS, CSV or TXT file",
-          .required = true},
-         {.name = "OUT", .help = "A name that ends with .ply, .obj, .stl, .las or .xyz", .required = true}},
-        convert};
+    return {"convert",
+            "Converts a cloud or a mesh to another format",
+            {{.name = "IN",
+              .help = "A PLY, OBJ, STL, GLB, PCD, LAS, LAZ, E57, PTX, XYZ, PTS, CSV or TXT file",
+              .required = true},
+             {.name = "OUT",
+              .help = "A name that ends with .ply, .obj, .stl, .las, .laz, .copc.laz, .e57 or .xyz",
+              .required = true}},
+            convert};
 }
 
 }  // namespace maquette::cli

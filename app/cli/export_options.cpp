@@ -11,6 +11,10 @@ std::vector<Parameter> exportParameters() {
     for (const Export& one : allExports())
         parameters.push_back(
             {.name = "--" + one.name, .help = one.help, .valueName = one.isFolder() ? "FOLDER" : "FILE"});
+    parameters.push_back({.name = "--coordinates",
+                          .help = "Of meshes, clouds and cameras: the model's, which is the default, the "
+                                  "map's, or the map's less an offset",
+                          .choices = {kExportCoordinateNames.begin(), kExportCoordinateNames.end()}});
     parameters.push_back(
         {.name = "--up", .help = "The axis that points up; z by default", .choices = {"y", "z"}});
     parameters.push_back(overwriteParameter());
@@ -23,6 +27,9 @@ ExportRequest exportRequestOf(const Arguments& arguments) {
     for (const Export& one : allExports())
         if (const std::string path = arguments.one("--" + one.name); !path.empty())
             request.paths[one.name] = path;
+    for (std::size_t i = 0; i < kExportCoordinateNames.size(); ++i)
+        if (arguments.one("--coordinates") == kExportCoordinateNames[i])
+            request.coordinates = ExportCoordinates(i);
     return request;
 }
 

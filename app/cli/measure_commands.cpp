@@ -5,6 +5,7 @@
 #include "app/cli/command.h"
 #include "app/cli/status.h"
 #include "core/base/text.h"
+#include "core/geo/map_frame.h"
 #include "core/measure/units.h"
 #include "core/pipeline/control_points.h"
 #include "core/pipeline/edits/bars.h"
@@ -64,9 +65,12 @@ std::vector<Vec3d> pointsOf(const EditWords& words, const Workspace& workspace, 
         given.push_back(words.point(i) - frame.origin);
     }
     std::vector<Vec3d> points = inModelFrame(workspace, Measurement::kKind, frame.anchoring, given);
-    for (std::size_t i = 0; i < points.size(); ++i)
-        if (!gauge.system.empty() && norm(given[i] - gauge.origin) < norm(given[i]))
-            points[i] = given[i] - gauge.origin;
+    for (std::size_t i = 0; gauge.map && i < points.size(); ++i) {
+        const double fromMap = norm(given[i] - gauge.map->origin()),
+                     fromOrigin = norm(given[i] - gauge.origin);
+        if (minOf(fromMap, fromOrigin) >= norm(given[i])) continue;
+        points[i] = fromMap <= fromOrigin ? gauge.map->worldFromMap(given[i]) : given[i] - gauge.origin;
+    }
     return points;
 }
 

@@ -57,6 +57,21 @@ std::vector<std::string> targetsOf(const Arguments& arguments, const Project& pr
     return !namedStages(arguments).empty() ? namedStages(arguments) : targetsOf(graphOf(project), exports);
 }
 
+/// Computes what the exports can do without, so a failure does not stop them.
+void enrich(Workspace& workspace, RunRequest request, const ExportRequest& exports, JobControl& control,
+            Console& console) {
+    request.targets = furtherTargetsOf(workspace, exports);
+    if (request.targets.empty()) return;
+    request.onStage = [&](const Workspace&, const StageStatus& status) {
+        if (status.stage->isOnRequest) console.say(stageLine(status, true));
+    };
+    try {
+        workspace = runProject(workspace, request, control);
+    } catch (const Error& error) {
+        console.say(error.what());
+    }
+}
+
 /// Returns the project's status, with what was exported.
 Json runAndExport(const Arguments& arguments, Console& console, const Project& project,
                   const ExportRequest& exports) {
@@ -73,7 +88,9 @@ Json runAndExport(const Arguments& arguments, Console& console, const Project& p
     const auto store = std::make_shared<ResultStore>(project.folder, backend);
     Json status;
     console.runJob([&](JobControl& control) {
-        const Workspace workspace = runProject(project, store, request, control);
+        Workspace workspace = runProject(project, store, request, control);
+        if (namedStages(arguments).empty() && request.shard.count == 1)
+            enrich(workspace, request, exports, control, console);
         const std::vector<int> asked = workspace.graph().leadingTo(request.targets);
         const auto isLeft = [&](int index) {
             return !workspace.graph().nodes[index].isSkipped && !isUpToDate(workspace.everyStage()[index]);

@@ -13,8 +13,9 @@
 #include "core/pipeline/edits/lost.h"
 #include "core/pipeline/edits/recipe.h"
 #include "core/pipeline/frames.h"
+#include "core/pipeline/map_frame.h"
+#include "core/pipeline/map_statement.h"
 #include "core/pipeline/stages/align_stage.h"
-#include "core/pipeline/stages/georeference_stage.h"
 #include "core/pipeline/stages/register_stage.h"
 #include "core/project/project_file.h"
 #include "core/project/video_frames.h"
@@ -55,15 +56,43 @@ Json toJson(const Georeference& reference) {
         json["gps"] = {{"photos", reference.gpsCount},
                        {"horizontal_error_m", reference.gpsAcrossM},
                        {"vertical_error_m", reference.gpsHeightM > 0 ? Json(reference.gpsHeightM) : Json()}};
+    const SurveyErrors checks = errorsOf(reference, true);
+    json["accuracy"] = {{"checked", checks.count > 0},
+                        {"check_points", checks.count},
+                        {"horizontal_error_m", checks.count > 0 ? Json(checks.levelM) : Json()},
+                        {"vertical_error_m", checks.heightM ? Json(*checks.heightM) : Json()},
+                        {"message", accuracyStatement(reference)}};
     for (const ControlError& point : reference.control) {
         const bool located = point.markCount >= 2;
         json["control_points"].push_back({{"name", point.name},
                                           {"used", point.used},
+                                          {"check", point.isCheck},
                                           {"marks", point.markCount},
                                           {"error_m", located ? Json(norm(point.errorM)) : Json()},
                                           {"offset_m", located ? toJson(point.errorM) : Json()}});
     }
     return json;
+}
+
+/// Null for a model that lies in no coordinate system.
+Json coordinatesJson(const Workspace& workspace) try {
+    if (!hasMapSystem(workspace)) return {};
+    const MapFrame frame = mapFrameOf(workspace);
+    const MapSystem& system = frame.system();
+    Json json{{"crs", system.name},
+              {"title", system.title},
+              {"unit", system.unit},
+              {"height_unit", system.heightUnit},
+              {"heights_from", system.heightsFrom},
+              {"origin", toJson(frame.mapFromWorld({}))},
+              {"ground_scale", frame.worldUnitM()}};
+    if (const auto& change = frame.change())
+        json["change"] = {{"from", change->from},
+                          {"method", change->method},
+                          {"accuracy_m", change->accuracyM ? Json(*change->accuracyM) : Json()}};
+    return json;
+} catch (const Error& error) {
+    return {{"problem", error.what()}};
 }
 
 /// How each two scans overlap; empty for other projects.
@@ -206,6 +235,8 @@ Json statusJson(const Workspace& workspace, const std::string& backend, const st
     if (std::ranges::count(workspace.captures(), &scansKind(), &Capture::kind) > 0)
         json["pairs"] = pairsJson(workspace);
     if (const auto reference = georeferenceOf(workspace)) json["georeference"] = toJson(*reference);
+    if (Json coordinates = coordinatesJson(workspace); !coordinates.is_null())
+        json["coordinates"] = std::move(coordinates);
     for (std::size_t i = 0; i < project.edits.size(); ++i)
         json["edits"].push_back({{"kind", project.edits[i].kind},
                                  {"description", describe(project.edits[i])},
@@ -248,8 +279,7 @@ std::string stageLine(const StageStatus& status, bool duringRun) {
 }
 
 std::vector<std::string> findings(const Workspace& workspace) {
-    const auto reference = georeferenceOf(workspace);
-    std::vector<std::string> lines = reference ? describe(*reference) : std::vector<std::string>();
+    std::vector<std::string> lines = mapStatement(workspace);
     // The warning about a capture that is left out speaks for all its inputs.
     const Json captures = capturesJson(workspace);
     for (const InputStatus& input : workspace.inputs())

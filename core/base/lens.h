@@ -15,6 +15,21 @@ enum class LensModel : int {
     Spherical,      ///< None: columns are longitudes and rows are latitudes, and fx and fy are per radian.
 };
 
+/// How a camera moved while its rows were read.
+template <class T>
+struct Travel {
+    Vec3<T> velocity;  ///< In its own frame.
+    T readout = 0;     ///< From the top row to the bottom, in the velocity's unit of time.
+    /// What that does to a direction depends on the depth. One over the scene's depth is about `nearness`
+    /// times (1, x, y) plus `bend` times (xx, xy, yy), where x and y run from -0.5 to 0.5 across the photo.
+    Vec3<T> nearness, bend;
+
+    template <class U>
+    MAQUETTE_HD Travel<U> as() const {
+        return {velocity.template as<U>(), U(readout), nearness.template as<U>(), bend.template as<U>()};
+    }
+};
+
 /// A camera's intrinsics, in pixels. The centre of the top-left pixel is (0.5, 0.5); x is right, y is down
 /// and z points into the scene. A direction is flattened as the model says, then distorted, then scaled.
 template <class T>
@@ -23,8 +38,10 @@ struct Lens {
     T k1 = 0, k2 = 0, k3 = 0, k4 = 0, p1 = 0, p2 = 0;
     int width = 0, height = 0;
     LensModel model = LensModel::Pinhole;
-    bool rolls = false;  ///< Its rows were read one after another, and its pose is that of the middle one.
-    Vec3<T> spin;        ///< If so, how far the scene turned from the top row to the bottom, as a vector.
+    bool rolls = false;    ///< Its rows were read one after another, and its pose is that of the middle one.
+    Vec3<T> spin;          ///< If so, how far the scene turned from the top row to the bottom, as a vector.
+    bool travels = false;  ///< It rolls, and has no spin but this:
+    Travel<T> travel;
 
     static MAQUETTE_HD Lens spherical(int width, int height) {
         return {.fx = T(width / (2 * kPi)),
@@ -90,25 +107,42 @@ struct Lens {
     /// When that row was read, from -0.5 at the top to 0.5 at the bottom.
     MAQUETTE_HD T timeOf(T row) const { return clampTo(row / T(height), T(0), T(1)) - T(0.5); }
 
-    /// Requires `faces(pointInCamera)`, because a point behind a pinhole also lands in the image.
-    MAQUETTE_HD Vec2<T> project(Vec3<T> pointInCamera) const {
-        const Vec2<T> still = projectStill(pointInCamera);
-        return rolls ? projectStill(pointInCamera + cross(spin, pointInCamera) * timeOf(still.y)) : still;
+    /// Where the camera was when it read that row, in its own frame.
+    MAQUETTE_HD Vec3<T> eyeAt(T row) const { return travel.velocity * (travel.readout * timeOf(row)); }
+
+    /// The x and y of `Travel`, for a direction that lies ahead.
+    MAQUETTE_HD Vec2<T> shareOfFrame(Vec3<T> p) const {
+        return {clampTo(fx * p.x / (p.z * T(width)), T(-0.5), T(0.5)),
+                clampTo(fy * p.y / (p.z * T(height)), T(-0.5), T(0.5))};
     }
 
-    /// Where the point appears less where it was seen, the short way round a sphere.
+    /// Only the point's direction counts. Requires `faces(pointInCamera)`, because a point behind a pinhole
+    /// also lands in the image.
+    MAQUETTE_HD Vec2<T> project(Vec3<T> pointInCamera) const {
+        const Vec2<T> still = projectStill(pointInCamera);
+        return rolls ? projectStill(pointInCamera + sweepOf(pointInCamera) * timeOf(still.y)) : still;
+    }
+
+    /// Where the point appears less where it was seen, the short way round a sphere. For a camera that
+    /// travels, the point's own depth counts.
     MAQUETTE_HD Vec2<T> residual(Vec3<T> pointInCamera, Vec2<T> pixel) const {
-        Vec2<T> error = project(pointInCamera) - pixel;
+        Vec2<T> error =
+            (travels ? projectStill(pointInCamera - eyeAt(pixel.y)) : project(pointInCamera)) - pixel;
         if (model == LensModel::Spherical) error.x -= T(width) * std::rint(error.x / T(width));
         return error;
     }
 
-    /// The direction that `pixel` sees, of length 1.
+    /// The direction that `pixel` sees at the moment when it is read, of length 1.
+    MAQUETTE_HD Vec3<T> stillBearing(Vec2<T> pixel) const {
+        return raise(undistort({(pixel.x - cx) / fx, (pixel.y - cy) / fy}));
+    }
+
+    /// The same for the pose of the middle row.
     MAQUETTE_HD Vec3<T> bearing(Vec2<T> pixel) const {
-        const Vec3<T> turned = raise(undistort({(pixel.x - cx) / fx, (pixel.y - cy) / fy}));
+        const Vec3<T> turned = stillBearing(pixel);
         Vec3<T> ray = turned;
         for (int iteration = 0; rolls && iteration < 4; ++iteration)
-            ray = turned - cross(spin, ray) * timeOf(projectStill(ray).y);
+            ray = turned - sweepOf(ray) * timeOf(projectStill(ray).y);
         return rolls ? normalized(ray) : ray;
     }
 
@@ -121,19 +155,42 @@ struct Lens {
 
     template <class U>
     MAQUETTE_HD Lens<U> as() const {
-        return {U(fx), U(fy),  U(cx), U(cy), U(k1),
-                U(k2), U(k3),  U(k4), U(p1), U(p2),
-                width, height, model, rolls, spin.template as<U>()};
+        return {U(fx),
+                U(fy),
+                U(cx),
+                U(cy),
+                U(k1),
+                U(k2),
+                U(k3),
+                U(k4),
+                U(p1),
+                U(p2),
+                width,
+                height,
+                model,
+                rolls,
+                spin.template as<U>(),
+                travels,
+                travel.template as<U>()};
     }
 
     /// The same lens for the photo resampled to another size.
     MAQUETTE_HD Lens resized(int newWidth, int newHeight) const {
         const T sx = T(newWidth) / T(width), sy = T(newHeight) / T(height);
-        return {fx * sx, fy * sy, cx * sx,  cy * sy,   k1,    k2,    k3,  k4,
-                p1,      p2,      newWidth, newHeight, model, rolls, spin};
+        return {fx * sx, fy * sy,  cx * sx,   cy * sy, k1,    k2,   k3,      k4,    p1,
+                p2,      newWidth, newHeight, model,   rolls, spin, travels, travel};
     }
 
 private:
+    /// How far what lies in that direction moved, from the top row to the bottom.
+    MAQUETTE_HD Vec3<T> sweepOf(Vec3<T> p) const {
+        if (!travels) return cross(spin, p);
+        const Vec2<T> at = shareOfFrame(p);
+        const T nearness = dot(travel.nearness, Vec3<T>{1, at.x, at.y}) +
+                           dot(travel.bend, Vec3<T>{at.x * at.x, at.x * at.y, at.y * at.y});
+        return travel.velocity * (-travel.readout * maxOf(nearness, T(0)) * p.z);
+    }
+
     MAQUETTE_HD Vec2<T> projectStill(Vec3<T> pointInCamera) const {
         const Vec2<T> p = distort(flatten(pointInCamera));
         return {fx * p.x + cx, fy * p.y + cy};

@@ -11,6 +11,11 @@ void transform(SparseModel& model, const Similarity& newFromOld) {
     for (PhotoPose& photo : model.photos)
         if (photo.placed) photo.cameraFromWorld = movedCamera(photo.cameraFromWorld, newFromOld);
     for (TiePoint& point : model.points) point.position = newFromOld * point.position;
+    for (Lensd& lens : model.lenses) {
+        lens.travel.velocity *= newFromOld.scale;
+        lens.travel.nearness *= 1 / newFromOld.scale;
+        lens.travel.bend *= 1 / newFromOld.scale;
+    }
 }
 
 void transform(Geometry& geometry, const Similarity& newFromOld) {
@@ -56,7 +61,7 @@ SparseModel withoutSpins(SparseModel model) {
     for (PhotoPose& photo : model.photos)
         if (photo.placed && model.lenses[photo.lens].rolls)
             photo.lens = firstWith.emplace(numbersOf(model.lenses[photo.lens]), photo.lens).first->second;
-    for (Lensd& lens : model.lenses) lens.rolls = false;
+    for (Lensd& lens : model.lenses) lens.rolls = lens.travels = false;
     return model;
 }
 

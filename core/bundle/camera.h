@@ -15,7 +15,7 @@ namespace maquette::bundle {
 
 // A camera's unknowns have fixed slots: a turn about its centre (0 to 2) and a shift (3 to 5), both in its
 // own frame, then fx, fy, cx, cy, k1, k2 and either p1, p2 or k3, k4. A lens that rolls has the z of its spin
-// in place of fy, and its x and y in the last two.
+// in place of fy, and its x and y in the last two. One that travels has only its readout, in place of fy.
 inline constexpr int kShiftSlot = 3;
 inline constexpr int kLensSlot = 6;
 inline constexpr int kLensNumbers = 8;
@@ -28,16 +28,16 @@ using SlotValues = Sums<T, kSlots>;
 /// The lens's number in slot `kLensSlot + index`.
 template <class L>
 MAQUETTE_HD auto& lensNumber(L& lens, int index) {
-    const bool fisheye = lens.model == LensModel::Fisheye;
+    const bool fisheye = lens.model == LensModel::Fisheye, spins = lens.rolls && !lens.travels;
     switch (index) {
     case 0: return lens.fx;
-    case 1: return lens.rolls ? lens.spin.z : lens.fy;
+    case 1: return lens.travels ? lens.travel.readout : spins ? lens.spin.z : lens.fy;
     case 2: return lens.cx;
     case 3: return lens.cy;
     case 4: return lens.k1;
     case 5: return lens.k2;
-    case 6: return lens.rolls ? lens.spin.x : fisheye ? lens.k3 : lens.p1;
-    default: return lens.rolls ? lens.spin.y : fisheye ? lens.k4 : lens.p2;
+    case 6: return spins ? lens.spin.x : fisheye ? lens.k3 : lens.p1;
+    default: return spins ? lens.spin.y : fisheye ? lens.k4 : lens.p2;
     }
 }
 
@@ -135,7 +135,8 @@ MAQUETTE_HD Rows2x3<T> flatteningAt(LensModel model, Vec3<T> v, Vec2<T> flat) {
 }
 
 /// The derivatives of `scale` times the pixel at which the camera sees a point of the world. They are taken
-/// at a spin of zero; a real one is a hundredth of a radian, and would change them by as little.
+/// at a spin and a readout of zero; a real skew is a hundredth of a radian, and would change them by as
+/// little.
 template <class T>
 MAQUETTE_HD Derivatives<T> differentiate(const Camera<T>& camera, Vec3<T> point, T scale) {
     const Lens<T>& lens = camera.lens;
@@ -166,6 +167,10 @@ MAQUETTE_HD Derivatives<T> differentiate(const Camera<T>& camera, Vec3<T> point,
         {transposedTimes(camera.rotation, shiftX), transposedTimes(camera.rotation, shiftY)}};
     if (lens.rolls) {
         const T time = lens.timeOf(lens.fy * d.value.y + lens.cy);
+        if (lens.travels) {
+            result.bySlot[kLensSlot + 1] = Rows2x3<T>{shiftX, shiftY}.times(lens.travel.velocity) * -time;
+            return result;
+        }
         result.bySlot[kLensSlot + 1] = result.bySlot[2] * time;
         result.bySlot[kSlots - 2] = result.bySlot[0] * time;
         result.bySlot[kSlots - 1] = result.bySlot[1] * time;

@@ -36,7 +36,8 @@ std::vector<LensDeviation> lensDeviations(Backend& backend, const BundleProblem&
         for (int s = unknowns.sourceStart[wanted[i]]; s < unknowns.sourceStart[wanted[i] + 1]; ++s) {
             const int lens = problem.cameras[unknowns.sources[s].camera].lens;
             const int number = unknowns.sources[s].slot - bundle::kLensSlot;
-            const bool isSpin = problem.lenses[lens].lens.rolls && (number == 1 || number >= 6);
+            const Lensd& own = problem.lenses[lens].lens;
+            const bool isSpin = own.rolls && (number == 1 || (number >= 6 && !own.travels));
             double& worst = deviations[lens].*(isSpin ? &LensDeviation::spin : kGroupOf[number]);
             worst = maxOf(worst, deviation);
         }

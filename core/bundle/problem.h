@@ -15,7 +15,9 @@ struct LensFreedom {
     bool k1 = false;
     bool k2 = false;
     bool higher = false;  ///< p1 and p2, or a fisheye's k3 and k4.
-    bool spin = false;    ///< Of a lens that rolls, which has neither `aspect` nor `higher`.
+    /// Of a lens that rolls, which has neither `aspect` nor `higher`. Of one that travels it is the readout,
+    /// which displaces only `aspect`.
+    bool spin = false;
 };
 
 /// One standard deviation for each group of a lens's numbers.

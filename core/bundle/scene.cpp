@@ -24,7 +24,7 @@ unsigned lensSlots(const Lensd& lens, const LensFreedom& numbers) {
                hasK1 = hasK2 || model == LensModel::SimpleRadial;
     const bool hasAspect = hasHigher || model == LensModel::Pinhole;
     const bool second = lens.rolls ? numbers.spin : numbers.aspect && hasAspect;
-    const bool last = lens.rolls ? numbers.spin : numbers.higher && hasHigher;
+    const bool last = lens.rolls && !lens.travels ? numbers.spin : numbers.higher && hasHigher;
     const std::array<bool, kLensNumbers> isListed{
         numbers.focal, second, numbers.principal, numbers.principal, numbers.k1 && hasK1, numbers.k2 && hasK2,
         last,          last};
@@ -59,11 +59,13 @@ Anchor anchorOf(const PositionPrior& prior, Vec3d origin) {
 
 void setLensPrior(const BundleLens& entry, unsigned slots, CameraPrior& prior) {
     const LensDeviation& d = entry.priorDeviation;
-    const double second = entry.lens.rolls ? d.spin : d.focalPx, last = entry.lens.rolls ? d.spin : d.higher;
+    const double second = entry.lens.rolls ? d.spin : d.focalPx,
+                 last = entry.lens.rolls && !entry.lens.travels ? d.spin : d.higher;
     const std::array deviations{d.focalPx, second, d.principalPx, d.principalPx, d.k1, d.k2, last, last};
     Lensd values = entry.prior;
     values.model = entry.lens.model;
     values.rolls = entry.lens.rolls;
+    values.travels = entry.lens.travels;
     for (int i = 0; i < kLensNumbers; ++i) {
         prior.lensValue[i] = lensNumber(values, i);
         prior.lensWeight[i] = (slots >> (kLensSlot + i) & 1U) != 0 ? weightOf(deviations[i]) : 0;

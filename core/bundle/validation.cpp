@@ -25,7 +25,8 @@ bool isFinite(Vec3d v) {
 
 bool isFinite(const Lensd& lens) {
     return std::isfinite(lens.fx + lens.fy + lens.cx + lens.cy + lens.k1 + lens.k2 + lens.k3 + lens.k4 +
-                         lens.p1 + lens.p2 + squaredNorm(lens.spin));
+                         lens.p1 + lens.p2 + squaredNorm(lens.spin) + squaredNorm(lens.travel.velocity) +
+                         lens.travel.readout);
 }
 
 void validateLens(const BundleLens& entry, std::size_t index) {

@@ -7,24 +7,42 @@
 #include "core/geo/tangent_frame.h"
 
 namespace maquette {
+namespace {
+
+[[noreturn]] void refuseSystem(const std::string& cause, const std::string& remedy) {
+    throw Error({.code = "bad_setting", .subject = "map.crs", .cause = cause, .remedy = remedy});
+}
+
+void requireNoDegrees(const geo::ReferenceSystem& system) {
+    if (system.kind() == geo::ReferenceSystem::Kind::Geographic)
+        refuseSystem("maps and clouds are not written in degrees",
+                     "Name a projected system, such as a UTM zone.");
+}
+
+std::string checkedSystem(std::string definition) {
+    // Settings are assigned often, and PROJ's database is slow to open.
+    thread_local std::string lastGood;
+    if (definition.empty() || definition == lastGood) return definition;
+    try {
+        requireNoDegrees({geo::ProjContext(), definition, "map.crs", "bad_setting"});
+    } catch (const Error& error) {
+        // A project must open without PROJ too.
+        if (error.info().code != "missing_library") throw;
+    }
+    return lastGood = definition;
+}
+
+}  // namespace
 
 std::vector<Setting> DeliveryOptions::settings() {
-    return {{.key = "map.crs",
-             .help = "The coordinate system of maps and clouds, such as EPSG:2263+6360. By default it is the "
-                     "survey's own.",
-             .get = [this] { return system; },
-             .set =
-                 [this](const std::string& value) {
-                     // Settings are assigned often, and PROJ's database is slow to open.
-                     thread_local std::string lastGood;
-                     const std::string wanted(trimmed(value));
-                     if (!wanted.empty() && wanted != lastGood)
-                         static_cast<void>(
-                             geo::ReferenceSystem(geo::ProjContext(), wanted, "map.crs", "bad_setting"));
-                     system = lastGood = wanted;
-                 }},
-            choiceSetting("map.heights", heights, {"unknown", "sea_level", "ellipsoid"},
-                          "What the survey's heights are measured from, if its system does not say.")};
+    return {
+        {.key = "map.crs",
+         .help = "The coordinate system of maps and clouds, such as EPSG:2263+6360. By default it is the "
+                 "survey's own.",
+         .get = [this] { return system; },
+         .set = [this](const std::string& value) { system = checkedSystem(std::string(trimmed(value))); }},
+        choiceSetting("map.heights", heights, {"unknown", "sea_level", "ellipsoid"},
+                      "What the survey's heights are measured from, if its system does not say.")};
 }
 
 namespace geo {
@@ -37,10 +55,6 @@ using Heights = DeliveryOptions::Heights;
 constexpr double kFarOutsideDeg = 5;
 /// A change of datum that is worse than this spoils a survey with control points.
 constexpr double kRoughChangeM = 0.1;
-
-[[noreturn]] void refuseSystem(const std::string& cause, const std::string& remedy) {
-    throw Error({.code = "bad_setting", .subject = "map.crs", .cause = cause, .remedy = remedy});
-}
 
 ReferenceSystem withStatedHeights(const ReferenceSystem& system, Heights heights) {
     if (system.namesHeights() || heights == Heights::Unknown || system.kind() == Kind::SiteGrid)
@@ -117,9 +131,7 @@ void changeSystem(Delivery& delivery, const ReferenceSystem& own, const std::str
     if (own.kind() == Kind::SiteGrid || wanted.kind() == Kind::SiteGrid)
         refuseSystem("nothing ties a site's own grid to another system",
                      "Leave it empty, or give control points in that system.");
-    if (wanted.kind() == Kind::Geographic)
-        refuseSystem("maps and clouds are not written in degrees",
-                     "Name a projected system, such as a UTM zone.");
+    requireNoDegrees(wanted);
     const Vec3d site = delivery.mapFromModel({});
     const std::optional<SystemChange> level = SystemChange::between(own, wanted, site);
     if (!level)

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/base/statistics.h"
 #include "core/bundle/bundle.h"
@@ -12,6 +13,7 @@
 #include "core/geo/survey_audit.h"
 #include "core/geo/surveyed_model.h"
 #include "core/geo/tangent_survey.h"
+#include "core/geo/travel.h"
 
 namespace maquette {
 namespace {
@@ -49,6 +51,7 @@ public:
           survey_(std::move(survey)),
           frames_(survey_),
           focalIsGiven_(focalIsGiven),
+          mayTravel_(options.mayTravel),
           accuracyM_(options.controlAccuracyM) {
         state_ = {.model = std::move(model), .controlDeviationM = options.controlAccuracyM};
         takeZAsUp();
@@ -122,6 +125,27 @@ private:
         next_ = next;
     }
 
+    /// Adjusts the model as it is, then with a shutter that rolled while the camera moved, and keeps the
+    /// better.
+    void adjustBothWaysThen(Phase next) {
+        afterTrial_ = next;
+        adjustThen(mayTravel_ ? &Work::tryTravel : next);
+    }
+
+    void tryTravel() {
+        next_ = afterTrial_;
+        std::optional<SparseModel> moving = sfm::withTravel(state_.model, survey_.timesS, focalIsGiven_);
+        if (!moving) return;
+        atRest_ = {std::exchange(state_.model, std::move(*moving)), geo::misfitOf(problem_)};
+        adjustThen(&Work::judgeTravel);
+    }
+
+    void judgeTravel() {
+        if (!geo::isTravelShown(atRest_.second, geo::misfitOf(problem_), state_.model))
+            state_.model = std::move(atRest_.first);
+        next_ = afterTrial_;
+    }
+
     void finishAdjustment() {
         adjuster_->writeTo(problem_);
         adjuster_.reset();
@@ -182,7 +206,8 @@ private:
         reference_->gpsAcrossM = fit->acrossM;
         reference_->gpsHeightM = fit->heightM;
         const bool isRtk = options.leastDeviationM < geo::kLeastUnstatedDeviationM;
-        if (gpsAdjustments_++ < (isRtk ? kRtkAdjustments : kGpsAdjustments)) return adjustThen(&Work::fitGps);
+        if (++gpsAdjustments_ == kGpsAdjustments) return adjustBothWaysThen(&Work::fitGps);
+        if (gpsAdjustments_ <= (isRtk ? kRtkAdjustments : kGpsAdjustments)) return adjustThen(&Work::fitGps);
         warnings_.insert(warnings_.end(), flightWarnings_.begin(), flightWarnings_.end());
         findings_.push_back(geo::auditGps(*fit, gpsLeftOut_));
     }
@@ -307,7 +332,7 @@ private:
         for (ControlPoint& point : state_.control) point.position -= origin;
         rigid_ = state_;
         rigidErrorM_ = geo::rmsErrorM(controlLandmarks());
-        adjustThen(&Work::judgeAdjustment);
+        adjustBothWaysThen(&Work::judgeAdjustment);
     }
 
     /// The adjustment counts a mark's error in pixels, and those hardly change along the rays. Control that
@@ -323,7 +348,7 @@ private:
         if (state_.controlDeviationM == accuracyM_ && shownDeviationM > kOverstatedAccuracy * accuracyM_) {
             state_ = rigid_;
             state_.controlDeviationM = shownDeviationM;
-            return adjustThen(&Work::judgeAdjustment);
+            return adjustBothWaysThen(&Work::judgeAdjustment);
         }
         if (!(errorM <= rigidErrorM_)) state_ = std::move(rigid_);
         measureControl();
@@ -365,7 +390,7 @@ private:
     Backend& backend_;
     Survey survey_;
     geo::TangentSurvey frames_;
-    bool focalIsGiven_;
+    bool focalIsGiven_, mayTravel_;
     double accuracyM_;
     geo::SurveyedModel state_;
     geo::SurveyedModel rigid_;  ///< Fitted to the control points, but not adjusted to them.
@@ -380,7 +405,8 @@ private:
     std::vector<Warning> warnings_;
     std::vector<Warning> flightWarnings_;  ///< They count only if the GPS is used.
     std::vector<Finding> findings_;
-    Phase next_ = nullptr;
+    Phase next_ = nullptr, afterTrial_ = nullptr;
+    std::pair<SparseModel, geo::SurveyMisfit> atRest_;  ///< While travel is on trial.
     float progress_ = 0;
     int gpsAdjustments_ = 0;
     BundleProblem problem_;

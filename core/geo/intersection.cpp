@@ -13,13 +13,16 @@ std::optional<Vec3d> intersect(const SparseModel& model, const std::vector<Obser
         for (const Observation& seen : track) {
             const Rigid3d& pose = model.photos[seen.photo].cameraFromWorld;
             const Lensd& lens = model.lensOf(seen.photo);
-            const Vec3d ray = transposedTimes(pose.rotation, lens.bearing(seen.pixel.as<double>()));
+            const Vec2d pixel = seen.pixel.as<double>();
+            const Vec3d ray =
+                transposedTimes(pose.rotation, lens.travels ? lens.stillBearing(pixel) : lens.bearing(pixel));
+            const Vec3d eye = lens.travels ? inverse(pose) * lens.eyeAt(pixel.y) : pose.centre();
             if (position && !(lens.faces(pose * *position) && dot(ray, *position - pose.centre()) > 0))
                 return {};
             const double weight = position ? 1 / squaredNorm(*position - pose.centre()) : 1;
             const Mat3d across = (Mat3d::identity() - outer(ray, ray)) * weight;
             normal = normal + across;
-            right += across * pose.centre();
+            right += across * eye;
         }
         if (!(determinant(normal) > 1e-9 * std::pow(trace(normal), 3))) return {};
         position = inverse(normal) * right;

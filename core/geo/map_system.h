@@ -14,6 +14,12 @@ struct MapSystem {
     double heightUnitM = 1;                            ///< Negative for depths.
     std::string unit = "metre", heightUnit = "metre";  ///< As PROJ names them, such as "US survey foot".
     std::string heightsFrom;                           ///< Completes "Heights are measured from".
+
+    /// Its name, and its units unless they are metres.
+    [[nodiscard]] std::string withUnits() const {
+        if (unitM == heightUnitM) return unitM == 1 ? name : name + " (unit: " + unit + ')';
+        return name + " (unit: " + unit + "; of heights: " + heightUnit + ')';
+    }
 };
 
 }  // namespace maquette

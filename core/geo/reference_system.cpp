@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <proj_experimental.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 

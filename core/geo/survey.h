@@ -17,6 +17,7 @@ struct GeoOptions {
     std::string controlFile;
     double controlAccuracyM = 0.02;
     std::string gpsFile;
+    bool mayTravel = true;
 
     [[nodiscard]] std::vector<Setting> settings();
 };
@@ -43,6 +44,7 @@ struct Survey {
     geo::Crs gpsCrs, controlCrs;
     std::vector<GpsFix> fixes;
     std::vector<ControlPoint> control;
+    std::vector<double> timesS;  ///< When each photo was taken; empty unless all tell.
 };
 
 struct ControlError {
@@ -65,6 +67,15 @@ struct Georeference {
     /// coordinates.
     bool isTangent = true;
 };
+
+/// Root mean square errors.
+struct SurveyErrors {
+    int count = 0;  ///< Of the points that could be located.
+    double levelM = 0;
+    std::optional<double> heightM;  ///< Of those that have a height.
+};
+/// Those of the check points, or else of the control points in use.
+[[nodiscard]] SurveyErrors errorsOf(const Georeference& reference, bool ofCheckPoints);
 
 /// The warning `bad_gps` about these photos. `problem` completes "The GPS position of a.jpg".
 [[nodiscard]] Warning badGpsWarning(const std::vector<std::string>& names, const char* problem);

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <map>
 
+#include "core/base/transform.h"
 #include "core/geo/intersection.h"
+#include "core/sfm/flight_lines.h"
 
 namespace maquette::geo {
 namespace {
@@ -13,6 +15,9 @@ namespace {
 constexpr int kObservationBudget = 100'000, kFewestPerPhoto = 400;
 /// As a share of the photo's long side.
 constexpr double kLargestMarkError = 0.01;
+
+/// Many times what a shutter takes, so that it does not shorten a readout that few points show.
+constexpr double kReadoutDeviationS = 0.5;
 
 /// Long tracks first, until each part of each photo has its share.
 std::vector<const TiePoint*> drawPoints(const SparseModel& model) {
@@ -64,9 +69,10 @@ double worstError(const SparseModel& model, const std::vector<Observation>& mark
 
 /// Lenses that the solve has given the very same distortion were parted from one, and go on sharing it.
 void findFamilies(std::vector<BundleLens>& lenses) {
-    std::map<std::pair<double, LensModel>, std::vector<int>> families;
+    std::map<std::tuple<double, LensModel, double>, std::vector<int>> families;
     for (int i = 0; i < int(lenses.size()); ++i)
-        if (lenses[i].lens.k1 != 0) families[{lenses[i].lens.k1, lenses[i].lens.model}].push_back(i);
+        if (const Lensd& lens = lenses[i].lens; lens.k1 != 0 || lens.travels)
+            families[{lens.k1, lens.model, lens.k1 != 0 ? 0 : lens.fx}].push_back(i);
     for (const auto& entry : families) {
         const std::vector<int>& family = entry.second;
         if (family.size() == 1) continue;
@@ -74,17 +80,25 @@ void findFamilies(std::vector<BundleLens>& lenses) {
             family, [&](int i) { return lenses[i].lens.fx != lenses[family[0]].lens.fx; });
         for (const int i : family) {
             lenses[i].family = family[0];
-            lenses[i].own = {.focal = zooms, .spin = true};
+            lenses[i].own = {.focal = zooms, .spin = !lenses[i].lens.travels};
         }
     }
+}
+
+/// What the solve found of a travelling lens's centre and tangential terms may have stood in for the travel.
+void doubtStandIns(BundleLens& entry) {
+    Lensd& prior = entry.prior;
+    if (!prior.travels) return;
+    const Vec2d middle{prior.width / 2.0, prior.height / 2.0};
+    entry.free.principal = Vec2d{prior.cx, prior.cy} != middle;
+    std::tie(prior.cx, prior.cy, prior.p1, prior.p2) = std::tuple(middle.x, middle.y, 0.0, 0.0);
+    entry.priorDeviation.principalPx = 0.01 * maxOf(prior.width, prior.height);
 }
 
 }  // namespace
 
 void SurveyedModel::move(const Similarity& newFromOld) {
-    for (PhotoPose& photo : model.photos)
-        if (photo.placed) photo.cameraFromWorld = movedCamera(photo.cameraFromWorld, newFromOld);
-    for (TiePoint& point : model.points) point.position = newFromOld * point.position;
+    transform(model, newFromOld);
 }
 
 std::vector<Landmark> SurveyedModel::gpsLandmarks() const {
@@ -98,16 +112,19 @@ BundleProblem SurveyedModel::problem(bool focalIsGiven) const {
     BundleProblem problem;
     // Over flat ground GPS says nothing about the focal length, but control points below the photos do.
     for (const Lensd& lens : model.lenses)
-        problem.lenses.push_back(
-            {.lens = lens,
-             .free = {.focal = !focalIsGiven && !control.empty(),
-                      .k1 = true,
-                      .k2 = true,
-                      .higher = true,
-                      .spin = true},
-             .prior = lens,
-             .priorDeviation = {
-                 .focalPx = 0.01 * lens.fx, .k1 = 0.1, .k2 = 0.1, .higher = 0.01, .spin = 0.002}});
+        problem.lenses.push_back({.lens = lens,
+                                  .free = {.focal = !focalIsGiven && !control.empty(),
+                                           .k1 = true,
+                                           .k2 = true,
+                                           .higher = true,
+                                           .spin = true},
+                                  .prior = lens,
+                                  .priorDeviation = {.focalPx = 0.01 * lens.fx,
+                                                     .k1 = 0.1,
+                                                     .k2 = 0.1,
+                                                     .higher = 0.01,
+                                                     .spin = lens.travels ? kReadoutDeviationS : 0.002}});
+    if (!focalIsGiven) std::ranges::for_each(problem.lenses, doubtStandIns);
     findFamilies(problem.lenses);
     for (const PhotoPose& photo : model.photos)
         problem.cameras.push_back({photo.cameraFromWorld, photo.lens});
@@ -128,6 +145,7 @@ void SurveyedModel::apply(const BundleProblem& solved) {
     for (std::size_t i = 0; i < model.photos.size(); ++i)
         model.photos[i].cameraFromWorld = solved.cameras[i].cameraFromWorld;
     intersectAll(model);
+    sfm::fitNearness(model);
 }
 
 std::optional<Vec3d> locate(ControlPoint& point, const SparseModel& model,

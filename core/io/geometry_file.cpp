@@ -6,6 +6,7 @@
 
 #include "core/base/text.h"
 #include "core/io/file.h"
+#include "core/io/geometry/pdal.h"
 #include "core/io/geometry/reading.h"
 #include "core/io/geometry/writing.h"
 #include "core/io/text_file.h"
@@ -28,8 +29,8 @@ constexpr Format kFormats[] = {
     {".obj", io::readObj, io::writeObj},
     {".stl", io::readStl, io::writeStl},
     {".las", io::readLas, io::writeLas, "LASF"},
-    {".laz", io::readLas},
-    {".e57", io::readE57, nullptr, "ASTM-E57"},
+    {".laz", io::readLas, io::writeLaz},
+    {".e57", io::readE57, io::writeE57, "ASTM-E57"},
     {".ptx", io::readPtx},
     {".glb", io::readGlb, nullptr, "glTF"},
     {".pcd", io::readPcd, nullptr, "# .PCD"},
@@ -50,6 +51,11 @@ const Format* formatOf(const fs::path& path) {
 bool hasGeometryExtension(const fs::path& path) {
     return formatOf(path) != nullptr && formatOf(path)->extension != ".txt" &&
            formatOf(path)->extension != ".glb";
+}
+
+bool isSurveyFormat(const fs::path& path) {
+    const std::string extension = extensionOf(path);
+    return extension == ".las" || extension == ".laz" || extension == ".e57";
 }
 
 bool isReconstruction(const fs::path& path) {
@@ -81,11 +87,12 @@ Geometry readGeometry(const fs::path& path, GeometryExtras* extras, ReadFor purp
 }
 
 void checkGeometryOutput(const fs::path& path) {
+    if (isSurveyFormat(path) && extensionOf(path) != ".las") io::requirePdal(path);
     if (formatOf(path) != nullptr && formatOf(path)->write != nullptr) return;
     throw Error({.code = "unknown_format",
                  .subject = path.string(),
                  .cause = "this format cannot be written",
-                 .remedy = "End the name with .ply, .obj, .stl, .las or .xyz."});
+                 .remedy = "End the name with .ply, .obj, .stl, .las, .laz, .copc.laz, .e57 or .xyz."});
 }
 
 std::vector<Warning> writeGeometry(const fs::path& path, const Geometry& geometry,
@@ -100,7 +107,7 @@ std::vector<Warning> writeGeometry(const fs::path& path, const Geometry& geometr
                      .cause = "STL holds only faces, and this is a cloud of points",
                      .remedy = "Write a PLY, LAS or XYZ file instead."});
     AtomicFile file(path);
-    format.write({geometry, extras, file});
+    format.write({geometry, extras, file, path});
     file.commit();
 
     std::vector<Warning> warnings;
@@ -108,14 +115,16 @@ std::vector<Warning> writeGeometry(const fs::path& path, const Geometry& geometr
         warnings.push_back(
             {code, fmt::format("{}: this format holds no {}.", path.filename().string(), what)});
     };
-    if (!geometry.faces.empty() && (format.extension == ".las" || format.extension == ".xyz"))
+    if (!geometry.faces.empty() && (isSurveyFormat(path) || format.extension == ".xyz"))
         warn("faces_dropped", "faces, so only the vertices were written");
     if (!geometry.colors.empty() && format.extension == ".stl") warn("colors_dropped", "colours");
-    if ((!extras.crsWkt.empty() || !extras.geoKeys.directory.empty()) && format.extension != ".las")
+    if ((!extras.crsWkt.empty() || !extras.geoKeys.directory.empty()) && !isSurveyFormat(path))
         warn("crs_dropped", "coordinate system");
     const PointRecords& records = extras.records;
+    if (format.extension == ".e57" && !records.times.empty())
+        warn("attributes_dropped", "times; LAS and PLY do");
     if ((!records.times.empty() || !std::ranges::all_of(records.fields, &std::vector<float>::empty)) &&
-        format.extension != ".las" && format.extension != ".ply")
+        !isSurveyFormat(path) && format.extension != ".ply")
         warn("attributes_dropped", "intensities, classes or times; LAS and PLY do");
     return warnings;
 }

@@ -38,8 +38,8 @@ struct Station {
 
 /// What a file holds beside a `Geometry`. Every field may be empty.
 struct GeometryExtras {
-    std::string crsWkt;             ///< The coordinate reference system. LAS alone can be given one.
-    GeoKeys geoKeys;                ///< The same in an older form, which `geo::wktOf` turns into the first.
+    std::string crsWkt;  ///< The coordinate reference system. Survey formats alone can be given one.
+    GeoKeys geoKeys;     ///< The same in an older form, which `geo::wktOf` turns into the first.
     std::vector<Vec3f> remainders;  ///< For each position, what rounding it to a float has lost.
     Vec3d steps;                    ///< How finely the file gives each axis; 0 where floats hold it.
     PointRecords records;
@@ -60,6 +60,9 @@ enum class ReadFor {
 /// Whether the extension is that of a cloud or mesh. TXT and GLB do not count: they are read only when named.
 [[nodiscard]] bool hasGeometryExtension(const std::filesystem::path& path);
 
+/// LAS, LAZ, COPC and E57, which hold a coordinate system and classes.
+[[nodiscard]] bool isSurveyFormat(const std::filesystem::path& path);
+
 /// Whether a PLY, OBJ, STL or LAS file has the mark of a model that Maquette made.
 [[nodiscard]] bool isReconstruction(const std::filesystem::path& path);
 
@@ -69,11 +72,11 @@ enum class ReadFor {
 [[nodiscard]] Geometry readGeometry(const std::filesystem::path& path, GeometryExtras* extras = nullptr,
                                     ReadFor purpose = ReadFor::Use);
 
-/// Throws the Error `unknown_format` unless `writeGeometry` knows the extension.
+/// Throws the Error `unknown_format` unless `writeGeometry` knows the extension, or `no_pdal`.
 void checkGeometryOutput(const std::filesystem::path& path);
 
-/// Writes PLY, OBJ, STL, LAS or XYZ, by extension, whole or not at all. Returns warnings about what the
-/// format cannot hold. STL needs faces, or the Error is `no_faces`.
+/// Writes PLY, OBJ, STL, XYZ or a survey format, by extension, whole or not at all. Returns warnings about
+/// what the format cannot hold. STL needs faces, or the Error is `no_faces`.
 std::vector<Warning> writeGeometry(const std::filesystem::path& path, const Geometry& geometry,
                                    const GeometryExtras& extras = {});
 

@@ -57,7 +57,8 @@ std::string systemIn(std::string_view line) {
     // A spreadsheet pads it with empty cells, which may be quoted.
     while (line.ends_with(",\"\"") || line.ends_with(";\"\"")) line.remove_suffix(3);
     line = line.substr(0, line.find_last_not_of(" \t;,") + 1);
-    const bool quoted = line.size() >= 2 && line.starts_with('"') && line.ends_with('"');
+    const bool quoted =
+        line.size() >= 2 && line.front() == line.back() && (line[0] == '"' || line[0] == '\'');
     return std::string(quoted ? line.substr(1, line.size() - 2) : line);
 }
 

@@ -1,9 +1,14 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "core/base/geometry.h"
 #include "core/base/sparse_model.h"
+
+namespace maquette {
+class MapFrame;
+}
 
 namespace maquette::measure {
 
@@ -15,6 +20,8 @@ struct Gauge {
     double scaleDeviation = 0;  ///< As a share of any length.
     std::string system;         ///< Of the map that it lies on, if any.
     Vec3d origin;               ///< What the user's coordinates have more than those of this frame.
+    /// On a map, whose coordinates that sum only comes near.
+    std::shared_ptr<const MapFrame> map;
     double placeDeviation = 0;  ///< Of the whole model on the map.
 
     /// Of a point picked there: half a pixel for the picking, and the surface's own deviation or else a

@@ -7,6 +7,7 @@
 #include "core/base/error.h"
 #include "core/base/statistics.h"
 #include "core/base/text.h"
+#include "core/geo/map_frame.h"
 #include "core/measure/units.h"
 #include "core/measure/volume.h"
 
@@ -155,13 +156,15 @@ Reading readSection(const Gauge& gauge, const Points& points) {
 Reading readPoint(const Gauge& gauge, Vec3d point) {
     const double uncertainty = kCoverage * std::hypot(gauge.deviationAt(point), gauge.placeDeviation,
                                                       gauge.lengthDeviation() * norm(point));
-    const Vec3d at = point + gauge.origin;
+    const Vec3d at = gauge.map ? gauge.map->mapFromWorld(point) : point + gauge.origin;
     return {.amount = {"point"},
             .uncertainty = uncertainty,
             .coordinates = at,
             .text = fmt::format("{0:.{4}f}, {1:.{4}f}, {2:.{4}f} ± {3:.{4}f} {5}", at.x, at.y, at.z,
                                 uncertainty, decimalsFor(uncertainty), gauge.isInMetres ? "m" : "units"),
-            .note = gauge.system.empty() ? "" : "In " + gauge.system + '.'};
+            .note = gauge.system.empty()
+                        ? ""
+                        : "In " + (gauge.map ? gauge.map->system().withUnits() : gauge.system) + '.'};
 }
 
 Reading readAmount(const Gauge& gauge, Kind kind, const Points& points) {

@@ -2,6 +2,7 @@
 
 #include "core/io/file.h"
 #include "core/pipeline/edits/lost.h"
+#include "core/pipeline/exports/coordinates.h"
 #include "core/pipeline/exports/targets.h"
 #include "core/pipeline/frames.h"
 #include "core/pipeline/job_queue.h"
@@ -35,7 +36,8 @@ std::vector<std::pair<const Export*, std::filesystem::path>> wantedBy(const Expo
 }
 
 void write(const Export& one, ExportJob job, Overwrite overwrite) {
-    const std::optional<Parts> parts = one.parts(job.workspace.project(), job.path);
+    const std::optional<Parts> parts =
+        partsWithOffset(one, job.workspace.project(), job.path, job.coordinates);
     if (!parts) {
         sweepTemporaries(job.path.parent_path());
         one.write(job);
@@ -84,6 +86,15 @@ std::vector<std::string> targetsOf(const Graph& graph, const ExportRequest& requ
     return targets;
 }
 
+std::vector<std::string> furtherTargetsOf(const Workspace& workspace, const ExportRequest& request) {
+    std::vector<std::string> targets;
+    for (const auto& [one, path] : wantedBy(request))
+        if (one->enrichedBy != nullptr && one->isReadyIn(workspace))
+            if (std::string stage = one->enrichedBy(workspace, path); !stage.empty())
+                targets.push_back(std::move(stage));
+    return targets;
+}
+
 void checkExport(const Project& project, const ExportRequest& request) {
     const auto wanted = wantedBy(request);
     for (const auto& [one, path] : wanted) {
@@ -92,7 +103,7 @@ void checkExport(const Project& project, const ExportRequest& request) {
             if (other != one &&
                 !(one->isFolder() && other->isFolder() && resolved(path) == resolved(otherPath)))
                 others.push_back(otherPath);
-        const std::optional<Parts> parts = one->parts(project, path);
+        const std::optional<Parts> parts = partsWithOffset(*one, project, path, request.coordinates);
         for (const std::filesystem::path& other : others)
             if (resolved(other) == resolved(path) || (parts && parts->isClaimed(other)))
                 refuseOutput(other, "it is where another export is written", "Give each its own place.");
@@ -109,7 +120,7 @@ Export::Paths filesAtRisk(const Project& project, const ExportRequest& request) 
     for (const auto& [one, path] : wantedBy(request)) {
         if (std::error_code ignored; !one->isFolder() && std::filesystem::exists(path, ignored))
             files.push_back(path);
-        if (const std::optional<Parts> parts = one->parts(project, path))
+        if (const std::optional<Parts> parts = partsWithOffset(*one, project, path, request.coordinates))
             std::ranges::move(parts->foreign(), std::back_inserter(files));
     }
     return files;
@@ -125,7 +136,9 @@ std::vector<Warning> exportResults(const Workspace& workspace, const ExportReque
     std::vector<Warning> warnings = editWarnings(workspace);
     JobControl unwatched;
     for (const auto& [one, path] : wantedBy(request)) {
-        write(*one, {workspace, path, request.up, control != nullptr ? *control : unwatched, warnings},
+        write(*one,
+              {workspace, path, request.up, control != nullptr ? *control : unwatched, warnings,
+               request.coordinates},
               request.overwrite);
         if (!one->explainsFailure) noteExport(workspace);
         if (const StageStatus& source = one->sourceIn(workspace); source.isOutdated || source.isPassedOver)

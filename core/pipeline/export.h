@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "core/base/similarity.h"
 #include "core/pipeline/workspace.h"
 #include "core/project/parts.h"
@@ -10,10 +12,16 @@ class JobControl;
 
 enum class UpAxis { Z, Y };
 
+/// Of meshes, clouds and cameras. The last two come with a file that names the system and the offset.
+enum class ExportCoordinates { Model, Map, Offset };
+/// In that order.
+inline constexpr std::array<const char*, 3> kExportCoordinateNames{"model", "map", "offset"};
+
 struct ExportRequest {
     std::map<std::string, std::filesystem::path> paths;  ///< By the name of each `Export` that is wanted.
     UpAxis up = UpAxis::Z;
     Overwrite overwrite = Overwrite::OwnFiles;
+    ExportCoordinates coordinates = ExportCoordinates::Model;
 };
 
 /// One export that is being written.
@@ -23,11 +31,13 @@ struct ExportJob {
     UpAxis up;
     JobControl& control;
     std::vector<Warning>& warnings;
+    ExportCoordinates coordinates = ExportCoordinates::Model;
 
     [[nodiscard]] Similarity exportFromWorld(UpAxis axis) const;
     [[nodiscard]] Similarity exportFromWorld() const { return exportFromWorld(up); }
     void warn(const std::vector<Warning>& more) const {
-        warnings.insert(warnings.end(), more.begin(), more.end());
+        for (const Warning& warning : more)
+            if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
     }
 };
 
@@ -56,6 +66,9 @@ struct Export {
     /// Throws if the path does not do. `others` are the paths of the request's other exports.
     void (*check)(const Project&, const std::filesystem::path&, const Paths& others) = nullptr;
     void (*write)(const ExportJob&) = nullptr;
+    /// Once the target is reached: a stage that would add to that file, though it can do without. Else empty.
+    std::string (*enrichedBy)(const Workspace&, const std::filesystem::path&) = nullptr;
+    bool takesCoordinates = false;  ///< It obeys `ExportCoordinates`; see exports/coordinates.h.
 
     [[nodiscard]] bool isFolder() const { return suffix.find('.') == std::string::npos; }
     [[nodiscard]] const StageStatus& sourceIn(const Workspace& workspace) const;
@@ -67,6 +80,10 @@ struct Export {
 
 /// The stages that a run for the request must reach.
 [[nodiscard]] std::vector<std::string> targetsOf(const Graph& graph, const ExportRequest& request);
+
+/// Those that are worth a further run, once that one has ended.
+[[nodiscard]] std::vector<std::string> furtherTargetsOf(const Workspace& workspace,
+                                                        const ExportRequest& request);
 
 /// Throws for a format that cannot be written, or a file that is an input or in the way, so that a run can
 /// fail early.

@@ -63,6 +63,12 @@ MapFrame mapFrameOf(const Workspace& workspace) {
                    isInMetres(workspace));
 }
 
+bool hasMapSystem(const Workspace& workspace) {
+    const std::vector<PlacedCapture> placed = placedCaptures(workspace.results());
+    if (placed.empty() || overrulesTheMap(workspace.project())) return false;
+    return placed.front().results.read(kGeoreference) || placed.front().results.read(kScanSystem);
+}
+
 Stage onTheMap(Stage stage, const Plan& plan, std::function<void(StageContext&, const MapFrame&)> run) {
     stage.settings.push_back(settingsOf<DeliveryOptions>);
     for (const EditSource source :

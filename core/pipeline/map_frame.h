@@ -11,6 +11,9 @@ namespace maquette {
 /// `bad_setting`, `missing_library` or `lost_edit`.
 [[nodiscard]] MapFrame mapFrameOf(const Workspace& workspace);
 
+/// Whether that would have a coordinate system. This needs no PROJ.
+[[nodiscard]] bool hasMapSystem(const Workspace& workspace);
+
 /// Adds to a declaration all that the map depends on, and sets its `run`:
 ///
 ///     return onTheMap({.name = "elevation", .reads = {{kCloud}}, ...}, plan, runElevation);

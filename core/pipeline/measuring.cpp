@@ -9,6 +9,7 @@
 #include "core/pipeline/edits/measurement.h"
 #include "core/pipeline/exports/mesh.h"
 #include "core/pipeline/frames.h"
+#include "core/pipeline/map_frame.h"
 
 namespace maquette {
 namespace {
@@ -29,7 +30,8 @@ double deviationOfBars(const std::vector<ScaleBar>& bars, const measure::Gauge& 
 }
 
 void takeFromSurvey(measure::Gauge& gauge, const Workspace& workspace, const Georeference& reference) {
-    gauge.system = reference.crs.name;
+    gauge.map = std::make_shared<const MapFrame>(mapFrameOf(workspace));
+    gauge.system = gauge.map->system().name;
     gauge.origin = reference.origin;
     std::vector<Vec3d> places;
     double squares = 0;

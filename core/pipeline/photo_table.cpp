@@ -78,6 +78,7 @@ int addToLens(std::vector<LensRow>& rows, const Lensd& lens, int photo) {
         std::ranges::find_if(rows, [&](const LensRow& one) { return valuesOf(one.lens) == valuesOf(lens); });
     if (row == rows.end()) row = rows.insert(row, {lens});
     row->lens.spin = {};
+    row->lens.travel = {};
     row->photos.push_back(photo);
     return int(row - rows.begin());
 }

@@ -29,13 +29,16 @@ void transfer(Archive& archive, PhotoPair& pair) {
 static void transfer(Archive& archive, Lensd& lens) {
     archive(lens.fx, lens.fy, lens.cx, lens.cy, lens.k1, lens.k2, lens.k3, lens.k4, lens.p1, lens.p2,
             lens.width, lens.height);
-    // A spin follows only where this bit is set, so every other lens has the form of the first format.
-    constexpr int kRolls = 1 << 8;
-    int kind = int(lens.model) | (lens.rolls ? kRolls : 0);
+    // A spin or a travel follows only where its bit is set, so every other lens has the form of the first
+    // format.
+    constexpr int kRolls = 1 << 8, kTravels = 1 << 9;
+    int kind = int(lens.model) | (lens.rolls ? kRolls : 0) | (lens.travels ? kTravels : 0);
     archive(kind);
     if ((kind & kRolls) != 0) archive(lens.spin);
+    if ((kind & kTravels) != 0) archive(lens.travel);
     if (!archive.reading()) return;
-    lens.model = LensModel(kind & ~kRolls);
+    lens.model = LensModel(kind & ~(kRolls | kTravels));
+    lens.travels = (kind & kTravels) != 0;
     lens.rolls = (kind & kRolls) != 0;
     requireSound(lens.model >= LensModel::SimplePinhole && lens.model <= LensModel::Spherical);
 }

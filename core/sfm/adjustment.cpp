@@ -107,9 +107,9 @@ BundleLens bundleLensOf(const Scene& scene, int index, bool held, int observatio
                                         .k1 = 0.1,
                                         .k2 = 0.2,
                                         .higher = 0.02,
-                                        .spin = 0.01},
+                                        .spin = guess.lens.travels ? 0 : 0.01},
                      .family = guess.family,
-                     .own = {.focal = guess.zooms, .spin = true}};
+                     .own = {.focal = guess.zooms, .spin = !guess.lens.travels}};
     tieToNeighbours(scene, guess, entry);
     return entry;
 }
@@ -161,6 +161,7 @@ void apply(const Adjustment& adjustment, Scene& scene) {
             if (scene.guesses[member].zooms && own.fx != first.fx)
                 lens.fx = own.fx, lens.fy = own.fx * (first.fy / first.fx);
             lens.spin = own.spin;
+            lens.travel.velocity = own.travel.velocity;
         }
     }
     for (std::size_t i = 0; i < scene.photos.size(); ++i)

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/sfm/audit.h"
+#include "core/sfm/flight_lines.h"
 #include "core/sfm/remedies.h"
 
 namespace maquette {
@@ -18,11 +19,15 @@ constexpr double kLargestLoss = 0.03;
 /// The solves after the first are few, so each gets this share of the progress that is left.
 constexpr float kShareOfASolve = 0.8f;
 
+bool isOfShutter(Remedy remedy) {
+    return remedy == Remedy::Rolling || remedy == Remedy::Travelling;
+}
+
 bool isBetter(const Evidence& after, const Evidence& before, Remedy remedy) {
     if (after.placed < (1 - kLargestLoss) * before.placed ||
         after.contradicted.size() > before.contradicted.size())
         return false;
-    if (remedy == Remedy::Rolling && after.placed < before.placed) return false;
+    if (isOfShutter(remedy) && after.placed < before.placed) return false;
     if (remedy == Remedy::Unfolded) return after.contradicted.size() < before.contradicted.size();
     return after.pattern < before.pattern / 2 && after.errorPx < (1 - kLeastGain) * before.errorPx;
 }
@@ -65,6 +70,7 @@ public:
 
 private:
     void judge(SfmResult found) {
+        sfm::fitNearness(found.model);
         Evidence evidence = weigh(found.model, input_);
         evidence.focalDoubt = found.focalDoubt;
         if (tried_ == 0) {
@@ -79,7 +85,7 @@ private:
 
     /// Later remedies build on the lenses of this one. The audit always takes all the pairs.
     void adopt(Remedy remedy, SfmResult found) {
-        if (remedy == Remedy::Rolling) {
+        if (isOfShutter(remedy)) {
             // It has left out the same photos, but knows less about why.
             result.model = std::move(found.model);
             return;
@@ -99,6 +105,7 @@ private:
         const bool mayMisfit = evidence_.misfit > kMisfitOfOtherLenses ||
                                std::ranges::any_of(result.model.lenses, &Lensd::isWide);
         if (remedy == Remedy::Rolling) return mayMisfit && std::ranges::none_of(input_.lenses, isSphere);
+        if (remedy == Remedy::Travelling) return mayMisfit && travelling(result.model, input_);
         if (std::ranges::any_of(input_.lenses, &LensGuess::isGiven)) return false;
         if (remedy == Remedy::Fisheye)
             return options.cameraModel == CameraModel::Auto && (mayMisfit || looksWide());

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/sfm/flight_lines.h"
 #include "core/sfm/links.h"
 
 namespace maquette {
@@ -46,7 +47,7 @@ void letZoom(SfmInput& input) {
 }
 
 /// The aspect and the finer terms had stood in for the skew, so they go back to their guesses.
-void letRoll(SfmInput& input, const SparseModel& model) {
+void letRoll(SfmInput& input, const SparseModel& model, bool travels) {
     partLenses(input);
     input.start.photos = model.photos;
     for (int photo = 0; photo < int(input.photos.size()); ++photo) {
@@ -54,6 +55,7 @@ void letRoll(SfmInput& input, const SparseModel& model) {
         Lensd& lens = input.start.lenses.emplace_back(model.lensOf(photo));
         input.start.photos[photo].lens = photo;
         guess.rolls = lens.rolls = true;
+        guess.travels = lens.travels = travels;
         lens.fy = lens.fx * (guess.fy / guess.fx);
         std::tie(lens.k3, lens.k4, lens.p1, lens.p2) = std::tuple(guess.k3, guess.k4, guess.p1, guess.p2);
     }
@@ -61,11 +63,20 @@ void letRoll(SfmInput& input, const SparseModel& model) {
 
 }  // namespace
 
+std::optional<SparseModel> travelling(const SparseModel& model, const SfmInput& input) {
+    std::vector<double> timesS;
+    for (const SfmPhoto& photo : input.photos)
+        if (photo.timeS) timesS.push_back(*photo.timeS);
+    if (timesS.size() < input.photos.size()) timesS.clear();
+    return sfm::withTravel({model.lenses, model.photos}, timesS, true);
+}
+
 SfmInput withRemedy(SfmInput input, Remedy remedy, const SparseModel& model) {
     if (remedy == Remedy::Unfolded) input.pairs = pairsWithoutDoubles(model, input);
     if (remedy == Remedy::Fisheye) makeFisheyes(input);
     if (remedy == Remedy::Zoomed) letZoom(input);
-    if (remedy == Remedy::Rolling) letRoll(input, model);
+    if (remedy == Remedy::Rolling) letRoll(input, model, false);
+    if (remedy == Remedy::Travelling) letRoll(input, travelling(model, input).value(), true);
     if (remedy == Remedy::EachCropped) partLenses(input);
     if (remedy == Remedy::Cropped || remedy == Remedy::EachCropped)
         for (LensGuess& guess : input.lenses) guess = {guess.lens, LensTrust::Unknown, true};

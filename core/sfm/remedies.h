@@ -7,10 +7,14 @@
 namespace maquette {
 
 /// What may be otherwise than the photos' tags say.
-enum class Remedy { Fisheye, Cropped, Zoomed, EachCropped, Unfolded, Rolling };
-/// The simplest first. The last starts from the best of the others.
-inline constexpr std::array kRemedies{Remedy::Fisheye,     Remedy::Cropped,  Remedy::Zoomed,
-                                      Remedy::EachCropped, Remedy::Unfolded, Remedy::Rolling};
+enum class Remedy { Fisheye, Travelling, Cropped, Zoomed, EachCropped, Unfolded, Rolling };
+/// The simplest first. Those of a rolling shutter start from the best solution so far.
+inline constexpr std::array kRemedies{Remedy::Fisheye, Remedy::Travelling,  Remedy::Cropped,
+                                      Remedy::Zoomed,  Remedy::EachCropped, Remedy::Unfolded,
+                                      Remedy::Rolling};
+
+/// The model with lenses that travel, if its photos lie on lines of flight.
+[[nodiscard]] std::optional<SparseModel> travelling(const SparseModel& model, const SfmInput& input);
 
 /// What to solve under that assumption. `model` is the solution without it.
 [[nodiscard]] SfmInput withRemedy(SfmInput input, Remedy remedy, const SparseModel& model);

@@ -98,6 +98,7 @@ void normalizeFrame(Scene& scene) {
     for (Vec3d& position : scene.positions) position = (position - centre) / radius;
     for (PhotoPose& photo : scene.photos)
         if (photo.placed) photo.cameraFromWorld.translation = photo.cameraFromWorld * centre / radius;
+    for (Lensd& lens : scene.lenses) lens.travel.velocity *= 1 / radius;
 }
 
 Rgba8 colorOf(const Scene& scene, const SfmInput& input, int track) {

@@ -53,8 +53,10 @@ public:
             const Vec3d side = direction(low + offset);
             spread = maxOf(spread, norm(cross(side, axis)) / dot(side, axis));
         }
+        const double travel = norm(camera.lens.eyeAt(0));
         for (int i = 0; i < int(bounds.size()); ++i)
-            if (bounds[i].meets({eye_, axis}, spread)) candidates_.push_back(i);
+            if (Ball{bounds[i].centre, bounds[i].radius + travel}.meets({eye_, axis}, spread))
+                candidates_.push_back(i);
     }
 
     void renderInto(Rendering& rendering) const {
@@ -90,12 +92,13 @@ private:
     Hit trace(Vec2d pixel, bool withShadow) const {
         Hit hit;
         if (candidates_.empty()) return hit;
-        const Ray ray{eye_, direction(pixel)};
+        const Ray ray{eye_ + transposedTimes(camera_.cameraFromWorld.rotation, camera_.lens.eyeAt(pixel.y)),
+                      direction(pixel)};
         for (const int solid : candidates_) {
             const std::optional<Crossing> crossing = enter(scene_.solids[solid].shape, ray);
             if (crossing && (hit.solid < 0 || crossing->along < hit.crossing.along)) hit = {solid, *crossing};
         }
-        hit.point = eye_ + ray.direction * hit.crossing.along;
+        hit.point = ray.origin + ray.direction * hit.crossing.along;
         hit.lit = withShadow && dot(hit.crossing.normal, light_) > 0 && seesLight(hit);
         return hit;
     }

@@ -7,7 +7,7 @@
 namespace maquette::synthetic {
 
 struct Camera {
-    Lensd lens;
+    Lensd lens;  ///< If it travels, its nearness must be zero.
     Rigid3d cameraFromWorld;
 
     /// The lens without its distortion.

@@ -47,13 +47,18 @@ private slots:
     void derivativesMatchFiniteDifferences() {
         constexpr double kStep = 1e-6, kScale = 0.7;
         const auto pixelOf = [](const Camera<double>& camera, Vec3d point) {
-            return camera.lens.project(camera.fromWorld(point)) * kScale;
+            const Vec3d local = camera.fromWorld(point);
+            const Vec2d pixel = camera.lens.project(local);
+            return (pixel + camera.lens.residual(local, pixel)) * kScale;
         };
         const auto agree = [](Vec2d exact, Vec2d after, Vec2d before) {
             return norm(exact - (after - before) / (2 * kStep)) < 1e-6 * (1 + norm(exact));
         };
         std::vector<Lensd> lenses{Lensd::spherical(800, 400), test::sampleLens(LensModel::Radial)};
         lenses.back().rolls = true;
+        lenses.push_back(test::sampleLens(LensModel::OpenCv));
+        lenses.back().rolls = lenses.back().travels = true;
+        lenses.back().travel.velocity = {1, -8, 2};
         for (const LensModel model : test::kAllModels) lenses.push_back(test::sampleLens(model));
         for (const Lensd& lens : lenses)
             for (const Vec3d local : {Vec3d{1.5, -1, 3}, Vec3d{0, 0, 2}, Vec3d{-0.4, 0.9, -2}}) {

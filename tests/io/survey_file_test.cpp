@@ -4,6 +4,7 @@
 #include <QStandardPaths>
 
 #include "core/geo/geotiff_keys.h"
+#include "core/geo/utm.h"
 #include "core/io/file.h"
 #include "core/io/geometry/reading.h"
 #include "core/io/geometry/writing.h"
@@ -233,6 +234,33 @@ private slots:
             const std::size_t first = extras_.records.fields[kIntensity].at(0) == 1000 ? 0 : 1;
             QCOMPARE_LT(norm(pointOf(cloud, extras_, first) - Vec3d{8.51234567, 47.12345678, 400.123}), 1e-9);
             QVERIFY(!extras_.crsWkt.empty() || !extras_.geoKeys.directory.empty());
+        }
+    }
+
+    void everySurveyFormatKeepsPlaceClassAndSystemInTheSameBytes() {
+        if (!hasPdal()) QSKIP("No pdal");
+        Geometry cloud{.origin = {585'000, 4'510'000, 100}};
+        GeometryExtras given{.crsWkt = geo::UtmZone{18, true}.wkt()};
+        for (int i = 0; i < 500; ++i) {
+            cloud.positions.push_back({float(i), float(i % 7), float(i % 2) / 8});
+            given.records.fields[kClass].push_back(float(1 + i % 2));
+        }
+        for (const char* name : {"b.las", "b.laz", "b.copc.laz", "b.e57"}) {
+            QVERIFY(writeGeometry(scratch_ / name, cloud, given).empty());
+            const std::string bytes = readFile(scratch_ / name);
+            writeGeometry(scratch_ / name, cloud, given);
+            QVERIFY2(readFile(scratch_ / name) == bytes, name);
+            QCOMPARE(bytes.substr(377, 4) == "copc", name == "b.copc.laz"s);
+            const Geometry back = read(name);
+            QCOMPARE(back.positions.size(), cloud.positions.size());
+            QVERIFY2(extras_.crsWkt.find("32618") != std::string::npos, name);
+            for (std::size_t i = 0; i < back.positions.size(); ++i) {
+                const Vec3d point = pointOf(back, extras_, i) - cloud.origin;
+                const auto own = std::size_t(std::lround(point.x));
+                QCOMPARE_LT(norm(point - cloud.positions.at(own).as<double>()), 1e-4);
+                QCOMPARE(extras_.records.fields[kClass].at(i), given.records.fields[kClass][own]);
+            }
+            if (extras_.las) QCOMPARE(extras_.las->year, 2026);
         }
     }
 

@@ -164,6 +164,7 @@ std::string otherValueOf(const Setting& setting) {
     if (setting.type == SettingType::Flag) return setting.get() == "true" ? "false" : "true";
     if (setting.type == SettingType::Choice)
         return setting.choices[setting.get() == setting.choices[0] ? 1 : 0];
+    if (setting.key == "map.crs") return "EPSG:32632";
     if (setting.type == SettingType::Text) return "1,2,3,4";
     return QString::number(std::stod(setting.get()) == setting.maximum ? setting.minimum : setting.maximum,
                            'f')

@@ -398,7 +398,7 @@ private slots:
         QVERIFY(converted("WGS84 UTM 17N", kSite, "EPSG:32617") == kSite);
         QVERIFY(converted("epsg: 2056", {2'600'000, 1'200'000, 500}, "EPSG:2056") ==
                 (Vec3d{2'600'000, 1'200'000, 500}));
-        QCOMPARE(converted("EPSG:3734+5703", {1'750'000, 500'000, 100}, "EPSG:26917").z, 100);
+        QCOMPARE(converted("EPSG:3734+5703", {1'750'000, 500'000, 100}, "EPSG:26917+5703").z, 100);
         QCOMPARE_LT(norm(converted("EPSG:26917+6360", {kSite.x, kSite.y, 100}, "EPSG:26917") -
                          Vec3d{kSite.x, kSite.y, 30.48}),
                     0.001);

@@ -6,6 +6,7 @@
 
 #include "core/base/text.h"
 #include "core/pipeline/frames.h"
+#include "core/pipeline/map_frame.h"
 #include "core/pipeline/stages/depth_stage.h"
 #include "ui/text.h"
 #include "ui/theme.h"
@@ -42,8 +43,15 @@ QString placeText(const Workspace& workspace, const SolvedCameras& cameras, Vec3
     if (cameras.capture != kNone) {
         system = "in the capture's own frame";
     } else if (const auto reference = georeferenceOf(workspace)) {
-        at += reference->origin;
-        system = "in " + toQt(reference->crs.name);
+        try {
+            const MapFrame map = mapFrameOf(workspace);
+            at = map.mapFromWorld(at);
+            system = "in " + toQt(map.system().withUnits());
+        } catch (const Error&) {
+            // The report and the exports say what is wrong with the system.
+            at += reference->origin;
+            system = "in " + toQt(reference->crs.name);
+        }
     } else {
         at += exportOrigin(workspace.project(), scanOriginOf(workspace.results()));
     }

@@ -12,10 +12,13 @@
 namespace maquette::geometry_io {
 namespace {
 
-constexpr std::size_t kHeaderBytes = 48, kPageBytes = 1024, kChecksumBytes = 4, kLongestXml = 64 << 20;
+using e57::kChecksumBytes, e57::kHeaderBytes, e57::kPageBytes, e57::xmlOf;
 
-/// Each page of the file ends with a checksum.
-std::string xmlOf(const Source& source) {
+constexpr std::size_t kLongestXml = 64 << 20;
+
+}  // namespace
+
+std::string e57::xmlOf(const Source& source) {
     const std::string_view bytes = source.bytes;
     if (!bytes.starts_with(std::string_view("ASTM-E57").substr(0, bytes.size())))
         source.refuse("it does not start like an E57 file");
@@ -31,6 +34,8 @@ std::string xmlOf(const Source& source) {
     xml.resize(minOf<std::size_t>(xml.size(), length));
     return xml;
 }
+
+namespace {
 
 /// The mark "invalid" is for rays that met nothing. Those lie at the scanner; the few programs that mark
 /// other points so have still given them a place.

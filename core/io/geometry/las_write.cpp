@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <chrono>
 
 #include "core/io/geometry/las.h"
 #include "core/io/geometry/writing.h"
@@ -27,13 +26,8 @@ std::string wktRecord(const std::string& wkt) {
 LasHeader headerFor(const Output& output) {
     constexpr double kMostSteps = 4e9;  // Of the 2^32 that a coordinate has.
     LasHeader header = output.extras.las.value_or(LasHeader{});
-    if (header.year == 0) {
-        namespace chrono = std::chrono;
-        const auto today = chrono::floor<chrono::days>(chrono::system_clock::now());
-        const chrono::year now = chrono::year_month_day(today).year();
-        header.day = int((today - chrono::sys_days(now / chrono::January / 1)).count()) + 1;
-        header.year = int(now);
-    }
+    // A date is required, and today's would give other bytes tomorrow.
+    if (header.year == 0) header.day = 1, header.year = 2026;
     const auto [low, high] = output.bounds();
     const double common = std::pow(10.0, std::floor(std::log10(2.001 * output.tolerance())));
     for (int axis = 0; axis < 3; ++axis) {

@@ -10,8 +10,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kInstall =
-    "Install it (conda install -c conda-forge pdal) and put it on the PATH, or give the points as LAS or "
-    "PLY.";
+    "Install it (conda install -c conda-forge pdal) and put it on the PATH, or use LAS or PLY.";
 
 /// A folder of the user's alone, which goes with the object.
 class TemporaryFolder {
@@ -37,7 +36,56 @@ private:
     fs::path path_;
 };
 
+void requireStarted(const ChildProcess& pdal, const fs::path& path) {
+    if (!pdal.started())
+        throw Error({.code = "no_pdal",
+                     .subject = path.string(),
+                     .cause = "LAZ, COPC and E57 need the program pdal, which is not installed",
+                     .remedy = kInstall});
+}
+
 }  // namespace
+
+void requirePdal(const fs::path& path) {
+    requireStarted(ChildProcess({"pdal", "--version"}), path);
+}
+
+std::string encodeWithPdal(const Output& output, const char* outName,
+                           const std::vector<std::string>& options) {
+    const TemporaryFolder folder;
+    AtomicFile plain(folder / "in.las");
+    writeLas({output.geometry, output.extras, plain, output.path});
+    plain.commit();
+    std::vector<std::string> words{"pdal", "translate", folder / "in.las", folder / outName};
+    words.insert(words.end(), options.begin(), options.end());
+    ChildProcess pdal(words);
+    requireStarted(pdal, output.path);
+    static_cast<void>(pdal.readAll());
+    if (pdal.succeeded()) return readFile(folder / outName);
+    const std::string message = pdal.firstMessage();
+    if (message.find("writer driver") != std::string::npos ||
+        message.find("create writer") != std::string::npos)
+        throw Error({.code = "no_pdal",
+                     .subject = output.path.string(),
+                     .cause = "the program pdal that is installed lacks the writer for it",
+                     .remedy = kInstall});
+    throw Error(
+        {.code = "pdal_failed",
+         .subject = output.path.string(),
+         .cause = "the program pdal failed to write it" + (message.empty() ? "" : " (" + message + ')'),
+         .remedy = "Check that memory and the temporary folder have room for its points, or write LAS.",
+         .fault = Fault::Job});
+}
+
+void writeLaz(const Output& output) {
+    if (!lowerCase(output.path.filename().string()).ends_with(".copc.laz"))
+        return output.file.write(
+            encodeWithPdal(output, "out.laz", {"--writers.las.forward=header,scale,offset"}));
+    // Else it samples at random, and its chunks are in the order in which its threads end.
+    output.file.write(encodeWithPdal(output, "out.copc.laz",
+                                     {"--writers.copc.forward=header,scale,offset",
+                                      "--writers.copc.fixed_seed=true", "--writers.copc.threads=1"}));
+}
 
 std::string translateWithPdal(const Source& source, const char* inName, const char* outName,
                               const std::vector<std::string>& options) {
@@ -52,8 +100,7 @@ std::string translateWithPdal(const Source& source, const char* inName, const ch
     const auto refuse = [&](const char* code, const std::string& cause, const char* remedy) {
         throw Error({.code = code, .subject = source.path.string(), .cause = cause, .remedy = remedy});
     };
-    if (!pdal.started())
-        refuse("no_pdal", "LAZ, COPC and E57 need the program pdal, which is not installed", kInstall);
+    requireStarted(pdal, source.path);
     static_cast<void>(pdal.readAll());
     if (pdal.succeeded()) return readFile(folder / outName);
     const std::string message = pdal.firstMessage();

@@ -15,6 +15,7 @@ struct Output {
     const Geometry& geometry;
     const GeometryExtras& extras;
     AtomicFile& file;
+    std::filesystem::path path;  ///< Where that will be.
 
     /// For the header.
     [[nodiscard]] std::string mark() const {
@@ -44,6 +45,8 @@ void writePly(const Output& output);
 void writeObj(const Output& output);
 void writeStl(const Output& output);
 void writeLas(const Output& output);
+void writeLaz(const Output& output);  ///< COPC, if the name ends in ".copc.laz".
+void writeE57(const Output& output);
 void writeXyz(const Output& output);
 
 }  // namespace maquette::geometry_io

@@ -1,5 +1,6 @@
 #include "core/io/colmap.h"
 #include "core/pipeline/export.h"
+#include "core/pipeline/exports/coordinates.h"
 #include "core/pipeline/frames.h"
 #include "core/pipeline/stages/cameras_stage.h"
 #include "core/project/soundness.h"
@@ -25,7 +26,7 @@ void writeOtherParts(const Workspace& workspace, const fs::path& folder) {
 void writeModels(const ExportJob& job) {
     const Workspace& workspace = job.workspace;
     SparseModel model = withoutSpins(*posesOf(workspace));
-    transform(model, job.exportFromWorld());
+    placeForExport(job, model);
     // A scan's frame is written as a camera only for want of real ones.
     const bool hasCameras = anyHas(workspace.captures(), &CaptureKind::hasCameras);
     std::vector<std::string> names;
@@ -58,7 +59,8 @@ Export camerasExport() {
         .target = posesStageOf,
         .parts = [](const Project&, const fs::path& folder) { return std::optional(colmapParts(folder)); },
         .check = checkAboveModel,
-        .write = writeModels};
+        .write = writeModels,
+        .takesCoordinates = true};
 }
 
 }  // namespace maquette

@@ -1,23 +1,33 @@
 #include "core/io/file.h"
 #include "core/io/geometry_file.h"
 #include "core/pipeline/export.h"
+#include "core/pipeline/exports/coordinates.h"
 #include "core/pipeline/exports/targets.h"
 #include "core/pipeline/frames.h"
-#include "core/pipeline/stages/align_stage.h"
+#include "core/pipeline/map_frame.h"
+#include "core/pipeline/stages/elevation_stage.h"
+#include "core/project/soundness.h"
 
 namespace maquette {
 namespace {
 
 void checkFormat(const Project&, const std::filesystem::path& path, const Export::Paths&) {
     const std::string extension = extensionOf(path);
-    if (extension == ".ply" || extension == ".las" || extension == ".xyz" || extension == ".obj") return;
+    if (isSurveyFormat(path)) return checkGeometryOutput(path);
+    if (extension == ".ply" || extension == ".xyz" || extension == ".obj") return;
     throw Error({.code = "unknown_format",
                  .subject = path.string(),
                  .cause = "a cloud cannot be written in this format",
-                 .remedy = "End the name with .ply, .las or .xyz."});
+                 .remedy = "End the name with .ply, .las, .laz, .copc.laz, .e57 or .xyz."});
 }
 
-void dropGuesses(Geometry& cloud) {
+/// A model that lies on no map may well have no ground.
+std::string classifierFor(const Workspace& workspace, const std::filesystem::path& path) {
+    const bool isWanted = isSurveyFormat(path) && hasMapSystem(workspace);
+    return isWanted && !isUpToDate(workspace.stage("elevation")) ? "elevation" : "";
+}
+
+void dropGuesses(Geometry& cloud, std::vector<float>& classes) {
     const std::vector<float> deviations = std::exchange(cloud.deviations, {});
     const auto sift = [&](auto& values) {
         std::size_t kept = 0;
@@ -28,26 +38,43 @@ void dropGuesses(Geometry& cloud) {
     sift(cloud.positions);
     sift(cloud.normals);
     sift(cloud.colors);
+    sift(classes);
+}
+
+/// These formats can name a coordinate system, so they get the map's coordinates.
+void writeSurvey(const ExportJob& job, Geometry cloud) {
+    const Workspace& workspace = job.workspace;
+    GeometryExtras extras;
+    std::vector<float>& classes = extras.records.fields[PointRecords::kClass];
+    if (const auto found = workspace.results().read(kPointClasses)) {
+        requireSound(found->size() == cloud.positions.size());
+        classes.assign(found->begin(), found->end());
+    } else if (hasMapSystem(workspace) && extensionOf(job.path) != ".las") {
+        job.warn({{"no_classes",
+                   job.path.filename().string() +
+                       " has no classes, since the stage elevation is not done. Export with --run."}});
+    }
+    dropGuesses(cloud, classes);
+    const bool keepsCoordinates = job.up == UpAxis::Z;
+    if (hasMapSystem(workspace) &&
+        (georeferenceOf(workspace) || keepsCoordinates || job.coordinates != ExportCoordinates::Model)) {
+        const MapFrame frame = mapFrameOf(workspace);
+        frame.moveToMap(cloud);
+        extras.crsWkt = frame.system().wkt;
+        job.warn(frame.warnings());
+    } else {
+        transform(cloud, job.exportFromWorld());
+    }
+    job.warn(writeGeometry(job.path, cloud, extras));
 }
 
 void writePoints(const ExportJob& job) {
     Geometry cloud = download(*job.workspace.results().read(kCloud));
-    if (extensionOf(job.path) != ".ply") dropGuesses(cloud);  // No other format can mark them.
-    // LAS alone can name a coordinate system, so it gets the map's coordinates.
-    if (const auto map = extensionOf(job.path) == ".las" ? georeferenceOf(job.workspace) : nullptr) {
-        transform(cloud, modelFromWorld(job.workspace));
-        cloud.origin += map->origin;
-        writeGeometry(job.path, cloud, {.crsWkt = map->crs.wkt});
-        return;
-    }
-    transform(cloud, job.exportFromWorld());
-    const std::vector<PlacedCapture> placed = placedCaptures(job.workspace.results());
-    const bool keepsCoordinates =
-        !placed.empty() && job.up == UpAxis::Z && !overrulesTheMap(job.workspace.project());
-    const auto system = keepsCoordinates && extensionOf(job.path) == ".las"
-                            ? placed.front().results.read(kScanSystem)
-                            : nullptr;
-    job.warn(writeGeometry(job.path, cloud, {.crsWkt = system ? *system : ""}));
+    if (isSurveyFormat(job.path)) return writeSurvey(job, std::move(cloud));
+    if (std::vector<float> none; extensionOf(job.path) != ".ply")
+        dropGuesses(cloud, none);  // No other format can mark them.
+    placeForExport(job, cloud, job.up);
+    job.warn(writeGeometry(job.path, cloud));
 }
 
 }  // namespace
@@ -55,17 +82,19 @@ void writePoints(const ExportJob& job) {
 Export cloudExport() {
     return {.name = "cloud",
             .title = "Point cloud",
-            .help = "The dense cloud, as PLY, LAS or XYZ",
+            .help = "The dense cloud, as PLY, LAS, LAZ, COPC (.copc.laz), E57 or XYZ",
             .suffix = "-cloud.ply",
             .formats = {"PLY", "LAS", "XYZ"},
             .target = [](const Graph&) { return std::string("cloud"); },
             .parts = [](const Project&, const std::filesystem::path& path) -> std::optional<Parts> {
-                if (extensionOf(path) != ".xyz")
+                if (extensionOf(path) != ".xyz" && extensionOf(path) != ".e57")
                     return {};  // The others have a header that says who made them.
                 return recordedFile(path);
             },
             .check = checkFormat,
-            .write = writePoints};
+            .write = writePoints,
+            .enrichedBy = classifierFor,
+            .takesCoordinates = true};
 }
 
 }  // namespace maquette

@@ -6,6 +6,7 @@
 #include "core/io/file.h"
 #include "core/io/model_file.h"
 #include "core/pipeline/export.h"
+#include "core/pipeline/exports/coordinates.h"
 #include "core/pipeline/exports/targets.h"
 #include "core/pipeline/frames.h"
 #include "core/surface/mesh_health.h"
@@ -48,7 +49,7 @@ std::vector<Warning> solidityOf(const Geometry& mesh, const std::filesystem::pat
 void writeFurthestMesh(const ExportJob& job) {
     const StageStatus& source = sourceOf(job.workspace);
     TexturedMesh mesh = meshOf(job.workspace, source);
-    transform(mesh.geometry, job.exportFromWorld(isGltf(job.path) ? UpAxis::Y : job.up));
+    placeForExport(job, mesh.geometry, isGltf(job.path) ? UpAxis::Y : job.up);
     job.warn(writeModel(job.path, mesh));
     job.warn(solidityOf(mesh.geometry, job.path));
     if (const std::string last = lastMeshStage(job.workspace.graph()); source.name != last)
@@ -87,7 +88,8 @@ Export meshExport() {
             .parts = partsOf,
             .check = [](const Project&, const std::filesystem::path& path,
                         const Export::Paths&) { checkModelOutput(path); },
-            .write = writeFurthestMesh};
+            .write = writeFurthestMesh,
+            .takesCoordinates = true};
 }
 
 }  // namespace maquette

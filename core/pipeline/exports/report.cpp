@@ -10,7 +10,7 @@
 #include "core/pipeline/export.h"
 #include "core/pipeline/exports/html.h"
 #include "core/pipeline/frames.h"
-#include "core/pipeline/stages/georeference_stage.h"
+#include "core/pipeline/map_statement.h"
 
 namespace maquette {
 namespace {
@@ -146,9 +146,8 @@ std::string calibration(const Workspace& workspace, const SparseModel& solved) {
 }
 
 std::string placeOnTheMap(const Workspace& workspace) {
-    html::Table table({"Agreement with the survey"});
-    if (const auto reference = georeferenceOf(workspace))
-        for (const std::string& line : describe(*reference)) table.add({line});
+    html::Table table({"Coordinates and accuracy"});
+    for (const std::string& line : mapStatement(workspace)) table.add({line});
     return table.markup();
 }
 

@@ -8,7 +8,6 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/geo/delivery.h"
 #include "core/pipeline/graph/graph.h"
 
 namespace maquette {
@@ -45,14 +44,12 @@ int editDistance(const std::string& a, const std::string& b) {
 std::vector<DeclaredSetting> declaredWith(const Project& project, const SettingValues& values) {
     std::vector<DeclaredSetting> all;
     std::set<std::string> seen;
-    const auto add = [&](std::vector<DeclaredSetting> more) {
-        for (DeclaredSetting& declared : more) {
+    for (const Node& node : stagesOf(project).nodes) {
+        for (DeclaredSetting& declared : node.stage.declaredSettings()) {
             assign({declared.setting}, values);
             if (seen.insert(declared.setting.key).second) all.push_back(std::move(declared));
         }
-    };
-    for (const Node& node : stagesOf(project).nodes) add(node.stage.declaredSettings());
-    add(settingsOf<DeliveryOptions>());  // Exports read them, whichever stages there are.
+    }
     return all;
 }
 

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "core/base/text.h"
 #include "core/geo/check_points.h"
 #include "core/geo/control_check.h"
 #include "core/geo/geo_solver.h"
@@ -108,19 +107,16 @@ void requireRightWayUp(const SparseModel& before, const SparseModel& after, cons
                      .remedy = "Give the easting or the longitude first."});
 }
 
-void noteFigures(StageContext& context, const Georeference& reference,
-                 const std::vector<std::string>& checkNames) {
+void noteFigures(StageContext& context, const Georeference& reference) {
     if (reference.gpsCount > 0)
         context.note("gps_error_m", std::hypot(reference.gpsAcrossM, reference.gpsHeightM));
-    double sum = 0, count = 0;
-    for (const ControlError& error : reference.control)
-        if (error.used) sum += squaredNorm(error.errorM), ++count;
-    if (count > 0) context.note("control_error_m", std::sqrt(sum / count));
-    sum = count = 0;
-    for (const ControlError& error : reference.control)
-        if (error.markCount >= 2 && std::ranges::count(checkNames, error.name) > 0)
-            sum += squaredNorm(error.errorM), ++count;
-    if (count > 0) context.note("check_error_m", std::sqrt(sum / count));
+    for (const bool isCheck : {false, true}) {
+        double sum = 0, count = 0;
+        for (const ControlError& error : reference.control)
+            if (error.markCount >= 2 && (isCheck ? error.isCheck : error.used))
+                sum += squaredNorm(error.errorM), ++count;
+        if (count > 0) context.note(isCheck ? "check_error_m" : "control_error_m", std::sqrt(sum / count));
+    }
 }
 
 void runGeoreference(StageContext& context) {
@@ -151,7 +147,7 @@ void runGeoreference(StageContext& context) {
     for (const Warning& warning : result.warnings) context.warn(warning);
     for (const Finding& finding : result.findings) context.audit(finding);
     if (result.georeference) {
-        noteFigures(context, *result.georeference, checkNames);
+        noteFigures(context, *result.georeference);
         context.write(kGeoreference, std::move(*result.georeference));
     }
     writeCameras(context, std::move(result.model), roster);
@@ -172,6 +168,8 @@ Survey readSurvey(const std::vector<std::string>& names, const std::vector<Photo
         options.useGps && !options.gpsFile.empty()
             ? listedPositions(options.gpsFile, names, otherNames, warnings)
             : gpsSurvey(names, options.useGps ? infos : std::vector<PhotoInfo>(infos.size()), warnings);
+    if (std::ranges::all_of(infos, [](const PhotoInfo& info) { return info.timeS.has_value(); }))
+        for (const PhotoInfo& info : infos) survey.timesS.push_back(*info.timeS);
     std::vector<std::string> all = names;
     all.insert(all.end(), otherNames.begin(), otherNames.end());
     const ControlList list = controlListOf(options.controlFile, changes, all);
@@ -187,25 +185,6 @@ Survey readSurvey(const std::vector<std::string>& names, const std::vector<Photo
              "The photos' GPS has no heights, so the model's are unknown: they count from the middle of "
              "the scene, and up is judged from the photos. Give control points if heights matter."});
     return survey;
-}
-
-std::vector<std::string> describe(const Georeference& reference) {
-    std::vector<std::string> lines{
-        fmt::format("The model is in metres, with its origin at {:.0f}, {:.0f}, {:.0f} in {}.",
-                    reference.origin.x, reference.origin.y, reference.origin.z, reference.crs.name)};
-    if (reference.gpsCount > 0)
-        lines.push_back(fmt::format("The GPS of {} is off by {:.2f} m on the level{}.",
-                                    counted(reference.gpsCount, "photo"), reference.gpsAcrossM,
-                                    reference.gpsHeightM > 0
-                                        ? fmt::format(" and {:.2f} m in height", reference.gpsHeightM)
-                                        : ", and has no heights"));
-    for (const ControlError& point : reference.control)
-        if (point.markCount >= 2)
-            lines.push_back(fmt::format(
-                "Control point {}: off by {:.3f} m (east {:.3f}, north {:.3f}, up {:.3f}), from {}{}.",
-                point.name, norm(point.errorM), point.errorM.x, point.errorM.y, point.errorM.z,
-                counted(point.markCount, "mark"), point.used ? "" : "; not used in the fit"));
-    return lines;
 }
 
 Stage georeferenceStage(const Plan& plan) {

@@ -18,7 +18,4 @@ void transfer(Archive& archive, Georeference& reference);
                                 const std::vector<std::string>& otherNames, const GeoOptions& options,
                                 std::vector<Warning>& warnings, const std::vector<ControlChange>& changes);
 
-/// Lines for the user: where the model lies, and how well GPS and each control point agree with it.
-[[nodiscard]] std::vector<std::string> describe(const Georeference& reference);
-
 }  // namespace maquette
