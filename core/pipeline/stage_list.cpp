@@ -13,6 +13,8 @@ Graph stagesOf(const Project& project) {
         MAQUETTE_STAGE(textureStage),
         // Those on request follow.
         MAQUETTE_STAGE(assetStage),
+        MAQUETTE_STAGE(elevationStage),
+        MAQUETTE_STAGE(orthoStage),
     };
     Graph graph{capturesOf(project)};
     const auto add = [&](const std::vector<StageMaker>& makers, int capture) {

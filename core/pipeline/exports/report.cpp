@@ -10,7 +10,7 @@
 #include "core/pipeline/export.h"
 #include "core/pipeline/exports/html.h"
 #include "core/pipeline/frames.h"
-#include "core/pipeline/stages/georeference_stage.h"
+#include "core/pipeline/map_statement.h"
 
 namespace maquette {
 namespace {
@@ -146,9 +146,8 @@ std::string calibration(const Workspace& workspace, const SparseModel& solved) {
 }
 
 std::string placeOnTheMap(const Workspace& workspace) {
-    html::Table table({"Agreement with the survey"});
-    if (const auto reference = georeferenceOf(workspace))
-        for (const std::string& line : describe(*reference)) table.add({line});
+    html::Table table({"Coordinates and accuracy"});
+    for (const std::string& line : mapStatement(workspace)) table.add({line});
     return table.markup();
 }
 
@@ -200,6 +199,7 @@ std::string reportOf(const Workspace& workspace) {
            html::section("Stages and times", stages(workspace)) +
            html::section("Calibration", model ? calibration(workspace, *model) : "") +
            html::section("Place on the map", placeOnTheMap(workspace)) + report::surveySections(workspace) +
+           html::section("Maps", report::mapFigures(workspace)) +
            html::section("Convergence", report::plots(workspace)) +
            html::section(kindOf(workspace.captures()) == photosKind().name ? "Photos" : "Inputs",
                          inputs(workspace, model ? &*model : nullptr)) +
