@@ -41,8 +41,9 @@ Image<Rgba8> onBackground(Image<Rgba8> picture, Rgba8 background) {
 }
 
 Image<int> overlapOf(const SparseModel& cameras, const MapSheet& sheet, const RasterGrid& grid,
-                     const Image<float>& heights) {
+                     const Image<float>& heights, float mostLean) {
     struct Frame {
+        Vec3d eye;
         Rigid3f pose;
         Lensf lens;
         float widest = 0;
@@ -52,7 +53,8 @@ Image<int> overlapOf(const SparseModel& cameras, const MapSheet& sheet, const Ra
         if (!photo.placed) continue;
         const Lensd& lens = cameras.lenses[photo.lens];
         // Beyond the corners, distortion may fold back into the frame.
-        frames.push_back({photo.cameraFromWorld.as<float>(), lens.as<float>(),
+        frames.push_back({sheet.sheetFromWorld(photo.cameraFromWorld.centre()),
+                          photo.cameraFromWorld.as<float>(), lens.as<float>(),
                           float(1.2 * squaredNorm(lens.flatten(lens.bearing({}))))});
     }
     Image<int> counts(grid.width, grid.height);
@@ -61,7 +63,9 @@ Image<int> overlapOf(const SparseModel& cameras, const MapSheet& sheet, const Ra
             if (std::isnan(heights(x, y))) continue;
             const Vec2d place = grid.placeOf({x + 0.5, y + 0.5});
             const Vec3f inWorld = sheet.worldFromSheet({place.x, place.y, heights(x, y)}).as<float>();
-            for (const auto& [pose, lens, widest] : frames) {
+            for (const auto& [eye, pose, lens, widest] : frames) {
+                if (squaredNorm(Vec2d{eye.x, eye.y} - place) > square(mostLean * (eye.z - heights(x, y))))
+                    continue;
                 const Vec3f seen = pose * inWorld;
                 if (!lens.faces(seen) || squaredNorm(lens.flatten(seen)) > widest) continue;
                 const Vec2f pixel = lens.project(seen);

@@ -17,7 +17,8 @@ namespace maquette {
 [[nodiscard]] Image<Rgba8> onBackground(Image<Rgba8> picture, Rgba8 background);
 
 /// How many photos have each cell in their frame, if it lies at its height on the sheet; 0 where it has none.
+/// `mostLean` is the tangent of the flattest view that counts.
 [[nodiscard]] Image<int> overlapOf(const SparseModel& cameras, const MapSheet& sheet, const RasterGrid& grid,
-                                   const Image<float>& heights);
+                                   const Image<float>& heights, float mostLean = HUGE_VALF);
 
 }  // namespace maquette

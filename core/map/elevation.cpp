@@ -2,7 +2,9 @@
 
 #include "core/base/error.h"
 #include "core/base/launch.h"
+#include "core/map/drawing.h"
 #include "core/map/height_kernels.h"
+#include "core/map/lows.h"
 #include "core/map/outline.h"
 #include "core/map/picture.h"
 
@@ -38,13 +40,16 @@ Image<float> cropped(const Image<float>& image, Vec2i first, Vec2i size) {
 }  // namespace
 
 ElevationSolver::ElevationSolver(Backend& backend, const DeviceCloud& cloud, const MapLayout& layout,
-                                 bool hasBacks, ElevationSink sink, const ElevationOptions& options)
+                                 bool hasBacks, SparseModel flight, ElevationSink sink,
+                                 const ElevationOptions& options)
     : backend_(backend),
       layout_(layout),
+      flight_(std::move(flight)),
       sink_(std::move(sink)),
       options_(options),
       points_{cloud.positions,
               cloud.normals,
+              cloud.footprints,
               cloud.deviations,
               layout.sheet.sheetFromWorld.as<float>(),
               normalized(layout.sheet.sheetFromWorld.linear.rows[2]).as<float>(),
@@ -64,48 +69,70 @@ StepRecord ElevationSolver::step(Watch watch) {
     return record;
 }
 
-FieldImage ElevationSolver::lowestHeights() const {
+Image<float> ElevationSolver::photographed(const Image<float>& lows) const {
+    constexpr int kAcross = 160;
+    constexpr int kEnoughPhotos = 3;
     const RasterGrid grid = layout_.coarse();
-    auto lows = filledImage<int>(backend_, grid, kNoLowByte);
-    forEach(backend_, points_.positions.count(), FindLows{points_, Cells(grid), lows.view()});
-    FieldImage heights(backend_, grid.width, grid.height);
-    forEachPixel(backend_, grid.width, grid.height,
-                 KeepSupportedLows{lows.view(), points_.quantum, GroundFilter::toleranceOf(layout_),
-                                   float(grid.cell), heights.view()});
-    return heights;
+    Image<float> shares(grid.width, grid.height);
+    if (flight_.photos.empty()) return shares;
+    const int factor = ceilDiv(maxOf(grid.width, grid.height), kAcross);
+    const RasterGrid rough = grid.coarser(factor);
+    Image<float> heights(rough.width, rough.height, kNoHeight);
+    for (int y = 0; y < grid.height; ++y)
+        for (int x = 0; x < grid.width; ++x)
+            heights(x / factor, y / factor) = std::fmin(heights(x / factor, y / factor), lows(x, y));
+    const Image<int> counts =
+        overlapOf(flight_, layout_.sheet, rough, spanned({backend_, heights}).download(), 1);
+    std::ranges::transform(counts.pixels, heights.pixels.begin(),
+                           [](int count) { return count >= kEnoughPhotos ? 1.0f : kNoHeight; });
+    const Image<float> smooth = blurred({backend_, outlineOf(heights, kAcross / 10)}, 6).download();
+    parallelFor(grid.height, [&](std::size_t y) {
+        for (int x = 0; x < grid.width; ++x)
+            shares(x, int(y)) = sampleBilinear(smooth.view(), (float(x) + 0.5f) / float(factor),
+                                               (float(y) + 0.5f) / float(factor));
+    });
+    return shares;
 }
 
 StepRecord ElevationSolver::findOutline() {
     const RasterGrid grid = layout_.coarse();
-    Image<float> lows = lowestHeights().download();
+    CoarseCells cells = coarseCellsOf(backend_, points_, layout_, options_);
     const Image<float> outline =
-        outlineOf(lows, int(minOf(std::ceil(kBayInSpacings * layout_.spacing / grid.cell),
-                                  std::ceil(maxOf(grid.width, grid.height) / 16.0))));
-    Vec2i first{grid.width, grid.height}, end;
-    double inside = 0, measured = 0;
-    for (int y = 0; y < grid.height; ++y)
-        for (int x = 0; x < grid.width; ++x) {
-            if (outline(x, y) == 0) {
-                lows(x, y) = kNoHeight;
-                continue;
-            }
-            first = lowest(first, {x, y});
-            end = highest(end, {x + 1, y + 1});
-            inside += 1;
-            measured += std::isnan(lows(x, y)) ? 0 : 1;
-        }
-    if (measured == 0)
+        outlineOf(cells.covered, int(minOf(std::ceil(kBayInSpacings * layout_.spacing / grid.cell),
+                                           std::ceil(maxOf(grid.width, grid.height) / 16.0))));
+    double inside = 0, measured = 0, layered = 0;
+    for (std::size_t cell = 0; cell < outline.pixels.size(); ++cell) {
+        if (outline.pixels[cell] == 0) cells.lows.pixels[cell] = cells.covered.pixels[cell] = kNoHeight;
+        inside += outline.pixels[cell];
+        measured += std::isnan(cells.covered.pixels[cell]) ? 0 : 1;
+        layered += std::isnan(cells.lows.pixels[cell]) ? 0 : 1;
+    }
+    if (layered == 0)
         throw Error({.code = "no_map",
                      .subject = "elevation",
-                     .cause = "no point of the cloud faces the map's plane",
+                     .cause = "no surface of the cloud faces the map's plane",
                      .remedy = "For a wall, set map.plane=facade. Otherwise set the ground.",
                      .fault = Fault::Job});
     area_ = inside * square(grid.cell);
     filledShare_ = 1 - measured / inside;
+
+    const Image<float> margin = photographed(cells.lows);
+    Vec2i first{grid.width, grid.height}, end;
+    for (int y = 0; y < grid.height; ++y)
+        for (int x = 0; x < grid.width; ++x)
+            if (outline(x, y) > 0 || margin(x, y) >= 0.5f) {
+                first = lowest(first, {x, y});
+                end = highest(end, {x + 1, y + 1});
+            }
+    const auto cut = [&](const Image<float>& image) {
+        return FieldImage(backend_, cropped(image, first, end - first));
+    };
     layout_.cells =
         layout_.cells.window(first * layout_.cellsPerCoarse, (end - first) * layout_.cellsPerCoarse);
-    outline_ = blurred({backend_, cropped(outline, first, end - first)}, 2);
-    ground_.emplace(layout_, FieldImage(backend_, cropped(lows, first, end - first)), options_);
+    outline_ = blurred(cut(outline), 2);
+    covered_ = cut(cells.covered);
+    margin_ = cropped(margin, first, end - first);
+    ground_.emplace(layout_, cut(cells.lows), options_);
     phase_ = Phase::Open;
     return {.phase = "outline", .progress = kOpenStart, .values = {{"filled", filledShare_}}};
 }
@@ -133,7 +160,7 @@ StepRecord ElevationSolver::spanTerrain() {
     backdrop_ = FieldImage(backend_, grid.width, grid.height);
     forEachPixel(backend_, grid.width, grid.height,
                  FillBackdrop{ground_->lows().view(), terrain_.view(), reach, backdrop_.view()});
-    backdrop_ = blurred(backdrop_, 1);
+    backdrop_ = blurred(backdrop_, 2);
 
     Buffer<RunBox> runs(backend_, ceilDiv(points_.positions.count(), kRunLength));
     forEach(backend_, runs.count(), BoundRuns{points_, runs});
@@ -163,7 +190,8 @@ StepRecord ElevationSolver::rasteriseBlock(Snapshot* snapshot) {
     };
 
     const Buffer<int> runs(backend_, runsTouching(window));
-    const BlockPoints points{points_, classes_, runs, cells, {window.width, window.height}};
+    const BlockPoints points{
+        points_, classes_, runs, {coarse, covered_.view()}, cells, {window.width, window.height}};
     auto tops = filledImage<int>(backend_, window, kNoTopByte);
     auto drops = filledImage<Tally>(backend_, window, 0), rises = filledImage<Tally>(backend_, window, 0);
     forEach(backend_, runs.count() * kRunLength, FindTops{points, tops.view()});

@@ -16,17 +16,18 @@ using ElevationSink =
 /// Beside the cloud it holds one coarse grid and one block.
 class ElevationSolver final : public Solver {
 public:
-    /// `hasBacks` says that normals face the side that was seen. The cloud must outlive the solver.
+    /// `hasBacks` says that normals face the side that was seen. The cloud must outlive the solver. `flight`
+    /// has the cameras that give the orthophoto its margin, if it is to have one.
     ElevationSolver(Backend& backend, const DeviceCloud& cloud, const MapLayout& layout, bool hasBacks,
-                    ElevationSink sink, const ElevationOptions& options = {});
+                    SparseModel flight, ElevationSink sink, const ElevationOptions& options = {});
 
     bool finished() const override { return phase_ == Phase::Done; }
     StepRecord step(Watch watch) override;
 
     /// The first step cuts it down to the map's outline.
     [[nodiscard]] const MapLayout& layout() const { return layout_; }
-    /// These require `finished()`. The terrain is on the coarse grid, in the sheet's heights.
-    [[nodiscard]] Image<float> coarseTerrain() const { return terrain_.download(); }
+    /// These require `finished()`.
+    [[nodiscard]] CoarseTerrain coarseTerrain() const { return {terrain_.download(), margin_}; }
     [[nodiscard]] std::vector<std::uint8_t> classes() const { return classes_.download(); }
     [[nodiscard]] const ContourLines& contours() const { return contours_; }
     /// The area within the outline, on the sheet, and the share of it whose coarse cells have no point.
@@ -41,19 +42,21 @@ private:
     StepRecord spanTerrain();
     StepRecord rasteriseBlock(Snapshot* snapshot);
     StepRecord traceLines();
-    [[nodiscard]] maps::FieldImage lowestHeights() const;
+    [[nodiscard]] Image<float> photographed(const Image<float>& lows) const;
     [[nodiscard]] std::vector<int> runsTouching(const RasterGrid& window) const;
     [[nodiscard]] Image<float> withinOutline(const maps::FieldImage& heights) const;
     void picture(Snapshot& snapshot, Phase phase) const;
 
     Backend& backend_;
     MapLayout layout_;
+    SparseModel flight_;
     ElevationSink sink_;
     ElevationOptions options_;
     maps::SheetPoints points_;
     Phase phase_ = Phase::Outline;
     std::optional<maps::GroundFilter> ground_;
-    maps::FieldImage outline_, terrain_, backdrop_;
+    maps::FieldImage outline_, covered_, terrain_, backdrop_;
+    Image<float> margin_;
     Buffer<std::uint8_t> classes_;
     std::vector<maps::RunBox> runs_;
     std::vector<Vec2i> blocks_;

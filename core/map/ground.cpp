@@ -57,7 +57,7 @@ FieldImage GroundFilter::spannedGround(const FieldImage& heights, ImageView<cons
 }
 
 FieldImage GroundFilter::terrain(const SheetPoints& points) const {
-    // The lowest points lie too low, by the noise and by the slope within a cell.
+    // On a slope the lowest layer is only the lower part of a cell.
     const FieldImage first = spannedGround(lows_, {}, points.quantum);
     DeviceImage<Tally> rises(backend_, grid_.width, grid_.height);
     rises.pixels.fillBytes(0);

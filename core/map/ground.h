@@ -6,7 +6,7 @@
 
 namespace maquette::maps {
 
-/// Tells the ground from what stands on it, by openings of growing width on the lowest point of each coarse
+/// Tells the ground from what stands on it, by openings of growing width on the lowest layer of each coarse
 /// cell (Pingel, Clarke and McBride, 2013).
 class GroundFilter {
 public:

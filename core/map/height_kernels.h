@@ -4,27 +4,6 @@
 
 namespace maquette::maps {
 
-/// The lowest height of each coarse cell, unless hardly any cell around bears it out.
-struct KeepSupportedLows {
-    ImageView<const int> lows;
-    float quantum = 1, tolerance = 0, cell = 1;
-    ImageView<float> heights;
-
-    MAQUETTE_HD void operator()(int x, int y) const {
-        constexpr int kReach = 2, kEnough = 4;  // Itself among them.
-        int support = 0, known = 0;
-        for (int dy = -kReach; dy <= kReach; ++dy)
-            for (int dx = -kReach; dx <= kReach; ++dx) {
-                if (!lows.contains(x + dx, y + dy) || lows(x + dx, y + dy) == kNoLow) continue;
-                const float rise = (float(lows(x + dx, y + dy)) - float(lows(x, y))) * quantum;
-                ++known;
-                support += rise < tolerance + 0.5f * cell * std::sqrt(float(dx * dx + dy * dy)) ? 1 : 0;
-            }
-        const bool isKept = lows(x, y) != kNoLow && support >= minOf(kEnough, known);
-        heights(x, y) = isKept ? float(lows(x, y)) * quantum : kNoHeight;
-    }
-};
-
 struct KeepWhereKnown {
     ImageView<const float> known;
     ImageView<float> values;
@@ -45,7 +24,8 @@ struct MarkObjects {
     }
 };
 
-/// The heights of the cells that are ground. Those beside an object are left out, since stereo rounds its foot.
+/// The heights of the cells that are ground. Those beside an object are left out, since stereo rounds its
+/// foot.
 struct TakeGround {
     ImageView<const float> heights;
     ImageView<const std::uint8_t> isObject;
@@ -59,7 +39,8 @@ struct TakeGround {
         for (int dy = -margin; dy <= margin; ++dy)
             for (int dx = -margin; dx <= margin; ++dx)
                 isGround = isGround && isObject.clamped(x + dx, y + dy) == 0;
-        ground(x, y) = isGround ? heights(x, y) + (rises.empty() ? 0 : rises(x, y).mean() * quantum) : kNoHeight;
+        ground(x, y) =
+            isGround ? heights(x, y) + (rises.empty() ? 0 : rises(x, y).mean() * quantum) : kNoHeight;
     }
 };
 
@@ -114,8 +95,7 @@ struct FillBackdrop {
         const auto rise = [&](int column, int row) {
             return lows.contains(column, row) ? lows(column, row) - terrain(column, row) : kNoHeight;
         };
-        const float own = rise(x, y);
-        backdrop(x, y) = terrain(x, y) + maxOf(0.0f, std::isnan(own) ? Banks(x, y, reach, 0, rise).lowSide(0) : own);
+        backdrop(x, y) = terrain(x, y) + maxOf(0.0f, Banks(x, y, reach, 0, rise).lowSide(0));
     }
 };
 
@@ -191,7 +171,6 @@ struct HeightScale {
     float step = 1;  ///< A power of two.
 
     MAQUETTE_HD float onMap(float height) const { return std::rint((zero + height / unit) / step) * step; }
-    MAQUETTE_HD float onSheet(float height) const { return (height - zero) * unit; }
 };
 
 /// Cuts the block out of its halo. The terrain gets the detail of the ground's points, where there are any.

@@ -90,11 +90,31 @@ void checkPixelSize(double pixelSize, Vec2d extent, double usefulCount) {
                              : "Give a smaller size, in metres, or 0 for the photos' own."});
 }
 
+bool looksDown(const SparseModel& cameras, const MapSheet& sheet) {
+    constexpr double kLeastCosine = 0.8;
+    std::vector<double> cosines;
+    for (const PhotoPose& photo : cameras.photos)
+        if (photo.placed)
+            cosines.push_back(
+                -normalized(sheet.sheetFromWorld.linear * photo.cameraFromWorld.rotation.rows[2]).z);
+    return median(cosines) > kLeastCosine;
+}
+
 MapLayout layOutMap(const MapSheet& sheet, const CloudSample& sample, const SparseModel& cameras,
                     bool hasScale, const ElevationOptions& options) {
     std::vector<Vec3d> places;
     for (const Vec3f point : sample.positions) places.push_back(sheet.sheetFromWorld(point.as<double>()));
-    const auto [low, high] = extentOf(places);
+    auto [low, high] = extentOf(places);
+    const double ground = quantile(places, 0.5, [](Vec3d place) { return place.z; });
+    // Room for the orthophoto's margin.
+    for (const PhotoPose& photo :
+         looksDown(cameras, sheet) && low != high ? cameras.photos : std::vector<PhotoPose>()) {
+        if (!photo.placed) continue;
+        const Vec3d eye = sheet.sheetFromWorld(photo.cameraFromWorld.centre());
+        const double reach = maxOf(eye.z - ground, 0.0) / 2;
+        low = lowest(low, {eye.x - reach, eye.y - reach});
+        high = highest(high, {eye.x + reach, eye.y + reach});
+    }
     const Vec2d extent = high - low;
     const double scale = std::cbrt(std::abs(determinant(sheet.sheetFromWorld.linear)));
     MapLayout layout{.sheet = sheet, .spacing = scale * median(sample.footprints)};

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "core/base/geometry.h"
+#include "core/base/image.h"
 #include "core/base/similarity.h"
 #include "core/base/sparse_model.h"
 #include "core/geo/map_warp.h"
@@ -46,6 +47,17 @@ struct MapLayout {
     [[nodiscard]] RasterGrid pixels() const { return cells.finer(pixelsPerCell); }
     [[nodiscard]] RasterGrid coarse() const { return cells.coarser(cellsPerCoarse); }
 };
+
+/// On a layout's coarse grid.
+struct CoarseTerrain {
+    Image<float> heights;  ///< On the sheet; known everywhere.
+    /// From 0.5 up where enough photos overlap. Beyond the surface model, as over woods or water that stereo
+    /// has failed on, the orthophoto goes on there at the terrain's height.
+    Image<float> margin;
+};
+
+/// Whether most of the cameras that are placed look straight at the sheet, as those of a survey flight do.
+[[nodiscard]] bool looksDown(const SparseModel& cameras, const MapSheet& sheet);
 
 /// `cameras` are in the world, and may be none. Throws the Error `bad_setting` for an absurd pixel size.
 [[nodiscard]] MapLayout layOutMap(const MapSheet& sheet, const CloudSample& sample,

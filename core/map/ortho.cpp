@@ -39,7 +39,7 @@ constexpr float kLevelStart = 0.2f, kSeamsStart = 0.25f, kPaintStart = 0.3f;
 
 }  // namespace
 
-OrthoSolver::OrthoSolver(Backend& backend, const MapLayout& layout, const Image<float>& terrain,
+OrthoSolver::OrthoSolver(Backend& backend, const MapLayout& layout, const CoarseTerrain& terrain,
                          const SparseModel& cameras, OrthoSources sources, const OrthoOptions& options)
     : backend_(backend),
       layout_(layout),
@@ -47,7 +47,8 @@ OrthoSolver::OrthoSolver(Backend& backend, const MapLayout& layout, const Image<
       options_(options),
       worldFromSheet_(layout.sheet.worldFromSheet.as<float>()),
       grid_(layout.cells),
-      terrain_(backend, terrain) {
+      terrain_(backend, terrain.heights),
+      margin_(backend, terrain.margin) {
     if (cameras.photos.size() >= kNoView) refuse("it takes at most 65,534 photos", "Split the flight.");
     int level = 0;
     for (; level + 1 < sources_.surfaceLevels &&
@@ -72,10 +73,16 @@ OrthoSolver::OrthoSolver(Backend& backend, const MapLayout& layout, const Image<
 }
 
 FieldImage OrthoSolver::surfaceIn(int level, Vec2i first, Vec2i size) const {
-    Image<float> heights = sources_.surface(level, first, size);
-    const auto zero = float(layout_.sheet.origin.z), unit = float(layout_.sheet.heightUnit);
-    for (float& height : heights.pixels) height = (height - zero) * unit;
-    return {backend_, heights};
+    FieldImage heights(backend_, sources_.surface(level, first, size));
+    const Cells coarse(layout_.coarse());
+    forEachPixel(backend_, size.x, size.y,
+                 ExtendSurface{Cells(layout_.cells.coarser(1 << level).window(first, size)),
+                               float(layout_.sheet.origin.z),
+                               float(layout_.sheet.heightUnit),
+                               {coarse, terrain_.view()},
+                               {coarse, margin_.view()},
+                               heights.view()});
+    return heights;
 }
 
 void OrthoSolver::placeCameras(const SparseModel& cameras, float lowest, float highest) {
@@ -121,7 +128,7 @@ PlanCells OrthoSolver::planView() const {
 
 Relief OrthoSolver::relief() const {
     const Field plan{Cells(grid_), heights_.view()};
-    return {plan, plan, {plan.cells, ceiling_.view()}};
+    return {plan, plan.values, plan, {plan.cells, ceiling_.view()}};
 }
 
 StepRecord OrthoSolver::step(Watch watch) {
@@ -226,14 +233,18 @@ StepRecord OrthoSolver::paintBlock(Snapshot* snapshot) {
     const FieldImage surface = surfaceIn(0, first - Vec2i{kHalo, kHalo}, {window.width, window.height});
     Relief around = relief();
     around.near = {Cells(window), surface.view()};
+    const FieldImage widened = dilated(surface, Relief::kDoubtInCells);
+    around.widened = widened.view();
 
     DeviceImage<ViewMix> cellMixes(backend_, size.x, size.y), mixes(backend_, block.width, block.height);
     Buffer<ViewUse> uses(backend_, hostCameras_.size());
     uses.fillBytes(kNoLowByte);
     forEachPixel(backend_, size.x, size.y,
                  ChooseViews{planView(), labels_.view(), around, kHalo, cellMixes.view(), uses});
+    const std::vector<ViewUse> hostUses = uses.download();
+    const auto used = std::ranges::count_if(hostUses, [](const ViewUse& use) { return use.left != kNoLow; });
     FieldImage heights(backend_, block.width, block.height);
-    forEachPixel(backend_, block.width, block.height,
+    forEachPixel(backend_, used > 0 ? block.width : 0, block.height,
                  PlacePixels{{Cells(cells), surface.view().region(kHalo, kHalo, size.x, size.y)},
                              cellMixes.view(),
                              Cells(block),
@@ -242,11 +253,11 @@ StepRecord OrthoSolver::paintBlock(Snapshot* snapshot) {
 
     DeviceImage<Vec4f> sums(backend_, block.width, block.height);
     sums.pixels.fillBytes(0);
-    int used = 0;
-    for (int view = -1; const ViewUse& use : uses.download()) {
+
+    for (int view = -1; const ViewUse& use : hostUses) {
         ++view;
         if (use.left == kNoLow) continue;
-        ++used;
+
         const Vec2i from = highest((first + Vec2i{use.left - 1, use.top - 1}) * factor - corner, Vec2i{});
         const Vec2i to = lowest((first + Vec2i{2 - use.minusRight, 2 - use.minusBottom}) * factor - corner,
                                 Vec2i{block.width, block.height});
@@ -262,7 +273,7 @@ StepRecord OrthoSolver::paintBlock(Snapshot* snapshot) {
     if (done_ == blocks_.size()) phase_ = Phase::Done;
     return {.phase = "paint",
             .progress = kPaintStart + (1 - kPaintStart) * float(done_) / float(blocks_.size()),
-            .values = {{"photos", used}}};
+            .values = {{"photos", double(used)}}};
 }
 
 void OrthoSolver::picture(Snapshot& snapshot, Phase phase) const {

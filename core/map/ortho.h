@@ -32,8 +32,8 @@ struct OrthoFigures {
 /// It holds one coarse plan of the map, one block and one photo.
 class OrthoSolver final : public Solver {
 public:
-    /// `cameras` are in the world, and all placed. `terrain` is on the layout's coarse grid.
-    OrthoSolver(Backend& backend, const MapLayout& layout, const Image<float>& terrain,
+    /// `cameras` are in the world, and all placed.
+    OrthoSolver(Backend& backend, const MapLayout& layout, const CoarseTerrain& terrain,
                 const SparseModel& cameras, OrthoSources sources, const OrthoOptions& options = {});
 
     bool finished() const override { return phase_ == Phase::Done; }
@@ -68,7 +68,7 @@ private:
     OrthoOptions options_;
     MapWarpf worldFromSheet_;
     RasterGrid grid_;
-    maps::FieldImage terrain_, heights_, ceiling_;
+    maps::FieldImage terrain_, margin_, heights_, ceiling_;
     std::vector<maps::MapCamera> hostCameras_;
     Buffer<maps::MapCamera> cameras_;
     std::vector<Footprint> footprints_;

@@ -58,25 +58,48 @@ struct MapCamera {
     }
 };
 
+/// Brings the surface model's heights onto the sheet, and gives the margin around it the terrain's.
+struct ExtendSurface {
+    Cells cells;
+    float zero = 0, unit = 1;
+    Field terrain, margin;
+    ImageView<float> heights;
+
+    MAQUETTE_HD void operator()(int x, int y) const {
+        const Vec2f place = cells.centre(x, y);
+        if (!std::isnan(heights(x, y)))
+            heights(x, y) = (heights(x, y) - zero) * unit;
+        else if (margin.smooth(place) >= 0.5f)
+            heights(x, y) = terrain.smooth(place);
+    }
+};
+
 /// The surface, as far as it can hide a place from a camera.
 struct Relief {
+    /// An edge of the surface may be off by so many cells.
+    static constexpr int kDoubtInCells = 2;
+
     Field near;  ///< Fine, around the block in hand; the plan's again while there is none.
+    ImageView<const float> widened;  ///< The same, with all that stands up made wider by that doubt.
     Field plan;
     Field ceiling;  ///< Above all that stands within reach.
 
-    MAQUETTE_HD bool shows(Vec3f place, Vec3f eye) const {
+    /// A view that grazes the edge of a roof may paint that edge on the ground, so it does not count if
+    /// `clearly`.
+    MAQUETTE_HD bool shows(Vec3f place, Vec3f eye, bool clearly = false) const {
         // The ray starts clear of the surface's own roughness, and far things are met with longer strides.
         constexpr float kLiftInCells = 2, kGrowth = 0.06f;
         const Vec2f from{place.x, place.y}, way{eye.x - place.x, eye.y - place.y};
         const float length = norm(way), cell = near.cells.size, start = place.z + kLiftInCells * cell;
         if (length <= cell) return true;
         const Vec2f step = way / length;
-        const float rise = (eye.z - place.z) / length;
-        const float end = minOf(length, (ceiling.nearest(from) + 2 * plan.cells.size - start) / rise);
+        const float rise = (eye.z - place.z) / length, top = ceiling.nearest(from) + 2 * plan.cells.size;
+        const float clearFrom = clearly ? (1.5f * kDoubtInCells + 1) * cell : HUGE_VALF;
+        const float end = minOf(length, (top - start) / rise);
         for (float along = cell; along < end;) {
-            const float height = near.nearest(from + step * along);
-            if ((std::isnan(height) ? plan.nearest(from + step * along) : height) > start + rise * along)
-                return false;
+            const Vec2f at = from + step * along;
+            const float height = Field{near.cells, along < clearFrom ? near.values : widened}.nearest(at);
+            if ((std::isnan(height) ? plan.nearest(at) : height) > start + rise * along) return false;
             along += maxOf(cell, along * kGrowth);
         }
         return true;

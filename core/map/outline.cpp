@@ -17,34 +17,24 @@ void grow(Mask& mask, std::uint8_t value, int radius) {
     for (const int way : {1, -1})
         for (int row = 0; row < mask.height; ++row)
             for (int column = 0; column < mask.width; ++column) {
-                const int x = way > 0 ? column : mask.width - 1 - column, y = way > 0 ? row : mask.height - 1 - row;
-                view(x, y) = std::min({view(x, y), minOf(view.clamped(x - way, y), view.clamped(x, y - way)) + kSide,
-                                       minOf(view.clamped(x - 1, y - way), view.clamped(x + 1, y - way)) + kDiagonal});
+                const int x = way > 0 ? column : mask.width - 1 - column,
+                          y = way > 0 ? row : mask.height - 1 - row;
+                view(x, y) =
+                    std::min({view(x, y), minOf(view.clamped(x - way, y), view.clamped(x, y - way)) + kSide,
+                              minOf(view.clamped(x - 1, y - way), view.clamped(x + 1, y - way)) + kDiagonal});
             }
     for (std::size_t i = 0; i < mask.pixels.size(); ++i)
         if (distances.pixels[i] <= radius * kSide) mask.pixels[i] = value;
 }
 
-/// The connected regions of cells that hold `value`, in the order of their first cells.
-std::vector<std::vector<int>> regionsOf(Mask mask, std::uint8_t value) {
-    std::vector<std::vector<int>> regions;
-    for (int first = 0; first < int(mask.pixels.size()); ++first) {
-        if (mask.pixels[first] != value) continue;
-        std::vector<int>& region = regions.emplace_back(1, first);
-        mask.pixels[first] ^= 1;
-        for (std::size_t next = 0; next < region.size(); ++next)
-            for (const Vec2i step : {Vec2i{1, 0}, {-1, 0}, {0, 1}, {0, -1}}) {
-                const Vec2i at = Vec2i{region[next] % mask.width, region[next] / mask.width} + step;
-                if (!mask.view().contains(at.x, at.y) || mask(at.x, at.y) != value) continue;
-                mask(at.x, at.y) ^= 1;
-                region.push_back(at.y * mask.width + at.x);
-            }
-    }
-    return regions;
+std::vector<std::vector<int>> regionsWith(const Mask& mask, std::uint8_t value) {
+    return regionsOf(
+        {mask.width, mask.height}, [&](int cell) { return mask.pixels[cell] == value; },
+        [](int, int) { return true; });
 }
 
 void dropIslands(Mask& mask, double leastShare) {
-    const std::vector<std::vector<int>> regions = regionsOf(mask, 1);
+    const std::vector<std::vector<int>> regions = regionsWith(mask, 1);
     std::size_t largest = 0;
     for (const std::vector<int>& region : regions) largest = maxOf(largest, region.size());
     for (const std::vector<int>& region : regions)
@@ -59,9 +49,10 @@ Image<float> outlineOf(const Image<float>& heights, int radius) {
     const int margin = radius + 1;
     Mask mask(heights.width + 2 * margin, heights.height + 2 * margin);
     for (int y = 0; y < heights.height; ++y)
-        for (int x = 0; x < heights.width; ++x) mask(x + margin, y + margin) = std::isnan(heights(x, y)) ? 0 : 1;
+        for (int x = 0; x < heights.width; ++x)
+            mask(x + margin, y + margin) = std::isnan(heights(x, y)) ? 0 : 1;
     grow(mask, 1, radius);
-    const std::vector<std::vector<int>> gaps = regionsOf(mask, 0);  // The first is the outside.
+    const std::vector<std::vector<int>> gaps = regionsWith(mask, 0);  // The first is the outside.
     for (std::size_t gap = 1; gap < gaps.size(); ++gap)
         for (const int cell : gaps[gap]) mask.pixels[cell] = 1;
     grow(mask, 0, radius);

@@ -11,6 +11,7 @@ struct ViewMix {
     std::uint16_t views[kMost] = {kNoView, kNoView, kNoView, kNoView};
     float weights[kMost] = {};
 
+    MAQUETTE_HD bool isEmpty() const { return views[0] == kNoView; }
     /// A fifth photo is passed over.
     MAQUETTE_HD void add(std::uint16_t view, float weight) {
         MAQUETTE_UNROLL
@@ -72,25 +73,25 @@ struct ChooseViews {
             Vec2f pixel;
             return plan.cameras[view].frames(inWorld, pixel);
         };
-        const auto shows = [&](int view) {
-            return frames(view) && relief.shows(place, plan.cameras[view].eye);
-        };
         const CellQuad quad(at, labels.width, labels.height);
         ViewMix planned, mix;
         for (int corner = 0; corner < 4; ++corner)
             if (quad.in(labels, corner) != kNoView)
                 planned.add(quad.in(labels, corner), quad.share(corner) + 1e-3f);
-        for (int slot = 0; slot < ViewMix::kMost && planned.views[slot] != kNoView; ++slot)
-            if (shows(planned.views[slot])) mix.add(planned.views[slot], planned.weights[slot]);
         const Candidates& others = plan.candidates.clamped(int(at.x), int(at.y));
-        const auto takeFirst = [&](const auto& serves) {
-            for (int slot = 0; slot < kCandidates && others.views[slot] != kUnseen && mix.views[0] == kNoView;
-                 ++slot)
+        // What no photo shows is a narrow gap, or a fault of the surface, and is painted all the same.
+        enum Demand { Clear, Shown, Framed };
+        for (int demand = Clear; demand <= Framed && mix.isEmpty(); ++demand) {
+            const auto serves = [&](int view) {
+                return frames(view) &&
+                       (demand == Framed || relief.shows(place, plan.cameras[view].eye, demand == Clear));
+            };
+            for (int slot = 0; slot < ViewMix::kMost && planned.views[slot] != kNoView; ++slot)
+                if (demand != Framed && serves(planned.views[slot]))
+                    mix.add(planned.views[slot], planned.weights[slot]);
+            for (int slot = 0; slot < kCandidates && others.views[slot] != kUnseen && mix.isEmpty(); ++slot)
                 if (serves(others.views[slot])) mix.add(std::uint16_t(others.views[slot]), 1);
-        };
-        takeFirst(shows);
-        // What no photo shows is a narrow gap, or a fault of the surface; the steepest view errs the least.
-        takeFirst(frames);
+        }
         float total = 0;
         for (const float weight : mix.weights) total += weight;
         for (float& weight : mix.weights) weight /= maxOf(total, 1e-6f);

@@ -38,7 +38,7 @@ struct SheetPoints {
     static constexpr int kFarthest = 1 << 28;
 
     Span<const Vec3f> positions, normals;
-    Span<const float> deviations;
+    Span<const float> footprints, deviations;
     MapWarpf sheetFromWorld;
     Vec3f up;               ///< The sheet's z, in the world.
     bool hasBacks = false;  ///< Normals tell the side that was seen.
@@ -95,16 +95,72 @@ struct BoundRuns {
 inline constexpr std::uint8_t kNoLowByte = 0x7f, kNoTopByte = 0x80;
 inline constexpr int kNoLow = 0x7f7f7f7f, kNoTop = int(0x80808080U);
 
+/// The lowest points of a coarse cell above those that have been passed over.
+struct LowLayer {
+    int floor = kNoTop, low = kNoLow;
+    Atomic64 area = 0;
+    Tally rise;
+};
+
 struct FindLows {
     SheetPoints points;
     Cells cells;
-    ImageView<int> lows;
+    ImageView<LowLayer> layers;
 
     MAQUETTE_HD void operator()(int i) const {
         const Vec3f place = points[i];
         const Vec2i cell = cells.cellOf({place.x, place.y});
-        if (lows.contains(cell.x, cell.y) && points.facesUp(i))
-            fetchMin(lows(cell.x, cell.y), points.quanta(place.z));
+        if (!layers.contains(cell.x, cell.y) || !points.facesUp(i)) return;
+        LowLayer& layer = layers(cell.x, cell.y);
+        if (points.quanta(place.z) > layer.floor) fetchMin(layer.low, points.quanta(place.z));
+    }
+};
+
+struct WeighLows {
+    static constexpr float kUsualArea = 64;
+
+    SheetPoints points;
+    Cells cells;
+    int thickness = 0;
+    float spacing = 1;  ///< In the world.
+    ImageView<LowLayer> layers;
+    ImageView<Atomic64> totals;  ///< Of all layers; may be empty.
+
+    MAQUETTE_HD void operator()(int i) const {
+        const Vec3f place = points[i];
+        const Vec2i cell = cells.cellOf({place.x, place.y});
+        if (!layers.contains(cell.x, cell.y) || !points.facesUp(i)) return;
+        if (!totals.empty()) fetchAdd(totals(cell.x, cell.y), areaOf(i));
+        LowLayer& layer = layers(cell.x, cell.y);
+        const int height = points.quanta(place.z);
+        if (height <= layer.floor || height - thickness > layer.low) return;
+        fetchAdd(layer.area, areaOf(i));
+        layer.rise.add(height - layer.low);
+    }
+
+    /// What the point stands for. One from photos that is coarse or uncertain is more likely false.
+    MAQUETTE_HD Atomic64 areaOf(int i) const {
+        constexpr float kWidest = 100, kWidestFromPhotos = 2;
+        const bool isFromPhotos = !points.deviations.empty();
+        const float side = minOf(isFromPhotos ? kWidestFromPhotos : kWidest, points.footprints[i] / spacing);
+        const float doubt = isFromPhotos ? maxOf(1.0f, std::abs(points.deviations[i]) / spacing) : 1;
+        return Atomic64(kUsualArea * square(side / doubt)) + 1;
+    }
+};
+
+/// Takes a layer that covers enough, or else starts on the next.
+struct SettleLows {
+    Atomic64 leastArea = 1;
+    int thickness = 0;
+    float quantum = 1;
+    ImageView<LowLayer> layers;
+    ImageView<float> heights;
+
+    MAQUETTE_HD void operator()(int x, int y) const {
+        const LowLayer layer = layers(x, y);
+        const bool isTaken = layer.area >= leastArea;
+        if (isTaken) heights(x, y) = (float(layer.low) + layer.rise.mean()) * quantum;
+        layers(x, y) = {isTaken || layer.low == kNoLow ? kNoLow : layer.low + thickness};
     }
 };
 
@@ -162,6 +218,7 @@ struct BlockPoints {
     SheetPoints points;
     Span<const std::uint8_t> classes;
     Span<const int> runs;
+    Field covered;
     Cells cells;
     Vec2i size;
 
@@ -179,7 +236,8 @@ struct BlockPoints {
         if (hit.cell.x < 0 || hit.cell.y < 0 || hit.cell.x >= size.x || hit.cell.y >= size.y) return false;
         hit.rank = points.quanta(hit.place.z) + (points.isGuess(i) ? 0 : kMeasured);
         hit.isGround = classes[i] == kGround;
-        return classes[i] != kLowNoise && points.facesUp(i);
+        const bool isStray = !hit.isGround && std::isnan(covered.nearest({hit.place.x, hit.place.y}));
+        return classes[i] != kLowNoise && !isStray && points.facesUp(i);
     }
 };
 

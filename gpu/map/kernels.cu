@@ -6,15 +6,17 @@
 namespace maquette::maps {
 namespace {
 
-const KernelSet kKernels{
-    perElement<SampleCloud>(), perElement<BoundRuns>(), perElement<FindLows>(), perElement<TallyGround>(),
-    perElement<ClassifyPoints>(), perElement<FindTops>(), perElement<TallyLayers>(), perPixel<MeanLayers>(),
-    perPixel<SpreadExtreme>(), perPixel<HalveField>(), perPixel<FillFromHalved>(), perPixel<RelaxField>(),
-    perPixel<BlurField>(), perPixel<KeepSupportedLows>(), perPixel<KeepWhereKnown>(), perPixel<MarkObjects>(),
-    perPixel<TakeGround>(), perPixel<FillBackdrop>(), perPixel<FillGaps>(), perPixel<SmoothLayers>(),
-    perPixel<FinishBlock>(), perPixel<SurveyPhoto>(), perElement<SamplePlan>(), perPixel<JudgeSeams>(),
-    perPixel<PicturePlan>(), perPixel<ChooseViews>(), perPixel<PlacePixels>(), perPixel<PaintPhoto>(),
-    perPixel<FinishPixels>()};
+const KernelSet kKernels{perElement<SampleCloud>(), perElement<BoundRuns>(),      perElement<FindLows>(),
+                         perElement<TallyGround>(), perElement<ClassifyPoints>(), perElement<FindTops>(),
+                         perElement<TallyLayers>(), perPixel<MeanLayers>(),       perPixel<SpreadExtreme>(),
+                         perPixel<HalveField>(),    perPixel<FillFromHalved>(),   perPixel<RelaxField>(),
+                         perPixel<BlurField>(),     perElement<WeighLows>(),      perPixel<SettleLows>(),
+                         perPixel<ExtendSurface>(), perPixel<KeepWhereKnown>(),   perPixel<MarkObjects>(),
+                         perPixel<TakeGround>(),    perPixel<FillBackdrop>(),     perPixel<FillGaps>(),
+                         perPixel<SmoothLayers>(),  perPixel<FinishBlock>(),      perPixel<SurveyPhoto>(),
+                         perElement<SamplePlan>(),  perPixel<JudgeSeams>(),       perPixel<PicturePlan>(),
+                         perPixel<ChooseViews>(),   perPixel<PlacePixels>(),      perPixel<PaintPhoto>(),
+                         perPixel<FinishPixels>()};
 
 }  // namespace
 }  // namespace maquette::maps

@@ -25,6 +25,8 @@ ViewKind viewKindOf(const std::string& stage) {
         {"icp", "track", makeIcpView},
         {"icp", "register", makeIcpView},
         {"texture", "texture", makeTextureView},
+        {"elevation", "elevation", makeMapView},
+        {"map", "ortho", makeMapView},
     };
     for (const ViewKind& kind : kinds)
         if (kind.stage == stage.substr(0, stage.find(':'))) return kind;

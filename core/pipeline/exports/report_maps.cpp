@@ -46,16 +46,11 @@ Site siteOfMaps(const ProjectMaps& maps) {
 
 /// Before there are maps: the level plane through the tie points, if the photos look down on it.
 std::optional<Site> siteOfFlight(const Workspace& workspace, const SparseModel& cameras) {
-    constexpr double kLooksDown = -0.8, kStrays = 0.005, kMargin = 0.1;
+    constexpr double kStrays = 0.005, kMargin = 0.1;
     constexpr std::size_t kEnoughPoints = 20'000;
     if (!georeferenceOf(workspace) || cameras.points.empty()) return {};
     const MapSheet sheet = levelSheetOf(mapFrameOf(workspace));
-    std::vector<double> rises;
-    for (const PhotoPose& photo : cameras.photos)
-        if (photo.placed)
-            rises.push_back(
-                normalized(sheet.sheetFromWorld.linear * photo.cameraFromWorld.rotation.rows[2]).z);
-    if (median(rises) > kLooksDown) return {};
+    if (!looksDown(cameras, sheet)) return {};
     std::vector<Vec3f> points;
     std::vector<Vec3d> places;
     for (const TiePoint& point : thinned(cameras.points, kEnoughPoints)) {

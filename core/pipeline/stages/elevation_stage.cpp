@@ -4,6 +4,8 @@
 
 #include "core/base/transform.h"
 #include "core/map/elevation.h"
+#include "core/pipeline/edits/crop.h"
+#include "core/pipeline/edits/erase.h"
 #include "core/pipeline/edits/frame_finder.h"
 #include "core/pipeline/edits/map_edits.h"
 #include "core/pipeline/frames.h"
@@ -36,14 +38,14 @@ void transfer(Archive& archive, ElevationModels& models) {
     archive(models.layout, system.name, system.title, system.wkt, system.epsg, system.verticalEpsg,
             system.unitM, system.heightUnitM, system.unit, system.heightUnit, system.heightsFrom,
             models.isInMetres, models.isLevel, models.hasGivenSize, models.surface, models.terrain,
-            models.coarseTerrain);
+            models.coarse.heights, models.coarse.margin);
     const MapLayout& layout = models.layout;
     const Vec2i size{layout.cells.width, layout.cells.height};
     requireSound(layout.cells.cell > 0 && layout.pixelsPerCell > 0 && layout.cellsPerCoarse > 0 &&
                  double(layout.pixelsPerCell) * maxOf(size.x, size.y) < INT_MAX / 2 &&
-                 models.surface.shape.size == size && models.terrain.shape.size == size &&
-                 models.coarseTerrain.width == layout.coarse().width &&
-                 models.coarseTerrain.height == layout.coarse().height);
+                 models.surface.shape.size == size && models.terrain.shape.size == size);
+    for (const Image<float>* image : {&models.coarse.heights, &models.coarse.margin})
+        requireSound(image->width == layout.coarse().width && image->height == layout.coarse().height);
 }
 
 namespace {
@@ -121,9 +123,13 @@ void runElevation(StageContext& context, const MapFrame& frame) {
     const MapLayout layout = layOutMap(plane ? sheetOnPlane(frame, *plane) : levelSheetOf(frame), sample,
                                        cameras, frame.isInMetres(), options);
 
+    // What the user has cut from the cloud stays out of the orthophoto too.
+    const bool hasMargin = !plane && looksDown(cameras, layout.sheet) && context.edits<Crop>().empty() &&
+                           context.edits<ErasePoints>().empty();
     std::optional<RasterOutput<float>> surface, terrain;
     ElevationSolver solver(
         context.backend(), *cloud, layout, plane || !cameras.photos.empty(),
+        hasMargin ? cameras : SparseModel{},
         [&](const RasterGrid& grid, Vec2i place, Image<float> top, Image<float> ground) {
             if (!surface) surface.emplace(context, kSurfaceBlocks, grid);
             if (!terrain) terrain.emplace(context, kTerrainBlocks, grid);
@@ -149,11 +155,11 @@ void runElevation(StageContext& context, const MapFrame& frame) {
     context.note("filled", solver.filledShare());
     context.note("contour_interval", solver.contours().interval);
     warnOfCoordinates(context, frame, !plane);
-    if (constexpr double kMuch = 0.25; solver.filledShare() > kMuch)
+    if (constexpr double kMuch = 0.1; solver.filledShare() > kMuch)
         context.warn(
             {"map_filled",
              fmt::format("{:.0f} % of the map has no measured point, so its heights there are interpolated. "
-                         "Water, bare surfaces and too little overlap cause that.",
+                         "Trees, water, bare surfaces and too little overlap cause that.",
                          100 * solver.filledShare())});
 }
 
@@ -164,7 +170,7 @@ Stage elevationStage(const Plan& plan) {
                      .isOnRequest = true,
                      .reads = {{kCloud}},
                      .settings = {settingsOf<ElevationOptions>},
-                     .edits = {savedEdits<MapPlane>},
+                     .edits = {savedEdits<MapPlane>, savedEdits<Crop>, savedEdits<ErasePoints>},
                      .writes = {kElevation, kSurfaceBlocks, kTerrainBlocks, kContours, kPointClasses}},
                     plan, runElevation);
 }

@@ -16,7 +16,7 @@ struct ElevationModels {
     bool isLevel = true;        ///< The sheet is the ground, not a plane of the user's.
     bool hasGivenSize = false;  ///< The user has set the pixel size, so the models are exported at that.
     RasterIndex surface, terrain;
-    Image<float> coarseTerrain;
+    CoarseTerrain coarse;
 };
 
 inline constexpr Port<ElevationModels> kElevation{{"elevation"}};

@@ -96,7 +96,7 @@ void runOrtho(StageContext& context) {
     RasterOutput<Rgba8> colors(context, kOrthoBlocks, pixels);
     std::optional<PassingPhotos> photos;
     OrthoSolver solver(
-        context.backend(), models->layout, models->coarseTerrain, posed.model,
+        context.backend(), models->layout, models->coarse, posed.model,
         {.surface = [&](int level, Vec2i first,
                         Vec2i size) { return surface.window<float>(level, first, size); },
          .surfaceLevels = surface.index.shape.levelCount(),
