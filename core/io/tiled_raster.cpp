@@ -188,27 +188,37 @@ void RasterBuilder<T>::addAt(int level, Vec2i place, Image<T> pixels) {
         --missing;
     }
     waiting_.emplace_back(shape.blockNumber(level, place), std::move(pixels));
-    if (2 * int(waiting_.size()) >= threadCount()) compress();
+    if (4 * int(waiting_.size()) >= threadCount()) compress();
     if (parent != parents_.end() && parent->second.missing == 0)
         addAt(level + 1, place / 2, std::move(parents_.extract(parent).mapped().pixels));
 }
 
 template <class T>
 void RasterBuilder<T>::compress() {
-    std::vector<RasterBlock> blocks(waiting_.size(), RasterBlock(4));
-    parallelFor(4 * waiting_.size(), [&](std::size_t i) {
-        const auto& [number, pixels] = waiting_[i / 4];
-        blocks[i / 4][i % 4] = encodeTile(pixels, Vec2i{int(i % 2), int(i / 2 % 2)} * kSide);
-        index_.tileBytes[4 * number + i % 4] = std::uint32_t(blocks[i / 4][i % 4].size());
-    });
-    for (std::size_t i = 0; i < blocks.size(); ++i) sink_(waiting_[i].first, std::move(blocks[i]));
-    waiting_.clear();
+    if (compressed_.valid())
+        for (auto& [number, block] : compressed_.get()) {
+            for (std::size_t tile = 0; tile < 4; ++tile)
+                index_.tileBytes[4 * number + tile] = std::uint32_t(block[tile].size());
+            sink_(number, std::move(block));
+        }
+    if (waiting_.empty()) return;
+    const auto work = [](const std::vector<std::pair<std::size_t, Image<T>>>& batch) {
+        std::vector<std::pair<std::size_t, RasterBlock>> blocks;
+        for (const auto& [number, pixels] : batch) blocks.emplace_back(number, RasterBlock(4));
+        parallelFor(4 * batch.size(), [&](std::size_t i) {
+            blocks[i / 4].second[i % 4] =
+                encodeTile(batch[i / 4].second, Vec2i{int(i % 2), int(i / 2 % 2)} * kSide);
+        });
+        return blocks;
+    };
+    compressed_ = std::async(threadCount() > 1 ? std::launch::async : std::launch::deferred, work,
+                             std::exchange(waiting_, {}));
 }
 
 template <class T>
 RasterIndex RasterBuilder<T>::finish() {
     require(parents_.empty(), "a raster has been given all its blocks");
-    compress();
+    while (!waiting_.empty() || compressed_.valid()) compress();
     return index_;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <future>
 #include <map>
 #include <memory>
 #include <string>
@@ -60,8 +61,8 @@ struct TiledRaster {
     [[nodiscard]] Image<T> window(int level, Vec2i first, Vec2i size) const;
 };
 
-/// Makes the overviews and compresses all, on every core. Given blocks along a Z curve, it holds one for each
-/// level and as many as keep the cores busy.
+/// Makes the overviews and compresses all, on every core and beside the caller's work. Given blocks along a Z
+/// curve, it holds one for each level and as many as keep the cores busy.
 template <class T>
 class RasterBuilder {
 public:
@@ -79,12 +80,14 @@ private:
         int missing = 0;
     };
     void addAt(int level, Vec2i place, Image<T> pixels);
+    /// Hands on the batch that is being compressed, and starts on the waiting blocks.
     void compress();
 
     RasterIndex index_;
     Sink sink_;
     std::map<std::size_t, Parent> parents_;
     std::vector<std::pair<std::size_t, Image<T>>> waiting_;
+    std::future<std::vector<std::pair<std::size_t, RasterBlock>>> compressed_;
 };
 
 }  // namespace maquette

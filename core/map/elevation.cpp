@@ -196,8 +196,8 @@ StepRecord ElevationSolver::rasteriseBlock(Snapshot* snapshot) {
     auto drops = filledImage<Tally>(backend_, window, 0), rises = filledImage<Tally>(backend_, window, 0);
     forEach(backend_, runs.count() * kRunLength, FindTops{points, tops.view()});
     forEach(backend_, runs.count() * kRunLength,
-            TallyLayers{points, tops.view(), int(kLayerInCells * kQuantaPerCell), terrain, drops.view(),
-                        rises.view()});
+            TallyLayers{points, tops.view(), int(kLayerInCells * kQuantaPerCell),
+                        ground_->bandAround(terrain_), drops.view(), rises.view()});
 
     FieldImage spare(backend_, window.width, window.height), heights(backend_, window.width, window.height);
     overWindow(MeanLayers{tops.view(), drops.view(), points_.quantum, spare.view()});

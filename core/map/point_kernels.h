@@ -255,7 +255,7 @@ struct TallyLayers {
     BlockPoints points;
     ImageView<const int> tops;
     int thickness = 0;
-    Field terrain;
+    GroundBand band;
     ImageView<Tally> drops, rises;  ///< From the top; and of the ground's points, from the terrain.
 
     MAQUETTE_HD void operator()(int thread) const {
@@ -263,9 +263,10 @@ struct TallyLayers {
         if (!points.find(thread, hit)) return;
         const int drop = tops(hit.cell.x, hit.cell.y) - hit.rank;
         if (drop <= thickness) drops(hit.cell.x, hit.cell.y).add(drop);
-        if (hit.isGround)
-            rises(hit.cell.x, hit.cell.y)
-                .add(points.points.quanta(hit.place.z - terrain.smooth({hit.place.x, hit.place.y})));
+        const Vec2f flat{hit.place.x, hit.place.y};
+        if (const float rise = hit.place.z - band.terrain.smooth(flat);
+            hit.isGround && rise > -band.toleranceAt(flat))
+            rises(hit.cell.x, hit.cell.y).add(points.points.quanta(rise));
     }
 };
 

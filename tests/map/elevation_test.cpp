@@ -92,8 +92,6 @@ double worstError(const Models& models, const Image<float>& heights, const Truth
         for (int x = 0; x < heights.width; ++x) {
             const Vec2d p = models.grid.placeOf({x + 0.5, y + 0.5});
             if (p.x < 4 || p.y < 4 || p.x > kLength - 4 || p.y > kWidth - 4 || !counts(p)) continue;
-            if (std::abs(heights(x, y) - truth(p)) > maxOf(worst, 0.2))
-                qInfo("DBG %g %g %g", p.x, p.y, heights(x, y) - truth(p));
             worst = maxOf(worst, std::isnan(heights(x, y)) ? HUGE_VAL : std::abs(heights(x, y) - truth(p)));
         }
     return worst;

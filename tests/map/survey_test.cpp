@@ -104,9 +104,8 @@ private slots:
         for (const Warning& warning : workspace.warnings())
             QVERIFY2(warning.code.find("map") == std::string::npos, warning.message.c_str());
         if (const QByteArray folder = qgetenv("MAQUETTE_TEST_PICTURES"); !folder.isEmpty())
-            std::filesystem::copy(
-                scratch_ / "", folder.toStdString(),
-                std::filesystem::copy_options::recursive | std::filesystem::copy_options::overwrite_existing);
+            writeFile(std::filesystem::path(folder.toStdString()) / "village.tif",
+                      readFile(scratch_ / "ortho.tif"));
         if (!test::hasGdal()) QSKIP("GDAL's programs are not installed");
         const auto ortho = test::readWithGdal<Rgba8>(scratch_ / "ortho.tif");
         const double pixel = Village::groundResolution();
