@@ -195,6 +195,7 @@ void reconstruct(const Arguments& arguments, Console& console) {
         applyReading(changed, reading, IfRemoved::StayOut);
         prepare(changed);
     });
+    if (made) checkExport(project, exports);  // Again, now that it has its lists of positions.
     tellRemoved(console, project, reading.inputs);
     console.say("Project: " + project.folder.string());
     console.result(runAndExport(arguments, console, project, exports));

@@ -3,10 +3,9 @@
 #include "core/base/statistics.h"
 #include "core/geo/survey.h"
 #include "core/geo/utm.h"
-#include "core/io/control_list.h"
-#include "core/io/file.h"
 #include "core/io/image_file.h"
 #include "core/map/layout.h"
+#include "core/pipeline/edits/control.h"
 #include "core/pipeline/frames.h"
 
 namespace maquette {
@@ -16,7 +15,7 @@ namespace {
 std::vector<Vec3d> controlPlaces(const Project& project, const std::string& file) try {
     std::vector<std::string> names;
     for (const Input& input : project.inputs) names.push_back(input.name);
-    const ControlList list = parseControlList(readFile(file), names, file);
+    const ControlList list = controlListOf(file, {}, names);
     std::vector<Vec3d> places;
     for (const ControlList::Point& point : list.points) places.push_back(point.position);
     if (!places.empty()) static_cast<void>(geo::convertToMetres(list.system, places, file));

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "core/base/parallel.h"
+#include "core/base/text.h"
 #include "core/io/file.h"
 #include "core/io/geotiff.h"
 #include "core/pipeline/edits/map_edits.h"
@@ -108,8 +109,12 @@ RasterGrid partWithin(const RasterGrid& grid, const std::vector<Vec2d>& boundary
 GeoTiffHeader headerOf(const ElevationModels& models, const RasterGrid& grid, bool holdsHeights) {
     const MapSystem& system = models.system;
     const Vec3d corner = models.layout.sheet.mapOf({grid.corner.x, grid.corner.y, 0});
-    GeoTiffHeader header{holdsHeights, {corner.x, corner.y}, grid.cell / models.layout.sheet.unit,
-                         system.epsg,  system.verticalEpsg,  system.wkt};
+    GeoTiffHeader header{holdsHeights,
+                         {corner.x, corner.y},
+                         *parseNumber(fmt::format("{:.13g}", grid.cell / models.layout.sheet.unit)),
+                         system.epsg,
+                         system.verticalEpsg,
+                         system.wkt};
     if (holdsHeights)
         header.metadata = "<Item name=\"HEIGHTS_FROM\">" + html::escaped(system.heightsFrom) + "</Item>";
     if (holdsHeights && models.isInMetres)
@@ -165,10 +170,23 @@ void checkRaster(const Project& project, const fs::path& path, const Export::Pat
     checkPixelSizeEarly(project);
 }
 
+bool hasViews(const std::vector<Capture>& captures) {
+    return anyHas(captures, &CaptureKind::views);
+}
+
+void checkOrtho(const Project& project, const fs::path& path, const Export::Paths& others) {
+    if (!hasViews(capturesOf(project)))
+        throw Error({.code = "no_photos",
+                     .subject = path.string(),
+                     .cause = "an orthophoto is made from photos, and the project has none",
+                     .remedy = "Scans alone give --dsm, --dtm and --contours."});
+    checkRaster(project, path, others);
+}
+
 /// A TIFF among the photos would be taken for one, so it is recorded.
 Export asRaster(Export one) {
     one.parts = [](const Project&, const fs::path& path) { return std::optional(recordedFile(path)); };
-    one.check = checkRaster;
+    if (one.check == nullptr) one.check = checkRaster;
     return one;
 }
 
@@ -184,15 +202,10 @@ Export orthoExport() {
          .title = "Orthophoto",
          .help = "The orthophoto, as a GeoTIFF",
          .suffix = "-ortho.tif",
-         .suits = [](const std::vector<Capture>& captures) { return anyHas(captures, &CaptureKind::views); },
+         .suits = hasViews,
          .target =
-             [](const Graph& graph) {
-                 if (anyHas(graph.captures, &CaptureKind::views)) return std::string("ortho");
-                 throw Error({.code = "no_map",
-                              .subject = "--ortho",
-                              .cause = "the project has no photos",
-                              .remedy = "Scans alone give --dsm, --dtm and --contours."});
-             },
+             [](const Graph& graph) { return std::string(hasViews(graph.captures) ? "ortho" : "elevation"); },
+         .check = checkOrtho,
          .write =
              [](const ExportJob& job) {
                  writeRaster(job, MapLayer::Ortho, Rgba8{0, 0, 0, 0});

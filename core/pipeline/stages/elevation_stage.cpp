@@ -149,6 +149,7 @@ void runElevation(StageContext& context, const MapFrame& frame) {
     if (plane) std::ranges::fill(classes, maps::kUnclassified);
     context.write(kPointClasses, std::move(classes));
 
+    context.note("contours", double(solver.contours().lines.size()));
     context.note("pixel_size", (options.pixelSize > 0 ? layout.pixels() : layout.cells).cell);
     context.note("area", solver.area());
     context.note("ground", ground);

@@ -109,10 +109,11 @@ void runOrtho(StageContext& context) {
     context.write(kOrtho, {colors.finish(), solver.plan(), solver.chosenViews()}, posed.roster());
 
     const OrthoFigures& figures = solver.figures();
+    context.note("photos", figures.photosUsed);
     context.note("pixel_size", pixels.cell);
     context.note("width", pixels.width);
     context.note("height", pixels.height);
-    context.note("photos", figures.photosUsed);
+
     context.note("color_step", figures.colorStep);
     if (constexpr double kMuch = 0.2; figures.unseenShare > kMuch)
         context.warn(
