@@ -114,7 +114,9 @@ std::string previews(const ProjectMaps& maps, html::Table& table) {
         return fmt::format("{} × {} pixels of {}", grid.width, grid.height,
                            measure::amountText(grid.cell, 0, 1, models.isInMetres));
     };
-    const std::string unit = models.isInMetres ? " (" + models.system.heightUnit + ')' : "";
+    const std::string unit = !models.isInMetres               ? ""
+                             : models.system.heightUnitM == 1 ? " m"
+                                                              : " (" + models.system.heightUnit + ')';
     table.add({"Coordinates", !models.system.wkt.empty() ? models.system.title
                               : models.isLevel           ? "Local"
                                                          : "In the chosen plane"});
