@@ -23,7 +23,8 @@ public:
 
     void cross(int x, int y) {
         // Anticlockwise on the sheet, each with the edge that leads to the next.
-        const float corners[] = {heights_(x, y), heights_(x, y + 1), heights_(x + 1, y + 1), heights_(x + 1, y)};
+        const float corners[] = {heights_(x, y), heights_(x, y + 1), heights_(x + 1, y + 1),
+                                 heights_(x + 1, y)};
         const int first = 2 * (y * heights_.width + x);
         const int edges[] = {first + 1, first + 2 * heights_.width, first + 3, first};
         const auto isHigh = [&](int corner) { return corners[corner % 4] >= level_; };
@@ -73,7 +74,8 @@ double roundStepAbove(double least) {
     return 10 * power;
 }
 
-ContourLines traceContours(const Image<float>& heights, const RasterGrid& grid, double interval, double noise) {
+ContourLines traceContours(const Image<float>& heights, const RasterGrid& grid, double interval,
+                           double noise) {
     std::vector<float> known = heights.pixels;
     std::erase_if(known, [](float height) { return std::isnan(height); });
     const double relief = quantile(known, 0.99) - quantile(known, 0.01);
@@ -87,7 +89,8 @@ ContourLines traceContours(const Image<float>& heights, const RasterGrid& grid, 
     std::map<std::int64_t, std::vector<Vec2i>> squaresOfLevel;
     for (int y = 0; y + 1 < heights.height; ++y)
         for (int x = 0; x + 1 < heights.width; ++x) {
-            const float a = heights(x, y), b = heights(x + 1, y), c = heights(x, y + 1), d = heights(x + 1, y + 1);
+            const float a = heights(x, y), b = heights(x + 1, y), c = heights(x, y + 1),
+                        d = heights(x + 1, y + 1);
             if (std::isnan(a + b + c + d)) continue;
             const auto [low, high] = std::minmax({a, b, c, d});
             for (auto level = std::int64_t(std::ceil(low / contours.interval));
@@ -101,7 +104,8 @@ ContourLines traceContours(const Image<float>& heights, const RasterGrid& grid, 
         for (const Vec2i square : levels[i].second) tracer.cross(square.x, square.y);
         ofLevels[i] = tracer.lines(grid);
     });
-    for (std::vector<ContourLine>& lines : ofLevels) std::ranges::move(lines, std::back_inserter(contours.lines));
+    for (std::vector<ContourLine>& lines : ofLevels)
+        std::ranges::move(lines, std::back_inserter(contours.lines));
     return contours;
 }
 
@@ -120,7 +124,9 @@ std::vector<double> crossingsOf(const std::vector<Vec2d>& polygon, Vec2d from, V
 
 bool isWithinPolygon(const std::vector<Vec2d>& polygon, Vec2d place) {
     return std::ranges::count_if(crossingsOf(polygon, place, place + Vec2d{1, 0}),
-                                 [](double at) { return at <= 0; }) % 2 == 1;
+                                 [](double at) { return at <= 0; }) %
+               2 ==
+           1;
 }
 
 ContourLines cutContours(const ContourLines& contours, const std::vector<Vec2d>& polygon) {

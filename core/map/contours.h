@@ -16,14 +16,16 @@ struct ContourLines {
     std::vector<ContourLine> lines;
 
     /// Every fifth height is drawn more boldly.
-    [[nodiscard]] bool isMajor(const ContourLine& line) const { return std::llround(line.height / interval) % 5 == 0; }
+    [[nodiscard]] bool isMajor(const ContourLine& line) const {
+        return std::llround(line.height / interval) % 5 == 0;
+    }
 };
 
 /// One, two or five times a power of ten, and no less than `least`.
 [[nodiscard]] double roundStepAbove(double least);
 
-/// `heights` may be unknown in places. With an `interval` of 0 it chooses one that suits the relief, and is no
-/// less than `noise`. Throws the Error `bad_setting` if the lines would lie closer than the cells.
+/// `heights` may be unknown in places. With an `interval` of 0 it chooses one that suits the relief, and is
+/// no less than `noise`. Throws the Error `bad_setting` if the lines would lie closer than the cells.
 [[nodiscard]] ContourLines traceContours(const Image<float>& heights, const RasterGrid& grid, double interval,
                                          double noise);
 

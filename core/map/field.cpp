@@ -51,7 +51,8 @@ FieldImage spanned(const FieldImage& field) {
     forEachPixel(backend, halved.width, halved.height, HalveField{field.view(), halved.view()});
     const FieldImage below = spanned(halved);
     FieldImage result(backend, field.width, field.height);
-    forEachPixel(backend, field.width, field.height, FillFromHalved{field.view(), below.view(), result.view()});
+    forEachPixel(backend, field.width, field.height,
+                 FillFromHalved{field.view(), below.view(), result.view()});
     for (int sweep = 0; sweep < kSweeps; ++sweep)
         apply(result, [&](auto source, auto target) { return RelaxField{field.view(), source, target}; });
     return result;

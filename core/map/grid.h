@@ -22,7 +22,9 @@ struct RasterGrid {
     int width = 0, height = 0;
 
     /// The centre of the first cell is (0.5, 0.5).
-    [[nodiscard]] Vec2d cellAt(Vec2d place) const { return Vec2d{place.x - corner.x, corner.y - place.y} / cell; }
+    [[nodiscard]] Vec2d cellAt(Vec2d place) const {
+        return Vec2d{place.x - corner.x, corner.y - place.y} / cell;
+    }
     [[nodiscard]] Vec2d placeOf(Vec2d at) const { return corner + Vec2d{at.x, -at.y} * cell; }
     [[nodiscard]] double count() const { return double(width) * height; }
 

@@ -76,13 +76,15 @@ private:
         Vec3f colors[kCandidates], sum;
         float total = 1e-12f;
         for (int slot = 0; slot < count; ++slot) {
-            colors[slot] = own[slot].color - cameras_[samples_[sample].candidates.views[slot]].lattice.at(own[slot].quad);
+            colors[slot] = own[slot].color -
+                           cameras_[samples_[sample].candidates.views[slot]].lattice.at(own[slot].quad);
             sum += colors[slot] * own[slot].weight;
             total += own[slot].weight;
         }
         truths_[sample] = sum / total;
         for (int slot = 0; slot < count; ++slot)
-            own[slot].weight = own[slot].trust / (1 + squaredNorm(colors[slot] - truths_[sample]) / (3 * square(kOutlier)));
+            own[slot].weight =
+                own[slot].trust / (1 + squaredNorm(colors[slot] - truths_[sample]) / (3 * square(kOutlier)));
     }
 
     void fitLattice(std::size_t view) {
@@ -102,9 +104,10 @@ private:
         for (int sweep = 0; sweep < kSweeps; ++sweep)
             for (int y = 0; y < kSide; ++y)
                 for (int x = 0; x < kSide; ++x) {
-                    const Vec3f around = nodes.clamped(x - 1, y) + nodes.clamped(x + 1, y) + nodes.clamped(x, y - 1) +
-                                         nodes.clamped(x, y + 1);
-                    nodes(x, y) = (sums(x, y) + around * (kStiffness / 4)) / (totals(x, y) + kStiffness + kRest);
+                    const Vec3f around = nodes.clamped(x - 1, y) + nodes.clamped(x + 1, y) +
+                                         nodes.clamped(x, y - 1) + nodes.clamped(x, y + 1);
+                    nodes(x, y) =
+                        (sums(x, y) + around * (kStiffness / 4)) / (totals(x, y) + kStiffness + kRest);
                 }
     }
 
@@ -121,7 +124,8 @@ void levelCameras(const std::vector<texture::FaceSample>& samples, std::vector<M
     std::vector<texture::View> views;
     for (const MapCamera& camera : cameras) views.push_back(camera.view);
     // The smooth model has few numbers, which a part of the samples settles.
-    const std::vector<texture::Exposure> exposures = texture::fitExposures(thinned(samples, samples.size() / 4 + 1), views);
+    const std::vector<texture::Exposure> exposures =
+        texture::fitExposures(thinned(samples, samples.size() / 4 + 1), views);
     for (std::size_t view = 0; view < cameras.size(); ++view) cameras[view].view.exposure = exposures[view];
     LatticeFit(samples, cameras).solve();
 }
@@ -132,7 +136,8 @@ double colorStepOf(const std::vector<texture::FaceSample>& samples, const std::v
     for (const texture::FaceSample& sample : thinned(samples, kEnough)) {
         const auto colorIn = [&](int slot) {
             const MapCamera& camera = cameras[sample.candidates.views[slot]];
-            return camera.levelled(texture::toFloats(sample.candidates.colors[slot]), camera.view.project(sample.centre));
+            return camera.levelled(texture::toFloats(sample.candidates.colors[slot]),
+                                   camera.view.project(sample.centre));
         };
         if (sample.candidates.count() >= 2) steps.push_back(norm(colorIn(0) - colorIn(1)) / std::sqrt(3.0f));
     }

@@ -22,7 +22,8 @@ SeamFlood::SeamFlood(Image<SeamCell> cells, int viewCount)
         for (int y = int(begin); y < int(end); ++y)
             for (int x = 0; x < cells_.width; ++x)
                 for (int i = 0; i < 9; ++i)
-                    widened(x, y) = maxOf(widened(x, y), cells_.view().clamped(x + i % 3 - 1, y + i / 3 - 1).conspicuity);
+                    widened(x, y) =
+                        maxOf(widened(x, y), cells_.view().clamped(x + i % 3 - 1, y + i / 3 - 1).conspicuity);
     });
     for (int cell = 0; cell < int(widened.pixels.size()); ++cell) {
         cells_.pixels[cell].conspicuity = widened.pixels[cell];

@@ -7,9 +7,9 @@
 
 namespace maquette::maps {
 
-/// Shares the plan out among the photos by a watershed. Each spreads from the ground beneath it, and takes the
-/// cells where a seam would show before those where it would not. So a roof or a car goes whole to the first
-/// photo that reaches it, and photos meet where they agree.
+/// Shares the plan out among the photos by a watershed. Each spreads from the ground beneath it, and takes
+/// the cells where a seam would show before those where it would not. So a roof or a car goes whole to the
+/// first photo that reaches it, and photos meet where they agree.
 class SeamFlood {
 public:
     SeamFlood(Image<SeamCell> cells, int viewCount);

@@ -35,8 +35,8 @@ private slots:
             bench.click(look);
             QCOMPARE_GT(test::changedShare(before, canvas.grabFramebuffer()), 0.01);
         }
+        bench.onDialog([&](QWidget&) { bench.choose("Contours"); });
         bench.click("Layers");
-        bench.choose("Contours");
         QVERIFY(canvas.isLayerVisible(MapCanvas::kContours));
 
         bench.click("Surface");
