@@ -131,7 +131,8 @@ bool isWithinPolygon(const std::vector<Vec2d>& polygon, Vec2d place) {
 
 ContourLines cutContours(const ContourLines& contours, const std::vector<Vec2d>& polygon) {
     ContourLines cut{contours.interval};
-    for (const auto& [height, points] : contours.lines) {
+    for (const ContourLine& line : contours.lines) {
+        const std::vector<Vec2d>& points = line.points;
         bool isOpen = false;
         for (std::size_t i = 1; i < points.size(); ++i) {
             const auto at = [&](double share) { return points[i - 1] * (1 - share) + points[i] * share; };
@@ -139,7 +140,7 @@ ContourLines cutContours(const ContourLines& contours, const std::vector<Vec2d>&
             for (std::size_t pair = 0; pair + 1 < crossings.size(); pair += 2) {
                 const double from = maxOf(crossings[pair], 0.0), to = minOf(crossings[pair + 1], 1.0);
                 if (from >= to) continue;
-                if (!isOpen || from > 0) cut.lines.push_back({height, {at(from)}});
+                if (!isOpen || from > 0) cut.lines.push_back({line.height, {at(from)}});
                 cut.lines.back().points.push_back(at(to));
                 isOpen = to == 1;
             }

@@ -1,5 +1,7 @@
 #include "core/map/elevation.h"
 
+#include <algorithm>
+
 #include "core/base/error.h"
 #include "core/base/launch.h"
 #include "core/map/drawing.h"
@@ -9,16 +11,14 @@
 #include "core/map/picture.h"
 
 namespace maquette {
-
-using namespace maps;
-
 namespace {
 
 constexpr int kQuantaPerCell = 128;
 /// Heights within this many cells of each other lie on one layer: a slope of 45 degrees, and the noise.
 constexpr float kLayerInCells = 2.5f;
 constexpr int kSmoothings = 2;
-constexpr int kHalo = FillGaps::kReach + kSmoothings * SmoothLayers::kReach + FinishBlock::kReach;
+constexpr int kHalo =
+    maps::FillGaps::kReach + kSmoothings * maps::SmoothLayers::kReach + maps::FinishBlock::kReach;
 /// The outline closes bays up to twice this many spacings wide: the shadow of a tree at the map's edge.
 constexpr double kBayInSpacings = 100;
 /// The share of the work that lies before each phase.
@@ -82,10 +82,11 @@ Image<float> ElevationSolver::photographed(const Image<float>& lows) const {
         for (int x = 0; x < grid.width; ++x)
             heights(x / factor, y / factor) = std::fmin(heights(x / factor, y / factor), lows(x, y));
     const Image<int> counts =
-        overlapOf(flight_, layout_.sheet, rough, spanned({backend_, heights}).download(), 1);
+        overlapOf(flight_, layout_.sheet, rough, maps::spanned({backend_, heights}).download(), 1);
     std::ranges::transform(counts.pixels, heights.pixels.begin(),
                            [](int count) { return count >= kEnoughPhotos ? 1.0f : kNoHeight; });
-    const Image<float> smooth = blurred({backend_, outlineOf(heights, kAcross / 10)}, 6).download();
+    const Image<float> smooth =
+        maps::blurred({backend_, maps::outlineOf(heights, kAcross / 10)}, 6).download();
     parallelFor(grid.height, [&](std::size_t y) {
         for (int x = 0; x < grid.width; ++x)
             shares(x, int(y)) = sampleBilinear(smooth.view(), (float(x) + 0.5f) / float(factor),
@@ -96,10 +97,10 @@ Image<float> ElevationSolver::photographed(const Image<float>& lows) const {
 
 StepRecord ElevationSolver::findOutline() {
     const RasterGrid grid = layout_.coarse();
-    CoarseCells cells = coarseCellsOf(backend_, points_, layout_, options_);
+    maps::CoarseCells cells = maps::coarseCellsOf(backend_, points_, layout_, options_);
     const Image<float> outline =
-        outlineOf(cells.covered, int(minOf(std::ceil(kBayInSpacings * layout_.spacing / grid.cell),
-                                           std::ceil(maxOf(grid.width, grid.height) / 16.0))));
+        maps::outlineOf(cells.covered, int(minOf(std::ceil(kBayInSpacings * layout_.spacing / grid.cell),
+                                                 std::ceil(maxOf(grid.width, grid.height) / 16.0))));
     double inside = 0, measured = 0, layered = 0;
     for (std::size_t cell = 0; cell < outline.pixels.size(); ++cell) {
         if (outline.pixels[cell] == 0) cells.lows.pixels[cell] = cells.covered.pixels[cell] = kNoHeight;
@@ -125,11 +126,11 @@ StepRecord ElevationSolver::findOutline() {
                 end = highest(end, {x + 1, y + 1});
             }
     const auto cut = [&](const Image<float>& image) {
-        return FieldImage(backend_, cropped(image, first, end - first));
+        return maps::FieldImage(backend_, cropped(image, first, end - first));
     };
     layout_.cells =
         layout_.cells.window(first * layout_.cellsPerCoarse, (end - first) * layout_.cellsPerCoarse);
-    outline_ = blurred(cut(outline), 2);
+    outline_ = maps::blurred(cut(outline), 2);
     covered_ = cut(cells.covered);
     margin_ = cropped(margin, first, end - first);
     ground_.emplace(layout_, cut(cells.lows), options_);
@@ -154,16 +155,17 @@ StepRecord ElevationSolver::spanTerrain() {
     const RasterGrid grid = layout_.coarse();
     terrain_ = ground_->terrain(points_);
     classes_ = Buffer<std::uint8_t>(backend_, points_.positions.size);
-    forEach(backend_, classes_.count(), ClassifyPoints{points_, ground_->bandAround(terrain_), classes_});
+    forEach(backend_, classes_.count(),
+            maps::ClassifyPoints{points_, ground_->bandAround(terrain_), classes_});
 
     const int reach = int(minOf(options_.widestObjectM * layout_.metre / 2 / grid.cell, 64.0));
-    backdrop_ = FieldImage(backend_, grid.width, grid.height);
+    backdrop_ = maps::FieldImage(backend_, grid.width, grid.height);
     forEachPixel(backend_, grid.width, grid.height,
-                 FillBackdrop{ground_->lows().view(), terrain_.view(), reach, backdrop_.view()});
-    backdrop_ = blurred(backdrop_, 2);
+                 maps::FillBackdrop{ground_->lows().view(), terrain_.view(), reach, backdrop_.view()});
+    backdrop_ = maps::blurred(backdrop_, 2);
 
-    Buffer<RunBox> runs(backend_, ceilDiv(points_.positions.count(), kRunLength));
-    forEach(backend_, runs.count(), BoundRuns{points_, runs});
+    Buffer<maps::RunBox> runs(backend_, ceilDiv(points_.positions.count(), maps::kRunLength));
+    forEach(backend_, runs.count(), maps::BoundRuns{points_, runs});
     runs_ = runs.download();
     blocks_ = blocksOf({layout_.cells.width, layout_.cells.height});
     phase_ = Phase::Blocks;
@@ -183,40 +185,43 @@ std::vector<int> ElevationSolver::runsTouching(const RasterGrid& window) const {
 StepRecord ElevationSolver::rasteriseBlock(Snapshot* snapshot) {
     const Vec2i place = blocks_[blocksDone_++];
     const RasterGrid block = layout_.cells.block(place), window = block.grown(kHalo);
-    const Cells cells(window), coarse(layout_.coarse());
-    const Field terrain{coarse, terrain_.view()};
+    const maps::Cells cells(window), coarse(layout_.coarse());
+    const maps::Field terrain{coarse, terrain_.view()};
     const auto overWindow = [&](const auto& kernel) {
         forEachPixel(backend_, window.width, window.height, kernel);
     };
 
     const Buffer<int> runs(backend_, runsTouching(window));
-    const BlockPoints points{
+    const maps::BlockPoints points{
         points_, classes_, runs, {coarse, covered_.view()}, cells, {window.width, window.height}};
-    auto tops = filledImage<int>(backend_, window, kNoTopByte);
-    auto drops = filledImage<Tally>(backend_, window, 0), rises = filledImage<Tally>(backend_, window, 0);
-    forEach(backend_, runs.count() * kRunLength, FindTops{points, tops.view()});
-    forEach(backend_, runs.count() * kRunLength,
-            TallyLayers{points, tops.view(), int(kLayerInCells * kQuantaPerCell),
-                        ground_->bandAround(terrain_), drops.view(), rises.view()});
+    auto tops = filledImage<int>(backend_, window, maps::kNoTopByte);
+    auto drops = filledImage<maps::Tally>(backend_, window, 0),
+         rises = filledImage<maps::Tally>(backend_, window, 0);
+    forEach(backend_, runs.count() * maps::kRunLength, maps::FindTops{points, tops.view()});
+    forEach(backend_, runs.count() * maps::kRunLength,
+            maps::TallyLayers{points, tops.view(), int(kLayerInCells * kQuantaPerCell),
+                              ground_->bandAround(terrain_), drops.view(), rises.view()});
 
-    FieldImage spare(backend_, window.width, window.height), heights(backend_, window.width, window.height);
-    overWindow(MeanLayers{tops.view(), drops.view(), points_.quantum, spare.view()});
-    overWindow(
-        FillGaps{spare.view(), cells, {coarse, outline_.view()}, {coarse, backdrop_.view()}, heights.view()});
+    maps::FieldImage spare(backend_, window.width, window.height),
+        heights(backend_, window.width, window.height);
+    overWindow(maps::MeanLayers{tops.view(), drops.view(), points_.quantum, spare.view()});
+    overWindow(maps::FillGaps{
+        spare.view(), cells, {coarse, outline_.view()}, {coarse, backdrop_.view()}, heights.view()});
     for (int pass = 0; pass < kSmoothings; ++pass) {
-        overWindow(SmoothLayers{heights.view(), kLayerInCells * cells.size, spare.view()});
+        overWindow(maps::SmoothLayers{heights.view(), kLayerInCells * cells.size, spare.view()});
         std::swap(heights, spare);
     }
 
     const MapSheet& sheet = layout_.sheet;
-    const HeightScale scale{
+    const maps::HeightScale scale{
         float(sheet.origin.z), float(sheet.heightUnit),
         float(std::exp2(std::floor(std::log2(layout_.spacing / std::abs(sheet.heightUnit) / 32))))};
-    FieldImage surface(backend_, block.width, block.height), ground(backend_, block.width, block.height);
+    maps::FieldImage surface(backend_, block.width, block.height),
+        ground(backend_, block.width, block.height);
     forEachPixel(backend_, block.width, block.height,
-                 FinishBlock{heights.view(), rises.view(), cells, terrain, kHalo, points_.quantum, scale,
-                             surface.view(), ground.view()});
-    if (snapshot != nullptr) addPicture(backend_, *snapshot, "block", surface.pixels.span(), block);
+                 maps::FinishBlock{heights.view(), rises.view(), cells, terrain, kHalo, points_.quantum,
+                                   scale, surface.view(), ground.view()});
+    if (snapshot != nullptr) maps::addPicture(backend_, *snapshot, "block", surface.pixels.span(), block);
     sink_(layout_.cells, place, surface.download(), ground.download());
     if (blocksDone_ == blocks_.size()) phase_ = Phase::Contours;
     const float done = float(blocksDone_) / float(blocks_.size());
@@ -225,7 +230,7 @@ StepRecord ElevationSolver::rasteriseBlock(Snapshot* snapshot) {
             .values = {{"blocks", double(blocksDone_)}}};
 }
 
-Image<float> ElevationSolver::withinOutline(const FieldImage& heights) const {
+Image<float> ElevationSolver::withinOutline(const maps::FieldImage& heights) const {
     Image<float> image = heights.download();
     const std::vector<float> outline = outline_.pixels.download();
     for (std::size_t i = 0; i < outline.size(); ++i)
@@ -237,9 +242,9 @@ Image<float> ElevationSolver::withinOutline(const FieldImage& heights) const {
 StepRecord ElevationSolver::traceLines() {
     constexpr int kBlurs = 4;  // Contours follow the land, not its furrows.
     constexpr double kNoiseInSpacings = 2;
-    contours_ =
-        traceContours(withinOutline(blurred(terrain_, kBlurs)), layout_.coarse(), options_.contourInterval,
-                      kNoiseInSpacings * layout_.spacing / std::abs(layout_.sheet.heightUnit));
+    contours_ = traceContours(withinOutline(maps::blurred(terrain_, kBlurs)), layout_.coarse(),
+                              options_.contourInterval,
+                              kNoiseInSpacings * layout_.spacing / std::abs(layout_.sheet.heightUnit));
     phase_ = Phase::Done;
     return {.phase = "contours", .progress = 1, .values = {{"contours", double(contours_.lines.size())}}};
 }
@@ -247,8 +252,8 @@ StepRecord ElevationSolver::traceLines() {
 void ElevationSolver::picture(Snapshot& snapshot, Phase phase) const {
     const RasterGrid grid = layout_.coarse();
     const bool isSpanned = phase >= Phase::Terrain;
-    addPicture(backend_, snapshot, "heights", withinOutline(isSpanned ? terrain_ : ground_->lows()).pixels,
-               grid);
+    maps::addPicture(backend_, snapshot, "heights",
+                     withinOutline(isSpanned ? terrain_ : ground_->lows()).pixels, grid);
     if (phase == Phase::Open)
         snapshot.add(backend_, "objects", ground_->objects().pixels.span(), grid.height);
     snapshot.add(backend_, "sheet", std::vector{layout_.sheet});

@@ -1,5 +1,6 @@
 #include "core/map/ortho.h"
 
+#include <algorithm>
 #include <set>
 
 #include "core/base/error.h"
@@ -11,9 +12,6 @@
 #include "core/map/point_kernels.h"
 
 namespace maquette {
-
-using namespace maps;
-
 namespace {
 
 /// Seams are placed, and blended, to within a cell of the plan.
@@ -49,7 +47,7 @@ OrthoSolver::OrthoSolver(Backend& backend, const MapLayout& layout, const Coarse
       grid_(layout.cells),
       terrain_(backend, terrain.heights),
       margin_(backend, terrain.margin) {
-    if (cameras.photos.size() >= kNoView) refuse("it takes at most 65,534 photos", "Split the flight.");
+    if (cameras.photos.size() >= maps::kNoView) refuse("it takes at most 65,534 photos", "Split the flight.");
     int level = 0;
     for (; level + 1 < sources_.surfaceLevels &&
            (grid_.cell < kPlanCellInPixels * layout.groundResolution || grid_.count() > kMostPlanCells);
@@ -61,9 +59,9 @@ OrthoSolver::OrthoSolver(Backend& backend, const MapLayout& layout, const Coarse
     surfaceCells_ = double(known.size());
     if (known.empty()) refuseUnseen();
     const auto [lowest, highest] = std::ranges::minmax(known);
-    ceiling_ = dilated(
+    ceiling_ = maps::dilated(
         heights_, int(minOf(double(highest - lowest) / grid_.cell + 2, double(grid_.width + grid_.height))));
-    candidates_ = DeviceImage<Candidates>(backend, grid_.width, grid_.height);
+    candidates_ = DeviceImage<maps::Candidates>(backend, grid_.width, grid_.height);
     candidates_.pixels.fillBytes(0xff);
     placeCameras(cameras, lowest, highest);
     if (footprints_.empty()) refuseUnseen();
@@ -72,16 +70,16 @@ OrthoSolver::OrthoSolver(Backend& backend, const MapLayout& layout, const Coarse
     sources_.expect(views, minOf(1.0, layout.groundResolution / grid_.cell));
 }
 
-FieldImage OrthoSolver::surfaceIn(int level, Vec2i first, Vec2i size) const {
-    FieldImage heights(backend_, sources_.surface(level, first, size));
-    const Cells coarse(layout_.coarse());
+maps::FieldImage OrthoSolver::surfaceIn(int level, Vec2i first, Vec2i size) const {
+    maps::FieldImage heights(backend_, sources_.surface(level, first, size));
+    const maps::Cells coarse(layout_.coarse());
     forEachPixel(backend_, size.x, size.y,
-                 ExtendSurface{Cells(layout_.cells.coarser(1 << level).window(first, size)),
-                               float(layout_.sheet.origin.z),
-                               float(layout_.sheet.heightUnit),
-                               {coarse, terrain_.view()},
-                               {coarse, margin_.view()},
-                               heights.view()});
+                 maps::ExtendSurface{maps::Cells(layout_.cells.coarser(1 << level).window(first, size)),
+                                     float(layout_.sheet.origin.z),
+                                     float(layout_.sheet.heightUnit),
+                                     {coarse, terrain_.view()},
+                                     {coarse, margin_.view()},
+                                     heights.view()});
     return heights;
 }
 
@@ -104,7 +102,7 @@ void OrthoSolver::placeCameras(const SparseModel& cameras, float lowest, float h
             const Vec2d way{ray.x, ray.y};
             for (const double height : {lowest, highest}) {
                 const double along =
-                    maxOf(eye.z - height, 0.0) / maxOf(-ray.z, norm(way) / kMostLean + 1e-12);
+                    maxOf(eye.z - height, 0.0) / maxOf(-ray.z, norm(way) / maps::kMostLean + 1e-12);
                 const Vec2d at = grid_.cellAt(Vec2d{eye.x, eye.y} + way * along);
                 low = Vec2d{minOf(low.x, at.x - kMargin), minOf(low.y, at.y - kMargin)};
                 high = Vec2d{maxOf(high.x, at.x + kMargin), maxOf(high.y, at.y + kMargin)};
@@ -119,15 +117,15 @@ void OrthoSolver::placeCameras(const SparseModel& cameras, float lowest, float h
         const Vec2i size = within(high) - within(low);
         if (eye.z > lowest && size.x > 0 && size.y > 0) footprints_.push_back({view, within(low), size});
     }
-    cameras_ = Buffer<MapCamera>(backend_, hostCameras_);
+    cameras_ = Buffer<maps::MapCamera>(backend_, hostCameras_);
 }
 
-PlanCells OrthoSolver::planView() const {
-    return {{Cells(grid_), heights_.view()}, worldFromSheet_, cameras_, candidates_.view()};
+maps::PlanCells OrthoSolver::planView() const {
+    return {{maps::Cells(grid_), heights_.view()}, worldFromSheet_, cameras_, candidates_.view()};
 }
 
-Relief OrthoSolver::relief() const {
-    const Field plan{Cells(grid_), heights_.view()};
+maps::Relief OrthoSolver::relief() const {
+    const maps::Field plan{maps::Cells(grid_), heights_.view()};
     return {plan, plan.values, plan, {plan.cells, ceiling_.view()}};
 }
 
@@ -146,9 +144,9 @@ StepRecord OrthoSolver::step(Watch watch) {
 StepRecord OrthoSolver::surveyPhoto() {
     const auto [view, first, size] = footprints_[done_++];
     const auto photo = sources_.photo(view);
-    forEachPixel(
-        backend_, size.x, size.y,
-        SurveyPhoto{cameras_, view, photo->view(), relief(), worldFromSheet_, first, candidates_.view()});
+    forEachPixel(backend_, size.x, size.y,
+                 maps::SurveyPhoto{cameras_, view, photo->view(), relief(), worldFromSheet_, first,
+                                   candidates_.view()});
     if (done_ == footprints_.size()) phase_ = Phase::Level;
     return {
         .phase = "survey", .progress = kLevelStart * float(done_) / float(footprints_.size()), .photo = view};
@@ -159,12 +157,12 @@ StepRecord OrthoSolver::level() {
         backend_, std::min({kSamplesPerPhoto * footprints_.size() * candidates_.pixels.size() /
                                 std::size_t(surfaceCells_),
                             kMostSamples, candidates_.pixels.size()}));
-    forEach(backend_, onDevice.count(), SamplePlan{planView(), onDevice});
+    forEach(backend_, onDevice.count(), maps::SamplePlan{planView(), onDevice});
     const std::vector<texture::FaceSample> samples = onDevice.download();
-    const double before = colorStepOf(samples, hostCameras_);
-    if (options_.levelsExposure) levelCameras(samples, hostCameras_);
+    const double before = maps::colorStepOf(samples, hostCameras_);
+    if (options_.levelsExposure) maps::levelCameras(samples, hostCameras_);
     cameras_.upload(hostCameras_);
-    figures_.colorStep = colorStepOf(samples, hostCameras_);
+    figures_.colorStep = maps::colorStepOf(samples, hostCameras_);
     phase_ = Phase::Seams;
     return {.phase = "level",
             .progress = kSeamsStart,
@@ -173,12 +171,13 @@ StepRecord OrthoSolver::level() {
 
 StepRecord OrthoSolver::findSeams(Watch watch) {
     if (!flood_) {
-        DeviceImage<SeamCell> cells(backend_, grid_.width, grid_.height);
+        DeviceImage<maps::SeamCell> cells(backend_, grid_.width, grid_.height);
         const double objectHeight = maxOf(kObjectHeightM * layout_.metre, 4 * layout_.spacing);
-        forEachPixel(
-            backend_, grid_.width, grid_.height,
-            JudgeSeams{
-                planView(), {Cells(layout_.coarse()), terrain_.view()}, float(objectHeight), cells.view()});
+        forEachPixel(backend_, grid_.width, grid_.height,
+                     maps::JudgeSeams{planView(),
+                                      {maps::Cells(layout_.coarse()), terrain_.view()},
+                                      float(objectHeight),
+                                      cells.view()});
         flood_.emplace(cells.download(), int(hostCameras_.size()));
     }
     flood_->flood(watch == Watch::None ? 1 : 1.0 / kSeamSteps);
@@ -207,13 +206,13 @@ void OrthoSolver::planPainting() {
         std::set<int> views;
         for (int y = first.y; y <= last.y; ++y)
             for (int x = first.x; x <= last.x; ++x) views.insert(labels.view().clamped(x, y));
-        views.erase(kNoView);
+        views.erase(maps::kNoView);
         order.insert(order.end(), views.begin(), views.end());
     }
     if (order.empty()) refuseUnseen();
     figures_.photosUsed = int(std::set(order.begin(), order.end()).size());
     figures_.unseenShare =
-        1 - (grid_.count() - double(std::ranges::count(labels.pixels, kNoView))) / surfaceCells_;
+        1 - (grid_.count() - double(std::ranges::count(labels.pixels, maps::kNoView))) / surfaceCells_;
     // A photo much finer than the map would alias.
     constexpr double kMostFiner = 1.4;
     const double finer = pixels.cell / layout_.groundResolution;
@@ -230,45 +229,47 @@ StepRecord OrthoSolver::paintBlock(Snapshot* snapshot) {
     const Vec2i corner = place * kMapBlockSide, first = corner / factor - Vec2i{1, 1};
     const Vec2i size = (corner + Vec2i{block.width, block.height}) / factor + Vec2i{2, 2} - first;
     const RasterGrid cells = layout_.cells.window(first, size), window = cells.grown(kHalo);
-    const FieldImage surface = surfaceIn(0, first - Vec2i{kHalo, kHalo}, {window.width, window.height});
-    Relief around = relief();
-    around.near = {Cells(window), surface.view()};
-    const FieldImage widened = dilated(surface, Relief::kDoubtInCells);
+    const maps::FieldImage surface = surfaceIn(0, first - Vec2i{kHalo, kHalo}, {window.width, window.height});
+    maps::Relief around = relief();
+    around.near = {maps::Cells(window), surface.view()};
+    const maps::FieldImage widened = maps::dilated(surface, maps::Relief::kDoubtInCells);
     around.widened = widened.view();
 
-    DeviceImage<ViewMix> cellMixes(backend_, size.x, size.y), mixes(backend_, block.width, block.height);
-    Buffer<ViewUse> uses(backend_, hostCameras_.size());
-    uses.fillBytes(kNoLowByte);
+    DeviceImage<maps::ViewMix> cellMixes(backend_, size.x, size.y),
+        mixes(backend_, block.width, block.height);
+    Buffer<maps::ViewUse> uses(backend_, hostCameras_.size());
+    uses.fillBytes(maps::kNoLowByte);
     forEachPixel(backend_, size.x, size.y,
-                 ChooseViews{planView(), labels_.view(), around, kHalo, cellMixes.view(), uses});
-    const std::vector<ViewUse> hostUses = uses.download();
-    const auto used = std::ranges::count_if(hostUses, [](const ViewUse& use) { return use.left != kNoLow; });
-    FieldImage heights(backend_, block.width, block.height);
+                 maps::ChooseViews{planView(), labels_.view(), around, kHalo, cellMixes.view(), uses});
+    const std::vector<maps::ViewUse> hostUses = uses.download();
+    const auto used =
+        std::ranges::count_if(hostUses, [](const maps::ViewUse& use) { return use.left != maps::kNoLow; });
+    maps::FieldImage heights(backend_, block.width, block.height);
     forEachPixel(backend_, used > 0 ? block.width : 0, block.height,
-                 PlacePixels{{Cells(cells), surface.view().region(kHalo, kHalo, size.x, size.y)},
-                             cellMixes.view(),
-                             Cells(block),
-                             heights.view(),
-                             mixes.view()});
+                 maps::PlacePixels{{maps::Cells(cells), surface.view().region(kHalo, kHalo, size.x, size.y)},
+                                   cellMixes.view(),
+                                   maps::Cells(block),
+                                   heights.view(),
+                                   mixes.view()});
 
     DeviceImage<Vec4f> sums(backend_, block.width, block.height);
     sums.pixels.fillBytes(0);
 
-    for (int view = -1; const ViewUse& use : hostUses) {
+    for (int view = -1; const maps::ViewUse& use : hostUses) {
         ++view;
-        if (use.left == kNoLow) continue;
+        if (use.left == maps::kNoLow) continue;
 
         const Vec2i from = highest((first + Vec2i{use.left - 1, use.top - 1}) * factor - corner, Vec2i{});
         const Vec2i to = lowest((first + Vec2i{2 - use.minusRight, 2 - use.minusBottom}) * factor - corner,
                                 Vec2i{block.width, block.height});
         const auto photo = sources_.photo(view);
         forEachPixel(backend_, to.x - from.x, to.y - from.y,
-                     PaintPhoto{cameras_, view, photo->view(), worldFromSheet_, Cells(block), from,
-                                heights.view(), mixes.view(), sums.view()});
+                     maps::PaintPhoto{cameras_, view, photo->view(), worldFromSheet_, maps::Cells(block),
+                                      from, heights.view(), mixes.view(), sums.view()});
     }
     DeviceImage<Rgba8> colors(backend_, block.width, block.height);
-    forEachPixel(backend_, block.width, block.height, FinishPixels{sums.view(), colors.view()});
-    if (snapshot != nullptr) addPicture(backend_, *snapshot, "block", colors.pixels.span(), block);
+    forEachPixel(backend_, block.width, block.height, maps::FinishPixels{sums.view(), colors.view()});
+    if (snapshot != nullptr) maps::addPicture(backend_, *snapshot, "block", colors.pixels.span(), block);
     sources_.sink(place, colors.download());
     if (done_ == blocks_.size()) phase_ = Phase::Done;
     return {.phase = "paint",
@@ -279,8 +280,8 @@ StepRecord OrthoSolver::paintBlock(Snapshot* snapshot) {
 void OrthoSolver::picture(Snapshot& snapshot, Phase phase) const {
     DeviceImage<Rgba8> colors(backend_, grid_.width, grid_.height);
     forEachPixel(backend_, grid_.width, grid_.height,
-                 PicturePlan{planView(), labels_.view(), phase >= Phase::Seams, colors.view()});
-    addPicture(backend_, snapshot, "colors", colors.pixels.span(), grid_);
+                 maps::PicturePlan{planView(), labels_.view(), phase >= Phase::Seams, colors.view()});
+    maps::addPicture(backend_, snapshot, "colors", colors.pixels.span(), grid_);
     snapshot.add(backend_, "sheet", std::vector{layout_.sheet});
 }
 
