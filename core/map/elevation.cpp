@@ -1,22 +1,24 @@
 #include "core/map/elevation.h"
 
+#include <algorithm>
+
 #include "core/base/error.h"
 #include "core/base/launch.h"
+#include "core/map/drawing.h"
 #include "core/map/height_kernels.h"
+#include "core/map/lows.h"
 #include "core/map/outline.h"
 #include "core/map/picture.h"
 
 namespace maquette {
-
-using namespace maps;
-
 namespace {
 
 constexpr int kQuantaPerCell = 128;
 /// Heights within this many cells of each other lie on one layer: a slope of 45 degrees, and the noise.
 constexpr float kLayerInCells = 2.5f;
 constexpr int kSmoothings = 2;
-constexpr int kHalo = FillGaps::kReach + kSmoothings * SmoothLayers::kReach + FinishBlock::kReach;
+constexpr int kHalo =
+    maps::FillGaps::kReach + kSmoothings * maps::SmoothLayers::kReach + maps::FinishBlock::kReach;
 /// The outline closes bays up to twice this many spacings wide: the shadow of a tree at the map's edge.
 constexpr double kBayInSpacings = 100;
 /// The share of the work that lies before each phase.
@@ -38,13 +40,16 @@ Image<float> cropped(const Image<float>& image, Vec2i first, Vec2i size) {
 }  // namespace
 
 ElevationSolver::ElevationSolver(Backend& backend, const DeviceCloud& cloud, const MapLayout& layout,
-                                 bool hasBacks, ElevationSink sink, const ElevationOptions& options)
+                                 bool hasBacks, SparseModel flight, ElevationSink sink,
+                                 const ElevationOptions& options)
     : backend_(backend),
       layout_(layout),
+      flight_(std::move(flight)),
       sink_(std::move(sink)),
       options_(options),
       points_{cloud.positions,
               cloud.normals,
+              cloud.footprints,
               cloud.deviations,
               layout.sheet.sheetFromWorld.as<float>(),
               normalized(layout.sheet.sheetFromWorld.linear.rows[2]).as<float>(),
@@ -64,48 +69,71 @@ StepRecord ElevationSolver::step(Watch watch) {
     return record;
 }
 
-FieldImage ElevationSolver::lowestHeights() const {
+Image<float> ElevationSolver::photographed(const Image<float>& lows) const {
+    constexpr int kAcross = 160;
+    constexpr int kEnoughPhotos = 3;
     const RasterGrid grid = layout_.coarse();
-    auto lows = filledImage<int>(backend_, grid, kNoLowByte);
-    forEach(backend_, points_.positions.count(), FindLows{points_, Cells(grid), lows.view()});
-    FieldImage heights(backend_, grid.width, grid.height);
-    forEachPixel(backend_, grid.width, grid.height,
-                 KeepSupportedLows{lows.view(), points_.quantum, GroundFilter::toleranceOf(layout_),
-                                   float(grid.cell), heights.view()});
-    return heights;
+    Image<float> shares(grid.width, grid.height);
+    if (flight_.photos.empty()) return shares;
+    const int factor = ceilDiv(maxOf(grid.width, grid.height), kAcross);
+    const RasterGrid rough = grid.coarser(factor);
+    Image<float> heights(rough.width, rough.height, kNoHeight);
+    for (int y = 0; y < grid.height; ++y)
+        for (int x = 0; x < grid.width; ++x)
+            heights(x / factor, y / factor) = std::fmin(heights(x / factor, y / factor), lows(x, y));
+    const Image<int> counts =
+        overlapOf(flight_, layout_.sheet, rough, maps::spanned({backend_, heights}).download(), 1);
+    std::ranges::transform(counts.pixels, heights.pixels.begin(),
+                           [](int count) { return count >= kEnoughPhotos ? 1.0f : kNoHeight; });
+    const Image<float> smooth =
+        maps::blurred({backend_, maps::outlineOf(heights, kAcross / 10)}, 6).download();
+    parallelFor(grid.height, [&](std::size_t y) {
+        for (int x = 0; x < grid.width; ++x)
+            shares(x, int(y)) = sampleBilinear(smooth.view(), (float(x) + 0.5f) / float(factor),
+                                               (float(y) + 0.5f) / float(factor));
+    });
+    return shares;
 }
 
 StepRecord ElevationSolver::findOutline() {
     const RasterGrid grid = layout_.coarse();
-    Image<float> lows = lowestHeights().download();
+    maps::CoarseCells cells = maps::coarseCellsOf(backend_, points_, layout_, options_);
     const Image<float> outline =
-        outlineOf(lows, int(minOf(std::ceil(kBayInSpacings * layout_.spacing / grid.cell),
-                                  std::ceil(maxOf(grid.width, grid.height) / 16.0))));
-    Vec2i first{grid.width, grid.height}, end;
-    double inside = 0, measured = 0;
-    for (int y = 0; y < grid.height; ++y)
-        for (int x = 0; x < grid.width; ++x) {
-            if (outline(x, y) == 0) {
-                lows(x, y) = kNoHeight;
-                continue;
-            }
-            first = lowest(first, {x, y});
-            end = highest(end, {x + 1, y + 1});
-            inside += 1;
-            measured += std::isnan(lows(x, y)) ? 0 : 1;
-        }
-    if (measured == 0)
+        maps::outlineOf(cells.covered, int(minOf(std::ceil(kBayInSpacings * layout_.spacing / grid.cell),
+                                                 std::ceil(maxOf(grid.width, grid.height) / 16.0))));
+    double inside = 0, measured = 0, layered = 0;
+    for (std::size_t cell = 0; cell < outline.pixels.size(); ++cell) {
+        if (outline.pixels[cell] == 0) cells.lows.pixels[cell] = cells.covered.pixels[cell] = kNoHeight;
+        inside += outline.pixels[cell];
+        measured += std::isnan(cells.covered.pixels[cell]) ? 0 : 1;
+        layered += std::isnan(cells.lows.pixels[cell]) ? 0 : 1;
+    }
+    if (layered == 0)
         throw Error({.code = "no_map",
                      .subject = "elevation",
-                     .cause = "no point of the cloud faces the map's plane",
+                     .cause = "no surface of the cloud faces the map's plane",
                      .remedy = "For a wall, set map.plane=facade. Otherwise set the ground.",
                      .fault = Fault::Job});
     area_ = inside * square(grid.cell);
     filledShare_ = 1 - measured / inside;
+
+    const Image<float> margin = photographed(cells.lows);
+    Vec2i first{grid.width, grid.height}, end;
+    for (int y = 0; y < grid.height; ++y)
+        for (int x = 0; x < grid.width; ++x)
+            if (outline(x, y) > 0 || margin(x, y) >= 0.5f) {
+                first = lowest(first, {x, y});
+                end = highest(end, {x + 1, y + 1});
+            }
+    const auto cut = [&](const Image<float>& image) {
+        return maps::FieldImage(backend_, cropped(image, first, end - first));
+    };
     layout_.cells =
         layout_.cells.window(first * layout_.cellsPerCoarse, (end - first) * layout_.cellsPerCoarse);
-    outline_ = blurred({backend_, cropped(outline, first, end - first)}, 2);
-    ground_.emplace(layout_, FieldImage(backend_, cropped(lows, first, end - first)), options_);
+    outline_ = maps::blurred(cut(outline), 2);
+    covered_ = cut(cells.covered);
+    margin_ = cropped(margin, first, end - first);
+    ground_.emplace(layout_, cut(cells.lows), options_);
     phase_ = Phase::Open;
     return {.phase = "outline", .progress = kOpenStart, .values = {{"filled", filledShare_}}};
 }
@@ -127,16 +155,17 @@ StepRecord ElevationSolver::spanTerrain() {
     const RasterGrid grid = layout_.coarse();
     terrain_ = ground_->terrain(points_);
     classes_ = Buffer<std::uint8_t>(backend_, points_.positions.size);
-    forEach(backend_, classes_.count(), ClassifyPoints{points_, ground_->bandAround(terrain_), classes_});
+    forEach(backend_, classes_.count(),
+            maps::ClassifyPoints{points_, ground_->bandAround(terrain_), classes_});
 
     const int reach = int(minOf(options_.widestObjectM * layout_.metre / 2 / grid.cell, 64.0));
-    backdrop_ = FieldImage(backend_, grid.width, grid.height);
+    backdrop_ = maps::FieldImage(backend_, grid.width, grid.height);
     forEachPixel(backend_, grid.width, grid.height,
-                 FillBackdrop{ground_->lows().view(), terrain_.view(), reach, backdrop_.view()});
-    backdrop_ = blurred(backdrop_, 1);
+                 maps::FillBackdrop{ground_->lows().view(), terrain_.view(), reach, backdrop_.view()});
+    backdrop_ = maps::blurred(backdrop_, 2);
 
-    Buffer<RunBox> runs(backend_, ceilDiv(points_.positions.count(), kRunLength));
-    forEach(backend_, runs.count(), BoundRuns{points_, runs});
+    Buffer<maps::RunBox> runs(backend_, ceilDiv(points_.positions.count(), maps::kRunLength));
+    forEach(backend_, runs.count(), maps::BoundRuns{points_, runs});
     runs_ = runs.download();
     blocks_ = blocksOf({layout_.cells.width, layout_.cells.height});
     phase_ = Phase::Blocks;
@@ -156,39 +185,43 @@ std::vector<int> ElevationSolver::runsTouching(const RasterGrid& window) const {
 StepRecord ElevationSolver::rasteriseBlock(Snapshot* snapshot) {
     const Vec2i place = blocks_[blocksDone_++];
     const RasterGrid block = layout_.cells.block(place), window = block.grown(kHalo);
-    const Cells cells(window), coarse(layout_.coarse());
-    const Field terrain{coarse, terrain_.view()};
+    const maps::Cells cells(window), coarse(layout_.coarse());
+    const maps::Field terrain{coarse, terrain_.view()};
     const auto overWindow = [&](const auto& kernel) {
         forEachPixel(backend_, window.width, window.height, kernel);
     };
 
     const Buffer<int> runs(backend_, runsTouching(window));
-    const BlockPoints points{points_, classes_, runs, cells, {window.width, window.height}};
-    auto tops = filledImage<int>(backend_, window, kNoTopByte);
-    auto drops = filledImage<Tally>(backend_, window, 0), rises = filledImage<Tally>(backend_, window, 0);
-    forEach(backend_, runs.count() * kRunLength, FindTops{points, tops.view()});
-    forEach(backend_, runs.count() * kRunLength,
-            TallyLayers{points, tops.view(), int(kLayerInCells * kQuantaPerCell), terrain, drops.view(),
-                        rises.view()});
+    const maps::BlockPoints points{
+        points_, classes_, runs, {coarse, covered_.view()}, cells, {window.width, window.height}};
+    auto tops = filledImage<int>(backend_, window, maps::kNoTopByte);
+    auto drops = filledImage<maps::Tally>(backend_, window, 0),
+         rises = filledImage<maps::Tally>(backend_, window, 0);
+    forEach(backend_, runs.count() * maps::kRunLength, maps::FindTops{points, tops.view()});
+    forEach(backend_, runs.count() * maps::kRunLength,
+            maps::TallyLayers{points, tops.view(), int(kLayerInCells * kQuantaPerCell),
+                              ground_->bandAround(terrain_), drops.view(), rises.view()});
 
-    FieldImage spare(backend_, window.width, window.height), heights(backend_, window.width, window.height);
-    overWindow(MeanLayers{tops.view(), drops.view(), points_.quantum, spare.view()});
-    overWindow(
-        FillGaps{spare.view(), cells, {coarse, outline_.view()}, {coarse, backdrop_.view()}, heights.view()});
+    maps::FieldImage spare(backend_, window.width, window.height),
+        heights(backend_, window.width, window.height);
+    overWindow(maps::MeanLayers{tops.view(), drops.view(), points_.quantum, spare.view()});
+    overWindow(maps::FillGaps{
+        spare.view(), cells, {coarse, outline_.view()}, {coarse, backdrop_.view()}, heights.view()});
     for (int pass = 0; pass < kSmoothings; ++pass) {
-        overWindow(SmoothLayers{heights.view(), kLayerInCells * cells.size, spare.view()});
+        overWindow(maps::SmoothLayers{heights.view(), kLayerInCells * cells.size, spare.view()});
         std::swap(heights, spare);
     }
 
     const MapSheet& sheet = layout_.sheet;
-    const HeightScale scale{
+    const maps::HeightScale scale{
         float(sheet.origin.z), float(sheet.heightUnit),
         float(std::exp2(std::floor(std::log2(layout_.spacing / std::abs(sheet.heightUnit) / 32))))};
-    FieldImage surface(backend_, block.width, block.height), ground(backend_, block.width, block.height);
+    maps::FieldImage surface(backend_, block.width, block.height),
+        ground(backend_, block.width, block.height);
     forEachPixel(backend_, block.width, block.height,
-                 FinishBlock{heights.view(), rises.view(), cells, terrain, kHalo, points_.quantum, scale,
-                             surface.view(), ground.view()});
-    if (snapshot != nullptr) addPicture(backend_, *snapshot, "block", surface.pixels.span(), block);
+                 maps::FinishBlock{heights.view(), rises.view(), cells, terrain, kHalo, points_.quantum,
+                                   scale, surface.view(), ground.view()});
+    if (snapshot != nullptr) maps::addPicture(backend_, *snapshot, "block", surface.pixels.span(), block);
     sink_(layout_.cells, place, surface.download(), ground.download());
     if (blocksDone_ == blocks_.size()) phase_ = Phase::Contours;
     const float done = float(blocksDone_) / float(blocks_.size());
@@ -197,7 +230,7 @@ StepRecord ElevationSolver::rasteriseBlock(Snapshot* snapshot) {
             .values = {{"blocks", double(blocksDone_)}}};
 }
 
-Image<float> ElevationSolver::withinOutline(const FieldImage& heights) const {
+Image<float> ElevationSolver::withinOutline(const maps::FieldImage& heights) const {
     Image<float> image = heights.download();
     const std::vector<float> outline = outline_.pixels.download();
     for (std::size_t i = 0; i < outline.size(); ++i)
@@ -209,9 +242,9 @@ Image<float> ElevationSolver::withinOutline(const FieldImage& heights) const {
 StepRecord ElevationSolver::traceLines() {
     constexpr int kBlurs = 4;  // Contours follow the land, not its furrows.
     constexpr double kNoiseInSpacings = 2;
-    contours_ =
-        traceContours(withinOutline(blurred(terrain_, kBlurs)), layout_.coarse(), options_.contourInterval,
-                      kNoiseInSpacings * layout_.spacing / std::abs(layout_.sheet.heightUnit));
+    contours_ = traceContours(withinOutline(maps::blurred(terrain_, kBlurs)), layout_.coarse(),
+                              options_.contourInterval,
+                              kNoiseInSpacings * layout_.spacing / std::abs(layout_.sheet.heightUnit));
     phase_ = Phase::Done;
     return {.phase = "contours", .progress = 1, .values = {{"contours", double(contours_.lines.size())}}};
 }
@@ -219,8 +252,8 @@ StepRecord ElevationSolver::traceLines() {
 void ElevationSolver::picture(Snapshot& snapshot, Phase phase) const {
     const RasterGrid grid = layout_.coarse();
     const bool isSpanned = phase >= Phase::Terrain;
-    addPicture(backend_, snapshot, "heights", withinOutline(isSpanned ? terrain_ : ground_->lows()).pixels,
-               grid);
+    maps::addPicture(backend_, snapshot, "heights",
+                     withinOutline(isSpanned ? terrain_ : ground_->lows()).pixels, grid);
     if (phase == Phase::Open)
         snapshot.add(backend_, "objects", ground_->objects().pixels.span(), grid.height);
     snapshot.add(backend_, "sheet", std::vector{layout_.sheet});

@@ -26,6 +26,8 @@ ViewKind viewKindOf(const std::string& stage) {
         {"icp", "register", makeIcpView},
         {"texture", "texture", makeTextureView},
         {"asset", "asset", makeAssetView},
+        {"elevation", "elevation", makeMapView},
+        {"map", "ortho", makeMapView},
     };
     for (const ViewKind& kind : kinds)
         if (kind.stage == stage.substr(0, stage.find(':'))) return kind;

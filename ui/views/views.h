@@ -15,5 +15,6 @@ namespace maquette {
 [[nodiscard]] AlgorithmView* makeRefineView(Session& session, const std::string& stage);
 [[nodiscard]] AlgorithmView* makeTextureView(Session& session, const std::string& stage);
 [[nodiscard]] AlgorithmView* makeAssetView(Session& session, const std::string& stage);
+[[nodiscard]] AlgorithmView* makeMapView(Session& session, const std::string& stage);
 
 }  // namespace maquette

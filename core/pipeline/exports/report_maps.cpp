@@ -46,16 +46,11 @@ Site siteOfMaps(const ProjectMaps& maps) {
 
 /// Before there are maps: the level plane through the tie points, if the photos look down on it.
 std::optional<Site> siteOfFlight(const Workspace& workspace, const SparseModel& cameras) {
-    constexpr double kLooksDown = -0.8, kStrays = 0.005, kMargin = 0.1;
+    constexpr double kStrays = 0.005, kMargin = 0.1;
     constexpr std::size_t kEnoughPoints = 20'000;
     if (!georeferenceOf(workspace) || cameras.points.empty()) return {};
     const MapSheet sheet = levelSheetOf(mapFrameOf(workspace));
-    std::vector<double> rises;
-    for (const PhotoPose& photo : cameras.photos)
-        if (photo.placed)
-            rises.push_back(
-                normalized(sheet.sheetFromWorld.linear * photo.cameraFromWorld.rotation.rows[2]).z);
-    if (median(rises) > kLooksDown) return {};
+    if (!looksDown(cameras, sheet)) return {};
     std::vector<Vec3f> points;
     std::vector<Vec3d> places;
     for (const TiePoint& point : thinned(cameras.points, kEnoughPoints)) {
@@ -119,7 +114,9 @@ std::string previews(const ProjectMaps& maps, html::Table& table) {
         return fmt::format("{} × {} pixels of {}", grid.width, grid.height,
                            measure::amountText(grid.cell, 0, 1, models.isInMetres));
     };
-    const std::string unit = models.isInMetres ? " (" + models.system.heightUnit + ')' : "";
+    const std::string unit = !models.isInMetres               ? ""
+                             : models.system.heightUnitM == 1 ? " m"
+                                                              : " (" + models.system.heightUnit + ')';
     table.add({"Coordinates", !models.system.wkt.empty() ? models.system.title
                               : models.isLevel           ? "Local"
                                                          : "In the chosen plane"});
