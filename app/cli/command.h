@@ -102,6 +102,7 @@ void applySettings(const std::string& command, const std::vector<Setting>& setti
 [[nodiscard]] Command matchCommand();
 [[nodiscard]] Command adjustCommand();
 [[nodiscard]] Command convertCommand();
+[[nodiscard]] Command compareCommand();
 [[nodiscard]] Command copyCommand();
 [[nodiscard]] Command photosCommand();
 

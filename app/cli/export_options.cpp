@@ -13,13 +13,17 @@ std::vector<Parameter> exportParameters() {
             {.name = "--" + one.name, .help = one.help, .valueName = one.isFolder() ? "FOLDER" : "FILE"});
     parameters.push_back(
         {.name = "--up", .help = "The axis that points up; z by default", .choices = {"y", "z"}});
+    parameters.push_back({.name = "--unit",
+                          .help = "Of lengths; m by default, but mm for a solid's 3MF and STL",
+                          .choices = lengthUnitSymbols()});
     parameters.push_back(overwriteParameter());
     return parameters;
 }
 
 ExportRequest exportRequestOf(const Arguments& arguments) {
     ExportRequest request{.up = arguments.one("--up") == "y" ? UpAxis::Y : UpAxis::Z,
-                          .overwrite = overwriteOf(arguments)};
+                          .overwrite = overwriteOf(arguments),
+                          .unit = lengthUnitNamed(arguments.one("--unit"))};
     for (const Export& one : allExports())
         if (const std::string path = arguments.one("--" + one.name); !path.empty())
             request.paths[one.name] = path;

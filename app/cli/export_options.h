@@ -7,7 +7,7 @@
 // The options of the commands that export.
 namespace maquette::cli {
 
-/// One for each export, and "--up".
+/// One for each export, "--up" and "--unit".
 [[nodiscard]] std::vector<Parameter> exportParameters();
 [[nodiscard]] ExportRequest exportRequestOf(const Arguments& arguments);
 

@@ -48,6 +48,7 @@ struct GeometryExtras {
     std::vector<Warning> warnings;  ///< What the reader left out.
     /// Whether to mark the file as a model of Maquette's, rather than as data.
     bool isReconstruction = true;
+    std::vector<float> distances;  ///< For each position, from a reference. PLY alone is given them.
 };
 
 /// What a file is read for.

@@ -55,13 +55,15 @@ const std::vector<Export>& allExports() {
         MAQUETTE_LISTED(Export, trajectoryExport)(), MAQUETTE_LISTED(Export, posesExport)(),
         MAQUETTE_LISTED(Export, cloudExport)(),      MAQUETTE_LISTED(Export, meshExport)(),
         MAQUETTE_LISTED(Export, datasetExport)(),    MAQUETTE_LISTED(Export, reportExport)(),
+        MAQUETTE_LISTED(Export, solidExport)(),
     };
     return all;
 }
 
 Similarity ExportJob::exportFromWorld(UpAxis axis) const {
     const Mat3d yUpFromZUp{{{1, 0, 0}, {0, 0, 1}, {0, -1, 0}}};
-    return Similarity{.rotation = axis == UpAxis::Y ? yUpFromZUp : Mat3d::identity()} *
+    return Similarity{1 / unit.value_or(LengthUnit{}).metres,
+                      axis == UpAxis::Y ? yUpFromZUp : Mat3d::identity()} *
            Similarity{.translation = exportOrigin(workspace.project(), scanOriginOf(workspace.results()))} *
            modelFromWorld(workspace);
 }
@@ -121,10 +123,17 @@ std::vector<Warning> exportResults(const Workspace& workspace, const ExportReque
         if (!one->isReadyIn(workspace)) refuseUnready(one->sourceIn(workspace), path);
 
     std::vector<Warning> warnings = editWarnings(workspace);
+    if (request.unit && !isInMetres(workspace))
+        warnings.push_back(
+            {"no_scale",
+             std::string("The model has no scale, so one of its units is taken for a metre in giving ") +
+                 request.unit->plural + ". Set the scale, with Scale or \"maquette edit PROJECT scale\"."});
     JobControl unwatched;
     for (const auto& [one, path] : wantedBy(request)) {
-        write(*one, {workspace, path, request.up, control != nullptr ? *control : unwatched, warnings},
-              request.overwrite);
+        write(
+            *one,
+            {workspace, path, request.up, control != nullptr ? *control : unwatched, warnings, request.unit},
+            request.overwrite);
         if (!one->explainsFailure) noteExport(workspace);
         if (const StageStatus& source = one->sourceIn(workspace); source.isOutdated || source.isPassedOver)
             warnings.push_back(

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/length_unit.h"
 #include "core/base/similarity.h"
 #include "core/pipeline/workspace.h"
 #include "core/project/parts.h"
@@ -14,6 +15,7 @@ struct ExportRequest {
     std::map<std::string, std::filesystem::path> paths;  ///< By the name of each `Export` that is wanted.
     UpAxis up = UpAxis::Z;
     Overwrite overwrite = Overwrite::OwnFiles;
+    std::optional<LengthUnit> unit;  ///< Nothing leaves each export its usual one.
 };
 
 /// One export that is being written.
@@ -23,7 +25,9 @@ struct ExportJob {
     UpAxis up;
     JobControl& control;
     std::vector<Warning>& warnings;
+    std::optional<LengthUnit> unit;
 
+    /// In the request's unit, or else in the model's.
     [[nodiscard]] Similarity exportFromWorld(UpAxis axis) const;
     [[nodiscard]] Similarity exportFromWorld() const { return exportFromWorld(up); }
     void warn(const std::vector<Warning>& more) const {

@@ -5,9 +5,14 @@ namespace maquette {
 
 Graph stagesOf(const Project& project) {
     static const std::vector<StageMaker> ofProject{
-        MAQUETTE_STAGE(registerStage), MAQUETTE_STAGE(cloudStage),    MAQUETTE_STAGE(meshStage),
-        MAQUETTE_STAGE(refineStage),   MAQUETTE_STAGE(simplifyStage), MAQUETTE_STAGE(textureStage),
+        MAQUETTE_STAGE(registerStage),
+        MAQUETTE_STAGE(cloudStage),
+        MAQUETTE_STAGE(meshStage),
+        MAQUETTE_STAGE(refineStage),
+        MAQUETTE_STAGE(simplifyStage),
+        MAQUETTE_STAGE(textureStage),
         // Those on request follow.
+        MAQUETTE_STAGE(solidStage),
     };
     Graph graph{capturesOf(project)};
     const auto add = [&](const std::vector<StageMaker>& makers, int capture) {

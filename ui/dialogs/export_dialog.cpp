@@ -9,9 +9,12 @@
 #include <QLineEdit>
 #include <QMessageBox>
 #include <QPlainTextEdit>
+#include <QScreen>
+#include <QScrollArea>
 #include <QSettings>
 
 #include "core/base/listing.h"
+#include "core/pipeline/frames.h"
 #include "ui/text.h"
 #include "ui/widgets.h"
 
@@ -41,13 +44,67 @@ QComboBox* makeFormatChooser(QLineEdit& path, const std::vector<std::string>& fo
     return list;
 }
 
-/// Those that suit the project. The models, which have the most formats to choose from, come first.
-std::vector<const Export*> exportsFor(const Workspace& workspace) {
+struct Group {
+    QString title;
+    std::vector<std::string> names;  ///< In their order. The last group also takes all that none names.
     std::vector<const Export*> exports;
+};
+
+/// Of those that suit the project.
+std::vector<Group> groupsFor(const Workspace& workspace) {
+    std::vector<Group> groups{{"MODELS", {"mesh", "solid", "asset", "cloud", "splats", "tiles"}},
+                              {"MAPS", {"ortho", "dsm", "dtm", "contours"}},
+                              {"CAMERAS AND RECORDS"}};
+    std::vector<const Export*> others;
     for (const Export& one : allExports())
-        if (one.suits(workspace.captures())) exports.push_back(&one);
-    std::ranges::stable_sort(exports, std::greater(), [](const Export* one) { return one->formats.size(); });
-    return exports;
+        if (one.suits(workspace.captures())) others.push_back(&one);
+    for (Group& group : groups)
+        for (const std::string& name : group.names)
+            if (const auto found = std::ranges::find(others, name, &Export::name); found != others.end()) {
+                group.exports.push_back(*found);
+                others.erase(found);
+            }
+    groups.back().exports = others;
+    std::erase_if(groups, [](const Group& group) { return group.exports.empty(); });
+    return groups;
+}
+
+/// Whether exporting it would first compute its stage, which a plain run leaves out.
+bool isMadeOnRequest(const Export& product, const Workspace& workspace) {
+    const StageStatus& target = workspace.stage(product.target(workspace.graph()));
+    return target.stage->isOnRequest && target.state != StageState::Skipped && !product.isReadyIn(workspace);
+}
+
+void submitExport(Session& session, const ExportRequest& wanted) {
+    QStringList paths;
+    for (const auto& [name, path] : wanted.paths) paths << toQt(path.string());
+    session.submit({.title = kExportJobTitle, .urgent = true}, &session,
+                   [&session, workspace = session.workspace(), wanted, paths](JobControl& control) -> Reply {
+                       return [&session, paths, warnings = exportResults(*workspace, wanted, &control)] {
+                           for (const Warning& warning : warnings)
+                               session.tell(Severity::Warning, toQt(warning.message));
+                           session.tell(Severity::Note, "Exported " + paths.join(", ") + ".");
+                       };
+                   });
+}
+
+/// The run is an ordinary one, so it can be watched, paused and cancelled.
+void runAndExport(Session& session, const ExportRequest& wanted) {
+    const JobId run = session.run({.targets = targetsOf(session.workspace()->graph(), wanted)});
+    auto* waiter = new QObject(&session);
+    const auto stop = [&session, waiter] {
+        QObject::disconnect(&session, nullptr, waiter, nullptr);
+        waiter->deleteLater();
+    };
+    QObject::connect(&session, &Session::opened, waiter, stop);
+    QObject::connect(&session, &Session::progressed, waiter, [&session, run, wanted, stop] {
+        const JobInfo job = session.jobs().info(run);
+        if (!job.ended()) return;
+        stop();
+        if (job.state != JobState::Done)
+            return session.tell(Severity::Warning, "Nothing was exported, since its run did not finish.");
+        session.edit({}, [&session, wanted] { submitExport(session, wanted); });
+    });
 }
 
 /// As a shell would read it: "~" is the home folder.
@@ -67,6 +124,7 @@ ExportDialog::ExportDialog(Session& session, QWidget* parent)
     : QDialog(parent),
       session_(session),
       up_(new QComboBox),
+      unit_(new QComboBox),
       command_(new QPlainTextEdit),
       problem_(makeWrappedLabel("", "warning")),
       export_(makeButton(
@@ -74,32 +132,59 @@ ExportDialog::ExportDialog(Session& session, QWidget* parent)
     setAttribute(Qt::WA_DeleteOnClose);
     setWindowTitle("Export");
     setMinimumWidth(640);
-    auto* form = new QWidget;
-    auto* grid = new QGridLayout(form);
-    grid->setContentsMargins({});
-    for (const Export* product : exportsFor(*session.workspace())) addRow(*grid, *product);
+    QWidget* const form = makeList();
+    auto* list = new QScrollArea;
+    list->setWidget(form);
+    list->setWidgetResizable(true);
+    list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    list->setFocusPolicy(Qt::NoFocus);
     up_->addItems({"Z, as in Blender and CAD", "Y, as in game engines"});
     up_->setAccessibleName("Up axis");
-    grid->addWidget(makeLabel("Up axis"), int(rows_.size()), 0);
-    grid->addWidget(layRow(nullptr, {up_, makeLabel("GLB always has Y up.", "help"), nullptr}, 10),
-                    int(rows_.size()), 1);
+    up_->setToolTip("GLB always has Y up.");
+    unit_->addItem("Metres; mm for a solid to print");
+    for (const LengthUnit& unit : kLengthUnits) unit_->addItem(titleOf(unit.plural), unit.symbol);
+    unit_->setAccessibleName("Unit");
+    if (!isInMetres(*session.workspace())) unit_->setItemText(0, "The model's; it has no scale");
     command_->setReadOnly(true);
     command_->setProperty("role", "code");
-    command_->setFixedHeight(76);
+    command_->setFixedHeight(60);
     command_->setFocusPolicy(Qt::ClickFocus);
     QWidget* copy = makeIconButton("copy", "Copy the command",
                                    [this] { QApplication::clipboard()->setText(command_->toPlainText()); });
     layColumn(
         this,
-        {form,
+        {list,
+         layRow(nullptr, {makeLabel("Up axis"), up_, nullptr, makeLabel("Unit"), unit_}, 10, {0, 8, 0, 0}),
          layRow(nullptr, {makeLabel("The same from a script", "muted"), nullptr, copy}, 0, {0, 6, 0, 0}),
-         command_, problem_, nullptr,
+         command_, problem_,
          layRow(nullptr, {nullptr, makeButton("Cancel", [this] { reject(); }), export_}, 8, {0, 6, 0, 0})},
         6, {16, 16, 16, 16});
     export_->setDefault(true);
     recall();
-    connect(up_, &QComboBox::currentIndexChanged, this, &ExportDialog::refresh);
+    for (const QComboBox* choice : {up_, unit_})
+        connect(choice, &QComboBox::currentIndexChanged, this, &ExportDialog::refresh);
     refresh();
+    // The list scrolls only where the screen has no room for it.
+    constexpr int kWidth = 680, kRoomForTitleBar = 48;
+    ensurePolished();
+    const int height = sizeHint().height() - list->sizeHint().height() + form->sizeHint().height() + 2;
+    resize(kWidth, minOf(height, screen()->availableSize().height() - kRoomForTitleBar));
+}
+
+QWidget* ExportDialog::makeList() {
+    auto* form = new QWidget;
+    auto* grid = new QGridLayout(form);
+    grid->setContentsMargins({});
+    grid->setVerticalSpacing(3);
+    grid->setColumnStretch(1, 1);
+    for (const Group& group : groupsFor(*session_.workspace())) {
+        QLabel* heading = makeLabel(group.title, "heading");
+        heading->setContentsMargins(0, rows_.empty() ? 0 : 8, 0, 0);
+        grid->addWidget(heading, grid->rowCount(), 0, 1, 2);
+        for (const Export* product : group.exports) addRow(*grid, *product);
+    }
+    grid->setRowStretch(grid->rowCount(), 1);
+    return form;
 }
 
 void ExportDialog::addRow(QGridLayout& grid, const Export& product) {
@@ -112,11 +197,15 @@ void ExportDialog::addRow(QGridLayout& grid, const Export& product) {
         place->layout()->addWidget(
             makeFormatChooser(*row.path, product.formats, toQt(product.title) + " format"));
     place->layout()->addWidget(makeIconButton("folder", "Choose", [this, row] { browse(row); }));
-    int column = 0;
-    for (QWidget* widget : {static_cast<QWidget*>(row.wanted), place}) {
-        widget->setEnabled(product.isReadyIn(workspace));
-        if (!widget->isEnabled()) widget->setToolTip("This result is not up to date. Run the project first.");
-        grid.addWidget(widget, int(rows_.size()), column++);
+    const bool isMade = isMadeOnRequest(product, workspace),
+               isOffered = isMade || product.isReadyIn(workspace);
+    const int line = grid.rowCount();
+    for (int column = 0; QWidget * widget : {static_cast<QWidget*>(row.wanted), place}) {
+        widget->setEnabled(isOffered);
+        widget->setToolTip(!isOffered
+                               ? "This result is not up to date. Run the project first."
+                               : plainTip(toQt(product.help) + (isMade ? ". It is computed first." : "")));
+        grid.addWidget(widget, line, column++);
     }
     connect(row.wanted, &QCheckBox::toggled, this, &ExportDialog::refresh);
     connect(row.path, &QLineEdit::textChanged, this, [this, row] {
@@ -145,6 +234,7 @@ void ExportDialog::recall() {
         if (isWanted && !row.wanted->isEnabled()) stale_ << toQt(row.product->title);
     }
     up_->setCurrentIndex(choices.value("up").toInt());
+    unit_->setCurrentIndex(maxOf(unit_->findData(choices.value("unit").toString()), 0));
 }
 
 void ExportDialog::remember(const ExportRequest& wanted) const {
@@ -162,6 +252,7 @@ void ExportDialog::remember(const ExportRequest& wanted) const {
     }
     choices["ticks"] = ticks;
     choices["up"] = int(wanted.up);
+    choices["unit"] = unit_->currentData().toString();
     settings.setValue(key, choices);
     settings.setValue(kFormatsKey, formats);
 }
@@ -175,11 +266,19 @@ void ExportDialog::browse(const Row& row) {
 }
 
 ExportRequest ExportDialog::request() const {
-    ExportRequest wanted{.up = UpAxis(up_->currentIndex())};
+    ExportRequest wanted{.up = UpAxis(up_->currentIndex()),
+                         .unit = lengthUnitNamed(unit_->currentData().toString().toStdString())};
     for (const Row& row : rows_)
         if (row.wanted->isChecked() && !row.path->text().isEmpty())
             wanted.paths[row.product->name] = toPath(absolutePath(row.path->text()));
     return wanted;
+}
+
+bool ExportDialog::needsRun() const {
+    return std::ranges::any_of(rows_, [this](const Row& row) {
+        return row.wanted->isChecked() && !row.path->text().isEmpty() &&
+               isMadeOnRequest(*row.product, *session_.workspace());
+    });
 }
 
 void ExportDialog::refresh() {
@@ -195,6 +294,7 @@ void ExportDialog::refresh() {
     const bool hasResult =
         std::any_of(rows_.begin(), rows_.end(), [](const Row& row) { return row.wanted->isEnabled(); });
     export_->setEnabled(!words.isEmpty());
+    export_->setToolTip(needsRun() ? "First computes what is missing" : "");
     problem_->setText(!hasResult            ? "Nothing is up to date. Run the project first."
                       : !replaced.isEmpty() ? "This replaces " + replaced.join(" and ") + "."
                       : !stale_.isEmpty()
@@ -210,6 +310,8 @@ void ExportDialog::refresh() {
     if (wanted.up == UpAxis::Y)
         words << "--up"
               << "y";
+    if (wanted.unit) words << "--unit" << wanted.unit->symbol;
+    if (needsRun()) words << "--run";
     command_->setPlainText("maquette export " + shellWord(toQt(project.folder.string())) + ' ' +
                            words.join(' '));
 }
@@ -240,17 +342,7 @@ void ExportDialog::confirm() {
 
 void ExportDialog::start(const ExportRequest& wanted) {
     remember(wanted);
-    QStringList paths;
-    for (const auto& [name, path] : wanted.paths) paths << toQt(path.string());
-    session_.submit(
-        {.title = kExportJobTitle, .urgent = true}, &session_,
-        [&session = session_, workspace = session_.workspace(), wanted, paths](JobControl& control) -> Reply {
-            return [&session, paths, warnings = exportResults(*workspace, wanted, &control)] {
-                for (const Warning& warning : warnings)
-                    session.tell(Severity::Warning, toQt(warning.message));
-                session.tell(Severity::Note, "Exported " + paths.join(", ") + ".");
-            };
-        });
+    needsRun() ? runAndExport(session_, wanted) : submitExport(session_, wanted);
     accept();
 }
 

@@ -29,11 +29,14 @@ private:
         QLineEdit* path;
     };
 
+    [[nodiscard]] QWidget* makeList();
     void addRow(QGridLayout& grid, const Export& product);
     void recall();
     void remember(const ExportRequest& wanted) const;
     void browse(const Row& row);
     [[nodiscard]] ExportRequest request() const;
+    /// Whether a row is ticked whose stage is on request, and has yet to run.
+    [[nodiscard]] bool needsRun() const;
     void refresh();
     /// Asks before anything is replaced.
     void confirm();
@@ -43,6 +46,7 @@ private:
     std::vector<Row> rows_;
     QStringList stale_;  ///< The titles of those that would have been ticked.
     QComboBox* up_;
+    QComboBox* unit_;
     QPlainTextEdit* command_;
     QLabel* problem_;
     QPushButton* export_;

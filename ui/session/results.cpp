@@ -4,6 +4,7 @@
 #include "core/pipeline/edits/place.h"
 #include "core/pipeline/exports/mesh.h"
 #include "core/pipeline/frames.h"
+#include "core/pipeline/stages/solid_stage.h"
 
 namespace maquette {
 namespace {
@@ -67,6 +68,17 @@ void moveToDevice(Backend& backend, std::initializer_list<ArrayRef*> arrays) {
     }
 }
 
+DrawnGeometry drawnSolid(SolidBody body) {
+    Geometry& shape = body.shape;
+    transform(shape, body.worldFromShape);
+    for (Vec3f& position : shape.positions) position += shape.origin.as<float>();
+    return {.positions = hostArray(std::move(shape.positions)),
+            .normals = hostArray(std::move(shape.normals)),
+            .colors = hostArray(std::move(shape.colors)),
+            .faces = hostArray(std::move(shape.faces)),
+            .deviations = std::move(shape.deviations)};
+}
+
 DrawnGeometry loadGeometry(const Workspace& workspace, const std::string& stage) {
     DrawnGeometry geometry;
     const Reader results = workspace.resultsAt(stage);
@@ -75,6 +87,8 @@ DrawnGeometry loadGeometry(const Workspace& workspace, const std::string& stage)
         const auto cloud = results.read(kCloud);
         geometry = verticesOf(cloud);
         geometry.footprints = arrayOf(cloud, cloud->footprints);
+    } else if (maker.makes(kSolid)) {
+        geometry = drawnSolid(*results.read(kSolid));
     } else if (maker.makes(kTexturedMesh)) {
         const auto mesh = results.read(kTexturedMesh);
         const Geometry& shape = mesh->geometry;
@@ -121,7 +135,7 @@ const StageStatus& posesStage(const Workspace& workspace, int capture) {
 
 bool isDense(const Workspace& workspace, const std::string& stage) {
     const Stage& maker = *workspace.stage(stage).stage;
-    return maker.makes(kCloud) || makesMesh(maker);
+    return maker.makes(kCloud) || makesMesh(maker) || maker.makes(kSolid);
 }
 
 std::string versionOf(const StageStatus& status) {

@@ -12,6 +12,7 @@
 
 #include "core/pipeline/edits/lost.h"
 #include "core/project/project_file.h"
+#include "ui/compare/compare_dialog.h"
 #include "ui/dialogs/export_dialog.h"
 #include "ui/measure/control.h"
 #include "ui/panels/history_panel.h"
@@ -72,7 +73,9 @@ void focusNextPanel(QMainWindow& bench) {
 }
 
 QList<QAction*> addProjectEntries(QMenu& menu, Session& session, QWidget& window) {
-    return {menu.addAction("&Save a copy…", QKeySequence("Ctrl+Shift+S"), &window,
+    return {menu.addAction("Co&mpare with a reference…", QKeySequence("Ctrl+D"), &window,
+                           [&] { showCompareDialog(session, window); }),
+            menu.addAction("&Save a copy…", QKeySequence("Ctrl+Shift+S"), &window,
                            [&] { askForCopy(session, window, false); }),
             menu.addAction("&Pack with the inputs…", &window, [&] { askForCopy(session, window, true); }),
             menu.addSeparator(),

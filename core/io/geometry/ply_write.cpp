@@ -23,6 +23,7 @@ std::string headerOf(const Output& output, bool doubles) {
         if (!records.fields[field].empty()) header += fmt::format("property float {}\n", kFieldNames[field]);
     if (!records.times.empty()) header += "property double gps_time\n";
     if (!geometry.deviations.empty()) header += "property float deviation\n";
+    if (!output.extras.distances.empty()) header += "property float distance\n";
     if (!geometry.faces.empty())
         header +=
             fmt::format("element face {}\nproperty list uchar int vertex_indices\n", geometry.faces.size());
@@ -47,6 +48,7 @@ void writePly(const Output& output) {
             if (!field.empty()) put(bytes, field[i]);
         if (!records.times.empty()) put(bytes, records.times[i]);
         if (!geometry.deviations.empty()) put(bytes, geometry.deviations[i]);
+        if (!output.extras.distances.empty()) put(bytes, output.extras.distances[i]);
     });
     output.writeRecords(geometry.faces.size(), [&](std::size_t i, std::string& bytes) {
         bytes += char{3};

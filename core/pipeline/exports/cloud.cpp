@@ -42,8 +42,9 @@ void writePoints(const ExportJob& job) {
     }
     transform(cloud, job.exportFromWorld());
     const std::vector<PlacedCapture> placed = placedCaptures(job.workspace.results());
-    const bool keepsCoordinates =
-        !placed.empty() && job.up == UpAxis::Z && !overrulesTheMap(job.workspace.project());
+    const bool keepsCoordinates = !placed.empty() && job.up == UpAxis::Z &&
+                                  job.unit.value_or(LengthUnit{}).metres == 1 &&
+                                  !overrulesTheMap(job.workspace.project());
     const auto system = keepsCoordinates && extensionOf(job.path) == ".las"
                             ? placed.front().results.read(kScanSystem)
                             : nullptr;

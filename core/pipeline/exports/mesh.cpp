@@ -39,10 +39,20 @@ std::vector<Warning> solidityOf(const Geometry& mesh, const std::filesystem::pat
     const MeshHealth health = meshHealth(mesh);
     if (health.borderEdges == 0 && health.pieces == 1) return {};
     return {
-        {"not_solid", fmt::format("{} has {} and {}, so it is not one solid. To print it, delete the small "
-                                  "pieces and fill the holes, with Select or \"maquette edit PROJECT mend\".",
+        {"not_solid", fmt::format("{} has {} and {}, so it is not one solid. To print it, export the solid "
+                                  "instead (--solid).",
                                   path.filename().string(), counted(health.borderEdges, "open edge"),
                                   counted(health.pieces, "piece"))}};
+}
+
+/// An STL names no unit, and slicers take it for the millimetre.
+std::vector<Warning> unitOf(const ExportJob& job) {
+    if (extensionOf(job.path) != ".stl" || job.unit) return {};
+    if (!isInMetres(job.workspace)) return {noScaleWarning(job.path)};
+    return {
+        {"stl_in_metres", job.path.filename().string() +
+                              " is in metres, which a slicer shows 1,000 times too small. Give the unit mm "
+                              "(--unit mm), or export the solid."}};
 }
 
 void writeFurthestMesh(const ExportJob& job) {
@@ -51,6 +61,7 @@ void writeFurthestMesh(const ExportJob& job) {
     transform(mesh.geometry, job.exportFromWorld(isGltf(job.path) ? UpAxis::Y : job.up));
     job.warn(writeModel(job.path, mesh));
     job.warn(solidityOf(mesh.geometry, job.path));
+    job.warn(unitOf(job));
     if (const std::string last = lastMeshStage(job.workspace.graph()); source.name != last)
         job.warn({{"unfinished_mesh",
                    fmt::format("{} is the result of the stage {}. Run the project to its end for that of {}.",
@@ -74,6 +85,12 @@ TexturedMesh meshOf(const Workspace& workspace, const StageStatus& status) {
     const Reader results = workspace.resultsAt(status.name);
     return status.stage->makes(kTexturedMesh) ? *results.read(kTexturedMesh)
                                               : TexturedMesh{download(*results.read(kMesh))};
+}
+
+Warning noScaleWarning(const std::filesystem::path& path) {
+    return {"no_scale", path.filename().string() +
+                            " has no true size, since the model has no scale. Set one, with Scale or "
+                            "\"maquette edit PROJECT scale\"."};
 }
 
 Export meshExport() {

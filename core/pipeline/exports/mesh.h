@@ -12,4 +12,7 @@ namespace maquette {
 /// That stage's mesh, in the world.
 [[nodiscard]] TexturedMesh meshOf(const Workspace& workspace, const StageStatus& status);
 
+/// For a file that is meant to have a true size.
+[[nodiscard]] Warning noScaleWarning(const std::filesystem::path& path);
+
 }  // namespace maquette

@@ -1,0 +1,115 @@
+#include "core/solid/stand.h"
+
+#include "core/align/normal_kernels.h"
+#include "core/base/parallel.h"
+#include "core/base/random.h"
+#include "core/base/statistics.h"
+#include "core/mend/links.h"
+#include "core/mend/select.h"
+#include "core/proximity/even_samples.h"
+
+namespace maquette::solid {
+namespace {
+
+/// A rim stands on a plane within this share of the mesh's size, since cameras seldom see the very foot.
+constexpr float kBand = 0.025f;
+/// The share of the vertices that may lie under the floor, as noise does.
+constexpr double kSunkShare = 0.001;
+/// A smaller opening, as a share of the area, is a hole and not a base.
+constexpr double kLeastBase = 0.005;
+/// A floor that leans less is level: the rim's jags tilt its plane by about as much.
+constexpr float kLevelDegrees = 0.5f;
+constexpr int kGuesses = 256, kSamples = 4000;
+constexpr Vec3f kUp{0, 0, 1};
+
+struct Edge {
+    Vec3f from, to;
+};
+
+std::vector<Edge> rimOf(const Geometry& mesh) {
+    constexpr std::size_t kGrain = 1 << 14;
+    const mend::Links links(mesh.positions.size(), mesh.faces);
+    std::vector<std::vector<Edge>> parts(ceilDiv(mesh.positions.size(), kGrain));
+    parallelRanges(mesh.positions.size(), kGrain, [&](std::size_t begin, std::size_t end) {
+        for (int vertex = int(begin); vertex < int(end); ++vertex)
+            for (const mend::Links::Corner& corner : links.around(vertex))
+                if (!links.leads(vertex, corner.last))
+                    parts[begin / kGrain].push_back({mesh.positions[corner.last], mesh.positions[vertex]});
+    });
+    std::vector<Edge> rim;
+    for (const std::vector<Edge>& part : parts) rim.insert(rim.end(), part.begin(), part.end());
+    return rim;
+}
+
+float floorUnder(const std::vector<Vec3f>& points, Vec3f up) {
+    return quantile(points, kSunkShare, [up](Vec3f point) { return dot(point, up); });
+}
+
+/// The part of the rim that lies on the floor, if a direction is up.
+struct Footing {
+    Vec3f up;
+    float area = 0;  ///< That it surrounds.
+    Mat3f scatter;
+
+    /// Of two like openings, the lower one is the base.
+    [[nodiscard]] float merit() const { return area * (2 + up.z); }
+};
+
+Footing footingOf(const std::vector<Edge>& rim, Vec3f up, float top) {
+    std::vector<Edge> low;
+    std::ranges::copy_if(rim, std::back_inserter(low),
+                         [&](const Edge& edge) { return dot(edge.from, up) < top; });
+    Vec3f middle;
+    for (const Edge& edge : low) middle += edge.from / float(low.size());
+    Footing footing{up};
+    for (const auto& [from, to] : low) {
+        footing.area += dot(cross(from - middle, to - middle), up) / 2;
+        footing.scatter = footing.scatter + outer(from - middle, from - middle);
+    }
+    return footing;
+}
+
+/// Tries the planes through three points of the rim, and fits the best to all the rim that it bears.
+Footing bestFooting(const std::vector<Edge>& rim, const std::vector<Vec3f>& samples, float band) {
+    const auto tried = [&](Vec3f up) { return footingOf(rim, up, floorUnder(samples, up) + band); };
+    std::vector<Footing> guesses(2 * std::size_t{kGuesses} + 1, tried(kUp));
+    parallelFor(kGuesses, [&](std::size_t guess) {
+        Random random(1, std::uint32_t(guess));
+        Vec3f picked[3];
+        for (Vec3f& point : picked) point = rim[random.below(int(rim.size()))].from;
+        const Vec3f up = normalized(cross(picked[1] - picked[0], picked[2] - picked[0]));
+        guesses[2 * guess + 1] = tried(up);
+        guesses[2 * guess + 2] = tried(-up);
+    });
+    Footing best = *std::ranges::max_element(guesses, {}, &Footing::merit);
+    constexpr float kAsGood = 0.8f;
+    for (int round = 0; round < 3; ++round) {
+        const Vec3f normal = align::fitPlane(best.scatter).normal;
+        const Footing fitted = tried(dot(normal, best.up) < 0 ? -normal : normal);
+        if (fitted.area > kAsGood * best.area) best = fitted;
+    }
+    return best;
+}
+
+}  // namespace
+
+std::optional<Rigid3d> findStand(const Geometry& mesh, bool hasGround) {
+    const std::vector<Edge> rim = rimOf(mesh);
+    if (rim.empty()) return {};
+    double area = 0;
+    for (const Vec3i face : mesh.faces) area += norm(mend::areaVectorOf(mesh.positions, face)) / 2;
+    const float band = kBand * proximity::extentOf(mesh.positions).longestSide();
+    if (const float low = floorUnder(mesh.positions, kUp);
+        hasGround && low > -band && low < 2 * band &&
+        footingOf(rim, kUp, maxOf(low, 0.0f) + 2 * band).area > kLeastBase * area)
+        return Rigid3d{};
+
+    const Footing footing = bestFooting(rim, thinned(mesh.positions, kSamples), band);
+    if (!(footing.area > kLeastBase * area)) return {};
+    const Vec3f up = footing.up.z > std::cos(radians(kLevelDegrees)) ? kUp : footing.up;
+    const Vec3d z = normalized(up.as<double>());
+    const Vec3d y = normalized(cross(z, std::abs(z.x) < 0.6 ? Vec3d{1, 0, 0} : Vec3d{0, 1, 0}));
+    return Rigid3d{{{cross(y, z), y, z}}, {0, 0, -floorUnder(mesh.positions, up)}};
+}
+
+}  // namespace maquette::solid
