@@ -22,7 +22,7 @@ struct MeasureDistances {
     MAQUETTE_HD void operator()(int turn) const {
         const std::uint32_t i = order[turn];
         const proximity::Foot foot = reference.nearest(pose * points[i]);
-        float side = foot.height;
+        float side = foot.side;
         if (foot.item >= 0 && !referenceNormals.empty())
             side = -dot(foot.offset, referenceNormals[reference.given[foot.item]]);
         else if (!ownNormals.empty())

@@ -28,15 +28,25 @@ struct Triangle {
     /// Twice the area, along the normal.
     MAQUETTE_HD Vec3f areaVector() const { return cross(b - a, c - a); }
 
-    /// From the point to the nearest place on the triangle, which may have no area.
-    MAQUETTE_HD Vec3f offsetFrom(Vec3f point) const {
+    MAQUETTE_HD float angleAt(int corner) const {
+        const Vec3f tip = corner == 0 ? a : corner == 1 ? b : c;
+        return std::atan2(norm(areaVector()), dot((corner == 0 ? b : a) - tip, (corner == 2 ? b : c) - tip));
+    }
+
+    struct Place {
+        Vec3f offset;     ///< From the point to it.
+        int corner = -1;  ///< -1 if it is none.
+    };
+
+    /// The triangle may have no area.
+    MAQUETTE_HD Place nearestTo(Vec3f point) const {
         constexpr float kLeastSquaredSine = 1e-10f;  // Below it, the normal is rounding noise.
         const Vec3f starts[3] = {a - point, b - point, c - point}, edges[3] = {b - a, c - b, a - c};
         const Vec3f normal = cross(edges[0], edges[1]);
         const float area = squaredNorm(normal);
         const bool isLine =
             !(area > kLeastSquaredSine * square(maxOf(squaredNorm(edges[0]), squaredNorm(edges[1]))));
-        Vec3f best = isLine ? starts[0] : normal * (dot(normal, starts[0]) / area);
+        Place best{isLine ? starts[0] : normal * (dot(normal, starts[0]) / area)};
         float least = HUGE_VALF;
         MAQUETTE_UNROLL
         for (int k = 0; k < 3; ++k) {
@@ -45,7 +55,7 @@ struct Triangle {
             const float along = length > 0 ? clampTo(-dot(starts[k], edges[k]) / length, 0.0f, 1.0f) : 0;
             if (const Vec3f offset = starts[k] + edges[k] * along; squaredNorm(offset) < least) {
                 least = squaredNorm(offset);
-                best = offset;
+                best = {offset, along == 0 ? k : along == 1 ? (k + 1) % 3 : -1};
             }
         }
         return best;
@@ -54,10 +64,9 @@ struct Triangle {
 
 /// The place of a shape that is nearest to a point.
 struct Foot {
-    int item = -1;  ///< -1 if there is none within reach.
-    Vec3f offset;   ///< From the point to it.
-    /// How far the point lies before the face's plane; negative behind it, and 0 for a cloud.
-    float height = 0;
+    int item = -1;   ///< -1 if there is none within reach.
+    Vec3f offset;    ///< From the point to it.
+    float side = 0;  ///< Positive before the faces, negative behind them, and 0 for a cloud.
 };
 
 /// Items are numbered in the tree's order.
@@ -101,8 +110,8 @@ struct ShapeView {
         }
     }
 
-    /// Of the faces that share the nearest edge or corner, the one that faces the point most squarely tells
-    /// its side. That needs no neighbours, so the faces need not be joined.
+    /// The faces that share the nearest edge or corner vote on the side, each with its angle there. They are
+    /// known by their equal distances, so they need not be joined.
     struct NearestFace {
         static constexpr float kTie = 1 + 1e-4f;
         const ShapeView& shape;
@@ -113,16 +122,17 @@ struct ShapeView {
 
         MAQUETTE_HD void operator()(int item) {
             const Triangle face = shape.triangle(item);
-            const Vec3f offset = face.offsetFrom(query);
-            const float distance = squaredNorm(offset);
+            const Triangle::Place place = face.nearestTo(query);
+            const float distance = squaredNorm(place.offset);
             if (distance > squaredReach) return;
-            const float height = -dot(offset, normalized(face.areaVector()));
-            if (distance * kTie < least || std::abs(height) > std::abs(foot.height)) foot.height = height;
+            if (distance * kTie < least) foot.side = 0;
+            foot.side -= dot(place.offset, normalized(face.areaVector())) *
+                         (place.corner < 0 ? float(kPi) : face.angleAt(place.corner));
             if (distance >= least) return;
             least = distance;
             squaredReach = distance * kTie;
             foot.item = item;
-            foot.offset = offset;
+            foot.offset = place.offset;
         }
     };
 

@@ -50,7 +50,7 @@ struct AnyFace {
     float squaredReach;
 
     MAQUETTE_HD void operator()(int item) {
-        if (squaredReach >= 0 && squaredNorm(shape.triangle(item).offsetFrom(query)) <= squaredReach)
+        if (squaredReach >= 0 && squaredNorm(shape.triangle(item).nearestTo(query).offset) <= squaredReach)
             squaredReach = -1;
     }
 };

@@ -19,7 +19,7 @@ constexpr Limits kLeftOut{0.03, 1.0 / 3};
 constexpr Limits kSpanned{0.2, 0.42};
 
 /// What faces up from this near the floor, as a share of the solid's size, is the support and not the object.
-constexpr float kSupportHeight = 0.01f, kSupportCosine = 0.8f;
+constexpr float kSupportHeight = 0.02f, kSupportCosine = 0.8f;
 
 double leftOutShare(Backend& backend, const Geometry& solid, const Geometry& samples, bool hasFloor,
                     float cell) {
@@ -30,7 +30,7 @@ double leftOutShare(Backend& backend, const Geometry& solid, const Geometry& sam
     const float low = maxOf(2 * cell, kSupportHeight * proximity::extentOf(solid.positions).longestSide());
     double count = 0;
     for (std::size_t i = 0; i < feet.size(); ++i) {
-        const bool isOutside = feet[i].height > 0 && norm(feet[i].offset) > 2 * cell;
+        const bool isOutside = feet[i].side > 0 && norm(feet[i].offset) > 2 * cell;
         const bool isSupport =
             hasFloor && samples.positions[i].z < low && samples.normals[i].z > kSupportCosine;
         count += isOutside || isSupport ? 1 : 0;

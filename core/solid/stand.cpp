@@ -17,6 +17,9 @@ constexpr float kBand = 0.025f;
 constexpr double kSunkShare = 0.001;
 /// A smaller opening, as a share of the area, is a hole and not a base.
 constexpr double kLeastBase = 0.005;
+/// A dome's opening is half its area. What is more open is a relief if nearly all its rim is flat, and else a
+/// sheet, which no floor should turn into a slab.
+constexpr double kSheetOpening = 0.55, kSheetBase = 0.8;
 /// A floor that leans less is level: the rim's jags tilt its plane by about as much.
 constexpr float kLevelDegrees = 0.5f;
 constexpr int kGuesses = 256, kSamples = 4000;
@@ -97,15 +100,22 @@ std::optional<Rigid3d> findStand(const Geometry& mesh, bool hasGround) {
     const std::vector<Edge> rim = rimOf(mesh);
     if (rim.empty()) return {};
     double area = 0;
-    for (const Vec3i face : mesh.faces) area += norm(mend::areaVectorOf(mesh.positions, face)) / 2;
+    Vec3d opening;
+    for (const Vec3i face : mesh.faces) {
+        const Vec3d own = mend::areaVectorOf(mesh.positions, face).as<double>() / 2;
+        area += norm(own);
+        opening += own;
+    }
+    const double least =
+        norm(opening) > kSheetOpening * area ? kSheetBase * norm(opening) : kLeastBase * area;
     const float band = kBand * proximity::extentOf(mesh.positions).longestSide();
     if (const float low = floorUnder(mesh.positions, kUp);
         hasGround && low > -band && low < 2 * band &&
-        footingOf(rim, kUp, maxOf(low, 0.0f) + 2 * band).area > kLeastBase * area)
+        footingOf(rim, kUp, maxOf(low, 0.0f) + 2 * band).area > least)
         return Rigid3d{};
 
     const Footing footing = bestFooting(rim, thinned(mesh.positions, kSamples), band);
-    if (!(footing.area > kLeastBase * area)) return {};
+    if (!(footing.area > least)) return {};
     const Vec3f up = footing.up.z > std::cos(radians(kLevelDegrees)) ? kUp : footing.up;
     const Vec3d z = normalized(up.as<double>());
     const Vec3d y = normalized(cross(z, std::abs(z.x) < 0.6 ? Vec3d{1, 0, 0} : Vec3d{0, 1, 0}));
