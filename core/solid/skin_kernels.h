@@ -186,6 +186,9 @@ struct PlaceSkinVertices {
                                              : kHalf;
         Vec3f position = start + step * clampTo(along, kLeastShare, 1 - kLeastShare);
         if (isOnFloor) position.z = 0;
+        // Pressing the lowest cubes flat gives the base a sharp edge, in place of a bevel with the grid's
+        // steps.
+        if (winding.hasFloor && axis != 2 && inner.z == 1) position.z = kLeastShare * lattice.cell;
         const Vec3f color = exit.item >= 0 ? colorOn(exit.item, exit.weights) : inventedColor(position);
         const auto level = [](float value) { return std::uint8_t(clampTo(value + 0.5f, 0.0f, 255.0f)); };
         positions[i] = position;
