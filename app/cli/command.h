@@ -104,5 +104,6 @@ void applySettings(const std::string& command, const std::vector<Setting>& setti
 [[nodiscard]] Command convertCommand();
 [[nodiscard]] Command copyCommand();
 [[nodiscard]] Command photosCommand();
+[[nodiscard]] Command markersCommand();
 
 }  // namespace maquette::cli

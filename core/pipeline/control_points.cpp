@@ -10,8 +10,10 @@
 #include "core/io/image_file.h"
 #include "core/pipeline/edits/control.h"
 #include "core/pipeline/frames.h"
+#include "core/pipeline/photos/read_ahead.h"
 #include "core/pipeline/stages/features_stage.h"
 #include "core/pipeline/stages/georeference_stage.h"
+#include "core/pipeline/stages/markers.h"
 
 namespace maquette {
 namespace {
@@ -76,8 +78,12 @@ ControlTable controlTableOf(const Workspace& workspace) {
     for (const ControlList::Point& point : list.points) {
         ControlTable::Row& row =
             table.rows.emplace_back(ControlTable::Row{point, std::ranges::count(checks, point.name) > 0});
-        ControlPoint marked;
+        ControlPoint marked{point.name};
         for (const auto& [photo, pixel] : point.marks) marked.marks.push_back({photo, -1, pixel.as<float>()});
+        if (const std::optional<Reader> photos = solvedPhotos(workspace))
+            addTagMarks(marked, *photos, firstNumbers(names.size()));
+        for (const Observation& tag : std::span(marked.marks).subspan(point.marks.size()))
+            row.point.marks.push_back({tag.photo, tag.pixel.as<double>()});
         std::vector<Warning> ignored;
         if (model) row.inWorld = geo::locate(marked, *model, names, ignored);
         if (!reference) continue;

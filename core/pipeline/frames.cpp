@@ -6,6 +6,7 @@
 #include "core/pipeline/edits/scale.h"
 #include "core/pipeline/stages/align_stage.h"
 #include "core/pipeline/stages/georeference_stage.h"
+#include "core/pipeline/stages/markers.h"
 #include "core/pipeline/stages/register_stage.h"
 #include "core/project/phones.h"
 #include "core/project/soundness.h"
@@ -195,7 +196,12 @@ Similarity modelFromWorld(const Workspace& workspace) {
 }
 
 bool isInMetres(const Workspace& workspace) {
-    const auto isMetric = [](const PlacedCapture& one) { return one.results.kind().isInMetres; };
+    // Scans beside photos with markers give the world their own unit, which may prove to be the metre.
+    constexpr double kSameUnit = 0.05;
+    const auto isMetric = [](const PlacedCapture& one) {
+        return one.results.kind().isInMetres ||
+               (one.results.read(kTrueScale) && std::abs(one.worldFromCapture.value_or(Similarity{}).scale - 1) < kSameUnit);
+    };
     const Input* const supplied = suppliedInput(workspace.project(), "cameras");
     return std::ranges::any_of(placedCaptures(workspace.results()), isMetric) ||
            (supplied != nullptr && !phoneExportOf(*supplied).empty()) ||

@@ -16,6 +16,17 @@
 #include "core/project/video_frames.h"
 
 namespace maquette {
+namespace {
+
+/// Whether a later stage has solved the capture's poses anew, and has a test of that name, which then stands.
+bool isTestedAgain(std::span<const StageStatus> stages, const StageStatus& status, const std::string& name) {
+    return std::ranges::any_of(stages.subspan(&status - stages.data() + 1), [&](const StageStatus& later) {
+        return later.capture == status.capture && later.manifest && later.stage->makes(kPoses) &&
+               std::ranges::count(later.manifest->audit, name, &Manifest::Test::name) > 0;
+    });
+}
+
+}  // namespace
 
 const char* nameOf(StageState state) {
     return std::array{"pending", "running", "done", "stale", "skipped", "failed"}[std::size_t(state)];
@@ -147,8 +158,12 @@ std::optional<Roster> Workspace::rosterOf(const std::vector<std::string>& names)
 
 std::vector<InputStatus> Workspace::inputs() const {
     std::map<std::string, std::string> reasons;
-    for (const StageStatus& status : stages_)
-        if (status.manifest) reasons.insert(status.manifest->leftOut.begin(), status.manifest->leftOut.end());
+    for (const StageStatus& status : stages_) {
+        if (!status.manifest) continue;
+        if (const Manifest::Output* const poses = status.manifest->find(kPoses.name))
+            for (const std::string& placed : poses->photos) reasons.erase(placed);
+        reasons.insert(status.manifest->leftOut.begin(), status.manifest->leftOut.end());
+    }
     std::vector<InputStatus> inputs = inputs_;
     for (InputStatus& input : inputs)
         if (const auto reason = reasons.find(input.name); reason != reasons.end() && input.used)
@@ -162,15 +177,15 @@ std::vector<Warning> Workspace::warnings() const {
     std::ranges::move(branchWarnings(*project_), std::back_inserter(warnings));
     for (const StageStatus& status : stages_)
         if (status.manifest)
-            warnings.insert(warnings.end(), status.manifest->warnings.begin(),
-                            status.manifest->warnings.end());
+            std::ranges::copy_if(status.manifest->warnings, std::back_inserter(warnings),
+                                 [&](const Warning& one) { return !isTestedAgain(stages_, status, one.code); });
     return warnings;
 }
 
 std::vector<Manifest::Test> Workspace::audit() const {
     std::vector<Manifest::Test> tests;
     for (const StageStatus& status : stages_)
-        if (status.manifest) std::ranges::copy(status.manifest->audit, std::back_inserter(tests));
+        if (status.manifest) std::ranges::copy_if(status.manifest->audit, std::back_inserter(tests), [&](const Manifest::Test& one) { return !isTestedAgain(stages_, status, one.name); });
     return tests;
 }
 

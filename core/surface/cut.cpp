@@ -58,7 +58,10 @@ bool Lasso::contains(Vec3d position) const {
 }
 
 DeviceCloud partWhere(const DeviceCloud& cloud, const IsWanted& isWanted) {
-    const Flags keep = wantedAmong(cloud.positions, isWanted);
+    return flaggedPart(cloud, wantedAmong(cloud.positions, isWanted));
+}
+
+DeviceCloud flaggedPart(const DeviceCloud& cloud, const Flags& keep) {
     requireSomething(keep);
     return {kept(cloud.positions, keep),  kept(cloud.normals, keep), kept(cloud.colors, keep),
             kept(cloud.footprints, keep), kept(cloud.weights, keep), kept(cloud.deviations, keep)};

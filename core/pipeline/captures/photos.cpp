@@ -5,6 +5,7 @@
 #include "core/pipeline/stages/cameras_stage.h"
 #include "core/pipeline/stages/depth_stage.h"
 #include "core/pipeline/stages/matches_stage.h"
+#include "core/pipeline/stages/object_stage.h"
 #include "core/pipeline/stages/trim.h"
 #include "core/project/soundness.h"
 #include "core/stereo/cut_views.h"
@@ -95,7 +96,7 @@ void runCloud(StageContext& context) {
     context.workOn(posed.roster());
     const bool turned = hasTurned(context, posed.model);
     writeCloud(context, [&] {
-        return turned ? withoutBackdrop(posed.model, fusePhotos(context, posed)) : fusePhotos(context, posed);
+        return objectAlone(context, turned ? withoutBackdrop(posed.model, fusePhotos(context, posed)) : fusePhotos(context, posed));
     });
 }
 
@@ -115,7 +116,7 @@ const CaptureKind& photosKind() {
         .name = "photos",
         .noun = "photo",
         .stages = {MAQUETTE_STAGE(featuresStage), MAQUETTE_STAGE(matchesStage), MAQUETTE_STAGE(camerasStage),
-                   MAQUETTE_STAGE(georeferenceStage), MAQUETTE_STAGE(depthStage), photoCloudStage},
+                   MAQUETTE_STAGE(georeferenceStage), MAQUETTE_STAGE(photoObjectStage), MAQUETTE_STAGE(depthStage), photoCloudStage},
         .hasCameras = true,
         .hasPhotos = true,
         .views = {{.ifThere = {kStillMasks}, .filesOf = {kPoses}}, viewsOfPhotos},

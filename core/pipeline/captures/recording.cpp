@@ -1,6 +1,9 @@
+#include "core/base/statistics.h"
 #include "core/io/file.h"
 #include "core/io/image_file.h"
+#include "core/object/finder.h"
 #include "core/pipeline/photos/frame_reader.h"
+#include "core/pipeline/stages/object_stage.h"
 #include "core/pipeline/stages/track_stage.h"
 #include "core/pipeline/stages/trim.h"
 #include "core/project/input_contents.h"
@@ -106,7 +109,25 @@ DeviceCloud fuseFrames(StageContext& context) {
 
 void runCloud(StageContext& context) {
     context.workOn(context.rosterOf(kPoses));
-    writeCloud(context, [&] { return fuseFrames(context); });
+    writeCloud(context, [&] { return objectAlone(context, fuseFrames(context)); });
+}
+
+void runObject(StageContext& context) {
+    constexpr std::size_t kMostRoughFrames = 60;
+    context.workOn(context.rosterOf(kPoses));
+    const Tracked tracked(context);
+    static_cast<void>(requiredGaze(*tracked.poses));  // Before the long work.
+    const std::vector<tracking::PosedFrame> frames = thinned(posedFrames(*tracked.poses), kMostRoughFrames);
+    std::vector<int> order;
+    for (const tracking::PosedFrame& posed : frames) order.push_back(posed.frame);
+    FrameReader reader = tracked.reader(order);
+    tracking::FrameFusion fusion(context.backend(), tracked.recording->sensor, tracked.recording->voxelSizeM, frames, reader.source());
+    context.drive(fusion, {.progressTo = kRoughModelShare});
+    isolateIn(context, fusion.cloud());
+}
+
+Stage recordingObjectStage(const Plan& plan) {
+    return captureObjectStage(plan, {.reads = trackedReads(), .run = runObject});
 }
 
 Stage recordingCloudStage(const Plan& plan) {
@@ -120,7 +141,7 @@ Stage recordingCloudStage(const Plan& plan) {
 const CaptureKind& recordingKind() {
     static const CaptureKind kind{.name = "rgbd",
                                   .noun = "frame",
-                                  .stages = {MAQUETTE_STAGE(trackStage), recordingCloudStage},
+                                  .stages = {MAQUETTE_STAGE(trackStage), recordingObjectStage, recordingCloudStage},
                                   .isMeasured = true,
                                   .isInMetres = true,
                                   .hasCameras = true,

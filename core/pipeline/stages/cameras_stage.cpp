@@ -8,6 +8,7 @@
 #include "core/pipeline/edits/tie.h"
 #include "core/pipeline/graph/context.h"
 #include "core/pipeline/stages/features_stage.h"
+#include "core/pipeline/stages/markers.h"
 #include "core/pipeline/stages/matches_stage.h"
 #include "core/pipeline/stages/poses.h"
 #include "core/pipeline/stages/supplied.h"
@@ -136,6 +137,7 @@ void runCameras(StageContext& context) {
     SfmInput input = sfmInputOf(context, roster, priorsOf(context, *infos, roster));
     for (std::size_t photo = 0; photo < roster.size(); ++photo)
         input.photos[photo].timeS = infos->at(photo).timeS;
+    std::ranges::move(tagTiesOf(context, roster), std::back_inserter(input.ties));
     leaveOutMirrored(context, roster, input);
     input.mayPartLenses = context.options<CameraOptions>().sharing == LensSharing::Auto;
     CameraSolver solver(context.backend(), std::move(input), context.options<SfmOptions>(),
@@ -181,7 +183,7 @@ Stage camerasStage(const Plan& plan) {
     Stage stage{.name = "cameras",
                 .version = 3,
                 .scope = Scope::Capture,
-                .reads = {{kFeatures, kPhotoInfos, kSteadiness, kPairs, kBackdropPhotos}},
+                .reads = {{kFeatures, kPhotoInfos, kSteadiness, kPairs, kBackdropPhotos, kTags}},
                 .settings = {settingsOf<CameraOptions>, settingsOf<SfmOptions>, settingsOf<StillOptions>,
                              settingsOf<AdjusterOptions>},
                 .edits = {savedEdits<Tie>, savedEdits<Cut>},

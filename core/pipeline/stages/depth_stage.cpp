@@ -15,7 +15,8 @@ constexpr int kFilterPass = kMatchingPasses;
 /// The share of the stage's time that lies before each pass, and the end.
 constexpr float kPassStarts[] = {0, 0.2f, 0.45f, 0.93f, 1};
 
-DepthOptions depthOptions(const StageContext& context) {
+DepthOptions depthOptions(const StageContext& context, const RoughDepths* rough) {
+    if (rough != nullptr) return {.quality = Quality::Draft, .maxSize = rough->longestSide};
     DepthOptions options = context.options<DepthOptions>();
     options.quality = context.quality();
     return options;
@@ -24,10 +25,11 @@ DepthOptions depthOptions(const StageContext& context) {
 /// A unit is one pass over one photo, and reads only units of the pass before.
 class DepthUnits {
 public:
-    DepthUnits(StageContext& context, const PosedPhotos& posed)
+    DepthUnits(StageContext& context, const PosedPhotos& posed, const RoughDepths* rough = nullptr)
         : context_(context),
+          rough_(rough),
           model_(posed.model),
-          initial_(depthOptions(context)),
+          initial_(depthOptions(context, rough)),
           plans_(planViews(model_, initial_.sourceCount)),
           order_(workOrder(plans_)),
           photos_(context, undistorting(posed, [this](int photo) { return cameraOf(photo); }), order_,
@@ -47,7 +49,7 @@ public:
     }
 
 private:
-    Key key(int photo, int pass) const { return context_.key().add(photo).add(pass); }
+    Key key(int photo, int pass) const { return context_.key().add(photo).add(pass + (rough_ != nullptr ? rough_->number * (kFilterPass + 1) : 0)); }
 
     Pinhole cameraOf(int photo) const {
         return undistortedCamera(model_.lensOf(photo), initial_.longestSide());
@@ -62,6 +64,10 @@ private:
         const float length = (kPassStarts[pass + 1] - kPassStarts[pass]) / float(order_.size());
         const auto place = std::find(order_.begin(), order_.end(), photo) - order_.begin();
         const float from = kPassStarts[pass] + length * float(place);
+        if (rough_ != nullptr) {
+            const float at = std::lerp(rough_->progressFrom, rough_->progressTo, from);
+            return {.progressFrom = at, .progressTo = at};
+        }
         return {.photo = photo, .progressFrom = from, .progressTo = from + length};
     }
 
@@ -73,7 +79,7 @@ private:
         std::vector<MatchingInput> sources;
         for (const int source : plans_[photo].sources) sources.push_back(inputOf(source));
         PatchMatchSolver solver(context_.backend(), plans_[photo], std::move(reference), std::move(sources),
-                                pass, depthOptions(context_));
+                                pass, depthOptions(context_, rough_));
         context_.drive(solver, unit(photo, pass));
         return solver.takeResult();
     }
@@ -84,13 +90,14 @@ private:
             for (const int other : plans_[photo].overlaps) maps.others.push_back(result(other, pass));
             return maps;
         };
-        DepthFilter solver(context_.backend(), plans_[photo], mapsOf(kFilterPass - 1), depthOptions(context_),
+        DepthFilter solver(context_.backend(), plans_[photo], mapsOf(kFilterPass - 1), depthOptions(context_, rough_),
                            photos_.get(photo), mapsOf(0));
         context_.drive(solver, unit(photo, kFilterPass));
         return solver.takeResult();
     }
 
     StageContext& context_;
+    const RoughDepths* rough_;
     const SparseModel& model_;
     /// A branch may change settings later, but all passes must share sizes and sources.
     DepthOptions initial_;
@@ -149,6 +156,14 @@ std::vector<std::shared_ptr<const StereoMap>> depthMapsOf(const Reader& capture,
     std::vector<std::shared_ptr<const StereoMap>> maps;
     for (int view = 0; auto map = capture.read(kDepthMaps, photo, view); ++view)
         if (map->depth.width > 0) maps.push_back(std::move(map));
+    return maps;
+}
+
+std::vector<std::shared_ptr<const StereoMap>> roughDepthMaps(StageContext& context, const PosedPhotos& posed, const RoughDepths& rough) {
+    DepthUnits units(context, posed, &rough);
+    std::vector<std::shared_ptr<const StereoMap>> maps(posed.photos.size());
+    for (int pass = 0; pass <= kFilterPass; ++pass)
+        for (const int photo : units.order()) maps[photo] = units.result(photo, pass);
     return maps;
 }
 

@@ -8,6 +8,7 @@
 #include "core/pipeline/graph/context.h"
 #include "core/pipeline/photos/read_ahead.h"
 #include "core/pipeline/stages/frame_maps.h"
+#include "core/pipeline/stages/markers.h"
 #include "core/sfm/lens_groups.h"
 
 namespace maquette {
@@ -20,10 +21,11 @@ struct PhotoFacts {
     std::uint64_t keypointCount = 0;
     std::string cause, remedy;  ///< Set if it cannot be read.
     Glance glance;
+    std::vector<TagSighting> tags;
 };
 
 void transfer(Archive& archive, PhotoFacts& facts) {
-    archive(facts.info, facts.quality, facts.keypointCount, facts.cause, facts.remedy, facts.glance);
+    archive(facts.info, facts.quality, facts.keypointCount, facts.cause, facts.remedy, facts.glance, facts.tags);
 }
 
 class FeatureUnits {
@@ -38,9 +40,10 @@ public:
         std::vector<int> missing = context_.ownShare(all);
         std::erase_if(missing, [&](int photo) { return isStored(photo); });
         const int side = context_.options<FeatureOptions>().maxSide;
+        const TagSearch search = context_.options<TagSearchOptions>().search;
         ReadAhead<Decoded> decoded(missing, [&](int photo) {
             const DecodedPhoto loaded = context_.photoService().load(photos_[photo], side);
-            return Decoded{loaded, qualityOf(*loaded.pixels), glanceAt(*loaded.pixels)};
+            return Decoded{loaded, qualityOf(*loaded.pixels), glanceAt(*loaded.pixels), findTags(*loaded.pixels, loaded.info.width, search)};
         });
         for (int place = 0; place < int(missing.size()); ++place) {
             const int photo = missing[place];
@@ -65,7 +68,8 @@ public:
         std::vector<Key> keys;
         std::vector<PhotoInfo> infos;
         std::vector<const Glance*> glances;
-        double keypointCount = 0;
+        TagSightings tags;
+        double keypointCount = 0, tagCount = 0;
         for (int photo = 0; photo < int(photos_.size()); ++photo) {
             const PhotoFacts& facts = *facts_[photo];
             if (!unreached_.contains(photo)) context_.keep(factsKey(photo));
@@ -82,7 +86,9 @@ public:
                 keys.push_back(context_.keyOf(photos_[photo]));
                 infos.push_back(facts.info);
                 glances.push_back(&facts.glance);
+                tags.push_back(facts.tags);
                 keypointCount += double(facts.keypointCount);
+                tagCount += double(facts.tags.size());
             }
         }
         for (const int photo : blurred) {
@@ -94,6 +100,9 @@ public:
                        roster);
         context_.write(kPhotoInfos, std::move(infos), roster);
         context_.note("keypoints", keypointCount);
+        if (tagCount == 0) return;
+        context_.write(kTags, std::move(tags), roster);
+        context_.note("tags", tagCount);
     }
 
 private:
@@ -101,6 +110,7 @@ private:
         DecodedPhoto photo;
         PhotoQuality quality;
         Glance glance;
+        std::vector<TagSighting> tags;
     };
 
     [[nodiscard]] Key factsKey(int photo) const { return context_.keyOf(photos_[photo]).add("facts"); }
@@ -119,7 +129,7 @@ private:
         context_.drive(solver, unit);
         Features features = solver.takeResult();
         enlargeTo(features, {info.width, info.height}, image.width);
-        const PhotoFacts facts{info, decoded.quality, features.keypoints.size(), {}, {}, decoded.glance};
+        const PhotoFacts facts{info, decoded.quality, features.keypoints.size(), {}, {}, decoded.glance, decoded.tags};
         context_.save(context_.keyOf(photos_[unit.photo]), std::move(features));
         facts_[unit.photo] = context_.save(factsKey(unit.photo), facts);
     }
@@ -154,11 +164,11 @@ void runFeatures(StageContext& context) {
 
 Stage featuresStage(const Plan&) {
     return {.name = "features",
-            .version = 2,
+            .version = 3,
             .scope = Scope::Photo,
             .reads = {.filesOf = {kInputs}},
-            .settings = {settingsOf<FeatureOptions>, settingsOf<BlurOptions>},
-            .writes = {kFeatures, kPhotoInfos, kSteadiness},
+            .settings = {settingsOf<FeatureOptions>, settingsOf<BlurOptions>, settingsOf<TagSearchOptions>},
+            .writes = {kFeatures, kPhotoInfos, kSteadiness, kTags},
             .fewestPhotos = 1,
             .run = runFeatures};
 }

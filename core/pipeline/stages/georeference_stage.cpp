@@ -13,6 +13,7 @@
 #include "core/pipeline/graph/context.h"
 #include "core/pipeline/stages/cameras_stage.h"
 #include "core/pipeline/stages/features_stage.h"
+#include "core/pipeline/stages/markers.h"
 #include "core/project/supplied.h"
 #include "core/sfm/lens_groups.h"
 
@@ -128,6 +129,7 @@ void runGeoreference(StageContext& context) {
     std::vector<Warning> warnings;
     Survey survey = readSurvey(context.namesOf(roster), *context.read(kPhotoInfos), context.namesOf(unplaced),
                                options, warnings, context.edits<ControlChange>());
+    for (ControlPoint& point : survey.control) addTagMarks(point, context, roster);
     const std::vector<std::string> checkNames = context.options<CheckPointOptions>().list();
     Survey checks = geo::takeCheckPoints(survey, checkNames, warnings);
     if (options.controlFile.empty()) awaitMarks(survey, warnings);
@@ -135,6 +137,7 @@ void runGeoreference(StageContext& context) {
         warnings.push_back(
             {"bad_control", "The check points test nothing, as nothing puts the model on the map."});
     for (const Warning& warning : warnings) context.warn(warning);
+    if (placeByMarkers(context, survey)) return;
     if (survey.fixes.empty() && survey.control.empty()) return context.passOn(kPoses);
 
     GeoSolver solver(context.backend(), *context.read(kPoses), std::move(survey), options,
@@ -211,10 +214,10 @@ Stage georeferenceStage(const Plan& plan) {
         // A supplied model keeps its own frame.
         .presence = suppliedInput(plan.project, "cameras") != nullptr ? Presence::Off : Presence::On,
         .splitFrom = "cameras",
-        .reads = {{kPoses, kPhotoInfos}},
-        .settings = {settingsOf<GeoOptions>, settingsOf<CheckPointOptions>, settingsOf<IntrinsicsOptions>},
+        .reads = {{kPoses, kPhotoInfos, kTags}},
+        .settings = {settingsOf<GeoOptions>, settingsOf<CheckPointOptions>, settingsOf<IntrinsicsOptions>, settingsOf<MarkerOptions>},
         .edits = {savedEdits<ControlChange>},
-        .writes = {kPoses, kGeoreference},
+        .writes = {kPoses, kGeoreference, kTrueScale},
         .effort = 0.2f,
         .run = runGeoreference};
     // A list of control points or of positions may name photos that are not placed.

@@ -2,6 +2,7 @@
 #include "core/pipeline/edits/erase.h"
 #include "core/pipeline/frames.h"
 #include "core/pipeline/stages/cameras_stage.h"
+#include "core/pipeline/stages/object_stage.h"
 #include "core/pipeline/stages/supplied.h"
 #include "core/pipeline/stages/trim.h"
 #include "core/project/supplied.h"
@@ -42,11 +43,11 @@ DeviceMesh meshCloud(StageContext& context, const SurfaceOptions& options) {
 
 /// The mesh is tested as it is made, and the figures are stored with it, for the runs that only trim it.
 void runMesh(StageContext& context, const SurfaceOptions& options) {
-    writeMesh(context, [&] { return meshCloud(context, options); });
+    writeMesh(context, [&] { return objectAlone(context, meshCloud(context, options)); });
     const auto fit = context.find<SurfaceFit>(fitKey(context));
     if (!fit) return;
     context.keep(fitKey(context));
-    const bool isCut = !context.edits<Crop>().empty() || !context.edits<ErasePoints>().empty();
+    const bool isCut = !context.edits<Crop>().empty() || !context.edits<ErasePoints>().empty() || isIsolated(context);
     for (const Finding& finding : findingsOf(*fit, isCut)) context.audit(finding);
 }
 

@@ -5,6 +5,7 @@
 #include "core/pipeline/edits/frame_finder.h"
 #include "core/pipeline/frames.h"
 #include "core/pipeline/stages/align_stage.h"
+#include "core/pipeline/stages/object_stage.h"
 
 namespace maquette {
 namespace {
@@ -58,7 +59,7 @@ Stage trimmedByEdits(Stage stage) {
     stage.edits = {savedEdits<Crop>, savedEdits<ErasePoints>};
     if (stage.makes(kMesh)) stage.edits.push_back(savedEdits<EraseFaces>);
     return readingInTheWorld(std::move(stage), [](const CaptureKind&) {
-        return Reads{.results = {kPoses}, .ifThere = {kAlignment}};
+        return Reads{.results = {kPoses}, .ifThere = {kAlignment, kObject}};
     });
 }
 
@@ -67,6 +68,9 @@ Stage captureCloudStage(const Plan& plan, Stage stage) {
     stage.name = isAlone ? "cloud" : "fuse";
     stage.version += kCloud.format - 1;  // A new format renews every kind's cloud.
     stage.scope = Scope::Capture;
+    stage.reads.ifThere.push_back(kObject);
+    // Here too, so that a project that does not have the stage "object" yet has its settings.
+    stage.settings.push_back(settingsOf<ObjectOptions>);
     stage.writes = {kCloud};
     return isAlone ? trimmedByEdits(std::move(stage)) : stage;
 }

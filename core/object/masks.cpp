@@ -1,0 +1,102 @@
+#include "core/object/masks.h"
+
+#include <array>
+
+#include "core/base/parallel.h"
+
+namespace maquette::object {
+namespace {
+
+Lensf smallLensOf(const Lensd& lens) {
+    constexpr double kLongSide = 256;
+    const double scale = minOf(1.0, kLongSide / maxOf(lens.width, lens.height));
+    const auto side = [&](int length) { return maxOf(1, int(std::lround(length * scale))); };
+    return lens.resized(side(lens.width), side(lens.height)).as<float>();
+}
+
+/// Nothing far outside the frame, where a lens's polynomial may fold a point back in.
+std::optional<Vec2f> pixelOf(const Lensf& lens, Vec3f inCamera) {
+    const float widest = float(maxOf(lens.width, lens.height)) / lens.fx;
+    if (!lens.faces(inCamera) || norm(lens.flatten(inCamera)) > widest) return {};
+    return lens.project(inCamera);
+}
+
+}  // namespace
+
+std::vector<Vec3f> cornersOf(const std::vector<Vec3f>& points) {
+    constexpr int kDirections = 300;
+    constexpr float kGoldenAngle = 2.39996f;
+    std::vector<Vec3f> corners(kDirections);
+    parallelFor(corners.size(), [&](std::size_t index) {
+        const float z = 1 - (2 * float(index) + 1) / kDirections, angle = kGoldenAngle * float(index);
+        const Vec3f direction{std::sqrt(1 - z * z) * std::cos(angle), std::sqrt(1 - z * z) * std::sin(angle), z};
+        corners[index] = std::ranges::max(points, {}, [&](Vec3f point) { return dot(point, direction); });
+    });
+    return corners;
+}
+
+Image<std::uint8_t> maskOf(const std::vector<Vec3f>& corners, const FoundObject& object, const Lensd& lens,
+                           const Rigid3d& cameraFromWorld) {
+    constexpr int kSides = 24;
+    // Of the outline's width; and in the mask's pixels, for the windows that are matched along it.
+    constexpr float kMargin = 0.06f, kLeastMargin = 3;
+    const Lensf small = smallLensOf(lens);
+    std::array<Vec2f, kSides> outwards;
+    std::array<float, kSides> reaches{};
+    for (int side = 0; side < kSides; ++side) {
+        outwards[side] = Vec2d{std::cos(2 * kPi * side / kSides), std::sin(2 * kPi * side / kSides)}.as<float>();
+        reaches[side] = -HUGE_VALF;
+    }
+    float middleDistance = 0, width = 0;
+    for (const Vec3f corner : corners) {
+        const Vec3f inCamera = cameraFromWorld.as<float>() * corner;
+        const std::optional<Vec2f> pixel = pixelOf(small, inCamera);
+        middleDistance += norm(inCamera) / float(corners.size());
+        for (int side = 0; side < kSides; ++side)
+            reaches[side] = pixel ? maxOf(reaches[side], dot(outwards[side], *pixel)) : HUGE_VALF;
+    }
+    for (int side = 0; side < kSides / 2; ++side) width = maxOf(width, reaches[side] + reaches[side + kSides / 2]);
+    const float margin = kMargin * width + kLeastMargin;
+
+    const Silhouette neighbours(object.neighbours, object.cell, lens, cameraFromWorld);
+    Image<std::uint8_t> mask(small.width, small.height);
+    for (int y = 0; y < mask.height; ++y) {
+        for (int x = 0; x < mask.width; ++x) {
+            bool isShown = neighbours.distances()(x, y) > middleDistance;
+            for (int side = 0; side < kSides && isShown; ++side)
+                isShown = dot(outwards[side], Vec2f{float(x) + 0.5f, float(y) + 0.5f}) < reaches[side] + margin;
+            mask(x, y) = isShown ? 255 : 0;
+        }
+    }
+    return mask;
+}
+
+Silhouette::Silhouette(const std::vector<Vec3f>& points, float cell, const Lensd& lens, const Rigid3d& cameraFromWorld)
+    : lens_(smallLensOf(lens)),
+      cameraFromWorld_(cameraFromWorld.as<float>()),
+      shrink_(float(lens_.width) / float(lens.width)),
+      distances_(lens_.width, lens_.height, HUGE_VALF) {
+    constexpr float kWidestSplat = 16;
+    for (const Vec3f point : points) {
+        const Vec3f inCamera = cameraFromWorld_ * point;
+        const std::optional<Vec2f> pixel = pixelOf(lens_, inCamera);
+        if (!pixel) continue;
+        const float distance = norm(inCamera), radius = minOf(cell * lens_.fx / distance, kWidestSplat);
+        for (int y = maxOf(0, int(pixel->y - radius)); y < lens_.height && float(y) < pixel->y + radius; ++y)
+            for (int x = maxOf(0, int(pixel->x - radius)); x < lens_.width && float(x) < pixel->x + radius; ++x)
+                distances_(x, y) = minOf(distances_(x, y), distance);
+    }
+}
+
+float Silhouette::distanceAt(Vec2f pixel) const {
+    return distances_.view().clamped(int(pixel.x * shrink_), int(pixel.y * shrink_));
+}
+
+std::optional<bool> Silhouette::seesPast(Vec3f point, float slack) const {
+    const Vec3f inCamera = cameraFromWorld_ * point;
+    const std::optional<Vec2f> pixel = pixelOf(lens_, inCamera);
+    if (!pixel || !distances_.view().contains(int(std::floor(pixel->x)), int(std::floor(pixel->y)))) return {};
+    return distances_(int(pixel->x), int(pixel->y)) > norm(inCamera) + slack;
+}
+
+}  // namespace maquette::object

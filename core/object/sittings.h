@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/base/keypoint.h"
+#include "core/object/gaze.h"
+#include "core/object/object.h"
+
+// A sitting is a group of photos between which the object was not moved.
+namespace maquette::object {
+
+struct Sitting {
+    SparseModel model;  ///< Only its own photos are placed.
+    FoundObject object;
+};
+
+/// Where the object was turned over on the same table, the table places all the photos, but no tie point on
+/// the object is seen from both sittings. Gives a model for each, in the order of their first photos.
+[[nodiscard]] std::vector<SparseModel> splitIntoSittings(const SparseModel& model, const Gaze& gaze);
+
+/// The model with only these photos placed, and the tie points that two of them see.
+[[nodiscard]] SparseModel withOnly(SparseModel model, const std::vector<int>& photos);
+[[nodiscard]] std::vector<int> placedIn(const SparseModel& model);
+
+/// The features that lie on the object. `numbers` gets the place of each among all.
+[[nodiscard]] Features featuresOn(const Sitting& sitting, int photo, const Features& all, std::vector<int>& numbers);
+
+/// Of two sittings in one frame, the larger share of one's object that most of the other's cameras see past.
+[[nodiscard]] double clashOf(const Sitting& a, const Sitting& b);
+
+}  // namespace maquette::object

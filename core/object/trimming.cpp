@@ -1,0 +1,97 @@
+#include "core/object/trimming.h"
+
+#include <numeric>
+
+#include "core/align/point_tree.h"
+#include "core/align/thinning.h"
+#include "core/base/error.h"
+#include "core/base/parallel.h"
+#include "core/object/sketch.h"
+#include "core/surface/cut.h"
+
+namespace maquette {
+namespace {
+
+enum class Place : std::uint8_t { Outside, Clear, AtSupport, Underside };
+
+/// The rough model may lack a thin tip of this share of its size.
+constexpr float kMargin = 0.15f;
+
+Place placeOf(Vec3f position, Vec3f normal, const std::vector<SupportPlane>& supports) {
+    // The cosines of 60° and 135°.
+    constexpr float kFacesUp = 0.5f, kFacesDown = -0.7f;
+    Place place = Place::Clear;
+    for (const SupportPlane& plane : supports) {
+        const float height = plane.heightOf(position), facing = dot(plane.normal, normal);
+        if (height > plane.tolerance) continue;
+        if (height < -plane.tolerance || facing > kFacesUp) return Place::Outside;
+        place = facing < kFacesDown && place != Place::AtSupport ? Place::Underside : Place::AtSupport;
+    }
+    return place;
+}
+
+}  // namespace
+
+DeviceCloud objectPartOf(const DeviceCloud& cloud, const FoundObject& object) {
+    const std::vector<Vec3f> positions = cloud.positions.download(), normals = cloud.normals.download();
+    const align::PointTree rough(object.points);
+    const align::Box box = rough.boxes[1];
+    const float margin = kMargin * norm(box.high - box.low);
+    std::vector<Place> places(positions.size());
+    parallelRanges(positions.size(), 1 << 14, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t point = begin; point < end; ++point)
+            if (box.squaredDistance(positions[point]) < square(margin))
+                places[point] = placeOf(positions[point], normals[point], object.supports);
+    });
+
+    // Noise on a support would link everything that stands on it, so the pieces are found above that.
+    const auto links = [](Place place) { return place == Place::Clear || place == Place::Underside; };
+    std::vector<Vec3f> linking;
+    for (std::size_t point = 0; point < positions.size(); ++point)
+        if (links(places[point])) linking.push_back(positions[point]);
+    const align::Thinned cells = align::thin(linking, {}, object.cell);
+    object::Members all(cells.positions.size());
+    std::iota(all.begin(), all.end(), 0);
+    std::vector<std::uint8_t> isObject(all.size());
+    std::vector<Vec3f> body;
+    for (const object::Members& piece : object::piecesOf(cells.positions, all, object.cell)) {
+        const auto isKnown = [&](int cell) { return rough.view().nearest(cells.positions[cell], object.cell) >= 0; };
+        if (std::ranges::none_of(piece, isKnown)) continue;
+        for (const int cell : piece) isObject[cell] = 1, body.push_back(cells.positions[cell]);
+    }
+    if (body.empty())
+        throw Error({.code = "no_object",
+                     .subject = "object.isolate",
+                     .cause = "the cloud has no points of the object",
+                     .remedy = "Check the masks and the settings of depth, or set object.isolate=false.",
+                     .fault = Fault::Job});
+
+    float reach = 0;
+    for (const SupportPlane& plane : object.supports) reach = maxOf(reach, plane.tolerance + object.cell);
+    const align::PointTree fine(body);
+    std::vector<std::uint8_t> keep(positions.size());
+    for (std::size_t point = 0, linked = 0; point < positions.size(); ++point) {
+        if (links(places[point])) keep[point] = isObject[cells.cellOfPoint[linked++]];
+        if (places[point] == Place::AtSupport) keep[point] = fine.view().nearest(positions[point], reach) >= 0 ? 1 : 0;
+    }
+    return flaggedPart(cloud, keep);
+}
+
+DeviceMesh cutAtGround(DeviceMesh mesh, bool keepsMeasured) {
+    std::vector<Vec3f> positions = mesh.positions.download();
+    const std::vector<float> deviations = mesh.deviations.download();
+    std::vector<bool> isBelow(positions.size());
+    for (std::size_t vertex = 0; vertex < positions.size(); ++vertex) {
+        isBelow[vertex] = positions[vertex].z < 0 && (!keepsMeasured || (!deviations.empty() && deviations[vertex] < 0));
+        if (isBelow[vertex]) positions[vertex].z = NAN;
+    }
+    // The faces that cross the ground end on it, which leaves a level rim.
+    for (const Vec3i face : mesh.faces.download())
+        if (!(isBelow[face.x] && isBelow[face.y] && isBelow[face.z]))
+            for (int corner = 0; corner < 3; ++corner)
+                if (isBelow[face[corner]]) positions[face[corner]].z = 0;
+    mesh.positions.upload(positions);
+    return partWhere(mesh, [](Vec3f position) { return !std::isnan(position.z); });
+}
+
+}  // namespace maquette

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/base/geometry.h"
+#include "core/object/object.h"
+
+namespace maquette {
+
+/// The points of a cloud that hang together with the object, down to where it meets its supports. Throws the
+/// Error `no_object` if there are none.
+[[nodiscard]] DeviceCloud objectPartOf(const DeviceCloud& cloud, const FoundObject& object);
+
+/// Ends a mesh at z = 0. With `keepsMeasured`, only surface that was filled in is cut off.
+[[nodiscard]] DeviceMesh cutAtGround(DeviceMesh mesh, bool keepsMeasured);
+
+}  // namespace maquette

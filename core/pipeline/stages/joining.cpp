@@ -1,0 +1,193 @@
+#include "core/pipeline/stages/joining.h"
+
+#include <fmt/core.h>
+
+#include "core/base/text.h"
+#include "core/base/transform.h"
+#include "core/matching/match_solver.h"
+#include "core/pipeline/graph/context.h"
+#include "core/pipeline/stages/features_stage.h"
+#include "core/pipeline/stages/matches_stage.h"
+#include "core/project/soundness.h"
+#include "core/registration/register_solver.h"
+#include "core/sfm/camera_solver.h"
+#include "core/sfm/frame_fit.h"
+
+namespace maquette {
+namespace {
+
+using object::placedIn;
+
+/// The share of one sitting's object that another's cameras may see past. Sound joins stay under a twentieth.
+constexpr double kLargestClash = 0.12;
+
+/// The sittings' photos with the lenses that they have been solved with.
+SfmInput photosOf(const StageContext& context, const std::vector<SketchedSitting>& sittings, const Roster& roster) {
+    // A group that was solved apart has had less care, so it takes the main model's lens if that is its own.
+    constexpr double kSameFocal = 0.05;
+    SfmInput input{.mayPartLenses = false};
+    for (const std::string& name : context.namesOf(roster)) input.photos.push_back({name});
+    for (const SketchedSitting& sitting : sittings) {
+        for (const int photo : placedIn(sitting.model)) {
+            const Lensd& lens = sitting.model.lensOf(photo);
+            const auto known = std::ranges::find_if(input.lenses, [&](const LensGuess& guess) {
+                return guess.lens.width == lens.width && guess.lens.height == lens.height &&
+                       (sitting.isInMainModel ? guess.lens.fx == lens.fx && guess.lens.cx == lens.cx && guess.lens.spin == lens.spin
+                                              : std::abs(guess.lens.fx / lens.fx - 1) < kSameFocal);
+            });
+            input.photos[photo].lens = int(known - input.lenses.begin());
+            if (known == input.lenses.end())
+                input.lenses.push_back({lens, sitting.isInMainModel ? LensTrust::Calibrated : LensTrust::Exif});
+            const auto features = context.read(kFeatures, roster[photo]);
+            requireSound(features != nullptr);
+            input.photos[photo].keypoints = features->keypoints;
+            input.photos[photo].colors = features->colors;
+        }
+    }
+    return input;
+}
+
+/// Within a sitting the pairs are those that were found before; between two, the object alone is matched.
+/// Returns whether any two sittings are linked.
+bool addPairs(StageContext& context, const std::vector<SketchedSitting>& sittings, const Roster& roster,
+              SfmInput& input, const Unit& unit) {
+    std::vector<int> sittingOf(roster.size(), -1), photos;
+    for (int index = 0; index < int(sittings.size()); ++index)
+        for (const int photo : placedIn(sittings[index].model)) sittingOf[photo] = index;
+    for (PhotoPair pair : *context.read(kPairs)) {
+        pair.first = numberIn(roster, photoIn(context.rosterOf(kPairs), pair.first));
+        pair.second = numberIn(roster, photoIn(context.rosterOf(kPairs), pair.second));
+        if (minOf(pair.first, pair.second) >= 0 && sittingOf[pair.first] >= 0 && sittingOf[pair.first] == sittingOf[pair.second])
+            input.pairs.push_back(std::move(pair));
+    }
+    std::vector<Features> features(roster.size());
+    std::vector<std::vector<int>> numbers(roster.size());
+    std::vector<MatchPhoto> masked;
+    for (int photo = 0; photo < int(roster.size()); ++photo) {
+        if (sittingOf[photo] < 0) continue;
+        features[photo] = featuresOn(sittings[sittingOf[photo]], photo, *context.read(kFeatures, roster[photo]), numbers[photo]);
+        masked.push_back({&features[photo], input.lenses[input.photos[photo].lens].lens});
+        photos.push_back(photo);
+    }
+    MatchSolver matcher(context.backend(), masked, {});
+    context.drive(matcher, unit);
+    const std::size_t before = input.pairs.size();
+    for (PhotoPair& pair : matcher.takePairs()) {
+        pair.first = photos[pair.first];
+        pair.second = photos[pair.second];
+        if (sittingOf[pair.first] == sittingOf[pair.second]) continue;
+        for (Match& match : pair.inliers) match = {numbers[pair.first][match.first], numbers[pair.second][match.second]};
+        input.pairs.push_back(std::move(pair));
+    }
+    std::ranges::sort(input.pairs, {}, [](const PhotoPair& pair) { return std::pair(pair.first, pair.second); });
+    return input.pairs.size() > before;
+}
+
+/// Nothing unless the model has most of the sitting's photos, standing to each other as they did.
+std::optional<Similarity> modelFromSitting(const SparseModel& model, const SparseModel& sitting) {
+    std::vector<CameraTwice> cameras;
+    for (const int photo : placedIn(sitting))
+        if (model.photos[photo].placed) cameras.push_back({model.photos[photo].cameraFromWorld, sitting.photos[photo].cameraFromWorld});
+    if (2 * int(cameras.size()) <= sitting.placedCount()) return {};
+    return fitFrame(cameras, {.degrees = 2, .spread = 0.05, .quorum = 0.8});
+}
+
+/// All the sittings solved together, in the frame of the first.
+std::optional<SfmResult> solveByMatches(StageContext& context, const std::vector<SketchedSitting>& sittings,
+                                        const Roster& roster, float from) {
+    if (!context.read(kPairs)) return {};
+    const float middle = (from + 1) / 2;
+    SfmInput input = photosOf(context, sittings, roster);
+    if (!addPairs(context, sittings, roster, input, {.progressFrom = from, .progressTo = middle})) return {};
+    CameraSolver solver(context.backend(), std::move(input));
+    context.drive(solver, {.progressFrom = middle});
+    SfmResult result = solver.takeResult();
+    const std::optional<Similarity> frame = modelFromSitting(result.model, sittings.front().model);
+    if (!frame) return {};
+    transform(result.model, inverse(*frame));
+    return result;
+}
+
+std::optional<Similarity> fitByShape(StageContext& context, const SketchedSitting& first, const SketchedSitting& other) {
+    const auto surfaceOf = [&](const SketchedSitting& sitting) {
+        return CaptureSurface{{std::shared_ptr<void>(), &sitting.cloud}, other.isInMainModel};
+    };
+    RegisterSolver solver(context.backend(), {surfaceOf(first), surfaceOf(other)});
+    context.drive(solver, {.progressFrom = 1});
+    const std::vector<CapturePose>& poses = solver.registration().captures;
+    if (std::ranges::count(poses, CaptureFate::Placed, &CapturePose::fate) < 2) return {};
+    return inverse(poses[0].worldFromCapture) * poses[1].worldFromCapture;
+}
+
+/// Moves the sitting, if it then agrees with the first. Returns their clash.
+std::optional<double> tryPlacing(object::Sitting& sitting, const object::Sitting& first, const std::optional<Similarity>& firstFromSitting) {
+    if (!firstFromSitting) return {};
+    object::Sitting moved = sitting;
+    transform(moved.model, *firstFromSitting);
+    transform(moved.object, *firstFromSitting);
+    const double clash = clashOf(first, moved);
+    if (getenv("DBG")) fprintf(stderr, "clash %.3f\n", clash); //DBG
+    if (clash > kLargestClash) return {};
+    sitting = std::move(moved);
+    return clash;
+}
+
+}  // namespace
+
+void leaveOutSitting(StageContext& context, const SparseModel& sitting, const Roster& roster, const std::string& cause) {
+    const std::vector<int> photos = placedIn(sitting);
+    const std::vector<std::string> names = context.namesOf(roster);
+    const std::string reason = cause + " Turn the object by no more than a quarter between rounds, and take one "
+                                       "round nearly level with it each time.";
+    for (const int photo : photos) context.leaveOut(photo, "Its group of photos is left out. " + reason);
+    context.audit({"object_sittings", false,
+                   fmt::format("A group of {} ({} to {}) is left out. {}", counted(photos.size(), "photo"),
+                               names[photos.front()], names[photos.back()], reason),
+                   photos});
+}
+
+SparseModel joinSittings(StageContext& context, std::vector<SketchedSitting>& sittings, const Roster& roster, float progressFrom) {
+    const std::optional<SfmResult> solved = solveByMatches(context, sittings, roster, progressFrom);
+    const std::size_t count = sittings.size();
+    std::vector<int> matched = placedIn(sittings.front().model);
+    std::vector<SparseModel> unmatched;
+    double worst = 0;
+    for (auto sitting = sittings.begin() + 1; sitting != sittings.end();) {
+        const SketchedSitting& first = sittings.front();
+        std::optional<double> clash = solved ? tryPlacing(*sitting, first, modelFromSitting(solved->model, sitting->model)) : std::nullopt;
+        if (clash) {
+            std::ranges::copy(placedIn(sitting->model), std::back_inserter(matched));
+        } else {
+            clash = tryPlacing(*sitting, first, fitByShape(context, first, *sitting));
+            // Photos can fall into groups that share nothing of the object, though it never moved.
+            if (!clash && sitting->isInMainModel) clash = tryPlacing(*sitting, first, Similarity{});
+            if (clash) unmatched.push_back(sitting->model);
+        }
+        if (!clash) leaveOutSitting(context, sitting->model, roster, "What they show does not fit the object of the others.");
+        worst = maxOf(worst, clash.value_or(0));
+        sitting = clash ? sitting + 1 : sittings.erase(sitting);
+    }
+
+    SparseModel whole = sittings.front().model;
+    if (solved && int(matched.size()) > whole.placedCount()) {
+        std::erase_if(matched, [&](int photo) { return !solved->model.photos[photo].placed; });
+        whole = object::withOnly(solved->model, matched);
+        if (whole.placedCount() == solved->model.placedCount())
+            for (const Finding& finding : solved->audit) context.audit(finding);
+    }
+    for (SparseModel& model : unmatched) {
+        const std::vector<int> places = dropUnplaced(model);
+        insertModel(whole, std::move(model), places);
+    }
+    for (const SketchedSitting& sitting : sittings)
+        for (const int photo : placedIn(sitting.model))
+            if (!whole.photos[photo].placed) context.leaveOut(photo, "It matches too little of the photos that show the object the same way up. Add photos that lead up to it.");
+    if (sittings.size() == count)
+        context.audit({"object_sittings", true,
+                       fmt::format("The object was moved between {} groups of photos. They are joined, {} by "
+                                   "matches and {} by shape, and disagree on {:.0f} % of its surface.",
+                                   count, count - unmatched.size(), unmatched.size(), 100 * worst)});
+    return whole;
+}
+
+}  // namespace maquette
