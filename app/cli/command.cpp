@@ -22,6 +22,7 @@ std::vector<Command> allCommands() {
         relinkCommand(),      cleanCommand(),   featuresCommand(), matchCommand(),  adjustCommand(),
         convertCommand(),     measureCommand(), controlCommand(),  copyCommand(),   photosCommand(),
         compareCommand(),
+        markersCommand(),
     };
 }
 

@@ -105,5 +105,6 @@ void applySettings(const std::string& command, const std::vector<Setting>& setti
 [[nodiscard]] Command compareCommand();
 [[nodiscard]] Command copyCommand();
 [[nodiscard]] Command photosCommand();
+[[nodiscard]] Command markersCommand();
 
 }  // namespace maquette::cli
