@@ -15,9 +15,14 @@ namespace maquette {
 class SolidCommandTest : public QObject {
     Q_OBJECT
     test::Scratch scratch_;
+    QStringList ofThePlainRun_;
     static constexpr double kVolume = 0.11 * 0.09 * 0.04 + 0.05 * 0.03 * 0.03;
 
     test::Outcome run(const QString& line) { return test::runJson(scratch_ / "", line.split(' ')); }
+
+    QString newWarnings(const test::Outcome& outcome) const {
+        return outcome.column("warnings", "code").mid(ofThePlainRun_.size()).join(' ');
+    }
 
     static double figure(const test::Outcome& outcome, const char* name) {
         return outcome.json["stages"].toArray().last()["figures"][name].toDouble();
@@ -46,9 +51,12 @@ private slots:
             writeGeometry(scratch_ / "scans" / (std::to_string(view) + ".ply"), scan,
                           {.isReconstruction = false});
         }
-        const test::Outcome done = run("reconstruct scans --project a.maquette --set align.guesses=0");
+        const test::Outcome done =
+            run("reconstruct scans --project a.maquette --set align.guesses=0 --set solid.resolution=64");
+
         QVERIFY2(done.status == 0, qPrintable(done.output));
         QVERIFY(!done.column("stages", "name").contains("solid"));
+        ofThePlainRun_ = done.column("warnings", "code");
     }
 
     void isComputedOnRequestAndSaysThatItHasNoScale() {
@@ -56,7 +64,7 @@ private slots:
         QCOMPARE(run("export a.maquette --solid a.glb --run").errorCode(), "unknown_format");
         const test::Outcome done = run("export a.maquette --solid a.stl --run");
         QVERIFY2(done.status == 0, qPrintable(done.output));
-        QCOMPARE(done.column("warnings", "code"), QStringList{"no_scale"});
+        QCOMPARE(newWarnings(done), "no_scale");
         QCOMPARE_LT(std::abs(figure(done, "volume") / kVolume - 1), 0.02);
         QCOMPARE_LT(std::abs(volumeIn("a.stl") / figure(done, "volume") - 1), 1e-4);
         QCOMPARE(run("export a.maquette --mesh a.stl").column("warnings", "code"),
@@ -66,9 +74,8 @@ private slots:
     void isInMillimetresForAPrinterAndStandsOnTheGround() {
         QCOMPARE(run("edit a.maquette ground 0,0,0 1,0,0 0,1,0").status, 0);
         QCOMPARE(run("edit a.maquette scale 0,0,0 0.1,0,0 0.2").status, 0);
-        QCOMPARE(run("set a.maquette solid.resolution=64").status, 0);
         const test::Outcome done = run("export a.maquette --solid b.stl --run");
-        QCOMPARE(done.column("warnings", "code"), QStringList());
+        QCOMPARE(newWarnings(done), "");
         const double volume = figure(done, "volume");
         QCOMPARE_LT(std::abs(volume / (8 * kVolume) - 1), 0.01);
         QCOMPARE_LT(std::abs(volumeIn("b.stl") / volume / 1e9 - 1), 1e-4);
@@ -126,7 +133,7 @@ with open(sys.argv[2], 'w') as out:
 
     void comparesFilesOfTwoUnits() {
         Geometry ball, larger;
-        test::addBall(ball, {}, 50, -1, 200);
+        test::addBall(ball, {}, 50, -1, 320);
         test::addBall(larger, {}, 0.051, -1, 60);
         writeGeometry(scratch_ / "drawing.stl", ball);
         writeGeometry(scratch_ / "part.ply", larger);

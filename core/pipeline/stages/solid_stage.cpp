@@ -4,15 +4,22 @@
 #include "core/pipeline/edits/place.h"
 #include "core/pipeline/edits/scale.h"
 #include "core/pipeline/frames.h"
-#include "core/pipeline/graph/context.h"
+#include "core/pipeline/stages/markers.h"
+#include "core/pipeline/stages/object_stage.h"
 #include "core/project/soundness.h"
 
 namespace maquette {
 namespace {
 
+bool hasGround(const StageContext& context) {
+    const std::vector<PlacedCapture> placed = placedCaptures(context);
+    return !context.edits<Ground>().empty() || isIsolated(context) ||
+           (!placed.empty() && placed.front().results.read(kTrueScale));
+}
+
 /// `placing` holds the edits that make the model's frame.
 void runSolid(StageContext& context, const Project& placing, bool isTextured) {
-    const SolidFrame frame{modelFromSolve(placing, solveOf(context)), !context.edits<Ground>().empty()};
+    const SolidFrame frame{modelFromSolve(placing, solveOf(context)), hasGround(context)};
     SolidSolver solver(context.backend(),
                        isTextured ? context.read(kTexturedMesh)->geometry : download(*context.read(kMesh)),
                        frame, context.options<SolidOptions>());
@@ -54,7 +61,9 @@ Stage solidStage(const Plan& plan) {
          .edits = {savedEdits<Ground>, savedEdits<Scale>, savedEdits<Move>, savedEdits<Origin>},
          .writes = {kSolid},
          .run = [placing, isTextured](StageContext& context) { runSolid(context, placing, isTextured); }},
-        [](const CaptureKind&) { return Reads{{kPoses}}; });
+        [](const CaptureKind&) {
+            return Reads{.results = {kPoses}, .ifThere = {kObject, kTrueScale}};
+        });
 }
 
 }  // namespace maquette
