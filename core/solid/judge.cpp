@@ -9,14 +9,10 @@
 namespace maquette::solid {
 namespace {
 
-/// Beyond the first share there is a warning, and beyond the second no solid.
-struct Limits {
-    double warned, refused;
-};
-/// Crumbs and the fringe of a rim are a per cent or two; a second object or a table is far more.
-constexpr Limits kLeftOut{0.03, 1.0 / 3};
-/// A sheet, closed from behind, is a half.
-constexpr Limits kSpanned{0.2, 0.42};
+/// Crumbs and the fringe of a rim are a per cent or two of a mesh; a second object or a table is far more.
+constexpr double kLeftOutWarned = 0.03, kLeftOutRefused = 1.0 / 3;
+/// Of all but the base. A sheet that is closed from behind is half spanned.
+constexpr double kInventedWarned = 0.25, kSpannedRefused = 0.42;
 
 /// What faces up from this near the floor, as a share of the solid's size, is the support and not the object.
 constexpr float kSupportHeight = 0.02f, kSupportCosine = 0.8f;
@@ -70,7 +66,7 @@ void refuseSheet(const std::string& cause) {
 }
 
 void requireLikeness(const SolidFigures& figures) {
-    if (figures.leftOut > kLeftOut.refused)
+    if (figures.leftOut > kLeftOutRefused)
         throw Error(
             {.code = "no_single_object",
              .subject = "The solid",
@@ -80,14 +76,14 @@ void requireLikeness(const SolidFigures& figures) {
              .remedy = "Set object.isolate=true, or crop the model to one object, just above what it "
                        "stands on.",
              .fault = Fault::Job});
-    if (figures.spanned > kSpanned.refused)
+    if (figures.spanned > kSpannedRefused)
         refuseSheet(fmt::format("the model is an open sheet, and {:.0f} % of a solid would be invented",
                                 100 * figures.spanned));
 }
 
 std::vector<Warning> warningsOf(const SolidFigures& figures) {
     std::vector<Warning> warnings;
-    if (figures.leftOut > kLeftOut.warned)
+    if (figures.leftOut > kLeftOutWarned)
         warnings.push_back(
             {"solid_leaves_out",
              fmt::format(
@@ -95,12 +91,13 @@ std::vector<Warning> warningsOf(const SolidFigures& figures) {
                  "that are thin or were seen from one side. Look for them in the Solid view, and crop "
                  "them or capture more.",
                  100 * figures.leftOut)});
-    if (figures.spanned > kSpanned.warned)
+    if (const double invented = (figures.invented - figures.base) / (1 - figures.base);
+        invented > kInventedWarned)
         warnings.push_back(
             {"solid_invented",
              fmt::format("Beside any flat base, {:.0f} % of the solid's surface is invented, so "
                          "its volume is rough. Capture the sides that are missing.",
-                         100 * figures.spanned)});
+                         100 * invented)});
     return warnings;
 }
 

@@ -5,7 +5,7 @@
 
 namespace maquette::solid {
 
-/// Fills in the areas and shares. `samples` are of the whole mesh that the solid was made from.
+/// Fills in the areas and shares. `samples` are of the measured mesh that the solid was made from.
 void measureSolid(Backend& backend, const Skin& skin, const Geometry& samples, bool hasFloor,
                   SolidFigures& figures);
 

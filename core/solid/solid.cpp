@@ -158,7 +158,7 @@ StepRecord SolidSolver::stand(Watch watch) {
     Geometry& mesh = work.mesh;
     mesh.normals.clear();
     move(mesh, work.frame.modelFromWorld);
-    work.samples = proximity::evenSamples(mesh, kSamples);
+    work.samples = proximity::evenSamples(solid::measuredPartOf(mesh), kSamples);
     const double area = dropCrumbs(mesh);
     if (!(area > 0) || !std::isfinite(area)) solid::refuseSheet("the model has no surface");
 

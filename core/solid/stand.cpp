@@ -17,6 +17,9 @@ constexpr float kBand = 0.025f;
 constexpr double kSunkShare = 0.001;
 /// A smaller opening, as a share of the area, is a hole and not a base.
 constexpr double kLeastBase = 0.005;
+/// A filled gap is more often a bare patch than a base, so it must be larger, and more so unless it lies
+/// underneath, within 45°.
+constexpr double kLeastFilledBase = 0.03, kLeastFilledSide = 0.08, kUnderneath = 0.7;
 /// A dome's opening is half its area. What is more open is a relief if nearly all its rim is flat, and else a
 /// sheet, which no floor should turn into a slab.
 constexpr double kSheetOpening = 0.55, kSheetBase = 0.8;
@@ -94,32 +97,75 @@ Footing bestFooting(const std::vector<Edge>& rim, const std::vector<Vec3f>& samp
     return best;
 }
 
+/// A mesh, or the part of it that was measured.
+class Shell {
+public:
+    explicit Shell(const Geometry& mesh) : rim_(rimOf(mesh)) {
+        Vec3d opening;
+        std::vector<bool> isUsed(mesh.positions.size());
+        for (const Vec3i face : mesh.faces) {
+            const Vec3d own = mend::areaVectorOf(mesh.positions, face).as<double>() / 2;
+            area_ += norm(own);
+            opening += own;
+            isUsed[face.x] = isUsed[face.y] = isUsed[face.z] = true;
+        }
+        for (std::size_t vertex = 0; vertex < isUsed.size(); ++vertex)
+            if (isUsed[vertex]) points_.push_back(mesh.positions[vertex]);
+        leastBase_ = norm(opening) > kSheetOpening * area_ ? kSheetBase * norm(opening) : kLeastBase * area_;
+        if (!rim_.empty()) band_ = kBand * proximity::extentOf(points_).longestSide();
+    }
+
+    [[nodiscard]] double area() const { return area_; }
+
+    [[nodiscard]] bool standsOnTheGround() const {
+        const float low = floorUnder(points_, kUp);
+        return low > -band_ && low < 2 * band_ &&
+               footingOf(rim_, kUp, maxOf(low, 0.0f) + 2 * band_).area > leastBase_;
+    }
+
+    /// It has no area if none is large enough for a base.
+    [[nodiscard]] Footing footing() const {
+        const Footing best = rim_.empty() ? Footing{} : bestFooting(rim_, thinned(points_, kSamples), band_);
+        return best.area > leastBase_ ? best : Footing{};
+    }
+
+    [[nodiscard]] Rigid3d standOn(const Footing& footing) const {
+        const Vec3f up = footing.up.z > std::cos(radians(kLevelDegrees)) ? kUp : footing.up;
+        const Vec3d z = normalized(up.as<double>());
+        const Vec3d y = normalized(cross(z, std::abs(z.x) < 0.6 ? Vec3d{1, 0, 0} : Vec3d{0, 1, 0}));
+        return {{{cross(y, z), y, z}}, {0, 0, -floorUnder(points_, up)}};
+    }
+
+private:
+    std::vector<Edge> rim_;
+    std::vector<Vec3f> points_;
+    double area_ = 0, leastBase_ = 0;
+    float band_ = 0;
+};
+
 }  // namespace
 
-std::optional<Rigid3d> findStand(const Geometry& mesh, bool hasGround) {
-    const std::vector<Edge> rim = rimOf(mesh);
-    if (rim.empty()) return {};
-    double area = 0;
-    Vec3d opening;
-    for (const Vec3i face : mesh.faces) {
-        const Vec3d own = mend::areaVectorOf(mesh.positions, face).as<double>() / 2;
-        area += norm(own);
-        opening += own;
-    }
-    const double least =
-        norm(opening) > kSheetOpening * area ? kSheetBase * norm(opening) : kLeastBase * area;
-    const float band = kBand * proximity::extentOf(mesh.positions).longestSide();
-    if (const float low = floorUnder(mesh.positions, kUp);
-        hasGround && low > -band && low < 2 * band &&
-        footingOf(rim, kUp, maxOf(low, 0.0f) + 2 * band).area > least)
-        return Rigid3d{};
+Geometry measuredPartOf(const Geometry& mesh) {
+    const std::vector<float>& deviations = mesh.deviations;
+    Geometry part{.positions = mesh.positions};
+    std::ranges::copy_if(mesh.faces, std::back_inserter(part.faces), [&](Vec3i face) {
+        return deviations.empty() ||
+               minOf(deviations[face.x], minOf(deviations[face.y], deviations[face.z])) >= 0;
+    });
+    if (part.faces.empty()) part.faces = mesh.faces;
+    return part;
+}
 
-    const Footing footing = bestFooting(rim, thinned(mesh.positions, kSamples), band);
-    if (!(footing.area > least)) return {};
-    const Vec3f up = footing.up.z > std::cos(radians(kLevelDegrees)) ? kUp : footing.up;
-    const Vec3d z = normalized(up.as<double>());
-    const Vec3d y = normalized(cross(z, std::abs(z.x) < 0.6 ? Vec3d{1, 0, 0} : Vec3d{0, 1, 0}));
-    return Rigid3d{{{cross(y, z), y, z}}, {0, 0, -floorUnder(mesh.positions, up)}};
+std::optional<Rigid3d> findStand(const Geometry& mesh, bool hasGround) {
+    const Shell whole(mesh);
+    if (hasGround && whole.standsOnTheGround()) return Rigid3d{};
+    // The mesh may have closed its unseen underside with a bulge, which the floor should cut off.
+    const Shell measured(measuredPartOf(mesh));
+    if (hasGround && measured.standsOnTheGround()) return Rigid3d{};
+    const Footing open = whole.footing(), filled = measured.footing();
+    const double least = filled.up.z > kUnderneath ? kLeastFilledBase : kLeastFilledSide;
+    if (filled.area > least * measured.area() && filled.area > 2 * open.area) return measured.standOn(filled);
+    return open.area > 0 ? std::optional(whole.standOn(open)) : std::nullopt;
 }
 
 }  // namespace maquette::solid

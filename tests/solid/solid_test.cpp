@@ -158,6 +158,20 @@ private slots:
             QVERIFY(shape.positions[i].z > 0 || (shape.positions[i].z == 0 && shape.deviations[i] < 0));
     }
 
+    void cutsOffABulgeUnderneathButKeepsABarePatch() {
+        FETCH_BACKEND();
+        Geometry mesh = ball();
+        for (const Vec3f p : mesh.positions) mesh.deviations.push_back(p.z < -0.51f ? -1 : 1);
+        const Made cut = solidOf(backend, mesh);
+        QCOMPARE(faultsOf(cut, kPi * 1.5 * 1.5 * 1.5 / 3), "");
+        QVERIFY(cut.warnings.empty());
+        mesh.deviations.clear();
+        for (const Vec3f p : mesh.positions) mesh.deviations.push_back(p.x > 0.9f ? -1 : 1);
+        const Made whole = solidOf(backend, mesh);
+        QCOMPARE(faultsOf(whole, kBall, 0.003), "");
+        QCOMPARE_LT(std::abs(whole.figures.invented - 0.05), 0.01);
+    }
+
     void reachesDownToTheGround() {
         FETCH_BACKEND();
         Geometry mesh = ball({0, 0, 1});

@@ -105,7 +105,8 @@ private slots:
         bench_->click("Align first");
         bench_->click(shown<QPushButton>("Compare", &dialog), {9, 9});
         bench_->type(shown<QLineEdit>("Tolerance"), "0.2 mm");
-        bench_->keepPicture("compare");
+        if (const QString folder = qEnvironmentVariable("MAQUETTE_TEST_PICTURES"); !folder.isEmpty())
+            shown<QDialog>().grab().save(folder + "/compare.png");
         QVERIFY2(test::labelsOf(dialog).contains(QRegularExpression(R"(9\d\.\d % within 0.0002)")),
                  qPrintable(test::labelsOf(dialog)));
         QCOMPARE_GT(shareOf(shown<Viewport>({}, &dialog).grabFramebuffer(),

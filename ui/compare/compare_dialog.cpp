@@ -246,7 +246,7 @@ private:
         within_->setText(percent(summary.within) + " within " + length(summary.tolerance));
         chart_->setSummary(summary, length(summary.range));
         figures_->setText(
-            QString("%1 lie outside it, and %2 inside.\nRMS %3, median %4.\n95 % within %5; at most %6.")
+            QString("Beyond that, %1 outside and %2 inside.\nRMS %3, median %4.\n95 % within %5; at most %6.")
                 .arg(percent(summary.above), percent(summary.below), length(summary.rms),
                      length(summary.median), length(summary.p95), length(summary.max)));
         QStringList lines;

@@ -175,7 +175,7 @@ QWidget* ExportDialog::makeList() {
     auto* form = new QWidget;
     auto* grid = new QGridLayout(form);
     grid->setContentsMargins({});
-    grid->setVerticalSpacing(3);
+    grid->setVerticalSpacing(1);
     grid->setColumnStretch(1, 1);
     for (const Group& group : groupsFor(*session_.workspace())) {
         QLabel* heading = makeLabel(group.title, "heading");

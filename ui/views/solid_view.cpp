@@ -23,7 +23,7 @@ public:
         makeCard(*card_);
         layRow(card_, {figures_}, 0, {12, 6, 12, 6});
         figures_->setAccessibleName("Figures of the solid");
-        static_cast<QBoxLayout*>(viewport().layout())->addWidget(card_, 0, Qt::AlignHCenter);
+        static_cast<QBoxLayout*>(viewport().layout())->insertWidget(0, card_, 0, Qt::AlignHCenter);
     }
 
     std::vector<PlotSpec> plots() const override {
