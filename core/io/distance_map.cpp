@@ -1,5 +1,7 @@
 #include "core/io/distance_map.h"
 
+#include <algorithm>
+
 #include "core/base/transform.h"
 #include "core/io/file.h"
 

@@ -1,15 +1,13 @@
 #include "core/io/three_mf.h"
 
 #include <fmt/compile.h>
-#include <zip.h>
 
 #include <bit>
 #include <map>
 #include <unordered_map>
 
-#include "core/base/error.h"
 #include "core/base/parallel.h"
-#include "core/io/file.h"
+#include "core/io/zip_file.h"
 
 namespace maquette {
 namespace {
@@ -98,44 +96,12 @@ std::string modelOf(const Geometry& solid, const LengthUnit& unit) {
     return text;
 }
 
-/// Nothing if libzip fails, which in memory it does only for want of that.
-std::optional<std::string> zipped(std::initializer_list<std::pair<const char*, std::string_view>> entries) {
-    constexpr int kFastest = 1;
-    constexpr zip_uint16_t kFirstDay =
-        0x21;  // Of ZIP's calendar, so that the bytes do not depend on the date.
-    const std::unique_ptr<zip_source_t, void (*)(zip_source_t*)> memory(
-        zip_source_buffer_create(nullptr, 0, 0, nullptr), zip_source_free);
-    if (!memory) return {};
-    std::unique_ptr<zip_t, void (*)(zip_t*)> archive(
-        zip_open_from_source(memory.get(), ZIP_TRUNCATE, nullptr), zip_discard);
-    if (!archive) return {};
-    zip_source_keep(memory.get());
-    for (const auto& [name, bytes] : entries) {
-        zip_source_t* const source = zip_source_buffer(archive.get(), bytes.data(), bytes.size(), 0);
-        const zip_int64_t index = source != nullptr ? zip_file_add(archive.get(), name, source, 0) : -1;
-        if (index < 0) return zip_source_free(source), std::nullopt;
-        zip_set_file_compression(archive.get(), index, ZIP_CM_DEFLATE, kFastest);
-        zip_file_set_dostime(archive.get(), index, 0, kFirstDay, 0);
-    }
-    if (zip_close(archive.get()) != 0) return {};
-    static_cast<void>(archive.release());
-    zip_stat_t facts;
-    if (zip_source_stat(memory.get(), &facts) != 0 || zip_source_open(memory.get()) != 0) return {};
-    std::string bytes(facts.size, '\0');
-    const bool isWhole =
-        zip_source_read(memory.get(), bytes.data(), bytes.size()) == zip_int64_t(bytes.size());
-    zip_source_close(memory.get());
-    return isWhole ? std::optional(std::move(bytes)) : std::nullopt;
-}
-
 }  // namespace
 
 void write3mf(const std::filesystem::path& path, const Geometry& solid, const LengthUnit& unit) {
     const std::string model = modelOf(solid, unit);
-    const std::optional<std::string> bytes = zipped(
-        {{"[Content_Types].xml", kTypes}, {"_rels/.rels", kRelationships}, {"3D/3dmodel.model", model}});
-    if (!bytes) failToWrite(path, std::make_error_code(std::errc::not_enough_memory));
-    writeFile(path, *bytes);
+    writeZip(path,
+             {{"[Content_Types].xml", kTypes}, {"_rels/.rels", kRelationships}, {"3D/3dmodel.model", model}});
 }
 
 }  // namespace maquette

@@ -23,6 +23,8 @@ constexpr float kLeastCells = 128, kMostCells = 1024, kFewestAsked = 16;
 constexpr float kMostNodes = 64e6f;
 /// Slicers slow down beyond a million faces, and a cell's worth of area gives up to three.
 constexpr double kMostFaces = 1e6, kFacesPerCell = 3;
+/// Cells of this many edges give about as many faces as the mesh has.
+constexpr float kEdgesInCell = 1.2f;
 constexpr int kCoarsestNodes = 24, kSamples = 20'000;
 constexpr Vec3f kClay{200, 200, 200};
 
@@ -80,7 +82,7 @@ Lattice latticeFor(const Geometry& mesh, double area, bool hasFloor, int resolut
     const float edge = quantile(thinned(mesh.faces, kSamples), 0.5, [&](Vec3i face) {
         return std::sqrt(norm(mend::areaVectorOf(mesh.positions, face)));
     });
-    const float natural = maxOf(edge, float(std::sqrt(kFacesPerCell * area / kMostFaces)));
+    const float natural = maxOf(kEdgesInCell * edge, float(std::sqrt(kFacesPerCell * area / kMostFaces)));
     const float cells = resolution > 0 ? maxOf(float(resolution), kFewestAsked)
                                        : clampTo(extent.longestSide() / natural, kLeastCells, kMostCells);
     const float cell =
