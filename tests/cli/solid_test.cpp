@@ -137,7 +137,8 @@ with open(sys.argv[2], 'w') as out:
         test::addBall(larger, {}, 0.051, -1, 60);
         writeGeometry(scratch_ / "drawing.stl", ball);
         writeGeometry(scratch_ / "part.ply", larger);
-        QCOMPARE(run("compare part.ply drawing.stl").column("warnings", "code"), QStringList{"sizes_differ"});
+        QCOMPARE(run("compare part.ply part.ply --reference-unit cm").column("warnings", "code"),
+                 QStringList{"sizes_differ"});
         const test::Outcome done =
             run("compare part.ply drawing.stl --reference-unit mm --tolerance 1.1mm -o map.ply");
         for (const char* name : {"rms", "median", "p95", "mean"})
