@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "core/base/length_unit.h"
 #include "core/base/similarity.h"
 #include "core/pipeline/workspace.h"
 #include "core/project/parts.h"
@@ -22,6 +23,7 @@ struct ExportRequest {
     UpAxis up = UpAxis::Z;
     Overwrite overwrite = Overwrite::OwnFiles;
     ExportCoordinates coordinates = ExportCoordinates::Model;
+    std::optional<LengthUnit> unit;  ///< Nothing leaves each export its usual one.
 };
 
 /// One export that is being written.
@@ -32,7 +34,9 @@ struct ExportJob {
     JobControl& control;
     std::vector<Warning>& warnings;
     ExportCoordinates coordinates = ExportCoordinates::Model;
+    std::optional<LengthUnit> unit;
 
+    /// In the request's unit, or else in the model's.
     [[nodiscard]] Similarity exportFromWorld(UpAxis axis) const;
     [[nodiscard]] Similarity exportFromWorld() const { return exportFromWorld(up); }
     void warn(const std::vector<Warning>& more) const {

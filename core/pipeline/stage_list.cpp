@@ -12,6 +12,7 @@ Graph stagesOf(const Project& project) {
         MAQUETTE_STAGE(simplifyStage),
         MAQUETTE_STAGE(textureStage),
         // Those on request follow.
+        MAQUETTE_STAGE(solidStage),
         MAQUETTE_STAGE(assetStage),
         MAQUETTE_STAGE(elevationStage),
         MAQUETTE_STAGE(orthoStage),

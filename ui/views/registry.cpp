@@ -28,6 +28,7 @@ ViewKind viewKindOf(const std::string& stage) {
         {"asset", "asset", makeAssetView},
         {"elevation", "elevation", makeMapView},
         {"map", "ortho", makeMapView},
+        {"solid", "solid", makeSolidView},
     };
     for (const ViewKind& kind : kinds)
         if (kind.stage == stage.substr(0, stage.find(':'))) return kind;

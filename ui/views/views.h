@@ -16,5 +16,6 @@ namespace maquette {
 [[nodiscard]] AlgorithmView* makeTextureView(Session& session, const std::string& stage);
 [[nodiscard]] AlgorithmView* makeAssetView(Session& session, const std::string& stage);
 [[nodiscard]] AlgorithmView* makeMapView(Session& session, const std::string& stage);
+[[nodiscard]] AlgorithmView* makeSolidView(Session& session, const std::string& stage);
 
 }  // namespace maquette

@@ -55,7 +55,7 @@ void writeSurvey(const ExportJob& job, Geometry cloud) {
                        " has no classes, since the stage elevation is not done. Export with --run."}});
     }
     dropGuesses(cloud, classes);
-    const bool keepsCoordinates = job.up == UpAxis::Z;
+    const bool keepsCoordinates = job.up == UpAxis::Z && job.unit.value_or(LengthUnit{}).metres == 1;
     if (hasMapSystem(workspace) &&
         (georeferenceOf(workspace) || keepsCoordinates || job.coordinates != ExportCoordinates::Model)) {
         const MapFrame frame = mapFrameOf(workspace);
