@@ -10,7 +10,7 @@ find_package(utf8cpp REQUIRED)
 find_package(meshoptimizer REQUIRED)
 find_library(TinyExr_LIBRARY tinyexr REQUIRED)
 find_path(GeoTiff_INCLUDE_DIR geotiff/geotiff.h REQUIRED) # Loaded at run time, like those below.
-pkg_check_modules(Codecs REQUIRED IMPORTED_TARGET libjpeg libpng libexif libxxhash libzstd)
+pkg_check_modules(Codecs REQUIRED IMPORTED_TARGET libjpeg libpng libexif libxxhash libzstd zlib)
 pkg_check_modules(Tools REQUIRED IMPORTED_TARGET apriltag libzip)
 # Linked without their compiler flags, with which LibRaw would turn OpenMP on.
 pkg_check_modules(Formats REQUIRED lcms2 libwebp libraw_r pugixml tinygltf)

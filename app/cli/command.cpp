@@ -21,6 +21,7 @@ std::vector<Command> allCommands() {
         editCommand(),        checkCommand(),   runCommand(),      statusCommand(), exportCommand(),
         relinkCommand(),      cleanCommand(),   featuresCommand(), matchCommand(),  adjustCommand(),
         convertCommand(),     measureCommand(), controlCommand(),  copyCommand(),   photosCommand(),
+        renderCommand(),
     };
 }
 

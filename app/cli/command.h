@@ -98,6 +98,7 @@ void applySettings(const std::string& command, const std::vector<Setting>& setti
 [[nodiscard]] Command exportCommand();
 [[nodiscard]] Command measureCommand();
 [[nodiscard]] Command controlCommand();
+[[nodiscard]] Command renderCommand();
 [[nodiscard]] Command featuresCommand();
 [[nodiscard]] Command matchCommand();
 [[nodiscard]] Command adjustCommand();

@@ -8,6 +8,7 @@ Graph stagesOf(const Project& project) {
         MAQUETTE_STAGE(registerStage), MAQUETTE_STAGE(cloudStage),    MAQUETTE_STAGE(meshStage),
         MAQUETTE_STAGE(refineStage),   MAQUETTE_STAGE(simplifyStage), MAQUETTE_STAGE(textureStage),
         // Those on request follow.
+        MAQUETTE_STAGE(splatsStage),
     };
     Graph graph{capturesOf(project)};
     const auto add = [&](const std::vector<StageMaker>& makers, int capture) {

@@ -1,6 +1,7 @@
 #include <set>
 
 #include "core/base/transform.h"
+#include "core/pipeline/hold_out.h"
 #include "core/pipeline/photos/prepared_photos.h"
 #include "core/pipeline/stages/cameras_stage.h"
 #include "core/pipeline/stages/depth_stage.h"
@@ -91,7 +92,7 @@ bool hasTurned(StageContext& context, const SparseModel& model) {
 }
 
 void runCloud(StageContext& context) {
-    const PosedPhotos posed = viewsOfPhotos(context);
+    const PosedPhotos posed = withoutHeldOut(context, viewsOfPhotos(context));
     context.workOn(posed.roster());
     const bool turned = hasTurned(context, posed.model);
     writeCloud(context, [&] {
@@ -103,7 +104,7 @@ Stage photoCloudStage(const Plan& plan) {
     return captureCloudStage(
         plan,
         {.reads = {.results = {kDepthMaps}, .ifThere = {kBackdropPhotos, kStillMasks}, .filesOf = {kPoses}},
-         .settings = {settingsOf<TurntableOptions>},
+         .settings = {settingsOf<TurntableOptions>, settingsOf<HoldOutOptions>},
          .effort = 2,
          .run = runCloud});
 }

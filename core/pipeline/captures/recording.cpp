@@ -1,5 +1,6 @@
 #include "core/io/file.h"
 #include "core/io/image_file.h"
+#include "core/pipeline/hold_out.h"
 #include "core/pipeline/photos/frame_reader.h"
 #include "core/pipeline/stages/track_stage.h"
 #include "core/pipeline/stages/trim.h"
@@ -93,13 +94,25 @@ SeenPoint keyFrameSightings(const Reader& capture, Vec3f position, const Checkpo
     });
 }
 
+/// The poses without those of the key frames that are held out.
+SparseModel posesToFuse(const StageContext& context, const Tracked& tracked) {
+    SparseModel poses = *tracked.poses;
+    const int every = context.options<HoldOutOptions>().every;
+    if (every == 0) return poses;
+    const std::vector<Photo> views = keyFrameViews(context).photos;
+    const std::vector<bool> isHeldOut = heldOutAmong(views, every);
+    for (std::size_t view = 0; view < views.size(); ++view)
+        if (isHeldOut[view]) poses.photos[numberIn(context.rosterOf(kPoses), views[view].index)].placed = false;
+    return poses;
+}
+
 DeviceCloud fuseFrames(StageContext& context) {
     const Tracked tracked(context);
     FrameReader reader = tracked.reader(firstNumbers(tracked.frames.size()));
     const float voxelSizeM =
         tracked.recording->voxelSizeM * std::array{2.0f, 1.0f, 0.5f}[std::size_t(context.quality())];
     tracking::FrameFusion fusion(context.backend(), tracked.recording->sensor, voxelSizeM,
-                                 posedFrames(*tracked.poses), reader.source());
+                                 posedFrames(posesToFuse(context, tracked)), reader.source());
     context.drive(fusion);
     return fusion.cloud();
 }
@@ -112,7 +125,7 @@ void runCloud(StageContext& context) {
 Stage recordingCloudStage(const Plan& plan) {
     return captureCloudStage(
         plan,
-        {.reads = trackedReads(), .settings = {settingsOf<QualityOptions>}, .effort = 2, .run = runCloud});
+        {.reads = trackedReads(), .settings = {settingsOf<QualityOptions>, settingsOf<HoldOutOptions>}, .effort = 2, .run = runCloud});
 }
 
 }  // namespace

@@ -5,10 +5,12 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/parallel.h"
+#include "core/base/statistics.h"
 #include "core/io/colmap.h"
 #include "core/io/file.h"
 #include "core/io/geometry_file.h"
 #include "core/io/image_file.h"
+#include "core/pipeline/dataset_frame.h"
 #include "core/pipeline/export.h"
 #include "core/pipeline/exports/targets.h"
 #include "core/pipeline/frames.h"
@@ -23,6 +25,8 @@ namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
 
 constexpr const char* kTransforms = "transforms.json";
+/// Instant NGP finds masks by this name beside the images, and ignores what is not black in them.
+constexpr const char* kInverseMask = "dynamic_mask_";
 constexpr const char* kPoints = "sparse_pc.ply";
 const std::vector<std::string> kEntries{"images", "masks", "sparse", kPoints, kTransforms};
 constexpr std::size_t kMaxCloudPoints = 200'000;
@@ -68,18 +72,34 @@ std::vector<TiePoint> pointsFromCloud(const Workspace& workspace) {
     return sample;
 }
 
-void writeFrame(Backend& cpu, const Photo& photo, const Lensd& lens, const fs::path& folder,
-                std::size_t frame, bool withMask) {
-    const DeviceImage<Rgba8> whole(cpu, loadPhoto(photo));
-    const Image<Rgba8> image =
-        (photo.cut ? cutOut(whole, *photo.cut) : undistort(cpu, whole, lens, centredPinhole(lens)))
-            .download();
-    writeJpeg(folder / "images" / (stemOf(frame) + ".jpg"), image, {.quality = 95});
+void writeFrame(Backend& cpu, const PosedPhotos& posed, int frame, const fs::path& folder, bool withMask) {
+    const Image<Rgba8> image = datasetImageOf(cpu, posed, frame);
+    writeFile(folder / "images" / (stemOf(frame) + ".jpg"), datasetJpegOf(image));
     if (!withMask) return;
     Image<std::uint8_t> mask(image.width, image.height);
-    std::transform(image.pixels.begin(), image.pixels.end(), mask.pixels.begin(),
-                   [](Rgba8 c) { return c.a; });
+    std::ranges::transform(image.pixels, mask.pixels.begin(), &Rgba8::a);
     writePng(folder / "masks" / (stemOf(frame) + ".png"), mask);
+    for (std::uint8_t& value : mask.pixels) value = 255 - value;
+    writePng(folder / "images" / (kInverseMask + stemOf(frame) + ".png"), mask);
+}
+
+/// Instant NGP multiplies positions by `scale` and adds `offset`. It has most detail in the unit cube, and traces
+/// rays in one of side `aabb_scale` about the same centre.
+Json boxForInstantNgp(const SparseModel& model) {
+    constexpr double kInUnitCube = 0.75, kInBox = 0.999;
+    constexpr int kLargestBox = 128;
+    std::vector<Vec3d> points, cameras;
+    for (const TiePoint& point : model.points) points.push_back(point.position);
+    for (const PhotoPose& photo : model.photos) cameras.push_back(photo.cameraFromWorld.centre());
+    if (points.empty()) points = cameras;
+    const Vec3d centre = medianPoint(points);
+    const double reach = maxOf(radiusHolding(points, centre, kInBox), radiusHolding(cameras, centre, 1));
+    const double core = maxOf(radiusHolding(points, centre, kInUnitCube), reach / kLargestBox);
+    const double scale = core > 0 ? 0.5 / core : 1;
+    int box = 1;
+    while (box < kLargestBox && box < 4 * reach * scale) box *= 2;  // With as much again for the background.
+    const Vec3d offset = Vec3d{0.5, 0.5, 0.5} - centre * scale;
+    return {{"aabb_scale", box}, {"scale", scale}, {"offset", {offset.x, offset.y, offset.z}}};
 }
 
 Json intrinsicsOf(const Lensd& lens) {
@@ -107,7 +127,8 @@ Json matrixOf(const Rigid3d& cameraFromWorld) {
 std::string transformsOf(const PosedPhotos& posed, const SparseModel& model, bool withMasks) {
     const bool oneLens = std::ranges::count(model.photos, model.photos.front().lens, &PhotoPose::lens) ==
                          std::ssize(model.photos);
-    Json json{{"generator", "Maquette"}, {"camera_model", "PINHOLE"}, {"aabb_scale", 16}};
+    Json json{{"generator", "Maquette"}, {"camera_model", "PINHOLE"}};
+    json.update(boxForInstantNgp(model));
     if (oneLens) json.update(intrinsicsOf(model.lensOf(0)));
     if (!model.points.empty()) json["ply_file_path"] = kPoints;
     for (int photo = 0; photo < std::ssize(posed.photos); ++photo) {
@@ -144,8 +165,10 @@ std::optional<Parts> partsOf(const Project& project, const fs::path& folder) {
     if (std::ranges::any_of(project.inputs, [&](const Input& input) {
             return edits.stateOf(input.name) == InputState::Enabled &&
                    (!edits.maskOf(input.name).empty() || input.companions.contains("mask"));
-        }))
+        })) {
         parts.claims.push_back(fmt::format("masks/{}.png", kFrame));
+        parts.claims.push_back(fmt::format("images/{}{}.png", kInverseMask, kFrame));
+    }
     return parts;
 }
 
@@ -168,8 +191,7 @@ void writeDataset(const ExportJob& job) {
         job.control.report("data set", float(first) / float(count));
         job.control.checkpoint();
         parallelFor(minOf(batch, count - first), [&](std::size_t i) {
-            const std::size_t photo = first + i;
-            writeFrame(*cpu, posed.photos[photo], posed.model.lensOf(int(photo)), job.path, photo, withMasks);
+            writeFrame(*cpu, posed, int(first + i), job.path, withMasks);
         });
     }
 

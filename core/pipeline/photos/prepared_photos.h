@@ -48,6 +48,9 @@ public:
           count_(order.size()),
           budgetBytes_(context.backend().bytesFree() / 4) {}
 
+    /// For a stage that comes back to the photos again and again, so that none is worth fitting twice.
+    void expectAnyOrder() { enoughPhotos_ = count_; }
+
     [[nodiscard]] std::shared_ptr<const T> get(int photo) {
         if (!entries_.contains(photo)) prepare(photo);
         Entry& entry = entries_.at(photo);
@@ -77,14 +80,14 @@ private:
             return !entries_.contains(other) && !shelf_.contains(other);
         };
         DeviceImage<Rgba8> image = isWanted(photo) ? fitted_.take(photo, isWanted) : shelf_.at(photo).fetch();
-        if (isWanted(photo) && capacity < minOf(count_, kEnoughPhotos))
+        if (isWanted(photo) && capacity < minOf(count_, enoughPhotos_))
             if (auto copy = ShelvedImage<Rgba8>::of(image)) shelf_.emplace(photo, std::move(*copy));
         entries_[photo].value = std::make_shared<const T>(make_(photo, std::move(image)));
     }
 
     FittedPhotos fitted_;
     Make make_;
-    std::size_t count_, budgetBytes_;
+    std::size_t count_, budgetBytes_, enoughPhotos_ = kEnoughPhotos;
     std::map<int, Entry> entries_;
     std::map<int, ShelvedImage<Rgba8>> shelf_;
     std::size_t clock_ = 0;

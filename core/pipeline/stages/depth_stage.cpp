@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "core/pipeline/hold_out.h"
 #include "core/pipeline/photos/prepared_photos.h"
 #include "core/stereo/cut_views.h"
 #include "core/stereo/filter.h"
@@ -108,7 +109,7 @@ private:
 }
 
 void runDepth(StageContext& context) {
-    const PosedPhotos posed = context.kind().views.get(context);
+    const PosedPhotos posed = withoutHeldOut(context, context.kind().views.get(context));
     context.workOn(posed.roster());
     DepthUnits units(context, posed);
     for (int pass = 0; pass <= kFilterPass; ++pass) {
@@ -157,7 +158,7 @@ Stage depthStage(const Plan&) {
             .version = 3,
             .scope = Scope::Photo,
             .reads = photosKind().views.reads,
-            .settings = {settingsOf<QualityOptions>, settingsOf<DepthOptions>},
+            .settings = {settingsOf<QualityOptions>, settingsOf<DepthOptions>, settingsOf<HoldOutOptions>},
             .writes = {kDepthMaps},
             .effort = 20,
             .rounds = [](auto&&...) { return kFilterPass + 1; },

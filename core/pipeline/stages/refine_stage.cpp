@@ -2,6 +2,7 @@
 
 #include "core/pipeline/edits/erase.h"
 #include "core/pipeline/frames.h"
+#include "core/pipeline/hold_out.h"
 #include "core/pipeline/photos/prepared_photos.h"
 #include "core/refine/refine.h"
 #include "core/stereo/undistort.h"
@@ -45,7 +46,7 @@ void runRefine(StageContext& context) {
     const std::vector<PlacedCapture> placed = placedCaptures(context);
     if (std::ranges::none_of(placed, [](const PlacedCapture& one) { return one.results.kind().hasPhotos; }))
         return context.passOn(kMesh);
-    const PosedPhotos posed = viewsOf(context);
+    const PosedPhotos posed = withoutHeldOut(context, viewsOf(context));
     context.workOn(posed.roster());
     auto options = context.options<RefineOptions>();
     // What the user has erased stays a hole, however small.
@@ -106,7 +107,7 @@ Stage refineStage(const Plan& plan) {
                      : isOn                                          ? Presence::On
                                                                      : Presence::Off,
          .reads = {{kMesh}},
-         .settings = {settingsOf<QualityOptions>, settingsOf<RefineOptions>},
+         .settings = {settingsOf<QualityOptions>, settingsOf<RefineOptions>, settingsOf<HoldOutOptions>},
          .edits = {savedEdits<ErasePoints>, savedEdits<EraseFaces>},
          .writes = {kMesh, kRefineDetails},
          .effort = 6,

@@ -3,6 +3,7 @@
 #include "core/base/resample.h"
 #include "core/io/image_file.h"
 #include "core/pipeline/frames.h"
+#include "core/pipeline/hold_out.h"
 #include "core/pipeline/photos/prepared_photos.h"
 #include "core/pipeline/stages/depth_stage.h"
 #include "core/pipeline/stages/mending.h"
@@ -112,7 +113,7 @@ TexturedMesh textured(StageContext& context, const DeviceMesh& mesh, const Posed
 }
 
 void runTexture(StageContext& context) {
-    const PosedPhotos posed = viewsOf(context);
+    const PosedPhotos posed = withoutHeldOut(context, viewsOf(context));
     context.workOn(posed.roster());
     const auto compute = [&] {
         const auto mesh = context.read(kMesh);
@@ -134,7 +135,7 @@ Stage textureStage(const Plan& plan) {
              .version = 2,
              .presence = anyHas(plan.captures, &CaptureKind::views) ? Presence::On : Presence::Absent,
              .reads = {{kMesh}},
-             .settings = {settingsOf<QualityOptions>, settingsOf<TextureOptions>},
+             .settings = {settingsOf<QualityOptions>, settingsOf<TextureOptions>, settingsOf<HoldOutOptions>},
              .writes = {kTexturedMesh},
              .effort = 2.5f,
              .run = runTexture}),

@@ -46,15 +46,25 @@ std::shared_ptr<const T> writeTrimmed(StageContext& context, const Port<T>& port
     Key key = context.keyBeforeEdits();
     std::shared_ptr<const T> result = context.find<T>(key);
     if (!result) result = context.save(key, compute());
-    if (context.obeys<Crop>() && !(context.edits<Crop>().empty() && erasuresOf(context).empty()))
-        result = context.save(key = context.key(), partWhere(*result, survivorsOf(context)));
+    if (std::is_same_v<T, DeviceCloud> && context.obeys<Crop>()) context.writeUnits(kWholeCloud, {key});
+    if (const IsWanted isWanted = trimOf(context))
+        result = context.save(key = context.key(), partWhere(*result, isWanted));
     context.writeUnits(port, {key});
     return result;
 }
 
 }  // namespace
 
+IsWanted trimOf(const StageContext& context) {
+    const bool isTrimmed = context.obeys<Crop>() && !(context.edits<Crop>().empty() && erasuresOf(context).empty());
+    return isTrimmed ? survivorsOf(context) : IsWanted();
+}
+
 Stage trimmedByEdits(Stage stage) {
+    if (stage.makes(kCloud)) {
+        stage.writes.push_back(kWholeCloud);
+        ++stage.version;  // Earlier results lack it.
+    }
     stage.edits = {savedEdits<Crop>, savedEdits<ErasePoints>};
     if (stage.makes(kMesh)) stage.edits.push_back(savedEdits<EraseFaces>);
     return readingInTheWorld(std::move(stage), [](const CaptureKind&) {

@@ -1,0 +1,45 @@
+#include "core/pipeline/hold_out.h"
+
+#include "core/base/transform.h"
+
+namespace maquette {
+
+std::vector<Setting> HoldOutOptions::settings() {
+    return {integerSetting("splats.hold_out", every, 0, 10'000,
+                           "Keeps every Nth photo out of the depth, the mesh and the splats, and scores the "
+                           "splats against those; 0 keeps none out.")};
+}
+
+std::vector<bool> heldOutAmong(const std::vector<Photo>& views, int every) {
+    std::vector<bool> isHeldOut(views.size());
+    if (every == 0) return isHeldOut;
+    std::map<int, std::map<std::string, bool>> namesByCapture;
+    for (const Photo& view : views) namesByCapture[view.capture][view.name];
+    for (auto& [capture, names] : namesByCapture) {
+        if (every == 1 || names.size() == 1)
+            throw Error({.code = "too_few_photos",
+                         .subject = "splats.hold_out",
+                         .cause = "it holds out every photo, which leaves none to learn from",
+                         .remedy = "Set it to 0, or to 2 or more; 8 is usual."});
+        for (int place = 0; auto& [name, isHeld] : names) isHeld = place++ % every == 0;
+    }
+    for (std::size_t view = 0; view < views.size(); ++view)
+        isHeldOut[view] = namesByCapture[views[view].capture][views[view].name];
+    return isHeldOut;
+}
+
+PosedPhotos withoutHeldOut(const StageContext& context, PosedPhotos posed) {
+    const int every = context.options<HoldOutOptions>().every;
+    if (every == 0) return posed;
+    const std::vector<bool> isHeldOut = heldOutAmong(posed.photos, every);
+    for (std::size_t view = 0; view < isHeldOut.size(); ++view) posed.model.photos[view].placed = !isHeldOut[view];
+    for (TiePoint& point : posed.model.points)
+        std::erase_if(point.track, [&](const Observation& seen) { return isHeldOut[seen.photo]; });
+    std::erase_if(posed.model.points, [](const TiePoint& point) { return point.track.size() < 2; });
+    std::vector<Photo> kept;
+    for (const int view : dropUnplaced(posed.model)) kept.push_back(std::move(posed.photos[view]));
+    posed.photos = std::move(kept);
+    return posed;
+}
+
+}  // namespace maquette

@@ -1,0 +1,124 @@
+#include "core/splat/seeds.h"
+
+#include "core/base/launch.h"
+#include "core/base/statistics.h"
+#include "core/splat/knob.h"
+#include "core/splat/seed_kernels.h"
+
+namespace maquette::splat {
+namespace {
+
+constexpr std::size_t kSamples = 4096;
+/// The shell has a splat for each ten square degrees, or fewer in a small scene; growth adds the clouds.
+constexpr int kMostSkySplats = 4096, kFewestSkySplats = 256;
+
+SkyShell shellAround(const std::vector<Vec3f>& points, const std::vector<Vec3f>& cameraCentres) {
+    constexpr float kTimesFarther = 8;
+    constexpr double kWithoutStrays = 0.99;
+    SkyShell shell;
+    for (const Vec3f centre : cameraCentres) shell.centre += centre / float(cameraCentres.size());
+    std::vector<float> distances;
+    for (const Vec3f point : points) distances.push_back(norm(point - shell.centre));
+    float reach = quantile(distances, kWithoutStrays);
+    for (const Vec3f centre : cameraCentres) reach = maxOf(reach, norm(centre - shell.centre));
+    shell.radius = kTimesFarther * reach;
+    return shell;
+}
+
+}  // namespace
+
+Seeding::Seeding(const DeviceCloud& cloud, const std::vector<Vec3f>& cameraCentres, int count)
+    : backend_(*cloud.positions.backend()),
+      shell_(shellAround(thinned(cloud.positions.download(), kSamples), cameraCentres)),
+      skySums_(backend_, clampTo(count / 8, kFewestSkySplats, kMostSkySplats)) {
+    constexpr float kFinestSidePx = 3, kLeastFootprint = 1e-7f, kExcess = 1.1f;
+    skySums_.fillBytes(0);
+    const std::size_t size = cloud.positions.size();
+    Buffer<std::uint64_t> keys(backend_, size);
+    Buffer<std::uint32_t> points(backend_, size), seedOfPoint(backend_, size + 1);
+    SeedCells cells{{cloud.positions, cloud.normals, cloud.colors, cloud.footprints},
+                    maxOf(knob("side", kFinestSidePx), std::sqrt(float(size) / float(count))),
+                    kLeastFootprint * shell_.radius};
+    std::size_t found = 0;
+    for (;; cells.sidePx *= kExcess * std::sqrt(float(found) / float(count))) {
+        forEach(backend_, int(size), KeySeedCells{cells, keys, points});
+        backend_.sortByKey(keys, points, KeySeedCells::kKeyBits);
+        forEach(backend_, int(size) + 1, MarkSeedCells{keys, seedOfPoint});
+        backend_.exclusiveScan(seedOfPoint);
+        found = seedOfPoint.downloadOne(size);
+        if (found <= std::size_t(count)) break;
+    }
+    splats_ = {backend_, found};
+    colors_ = {backend_, found};
+    forEach(backend_, int(size),
+            PlantSeeds{cells, points, seedOfPoint, knob("seedWidth", 0.55f), knob("seedLogit", 0), splats_, colors_});
+}
+
+Seeding::Sight Seeding::survey(SplatPainter& painter, const SplatCamera& camera, ImageView<const Rgba8> photo) {
+    // A thing that fills a thousandth of the frame still stands behind this share of the soft minimum.
+    constexpr double kEmptyShare = 0.35, kMostGain = 4;
+    painter.draw(spans(), camera);
+    const ImageView<const float> depth = painter.depth().view();
+    forEach(backend_, skySums_.count(), SurveySky{shell_, camera, depth, photo, skySums_});
+    Buffer<SurveySeeds::Sum> total(backend_, 1);
+    sumOver(backend_, photo.width * photo.height, SurveySeeds{painter.image(), depth, photo}, total.span());
+    const SurveySeeds::Sum sum = total.downloadOne(0);
+    openPixels_ += sum[SurveySeeds::kOpen];
+    openAndMaskedPixels_ += sum[SurveySeeds::kOpenAndMasked];
+
+    Sight sight;
+    if (sum[SurveySeeds::kCovered] == 0) return sight;
+    // A photo that sees few seeds keeps a gain near 1.
+    const double prior = 0.01 * photo.width * photo.height;
+    for (int channel = 0; channel < 3; ++channel)
+        sight.exposure.gain[channel] = float(
+            clampTo((sum[SurveySeeds::kShown + channel] + prior) / (sum[SurveySeeds::kDrawn + channel] + prior),
+                    1 / kMostGain, kMostGain));
+    sight.emptyDepth = float(kEmptyShare * std::pow(sum[SurveySeeds::kNearness] / (photo.width * photo.height),
+                                                    -1.0 / SurveySeeds::kNearnessPower));
+    if (sum[SurveySeeds::kCovered] < sum[SurveySeeds::kOpen] - sum[SurveySeeds::kOpenAndMasked])
+        sight.emptyDepth *= float(sum[SurveySeeds::kCovered] / (photo.width * photo.height));
+    return sight;
+}
+
+SplatList Seeding::sky() const {
+    constexpr float kWidth = 0.75f, kLogit = 4;
+    constexpr double kMostlyMasked = 0.8;
+    if (openAndMaskedPixels_ > kMostlyMasked * openPixels_) return {};
+    const std::vector<Vec4f> sums = skySums_.download();
+    const int count = skySums_.count();
+    std::vector<Vec3f> directions;
+    for (int i = 0; i < count; ++i) directions.push_back(spreadDirection(i, count));
+    const float spacing = std::sqrt(float(4 * kPi) / float(count));
+    SplatList list{std::vector<Splat>(count), std::vector<SplatColor>(count)};
+    parallelFor(count, [&](std::size_t i) {
+        // Where no photo looks, the shell goes on in the colours of the nearest places where one does.
+        Vec3f color;
+        float weights = 0;
+        for (int other = 0; other < count; ++other) {
+            if (sums[other].w == 0) continue;
+            const float weight = 1 / square(squaredNorm(directions[i] - directions[other]) + square(spacing / 4));
+            color += sums[other].xyz() * (weight / sums[other].w);
+            weights += weight;
+        }
+        list.splats[i] = discAt(shell_.centre + directions[i] * shell_.radius, directions[i],
+                                kWidth * spacing * shell_.radius, kLogit);
+        if (weights > 0) list.colors[i] = plainColor(color / weights);
+    });
+    return list;
+}
+
+Population Seeding::finish() const {
+    const SplatList shell = sky();
+    const std::size_t count = splats_.size() + shell.splats.size();
+    Population all{{backend_, count}, {backend_, count}, {backend_, count}, {backend_, count}};
+    backend_.copy(all.splats.span().data, splats_.span().data, splats_.bytes());
+    backend_.copy(all.colors.span().data, colors_.span().data, colors_.bytes());
+    all.splats.upload(shell.splats, splats_.size());
+    all.colors.upload(shell.colors, colors_.size());
+    all.moments.fillBytes(0);
+    all.colorMoments.fillBytes(0);
+    return all;
+}
+
+}  // namespace maquette::splat
