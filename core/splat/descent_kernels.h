@@ -8,13 +8,16 @@ namespace maquette::splat {
 
 inline constexpr float kMeanMemory = 0.9f, kSquareMemory = 0.99f;
 
-/// What a splat has done since the scene last grew, and when it last mattered.
+/// What training knows of a splat's past.
 struct SplatRecord {
-    float tug = 0, blame = 0, pixels = 0, sightings = 0;
-    float finestPixel = 0;  ///< The least size that a pixel has had at the splat; 0 before the first.
+    float tug = 0, sightings = 0;  ///< Sums since the scene last grew.
+    float updates = 0;             ///< Since it was made.
+    // Its heirs get the rest:
+    float views = 0;        ///< Roughly how many photos show it.
+    float finestPixel = 0;  ///< The least size that a pixel has had at it; 0 until it is first seen.
     int lastUseful = 0;     ///< An iteration.
-    float updates = 0;
-    float unused = 0;
+    Vec3f home;             ///< Where its seed lay.
+    Vec3f unused;
 };
 
 struct alignas(16) SplatMoments {
@@ -45,16 +48,24 @@ struct AdamStart {
 };
 
 struct DescentRates {
-    float positionPx = 0, logScale = 0, turn = 0, logit = 0, color = 0, sheen = 0;
-    /// The loss that an opaque splat costs in each photo that shows it, so that idle ones fade.
-    float rent = 0;
-    float thinnestPx = 0, widestShare = 0, mostStretch = 0, usefulPixels = 0, sheenDecay = 0, sizeRate = 0;
+    float positionPx = 0, logScale = 0, turn = 0, logit = 0;
+    float color = 0, sheen = 0;  ///< For the constant harmonic, and for the others.
+    float gain = 0;
+};
+
+struct SplatBounds {
+    float emptyDepth = 0;  ///< Nothing real stands nearer to this camera.
+    // As shares of a splat's distance:
+    float widest = 0.15f;        ///< Beyond it a linear projection no longer serves.
+    float leash = INFINITY;      ///< How far it may drift from its seed.
+    float fixedFrom = INFINITY;  ///< Splats beyond this distance learn only their colour.
 };
 
 /// What `StepColors` needs to know of one visible splat.
-struct alignas(16) ColorPull {
+struct ColorPull {
     Vec3f gradient, direction;
     AdamStart start;  ///< Zero if the splat was hidden.
+    float sheenShare = 0;
 };
 
 /// For each visible splat. It clears the sums.
@@ -62,7 +73,7 @@ struct StepSplats {
     Span<const int> visible;
     Span<const Sprite> sprites;
     SplatCamera camera;
-    float emptyDepth = 0;  ///< Nothing real stands nearer to this camera.
+    SplatBounds bounds;
     DescentRates rates;
     int iteration = 0;
     Span<SpriteSums> allSums;
@@ -70,17 +81,24 @@ struct StepSplats {
     Span<SplatMoments> allMoments;
     Span<ColorPull> pulls;
 
-    /// No thinner than the photos can tell, no wider than a linear projection serves, and no needle.
+    /// No thinner than the photos can tell, and no needle.
     MAQUETTE_HD Vec3f bounded(Vec3f logScale, float finestPixel) const {
-        const float least = std::log(rates.thinnestPx * finestPixel),
-                    most = std::log(rates.widestShare * finestPixel * camera.pinhole.fx);
-        const float middle = maxOf(minOf(logScale.x, logScale.y), minOf(maxOf(logScale.x, logScale.y), logScale.z));
-        const float limit = minOf(most, maxOf(middle, least) + std::log(rates.mostStretch));
+        constexpr float kThinnestPx = 0.15f, kMostStretch = 10;
+        const float least = std::log(kThinnestPx * finestPixel),
+                    most = std::log(bounds.widest * finestPixel * camera.pinhole.fx);
+        const float middle =
+            maxOf(minOf(logScale.x, logScale.y), minOf(maxOf(logScale.x, logScale.y), logScale.z));
+        const float limit = minOf(most, maxOf(middle, least) + std::log(kMostStretch));
         return lowest(highest(logScale, Vec3f{least, least, least}), Vec3f{limit, limit, limit});
     }
 
     MAQUETTE_HD void operator()(int slot) const {
-        constexpr float kMostLogit = 7, kFloaterFade = 0.5f;
+        constexpr float kMostLogit = 7, kFloaterFade = 0.5f, kUsefulPixels = 0.2f;
+        constexpr float kStrideBySize = 0.15f;  // A large splat takes larger steps.
+        constexpr float kRent =
+            0.06f;  // The loss that an opaque splat costs in each photo, so that idle ones fade.
+        constexpr float kViewsForSheen =
+            20;  // With fewer, sixteen harmonics would learn each photo by heart.
         const int i = visible[slot];
         const SpriteSums sums = allSums[i];
         allSums[i] = {};
@@ -96,11 +114,10 @@ struct StepSplats {
 
         SplatRecord& record = moments.record;
         record.tug += sums[kTug] / kLog2E;
-        record.blame += sums[kBlame];
-        record.pixels += sums[kPixels];
+        if (record.finestPixel == 0) record.home = one.position;
         record.sightings += 1;
         record.finestPixel = record.finestPixel > 0 ? minOf(record.finestPixel, pixel) : pixel;
-        if (sums[kPixels] > rates.usefulPixels) record.lastUseful = iteration;
+        if (sums[kPixels] > kUsefulPixels) record.lastUseful = iteration;
         const AdamStart start = AdamStart::after(++record.updates);
 
         const auto step = [&](int field, float gradient) {
@@ -112,21 +129,27 @@ struct StepSplats {
         const Vec3f direction =
             normalized(transposedTimes(camera.cameraFromWorld.rotation, projection.inCamera));
         const float opacity = one.opacity();
-        one.position += stepAll(0, by.position * pixel) * (rates.positionPx * (pixel + rates.sizeRate * largestOf(projection.scale)));
+        one.position += stepAll(0, by.position * pixel) *
+                        (rates.positionPx * (pixel + kStrideBySize * largestOf(projection.scale)));
+        if (const float slack = bounds.leash * norm(projection.inCamera) / norm(one.position - record.home);
+            slack < 1)
+            one.position = record.home + (one.position - record.home) * slack;
         one.logScale = bounded(one.logScale + stepAll(3, by.logScale) * rates.logScale, record.finestPixel);
         one.rotation = turnedBy(one.rotation, stepAll(6, by.turn) * rates.turn);
-        one.logit += step(9, by.logit + rates.rent * opacity * (1 - opacity)) * rates.logit;
+        one.logit += step(9, by.logit + kRent * opacity * (1 - opacity)) * rates.logit;
         const Sprite& sprite = sprites[i];
-        if (sprite.depth < emptyDepth && camera.pinhole.contains(sprite.centre)) one.logit -= kFloaterFade;
+        if (sprite.depth < bounds.emptyDepth && camera.pinhole.contains(sprite.centre))
+            one.logit -= kFloaterFade;
         one.logit = minOf(one.logit, kMostLogit);
-        splats[i] = one;
+        if (norm(projection.inCamera) < bounds.fixedFrom) splats[i] = one;
         allMoments[i] = moments;
 
         // A channel that is cut off at black may only rise.
         const auto pull = [&](int channel) {
             return sprite.color[channel] > 0 ? sums[kRed + channel] : minOf(sums[kRed + channel], 0.0f);
         };
-        pulls[slot] = {{pull(0), pull(1), pull(2)}, direction, start};
+        pulls[slot] = {
+            {pull(0), pull(1), pull(2)}, direction, start, minOf(record.views / kViewsForSheen, 1.0f)};
     }
 };
 
@@ -136,7 +159,6 @@ struct StepColors {
     Span<const ColorPull> pulls;
     int quarters = 0;
     Vec4f rates[kQuarters];
-    float decay = 0;
     Span<SplatColor> colors;
     Span<ColorMoments> moments;
 
@@ -150,10 +172,11 @@ struct StepColors {
         Vec4f terms = quarterOf(colors[i], channel, quarter),
               means = quarterOf(moments[i].means, channel, quarter),
               squares = quarterOf(moments[i].squares, channel, quarter);
-        terms.x += rate.x * (pull.start.step(gradient * basis.x, means.x, squares.x) - (quarter > 0 ? decay * terms.x : 0));
-        terms.y += rate.y * (pull.start.step(gradient * basis.y, means.y, squares.y) - decay * terms.y);
-        terms.z += rate.z * (pull.start.step(gradient * basis.z, means.z, squares.z) - decay * terms.z);
-        terms.w += rate.w * (pull.start.step(gradient * basis.w, means.w, squares.w) - decay * terms.w);
+        terms.x += (quarter > 0 ? pull.sheenShare : 1) * rate.x *
+                   pull.start.step(gradient * basis.x, means.x, squares.x);
+        terms.y += pull.sheenShare * rate.y * pull.start.step(gradient * basis.y, means.y, squares.y);
+        terms.z += pull.sheenShare * rate.z * pull.start.step(gradient * basis.z, means.z, squares.z);
+        terms.w += pull.sheenShare * rate.w * pull.start.step(gradient * basis.w, means.w, squares.w);
         quarterOf(colors[i], channel, quarter) = terms;
         quarterOf(moments[i].means, channel, quarter) = means;
         quarterOf(moments[i].squares, channel, quarter) = squares;
@@ -168,7 +191,7 @@ struct ExposureMoments {
 /// For one element. It also adds the photo's mean loss to `lossSum`.
 struct StepExposure {
     const SumLoss::Sum* total = nullptr;
-    float gainRate = 0, offsetRate = 0;
+    float rate = 0;
     SplatExposure* exposure = nullptr;
     ExposureMoments* moments = nullptr;
     float* lossSum = nullptr;
@@ -181,10 +204,13 @@ struct StepExposure {
     }
 
     MAQUETTE_HD void operator()(int) const {
+        // Gains and colours could drift against each other, and leave a scene that looks like no photo.
+        constexpr float kPull = 0.3f, kOffsetShare = 0.3f;
         const SumLoss::Sum& sum = *total;
         const auto three = [&](int first) { return Vec3f{sum[first], sum[first + 1], sum[first + 2]}; };
-        exposure->gain += timesEach(exposure->gain, step(three(SumLoss::kByGain), moments->gain)) * gainRate;
-        exposure->offset += step(three(SumLoss::kByOffset), moments->offset) * offsetRate;
+        const Vec3f gain = exposure->gain, away{std::log(gain.x), std::log(gain.y), std::log(gain.z)};
+        exposure->gain += timesEach(gain, step(three(SumLoss::kByGain), moments->gain) - away * kPull) * rate;
+        exposure->offset += step(three(SumLoss::kByOffset), moments->offset) * (rate * kOffsetShare);
         *lossSum += sum[SumLoss::kLoss] / maxOf(sum[SumLoss::kCounted], 1.0f);
     }
 };

@@ -76,7 +76,8 @@ struct Tile {
         constexpr Atomic64 kBetweenLooks = 16, kAhead = 4;
         for (Atomic64 first = lists.starts[tile], end = lists.starts[tile + 1], at = first; at < end; ++at) {
             if ((at - first) % kBetweenLooks == 0 && isFinished()) return;
-            if (at + kAhead < end) __builtin_prefetch(&lists.sprites[TileLists::splatOf(lists.keys[at + kAhead])]);
+            if (at + kAhead < end)
+                __builtin_prefetch(&lists.sprites[TileLists::splatOf(lists.keys[at + kAhead])]);
             const int index = TileLists::splatOf(lists.keys[at]);
             const Sprite sprite = lists.sprites[index];
             visit(sprite, index);
@@ -138,7 +139,8 @@ void BlendSprites::runOnCpu() const {
         });
         tile.eachPixel([&](const auto& row, int lane, int x, int y) {
             if (image.contains(x, y))
-                store(x, y, {row.clear[lane], row.red[lane], row.green[lane], row.blue[lane], row.depth[lane]});
+                store(x, y,
+                      {row.clear[lane], row.red[lane], row.green[lane], row.blue[lane], row.depth[lane]});
         });
     });
 }
@@ -152,7 +154,6 @@ void UnblendSprites::runOnCpu() const {
             pixels.red[lane] = one.red;
             pixels.green[lane] = one.green;
             pixels.blue[lane] = one.blue;
-            pixels.loss[lane] = one.loss;
             pixels.behind[lane] = one.behind;
         });
         tile.eachSprite(lists, number, [&](const Sprite& sprite, int index) {

@@ -29,7 +29,8 @@ struct TileLists {
     MAQUETTE_HD Atomic64& visibleCount() const { return counters[tileCount()].value; }
     /// The tile that holds a position, or the nearest.
     MAQUETTE_HD Vec2i tileAt(Vec2f pixel) const {
-        return lowest(highest(pixel / float(kTileSide), Vec2f{}), (tiles - Vec2i{1, 1}).as<float>()).as<int>();
+        return lowest(highest(pixel / float(kTileSide), Vec2f{}), (tiles - Vec2i{1, 1}).as<float>())
+            .as<int>();
     }
     static MAQUETTE_HD Atomic64 keyOf(float depth, int index) {
         return Atomic64{std::bit_cast<std::uint32_t>(depth)} << 32 | std::uint32_t(index);
@@ -56,8 +57,8 @@ struct ProjectSplats {
         if (!(high.x > 0 && high.y > 0 && low.x < float(camera.pinhole.width) &&
               low.y < float(camera.pinhole.height)))
             return;
-        sprite.color =
-            colorSeen(scene.colors[i], normalized(transposedTimes(camera.cameraFromWorld.rotation, inCamera)));
+        sprite.color = colorSeen(scene.colors[i],
+                                 normalized(transposedTimes(camera.cameraFromWorld.rotation, inCamera)));
         lists.sprites[i] = sprite;
         lists.visible[fetchAdd(lists.visibleCount(), 1)] = i;
     }
@@ -98,14 +99,13 @@ struct BlendSprites {
 struct UnblendSprites {
     TileLists lists;
     ImageView<const Vec4f> image;
-    ImageView<const Vec4f> gradient;  ///< By red, green and blue; then the pixel's loss.
+    ImageView<const Vec4f> gradient;  ///< By red, green and blue; then 1, or 0 where it is masked.
     Span<SpriteSums> sums;
 
     MAQUETTE_HD PixelUnblend<float> load(int x, int y) const {
         if (!image.contains(x, y)) return {};
         const Vec4f by = gradient(x, y);
-        const bool isMasked = by.w == 0 && by.xyz() == Vec3f{};
-        return {isMasked ? 0.0f : 1.0f, by.x, by.y, by.z, by.w, dot(by.xyz(), image(x, y).xyz())};
+        return {by.w, by.x, by.y, by.z, dot(by.xyz(), image(x, y).xyz())};
     }
     void runOnCpu() const;
 };

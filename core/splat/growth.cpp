@@ -22,8 +22,8 @@ Population regrown(const Population& old, const GrowthRule& rule) {
     const std::size_t total = heirs.downloadOne(count);
     Population next{{backend, total}, {backend, total}, {backend, total}, {backend, total}};
     forEach(backend, old.count(),
-            WriteHeirs{old.spans(), old.moments, old.colorMoments, heirs, rule, next.splats, next.colors,
-                       next.moments, next.colorMoments});
+            WriteHeirs{old.spans(), old.moments, old.colorMoments, heirs, rule.passes, next.splats,
+                       next.colors, next.moments, next.colorMoments});
     return next;
 }
 

@@ -18,17 +18,12 @@ struct Population {
     [[nodiscard]] SplatSpans spans() const { return {splats, colors}; }
 };
 
-/// The sphere on which the sky is drawn.
-struct SkyShell {
-    Vec3f centre;
-    float radius = 0;
-};
-
 struct GrowthRule {
     int mostSplats = 0;  ///< Afterwards. Those that are pulled hardest are split first.
     int idleSince = 0;   ///< A splat that has not mattered since this iteration goes, unless it is sky.
-    SkyShell shell;
-    float leastTug = 0, leastOpacity = 0, blamePower = 0, sightPower = 0, offset = 0, along = 0, across = 0, fade = 0;
+    float passes = 1;    ///< Over the photos, since the last growth.
+    SplatSky sky;
+    bool splitsSky = true;
 };
 
 /// Drops the faint and the idle, and splits those that the photos pull apart. The order stays.
@@ -45,13 +40,19 @@ struct JudgeSplats {
     Span<std::uint32_t> order;
 
     MAQUETTE_HD void operator()(int i) const {
+        constexpr float kLeastOpacity = 0.01f;
+        constexpr float kLeastTug = 0.9f;  // In a photo's summed loss, for a pixel of motion.
+        // Any two photos can be explained by detail that is in the wrong place.
+        constexpr float kFewestViews = 2.5f;
         const SplatRecord& record = moments[i].record;
-        const bool isSky = norm(splats[i].position - rule.shell.centre) > rule.shell.radius / 2;
-        const bool stays = splats[i].opacity() > rule.leastOpacity && (isSky || record.lastUseful >= rule.idleSince);
-        float tug = record.tug / std::pow(maxOf(record.sightings, 1.0f), rule.sightPower);
-        if (rule.blamePower > 0 && tug > 0) tug *= std::pow(record.blame / record.pixels / 0.04f, rule.blamePower);
+        const bool isSky = rule.sky.holds(splats[i].position);
+        const bool stays =
+            splats[i].opacity() > kLeastOpacity && (isSky || record.lastUseful >= rule.idleSince);
+        const float tug = record.tug / maxOf(record.sightings, 1.0f);
+        const bool splits = stays && tug > kLeastTug && record.sightings >= kFewestViews * rule.passes &&
+                            (rule.splitsSky || !isSky);
         heirs[i] = stays ? 1 : 0;
-        keys[i] = stays && tug > rule.leastTug ? kContent - std::bit_cast<std::uint32_t>(tug) : kContent;
+        keys[i] = splits ? kContent - std::bit_cast<std::uint32_t>(tug) : kContent;
         order[i] = i;
     }
 };
@@ -78,20 +79,24 @@ struct WriteHeirs {
     Span<const SplatMoments> oldMoments;
     Span<const ColorMoments> oldColorMoments;
     Span<const std::uint32_t> firstHeirs;
-    GrowthRule rule;
+    float passes = 1;
     Span<Splat> splats;
     Span<SplatColor> colors;
     Span<SplatMoments> moments;
     Span<ColorMoments> colorMoments;
 
     /// One of two that lie along the longest axis, and together look much like the whole.
-    MAQUETTE_HD Splat halfOf(Splat one, float side) const {
+    static MAQUETTE_HD Splat halfOf(Splat one, float side) {
+        constexpr float kOffset = 0.8f,
+                        kAlong = 0.6f;  // Their squares add up to 1, which keeps the variance.
+        constexpr float kAcross = 0.9f, kFade = 0.7f;
         const float longest = largestOf(one.logScale);
         const int axis = one.logScale.x == longest ? 0 : (one.logScale.y == longest ? 1 : 2);
-        one.position += rotationFromQuaternion(one.rotation).column(axis) * (side * rule.offset * std::exp(longest));
+        one.position +=
+            rotationFromQuaternion(one.rotation).column(axis) * (side * kOffset * std::exp(longest));
         MAQUETTE_UNROLL
-        for (int k = 0; k < 3; ++k) one.logScale[k] += std::log(k == axis ? rule.along : rule.across);
-        const float opacity = one.opacity() * rule.fade;
+        for (int k = 0; k < 3; ++k) one.logScale[k] += std::log(k == axis ? kAlong : kAcross);
+        const float opacity = one.opacity() * kFade;
         one.logit = std::log(opacity / (1 - opacity));
         return one;
     }
@@ -104,9 +109,10 @@ struct WriteHeirs {
             colors[heir] = old.colors[i];
             moments[heir] = count == 1 ? oldMoments[i] : SplatMoments{};
             colorMoments[heir] = count == 1 ? oldColorMoments[i] : ColorMoments{};
-            moments[heir].record = {.finestPixel = record.finestPixel,
-                                    .lastUseful = record.lastUseful,
-                                    .updates = count == 1 ? record.updates : 0};
+            moments[heir].record = record;
+            moments[heir].record.tug = moments[heir].record.sightings = 0;
+            moments[heir].record.views = record.sightings / passes;
+            if (count > 1) moments[heir].record.updates = 0;
         }
     }
 };

@@ -18,7 +18,8 @@ void runTiles(const Job& job) {
             const Job local = job;
             Tile tile;
             for (int column = 0; column < columns; ++column)
-                for (int channel = 0; channel < 3; ++channel) tile.run(each, local, {column, int(row)}, channel);
+                for (int channel = 0; channel < 3; ++channel)
+                    tile.run(each, local, {column, int(row)}, channel);
         });
     });
 }
@@ -47,7 +48,7 @@ void PhotoLoss::measure(const PicturePair& pair) {
 
 std::optional<double> psnrOf(const DeviceImage<Rgba8>& drawn, const DeviceImage<Rgba8>& photo) {
     constexpr double kLeastError = 1e-10;
-    Backend& backend = *photo.pixels.backend();
+    Backend& backend = *drawn.pixels.backend();
     Buffer<SumSquaredError::Sum> total(backend, 1);
     sumOver(backend, photo.pixels.count(), SumSquaredError{drawn.view(), photo.view()}, total.span());
     const SumSquaredError::Sum sum = total.downloadOne(0);

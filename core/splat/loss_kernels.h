@@ -55,7 +55,8 @@ struct WindowTile {
             for (int map = 0; map < kMaps; ++map) loaded[map][y][x] = values[map];
         });
         each(kWidth, kMaps * kOuterHeight, [&](int x, int row) {
-            (&across[0][0][0])[row * kWidth + x] = window(&loaded[0][0][0] + (row * kOuterWidth + x + kRadius), 1);
+            (&across[0][0][0])[row * kWidth + x] =
+                window(&loaded[0][0][0] + (row * kOuterWidth + x + kRadius), 1);
         });
         each(kWidth, kMaps * kHeight, [&](int x, int row) {
             const int map = row / kHeight, y = row % kHeight;
@@ -142,14 +143,15 @@ struct SumLoss {
         MAQUETTE_UNROLL
         for (int channel = 0; channel < 3; ++channel) {
             const Vec2f both = pair.at(x, y, channel);
-            loss += ((1 - kSsimShare) * std::abs(both.x - both.y) + kSsimShare * (1 - maps(x, y, channel).w)) / 3;
+            loss +=
+                ((1 - kSsimShare) * std::abs(both.x - both.y) + kSsimShare * (1 - maps(x, y, channel).w)) / 3;
             sum[kByGain + channel] += by[channel] * drawn[channel];
             sum[kByOffset + channel] += by[channel];
         }
         sum[kLoss] += loss;
         sum[kCounted] += 1;
         const Vec3f byDrawn = timesEach(by, pair.exposure->gain);
-        gradient(x, y) = {byDrawn.x, byDrawn.y, byDrawn.z, loss};
+        gradient(x, y) = {byDrawn.x, byDrawn.y, byDrawn.z, 1};
     }
 };
 

@@ -10,6 +10,7 @@ struct SplatOptions {
     int maxSize = 0;
     int degree = 3;
     bool fitsExposure = true;
+    bool hasTurned = false;             ///< The subject did, before a background that stayed with the camera.
     Quality quality = Quality::Normal;  ///< Stands in for the numbers that are 0.
 
     [[nodiscard]] int iterationsFor(int viewCount) const;

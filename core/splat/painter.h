@@ -26,7 +26,8 @@ public:
     /// One for each splat.
     [[nodiscard]] Span<const splat::Sprite> sprites() const { return sprites_; }
 
-    /// Adds to each splat's sums. `gradient` has the derivatives by red, green and blue, and then the loss.
+    /// Adds to each splat's sums. `gradient` has the derivatives by red, green and blue, and 1 unless it is
+    /// masked.
     void takeBack(ImageView<const Vec4f> gradient, Span<splat::SpriteSums> sums);
 
 private:

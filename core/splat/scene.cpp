@@ -71,7 +71,7 @@ SplatScene partWhere(const SplatScene& scene, const std::function<bool(Vec3f)>& 
     list.splats.resize(kept);
     list.colors.resize(kept);
     Backend& backend = *scene.splats.backend();
-    return {{backend, list.splats}, {backend, list.colors}, scene.degree, scene.exposures};
+    return {{backend, list.splats}, {backend, list.colors}, scene.degree, scene.exposures, scene.sky};
 }
 
 void transform(SplatList& list, const Similarity& newFromOld) {

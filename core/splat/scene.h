@@ -28,12 +28,23 @@ struct SplatExposure {
     MAQUETTE_HD float of(float value, int channel) const { return value * gain[channel] + offset[channel]; }
 };
 
+/// The sphere on which the sky is drawn.
+struct SplatSky {
+    Vec3f centre;
+    float radius = 0;
+
+    [[nodiscard]] MAQUETTE_HD bool holds(Vec3f position) const {
+        return norm(position - centre) > radius / 2;
+    }
+};
+
 /// Splats in a back end's memory.
 struct SplatScene {
     Buffer<Splat> splats;
     Buffer<SplatColor> colors;
     int degree = SplatColor::kMaxDegree;
     std::vector<SplatExposure> exposures;  ///< One for each view, held out or not.
+    SplatSky sky;
 
     [[nodiscard]] SplatSpans spans() const { return {splats, colors}; }
     [[nodiscard]] SplatList download() const { return {splats.download(), colors.download(), degree}; }

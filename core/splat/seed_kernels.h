@@ -31,7 +31,8 @@ struct KeySeedCells {
         const Vec3f place = cells.cloud.positions[i] / cells.sideOf(i);
         auto key = std::uint64_t(cells.levelOf(i));
         for (int axis = 0; axis < 3; ++axis)
-            key = key << kAxisBits | (std::uint64_t(std::int64_t(std::floor(place[axis]))) & ((1U << kAxisBits) - 1));
+            key = key << kAxisBits |
+                  (std::uint64_t(std::int64_t(std::floor(place[axis]))) & ((1U << kAxisBits) - 1));
         keys[i] = key;
         points[i] = i;
     }
@@ -61,11 +62,12 @@ MAQUETTE_HD Splat discAt(Vec3f position, Vec3f normal, float deviation, float lo
 struct PlantSeeds {
     SeedCells cells;
     Span<const std::uint32_t> points, seedOfPoint;
-    float width = 0, logit = 0;
     Span<Splat> splats;
     Span<SplatColor> colors;
 
     MAQUETTE_HD void operator()(int first) const {
+        // Faint at first, so that what a wrong seed hides can still learn.
+        constexpr float kWidth = 0.55f, kLogit = -1.2f;
         const std::uint32_t seed = seedOfPoint[first];
         if (seedOfPoint[first + 1] == seed) return;
         const CloudSpans& cloud = cells.cloud;
@@ -78,17 +80,17 @@ struct PlantSeeds {
             color += colorOf(cloud.colors[points[end]]);
         }
         const auto count = float(end - first);
-        splats[seed] = discAt(origin + offset / count, normal, width * cells.sideOf(int(points[first])), logit);
+        splats[seed] =
+            discAt(origin + offset / count, normal, kWidth * cells.sideOf(int(points[first])), kLogit);
         colors[seed] = plainColor(color / count);
     }
 };
 
-/// What a photo shows where the seeds are, and where they are not.
+/// How much of a photo the seeds cover, and how near they come.
 struct SurveySeeds {
-    enum { kDrawn = 0, kShown = 3, kCovered = 6, kNearness, kOpen, kOpenAndMasked, kCount };
+    enum { kCovered, kNearness, kOpen, kOpenAndMasked, kCount };
     static constexpr int kNearnessPower = 8;
     using Sum = Sums<double, kCount>;
-    ImageView<const Vec4f> drawn;
     ImageView<const float> depth;
     ImageView<const Rgba8> photo;
 
@@ -99,12 +101,6 @@ struct SurveySeeds {
             sum[kOpen] += 1;
             sum[kOpenAndMasked] += isMasked ? 1 : 0;
         } else if (!isMasked) {
-            const Vec3f color = drawn(x, y).xyz() / (1 - drawn(x, y).w), shown = colorOf(photo(x, y));
-            MAQUETTE_UNROLL
-            for (int channel = 0; channel < 3; ++channel) {
-                sum[kDrawn + channel] += color[channel];
-                sum[kShown + channel] += shown[channel];
-            }
             sum[kCovered] += 1;
             sum[kNearness] += 1 / square(square(square(double(depth(x, y)))));
         }
@@ -113,7 +109,7 @@ struct SurveySeeds {
 
 /// Adds a photo's colour to each direction of the shell, with a weight: a full one where no seed hides it.
 struct SurveySky {
-    SkyShell shell;
+    SplatSky shell;
     SplatCamera camera;
     ImageView<const float> depth;
     ImageView<const Rgba8> photo;

@@ -2,7 +2,6 @@
 
 #include "core/base/launch.h"
 #include "core/base/statistics.h"
-#include "core/splat/knob.h"
 #include "core/splat/seed_kernels.h"
 
 namespace maquette::splat {
@@ -12,32 +11,29 @@ constexpr std::size_t kSamples = 4096;
 /// The shell has a splat for each ten square degrees, or fewer in a small scene; growth adds the clouds.
 constexpr int kMostSkySplats = 4096, kFewestSkySplats = 256;
 
-SkyShell shellAround(const std::vector<Vec3f>& points, const std::vector<Vec3f>& cameraCentres) {
+SplatSky shellAround(const std::vector<Vec3f>& points, const std::vector<Vec3f>& cameraCentres) {
     constexpr float kTimesFarther = 8;
     constexpr double kWithoutStrays = 0.99;
-    SkyShell shell;
+    SplatSky shell;
     for (const Vec3f centre : cameraCentres) shell.centre += centre / float(cameraCentres.size());
-    std::vector<float> distances;
-    for (const Vec3f point : points) distances.push_back(norm(point - shell.centre));
-    float reach = quantile(distances, kWithoutStrays);
-    for (const Vec3f centre : cameraCentres) reach = maxOf(reach, norm(centre - shell.centre));
-    shell.radius = kTimesFarther * reach;
+    shell.radius = kTimesFarther * maxOf(radiusHolding(points, shell.centre, kWithoutStrays),
+                                         radiusHolding(cameraCentres, shell.centre, 1));
     return shell;
 }
 
 }  // namespace
 
-Seeding::Seeding(const DeviceCloud& cloud, const std::vector<Vec3f>& cameraCentres, int count)
+Seeding::Seeding(const DeviceCloud& cloud, const std::vector<Vec3f>& cameraCentres, int count, bool hasTurned)
     : backend_(*cloud.positions.backend()),
       shell_(shellAround(thinned(cloud.positions.download(), kSamples), cameraCentres)),
-      skySums_(backend_, clampTo(count / 8, kFewestSkySplats, kMostSkySplats)) {
+      skySums_(backend_, clampTo(hasTurned ? 0 : count / 8, kFewestSkySplats, kMostSkySplats)) {
     constexpr float kFinestSidePx = 3, kLeastFootprint = 1e-7f, kExcess = 1.1f;
     skySums_.fillBytes(0);
     const std::size_t size = cloud.positions.size();
     Buffer<std::uint64_t> keys(backend_, size);
     Buffer<std::uint32_t> points(backend_, size), seedOfPoint(backend_, size + 1);
     SeedCells cells{{cloud.positions, cloud.normals, cloud.colors, cloud.footprints},
-                    maxOf(knob("side", kFinestSidePx), std::sqrt(float(size) / float(count))),
+                    maxOf(kFinestSidePx, std::sqrt(float(size) / float(count))),
                     kLeastFootprint * shell_.radius};
     std::size_t found = 0;
     for (;; cells.sidePx *= kExcess * std::sqrt(float(found) / float(count))) {
@@ -50,35 +46,27 @@ Seeding::Seeding(const DeviceCloud& cloud, const std::vector<Vec3f>& cameraCentr
     }
     splats_ = {backend_, found};
     colors_ = {backend_, found};
-    forEach(backend_, int(size),
-            PlantSeeds{cells, points, seedOfPoint, knob("seedWidth", 0.55f), knob("seedLogit", 0), splats_, colors_});
+    forEach(backend_, int(size), PlantSeeds{cells, points, seedOfPoint, splats_, colors_});
 }
 
-Seeding::Sight Seeding::survey(SplatPainter& painter, const SplatCamera& camera, ImageView<const Rgba8> photo) {
+float Seeding::survey(SplatPainter& painter, const SplatCamera& camera, ImageView<const Rgba8> photo) {
     // A thing that fills a thousandth of the frame still stands behind this share of the soft minimum.
-    constexpr double kEmptyShare = 0.35, kMostGain = 4;
+    constexpr double kEmptyShare = 0.35;
     painter.draw(spans(), camera);
     const ImageView<const float> depth = painter.depth().view();
     forEach(backend_, skySums_.count(), SurveySky{shell_, camera, depth, photo, skySums_});
     Buffer<SurveySeeds::Sum> total(backend_, 1);
-    sumOver(backend_, photo.width * photo.height, SurveySeeds{painter.image(), depth, photo}, total.span());
+    sumOver(backend_, photo.width * photo.height, SurveySeeds{depth, photo}, total.span());
     const SurveySeeds::Sum sum = total.downloadOne(0);
     openPixels_ += sum[SurveySeeds::kOpen];
     openAndMaskedPixels_ += sum[SurveySeeds::kOpenAndMasked];
 
-    Sight sight;
-    if (sum[SurveySeeds::kCovered] == 0) return sight;
-    // A photo that sees few seeds keeps a gain near 1.
-    const double prior = 0.01 * photo.width * photo.height;
-    for (int channel = 0; channel < 3; ++channel)
-        sight.exposure.gain[channel] = float(
-            clampTo((sum[SurveySeeds::kShown + channel] + prior) / (sum[SurveySeeds::kDrawn + channel] + prior),
-                    1 / kMostGain, kMostGain));
-    sight.emptyDepth = float(kEmptyShare * std::pow(sum[SurveySeeds::kNearness] / (photo.width * photo.height),
-                                                    -1.0 / SurveySeeds::kNearnessPower));
-    if (sum[SurveySeeds::kCovered] < sum[SurveySeeds::kOpen] - sum[SurveySeeds::kOpenAndMasked])
-        sight.emptyDepth *= float(sum[SurveySeeds::kCovered] / (photo.width * photo.height));
-    return sight;
+    const double covered = sum[SurveySeeds::kCovered], pixels = photo.width * photo.height;
+    if (covered == 0) return 0;
+    const double nearest = std::pow(sum[SurveySeeds::kNearness] / pixels, -1.0 / SurveySeeds::kNearnessPower);
+    // Where the seeds are few, they say little about what else is near.
+    const double unexplained = sum[SurveySeeds::kOpen] - sum[SurveySeeds::kOpenAndMasked];
+    return float(kEmptyShare * nearest * (covered < unexplained ? covered / pixels : 1));
 }
 
 SplatList Seeding::sky() const {
@@ -97,7 +85,8 @@ SplatList Seeding::sky() const {
         float weights = 0;
         for (int other = 0; other < count; ++other) {
             if (sums[other].w == 0) continue;
-            const float weight = 1 / square(squaredNorm(directions[i] - directions[other]) + square(spacing / 4));
+            const float weight =
+                1 / square(squaredNorm(directions[i] - directions[other]) + square(spacing / 4));
             color += sums[other].xyz() * (weight / sums[other].w);
             weights += weight;
         }

@@ -9,19 +9,14 @@ namespace maquette::splat {
 /// The scene that training starts from: discs on the cloud, and a shell for what lies beyond it.
 class Seeding {
 public:
-    /// What the seeds tell about a photo.
-    struct Sight {
-        SplatExposure exposure;
-        float emptyDepth = 0;  ///< Nothing real stands nearer.
-    };
-
-    /// Plants about `count` seeds. The cloud must have points.
-    Seeding(const DeviceCloud& cloud, const std::vector<Vec3f>& cameraCentres, int count);
+    /// Plants about `count` seeds. The cloud must have points. A subject that has turned gets a coarse shell.
+    Seeding(const DeviceCloud& cloud, const std::vector<Vec3f>& cameraCentres, int count, bool hasTurned);
 
     [[nodiscard]] SplatSpans spans() const { return {splats_, colors_}; }
-    [[nodiscard]] const SkyShell& shell() const { return shell_; }
-    /// Call it for each photo, before `finish`.
-    Sight survey(SplatPainter& painter, const SplatCamera& camera, ImageView<const Rgba8> photo);
+    [[nodiscard]] const SplatSky& shell() const { return shell_; }
+    /// Call it for each photo, before `finish`. Returns the depth within which nothing real stands.
+    [[nodiscard]] float survey(SplatPainter& painter, const SplatCamera& camera,
+                               ImageView<const Rgba8> photo);
     /// There is no shell if the masks hide what surrounds the cloud.
     [[nodiscard]] Population finish() const;
 
@@ -31,7 +26,7 @@ private:
     Backend& backend_;
     Buffer<Splat> splats_;
     Buffer<SplatColor> colors_;
-    SkyShell shell_;
+    SplatSky shell_;
     Buffer<Vec4f> skySums_;
     double openPixels_ = 0, openAndMaskedPixels_ = 0;
 };

@@ -39,7 +39,7 @@ struct alignas(16) Sprite {
 
 /// What the backward pass adds up for each splat, over the pixels. With `g` the loss's derivative by the
 /// logarithm of alpha, the first six are the sums of g, g dx, g dy, g dx², g dx dy and g dy².
-enum SpriteSum { kG, kGx, kGy, kGxx, kGxy, kGyy, kRed, kGreen, kBlue, kTug, kPixels, kBlame, kSpriteSumCount };
+enum SpriteSum { kG, kGx, kGy, kGxx, kGxy, kGyy, kRed, kGreen, kBlue, kTug, kPixels, kSpriteSumCount };
 
 /// In fixed point, so that the order of the additions does not matter.
 struct alignas(32) SpriteSums {
@@ -89,8 +89,7 @@ template <class Real>
 struct PixelUnblend {
     Real clear{};
     Real red{}, green{}, blue{};  ///< The loss's derivatives.
-    Real loss{};
-    Real behind{};  ///< Their product with the colour that is still to come.
+    Real behind{};                ///< Their product with the colour that is still to come.
 
     MAQUETTE_HD void add(const Sprite& sprite, Real dx, float dy, Real* sums) {
         const Real alpha = alphaOf(sprite, dx, dy, clear), weight = alpha * clear;
@@ -111,7 +110,6 @@ struct PixelUnblend {
         sums[kTug] += Maths<Real>::abs(2 * sprite.xx * gx + sprite.xy * gy) +
                       Maths<Real>::abs(2 * sprite.yy * gy + sprite.xy * gx);
         sums[kPixels] += weight;
-        sums[kBlame] += weight * loss;
     }
 };
 

@@ -5,12 +5,9 @@
 #include "core/base/random.h"
 #include "core/base/snapshot.h"
 #include "core/base/statistics.h"
-#include "core/splat/knob.h"
 
 namespace maquette {
 namespace {
-
-using splat::knob;
 
 constexpr std::uint32_t kOrderSeed = 1, kBackgroundSeed = 2;
 constexpr float kSeedingShare = 0.03f;  ///< Of the progress.
@@ -20,21 +17,22 @@ float falling(float first, float last, float share) {
     return first * std::pow(last / first, share);
 }
 
+/// They are high for Adam, since a splat moves only when a photo shows it.
 splat::DescentRates ratesAt(float share) {
-    const float calm = falling(1, knob("calm", 0.2f), maxOf(0.0f, (share - knob("calmFrom", 0.5f)) / (1 - knob("calmFrom", 0.5f))));
-    return {.positionPx = falling(knob("pos0", 0.3f), knob("pos1", 0.01f), share),
-            .logScale = knob("scale", 0.015f) * calm,
-            .turn = knob("turn", 0.008f) * calm,
-            .logit = knob("logit", 0.06f) * calm,
-            .color = knob("color", 0.012f) * calm,
-            .sheen = knob("sheen", 0.001f) * calm,
-            .rent = knob("rent", 0.005f),
-            .thinnestPx = knob("thin", 0.15f),
-            .widestShare = knob("wide", 0.15f),
-            .mostStretch = knob("stretch", 10),
-            .usefulPixels = knob("useful", 0.2f),
-            .sheenDecay = knob("decay", 0),
-            .sizeRate = knob("sizeRate", 0)};
+    const float calm = falling(1, 0.2f, maxOf(0.0f, 2 * share - 1));
+    return {.positionPx = falling(0.3f, 0.01f, share),
+            .logScale = 0.04f * calm,
+            .turn = 0.02f * calm,
+            .logit = 0.08f * calm,
+            .color = 0.01f * calm,
+            .sheen = 0.005f * calm,
+            .gain = falling(0.03f, 0.003f, share)};
+}
+
+splat::SplatBounds boundsFor(bool hasTurned, const SplatSky& sky, float emptyDepth) {
+    // Left free, a turned subject's splats swell and drift to paint the room, which is in no one place.
+    if (hasTurned) return {emptyDepth, 0.015f, 0.01f, sky.radius / 2};
+    return {emptyDepth};
 }
 
 /// A step is some iterations, so that the timeline stays short: the more, the smaller the photos.
@@ -86,15 +84,17 @@ StepRecord SplatTrainer::step(Watch watch) {
         const auto snapshot = std::make_shared<Snapshot>(Snapshot{"splats"});
         snapshot->add(backend_, "splats", scene.splats);
         snapshot->add(backend_, "harmonics", scene.colors);
+        snapshot->add(backend_, "sky", std::vector{state_.shell});
         record.snapshot = snapshot;
     }
     return record;
 }
 
 StepRecord SplatTrainer::seed() {
+    constexpr int kBudgetPerSeed = 4;
     std::vector<Vec3f> centres;
     for (const int view : trained_) centres.push_back(views_[view].camera.cameraFromWorld.centre());
-    seeding_.emplace(cloud_, centres, int(knob("seedShare", 0.25f) * float(options_.budget())));
+    seeding_.emplace(cloud_, centres, options_.budget() / kBudgetPerSeed, options_.hasTurned);
     state_.shell = seeding_->shell();
     state_.exposures = {backend_, std::vector<SplatExposure>(views_.size())};
     state_.exposureMoments = {backend_, std::vector<splat::ExposureMoments>(views_.size())};
@@ -107,9 +107,7 @@ StepRecord SplatTrainer::survey() {
     const int end = minOf(count, surveyed_ + iterationsPerStep(views_[trained_[surveyed_]].camera.pinhole));
     for (; surveyed_ < end; ++surveyed_) {
         const int view = trained_[surveyed_];
-        const auto [exposure, emptyDepth] = seeding_->survey(painter_, views_[view].camera, photos_(view)->view());
-        if (options_.fitsExposure) state_.exposures.upload({exposure}, view);
-        state_.emptyDepths[view] = emptyDepth * knob("empty", 1);
+        state_.emptyDepths[view] = seeding_->survey(painter_, views_[view].camera, photos_(view)->view());
     }
     if (surveyed_ == count) {
         state_.population = seeding_->finish();
@@ -118,11 +116,17 @@ StepRecord SplatTrainer::survey() {
     return {.phase = "survey", .progress = kSeedingShare * float(surveyed_) / float(count)};
 }
 
+/// The iterations from one growth to the next.
+int SplatTrainer::roundLength() const {
+    constexpr int kRounds = 40, kShortest = 25;
+    return maxOf(iterations() / kRounds, kShortest);
+}
+
 StepRecord SplatTrainer::train() {
     constexpr int kScores = 25;
     const int first = state_.iteration, total = iterations();
     const int end = minOf(total, first + iterationsPerStep(views_[trained_.front()].camera.pinhole));
-    const int round = maxOf(total / int(knob("rounds", 40)), 25);
+    const int round = roundLength();
     lossSum_.fillBytes(0);
     while (state_.iteration < end) {
         learnFrom(viewAt(state_.iteration));
@@ -158,7 +162,7 @@ void SplatTrainer::learnFrom(int view) {
     const auto photo = photos_(view);
     // A background that keeps changing cannot stand in for a surface.
     Random random(kBackgroundSeed, state_.iteration);
-    painter_.draw(all.spans(), camera, Vec3f{random.uniform(), random.uniform(), random.uniform()} * knob("bg", 1));
+    painter_.draw(all.spans(), camera, Vec3f{random.uniform(), random.uniform(), random.uniform()});
     SplatExposure* const exposure = state_.exposures.span().data + view;
     loss_.measure({painter_.image(), photo->view(), exposure});
     painter_.takeBack(loss_.gradient(), sums_);
@@ -166,38 +170,34 @@ void SplatTrainer::learnFrom(int view) {
     const splat::DescentRates rates = ratesAt(share());
     const Span<const int> visible = painter_.visible();
     forEach(backend_, visible.count(),
-            splat::StepSplats{visible, painter_.sprites(), camera, state_.emptyDepths[view], rates,
+            splat::StepSplats{visible, painter_.sprites(), camera,
+                              boundsFor(options_.hasTurned, state_.shell, state_.emptyDepths[view]), rates,
                               state_.iteration, sums_, all.splats, all.moments, pulls_});
 
-    const int terms = square(1 + minOf(options_.degree, int(share() / knob("degreeShare", 0.1f))));
-    splat::StepColors colors{visible, pulls_, ceilDiv(terms, 4), {}, rates.sheenDecay, all.colors, all.colorMoments};
+    constexpr float kSharePerDegree = 0.1f;
+    const int terms = square(1 + minOf(options_.degree, int(share() / kSharePerDegree)));
+    splat::StepColors colors{visible, pulls_, ceilDiv(terms, 4), {}, all.colors, all.colorMoments};
     const auto rateOf = [&](int term) { return term == 0 ? rates.color : (term < terms ? rates.sheen : 0); };
     for (int first = 0; first < terms; first += 4)
         colors.rates[first / 4] = {rateOf(first), rateOf(first + 1), rateOf(first + 2), rateOf(first + 3)};
     forEach(backend_, visible.count() * 3 * colors.quarters, colors);
 
-    const float exposureRate = options_.fitsExposure ? falling(knob("expo0", 0.02f), knob("expo1", 0.002f), share()) : 0;
     forEach(backend_, 1,
-            splat::StepExposure{loss_.total().span().data, exposureRate, exposureRate * knob("offset", 0.1f), exposure,
+            splat::StepExposure{loss_.total().span().data, options_.fitsExposure ? rates.gain : 0, exposure,
                                 state_.exposureMoments.span().data + view, lossSum_.span().data});
 }
 
 void SplatTrainer::regrow() {
     const int count = state_.population.count();
-    const float growth = share() < knob("growUntil", 0.65f) ? knob("growth", 0.15f) : 0;
-    const int ramp = int(float(options_.budget()) * minOf(1.0f, 0.3f + 0.7f * share() / knob("ramp", 0.5f)));
-    state_.population = regrown(
-        state_.population, {.mostSplats = growth > 0 ? minOf(ramp, count + int(growth * float(count))) : 0,
-                            .idleSince = state_.iteration - 2 * int(trained_.size()),
-                            .shell = state_.shell,
-                            .leastTug = knob("tug", 0.5f),
-                            .leastOpacity = knob("leastOpacity", 0.01f),
-                            .blamePower = knob("blame", 0),
-                            .sightPower = knob("sight", 1),
-                            .offset = knob("splitOffset", 0.8f),
-                            .along = knob("along", 0.6f),
-                            .across = knob("across", 0.9f),
-                            .fade = knob("fade", 0.7f)});
+    constexpr float kGrowingShare = 0.65f, kMostGrowth = 0.15f;
+    // The budget opens by degrees, so that some is left for the detail that shows late.
+    const float open = minOf(1.0f, 0.3f + 1.4f * share()) * float(options_.budget());
+    const float most = share() < kGrowingShare ? minOf(open, (1 + kMostGrowth) * float(count)) : 0;
+    state_.population = regrown(state_.population, {.mostSplats = int(most),
+                                                    .idleSince = state_.iteration - 2 * int(trained_.size()),
+                                                    .passes = float(roundLength()) / float(trained_.size()),
+                                                    .sky = state_.shell,
+                                                    .splitsSky = !options_.hasTurned});
     if (state_.population.count() == 0)
         throw Error({.code = "no_splats",
                      .subject = "splats",
@@ -229,7 +229,8 @@ std::optional<double> SplatTrainer::heldOutScore() {
 
 SplatScene SplatTrainer::takeScene() {
     splat::Population all = std::move(state_.population);
-    SplatScene scene{std::move(all.splats), std::move(all.colors), options_.degree, exposures()};
+    SplatScene scene{std::move(all.splats), std::move(all.colors), options_.degree, exposures(),
+                     state_.shell};
     centreExposures(views_, scene);
     return scene;
 }

@@ -12,7 +12,7 @@ namespace maquette {
 struct SplatCheckpoint {
     int iteration = 0;
     splat::Population population;
-    splat::SkyShell shell;
+    SplatSky shell;
     // For each view:
     Buffer<SplatExposure> exposures;
     Buffer<splat::ExposureMoments> exposureMoments;
@@ -48,6 +48,7 @@ public:
 private:
     [[nodiscard]] int iterations() const { return options_.iterationsFor(int(trained_.size())); }
     [[nodiscard]] float share() const { return float(state_.iteration) / float(iterations()); }
+    [[nodiscard]] int roundLength() const;
     StepRecord seed();
     StepRecord survey();
     StepRecord train();

@@ -28,7 +28,8 @@ constexpr int kLanesPerSprite = 8;
 /// The number of visible splats is known only here, so a grid that fills the card strides over them.
 __global__ void __launch_bounds__(kBlockSize) listKernel(const __grid_constant__ TileLists lists) {
     const unsigned thread = blockIdx.x * kBlockSize + threadIdx.x, count = unsigned(lists.visibleCount());
-    for (unsigned slot = thread / kLanesPerSprite; slot < count; slot += gridDim.x * (kBlockSize / kLanesPerSprite)) {
+    for (unsigned slot = thread / kLanesPerSprite; slot < count;
+         slot += gridDim.x * (kBlockSize / kLanesPerSprite)) {
         const int index = lists.visible[slot];
         const Sprite sprite = lists.sprites[index];
         const Vec2i first = lists.tileAt(sprite.centre - sprite.reach);
@@ -36,7 +37,8 @@ __global__ void __launch_bounds__(kBlockSize) listKernel(const __grid_constant__
         const Atomic64 key = TileLists::keyOf(sprite.depth, index);
         // Several atomics are under way before the first is waited for.
         constexpr int kAtOnce = 4;
-        for (int start = int(thread % kLanesPerSprite); start < size.x * size.y; start += kAtOnce * kLanesPerSprite) {
+        for (int start = int(thread % kLanesPerSprite); start < size.x * size.y;
+             start += kAtOnce * kLanesPerSprite) {
             constexpr Atomic64 kNowhere = ~Atomic64{0};
             Atomic64 places[kAtOnce];
 #pragma unroll
@@ -58,7 +60,8 @@ __global__ void __launch_bounds__(kBlockSize) listKernel(const __grid_constant__
 
 void launchList(CudaBackend& cuda, const ListSprites& job) {
     constexpr int kBlocksPerProcessor = 12;
-    listKernel<<<cuda.properties().multiProcessorCount * kBlocksPerProcessor, kBlockSize, 0, cuda.stream()>>>(job.lists);
+    listKernel<<<cuda.properties().multiProcessorCount * kBlocksPerProcessor, kBlockSize, 0, cuda.stream()>>>(
+        job.lists);
 }
 
 constexpr int kScanThreads = 1024;
@@ -136,7 +139,8 @@ void launchSort(CudaBackend& cuda, const SortTiles& job) {
     sortKernel<<<job.lists.tileCount(), kSortThreads, 0, cuda.stream()>>>(job.lists);
 }
 
-constexpr int kSquareSide = 8, kSquares = square(kTileSide / kSquareSide), kTileThreads = kSquares * kWarpSize;
+constexpr int kSquareSide = 8, kSquares = square(kTileSide / kSquareSide),
+              kTileThreads = kSquares * kWarpSize;
 constexpr int kRowsApart = kSquareSide / 2;  ///< A lane's two pixels.
 
 /// The sprites that touch a square, of the next 32 of its tile's. A blank one makes their number even.
@@ -155,7 +159,8 @@ struct Square {
 
     /// Calls `visit(batch, first)` for each two sprites from front to back, while `isOpen()` in any lane.
     template <class IsOpen, class Visit>
-    __device__ __forceinline__ void eachPair(const TileLists& lists, const IsOpen& isOpen, const Visit& visit) const {
+    __device__ __forceinline__ void eachPair(const TileLists& lists, const IsOpen& isOpen,
+                                             const Visit& visit) const {
         alignas(Batch) __shared__ std::byte batches[kSquares][sizeof(Batch)];
         Batch& batch = *reinterpret_cast<Batch*>(batches[warp]);
         const Atomic64* const keys = lists.keys.data + lists.starts[blockIdx.x];
@@ -210,7 +215,7 @@ void launchBlend(CudaBackend& cuda, const BlendSprites& job) {
 }
 
 /// Adds up each of the values over the warp, and leaves each total in one lane. At every exchange a lane
-/// keeps half of its values and hands over the others, so 24 totals take 24 shuffles and not 120.
+/// keeps half of its values and hands over the others, so 22 totals take 23 shuffles and not 110.
 template <int Count, int Distance = kWarpSize / 2>
 __device__ __forceinline__ float spreadTotals(const float (&values)[Count], int lane) {
     constexpr int kKept = (Count + 1) / 2;
@@ -228,7 +233,7 @@ __device__ __forceinline__ float spreadTotals(const float (&values)[Count], int 
 }
 
 __global__ void __launch_bounds__(kTileThreads) unblendKernel(const __grid_constant__ UnblendSprites job) {
-    static_assert(kSpriteSumCount == 12, "three lanes in four get a total");
+    static_assert(kSpriteSumCount == 11, "in each half of the warp, three lanes in four get the totals");
     const Square square(job.lists);
     const int x = square.pixel.x, y = square.pixel.y, lane = square.lane;
     const Vec2f centre{float(x) + 0.5f, float(y) + 0.5f};
@@ -257,8 +262,8 @@ void launchUnblend(CudaBackend& cuda, const UnblendSprites& job) {
     unblendKernel<<<job.lists.tileCount(), kTileThreads, 0, cuda.stream()>>>(job);
 }
 
-const KernelSet kKernels{perElement<ProjectSplats>(),      tuned<ListSprites, launchList>(),
-                         tuned<StartTiles, launchStart>(), tuned<SortTiles, launchSort>(),
+const KernelSet kKernels{perElement<ProjectSplats>(),        tuned<ListSprites, launchList>(),
+                         tuned<StartTiles, launchStart>(),   tuned<SortTiles, launchSort>(),
                          tuned<BlendSprites, launchBlend>(), tuned<UnblendSprites, launchUnblend>(),
                          perPixel<DevelopSplats>()};
 

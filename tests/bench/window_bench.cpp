@@ -1,5 +1,6 @@
 // Times the real window; it needs a display.
 //   bench-window points [MILLIONS]             frames a second, with a new snapshot of all points in each
+//   bench-window splats [MILLIONS]             new pictures a second, while the camera circles them
 //   bench-window open PROJECT                  from asking for a finished project to its model on the screen
 //   bench-window run INPUT [KEY=VALUE]...      what watching costs, the longest stalls, and how soon cancel
 //   holds
@@ -17,10 +18,12 @@
 #include "core/pipeline/new_project.h"
 #include "core/project/inputs.h"
 #include "core/project/project_file.h"
+#include "core/splat/harmonics.h"
 #include "ui/render/viewport.h"
 #include "ui/render/warm_up.h"
 #include "ui/text.h"
 #include "ui/theme.h"
+#include "ui/views/splat_layer.h"
 #include "ui/window/capture.h"
 #include "ui/window/main_window.h"
 #include "ui/window/opening.h"
@@ -132,6 +135,46 @@ void timePoints(Backend& backend, Transfer& transfer, int count) {
         1e-6 * double(transfer.bytesRead() - read) / frames);
 }
 
+void timeSplats(Backend& backend, Transfer& transfer, int count) {
+    SplatList list;
+    // Half-clear, on a sphere that fills the view, and wide enough for thirty to overlap.
+    const float logScale = std::log(std::sqrt(4 * float(kPi) / float(count)));
+    for (int i = 0; i < count; ++i) {
+        const Vec3f position = splat::spreadDirection(i, count);
+        list.splats.push_back({.position = position, .logScale = {logScale, logScale, logScale}});
+        list.colors.push_back(splat::plainColor(Vec3f{0.5f, 0.5f, 0.5f} + position / 2));
+    }
+    const auto scene =
+        std::make_shared<const SplatScene>(SplatScene{{backend, list.splats}, {backend, list.colors}});
+    backend.synchronize();
+    Viewport viewport(transfer);
+    int frames = 0;
+    const auto turn = [&] {
+        viewport.setCamera(
+            {{rotationFromAxisAngle(Vec3f{0, 0.01f * float(++frames), 0}), {0, 0, 2.6f}}, 2.6f});
+    };
+    SplatPictures pictures(backend, turn,
+                           [](const ErrorInfo& error) { fmt::print("{}\n", Error(error).what()); });
+    SplatLayer layer;
+    layer.splats = {scene, scene->spans(), {.radius = 20}};
+    layer.exposure = [] { return SplatExposure{}; };
+    layer.pictures = &pictures;
+    viewport.setLayer("Splats", layer);
+    viewport.resize(1440, 900);
+    viewport.show();
+    turn();
+    spinUntil([&] { return frames >= 5; });
+    frames = 0;
+    const std::size_t shared = transfer.bytesShared(), read = transfer.bytesRead();
+    const Stopwatch stopwatch;
+    spinUntil([&] { return stopwatch.seconds() > 1.5 && frames > 0; });
+    fmt::print(
+        "{} splats: {:.1f} frames a second; each took {:.1f} MB through interop and {:.2f} MB to the host\n",
+        count, frames / stopwatch.seconds(), 1e-6 * double(transfer.bytesShared() - shared) / frames,
+        1e-6 * double(transfer.bytesRead() - read) / frames);
+    viewport.clearLayers();
+}
+
 void timeOpening(Backend& backend, Transfer& transfer, const fs::path& project) {
     Bench bench(backend, transfer);
     StallMeter stalls;
@@ -230,13 +273,16 @@ int run(const QStringList& words) {
         settings[pair.section('=', 0, 0).toStdString()] = pair.section('=', 1).toStdString();
     if (words.value(1) == "points") {
         timePoints(*chosen.backend, transfer, std::max(1, int(1e6 * words.value(2, "5").toDouble())));
+    } else if (words.value(1) == "splats") {
+        timeSplats(*chosen.backend, transfer, std::max(1, int(1e6 * words.value(2, "1").toDouble())));
     } else if (words.value(1) == "open" && words.size() == 3) {
         timeOpening(*chosen.backend, transfer, toPath(words[2]));
     } else if (words.value(1) == "run" && words.size() >= 3) {
         timeRun(*chosen.backend, transfer, toPath(words[2]), settings);
     } else {
-        fmt::print(stderr,
-                   "Usage: bench-window points [MILLIONS] | open PROJECT | run INPUT [KEY=VALUE]...\n");
+        fmt::print(
+            stderr,
+            "Usage: bench-window points|splats [MILLIONS] | open PROJECT | run INPUT [KEY=VALUE]...\n");
         return 2;
     }
     return 0;

@@ -218,6 +218,8 @@ private slots:
                       {.paths = {{"dataset", out_ / "set"}}});
         const Image<Rgba8> first = readPhoto(out_ / "set/masks/frame_00001.png");
         QVERIFY(first(100, 5).g == 0 && first(100, 100).g == 255);
+        const Image<Rgba8> forInstantNgp = readPhoto(out_ / "set/images/dynamic_mask_frame_00001.png");
+        QVERIFY(forInstantNgp(100, 5).g == 255 && forInstantNgp(100, 100).g == 0);
         QCOMPARE(readPhoto(out_ / "set/masks/frame_00002.png")(100, 5).g, 255);
         QCOMPARE(test::errorCodeOf([&] {
                      exportResults(look(masked), {.paths = {{"mesh", out_ / "none.glb"}}});

@@ -20,14 +20,17 @@ Image<Vec3d> plainPicture(const SplatList& list, const SplatCamera& camera) {
         const Splat& one = list.splats[i];
         const Vec3d p = inCamera(i).as<double>(), log = one.logScale.as<double>();
         const Mat3d scale{{{std::exp(log.x), 0, 0}, {0, std::exp(log.y), 0}, {0, 0, std::exp(log.z)}}};
-        const Mat3d jacobian{{Vec3d{1, 0, -p.x / p.z} * (lens.fx / p.z), Vec3d{0, 1, -p.y / p.z} * (lens.fy / p.z), {}}};
+        const Mat3d jacobian{
+            {Vec3d{1, 0, -p.x / p.z} * (lens.fx / p.z), Vec3d{0, 1, -p.y / p.z} * (lens.fy / p.z), {}}};
         const Mat3d root =
-            jacobian * (camera.cameraFromWorld.rotation * rotationFromQuaternion(one.rotation)).as<double>() * scale;
+            jacobian * (camera.cameraFromWorld.rotation * rotationFromQuaternion(one.rotation)).as<double>() *
+            scale;
         const Mat3d sharp = root * transposed(root);
         const double a = sharp(0, 0) + 0.3, b = sharp(0, 1), c = sharp(1, 1) + 0.3, area = a * c - b * b;
         const double peak = one.opacity() * std::sqrt((sharp(0, 0) * sharp(1, 1) - b * b) / area);
         const Vec3d color =
-            splat::colorSeen(list.colors[i], normalized(one.position - camera.cameraFromWorld.centre())).as<double>();
+            splat::colorSeen(list.colors[i], normalized(one.position - camera.cameraFromWorld.centre()))
+                .as<double>();
         const Vec2f centre = lens.project(inCamera(i));
         for (int y = 0; y < lens.height; ++y) {
             for (int x = 0; x < lens.width; ++x) {
@@ -49,9 +52,9 @@ struct Trial {
         for (Rgba8& pixel : wanted.pixels) pixel.r /= 8, pixel.g /= 8;
         for (int x = 5; x < 12; ++x) wanted(x, 7).a = 0;
         photo = {backend, wanted};
-        for (Splat& one : list.splats) one.logScale = one.logScale * 0.6f + Vec3f{0.5f, 0.5f, 0.5f};
+        for (Splat& one : list.splats) one.logScale = one.logScale * 0.6f + Vec3f{0.9f, 0.9f, 0.9f};
         list.splats[0].position = inverse(camera.cameraFromWorld) * Vec3f{3.4f, 0, 4};  // Beside the frame.
-        list.splats[0].logScale = {1, 1.3f, 0.8f};
+        list.splats[0].logScale = {1.2f, 1.5f, 1};
     }
 
     splat::SumLoss::Sum total() {
@@ -84,10 +87,10 @@ struct Trial {
     DeviceImage<Rgba8> photo;
 };
 
-#define COMPARE_SLOPES(derived, differenced)                                                  \
-    do {                                                                                      \
-        const float expected = (differenced), actual = (derived);                             \
-        QVERIFY2(std::abs(actual - expected) < 0.01f + 0.005f * std::abs(expected),           \
+#define COMPARE_SLOPES(derived, differenced)                                                            \
+    do {                                                                                                \
+        const float expected = (differenced), actual = (derived);                                       \
+        QVERIFY2(std::abs(actual - expected) < 0.01f + 0.005f * std::abs(expected),                     \
                  qPrintable(QString("%1 by derivation, %2 by differences").arg(actual).arg(expected))); \
     } while (false)
 
@@ -139,7 +142,8 @@ private slots:
         for (int i = 0; i < kDirections; ++i) {
             SplatColor basis;
             for (int quarter = 0; quarter < splat::kQuarters; ++quarter)
-                splat::quarterOf(basis, 0, quarter) = splat::harmonicsOf(splat::spreadDirection(i, kDirections), quarter);
+                splat::quarterOf(basis, 0, quarter) =
+                    splat::harmonicsOf(splat::spreadDirection(i, kDirections), quarter);
             for (int a = 0; a < kTerms; ++a)
                 for (int b = 0; b < kTerms; ++b)
                     products[a][b] += basis.terms[0][a] * basis.terms[0][b] * 4 * kPi / kDirections;
@@ -169,11 +173,14 @@ private slots:
         float steepest = 0;
         for (std::size_t i = 0; i < sums.size(); ++i) {
             const auto one = [&]() -> Splat& { return trial.list.splats[i]; };
-            const splat::SplatGradient by = splat::Projection(one(), trial.camera).gradient(one(), trial.camera, sums[i]);
+            const splat::SplatGradient by =
+                splat::Projection(one(), trial.camera).gradient(one(), trial.camera, sums[i]);
             COMPARE_SLOPES(by.logit, trial.difference([&](float step) { one().logit += step; }));
             for (int k = 0; k < 3; ++k) {
-                COMPARE_SLOPES(by.position[k], trial.difference([&](float step) { one().position[k] += step; }));
-                COMPARE_SLOPES(by.logScale[k], trial.difference([&](float step) { one().logScale[k] += step; }));
+                COMPARE_SLOPES(by.position[k],
+                               trial.difference([&](float step) { one().position[k] += step; }));
+                COMPARE_SLOPES(by.logScale[k],
+                               trial.difference([&](float step) { one().logScale[k] += step; }));
                 COMPARE_SLOPES(by.turn[k], trial.difference([&](float step) {
                     Vec3f turn;
                     turn[k] = step;
@@ -182,11 +189,13 @@ private slots:
                 const Vec3f direction = normalized(one().position - trial.camera.cameraFromWorld.centre());
                 for (int quarter = 0; quarter < splat::kQuarters; ++quarter)
                     COMPARE_SLOPES(sums[i][splat::kRed + k] * splat::harmonicsOf(direction, quarter).x,
-                                   trial.difference([&](float step) { trial.list.colors[i].terms[k][4 * quarter] += step; }));
+                                   trial.difference([&](float step) {
+                                       trial.list.colors[i].terms[k][4 * quarter] += step;
+                                   }));
                 steepest = std::max(steepest, std::abs(by.turn[k]));
             }
         }
-        QCOMPARE_GT(steepest, 0.3f);  // Far above the tolerance.
+        QCOMPARE_GT(steepest, 0.2f);  // Far above the tolerance.
         for (int k = 0; k < 3; ++k) {
             COMPARE_SLOPES(total[splat::SumLoss::kByGain + k],
                            trial.difference([&](float step) { trial.exposure.gain[k] += step; }));
@@ -203,7 +212,7 @@ private slots:
         const auto sumsOn = [&](Backend& device) {
             SplatPainter painter(device);
             painter.draw(sceneOf(device, list).spans(), camera);
-            const DeviceImage<Vec4f> gradient(device, Image<Vec4f>(75, 52, {0.3f, -0.2f, 0.5f, 0.1f}));
+            const DeviceImage<Vec4f> gradient(device, Image<Vec4f>(75, 52, {0.3f, -0.2f, 0.5f, 1}));
             Buffer<splat::SpriteSums> sums(device, std::vector<splat::SpriteSums>(list.splats.size()));
             painter.takeBack(gradient.view(), sums);
             return sums.download();

@@ -190,7 +190,7 @@ class LassoTool final : public EditTool {
 public:
     explicit LassoTool(Context context)
         : EditTool(std::move(context)),
-          target_(context_.stage == "cloud" ? EraseTarget::Points : EraseTarget::Faces) {
+          target_(context_.stage == "mesh" ? EraseTarget::Faces : EraseTarget::Points) {
         const QString things = target_ == EraseTarget::Points ? "points" : "faces";
         hint_ = makeLabel("Draw around the " + things + " to delete, at any depth.");
         layRow(this, {hint_, keyedButton("Delete", {Qt::Key_Delete, Qt::Key_Return}, [this] { erase(); })},
@@ -209,8 +209,8 @@ public:
 
     /// Colours and counts what the outline holds.
     void release(QPointF) override {
-        const auto* model = dynamic_cast<const PointsLayer*>(
-            viewport().layer(target_ == EraseTarget::Points ? "Points" : "Mesh"));
+        const auto* model = dynamic_cast<const PointsLayer*>(viewport().layer(
+            context_.stage == "splats" ? "Splats" : (target_ == EraseTarget::Points ? "Points" : "Mesh")));
         if (model == nullptr) return;
         viewport().setCamera(viewport().camera());  // Stops following the layers.
         lasso_ = {};
@@ -323,7 +323,8 @@ private:
 void EditTool::apply(std::function<Edit(const Workspace&)> make, bool trims, bool stays) {
     Session& session = context_.session;
     const StageStatus& status = session.workspace()->stage(context_.stage);
-    const bool runs = trims && status.manifest && isDense(*session.workspace(), context_.stage);
+    const bool runs = trims && status.manifest &&
+                      (isDense(*session.workspace(), context_.stage) || context_.stage == "splats");
     session.edit([make = std::move(make)](Project& project,
                                           const Workspace& workspace) { project.apply(make(workspace)); },
                  [&session, runs, stage = context_.stage] {

@@ -53,7 +53,7 @@ ModelTools::ModelTools(Session& session, Viewport& viewport, QToolBar& toolBar, 
     const Workspace& workspace = *session.workspace();
     if (isFinishedModel(workspace, stage))
         add("lasso", "Select and mend", Qt::Key_L, makeSelectTool, "Select");
-    else if (stage == "cloud" || stage == "mesh")
+    else if (stage == "cloud" || stage == "mesh" || stage == "splats")
         add("lasso", "Lasso and delete", Qt::Key_L, makeLassoTool, "Lasso");
     add("move", "Move, turn and set the origin", Qt::Key_O, makePlaceTool, "Move");
     add("ground", "Set the ground", Qt::Key_G, makeGroundTool, "Ground");

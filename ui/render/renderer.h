@@ -29,6 +29,7 @@ public:
     /// While uploads are paced, a frame admits one new part of a model, so that a large one does not stall
     /// the window. The frame is then incomplete, and its owner draws another.
     void paceUploads(bool isPaced);
+    [[nodiscard]] bool isPaced() const { return isPaced_; }
     /// Whether to draw the part that this array belongs to.
     [[nodiscard]] bool admits(const ArrayRef& array);
     [[nodiscard]] bool isFrameIncomplete() const { return isPaced_ && newParts_ > 1; }

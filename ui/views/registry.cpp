@@ -25,6 +25,7 @@ ViewKind viewKindOf(const std::string& stage) {
         {"icp", "track", makeIcpView},
         {"icp", "register", makeIcpView},
         {"texture", "texture", makeTextureView},
+        {"splats", "splats", makeSplatsView},
     };
     for (const ViewKind& kind : kinds)
         if (kind.stage == stage.substr(0, stage.find(':'))) return kind;

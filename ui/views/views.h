@@ -14,5 +14,6 @@ namespace maquette {
 [[nodiscard]] AlgorithmView* makeMeshView(Session& session, const std::string& stage);
 [[nodiscard]] AlgorithmView* makeRefineView(Session& session, const std::string& stage);
 [[nodiscard]] AlgorithmView* makeTextureView(Session& session, const std::string& stage);
+[[nodiscard]] AlgorithmView* makeSplatsView(Session& session, const std::string& stage);
 
 }  // namespace maquette

@@ -7,16 +7,18 @@
 #include "core/pipeline/hold_out.h"
 #include "core/pipeline/job_queue.h"
 #include "core/pipeline/photos/prepared_photos.h"
+#include "core/pipeline/stages/matches_stage.h"
 #include "core/pipeline/stages/trim.h"
 #include "core/splat/trainer.h"
+#include "core/stereo/turntable.h"
 #include "core/stereo/undistort.h"
 
 namespace maquette {
 
 void transfer(Archive& archive, SplatCheckpoint& state) {
     splat::Population& all = state.population;
-    archive(state.iteration, all.splats, all.colors, all.moments, all.colorMoments, state.shell, state.exposures,
-            state.exposureMoments, state.emptyDepths);
+    archive(state.iteration, all.splats, all.colors, all.moments, all.colorMoments, state.shell,
+            state.exposures, state.exposureMoments, state.emptyDepths);
 }
 
 namespace {
@@ -61,10 +63,20 @@ private:
     bool hasSaved_ = false;
 };
 
+bool hasTurned(const StageContext& context, const PosedPhotos& posed) {
+    const Turntable wish = context.options<TurntableOptions>().turntable;
+    if (wish != Turntable::Auto) return wish == Turntable::On;
+    int backdropPhotos = 0;
+    for (const PlacedCapture& capture : placedCaptures(context))
+        if (const auto count = capture.results.read(kBackdropPhotos)) backdropPhotos += *count;
+    return isTurntable(posed.model, backdropPhotos);
+}
+
 std::shared_ptr<const SplatScene> trained(StageContext& context, const PosedPhotos& posed,
                                           const std::vector<bool>& isHeldOut) {
     auto options = context.options<SplatOptions>();
     options.quality = context.quality();
+    options.hasTurned = hasTurned(context, posed);
     std::vector<SplatView> views;
     std::vector<int> order = firstNumbers(posed.photos.size());
     for (const int view : order)
@@ -72,17 +84,20 @@ std::shared_ptr<const SplatScene> trained(StageContext& context, const PosedPhot
                           posed.model.photos[view].cameraFromWorld.as<float>()},
                          isHeldOut[view]});
     std::erase_if(order, [&](int view) { return isHeldOut[view]; });
-    PreparedPhotos<> photos(context, undistorting(posed, [&](int view) { return views[view].camera.pinhole; }), order);
+    PreparedPhotos<> photos(context,
+                            undistorting(posed, [&](int view) { return views[view].camera.pinhole; }), order);
     photos.expectAnyOrder();
 
     const auto cloud = context.read(kWholeCloud);
     if (order.empty() || cloud->positions.empty())
-        throw Error({.code = "no_splats",
-                     .subject = "splats",
-                     .cause = "they need colour pictures and a cloud to start from, and one of those is missing",
-                     .remedy = "Add photos, or a recording with colour.",
-                     .fault = Fault::Job});
-    SplatTrainer trainer(*cloud, views, [&](int view) { return photos.get(view); }, options);
+        throw Error(
+            {.code = "no_splats",
+             .subject = "splats",
+             .cause = "they need colour pictures and a cloud to start from, and one of those is missing",
+             .remedy = "Add photos, or a recording with colour.",
+             .fault = Fault::Job});
+    SplatTrainer trainer(
+        *cloud, views, [&](int view) { return photos.get(view); }, options);
     SavingTrainer solver(context, trainer);
     try {
         context.drive(solver, {.progressTo = kTrainingShare});
@@ -142,15 +157,17 @@ void runSplats(StageContext& context) {
 
 Stage splatsStage(const Plan& plan) {
     return readingInTheWorld(
-        trimmedByEdits({.name = "splats",
-                        .presence = anyHas(plan.captures, &CaptureKind::views) ? Presence::On : Presence::Absent,
-                        .isOnRequest = true,
-                        .reads = {{kWholeCloud}},
-                        .settings = {settingsOf<QualityOptions>, settingsOf<SplatOptions>, settingsOf<HoldOutOptions>},
-                        .writes = {kSplats},
-                        .effort = 40,
-                        .run = runSplats}),
-        [](const CaptureKind& kind) { return kind.views.reads; });
+        trimmedByEdits(
+            {.name = "splats",
+             .presence = anyHas(plan.captures, &CaptureKind::views) ? Presence::On : Presence::Absent,
+             .isOnRequest = true,
+             .reads = {{kWholeCloud}},
+             .settings = {settingsOf<QualityOptions>, settingsOf<SplatOptions>, settingsOf<HoldOutOptions>,
+                          settingsOf<TurntableOptions>},
+             .writes = {kSplats},
+             .effort = 40,
+             .run = runSplats}),
+        [](const CaptureKind& kind) { return kind.views.reads + Reads{.ifThere = {kBackdropPhotos}}; });
 }
 
 }  // namespace maquette

@@ -9,7 +9,7 @@ namespace maquette {
 inline constexpr Port<SplatScene> kSplats{{"splats"}};
 
 inline void transfer(Archive& archive, SplatScene& scene) {
-    archive(scene.splats, scene.colors, scene.degree, scene.exposures);
+    archive(scene.splats, scene.colors, scene.degree, scene.exposures, scene.sky);
 }
 
 }  // namespace maquette

@@ -1,0 +1,27 @@
+// A picture of splats that the back end has drawn, with its depths. The model's frame is the camera's.
+uniform sampler2D colors;
+uniform sampler2D depths;
+uniform float retreat;  // How far behind the camera the picture was taken.
+
+#ifdef VERTEX
+out vec2 corner;
+
+void main() {
+    corner = 2.0 * squareCorner() - 1.0;
+    gl_Position = vec4(corner, 0.0, 1.0);
+}
+#endif
+
+#ifdef FRAGMENT
+in vec2 corner;
+out vec4 result;
+
+void main() {
+    vec2 uv = 0.5 + vec2(0.5, -0.5) * corner;
+    float depth = texture(depths, uv).r;
+    vec4 clip = clipFromModel * vec4(0.0, 0.0, depth - retreat, 1.0);
+    vec3 position = vec3(corner * clip.w / vec2(clipFromModel[0][0], clipFromModel[1][1]), depth - retreat);
+    result = vec4(dimIfCropped(texture(colors, uv).rgb, position), 1.0);
+    gl_FragDepth = depth > 0.0 ? clamp(0.5 + 0.5 * clip.z / clip.w, 0.0, 1.0) : 1.0;
+}
+#endif
