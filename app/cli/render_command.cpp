@@ -22,7 +22,8 @@ void render(const Arguments& arguments, Console& console) {
                      .cause = "a picture cannot be written in this format",
                      .remedy = "End the name with .png."});
     RenderRequest request{arguments.one("--photo"), arguments.integer("--view", 0, 0, kMostViews)};
-    if (arguments.has("--what")) request.what = arguments.one("--what") == "mesh" ? Rendered::Mesh : Rendered::Splats;
+    if (arguments.has("--what"))
+        request.what = arguments.one("--what") == "mesh" ? Rendered::Mesh : Rendered::Splats;
     const OpenProject open(loadProject(arguments.one("PROJECT")));
     checkFileTargets(open.workspace().project(), {path});
 

@@ -28,7 +28,8 @@ void writePly(AtomicFile& file, const SplatList& list) {
     const auto declare = [&](const char* stem, int count) {
         for (int i = 0; i < count; ++i) bytes += fmt::format("property float {}_{}\n", stem, i);
     };
-    for (const char* name : {"x", "y", "z", "nx", "ny", "nz"}) bytes += fmt::format("property float {}\n", name);
+    for (const char* name : {"x", "y", "z", "nx", "ny", "nz"})
+        bytes += fmt::format("property float {}\n", name);
     declare("f_dc", 3);
     declare("f_rest", 3 * higherTermsOf(list));
     bytes += "property float opacity\n";
@@ -57,7 +58,8 @@ class GzipWriter {
 public:
     explicit GzipWriter(AtomicFile& file) : file_(file) {
         constexpr int kLevel = 2, kWindowWithGzipHeader = MAX_WBITS + 16;
-        if (deflateInit2(&stream_, kLevel, Z_DEFLATED, kWindowWithGzipHeader, MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
+        if (deflateInit2(&stream_, kLevel, Z_DEFLATED, kWindowWithGzipHeader, MAX_MEM_LEVEL,
+                         Z_DEFAULT_STRATEGY) != Z_OK)
             throw std::bad_alloc();
     }
     GzipWriter(const GzipWriter&) = delete;
@@ -95,7 +97,8 @@ private:
 std::uint32_t packedRotation(Vec4f rotation) {
     constexpr float kSteps = 511, kRootOfTwo = 1.41421356f;
     const std::array parts{rotation.x, rotation.y, rotation.z, rotation.w};
-    const auto* const largest = std::ranges::max_element(parts, {}, [](float part) { return std::abs(part); });
+    const auto* const largest =
+        std::ranges::max_element(parts, {}, [](float part) { return std::abs(part); });
     auto bits = std::uint32_t(largest - parts.begin());
     for (const float& part : parts)
         if (&part != largest)
@@ -118,7 +121,8 @@ void writeSpz(AtomicFile& file, const SplatList& list) {
     const int fractionalBits = fractionalBitsFor(list);
     GzipWriter out(file);
     for (const std::uint32_t word : {kMagic, kVersion, std::uint32_t(list.splats.size())}) out.add(word, 4);
-    for (const std::uint32_t byte : {std::uint32_t(list.degree), std::uint32_t(fractionalBits), kAntialiased, 0U})
+    for (const std::uint32_t byte :
+         {std::uint32_t(list.degree), std::uint32_t(fractionalBits), kAntialiased, 0U})
         out.add(byte, 1);
     for (const Splat& one : list.splats)
         for (int axis = 0; axis < 3; ++axis)

@@ -14,7 +14,8 @@ Image<Rgba8> datasetImageOf(Backend& cpu, const PosedPhotos& posed, int view) {
     const Photo& photo = posed.photos[view];
     const Lensd& lens = posed.model.lensOf(view);
     const DeviceImage<Rgba8> whole(cpu, loadPhoto(photo));
-    return (photo.cut ? cutOut(whole, *photo.cut) : undistort(cpu, whole, lens, centredPinhole(lens))).download();
+    return (photo.cut ? cutOut(whole, *photo.cut) : undistort(cpu, whole, lens, centredPinhole(lens)))
+        .download();
 }
 
 std::string datasetJpegOf(const Image<Rgba8>& image) {

@@ -54,8 +54,8 @@ const std::vector<Export>& allExports() {
         MAQUETTE_LISTED(Export, camerasExport)(),    MAQUETTE_LISTED(Export, lensExport)(),
         MAQUETTE_LISTED(Export, trajectoryExport)(), MAQUETTE_LISTED(Export, posesExport)(),
         MAQUETTE_LISTED(Export, cloudExport)(),      MAQUETTE_LISTED(Export, meshExport)(),
-        MAQUETTE_LISTED(Export, splatsExport)(),
-        MAQUETTE_LISTED(Export, datasetExport)(),    MAQUETTE_LISTED(Export, reportExport)(),
+        MAQUETTE_LISTED(Export, splatsExport)(),     MAQUETTE_LISTED(Export, datasetExport)(),
+        MAQUETTE_LISTED(Export, reportExport)(),
     };
     return all;
 }

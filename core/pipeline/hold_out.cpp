@@ -32,7 +32,8 @@ PosedPhotos withoutHeldOut(const StageContext& context, PosedPhotos posed) {
     const int every = context.options<HoldOutOptions>().every;
     if (every == 0) return posed;
     const std::vector<bool> isHeldOut = heldOutAmong(posed.photos, every);
-    for (std::size_t view = 0; view < isHeldOut.size(); ++view) posed.model.photos[view].placed = !isHeldOut[view];
+    for (std::size_t view = 0; view < isHeldOut.size(); ++view)
+        posed.model.photos[view].placed = !isHeldOut[view];
     for (TiePoint& point : posed.model.points)
         std::erase_if(point.track, [&](const Observation& seen) { return isHeldOut[seen.photo]; });
     std::erase_if(posed.model.points, [](const TiePoint& point) { return point.track.size() < 2; });

@@ -5,8 +5,12 @@ namespace maquette {
 
 Graph stagesOf(const Project& project) {
     static const std::vector<StageMaker> ofProject{
-        MAQUETTE_STAGE(registerStage), MAQUETTE_STAGE(cloudStage),    MAQUETTE_STAGE(meshStage),
-        MAQUETTE_STAGE(refineStage),   MAQUETTE_STAGE(simplifyStage), MAQUETTE_STAGE(textureStage),
+        MAQUETTE_STAGE(registerStage),
+        MAQUETTE_STAGE(cloudStage),
+        MAQUETTE_STAGE(meshStage),
+        MAQUETTE_STAGE(refineStage),
+        MAQUETTE_STAGE(simplifyStage),
+        MAQUETTE_STAGE(textureStage),
         // Those on request follow.
         MAQUETTE_STAGE(splatsStage),
     };

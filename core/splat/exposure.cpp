@@ -27,7 +27,8 @@ std::vector<int> trainedAmong(const std::vector<SplatView>& views) {
 
 SplatExposure meanOf(const std::vector<SplatExposure>& exposures, const std::vector<int>& trained) {
     Shift sum;
-    for (const int view : trained) sum.add({exposures[view].gain, exposures[view].offset}, 1 / float(trained.size()));
+    for (const int view : trained)
+        sum.add({exposures[view].gain, exposures[view].offset}, 1 / float(trained.size()));
     return {sum.gain, sum.offset};
 }
 
@@ -50,7 +51,8 @@ public:
     }
 
     [[nodiscard]] Shift byOrder(int view) const {
-        const auto before = std::ranges::lower_bound(trained, view), after = std::ranges::upper_bound(trained, view);
+        const auto before = std::ranges::lower_bound(trained, view),
+                   after = std::ranges::upper_bound(trained, view);
         Shift sum;
         if (before != trained.begin()) sum.add(known(before[-1]), after == trained.end() ? 1 : 0.5f);
         if (after != trained.end()) sum.add(known(*after), before == trained.begin() ? 1 : 0.5f);

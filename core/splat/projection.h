@@ -26,8 +26,8 @@ struct SplatGradient {
 struct Projection {
     Vec3f inCamera, scale;
     Mat3f cameraFromSplat;
-    Vec2f slope;         ///< Of the ray at which the projection is made linear.
-    Vec3f rowX, rowY;    ///< Pixels for a unit along each of the camera's axes.
+    Vec2f slope;           ///< Of the ray at which the projection is made linear.
+    Vec3f rowX, rowY;      ///< Pixels for a unit along each of the camera's axes.
     Vec3f alongX, alongY;  ///< Pixels for a standard deviation along each of the splat's.
     float varianceX = 0, varianceY = 0, covariance = 0;  ///< With the filter.
     float sharpArea = 0, area = 0;  ///< The covariance's determinant without and with the filter.
@@ -94,8 +94,9 @@ struct Projection {
         const auto ifFree = [](float held, float free, float value) {
             return std::abs(held - free) < kRounding ? value : 0.0f;
         };
-        const Vec2f byRay{camera.pinhole.fx * dot(inverseX, pull) - ifFree(slope.x, ray.x, rowX.x * byRowX.z),
-                          camera.pinhole.fy * dot(inverseY, pull) - ifFree(slope.y, ray.y, rowY.y * byRowY.z)};
+        const Vec2f byRay{
+            camera.pinhole.fx * dot(inverseX, pull) - ifFree(slope.x, ray.x, rowX.x * byRowX.z),
+            camera.pinhole.fy * dot(inverseY, pull) - ifFree(slope.y, ray.y, rowY.y * byRowY.z)};
         const Vec3f byPosition =
             Vec3f{byRay.x, byRay.y, -dot(byRay, ray) - dot(byRowX, rowX) - dot(byRowY, rowY)} / inCamera.z;
         return {transposedTimes(camera.cameraFromWorld.rotation, byPosition),

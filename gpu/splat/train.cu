@@ -10,7 +10,8 @@ struct EachInBlock {
     __device__ __forceinline__ void operator()(int width, int height, const Body& body) const {
 #pragma unroll
         for (int first = 0; first < width * height; first += kBlockSize)
-            if (const unsigned i = first + threadIdx.x; i < unsigned(width * height)) body(i % width, i / width);
+            if (const unsigned i = first + threadIdx.x; i < unsigned(width * height))
+                body(i % width, i / width);
         __syncthreads();
     }
 };

@@ -215,7 +215,7 @@ private slots:
     }
 
     void aRecordingGivesSplatsToo() {
-        desk_.must("demo rgbd --kind rgbd --photos 8 --width 160");
+        desk_.must("demo rgbd --kind rgbd --count 8 --width 192");
         const Outcome outcome = desk_.must(
             "reconstruct rgbd --project r.maquette --quality draft --set splats.hold_out=3 "
             "--set splats.iterations=60 --set splats.max_count=8000 --splats r.spz");

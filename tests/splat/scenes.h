@@ -26,7 +26,8 @@ inline SplatList randomSplats(int count, float size, float sheen, float meanLogi
                                .rotation = quaternionOf(rotationFromAxisAngle(three(-2, 2)))});
         SplatColor& color = list.colors.emplace_back(splat::plainColor(three(0.25f, 0.9f)));
         for (auto& channel : color.terms)
-            for (int term = 1; term < SplatColor::kTerms; ++term) channel[term] = random.uniform(-sheen, sheen);
+            for (int term = 1; term < SplatColor::kTerms; ++term)
+                channel[term] = random.uniform(-sheen, sheen);
     }
     return list;
 }

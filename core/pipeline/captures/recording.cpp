@@ -102,7 +102,8 @@ SparseModel posesToFuse(const StageContext& context, const Tracked& tracked) {
     const std::vector<Photo> views = keyFrameViews(context).photos;
     const std::vector<bool> isHeldOut = heldOutAmong(views, every);
     for (std::size_t view = 0; view < views.size(); ++view)
-        if (isHeldOut[view]) poses.photos[numberIn(context.rosterOf(kPoses), views[view].index)].placed = false;
+        if (isHeldOut[view])
+            poses.photos[numberIn(context.rosterOf(kPoses), views[view].index)].placed = false;
     return poses;
 }
 
@@ -123,9 +124,10 @@ void runCloud(StageContext& context) {
 }
 
 Stage recordingCloudStage(const Plan& plan) {
-    return captureCloudStage(
-        plan,
-        {.reads = trackedReads(), .settings = {settingsOf<QualityOptions>, settingsOf<HoldOutOptions>}, .effort = 2, .run = runCloud});
+    return captureCloudStage(plan, {.reads = trackedReads(),
+                                    .settings = {settingsOf<QualityOptions>, settingsOf<HoldOutOptions>},
+                                    .effort = 2,
+                                    .run = runCloud});
 }
 
 }  // namespace

@@ -83,8 +83,8 @@ void writeFrame(Backend& cpu, const PosedPhotos& posed, int frame, const fs::pat
     writePng(folder / "images" / (kInverseMask + stemOf(frame) + ".png"), mask);
 }
 
-/// Instant NGP multiplies positions by `scale` and adds `offset`. It has most detail in the unit cube, and traces
-/// rays in one of side `aabb_scale` about the same centre.
+/// Instant NGP multiplies positions by `scale` and adds `offset`. It has most detail in the unit cube, and
+/// traces rays in one of side `aabb_scale` about the same centre.
 Json boxForInstantNgp(const SparseModel& model) {
     constexpr double kInUnitCube = 0.75, kInBox = 0.999;
     constexpr int kLargestBox = 128;
@@ -190,9 +190,8 @@ void writeDataset(const ExportJob& job) {
     for (std::size_t first = 0, batch = threadCount(); first < count; first += batch) {
         job.control.report("data set", float(first) / float(count));
         job.control.checkpoint();
-        parallelFor(minOf(batch, count - first), [&](std::size_t i) {
-            writeFrame(*cpu, posed, int(first + i), job.path, withMasks);
-        });
+        parallelFor(minOf(batch, count - first),
+                    [&](std::size_t i) { writeFrame(*cpu, posed, int(first + i), job.path, withMasks); });
     }
 
     SparseModel model = pinholeModel(posed.model);

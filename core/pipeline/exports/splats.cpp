@@ -30,10 +30,11 @@ void write(const ExportJob& job) {
         const auto [x, y, z] = frame.translation;
         const Vec3d shift{std::round(x), std::round(y), std::round(z)};
         frame.translation -= shift;
-        job.warn({{"splats_shifted",
-                   fmt::format("{} cannot hold coordinates so far from the origin. Add {:.0f}, {:.0f}, {:.0f} to "
-                               "its own to get those of the other exports.",
-                               job.path.filename().string(), shift.x, shift.y, shift.z)}});
+        job.warn(
+            {{"splats_shifted",
+              fmt::format("{} cannot hold coordinates so far from the origin. Add {:.0f}, {:.0f}, {:.0f} to "
+                          "its own to get those of the other exports.",
+                          job.path.filename().string(), shift.x, shift.y, shift.z)}});
     }
     transform(list, frame);
     writeSplats(job.path, list);

@@ -56,7 +56,8 @@ std::shared_ptr<const T> writeTrimmed(StageContext& context, const Port<T>& port
 }  // namespace
 
 IsWanted trimOf(const StageContext& context) {
-    const bool isTrimmed = context.obeys<Crop>() && !(context.edits<Crop>().empty() && erasuresOf(context).empty());
+    const bool isTrimmed =
+        context.obeys<Crop>() && !(context.edits<Crop>().empty() && erasuresOf(context).empty());
     return isTrimmed ? survivorsOf(context) : IsWanted();
 }
 
