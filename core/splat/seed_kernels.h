@@ -66,8 +66,7 @@ struct PlantSeeds {
     Span<SplatColor> colors;
 
     MAQUETTE_HD void operator()(int first) const {
-        // Faint at first, so that what a wrong seed hides can still learn.
-        constexpr float kWidth = 0.55f, kLogit = -1.2f;
+        constexpr float kWidth = 0.55f, kLogit = 1;
         const std::uint32_t seed = seedOfPoint[first];
         if (seedOfPoint[first + 1] == seed) return;
         const CloudSpans& cloud = cells.cloud;

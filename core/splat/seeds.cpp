@@ -101,7 +101,11 @@ Population Seeding::finish() const {
     const SplatList shell = sky();
     const std::size_t count = splats_.size() + shell.splats.size();
     Population all{{backend_, count}, {backend_, count}, {backend_, count}, {backend_, count}};
-    backend_.copy(all.splats.span().data, splats_.span().data, splats_.bytes());
+    // Training starts from faint seeds, so that what a wrong one hides can still learn.
+    constexpr float kFaintLogit = -1.2f;
+    std::vector<Splat> faint = splats_.download();
+    for (Splat& one : faint) one.logit = kFaintLogit;
+    all.splats.upload(faint);
     backend_.copy(all.colors.span().data, colors_.span().data, colors_.bytes());
     all.splats.upload(shell.splats, splats_.size());
     all.colors.upload(shell.colors, colors_.size());

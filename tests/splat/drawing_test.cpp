@@ -67,7 +67,7 @@ struct Trial {
     /// Of the loss, by what `change` does with a small amount.
     template <class Change>
     float difference(const Change& change) {
-        constexpr float kStep = 0.01f;
+        constexpr float kStep = 0.04f;
         const auto lossAfter = [&](float amount) {
             const auto before = std::pair{list, exposure};
             change(amount);
@@ -86,13 +86,6 @@ struct Trial {
     SplatExposure exposure{{0.9f, 1.1f, 0.8f}, {0.02f, -0.01f, 0.03f}};
     DeviceImage<Rgba8> photo;
 };
-
-#define COMPARE_SLOPES(derived, differenced)                                                            \
-    do {                                                                                                \
-        const float expected = (differenced), actual = (derived);                                       \
-        QVERIFY2(std::abs(actual - expected) < 0.01f + 0.005f * std::abs(expected),                     \
-                 qPrintable(QString("%1 by derivation, %2 by differences").arg(actual).arg(expected))); \
-    } while (false)
 
 class SplatDrawingTest : public QObject {
     Q_OBJECT
@@ -170,25 +163,31 @@ private slots:
         Buffer<splat::SpriteSums> buffer(backend, std::vector<splat::SpriteSums>(trial.list.splats.size()));
         trial.painter.takeBack(trial.loss.gradient(), buffer);
         const std::vector<splat::SpriteSums> sums = buffer.download();
+        QStringList wrong;
+        auto compare = [&wrong, number = 0](float derived, float differenced) mutable {
+            // The loss is a sum of floats, whose rounding leaves about 0.005 in a difference.
+            if (++number; !(std::abs(derived - differenced) < 0.01f + 0.005f * std::abs(differenced)))
+                wrong << QString("slope %1 is %2, not %3").arg(number).arg(derived).arg(differenced);
+        };
         float steepest = 0;
         for (std::size_t i = 0; i < sums.size(); ++i) {
             const auto one = [&]() -> Splat& { return trial.list.splats[i]; };
             const splat::SplatGradient by =
                 splat::Projection(one(), trial.camera).gradient(one(), trial.camera, sums[i]);
-            COMPARE_SLOPES(by.logit, trial.difference([&](float step) { one().logit += step; }));
+            compare(by.logit, trial.difference([&](float step) { one().logit += step; }));
             for (int k = 0; k < 3; ++k) {
-                COMPARE_SLOPES(by.position[k],
+                compare(by.position[k],
                                trial.difference([&](float step) { one().position[k] += step; }));
-                COMPARE_SLOPES(by.logScale[k],
+                compare(by.logScale[k],
                                trial.difference([&](float step) { one().logScale[k] += step; }));
-                COMPARE_SLOPES(by.turn[k], trial.difference([&](float step) {
+                compare(by.turn[k], trial.difference([&](float step) {
                     Vec3f turn;
                     turn[k] = step;
                     one().rotation = splat::turnedBy(one().rotation, turn);
                 }));
                 const Vec3f direction = normalized(one().position - trial.camera.cameraFromWorld.centre());
                 for (int quarter = 0; quarter < splat::kQuarters; ++quarter)
-                    COMPARE_SLOPES(sums[i][splat::kRed + k] * splat::harmonicsOf(direction, quarter).x,
+                    compare(sums[i][splat::kRed + k] * splat::harmonicsOf(direction, quarter).x,
                                    trial.difference([&](float step) {
                                        trial.list.colors[i].terms[k][4 * quarter] += step;
                                    }));
@@ -197,11 +196,12 @@ private slots:
         }
         QCOMPARE_GT(steepest, 0.2f);  // Far above the tolerance.
         for (int k = 0; k < 3; ++k) {
-            COMPARE_SLOPES(total[splat::SumLoss::kByGain + k],
+            compare(total[splat::SumLoss::kByGain + k],
                            trial.difference([&](float step) { trial.exposure.gain[k] += step; }));
-            COMPARE_SLOPES(total[splat::SumLoss::kByOffset + k],
+            compare(total[splat::SumLoss::kByOffset + k],
                            trial.difference([&](float step) { trial.exposure.offset[k] += step; }));
         }
+        QVERIFY2(wrong.isEmpty(), qPrintable(wrong.join("; ")));
     }
 
     /// Lists longer than a warp, small splats, and pixels that finish early.

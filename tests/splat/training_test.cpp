@@ -152,8 +152,12 @@ private slots:
                                          [&](const Splat& one) { return scene.sky.holds(one.position); });
         };
         QCOMPARE_GE(skyCount(), 250);
+        constexpr float kBallSlope = 0.36f;
+        const Pinhole& camera = capture.views[0].camera.pinhole;
         for (Image<Rgba8>& photo : capture.photos)
-            for (Rgba8& pixel : photo.pixels) pixel.a = luma(pixel) < 40 ? 0 : 255;
+            for (int y = 0; y < kHeight; ++y)
+                for (int x = 0; x < kWidth; ++x)
+                    photo(x, y).a = norm(camera.ray(x, y) - Vec3f{0, 0, 1}) > kBallSlope ? 0 : 255;
         QCOMPARE(skyCount(), 0);
     }
 };
