@@ -7,7 +7,9 @@
 namespace maquette {
 
 SplatCamera datasetCameraOf(const PosedPhotos& posed, int view) {
-    return {centredPinhole(posed.model.lensOf(view)), posed.model.photos[view].cameraFromWorld.as<float>()};
+    const auto& cut = posed.photos[view].cut;
+    return {cut ? cut->camera : centredPinhole(posed.model.lensOf(view)),
+            posed.model.photos[view].cameraFromWorld.as<float>()};
 }
 
 Image<Rgba8> datasetImageOf(Backend& cpu, const PosedPhotos& posed, int view) {

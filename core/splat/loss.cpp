@@ -1,5 +1,6 @@
 #include "core/splat/loss.h"
 
+#include "core/base/error.h"
 #include "core/base/launch.h"
 
 namespace maquette::splat {
@@ -48,6 +49,7 @@ void PhotoLoss::measure(const PicturePair& pair) {
 
 std::optional<double> psnrOf(const DeviceImage<Rgba8>& drawn, const DeviceImage<Rgba8>& photo) {
     constexpr double kLeastError = 1e-10;
+    require(drawn.width == photo.width && drawn.height == photo.height, "pictures to compare have one size");
     Backend& backend = *drawn.pixels.backend();
     Buffer<SumSquaredError::Sum> total(backend, 1);
     sumOver(backend, photo.pixels.count(), SumSquaredError{drawn.view(), photo.view()}, total.span());

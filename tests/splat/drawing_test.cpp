@@ -176,10 +176,8 @@ private slots:
                 splat::Projection(one(), trial.camera).gradient(one(), trial.camera, sums[i]);
             compare(by.logit, trial.difference([&](float step) { one().logit += step; }));
             for (int k = 0; k < 3; ++k) {
-                compare(by.position[k],
-                               trial.difference([&](float step) { one().position[k] += step; }));
-                compare(by.logScale[k],
-                               trial.difference([&](float step) { one().logScale[k] += step; }));
+                compare(by.position[k], trial.difference([&](float step) { one().position[k] += step; }));
+                compare(by.logScale[k], trial.difference([&](float step) { one().logScale[k] += step; }));
                 compare(by.turn[k], trial.difference([&](float step) {
                     Vec3f turn;
                     turn[k] = step;
@@ -188,18 +186,17 @@ private slots:
                 const Vec3f direction = normalized(one().position - trial.camera.cameraFromWorld.centre());
                 for (int quarter = 0; quarter < splat::kQuarters; ++quarter)
                     compare(sums[i][splat::kRed + k] * splat::harmonicsOf(direction, quarter).x,
-                                   trial.difference([&](float step) {
-                                       trial.list.colors[i].terms[k][4 * quarter] += step;
-                                   }));
+                            trial.difference(
+                                [&](float step) { trial.list.colors[i].terms[k][4 * quarter] += step; }));
                 steepest = std::max(steepest, std::abs(by.turn[k]));
             }
         }
         QCOMPARE_GT(steepest, 0.2f);  // Far above the tolerance.
         for (int k = 0; k < 3; ++k) {
             compare(total[splat::SumLoss::kByGain + k],
-                           trial.difference([&](float step) { trial.exposure.gain[k] += step; }));
+                    trial.difference([&](float step) { trial.exposure.gain[k] += step; }));
             compare(total[splat::SumLoss::kByOffset + k],
-                           trial.difference([&](float step) { trial.exposure.offset[k] += step; }));
+                    trial.difference([&](float step) { trial.exposure.offset[k] += step; }));
         }
         QVERIFY2(wrong.isEmpty(), qPrintable(wrong.join("; ")));
     }

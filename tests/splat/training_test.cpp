@@ -142,6 +142,24 @@ private slots:
         QVERIFY(bytesOf(second->takeScene()) == whole);
     }
 
+    void paintsNoRoomAroundASubjectThatTurned() {
+        FETCH_BACKEND();
+        Capture capture(backend);
+        capture.options.hasTurned = true;
+        for (Image<Rgba8>& photo : capture.photos)  // A pole that stays with the camera.
+            for (int y = 0; y < kHeight; ++y) photo(3, y) = photo(4, y) = {255, 255, 255};
+        const SplatScene scene = capture.train();
+        int sky = 0;
+        for (const Splat& one : scene.splats.download()) {
+            sky += scene.sky.holds(one.position) ? 1 : 0;
+            QVERIFY(scene.sky.holds(one.position) || norm(one.position) < 1.15f);
+        }
+        QCOMPARE(sky, 256);
+        for (int x = 0; x < 12; ++x)
+            for (int y = 0; y < kHeight; ++y) capture.photos[3](x, y).a = 0;
+        QCOMPARE_GT(capture.scoreOf(scene, 3), 20);
+    }
+
     void leavesOutTheSkyIfTheMasksHideIt() {
         FETCH_BACKEND();
         Capture capture(backend);

@@ -51,7 +51,7 @@ private slots:
         const QImage photo = middleAt(0), splats = middleAt(100);
         bench.keepPicture("splats-photo");
         QVERIFY(photo != splats);
-        QCOMPARE_LT(test::changedShare(photo, splats), 0.15);
+        QCOMPARE_LT(test::changedShare(photo, splats), 0.6 * test::changedShare(photo, splats.mirrored()));
         bench.press("Esc");
 
         const auto count = [&] { return bench.workspace().results().read(kSplats)->splats.count(); };

@@ -64,6 +64,8 @@ private:
 };
 
 bool hasTurned(const StageContext& context, const PosedPhotos& posed) {
+    if (!std::ranges::any_of(context.captures(), [](const Reader& one) { return one.kind().hasPhotos; }))
+        return false;
     const Turntable wish = context.options<TurntableOptions>().turntable;
     if (wish != Turntable::Auto) return wish == Turntable::On;
     int backdropPhotos = 0;
@@ -156,18 +158,20 @@ void runSplats(StageContext& context) {
 }  // namespace
 
 Stage splatsStage(const Plan& plan) {
-    return readingInTheWorld(
-        trimmedByEdits(
-            {.name = "splats",
-             .presence = anyHas(plan.captures, &CaptureKind::views) ? Presence::On : Presence::Absent,
-             .isOnRequest = true,
-             .reads = {{kWholeCloud}},
-             .settings = {settingsOf<QualityOptions>, settingsOf<SplatOptions>, settingsOf<HoldOutOptions>,
-                          settingsOf<TurntableOptions>},
-             .writes = {kSplats},
-             .effort = 40,
-             .run = runSplats}),
-        [](const CaptureKind& kind) { return kind.views.reads + Reads{.ifThere = {kBackdropPhotos}}; });
+    Stage stage{
+        .name = "splats",
+        .presence = anyHas(plan.captures, &CaptureKind::views) ? Presence::On : Presence::Absent,
+        .isOnRequest = true,
+        .reads = {{kWholeCloud}},
+        .settings = {settingsOf<QualityOptions>, settingsOf<SplatOptions>, settingsOf<HoldOutOptions>},
+        .writes = {kSplats},
+        .effort = 40,
+        .run = runSplats};
+    if (anyHas(plan.captures, &CaptureKind::hasPhotos))
+        stage.settings.push_back(settingsOf<TurntableOptions>);
+    return readingInTheWorld(trimmedByEdits(std::move(stage)), [](const CaptureKind& kind) {
+        return kind.views.reads + Reads{.ifThere = {kBackdropPhotos}};
+    });
 }
 
 }  // namespace maquette
