@@ -125,6 +125,13 @@ private slots:
         QCOMPARE_LT(std::abs(saved.fx / focal - 1), 0.005);
 
         desk_.must(
+            "run circle.maquette --until splats --set splats.iterations=40 --set splats.max_size=64 --set "
+            "splats.max_count=6000");
+        const QString render = "render circle.maquette -o view.png --view 1 --photo ";
+        const Outcome drawn = desk_.must(render + outcome.column("inputs", "name").front());
+        QVERIFY(drawn.json["what"] == "splats" && drawn.json["views"].toInt() > 1);
+
+        desk_.must(
             "reconstruct circle --project held.maquette --set camera.lens_file=lens.yml --strict --lens "
             "again.yml");
         QCOMPARE(readFile(desk_ / "again.yml"), readFile(desk_ / "lens.yml"));
