@@ -57,6 +57,7 @@ void DepthShading::compose(GLuint framebuffer, float relief) {
 }
 
 std::optional<QVector3D> DepthShading::nearestDrawn(QPoint pixel, int reachPx) {
+    constexpr float kBackdrop = 1 - 1e-6f;
     const QPoint centre(pixel.x(), size_.height() - 1 - pixel.y()), reach(reachPx, reachPx);
     const QRect area = QRect(centre - reach, centre + reach) & QRect({}, size_);
     if (area.isEmpty()) return {};
@@ -69,7 +70,7 @@ std::optional<QVector3D> DepthShading::nearestDrawn(QPoint pixel, int reachPx) {
     for (int i = 0; i < int(depths.size()); ++i) {
         const QPoint at = area.topLeft() + QPoint(i % area.width(), i / area.width());
         const int distance = QPoint::dotProduct(at - centre, at - centre);
-        if (depths[i] >= 1 || distance >= least) continue;
+        if (depths[i] >= kBackdrop || distance >= least) continue;
         least = distance;
         nearest = QVector3D((float(at.x()) + 0.5f) / float(size_.width()),
                             (float(at.y()) + 0.5f) / float(size_.height()), depths[i]) *

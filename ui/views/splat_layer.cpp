@@ -107,6 +107,8 @@ void SplatLayer::draw(Renderer& renderer) const {
     QOpenGLShaderProgram& program = renderer.use("splats", renderer.frame().cameraFromWorld.inverted());
     program.setUniformValue("clipFromModel", renderer.frame().clipFromCamera);
     program.setUniformValue("retreat", picture->shot.retreat);
+    const QVector3D centre = renderer.frame().cameraFromWorld.map(toQt(splats.sky.centre));
+    program.setUniformValue("scene", QVector4D(centre, splats.sky.radius / 2));
     program.setUniformValue("depths", 1);
     renderer.bindTexture(1, picture->depths, false);
     renderer.bindTexture(0, picture->colors, true);
