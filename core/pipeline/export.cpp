@@ -57,10 +57,10 @@ const std::vector<Export>& allExports() {
         MAQUETTE_LISTED(Export, trajectoryExport)(),   MAQUETTE_LISTED(Export, posesExport)(),
         MAQUETTE_LISTED(Export, cloudExport)(),        MAQUETTE_LISTED(Export, meshExport)(),
         MAQUETTE_LISTED(Export, solidExport)(),        MAQUETTE_LISTED(Export, assetExport)(),
-        MAQUETTE_LISTED(Export, orthoExport)(),        MAQUETTE_LISTED(Export, surfaceModelExport)(),
-        MAQUETTE_LISTED(Export, terrainModelExport)(), MAQUETTE_LISTED(Export, contoursExport)(),
-        MAQUETTE_LISTED(Export, tilesExport)(),        MAQUETTE_LISTED(Export, datasetExport)(),
-        MAQUETTE_LISTED(Export, reportExport)(),
+        MAQUETTE_LISTED(Export, splatsExport)(),       MAQUETTE_LISTED(Export, orthoExport)(),
+        MAQUETTE_LISTED(Export, surfaceModelExport)(), MAQUETTE_LISTED(Export, terrainModelExport)(),
+        MAQUETTE_LISTED(Export, contoursExport)(),     MAQUETTE_LISTED(Export, tilesExport)(),
+        MAQUETTE_LISTED(Export, datasetExport)(),      MAQUETTE_LISTED(Export, reportExport)(),
     };
     return all;
 }

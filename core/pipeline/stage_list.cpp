@@ -16,6 +16,7 @@ Graph stagesOf(const Project& project) {
         MAQUETTE_STAGE(assetStage),
         MAQUETTE_STAGE(elevationStage),
         MAQUETTE_STAGE(orthoStage),
+        MAQUETTE_STAGE(splatsStage),
     };
     Graph graph{capturesOf(project)};
     const auto add = [&](const std::vector<StageMaker>& makers, int capture) {

@@ -29,6 +29,7 @@ ViewKind viewKindOf(const std::string& stage) {
         {"elevation", "elevation", makeMapView},
         {"map", "ortho", makeMapView},
         {"solid", "solid", makeSolidView},
+        {"splats", "splats", makeSplatsView},
     };
     for (const ViewKind& kind : kinds)
         if (kind.stage == stage.substr(0, stage.find(':'))) return kind;

@@ -17,5 +17,6 @@ namespace maquette {
 [[nodiscard]] AlgorithmView* makeAssetView(Session& session, const std::string& stage);
 [[nodiscard]] AlgorithmView* makeMapView(Session& session, const std::string& stage);
 [[nodiscard]] AlgorithmView* makeSolidView(Session& session, const std::string& stage);
+[[nodiscard]] AlgorithmView* makeSplatsView(Session& session, const std::string& stage);
 
 }  // namespace maquette
