@@ -151,15 +151,20 @@ bool ObjectFinder::isBounded(const Members& piece) const {
            shareOf([&](int point) { return sketch_.regards[point].inView < 0.5f; }) < kMostOutOfView;
 }
 
-/// As with a diorama or a chess set: no piece is most of it, and the frames hold the base whole.
+/// As with a diorama or a chess set: no piece is most of it, and the frames hold the base whole. Scans have no
+/// frames, so there the pieces must fill the base.
 bool ObjectFinder::isOneOfManyOnABase(const std::vector<Members>& pieces) const {
-    constexpr double kMostOfAll = 0.6, kLeastFramed = 0.9;
-    std::size_t all = 0;
-    for (const Members& piece : pieces) all += piece.size() >= kFewestCells ? piece.size() : 0;
-    if (double(pieces.front().size()) > kMostOfAll * double(all)) return false;
+    constexpr double kMostOfAll = 0.6, kLeastFramed = 0.9, kLeastFilled = 0.4;
+    Members all;
+    for (const Members& piece : pieces)
+        if (piece.size() >= kFewestCells) all.insert(all.end(), piece.begin(), piece.end());
+    if (double(pieces.front().size()) > kMostOfAll * double(all.size())) return false;
     const Members whole = piecesBefore({}).front();
+    const auto areaOf = [&](const Members& members) {
+        return object::Footprint(sketch_.positionsOf(members), found_.supports.front().normal).area();
+    };
     const auto framed = std::ranges::count_if(whole, [&](int point) { return sketch_.regards[point].inView > 0.75f; });
-    return gaze_ && double(framed) > kLeastFramed * double(whole.size());
+    return gaze_ ? double(framed) > kLeastFramed * double(whole.size()) : areaOf(all) > kLeastFilled * areaOf(whole);
 }
 
 void ObjectFinder::choose() {

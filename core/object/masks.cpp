@@ -88,8 +88,12 @@ Silhouette::Silhouette(const std::vector<Vec3f>& points, float cell, const Lensd
     }
 }
 
-float Silhouette::distanceAt(Vec2f pixel) const {
-    return distances_.view().clamped(int(pixel.x * shrink_), int(pixel.y * shrink_));
+bool Silhouette::holds(Vec2f pixel) const {
+    constexpr int kMargin = 3;
+    const Vec2i at = (pixel * shrink_).as<int>();
+    return std::ranges::none_of(std::array<Vec2i, 4>{{{kMargin, 0}, {-kMargin, 0}, {0, kMargin}, {0, -kMargin}}}, [&](Vec2i step) {
+        return std::isinf(distances_.view().clamped(at.x + step.x, at.y + step.y));
+    });
 }
 
 std::optional<bool> Silhouette::seesPast(Vec3f point, float slack) const {

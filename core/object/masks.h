@@ -22,8 +22,8 @@ public:
     /// Each point covers `cell` around it.
     Silhouette(const std::vector<Vec3f>& points, float cell, const Lensd& lens, const Rigid3d& cameraFromWorld);
 
-    /// `pixel` is one of the photo itself.
-    [[nodiscard]] float distanceAt(Vec2f pixel) const;
+    /// Whether a pixel of the photo itself lies well within the outline.
+    [[nodiscard]] bool holds(Vec2f pixel) const;
     /// Whether the camera, as far as these points tell, sees past that place. Nothing if it is out of view.
     [[nodiscard]] std::optional<bool> seesPast(Vec3f point, float slack) const;
     [[nodiscard]] const Image<float>& distances() const { return distances_; }

@@ -143,13 +143,13 @@ std::vector<SparseModel> splitIntoSittings(const SparseModel& model, const Gaze&
 }
 
 Features featuresOn(const Sitting& sitting, int photo, const Features& all, std::vector<int>& numbers) {
-    const Silhouette outline(sitting.object.points, sitting.object.cell / 2, sitting.model.lensOf(photo), sitting.model.photos[photo].cameraFromWorld);
+    const Silhouette outline(sitting.object.points, sitting.object.cell, sitting.model.lensOf(photo), sitting.model.photos[photo].cameraFromWorld);
     const std::vector<std::uint32_t> descriptors = all.descriptors.download();
     const std::ptrdiff_t words = all.descriptorBits / 32;
     Features own{.width = all.width, .height = all.height, .descriptorBits = all.descriptorBits};
     std::vector<std::uint32_t> kept;
     for (int number = 0; number < int(all.keypoints.size()); ++number) {
-        if (std::isinf(outline.distanceAt(all.keypoints[number].position))) continue;
+        if (!outline.holds(all.keypoints[number].position)) continue;
         numbers.push_back(number);
         own.keypoints.push_back(all.keypoints[number]);
         own.colors.push_back(all.colors[number]);

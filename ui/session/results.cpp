@@ -4,6 +4,7 @@
 #include "core/pipeline/edits/place.h"
 #include "core/pipeline/exports/mesh.h"
 #include "core/pipeline/frames.h"
+#include "core/pipeline/stages/object_stage.h"
 
 namespace maquette {
 namespace {
@@ -12,7 +13,7 @@ DisplayFrame displayFrameOf(const Workspace& workspace) {
     const Similarity frame = modelFromWorld(workspace);
     return {.displayFromWorld = toQt(frame),
             .isInMetres = isInMetres(workspace),
-            .hasGround = !savedEdits<Ground>(workspace.project()).empty()};
+            .hasGround = !savedEdits<Ground>(workspace.project()).empty() || isIsolated(workspace.results())};
 }
 
 DrawnGeometry tiePointsOf(const SparseModel& model) {

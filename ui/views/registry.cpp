@@ -16,6 +16,7 @@ ViewKind viewKindOf(const std::string& stage) {
         {"matches", "matches", makeMatchesView},
         {"cameras", "cameras", makeCamerasView},
         {"georeference", "georeference", makeCamerasView},
+        {"object", "object", makeObjectView},
         {"depth", "depth", makeDepthView},
         {"cloud", "cloud", makeCloudView},
         {"fuse", "fuse", makeCloudView},

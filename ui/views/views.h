@@ -9,6 +9,7 @@ namespace maquette {
 [[nodiscard]] AlgorithmView* makeMatchesView(Session& session, const std::string& stage);
 [[nodiscard]] AlgorithmView* makeCamerasView(Session& session, const std::string& stage);
 [[nodiscard]] AlgorithmView* makeIcpView(Session& session, const std::string& stage);
+[[nodiscard]] AlgorithmView* makeObjectView(Session& session, const std::string& stage);
 [[nodiscard]] AlgorithmView* makeDepthView(Session& session, const std::string& stage);
 [[nodiscard]] AlgorithmView* makeCloudView(Session& session, const std::string& stage);
 [[nodiscard]] AlgorithmView* makeMeshView(Session& session, const std::string& stage);

@@ -27,6 +27,7 @@
 #include "ui/widgets.h"
 #include "ui/window/filing.h"
 #include "ui/window/help.h"
+#include "ui/window/object_actions.h"
 #include "ui/window/opening.h"
 #include "ui/window/picture_actions.h"
 #include "ui/window/start_page.h"
@@ -183,6 +184,7 @@ void MainWindow::addMenus() {
                               [this] { (new ExportDialog(session_, this))->open(); });
     projectActions_ << export_ << addProjectEntries(*file, session_, *this);
     addPictureActions(*file, session_, *this);
+    addMarkerSheetAction(*file, session_, *this);
     file->addSeparator();
     projectActions_ << file->addAction("&Close the project", QKeySequence("Ctrl+W"), this,
                                        guarded([this] { session_.close(); }));
@@ -205,6 +207,7 @@ void MainWindow::addMenus() {
     edit->addSeparator();
     edit->addAction("&Control points…", QKeySequence("Ctrl+K"), this,
                     [this] { openControlDialog(session_, this); });
+    addIsolateAction(*edit, session_);
     edit->addAction("&Find a setting", QKeySequence::Find, this, [this] { showPanel(*bench_, "Settings"); });
     edit->addAction("Take another project's settings…", this, [this] { askForRecipe(session_, *this); });
     edit->addSeparator();
@@ -234,6 +237,7 @@ void MainWindow::addToolBarToBench() {
     run_->setFixedWidth(112);
     bar->addWidget(run_);
     bar->addWidget(makeQualityChooser(session_));
+    addIsolateOffer(*bar, session_);
     bar->addSeparator();
     bar->addActions({undo_, redo_, findChild<QAction*>("history"), findChild<QAction*>("photos")});
     auto* tabs = new ViewTabs(session_);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "core/base/text.h"
 #include "core/base/transform.h"
 #include "core/matching/match_solver.h"
@@ -47,19 +49,21 @@ SfmInput photosOf(const StageContext& context, const std::vector<SketchedSitting
     return input;
 }
 
-/// Within a sitting the pairs are those that were found before; between two, the object alone is matched.
-/// Returns whether any two sittings are linked.
+/// Whether the pair's matches include most of those on the object, which then did not move between its photos.
+bool holdsForTheObject(const PhotoPair& whole, const PhotoPair& onObject) {
+    std::set<std::pair<int, int>> matches;
+    for (const Match& match : whole.inliers) matches.emplace(match.first, match.second);
+    const auto isKnown = [&](const Match& match) { return matches.contains({match.first, match.second}); };
+    return 2 * std::ranges::count_if(onObject.inliers, isKnown) > std::ssize(onObject.inliers);
+}
+
+/// Matches the object alone. Where it did not move between two photos, their surroundings help again. Returns
+/// whether any two sittings are linked.
 bool addPairs(StageContext& context, const std::vector<SketchedSitting>& sittings, const Roster& roster,
               SfmInput& input, const Unit& unit) {
     std::vector<int> sittingOf(roster.size(), -1), photos;
     for (int index = 0; index < int(sittings.size()); ++index)
         for (const int photo : placedIn(sittings[index].model)) sittingOf[photo] = index;
-    for (PhotoPair pair : *context.read(kPairs)) {
-        pair.first = numberIn(roster, photoIn(context.rosterOf(kPairs), pair.first));
-        pair.second = numberIn(roster, photoIn(context.rosterOf(kPairs), pair.second));
-        if (minOf(pair.first, pair.second) >= 0 && sittingOf[pair.first] >= 0 && sittingOf[pair.first] == sittingOf[pair.second])
-            input.pairs.push_back(std::move(pair));
-    }
     std::vector<Features> features(roster.size());
     std::vector<std::vector<int>> numbers(roster.size());
     std::vector<MatchPhoto> masked;
@@ -71,16 +75,23 @@ bool addPairs(StageContext& context, const std::vector<SketchedSitting>& sitting
     }
     MatchSolver matcher(context.backend(), masked, {});
     context.drive(matcher, unit);
-    const std::size_t before = input.pairs.size();
-    for (PhotoPair& pair : matcher.takePairs()) {
-        pair.first = photos[pair.first];
-        pair.second = photos[pair.second];
-        if (sittingOf[pair.first] == sittingOf[pair.second]) continue;
-        for (Match& match : pair.inliers) match = {numbers[pair.first][match.first], numbers[pair.second][match.second]};
-        input.pairs.push_back(std::move(pair));
+    input.pairs = matcher.takePairs();
+
+    const auto earlier = context.read(kPairs);
+    const Roster& matched = context.rosterOf(kPairs);
+    std::map<std::pair<int, int>, const PhotoPair*> wholePairs;
+    for (const PhotoPair& pair : *earlier) wholePairs[{photoIn(matched, pair.first), photoIn(matched, pair.second)}] = &pair;
+    bool areLinked = false;
+    for (PhotoPair& pair : input.pairs) {
+        const int first = photos[pair.first], second = photos[pair.second];
+        for (Match& match : pair.inliers) match = {numbers[first][match.first], numbers[second][match.second]};
+        if (const auto whole = wholePairs.find({roster[first], roster[second]}); whole != wholePairs.end() && holdsForTheObject(*whole->second, pair))
+            pair = *whole->second;
+        pair.first = first;
+        pair.second = second;
+        areLinked = areLinked || sittingOf[first] != sittingOf[second];
     }
-    std::ranges::sort(input.pairs, {}, [](const PhotoPair& pair) { return std::pair(pair.first, pair.second); });
-    return input.pairs.size() > before;
+    return areLinked;
 }
 
 /// Nothing unless the model has most of the sitting's photos, standing to each other as they did.
@@ -100,7 +111,12 @@ std::optional<SfmResult> solveByMatches(StageContext& context, const std::vector
     SfmInput input = photosOf(context, sittings, roster);
     if (!addPairs(context, sittings, roster, input, {.progressFrom = from, .progressTo = middle})) return {};
     CameraSolver solver(context.backend(), std::move(input));
-    context.drive(solver, {.progressFrom = middle});
+    try {
+        context.drive(solver, {.progressFrom = middle});
+    } catch (const Error& error) {
+        if (error.info().code != "no_overlap" && error.info().code != "no_baseline") throw;
+        return {};
+    }
     SfmResult result = solver.takeResult();
     const std::optional<Similarity> frame = modelFromSitting(result.model, sittings.front().model);
     if (!frame) return {};
@@ -148,6 +164,7 @@ void leaveOutSitting(StageContext& context, const SparseModel& sitting, const Ro
 
 SparseModel joinSittings(StageContext& context, std::vector<SketchedSitting>& sittings, const Roster& roster, float progressFrom) {
     const std::optional<SfmResult> solved = solveByMatches(context, sittings, roster, progressFrom);
+    if (getenv("DBG")) { for (auto& s : sittings) { for (int p : placedIn(s.model)) fprintf(stderr, "%d ", p); fprintf(stderr, "\n"); } fprintf(stderr, "solved %d\n", solved ? solved->model.placedCount() : -1); } //DBG
     const std::size_t count = sittings.size();
     std::vector<int> matched = placedIn(sittings.front().model);
     std::vector<SparseModel> unmatched;
@@ -184,9 +201,9 @@ SparseModel joinSittings(StageContext& context, std::vector<SketchedSitting>& si
             if (!whole.photos[photo].placed) context.leaveOut(photo, "It matches too little of the photos that show the object the same way up. Add photos that lead up to it.");
     if (sittings.size() == count)
         context.audit({"object_sittings", true,
-                       fmt::format("The object was moved between {} groups of photos. They are joined, {} by "
+                       fmt::format("The object was moved between {} groups of photos. The later are joined to the first, {} by "
                                    "matches and {} by shape, and disagree on {:.0f} % of its surface.",
-                                   count, count - unmatched.size(), unmatched.size(), 100 * worst)});
+                                   count, count - 1 - unmatched.size(), unmatched.size(), 100 * worst)});
     return whole;
 }
 

@@ -54,7 +54,6 @@ Similarity isolateIn(StageContext& context, const DeviceCloud& rough) {
 
 void writeObject(StageContext& context, FoundObject object, SparseModel poses, const Roster& roster) {
     context.note("supports", double(object.supports.size()));
-    context.note("height", std::ranges::max(object.points, {}, &Vec3f::z).z);
     context.write(kObject, std::move(object));
     writePoses(context, std::move(poses), roster);
 }
