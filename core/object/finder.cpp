@@ -41,7 +41,7 @@ object::Gaze requiredGaze(const SparseModel& cameras) {
     refuse("the cameras do not go round one thing", "Go at least half way round the object, and keep it in the middle of the frame.");
 }
 
-ObjectFinder::ObjectFinder(Backend& backend, const DeviceCloud& cloud, std::vector<const DepthMap*> maps, const SparseModel& poses,
+ObjectFinder::ObjectFinder(Backend& backend, const DeviceCloud& cloud, object::DepthMaps maps, const SparseModel& poses,
                            std::optional<object::Gaze> gaze, const ObjectOptions& options)
     : backend_(backend), cloud_(cloud), maps_(std::move(maps)), poses_(poses), gaze_(std::move(gaze)), options_(options) {}
 
@@ -82,10 +82,13 @@ void ObjectFinder::look() {
     if (sizes.size() < kFewestCells)
         refuse("there is no surface where the cameras look", "Capture a matt and textured object, in the middle of the frame.");
     sketch_.cell = found_.cell = maxOf(radius_ / kCellsInRadius, kFootprintsInCell * median(thinned(sizes, kSample)));
-    align::Thinned cells = align::thin(near, nearNormals, sketch_.cell);
-    sketch_.positions = std::move(cells.positions);
-    for (const Vec3f normal : cells.normals) sketch_.normals.push_back(normalized(normal));
-    dropSeenThrough(sketch_, maps_);
+    const align::Thinned cells = align::thin(near, nearNormals, sketch_.cell);
+    const std::vector<std::uint8_t> isFree = object::seenThrough(cells.positions, sketch_.cell, maps_);
+    for (std::size_t cell = 0; cell < isFree.size(); ++cell) {
+        if (isFree[cell] != 0) continue;
+        sketch_.positions.push_back(cells.positions[cell]);
+        sketch_.normals.push_back(normalized(cells.normals[cell]));
+    }
     sketch_.regards.resize(sketch_.positions.size());
     parallelRanges(sketch_.positions.size(), 4096, [&](std::size_t begin, std::size_t end) {
         for (std::size_t point = begin; point < end; ++point) {

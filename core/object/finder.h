@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/base/depth_map.h"
 #include "core/base/geometry.h"
 #include "core/base/solver.h"
 #include "core/object/sketch.h"
@@ -11,9 +10,9 @@ namespace maquette {
 /// method.
 class ObjectFinder final : public Solver {
 public:
-    /// The cloud, the maps that it came from, if any, and the poses must outlive the steps. There is no gaze for
+    /// The cloud and the poses must outlive the steps. There may be no maps. There is no gaze for
     /// poses that are not those of cameras.
-    ObjectFinder(Backend& backend, const DeviceCloud& cloud, std::vector<const DepthMap*> maps, const SparseModel& poses,
+    ObjectFinder(Backend& backend, const DeviceCloud& cloud, object::DepthMaps maps, const SparseModel& poses,
                  std::optional<object::Gaze> gaze, const ObjectOptions& options = {});
 
     [[nodiscard]] ObjectOptions& options() { return options_; }
@@ -40,7 +39,7 @@ private:
 
     Backend& backend_;
     const DeviceCloud& cloud_;
-    std::vector<const DepthMap*> maps_;
+    object::DepthMaps maps_;
     const SparseModel& poses_;
     std::optional<object::Gaze> gaze_;
     ObjectOptions options_;

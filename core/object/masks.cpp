@@ -1,6 +1,7 @@
 #include "core/object/masks.h"
 
 #include <array>
+#include <optional>
 
 #include "core/base/parallel.h"
 
@@ -73,12 +74,11 @@ Image<std::uint8_t> maskOf(const std::vector<Vec3f>& corners, const FoundObject&
 
 Silhouette::Silhouette(const std::vector<Vec3f>& points, float cell, const Lensd& lens, const Rigid3d& cameraFromWorld)
     : lens_(smallLensOf(lens)),
-      cameraFromWorld_(cameraFromWorld.as<float>()),
       shrink_(float(lens_.width) / float(lens.width)),
       distances_(lens_.width, lens_.height, HUGE_VALF) {
     constexpr float kWidestSplat = 16;
     for (const Vec3f point : points) {
-        const Vec3f inCamera = cameraFromWorld_ * point;
+        const Vec3f inCamera = cameraFromWorld.as<float>() * point;
         const std::optional<Vec2f> pixel = pixelOf(lens_, inCamera);
         if (!pixel) continue;
         const float distance = norm(inCamera), radius = minOf(cell * lens_.fx / distance, kWidestSplat);
@@ -94,13 +94,6 @@ bool Silhouette::holds(Vec2f pixel) const {
     return std::ranges::none_of(std::array<Vec2i, 4>{{{kMargin, 0}, {-kMargin, 0}, {0, kMargin}, {0, -kMargin}}}, [&](Vec2i step) {
         return std::isinf(distances_.view().clamped(at.x + step.x, at.y + step.y));
     });
-}
-
-std::optional<bool> Silhouette::seesPast(Vec3f point, float slack) const {
-    const Vec3f inCamera = cameraFromWorld_ * point;
-    const std::optional<Vec2f> pixel = pixelOf(lens_, inCamera);
-    if (!pixel || !distances_.view().contains(int(std::floor(pixel->x)), int(std::floor(pixel->y)))) return {};
-    return distances_(int(pixel->x), int(pixel->y)) > norm(inCamera) + slack;
 }
 
 }  // namespace maquette::object

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "core/base/image.h"
 #include "core/base/sparse_model.h"
 #include "core/object/object.h"
@@ -24,13 +22,10 @@ public:
 
     /// Whether a pixel of the photo itself lies well within the outline.
     [[nodiscard]] bool holds(Vec2f pixel) const;
-    /// Whether the camera, as far as these points tell, sees past that place. Nothing if it is out of view.
-    [[nodiscard]] std::optional<bool> seesPast(Vec3f point, float slack) const;
     [[nodiscard]] const Image<float>& distances() const { return distances_; }
 
 private:
     Lensf lens_;  ///< For the small image.
-    Rigid3f cameraFromWorld_;
     float shrink_;
     Image<float> distances_;
 };

@@ -1,12 +1,18 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
+#include "core/base/depth_map.h"
 #include "core/base/setting.h"
 #include "core/base/similarity.h"
 
 // What isolating an object takes and gives; `ObjectFinder` does the work.
 namespace maquette {
+
+namespace object {
+using DepthMaps = std::vector<std::shared_ptr<const DepthMap>>;
+}  // namespace object
 
 enum class SupportChoice { Auto, Keep };
 

@@ -7,6 +7,7 @@
 #include "core/base/random.h"
 #include "core/base/statistics.h"
 #include "core/object/masks.h"
+#include "core/object/sketch.h"
 
 namespace maquette::object {
 namespace {
@@ -70,20 +71,11 @@ std::map<std::pair<int, int>, Shared> sharedTies(const SparseModel& model, const
     return shared;
 }
 
-double shareSeenPast(const Sitting& witness, const Sitting& other) {
-    constexpr std::size_t kCameras = 12, kPoints = 2000;
-    const float cell = maxOf(witness.object.cell, other.object.cell);
-    std::vector<Silhouette> views;
-    for (const int photo : thinned(placedIn(witness.model), kCameras))
-        views.emplace_back(witness.object.points, 2 * cell, witness.model.lensOf(photo), witness.model.photos[photo].cameraFromWorld);
-    const std::vector<Vec3f> points = thinned(other.object.points, kPoints);
-    const auto isSeenPast = [&](Vec3f point) {
-        int past = 0, inView = 0;
-        for (const Silhouette& view : views)
-            if (const auto sees = view.seesPast(point, 2 * cell)) past += *sees ? 1 : 0, ++inView;
-        return past >= 2 && 4 * past >= inView;
-    };
-    return double(std::ranges::count_if(points, isSeenPast)) / double(points.size());
+double shareSeenThrough(const Sitting& witness, const Sitting& other, const Similarity& witnessFromOther) {
+    constexpr std::size_t kPoints = 5000;
+    std::vector<Vec3f> points = thinned(other.object.points, kPoints);
+    for (Vec3f& point : points) point = (witnessFromOther * point.as<double>()).as<float>();
+    return double(std::ranges::count(seenThrough(points, witness.object.cell, witness.maps), 1)) / double(points.size());
 }
 
 }  // namespace
@@ -120,21 +112,8 @@ std::vector<SparseModel> splitIntoSittings(const SparseModel& model, const Gaze&
         if (ties.inner >= maxOf<double>(kFewestInner, kLeastOfUsual * minOf(bestShare[pair.first], bestShare[pair.second]) * ties.all))
             sets.join(pair.first, pair.second);
 
-    const auto groupsNow = [&] {
-        std::map<int, std::vector<int>> groups;
-        for (const int photo : placedIn(model)) groups[sets.rootOf(photo)].push_back(photo);
-        return groups;
-    };
-    // Stragglers go with the photos that they share most with.
-    std::vector<std::pair<std::pair<int, int>, Shared>> links(shared.begin(), shared.end());
-    std::ranges::stable_sort(links, std::greater(), [](const auto& link) { return std::pair(link.second.inner, link.second.all); });
-    std::map<int, std::vector<int>> groups = groupsNow();
-    for (const auto& [pair, ties] : links) {
-        const int a = sets.rootOf(pair.first), b = sets.rootOf(pair.second);
-        if (a == b || minOf(groups[a].size(), groups[b].size()) >= kFewestOfASitting) continue;
-        sets.join(a, b);
-        groups = groupsNow();
-    }
+    std::map<int, std::vector<int>> groups;
+    for (const int photo : placedIn(model)) groups[sets.rootOf(photo)].push_back(photo);
     std::erase_if(groups, [](const auto& group) { return group.second.size() < kFewestOfASitting; });
     if (groups.size() < 2) return {model};
     std::vector<SparseModel> sittings;
@@ -159,8 +138,8 @@ Features featuresOn(const Sitting& sitting, int photo, const Features& all, std:
     return own;
 }
 
-double clashOf(const Sitting& a, const Sitting& b) {
-    return maxOf(shareSeenPast(a, b), shareSeenPast(b, a));
+double clashOf(const Sitting& a, const Sitting& b, const Similarity& aFromB) {
+    return maxOf(shareSeenThrough(a, b, aFromB), shareSeenThrough(b, a, inverse(aFromB)));
 }
 
 }  // namespace maquette::object

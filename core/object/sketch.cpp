@@ -35,33 +35,28 @@ double Sketch::attentionOn(const Members& members) const {
     return sum;
 }
 
-void dropSeenThrough(Sketch& sketch, const std::vector<const DepthMap*>& maps) {
+std::vector<std::uint8_t> seenThrough(const std::vector<Vec3f>& points, float slack, const DepthMaps& maps) {
     std::vector<Image<float>> depths;
     std::vector<DepthView> views;
-    for (const DepthMap* map : maps) depths.push_back(map->depth.download());
-    for (const DepthMap* map : maps) views.push_back({map->camera, map->cameraFromWorld, std::as_const(depths[views.size()]).view()});
+    depths.reserve(maps.size());
+    for (const auto& map : maps)
+        if (map) views.push_back({map->camera, map->cameraFromWorld, std::as_const(depths.emplace_back(map->depth.download())).view()});
     std::vector<int> chosen(views.size() + surface::kGroupViews, -1);
     std::iota(chosen.begin(), chosen.begin() + std::ssize(views), 0);
     const surface::Witnesses witnesses{{views.data(), views.size()}, {chosen.data(), chosen.size()}};
-    std::vector<std::uint8_t> isFree(sketch.positions.size());
-    parallelRanges(isFree.size(), 1024, [&](std::size_t begin, std::size_t end) {
+    std::vector<std::uint8_t> isFree(points.size());
+    parallelRanges(points.size(), 1024, [&](std::size_t begin, std::size_t end) {
         for (std::size_t point = begin; point < end; ++point) {
             surface::Sightings all;
             for (int group = 0; group * surface::kGroupViews < std::ssize(views); ++group) {
-                const surface::Sightings some = witnesses.ask(group * surface::kGroupPoints, sketch.positions[point], sketch.normals[point], sketch.cell);
-                all = {all.agreeing + some.agreeing, all.through + some.through};
+                const surface::Sightings some = witnesses.ask(group * surface::kGroupPoints, points[point], {}, slack);
+                all.agreeing += some.agreeing;
+                all.through += some.through;
             }
             isFree[point] = all.inFreeSpace() ? 1 : 0;
         }
     });
-    std::size_t kept = 0;
-    for (std::size_t point = 0; point < isFree.size(); ++point) {
-        sketch.positions[kept] = sketch.positions[point];
-        sketch.normals[kept] = sketch.normals[point];
-        kept += 1 - isFree[point];
-    }
-    sketch.positions.resize(kept);
-    sketch.normals.resize(kept);
+    return isFree;
 }
 
 std::vector<Members> piecesOf(const std::vector<Vec3f>& positions, const Members& members, float cell) {

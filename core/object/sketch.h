@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include "core/base/depth_map.h"
 #include "core/object/gaze.h"
 #include "core/object/object.h"
 
@@ -21,9 +20,9 @@ struct Sketch {
     [[nodiscard]] double attentionOn(const Members& members) const;
 };
 
-/// Drops the points that most depth maps see through, such as pieces of a backdrop that did not turn with the
-/// object. Call it before the sketch has regards.
-void dropSeenThrough(Sketch& sketch, const std::vector<const DepthMap*>& maps);
+/// Flags the points, each good to `slack`, that most of the depth maps see through: pieces of a backdrop that did
+/// not turn with the object, or the object where it once was. Null maps are passed over.
+[[nodiscard]] std::vector<std::uint8_t> seenThrough(const std::vector<Vec3f>& points, float slack, const DepthMaps& maps);
 
 /// Groups of points that are linked by steps of under two cells, in the order of their first points.
 [[nodiscard]] std::vector<Members> piecesOf(const std::vector<Vec3f>& positions, const Members& members, float cell);

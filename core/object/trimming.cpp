@@ -32,7 +32,7 @@ Place placeOf(Vec3f position, Vec3f normal, const std::vector<SupportPlane>& sup
 
 }  // namespace
 
-DeviceCloud objectPartOf(const DeviceCloud& cloud, const FoundObject& object) {
+DeviceCloud objectPartOf(const DeviceCloud& cloud, const FoundObject& object, const object::DepthMaps& maps) {
     const std::vector<Vec3f> positions = cloud.positions.download(), normals = cloud.normals.download();
     const align::PointTree rough(object.points);
     const align::Box box = rough.boxes[1];
@@ -53,6 +53,8 @@ DeviceCloud objectPartOf(const DeviceCloud& cloud, const FoundObject& object) {
     object::Members all(cells.positions.size());
     std::iota(all.begin(), all.end(), 0);
     std::vector<std::uint8_t> isObject(all.size());
+    const std::vector<std::uint8_t> isFree = object::seenThrough(cells.positions, object.cell, maps);
+    std::erase_if(all, [&](int cell) { return isFree[cell] != 0; });
     std::vector<Vec3f> body;
     for (const object::Members& piece : object::piecesOf(cells.positions, all, object.cell)) {
         const auto isKnown = [&](int cell) { return rough.view().nearest(cells.positions[cell], object.cell) >= 0; };

@@ -24,10 +24,12 @@ using namespace test;
 
 constexpr int kWidth = 320;
 
-/// The thing and the table are rendered apart, so that each keeps its pattern. Another `tableHeight` gives
-/// another pattern.
-Image<Rgba8> photoOf(const Camera& camera, const Rigid3d& worldFromThing, double tableHeight) {
+/// The thing and the table are rendered apart, so that each keeps its pattern. `isElsewhere` gives both
+/// another, so that nothing matches.
+Image<Rgba8> photoOf(const Camera& camera, const Rigid3d& worldFromThing, bool isElsewhere) {
+    const double tableHeight = isElsewhere ? 0.37 : 0;
     synthetic::Scene alone = thing(), around = table({}, tableHeight);
+    for (synthetic::Solid& solid : alone.solids) solid.material.grain *= isElsewhere ? 0.83f : 1;
     alone.towardsLight = transposedTimes(worldFromThing.rotation, alone.towardsLight);
     alone.backdrop = around.backdrop = {0.45f, 0.5f, 0.48f};
     const synthetic::Rendering front = render(alone, {camera.lens, camera.cameraFromWorld * worldFromThing});
@@ -65,29 +67,29 @@ private slots:
     void initTestCase_data() { addBackendRows(); }
 
     void photosOfItTurnedOverGiveItsUnderside_data() {
-        QTest::addColumn<double>("secondTable");
-        QTest::addColumn<std::vector<double>>("elevations");
-        QTest::addRow("on the same table") << 0.0 << std::vector<double>{12, 28, 44, 28};
-        QTest::addRow("on another, from too high to match") << 0.37 << std::vector<double>{44, 50};
+        QTest::addColumn<bool>("isElsewhere");
+        QTest::addColumn<QString>("joint");
+        QTest::addRow("on the same table") << false << "1 by matches";
+        QTest::addRow("elsewhere") << true << "1 by shape";
     }
     void photosOfItTurnedOverGiveItsUnderside() {
         FETCH_BACKEND();
-        QFETCH(double, secondTable);
-        QFETCH(std::vector<double>, elevations);
+        QFETCH(bool, isElsewhere);
+        QFETCH(QString, joint);
         const Scratch folder;
         const Rigid3d turn{rotationFromAxisAngle(Vec3d{0, 0, 0.7}) * rotationFromAxisAngle(Vec3d{kPi, 0, 0}), {0.01, 0, kThingHeight}};
         std::vector<Vec3d> truth;
         for (const bool isTurned : {false, true}) {
-            for (const Camera& camera : ring(16, elevations, kWidth)) {
+            for (const Camera& camera : ring(16, {12, 28, 44, 28}, kWidth)) {
                 const Rigid3d worldFromThing = isTurned ? turn : Rigid3d{};
-                writeJpeg(folder / "photos" / fmt::format("{:02}.jpg", truth.size()), photoOf(camera, worldFromThing, isTurned ? secondTable : 0), {.quality = 95});
+                writeJpeg(folder / "photos" / fmt::format("{:02}.jpg", truth.size()), photoOf(camera, worldFromThing, isTurned && isElsewhere), {.quality = 95});
                 truth.push_back((camera.cameraFromWorld * worldFromThing).centre());
             }
         }
-        if (qEnvironmentVariableIsSet("DBG")) std::filesystem::copy(folder / "photos", fmt::format("/tmp/A/turn-{}-{}", secondTable, elevations[0]), std::filesystem::copy_options::recursive | std::filesystem::copy_options::overwrite_existing); //DBG
         const Workspace workspace = isolated(folder, "photos", backend, "mesh");
         for (const auto& test : workspace.audit()) qInfo("%s", test.message.c_str()); //DBG
         for (const Warning& warning : workspace.warnings()) QFAIL(warning.message.c_str());
+        QVERIFY(std::ranges::any_of(workspace.audit(), [&](const Manifest::Test& test) { return QString::fromStdString(test.message).contains(joint); }));
         QVERIFY(std::ranges::all_of(workspace.inputs(), &InputStatus::used));
 
         std::vector<Vec3d> centres;

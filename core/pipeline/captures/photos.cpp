@@ -1,5 +1,6 @@
 #include <set>
 
+#include "core/base/statistics.h"
 #include "core/base/transform.h"
 #include "core/pipeline/photos/prepared_photos.h"
 #include "core/pipeline/stages/cameras_stage.h"
@@ -91,12 +92,19 @@ bool hasTurned(StageContext& context, const SparseModel& model) {
     return true;
 }
 
+object::DepthMaps someDepthMaps(const Reader& capture, const PosedPhotos& posed) {
+    constexpr std::size_t kMost = 24;
+    object::DepthMaps maps;
+    for (const Photo& view : thinned(posed.photos, kMost)) maps.push_back(depthMapOf(capture, view));
+    return maps;
+}
+
 void runCloud(StageContext& context) {
     const PosedPhotos posed = viewsOfPhotos(context);
     context.workOn(posed.roster());
     const bool turned = hasTurned(context, posed.model);
     writeCloud(context, [&] {
-        return objectAlone(context, turned ? withoutBackdrop(posed.model, fusePhotos(context, posed)) : fusePhotos(context, posed));
+        return objectAlone(context, turned ? withoutBackdrop(posed.model, fusePhotos(context, posed)) : fusePhotos(context, posed), [&] { return someDepthMaps(context, posed); });
     });
 }
 

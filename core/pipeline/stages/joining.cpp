@@ -20,8 +20,8 @@ namespace {
 
 using object::placedIn;
 
-/// The share of one sitting's object that another's cameras may see past. Sound joins stay under a twentieth.
-constexpr double kLargestClash = 0.12;
+/// The share of one sitting's object that another's depth maps may see through. Sound joins stay under a twentieth.
+constexpr double kLargestClash = 0.1;
 
 /// The sittings' photos with the lenses that they have been solved with.
 SfmInput photosOf(const StageContext& context, const std::vector<SketchedSitting>& sittings, const Roster& roster) {
@@ -73,7 +73,7 @@ bool addPairs(StageContext& context, const std::vector<SketchedSitting>& sitting
         masked.push_back({&features[photo], input.lenses[input.photos[photo].lens].lens});
         photos.push_back(photo);
     }
-    MatchSolver matcher(context.backend(), masked, {});
+    MatchSolver matcher(context.backend(), masked, context.options<MatchOptions>());
     context.drive(matcher, unit);
     input.pairs = matcher.takePairs();
 
@@ -110,7 +110,7 @@ std::optional<SfmResult> solveByMatches(StageContext& context, const std::vector
     const float middle = (from + 1) / 2;
     SfmInput input = photosOf(context, sittings, roster);
     if (!addPairs(context, sittings, roster, input, {.progressFrom = from, .progressTo = middle})) return {};
-    CameraSolver solver(context.backend(), std::move(input));
+    CameraSolver solver(context.backend(), std::move(input), context.options<SfmOptions>());
     try {
         context.drive(solver, {.progressFrom = middle});
     } catch (const Error& error) {
@@ -138,13 +138,11 @@ std::optional<Similarity> fitByShape(StageContext& context, const SketchedSittin
 /// Moves the sitting, if it then agrees with the first. Returns their clash.
 std::optional<double> tryPlacing(object::Sitting& sitting, const object::Sitting& first, const std::optional<Similarity>& firstFromSitting) {
     if (!firstFromSitting) return {};
-    object::Sitting moved = sitting;
-    transform(moved.model, *firstFromSitting);
-    transform(moved.object, *firstFromSitting);
-    const double clash = clashOf(first, moved);
-    if (getenv("DBG")) fprintf(stderr, "clash %.3f\n", clash); //DBG
+    const double clash = clashOf(first, sitting, *firstFromSitting);
+    if (getenv("DBG")) fprintf(stderr, "clash %.3f scale %.3f angle %.1f\n", clash, firstFromSitting->scale, degrees(norm(axisAngleOf(firstFromSitting->rotation)))); //DBG
     if (clash > kLargestClash) return {};
-    sitting = std::move(moved);
+    transform(sitting.model, *firstFromSitting);
+    transform(sitting.object, *firstFromSitting);
     return clash;
 }
 
@@ -162,8 +160,14 @@ void leaveOutSitting(StageContext& context, const SparseModel& sitting, const Ro
                    photos});
 }
 
-SparseModel joinSittings(StageContext& context, std::vector<SketchedSitting>& sittings, const Roster& roster, float progressFrom) {
+SparseModel joinSittings(StageContext& context, std::vector<SketchedSitting>& sittings, const SparseModel& strays, const Roster& roster, float progressFrom) {
+    // A stray shows the object in one of the places that it has had.
+    SketchedSitting anywhere{{strays}};
+    for (const SketchedSitting& sitting : sittings)
+        if (sitting.isInMainModel) addSitting(anywhere.object, sitting.object);
+    sittings.push_back(std::move(anywhere));
     const std::optional<SfmResult> solved = solveByMatches(context, sittings, roster, progressFrom);
+    sittings.pop_back();
     if (getenv("DBG")) { for (auto& s : sittings) { for (int p : placedIn(s.model)) fprintf(stderr, "%d ", p); fprintf(stderr, "\n"); } fprintf(stderr, "solved %d\n", solved ? solved->model.placedCount() : -1); } //DBG
     const std::size_t count = sittings.size();
     std::vector<int> matched = placedIn(sittings.front().model);
@@ -187,6 +191,7 @@ SparseModel joinSittings(StageContext& context, std::vector<SketchedSitting>& si
 
     SparseModel whole = sittings.front().model;
     if (solved && int(matched.size()) > whole.placedCount()) {
+        if (unmatched.empty() && sittings.size() == count) std::ranges::copy(placedIn(strays), std::back_inserter(matched));
         std::erase_if(matched, [&](int photo) { return !solved->model.photos[photo].placed; });
         whole = object::withOnly(solved->model, matched);
         if (whole.placedCount() == solved->model.placedCount())
@@ -196,9 +201,6 @@ SparseModel joinSittings(StageContext& context, std::vector<SketchedSitting>& si
         const std::vector<int> places = dropUnplaced(model);
         insertModel(whole, std::move(model), places);
     }
-    for (const SketchedSitting& sitting : sittings)
-        for (const int photo : placedIn(sitting.model))
-            if (!whole.photos[photo].placed) context.leaveOut(photo, "It matches too little of the photos that show the object the same way up. Add photos that lead up to it.");
     if (sittings.size() == count)
         context.audit({"object_sittings", true,
                        fmt::format("The object was moved between {} groups of photos. The later are joined to the first, {} by "

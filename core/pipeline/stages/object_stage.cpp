@@ -58,9 +58,9 @@ void writeObject(StageContext& context, FoundObject object, SparseModel poses, c
     writePoses(context, std::move(poses), roster);
 }
 
-DeviceCloud objectAlone(const Reader& capture, DeviceCloud cloud) {
+DeviceCloud objectAlone(const Reader& capture, DeviceCloud cloud, const std::function<object::DepthMaps()>& maps) {
     const auto object = capture.read(kObject);
-    return object ? objectPartOf(cloud, *object) : std::move(cloud);
+    return object ? objectPartOf(cloud, *object, maps ? maps() : object::DepthMaps()) : std::move(cloud);
 }
 
 DeviceMesh objectAlone(const Reader& project, DeviceMesh mesh) {

@@ -1,6 +1,7 @@
 // The stage "object" of photos.
 #include "core/base/statistics.h"
 #include "core/base/transform.h"
+#include "core/matching/match_options.h"
 #include "core/object/finder.h"
 #include "core/object/masks.h"
 #include "core/object/trimming.h"
@@ -36,7 +37,7 @@ struct Group {
 
 struct RoughModel {
     DeviceCloud cloud;
-    std::vector<std::shared_ptr<const StereoMap>> maps;
+    object::DepthMaps maps;
 };
 
 /// With the masks that "cameras" has made.
@@ -48,12 +49,16 @@ std::vector<Photo> filesIn(const StageContext& context, const PortName& port) {
     return files;
 }
 
-std::vector<Group> groupsOf(const StageContext& context, const Roster& roster) {
+SparseModel mainModelOf(const StageContext& context, const Roster& roster) {
     SparseModel main{.photos = std::vector<PhotoPose>(roster.size())};
     std::vector<int> places;
     for (const int photo : context.rosterOf(kPoses)) places.push_back(numberIn(roster, photo));
     requireSound(std::ranges::count(places, -1) == 0);
     insertModel(main, *context.read(kPoses), places);
+    return main;
+}
+
+std::vector<Group> groupsOf(const StageContext& context, const SparseModel& main) {
     const Gaze gaze = requiredGaze(main);
     std::vector<Group> groups;
     for (SparseModel& sitting : splitIntoSittings(main, gaze)) {
@@ -64,7 +69,7 @@ std::vector<Group> groupsOf(const StageContext& context, const Roster& roster) {
     std::vector<bool> isTaken;
     for (const PhotoPose& photo : main.photos) isTaken.push_back(photo.placed);
     for (std::size_t index = 0; others && index < others->size(); ++index) {
-        requireSound((*others)[index].photos.size() == roster.size());
+        requireSound((*others)[index].photos.size() == main.photos.size());
         std::vector<int> own = placedIn((*others)[index]);
         std::erase_if(own, [&](int photo) { return isTaken[photo]; });
         for (const int photo : own) isTaken[photo] = true;
@@ -73,6 +78,12 @@ std::vector<Group> groupsOf(const StageContext& context, const Roster& roster) {
             for (SparseModel& sitting : splitIntoSittings(part, *ofPart)) groups.push_back({std::move(sitting), *ofPart, false});
     }
     return groups;
+}
+
+SparseModel straysOf(const SparseModel& main, const std::vector<Group>& groups) {
+    std::vector<int> strays = placedIn(main);
+    for (const Group& group : groups) std::erase_if(strays, [&](int photo) { return group.model.photos[photo].placed; });
+    return object::withOnly(main, strays);
 }
 
 RoughModel roughModelOf(StageContext& context, const SparseModel& sitting, const std::vector<Photo>& files,
@@ -89,7 +100,7 @@ RoughModel roughModelOf(StageContext& context, const SparseModel& sitting, const
     PreparedPhotos<> colors(context, undistorting(posed, [&](int view) { return maps[view]->camera; }), workOrder(plans));
     FusionSolver solver(context.backend(), std::move(plans), [&](int view) { return FusionInput{maps[view], colors.get(view)}; });
     context.drive(solver, {.progressFrom = work.progressTo, .progressTo = work.progressTo});
-    return {solver.cloud(), maps};
+    return {solver.cloud(), {maps.begin(), maps.end()}};
 }
 
 /// They take the place of the masks that the photos had, and so include those.
@@ -103,10 +114,22 @@ FrameMaps masksOf(const SparseModel& model, const std::vector<SketchedSitting>& 
         const int photo = placed[index];
         const auto own = std::ranges::find(sittings, true, [&](const auto& one) { return one.model.photos[photo].placed; });
         masks.ofPhoto[photo] = int(index);
-        masks.maps[index] = object::maskOf(corners, own->object, model.lensOf(photo), model.photos[photo].cameraFromWorld);
+        masks.maps[index] = object::maskOf(corners, own == sittings.end() ? FoundObject() : own->object, model.lensOf(photo), model.photos[photo].cameraFromWorld);
         applyMask(Photo{.stillMask = files[photo].stillMask}, masks.maps[index], [](std::uint8_t& value) { value = 0; });
     });
     return masks;
+}
+
+/// Those of the groups that "cameras" has solved apart that are still not in the model.
+void writeGroupsApart(StageContext& context, const SparseModel& model, const Roster& roster) {
+    const auto others = context.read(kOtherModels);
+    if (!others) return;
+    std::vector<SparseModel> apart = *others;
+    std::erase_if(apart, [&](const SparseModel& part) {
+        return std::ranges::count_if(placedIn(part), [&](int photo) { return !model.photos[photo].placed; }) < 2;
+    });
+    if (apart.empty()) return context.audit({"split", true, "The groups of photos that were solved apart are joined on the object."});
+    context.write(kOtherModels, std::move(apart), roster);
 }
 
 void runObject(StageContext& context) {
@@ -114,7 +137,8 @@ void runObject(StageContext& context) {
     const Roster& roster = context.rosterOf(port);
     context.workOn(roster);
     const std::vector<Photo> files = filesIn(context, port);
-    const std::vector<Group> groups = groupsOf(context, roster);
+    const SparseModel main = mainModelOf(context, roster);
+    const std::vector<Group> groups = groupsOf(context, main);
     const float share = kRoughModelShare / float(groups.size());
 
     std::vector<SketchedSitting> sittings;
@@ -123,20 +147,20 @@ void runObject(StageContext& context) {
         const auto& [model, gaze, isInMainModel] = groups[index];
         const float done = share * float(index + 1);
         const RoughModel rough = roughModelOf(context, model, files, {kRoughSide, index, done - share, done});
-        std::vector<const DepthMap*> maps;
-        for (const auto& map : rough.maps)
-            if (map) maps.push_back(map.get());
         std::optional<ObjectFinder> later;
-        ObjectFinder& finder = (index == 0 ? first : later).emplace(context.backend(), rough.cloud, maps, model, gaze, context.options<ObjectOptions>());
+        ObjectFinder& finder = (index == 0 ? first : later).emplace(context.backend(), rough.cloud, rough.maps, model, gaze, context.options<ObjectOptions>());
         try {
             context.drive(finder, {.progressFrom = done, .progressTo = done});
-            sittings.push_back({{model, finder.found()}, groups.size() > 1 ? objectPartOf(rough.cloud, finder.found()) : DeviceCloud(), isInMainModel});
+            sittings.push_back({{model, finder.found(), rough.maps}, groups.size() > 1 ? objectPartOf(rough.cloud, finder.found(), rough.maps) : DeviceCloud(), isInMainModel});
         } catch (const Error& error) {
             if (index == 0 || error.info().code != "no_object") throw;
             leaveOutSitting(context, model, roster, "In them " + error.info().cause + '.');
         }
     }
-    SparseModel model = sittings.size() > 1 ? joinSittings(context, sittings, roster, kRoughModelShare) : sittings.front().model;
+    SparseModel model = sittings.size() > 1 ? joinSittings(context, sittings, straysOf(main, groups), roster, kRoughModelShare) : sittings.front().model;
+    for (const int photo : placedIn(main))
+        if (!model.photos[photo].placed)
+            context.leaveOut(photo, "It shares too little of the object with the other photos. Add photos that lead up to it.");
     FoundObject object = sittings.front().object;
     for (const SketchedSitting& sitting : std::span(sittings).subspan(1)) addSitting(object, sitting.object);
     context.note("sittings", double(sittings.size()));
@@ -146,14 +170,7 @@ void runObject(StageContext& context) {
     context.write(kCloud, first->picture(upright));
     transform(object, upright);
     transform(model, upright);
-    if (const auto others = context.read(kOtherModels)) {
-        std::vector<SparseModel> apart = *others;
-        std::erase_if(apart, [&](const SparseModel& part) {
-            return std::ranges::count_if(placedIn(part), [&](int photo) { return !model.photos[photo].placed; }) < 2;
-        });
-        if (apart.empty()) context.audit({"split", true, "The groups of photos that were solved apart are joined on the object."});
-        else context.write(kOtherModels, std::move(apart), roster);
-    }
+    writeGroupsApart(context, model, roster);
     if (context.read(kGeoreference) || context.read(kTrueScale)) context.write(kTrueScale, 1);
     writeObject(context, std::move(object), std::move(model), roster);
 }
@@ -171,6 +188,7 @@ Stage photoObjectStage(const Plan& plan) {
     // It writes no `kGeoreference`, which ends that of the stage before: the frame is no longer the map's.
     return captureObjectStage(
         plan, {.reads = {.ifThere = {kStillMasks, kFeatures, kPairs, kGeoreference, kTrueScale}, .filesOf = {kPoses, kOtherModels}},
+               .settings = {settingsOf<MatchOptions>, settingsOf<SfmOptions>},
                .writes = {kStillMasks, kOtherModels, kGeoreference, kTrueScale},
                .effort = 4,
                .run = suppliedInput(plan.project, "mesh") != nullptr ? refuseOwnMesh : runObject});
