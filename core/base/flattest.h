@@ -4,7 +4,8 @@
 
 namespace maquette {
 
-/// The direction along which a scatter matrix is least, on the side of `hint`, which must not be square to it.
+/// The direction along which a scatter matrix is least, on the side of `hint`, which must not be square to
+/// it.
 [[nodiscard]] inline Vec3d flattestDirection(const Mat3d& scatter, Vec3d hint) {
     constexpr int kRounds = 24;
     if (!(trace(scatter) > 0)) return normalized(hint);

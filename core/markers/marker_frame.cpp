@@ -78,7 +78,8 @@ std::optional<LocatedTag> locate(const SparseModel& model, const Views& all) {
 
 /// From the tags' centres alone: ink that spreads, or light, changes the size of a tag but not its place.
 MarkerFrame sheetFrame(std::vector<LocatedTag> tags, double sizeM) {
-    // In tag sizes. A printer stretches a page by less than the first, and paper curls by less than the second.
+    // In tag sizes. A printer stretches a page by less than the first, and paper curls by less than the
+    // second.
     constexpr double kLargestShift = 0.04, kLargestLift = 0.2;
     std::erase_if(tags, [](const LocatedTag& tag) { return !placeOnSheetM(tag.id); });
     for (const std::size_t all = tags.size(); tags.size() >= kFewestOnSheet && 3 * tags.size() >= 2 * all;) {
@@ -110,7 +111,8 @@ MarkerFrame sheetFrame(std::vector<LocatedTag> tags, double sizeM) {
             const Vec3d error = fit * found[index] - printed[index];
             squares += squaredNorm(error);
             excesses.push_back(
-                maxOf(std::hypot(error.x, error.y) / kLargestShift, std::abs(error.z) / kLargestLift) / sizeM);
+                maxOf(std::hypot(error.x, error.y) / kLargestShift, std::abs(error.z) / kLargestLift) /
+                sizeM);
         }
         if (const auto worst = std::ranges::max_element(excesses); !(*worst <= 1)) {
             tags.erase(tags.begin() + (worst - excesses.begin()));
@@ -119,8 +121,9 @@ MarkerFrame sheetFrame(std::vector<LocatedTag> tags, double sizeM) {
         const double errorM = std::sqrt(squares / double(tags.size()));
         return {fit, int(tags.size()), errorM,
                 Finding{kTestName, true,
-                        fmt::format("The marker sheet gives the scale: its {} lie within {:.2f} mm of their places.",
-                                    counted(tags.size(), "tag"), 1000 * errorM)}};
+                        fmt::format(
+                            "The marker sheet gives the scale: its {} lie within {:.2f} mm of their places.",
+                            counted(tags.size(), "tag"), 1000 * errorM)}};
     }
     return {};
 }
@@ -135,9 +138,11 @@ Similarity groundOf(const std::vector<LocatedTag>& tags) {
     for (const LocatedTag& tag : tags)
         for (const Vec3d corner : tag.corners) scatter = scatter + outer(corner - middle, corner - middle);
     const Vec3d up = flattestDirection(scatter, facing);
-    if (up.z < std::cos(kLargestTilt) || dot(up, scatter * up) > square(kLargestLift) * trace(scatter)) return {};
+    if (up.z < std::cos(kLargestTilt) || dot(up, scatter * up) > square(kLargestLift) * trace(scatter))
+        return {};
     const Vec3d across = normalized(cross(up, {1, 0, 0}));
-    const Mat3d rotation = grounding(middle, middle + across, middle + cross(up, across), middle + up).rotation;
+    const Mat3d rotation =
+        grounding(middle, middle + across, middle + cross(up, across), middle + up).rotation;
     return {1, rotation, -(rotation * middle)};
 }
 
@@ -146,11 +151,13 @@ MarkerFrame looseFrame(std::vector<LocatedTag> tags, double sizeM) {
     constexpr double kOtherSize = 0.05;
     const std::size_t all = tags.size();
     const double typical = quantile(tags, 0.5, [](const LocatedTag& tag) { return tag.side(); });
-    std::erase_if(tags, [&](const LocatedTag& tag) { return std::abs(tag.side() / typical - 1) > kOtherSize; });
+    std::erase_if(tags,
+                  [&](const LocatedTag& tag) { return std::abs(tag.side() / typical - 1) > kOtherSize; });
     if (2 * tags.size() <= all)
-        return {.finding = Finding{kTestName, false,
-                                   "The tags differ in size, so they give no scale. Mask all but those of the "
-                                   "size markers.size."}};
+        return {.finding =
+                    Finding{kTestName, false,
+                            "The tags differ in size, so they give no scale. Mask all but those of the "
+                            "size markers.size."}};
     double mean = 0, variance = 0;
     for (const LocatedTag& tag : tags) mean += tag.side() / double(tags.size());
     for (const LocatedTag& tag : tags) variance += square(tag.side() / mean - 1) / double(tags.size());
@@ -168,7 +175,8 @@ std::vector<Setting> MarkerOptions::settings() {
                         "another size; 0 takes the sheet as it is.")};
 }
 
-MarkerFrame markerFrameOf(const SparseModel& model, const TagSightings& sightings, const MarkerOptions& options) {
+MarkerFrame markerFrameOf(const SparseModel& model, const TagSightings& sightings,
+                          const MarkerOptions& options) {
     std::map<int, Views> views;
     for (int photo = 0; photo < int(sightings.size()); ++photo)
         for (const TagSighting& tag : sightings[photo]) views[tag.id].emplace_back(photo, tag);
@@ -179,19 +187,23 @@ MarkerFrame markerFrameOf(const SparseModel& model, const TagSightings& sighting
         if (ofTag.size() >= 2 && placeOnSheetM(id)) ++seenOnSheet;
     }
     const bool hasSize = options.sizeM > 0;
-    if (MarkerFrame frame = sheetFrame(tags, hasSize ? options.sizeM : kSheetTagSizeM); frame.markersFromModel)
+    if (MarkerFrame frame = sheetFrame(tags, hasSize ? options.sizeM : kSheetTagSizeM);
+        frame.markersFromModel)
         return frame;
     if (hasSize && !tags.empty()) return looseFrame(std::move(tags), options.sizeM);
     if (!hasSize && seenOnSheet == 0) return {};
     const char* const message =
-        views.empty() ? "No tag is found, so markers.size gives no scale. Use AprilTags of the family 36h11 with "
-                        "a white margin, and if they are small in the photos set markers.search=thorough."
-        : !hasSize && seenOnSheet < kFewestOnSheet
-            ? "Too little of the marker sheet is seen to give a scale. Show four of its tags, each in two photos."
+        views.empty()
+            ? "No tag is found, so markers.size gives no scale. Use AprilTags of the family 36h11 with "
+              "a white margin, and if they are small in the photos set markers.search=thorough."
+        : !hasSize && seenOnSheet < kFewestOnSheet ? "Too little of the marker sheet is seen to give a "
+                                                     "scale. Show four of its tags, each in two photos."
         : tags.size() < kFewestOnSheet
-            ? "The photos do not agree on where the tags are, so they give no scale. Show each in two photos or "
+            ? "The photos do not agree on where the tags are, so they give no scale. Show each in two photos "
+              "or "
               "more, and keep them at rest beside the object; on a turntable they must turn with it."
-            : "The tags do not lie as on the marker sheet, so they give no scale. Lay the sheet flat, or if it "
+            : "The tags do not lie as on the marker sheet, so they give no scale. Lay the sheet flat, or if "
+              "it "
               "was cut up, set markers.size.";
     return {.finding = Finding{kTestName, false, message}};
 }

@@ -16,9 +16,10 @@ struct MarkerOptions {
 using TagSightings = std::vector<std::vector<TagSighting>>;
 
 struct MarkerFrame {
-    /// Into metres. The sheet, or loose tags that lie in one level plane, also give the ground and the origin.
+    /// Into metres. The sheet, or loose tags that lie in one level plane, also give the ground and the
+    /// origin.
     std::optional<Similarity> markersFromModel;
-    int tagCount = 0;  ///< Those that gave it.
+    int tagCount = 0;   ///< Those that gave it.
     double errorM = 0;  ///< From their places on the sheet, or from their size, as a root mean square.
     std::optional<Finding> finding;  ///< Nothing if no scale was to be expected.
 };

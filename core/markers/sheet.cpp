@@ -20,7 +20,8 @@ std::string rectangle(Vec2d corner, Vec2d size) {
 }
 
 std::string label(Vec2d at, double heightMm, const std::string& words) {
-    return fmt::format("<text x=\"{:g}\" y=\"{:g}\" font-size=\"{:g}\">{}</text>\n", at.x, at.y, heightMm, words);
+    return fmt::format("<text x=\"{:g}\" y=\"{:g}\" font-size=\"{:g}\">{}</text>\n", at.x, at.y, heightMm,
+                       words);
 }
 
 /// One path, so that no hairlines show between its cells.
@@ -49,8 +50,9 @@ std::string speckles() {
         Random random(1, dot);
         const float x = random.uniform(-reach.x, reach.x), y = random.uniform(-reach.y, reach.y);
         const float radius = 0.4f + 1.8f * square(random.uniform());
-        dots += fmt::format("<circle cx=\"{0:.2f}\" cy=\"{1:.2f}\" r=\"{2:.2f}\" fill=\"#{3:x}{3:x}{3:x}\"/>\n", x, y,
-                            radius, 4 + random.below(8));
+        dots +=
+            fmt::format("<circle cx=\"{0:.2f}\" cy=\"{1:.2f}\" r=\"{2:.2f}\" fill=\"#{3:x}{3:x}{3:x}\"/>\n",
+                        x, y, radius, 4 + random.below(8));
     }
     return dots;
 }
@@ -90,10 +92,12 @@ std::string markerSheetSvg(SheetPaper paper) {
         "<style>@page {{ size: {0:g}mm {1:g}mm; margin: 0 }}</style>\n"
         "<rect x=\"{2:g}\" y=\"{3:g}\" width=\"{0:g}\" height=\"{1:g}\" fill=\"#fff\"/>\n",
         page.x, page.y, -page.x / 2, -page.y / 2);
-    svg += label({0, -123}, 4.2, "Maquette marker sheet: print at 100 %, lay it flat, stand the object on the dots");
-    svg += label({0, -117}, 3,
-                 fmt::format("If the ruler is not {0} mm long, set markers.size to {1:g} × its length in mm / {0}.",
-                             kRulerMm, kSheetTagSizeM));
+    svg += label({0, -123}, 4.2,
+                 "Maquette marker sheet: print at 100 %, lay it flat, stand the object on the dots");
+    svg += label(
+        {0, -117}, 3,
+        fmt::format("If the ruler is not {0} mm long, set markers.size to {1:g} × its length in mm / {0}.",
+                    kRulerMm, kSheetTagSizeM));
     svg += speckles();
     for (int id = kFirstId; id < kFirstId + kTagCount; ++id) {
         const Vec2d place = *placeOnSheetM(id) * 1000.0;

@@ -83,7 +83,8 @@ std::vector<Setting> TagSearchOptions::settings() {
 }
 
 Vec2f TagSighting::centre() const {
-    const Vec2f first = corners[2] - corners[0], second = corners[3] - corners[1], gap = corners[1] - corners[0];
+    const Vec2f first = corners[2] - corners[0], second = corners[3] - corners[1],
+                gap = corners[1] - corners[0];
     return corners[0] +
            first * ((gap.x * second.y - gap.y * second.x) / (first.x * second.y - first.y * second.x));
 }
@@ -104,7 +105,8 @@ std::vector<TagSighting> findTags(const Image<Rgba8>& image, int photoWidth, Tag
     };
     std::vector<TagSighting> tags;
     for (TagSighting tag : found) {
-        if (std::ranges::count(found, tag.id, &TagSighting::id) > 1 || std::ranges::any_of(tag.corners, isHidden))
+        if (std::ranges::count(found, tag.id, &TagSighting::id) > 1 ||
+            std::ranges::any_of(tag.corners, isHidden))
             continue;
         for (Vec2f& corner : tag.corners) corner *= float(photoWidth) / float(image.width);
         tags.push_back(tag);

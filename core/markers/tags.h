@@ -30,8 +30,8 @@ struct TagSighting {
     [[nodiscard]] Vec2f centre() const;
 };
 
-/// In the order of their ids, and in pixels of the photo of `photoWidth` that `image` is a copy of. A tag that
-/// is there twice, or that touches a masked pixel, is left out.
+/// In the order of their ids, and in pixels of the photo of `photoWidth` that `image` is a copy of. A tag
+/// that is there twice, or that touches a masked pixel, is left out.
 [[nodiscard]] std::vector<TagSighting> findTags(const Image<Rgba8>& image, int photoWidth, TagSearch search);
 
 /// 0 for black and 255 for white, row by row from the top. Requires an id of the family.

@@ -30,7 +30,8 @@ constexpr std::size_t kFewestCells = 100, kSample = 20'000;
 double outwardness(const object::Sketch& sketch, const Members& piece) {
     const Vec3f middle = medianPoint(sketch.positionsOf(piece));
     double sum = 0;
-    for (const int point : piece) sum += dot(sketch.normals[point], normalized(sketch.positions[point] - middle));
+    for (const int point : piece)
+        sum += dot(sketch.normals[point], normalized(sketch.positions[point] - middle));
     return sum / double(piece.size());
 }
 
@@ -38,22 +39,30 @@ double outwardness(const object::Sketch& sketch, const Members& piece) {
 
 object::Gaze requiredGaze(const SparseModel& cameras) {
     if (const std::optional<object::Gaze> gaze = object::Gaze::of(cameras)) return *gaze;
-    refuse("the cameras do not go round one thing", "Go at least half way round the object, and keep it in the middle of the frame.");
+    refuse("the cameras do not go round one thing",
+           "Go at least half way round the object, and keep it in the middle of the frame.");
 }
 
-ObjectFinder::ObjectFinder(Backend& backend, const DeviceCloud& cloud, object::DepthMaps maps, const SparseModel& poses,
-                           std::optional<object::Gaze> gaze, const ObjectOptions& options)
-    : backend_(backend), cloud_(cloud), maps_(std::move(maps)), poses_(poses), gaze_(std::move(gaze)), options_(options) {}
+ObjectFinder::ObjectFinder(Backend& backend, const DeviceCloud& cloud, object::DepthMaps maps,
+                           const SparseModel& poses, std::optional<object::Gaze> gaze,
+                           const ObjectOptions& options)
+    : backend_(backend),
+      cloud_(cloud),
+      maps_(std::move(maps)),
+      poses_(poses),
+      gaze_(std::move(gaze)),
+      options_(options) {}
 
 StepRecord ObjectFinder::step(Watch watch) {
     require(!finished(), "a finished solver is not stepped");
     const Phase phase = phase_;
     phase == Phase::Look ? look() : phase == Phase::Support ? findSupports() : choose();
     phase_ = Phase(int(phase) + 1);
-    StepRecord record{.phase = std::array{"look", "support", "choose"}[std::size_t(phase)],
-                      .progress = float(phase_) / float(Phase::Done),
-                      .values = {{"points", double((finished() ? members_.size() : sketch_.positions.size()))},
-                                 {"supports", double(found_.supports.size())}}};
+    StepRecord record{
+        .phase = std::array{"look", "support", "choose"}[std::size_t(phase)],
+        .progress = float(phase_) / float(Phase::Done),
+        .values = {{"points", double((finished() ? members_.size() : sketch_.positions.size()))},
+                   {"supports", double(found_.supports.size())}}};
     if (watch != Watch::Snapshots) return record;
     const DeviceCloud shown = picture();
     const auto snapshot = std::make_shared<Snapshot>(Snapshot{.kind = "cloud"});
@@ -80,8 +89,10 @@ void ObjectFinder::look() {
         if (norm(positions[point] - focus_) < radius_) sizes.push_back(footprints[point]);
     }
     if (sizes.size() < kFewestCells)
-        refuse("there is no surface where the cameras look", "Capture a matt and textured object, in the middle of the frame.");
-    sketch_.cell = found_.cell = maxOf(radius_ / kCellsInRadius, kFootprintsInCell * median(thinned(sizes, kSample)));
+        refuse("there is no surface where the cameras look",
+               "Capture a matt and textured object, in the middle of the frame.");
+    sketch_.cell = found_.cell =
+        maxOf(radius_ / kCellsInRadius, kFootprintsInCell * median(thinned(sizes, kSample)));
     const align::Thinned cells = align::thin(near, nearNormals, sketch_.cell);
     const std::vector<std::uint8_t> isFree = object::seenThrough(cells.positions, sketch_.cell, maps_);
     for (std::size_t cell = 0; cell < isFree.size(); ++cell) {
@@ -93,8 +104,9 @@ void ObjectFinder::look() {
     parallelRanges(sketch_.positions.size(), 4096, [&](std::size_t begin, std::size_t end) {
         for (std::size_t point = begin; point < end; ++point) {
             const Vec3f at = sketch_.positions[point];
-            sketch_.regards[point] = gaze_ ? gaze_->regardOf(at)
-                                           : object::Gaze::Regard{1, std::exp(-4 * squaredNorm((at - focus_) / radius_))};
+            sketch_.regards[point] =
+                gaze_ ? gaze_->regardOf(at)
+                      : object::Gaze::Regard{1, std::exp(-4 * squaredNorm((at - focus_) / radius_))};
         }
     });
 }
@@ -130,10 +142,11 @@ void ObjectFinder::findSupports() {
         points = pieces.empty() ? std::vector<Vec3f>() : sketch_.positionsOf(pieces.front());
         std::optional<std::pair<float, std::size_t>> worst;
         for (std::size_t index = 0; index < count; ++index) {
-            const object::Bearing has = points.size() < kFewestCells ? object::Bearing{} : bearingOf(planes[index], sketch_, points);
+            const object::Bearing has =
+                points.size() < kFewestCells ? object::Bearing{} : bearingOf(planes[index], sketch_, points);
             const object::Bearing needs = index == 0 ? kFirst : kFurther;
-            if (getenv("DBG")) fprintf(stderr, "plane %zu n %.3f %.3f %.3f tol %.2f sag %.2f cells: spare %.2f round %.2f gap %.2f\n", index, planes[index].normal.x, planes[index].normal.y, planes[index].normal.z, planes[index].tolerance / sketch_.cell, planes[index].sag * square(planes[index].reach) / sketch_.cell, has.spare, has.round, has.gap); //DBG
-            if ((has.spare < needs.spare || has.round < needs.round || has.gap > needs.gap) && (!worst || has.round <= worst->first))
+            if ((has.spare < needs.spare || has.round < needs.round || has.gap > needs.gap) &&
+                (!worst || has.round <= worst->first))
                 worst = {has.round, index};
         }
         if (worst) planes.erase(planes.begin() + std::ptrdiff_t(worst->second));
@@ -149,13 +162,17 @@ void ObjectFinder::findSupports() {
 
 bool ObjectFinder::isBounded(const Members& piece) const {
     constexpr double kMostAtRim = 0.01, kMostOutOfView = 0.5;
-    const auto shareOf = [&](const auto& holds) { return double(std::ranges::count_if(piece, holds)) / double(piece.size()); };
-    return shareOf([&](int point) { return norm(sketch_.positions[point] - focus_) > 0.9f * kZone * radius_; }) < kMostAtRim &&
+    const auto shareOf = [&](const auto& holds) {
+        return double(std::ranges::count_if(piece, holds)) / double(piece.size());
+    };
+    return shareOf([&](int point) {
+               return norm(sketch_.positions[point] - focus_) > 0.9f * kZone * radius_;
+           }) < kMostAtRim &&
            shareOf([&](int point) { return sketch_.regards[point].inView < 0.5f; }) < kMostOutOfView;
 }
 
-/// As with a diorama or a chess set: no piece is most of it, and the frames hold the base whole. Scans have no
-/// frames, so there the pieces must fill the base.
+/// As with a diorama or a chess set: no piece is most of it, and the frames hold the base whole. Scans have
+/// no frames, so there the pieces must fill the base.
 bool ObjectFinder::isOneOfManyOnABase(const std::vector<Members>& pieces) const {
     constexpr double kMostOfAll = 0.6, kLeastFramed = 0.9, kLeastFilled = 0.4;
     Members all;
@@ -166,8 +183,10 @@ bool ObjectFinder::isOneOfManyOnABase(const std::vector<Members>& pieces) const 
     const auto areaOf = [&](const Members& members) {
         return object::Footprint(sketch_.positionsOf(members), found_.supports.front().normal).area();
     };
-    const auto framed = std::ranges::count_if(whole, [&](int point) { return sketch_.regards[point].inView > 0.75f; });
-    return gaze_ ? double(framed) > kLeastFramed * double(whole.size()) : areaOf(all) > kLeastFilled * areaOf(whole);
+    const auto framed =
+        std::ranges::count_if(whole, [&](int point) { return sketch_.regards[point].inView > 0.75f; });
+    return gaze_ ? double(framed) > kLeastFramed * double(whole.size())
+                 : areaOf(all) > kLeastFilled * areaOf(whole);
 }
 
 void ObjectFinder::choose() {
@@ -186,12 +205,14 @@ void ObjectFinder::choose() {
         pieces = piecesBefore({});
     }
     if (!isBounded(pieces.front()) || outwardness(sketch_, pieces.front()) < kLeastOutwardness)
-        refuse("no thing stands free of its surroundings", "Stand the object on something flat, clear of walls and other things.");
-    found_.up = up ? up->as<double>() : object::upWithoutSupport(sketch_.positionsOf(pieces.front()), poses_, gaze_);
+        refuse("no thing stands free of its surroundings",
+               "Stand the object on something flat, clear of walls and other things.");
+    found_.up =
+        up ? up->as<double>() : object::upWithoutSupport(sketch_.positionsOf(pieces.front()), poses_, gaze_);
     gather(pieces);
     double attention = 0;
-    for (const Members& piece : pieces) attention += piece.size() >= kFewestCells ? sketch_.attentionOn(piece) : 0;
-    if (getenv("DBG")) { fprintf(stderr, "cell %g radius %g att %.2f out %.2f elev %.1f axis %d; pieces", sketch_.cell, radius_, sketch_.attentionOn(members_) / attention, outwardness(sketch_, pieces.front()), gaze_ ? degrees(gaze_->elevation) : 0, gaze_ && gaze_->axis); for (std::size_t i = 0; i < pieces.size() && i < 8; ++i) fprintf(stderr, " %zu", pieces[i].size()); fprintf(stderr, " members %zu up %.2f %.2f %.2f\n", members_.size(), found_.up.x, found_.up.y, found_.up.z); } //DBG
+    for (const Members& piece : pieces)
+        attention += piece.size() >= kFewestCells ? sketch_.attentionOn(piece) : 0;
     if (sketch_.attentionOn(members_) < kLeastAttention * attention)
         refuse("several things stand where the cameras look", "Capture one at a time, or mask the others.");
 }
@@ -211,13 +232,15 @@ void ObjectFinder::gather(const std::vector<Members>& pieces) {
         const std::vector<Vec3f> points = sketch_.positionsOf(piece);
         const auto reaches = [&](const auto& holds) {
             return std::ranges::any_of(found_.supports, [&](const SupportPlane& plane) {
-                return std::ranges::any_of(points, [&](Vec3f point) { return holds(plane.heightOf(point) - plane.tolerance); });
+                return std::ranges::any_of(
+                    points, [&](Vec3f point) { return holds(plane.heightOf(point) - plane.tolerance); });
             });
         };
         const bool stands = reaches([&](float height) { return height < 2 * sketch_.cell; });
         if (stands && !reaches([&](float height) { return height > 4 * sketch_.cell; })) continue;
         const auto isNear = [&](Vec3f point) { return tree.view().nearest(point, reach) >= 0; };
-        if ((!stands || footprint.beyond(medianPoint(points)).second < 0) && std::ranges::any_of(points, isNear) && isBounded(piece))
+        if ((!stands || footprint.beyond(medianPoint(points)).second < 0) &&
+            std::ranges::any_of(points, isNear) && isBounded(piece))
             members_.insert(members_.end(), piece.begin(), piece.end());
         else if (stands)
             found_.neighbours.insert(found_.neighbours.end(), points.begin(), points.end());
@@ -232,15 +255,21 @@ DeviceCloud ObjectFinder::picture(const Similarity& frame) const {
     std::vector<Rgba8> colors;
     for (std::size_t point = 0; point < count; ++point) {
         const Vec3f at = sketch_.positions[point];
-        const auto holds = [&](const SupportPlane& plane) { return std::abs(plane.heightOf(at)) <= plane.tolerance; };
+        const auto holds = [&](const SupportPlane& plane) {
+            return std::abs(plane.heightOf(at)) <= plane.tolerance;
+        };
         const auto grey = std::uint8_t(80 + 170 * std::sqrt(sketch_.regards[point].central));
         positions.push_back((frame * at.as<double>()).as<float>());
         normals.push_back(frame.rotation.as<float>() * sketch_.normals[point]);
-        colors.push_back(std::ranges::any_of(found_.supports, holds) ? kSupport : Rgba8{grey, grey, grey, 255});
+        colors.push_back(std::ranges::any_of(found_.supports, holds) ? kSupport
+                                                                     : Rgba8{grey, grey, grey, 255});
     }
     for (const int member : members_) colors[member] = kObject;
-    return {{backend_, positions}, {backend_, normals}, {backend_, colors},
-            {backend_, std::vector<float>(count, sketch_.cell)}, {backend_, std::vector<float>(count, 1)}};
+    return {{backend_, positions},
+            {backend_, normals},
+            {backend_, colors},
+            {backend_, std::vector<float>(count, sketch_.cell)},
+            {backend_, std::vector<float>(count, 1)}};
 }
 
 }  // namespace maquette

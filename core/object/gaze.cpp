@@ -17,7 +17,8 @@ std::optional<Vec3d> focusOf(const std::vector<Rigid3d>& cameras) {
         for (const Rigid3d& camera : cameras) {
             const Vec3d forward = camera.rotation.rows[2];
             const double miss = focus ? norm(normalized(*focus - camera.centre()) - forward) : 0;
-            const Mat3d across = (Mat3d::identity() - outer(forward, forward)) * (1 / (1 + square(miss / kLooseAim)));
+            const Mat3d across =
+                (Mat3d::identity() - outer(forward, forward)) * (1 / (1 + square(miss / kLooseAim)));
             normal = normal + across;
             right += across * camera.centre();
         }
@@ -29,9 +30,11 @@ std::optional<Vec3d> focusOf(const std::vector<Rigid3d>& cameras) {
 
 /// The angle about the axis that the directions cover, without their widest gap.
 double arcAbout(Vec3d axis, const std::vector<Vec3d>& directions) {
-    const Vec3d x = normalized(cross(axis, std::abs(axis.x) < 0.5 ? Vec3d{1, 0, 0} : Vec3d{0, 1, 0})), y = cross(axis, x);
+    const Vec3d x = normalized(cross(axis, std::abs(axis.x) < 0.5 ? Vec3d{1, 0, 0} : Vec3d{0, 1, 0})),
+                y = cross(axis, x);
     std::vector<double> angles;
-    for (const Vec3d direction : directions) angles.push_back(std::atan2(dot(direction, y), dot(direction, x)));
+    for (const Vec3d direction : directions)
+        angles.push_back(std::atan2(dot(direction, y), dot(direction, x)));
     std::ranges::sort(angles);
     double gap = angles.front() + 2 * kPi - angles.back();
     for (std::size_t i = 1; i < angles.size(); ++i) gap = maxOf(gap, angles[i] - angles[i - 1]);
@@ -53,7 +56,8 @@ std::optional<Gaze> Gaze::of(const SparseModel& model) {
         if (!photo.placed) continue;
         const Lensf lens = model.lenses[photo.lens].as<float>();
         cameras.push_back(photo.cameraFromWorld);
-        eyes.push_back({{lens.fx, lens.fy, lens.cx, lens.cy, lens.width, lens.height}, photo.cameraFromWorld.as<float>()});
+        eyes.push_back({{lens.fx, lens.fy, lens.cx, lens.cy, lens.width, lens.height},
+                        photo.cameraFromWorld.as<float>()});
     }
     const std::optional<Vec3d> focus = cameras.size() < kFewestCameras ? std::nullopt : focusOf(cameras);
     if (!focus) return {};
@@ -75,7 +79,8 @@ std::optional<Gaze> Gaze::of(const SparseModel& model) {
     Vec3d mean;
     Mat3d scatter;
     for (const Vec3d direction : directions) mean += direction * share;
-    for (const Vec3d direction : directions) scatter = scatter + outer(direction - mean, direction - mean) * share;
+    for (const Vec3d direction : directions)
+        scatter = scatter + outer(direction - mean, direction - mean) * share;
     Vec3d axis = flattestDirection(scatter, {0.1, 0.2, 1});
     if (dot(axis, mean) < 0) axis = -axis;
     if (trace(scatter) < square(kLeastSpread) || arcAbout(axis, directions) < kLeastArc) return {};

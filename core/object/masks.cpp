@@ -30,7 +30,8 @@ std::vector<Vec3f> cornersOf(const std::vector<Vec3f>& points) {
     std::vector<Vec3f> corners(kDirections);
     parallelFor(corners.size(), [&](std::size_t index) {
         const float z = 1 - (2 * float(index) + 1) / kDirections, angle = kGoldenAngle * float(index);
-        const Vec3f direction{std::sqrt(1 - z * z) * std::cos(angle), std::sqrt(1 - z * z) * std::sin(angle), z};
+        const Vec3f direction{std::sqrt(1 - z * z) * std::cos(angle), std::sqrt(1 - z * z) * std::sin(angle),
+                              z};
         corners[index] = std::ranges::max(points, {}, [&](Vec3f point) { return dot(point, direction); });
     });
     return corners;
@@ -45,7 +46,8 @@ Image<std::uint8_t> maskOf(const std::vector<Vec3f>& corners, const FoundObject&
     std::array<Vec2f, kSides> outwards;
     std::array<float, kSides> reaches{};
     for (int side = 0; side < kSides; ++side) {
-        outwards[side] = Vec2d{std::cos(2 * kPi * side / kSides), std::sin(2 * kPi * side / kSides)}.as<float>();
+        outwards[side] =
+            Vec2d{std::cos(2 * kPi * side / kSides), std::sin(2 * kPi * side / kSides)}.as<float>();
         reaches[side] = -HUGE_VALF;
     }
     float middleDistance = 0, width = 0;
@@ -56,7 +58,8 @@ Image<std::uint8_t> maskOf(const std::vector<Vec3f>& corners, const FoundObject&
         for (int side = 0; side < kSides; ++side)
             reaches[side] = pixel ? maxOf(reaches[side], dot(outwards[side], *pixel)) : HUGE_VALF;
     }
-    for (int side = 0; side < kSides / 2; ++side) width = maxOf(width, reaches[side] + reaches[side + kSides / 2]);
+    for (int side = 0; side < kSides / 2; ++side)
+        width = maxOf(width, reaches[side] + reaches[side + kSides / 2]);
     const float margin = kMargin * width + kLeastMargin;
 
     const Silhouette neighbours(object.neighbours, object.cell, lens, cameraFromWorld);
@@ -65,14 +68,16 @@ Image<std::uint8_t> maskOf(const std::vector<Vec3f>& corners, const FoundObject&
         for (int x = 0; x < mask.width; ++x) {
             bool isShown = neighbours.distances()(x, y) > middleDistance;
             for (int side = 0; side < kSides && isShown; ++side)
-                isShown = dot(outwards[side], Vec2f{float(x) + 0.5f, float(y) + 0.5f}) < reaches[side] + margin;
+                isShown =
+                    dot(outwards[side], Vec2f{float(x) + 0.5f, float(y) + 0.5f}) < reaches[side] + margin;
             mask(x, y) = isShown ? 255 : 0;
         }
     }
     return mask;
 }
 
-Silhouette::Silhouette(const std::vector<Vec3f>& points, float cell, const Lensd& lens, const Rigid3d& cameraFromWorld)
+Silhouette::Silhouette(const std::vector<Vec3f>& points, float cell, const Lensd& lens,
+                       const Rigid3d& cameraFromWorld)
     : lens_(smallLensOf(lens)),
       shrink_(float(lens_.width) / float(lens.width)),
       distances_(lens_.width, lens_.height, HUGE_VALF) {
@@ -83,7 +88,8 @@ Silhouette::Silhouette(const std::vector<Vec3f>& points, float cell, const Lensd
         if (!pixel) continue;
         const float distance = norm(inCamera), radius = minOf(cell * lens_.fx / distance, kWidestSplat);
         for (int y = maxOf(0, int(pixel->y - radius)); y < lens_.height && float(y) < pixel->y + radius; ++y)
-            for (int x = maxOf(0, int(pixel->x - radius)); x < lens_.width && float(x) < pixel->x + radius; ++x)
+            for (int x = maxOf(0, int(pixel->x - radius)); x < lens_.width && float(x) < pixel->x + radius;
+                 ++x)
                 distances_(x, y) = minOf(distances_(x, y), distance);
     }
 }
@@ -91,9 +97,9 @@ Silhouette::Silhouette(const std::vector<Vec3f>& points, float cell, const Lensd
 bool Silhouette::holds(Vec2f pixel) const {
     constexpr int kMargin = 3;
     const Vec2i at = (pixel * shrink_).as<int>();
-    return std::ranges::none_of(std::array<Vec2i, 4>{{{kMargin, 0}, {-kMargin, 0}, {0, kMargin}, {0, -kMargin}}}, [&](Vec2i step) {
-        return std::isinf(distances_.view().clamped(at.x + step.x, at.y + step.y));
-    });
+    return std::ranges::none_of(
+        std::array<Vec2i, 4>{{{kMargin, 0}, {-kMargin, 0}, {0, kMargin}, {0, -kMargin}}},
+        [&](Vec2i step) { return std::isinf(distances_.view().clamped(at.x + step.x, at.y + step.y)); });
 }
 
 }  // namespace maquette::object

@@ -14,11 +14,13 @@ namespace maquette::object {
 /// A few hundred of the points, which have nearly the same convex hull.
 [[nodiscard]] std::vector<Vec3f> cornersOf(const std::vector<Vec3f>& points);
 
-/// The least distance of the points in each pixel of a small image of the frame; infinite where there is none.
+/// The least distance of the points in each pixel of a small image of the frame; infinite where there is
+/// none.
 class Silhouette {
 public:
     /// Each point covers `cell` around it.
-    Silhouette(const std::vector<Vec3f>& points, float cell, const Lensd& lens, const Rigid3d& cameraFromWorld);
+    Silhouette(const std::vector<Vec3f>& points, float cell, const Lensd& lens,
+               const Rigid3d& cameraFromWorld);
 
     /// Whether a pixel of the photo itself lies well within the outline.
     [[nodiscard]] bool holds(Vec2f pixel) const;

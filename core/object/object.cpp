@@ -12,8 +12,12 @@ void transform(FoundObject& object, const Similarity& newFromOld) {
         std::ranges::transform(*points, points->begin(), moved);
     for (SupportPlane& plane : object.supports) {
         const Vec3f normal = newFromOld.rotation.as<float>() * plane.normal;
-        plane = {normal, dot(normal, moved(plane.normal * plane.offset)), plane.tolerance * scale,
-                 plane.sag / scale, plane.reach * scale, moved(plane.crown)};
+        plane = {normal,
+                 dot(normal, moved(plane.normal * plane.offset)),
+                 plane.tolerance * scale,
+                 plane.sag / scale,
+                 plane.reach * scale,
+                 moved(plane.crown)};
     }
     object.cell *= scale;
     object.up = newFromOld.rotation * object.up;
@@ -27,14 +31,20 @@ void addSitting(FoundObject& object, const FoundObject& other) {
 
 Similarity uprightFrameOf(const FoundObject& object) {
     constexpr double kStrayShare = 0.001;
-    const Vec3d up = object.up, across = normalized(cross(up, std::abs(up.x) < 0.5 ? Vec3d{1, 0, 0} : Vec3d{0, 1, 0}));
+    const Vec3d up = object.up,
+                across = normalized(cross(up, std::abs(up.x) < 0.5 ? Vec3d{1, 0, 0} : Vec3d{0, 1, 0}));
     const Mat3d rotation = grounding({}, across, cross(up, across), up).rotation;
     const auto along = [&](int axis, double share) {
-        return quantile(object.points, share, [&](Vec3f point) { return dot(rotation.rows[axis], point.as<double>()); });
+        return quantile(object.points, share,
+                        [&](Vec3f point) { return dot(rotation.rows[axis], point.as<double>()); });
     };
-    const auto middle = [&](int axis) { return (along(axis, kStrayShare) + along(axis, 1 - kStrayShare)) / 2; };
-    const bool stands = !object.supports.empty() && object.supports[0].sag == 0 && object.supports[0].normal == up.as<float>();
-    return {1, rotation, -Vec3d{middle(0), middle(1), stands ? object.supports[0].offset : along(2, kStrayShare)}};
+    const auto middle = [&](int axis) {
+        return (along(axis, kStrayShare) + along(axis, 1 - kStrayShare)) / 2;
+    };
+    const bool stands = !object.supports.empty() && object.supports[0].sag == 0 &&
+                        object.supports[0].normal == up.as<float>();
+    return {1, rotation,
+            -Vec3d{middle(0), middle(1), stands ? object.supports[0].offset : along(2, kStrayShare)}};
 }
 
 }  // namespace maquette

@@ -35,8 +35,8 @@ struct SupportPlane {
     Vec3f normal{0, 0, 1};  ///< Towards the object.
     float offset = 0;
     float tolerance = 0;  ///< How far its own points lie from it.
-    /// A cushion falls away from the plane, by `sag` times the squared distance from the line through `crown`,
-    /// up to `reach`. 0 for all that is flat.
+    /// A cushion falls away from the plane, by `sag` times the squared distance from the line through
+    /// `crown`, up to `reach`. 0 for all that is flat.
     float sag = 0, reach = 0;
     Vec3f crown;
 

@@ -26,7 +26,8 @@ std::optional<SupportPlane> commonestPlane(const std::vector<Vec3f>& points, flo
         const auto draw = [&] { return points[random.below(int(points.size()))]; };
         const Vec3f a = draw(), b = draw(), c = draw(), normal = normalized(cross(b - a, c - a));
         const SupportPlane plane{normal, dot(normal, a), tolerance};
-        const auto count = double(std::ranges::count_if(points, [&](Vec3f point) { return std::abs(plane.heightOf(point)) < tolerance; }));
+        const auto count = double(std::ranges::count_if(
+            points, [&](Vec3f point) { return std::abs(plane.heightOf(point)) < tolerance; }));
         if (norm(normal) > 0 && count > most) best = plane, most = count;
     }
     return best;
@@ -40,13 +41,17 @@ std::vector<bool> innerTies(const SparseModel& model, const Gaze& gaze) {
     const auto distanceOf = [&](Vec3f point) { return norm(point.as<double>() - gaze.focus); };
     for (const TiePoint& point : model.points)
         if (distanceOf(point.position.as<float>()) < gaze.radius) near.push_back(point.position.as<float>());
-    const std::optional<SupportPlane> plane = commonestPlane(thinned(near, kSample), kThickness * float(gaze.radius));
-    const auto isOnPlane = [&](Vec3f point) { return plane && std::abs(plane->heightOf(point)) < plane->tolerance; };
+    const std::optional<SupportPlane> plane =
+        commonestPlane(thinned(near, kSample), kThickness * float(gaze.radius));
+    const auto isOnPlane = [&](Vec3f point) {
+        return plane && std::abs(plane->heightOf(point)) < plane->tolerance;
+    };
     std::erase_if(near, isOnPlane);
     const double reach = quantile(near, 0.5, distanceOf);
     std::vector<bool> isInner;
     for (const TiePoint& point : model.points)
-        isInner.push_back(distanceOf(point.position.as<float>()) < reach && !isOnPlane(point.position.as<float>()));
+        isInner.push_back(distanceOf(point.position.as<float>()) < reach &&
+                          !isOnPlane(point.position.as<float>()));
     return isInner;
 }
 
@@ -58,7 +63,8 @@ std::map<std::pair<int, int>, Shared> sharedTies(const SparseModel& model, const
     // Of a longer track, each sighting is paired only with so many others, spread over it.
     constexpr std::size_t kMostPartners = 12, kMostPoints = 50'000;
     std::map<std::pair<int, int>, Shared> shared;
-    for (std::size_t point = 0; point < model.points.size(); point += ceilDiv(model.points.size(), kMostPoints)) {
+    for (std::size_t point = 0; point < model.points.size();
+         point += ceilDiv(model.points.size(), kMostPoints)) {
         const std::vector<Observation>& track = model.points[point].track;
         for (std::size_t a = 0; a < track.size(); ++a) {
             for (std::size_t b = a + 1; b < track.size(); b += ceilDiv(track.size(), kMostPartners)) {
@@ -75,7 +81,8 @@ double shareSeenThrough(const Sitting& witness, const Sitting& other, const Simi
     constexpr std::size_t kPoints = 5000;
     std::vector<Vec3f> points = thinned(other.object.points, kPoints);
     for (Vec3f& point : points) point = (witnessFromOther * point.as<double>()).as<float>();
-    return double(std::ranges::count(seenThrough(points, witness.object.cell, witness.maps), 1)) / double(points.size());
+    return double(std::ranges::count(seenThrough(points, witness.object.cell, witness.maps), 1)) /
+           double(points.size());
 }
 
 }  // namespace
@@ -109,7 +116,9 @@ std::vector<SparseModel> splitIntoSittings(const SparseModel& model, const Gaze&
     std::iota(parents.begin(), parents.end(), 0);
     const DisjointSets sets{{parents.data(), parents.size()}};
     for (const auto& [pair, ties] : shared)
-        if (ties.inner >= maxOf<double>(kFewestInner, kLeastOfUsual * minOf(bestShare[pair.first], bestShare[pair.second]) * ties.all))
+        if (ties.inner >=
+            maxOf<double>(kFewestInner,
+                          kLeastOfUsual * minOf(bestShare[pair.first], bestShare[pair.second]) * ties.all))
             sets.join(pair.first, pair.second);
 
     std::map<int, std::vector<int>> groups;
@@ -122,7 +131,8 @@ std::vector<SparseModel> splitIntoSittings(const SparseModel& model, const Gaze&
 }
 
 Features featuresOn(const Sitting& sitting, int photo, const Features& all, std::vector<int>& numbers) {
-    const Silhouette outline(sitting.object.points, sitting.object.cell, sitting.model.lensOf(photo), sitting.model.photos[photo].cameraFromWorld);
+    const Silhouette outline(sitting.object.points, sitting.object.cell, sitting.model.lensOf(photo),
+                             sitting.model.photos[photo].cameraFromWorld);
     const std::vector<std::uint32_t> descriptors = all.descriptors.download();
     const std::ptrdiff_t words = all.descriptorBits / 32;
     Features own{.width = all.width, .height = all.height, .descriptorBits = all.descriptorBits};
@@ -132,7 +142,8 @@ Features featuresOn(const Sitting& sitting, int photo, const Features& all, std:
         numbers.push_back(number);
         own.keypoints.push_back(all.keypoints[number]);
         own.colors.push_back(all.colors[number]);
-        kept.insert(kept.end(), descriptors.begin() + number * words, descriptors.begin() + (number + 1) * words);
+        kept.insert(kept.end(), descriptors.begin() + number * words,
+                    descriptors.begin() + (number + 1) * words);
     }
     if (!kept.empty()) own.descriptors = {*all.descriptors.backend(), kept};
     return own;

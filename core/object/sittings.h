@@ -23,7 +23,8 @@ struct Sitting {
 [[nodiscard]] std::vector<int> placedIn(const SparseModel& model);
 
 /// The features that lie on the object. `numbers` gets the place of each among all.
-[[nodiscard]] Features featuresOn(const Sitting& sitting, int photo, const Features& all, std::vector<int>& numbers);
+[[nodiscard]] Features featuresOn(const Sitting& sitting, int photo, const Features& all,
+                                  std::vector<int>& numbers);
 
 /// The larger share of one sitting's object that the other's depth maps see through.
 [[nodiscard]] double clashOf(const Sitting& a, const Sitting& b, const Similarity& aFromB);

@@ -40,7 +40,9 @@ std::vector<std::uint8_t> seenThrough(const std::vector<Vec3f>& points, float sl
     std::vector<DepthView> views;
     depths.reserve(maps.size());
     for (const auto& map : maps)
-        if (map) views.push_back({map->camera, map->cameraFromWorld, std::as_const(depths.emplace_back(map->depth.download())).view()});
+        if (map)
+            views.push_back({map->camera, map->cameraFromWorld,
+                             std::as_const(depths.emplace_back(map->depth.download())).view()});
     std::vector<int> chosen(views.size() + surface::kGroupViews, -1);
     std::iota(chosen.begin(), chosen.begin() + std::ssize(views), 0);
     const surface::Witnesses witnesses{{views.data(), views.size()}, {chosen.data(), chosen.size()}};
@@ -49,7 +51,8 @@ std::vector<std::uint8_t> seenThrough(const std::vector<Vec3f>& points, float sl
         for (std::size_t point = begin; point < end; ++point) {
             surface::Sightings all;
             for (int group = 0; group * surface::kGroupViews < std::ssize(views); ++group) {
-                const surface::Sightings some = witnesses.ask(group * surface::kGroupPoints, points[point], {}, slack);
+                const surface::Sightings some =
+                    witnesses.ask(group * surface::kGroupPoints, points[point], {}, slack);
                 all.agreeing += some.agreeing;
                 all.through += some.through;
             }
@@ -84,7 +87,8 @@ std::vector<Members> piecesOf(const std::vector<Vec3f>& positions, const Members
 }
 
 Footprint::Footprint(const std::vector<Vec3f>& points, Vec3f up) {
-    const Vec3f x = normalized(cross(up, std::abs(up.x) < 0.5f ? Vec3f{1, 0, 0} : Vec3f{0, 1, 0})), y = cross(up, x);
+    const Vec3f x = normalized(cross(up, std::abs(up.x) < 0.5f ? Vec3f{1, 0, 0} : Vec3f{0, 1, 0})),
+                y = cross(up, x);
     for (int side = 0; side < kSides; ++side) {
         const auto angle = float(2 * kPi * side / kSides);
         outwards_[side] = x * std::cos(angle) + y * std::sin(angle);
@@ -96,7 +100,8 @@ Footprint::Footprint(const std::vector<Vec3f>& points, Vec3f up) {
 std::pair<int, float> Footprint::beyond(Vec3f point) const {
     std::pair<int, float> farthest{0, -HUGE_VALF};
     for (int side = 0; side < kSides; ++side)
-        if (const float gap = dot(outwards_[side], point) - reaches_[side]; gap > farthest.second) farthest = {side, gap};
+        if (const float gap = dot(outwards_[side], point) - reaches_[side]; gap > farthest.second)
+            farthest = {side, gap};
     return farthest;
 }
 
@@ -104,7 +109,8 @@ float Footprint::area() const {
     const double step = 2 * kPi / kSides;
     double sum = 0;
     for (int side = 0; side < kSides; ++side) {
-        const double neighbours = double(reaches_[(side + 1) % kSides]) + reaches_[(side + kSides - 1) % kSides];
+        const double neighbours =
+            double(reaches_[(side + 1) % kSides]) + reaches_[(side + kSides - 1) % kSides];
         sum += reaches_[side] * (neighbours - 2 * std::cos(step) * reaches_[side]) / std::sin(step);
     }
     return float(sum / 2);

@@ -20,12 +20,14 @@ struct Sketch {
     [[nodiscard]] double attentionOn(const Members& members) const;
 };
 
-/// Flags the points, each good to `slack`, that most of the depth maps see through: pieces of a backdrop that did
-/// not turn with the object, or the object where it once was. Null maps are passed over.
-[[nodiscard]] std::vector<std::uint8_t> seenThrough(const std::vector<Vec3f>& points, float slack, const DepthMaps& maps);
+/// Flags the points, each good to `slack`, that most of the depth maps see through: pieces of a backdrop that
+/// did not turn with the object, or the object where it once was. Null maps are passed over.
+[[nodiscard]] std::vector<std::uint8_t> seenThrough(const std::vector<Vec3f>& points, float slack,
+                                                    const DepthMaps& maps);
 
 /// Groups of points that are linked by steps of under two cells, in the order of their first points.
-[[nodiscard]] std::vector<Members> piecesOf(const std::vector<Vec3f>& positions, const Members& members, float cell);
+[[nodiscard]] std::vector<Members> piecesOf(const std::vector<Vec3f>& positions, const Members& members,
+                                            float cell);
 
 /// The convex outline of some points, as seen along a direction.
 class Footprint {

@@ -16,7 +16,8 @@ std::optional<Vec3d> turntableAxis(const SparseModel& poses) {
         if (scan.placed) mean = mean + scan.cameraFromWorld.rotation * (1.0 / poses.placedCount());
     const Mat3d scatter = Mat3d::identity() - transposed(mean) * mean;
     const Vec3d axis = flattestDirection(scatter, {0.1, 0.2, 1});
-    return dot(axis, scatter * axis) < kMostWobble && trace(scatter) > 2 * kLeastTurn ? std::optional(axis) : std::nullopt;
+    return dot(axis, scatter * axis) < kMostWobble && trace(scatter) > 2 * kLeastTurn ? std::optional(axis)
+                                                                                      : std::nullopt;
 }
 
 /// The area that the object would stand on.
@@ -24,14 +25,16 @@ float baseArea(std::vector<Vec3f> points, Vec3f up) {
     constexpr double kStrayShare = 0.002;
     constexpr float kBaseHeight = 0.05f;
     const auto heightOf = [&](Vec3f point) { return dot(point, up); };
-    const float low = quantile(points, kStrayShare, heightOf), high = quantile(points, 1 - kStrayShare, heightOf);
+    const float low = quantile(points, kStrayShare, heightOf),
+                high = quantile(points, 1 - kStrayShare, heightOf);
     std::erase_if(points, [&](Vec3f point) { return heightOf(point) > low + kBaseHeight * (high - low); });
     return Footprint(points, up).area();
 }
 
 }  // namespace
 
-Vec3d upWithoutSupport(const std::vector<Vec3f>& points, const SparseModel& poses, const std::optional<Gaze>& gaze) {
+Vec3d upWithoutSupport(const std::vector<Vec3f>& points, const SparseModel& poses,
+                       const std::optional<Gaze>& gaze) {
     // Cameras look down on an object. A ring that is lower than this does not tell its two sides apart.
     constexpr double kLeastElevation = radians(5.0), kNearlyUpright = 0.87;
     const std::optional<Vec3d> axis = gaze ? gaze->axis : turntableAxis(poses);

@@ -23,7 +23,8 @@ bool liesOn(const SupportPlane& plane, const Sketch& sketch, int point) {
 std::vector<Vec3f> facing(const SupportPlane& plane, const Sketch& sketch, const Members& among) {
     std::vector<Vec3f> points;
     for (const int point : among)
-        if (dot(plane.normal, sketch.normals[point]) > kLeastFacing) points.push_back(sketch.positions[point]);
+        if (dot(plane.normal, sketch.normals[point]) > kLeastFacing)
+            points.push_back(sketch.positions[point]);
     return points;
 }
 
@@ -36,7 +37,9 @@ Members allOf(const Sketch& sketch) {
 /// The flat plane, bent to the points if they plainly form a dome.
 SupportPlane domed(const SupportPlane& flat, const std::vector<Vec3f>& points, Vec3d middle, float leastSag) {
     constexpr double kLeastExplained = 0.4;  // Of the heights' variance.
-    const Vec3d up = flat.normal.as<double>(), x = normalized(cross(up, std::abs(up.x) < 0.5 ? Vec3d{1, 0, 0} : Vec3d{0, 1, 0})), y = cross(up, x);
+    const Vec3d up = flat.normal.as<double>(),
+                x = normalized(cross(up, std::abs(up.x) < 0.5 ? Vec3d{1, 0, 0} : Vec3d{0, 1, 0})),
+                y = cross(up, x);
     const auto termsOf = [&](Vec3f point) {
         const Vec2d aside{dot(x, point.as<double>() - middle), dot(y, point.as<double>() - middle)};
         return Vec3d{aside.x, aside.y, squaredNorm(aside)};
@@ -74,22 +77,27 @@ bool isBacking(const SupportPlane& plane, const Sketch& sketch, const Members& s
 
 }  // namespace
 
-SupportPlane fitted(SupportPlane plane, const std::vector<Vec3f>& points, float leastTolerance, float mostTolerance) {
+SupportPlane fitted(SupportPlane plane, const std::vector<Vec3f>& points, float leastTolerance,
+                    float mostTolerance) {
     constexpr int kRounds = 6;
     // 3.4 deviations of a normal distribution.
     constexpr float kMediansInTolerance = 5;
     for (int round = 0; round < kRounds; ++round) {
         std::vector<Vec3f> near = points;
-        std::erase_if(near, [&](Vec3f point) { return !(std::abs(plane.heightOf(point)) < plane.tolerance); });
+        std::erase_if(near,
+                      [&](Vec3f point) { return !(std::abs(plane.heightOf(point)) < plane.tolerance); });
         if (near.size() < kFewestPoints) break;
         Vec3d middle;
         Mat3d scatter;
         for (const Vec3f point : near) middle += point.as<double>() / double(near.size());
-        for (const Vec3f point : near) scatter = scatter + outer(point.as<double>() - middle, point.as<double>() - middle);
+        for (const Vec3f point : near)
+            scatter = scatter + outer(point.as<double>() - middle, point.as<double>() - middle);
         const Vec3f normal = flattestDirection(scatter, plane.normal.as<double>()).as<float>();
         plane = domed({normal, dot(normal, middle.as<float>())}, near, middle, leastTolerance / 2);
-        const float typical = quantile(near, 0.5, [&](Vec3f point) { return std::abs(plane.heightOf(point)); });
-        plane.tolerance = clampTo(kMediansInTolerance * typical, leastTolerance, maxOf(leastTolerance, mostTolerance));
+        const float typical =
+            quantile(near, 0.5, [&](Vec3f point) { return std::abs(plane.heightOf(point)); });
+        plane.tolerance =
+            clampTo(kMediansInTolerance * typical, leastTolerance, maxOf(leastTolerance, mostTolerance));
     }
     return plane;
 }
@@ -105,12 +113,16 @@ std::vector<SupportPlane> backingPlanes(const Sketch& sketch, float radius) {
         SupportPlane plane{normal, dot(normal, sketch.positions[starts[trial]]), 3 * sketch.cell};
         plane = fitted(plane, facing(plane, sketch, sample), sketch.cell, kMostUneven * radius);
         if (isBacking(plane, sketch, sample))
-            trials[trial] = {std::ranges::count_if(sample, [&](int point) { return liesOn(plane, sketch, point); }), plane};
+            trials[trial] = {
+                std::ranges::count_if(sample, [&](int point) { return liesOn(plane, sketch, point); }),
+                plane};
     });
     std::ranges::stable_sort(trials, std::greater(), [](const auto& trial) { return trial.first; });
     std::vector<SupportPlane> planes;
     for (const auto& trial : trials) {
-        const auto isParallel = [&](const SupportPlane& other) { return dot(other.normal, trial.second.normal) > kLeastFacing; };
+        const auto isParallel = [&](const SupportPlane& other) {
+            return dot(other.normal, trial.second.normal) > kLeastFacing;
+        };
         if (double(trial.first) >= maxOf(double(kFewestPoints), kLeastShare * double(sample.size())) &&
             planes.size() < kMostPlanes && std::ranges::none_of(planes, isParallel))
             planes.push_back(trial.second);
@@ -125,12 +137,16 @@ Bearing bearingOf(const SupportPlane& plane, const Sketch& sketch, const std::ve
     std::array<float, kSectors> counts{};
     for (int point = 0; point < int(sketch.positions.size()); ++point)
         if (liesOn(plane, sketch, point))
-            if (const auto [side, gap] = footprint.beyond(sketch.positions[point]); gap > sketch.cell) ++counts[side / 2];
+            if (const auto [side, gap] = footprint.beyond(sketch.positions[point]); gap > sketch.cell)
+                ++counts[side / 2];
     // A sector counts if a strip one cell wide could be made of it.
-    const auto reached = std::ranges::count_if(counts, [&](float count) { return count > std::sqrt(cells) / 2; });
-    const auto height = [&](double share) { return quantile(object, share, [&](Vec3f point) { return plane.heightOf(point); }); };
-    return {std::accumulate(counts.begin(), counts.end(), 0.0f) / maxOf(cells, 1.0f), float(reached) / kSectors,
-            (height(0) - plane.tolerance) / height(1)};
+    const auto reached =
+        std::ranges::count_if(counts, [&](float count) { return count > std::sqrt(cells) / 2; });
+    const auto height = [&](double share) {
+        return quantile(object, share, [&](Vec3f point) { return plane.heightOf(point); });
+    };
+    return {std::accumulate(counts.begin(), counts.end(), 0.0f) / maxOf(cells, 1.0f),
+            float(reached) / kSectors, (height(0) - plane.tolerance) / height(1)};
 }
 
 SupportPlane fittedAround(const SupportPlane& plane, const Sketch& sketch, const std::vector<Vec3f>& object,
@@ -151,7 +167,9 @@ SupportPlane fittedAround(const SupportPlane& plane, const Sketch& sketch, const
     SupportPlane exact = fitted(rough, onIt, sketch.cell, rough.tolerance);
     exact.tolerance = rough.tolerance;
     // Ties along one edge of the support would tilt it at will.
-    const auto agrees = [&](Vec3f point) { return std::abs(exact.heightOf(point) - rough.heightOf(point)) < rough.tolerance / 2; };
+    const auto agrees = [&](Vec3f point) {
+        return std::abs(exact.heightOf(point) - rough.heightOf(point)) < rough.tolerance / 2;
+    };
     return std::ranges::all_of(object, agrees) ? exact : rough;
 }
 

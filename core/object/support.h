@@ -19,7 +19,8 @@ struct Bearing {
     float round = 0;  ///< The share of the directions in which it reaches out.
     float gap = 0;    ///< Up to the object's lowest point, as a share of the height of its highest.
 };
-[[nodiscard]] Bearing bearingOf(const SupportPlane& plane, const Sketch& sketch, const std::vector<Vec3f>& object);
+[[nodiscard]] Bearing bearingOf(const SupportPlane& plane, const Sketch& sketch,
+                                const std::vector<Vec3f>& object);
 
 /// The plane, fitted to what lies close around the object: to its tie points if it has enough.
 [[nodiscard]] SupportPlane fittedAround(const SupportPlane& plane, const Sketch& sketch,

@@ -57,7 +57,9 @@ DeviceCloud objectPartOf(const DeviceCloud& cloud, const FoundObject& object, co
     std::erase_if(all, [&](int cell) { return isFree[cell] != 0; });
     std::vector<Vec3f> body;
     for (const object::Members& piece : object::piecesOf(cells.positions, all, object.cell)) {
-        const auto isKnown = [&](int cell) { return rough.view().nearest(cells.positions[cell], object.cell) >= 0; };
+        const auto isKnown = [&](int cell) {
+            return rough.view().nearest(cells.positions[cell], object.cell) >= 0;
+        };
         if (std::ranges::none_of(piece, isKnown)) continue;
         for (const int cell : piece) isObject[cell] = 1, body.push_back(cells.positions[cell]);
     }
@@ -74,7 +76,8 @@ DeviceCloud objectPartOf(const DeviceCloud& cloud, const FoundObject& object, co
     std::vector<std::uint8_t> keep(positions.size());
     for (std::size_t point = 0, linked = 0; point < positions.size(); ++point) {
         if (links(places[point])) keep[point] = isObject[cells.cellOfPoint[linked++]];
-        if (places[point] == Place::AtSupport) keep[point] = fine.view().nearest(positions[point], reach) >= 0 ? 1 : 0;
+        if (places[point] == Place::AtSupport)
+            keep[point] = fine.view().nearest(positions[point], reach) >= 0 ? 1 : 0;
     }
     return flaggedPart(cloud, keep);
 }
@@ -84,7 +87,8 @@ DeviceMesh cutAtGround(DeviceMesh mesh, bool keepsMeasured) {
     const std::vector<float> deviations = mesh.deviations.download();
     std::vector<bool> isBelow(positions.size());
     for (std::size_t vertex = 0; vertex < positions.size(); ++vertex) {
-        isBelow[vertex] = positions[vertex].z < 0 && (!keepsMeasured || (!deviations.empty() && deviations[vertex] < 0));
+        isBelow[vertex] =
+            positions[vertex].z < 0 && (!keepsMeasured || (!deviations.empty() && deviations[vertex] < 0));
         if (isBelow[vertex]) positions[vertex].z = NAN;
     }
     // The faces that cross the ground end on it, which leaves a level rim.

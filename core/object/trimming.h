@@ -7,7 +7,8 @@ namespace maquette {
 
 /// The points of a cloud that hang together with the object, down to where it meets its supports. What the
 /// maps see through is left out. Throws the Error `no_object` if there are none.
-[[nodiscard]] DeviceCloud objectPartOf(const DeviceCloud& cloud, const FoundObject& object, const object::DepthMaps& maps = {});
+[[nodiscard]] DeviceCloud objectPartOf(const DeviceCloud& cloud, const FoundObject& object,
+                                       const object::DepthMaps& maps = {});
 
 /// Ends a mesh at z = 0. With `keepsMeasured`, only surface that was filled in is cut off.
 [[nodiscard]] DeviceMesh cutAtGround(DeviceMesh mesh, bool keepsMeasured);

@@ -200,7 +200,8 @@ bool isInMetres(const Workspace& workspace) {
     constexpr double kSameUnit = 0.05;
     const auto isMetric = [](const PlacedCapture& one) {
         return one.results.kind().isInMetres ||
-               (one.results.read(kTrueScale) && std::abs(one.worldFromCapture.value_or(Similarity{}).scale - 1) < kSameUnit);
+               (one.results.read(kTrueScale) &&
+                std::abs(one.worldFromCapture.value_or(Similarity{}).scale - 1) < kSameUnit);
     };
     const Input* const supplied = suppliedInput(workspace.project(), "cameras");
     return std::ranges::any_of(placedCaptures(workspace.results()), isMetric) ||

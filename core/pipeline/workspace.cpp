@@ -177,15 +177,19 @@ std::vector<Warning> Workspace::warnings() const {
     std::ranges::move(branchWarnings(*project_), std::back_inserter(warnings));
     for (const StageStatus& status : stages_)
         if (status.manifest)
-            std::ranges::copy_if(status.manifest->warnings, std::back_inserter(warnings),
-                                 [&](const Warning& one) { return !isTestedAgain(stages_, status, one.code); });
+            std::ranges::copy_if(
+                status.manifest->warnings, std::back_inserter(warnings),
+                [&](const Warning& one) { return !isTestedAgain(stages_, status, one.code); });
     return warnings;
 }
 
 std::vector<Manifest::Test> Workspace::audit() const {
     std::vector<Manifest::Test> tests;
     for (const StageStatus& status : stages_)
-        if (status.manifest) std::ranges::copy_if(status.manifest->audit, std::back_inserter(tests), [&](const Manifest::Test& one) { return !isTestedAgain(stages_, status, one.name); });
+        if (status.manifest)
+            std::ranges::copy_if(
+                status.manifest->audit, std::back_inserter(tests),
+                [&](const Manifest::Test& one) { return !isTestedAgain(stages_, status, one.name); });
     return tests;
 }
 

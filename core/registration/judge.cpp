@@ -78,8 +78,9 @@ double Candidate::merit() const {
 
 bool Candidate::isCredible(const RegisterOptions& options) const {
     // A start also fixes what the shapes leave free.
+    const bool isHeld = options.areIsolated ? fit.unconstrained == 0 : fit.fixesPose();
     return fit.suffices(start, options.minOverlap, options.minAgreement) &&
-           ((fit.fixesPose() && fit.shared >= kFewestCells) || start == align::StartKind::Given);
+           ((isHeld && fit.shared >= kFewestCells) || start == align::StartKind::Given);
 }
 
 Fit judge(Captures& captures, const Link& link, Grid grid) {

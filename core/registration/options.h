@@ -8,6 +8,9 @@ struct RegisterOptions {
     int guesses = 4;
     float minOverlap = 0.1f;
     float minAgreement = 0.75f;
+    /// The captures are of one object without its support. Its upper and lower halves then hold each other
+    /// only along a rim, which the test against things that merely share a floor would take for chance.
+    bool areIsolated = false;
 
     [[nodiscard]] std::vector<Setting> settings() {
         return {

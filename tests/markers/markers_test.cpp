@@ -38,21 +38,27 @@ Image<float> printed() {
                 if (!isRound || norm(Vec2d{x / 4.0 - 105, y / 4.0 - 148.5} - low - size / 2.0) < size.x / 2)
                     page(x, y) = shade;
     };
-    for (const auto& dot : QRegularExpression("cx='([^']+)' cy='([^']+)' r='([^']+)' fill='#(.)").globalMatch(svg)) {
+    for (const auto& dot :
+         QRegularExpression("cx='([^']+)' cy='([^']+)' r='([^']+)' fill='#(.)").globalMatch(svg)) {
         const double radius = dot.captured(3).toDouble();
-        paint({dot.captured(1).toDouble() - radius, dot.captured(2).toDouble() - radius}, {2 * radius, 2 * radius},
-              float(dot.captured(4).toInt(nullptr, 16)) / 15, true);
+        paint({dot.captured(1).toDouble() - radius, dot.captured(2).toDouble() - radius},
+              {2 * radius, 2 * radius}, float(dot.captured(4).toInt(nullptr, 16)) / 15, true);
     }
     for (const auto& tag : QRegularExpression("id='tag[0-9]+' d='([^']+)").globalMatch(svg))
-        for (const auto& run : QRegularExpression("M([^ ]+) ([^h]+)h([^v]+)v([^h]+)").globalMatch(tag.captured(1)))
-            paint({run.captured(1).toDouble(), run.captured(2).toDouble()}, {run.captured(3).toDouble(), run.captured(4).toDouble()}, 0.08f, false);
+        for (const auto& run :
+             QRegularExpression("M([^ ]+) ([^h]+)h([^v]+)v([^h]+)").globalMatch(tag.captured(1)))
+            paint({run.captured(1).toDouble(), run.captured(2).toDouble()},
+                  {run.captured(3).toDouble(), run.captured(4).toDouble()}, 0.08f, false);
     return page;
 }
 
 Camera cameraAt(int index, int width) {
     const double azimuth = radians(24.0 * index), elevation = radians(index % 2 == 0 ? 42.0 : 56.0);
-    const Vec3d eye = Vec3d{std::cos(azimuth) * std::cos(elevation), std::sin(azimuth) * std::cos(elevation), std::sin(elevation)} * (0.42 + 0.02 * (index % 3));
-    return {synthetic::centredLens(width, width * 3 / 4, width, -0.05), synthetic::lookAt(eye, {0.01 * (index % 3), 0.01 * (index % 4), 0.01})};
+    const Vec3d eye = Vec3d{std::cos(azimuth) * std::cos(elevation), std::sin(azimuth) * std::cos(elevation),
+                            std::sin(elevation)} *
+                      (0.42 + 0.02 * (index % 3));
+    return {synthetic::centredLens(width, width * 3 / 4, width, -0.05),
+            synthetic::lookAt(eye, {0.01 * (index % 3), 0.01 * (index % 4), 0.01})};
 }
 
 /// A block and a ball on the sheet, with the sensor's noise.
@@ -64,7 +70,8 @@ Image<Rgba8> photoBy(const Camera& camera) {
     synthetic::Rendering shot = synthetic::render(scene, camera);
     const Vec3d eye = camera.cameraFromWorld.centre();
     const auto onPage = [&](int x, int y) {
-        const Vec3d ray = transposedTimes(camera.cameraFromWorld.rotation, camera.lens.bearing({double(x), double(y)}));
+        const Vec3d ray =
+            transposedTimes(camera.cameraFromWorld.rotation, camera.lens.bearing({double(x), double(y)}));
         const Vec3d at = eye - ray * (eye.z / ray.z);
         return Vec2d{at.x + 0.105, 0.1485 - at.y} * 4000.0;
     };
@@ -78,7 +85,9 @@ Image<Rgba8> photoBy(const Camera& camera) {
             for (int sample = 0; sample < 13; ++sample) {
                 const Vec2d at = corners(x, y) + (corners(x + 1, y) - corners(x, y)) * ((sample + 0.5) / 13) +
                                  (corners(x, y + 1) - corners(x, y)) * ((5 * sample % 13 + 0.5) / 13);
-                shade += at.x >= 0 && at.y >= 0 && at.x < page.width && at.y < page.height ? page(int(at.x), int(at.y)) : 0.5f;
+                shade += at.x >= 0 && at.y >= 0 && at.x < page.width && at.y < page.height
+                             ? page(int(at.x), int(at.y))
+                             : 0.5f;
             }
             const auto grey = std::uint8_t(shade * 250 / 13 + Random(1, x, y).uniform(-3, 3));
             shot.color(x, y) = {grey, grey, grey, 255};
@@ -91,7 +100,8 @@ TagSighting sightingOf(const Camera& camera, int id, Vec3d centre, double size) 
     TagSighting tag{id};
     const Vec3d offsets[] = {{-1, -1, 0}, {1, -1, 0}, {1, 1, 0}, {-1, 1, 0}};
     for (int corner = 0; corner < 4; ++corner)
-        tag.corners[corner] = camera.lens.project(camera.cameraFromWorld * (centre + offsets[corner] * (size / 2))).as<float>();
+        tag.corners[corner] =
+            camera.lens.project(camera.cameraFromWorld * (centre + offsets[corner] * (size / 2))).as<float>();
     return tag;
 }
 
@@ -109,7 +119,8 @@ struct Seen {
         for (int photo = 0; photo < 6; ++photo) {
             model.photos.push_back({true, 0, cameraAt(photo, 800).cameraFromWorld});
             tags.emplace_back();
-            for (const auto& [id, centre] : centres) tags.back().push_back(sightingOf(cameraAt(photo, 800), id, centre, size));
+            for (const auto& [id, centre] : centres)
+                tags.back().push_back(sightingOf(cameraAt(photo, 800), id, centre, size));
         }
         transform(model, modelFromTruth);
     }
@@ -123,12 +134,14 @@ private slots:
     void initTestCase_data() { test::addBackendRows(); }
 
     void thePageHasItsTrueSize() {
-        QVERIFY(svgFor(SheetPaper::A4).contains("width='210mm' height='297mm' viewBox='-105 -148.5 210 297'"));
+        QVERIFY(
+            svgFor(SheetPaper::A4).contains("width='210mm' height='297mm' viewBox='-105 -148.5 210 297'"));
         const QString letter = svgFor(SheetPaper::Letter);
         QVERIFY(letter.contains("width='215.9mm' height='279.4mm' viewBox='-107.95 -139.7 215.9 279.4'"));
         const QStringList ticks = letter.section("id='cm' d='M", 1).section("'", 0, 0).split('M');
         QCOMPARE(ticks.size(), 151);
-        QCOMPARE(ticks.back().section(' ', 0, 0).toDouble() - ticks.front().section(' ', 0, 0).toDouble(), 150.0);
+        QCOMPARE(ticks.back().section(' ', 0, 0).toDouble() - ticks.front().section(' ', 0, 0).toDouble(),
+                 150.0);
     }
 
     void tagsAreFoundWhereTheyWerePrinted() {
@@ -139,7 +152,8 @@ private slots:
         Vec2f bias;
         for (const TagSighting& tag : tags) {
             const TagSighting truth = sightingOf(cameraAt(1, 2400), tag.id, onSheet(tag.id), kSheetTagSizeM);
-            for (int corner = 0; corner < 4; ++corner) QCOMPARE_LT(norm(tag.corners[corner] - truth.corners[corner]), 1);
+            for (int corner = 0; corner < 4; ++corner)
+                QCOMPARE_LT(norm(tag.corners[corner] - truth.corners[corner]), 1);
             bias += (tag.centre() - truth.centre()) / float(tags.size());
         }
         QCOMPARE_LT(norm(bias), 0.15);
@@ -155,7 +169,8 @@ private slots:
     void looseTagsGiveAScaleOnlyWithTheirSize() {
         const Seen seen({{0, {0.1, 0, 0}}, {1, {-0.1, 0.05, 0}}, {7, {0, -0.05, 0}}}, 0.03);
         QVERIFY(!markerFrameOf(seen.model, seen.tags, {}).finding);
-        const Similarity error = *markerFrameOf(seen.model, seen.tags, {0.03}).markersFromModel * seen.modelFromTruth;
+        const Similarity error =
+            *markerFrameOf(seen.model, seen.tags, {0.03}).markersFromModel * seen.modelFromTruth;
         QCOMPARE_LT(std::abs(error.scale - 1), 1e-4);
         QCOMPARE_LT(norm(error * Vec3d{0, 0, 1} - Vec3d{0, 0, 1}), 1e-3);
         QVERIFY(!markerFrameOf(seen.model, TagSightings(6), {0.03}).finding->passed);
@@ -176,14 +191,17 @@ private slots:
     }
 
     void oneRowOfTheSheetFixesTheFrame() {
-        const Seen seen({{500, onSheet(500)}, {501, onSheet(501)}, {502, onSheet(502)}, {504, onSheet(504)}}, kSheetTagSizeM);
-        const Similarity error = *markerFrameOf(seen.model, seen.tags, {}).markersFromModel * seen.modelFromTruth;
+        const Seen seen({{500, onSheet(500)}, {501, onSheet(501)}, {502, onSheet(502)}, {504, onSheet(504)}},
+                        kSheetTagSizeM);
+        const Similarity error =
+            *markerFrameOf(seen.model, seen.tags, {}).markersFromModel * seen.modelFromTruth;
         QCOMPARE_LT(norm(error * Vec3d{0.1, 0.1, 0.1} - Vec3d{0.1, 0.1, 0.1}), 1e-4);
     }
 
     void namesOfTags() {
         for (const char* name : {"tag7", "Tag 7", "TAG-007"}) QCOMPARE(tagNamed(name), 7);
-        for (const char* name : {"", "tag", "7", "tag7a", "stag7", "tag99999999999"}) QVERIFY(!tagNamed(name));
+        for (const char* name : {"", "tag", "7", "tag7a", "stag7", "tag99999999999"})
+            QVERIFY(!tagNamed(name));
     }
 
     void photosOfTheSheetComeOutInItsFrame() {
@@ -192,13 +210,16 @@ private slots:
         const test::Scratch folder;
         std::vector<Vec3d> truth;
         for (int photo = 0; photo < kPhotos; ++photo) {
-            writeJpeg(folder / "photos" / (std::to_string(photo) + ".jpg"), photoBy(cameraAt(photo, kWidth)), {.quality = 92});
+            writeJpeg(folder / "photos" / (std::to_string(photo) + ".jpg"), photoBy(cameraAt(photo, kWidth)),
+                      {.quality = 92});
             truth.push_back(cameraAt(photo, kWidth).cameraFromWorld.centre());
         }
-        Project project = createProject(recipeFor(folder / "a.maquette", findInputs({folder / "photos"}), {{"features.max_count", "1500"}}));
+        Project project = createProject(recipeFor(folder / "a.maquette", findInputs({folder / "photos"}),
+                                                  {{"features.max_count", "1500"}}));
         const auto solve = [&] {
             JobControl control;
-            return runProject(project, std::make_shared<ResultStore>(project.folder, backend), {.targets = {"cameras"}}, control);
+            return runProject(project, std::make_shared<ResultStore>(project.folder, backend),
+                              {.targets = {"cameras"}}, control);
         };
         const auto errorOf = [&](const Workspace& workspace) {
             std::vector<Vec3d> centres;
@@ -214,7 +235,9 @@ private slots:
         QCOMPARE_LT(norm(error.translation), 0.0005);
         QCOMPARE_LT(norm(axisAngleOf(error.rotation)), radians(0.1));
         const std::vector<TiePoint> points = posesOf(plain)->points;
-        QCOMPARE_GE(std::ranges::count_if(points, [](const TiePoint& point) { return point.track[0].keypoint < 0; }), 80);
+        QCOMPARE_GE(
+            std::ranges::count_if(points, [](const TiePoint& point) { return point.track[0].keypoint < 0; }),
+            80);
 
         project.settings["markers.size"] = "0.048";
         QCOMPARE_LT(std::abs(errorOf(solve()).scale - 2), 0.002);

@@ -12,26 +12,34 @@ namespace {
 using namespace test;
 using synthetic::Scene;
 
-Measured measured(const Scene& scene, const std::vector<Camera>& cameras = ring(10, {20, 45}, 160), const Rigid3d& frame = {}) {
+Measured measured(const Scene& scene, const std::vector<Camera>& cameras = ring(10, {20, 45}, 160),
+                  const Rigid3d& frame = {}) {
     Measured all;
     all.add(scene, cameras, frame);
     return all;
 }
 
-FoundObject found(Backend& backend, const Measured& all, const ObjectOptions& options = {}, bool hasCameras = true) {
+FoundObject found(Backend& backend, const Measured& all, const ObjectOptions& options = {},
+                  bool hasCameras = true) {
     const DeviceCloud cloud = all.cloud(backend);
-    ObjectFinder finder(backend, cloud, {}, all.poses, hasCameras ? std::optional(requiredGaze(all.poses)) : std::nullopt, options);
-    while (!finder.finished()) require(finder.step(Watch::Snapshots).snapshot != nullptr, "each step has a snapshot");
+    ObjectFinder finder(backend, cloud, {}, all.poses,
+                        hasCameras ? std::optional(requiredGaze(all.poses)) : std::nullopt, options);
+    while (!finder.finished())
+        require(finder.step(Watch::Snapshots).snapshot != nullptr, "each step has a snapshot");
     return finder.found();
 }
 
 /// Of the points that are kept, the share that is not the thing; and of the thing's, the share that is lost.
-std::pair<double, double> faultsOf(Backend& backend, const Measured& all, const FoundObject& object, const Rigid3d& frame = {}) {
+std::pair<double, double> faultsOf(Backend& backend, const Measured& all, const FoundObject& object,
+                                   const Rigid3d& frame = {}) {
     const Scene truth = thing();
-    const auto isThing = [&](Vec3f point) { return truth.distance(inverse(frame) * point.as<double>()) < 1e-5; };
+    const auto isThing = [&](Vec3f point) {
+        return truth.distance(inverse(frame) * point.as<double>()) < 1e-5;
+    };
     const std::vector<Vec3f> kept = objectPartOf(all.cloud(backend), object).positions.download();
     const auto right = double(std::ranges::count_if(kept, isThing));
-    return {1 - right / double(kept.size()), 1 - right / double(std::ranges::count_if(all.positions, isThing))};
+    return {1 - right / double(kept.size()),
+            1 - right / double(std::ranges::count_if(all.positions, isThing))};
 }
 
 }  // namespace
@@ -53,7 +61,8 @@ private slots:
             const auto [foreign, lost] = faultsOf(backend, all, object, frame);
             QCOMPARE_LT(foreign, 0.001);
             QCOMPARE_LT(lost, 0.01);
-            const Similarity error = uprightFrameOf(object) * Similarity{1, frame.rotation, frame.translation};
+            const Similarity error =
+                uprightFrameOf(object) * Similarity{1, frame.rotation, frame.translation};
             QCOMPARE_GT(error.rotation(2, 2), std::cos(radians(0.2)));
             QCOMPARE_LT(std::abs(error.translation.z), 0.0005);
             QCOMPARE_LT(norm(error.translation), 0.015);
@@ -67,13 +76,16 @@ private slots:
         const Measured all = measured(scene);
         const FoundObject object = found(backend, all);
         const Camera camera = ring(10, {20, 45}, 160).front();
-        const Image<std::uint8_t> mask = object::maskOf(object::cornersOf(object.points), object, camera.lens, camera.cameraFromWorld);
-        const Image<float> whole = renderGeometry(scene, camera).depth, alone = renderGeometry(thing(), camera).depth;
+        const Image<std::uint8_t> mask =
+            object::maskOf(object::cornersOf(object.points), object, camera.lens, camera.cameraFromWorld);
+        const Image<float> whole = renderGeometry(scene, camera).depth,
+                           alone = renderGeometry(thing(), camera).depth;
         int seen = 0, seenAndShown = 0, hiddenAndShown = 0;
         for (std::size_t pixel = 0; pixel < mask.pixels.size(); ++pixel) {
             const int isShown = mask.pixels[pixel] > 0 ? 1 : 0;
             if (alone.pixels[pixel] == 0) continue;
-            whole.pixels[pixel] == alone.pixels[pixel] ? ++seen, seenAndShown += isShown : hiddenAndShown += isShown;
+            whole.pixels[pixel] == alone.pixels[pixel] ? ++seen,
+                seenAndShown += isShown                : hiddenAndShown += isShown;
         }
         QCOMPARE(hiddenAndShown, 0);
         QCOMPARE_GT(seenAndShown, 0.75 * seen);
@@ -95,7 +107,8 @@ private slots:
         FETCH_BACKEND();
         const Rigid3d turn{rotationFromAxisAngle(Vec3d{kPi, 0, 0}), {0, 0, kThingHeight}};
         Scene turned = thing();
-        for (synthetic::Solid& solid : turned.solids) solid.shape.shapeFromWorld = solid.shape.shapeFromWorld * turn;
+        for (synthetic::Solid& solid : turned.solids)
+            solid.shape.shapeFromWorld = solid.shape.shapeFromWorld * turn;
         Measured all = measured(table(thing()));
         all.add(table(turned), ring(10, {20, 45}, 160), turn);
         const FoundObject object = found(backend, all);
@@ -122,7 +135,8 @@ private slots:
         const Measured all = measured(scene);
         QCOMPARE(found(backend, all).supports.size(), 1U);
         QVERIFY(found(backend, all, {.support = SupportChoice::Keep}).supports.empty());
-        const FoundObject town = found(backend, measured(synthetic::sampleScene(), synthetic::sampleCameras({12, 200, 150, 0, 30})));
+        const FoundObject town = found(
+            backend, measured(synthetic::sampleScene(), synthetic::sampleCameras({12, 200, 150, 0, 30})));
         QVERIFY(town.supports.empty());
         QCOMPARE_GT(std::ranges::max(town.points, {}, &Vec3f::x).x, 0.28);
     }
@@ -135,7 +149,8 @@ private slots:
         QCOMPARE(codeOf(measured(synthetic::deepScene(), synthetic::deepCameras(5, 80, 60))), "no_object");
         QCOMPARE(codeOf(measured(table())), "no_object");
         Scene crowd = table(), fenced = table(thing()), room = table();
-        for (const Vec3d foot : {Vec3d{0.06, 0, 0}, {-0.03, 0.052, 0}, {-0.03, -0.052, 0}}) crowd.add(synthetic::cylinder(foot, 0.025, 0.1));
+        for (const Vec3d foot : {Vec3d{0.06, 0, 0}, {-0.03, 0.052, 0}, {-0.03, -0.052, 0}})
+            crowd.add(synthetic::cylinder(foot, 0.025, 0.1));
         QCOMPARE(codeOf(measured(crowd)), "no_object");
         fenced.add(synthetic::box({0, 0, 0}, {1, 0.03, 0.05}));
         QCOMPARE(codeOf(measured(fenced)), "no_object");
@@ -149,13 +164,15 @@ private slots:
     void aMeshEndsLevelWithTheGround() {
         FETCH_BACKEND();
         const auto strip = [&] {
-            return DeviceMesh{{backend, std::vector<Vec3f>{{0, 0, 1}, {1, 0, 1}, {0, 0, -1}, {1, 0, -1}, {0, 0, -2}}},
-                              {backend, std::vector<Vec3f>(5)},
-                              {backend, std::vector<Rgba8>(5)},
-                              {backend, std::vector<Vec3i>{{0, 2, 1}, {1, 2, 3}, {2, 4, 3}}},
-                              {backend, std::vector<float>(5, 1)}};
+            return DeviceMesh{
+                {backend, std::vector<Vec3f>{{0, 0, 1}, {1, 0, 1}, {0, 0, -1}, {1, 0, -1}, {0, 0, -2}}},
+                {backend, std::vector<Vec3f>(5)},
+                {backend, std::vector<Rgba8>(5)},
+                {backend, std::vector<Vec3i>{{0, 2, 1}, {1, 2, 3}, {2, 4, 3}}},
+                {backend, std::vector<float>(5, 1)}};
         };
-        QVERIFY(cutAtGround(strip(), false).positions.download() == (std::vector<Vec3f>{{0, 0, 1}, {1, 0, 1}, {0, 0, 0}, {1, 0, 0}}));
+        QVERIFY(cutAtGround(strip(), false).positions.download() ==
+                (std::vector<Vec3f>{{0, 0, 1}, {1, 0, 1}, {0, 0, 0}, {1, 0, 0}}));
         QCOMPARE(cutAtGround(strip(), true).faces.count(), 3);
     }
 };

@@ -33,7 +33,9 @@ Image<Rgba8> photoOf(const Camera& camera, const Rigid3d& worldFromThing, bool i
     alone.towardsLight = transposedTimes(worldFromThing.rotation, alone.towardsLight);
     alone.backdrop = around.backdrop = {0.45f, 0.5f, 0.48f};
     const synthetic::Rendering front = render(alone, {camera.lens, camera.cameraFromWorld * worldFromThing});
-    Image<Rgba8> photo = render(around, {camera.lens, camera.cameraFromWorld * Rigid3d{.translation = {0, 0, -tableHeight}}}).color;
+    Image<Rgba8> photo =
+        render(around, {camera.lens, camera.cameraFromWorld * Rigid3d{.translation = {0, 0, -tableHeight}}})
+            .color;
     for (std::size_t pixel = 0; pixel < photo.pixels.size(); ++pixel)
         if (front.depth.pixels[pixel] > 0) photo.pixels[pixel] = front.color.pixels[pixel];
     return photo;
@@ -43,7 +45,8 @@ Workspace isolated(const Scratch& folder, const char* input, Backend& backend, c
     const Project project = createProject(recipeFor(folder / "a.maquette", findInputs({folder / input}),
                                                     {{"object.isolate", "true"}, {"quality", "draft"}}));
     JobControl control;
-    return runProject(project, std::make_shared<ResultStore>(project.folder, backend), {.targets = {target}}, control);
+    return runProject(project, std::make_shared<ResultStore>(project.folder, backend), {.targets = {target}},
+                      control);
 }
 
 /// The share of the thing's whole surface that has a vertex near it, in a plane within `tolerance`.
@@ -54,7 +57,8 @@ double foundShare(const Geometry& mesh, float tolerance) {
     const align::PointTree tree(mesh.positions);
     const auto isFound = [&](Vec3f point) {
         const int nearest = tree.view().nearest(point, 2 * tolerance);
-        return nearest >= 0 && std::abs(dot(mesh.normals[tree.order[nearest]], tree.points[nearest] - point)) < tolerance;
+        return nearest >= 0 &&
+               std::abs(dot(mesh.normals[tree.order[nearest]], tree.points[nearest] - point)) < tolerance;
     };
     return double(std::ranges::count_if(truth, isFound)) / double(truth.size());
 }
@@ -77,19 +81,22 @@ private slots:
         QFETCH(bool, isElsewhere);
         QFETCH(QString, joint);
         const Scratch folder;
-        const Rigid3d turn{rotationFromAxisAngle(Vec3d{0, 0, 0.7}) * rotationFromAxisAngle(Vec3d{kPi, 0, 0}), {0.01, 0, kThingHeight}};
+        const Rigid3d turn{rotationFromAxisAngle(Vec3d{0, 0, 0.7}) * rotationFromAxisAngle(Vec3d{kPi, 0, 0}),
+                           {0.01, 0, kThingHeight}};
         std::vector<Vec3d> truth;
         for (const bool isTurned : {false, true}) {
             for (const Camera& camera : ring(16, {12, 28, 44, 28}, kWidth)) {
                 const Rigid3d worldFromThing = isTurned ? turn : Rigid3d{};
-                writeJpeg(folder / "photos" / fmt::format("{:02}.jpg", truth.size()), photoOf(camera, worldFromThing, isTurned && isElsewhere), {.quality = 95});
+                writeJpeg(folder / "photos" / fmt::format("{:02}.jpg", truth.size()),
+                          photoOf(camera, worldFromThing, isTurned && isElsewhere), {.quality = 95});
                 truth.push_back((camera.cameraFromWorld * worldFromThing).centre());
             }
         }
         const Workspace workspace = isolated(folder, "photos", backend, "mesh");
-        for (const auto& test : workspace.audit()) qInfo("%s", test.message.c_str()); //DBG
         for (const Warning& warning : workspace.warnings()) QFAIL(warning.message.c_str());
-        QVERIFY(std::ranges::any_of(workspace.audit(), [&](const Manifest::Test& test) { return QString::fromStdString(test.message).contains(joint); }));
+        QVERIFY(std::ranges::any_of(workspace.audit(), [&](const Manifest::Test& test) {
+            return QString::fromStdString(test.message).contains(joint);
+        }));
         QVERIFY(std::ranges::all_of(workspace.inputs(), &InputStatus::used));
 
         std::vector<Vec3d> centres;
@@ -103,8 +110,10 @@ private slots:
         for (Vec3f& position : mesh.positions) position += mesh.origin.as<float>();
         constexpr float kTwoPixels = 0.002f;
         const synthetic::Scene alone = thing();
-        const auto foreign = std::ranges::count_if(mesh.positions, [&](Vec3f point) { return alone.distance(point.as<double>()) > 2 * kTwoPixels; });
-        qInfo("%.2f %% found, %.2f %% foreign", 100 * foundShare(mesh, kTwoPixels), 100.0 * double(foreign) / double(mesh.positions.size()));
+        const auto foreign = std::ranges::count_if(
+            mesh.positions, [&](Vec3f point) { return alone.distance(point.as<double>()) > 2 * kTwoPixels; });
+        qInfo("%.2f %% found, %.2f %% foreign", 100 * foundShare(mesh, kTwoPixels),
+              100.0 * double(foreign) / double(mesh.positions.size()));
         QCOMPARE_GT(foundShare(mesh, kTwoPixels), 0.98);
         QCOMPARE_LT(foreign, std::ssize(mesh.positions) / 100);
     }
@@ -126,8 +135,8 @@ private slots:
         const Workspace workspace = isolated(folder, "input", backend, "mesh");
         const float scale = isRecording ? 3 : 1;
         Vec3f low{9, 9, 9}, high = -low;
-        for (const Vec3f point : workspace.resultsAt("mesh").read(kMesh)->positions.download()) low = lowest(low, point), high = highest(high, point);
-        qInfo("%f %f %f, %f %f %f", low.x, low.y, low.z, high.x, high.y, high.z); //DBG
+        for (const Vec3f point : workspace.resultsAt("mesh").read(kMesh)->positions.download())
+            low = lowest(low, point), high = highest(high, point);
         QCOMPARE_LT(norm(Vec3f{low.x + high.x, low.y + high.y, low.z}) / scale, 0.02);
         QCOMPARE_LT(std::abs(high.z / scale - 0.3), 0.03);
     }

@@ -20,18 +20,23 @@ inline synthetic::Scene thing() {
 }
 
 inline synthetic::Scene table(synthetic::Scene scene = {}, double height = 0) {
-    scene.add(synthetic::box({0, 0, height - 0.02}, {1.2, 1.2, 0.02}), {{0.6f, 0.65f, 0.6f}, {0.2f, 0.3f, 0.3f}, 0.05f, 1.5f});
+    scene.add(synthetic::box({0, 0, height - 0.02}, {1.2, 1.2, 0.02}),
+              {{0.6f, 0.65f, 0.6f}, {0.2f, 0.3f, 0.3f}, 0.05f, 1.5f});
     return scene;
 }
 
 /// Evenly round the thing, at these elevations in turn.
-inline std::vector<Camera> ring(int count, const std::vector<double>& elevationsDegrees, int width, double distance = 0.36) {
+inline std::vector<Camera> ring(int count, const std::vector<double>& elevationsDegrees, int width,
+                                double distance = 0.36) {
     std::vector<Camera> cameras;
     for (int index = 0; index < count; ++index) {
-        const double azimuth = 2 * kPi * index / count, elevation = radians(elevationsDegrees[index % elevationsDegrees.size()]);
+        const double azimuth = 2 * kPi * index / count,
+                     elevation = radians(elevationsDegrees[index % elevationsDegrees.size()]);
         const Vec3d target{0.004 * (index % 3), 0.004 * (index % 4), kThingHeight / 2};
-        const Vec3d direction{std::cos(azimuth) * std::cos(elevation), std::sin(azimuth) * std::cos(elevation), std::sin(elevation)};
-        cameras.push_back({synthetic::centredLens(width, width * 3 / 4, 1.2 * width), synthetic::lookAt(target + direction * (distance + 0.01 * (index % 3)), target)});
+        const Vec3d direction{std::cos(azimuth) * std::cos(elevation),
+                              std::sin(azimuth) * std::cos(elevation), std::sin(elevation)};
+        cameras.push_back({synthetic::centredLens(width, width * 3 / 4, 1.2 * width),
+                           synthetic::lookAt(target + direction * (distance + 0.01 * (index % 3)), target)});
     }
     return cameras;
 }
@@ -42,7 +47,8 @@ struct Measured {
     std::vector<float> footprints;
     SparseModel poses;
 
-    void add(const synthetic::Scene& scene, const std::vector<Camera>& cameras, const Rigid3d& worldFromScene = {}) {
+    void add(const synthetic::Scene& scene, const std::vector<Camera>& cameras,
+             const Rigid3d& worldFromScene = {}) {
         for (const Camera& camera : cameras) {
             const synthetic::Rendering shot = synthetic::renderGeometry(scene, camera);
             const Rigid3d cameraFromWorld = camera.cameraFromWorld * inverse(worldFromScene);
@@ -51,7 +57,8 @@ struct Measured {
             for (int y = 0; y < shot.depth.height; ++y) {
                 for (int x = 0; x < shot.depth.width; ++x) {
                     if (shot.depth(x, y) == 0) continue;
-                    positions.push_back(inverse(cameraFromWorld).as<float>() * (camera.pinhole().ray(x, y) * shot.depth(x, y)));
+                    positions.push_back(inverse(cameraFromWorld).as<float>() *
+                                        (camera.pinhole().ray(x, y) * shot.depth(x, y)));
                     normals.push_back(worldFromScene.rotation.as<float>() * shot.normals(x, y));
                     footprints.push_back(shot.depth(x, y) / float(camera.lens.fx));
                 }
@@ -59,8 +66,11 @@ struct Measured {
         }
     }
     [[nodiscard]] DeviceCloud cloud(Backend& backend) const {
-        return {{backend, positions}, {backend, normals}, {backend, std::vector<Rgba8>(positions.size())},
-                {backend, footprints}, {backend, std::vector<float>(positions.size(), 1)}};
+        return {{backend, positions},
+                {backend, normals},
+                {backend, std::vector<Rgba8>(positions.size())},
+                {backend, footprints},
+                {backend, std::vector<float>(positions.size(), 1)}};
     }
 };
 

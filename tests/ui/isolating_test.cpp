@@ -26,7 +26,8 @@ private slots:
         JobControl control;
         writeSampleRecording(bench.scratch / "walk", {.frameCount = 60, .width = 96}, control);
         bench.session.open([&] {
-            return createProject(recipeFor(bench.scratch / "walk.maquette", findInputs({bench.scratch / "walk"}), {{"quality", "draft"}}));
+            return createProject(recipeFor(bench.scratch / "walk.maquette",
+                                           findInputs({bench.scratch / "walk"}), {{"quality", "draft"}}));
         });
         bench.settle();
         bench.session.run({.targets = {"track"}});

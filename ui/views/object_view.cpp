@@ -16,10 +16,13 @@ private:
     /// The steps come before the object is stood up, so the cameras of the result do not belong with them.
     void showStep(const StepRecord& step) override {
         const auto array = [&](const char* name) { return arrayOf(step.snapshot, name); };
-        showGeometry(step.snapshot->kind == "cloud" ? DrawnGeometry{array("positions"), array("normals"), array("colors")}
-                                                    : DrawnGeometry());
+        showGeometry(step.snapshot->kind == "cloud"
+                         ? DrawnGeometry{array("positions"), array("normals"), array("colors")}
+                         : DrawnGeometry());
         showCameras({});
-        viewport().setPlaceholder(step.snapshot->kind == "depth" ? "Making a rough model" : "Joining the photos of the object turned over");
+        viewport().setPlaceholder(step.snapshot->kind == "depth"
+                                      ? "Making a rough model"
+                                      : "Joining the photos of the object turned over");
         explain(explanationOf(stage(), step.phase, kindName()));
     }
 };

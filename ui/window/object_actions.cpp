@@ -34,8 +34,10 @@ void setIsolating(Session& session, bool isOn) {
 
 bool goRoundSomething(const SolvedCameras& cameras) {
     SparseModel model{cameras.model->lenses};
-    for (const CameraGlyph& glyph : cameras.glyphs) model.photos.push_back(cameras.model->photos[glyph.photo]);
-    return suppliedInput(cameras.workspace->project(), "mesh") == nullptr && object::Gaze::of(model).has_value();
+    for (const CameraGlyph& glyph : cameras.glyphs)
+        model.photos.push_back(cameras.model->photos[glyph.photo]);
+    return suppliedInput(cameras.workspace->project(), "mesh") == nullptr &&
+           object::Gaze::of(model).has_value();
 }
 
 void saveMarkerSheet(Session& session, QWidget& window) try {
@@ -48,7 +50,8 @@ void saveMarkerSheet(Session& session, QWidget& window) try {
     if (dialog.exec() != QDialog::Accepted) return;
     const QString path = dialog.selectedFiles().value(0), paper = dialog.selectedNameFilter();
     writeFile(toPath(path), markerSheetSvg(paper == papers[0] ? SheetPaper::A4 : SheetPaper::Letter));
-    session.tell(Severity::Note, "Saved " + path + " for " + paper.section(' ', 0, 0) + ". Print it at 100 %, and check its ruler.");
+    session.tell(Severity::Note, "Saved " + path + " for " + paper.section(' ', 0, 0) +
+                                     ". Print it at 100 %, and check its ruler.");
 } catch (const Error& error) {
     session.tell(error.info());
 }
@@ -56,16 +59,20 @@ void saveMarkerSheet(Session& session, QWidget& window) try {
 }  // namespace
 
 void addIsolateAction(QMenu& menu, Session& session) {
-    QAction* action = menu.addAction("Isolate the o&bject", &session, [&session](bool isOn) { setIsolating(session, isOn); });
+    QAction* action = menu.addAction("Isolate the o&bject", &session,
+                                     [&session](bool isOn) { setIsolating(session, isOn); });
     action->setCheckable(true);
-    QObject::connect(&session, &Session::workspaceChanged, action, [&session, action] { action->setChecked(isolates(session)); });
+    QObject::connect(&session, &Session::workspaceChanged, action,
+                     [&session, action] { action->setChecked(isolates(session)); });
 }
 
 void addIsolateOffer(QToolBar& bar, Session& session) {
     QPushButton* button = makeButton("Isolate", [&session] { setIsolating(session, true); });
-    button->setToolTip("The cameras go round one thing. Take off its support and surroundings, and stand it upright.");
+    button->setToolTip(
+        "The cameras go round one thing. Take off its support and surroundings, and stand it upright.");
     QAction* offer = bar.addWidget(button);
-    const auto refresh = [&session, offer, judged = std::weak_ptr<const SolvedCameras>(), isRound = false]() mutable {
+    const auto refresh = [&session, offer, judged = std::weak_ptr<const SolvedCameras>(),
+                          isRound = false]() mutable {
         const auto cameras = session.results().cameras();
         if (cameras != judged.lock()) isRound = cameras && goRoundSomething(*cameras);
         judged = cameras;
@@ -77,7 +84,8 @@ void addIsolateOffer(QToolBar& bar, Session& session) {
 }
 
 void addMarkerSheetAction(QMenu& menu, Session& session, QWidget& window) {
-    menu.addAction("Save a marker s&heet…", &window, [&session, &window] { saveMarkerSheet(session, window); });
+    menu.addAction("Save a marker s&heet…", &window,
+                   [&session, &window] { saveMarkerSheet(session, window); });
 }
 
 }  // namespace maquette

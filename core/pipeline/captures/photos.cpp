@@ -104,7 +104,10 @@ void runCloud(StageContext& context) {
     context.workOn(posed.roster());
     const bool turned = hasTurned(context, posed.model);
     writeCloud(context, [&] {
-        return objectAlone(context, turned ? withoutBackdrop(posed.model, fusePhotos(context, posed)) : fusePhotos(context, posed), [&] { return someDepthMaps(context, posed); });
+        return objectAlone(
+            context,
+            turned ? withoutBackdrop(posed.model, fusePhotos(context, posed)) : fusePhotos(context, posed),
+            [&] { return someDepthMaps(context, posed); });
     });
 }
 
@@ -124,7 +127,8 @@ const CaptureKind& photosKind() {
         .name = "photos",
         .noun = "photo",
         .stages = {MAQUETTE_STAGE(featuresStage), MAQUETTE_STAGE(matchesStage), MAQUETTE_STAGE(camerasStage),
-                   MAQUETTE_STAGE(georeferenceStage), MAQUETTE_STAGE(photoObjectStage), MAQUETTE_STAGE(depthStage), photoCloudStage},
+                   MAQUETTE_STAGE(georeferenceStage), MAQUETTE_STAGE(photoObjectStage),
+                   MAQUETTE_STAGE(depthStage), photoCloudStage},
         .hasCameras = true,
         .hasPhotos = true,
         .views = {{.ifThere = {kStillMasks}, .filesOf = {kPoses}}, viewsOfPhotos},

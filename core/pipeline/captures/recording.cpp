@@ -121,7 +121,8 @@ void runObject(StageContext& context) {
     std::vector<int> order;
     for (const tracking::PosedFrame& posed : frames) order.push_back(posed.frame);
     FrameReader reader = tracked.reader(order);
-    tracking::FrameFusion fusion(context.backend(), tracked.recording->sensor, tracked.recording->voxelSizeM, frames, reader.source());
+    tracking::FrameFusion fusion(context.backend(), tracked.recording->sensor, tracked.recording->voxelSizeM,
+                                 frames, reader.source());
     context.drive(fusion, {.progressTo = kRoughModelShare});
     isolateIn(context, fusion.cloud());
 }
@@ -139,16 +140,17 @@ Stage recordingCloudStage(const Plan& plan) {
 }  // namespace
 
 const CaptureKind& recordingKind() {
-    static const CaptureKind kind{.name = "rgbd",
-                                  .noun = "frame",
-                                  .stages = {MAQUETTE_STAGE(trackStage), recordingObjectStage, recordingCloudStage},
-                                  .isMeasured = true,
-                                  .isInMetres = true,
-                                  .hasCameras = true,
-                                  .isInTime = true,
-                                  .views = {trackedReads(), keyFrameViews},
-                                  .depthMaps = {trackedReads(), keyFrameDepths},
-                                  .sightings = {trackedReads(), keyFrameSightings}};
+    static const CaptureKind kind{
+        .name = "rgbd",
+        .noun = "frame",
+        .stages = {MAQUETTE_STAGE(trackStage), recordingObjectStage, recordingCloudStage},
+        .isMeasured = true,
+        .isInMetres = true,
+        .hasCameras = true,
+        .isInTime = true,
+        .views = {trackedReads(), keyFrameViews},
+        .depthMaps = {trackedReads(), keyFrameDepths},
+        .sightings = {trackedReads(), keyFrameSightings}};
     return kind;
 }
 

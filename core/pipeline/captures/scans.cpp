@@ -51,7 +51,8 @@ void runObject(StageContext& context) {
     const Similarity upright = isolateIn(context, merged(context, options, {.progressTo = kRoughModelShare}));
     Alignment alignment = *context.read(kAlignment);
     alignment.origin = {};
-    for (ScanPose& scan : alignment.scans) scan.worldFromScan = Rigid3d{upright.rotation, upright.translation} * scan.worldFromScan;
+    for (ScanPose& scan : alignment.scans)
+        scan.worldFromScan = Rigid3d{upright.rotation, upright.translation} * scan.worldFromScan;
     context.write(kAlignment, std::move(alignment), context.rosterOf(kAlignment));
 }
 

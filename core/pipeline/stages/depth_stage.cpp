@@ -49,7 +49,10 @@ public:
     }
 
 private:
-    Key key(int photo, int pass) const { return context_.key().add(photo).add(pass + (rough_ != nullptr ? rough_->number * (kFilterPass + 1) : 0)); }
+    Key key(int photo, int pass) const {
+        return context_.key().add(photo).add(pass +
+                                             (rough_ != nullptr ? rough_->number * (kFilterPass + 1) : 0));
+    }
 
     Pinhole cameraOf(int photo) const {
         return undistortedCamera(model_.lensOf(photo), initial_.longestSide());
@@ -90,8 +93,8 @@ private:
             for (const int other : plans_[photo].overlaps) maps.others.push_back(result(other, pass));
             return maps;
         };
-        DepthFilter solver(context_.backend(), plans_[photo], mapsOf(kFilterPass - 1), depthOptions(context_, rough_),
-                           photos_.get(photo), mapsOf(0));
+        DepthFilter solver(context_.backend(), plans_[photo], mapsOf(kFilterPass - 1),
+                           depthOptions(context_, rough_), photos_.get(photo), mapsOf(0));
         context_.drive(solver, unit(photo, kFilterPass));
         return solver.takeResult();
     }
@@ -159,7 +162,8 @@ std::vector<std::shared_ptr<const StereoMap>> depthMapsOf(const Reader& capture,
     return maps;
 }
 
-std::vector<std::shared_ptr<const StereoMap>> roughDepthMaps(StageContext& context, const PosedPhotos& posed, const RoughDepths& rough) {
+std::vector<std::shared_ptr<const StereoMap>> roughDepthMaps(StageContext& context, const PosedPhotos& posed,
+                                                             const RoughDepths& rough) {
     DepthUnits units(context, posed, &rough);
     std::vector<std::shared_ptr<const StereoMap>> maps(posed.photos.size());
     for (int pass = 0; pass <= kFilterPass; ++pass)

@@ -26,7 +26,9 @@ struct RoughDepths {
     float progressFrom = 0, progressTo = 1;
 };
 /// Null for a view without neighbours.
-[[nodiscard]] std::vector<std::shared_ptr<const StereoMap>> roughDepthMaps(StageContext& context, const PosedPhotos& posed, const RoughDepths& rough);
+[[nodiscard]] std::vector<std::shared_ptr<const StereoMap>> roughDepthMaps(StageContext& context,
+                                                                           const PosedPhotos& posed,
+                                                                           const RoughDepths& rough);
 
 inline void transfer(Archive& archive, StereoMap& map) {
     archive(static_cast<DepthMap&>(map), map.details);

@@ -25,7 +25,8 @@ struct PhotoFacts {
 };
 
 void transfer(Archive& archive, PhotoFacts& facts) {
-    archive(facts.info, facts.quality, facts.keypointCount, facts.cause, facts.remedy, facts.glance, facts.tags);
+    archive(facts.info, facts.quality, facts.keypointCount, facts.cause, facts.remedy, facts.glance,
+            facts.tags);
 }
 
 class FeatureUnits {
@@ -43,7 +44,8 @@ public:
         const TagSearch search = context_.options<TagSearchOptions>().search;
         ReadAhead<Decoded> decoded(missing, [&](int photo) {
             const DecodedPhoto loaded = context_.photoService().load(photos_[photo], side);
-            return Decoded{loaded, qualityOf(*loaded.pixels), glanceAt(*loaded.pixels), findTags(*loaded.pixels, loaded.info.width, search)};
+            return Decoded{loaded, qualityOf(*loaded.pixels), glanceAt(*loaded.pixels),
+                           findTags(*loaded.pixels, loaded.info.width, search)};
         });
         for (int place = 0; place < int(missing.size()); ++place) {
             const int photo = missing[place];
@@ -129,7 +131,8 @@ private:
         context_.drive(solver, unit);
         Features features = solver.takeResult();
         enlargeTo(features, {info.width, info.height}, image.width);
-        const PhotoFacts facts{info, decoded.quality, features.keypoints.size(), {}, {}, decoded.glance, decoded.tags};
+        const PhotoFacts facts{info,           decoded.quality, features.keypoints.size(), {}, {},
+                               decoded.glance, decoded.tags};
         context_.save(context_.keyOf(photos_[unit.photo]), std::move(features));
         facts_[unit.photo] = context_.save(factsKey(unit.photo), facts);
     }

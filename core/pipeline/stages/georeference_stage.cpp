@@ -207,19 +207,19 @@ std::vector<std::string> describe(const Georeference& reference) {
 }
 
 Stage georeferenceStage(const Plan& plan) {
-    Stage stage{
-        .name = "georeference",
-        .version = 3,
-        .scope = Scope::Capture,
-        // A supplied model keeps its own frame.
-        .presence = suppliedInput(plan.project, "cameras") != nullptr ? Presence::Off : Presence::On,
-        .splitFrom = "cameras",
-        .reads = {{kPoses, kPhotoInfos, kTags}},
-        .settings = {settingsOf<GeoOptions>, settingsOf<CheckPointOptions>, settingsOf<IntrinsicsOptions>, settingsOf<MarkerOptions>},
-        .edits = {savedEdits<ControlChange>},
-        .writes = {kPoses, kGeoreference, kTrueScale},
-        .effort = 0.2f,
-        .run = runGeoreference};
+    Stage stage{.name = "georeference",
+                .version = 3,
+                .scope = Scope::Capture,
+                // A supplied model keeps its own frame.
+                .presence = suppliedInput(plan.project, "cameras") != nullptr ? Presence::Off : Presence::On,
+                .splitFrom = "cameras",
+                .reads = {{kPoses, kPhotoInfos, kTags}},
+                .settings = {settingsOf<GeoOptions>, settingsOf<CheckPointOptions>,
+                             settingsOf<IntrinsicsOptions>, settingsOf<MarkerOptions>},
+                .edits = {savedEdits<ControlChange>},
+                .writes = {kPoses, kGeoreference, kTrueScale},
+                .effort = 0.2f,
+                .run = runGeoreference};
     // A list of control points or of positions may name photos that are not placed.
     if (maySet(plan.project, "control.file") || maySet(plan.project, "gps.file"))
         stage.reads.results.push_back(kInputs);

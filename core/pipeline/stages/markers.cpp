@@ -16,7 +16,8 @@ TagSightings tagsIn(const Reader& capture, const Roster& roster) {
     const Roster& searched = capture.rosterOf(kTags);
     requireSound(all->size() == searched.size());
     for (std::size_t photo = 0; photo < roster.size(); ++photo)
-        if (const int number = numberIn(searched, roster[photo]); number >= 0) sightings[photo] = (*all)[number];
+        if (const int number = numberIn(searched, roster[photo]); number >= 0)
+            sightings[photo] = (*all)[number];
     return sightings;
 }
 

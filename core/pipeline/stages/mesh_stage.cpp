@@ -47,7 +47,8 @@ void runMesh(StageContext& context, const SurfaceOptions& options) {
     const auto fit = context.find<SurfaceFit>(fitKey(context));
     if (!fit) return;
     context.keep(fitKey(context));
-    const bool isCut = !context.edits<Crop>().empty() || !context.edits<ErasePoints>().empty() || isIsolated(context);
+    const bool isCut =
+        !context.edits<Crop>().empty() || !context.edits<ErasePoints>().empty() || isIsolated(context);
     for (const Finding& finding : findingsOf(*fit, isCut)) context.audit(finding);
 }
 

@@ -17,7 +17,8 @@ bool isSeenFromBelow(const PlacedCapture& capture) {
         return normalized(frame * photo.cameraFromWorld.centre()).z < -kLeastDepression;
     };
     return frame.rotation(2, 2) < kUpright ||
-           (capture.results.kind().hasCameras && std::ranges::any_of(capture.results.read(kPoses)->photos, isBelow));
+           (capture.results.kind().hasCameras &&
+            std::ranges::any_of(capture.results.read(kPoses)->photos, isBelow));
 }
 
 }  // namespace
@@ -30,7 +31,8 @@ void transfer(Archive& archive, FoundObject& object) {
 Stage captureObjectStage(const Plan& plan, Stage stage) {
     stage.name = "object";
     stage.scope = Scope::Capture;
-    stage.presence = optionsFrom<ObjectOptions>(plan.project.settings).isolate ? Presence::On : Presence::Absent;
+    stage.presence =
+        optionsFrom<ObjectOptions>(plan.project.settings).isolate ? Presence::On : Presence::Absent;
     stage.reads.results.push_back(kPoses);
     stage.settings.push_back(settingsOf<ObjectOptions>);
     stage.writes.insert(stage.writes.end(), {kPoses, kObject, kCloud});
@@ -58,7 +60,8 @@ void writeObject(StageContext& context, FoundObject object, SparseModel poses, c
     writePoses(context, std::move(poses), roster);
 }
 
-DeviceCloud objectAlone(const Reader& capture, DeviceCloud cloud, const std::function<object::DepthMaps()>& maps) {
+DeviceCloud objectAlone(const Reader& capture, DeviceCloud cloud,
+                        const std::function<object::DepthMaps()>& maps) {
     const auto object = capture.read(kObject);
     return object ? objectPartOf(cloud, *object, maps ? maps() : object::DepthMaps()) : std::move(cloud);
 }

@@ -22,7 +22,8 @@ void writeObject(StageContext& context, FoundObject object, SparseModel poses, c
 inline constexpr float kRoughModelShare = 0.9f;
 
 /// A capture's cloud, less all that is not its object if it has one.
-[[nodiscard]] DeviceCloud objectAlone(const Reader& capture, DeviceCloud cloud, const std::function<object::DepthMaps()>& maps = {});
+[[nodiscard]] DeviceCloud objectAlone(const Reader& capture, DeviceCloud cloud,
+                                      const std::function<object::DepthMaps()>& maps = {});
 /// The project's mesh, ended at the object's support unless it was seen from below.
 [[nodiscard]] DeviceMesh objectAlone(const Reader& project, DeviceMesh mesh);
 [[nodiscard]] bool isIsolated(const Reader& project);

@@ -45,7 +45,8 @@ std::vector<Photo> filesIn(const StageContext& context, const PortName& port) {
     std::vector<Photo> files = context.filesOf(port);
     if (const auto still = context.read(kStillMasks))
         for (Photo& photo : files)
-            if (const auto* mask = still->of(numberIn(context.rosterOf(kStillMasks), photo.index))) photo.stillMask = {still, mask};
+            if (const auto* mask = still->of(numberIn(context.rosterOf(kStillMasks), photo.index)))
+                photo.stillMask = {still, mask};
     return files;
 }
 
@@ -75,19 +76,21 @@ std::vector<Group> groupsOf(const StageContext& context, const SparseModel& main
         for (const int photo : own) isTaken[photo] = true;
         const SparseModel part = object::withOnly((*others)[index], own);
         if (const std::optional<Gaze> ofPart = Gaze::of(part))
-            for (SparseModel& sitting : splitIntoSittings(part, *ofPart)) groups.push_back({std::move(sitting), *ofPart, false});
+            for (SparseModel& sitting : splitIntoSittings(part, *ofPart))
+                groups.push_back({std::move(sitting), *ofPart, false});
     }
     return groups;
 }
 
 SparseModel straysOf(const SparseModel& main, const std::vector<Group>& groups) {
     std::vector<int> strays = placedIn(main);
-    for (const Group& group : groups) std::erase_if(strays, [&](int photo) { return group.model.photos[photo].placed; });
+    for (const Group& group : groups)
+        std::erase_if(strays, [&](int photo) { return group.model.photos[photo].placed; });
     return object::withOnly(main, strays);
 }
 
 RoughModel roughModelOf(StageContext& context, const SparseModel& sitting, const std::vector<Photo>& files,
-                         const RoughDepths& work) {
+                        const RoughDepths& work) {
     SparseModel model = object::withOnly(sitting, thinned(placedIn(sitting), kMostRoughPhotos));
     const std::vector<int> placed = dropUnplaced(model);
     CutModel cut = cutIntoViews(std::move(model));
@@ -97,25 +100,31 @@ RoughModel roughModelOf(StageContext& context, const SparseModel& sitting, const
 
     const std::vector<std::shared_ptr<const StereoMap>> maps = roughDepthMaps(context, posed, work);
     std::vector<ViewPlan> plans = planViews(posed.model, 1);
-    PreparedPhotos<> colors(context, undistorting(posed, [&](int view) { return maps[view]->camera; }), workOrder(plans));
-    FusionSolver solver(context.backend(), std::move(plans), [&](int view) { return FusionInput{maps[view], colors.get(view)}; });
+    PreparedPhotos<> colors(context, undistorting(posed, [&](int view) { return maps[view]->camera; }),
+                            workOrder(plans));
+    FusionSolver solver(context.backend(), std::move(plans), [&](int view) {
+        return FusionInput{maps[view], colors.get(view)};
+    });
     context.drive(solver, {.progressFrom = work.progressTo, .progressTo = work.progressTo});
     return {solver.cloud(), {maps.begin(), maps.end()}};
 }
 
 /// They take the place of the masks that the photos had, and so include those.
-FrameMaps masksOf(const SparseModel& model, const std::vector<SketchedSitting>& sittings, const FoundObject& whole,
-                  const std::vector<Photo>& files) {
+FrameMaps masksOf(const SparseModel& model, const std::vector<SketchedSitting>& sittings,
+                  const FoundObject& whole, const std::vector<Photo>& files) {
     const std::vector<Vec3f> corners = object::cornersOf(whole.points);
     FrameMaps masks{.ofPhoto = std::vector<int>(files.size(), -1)};
     const std::vector<int> placed = placedIn(model);
     masks.maps.resize(placed.size());
     parallelFor(placed.size(), [&](std::size_t index) {
         const int photo = placed[index];
-        const auto own = std::ranges::find(sittings, true, [&](const auto& one) { return one.model.photos[photo].placed; });
+        const auto own = std::ranges::find(sittings, true,
+                                           [&](const auto& one) { return one.model.photos[photo].placed; });
         masks.ofPhoto[photo] = int(index);
-        masks.maps[index] = object::maskOf(corners, own == sittings.end() ? FoundObject() : own->object, model.lensOf(photo), model.photos[photo].cameraFromWorld);
-        applyMask(Photo{.stillMask = files[photo].stillMask}, masks.maps[index], [](std::uint8_t& value) { value = 0; });
+        masks.maps[index] = object::maskOf(corners, own == sittings.end() ? FoundObject() : own->object,
+                                           model.lensOf(photo), model.photos[photo].cameraFromWorld);
+        applyMask(Photo{.stillMask = files[photo].stillMask}, masks.maps[index],
+                  [](std::uint8_t& value) { value = 0; });
     });
     return masks;
 }
@@ -126,9 +135,12 @@ void writeGroupsApart(StageContext& context, const SparseModel& model, const Ros
     if (!others) return;
     std::vector<SparseModel> apart = *others;
     std::erase_if(apart, [&](const SparseModel& part) {
-        return std::ranges::count_if(placedIn(part), [&](int photo) { return !model.photos[photo].placed; }) < 2;
+        return std::ranges::count_if(placedIn(part), [&](int photo) { return !model.photos[photo].placed; }) <
+               2;
     });
-    if (apart.empty()) return context.audit({"split", true, "The groups of photos that were solved apart are joined on the object."});
+    if (apart.empty())
+        return context.audit(
+            {"split", true, "The groups of photos that were solved apart are joined on the object."});
     context.write(kOtherModels, std::move(apart), roster);
 }
 
@@ -148,19 +160,28 @@ void runObject(StageContext& context) {
         const float done = share * float(index + 1);
         const RoughModel rough = roughModelOf(context, model, files, {kRoughSide, index, done - share, done});
         std::optional<ObjectFinder> later;
-        ObjectFinder& finder = (index == 0 ? first : later).emplace(context.backend(), rough.cloud, rough.maps, model, gaze, context.options<ObjectOptions>());
+        ObjectFinder& finder = (index == 0 ? first : later)
+                                   .emplace(context.backend(), rough.cloud, rough.maps, model, gaze,
+                                            context.options<ObjectOptions>());
         try {
             context.drive(finder, {.progressFrom = done, .progressTo = done});
-            sittings.push_back({{model, finder.found(), rough.maps}, groups.size() > 1 ? objectPartOf(rough.cloud, finder.found(), rough.maps) : DeviceCloud(), isInMainModel});
+            sittings.push_back(
+                {{model, finder.found(), rough.maps},
+                 groups.size() > 1 ? objectPartOf(rough.cloud, finder.found(), rough.maps) : DeviceCloud(),
+                 isInMainModel});
         } catch (const Error& error) {
             if (index == 0 || error.info().code != "no_object") throw;
             leaveOutSitting(context, model, roster, "In them " + error.info().cause + '.');
         }
     }
-    SparseModel model = sittings.size() > 1 ? joinSittings(context, sittings, straysOf(main, groups), roster, kRoughModelShare) : sittings.front().model;
+    SparseModel model = sittings.size() > 1 ? joinSittings(context, sittings, straysOf(main, groups), roster,
+                                                           kRoughModelShare)
+                                            : sittings.front().model;
     for (const int photo : placedIn(main))
         if (!model.photos[photo].placed)
-            context.leaveOut(photo, "It shares too little of the object with the other photos. Add photos that lead up to it.");
+            context.leaveOut(
+                photo,
+                "It shares too little of the object with the other photos. Add photos that lead up to it.");
     FoundObject object = sittings.front().object;
     for (const SketchedSitting& sitting : std::span(sittings).subspan(1)) addSitting(object, sitting.object);
     context.note("sittings", double(sittings.size()));
@@ -187,7 +208,8 @@ void runObject(StageContext& context) {
 Stage photoObjectStage(const Plan& plan) {
     // It writes no `kGeoreference`, which ends that of the stage before: the frame is no longer the map's.
     return captureObjectStage(
-        plan, {.reads = {.ifThere = {kStillMasks, kFeatures, kPairs, kGeoreference, kTrueScale}, .filesOf = {kPoses, kOtherModels}},
+        plan, {.reads = {.ifThere = {kStillMasks, kFeatures, kPairs, kGeoreference, kTrueScale},
+                         .filesOf = {kPoses, kOtherModels}},
                .settings = {settingsOf<MatchOptions>, settingsOf<SfmOptions>},
                .writes = {kStillMasks, kOtherModels, kGeoreference, kTrueScale},
                .effort = 4,

@@ -9,6 +9,7 @@
 #include "core/pipeline/graph/context.h"
 #include "core/pipeline/stages/align_stage.h"
 #include "core/pipeline/stages/georeference_stage.h"
+#include "core/pipeline/stages/object_stage.h"
 
 namespace maquette {
 
@@ -121,8 +122,9 @@ void runRegister(StageContext& context) {
         firsts.push_back(capture.rosterOf(kPoses).at(0));
     }
     context.workOn(firsts);
-    RegisterSolver solver(context.backend(), std::move(surfaces), context.options<RegisterOptions>(),
-                          startsOf(context, captures));
+    auto options = context.options<RegisterOptions>();
+    options.areIsolated = captures.front().read(kObject) != nullptr;
+    RegisterSolver solver(context.backend(), std::move(surfaces), options, startsOf(context, captures));
     context.drive(solver);
     Placement placement = placementOf(solver.registration(), captures);
     report(context, placement, captures);
@@ -153,17 +155,18 @@ std::string reasonFor(const CapturePose& pose) {
 }
 
 Stage registerStage(const Plan& plan) {
-    return {.name = "register",
-            .presence = plan.captures.size() > 1 ? Presence::On : Presence::Absent,
-            .readsOfEachCapture =
-                [](const CaptureKind&) {
-                    return Reads{.results = {kCloud, kPoses}, .ifThere = {kGeoreference, kAlignment}};
-                },
-            .settings = {settingsOf<RegisterOptions>},
-            .edits = {savedEdits<Join>},
-            .writes = {kPlacement},
-            .effort = 3,
-            .run = runRegister};
+    return {
+        .name = "register",
+        .presence = plan.captures.size() > 1 ? Presence::On : Presence::Absent,
+        .readsOfEachCapture =
+            [](const CaptureKind&) {
+                return Reads{.results = {kCloud, kPoses}, .ifThere = {kGeoreference, kAlignment, kObject}};
+            },
+        .settings = {settingsOf<RegisterOptions>},
+        .edits = {savedEdits<Join>},
+        .writes = {kPlacement},
+        .effort = 3,
+        .run = runRegister};
 }
 
 }  // namespace maquette
