@@ -14,7 +14,7 @@
 namespace maquette {
 namespace {
 
-/// Every photo is searched at no more than this long side, which takes a few milliseconds. Only one that
+/// Every photo is searched at no more than this long side. Only one that
 /// shows a tag there is searched again in full.
 constexpr int kGlanceSide = 1024;
 /// The library reads past the end of images that are smaller than its tiles.
@@ -47,7 +47,7 @@ Image<std::uint8_t> greyOf(const Image<Rgba8>& image, int shrink) {
     return grey;
 }
 
-std::vector<TagSighting> detect(const Image<Rgba8>& image, int shrink) {
+std::vector<TagSighting> detect(const Image<Rgba8>& image, int shrink, bool isGlance) {
     // Ink on paper differs by more even in deep shade, and fainter edges are most of the search's time.
     constexpr int kLeastContrast = 30;
     if (minOf(image.width, image.height) / shrink < kLeastSide) return {};
@@ -56,7 +56,8 @@ std::vector<TagSighting> detect(const Image<Rgba8>& image, int shrink) {
     const std::unique_ptr<apriltag_detector_t, decltype(&apriltag_detector_destroy)> detector(
         apriltag_detector_create(), apriltag_detector_destroy);
     apriltag_detector_add_family_bits(detector.get(), family.get(), kCorrectedBits);
-    detector->quad_decimate = 1;
+    detector->quad_decimate =
+        isGlance ? 2 : 1;  // Squares are sought at half the size, and read at the whole.
     detector->qtp.min_white_black_diff = kLeastContrast;
     image_u8_t view{grey.width, grey.height, grey.width, grey.pixels.data()};
     const std::unique_ptr<zarray_t, decltype(&apriltag_detections_destroy)> found(
@@ -77,9 +78,10 @@ std::vector<TagSighting> detect(const Image<Rgba8>& image, int shrink) {
 }  // namespace
 
 std::vector<Setting> TagSearchOptions::settings() {
-    return {choiceSetting("markers.search", search, {"auto", "thorough", "off"},
-                          "How to look for AprilTags; thorough also finds those that are under a fortieth of "
-                          "a photo's width.")};
+    return {
+        choiceSetting("markers.search", search, {"auto", "thorough", "off"},
+                      "How to look for AprilTags; thorough also finds those that are under a thirtieth of "
+                      "a photo's width.")};
 }
 
 Vec2f TagSighting::centre() const {
@@ -92,12 +94,14 @@ Vec2f TagSighting::centre() const {
 std::vector<TagSighting> findTags(const Image<Rgba8>& image, int photoWidth, TagSearch search) {
     if (search == TagSearch::Off) return {};
     const int shrink = search == TagSearch::Auto ? ceilDiv(maxOf(image.width, image.height), kGlanceSide) : 1;
-    std::vector<TagSighting> found = detect(image, shrink);
-    if (shrink > 1 && !found.empty()) {
+    std::vector<TagSighting> found = detect(image, shrink, search == TagSearch::Auto);
+    if (search == TagSearch::Auto && !found.empty()) {
         // A blurred tag may show only in the reduced image.
-        const std::vector<TagSighting> rough = std::exchange(found, detect(image, 1));
+        const std::vector<TagSighting> rough = std::exchange(found, detect(image, 1, false));
         for (const TagSighting& tag : rough)
-            if (std::ranges::count(found, tag.id, &TagSighting::id) == 0) found.push_back(tag);
+            if (std::ranges::count(rough, tag.id, &TagSighting::id) == 1 &&
+                std::ranges::count(found, tag.id, &TagSighting::id) == 0)
+                found.push_back(tag);
     }
     const auto isHidden = [&](Vec2f at) {
         return !(at.x >= 0 && at.y >= 0 && at.x < float(image.width) && at.y < float(image.height)) ||

@@ -24,7 +24,7 @@ private slots:
         QVERIFY(findShown<QPushButton>("Isolate") == nullptr);
 
         JobControl control;
-        writeSampleRecording(bench.scratch / "walk", {.frameCount = 60, .width = 96}, control);
+        writeSampleRecording(bench.scratch / "walk", {.frameCount = 66, .width = 128}, control);
         bench.session.open([&] {
             return createProject(recipeFor(bench.scratch / "walk.maquette",
                                            findInputs({bench.scratch / "walk"}), {{"quality", "draft"}}));
