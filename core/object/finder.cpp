@@ -43,7 +43,7 @@ object::Gaze requiredGaze(const SparseModel& cameras) {
            "Go at least half way round the object, and keep it in the middle of the frame.");
 }
 
-ObjectFinder::ObjectFinder(Backend& backend, const DeviceCloud& cloud, std::vector<const DepthMap*> maps,
+ObjectFinder::ObjectFinder(Backend& backend, const DeviceCloud& cloud, object::DepthMaps maps,
                            const SparseModel& poses, std::optional<object::Gaze> gaze,
                            const ObjectOptions& options)
     : backend_(backend),
@@ -93,10 +93,13 @@ void ObjectFinder::look() {
                "Capture a matt and textured object, in the middle of the frame.");
     sketch_.cell = found_.cell =
         maxOf(radius_ / kCellsInRadius, kFootprintsInCell * median(thinned(sizes, kSample)));
-    align::Thinned cells = align::thin(near, nearNormals, sketch_.cell);
-    sketch_.positions = std::move(cells.positions);
-    for (const Vec3f normal : cells.normals) sketch_.normals.push_back(normalized(normal));
-    dropSeenThrough(sketch_, maps_);
+    const align::Thinned cells = align::thin(near, nearNormals, sketch_.cell);
+    const std::vector<std::uint8_t> isFree = object::seenThrough(cells.positions, sketch_.cell, maps_);
+    for (std::size_t cell = 0; cell < isFree.size(); ++cell) {
+        if (isFree[cell] != 0) continue;
+        sketch_.positions.push_back(cells.positions[cell]);
+        sketch_.normals.push_back(normalized(cells.normals[cell]));
+    }
     sketch_.regards.resize(sketch_.positions.size());
     parallelRanges(sketch_.positions.size(), 4096, [&](std::size_t begin, std::size_t end) {
         for (std::size_t point = begin; point < end; ++point) {
@@ -142,14 +145,6 @@ void ObjectFinder::findSupports() {
             const object::Bearing has =
                 points.size() < kFewestCells ? object::Bearing{} : bearingOf(planes[index], sketch_, points);
             const object::Bearing needs = index == 0 ? kFirst : kFurther;
-            if (getenv("DBG"))
-                fprintf(
-                    stderr,
-                    "plane %zu n %.3f %.3f %.3f tol %.2f sag %.2f cells: spare %.2f round %.2f gap %.2f\n",
-                    index, planes[index].normal.x, planes[index].normal.y, planes[index].normal.z,
-                    planes[index].tolerance / sketch_.cell,
-                    planes[index].sag * square(planes[index].reach) / sketch_.cell, has.spare, has.round,
-                    has.gap);  // DBG
             if ((has.spare < needs.spare || has.round < needs.round || has.gap > needs.gap) &&
                 (!worst || has.round <= worst->first))
                 worst = {has.round, index};
@@ -176,16 +171,22 @@ bool ObjectFinder::isBounded(const Members& piece) const {
            shareOf([&](int point) { return sketch_.regards[point].inView < 0.5f; }) < kMostOutOfView;
 }
 
-/// As with a diorama or a chess set: no piece is most of it, and the frames hold the base whole.
+/// As with a diorama or a chess set: no piece is most of it, and the frames hold the base whole. Scans have
+/// no frames, so there the pieces must fill the base.
 bool ObjectFinder::isOneOfManyOnABase(const std::vector<Members>& pieces) const {
-    constexpr double kMostOfAll = 0.6, kLeastFramed = 0.9;
-    std::size_t all = 0;
-    for (const Members& piece : pieces) all += piece.size() >= kFewestCells ? piece.size() : 0;
-    if (double(pieces.front().size()) > kMostOfAll * double(all)) return false;
+    constexpr double kMostOfAll = 0.6, kLeastFramed = 0.9, kLeastFilled = 0.4;
+    Members all;
+    for (const Members& piece : pieces)
+        if (piece.size() >= kFewestCells) all.insert(all.end(), piece.begin(), piece.end());
+    if (double(pieces.front().size()) > kMostOfAll * double(all.size())) return false;
     const Members whole = piecesBefore({}).front();
+    const auto areaOf = [&](const Members& members) {
+        return object::Footprint(sketch_.positionsOf(members), found_.supports.front().normal).area();
+    };
     const auto framed =
         std::ranges::count_if(whole, [&](int point) { return sketch_.regards[point].inView > 0.75f; });
-    return gaze_ && double(framed) > kLeastFramed * double(whole.size());
+    return gaze_ ? double(framed) > kLeastFramed * double(whole.size())
+                 : areaOf(all) > kLeastFilled * areaOf(whole);
 }
 
 void ObjectFinder::choose() {
@@ -212,14 +213,6 @@ void ObjectFinder::choose() {
     double attention = 0;
     for (const Members& piece : pieces)
         attention += piece.size() >= kFewestCells ? sketch_.attentionOn(piece) : 0;
-    if (getenv("DBG")) {
-        fprintf(stderr, "cell %g radius %g att %.2f out %.2f elev %.1f axis %d; pieces", sketch_.cell,
-                radius_, sketch_.attentionOn(members_) / attention, outwardness(sketch_, pieces.front()),
-                gaze_ ? degrees(gaze_->elevation) : 0, gaze_ && gaze_->axis);
-        for (std::size_t i = 0; i < pieces.size() && i < 8; ++i) fprintf(stderr, " %zu", pieces[i].size());
-        fprintf(stderr, " members %zu up %.2f %.2f %.2f\n", members_.size(), found_.up.x, found_.up.y,
-                found_.up.z);
-    }  // DBG
     if (sketch_.attentionOn(members_) < kLeastAttention * attention)
         refuse("several things stand where the cameras look", "Capture one at a time, or mask the others.");
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "core/base/text.h"
 #include "core/base/transform.h"
 #include "core/matching/match_solver.h"
@@ -18,8 +20,9 @@ namespace {
 
 using object::placedIn;
 
-/// The share of one sitting's object that another's cameras may see past. Sound joins stay under a twentieth.
-constexpr double kLargestClash = 0.12;
+/// The share of one sitting's object that another's depth maps may see through. Sound joins stay near a
+/// hundredth.
+constexpr double kLargestClash = 0.06;
 
 /// The sittings' photos with the lenses that they have been solved with.
 SfmInput photosOf(const StageContext& context, const std::vector<SketchedSitting>& sittings,
@@ -50,20 +53,22 @@ SfmInput photosOf(const StageContext& context, const std::vector<SketchedSitting
     return input;
 }
 
-/// Within a sitting the pairs are those that were found before; between two, the object alone is matched.
-/// Returns whether any two sittings are linked.
+/// Whether the pair's matches include most of those on the object, which then did not move between its
+/// photos.
+bool holdsForTheObject(const PhotoPair& whole, const PhotoPair& onObject) {
+    std::set<std::pair<int, int>> matches;
+    for (const Match& match : whole.inliers) matches.emplace(match.first, match.second);
+    const auto isKnown = [&](const Match& match) { return matches.contains({match.first, match.second}); };
+    return 2 * std::ranges::count_if(onObject.inliers, isKnown) > std::ssize(onObject.inliers);
+}
+
+/// Matches the object alone. Where it did not move between two photos, their surroundings help again. Returns
+/// whether any two sittings are linked.
 bool addPairs(StageContext& context, const std::vector<SketchedSitting>& sittings, const Roster& roster,
               SfmInput& input, const Unit& unit) {
     std::vector<int> sittingOf(roster.size(), -1), photos;
     for (int index = 0; index < int(sittings.size()); ++index)
         for (const int photo : placedIn(sittings[index].model)) sittingOf[photo] = index;
-    for (PhotoPair pair : *context.read(kPairs)) {
-        pair.first = numberIn(roster, photoIn(context.rosterOf(kPairs), pair.first));
-        pair.second = numberIn(roster, photoIn(context.rosterOf(kPairs), pair.second));
-        if (minOf(pair.first, pair.second) >= 0 && sittingOf[pair.first] >= 0 &&
-            sittingOf[pair.first] == sittingOf[pair.second])
-            input.pairs.push_back(std::move(pair));
-    }
     std::vector<Features> features(roster.size());
     std::vector<std::vector<int>> numbers(roster.size());
     std::vector<MatchPhoto> masked;
@@ -74,20 +79,28 @@ bool addPairs(StageContext& context, const std::vector<SketchedSitting>& sitting
         masked.push_back({&features[photo], input.lenses[input.photos[photo].lens].lens});
         photos.push_back(photo);
     }
-    MatchSolver matcher(context.backend(), masked, {});
+    MatchSolver matcher(context.backend(), masked, context.options<MatchOptions>());
     context.drive(matcher, unit);
-    const std::size_t before = input.pairs.size();
-    for (PhotoPair& pair : matcher.takePairs()) {
-        pair.first = photos[pair.first];
-        pair.second = photos[pair.second];
-        if (sittingOf[pair.first] == sittingOf[pair.second]) continue;
+    input.pairs = matcher.takePairs();
+
+    const auto earlier = context.read(kPairs);
+    const Roster& matched = context.rosterOf(kPairs);
+    std::map<std::pair<int, int>, const PhotoPair*> wholePairs;
+    for (const PhotoPair& pair : *earlier)
+        wholePairs[{photoIn(matched, pair.first), photoIn(matched, pair.second)}] = &pair;
+    bool areLinked = false;
+    for (PhotoPair& pair : input.pairs) {
+        const int first = photos[pair.first], second = photos[pair.second];
         for (Match& match : pair.inliers)
-            match = {numbers[pair.first][match.first], numbers[pair.second][match.second]};
-        input.pairs.push_back(std::move(pair));
+            match = {numbers[first][match.first], numbers[second][match.second]};
+        if (const auto whole = wholePairs.find({roster[first], roster[second]});
+            whole != wholePairs.end() && holdsForTheObject(*whole->second, pair))
+            pair = *whole->second;
+        pair.first = first;
+        pair.second = second;
+        areLinked = areLinked || sittingOf[first] != sittingOf[second];
     }
-    std::ranges::sort(input.pairs, {},
-                      [](const PhotoPair& pair) { return std::pair(pair.first, pair.second); });
-    return input.pairs.size() > before;
+    return areLinked;
 }
 
 /// Nothing unless the model has most of the sitting's photos, standing to each other as they did.
@@ -107,8 +120,13 @@ std::optional<SfmResult> solveByMatches(StageContext& context, const std::vector
     const float middle = (from + 1) / 2;
     SfmInput input = photosOf(context, sittings, roster);
     if (!addPairs(context, sittings, roster, input, {.progressFrom = from, .progressTo = middle})) return {};
-    CameraSolver solver(context.backend(), std::move(input));
-    context.drive(solver, {.progressFrom = middle});
+    CameraSolver solver(context.backend(), std::move(input), context.options<SfmOptions>());
+    try {
+        context.drive(solver, {.progressFrom = middle});
+    } catch (const Error& error) {
+        if (error.info().code != "no_overlap" && error.info().code != "no_baseline") throw;
+        return {};
+    }
     SfmResult result = solver.takeResult();
     const std::optional<Similarity> frame = modelFromSitting(result.model, sittings.front().model);
     if (!frame) return {};
@@ -121,7 +139,7 @@ std::optional<Similarity> fitByShape(StageContext& context, const SketchedSittin
     const auto surfaceOf = [&](const SketchedSitting& sitting) {
         return CaptureSurface{{std::shared_ptr<void>(), &sitting.cloud}, other.isInMainModel};
     };
-    RegisterSolver solver(context.backend(), {surfaceOf(first), surfaceOf(other)});
+    RegisterSolver solver(context.backend(), {surfaceOf(first), surfaceOf(other)}, {.areIsolated = true});
     context.drive(solver, {.progressFrom = 1});
     const std::vector<CapturePose>& poses = solver.registration().captures;
     if (std::ranges::count(poses, CaptureFate::Placed, &CapturePose::fate) < 2) return {};
@@ -132,13 +150,10 @@ std::optional<Similarity> fitByShape(StageContext& context, const SketchedSittin
 std::optional<double> tryPlacing(object::Sitting& sitting, const object::Sitting& first,
                                  const std::optional<Similarity>& firstFromSitting) {
     if (!firstFromSitting) return {};
-    object::Sitting moved = sitting;
-    transform(moved.model, *firstFromSitting);
-    transform(moved.object, *firstFromSitting);
-    const double clash = clashOf(first, moved);
-    if (getenv("DBG")) fprintf(stderr, "clash %.3f\n", clash);  // DBG
+    const double clash = clashOf(first, sitting, *firstFromSitting);
     if (clash > kLargestClash) return {};
-    sitting = std::move(moved);
+    transform(sitting.model, *firstFromSitting);
+    transform(sitting.object, *firstFromSitting);
     return clash;
 }
 
@@ -158,9 +173,15 @@ void leaveOutSitting(StageContext& context, const SparseModel& sitting, const Ro
                    photos});
 }
 
-SparseModel joinSittings(StageContext& context, std::vector<SketchedSitting>& sittings, const Roster& roster,
-                         float progressFrom) {
+SparseModel joinSittings(StageContext& context, std::vector<SketchedSitting>& sittings,
+                         const SparseModel& strays, const Roster& roster, float progressFrom) {
+    // A stray shows the object in one of the places that it has had.
+    SketchedSitting anywhere{{strays}};
+    for (const SketchedSitting& sitting : sittings)
+        if (sitting.isInMainModel) addSitting(anywhere.object, sitting.object);
+    sittings.push_back(std::move(anywhere));
     const std::optional<SfmResult> solved = solveByMatches(context, sittings, roster, progressFrom);
+    sittings.pop_back();
     const std::size_t count = sittings.size();
     std::vector<int> matched = placedIn(sittings.front().model);
     std::vector<SparseModel> unmatched;
@@ -179,14 +200,17 @@ SparseModel joinSittings(StageContext& context, std::vector<SketchedSitting>& si
             if (clash) unmatched.push_back(sitting->model);
         }
         if (!clash)
-            leaveOutSitting(context, sitting->model, roster,
-                            "What they show does not fit the object of the others.");
+            leaveOutSitting(
+                context, sitting->model, roster,
+                "They match none of the others, and their shape does not fit those in just one way.");
         worst = maxOf(worst, clash.value_or(0));
         sitting = clash ? sitting + 1 : sittings.erase(sitting);
     }
 
     SparseModel whole = sittings.front().model;
     if (solved && int(matched.size()) > whole.placedCount()) {
+        if (unmatched.empty() && sittings.size() == count)
+            std::ranges::copy(placedIn(strays), std::back_inserter(matched));
         std::erase_if(matched, [&](int photo) { return !solved->model.photos[photo].placed; });
         whole = object::withOnly(solved->model, matched);
         if (whole.placedCount() == solved->model.placedCount())
@@ -196,17 +220,13 @@ SparseModel joinSittings(StageContext& context, std::vector<SketchedSitting>& si
         const std::vector<int> places = dropUnplaced(model);
         insertModel(whole, std::move(model), places);
     }
-    for (const SketchedSitting& sitting : sittings)
-        for (const int photo : placedIn(sitting.model))
-            if (!whole.photos[photo].placed)
-                context.leaveOut(photo,
-                                 "It matches too little of the photos that show the object the same way up. "
-                                 "Add photos that lead up to it.");
     if (sittings.size() == count)
-        context.audit({"object_sittings", true,
-                       fmt::format("The object was moved between {} groups of photos. They are joined, {} by "
-                                   "matches and {} by shape, and disagree on {:.0f} % of its surface.",
-                                   count, count - unmatched.size(), unmatched.size(), 100 * worst)});
+        context.audit(
+            {"object_sittings", true,
+             fmt::format(
+                 "The object was moved between {} groups of photos. The later are joined to the first, {} by "
+                 "matches and {} by shape, and disagree on {:.0f} % of its surface.",
+                 count, count - 1 - unmatched.size(), unmatched.size(), 100 * worst)});
     return whole;
 }
 

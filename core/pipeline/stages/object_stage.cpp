@@ -56,14 +56,14 @@ Similarity isolateIn(StageContext& context, const DeviceCloud& rough) {
 
 void writeObject(StageContext& context, FoundObject object, SparseModel poses, const Roster& roster) {
     context.note("supports", double(object.supports.size()));
-    context.note("height", std::ranges::max(object.points, {}, &Vec3f::z).z);
     context.write(kObject, std::move(object));
     writePoses(context, std::move(poses), roster);
 }
 
-DeviceCloud objectAlone(const Reader& capture, DeviceCloud cloud) {
+DeviceCloud objectAlone(const Reader& capture, DeviceCloud cloud,
+                        const std::function<object::DepthMaps()>& maps) {
     const auto object = capture.read(kObject);
-    return object ? objectPartOf(cloud, *object) : std::move(cloud);
+    return object ? objectPartOf(cloud, *object, maps ? maps() : object::DepthMaps()) : std::move(cloud);
 }
 
 DeviceMesh objectAlone(const Reader& project, DeviceMesh mesh) {
