@@ -1,9 +1,18 @@
 #include "core/measure/gauge.h"
 
+#include <numbers>
+
 #include "core/base/statistics.h"
 
 namespace maquette::measure {
 namespace {
+
+/// A lens that is calibrated by the solve itself leaves a stretch that no residual shows, such as that of
+/// pixels which are taken to be square and are not quite. Surveyed cameras show about this share.
+constexpr double kUnseenStretch = 0.001;
+/// The deviation of a place that is known to lie somewhere within one pixel.
+constexpr double kWithinAPixel = 0.29;
+constexpr std::size_t kTiePointSample = 2000;
 
 /// Its typical width there, among the photos whose frames hold the point or else among all; 0 without any.
 double pixelAt(const SparseModel& cameras, Vec3d point) {
@@ -37,20 +46,47 @@ double typicalSpacing(const Geometry& surface) {
 
 }  // namespace
 
+void Gauge::judge(const SparseModel& solved) {
+    std::vector<double> errors, ranges, angles;
+    std::vector<Vec3d> centres;
+    for (const TiePoint& point : thinned(solved.points, kTiePointSample)) {
+        if (point.track.empty()) continue;
+        const int photo = point.track.front().photo;
+        errors.push_back(point.errorPx);
+        ranges.push_back(norm(solved.photos[photo].cameraFromWorld * point.position));
+        angles.push_back(point.errorPx / solved.lensOf(photo).fx);
+    }
+    for (const PhotoPose& photo : solved.photos)
+        if (photo.placed) centres.push_back(photo.cameraFromWorld.centre());
+    bendDeviation = kUnseenStretch;
+    if (!(median(ranges) > 0)) return;
+    // At least two photos place each spot.
+    spreadPx = median(errors) / std::numbers::sqrt2;
+    // Errors add up at random along a capture, anew for each stretch that one photo takes in.
+    const double stretches = radiusHolding(centres, medianPoint(centres), 0.9) / median(ranges);
+    bendDeviation = std::hypot(kUnseenStretch, median(angles)) * std::sqrt(maxOf(stretches, 1.0));
+}
+
 double Gauge::deviationAt(Vec3d point) const {
     double pixel = pixelAt(cameras, point);
-    if (pixel == 0) pixel = typicalSpacing(surface);
-    if (surface.deviations.empty()) return std::hypot(pixel / 2, pixel);
+    if (pixel == 0) pixel = spacing();
+    if (surface.deviations.empty()) return std::hypot(spreadPx * pixel, pixel);
     const auto nearest = std::ranges::min_element(
         surface.positions, {}, [at = point.as<float>()](Vec3f vertex) { return squaredNorm(vertex - at); });
-    return std::hypot(pixel / 2, surface.deviations[nearest - surface.positions.begin()]);
+    return std::hypot(spreadPx * pixel, surface.deviations[nearest - surface.positions.begin()]);
+}
+
+double Gauge::clickDeviationAt(Vec3d point, double onScreen) const {
+    const double pixel = pixelAt(cameras, point);
+    return maxOf(onScreen, kWithinAPixel * (pixel > 0 ? pixel : spacing()));
 }
 
 double Gauge::lengthDeviation() const {
-    std::vector<double> angles;
-    for (const PhotoPose& photo : cameras.photos)
-        if (photo.placed) angles.push_back(1 / cameras.lenses[photo.lens].fx);
-    return std::hypot(scaleDeviation, median(angles));
+    return std::hypot(scaleDeviation, bendDeviation);
+}
+
+double Gauge::spacing() const {
+    return typicalSpacing(surface);
 }
 
 }  // namespace maquette::measure

@@ -16,12 +16,21 @@ struct Gauge {
     std::string system;         ///< Of the map that it lies on, if any.
     Vec3d origin;               ///< What the user's coordinates have more than those of this frame.
     double placeDeviation = 0;  ///< Of the whole model on the map.
+    double spreadPx = 0.5;      ///< Of a spot's place across the surface.
+    double bendDeviation = 0;   ///< As a share of any length: how far the model's shape is stretched or bent.
+    bool isDoubtful = false;    ///< The model has failed a test, so none of these can be relied on.
 
-    /// Of a point picked there: half a pixel for the picking, and the surface's own deviation or else a
-    /// pixel. Without cameras, the length of an edge stands for the pixel.
+    /// Takes `spreadPx` and `bendDeviation` from a solve of photos, with its tie points.
+    void judge(const SparseModel& solved);
+    /// Of the model there: the surface's own deviation or else a pixel, and the spread across it. Without
+    /// cameras, the length of an edge stands for the pixel.
     [[nodiscard]] double deviationAt(Vec3d point) const;
-    /// Of a length, as a share of it: the scale's, and the bend that a lens known to one pixel leaves.
+    /// Of a click there. It is no better than the screen allowed, nor than the photos' pixels do.
+    [[nodiscard]] double clickDeviationAt(Vec3d point, double onScreen) const;
+    /// Of a length, as a share of it: the scale's and the bend.
     [[nodiscard]] double lengthDeviation() const;
+    /// The typical length of an edge, or the distance between neighbouring points.
+    [[nodiscard]] double spacing() const;
 };
 
 }  // namespace maquette::measure

@@ -42,16 +42,34 @@ double typicalDeviation(const Gauge& gauge, const Points& points) {
     return quantile(thinned(points, kSample), 0.5, [&](Vec3d point) { return gauge.deviationAt(point); });
 }
 
+std::vector<double> deviationsOf(const Gauge& gauge, const Points& points, double clicking) {
+    std::vector<double> deviations;
+    for (const Vec3d point : points)
+        deviations.push_back(
+            std::hypot(gauge.deviationAt(point), clicking > 0 ? gauge.clickDeviationAt(point, clicking) : 0));
+    return deviations;
+}
+
+/// How much of a profile's length lies in its finest wiggles, which may as well be noise or be missing.
+double finestLengthOf(const Section& section) {
+    constexpr std::size_t kStride = 4;
+    double coarse = 0;
+    for (const auto& line : section.lines)
+        for (std::size_t i = 0; i + 1 < line.size(); i += kStride)
+            coarse += norm(line[minOf(i + kStride, line.size() - 1)] - line[i]);
+    return section.length() - coarse;
+}
+
 // These give one deviation as the uncertainty, without the scale's.
 
-Reading readDistance(const Gauge& gauge, const Points& points) {
+Reading readDistance(const Points& points, const std::vector<double>& deviations) {
     double length = 0, level = 0, variance = 0;
     Vec3d before;
     for (std::size_t i = 0; i < points.size(); ++i) {
         const Vec3d leg = i + 1 < points.size() ? points[i + 1] - points[i] : Vec3d{};
         length += norm(leg);
         level += std::hypot(leg.x, leg.y);
-        variance += square(gauge.deviationAt(points[i])) * squaredNorm(normalized(leg) - before);
+        variance += square(deviations[i]) * squaredNorm(normalized(leg) - before);
         before = normalized(leg);
     }
     return {{"distance", length},
@@ -59,14 +77,13 @@ Reading readDistance(const Gauge& gauge, const Points& points) {
             {{"level", level}, {"rise", points.back().z - points[0].z}}};
 }
 
-Reading readAngle(const Gauge& gauge, const Points& points) {
+Reading readAngle(const Gauge& gauge, const Points& points, const std::vector<double>& deviations) {
     const Vec3d a = points[0] - points[1], b = points[2] - points[1];
     expect(norm(a) > 0 && norm(b) > 0, "The angle", "an arm has no length", "Give three different points.");
-    const double deviation =
-        std::hypot(gauge.deviationAt(points[0]) / norm(a), gauge.deviationAt(points[2]) / norm(b),
-                   gauge.deviationAt(points[1]) * norm(a - b) / (norm(a) * norm(b)));
+    const double deviation = std::hypot(deviations[0] / norm(a), deviations[2] / norm(b),
+                                        deviations[1] * norm(a - b) / (norm(a) * norm(b)));
     return {{"angle", std::atan2(norm(cross(a, b)), dot(a, b)) * kDegreesPerRadian, 0},
-            std::hypot(deviation, Gauge{.cameras = gauge.cameras}.lengthDeviation()) * kDegreesPerRadian};
+            std::hypot(deviation, gauge.bendDeviation) * kDegreesPerRadian};
 }
 
 double perimeterOf(const Points& points) {
@@ -82,12 +99,12 @@ Outline checkedOutline(const Points& points) {
     return outline;
 }
 
-Reading readArea(const Gauge& gauge, const Points& points) {
+Reading readArea(const Gauge& gauge, const Points& points, const std::vector<double>& deviations) {
     const Outline outline = checkedOutline(points);
     const std::size_t count = points.size();
     double variance = 0;
     for (std::size_t i = 0; i < count; ++i)
-        variance += square(gauge.deviationAt(points[i])) *
+        variance += square(deviations[i]) *
                     squaredNorm(points[(i + 1) % count] - points[(i + count - 1) % count]) / 4;
     Reading reading{{"area", outline.area, 2},
                     std::sqrt(variance),
@@ -105,7 +122,8 @@ Reading readHeap(const Gauge& gauge, const Points& points) {
     expect(cover > kLeastCover && cover < 1 / kLeastCover, "The volume",
            "the model is not one sheet across the outline",
            "Outline a heap or a pit on the ground. For a closed body or a room, measure the whole model.");
-    const double base = std::hypot(point, outline.unevenness) / std::sqrt(double(points.size()));
+    // The unevenness is what those very points show, so it holds their deviation already.
+    const double base = maxOf(point, outline.unevenness) / std::sqrt(double(points.size()));
     Reading reading{
         {"volume", heap.above - heap.below, 3},
         outline.area * std::hypot(base, kSharedDeviation * point, (1 - cover) * heap.height / kCoverage),
@@ -132,7 +150,7 @@ Reading readBody(const Gauge& gauge, Kind kind) {
     return reading;
 }
 
-Reading readSection(const Gauge& gauge, const Points& points) {
+Reading readSection(const Gauge& gauge, const Points& points, const std::vector<double>& deviations) {
     const Vec3d along = points[1] - points[0],
                 other = points.size() == 2 ? Vec3d{0, 0, 1} : points[2] - points[0];
     expect(norm(cross(normalized(along), normalized(other))) > 1e-6, "The section",
@@ -145,16 +163,19 @@ Reading readSection(const Gauge& gauge, const Points& points) {
         for (const Vec2d point : line) low = minOf(low, point.y), high = maxOf(high, point.y);
     reading.amount = {"section", reading.section.length()};
     reading.details = {{"height", high - low}};
-    // Each line's ends may slide, and a full turn of it grows by 2π times a shift.
+    // Each line's ends may slide, its corners are rounded over about an edge, and a full turn of it grows by
+    // 2π times a shift.
+    const double lines = double(reading.section.lines.size());
     reading.uncertainty =
-        typicalDeviation(gauge, points) * std::hypot(std::sqrt(2.0 * double(reading.section.lines.size())),
-                                                     2 * std::numbers::pi * kSharedDeviation);
+        std::hypot(std::sqrt(lines * (2 * square(median(deviations)) + square(gauge.spacing() / 2))),
+                   2 * std::numbers::pi * kSharedDeviation * typicalDeviation(gauge, points),
+                   finestLengthOf(reading.section));
     return reading;
 }
 
-Reading readPoint(const Gauge& gauge, Vec3d point) {
-    const double uncertainty = kCoverage * std::hypot(gauge.deviationAt(point), gauge.placeDeviation,
-                                                      gauge.lengthDeviation() * norm(point));
+Reading readPoint(const Gauge& gauge, Vec3d point, double deviation) {
+    const double uncertainty =
+        kCoverage * std::hypot(deviation, gauge.placeDeviation, gauge.lengthDeviation() * norm(point));
     const Vec3d at = point + gauge.origin;
     return {.amount = {"point"},
             .uncertainty = uncertainty,
@@ -164,13 +185,14 @@ Reading readPoint(const Gauge& gauge, Vec3d point) {
             .note = gauge.system.empty() ? "" : "In " + gauge.system + '.'};
 }
 
-Reading readAmount(const Gauge& gauge, Kind kind, const Points& points) {
+Reading readAmount(const Gauge& gauge, Kind kind, const Points& points, double clicking) {
+    const auto deviations = [&] { return deviationsOf(gauge, points, clicking); };
     Reading reading = points.empty()           ? readBody(gauge, kind)
-                      : kind == Kind::Distance ? readDistance(gauge, points)
-                      : kind == Kind::Angle    ? readAngle(gauge, points)
-                      : kind == Kind::Area     ? readArea(gauge, points)
+                      : kind == Kind::Distance ? readDistance(points, deviations())
+                      : kind == Kind::Angle    ? readAngle(gauge, points, deviations())
+                      : kind == Kind::Area     ? readArea(gauge, points, deviations())
                       : kind == Kind::Volume   ? readHeap(gauge, points)
-                                               : readSection(gauge, points);
+                                               : readSection(gauge, points, deviations());
     const auto& [name, value, power] = reading.amount;
     reading.uncertainty =
         kCoverage * std::hypot(reading.uncertainty, power * value * gauge.lengthDeviation());
@@ -216,10 +238,14 @@ std::string Reading::detailText(bool isInMetres) const {
     return joined(parts, " · ");
 }
 
-Reading read(const Gauge& gauge, Kind kind, const Points& points) {
+Reading read(const Gauge& gauge, Kind kind, const Points& points, double clicking) {
     expect(takes(kind, points.size()), kKindNames[int(kind)],
            "it cannot be measured from " + counted(points.size(), "point"), pointsWanted(kind));
-    Reading reading = kind == Kind::Point ? readPoint(gauge, points[0]) : readAmount(gauge, kind, points);
+    Reading reading = kind == Kind::Point
+                          ? readPoint(gauge, points[0], deviationsOf(gauge, points, clicking)[0])
+                          : readAmount(gauge, kind, points, clicking);
+    if (gauge.isDoubtful)
+        reading.note = trimmed("The model is doubtful, and may be off by more. " + reading.note);
     if (!gauge.isInMetres && kind != Kind::Angle)
         reading.note = trimmed("The model has no scale. " + reading.note);
     return reading;

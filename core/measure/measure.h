@@ -40,8 +40,10 @@ struct Reading {
 };
 
 /// The points are in the gauge's frame. Throws `bad_measurement` if they define nothing, and `stale` if it
-/// takes a mesh and there is none.
-[[nodiscard]] Reading read(const Gauge& gauge, Kind kind, const std::vector<Vec3d>& points);
+/// takes a mesh and there is none. `clicking` is the deviation that the screen left to points which were
+/// clicked; with 0 they are taken to be exactly the spots that are meant.
+[[nodiscard]] Reading read(const Gauge& gauge, Kind kind, const std::vector<Vec3d>& points,
+                           double clicking = 0);
 
 /// "m", "m2", "m3", "deg", or without a scale "model".
 [[nodiscard]] const char* unitName(int power, bool isInMetres);

@@ -112,19 +112,17 @@ bool splitLargeFaces(Patch& patch, float largest) {
     return patch.faces.size() > count;
 }
 
-void relax(Patch& patch, int rimCount) {
-    const Links links(patch.positions.size(), patch.faces);
-    for (std::vector<Vec3f>* values : {&patch.positions, &patch.colors})
-        for (int pass = 0; pass < kRelaxations; ++pass)
-            for (int vertex = rimCount; vertex < int(values->size()); ++vertex) {
-                Vec3f pull;
-                for (const Links::Corner& corner : links.around(vertex))
-                    pull += (*values)[corner.next] - (*values)[vertex];
-                (*values)[vertex] += pull / float(links.around(vertex).size());
-            }
-}
-
 }  // namespace
+
+void relax(std::vector<Vec3f>& values, const Links& links, int rimCount) {
+    for (int pass = 0; pass < kRelaxations; ++pass)
+        for (int vertex = rimCount; vertex < int(values.size()); ++vertex) {
+            Vec3f pull;
+            for (const Links::Corner& corner : links.around(vertex))
+                pull += values[corner.next] - values[vertex];
+            values[vertex] += pull / float(links.around(vertex).size());
+        }
+}
 
 void span(Patch& patch, const IsJoined& isJoined) {
     const int rimCount = int(patch.positions.size());
@@ -137,7 +135,9 @@ void span(Patch& patch, const IsJoined& isJoined) {
     const float largest = maxOf(edge * edge, 2 * area / kMostFaces);
     for (int round = 0; round < kMostRounds && splitLargeFaces(patch, largest); ++round) {
         flipEdges(patch, rimCount, isJoined);
-        relax(patch, rimCount);
+        const Links links(patch.positions.size(), patch.faces);
+        relax(patch.positions, links, rimCount);
+        relax(patch.colors, links, rimCount);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/base/partition.h"
 #include "core/mend/links.h"
+#include "core/mend/paint.h"
 #include "core/mend/patch.h"
 #include "core/mend/screen.h"
 
@@ -124,11 +125,6 @@ std::vector<std::vector<int>> rimsAmong(const Links& links, const Flags& touched
     return rims;
 }
 
-Rgba8 toBytes(Vec3f color) {
-    const auto byte = [](float value) { return std::uint8_t(std::lround(clampTo(value, 0.0f, 255.0f))); };
-    return {byte(color.x), byte(color.y), byte(color.z), 255};
-}
-
 void addPatch(Geometry& mesh, std::vector<int> vertices, const Patch& patch) {
     // A negative deviation marks what was filled in; how wrong it may be is told by the hole's width.
     float width = 0;
@@ -142,34 +138,6 @@ void addPatch(Geometry& mesh, std::vector<int> vertices, const Patch& patch) {
     }
     for (const Vec3i face : patch.faces)
         mesh.faces.push_back({vertices[face.x], vertices[face.y], vertices[face.z]});
-}
-
-/// Gives each face that has no texture yet one of JPEG's blocks, shaded between its corners' colours.
-Image<Rgba8> paintNewFaces(TexturedMesh& mesh) {
-    constexpr int kCell = 8;
-    constexpr float kInset = 1.5f, kLeg = kCell - 2 * kInset;
-    const Geometry& shape = mesh.geometry;
-    const int count = int(shape.faces.size() - mesh.faces.size()), across = int(std::ceil(std::sqrt(count)));
-    Image<Rgba8> page(across * kCell, across * kCell);
-    for (int cell = 0; cell < across * across; ++cell) {
-        const Vec3i face = shape.faces[shape.faces.size() - count + minOf(cell, count - 1)];
-        const auto color = [&](int k) {
-            return shape.colors.empty() ? Vec3f{128, 128, 128} : colorOf(shape, {face[k], face[k], face[k]});
-        };
-        const Vec2i corner{cell % across * kCell, cell / across * kCell};
-        for (int y = 0; y < kCell; ++y)
-            for (int x = 0; x < kCell; ++x) {
-                const float u = (float(x) + 0.5f - kInset) / kLeg, v = (float(y) + 0.5f - kInset) / kLeg;
-                page(corner.x + x, corner.y + y) =
-                    toBytes(color(0) * (1 - u - v) + color(1) * u + color(2) * v);
-            }
-        const auto uv = [&](float x, float y) {
-            return (corner.as<float>() + Vec2f{kInset + x, kInset + y}) / float(page.width);
-        };
-        if (cell < count)
-            mesh.faces.push_back({{uv(0, 0), uv(kLeg, 0), uv(0, kLeg)}, int(mesh.pages.size())});
-    }
-    return page;
 }
 
 /// The direction in which a scatter matrix is thinnest: squaring leaves only that of its complement.
@@ -194,7 +162,7 @@ bool removeFaces(TexturedMesh& mesh, const Flags& selected) {
     return true;
 }
 
-bool fillHoles(TexturedMesh& mesh, const Flags& selected, Image<Rgba8>& page) {
+bool fillHoles(TexturedMesh& mesh, const Flags& selected, Image<Rgba8>& page, const PageDecoder& decode) {
     TexturedMesh mended = mesh;
     Geometry& shape = mended.geometry;
     Flags touched = verticesOf(shape, selected);
@@ -203,22 +171,24 @@ bool fillHoles(TexturedMesh& mesh, const Flags& selected, Image<Rgba8>& page) {
     const std::vector<std::vector<int>> rims = rimsAmong(links, touched);
     if (rims.empty()) return false;
     std::vector<Patch> patches(rims.size());
+    std::vector<std::optional<Graft>> grafts(rims.size());
     parallelFor(rims.size(), [&](std::size_t hole) {
         const std::vector<int>& rim = rims[hole];
         for (const int vertex : rim) {
             patches[hole].positions.push_back(shape.positions[vertex]);
-            patches[hole].colors.push_back(shape.colors.empty() ? Vec3f{}
+            patches[hole].colors.push_back(shape.colors.empty() ? Vec3f{128, 128, 128}
                                                                 : colorOf(shape, {vertex, vertex, vertex}));
         }
         span(patches[hole],
              [&](int a, int b) { return links.leads(rim[a], rim[b]) || links.leads(rim[b], rim[a]); });
+        if (decode && !mended.pages.empty()) grafts[hole] = Graft::find(shape, links, rim, patches[hole]);
     });
     Flags isNew(shape.faces.size());
     for (std::size_t hole = 0; hole < rims.size(); ++hole) addPatch(shape, rims[hole], patches[hole]);
     isNew.resize(shape.faces.size(), 1);
     renewNormals(shape, verticesOf(shape, isNew));
     dropUnused(mended);
-    if (!mended.pages.empty()) page = paintNewFaces(mended);
+    if (!mended.pages.empty()) page = paintPatches(mended, patches, grafts, decode);
     mesh = std::move(mended);
     return true;
 }

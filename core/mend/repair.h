@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "core/base/image.h"
 #include "core/base/textured_mesh.h"
 #include "core/mend/select.h"
@@ -11,9 +13,12 @@ namespace maquette::mend {
 /// Crumbs that the cut sets loose go too, and faces that it leaves hanging by one corner.
 bool removeFaces(TexturedMesh& mesh, const Flags& selected);
 
+using PageDecoder = std::function<Image<Rgba8>(const std::string& page)>;
+
 /// Closes each hole that has more than half of its rim in the selection. The new faces blend the rim's
 /// colours. If the mesh has pages they get a new one, which is returned as `page` for the caller to add.
-bool fillHoles(TexturedMesh& mesh, const Flags& selected, Image<Rgba8>& page);
+/// With `decode`, that takes its detail from beside each hole where it can.
+bool fillHoles(TexturedMesh& mesh, const Flags& selected, Image<Rgba8>& page, const PageDecoder& decode = {});
 
 /// Takes out roughness a few faces wide, without shrinking. The selection's edge and open rims stay.
 bool smooth(Geometry& mesh, const Flags& selected);

@@ -21,8 +21,10 @@ double deviationOfBars(const std::vector<ScaleBar>& bars, const measure::Gauge& 
     double squares = 0, expected = 0, shown = 0;
     for (const ScaleBar& bar : bars) {
         squares += square(bar.lengthM);
-        expected +=
-            (square(gauge.deviationAt(bar.a)) + square(gauge.deviationAt(bar.b))) / double(bars.size());
+        for (const Vec3d end : {bar.a, bar.b})
+            expected +=
+                (square(gauge.deviationAt(end)) + square(gauge.clickDeviationAt(end, bar.clickingM))) /
+                double(bars.size());
         if (bars.size() > 1) shown += square(bar.residualM()) / double(bars.size() - 1);
     }
     return std::sqrt(maxOf(expected, shown) / squares);
@@ -68,6 +70,8 @@ measure::Gauge gaugeOf(const Workspace& workspace) {
     measure::Gauge gauge{.cameras = {poses->lenses, poses->photos},
                          .isInMetres = isInMetres(workspace),
                          .origin = exportOrigin(workspace.project(), scanOriginOf(workspace.results()))};
+    gauge.isDoubtful = !workspace.isSound();
+    if (anyHas(workspace.captures(), &CaptureKind::hasPhotos)) gauge.judge(*poses);
     for (const Photo& photo : workspace.photos())
         gauge.cameras.photos[photo.index].placed &= workspace.captures()[photo.capture].kind->hasCameras;
     if (const StageStatus* const status = furthestMeshStage(workspace))
@@ -107,7 +111,11 @@ std::vector<KeptReading> keptReadings(const Workspace& workspace, const measure:
         try {
             kept.kind = measure::kindNamed(saved.of);
             kept.points = inModelFrame(workspace, Measurement::kKind, saved.anchoring, saved.points);
-            kept.reading = measure::read(gauge, kept.kind, kept.points);
+            if (saved.clicking > 0)
+                kept.clicking = norm(inModelFrame(workspace, Measurement::kKind, saved.anchoring,
+                                                  {saved.points.at(0) + Vec3d{saved.clicking, 0, 0}})[0] -
+                                     kept.points[0]);
+            kept.reading = measure::read(gauge, kept.kind, kept.points, kept.clicking);
         } catch (const Error& error) {
             kept.problem = error.what();
         }

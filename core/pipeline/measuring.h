@@ -19,6 +19,7 @@ struct KeptReading {
     std::vector<Vec3d> points;  ///< In the model frame.
     measure::Reading reading;
     std::string problem;  ///< Why it cannot be measured now.
+    double clicking = 0;  ///< As `measure::read` takes it.
 
     [[nodiscard]] const std::string& text() const { return problem.empty() ? reading.text : problem; }
 };

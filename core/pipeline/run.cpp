@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "core/pipeline/graph/context.h"
 #include "core/pipeline/job_queue.h"
+#include "core/pipeline/stages/mending.h"
 #include "core/pipeline/timeline.h"
 #include "core/project/input_contents.h"
 #include "core/project/lease.h"
@@ -79,9 +80,10 @@ std::shared_ptr<const Manifest> compute(ResultStore& store, const StageStatus& s
     putRecord(store, attemptName, Attempt{processName()});
     try {
         const Stopwatch stopwatch;
+        const double parkedBefore = context.secondsParked();
         status.stage->run(context);
         Manifest manifest = context.takeManifest();
-        manifest.seconds = stopwatch.seconds() - context.secondsParked();
+        manifest.seconds = stopwatch.seconds() - (context.secondsParked() - parkedBefore);
         putRecord(store, status.key + kManifestSuffix, manifest);
         return std::make_shared<const Manifest>(std::move(manifest));
     } catch (const AwaitsShards&) {
@@ -166,6 +168,7 @@ private:
         if (!manifest) return false;
         workspace_.finish(index, std::move(manifest));
         saveSteps(workspace_, status, request_);
+        if (std::ranges::count(status.stage->edits, &savedEdits<Mend>) > 0) dropOldMendedState(workspace_);
         return true;
     }
 

@@ -52,7 +52,8 @@ void toggleBranchEdit(std::vector<Branch>& branches, Edit& edit) {
             branch.name = branch.name == from ? to : from;
 }
 
-/// A "mask" edit has one hash for all its photos, or one for each.
+/// A "mask" edit has one hash for all its photos, or one for each. An "add" edit has one for each photo that
+/// takes its lens's mask.
 std::string maskIn(const Edit& edit, std::size_t photo) {
     return valueOf(edit, edit.values.contains("hash") ? "hash" : "hash " + std::to_string(photo));
 }
@@ -163,17 +164,24 @@ std::filesystem::path Project::maskPath(const std::string& hash) const {
 
 const Branch* Project::branchOf(const std::string& stage) const {
     std::string name;
-    for (const Edit* edit : editsOf({"follow", "rename_branch", "delete_branch"})) {
+    bool haveInputsChanged = false;
+    for (const Edit* edit : editsOf(
+             {"follow", "rename_branch", "delete_branch", "add", "remove", "enable", "disable", "mask"})) {
+        haveInputsChanged |= !edit->photos.empty();
         if (valueOf(*edit, "stage") != stage) continue;
-        if (edit->kind == "follow")
+        if (edit->kind == "follow") {
             name = valueOf(*edit, "branch");
-        else if (name == valueOf(*edit, "branch"))
+            haveInputsChanged = false;
+        } else if (name == valueOf(*edit, "branch")) {
             name = valueOf(*edit, "to");
+        }
     }
     const auto found = std::find_if(branches.begin(), branches.end(), [&](const Branch& branch) {
         return branch.name == name && branch.stage == stage;
     });
-    return found == branches.end() ? nullptr : &*found;
+    if (found == branches.end()) return nullptr;
+    // With other inputs, the number of a later step stands for other work.
+    return haveInputsChanged && std::ranges::any_of(found->changes, &BranchChange::step) ? nullptr : &*found;
 }
 
 const Input& Project::input(const std::string& name) const {
@@ -208,7 +216,8 @@ InputEdits::InputEdits(const Project& project) {
         for (const std::string& name : edit->photos) {
             if (edit->lapsed.contains(name)) continue;
             Entry& entry = entries_.at(name);
-            if (edit->kind == "mask") entry.mask = maskIn(*edit, &name - edit->photos.data());
+            const std::string mask = maskIn(*edit, &name - edit->photos.data());
+            if (edit->kind == "mask" || (edit->kind == "add" && !mask.empty())) entry.mask = mask;
             if (edit->kind == "add" || edit->kind == "enable") entry.state = InputState::Enabled;
             if (edit->kind == "disable") entry.state = InputState::Disabled;
             if (edit->kind == "remove") entry.state = InputState::Removed;

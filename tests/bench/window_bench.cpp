@@ -1,22 +1,29 @@
 // Times the real window; it needs a display.
 //   bench-window points [MILLIONS]             frames a second, with a new snapshot of all points in each
 //   bench-window open PROJECT                  from asking for a finished project to its model on the screen
+//   bench-window mend PROJECT                  from a lasso, and from Delete, to the frame that shows it
 //   bench-window run INPUT [KEY=VALUE]...      what watching costs, the longest stalls, and how soon cancel
 //   holds
 #include <fmt/core.h>
 
+#include <QAbstractButton>
 #include <QApplication>
+#include <QMouseEvent>
 #include <QOpenGLWidget>
 #include <QTemporaryDir>
 #include <clocale>
+#include <ctime>
 
 #include "app/backends.h"
 #include "app/uploaders.h"
 #include "core/base/stopwatch.h"
+#include "core/pipeline/edits/mend.h"
 #include "core/pipeline/export.h"
 #include "core/pipeline/new_project.h"
+#include "core/project/copy.h"
 #include "core/project/inputs.h"
 #include "core/project/project_file.h"
+#include "ui/model/model_view.h"
 #include "ui/render/viewport.h"
 #include "ui/render/warm_up.h"
 #include "ui/text.h"
@@ -150,6 +157,72 @@ void timeOpening(Backend& backend, Transfer& transfer, const fs::path& project) 
                stalls.longestMs());
 }
 
+/// From an action to the end of the first frame that is drawn once it has had its effect.
+void timeToFrame(Bench& bench, const char* name, const std::function<void()>& act,
+                 const std::function<bool()>& hasEffect) {
+    const Stopwatch stopwatch;
+    const std::clock_t start = std::clock();
+    bool isShown = false;
+    const QObject scope;
+    for (const QOpenGLWidget* surface : bench.window.findChildren<QOpenGLWidget*>())
+        QObject::connect(surface, &QOpenGLWidget::frameSwapped, &scope, [&] { isShown = hasEffect(); });
+    act();
+    spinUntil([&] { return isShown || stopwatch.seconds() > 60; });
+    require(isShown, "the action has an effect");
+    fmt::print("{}: {:.0f} ms, and {:.0f} ms of processor time\n", name, 1e3 * stopwatch.seconds(),
+               1e3 * double(std::clock() - start) / CLOCKS_PER_SEC);
+    settle(bench.session);
+}
+
+void drawCircle(Viewport& viewport, QPointF centre, double radius) {
+    constexpr int kCorners = 40;
+    for (int corner = 0; corner <= kCorners; ++corner) {
+        const double angle = 2 * kPi * corner / kCorners;
+        const QPointF at = centre + QPointF(std::cos(angle), std::sin(angle)) * radius;
+        const bool isFirst = corner == 0, isLast = corner == kCorners;
+        QMouseEvent event(isFirst  ? QEvent::MouseButtonPress
+                          : isLast ? QEvent::MouseButtonRelease
+                                   : QEvent::MouseMove,
+                          at, at, isFirst || isLast ? Qt::LeftButton : Qt::NoButton,
+                          isLast ? Qt::NoButton : Qt::LeftButton, {});
+        QApplication::sendEvent(&viewport, &event);
+    }
+}
+
+/// Works on a copy, which leaves the project as it is.
+void timeMending(Backend& backend, Transfer& transfer, const fs::path& project) {
+    const QTemporaryDir scratch;
+    Bench bench(backend, transfer);
+    bench.open(saveCopy(project, toPath(scratch.filePath("copy.maquette")), {}, [](float) {}).folder);
+    bench.session.selectStage(mendedStage(*bench.session.workspace()).name);
+    settle(bench.session);
+    auto& view = dynamic_cast<ModelView&>(*bench.window.currentView());
+    Viewport& viewport = view.viewport();
+    const auto press = [&](const QString& text) {
+        for (QAbstractButton* button : view.findChildren<QAbstractButton*>())
+            if (button->text() == text) return button->click();
+    };
+    const auto facesOf = [&](const QString& name) {
+        const auto* layer = dynamic_cast<const MeshLayer*>(viewport.layer(name));
+        return layer != nullptr ? countOf(layer->faces) : 0;
+    };
+    press("Select");
+    settle(bench.session);
+    fmt::print("{} faces\n", facesOf("Mesh"));
+    timeToFrame(
+        bench, "A frame alone", [&] { viewport.fit(); }, [] { return true; });
+    for (const double share : {0.05, 0.1, 0.2}) {
+        const int before = facesOf("Mesh");
+        timeToFrame(
+            bench, "Lasso",
+            [&] { drawCircle(viewport, viewport.rect().center(), share * viewport.height()); },
+            [&] { return facesOf("Selection") > 0; });
+        fmt::print("    {} selected\n", facesOf("Selection"));
+        timeToFrame(
+            bench, "Delete", [&] { press("Delete"); }, [&] { return facesOf("Mesh") < before; });
+    }
+}
+
 /// Cancels each stage when 40 % of its time has passed, and then lets it finish.
 void timeCancelling(Bench& bench, const Workspace& finished) {
     Session& session = bench.session;
@@ -232,11 +305,14 @@ int run(const QStringList& words) {
         timePoints(*chosen.backend, transfer, std::max(1, int(1e6 * words.value(2, "5").toDouble())));
     } else if (words.value(1) == "open" && words.size() == 3) {
         timeOpening(*chosen.backend, transfer, toPath(words[2]));
+    } else if (words.value(1) == "mend" && words.size() == 3) {
+        timeMending(*chosen.backend, transfer, toPath(words[2]));
     } else if (words.value(1) == "run" && words.size() >= 3) {
         timeRun(*chosen.backend, transfer, toPath(words[2]), settings);
     } else {
         fmt::print(stderr,
-                   "Usage: bench-window points [MILLIONS] | open PROJECT | run INPUT [KEY=VALUE]...\n");
+                   "Usage: bench-window points [MILLIONS] | open PROJECT | mend PROJECT | run INPUT "
+                   "[KEY=VALUE]...\n");
         return 2;
     }
     return 0;

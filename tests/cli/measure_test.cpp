@@ -80,7 +80,7 @@ class MeasureCommandTest : public QObject {
         QCOMPARE(json["unit"].toString(), unit);
         QCOMPARE_LT(std::abs(error), share * truth);
         QCOMPARE_LT(std::abs(error), uncertainty);
-        QCOMPARE_LT(uncertainty, 10 * share * truth);
+        QCOMPARE_LT(uncertainty, share * truth);
     }
 
 private slots:

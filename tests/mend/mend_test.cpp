@@ -113,6 +113,35 @@ private slots:
         }
     }
 
+    void aFilledHoleTakesTheGrainAroundIt() {
+        constexpr int kSide = 256, kGrain = 40;
+        TexturedMesh mesh = textured(sheets({0}));
+        for (std::size_t i = 0; i < mesh.faces.size(); ++i)
+            for (int k = 0; k < 3; ++k) {
+                const Vec3f corner = mesh.geometry.positions[mesh.geometry.faces[i][k]];
+                mesh.faces[i].uvs[k] = {corner.x, corner.y};
+                mesh.faces[i].page = 0;
+            }
+        // Red rises along x, as in the vertices; green has stripes that they are too coarse for.
+        Image<Rgba8> source(kSide, kSide), page;
+        for (int y = 0; y < kSide; ++y)
+            for (int x = 0; x < kSide; ++x)
+                source(x, y) = {std::uint8_t(x), std::uint8_t(y / 4 % 2 * kGrain), 0, 255};
+        remove(mesh, {{Kind::Ball, {0.5, 0.5, 0, 0.1}}});
+        const std::size_t kept = mesh.faces.size();
+        QVERIFY(mend::fillHoles(mesh, mend::selectionOf(mesh.geometry, {{Kind::Ball, {0.5, 0.5, 0, 0.2}}}),
+                                page, [&](const std::string&) { return source; }));
+        double striped = 0;
+        for (std::size_t i = kept; i < mesh.faces.size(); ++i) {
+            const Vec2f at = mesh.faces[i].uvs[0] * float(page.width);
+            const Rgba8 texel = page(int(at.x), int(at.y));
+            QCOMPARE_LT(std::abs(float(texel.r) - 255 * mesh.geometry.positions[mesh.geometry.faces[i].x].x),
+                        4.0f);
+            striped += texel.g > kGrain / 2 ? 1.0 / double(mesh.faces.size() - kept) : 0;
+        }
+        QVERIFY(striped > 0.25 && striped < 0.75);
+    }
+
     void closesADomeWithoutABalloonOrPinholes() {
         TexturedMesh mesh;
         test::addSheet(mesh.geometry, kCells,

@@ -34,6 +34,26 @@ private slots:
         QVERIFY(filled.results().read(kMesh)->faces.count() > cut.results().read(kMesh)->faces.count());
         QCOMPARE(test::differences(filled, studio.afresh(project, backend)), "");
     }
+
+    void keepsTheLastEightStatesAndMakesOlderOnesAgain() {
+        FETCH_BACKEND();
+        test::Studio studio;
+        Project project = studio.project({"scans"});
+        const Edit smooth =
+            mendEdit(frameOfExports(test::run(project, backend)), "smooth", {{mend::Pick::Kind::All}});
+        std::vector<std::string> digests;
+        for (int count = 0; count < 9; ++count) {
+            project.apply(smooth);
+            digests.push_back(test::run(project, backend).stage("simplify").manifest->digest);
+        }
+        for (int count = 0; count < 7; ++count) project.undo();
+        QCOMPARE(test::computedIn(test::run(project, backend)), "");
+        project.undo();
+        const Workspace first = test::run(project, backend);
+        QCOMPARE(test::computedIn(first), "simplify");
+        QVERIFY(first.stage("simplify").manifest->stepCount == 0 &&
+                first.stage("simplify").manifest->digest == digests[0]);
+    }
 };
 
 MAQUETTE_TEST(MendingTest)

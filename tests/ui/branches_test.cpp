@@ -80,9 +80,11 @@ private slots:
         QVERIFY(branchWarning(bench).contains("max_error=9"));
         for (int count = 0; count < 3; ++count) edit(bench, "undo", {});
         QCOMPARE(followed(bench), "strict");
-        QVERIFY(!branchWarning(bench).contains("inputs have changed"));
         edit(bench, "disable", {bench.workspace().photos()[0].name});
-        QVERIFY(branchWarning(bench).contains("inputs have changed"));
+        QVERIFY(followed(bench).empty() && branchWarning(bench).isEmpty());
+        QCOMPARE(int(std::ranges::count(bench.workspace().warnings(), "left_branch", &Warning::code)), 1);
+        edit(bench, "follow", {"cameras", "strict"});
+        QCOMPARE(followed(bench), "strict");
         edit(bench, "rename-branch", {"cameras", "strict", "strict"});
         QCOMPARE(bench.errors, QStringList{"bad_edit"});
     }

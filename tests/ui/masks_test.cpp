@@ -163,6 +163,13 @@ private slots:
         writeMask(bench.scratch / "rig.png", 100);
         QCOMPARE(command(bench, "edit", {"mask-lens", first, "rig.png"}), 0);
         QVERIFY(maskedCount(bench) == Workbench::kPhotoCount && isMaskedAt(bench, 3, 50, 250));
+
+        const QString later = toQt((bench.scratch / "later.jpg").string());
+        QVERIFY(QFile::copy(toQt(bench.workspace().photos()[0].path.string()), later));
+        QFile file(later);
+        QVERIFY(file.open(QIODevice::Append) && file.write("another") > 0 && file.flush());
+        bench.drop({bench.scratch / "later.jpg"});
+        QCOMPARE(maskedCount(bench), Workbench::kPhotoCount + 1);
     }
 
     void importsAFolderAsOneEdit() {

@@ -125,6 +125,22 @@ private slots:
         QCOMPARE(bench_->errors, QStringList());
     }
 
+    void aCloserLookNarrowsTheUncertaintyAndAKeptOneRemembersIt() {
+        const auto uncertainty = [this] { return value().section(' ', 2, 2).toDouble(); };
+        take("M");
+        clickSpots({{-0.15, 0.1}, {0.15, 0.1}});
+        QTRY_VERIFY(uncertainty() > 0);
+        const double near = uncertainty();
+        bench_->press("Return");
+        bench_->wheel(viewport(), viewport().rect().center(), -8);
+        clickSpots({{-0.03, 0.02}, {0.03, 0.02}});
+        QTRY_VERIFY(uncertainty() > 1.5 * near);
+        const QString far = value();
+        bench_->press("Return");
+        QTRY_COMPARE(shown<QTreeWidget>("Kept measurements").topLevelItemCount(), 2);
+        QCOMPARE(shown<QTreeWidget>("Kept measurements").topLevelItem(1)->text(1), far);
+    }
+
     void measuresEveryKind() {
         take("M");
         const std::tuple<const char*, int, const char*> kinds[] = {{"Point", 1, " units"},

@@ -163,20 +163,16 @@ private slots:
         QTRY_COMPARE(cell(0, PhotoModel::kFate).toString(), "Not used");
     }
 
-    void theLensFollowsTheTimeline() {
+    void theLensesAreListedBesideThePhotos() {
         Workbench bench;
         bench.openFinished();
-        bench.showView("cameras");
-        bench.session.selectStage("cameras");
         bench.press("Ctrl+T");
+        shown<QTabBar>("Table or grid").setCurrentIndex(2);
         const auto& lenses = shown<QTreeWidget>("Lenses");
         QTRY_COMPARE(lenses.topLevelItemCount(), 1);
         const double focalPx = bench.session.results().cameras()->model->lensOf(0).fx;
-        QVERIFY(lenses.topLevelItem(0)->text(4).startsWith(QString::number(focalPx, 'f', 1)));
-        QCOMPARE(lenses.topLevelItem(0)->text(2), "6");
-        showStep(bench.session, bench.window, 6);
-        QTRY_VERIFY(lenses.topLevelItem(0)->text(2) != "6" &&
-                    lenses.topLevelItem(0)->text(7).startsWith("from"));
+        QCOMPARE(lenses.topLevelItem(0)->child(0)->text(2), QString::number(focalPx, 'f', 1));
+        QCOMPARE(lenses.topLevelItem(0)->text(0), "1 · Pinhole · 6 photos · 400 × 300");
         bench.session.close();
         QVERIFY(findShown("Lenses") == nullptr);
     }

@@ -14,10 +14,10 @@
 
 #include "core/base/text.h"
 #include "core/pipeline/edits/recipe.h"
-#include "ui/panels/lens_table.h"
 #include "ui/panels/photo_model.h"
 #include "ui/text.h"
 #include "ui/theme.h"
+#include "ui/views/lens_table.h"
 #include "ui/widgets.h"
 
 namespace maquette {
@@ -133,15 +133,16 @@ public:
         setWindowTitle("Photos and lenses");
         filter_->setSourceModel(model_);
         makeViews();
-        auto* lenses = new LensTable(session);
-        lenses->setFixedHeight(96);
-        layColumn(this, {makeHead(), pages_, makeFoot(), lenses}, 8, {12, 8, 12, 8});
+        auto* lenses = new LensTable;
+        lenses->setFixedWidth(380);
+        pages_->addWidget(layRow(nullptr, {lenses, nullptr}));
+        layColumn(this, {makeHead(), pages_, makeFoot()}, 8, {12, 8, 12, 8});
         for (QPushButton* button : findChildren<QPushButton*>()) button->setAutoDefault(false);
         resize(QSize(940, 660).boundedTo(screen()->availableSize() - QSize(40, 60)));
         table_->setFocus();
 
         connect(model_, &PhotoModel::dataChanged, this, [this, lenses] {
-            lenses->setResult(model_->table().lenses);
+            lenses->showLenses(model_->table().lenses);
             showCount();
         });
         connect(&session, &Session::opened, this, &QWidget::close);
@@ -187,7 +188,7 @@ private:
         tabs->setAccessibleName("Table or grid");
         tabs->setDrawBase(false);
         tabs->setUsesScrollButtons(false);
-        for (const char* name : {"Table", "Grid"}) tabs->addTab(name);
+        for (const char* name : {"Table", "Grid", "Lenses"}) tabs->addTab(name);
         connect(tabs, &QTabBar::currentChanged, pages_, &QStackedWidget::setCurrentIndex);
 
         auto *name = new QLineEdit, *value = new QLineEdit;

@@ -17,6 +17,9 @@ namespace {
 
 using State = ControlSpot::State;
 constexpr int kColumns = 3, kTiles = 9;
+constexpr double kCloseEnlargement = 14;
+/// For each column. A prediction may be so far off that only the whole photo shows the target.
+constexpr double kRoughEnlargements[kColumns] = {3, 1, 1};
 enum Column { Name, Marks, Miss, Check };
 
 QLineEdit* makeField(const QString& name, const QString& example) {
@@ -219,6 +222,7 @@ private:
         }
         table_->setCurrentItem(current);
         if (!table.rows.empty()) system_->setText(toQt(table.system)), system_->setCursorPosition(0);
+        system_->setToolTip(plainTip(system_->text()));
         system_->setReadOnly(!table.rows.empty());
         for (QWidget* button : {export_, remove_}) button->setEnabled(!table.rows.empty());
         QStringList lines;
@@ -284,6 +288,9 @@ private:
         if (spots_.isRough)
             return "Click " + toQt(chosen_) +
                    " in one photo. The circles are predicted from its coordinates, and may be metres off.";
+        if (countOf(State::Marked) == 1 && countOf(State::Proposed) > 0)
+            return "If the green sight is off the centre, click again: the proposals follow it. Then accept "
+                   "them.";
         return "Click to set or move a mark; the right button removes it. Check the proposed spots, and "
                "accept them.";
     }
@@ -293,8 +300,9 @@ private:
         for (int index = 0; index < kTiles; ++index) {
             const int at = page_ * kTiles + index;
             if (at < count)
-                tiles_[index]->setSpot(source_->photos()[spots_.spots[at].photo], spots_.spots[at],
-                                       spots_.isRough);
+                tiles_[index]->setSpot(
+                    source_->photos()[spots_.spots[at].photo], spots_.spots[at],
+                    spots_.isRough ? kRoughEnlargements[index % kColumns] : kCloseEnlargement);
             tiles_[index]->setVisible(at < count);
         }
         hint_->setText(hint());

@@ -11,7 +11,9 @@ namespace maquette {
 void paintCallout(QPainter& painter, QPointF position, const QString& text, QColor color) {
     if (text.isEmpty()) return;
     const QSizeF size = painter.fontMetrics().size(Qt::TextSingleLine, text) + QSize(10, 4);
-    const QRectF box(position + QPointF(7, -7 - size.height()), size);
+    QRectF box(position + QPointF(7, -7 - size.height()), size);
+    if (box.right() > painter.device()->width() && position.x() > size.width())
+        box.moveRight(position.x() - 7);
     painter.setPen(Qt::NoPen);
     painter.setBrush(theme::withAlpha(theme::kCanvas, 0.85f));
     painter.drawRoundedRect(box, 4, 4);
@@ -37,6 +39,12 @@ void paintPath(QPainter& painter, const Viewport& viewport, const std::vector<Ve
     if (!tag || dots.empty()) return;
     for (const QPointF& dot : dots) paintHandle(painter, dot, color);
     paintCallout(painter, dots.back(), *tag, color);
+}
+
+double clickDeviationOf(const Viewport& viewport, Vec3f point) {
+    const OrbitCamera& camera = viewport.camera();
+    const float depth = viewport.isOrthographic() ? camera.focusDistance : (camera.cameraFromWorld * point).z;
+    return std::abs(depth) * camera.tanHalfHeight / viewport.height();
 }
 
 QTreeWidget* makeTable(const QString& name, const QStringList& headings) {

@@ -14,6 +14,9 @@ void paintCallout(QPainter& painter, QPointF position, const QString& text, QCol
 void paintPath(QPainter& painter, const Viewport& viewport, const std::vector<Vec3d>& points, QColor color,
                const std::optional<QString>& tag);
 
+/// The deviation of a point that has just been clicked, in the world: half a pixel of the screen there.
+[[nodiscard]] double clickDeviationOf(const Viewport& viewport, Vec3f point);
+
 /// A flat table whose columns fit their contents.
 [[nodiscard]] QTreeWidget* makeTable(const QString& name, const QStringList& headings);
 /// As high as its rows, up to a few, and hidden without any.

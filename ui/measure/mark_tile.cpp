@@ -3,7 +3,6 @@
 #include <QMouseEvent>
 #include <QPainter>
 
-#include "ui/measure/drawing.h"
 #include "ui/text.h"
 #include "ui/theme.h"
 
@@ -11,7 +10,8 @@ namespace maquette {
 namespace {
 
 using State = ControlSpot::State;
-constexpr double kCloseEnlargement = 14, kRoughEnlargement = 3, kMostEnlargement = 200;
+constexpr double kMostEnlargement = 200;
+constexpr int kCaptionHeight = 20;
 /// A mark that misses the others by more than a hand does is shown in red.
 constexpr double kDoubtedErrorPx = 4;
 
@@ -37,15 +37,16 @@ MarkTile::MarkTile(Session& session) : session_(session) {
     });
 }
 
-void MarkTile::setSpot(const Photo& photo, const ControlSpot& spot, bool isRough) {
+void MarkTile::setSpot(const Photo& photo, const ControlSpot& spot, double enlargement) {
     const bool isSame = photo.hash == photo_.hash && spot.pixel == spot_.pixel && spot.state == spot_.state;
     photo_ = photo;
     spot_ = spot;
     setAccessibleName(toQt(photo.name));
     if (!isSame) {
         const bool isKnown = spot.state != State::Unknown;
-        middle_ = isKnown ? std::optional(QPointF(spot.pixel.x, spot.pixel.y)) : std::nullopt;
-        enlargement_ = !isKnown ? 1 : isRough ? kRoughEnlargement : kCloseEnlargement;
+        middle_ =
+            isKnown && enlargement > 1 ? std::optional(QPointF(spot.pixel.x, spot.pixel.y)) : std::nullopt;
+        enlargement_ = isKnown ? enlargement : 1;
     }
     load();
 }
@@ -55,13 +56,19 @@ void MarkTile::load() {
     update();
 }
 
+QRectF MarkTile::pictureArea() const {
+    return rect().adjusted(0, kCaptionHeight, 0, 0);
+}
+
 QTransform MarkTile::widgetFromPhoto() const {
     if (!loaded_ || !loaded_->pixels) return {};
     const QSizeF whole = loaded_->upright().mapRect(loaded_->extent()).size();
-    const double scale = enlargement_ * std::min(width() / whole.width(), height() / whole.height());
+    const double scale =
+        enlargement_ * std::min(width() / whole.width(), pictureArea().height() / whole.height());
     const QPointF middle = middle_.value_or(loaded_->extent().center());
     return QTransform::fromTranslate(-middle.x(), -middle.y()) * loaded_->upright() *
-           QTransform::fromScale(scale, scale) * QTransform::fromTranslate(width() / 2.0, height() / 2.0);
+           QTransform::fromScale(scale, scale) *
+           QTransform::fromTranslate(pictureArea().center().x(), pictureArea().center().y());
 }
 
 void MarkTile::paintEvent(QPaintEvent*) {
@@ -78,18 +85,22 @@ void MarkTile::paintEvent(QPaintEvent*) {
         painter.resetTransform();
         if (spot_.state != State::Unknown)
             paintSight(painter, widgetFromPhoto().map(QPointF(spot_.pixel.x, spot_.pixel.y)), color);
-        if (isKeyed_ && hasFocus()) paintSight(painter, QRectF(rect()).center(), theme::kAccent);
+        if (isKeyed_ && hasFocus()) paintSight(painter, pictureArea().center(), theme::kAccent);
     } else {
         painter.setPen(theme::kMuted);
         painter.drawText(rect(), Qt::AlignCenter | Qt::TextWordWrap, loaded_ ? loaded_->error : "Loading…");
     }
     constexpr const char* kStates[] = {"Marked", "Proposed", "Predicted", ""};
-    paintCallout(painter, {-3, 31}, fontMetrics().elidedText(toQt(photo_.name), Qt::ElideLeft, width() - 20),
-                 theme::kText);
-    paintCallout(painter, {-3, height() + 3.0},
-                 kStates[int(spot_.state)] +
-                     (spot_.errorPx ? QString::asprintf(", off by %.1f px", *spot_.errorPx) : ""),
-                 color);
+    const QString state =
+        spot_.errorPx ? QString::asprintf("Off by %.1f px", *spot_.errorPx) : kStates[int(spot_.state)];
+    const QRect caption(0, 0, width(), kCaptionHeight), words = caption.adjusted(6, 0, -6, 0);
+    painter.fillRect(caption, theme::kRaised);
+    painter.setPen(color);
+    painter.drawText(words, Qt::AlignVCenter | Qt::AlignRight, state);
+    painter.setPen(theme::kText);
+    painter.drawText(words, Qt::AlignVCenter,
+                     fontMetrics().elidedText(toQt(photo_.name), Qt::ElideLeft,
+                                              words.width() - fontMetrics().horizontalAdvance(state) - 8));
     painter.setPen(QPen(theme::kAccent, 2));
     painter.setBrush(Qt::NoBrush);
     if (hasFocus()) painter.drawRect(rect());
@@ -97,7 +108,7 @@ void MarkTile::paintEvent(QPaintEvent*) {
 
 void MarkTile::markAt(QPointF position) {
     const QPointF pixel = widgetFromPhoto().inverted().map(position);
-    if (loaded_ && loaded_->pixels && loaded_->extent().contains(pixel))
+    if (loaded_ && loaded_->pixels && loaded_->extent().contains(pixel) && pictureArea().contains(position))
         onMark(photo_.name, Vec2d{pixel.x(), pixel.y()});
 }
 
@@ -106,7 +117,7 @@ void MarkTile::unmark() {
 }
 
 void MarkTile::shift(QPointF by) {
-    if (loaded_) middle_ = widgetFromPhoto().inverted().map(QRectF(rect()).center() - by);
+    if (loaded_) middle_ = widgetFromPhoto().inverted().map(pictureArea().center() - by);
     update();
 }
 
@@ -137,7 +148,7 @@ void MarkTile::wheelEvent(QWheelEvent* event) {
 }
 
 void MarkTile::keyPressEvent(QKeyEvent* event) {
-    const QPointF middle = QRectF(rect()).center();
+    const QPointF middle = pictureArea().center();
     const double step = event->modifiers().testFlag(Qt::ShiftModifier) ? 20 : 2;
     isKeyed_ = true;
     switch (event->key()) {

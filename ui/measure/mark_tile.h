@@ -14,7 +14,7 @@ public:
     explicit MarkTile(Session& session);
 
     /// The view stays as the user left it while the spot is the same.
-    void setSpot(const Photo& photo, const ControlSpot& spot, bool isRough);
+    void setSpot(const Photo& photo, const ControlSpot& spot, double enlargement);
     [[nodiscard]] const ControlSpot& spot() const { return spot_; }
     /// The photo's pixels in the widget; the identity until it is loaded.
     [[nodiscard]] QTransform widgetFromPhoto() const;
@@ -31,6 +31,7 @@ protected:
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
+    [[nodiscard]] QRectF pictureArea() const;
     void load();
     void markAt(QPointF position);
     void unmark();

@@ -35,6 +35,8 @@ public:
         kind_->setCurrentIndex(int(Kind::Distance));
         connect(kind_, &QComboBox::currentIndexChanged, this, [this] { restart(); });
         value_->setAccessibleName("Measured value");
+        value_->setToolTip(
+            "The truth lies within this in about 95 % of cases. Zoom in before you click to narrow it.");
         table_->setHeaderHidden(true);
         connect(table_, &QTreeWidget::itemSelectionChanged, this, [this] { present(); });
         connect(table_, &QTreeWidget::itemChanged, this,
@@ -59,8 +61,10 @@ public:
 
     void click(QPointF position) override {
         const std::optional<Vec3f> point = viewport().pick(position);
-        if (!point) return;
+        if (!point) return detail_->setText("Nothing of the model is there."), detail_->show();
         if (picked_.size() >= 3 ? !takes(kind(), picked_.size() + 1) : kind() == Kind::Point) picked_.clear();
+        clickings_.resize(picked_.size());
+        clickings_.push_back(clickDeviationOf(viewport(), *point));
         picked_.push_back(*point);
         isWhole_ = false;
         table_->clearSelection();
@@ -146,12 +150,15 @@ private:
     void measureDraft() {
         draft_ = {.kind = kind()};
         for (const Vec3f point : picked_) draft_.points.push_back(modelFromWorld_ * point.as<double>());
+        for (std::size_t i = 0; i < picked_.size(); ++i)
+            draft_.clicking = std::hypot(
+                draft_.clicking, modelFromWorld_.scale * clickings_[i] / std::sqrt(double(picked_.size())));
         present();
         const int number = ++draftNumber_;
         if (!gauge_ || !takes(kind(), picked_.size()) || (picked_.empty() && !isWhole_)) return;
         worker_.start([this, number, gauge = gauge_, draft = draft_]() mutable -> Reply {
             try {
-                draft.reading = read(*gauge, draft.kind, draft.points);
+                draft.reading = read(*gauge, draft.kind, draft.points, draft.clicking);
             } catch (const Error& error) {
                 draft.problem = error.what();
             }
@@ -184,7 +191,8 @@ private:
 
     void keep() {
         session().edit([draft = draft_](Project& project, const Workspace& workspace) {
-            project.apply(measurementEdit(project, frameOfResults(workspace), "", draft.kind, draft.points));
+            project.apply(measurementEdit(project, frameOfResults(workspace), "", draft.kind, draft.points,
+                                          draft.clicking));
         });
         restart();
     }
@@ -229,7 +237,8 @@ private:
     QWidget *whole_, *back_, *keep_, *save_, *copy_, *delete_;
     std::shared_ptr<const measure::Gauge> gauge_;
     Similarity modelFromWorld_;
-    std::vector<Vec3f> picked_;  ///< In the world.
+    std::vector<Vec3f> picked_;      ///< In the world.
+    std::vector<double> clickings_;  ///< The deviation of each.
     bool isWhole_ = false;
     KeptReading draft_;
     int draftNumber_ = 0;

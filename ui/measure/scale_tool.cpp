@@ -38,8 +38,9 @@ public:
 
     void click(QPointF position) override {
         const std::optional<Vec3f> point = viewport().pick(position);
-        if (!point) return;
+        if (!point) return hint_->setText("Nothing of the model is there.");
         if (picked_.size() == 2) picked_.clear();
+        clickings_[picked_.size()] = clickDeviationOf(viewport(), *point);
         picked_.push_back(*point);
         present();
         if (picked_.size() == 2) length_->setFocus();
@@ -97,10 +98,12 @@ private:
         if (!add_->isEnabled() || picked_.size() != 2) return;
         const std::optional<double> metres = measure::parseLength(length_->text().toStdString());
         if (!metres || *metres <= 0) return hint_->setText("Give a length above 0, such as 300 mm:");
-        context_.session.edit(
-            [bar = ScaleBar{ends()[0], ends()[1], *metres}](Project& project, const Workspace& workspace) {
-                project.apply(addBarEdit(workspace, frameOfResults(workspace), bar));
-            });
+        const double share =
+            std::hypot(clickings_[0], clickings_[1]) / std::sqrt(2.0) / norm(picked_[1] - picked_[0]);
+        context_.session.edit([bar = ScaleBar{ends()[0], ends()[1], *metres, share * *metres}](
+                                  Project& project, const Workspace& workspace) {
+            project.apply(addBarEdit(workspace, frameOfResults(workspace), bar));
+        });
         picked_.clear();
         length_->clear();
         viewport().setFocus();
@@ -124,6 +127,7 @@ private:
     QPushButton *add_, *remove_;
     QWidget* entry_;
     std::vector<Vec3f> picked_;  ///< In the world.
+    double clickings_[2] = {};   ///< The deviation of each.
     std::vector<ScaleBar> bars_;
     bool isOnMap_ = false;
     Worker worker_;

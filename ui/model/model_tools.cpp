@@ -3,41 +3,18 @@
 #include <QActionGroup>
 #include <QEvent>
 #include <QLayout>
+#include <QSplitter>
 #include <QToolBar>
 
 #include "ui/measure/tools.h"
 #include "ui/theme.h"
+#include "ui/views/tool_bar_fit.h"
 #include "ui/widgets.h"
 
 namespace maquette {
 namespace {
 
-/// Shows a button's word beside its icon while the tool bar has room to spare.
-class WordSwitch final : public QObject {
-public:
-    WordSwitch(QToolBar& toolBar, QToolButton& button) : QObject(&button), toolBar_(toolBar) {
-        button.setProperty(kLabelled, true);
-        toolBar.installEventFilter(this);
-    }
-
-private:
-    bool eventFilter(QObject*, QEvent* event) override {
-        if (event->type() != QEvent::Resize) return false;
-        setStyle(Qt::ToolButtonTextBesideIcon);
-        if (toolBar_.sizeHint().width() > toolBar_.width()) setStyle(Qt::ToolButtonIconOnly);
-        return false;
-    }
-
-    /// Of all the bar's labelled buttons, so that they look alike.
-    void setStyle(Qt::ToolButtonStyle style) {
-        for (QToolButton* button : toolBar_.findChildren<QToolButton*>())
-            if (button->property(kLabelled).toBool()) button->setToolButtonStyle(style);
-        toolBar_.layout()->invalidate();
-    }
-
-    static constexpr const char* kLabelled = "labelled";
-    QToolBar& toolBar_;
-};
+constexpr int kWidestCard = 520;  ///< With its margins.
 
 }  // namespace
 
@@ -47,6 +24,8 @@ ModelTools::ModelTools(Session& session, Viewport& viewport, QToolBar& toolBar, 
       toolBar_(toolBar),
       actions_(new QActionGroup(this)) {
     makeCard(*this);
+    setObjectName(kName);
+    actions_->setProperty(kStaysUnfolded, true);
     layRow(this, {makeIconButton("close", "Leave the tool", [this] { leave(); })}, 6, {12, 4, 4, 4});
     add("orbit", "Look and pick", Qt::Key_V, nullptr)->setChecked(true);
     add("crop", "Crop to a box", Qt::Key_C, makeCropTool, "Crop");
@@ -71,7 +50,7 @@ QAction* ModelTools::add(const char* icon, const char* name, Qt::Key key, const 
     if (label == nullptr) return action;
     action->setIconText(label);
     auto* button = static_cast<QToolButton*>(toolBar_.widgetForAction(action));
-    new WordSwitch(toolBar_, *button);
+    button->setProperty(kHasSpareWord, true);
     button->setAccessibleName(name);
     return action;
 }
@@ -101,6 +80,21 @@ void ModelTools::activate(const Factory& make) {
     context_.viewport.setTool(tool_);
     if (tool_ != nullptr) static_cast<QBoxLayout*>(layout())->insertWidget(0, tool_);
     setVisible(tool_ != nullptr);
+    makeRoom();
+}
+
+/// A pane beside the viewport is folded away for as long as it would leave the card too little room.
+void ModelTools::makeRoom() {
+    auto* panes = qobject_cast<QSplitter*>(context_.viewport.parentWidget());
+    if (panes == nullptr) return;
+    if (tool_ == nullptr) {
+        if (!usualPanes_.empty()) panes->setSizes(std::exchange(usualPanes_, {}));
+    } else if (usualPanes_.empty() && context_.viewport.width() < kWidestCard) {
+        usualPanes_ = panes->sizes();
+        QList<int> sizes(usualPanes_.size());
+        sizes.front() = panes->width();
+        panes->setSizes(sizes);
+    }
 }
 
 }  // namespace maquette

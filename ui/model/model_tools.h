@@ -12,6 +12,9 @@ namespace maquette {
 /// The editing tools of one viewport: their buttons in the tool bar, and the card that holds the active one.
 class ModelTools : public QFrame {
 public:
+    /// The card's name as an object.
+    static constexpr const char* kName = "Tool card";
+
     ModelTools(Session& session, Viewport& viewport, QToolBar& toolBar, const std::string& stage,
                decltype(EditTool::Context::anticipate) anticipate);
 
@@ -25,11 +28,13 @@ public:
 
 private:
     void activate(const Factory& make);
+    void makeRoom();
 
     EditTool::Context context_;
     QToolBar& toolBar_;
     QActionGroup* actions_;
     EditTool* tool_ = nullptr;
+    QList<int> usualPanes_;  ///< Empty unless they are folded.
 };
 
 }  // namespace maquette

@@ -129,7 +129,9 @@ void PointCard::present(SeenPoint point, bool isDense, const QString& place) {
         const QString name = toQt(cameras_->workspace->photos()[sighting.photo].name);
         (new QListWidgetItem(blank, name + '\n' + error, list_))->setSizeHint({0, kRowHeight});
     }
-    list_->setFixedHeight(kRowHeight * std::min(list_->count(), kRowsShown));
+    constexpr int kRoomForTheRest = 110;
+    const int fitting = clampTo((viewport_.height() - kRoomForTheRest) / kRowHeight, 1, kRowsShown);
+    list_->setFixedHeight(kRowHeight * std::min(list_->count(), fitting));
     show();
     addPatches();
     viewport_.updateOverlay();

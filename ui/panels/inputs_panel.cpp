@@ -4,6 +4,7 @@
 #include <QListWidget>
 #include <QPainter>
 #include <QPainterPath>
+#include <QRegularExpression>
 #include <QStyledItemDelegate>
 
 #include "core/base/text.h"
@@ -21,6 +22,13 @@ namespace {
 
 constexpr int kStateRole = Qt::UserRole, kPhotoRole = Qt::UserRole + 1;
 
+/// Inputs differ in the end of their stems, so the extensions go first, and then the start.
+QString shortName(const QString& name, const QFontMetrics& metrics, int width) {
+    if (metrics.horizontalAdvance(name) <= width) return name;
+    static const QRegularExpression kExtensions(R"((\.[A-Za-z]\w*)+$)");
+    return metrics.elidedText(QString(name).remove(kExtensions), Qt::ElideLeft, width);
+}
+
 /// Thumbnails are asked for as rows are painted, so only those on show are decoded.
 class InputDelegate final : public QStyledItemDelegate {
 public:
@@ -36,9 +44,8 @@ public:
         const QRect picture(option.rect.topLeft() + QPoint(5, 4), QSize(59, 44));
         const QRect words = option.rect.adjusted(74, 9, -4, -9);
         painter->setPen(theme::kText);
-        painter->drawText(
-            words, Qt::AlignTop,
-            option.fontMetrics.elidedText(index.data().toString(), Qt::ElideMiddle, words.width()));
+        painter->drawText(words, Qt::AlignTop,
+                          shortName(index.data().toString(), option.fontMetrics, words.width()));
         painter->setPen(index.data(Qt::ForegroundRole).value<QColor>());
         painter->drawText(words, Qt::AlignBottom, index.data(kStateRole).toString());
         paintThumbnail(*painter, picture, index);
@@ -177,7 +184,7 @@ void InputsPanel::refill() {
         const auto [state, color] =
             isMissing ? std::pair(QString("Missing"), theme::kBad) : stateOf(*workspace, edits, input);
         item->setText(toQt(input.name));
-        item->setToolTip(plainTip(toQt(input.reason)));
+        item->setToolTip(plainTip(toQt(input.name + '\n' + input.reason).trimmed()));
         item->setData(kStateRole, state);
         item->setData(kPhotoRole, input.photo);
         item->setData(Qt::ForegroundRole, color);

@@ -22,6 +22,8 @@ public:
         pause_ = makeIconButton("pause", "", [this] { isPaused_ ? queue_.resume(id_) : queue_.pause(id_); });
         earlier_ = makeIconButton("up", "Move ahead", [this] { moveAhead(); });
         QWidget* cancel = makeIconButton("close", "Cancel the job", [this] { queue_.cancel(id_); });
+        setObjectName("job");
+        setAccessibleName(toQt(job.title));
         bar_->setRange(0, kProgressSteps);
         bar_->setTextVisible(false);
         activity_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);

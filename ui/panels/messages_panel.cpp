@@ -155,7 +155,10 @@ void MessagesPanel::dropIf(const std::function<bool(const QListWidgetItem&)>& is
         if (isOver(*item(row))) delete takeItem(row);
 }
 
-ErrorBanner::ErrorBanner(Session& session) {
+ErrorBanner::ErrorBanner(Session& session, QWidget& page, QWidget& view) : QFrame(&page), view_(view) {
+    setObjectName(kName);
+    setAttribute(Qt::WA_NoMousePropagation);
+    for (QWidget* watched : {&page, &view}) watched->installEventFilter(this);
     setProperty("role", "error");
     QLabel* message = makeWrappedLabel("", "");
     message->setTextInteractionFlags(Qt::TextSelectableByMouse);
@@ -168,8 +171,25 @@ ErrorBanner::ErrorBanner(Session& session) {
     connect(&session, &Session::told, this, [this, message](Severity severity, const QString& text) {
         if (severity != Severity::Error) return;
         message->setText(text);
+        place();
         show();
     });
+}
+
+bool ErrorBanner::eventFilter(QObject*, QEvent* event) {
+    if (!isHidden() && (event->type() == QEvent::Resize || event->type() == QEvent::Move)) place();
+    return false;
+}
+
+void ErrorBanner::place() {
+    constexpr int kMargin = 8;
+    const QRect room = (view_.isVisible() ? QRect(view_.mapTo(parentWidget(), QPoint()), view_.size())
+                                          : parentWidget()->rect())
+                           .adjusted(kMargin, kMargin, -kMargin, -kMargin);
+    ensurePolished();
+    const int height = std::min(heightForWidth(room.width()), room.height());
+    setGeometry(room.x(), view_.isVisible() ? room.bottom() + 1 - height : room.y(), room.width(), height);
+    raise();
 }
 
 }  // namespace maquette

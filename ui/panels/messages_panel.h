@@ -20,10 +20,19 @@ private:
     QStringList standing_;  ///< The messages that last only while the workspace gives rise to them.
 };
 
-/// Shows an error across the top of the window until it is dismissed or the user moves on.
+/// Shows an error until it is dismissed or the user moves on. It floats over the top of `page`, or over the
+/// foot of `view` while that is on show, and so moves nothing.
 class ErrorBanner : public QFrame {
 public:
-    explicit ErrorBanner(Session& session);
+    static constexpr const char* kName = "Error banner";
+
+    ErrorBanner(Session& session, QWidget& page, QWidget& view);
+
+private:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+    void place();
+
+    QWidget& view_;
 };
 
 }  // namespace maquette

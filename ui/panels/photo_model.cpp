@@ -133,7 +133,7 @@ QVariant PhotoModel::headerData(int section, Qt::Orientation, int role) const {
         {"Matches", "Verified matches with all other photos together"},
         {"Points", "The tie points that it sees"},
         {"Error", "The mean reprojection error of those points in this photo"},
-        {"Lens", "Its row in the table of lenses"},
+        {"Lens", "Its number on the tab Lenses"},
         {"Why not", ""}};
     const bool isNumber = section >= kSharpness && section <= kLens;
     if (role == Qt::TextAlignmentRole)

@@ -3,6 +3,7 @@
 #include <QApplication>
 #include <QFileDialog>
 #include <QLineEdit>
+#include <QMenu>
 
 #include "core/pipeline/edits/recipe.h"
 #include "core/project/file_hash.h"
@@ -113,8 +114,9 @@ std::vector<DeclaredSetting> SettingsPanel::wanted() const {
 void SettingsPanel::rebuild() {
     if (!session_.workspace() || (!stage_.empty() && isBeingEdited())) return;
     const QString sought = search_->text().simplified();
-    if (stage_ == session_.selection().stage && sought_ == sought) return;
-    stage_ = session_.selection().stage;
+    // What a search finds is the same in every stage.
+    const std::string before = std::exchange(stage_, session_.selection().stage);
+    if (sought_ == sought && (before == stage_ || (!before.empty() && !sought.isEmpty()))) return;
     sought_ = sought;
     rows_.clear();
     refusals_.clear();
@@ -139,10 +141,11 @@ QWidget* SettingsPanel::makeRow(const DeclaredSetting& declared) {
     keepPlaceWhenHidden(*row.reset);
     const std::string own = session_.workspace()->stage(stage_).stage->name + '.';
     const bool isPlain = sought_.isEmpty() && key.starts_with(own) && !key.ends_with(".enabled");
-    QLabel* name = makeLabel(isPlain ? titleOf(key.substr(own.size())) : settingTitle(key));
+    QLabel* name = makeWrappedLabel(isPlain ? titleOf(key.substr(own.size())) : settingTitle(key), "");
     name->setToolTip(plainTip(toQt(key + "\nDefault: " + (defaultValue.empty() ? "none" : defaultValue))));
     name->setMinimumWidth(40);
-    QWidget* head = layRow(nullptr, {name, nullptr, row.reset}, 2, {0, 0, 4, 0});
+    QWidget* head = layRow(nullptr, {name, row.reset}, 2, {0, 0, 4, 0});
+    static_cast<QBoxLayout*>(head->layout())->setStretch(0, 1);
     row.whole = layColumn(nullptr, {head}, 2);
     if (setting.type == SettingType::Text) {
         QWidget* line = layRow(nullptr, {row.editor}, 2, {0, 0, 4, 0});
@@ -167,6 +170,20 @@ QWidget* SettingsPanel::makeRow(const DeclaredSetting& declared) {
     return row.whole;
 }
 
+/// The selected stage if it has the setting, and else the first one that does.
+std::string SettingsPanel::ownerOf(const std::string& key) const {
+    const auto hasIt = [&](const StageStatus& status) {
+        return std::ranges::count(status.stage->declaredSettings(), key,
+                                  [](const DeclaredSetting& one) { return one.setting.key; }) > 0;
+    };
+    const std::vector<StageStatus>& stages = session_.workspace()->everyStage();
+    const auto owner = std::ranges::find_if(stages, hasIt);
+    const std::string& selected = session_.selection().stage;
+    return sought_.isEmpty() || owner == stages.end() || hasIt(session_.workspace()->stage(selected))
+               ? selected
+               : owner->name;
+}
+
 /// What is wrong with a value is said beside it.
 void SettingsPanel::change(const Setting& setting, const std::string& value) {
     try {
@@ -175,6 +192,7 @@ void SettingsPanel::change(const Setting& setting, const std::string& value) {
             throw Error(
                 {.cause = "there is no file " + setting.get(), .remedy = "Choose one with the button."});
         changeSetting(session_, setting.key, value);
+        session_.selectStage(ownerOf(setting.key));
     } catch (const Error& error) {
         const QString cause = toQt(error.info().cause);
         refusals_[setting.key] = cause.left(1).toUpper() + cause.mid(1) + ". " + toQt(error.info().remedy);
@@ -190,7 +208,9 @@ void SettingsPanel::showValues() {
     for (const Row& row : rows_) {
         const std::string& key = row.declared.setting.key;
         const bool isChanged = values.at(key) != row.declared.defaultValue;
-        const QString idle = idleNote(key, values), branch = branchNote(project.branchOf(stage_), key);
+        const QString idle = idleNote(key, values),
+                      branch =
+                          branchNote(project.branchOf(project.branches.empty() ? stage_ : ownerOf(key)), key);
         row.editor->setValue(values.at(key));
         row.reset->setVisible(isChanged);
         row.note->setText(refusals_.contains(key) ? refusals_.at(key) : !branch.isEmpty() ? branch : idle);
@@ -217,6 +237,34 @@ QWidget* makeQualityChooser(Session& session) {
         if (found != all.end()) editor->setValue(found->setting.get());
     });
     return layRow(nullptr, {row});
+}
+
+QAction* addQualityMenu(QMenu& menu, Session& session) {
+    QMenu* own = menu.addMenu("Quality");
+    QObject::connect(own, &QMenu::aboutToShow, own, [own, &session] {
+        own->clear();
+        for (const DeclaredSetting& declared : allSettings(session.workspace()->project())) {
+            if (declared.setting.key != "quality") continue;
+            for (const std::string& choice : declared.setting.choices) {
+                QAction* entry = own->addAction(
+                    titleOf(choice), own, [&session, choice] { changeSetting(session, "quality", choice); });
+                entry->setCheckable(true);
+                entry->setChecked(choice == declared.setting.get());
+            }
+        }
+    });
+    return own->menuAction();
+}
+
+void resetSettings(Session& session) {
+    session.edit([stage = session.selection().stage](Project& project, const Workspace& workspace) {
+        SettingValues defaults;
+        for (const auto& [setting, defaultValue] : workspace.stage(stage).stage->declaredSettings())
+            if (const auto set = project.settings.find(setting.key);
+                setting.key != "quality" && set != project.settings.end() && set->second != defaultValue)
+                defaults[setting.key] = defaultValue;
+        if (!defaults.empty()) project.apply(settingsEdit(project, defaults));
+    });
 }
 
 void changeSetting(Session& session, const std::string& key, const std::string& value) {

@@ -6,6 +6,7 @@
 #include "ui/session/session.h"
 
 class QLineEdit;
+class QMenu;
 
 namespace maquette {
 
@@ -30,6 +31,7 @@ private:
     [[nodiscard]] bool isBeingEdited() const;
     [[nodiscard]] std::vector<DeclaredSetting> wanted() const;
     [[nodiscard]] QWidget* makeRow(const DeclaredSetting& declared);
+    [[nodiscard]] std::string ownerOf(const std::string& key) const;
     void change(const Setting& setting, const std::string& value);
     void showValues();
 
@@ -45,6 +47,10 @@ private:
 /// The one setting that everybody meets, for the tool bar. It is empty in a project that has no quality.
 [[nodiscard]] QWidget* makeQualityChooser(Session& session);
 
+/// The same as a submenu. Returns its entry.
+QAction* addQualityMenu(QMenu& menu, Session& session);
+/// Gives the selected stage's settings, but for the quality, their defaults again.
+void resetSettings(Session& session);
 /// Saves one setting as an edit, unless it has that value already.
 void changeSetting(Session& session, const std::string& key, const std::string& value);
 

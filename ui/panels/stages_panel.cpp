@@ -35,11 +35,12 @@ QString figureText(const std::pair<std::string, double>& figure) {
 }
 
 QString summaryOf(const Workspace& workspace, const StageStatus& status) {
-    if (status.manifest->figures.empty()) return {};
+    if (status.manifest->figures.empty()) return status.manifest->stepCount == 0 ? "nothing to do" : "";
     const auto& [name, value] = status.manifest->figures.front();
     const std::size_t given =
         status.capture == kNone ? 0 : workspace.resultsAt(status.name).rosterOf(kInputs).size();
-    if ((name != "photos_placed" && name != "frames_tracked" && name != "scans") || value >= double(given))
+    if ((name != "photos_placed" && name != "frames_tracked" && name != "scans") || value > double(given) ||
+        (name == "scans" && value == double(given)))
         return figureText(status.manifest->figures.front());
     return countText(value) + " of " + countText(double(given)) + ' ' + toQt(name).section('_', -1);
 }
@@ -133,7 +134,8 @@ void StagesPanel::showState(const Row& row, const StageStatus& status, StageStat
     if (isDone && status.isOutdated) row.summary->setText("outdated");
     if (state == StageState::Running && isHeld_) row.summary->setText("paused");
     row.summary->parentWidget()->setToolTip(plainTip(detailsOf(status)));
-    row.time->setText(isDone ? durationText(status.manifest->seconds) : "");
+    const bool wasIdle = isDone && status.manifest->figures.empty() && status.manifest->stepCount == 0;
+    row.time->setText(isDone && !wasIdle ? durationText(status.manifest->seconds) : "");
     row.time->setContentsMargins(0, 0, isDone ? 4 : 0, 0);
     row.run->setHidden((isDone && !status.isOutdated) || state == StageState::Running ||
                        state == StageState::Skipped);

@@ -1,5 +1,6 @@
 #include "ui/session/photo_cache.h"
 
+#include "core/base/statistics.h"
 #include "core/io/image_file.h"
 #include "core/pipeline/job_queue.h"
 
@@ -9,9 +10,27 @@ namespace {
 constexpr int kShownLongSide = 2000;
 constexpr std::size_t kPhotosKept = 16;
 
+/// From light for what is near to dark for what is far; black where nothing was measured.
+Image<Rgba8> pictureOfDepths(const Image<std::uint16_t>& depths) {
+    constexpr std::size_t kSample = 5000;
+    const auto isMeasured = [](std::uint16_t depth) { return depth != 0 && depth != UINT16_MAX; };
+    std::vector<std::uint16_t> sample = thinned(depths.pixels, kSample);
+    std::erase_if(sample, std::not_fn(isMeasured));
+    const double near = quantile(sample, 0.02), range = maxOf(quantile(sample, 0.98) - near, 1.0);
+    Image<Rgba8> picture(depths.width, depths.height);
+    std::ranges::transform(depths.pixels, picture.pixels.begin(), [&](std::uint16_t depth) {
+        const auto grey =
+            std::uint8_t(isMeasured(depth) ? 245 - 195 * clampTo((depth - near) / range, 0.0, 1.0) : 0);
+        return Rgba8{grey, grey, grey, 255};
+    });
+    return picture;
+}
+
 LoadedPhoto load(const Photo& photo, int minLongSide) {
     try {
-        Image<Rgba8> image = loadPhoto(photo, minLongSide);
+        Image<Rgba8> image = photo.input && photo.input->kind == "rgbd" && photo.role.empty()
+                                 ? pictureOfDepths(readDepthImage(photo.path))
+                                 : loadPhoto(photo, minLongSide);
         return {readPhotoInfo(photo.path), hostArray(std::move(image.pixels), image.height)};
     } catch (...) {
         return {.error = Error(currentError()).what()};

@@ -139,7 +139,10 @@ Photo pictureOf(const Workspace& workspace, const std::string& inputName) {
         return {.name = input.name, .path = input.companions.at("color"), .hash = input.hash + "color"};
     for (const Photo& photo : workspace.photos())
         if (photo.name == inputName) return photo;
-    return {.name = input.name, .path = input.path, .hash = input.hash};
+    return {.name = input.name,
+            .path = input.path,
+            .hash = input.hash,
+            .input = input.kind == "rgbd" ? std::make_shared<const Input>(input) : nullptr};
 }
 
 Results::Results(std::function<void()> onLoaded, std::function<void(const ErrorInfo&)> onError)

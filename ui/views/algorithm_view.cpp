@@ -4,6 +4,7 @@
 #include <QSplitter>
 
 #include "ui/text.h"
+#include "ui/views/tool_bar_fit.h"
 #include "ui/widgets.h"
 
 namespace maquette {
@@ -23,6 +24,7 @@ AlgorithmView::AlgorithmView(Session& session, std::string stage)
       panes_(new QSplitter) {
     toolBar_->setIconSize({18, 18});
     toolBar_->setFixedHeight(kToolBarHeight);
+    keepFitted(*toolBar_);
     caption_->setObjectName("explanation");
     caption_->setContentsMargins(kCaptionMargin, 0, kCaptionMargin, 0);
     panes_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);

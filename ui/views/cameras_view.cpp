@@ -5,7 +5,7 @@
 #include "ui/model/model_view.h"
 #include "ui/theme.h"
 #include "ui/views/camera_scene.h"
-#include "ui/views/lens_steps.h"
+#include "ui/views/lens_table.h"
 #include "ui/views/residual_pane.h"
 #include "ui/views/views.h"
 #include "ui/widgets.h"
@@ -19,7 +19,7 @@ const QString kOtherPoints = "Points at rest";
 class CamerasView final : public ModelView {
 public:
     CamerasView(Session& session, const std::string& stage)
-        : ModelView(session, stage), pane_(new ResidualPane(session)), lenses_(new LensSteps) {
+        : ModelView(session, stage), pane_(new ResidualPane(session)), lenses_(new LensTable) {
         auto* side = new QStackedWidget;
         side->addWidget(pane_);
         side->addWidget(lenses_);
@@ -81,9 +81,7 @@ private:
     void show(CameraScene scene, const SolvedCameras* solved) {
         scene_ = std::make_shared<const CameraScene>(std::move(scene));
         scale_ = {"Reprojection error", "px", 0, usualErrorRangePx(solved), Ramp::Error};
-        if (!lenses_->isHidden())
-            lenses_->showLenses(*scene_, workspace().stage(stage()).manifest ? solved : nullptr,
-                                !scene_->isOfFewPhotos, workspace().photos());
+        if (!lenses_->isHidden()) showLenses(solved);
         PointsLayer points;
         points.positions = {scene_->points};
         points.worldFromModel = scene_->worldFromModel;
@@ -106,8 +104,19 @@ private:
         showCameras(std::move(glyphs));
     }
 
+    void showLenses(const SolvedCameras* solved) {
+        std::vector<LensRow> result, step;
+        if (solved != nullptr && workspace().stage(stage()).manifest)
+            for (const CameraGlyph& glyph : solved->glyphs)
+                addToLens(result, glyph.lens.as<double>(), glyph.photo);
+        for (const SceneCamera& camera : scene_->cameras)
+            if (!scene_->isOfFewPhotos && camera.state != CameraState::Awaited)
+                addToLens(step, camera.glyph.lens.as<double>(), camera.glyph.photo);
+        lenses_->showLenses(result, step);
+    }
+
     ResidualPane* pane_;
-    LensSteps* lenses_;
+    LensTable* lenses_;
     std::shared_ptr<const CameraScene> scene_;
     ColorScale scale_;
     bool showsErrors_ = true;

@@ -91,12 +91,16 @@ QTransform uprightIn(const LoadedPhoto& photo, const QRectF& place) {
 }
 
 QRectF paintTag(QPainter& painter, QPointF corner, const QString& text, QColor color) {
-    const QRectF plate(corner, QSizeF(painter.fontMetrics().horizontalAdvance(text) + 16, 22));
+    constexpr int kPadding = 16, kMargin = 4;
+    const QString shown = painter.fontMetrics().elidedText(
+        text, Qt::ElideMiddle, painter.device()->width() - int(corner.x()) - kPadding - kMargin);
+    const QRectF plate(corner, QSizeF(painter.fontMetrics().horizontalAdvance(shown) + kPadding, 22));
+    if (shown.isEmpty()) return plate;
     painter.setPen(Qt::NoPen);
     painter.setBrush(theme::withAlpha(theme::kPanel, 0.94f));
     painter.drawRoundedRect(plate, 5, 5);
     painter.setPen(color.isValid() ? color : theme::kText);
-    painter.drawText(plate, Qt::AlignCenter, text);
+    painter.drawText(plate, Qt::AlignCenter, shown);
     return plate;
 }
 

@@ -3,6 +3,7 @@
 #include "ui/model/explanations.h"
 #include "ui/model/model_view.h"
 #include "ui/render/image_canvas.h"
+#include "ui/theme.h"
 #include "ui/views/views.h"
 #include "ui/widgets.h"
 
@@ -37,7 +38,7 @@ public:
         // The finished model is what most people come for, so it has the whole width until they ask, or step
         // to the painting.
         pane_->hide();
-        toggle_ = toolBar().addAction("Atlas");
+        toggle_ = toolBar().addAction(theme::icon("atlas"), "Atlas");
         toggle_->setCheckable(true);
         connect(toggle_, &QAction::toggled, this,
                 [this](bool isOn) { pane_->setVisible(isOn && !isCompanion()); });
@@ -54,7 +55,7 @@ private:
         const auto array = [&](const char* name) { return arrayOf(step.snapshot, name); };
         if (step.snapshot->kind == "texture")
             showGeometry({array("positions"), nullptr, array(kLookNames[int(look_)]), array("faces")});
-        const bool isWatched = array("atlas") && !isAwaited();
+        const bool isWatched = array("atlas") && session().selection().step != Selection::kNewest;
         if (isWatched && !std::exchange(hasOpenedAtlas_, true)) toggle_->setChecked(true);
         showAtlas(array("atlas"), 0);
     }

@@ -27,6 +27,7 @@
 #include "ui/widgets.h"
 #include "ui/window/filing.h"
 #include "ui/window/help.h"
+#include "ui/window/mirror.h"
 #include "ui/window/opening.h"
 #include "ui/window/picture_actions.h"
 #include "ui/window/start_page.h"
@@ -34,6 +35,7 @@
 #include "ui/window/upkeep.h"
 #include "ui/window/view_menus.h"
 #include "ui/window/view_stack.h"
+#include "ui/window/view_tabs.h"
 
 namespace maquette {
 namespace {
@@ -69,6 +71,25 @@ void focusNextPanel(QMainWindow& bench) {
     const auto now =
         std::ranges::find_if(panels, [&](const QWidget* panel) { return panel->isAncestorOf(focus); });
     panels.value(now - panels.begin() + 1, panels.front())->setFocus(Qt::ShortcutFocusReason);
+}
+
+/// For the buttons of the panels and the banner.
+void addPanelEntries(QMenu& menu, QWidget& window) {
+    const auto panel = [&window](const char* title) {
+        return window.findChild<QDockWidget*>(title)->widget();
+    };
+    menu.addSeparator();
+    QMenu* jobs = menu.addMenu("Steer the jobs");
+    QObject::connect(jobs, &QMenu::aboutToShow, jobs, [jobs, panel] {
+        emptyMenu(*jobs);
+        for (const QWidget* row : panel("Jobs")->findChildren<QWidget*>("job"))
+            mirrorControls(*jobs->addMenu(row->accessibleName().replace('&', "&&")), *row);
+        if (jobs->isEmpty()) jobs->addAction("Nothing is running")->setEnabled(false);
+    });
+    menu.addAction("Clear the messages", &window, [&window, panel] {
+        static_cast<QListWidget*>(panel("Messages"))->clear();
+        window.findChild<QFrame*>(ErrorBanner::kName)->hide();
+    });
 }
 
 QList<QAction*> addProjectEntries(QMenu& menu, Session& session, QWidget& window) {
@@ -111,7 +132,8 @@ MainWindow::MainWindow(Session& session, const QString& backendReason)
     GlSurface::announce(*this);
     bench_->setWindowFlags(Qt::Widget);
     bench_->setCentralWidget(views_);
-    setCentralWidget(layColumn(nullptr, {new ErrorBanner(session), start_, bench_}, 0));
+    setCentralWidget(layColumn(nullptr, {start_, bench_}, 0));
+    new ErrorBanner(session, *centralWidget(), *views_);
     for (QWidget* page : std::initializer_list<QWidget*>{start_, bench_})
         page->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
     setStatusBar(new StatusBar(session, backendReason));
@@ -175,9 +197,11 @@ void MainWindow::addMenus() {
                     guarded([this] { askForNamedProject(session_, *this); }));
     file->addAction("&Open a project…", QKeySequence::Open, this,
                     guarded([this] { start_->chooseProject(); }));
+    file->addAction("Try the sample", this, guarded([this] { openSample(session_); }));
     listRecentProjects(*file->addMenu("Open a recen&t project"), session_, [this] { return mayStopJobs(); });
     file->addSeparator();
     projectActions_ = addRunEntries(*file, session_);
+    projectActions_ << addQualityMenu(*file, session_);
     file->addSeparator();
     export_ = file->addAction("&Export…", QKeySequence("Ctrl+E"), this,
                               [this] { (new ExportDialog(session_, this))->open(); });
@@ -206,6 +230,7 @@ void MainWindow::addMenus() {
     edit->addAction("&Control points…", QKeySequence("Ctrl+K"), this,
                     [this] { openControlDialog(session_, this); });
     edit->addAction("&Find a setting", QKeySequence::Find, this, [this] { showPanel(*bench_, "Settings"); });
+    edit->addAction("Reset this stage's settings", this, [this] { resetSettings(session_); });
     edit->addAction("Take another project's settings…", this, [this] { askForRecipe(session_, *this); });
     edit->addSeparator();
     edit->addAction("Add a folder…", this, [this] { askForFolderToAdd(session_, *this); });
@@ -216,6 +241,7 @@ void MainWindow::addMenus() {
     for (const QDockWidget* dock : bench_->findChildren<QDockWidget*>())
         view->addAction(dock->toggleViewAction());
     addLayoutEntries(*view, *bench_, *views_, [this] { bench_->restoreState(usualLayout_); });
+    addPanelEntries(*view, *this);
     view->addAction("Go to the next panel", Qt::Key_F6, this, [this] { focusNextPanel(*bench_); });
 
     fillHelpMenu(*menuBar()->addMenu("&Help"), *this);
@@ -240,7 +266,8 @@ void MainWindow::addToolBarToBench() {
     bench_->addActions(tabs->actions());  // Their keys work without the bar too.
     QPushButton* exportButton = makeButton("Export…", [this] { export_->trigger(); });
     exportButton->setIcon(theme::icon("export"));
-    QWidget* rest = layRow(nullptr, {nullptr, tabs, nullptr, exportButton}, 0, {0, 0, 0, 0});
+    QWidget* rest = layRow(nullptr, {tabs, exportButton}, 6, {0, 0, 0, 0});
+    static_cast<QBoxLayout*>(rest->layout())->setStretch(0, 1);
     rest->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     bar->addWidget(rest);
 }

@@ -87,7 +87,7 @@ void addLayoutEntries(QMenu& menu, QMainWindow& bench, ViewStack& views, std::fu
     alone->setObjectName(kModelOnly);
     alone->setCheckable(true);
     const auto showParts = [=, &views] {
-        views.timeline().setVisible(timeline->isChecked() && !alone->isChecked());
+        views.showTimeline(timeline->isChecked() && !alone->isChecked());
         views.showExplanations(explanation->isChecked() && !alone->isChecked());
     };
     for (QAction* action : {timeline, explanation, alone})

@@ -4,6 +4,7 @@
 #include <QApplication>
 #include <QStackedWidget>
 
+#include "ui/model/model_tools.h"
 #include "ui/model/model_view.h"
 #include "ui/text.h"
 #include "ui/timeline/timeline_panel.h"
@@ -15,16 +16,8 @@ namespace {
 constexpr int kTimelineHeight = 168;
 constexpr QSize kLeastViewSize{200, 120};
 constexpr int kPrepareAfterMs = 10;
-constexpr int kTabKeys = 10;  ///< Alt+1 to Alt+0.
-
-/// The stage whose tab stands for this one. A stage that only completes another is reached through the list
-/// of stages.
-std::string tabOf(const Workspace& workspace, const std::string& stage) {
-    const Graph& graph = workspace.graph();
-    const int index = graph.indexOf(stage), origin = graph.originOf(index);
-    if (origin != kNone) return graph.nodes[origin].name;
-    return graph.nodes[index].stage.makes(kCloud) ? "cloud" : stage;
-}
+/// Where the view and the timeline together are lower than this, the timeline makes way for a tool.
+constexpr int kRoomyHeight = 600;
 
 }  // namespace
 
@@ -66,6 +59,23 @@ AlgorithmView* ViewStack::currentView() const {
     return dynamic_cast<AlgorithmView*>(stack_->currentWidget());
 }
 
+void ViewStack::showTimeline(bool isShown) {
+    showsTimeline_ = isShown;
+    placeTimeline();
+}
+
+void ViewStack::placeTimeline() {
+    const QWidget* card =
+        currentView() != nullptr ? currentView()->findChild<QFrame*>(ModelTools::kName) : nullptr;
+    timeline_->setVisible(showsTimeline_ &&
+                          (card == nullptr || card->isHidden() || height() >= kRoomyHeight));
+}
+
+bool ViewStack::eventFilter(QObject*, QEvent* event) {
+    if (event->type() == QEvent::ShowToParent || event->type() == QEvent::HideToParent) placeTimeline();
+    return false;
+}
+
 QWidget& ViewStack::timeline() const {
     return *timeline_;
 }
@@ -80,6 +90,7 @@ AlgorithmView& ViewStack::viewOf(const std::string& stage) {
     if (view == nullptr) {
         stack_->addWidget(view = viewKindOf(stage).make(session_, stage));
         showExplanations(showsExplanations_);
+        if (QWidget* card = view->findChild<QFrame*>(ModelTools::kName)) card->installEventFilter(this);
     }
     return *view;
 }
@@ -99,6 +110,7 @@ void ViewStack::showSelected() {
     setFocusProxy(view);
     if (hadFocus) view->setFocus();
     timeline_->setView(view);
+    placeTimeline();
 }
 
 void ViewStack::lookThrough(int photo) {
@@ -108,43 +120,6 @@ void ViewStack::lookThrough(int photo) {
         session_.selectStage(workspace.stage("mesh").manifest ? "mesh" : posesStage(workspace).name);
     }
     if (auto* view = dynamic_cast<ModelView*>(currentView())) view->lookThrough(photo);
-}
-
-ViewTabs::ViewTabs(Session& session) {
-    setAccessibleName("Views");
-    setDrawBase(false);
-    setExpanding(false);
-    setUsesScrollButtons(false);
-    setElideMode(Qt::ElideRight);
-    connect(&session, &Session::listChanged, this, [this, &session] {
-        const QSignalBlocker quiet(this);
-        while (count() > 0) removeTab(0);
-        if (!session.workspace()) return;
-        const Workspace& workspace = *session.workspace();
-        for (const std::string& stage : session.listedStages()) {
-            if (tabOf(workspace, stage) != stage) continue;
-            const std::string name = workspace.captures().size() > 1 ? stage : viewKindOf(stage).name;
-            setTabData(addTab(titleOf(name).replace('&', "&&")), toQt(stage));
-            if (tabOf(workspace, session.selection().stage) == stage) setCurrentIndex(count() - 1);
-        }
-        for (int tab = 0; tab < std::min(count(), kTabKeys); ++tab)
-            setTabToolTip(tab, QString("Alt+%1").arg((tab + 1) % kTabKeys));
-        updateGeometry();
-    });
-    connect(&session, &Session::selectionChanged, this, [this, &session] {
-        const QSignalBlocker quiet(this);
-        const QString stage = toQt(tabOf(*session.workspace(), session.selection().stage));
-        for (int tab = 0; tab < count(); ++tab)
-            if (tabData(tab) == stage) setCurrentIndex(tab);
-    });
-    const auto choose = [this, &session](int tab) {
-        if (tab >= 0 && tab < count()) session.selectStage(tabData(tab).toString().toStdString());
-    };
-    connect(this, &QTabBar::currentChanged, this, choose);
-    connect(this, &QTabBar::tabBarClicked, this, choose);
-    for (int index = 0; index < kTabKeys; ++index)
-        addAction("", QKeySequence(QString("Alt+%1").arg((index + 1) % kTabKeys)), this,
-                  [choose, index] { choose(index); });
 }
 
 }  // namespace maquette

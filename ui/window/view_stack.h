@@ -1,7 +1,6 @@
 #pragma once
 
 #include <QSplitter>
-#include <QTabBar>
 
 #include "ui/views/algorithm_view.h"
 
@@ -19,10 +18,14 @@ public:
     /// Null while no project is open.
     [[nodiscard]] AlgorithmView* currentView() const;
     [[nodiscard]] QWidget& timeline() const;
+    /// In a low window it makes way for an editing tool all the same.
+    void showTimeline(bool isShown);
     /// The words under each view.
     void showExplanations(bool isShown);
 
 private:
+    bool eventFilter(QObject* card, QEvent* event) override;
+    void placeTimeline();
     AlgorithmView& viewOf(const std::string& stage);
     void prepareOneView();
     void showSelected();
@@ -32,13 +35,7 @@ private:
     QStackedWidget* stack_;
     TimelinePanel* timeline_;
     std::map<std::string, AlgorithmView*> views_;
-    bool showsExplanations_ = true;
-};
-
-/// A tab for each stage's view; Alt and its number choose one.
-class ViewTabs : public QTabBar {
-public:
-    explicit ViewTabs(Session& session);
+    bool showsExplanations_ = true, showsTimeline_ = true;
 };
 
 }  // namespace maquette

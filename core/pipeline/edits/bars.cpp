@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/base/text.h"
 #include "core/measure/units.h"
 #include "core/pipeline/edits/lost.h"
 #include "core/pipeline/frames.h"
@@ -13,10 +14,16 @@ namespace {
 /// A tape and two careful clicks are better than this share of a bar's length.
 constexpr double kWorstResidual = 0.02;
 
+constexpr const char* kClicking = "clicking_m";
+
 Edit editOf(const SeenFrame& frame, const std::vector<ScaleBar>& bars) {
     Scale scale = *editAs<Scale>(scaleEdit({frame.anchoring}, bars[0].a, bars[0].b, bars[0].lengthM));
     scale.others.assign(bars.begin() + 1, bars.end());
-    return savedForm(scale);
+    Edit edit = savedForm(scale);
+    std::vector<std::string> clicking;
+    for (const ScaleBar& bar : bars) clicking.push_back(fmt::format("{:.4g}", bar.clickingM));
+    if (std::ranges::any_of(bars, &ScaleBar::clickingM)) edit.values[kClicking] = joined(clicking, ",");
+    return edit;
 }
 
 }  // namespace
@@ -25,9 +32,12 @@ std::vector<ScaleBar> scaleBarsOf(const Workspace& workspace) {
     const std::vector<Scale> scales = editsOf<Scale>(workspace.project());
     if (scales.empty() || !arePosesSolved(workspace)) return {};
     std::vector<ScaleBar> bars = scales.back().bars();
+    SettingValues values = savedEdits<Scale>(workspace.project()).back()->values;
+    std::vector<double> clicking = parseNumbers(values[kClicking]).value_or(std::vector<double>());
+    clicking.resize(bars.size());
     for (ScaleBar& bar : bars) {
         const auto ends = inModelFrame(workspace, Scale::kKind, scales.back().anchoring, {bar.a, bar.b});
-        bar = {ends[0], ends[1], bar.lengthM};
+        bar = {ends[0], ends[1], bar.lengthM, clicking[&bar - bars.data()]};
     }
     return bars;
 }
@@ -38,7 +48,7 @@ Edit addBarEdit(const Workspace& workspace, const SeenFrame& frame, const ScaleB
     static_cast<void>(now.required(Scale::kKind));
     const auto ends = inModelFrame(workspace, Scale::kKind, alone.anchoring, {alone.a, alone.b});
     std::vector<ScaleBar> bars = scaleBarsOf(workspace);
-    bars.push_back({ends[0], ends[1], bar.lengthM});
+    bars.push_back({ends[0], ends[1], bar.lengthM, bar.clickingM});
     return editOf(now, bars);
 }
 

@@ -24,13 +24,13 @@ void requireBranch(const Project& project, const std::string& stage, const std::
               "\"maquette status\" lists the branches.");
 }
 
-bool inputsChangedSinceFollowing(const Project& project, const std::string& stage) {
-    bool haveChanged = false;
-    for (const Edit* edit : project.editsOf({"follow", "add", "remove", "enable", "disable", "mask"})) {
-        const auto named = edit->values.find("stage");
-        if (named == edit->values.end() || named->second == stage) haveChanged = edit->kind != "follow";
-    }
-    return haveChanged;
+/// Whether the newest edit changed the inputs, and so made the stage leave this branch.
+bool hasJustLeft(const Project& project, const Branch& branch) {
+    if (project.editsApplied == 0 || project.edits[project.editsApplied - 1].photos.empty()) return false;
+    Project before = project;
+    before.undo();
+    const Branch* const followed = before.branchOf(branch.stage);
+    return followed != nullptr && followed->name == branch.name;
 }
 
 void branchOff(Project& project, const Workspace&, const EditWords& words) {
@@ -91,19 +91,23 @@ Edit deleteBranchEdit(const Project& project, const std::string& stage, const st
 std::vector<Warning> branchWarnings(const Project& project) {
     std::vector<Warning> warnings;
     for (const Branch& branch : project.branches) {
-        if (project.branchOf(branch.stage) != &branch) continue;
+        if (project.branchOf(branch.stage) != &branch) {
+            if (hasJustLeft(project, branch))
+                warnings.push_back(
+                    {"left_branch",
+                     "The stage " + branch.stage + " has left the branch \"" + branch.name +
+                         "\", whose steps are other work now that the inputs have changed. To follow it all "
+                         "the same, choose it in that stage's timeline, or use the edit \"follow\"."});
+            continue;
+        }
         std::vector<std::string> changes;
         for (const auto& [step, key, value] : branch.changes)
             changes.push_back(key + '=' + value + " from step " + std::to_string(step));
-        const bool isAdrift = std::ranges::any_of(branch.changes, &BranchChange::step) &&
-                              inputsChangedSinceFollowing(project, branch.stage);
         warnings.push_back(
             {"on_branch",
              "The stage " + branch.stage + " follows the branch \"" + branch.name +
-                 "\": " + joined(changes, ", ") + ". " +
-                 (isAdrift ? "The inputs have changed since, so those steps are no longer the same work. "
-                           : "") +
-                 "To leave it, choose Main in that stage's timeline, or use the edit \"follow " +
+                 "\": " + joined(changes, ", ") +
+                 ". To leave it, choose Main in that stage's timeline, or use the edit \"follow " +
                  branch.stage + "\"."});
     }
     return warnings;

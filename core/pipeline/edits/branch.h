@@ -15,7 +15,8 @@ void startBranch(Project& project, Branch branch);
 [[nodiscard]] Edit deleteBranchEdit(const Project& project, const std::string& stage,
                                     const std::string& name);
 
-/// One for each branch that is followed, since it overrules the settings.
+/// One for each branch that is followed, since it overrules the settings, and for each that the newest edit
+/// has ended.
 [[nodiscard]] std::vector<Warning> branchWarnings(const Project& project);
 
 }  // namespace maquette

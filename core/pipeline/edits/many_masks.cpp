@@ -4,6 +4,8 @@
 #include "core/base/text.h"
 #include "core/io/image_file.h"
 #include "core/io/mask_file.h"
+#include "core/project/following.h"
+#include "core/project/inputs.h"
 #include "core/project/photo_search.h"
 #include "core/sfm/lens_groups.h"
 
@@ -55,13 +57,14 @@ std::vector<std::string> masksOf(const Input& photo, const std::multimap<std::st
     return near.empty() ? all : near;
 }
 
-}  // namespace
+/// Marks a "mask" edit that is meant for every photo of its lens.
+constexpr const char* kOfLens = "lens";
 
-Edit forWholeLens(const Project& project, Edit ofOnePhoto) {
-    const Input& own = project.input(ofOnePhoto.photos.at(0));
-    std::vector<std::string> names{own.name};
+/// Those of the others that have its capture, camera, size and zoom.
+std::vector<std::string> withLensOf(const Input& own, const std::vector<const Input*>& others) {
+    std::vector<std::string> names{own.name}, alike;
     std::vector<PhotoInfo> infos{readPhotoInfo(own.path)};
-    for (const Input* photo : photosOf(project)) {
+    for (const Input* photo : others) {
         if (photo == &own || photo->capture != own.capture) continue;
         try {
             infos.push_back(readPhotoInfo(photo->path));
@@ -72,8 +75,41 @@ Edit forWholeLens(const Project& project, Edit ofOnePhoto) {
     }
     const std::vector<int> lenses = cameraPriors(infos, {}, {names}).lensOfPhoto;
     for (std::size_t photo = 1; photo < names.size(); ++photo)
-        if (lenses[photo] == lenses.front()) ofOnePhoto.photos.push_back(names[photo]);
+        if (lenses[photo] == lenses.front()) alike.push_back(names[photo]);
+    return alike;
+}
+
+}  // namespace
+
+Edit forWholeLens(const Project& project, Edit ofOnePhoto) {
+    std::ranges::copy(withLensOf(project.input(ofOnePhoto.photos.at(0)), photosOf(project)),
+                      std::back_inserter(ofOnePhoto.photos));
+    ofOnePhoto.values[kOfLens] = "all";
     return ofOnePhoto;
+}
+
+Edit withMasksOfLenses(const Project& project, Edit add) {
+    const InputEdits edits(project);
+    const auto placeOf = [&](const std::string& name) {
+        return std::ranges::find(add.photos, name) - add.photos.begin();
+    };
+    std::vector<const Input*> added;
+    for (const Input& input : project.inputs)
+        if (input.kind == "photos" && placeOf(input.name) < std::ssize(add.photos) &&
+            edits.maskOf(input.name).empty())
+            added.push_back(&input);
+    for (const Edit* mask : project.editsOf({"mask"})) {
+        if (!mask->values.contains(kOfLens)) continue;
+        const auto known = std::ranges::find_if(project.inputs, [&](const Input& input) {
+            return std::ranges::count(mask->photos, input.name) > 0 && !mask->lapsed.contains(input.name) &&
+                   !isMissing(input);
+        });
+        if (known == project.inputs.end()) continue;
+        for (const std::string& name : withLensOf(*known, added))
+            add.values["hash " + std::to_string(placeOf(name))] =
+                mask->values.contains("hash") ? mask->values.at("hash") : "";
+    }
+    return add;
 }
 
 Edit maskFolderEdit(const Project& project, const fs::path& folder) {

@@ -1,5 +1,7 @@
 #include "core/pipeline/edits/measurement.h"
 
+#include <fmt/core.h>
+
 #include "core/base/text.h"
 
 namespace maquette {
@@ -12,11 +14,22 @@ std::string plainName(const std::string& name) {
     return plain;
 }
 
+constexpr const char* kClicking = "clicking";
+
+Edit editOf(const Measurement& measurement) {
+    Edit edit = savedForm(measurement);
+    if (measurement.clicking > 0) edit.values[kClicking] = fmt::format("{:.4g}", measurement.clicking);
+    return edit;
+}
+
 }  // namespace
 
 std::vector<Measurement> measurementsOf(const Project& project) {
     std::vector<Measurement> kept;
-    for (Measurement& edit : editsOf<Measurement>(project)) {
+    for (const Edit* saved : savedEdits<Measurement>(project)) {
+        Measurement edit = *editAs<Measurement>(*saved);
+        if (saved->values.contains(kClicking) && !edit.points.empty())
+            edit.clicking = parseNumber(saved->values.at(kClicking)).value_or(0);
         auto old =
             std::ranges::find(kept, edit.replaces.empty() ? edit.name : edit.replaces, &Measurement::name);
         if (old != kept.end()) old = kept.erase(old);
@@ -26,8 +39,11 @@ std::vector<Measurement> measurementsOf(const Project& project) {
 }
 
 Edit measurementEdit(const Project& project, const SeenFrame& frame, const std::string& name,
-                     measure::Kind kind, const std::vector<Vec3d>& points) {
-    Measurement made{.name = plainName(name), .of = measure::kKindNames[int(kind)], .points = points};
+                     measure::Kind kind, const std::vector<Vec3d>& points, double clicking) {
+    Measurement made{.name = plainName(name),
+                     .of = measure::kKindNames[int(kind)],
+                     .points = points,
+                     .clicking = clicking};
     if (!points.empty()) made.anchoring = frame.required(Measurement::kKind);
     const std::vector<Measurement> kept = measurementsOf(project);
     for (int number = 1; made.name.empty(); ++number) {
@@ -35,7 +51,7 @@ Edit measurementEdit(const Project& project, const SeenFrame& frame, const std::
             char(made.of[0] - 'a' + 'A') + made.of.substr(1) + ' ' + std::to_string(number);
         if (std::ranges::count(kept, next, &Measurement::name) == 0) made.name = next;
     }
-    return savedForm(made);
+    return editOf(made);
 }
 
 Edit renameMeasurementEdit(const Project& project, const std::string& name, const std::string& newName) {
@@ -46,7 +62,7 @@ Edit renameMeasurementEdit(const Project& project, const std::string& name, cons
     if (plainName(newName).empty()) return savedForm(Measurement{.name = name});
     checkEdit(std::ranges::count(kept, plainName(newName), &Measurement::name) == 0, newName,
               "a measurement has this name already", "Choose another.");
-    return savedForm(Measurement{plainName(newName), old->of, name, old->anchoring, old->points});
+    return editOf({plainName(newName), old->of, name, old->anchoring, old->points, old->clicking});
 }
 
 EditActions measurementActions() {

@@ -13,6 +13,7 @@ struct Measurement {
     std::string replaces;  ///< The name of that other, if it is not its own.
     Anchoring anchoring;
     std::vector<Vec3d> points;
+    double clicking = 0;  ///< As `measure::read` takes it. It is saved beside the fields, unless it is 0.
 
     void fields(EditFields& field) {
         field.text("name", name);
@@ -28,7 +29,7 @@ struct Measurement {
 /// The points are in the model frame. An empty name becomes one such as "Distance 2"; one that is in use
 /// replaces that measurement.
 [[nodiscard]] Edit measurementEdit(const Project& project, const SeenFrame& frame, const std::string& name,
-                                   measure::Kind kind, const std::vector<Vec3d>& points);
+                                   measure::Kind kind, const std::vector<Vec3d>& points, double clicking = 0);
 /// An empty new name deletes it.
 [[nodiscard]] Edit renameMeasurementEdit(const Project& project, const std::string& name,
                                          const std::string& newName);

@@ -1,6 +1,7 @@
 #include "core/pipeline/edits/recipe.h"
 
 #include "core/base/text.h"
+#include "core/pipeline/edits/many_masks.h"
 #include "core/project/following.h"
 #include "core/project/inputs.h"
 #include "core/project/video_frames.h"
@@ -45,7 +46,7 @@ std::size_t addInputs(Project& project, const std::vector<Input>& found, IfRemov
         else if (isNew)
             ++moved;
     }
-    if (!add.photos.empty()) project.apply(add);
+    if (!add.photos.empty()) project.apply(withMasksOfLenses(project, add));
     return add.photos.size() + moved;
 }
 
@@ -63,7 +64,7 @@ std::string describe(const Edit& edit) {
     std::replace(words[0].begin(), words[0].end(), '_', ' ');
     if (!edit.photos.empty())
         words.push_back(edit.photos.size() == 1 ? edit.photos.front() : counted(edit.photos.size(), "photo"));
-    if (edit.kind != "mask")
+    if (edit.kind != "mask" && edit.kind != "add" && edit.kind != "scale")
         for (const auto& [key, value] : edit.values) words.push_back(key + '=' + value);
     return joined(words, " ");
 }

@@ -8,6 +8,7 @@ namespace maquette {
 struct ScaleBar {
     Vec3d a, b;
     double lengthM = 1;
+    double clickingM = 0;  ///< The deviation that the screen left to its ends. `addBarEdit` saves it.
 
     void fields(EditFields& field) { field(a, b, lengthM); }
     /// Requires points in metres.

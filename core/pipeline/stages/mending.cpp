@@ -5,13 +5,17 @@
 #include "core/io/image_file.h"
 #include "core/mend/repair.h"
 #include "core/pipeline/edits/frame_finder.h"
+#include "core/pipeline/edits/history.h"
 #include "core/pipeline/frames.h"
+#include "core/pipeline/workspace.h"
 
 namespace maquette {
 namespace {
 
 /// The places among the edits of those that found nothing to do.
 using Idle = std::vector<int>;
+/// Each is a whole model.
+constexpr std::size_t kStatesKept = 8;
 
 TexturedMesh onHost(const TexturedMesh& mesh) {
     return mesh;
@@ -50,7 +54,8 @@ bool applyMend(TexturedMesh& mesh, const Mend& edit, const Similarity& editFromW
     if (edit.action == "flatten") return mend::flatten(mesh.geometry, selected);
     if (edit.action == "fill") {
         Image<Rgba8> page;
-        const bool isFilled = mend::fillHoles(mesh, selected, page);
+        const bool isFilled = mend::fillHoles(
+            mesh, selected, page, [](const std::string& file) { return decodePhoto(file, "The atlas"); });
         if (!page.pixels.empty()) mesh.pages.push_back(encodeJpeg(page.view(), {.quality = 92}));
         return isFilled;
     }
@@ -70,6 +75,22 @@ std::string whyIdle(const Mend& edit) {
     return edit.action == "fill"   ? "no hole with most of its rim"
            : edit.action == "keep" ? "the whole model"
                                    : "no faces to work on";
+}
+
+void dropOldMendedState(const Workspace& current) {
+    const Project& project = current.project();
+    const std::vector<const Edit*> mends = savedEdits<Mend>(project);
+    if (mends.size() <= kStatesKept) return;
+    Project earlier = project;
+    goToEdit(earlier, std::size_t(mends[mends.size() - kStatesKept] - project.edits.data()));
+    if (savedEdits<Mend>(earlier).size() != mends.size() - kStatesKept) return;  // Some were forgotten since.
+    const std::shared_ptr<ResultStore> store(&current.store(), [](ResultStore*) {});
+    const Workspace workspace(earlier, store);
+    const StageStatus& status = mendedStage(workspace);
+    if (!isUpToDate(status)) return;
+    store->remove(status.key + kManifestSuffix);
+    for (const Manifest::Output& output : status.manifest->outputs)
+        for (const Manifest::File& file : output.files) store->remove(file.name);
 }
 
 Stage mendedByEdits(Stage stage) {

@@ -11,6 +11,10 @@ bool applyMend(TexturedMesh& mesh, const Mend& edit, const Similarity& editFromW
 /// What the selection of an edit that changes nothing holds.
 [[nodiscard]] std::string whyIdle(const Mend& edit);
 
+/// Deletes the state that the newest edit has pushed out of the last eight. It can be made again from the
+/// unmended model.
+void dropOldMendedState(const Workspace& current);
+
 /// Adds them to the declaration of the stage that finishes the model.
 [[nodiscard]] Stage mendedByEdits(Stage stage);
 

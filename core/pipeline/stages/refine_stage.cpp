@@ -1,8 +1,10 @@
 #include "core/pipeline/stages/refine_stage.h"
 
+#include "core/pipeline/edits/crop.h"
 #include "core/pipeline/edits/erase.h"
 #include "core/pipeline/frames.h"
 #include "core/pipeline/photos/prepared_photos.h"
+#include "core/pipeline/stages/trim.h"
 #include "core/refine/refine.h"
 #include "core/stereo/undistort.h"
 
@@ -59,6 +61,8 @@ void runRefine(StageContext& context) {
         options);
     context.drive(solver, {.progressFrom = kReadingShare});
     DeviceMesh mesh = solver.takeMesh();
+    RefineDetails details = solver.details();
+    holdOutOfCuts(context, mesh.positions, details.positionsBefore);
     if (solver.pairCount() == 0)
         context.warn({"not_refined",
                       "No two photos see the mesh from places between 2.5 and 50 degrees apart, so it is not "
@@ -67,7 +71,7 @@ void runRefine(StageContext& context) {
     context.note("vertices", mesh.positions.count());
     context.note("consistency", solver.consistency());
     context.write(kMesh, std::move(mesh));
-    context.write(kRefineDetails, solver.details(), posed.roster());
+    context.write(kRefineDetails, std::move(details), posed.roster());
 }
 
 }  // namespace
@@ -99,19 +103,21 @@ RefinePhoto loadRefinePhoto(const Workspace& workspace, int photo) {
 
 Stage refineStage(const Plan& plan) {
     const bool isOn = optionsFrom<RefineOptions>(plan.project.settings).enabled;
-    return readingInTheWorld(
-        {.name = "refine",
-         .version = 2,
-         .presence = !anyHas(plan.captures, &CaptureKind::hasPhotos) ? Presence::Absent
-                     : isOn                                          ? Presence::On
-                                                                     : Presence::Off,
-         .reads = {{kMesh}},
-         .settings = {settingsOf<QualityOptions>, settingsOf<RefineOptions>},
-         .edits = {savedEdits<ErasePoints>, savedEdits<EraseFaces>},
-         .writes = {kMesh, kRefineDetails},
-         .effort = 6,
-         .run = runRefine},
-        [](const CaptureKind& kind) { return kind.hasPhotos ? kind.views.reads : Reads{}; });
+    return readingInTheWorld({.name = "refine",
+                              .version = 2,
+                              .presence = !anyHas(plan.captures, &CaptureKind::hasPhotos) ? Presence::Absent
+                                          : isOn                                          ? Presence::On
+                                                                                          : Presence::Off,
+                              .reads = {{kMesh}},
+                              .settings = {settingsOf<QualityOptions>, settingsOf<RefineOptions>},
+                              .edits = {savedEdits<Crop>, savedEdits<ErasePoints>, savedEdits<EraseFaces>},
+                              .writes = {kMesh, kRefineDetails},
+                              .effort = 6,
+                              .run = runRefine},
+                             [isCut = isCutByEdits(plan.project)](const CaptureKind& kind) {
+                                 return (kind.hasPhotos ? kind.views.reads : Reads{}) +
+                                        (isCut ? readsToFindCuts(kind) : Reads{});
+                             });
 }
 
 }  // namespace maquette

@@ -1,5 +1,6 @@
 #include "core/pipeline/stages/trim.h"
 
+#include "core/base/parallel.h"
 #include "core/pipeline/edits/crop.h"
 #include "core/pipeline/edits/erase.h"
 #include "core/pipeline/edits/frame_finder.h"
@@ -54,12 +55,19 @@ std::shared_ptr<const T> writeTrimmed(StageContext& context, const Port<T>& port
 
 }  // namespace
 
+bool isCutByEdits(const Project& project) {
+    return !(savedEdits<Crop>(project).empty() && savedEdits<ErasePoints>(project).empty() &&
+             savedEdits<EraseFaces>(project).empty());
+}
+
+Reads readsToFindCuts(const CaptureKind&) {
+    return {.results = {kPoses}, .ifThere = {kAlignment}};
+}
+
 Stage trimmedByEdits(Stage stage) {
     stage.edits = {savedEdits<Crop>, savedEdits<ErasePoints>};
     if (stage.makes(kMesh)) stage.edits.push_back(savedEdits<EraseFaces>);
-    return readingInTheWorld(std::move(stage), [](const CaptureKind&) {
-        return Reads{.results = {kPoses}, .ifThere = {kAlignment}};
-    });
+    return readingInTheWorld(std::move(stage), readsToFindCuts);
 }
 
 Stage captureCloudStage(const Plan& plan, Stage stage) {
@@ -69,6 +77,18 @@ Stage captureCloudStage(const Plan& plan, Stage stage) {
     stage.scope = Scope::Capture;
     stage.writes = {kCloud};
     return isAlone ? trimmedByEdits(std::move(stage)) : stage;
+}
+
+void holdOutOfCuts(const StageContext& context, Buffer<Vec3f>& positions, const Buffer<Vec3f>& before) {
+    if (context.edits<Crop>().empty() && erasuresOf(context).empty()) return;
+    const IsWanted survives = survivorsOf(context);
+    std::vector<Vec3f> now = positions.download();
+    const std::vector<Vec3f> earlier = before.download();
+    parallelRanges(now.size(), 1 << 14, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t i = begin; i < end; ++i)
+            if (!survives(now[i])) now[i] = earlier[i];
+    });
+    positions = {context.backend(), now};
 }
 
 void writeCloud(StageContext& context, const std::function<DeviceCloud()>& compute) {

@@ -13,6 +13,12 @@ namespace maquette {
 /// frames.
 [[nodiscard]] Stage trimmedByEdits(Stage stage);
 
+[[nodiscard]] bool isCutByEdits(const Project& project);
+/// What a stage reads of each capture to find the frames of those edits.
+[[nodiscard]] Reads readsToFindCuts(const CaptureKind& kind);
+/// Puts back the vertices that have moved into what the stage's edits remove.
+void holdOutOfCuts(const StageContext& context, Buffer<Vec3f>& positions, const Buffer<Vec3f>& before);
+
 /// Writes what `compute` makes, less what the stage's edits remove, and notes its size.
 void writeCloud(StageContext& context, const std::function<DeviceCloud()>& compute);
 void writeMesh(StageContext& context, const std::function<DeviceMesh()>& compute);
