@@ -36,6 +36,8 @@ Fields split(std::string_view line, std::string_view separators) {
 std::optional<double> numberIn(const Fields& fields, std::size_t index) {
     std::string field = index < fields.size() ? fields[index] : "";
     std::ranges::replace(field, ',', '.');
+    if (constexpr std::string_view kMinus = "−"; field.starts_with(kMinus))
+        field.erase(0, kMinus.size() - 1).front() = '-';
     const std::optional<double> number = parseNumber(field);
     return number && std::abs(*number) <= 1e9 ? number : std::nullopt;
 }
@@ -157,11 +159,15 @@ ControlList parseControlTable(std::string_view bytes, const std::vector<std::str
                    found && list.points.empty() && !line.starts_with('+')) {
             columns = found;
             isPastHeadings = true;
+        } else if (list.points.empty() && line.find_first_of("0123456789") == std::string_view::npos &&
+                   (isPastHeadings || !system.empty() || !list.system.empty() || line.starts_with("sep="))) {
+            continue;  // A title, or a row of units.
         } else if (list.points.empty() && list.system.empty() && !isPastHeadings) {
             list.system = line.substr(0, line.find_last_not_of(" \t;,") + 1);
             if (list.system.starts_with('"')) std::erase(list.system, '"');
         } else {
-            refuse(fmt::format("line {} is not a point", number), kLayout);
+            refuse(fmt::format("line {} does not have three plain numbers for a point", number),
+                   fmt::format("{} Leave out units and separators of thousands.", kLayout));
         }
     }
     if (list.points.empty()) refuse("it has no points", kLayout);

@@ -234,7 +234,10 @@ const char* pointsWanted(Kind kind) {
 std::string Reading::detailText(bool isInMetres) const {
     std::vector<std::string> parts;
     for (const auto& [name, value, power] : details)
-        parts.push_back(name + ' ' + amountText(value, 0, power, isInMetres));
+        parts.push_back(name + ' ' +
+                        (power == amount.power && uncertainty > 0
+                             ? partText(value, amount.value, uncertainty, power, isInMetres)
+                             : amountText(value, 0, power, isInMetres)));
     return joined(parts, " · ");
 }
 

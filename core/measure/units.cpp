@@ -9,6 +9,23 @@
 #include "core/base/text.h"
 
 namespace maquette::measure {
+namespace {
+
+/// Its name, after how many of it make one of the model's.
+std::pair<double, std::string> unitFor(double value, double uncertainty, int power, bool isInMetres) {
+    const double side = std::pow(std::max(std::abs(value), uncertainty), 1.0 / power);
+    const bool isSmall = isInMetres && side < 0.999, isTiny = isSmall && side < 0.00999;
+    const std::string length = isTiny ? "mm" : isSmall ? "cm" : isInMetres ? "m" : "units";
+    return {std::pow(isTiny    ? 1000
+                     : isSmall ? 100
+                               : 1,
+                     power),
+            length + (power == 2   ? "²"
+                      : power == 3 ? "³"
+                                   : "")};
+}
+
+}  // namespace
 
 std::optional<double> parseLength(std::string_view text) {
     static const std::map<std::string, double, std::less<>> kMetres{
@@ -42,22 +59,20 @@ int decimalsFor(double uncertainty) {
 }
 
 std::string amountText(double value, double uncertainty, int power, bool isInMetres) {
-    const double side = std::pow(std::max(std::abs(value), uncertainty), 1.0 / power);
-    const bool isSmall = isInMetres && side < 0.999, isTiny = isSmall && side < 0.00999;
-    const double factor = std::pow(isTiny ? 1000 : isSmall ? 100 : 1, power);
-    const std::string unit = std::string(isTiny       ? "mm"
-                                         : isSmall    ? "cm"
-                                         : isInMetres ? "m"
-                                                      : "units") +
-                             (power == 2   ? "²"
-                              : power == 3 ? "³"
-                                           : "");
+    const auto [factor, unit] = unitFor(value, uncertainty, power, isInMetres);
     constexpr double kTwoDigitsMore = 0.01;
     const int decimals =
         decimalsFor(factor * (uncertainty > 0 ? uncertainty : std::abs(value) * kTwoDigitsMore));
     if (uncertainty <= 0) return fmt::format("{:.{}f} {}", value * factor, decimals, unit);
     return fmt::format("{:.{}f} ± {:.{}f} {}", value * factor, decimals, uncertainty * factor, decimals,
                        unit);
+}
+
+std::string partText(double part, double value, double uncertainty, int power, bool isInMetres) {
+    const auto [factor, unit] = unitFor(value, uncertainty, power, isInMetres);
+    const int decimals = decimalsFor(factor * uncertainty);
+    const bool isZero = std::abs(part * factor) < 0.5 * std::pow(10.0, -decimals);
+    return fmt::format("{:.{}f} {}", isZero ? 0.0 : part * factor, decimals, unit);
 }
 
 }  // namespace maquette::measure

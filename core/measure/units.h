@@ -16,4 +16,7 @@ namespace maquette::measure {
 /// Those that show two digits of the uncertainty.
 [[nodiscard]] int decimalsFor(double uncertainty);
 
+/// A part of that amount, in its unit and with no more decimals than it has.
+[[nodiscard]] std::string partText(double part, double value, double uncertainty, int power, bool isInMetres);
+
 }  // namespace maquette::measure

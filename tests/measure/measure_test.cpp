@@ -51,6 +51,7 @@ private slots:
             QVERIFY2(!measure::parseLength(text), text);
         QCOMPARE(measure::amountText(0.30021, 0.0014, 1, true), "30.02 ± 0.14 cm");
         QCOMPARE(measure::amountText(12.345, 0.5, 3, false), "12.35 ± 0.50 units³");
+        QCOMPARE(measure::partText(-0.00034, 0.30021, 0.0014, 1, true), "-0.03 cm");
     }
 
     void measuresPathsAnglesAndAreas() {
@@ -99,6 +100,7 @@ private slots:
              {"7 500000.5 5200000 400", "EPSG:32632;;;\r\nName;X;Y;Z\r\n7;500000,5;5200000;400\r\n",
               "\"id\",\"Northing\",\"Easting\",\"H\"\n\"7\",5200000,500000.5,400,0.02\n",
               "500000.5\t5200000\t400\t7", "North (m),Height (m),Name,East (m)\n5200000,400,7,500000.5",
+              "sep=,\nSite survey\nid,x,y,z\n,m,m,m\n7,500000.5,5200000,400",
               "P,N,E,Z\n7,5200000,500000.5,400", "500000.5 5200000 400 10 20 a.jpg 7"}) {
             const ControlList list = parse(text);
             QVERIFY2(list.system == "EPSG:32632" && list.points.size() == 1 && list.points[0].name == "7",

@@ -116,12 +116,6 @@ private slots:
     void aFilledHoleTakesTheGrainAroundIt() {
         constexpr int kSide = 256, kGrain = 40;
         TexturedMesh mesh = textured(sheets({0}));
-        for (std::size_t i = 0; i < mesh.faces.size(); ++i)
-            for (int k = 0; k < 3; ++k) {
-                const Vec3f corner = mesh.geometry.positions[mesh.geometry.faces[i][k]];
-                mesh.faces[i].uvs[k] = {corner.x, corner.y};
-                mesh.faces[i].page = 0;
-            }
         // Red rises along x, as in the vertices; green has stripes that they are too coarse for.
         Image<Rgba8> source(kSide, kSide), page;
         for (int y = 0; y < kSide; ++y)

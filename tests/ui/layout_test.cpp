@@ -64,10 +64,13 @@ private slots:
     void nothingClipsAt1024By600() {
         Workbench bench;
         openAt(bench, {1024, 600});
+        QStringList clipped;
         for (const std::string& stage : bench.session.listedStages()) {
             bench.session.selectStage(stage);
             bench.settle();
-            QCOMPARE(toQt(stage) + clippedIn(*bench.window.currentView()).join(", "), toQt(stage));
+            bench.keepPicture("small-" + toQt(stage));
+            for (const QString& name : clippedIn(*bench.window.currentView()))
+                clipped << toQt(stage) + ": " + name;
         }
         bench.click("Atlas");
         const QSize usual = bench.viewport().size();
@@ -75,9 +78,10 @@ private slots:
             bench.viewport().setFocus();
             bench.press(key);
             bench.keepPicture("small-tool-" + key);
-            QCOMPARE(key + clippedIn(*bench.window.currentView()).join(", "), key);
+            for (const QString& name : clippedIn(*bench.window.currentView())) clipped << key + ": " + name;
             QCOMPARE_LT(shown<ModelTools>().height(), bench.viewport().height() / 3);
         }
+        QCOMPARE(clipped.join(", "), "");
         bench.press("Esc");
         QCOMPARE(bench.viewport().size(), usual);
         bench.click("Atlas");

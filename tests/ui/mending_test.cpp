@@ -167,7 +167,7 @@ private slots:
         const ModelBounds whole = *boundsOf(bench_->workspace());
         const Vec3d low = whole.lowest - Vec3d{1, 1, 1},
                     high = Vec3d{whole.highest.x, whole.highest.y, (whole.lowest.z + whole.highest.z) / 2};
-        QCOMPARE(script("edit", {"crop", textOf(low), textOf(high)}), 0);
+        QCOMPARE(script("edit", {"crop", textOf(low) + ',' + textOf(high)}), 0);
         QCOMPARE(script("run", {"--until", "refine"}), 0);
         const auto positions = bench_->workspace().resultsAt("refine").read(kMesh)->positions.download();
         QCOMPARE_LE(std::ranges::max(positions, {}, &Vec3f::z).z, high.z + 1e-5);

@@ -276,6 +276,18 @@ private:
         return int(std::ranges::count(spots_.spots, state, &ControlSpot::state));
     }
 
+    /// Another point that is marked on the chosen one's target, or empty.
+    [[nodiscard]] std::string twinOfChosen() const {
+        constexpr double kSameTargetPx = 8;
+        for (const ControlSpot& spot : spots_.spots)
+            for (const ControlTable::Row& row : points_.rows)
+                for (const auto& [photo, pixel] : row.point.marks)
+                    if (spot.state == State::Marked && row.point.name != chosen_ && photo == spot.photo &&
+                        norm(pixel - spot.pixel) < kSameTargetPx)
+                        return row.point.name;
+        return {};
+    }
+
     [[nodiscard]] QString hint() const {
         if (chosen_.empty())
             return "Import a list of points, or add one. A list has a line \"name x y z\" for each.";
@@ -288,6 +300,11 @@ private:
         if (spots_.isRough)
             return "Click " + toQt(chosen_) +
                    " in one photo. The circles are predicted from its coordinates, and may be metres off.";
+        if (const std::string twin = twinOfChosen(); !twin.empty())
+            return "This target is marked as " + toQt(twin) +
+                   " too, so one of the two is wrong. Ctrl+Z takes a mark back.";
+        if (spots_.spots.size() == 1)
+            return "No other placed photo shows " + toQt(chosen_) + ", and a point needs two to be used.";
         if (countOf(State::Marked) == 1 && countOf(State::Proposed) > 0)
             return "If the green sight is off the centre, click again: the proposals follow it. Then accept "
                    "them.";

@@ -25,14 +25,22 @@ void ControlFlags::paint(QPainter& painter) {
                     viewport_.updateOverlay();
             };
         });
-    for (const ControlTable::Row& row : table_.rows) {
-        const auto at = row.inWorld ? viewport_.project(row.inWorld->as<float>()) : std::nullopt;
-        if (!at) continue;
-        paintHandle(painter, *at, colorOf(row));
-        paintCallout(
-            painter, *at,
-            toQt(row.point.name) + (row.errorM ? QString::asprintf("  %.3f m", norm(*row.errorM)) : ""),
-            colorOf(row));
+    // A label gives way to those before it, and the worst points come first.
+    std::vector<const ControlTable::Row*> rows;
+    for (const ControlTable::Row& row : table_.rows) rows.push_back(&row);
+    std::ranges::stable_sort(
+        rows, {}, [](const ControlTable::Row* row) { return -norm(row->errorM.value_or(Vec3d{})); });
+    QRegion taken;
+    for (const ControlTable::Row* row : rows) {
+        const auto at = row->inWorld ? viewport_.project(row->inWorld->as<float>()) : std::nullopt;
+        if (!at || !QRectF(viewport_.rect()).contains(*at)) continue;
+        paintHandle(painter, *at, colorOf(*row));
+        const QString text =
+            toQt(row->point.name) + (row->errorM ? QString::asprintf("  %.3f m", norm(*row->errorM)) : "");
+        const QRect box = calloutBox(painter, *at, text).toRect();
+        if (taken.intersects(box)) continue;
+        taken += box;
+        paintCallout(painter, *at, text, colorOf(*row));
     }
 }
 

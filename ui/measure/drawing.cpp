@@ -8,12 +8,17 @@
 
 namespace maquette {
 
-void paintCallout(QPainter& painter, QPointF position, const QString& text, QColor color) {
-    if (text.isEmpty()) return;
+QRectF calloutBox(const QPainter& painter, QPointF position, const QString& text) {
     const QSizeF size = painter.fontMetrics().size(Qt::TextSingleLine, text) + QSize(10, 4);
     QRectF box(position + QPointF(7, -7 - size.height()), size);
     if (box.right() > painter.device()->width() && position.x() > size.width())
         box.moveRight(position.x() - 7);
+    return box;
+}
+
+void paintCallout(QPainter& painter, QPointF position, const QString& text, QColor color) {
+    if (text.isEmpty()) return;
+    const QRectF box = calloutBox(painter, position, text);
     painter.setPen(Qt::NoPen);
     painter.setBrush(theme::withAlpha(theme::kCanvas, 0.85f));
     painter.drawRoundedRect(box, 4, 4);

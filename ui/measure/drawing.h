@@ -10,6 +10,7 @@ namespace maquette {
 
 /// A text on a dark ground, above and to the right of a position.
 void paintCallout(QPainter& painter, QPointF position, const QString& text, QColor color);
+[[nodiscard]] QRectF calloutBox(const QPainter& painter, QPointF position, const QString& text);
 /// Lines between points of the model frame. With a tag, the points get dots too.
 void paintPath(QPainter& painter, const Viewport& viewport, const std::vector<Vec3d>& points, QColor color,
                const std::optional<QString>& tag);

@@ -150,7 +150,7 @@ void MarkTile::wheelEvent(QWheelEvent* event) {
 void MarkTile::keyPressEvent(QKeyEvent* event) {
     const QPointF middle = pictureArea().center();
     const double step = event->modifiers().testFlag(Qt::ShiftModifier) ? 20 : 2;
-    isKeyed_ = true;
+    isKeyed_ |= event->key() >= Qt::Key_Left && event->key() <= Qt::Key_Down;
     switch (event->key()) {
     case Qt::Key_Left: return shift({step, 0});
     case Qt::Key_Right: return shift({-step, 0});

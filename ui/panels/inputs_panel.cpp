@@ -22,11 +22,11 @@ namespace {
 
 constexpr int kStateRole = Qt::UserRole, kPhotoRole = Qt::UserRole + 1;
 
-/// Inputs differ in the end of their stems, so the extensions go first, and then the start.
+/// Inputs differ in the end of their stems, so the folders and extensions go first, and then the start.
 QString shortName(const QString& name, const QFontMetrics& metrics, int width) {
     if (metrics.horizontalAdvance(name) <= width) return name;
     static const QRegularExpression kExtensions(R"((\.[A-Za-z]\w*)+$)");
-    return metrics.elidedText(QString(name).remove(kExtensions), Qt::ElideLeft, width);
+    return metrics.elidedText(name.section('/', -1).remove(kExtensions), Qt::ElideLeft, width);
 }
 
 /// Thumbnails are asked for as rows are painted, so only those on show are decoded.

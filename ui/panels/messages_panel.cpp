@@ -61,7 +61,7 @@ private:
 QString topicOf(const QString& text) {
     for (const char* start : {"Usable:", "Verdict:", "Edits applied:"})
         if (text.startsWith(start)) return start;
-    return text;
+    return text.section(" finished in ", 0, 0);
 }
 
 /// For the photos that a stage has left out without a warning that names them.

@@ -169,7 +169,9 @@ void Session::relist() {
     std::vector<std::string> listed;
     for (const StageStatus& status : workspace_->everyStage())
         if (wanted.contains(status.name)) listed.push_back(status.name);
-    if (std::exchange(listed_, listed) != listed) emit listChanged();
+    if (listed == listed_) return;
+    listed_ = std::move(listed);
+    emit listChanged();
 }
 
 /// Steps belong to a recipe. A changed one gets a new timeline, since a cancelled run may still write a step.

@@ -99,6 +99,8 @@ public:
         cut_ = toolBar().addAction("Cut this link", Qt::Key_X, this, [this] { cutOrRestore(); });
         toolBar().addWidget(summary_ = makeLabel("", "muted"));
         summary_->setIndent(8);
+        summary_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+        summary_->setWordWrap(true);
     }
 
     std::vector<PlotSpec> plots() const override {

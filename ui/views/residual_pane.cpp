@@ -71,8 +71,9 @@ void ResidualPane::addTile(const CameraScene& scene, const ColorScale& scale, co
     const QString suffix = tiles_.empty() ? "" : " of the neighbour";
     setLayer("Photo" + suffix, picture);
     setLayer("Residuals" + suffix, needles);
-    tiles_.push_back(
-        {toQt(session_.workspace()->photos()[index].name) + (isPlaced ? "" : "  ·  not placed"), place});
+    tiles_.push_back({toQt(session_.workspace()->photos()[index].name).section('/', -1) +
+                          (isPlaced ? "" : "  ·  not placed"),
+                      place});
 }
 
 void ResidualPane::paintTitles(QPainter& painter) const {

@@ -32,6 +32,7 @@ private:
             delete fold.stand;
         }
         showWords(true);
+        showSeparators(true);
         if (isTooFull()) showWords(false);
         const QList<QAction*> actions = bar_.actions();
         for (auto at = actions.rbegin(); at != actions.rend() && isTooFull(); ++at)
@@ -39,6 +40,7 @@ private:
                 group != nullptr && !group->property(kStaysUnfolded).toBool() && (*at)->isVisible() &&
                 bar_.actions().contains(*at))
                 fold(*group);
+        if (isTooFull()) showSeparators(false);
     }
 
     [[nodiscard]] bool isTooFull() const {
@@ -50,6 +52,11 @@ private:
         for (QToolButton* button : bar_.findChildren<QToolButton*>())
             if (button->property(kHasSpareWord).toBool())
                 button->setToolButtonStyle(areShown ? Qt::ToolButtonTextBesideIcon : Qt::ToolButtonIconOnly);
+    }
+
+    void showSeparators(bool areShown) {
+        for (QAction* action : bar_.actions())
+            if (action->isSeparator()) action->setVisible(areShown);
     }
 
     void fold(QActionGroup& group) {

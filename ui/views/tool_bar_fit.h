@@ -10,7 +10,7 @@ inline constexpr const char* kHasSpareWord = "has_spare_word";
 inline constexpr const char* kStaysUnfolded = "stays_unfolded";
 
 /// Keeps all of the bar's controls in sight as it narrows. First the spare words go; then each group of
-/// choices, from the last, is folded into one button with a menu.
+/// choices, from the last, is folded into one button with a menu; then the separators go.
 void keepFitted(QToolBar& bar);
 
 }  // namespace maquette

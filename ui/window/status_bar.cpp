@@ -23,8 +23,10 @@ StatusBar::StatusBar(Session& session, const QString& backendReason)
 
     auto* timer = new QTimer(this);
     connect(timer, &QTimer::timeout, this, &StatusBar::refresh);
-    connect(&session, &Session::told, this, [this](Severity severity, const QString& text) {
-        if (severity != Severity::Error) showMessage("  " + text, kNoteMs);
+    connect(&session, &Session::told, this, [this, name](Severity severity, const QString& text) {
+        constexpr int kMargin = 24;
+        if (severity != Severity::Error)
+            showMessage("  " + fontMetrics().elidedText(text, Qt::ElideRight, name->x() - kMargin), kNoteMs);
     });
     timer->start(kRefreshMs);
     refresh();
