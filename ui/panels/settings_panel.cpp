@@ -239,7 +239,7 @@ QWidget* makeQualityChooser(Session& session) {
     return layRow(nullptr, {row});
 }
 
-QAction* addQualityMenu(QMenu& menu, Session& session) {
+void addQualityMenu(QMenu& menu, Session& session) {
     QMenu* own = menu.addMenu("Quality");
     QObject::connect(own, &QMenu::aboutToShow, own, [own, &session] {
         own->clear();
@@ -253,7 +253,6 @@ QAction* addQualityMenu(QMenu& menu, Session& session) {
             }
         }
     });
-    return own->menuAction();
 }
 
 void resetSettings(Session& session) {

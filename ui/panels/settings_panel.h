@@ -47,8 +47,8 @@ private:
 /// The one setting that everybody meets, for the tool bar. It is empty in a project that has no quality.
 [[nodiscard]] QWidget* makeQualityChooser(Session& session);
 
-/// The same as a submenu. Returns its entry.
-QAction* addQualityMenu(QMenu& menu, Session& session);
+/// The same as a submenu.
+void addQualityMenu(QMenu& menu, Session& session);
 /// Gives the selected stage's settings, but for the quality, their defaults again.
 void resetSettings(Session& session);
 /// Saves one setting as an edit, unless it has that value already.

@@ -321,6 +321,8 @@ void Viewport::paintDecorations(QPainter& painter) {
     if (isOrthographic()) notes << "Orthographic";
     if (isLayerVisible(kGrid)) notes << "Grid " + display_.lengthText(grid_.spacing / display_.scale());
     if (!hasChosenDirection_ && width() > 640) notes << "Drag to orbit, right-drag to pan, scroll to zoom";
+    // In a narrow view the legend has this place.
+    if (width() < 420 && std::ranges::any_of(visibleLayers(), &Layer::legend)) return;
     painter.setPen(theme::kMuted);
     painter.drawText(84, height() - 12, notes.join("   ·   "));
 }

@@ -16,6 +16,7 @@
 #include "ui/views/fetch.h"
 #include "ui/views/marks.h"
 #include "ui/views/threshold_slider.h"
+#include "ui/views/tool_bar_fit.h"
 #include "ui/views/views.h"
 
 namespace maquette {
@@ -71,8 +72,7 @@ public:
                                             [this](bool isOn) { useRegion(isOn); });
         regionAction_->setCheckable(true);
         regionAction_->setIconText("Region");
-        static_cast<QToolButton*>(toolBar().widgetForAction(regionAction_))
-            ->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+        toolBar().widgetForAction(regionAction_)->setProperty(kHasSpareWord, true);
         toolBar().addSeparator();
         toolBar().addWidget(threshold_);
         backdrops_ = &addChoice({"Response", "Photo"}, [this](int index) { showsResponse_ = index == 0; });

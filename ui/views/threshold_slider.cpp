@@ -19,9 +19,10 @@ ThresholdSlider::ThresholdSlider(std::function<void()> onMoved,
     : name_(makeLabel("", "muted")), slider_(new QSlider(Qt::Horizontal)), value_(makeLabel("")) {
     slider_->setAccessibleName("Threshold");
     slider_->setRange(0, kNotches);
-    slider_->setFixedWidth(150);
+    slider_->setMinimumWidth(60);
+    slider_->setMaximumWidth(150);
     slider_->setFocusPolicy(Qt::TabFocus);
-    value_->setFixedWidth(52);
+    value_->setFixedWidth(42);
     QPushButton* apply = makeButton("Apply", [this, onApply] { onApply(range().key, trial_); });
     apply->setToolTip("Use this threshold for all photos");
     buttons_ = layRow(nullptr,
@@ -32,6 +33,9 @@ ThresholdSlider::ThresholdSlider(std::function<void()> onMoved,
                                              })},
                       4);
     layRow(this, {name_, slider_, value_, buttons_, nullptr}, 8, {6, 0, 0, 0});
+    static_cast<QBoxLayout*>(layout())->setStretchFactor(slider_, 100);
+    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+    keepPlaceWhenHidden(*buttons_);
 
     connect(slider_, &QSlider::valueChanged, this, [this, onMoved](int notch) {
         const auto [key, low, high] = range();

@@ -22,14 +22,16 @@ private:
     };
 
     bool eventFilter(QObject*, QEvent* event) override {
-        if (event->type() == QEvent::Resize || event->type() == QEvent::Show) fit();
+        const bool hasOtherContents = event->type() == QEvent::LayoutRequest && bar_.sizeHint() != fitted_;
+        if (event->type() == QEvent::Resize || event->type() == QEvent::Show || hasOtherContents) fit();
         return false;
     }
 
     void fit() {
         for (const Fold& fold : std::exchange(folds_, {})) {
             bar_.insertActions(fold.stand, fold.choices);
-            delete fold.stand;
+            bar_.removeAction(fold.stand);
+            fold.stand->deleteLater();  // Its menu may be the cause of this.
         }
         showWords(true);
         showSeparators(true);
@@ -41,6 +43,8 @@ private:
                 bar_.actions().contains(*at))
                 fold(*group);
         if (isTooFull()) showSeparators(false);
+        bar_.layout()->invalidate();
+        fitted_ = bar_.sizeHint();
     }
 
     [[nodiscard]] bool isTooFull() const {
@@ -83,6 +87,8 @@ private:
         };
         for (const QAction* action : group.actions())
             connect(action, &QAction::toggled, button, follow, Qt::QueuedConnection);
+        connect(
+            choices.front(), &QAction::visibleChanged, button, [this] { fit(); }, Qt::QueuedConnection);
         follow();
         folds_.push_back({stand, choices});
     }
@@ -95,6 +101,7 @@ private:
 
     QToolBar& bar_;
     std::vector<Fold> folds_;
+    QSize fitted_;  ///< What the bar wanted after the last fit.
 };
 
 }  // namespace

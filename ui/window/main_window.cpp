@@ -201,7 +201,6 @@ void MainWindow::addMenus() {
     listRecentProjects(*file->addMenu("Open a recen&t project"), session_, [this] { return mayStopJobs(); });
     file->addSeparator();
     projectActions_ = addRunEntries(*file, session_);
-    projectActions_ << addQualityMenu(*file, session_);
     file->addSeparator();
     export_ = file->addAction("&Export…", QKeySequence("Ctrl+E"), this,
                               [this] { (new ExportDialog(session_, this))->open(); });
@@ -230,6 +229,7 @@ void MainWindow::addMenus() {
     edit->addAction("&Control points…", QKeySequence("Ctrl+K"), this,
                     [this] { openControlDialog(session_, this); });
     edit->addAction("&Find a setting", QKeySequence::Find, this, [this] { showPanel(*bench_, "Settings"); });
+    addQualityMenu(*edit, session_);
     edit->addAction("Reset this stage's settings", this, [this] { resetSettings(session_); });
     edit->addAction("Take another project's settings…", this, [this] { askForRecipe(session_, *this); });
     edit->addSeparator();
