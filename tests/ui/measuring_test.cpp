@@ -132,9 +132,10 @@ private slots:
         QTRY_VERIFY(uncertainty() > 0);
         const double near = uncertainty();
         bench_->press("Return");
-        bench_->wheel(viewport(), viewport().rect().center(), -8);
+        bench_->wheel(viewport(), viewport().rect().center(), -14);
         clickSpots({{-0.03, 0.02}, {0.03, 0.02}});
-        QTRY_VERIFY(uncertainty() > 1.5 * near);
+        QTRY_VERIFY(uncertainty() > 0);
+        QCOMPARE_GT(uncertainty(), 1.5 * near);
         const QString far = value();
         bench_->press("Return");
         QTRY_COMPARE(shown<QTreeWidget>("Kept measurements").topLevelItemCount(), 2);

@@ -42,8 +42,6 @@ void EditTool::mendAtOnce(std::shared_ptr<const TexturedMesh> mesh,
                           std::function<Edit(const Workspace&)> make,
                           std::function<void(const std::shared_ptr<const TexturedMesh>&)> onDone) {
     Session& session = context_.session;
-    viewport().setCamera(
-        viewport().camera());  // Stops following the layers, so the model stays in its place.
     const auto result = std::make_shared<Mended>();
     session.edit(
         [result, mesh = std::move(mesh), make = std::move(make), stage = context_.stage](
@@ -56,6 +54,7 @@ void EditTool::mendAtOnce(std::shared_ptr<const TexturedMesh> mesh,
         [result, context = context_, view = QPointer(&viewport()), tool = QPointer(this),
          onDone = std::move(onDone)] {
             if (!result->mesh) return;
+            if (view) view->setCamera(view->camera());  // Stops following the layers, so the model stays put.
             if (view) context.anticipate(result->drawn);
             if (tool && onDone) onDone(result->mesh);
             if (!context.session.activeRun()) context.session.run({.targets = {context.stage}});

@@ -58,7 +58,8 @@ ModelView::ModelView(Session& session, const std::string& stage)
                             [this](std::shared_ptr<const DrawnGeometry> geometry) {
                                 anticipated_ = std::move(geometry);
                                 anticipatedRecipe_ = workspace().stage(this->stage()).recipe;
-                                invalidate();
+                                // At once, or a frame would be spent on the old model first.
+                                if (isVisible()) refresh();
                             });
     if (isDense(workspace(), stage)) toolBar().addSeparator();
     addShadingActions();
