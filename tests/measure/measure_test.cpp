@@ -81,6 +81,15 @@ private slots:
         QVERIFY(isNear(whole.amount.value, 4) && whole.note.ends_with("1 opening."));
     }
 
+    void addsTheClicksToTheModelsOwnUncertainty() {
+        measure::Gauge gauge = pyramid(0);
+        gauge.spreadPx = 0;
+        gauge.surface.deviations.assign(gauge.surface.positions.size(), 0.25f);
+        const std::vector<Vec3d> ends{{-2, 0, 0}, {2, 0, 0}};
+        QVERIFY(isNear(read(gauge, Kind::Distance, ends).uncertainty, 2 * std::sqrt(2.0) * 0.25));
+        QVERIFY(isNear(read(gauge, Kind::Distance, ends, 0.6).uncertainty, 2 * std::sqrt(2.0) * 0.65));
+    }
+
     void cutsProfiles() {
         const measure::Reading upright = read(pyramid(1), Kind::Section, {{-2.5, 0, 0}, {1.5, 0, 0}});
         QVERIFY(isNear(upright.amount.value, 2 + 2 * std::sqrt(2.0)));

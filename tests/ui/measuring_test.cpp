@@ -125,21 +125,22 @@ private slots:
         QCOMPARE(bench_->errors, QStringList());
     }
 
-    void aCloserLookNarrowsTheUncertaintyAndAKeptOneRemembersIt() {
+    void aKeptMeasurementRemembersHowCloselyItWasClicked() {
         const auto uncertainty = [this] { return value().section(' ', 2, 2).toDouble(); };
         take("M");
         clickSpots({{-0.15, 0.1}, {0.15, 0.1}});
         QTRY_VERIFY(uncertainty() > 0);
-        const double near = uncertainty();
         bench_->press("Return");
-        bench_->wheel(viewport(), viewport().rect().center(), -14);
+        for (int step = 0; step < 5; ++step) take("-");
         clickSpots({{-0.03, 0.02}, {0.03, 0.02}});
         QTRY_VERIFY(uncertainty() > 0);
-        QCOMPARE_GT(uncertainty(), 1.5 * near);
         const QString far = value();
         bench_->press("Return");
         QTRY_COMPARE(shown<QTreeWidget>("Kept measurements").topLevelItemCount(), 2);
         QCOMPARE(shown<QTreeWidget>("Kept measurements").topLevelItem(1)->text(1), far);
+        const std::vector<Measurement> kept = measurementsOf(bench_->saved());
+        QCOMPARE_GT(kept[0].clicking, 0.0);
+        QCOMPARE_GT(kept[1].clicking, 1.5 * kept[0].clicking);
     }
 
     void measuresEveryKind() {
