@@ -1,4 +1,5 @@
 // What a small screen can show, and what the menus reach.
+#include <QLabel>
 #include <QLineEdit>
 #include <QMenu>
 #include <QMenuBar>
