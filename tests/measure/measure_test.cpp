@@ -51,6 +51,7 @@ private slots:
             QVERIFY2(!measure::parseLength(text), text);
         QCOMPARE(measure::amountText(0.30021, 0.0014, 1, true), "30.02 ± 0.14 cm");
         QCOMPARE(measure::amountText(12.345, 0.5, 3, false), "12.35 ± 0.50 units³");
+        QCOMPARE(measure::partText(-0.00034, 0.30021, 0.0014, 1, true), "-0.03 cm");
     }
 
     void measuresPathsAnglesAndAreas() {
@@ -80,6 +81,15 @@ private slots:
         QVERIFY(isNear(whole.amount.value, 4) && whole.note.ends_with("1 opening."));
     }
 
+    void addsTheClicksToTheModelsOwnUncertainty() {
+        measure::Gauge gauge = pyramid(0);
+        gauge.spreadPx = 0;
+        gauge.surface.deviations.assign(gauge.surface.positions.size(), 0.25f);
+        const std::vector<Vec3d> ends{{-2, 0, 0}, {2, 0, 0}};
+        QVERIFY(isNear(read(gauge, Kind::Distance, ends).uncertainty, 2 * std::sqrt(2.0) * 0.25));
+        QVERIFY(isNear(read(gauge, Kind::Distance, ends, 0.6).uncertainty, 2 * std::sqrt(2.0) * 0.65));
+    }
+
     void cutsProfiles() {
         const measure::Reading upright = read(pyramid(1), Kind::Section, {{-2.5, 0, 0}, {1.5, 0, 0}});
         QVERIFY(isNear(upright.amount.value, 2 + 2 * std::sqrt(2.0)));
@@ -99,6 +109,7 @@ private slots:
              {"7 500000.5 5200000 400", "EPSG:32632;;;\r\nName;X;Y;Z\r\n7;500000,5;5200000;400\r\n",
               "\"id\",\"Northing\",\"Easting\",\"H\"\n\"7\",5200000,500000.5,400,0.02\n",
               "500000.5\t5200000\t400\t7", "North (m),Height (m),Name,East (m)\n5200000,400,7,500000.5",
+              "sep=,\nSite survey\nid,x,y,z\n,m,m,m\n7,500000.5,5200000,400",
               "P,N,E,Z\n7,5200000,500000.5,400", "500000.5 5200000 400 10 20 a.jpg 7"}) {
             const ControlList list = parse(text);
             QVERIFY2(list.system == "EPSG:32632" && list.points.size() == 1 && list.points[0].name == "7",

@@ -17,6 +17,9 @@ namespace {
 
 using State = ControlSpot::State;
 constexpr int kColumns = 3, kTiles = 9;
+constexpr double kCloseEnlargement = 14;
+/// For each column. A prediction may be so far off that only the whole photo shows the target.
+constexpr double kRoughEnlargements[kColumns] = {3, 1, 1};
 enum Column { Name, Marks, Miss, Check };
 
 QLineEdit* makeField(const QString& name, const QString& example) {
@@ -219,6 +222,7 @@ private:
         }
         table_->setCurrentItem(current);
         if (!table.rows.empty()) system_->setText(toQt(table.system)), system_->setCursorPosition(0);
+        system_->setToolTip(plainTip(system_->text()));
         system_->setReadOnly(!table.rows.empty());
         for (QWidget* button : {export_, remove_}) button->setEnabled(!table.rows.empty());
         QStringList lines;
@@ -272,6 +276,18 @@ private:
         return int(std::ranges::count(spots_.spots, state, &ControlSpot::state));
     }
 
+    /// Another point that is marked on the chosen one's target, or empty.
+    [[nodiscard]] std::string twinOfChosen() const {
+        constexpr double kSameTargetPx = 8;
+        for (const ControlSpot& spot : spots_.spots)
+            for (const ControlTable::Row& row : points_.rows)
+                for (const auto& [photo, pixel] : row.point.marks)
+                    if (spot.state == State::Marked && row.point.name != chosen_ && photo == spot.photo &&
+                        norm(pixel - spot.pixel) < kSameTargetPx)
+                        return row.point.name;
+        return {};
+    }
+
     [[nodiscard]] QString hint() const {
         if (chosen_.empty())
             return "Import a list of points, or add one. A list has a line \"name x y z\" for each.";
@@ -284,6 +300,14 @@ private:
         if (spots_.isRough)
             return "Click " + toQt(chosen_) +
                    " in one photo. The circles are predicted from its coordinates, and may be metres off.";
+        if (const std::string twin = twinOfChosen(); !twin.empty())
+            return "This target is marked as " + toQt(twin) +
+                   " too, so one of the two is wrong. Ctrl+Z takes a mark back.";
+        if (spots_.spots.size() == 1)
+            return "No other placed photo shows " + toQt(chosen_) + ", and a point needs two to be used.";
+        if (countOf(State::Marked) == 1 && countOf(State::Proposed) > 0)
+            return "If the green sight is off the centre, click again: the proposals follow it. Then accept "
+                   "them.";
         return "Click to set or move a mark; the right button removes it. Check the proposed spots, and "
                "accept them.";
     }
@@ -293,8 +317,9 @@ private:
         for (int index = 0; index < kTiles; ++index) {
             const int at = page_ * kTiles + index;
             if (at < count)
-                tiles_[index]->setSpot(source_->photos()[spots_.spots[at].photo], spots_.spots[at],
-                                       spots_.isRough);
+                tiles_[index]->setSpot(
+                    source_->photos()[spots_.spots[at].photo], spots_.spots[at],
+                    spots_.isRough ? kRoughEnlargements[index % kColumns] : kCloseEnlargement);
             tiles_[index]->setVisible(at < count);
         }
         hint_->setText(hint());

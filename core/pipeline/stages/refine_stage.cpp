@@ -1,9 +1,11 @@
 #include "core/pipeline/stages/refine_stage.h"
 
+#include "core/pipeline/edits/crop.h"
 #include "core/pipeline/edits/erase.h"
 #include "core/pipeline/frames.h"
 #include "core/pipeline/hold_out.h"
 #include "core/pipeline/photos/prepared_photos.h"
+#include "core/pipeline/stages/trim.h"
 #include "core/refine/refine.h"
 #include "core/stereo/undistort.h"
 
@@ -60,6 +62,8 @@ void runRefine(StageContext& context) {
         options);
     context.drive(solver, {.progressFrom = kReadingShare});
     DeviceMesh mesh = solver.takeMesh();
+    RefineDetails details = solver.details();
+    holdOutOfCuts(context, mesh.positions, details.positionsBefore);
     if (solver.pairCount() == 0)
         context.warn({"not_refined",
                       "No two photos see the mesh from places between 2.5 and 50 degrees apart, so it is not "
@@ -68,7 +72,7 @@ void runRefine(StageContext& context) {
     context.note("vertices", mesh.positions.count());
     context.note("consistency", solver.consistency());
     context.write(kMesh, std::move(mesh));
-    context.write(kRefineDetails, solver.details(), posed.roster());
+    context.write(kRefineDetails, std::move(details), posed.roster());
 }
 
 }  // namespace
@@ -108,11 +112,13 @@ Stage refineStage(const Plan& plan) {
                                                                      : Presence::Off,
          .reads = {{kMesh}},
          .settings = {settingsOf<QualityOptions>, settingsOf<RefineOptions>, settingsOf<HoldOutOptions>},
-         .edits = {savedEdits<ErasePoints>, savedEdits<EraseFaces>},
+         .edits = {savedEdits<Crop>, savedEdits<ErasePoints>, savedEdits<EraseFaces>},
          .writes = {kMesh, kRefineDetails},
          .effort = 6,
          .run = runRefine},
-        [](const CaptureKind& kind) { return kind.hasPhotos ? kind.views.reads : Reads{}; });
+        [isCut = isCutByEdits(plan.project)](const CaptureKind& kind) {
+            return (kind.hasPhotos ? kind.views.reads : Reads{}) + (isCut ? readsToFindCuts(kind) : Reads{});
+        });
 }
 
 }  // namespace maquette

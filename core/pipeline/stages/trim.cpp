@@ -1,5 +1,6 @@
 #include "core/pipeline/stages/trim.h"
 
+#include "core/base/parallel.h"
 #include "core/pipeline/edits/crop.h"
 #include "core/pipeline/edits/erase.h"
 #include "core/pipeline/edits/frame_finder.h"
@@ -62,6 +63,15 @@ IsWanted trimOf(const StageContext& context) {
     return isTrimmed ? survivorsOf(context) : IsWanted();
 }
 
+bool isCutByEdits(const Project& project) {
+    return !(savedEdits<Crop>(project).empty() && savedEdits<ErasePoints>(project).empty() &&
+             savedEdits<EraseFaces>(project).empty());
+}
+
+Reads readsToFindCuts(const CaptureKind&) {
+    return {.results = {kPoses}, .ifThere = {kAlignment, kObject}};
+}
+
 Stage trimmedByEdits(Stage stage) {
     if (stage.makes(kCloud)) {
         stage.writes.push_back(kWholeCloud);
@@ -69,9 +79,7 @@ Stage trimmedByEdits(Stage stage) {
     }
     stage.edits = {savedEdits<Crop>, savedEdits<ErasePoints>};
     if (stage.makes(kMesh)) stage.edits.push_back(savedEdits<EraseFaces>);
-    return readingInTheWorld(std::move(stage), [](const CaptureKind&) {
-        return Reads{.results = {kPoses}, .ifThere = {kAlignment, kObject}};
-    });
+    return readingInTheWorld(std::move(stage), readsToFindCuts);
 }
 
 Stage captureCloudStage(const Plan& plan, Stage stage) {
@@ -84,6 +92,18 @@ Stage captureCloudStage(const Plan& plan, Stage stage) {
     stage.settings.push_back(settingsOf<ObjectOptions>);
     stage.writes = {kCloud};
     return isAlone ? trimmedByEdits(std::move(stage)) : stage;
+}
+
+void holdOutOfCuts(const StageContext& context, Buffer<Vec3f>& positions, const Buffer<Vec3f>& before) {
+    if (context.edits<Crop>().empty() && erasuresOf(context).empty()) return;
+    const IsWanted survives = survivorsOf(context);
+    std::vector<Vec3f> now = positions.download();
+    const std::vector<Vec3f> earlier = before.download();
+    parallelRanges(now.size(), 1 << 14, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t i = begin; i < end; ++i)
+            if (!survives(now[i])) now[i] = earlier[i];
+    });
+    positions = {context.backend(), now};
 }
 
 void writeCloud(StageContext& context, const std::function<DeviceCloud()>& compute) {

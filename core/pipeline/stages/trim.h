@@ -20,6 +20,11 @@ inline constexpr Port<DeviceCloud> kWholeCloud{{"whole_cloud", kCloud.format}};
 
 /// What the stage's edits leave; empty if it has none.
 [[nodiscard]] IsWanted trimOf(const StageContext& context);
+[[nodiscard]] bool isCutByEdits(const Project& project);
+/// What a stage reads of each capture to find the frames of those edits.
+[[nodiscard]] Reads readsToFindCuts(const CaptureKind& kind);
+/// Puts back the vertices that have moved into what the stage's edits remove.
+void holdOutOfCuts(const StageContext& context, Buffer<Vec3f>& positions, const Buffer<Vec3f>& before);
 
 /// Writes what `compute` makes, less what the stage's edits remove, and notes its size.
 void writeCloud(StageContext& context, const std::function<DeviceCloud()>& compute);
