@@ -1,5 +1,7 @@
 #include "core/object/finder.h"
 
+#include <span>
+
 #include "core/align/point_tree.h"
 #include "core/align/thinning.h"
 #include "core/base/error.h"

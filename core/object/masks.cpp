@@ -1,5 +1,6 @@
 #include "core/object/masks.h"
 
+#include <algorithm>
 #include <array>
 #include <optional>
 

@@ -1,5 +1,6 @@
 #include "core/object/trimming.h"
 
+#include <algorithm>
 #include <numeric>
 
 #include "core/align/point_tree.h"

@@ -1,4 +1,6 @@
 // The stage "object" of photos.
+#include <span>
+
 #include "core/base/statistics.h"
 #include "core/base/transform.h"
 #include "core/matching/match_options.h"
