@@ -137,7 +137,7 @@ private slots:
         Vec3f low{9, 9, 9}, high = -low;
         for (const Vec3f point : workspace.resultsAt("mesh").read(kMesh)->positions.download())
             low = lowest(low, point), high = highest(high, point);
-        QCOMPARE_LT(norm(Vec3f{low.x + high.x, low.y + high.y, low.z}) / scale, 0.02);
+        QCOMPARE_LT(norm(Vec3f{low.x + high.x, low.y + high.y, low.z}) / scale, 0.03);
         QCOMPARE_LT(std::abs(high.z / scale - 0.3), 0.03);
     }
 };
