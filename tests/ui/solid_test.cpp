@@ -14,7 +14,6 @@
 
 namespace maquette {
 
-using test::findShown;
 using test::shown;
 
 class SolidViewTest : public QObject {
