@@ -1,5 +1,8 @@
 #include "core/map/elevation.h"
 
+#include <set>
+#include <span>
+
 #include "core/base/parallel.h"
 #include "core/base/snapshot.h"
 #include "core/base/statistics.h"

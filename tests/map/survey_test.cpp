@@ -1,5 +1,6 @@
 #include <QJsonArray>
 #include <QJsonDocument>
+#include <set>
 
 #include "core/base/statistics.h"
 #include "core/io/file.h"

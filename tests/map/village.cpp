@@ -10,7 +10,8 @@
 namespace maquette::test {
 namespace {
 
-using namespace synthetic;
+using synthetic::box, synthetic::cylinder, synthetic::gable, synthetic::sphere;
+using synthetic::Camera, synthetic::Material, synthetic::Rendering, synthetic::Solid;
 
 struct Hill {
     Vec2d middle;
@@ -89,7 +90,8 @@ Village::Village()
             const Mat3d down{{{1, 0, 0}, {0, -1, 0}, {0, 0, -1}}};
             const Mat3d rotation =
                 rotationFromAxisAngle(Vec3d{random.normal(), random.normal(), random.normal()} * 0.05) * down;
-            cameras.push_back({centredLens(480, 360, kFocalPx, -0.04), {rotation, -(rotation * eye)}});
+            cameras.push_back(
+                {synthetic::centredLens(480, 360, kFocalPx, -0.04), {rotation, -(rotation * eye)}});
         }
 }
 
