@@ -1,3 +1,5 @@
+#include <QLabel>
+
 #include "core/pipeline/edits/map_edits.h"
 #include "tests/ui/stepping.h"
 #include "ui/map/map_canvas.h"
