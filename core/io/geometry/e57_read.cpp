@@ -12,7 +12,7 @@
 namespace maquette::geometry_io {
 namespace {
 
-using e57::kChecksumBytes, e57::kHeaderBytes, e57::kPageBytes, e57::xmlOf;
+using e57::xmlOf;
 
 constexpr std::size_t kLongestXml = 64 << 20;
 
