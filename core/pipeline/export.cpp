@@ -100,7 +100,10 @@ std::vector<std::string> furtherTargetsOf(const Workspace& workspace, const Expo
 
 void checkExport(const Project& project, const ExportRequest& request) {
     if (request.unit && request.coordinates != ExportCoordinates::Model)
-        refuseOutput("The unit", "map coordinates have their system's own", "Leave out one of the two.");
+        throw Error({.code = "usage",
+                     .subject = "The unit",
+                     .cause = "the map's coordinates have a unit of their own",
+                     .remedy = "Leave it out, or name another system in map.crs."});
     const auto wanted = wantedBy(request);
     for (const auto& [one, path] : wanted) {
         Export::Paths others, files;

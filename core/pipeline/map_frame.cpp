@@ -7,6 +7,7 @@
 #include "core/pipeline/graph/context.h"
 #include "core/pipeline/stages/align_stage.h"
 #include "core/pipeline/stages/georeference_stage.h"
+#include "core/pipeline/stages/markers.h"
 #include "core/project/phones.h"
 #include "core/project/supplied.h"
 
@@ -45,7 +46,9 @@ MapFrame frameOf(const Reader& results, const Project& project, const DeliveryOp
         options);
     if (delivery.system.heightsFrom.empty())
         delivery.system.heightsFrom = system ? "the scans' own zero" : "the model's own zero";
-    const auto isMetric = [](const PlacedCapture& one) { return one.results.kind().isInMetres; };
+    const auto isMetric = [](const PlacedCapture& one) {
+        return one.results.kind().isInMetres || (!one.worldFromCapture && one.results.read(kTrueScale));
+    };
     return {std::move(delivery), hasScale || reference || system || std::ranges::any_of(placed, isMetric)};
 }
 
@@ -82,7 +85,7 @@ Stage onTheMap(Stage stage, const Plan& plan, std::function<void(StageContext&, 
         run(context, frameOf(context, placing, context.options<DeliveryOptions>(), isScaled));
     };
     return readingInTheWorld(std::move(stage), [](const CaptureKind&) {
-        return Reads{.results = {kPoses}, .ifThere = {kGeoreference, kAlignment, kScanSystem}};
+        return Reads{.results = {kPoses}, .ifThere = {kGeoreference, kAlignment, kScanSystem, kTrueScale}};
     });
 }
 

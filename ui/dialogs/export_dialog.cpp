@@ -125,6 +125,7 @@ ExportDialog::ExportDialog(Session& session, QWidget* parent)
       session_(session),
       up_(new QComboBox),
       unit_(new QComboBox),
+      coordinates_(new QComboBox),
       command_(new QPlainTextEdit),
       problem_(makeWrappedLabel("", "warning")),
       export_(makeButton(
@@ -145,6 +146,15 @@ ExportDialog::ExportDialog(Session& session, QWidget* parent)
     for (const LengthUnit& unit : kLengthUnits) unit_->addItem(titleOf(unit.plural), unit.symbol);
     unit_->setAccessibleName("Unit");
     if (!isInMetres(*session.workspace())) unit_->setItemText(0, "The model's; it has no scale");
+    coordinates_->addItems(
+        {"The model's, about its own origin", "The map's", "The map's, less an offset that a file gives"});
+    coordinates_->setAccessibleName("Coordinates");
+    coordinates_->setToolTip("Of meshes, clouds and cameras. LAS, LAZ and E57 always have the map's.");
+    QWidget* const place = layRow(nullptr, {makeLabel("Coordinates"), coordinates_, nullptr}, 10);
+    if (!isWorldOnTheMap(*session.workspace())) {
+        coordinates_->setEnabled(false);
+        place->hide();
+    }
     command_->setReadOnly(true);
     command_->setProperty("role", "code");
     command_->setFixedHeight(60);
@@ -155,13 +165,14 @@ ExportDialog::ExportDialog(Session& session, QWidget* parent)
         this,
         {list,
          layRow(nullptr, {makeLabel("Up axis"), up_, nullptr, makeLabel("Unit"), unit_}, 10, {0, 8, 0, 0}),
+         place,
          layRow(nullptr, {makeLabel("The same from a script", "muted"), nullptr, copy}, 0, {0, 6, 0, 0}),
          command_, problem_,
          layRow(nullptr, {nullptr, makeButton("Cancel", [this] { reject(); }), export_}, 8, {0, 6, 0, 0})},
         6, {16, 16, 16, 16});
     export_->setDefault(true);
     recall();
-    for (const QComboBox* choice : {up_, unit_})
+    for (const QComboBox* choice : {up_, unit_, coordinates_})
         connect(choice, &QComboBox::currentIndexChanged, this, &ExportDialog::refresh);
     refresh();
     // The list scrolls only where the screen has no room for it.
@@ -235,6 +246,7 @@ void ExportDialog::recall() {
     }
     up_->setCurrentIndex(choices.value("up").toInt());
     unit_->setCurrentIndex(maxOf(unit_->findData(choices.value("unit").toString()), 0));
+    if (coordinates_->isEnabled()) coordinates_->setCurrentIndex(choices.value("coordinates").toInt());
 }
 
 void ExportDialog::remember(const ExportRequest& wanted) const {
@@ -252,6 +264,7 @@ void ExportDialog::remember(const ExportRequest& wanted) const {
     }
     choices["ticks"] = ticks;
     choices["up"] = int(wanted.up);
+    choices["coordinates"] = int(wanted.coordinates);
     choices["unit"] = unit_->currentData().toString();
     settings.setValue(key, choices);
     settings.setValue(kFormatsKey, formats);
@@ -267,6 +280,7 @@ void ExportDialog::browse(const Row& row) {
 
 ExportRequest ExportDialog::request() const {
     ExportRequest wanted{.up = UpAxis(up_->currentIndex()),
+                         .coordinates = ExportCoordinates(maxOf(coordinates_->currentIndex(), 0)),
                          .unit = lengthUnitNamed(unit_->currentData().toString().toStdString())};
     for (const Row& row : rows_)
         if (row.wanted->isChecked() && !row.path->text().isEmpty())
@@ -302,7 +316,7 @@ void ExportDialog::refresh() {
                           : "");
     try {
         // What is in the way takes a while to tell, and is asked about at the end.
-        checkExport(project, {wanted.paths, wanted.up, Overwrite::Anything});
+        checkExport(project, {wanted.paths, wanted.up, Overwrite::Anything, wanted.coordinates, wanted.unit});
     } catch (const Error& error) {
         export_->setEnabled(false);
         problem_->setText(error.what());
@@ -311,6 +325,8 @@ void ExportDialog::refresh() {
         words << "--up"
               << "y";
     if (wanted.unit) words << "--unit" << wanted.unit->symbol;
+    if (wanted.coordinates != ExportCoordinates::Model)
+        words << "--coordinates" << kExportCoordinateNames[int(wanted.coordinates)];
     if (needsRun()) words << "--run";
     command_->setPlainText("maquette export " + shellWord(toQt(project.folder.string())) + ' ' +
                            words.join(' '));

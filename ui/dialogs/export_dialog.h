@@ -47,6 +47,7 @@ private:
     QStringList stale_;  ///< The titles of those that would have been ticked.
     QComboBox* up_;
     QComboBox* unit_;
+    QComboBox* coordinates_;
     QPlainTextEdit* command_;
     QLabel* problem_;
     QPushButton* export_;

@@ -84,7 +84,7 @@ Export cloudExport() {
             .title = "Point cloud",
             .help = "The dense cloud, as PLY, LAS, LAZ, COPC (.copc.laz), E57 or XYZ",
             .suffix = "-cloud.ply",
-            .formats = {"PLY", "LAS", "XYZ"},
+            .formats = {"PLY", "LAS", "LAZ", "E57", "XYZ"},
             .target = [](const Graph&) { return std::string("cloud"); },
             .parts = [](const Project&, const std::filesystem::path& path) -> std::optional<Parts> {
                 if (extensionOf(path) != ".xyz" && extensionOf(path) != ".e57")
