@@ -11,8 +11,9 @@ namespace {
 using stereo::Effort;
 
 constexpr int kTopSweeps = 4;
-/// An outline at a window's rim gives its depth to the plain background; at a coarse scale, to a wide band.
-constexpr float kFineOffsetPx = 2.6f, kCoarseOffsetPx = 1.5f;
+/// An outline at a window's rim gives its depth to the plain background. Coarse scales keep such windows,
+/// since a bare wall has few others.
+constexpr float kFineOffsetPx = 2.6f, kCoarseOffsetPx = stereo::kWindowRadius;
 
 /// Gives each pixel the inverse depth of a tie point nearby.
 Image<float> spreadSeeds(const ViewPlan& plan, const Pinhole& camera) {
