@@ -4,6 +4,7 @@
 #include "core/base/snapshot.h"
 #include "core/stereo/level_kernels.h"
 #include "core/stereo/sweep.h"
+#include "core/stereo/window.h"
 
 namespace maquette {
 namespace {

@@ -184,7 +184,7 @@ private slots:
 
     void glbComesBackWithZUp() {
         const Geometry given = tetrahedron({100, 20, 3});
-        writeGlb(scratch_ / "a.glb", {given});
+        writeGlb(scratch_ / "a.glb", TexturedMesh{given});
         const Geometry back = readGeometry(scratch_ / "a.glb");
         QVERIFY(back.faces == given.faces);
         for (int i = 0; i < 4; ++i) {
