@@ -4,7 +4,6 @@
 #include "core/base/snapshot.h"
 #include "core/stereo/level_kernels.h"
 #include "core/stereo/sweep.h"
-#include "core/stereo/window.h"
 
 namespace maquette {
 namespace {
@@ -12,9 +11,9 @@ namespace {
 using stereo::Effort;
 
 constexpr int kTopSweeps = 4;
-/// An outline at a window's rim gives its depth to the plain background. Coarse scales keep such windows,
-/// since a bare wall has few others.
-constexpr float kFineOffsetPx = 2.6f, kCoarseOffsetPx = stereo::kWindowRadius;
+/// An outline at a window's rim gives its depth to the plain background; at a coarse scale, to a wide band.
+/// Stricter bounds would cost bare walls their few windows.
+constexpr float kFineOffsetPx = 2.6f, kCoarseOffsetPx = 2.3f;
 
 /// Gives each pixel the inverse depth of a tie point nearby.
 Image<float> spreadSeeds(const ViewPlan& plan, const Pinhole& camera) {
