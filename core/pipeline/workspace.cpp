@@ -160,7 +160,9 @@ std::vector<InputStatus> Workspace::inputs() const {
     std::map<std::string, std::string> reasons;
     for (const StageStatus& status : stages_) {
         if (!status.manifest) continue;
-        if (const Manifest::Output* const poses = status.manifest->find(kPoses.name))
+        // That stage can place photos which the cameras' own has left out.
+        const Manifest::Output* const poses = status.manifest->find(kPoses.name);
+        if (poses != nullptr && status.stage->name == "object")
             for (const std::string& placed : poses->photos) reasons.erase(placed);
         reasons.insert(status.manifest->leftOut.begin(), status.manifest->leftOut.end());
     }

@@ -112,9 +112,9 @@ struct WeighVertices {
 
     /// Uncertain samples lie in a coarser level than precise ones beside them, and count there.
     MAQUETTE_HD bool isMeasured(int home, Vec3f position, Evidence& result) const {
-        // A plane that is measured once gives 2.5, and half of that at its border. The filter has cost an
-        // outline about a cell, which the low minimum gives back.
-        constexpr float kMinSupport = 0.1f, kSurrounded = 1.8f;
+        // A plane that is measured once gives 2.5, and half of that at its border. Stereo's filter has
+        // cost an outline about a cell, which the lower minimum gives back.
+        constexpr float kMinSupport = 0.35f, kMinStereoSupport = 0.1f, kSurrounded = 1.8f;
         constexpr int kCoarserLevels = 2;
         for (int index = home, up = 0; index >= 0 && up <= kCoarserLevels;
              index = volume.bricks[index].parent, ++up) {
@@ -126,7 +126,7 @@ struct WeighVertices {
             const float noise = found.isStated ? std::abs(found.deviation) : 0;
             const bool belongs = up == 0 || 4 * noise > volume.grid.cellSize(brick.level) ||
                                  (up == 1 && near.weight > kSurrounded);
-            if (near.weight < kMinSupport || !belongs) continue;
+            if (near.weight < (found.isStated ? kMinStereoSupport : kMinSupport) || !belongs) continue;
             // The normals of noisy samples are rougher than the contour's.
             const float doubt = clampTo(4 * noise / found.grain - 0.5f, 0.0f, 1.0f);
             found.normal = normalized(normalized(near.normals) * (1 - doubt) + result.normal * doubt);
