@@ -24,7 +24,8 @@ constexpr double kSpeed = 10, kReadoutS = 0.03, kMarkErrorPx = 0.2;
 enum class Shutter { Global, Rolling, RollingAtOneHeading };
 
 synthetic::Scene hillsHousesAndTrees() {
-    using namespace synthetic;
+    using synthetic::box, synthetic::cone, synthetic::gable, synthetic::Material, synthetic::Scene,
+        synthetic::sphere;
     const Material grass{{0.5f, 0.58f, 0.33f}, {0.3f, 0.26f, 0.18f}, 2.5f},
         tiles{{0.7f, 0.35f, 0.25f}, {0.3f, 0.2f, 0.2f}, 1.5f};
     Scene scene;

@@ -9,8 +9,9 @@
 namespace maquette {
 namespace {
 
-using namespace test;
+using synthetic::Camera;
 using synthetic::Scene;
+using test::Measured, test::errorCodeOf, test::kThingHeight, test::ring, test::table, test::thing;
 
 Measured measured(const Scene& scene, const std::vector<Camera>& cameras = ring(10, {20, 45}, 160),
                   const Rigid3d& frame = {}) {
@@ -47,7 +48,7 @@ std::pair<double, double> faultsOf(Backend& backend, const Measured& all, const 
 class FinderTest : public QObject {
     Q_OBJECT
 private slots:
-    void initTestCase_data() { addBackendRows(); }
+    void initTestCase_data() { test::addBackendRows(); }
 
     void takesOffTheTableAndTheNeighboursInAnyFrame() {
         FETCH_BACKEND();

@@ -20,7 +20,8 @@
 namespace maquette {
 namespace {
 
-using namespace test;
+using synthetic::Camera;
+using test::Measured, test::Scratch, test::kThingHeight, test::ring, test::table, test::thing;
 
 constexpr int kWidth = 320;
 
@@ -68,7 +69,7 @@ double foundShare(const Geometry& mesh, float tolerance) {
 class IsolateTest : public QObject {
     Q_OBJECT
 private slots:
-    void initTestCase_data() { addBackendRows(); }
+    void initTestCase_data() { test::addBackendRows(); }
 
     void photosOfItTurnedOverGiveItsUnderside_data() {
         QTest::addColumn<bool>("isElsewhere");

@@ -62,9 +62,9 @@ private slots:
         const Workspace renewed = test::run(open().project(), test::cpu());
         for (const StageStatus& status : renewed.stages()) QVERIFY(isUpToDate(status));
         QVERIFY(exportResults(renewed, request).empty());
-        // The same edits and branch shape it.
+        // The same edits and branch shape it, though newer stereo covers more.
         const auto faces = double(readGeometry(expected).faces.size());
-        QCOMPARE_LT(std::abs(double(readGeometry(scratch / "now.ply").faces.size()) - faces), 0.1 * faces);
+        QCOMPARE_LT(std::abs(double(readGeometry(scratch / "now.ply").faces.size()) - faces), 0.2 * faces);
     }
 
     void anEditMakesOnlyItsOwnStagesOfFormat1Stale() {

@@ -12,7 +12,7 @@
 
 namespace maquette {
 
-using namespace test;
+using test::Workbench, test::drawnShare, test::findShown;
 
 class IsolatingTest : public QObject {
     Q_OBJECT

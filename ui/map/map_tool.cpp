@@ -38,7 +38,7 @@ MapTool::MapTool(Session& session, MapCanvas& canvas, std::function<void()> onCl
                        "Apply", [this] { saveBoundary(places_); }, "primary"),
                    {Qt::Key_Return, Qt::Key_Enter});
     QToolButton* close = makeIconButton("close", "Close the tool", onClose_);
-    close->setShortcut(Qt::Key_Escape);
+    addAction("Close the tool", Qt::Key_Escape, this, onClose_);
     layColumn(this, {text_, layRow(nullptr, {back_, clear_, remove_, nullptr, apply_, close}, 4)}, 6,
               {10, 8, 8, 8});
 }
