@@ -25,7 +25,7 @@ struct SumBrightness {
     }
 };
 
-/// Counts the black samples, and all samples, on a frame just inside the photo's edge.
+/// Counts the black samples, and all samples, on a frame just inside the photo's edge or its mask's.
 struct SumBlackFrame {
     using Sum = Sums<int, 2>;
     static constexpr int kSide = 64, kCount = 4 * kSide;
@@ -35,10 +35,15 @@ struct SumBlackFrame {
     MAQUETTE_HD void operator()(int i, Sum& sum) const {
         const int along = i / 4, across = i % 2 == 0 ? 2 : kSide - 2;
         const Vec2i cell = i % 4 < 2 ? Vec2i{along, across} : Vec2i{across, along};
-        const Rgba8 color = photo(cell.x * photo.width / kSide, cell.y * photo.height / kSide);
-        if (color.a == 0) return;
-        sum[0] += luma(color) < SumBrightness::blackLevel(brightness[0]) ? 1 : 0;
-        sum[1] += 1;
+        const Vec2i start{cell.x * photo.width / kSide, cell.y * photo.height / kSide};
+        for (int step = 0; step < kSide; ++step) {
+            const Rgba8 color = photo(start.x + (photo.width / 2 - start.x) * step / kSide,
+                                      start.y + (photo.height / 2 - start.y) * step / kSide);
+            if (color.a == 0) continue;
+            sum[0] += luma(color) < SumBrightness::blackLevel(brightness[0]) ? 1 : 0;
+            sum[1] += 1;
+            return;
+        }
     }
 };
 

@@ -189,6 +189,9 @@ private slots:
         QCOMPARE(unmaskedShare(photo, false), 1.0);
         for (int x = 0; x < 100; ++x) photo(x, 0).a = 0;
         QCOMPARE(unmaskedShare(photo, false), 0.99);
+        for (int y = 0; y < 100; ++y)  // A loose mask leaves cloth around the subject.
+            for (int x = 0; x < 100; ++x) photo(x, y).a = x >= 5 && x < 60 && y >= 15 && y < 85 ? 255 : 0;
+        QCOMPARE(unmaskedShare(photo, true), 0.2);
     }
 
     void ignoresABlackCloth() {
