@@ -34,7 +34,7 @@ QComboBox* makeFormatChooser(QLineEdit& path, const std::vector<std::string>& fo
     auto* list = new QComboBox;
     for (const std::string& format : formats) list->addItem(toQt(format));
     list->setAccessibleName(name);
-    list->setFixedWidth(64);
+    list->setFixedWidth(92);
     QObject::connect(list, &QComboBox::textActivated, &path, [&path](const QString& format) {
         path.setText(toQt(toPath(path.text()).replace_extension(toPath(format.toLower())).string()));
     });
