@@ -6,7 +6,7 @@
 #include "app/cli/status.h"
 #include "core/base/text.h"
 #include "core/pipeline/edits/recipe.h"
-#include "core/project/project_file.h"
+#include "core/pipeline/kept_cameras.h"
 
 namespace maquette::cli {
 namespace {
@@ -24,9 +24,9 @@ void editProject(const Arguments& arguments, Console& console) {
     if (words.size() < action->fewestWords || words.size() > action->mostWords)
         refuseUsage(name, "it has the wrong number of arguments",
                     "Write: maquette edit PROJECT " + usageOf(*action));
-    const Project project = updateProject(arguments.one("PROJECT"), [&](Project& changed) {
-        action->perform(changed, OpenProject(changed).workspace(), words);
-    });
+    const Project project = updateSteadily(
+        arguments.one("PROJECT"),
+        [&](Project& changed, const Workspace& before) { action->perform(changed, before, words); });
     if (name == "history")
         return reportChange(
             console, project,

@@ -6,6 +6,7 @@
 #include "app/cli/command.h"
 #include "app/cli/status.h"
 #include "core/base/text.h"
+#include "core/pipeline/kept_cameras.h"
 #include "core/pipeline/new_project.h"
 #include "core/pipeline/project_files.h"
 #include "core/pipeline/sample.h"
@@ -33,7 +34,7 @@ void addToProject(const Arguments& arguments, Console& console) {
     const Reading found = inputsToAdd(arguments, console);
     std::size_t count = 0;
     bool hasChanged = false;
-    const Project project = updateProject(arguments.one("PROJECT"), [&](Project& changed) {
+    const Project project = updateSteadily(arguments.one("PROJECT"), [&](Project& changed, const Workspace&) {
         const auto stateOf = [&] {
             return std::pair(rolesInUse(changed.inputs, changed.settings), changed.editsApplied);
         };

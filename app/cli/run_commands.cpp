@@ -7,6 +7,7 @@
 #include "core/base/listing.h"
 #include "core/base/text.h"
 #include "core/pipeline/exports/mesh.h"
+#include "core/pipeline/kept_cameras.h"
 #include "core/pipeline/new_project.h"
 #include "core/pipeline/project_files.h"
 #include "core/pipeline/run.h"
@@ -88,7 +89,8 @@ Json runAndExport(const Arguments& arguments, Console& console, const Project& p
     const auto store = std::make_shared<ResultStore>(project.folder, backend);
     Json status;
     console.runJob([&](JobControl& control) {
-        Workspace workspace = runProject(project, store, request, control);
+        Workspace workspace = shardOf(arguments) ? runShard(project, store, request, control)
+                                                 : runProject(project, store, request, control);
         if (namedStages(arguments).empty() && request.shard.count == 1)
             enrich(workspace, request, exports, control, console);
         const std::vector<int> asked = workspace.graph().leadingTo(request.targets);
@@ -98,7 +100,7 @@ Json runAndExport(const Arguments& arguments, Console& console, const Project& p
         if (std::ranges::any_of(asked, isLeft))
             console.say("This shard has done what it can; the rest waits for the others.");
         for (const std::string& finding : findings(workspace)) console.say(finding);
-        status = statusJson(workspace, nameOf(backend.kind()), asked);
+        if (console.wantsJson()) status = statusJson(workspace, nameOf(backend.kind()), asked);
         if (constexpr int kDoubtful = 3; arguments.has("--strict") && !workspace.isSound())
             console.status = kDoubtful;
         if (exports.paths.empty()) return;
@@ -208,10 +210,11 @@ void reconstruct(const Arguments& arguments, Console& console) {
             console.say(recipe.folder.string() +
                         " is of other inputs. It is left alone, and its edits do not apply.");
     }
-    const Project project = made ? withLists(*made, reading) : updateProject(named, [&](Project& changed) {
-        applyReading(changed, reading, IfRemoved::StayOut);
-        prepare(changed);
-    });
+    const Project project =
+        made ? withLists(*made, reading) : updateSteadily(named, [&](Project& changed, const Workspace&) {
+            applyReading(changed, reading, IfRemoved::StayOut);
+            prepare(changed);
+        });
     if (made) checkExport(project, exports);  // Again, now that it has its lists of positions.
     tellRemoved(console, project, reading.inputs);
     console.say("Project: " + project.folder.string());

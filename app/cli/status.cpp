@@ -194,8 +194,8 @@ std::string statusText(const Workspace& workspace) {
 void showStatus(const Arguments& arguments, Console& console) {
     const OpenProject open(loadProject(arguments.one("PROJECT")));
     const Workspace& workspace = open.workspace();
-    Json json = statusJson(workspace, console.wantsJson() ? backendOf(workspace, console) : "");
-    std::string text = statusText(workspace);
+    Json json = console.wantsJson() ? statusJson(workspace, backendOf(workspace, console)) : Json::object();
+    std::string text = console.wantsJson() ? "" : statusText(workspace);
     addSlurmJobs(workspace.project(), json, text);
     console.result(json, text);
 }
@@ -258,7 +258,7 @@ void reportChange(Console& console, Project project, const std::string& message)
     for (const StageStatus& status : open.workspace().listedStages())
         if (status.state == StageState::Stale) stale.push_back(status.name);
     if (!stale.empty()) console.say("Stale until the next run: " + joined(stale, ", ") + '.');
-    console.result(statusJson(open.workspace(), ""));
+    if (console.wantsJson()) console.result(statusJson(open.workspace(), ""));
 }
 
 std::string stageLine(const StageStatus& status, bool duringRun) {

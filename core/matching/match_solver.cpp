@@ -78,6 +78,8 @@ struct MatchSolver::State {
     /// Whether the photo has a pair whose still matches contradict its moving ones.
     std::vector<bool> hasStillBackdrop;
     std::size_t matchedCount = 0, inlierCount = 0;
+    KnownPairs known;
+    PairLog log;
 
     /// As many of the queue's pairs as one step and the memory allow, but at least one.
     std::vector<Vec2i> batchAt(std::size_t begin, std::size_t end, Watch watch) const {
@@ -124,13 +126,15 @@ struct MatchSolver::State {
 
     void addBatch(const std::vector<Vec2i>& pairs, MatchShare& share) {
         if (screening)
-            screen(pairs, share);
+            known.screen(pairs, share, std::bind_front(&State::screen, this));
         else
-            match(pairs, share);
+            known.match(pairs, share, std::bind_front(&State::match, this));
         share.pairCount += int(pairs.size());
     }
 
     void take(MatchShare share) {
+        require(next + share.pairCount <= queue.size(), "a share is of this round");
+        log.add(std::span(queue).subspan(next, share.pairCount), share);
         for (std::size_t i = 0; i < share.screenCounts.size(); ++i)
             planner.addScreened(queue.at(next + i), share.screenCounts[i]);
         for (const int photo : share.backdropPhotos) hasStillBackdrop.at(photo) = true;
@@ -184,6 +188,14 @@ MatchSolver::~MatchSolver() = default;
 
 MatchOptions& MatchSolver::options() {
     return state_->options;
+}
+
+KnownPairs& MatchSolver::known() {
+    return state_->known;
+}
+
+const PairLog& MatchSolver::log() const {
+    return state_->log;
 }
 
 bool MatchSolver::finished() const {

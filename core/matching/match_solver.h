@@ -2,6 +2,7 @@
 
 #include "core/base/photo_pair.h"
 #include "core/base/solver.h"
+#include "core/matching/known_pairs.h"
 #include "core/matching/match_options.h"
 
 namespace maquette {
@@ -29,6 +30,10 @@ public:
     [[nodiscard]] std::vector<PhotoPair> takePairs();
     /// How many photos have a pair whose still matches contradict its moving ones.
     [[nodiscard]] int backdropPhotoCount() const;
+
+    /// May be filled before the first step.
+    [[nodiscard]] KnownPairs& known();
+    [[nodiscard]] const PairLog& log() const;
 
     // In place of steps, several solvers can each compute a share of a round, and then all take every share.
     [[nodiscard]] MatchShare computeShare(int index, int count);

@@ -25,9 +25,7 @@ std::pair<std::vector<Vec3f>, const char*> furthestPositions(const Workspace& wo
 std::optional<ModelBounds> boundsOf(const Workspace& workspace) try {
     const auto [positions, name] = furthestPositions(workspace);
     if (positions.empty()) return {};
-    const Similarity frame =
-        Similarity{.translation = exportOrigin(workspace.project(), scanOriginOf(workspace.results()))} *
-        modelFromWorld(workspace);
+    const Similarity frame = uprightExportFromWorld(workspace);
     const Vec3d first = frame * positions.front().as<double>();
     ModelBounds bounds{first, first, name};
     for (const Vec3f position : positions) {

@@ -69,8 +69,7 @@ Similarity ExportJob::exportFromWorld(UpAxis axis) const {
     const Mat3d yUpFromZUp{{{1, 0, 0}, {0, 0, 1}, {0, -1, 0}}};
     return Similarity{1 / unit.value_or(LengthUnit{}).metres,
                       axis == UpAxis::Y ? yUpFromZUp : Mat3d::identity()} *
-           Similarity{.translation = exportOrigin(workspace.project(), scanOriginOf(workspace.results()))} *
-           modelFromWorld(workspace);
+           uprightExportFromWorld(workspace);
 }
 
 const StageStatus& Export::sourceIn(const Workspace& workspace) const {

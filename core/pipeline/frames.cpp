@@ -231,6 +231,11 @@ Vec3d scanOriginOf(const Reader& project) {
     return alignment ? alignment->origin : Vec3d{};
 }
 
+Similarity uprightExportFromWorld(const Workspace& workspace) {
+    return Similarity{.translation = exportOrigin(workspace.project(), scanOriginOf(workspace.results()))} *
+           modelFromWorld(workspace);
+}
+
 Vec3d exportOrigin(const Project& project, Vec3d scanOrigin) {
     if (!savedEdits<Origin>(project).empty()) return {};
     return {scanOrigin.x, scanOrigin.y, savedEdits<Ground>(project).empty() ? scanOrigin.z : 0};

@@ -62,5 +62,7 @@ struct PlacedCapture {
 /// What exports add to the model frame, so that those scans get their own coordinates back. A ground stays at
 /// z = 0.
 [[nodiscard]] Vec3d exportOrigin(const Project& project, Vec3d scanOrigin);
+/// That of exports with z up, in the model's own unit. Throws `lost_edit`.
+[[nodiscard]] Similarity uprightExportFromWorld(const Workspace& workspace);
 
 }  // namespace maquette

@@ -6,6 +6,7 @@
 #include "core/base/error.h"
 #include "core/io/video.h"
 #include "core/pipeline/graph/settings.h"
+#include "core/pipeline/kept_cameras.h"
 #include "core/project/following.h"
 #include "core/project/inputs.h"
 #include "core/project/project_file.h"
@@ -91,7 +92,9 @@ Project createOrReuse(const Project& recipe) {
     for (int number = 2;; ++number) {
         if (const std::optional<Project> made = createUnlessProject(candidate)) return *made;
         if (isOfSameCapture(loadProject(candidate.folder), given))
-            return updateProject(candidate.folder, [&](Project& project) { takeIn(project, recipe, given); });
+            return updateSteadily(candidate.folder, [&](Project& project, const Workspace&) {
+                takeIn(project, recipe, given);
+            });
         candidate.folder.replace_filename(recipe.folder.stem().string() + '-' + std::to_string(number) +
                                           ".maquette");
     }

@@ -185,10 +185,9 @@ private:
 
 Workspace runProject(const Project& project, const std::shared_ptr<ResultStore>& store,
                      const RunRequest& request, JobControl& control) {
-    // Shards leave the reading of every result to the plain run that follows them.
-    const auto check = request.shard.count > 1 ? ResultStore::Check::Header : ResultStore::Check::Contents;
+    if (request.shard.count > 1) return runShard(project, store, request, control);
     const Lease lease(project.folder, Lease::Purpose::Use);
-    Workspace workspace(project, store, check);
+    Workspace workspace(project, store, ResultStore::Check::Contents);
     Runner(workspace, request, control).run();
     return workspace;
 }
@@ -197,6 +196,24 @@ Workspace runProject(Workspace workspace, const RunRequest& request, JobControl&
     const Lease lease(workspace.project().folder, Lease::Purpose::Use);
     Runner(workspace, request, control).run();
     return workspace;
+}
+
+Workspace runShard(const Project& project, const std::shared_ptr<ResultStore>& store,
+                   const RunRequest& request, JobControl& control) {
+    const Lease lease(project.folder, Lease::Purpose::Use);
+    const Workspace trusted(project, store);
+    RunRequest mending{.budget = request.budget};
+    for (const int index : trusted.graph().leadingTo(request.targets))
+        if (isUpToDate(trusted.everyStage()[index]))
+            mending.targets.push_back(trusted.everyStage()[index].name);
+    try {
+        return runProject(trusted, request, control);
+    } catch (const Error& error) {
+        if (error.info().code != "damaged_result" || mending.targets.empty()) throw;
+    }
+    // The damaged unit may be another shard's, which has no reason to look at it again.
+    runProject(project, store, mending, control);
+    return runProject(Workspace(project, store), request, control);
 }
 
 int shardRounds(const Workspace& workspace, int stage) {

@@ -57,6 +57,10 @@ struct RunRequest {
 Workspace runProject(const Project& project, const std::shared_ptr<ResultStore>& store,
                      const RunRequest& request, JobControl& control);
 Workspace runProject(Workspace workspace, const RunRequest& request, JobControl& control);
+/// For one of many processes that take a run on in turn or together. It verifies only the results that it
+/// reads, as it reads them, and all only if one is damaged. The plain run that ends them verifies the rest.
+Workspace runShard(const Project& project, const std::shared_ptr<ResultStore>& store,
+                   const RunRequest& request, JobControl& control);
 
 /// The most rounds of shards that the stage can take; 0 if it cannot be shared.
 [[nodiscard]] int shardRounds(const Workspace& workspace, int stage);

@@ -56,7 +56,8 @@ std::string patternFor(const std::string& path) {
     return pattern;
 }
 
-long submit(const fs::path& folder, const SlurmRequest& request, const SlurmJob& job, long after) {
+long submit(const fs::path& folder, const SlurmRequest& request, const SlurmJob& job, long after,
+            bool isLast) {
     std::vector<std::string> words{"sbatch", "--requeue",
 
                                    "--job-name=maquette-" + job.stage,
@@ -67,6 +68,8 @@ long submit(const fs::path& folder, const SlurmRequest& request, const SlurmJob&
     words.insert(words.end(), {"--parsable", fmt::format("--array=1-{}", job.tasks), folder / "task.sh",
                                std::to_string(job.tasks)});
     words.insert(words.end(), request.command.begin(), request.command.end());
+    // As a shard, it leaves to the last job the results that it does not read.
+    if (job.tasks == 1 && !isLast) words.insert(words.end(), {"--shard", "1/1"});
     words.insert(words.end(), {"--until", job.stage});
 
     ChildProcess sbatch(words);
@@ -102,7 +105,7 @@ std::vector<SlurmJob> submitToSlurm(const Workspace& workspace, const SlurmReque
         std::string list;
         long previous = 0;
         for (SlurmJob& job : jobs) {
-            previous = job.id = submit(folder, request, job, previous);
+            previous = job.id = submit(folder, request, job, previous, &job == &jobs.back());
             list += fmt::format("{} {} {}\n", job.id, job.stage, job.tasks);
         }
         writeFile(folder / "jobs.txt", list);

@@ -158,11 +158,12 @@ std::optional<Roster> Workspace::rosterOf(const std::vector<std::string>& names)
 
 std::vector<InputStatus> Workspace::inputs() const {
     std::map<std::string, std::string> reasons;
+    std::set<int> solvedCaptures;
     for (const StageStatus& status : stages_) {
         if (!status.manifest) continue;
-        // That stage can place photos which the cameras' own has left out.
+        // A stage that solves a capture's poses again can place photos which the first has left out.
         const Manifest::Output* const poses = status.manifest->find(kPoses.name);
-        if (poses != nullptr && status.stage->name == "object")
+        if (poses != nullptr && !solvedCaptures.insert(status.capture).second)
             for (const std::string& placed : poses->photos) reasons.erase(placed);
         reasons.insert(status.manifest->leftOut.begin(), status.manifest->leftOut.end());
     }

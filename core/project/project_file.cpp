@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/io/file.h"
 #include "core/project/inputs.h"
+#include "core/project/kept_solves.h"
 #include "core/project/lease.h"
 #include "core/project/project_json.h"
 #include "core/project/video_frames.h"
@@ -19,7 +20,8 @@ constexpr std::size_t kLargestRecipe = 256 << 20;
 /// A link among the folders that Maquette writes to would let a stranger's project write elsewhere.
 void refuseLinks(const fs::path& folder) {
     std::error_code ignored;
-    std::vector<fs::path> written{folder / "results", folder / "masks", folder / kVideoFramesFolder};
+    std::vector<fs::path> written{folder / "results", folder / "masks", folder / kKeptFolder,
+                                  folder / kVideoFramesFolder};
     written.insert(written.end(), fs::directory_iterator(folder / kVideoFramesFolder, ignored), {});
     for (const fs::path& path : written)
         if (fs::is_symlink(path, ignored))

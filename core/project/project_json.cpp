@@ -248,6 +248,21 @@ std::string linesOf(const Json& project) {
     return text + "\n}\n";
 }
 
+/// The parser could tell as well, but with a callback its time grows with the square of a list's length.
+bool isNestedTooDeeply(std::string_view text) {
+    constexpr int kDeepest = 32;
+    int depth = 0;
+    bool isQuoted = false;
+    for (std::size_t at = 0; at < text.size() && depth <= kDeepest; ++at) {
+        const char letter = text[at];
+        if (letter == '\\') ++at;
+        if (letter == '"') isQuoted = !isQuoted;
+        if (!isQuoted && (letter == '[' || letter == '{')) ++depth;
+        if (!isQuoted && (letter == ']' || letter == '}')) --depth;
+    }
+    return depth > kDeepest;
+}
+
 }  // namespace
 
 Project withFileSettings(Project project, const PathChange& change) {
@@ -288,12 +303,9 @@ Project projectFromJson(const std::string& text, const std::filesystem::path& fo
                       .cause = "it is damaged (" + detail + ")",
                       .remedy = "Restore it from a backup, or make the project again."});
     };
-    const auto limitNesting = [&](int depth, Json::parse_event_t, Json&) {
-        if (depth > 32) throw damaged("it is nested too deeply");
-        return true;
-    };
+    if (isNestedTooDeeply(text)) throw damaged("it is nested too deeply");
     try {
-        return fromJson(Json::parse(text, limitNesting), folder);
+        return fromJson(Json::parse(text), folder);
     } catch (const Json::exception& error) {
         const std::string detail = error.what();
         throw damaged(detail.substr(detail.find(' ') + 1));

@@ -21,6 +21,10 @@ struct FrameTolerance {
     bool keepsScale = false;
 };
 
+/// Two sound solves of one capture differ by a degree or two where it drifts, and a failed part of one by
+/// tens.
+inline constexpr FrameTolerance kSameCapture{.degrees = 5, .spread = 0.1, .quorum = 0.5};
+
 /// The target-from-source that lays the cameras on themselves, without those that have moved among the
 /// others. Nothing if too few agree. The rotation comes from how they are turned, since centres on one line
 /// would leave it open.

@@ -3,6 +3,7 @@
 #include <QPointer>
 
 #include "core/base/text.h"
+#include "core/pipeline/kept_cameras.h"
 #include "core/project/project_file.h"
 #include "ui/session/titles.h"
 #include "ui/text.h"
@@ -100,9 +101,7 @@ void Session::edit(Change change, Reply onSaved) {
     if (!workspace_) return;
     if (change) emit asked();
     editor_.start([=, this, store = store_, folder = workspace_->project().folder]() -> Reply {
-        const Project project =
-            change ? updateProject(folder, [&](Project& saved) { change(saved, Workspace(saved, store)); })
-                   : loadProject(folder);
+        const Project project = change ? updateSteadily(folder, change, store) : loadProject(folder);
         return [this, onSaved, workspace = std::make_shared<const Workspace>(project, store)] {
             adopt(workspace);
             if (onSaved) onSaved();

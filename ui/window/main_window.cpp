@@ -11,6 +11,7 @@
 #include <QSettings>
 
 #include "core/pipeline/edits/lost.h"
+#include "core/pipeline/kept_cameras.h"
 #include "core/project/project_file.h"
 #include "ui/compare/compare_dialog.h"
 #include "ui/dialogs/export_dialog.h"
@@ -230,6 +231,13 @@ void MainWindow::addMenus() {
         session_.edit(
             [](Project& project, const Workspace& workspace) { project.apply(forgetEdit(workspace)); });
     });
+    edit->addAction("Solve cameras anew", this,
+                    [this] {
+                        session_.edit([](Project& project, const Workspace& workspace) {
+                            project.apply(solveAnewEdit(workspace));
+                        });
+                    })
+        ->setObjectName("solve_anew");
     edit->addSeparator();
     edit->addAction("&Control points…", QKeySequence("Ctrl+K"), this,
                     [this] { openControlDialog(session_, this); });

@@ -17,7 +17,7 @@ EditActions editActions() {
              MAQUETTE_LISTED(EditActions, startActions),     MAQUETTE_LISTED(EditActions, joinActions),
              MAQUETTE_LISTED(EditActions, boundaryActions),  MAQUETTE_LISTED(EditActions, mapPlaneActions),
              MAQUETTE_LISTED(EditActions, branchActions),    MAQUETTE_LISTED(EditActions, forgetActions),
-             MAQUETTE_LISTED(EditActions, historyActions),
+             MAQUETTE_LISTED(EditActions, solveAnewActions), MAQUETTE_LISTED(EditActions, historyActions),
          })
         for (const EditAction& action : actionsOf()) all.push_back(action);
     return all;

@@ -6,9 +6,6 @@
 namespace maquette {
 namespace {
 
-/// Two sound solves of one capture differ by a degree or two where it drifts, and a failed part of one by
-/// tens.
-constexpr FrameTolerance kSameCapture{.degrees = 5, .spread = 0.1, .quorum = 0.5};
 /// If every file has changed, as by retouching, nothing but the same poses shows that it is still that
 /// capture.
 constexpr FrameTolerance kOtherContents{.degrees = 1, .spread = 0.02, .quorum = 0.9};

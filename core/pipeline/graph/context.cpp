@@ -2,6 +2,7 @@
 
 #include "core/base/stopwatch.h"
 #include "core/pipeline/job_queue.h"
+#include "core/pipeline/kept_cameras.h"
 #include "core/pipeline/timeline.h"
 #include "core/project/supplied.h"
 
@@ -33,6 +34,17 @@ const Input& StageContext::supplied() const {
     return *suppliedInput(workspace_.project(), stage_.name);
 }
 
+std::optional<KeptCameras> StageContext::keptCameras(const Roster& roster) const {
+    requireDeclared(std::ranges::count(node_.links, kKeptCameras.name, &Link::port) > 0);
+    return keptCamerasOf(workspace_, roster);
+}
+
+std::shared_ptr<const Manifest> StageContext::earlierResult() const {
+    const std::vector<KeptSolve>& solves = keptSolvesOf(workspace_.project());
+    if (everyStep_ || solves.empty() || !solves.back().matches.starts_with(stage_.name + '-')) return nullptr;
+    return store().get<Manifest>(solves.back().matches + kManifestSuffix, ResultStore::Retain::Forget);
+}
+
 void StageContext::writeUnits(const PortName& port, const std::vector<Key>& units, const Roster& roster) {
     requireDeclared(stage_.makes(port));
     Manifest::Output& output =
@@ -42,9 +54,13 @@ void StageContext::writeUnits(const PortName& port, const std::vector<Key>& unit
 
 void StageContext::passOn(const PortName& port) {
     writeUnits(port, {});
+    manifest_.outputs.back() = outputOf(port);
+}
+
+const Manifest::Output& StageContext::outputOf(const PortName& port) const {
     const auto link = std::ranges::find(node_.links, port.name, &Link::port);
     requireDeclared(link != node_.links.end());
-    manifest_.outputs.back() = *workspace_.everyStage()[link->provider].manifest->find(port.name);
+    return *workspace_.everyStage()[link->provider].manifest->find(port.name);
 }
 
 StoredUnits StageContext::unitsOf(const PortName& port) const {

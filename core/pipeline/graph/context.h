@@ -22,6 +22,8 @@ struct Unit {
     }
 };
 
+struct KeptCameras;
+
 /// Thrown out of `StageContext::awaitShards`, to leave a stage to the other shards.
 struct AwaitsShards : std::exception {};
 
@@ -60,6 +62,8 @@ public:
         return editsOf<T>(workspace_.project());
     }
     [[nodiscard]] const Input& supplied() const;
+    /// The cameras that the recipe keeps from before its photos changed; see kept_cameras.h.
+    [[nodiscard]] std::optional<KeptCameras> keptCameras(const Roster& roster) const;
     [[nodiscard]] PhotoService& photoService() const { return run_.photos; }
 
     /// For a unit that is made from one photo's file alone.
@@ -81,6 +85,14 @@ public:
         exact_ = exact_ && (!value || saved_.contains(name));
         return value;
     }
+    /// What the stage had made when cameras were last kept, or null. It may spare work, but change no byte.
+    [[nodiscard]] std::shared_ptr<const Manifest> earlierResult() const;
+    /// One of that result's files, or null.
+    template <class T>
+    [[nodiscard]] std::shared_ptr<const T> findEarlier(const Manifest::File& file) const {
+        if (store().checksumOf(file.name) != file.checksum) return nullptr;
+        return store().get<T>(file.name, ResultStore::Retain::Forget, INT_MAX);
+    }
     /// Stores a unit's result, beside the computation. `T` needs a `transfer`; see core/project/archive.h.
     template <class T>
     std::shared_ptr<const T> save(const Key& key, T value) {
@@ -97,6 +109,8 @@ public:
     }
     /// The files of a result that the stage reads, to load one at a time.
     [[nodiscard]] StoredUnits unitsOf(const PortName& port) const;
+    /// Their names and checksums.
+    [[nodiscard]] const Manifest::Output& outputOf(const PortName& port) const;
     /// Keeps a unit for the next run, though no later stage sees it.
     void keep(const Key& unit) { manifest_.spares.push_back({unit.name()}); }
 

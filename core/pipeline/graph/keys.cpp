@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/pipeline/kept_cameras.h"
 #include "core/project/file_hash.h"
 #include "core/project/supplied.h"
 
@@ -63,6 +64,12 @@ const Manifest::Output* outputOf(const Workspace& workspace, const Link& link) {
     return link.provider == kNone ? nullptr : workspace.everyStage()[link.provider].manifest->find(link.port);
 }
 
+/// Empty unless the stage reads kept cameras, and the recipe has some.
+std::string keptFactOf(const Workspace& workspace, const Node& node) {
+    return std::ranges::count(node.links, kKeptCameras.name, &Link::port) > 0 ? keptCamerasFact(workspace)
+                                                                              : "";
+}
+
 int stepCountOf(const Workspace& workspace, int stage) {
     const std::shared_ptr<const Manifest>& manifest = workspace.everyStage()[stage].manifest;
     return manifest ? manifest->stepCount : 0;
@@ -100,6 +107,7 @@ std::vector<std::string> recipesOf(const Workspace& workspace) {
         const Node& node = graph.nodes[index];
         Facts own = askedOf(workspace, index);
         if (node.capture != kNone) own.insert(contents[node.capture].name());
+        if (const std::string kept = keptFactOf(workspace, node); !kept.empty()) own.insert(kept);
         for (const Link& link : node.links) {
             if (link.provider != kNone) own.insert(facts[link.provider].begin(), facts[link.provider].end());
             // A stage that is passed over still has the setting that switched it off.
@@ -113,6 +121,12 @@ std::vector<std::string> recipesOf(const Workspace& workspace) {
         facts.push_back(std::move(own));
     }
     return recipes;
+}
+
+std::string termsOf(const Workspace& workspace, const std::vector<int>& stages) {
+    Facts facts;
+    for (const int stage : stages) facts.merge(askedOf(workspace, stage));
+    return hashOf({facts.begin(), facts.end()});
 }
 
 int firstStepOf(const Workspace& workspace, int stage) {
@@ -153,6 +167,7 @@ StageKeys keysOf(const Workspace& workspace, int stage) {
 
     Key key = own;
     if (node.stage.readsSupplied) key.add(suppliedInput(project, node.stage.name)->hash);
+    if (const std::string kept = keptFactOf(workspace, node); !kept.empty()) key.add(kept);
     for (const Link& link : node.links) {
         if (node.capture == kNone && link.capture != kNone && workspace.captures().size() > 1)
             key.add(workspace.captures()[link.capture].name);

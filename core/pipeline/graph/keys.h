@@ -8,6 +8,9 @@ namespace maquette {
 /// reach it. Neither versions nor the shape of the graph are part of it, so it outlives a new release.
 [[nodiscard]] std::vector<std::string> recipesOf(const Workspace& workspace);
 
+/// The hash of what is asked of these stages, whatever their inputs are.
+[[nodiscard]] std::string termsOf(const Workspace& workspace, const std::vector<int>& stages);
+
 /// The changes that a stage's solvers undergo, counted in its own steps; nothing if it follows no branch.
 /// Stages that were once one still share the older name's branch and its count of steps. Requires that the
 /// stages before are done.

@@ -7,6 +7,7 @@
 #include "core/pipeline/edits/cut.h"
 #include "core/pipeline/edits/tie.h"
 #include "core/pipeline/graph/context.h"
+#include "core/pipeline/kept_cameras.h"
 #include "core/pipeline/stages/features_stage.h"
 #include "core/pipeline/stages/markers.h"
 #include "core/pipeline/stages/matches_stage.h"
@@ -130,6 +131,23 @@ CameraPriors priorsOf(const StageContext& context, const std::vector<PhotoInfo>&
     return cameraPriors(infos, options, hints);
 }
 
+/// Upright, or in the frame of the kept cameras.
+SfmResult solve(StageContext& context, SfmInput input, const Roster& roster,
+                const SteadySolver::Uprighter& standUp) {
+    const CameraSolver::Options options{context.options<SfmOptions>(), context.options<AdjusterOptions>()};
+    if (std::optional<KeptCameras> kept = context.keptCameras(roster)) {
+        SteadySolver solver(context.backend(), std::move(input), std::move(*kept), options, standUp);
+        context.drive(solver);
+        context.write(kHolding, solver.holding());
+        return solver.takeResult();
+    }
+    CameraSolver solver(context.backend(), std::move(input), options, options.adjuster);
+    context.drive(solver);
+    SfmResult result = solver.takeResult();
+    standUp(result.model);
+    return result;
+}
+
 void runCameras(StageContext& context) {
     const Roster& roster = context.rosterOf(kFeatures);
     context.workOn(roster);
@@ -140,18 +158,14 @@ void runCameras(StageContext& context) {
     std::ranges::move(tagTiesOf(context, roster), std::back_inserter(input.ties));
     leaveOutMirrored(context, roster, input);
     input.mayPartLenses = context.options<CameraOptions>().sharing == LensSharing::Auto;
-    CameraSolver solver(context.backend(), std::move(input), context.options<SfmOptions>(),
-                        context.options<AdjusterOptions>());
-    context.drive(solver);
-    SfmResult result = solver.takeResult();
-
     std::vector<int> orientations;
     std::vector<std::optional<Vec3d>> downs;
     for (const PhotoInfo& info : *infos) {
         orientations.push_back(info.orientation);
         downs.push_back(info.down);
     }
-    standUpright(result.model, orientations, downs);
+    SfmResult result = solve(context, std::move(input), roster,
+                             [&](SparseModel& model) { standUpright(model, orientations, downs); });
     maskStillParts(context, result.model, roster);
     for (int photo = 0; photo < int(result.reasons.size()); ++photo)
         if (!result.reasons[photo].empty()) context.leaveOut(photo, result.reasons[photo]);
@@ -180,17 +194,18 @@ std::vector<int> writeCameras(StageContext& context, SparseModel model, const Ro
 }
 
 Stage camerasStage(const Plan& plan) {
-    Stage stage{.name = "cameras",
-                .version = 3,
-                .scope = Scope::Capture,
-                .reads = {{kFeatures, kPhotoInfos, kSteadiness, kPairs, kBackdropPhotos, kTags}},
-                .settings = {settingsOf<CameraOptions>, settingsOf<SfmOptions>, settingsOf<StillOptions>,
-                             settingsOf<AdjusterOptions>},
-                .edits = {savedEdits<Tie>, savedEdits<Cut>},
-                .writes = {kPoses, kPhotoInfos, kOtherModels, kStillMasks},
-                .fewestPhotos = 2,
-                .effort = 2,
-                .run = runCameras};
+    Stage stage{
+        .name = "cameras",
+        .version = 3,
+        .scope = Scope::Capture,
+        .reads = {{kFeatures, kPhotoInfos, kSteadiness, kPairs, kBackdropPhotos, kTags}, {kKeptCameras}},
+        .settings = {settingsOf<CameraOptions>, settingsOf<SfmOptions>, settingsOf<StillOptions>,
+                     settingsOf<AdjusterOptions>},
+        .edits = {savedEdits<Tie>, savedEdits<Cut>},
+        .writes = {kPoses, kPhotoInfos, kOtherModels, kStillMasks, kHolding},
+        .fewestPhotos = 2,
+        .effort = 2,
+        .run = runCameras};
     const Input* const model = suppliedInput(plan.project, "cameras");
     if (model == nullptr) return stage;
     // Depth maps start from tie points, so a model without any still needs matches.

@@ -4,6 +4,7 @@
 
 #include "core/pipeline/hold_out.h"
 #include "core/pipeline/photos/prepared_photos.h"
+#include "core/pipeline/stages/depth_keys.h"
 #include "core/stereo/cut_views.h"
 #include "core/stereo/filter.h"
 #include "core/stereo/patch_match.h"
@@ -33,6 +34,7 @@ public:
           initial_(depthOptions(context, rough)),
           plans_(planViews(model_, initial_.sourceCount)),
           order_(workOrder(plans_)),
+          keys_(depthKeysOf(context, posed, plans_, kMatchingPasses)),
           photos_(context, undistorting(posed, [this](int photo) { return cameraOf(photo); }), order_,
                   [this](int photo, const DeviceImage<Rgba8>& image) { return prepare(photo, image); }) {}
 
@@ -50,10 +52,7 @@ public:
     }
 
 private:
-    Key key(int photo, int pass) const {
-        return context_.key().add(photo).add(pass +
-                                             (rough_ != nullptr ? rough_->number * (kFilterPass + 1) : 0));
-    }
+    Key key(int photo, int pass) const { return keys_[pass][photo]; }
 
     Pinhole cameraOf(int photo) const {
         return undistortedCamera(model_.lensOf(photo), initial_.longestSide());
@@ -107,6 +106,7 @@ private:
     DepthOptions initial_;
     std::vector<ViewPlan> plans_;
     std::vector<int> order_;
+    std::vector<std::vector<Key>> keys_;
     PreparedPhotos<StereoPhoto> photos_;
 };
 

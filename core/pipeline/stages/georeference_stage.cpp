@@ -13,6 +13,7 @@
 #include "core/pipeline/stages/cameras_stage.h"
 #include "core/pipeline/stages/features_stage.h"
 #include "core/pipeline/stages/markers.h"
+#include "core/pipeline/stages/steady.h"
 #include "core/project/supplied.h"
 #include "core/sfm/lens_groups.h"
 
@@ -139,13 +140,18 @@ void runGeoreference(StageContext& context) {
             {"bad_control", "The check points test nothing, as nothing puts the model on the map."});
     for (const Warning& warning : warnings) context.warn(warning);
     if (placeByMarkers(context, survey)) return;
-    if (survey.fixes.empty() && survey.control.empty()) return context.passOn(kPoses);
+    if (survey.fixes.empty() && survey.control.empty()) {
+        SparseModel cameras{.photos = context.read(kPoses)->photos};
+        keepFrame(context, cameras);
+        return context.passOn(kPoses);
+    }
 
-    GeoSolver solver(context.backend(), *context.read(kPoses), std::move(survey), options,
+    GeoSolver solver(context.backend(), *context.read(kPoses), survey, options,
                      context.options<IntrinsicsOptions>().areGiven());
     context.drive(solver);
     GeoResult result = solver.takeResult();
     if (!options.gpsFile.empty()) requireRightWayUp(*context.read(kPoses), result.model, options.gpsFile);
+    keepFrameOnMap(context, result, survey, options.controlAccuracyM);
     geo::measureCheckPoints(result, std::move(checks), options.controlAccuracyM);
     for (const Warning& warning : result.warnings) context.warn(warning);
     for (const Finding& finding : result.findings) context.audit(finding);
@@ -197,11 +203,11 @@ Stage georeferenceStage(const Plan& plan) {
                 // A supplied model keeps its own frame.
                 .presence = suppliedInput(plan.project, "cameras") != nullptr ? Presence::Off : Presence::On,
                 .splitFrom = "cameras",
-                .reads = {{kPoses, kPhotoInfos, kTags}},
+                .reads = {{kPoses, kPhotoInfos, kTags}, {kKeptCameras, kHolding}},
                 .settings = {settingsOf<GeoOptions>, settingsOf<CheckPointOptions>,
                              settingsOf<IntrinsicsOptions>, settingsOf<MarkerOptions>},
                 .edits = {savedEdits<ControlChange>},
-                .writes = {kPoses, kGeoreference, kTrueScale},
+                .writes = {kPoses, kGeoreference, kTrueScale, kHolding},
                 .effort = 0.2f,
                 .run = runGeoreference};
     // A list of control points or of positions may name photos that are not placed.

@@ -4,6 +4,7 @@
 #include "core/base/transform.h"
 #include "core/pipeline/graph/context.h"
 #include "core/pipeline/stages/cameras_stage.h"
+#include "core/pipeline/stages/steady.h"
 #include "core/project/soundness.h"
 
 namespace maquette {
@@ -71,6 +72,7 @@ bool placeByMarkers(StageContext& context, const Survey& survey) {
     context.note("markers", frame.tagCount);
     context.note("marker_error_m", frame.errorM);
     transform(model, *frame.markersFromModel);
+    keepFrame(context, model);
     writeCameras(context, std::move(model), roster);
     context.write(kTrueScale, 1);
     return true;

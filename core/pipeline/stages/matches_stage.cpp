@@ -3,6 +3,7 @@
 #include "core/geo/gps_survey.h"
 #include "core/matching/match_solver.h"
 #include "core/pipeline/graph/context.h"
+#include "core/pipeline/stages/earlier_pairs.h"
 #include "core/pipeline/stages/features_stage.h"
 #include "core/sfm/sfm.h"
 
@@ -70,6 +71,7 @@ void runMatches(StageContext& context) {
     context.workOn(roster);
     const MatchInput input = inputOf(context, roster);
     MatchSolver solver(context.backend(), input.photos, context.options<MatchOptions>());
+    EarlierPairs earlier(context, input.photos, solver);
     if (context.shard().count > 1)
         matchInShares(context, solver);
     else
@@ -83,6 +85,7 @@ void runMatches(StageContext& context) {
     if (backdropPhotos > 0) context.note("photos_with_backdrop", backdropPhotos);
     context.write(kPairs, std::move(pairs), roster);
     context.write(kBackdropPhotos, backdropPhotos);
+    earlier.keepLog();
 }
 
 }  // namespace

@@ -16,6 +16,7 @@
 #include "core/pipeline/stages/markers.h"
 #include "core/pipeline/stages/matches_stage.h"
 #include "core/pipeline/stages/object_stage.h"
+#include "core/pipeline/stages/steady.h"
 #include "core/project/supplied.h"
 #include "core/stereo/cut_views.h"
 #include "core/stereo/fusion.h"
@@ -189,7 +190,8 @@ void runObject(StageContext& context) {
     context.note("sittings", double(sittings.size()));
     context.write(kStillMasks, masksOf(model, sittings, object, files), roster);
 
-    const Similarity upright = uprightFrameOf(object);
+    const Similarity upright =
+        keptObjectFrame(context, model, roster, uprightFrameOf(object), object.points, object.cell);
     context.write(kCloud, first->picture(upright));
     transform(object, upright);
     transform(model, upright);
@@ -210,7 +212,7 @@ void runObject(StageContext& context) {
 Stage photoObjectStage(const Plan& plan) {
     // It writes no `kGeoreference`, which ends that of the stage before: the frame is no longer the map's.
     return captureObjectStage(
-        plan, {.reads = {.ifThere = {kStillMasks, kFeatures, kPairs, kGeoreference, kTrueScale},
+        plan, {.reads = {.ifThere = {kStillMasks, kFeatures, kPairs, kGeoreference, kTrueScale, kKeptCameras},
                          .filesOf = {kPoses, kOtherModels}},
                .settings = {settingsOf<MatchOptions>, settingsOf<SfmOptions>},
                .writes = {kStillMasks, kOtherModels, kGeoreference, kTrueScale},
