@@ -100,6 +100,8 @@ public:
         : workspace_(workspace), found_(std::move(found)) {
         check_.inputs = workspace.inputs();
         check_.warnings = workspace.warnings();
+        for (InputStatus& input : check_.inputs)
+            if (input.photo >= 0) inputOfPhoto_.push_back(&input);
     }
 
     CaptureCheck finish(BackendKind backend, std::size_t freeMemoryBytes) {
@@ -133,8 +135,8 @@ private:
 
     void leaveOut(std::size_t photo, const std::string& reason) {
         found_[photo].copies = 0;
-        for (InputStatus& input : check_.inputs)
-            if (input.photo == int(photo)) input = {input.name, false, reason, input.photo};
+        InputStatus& input = *inputOfPhoto_.at(photo);
+        input = {input.name, false, reason, input.photo};
     }
 
     /// `message` has a place for the names of the photos for which `applies` holds.
@@ -240,6 +242,7 @@ private:
     const Workspace& workspace_;
     std::vector<Inspection> found_;
     CaptureCheck check_;
+    std::vector<InputStatus*> inputOfPhoto_;
 };
 
 }  // namespace

@@ -4,12 +4,16 @@
 
 #include "core/base/error.h"
 #include "core/project/file_hash.h"
+#include "core/project/kept_solves.h"
 #include "core/project/photo_search.h"
 
 namespace maquette {
 namespace {
 
 using Json = nlohmann::json;
+
+/// They are all that format 3 has added, so earlier releases can go on opening a project that has none.
+constexpr int kFormatWithoutKeptSolves = 2;
 
 /// A number that is out of range becomes the nearest that is in it; a plain cast would be undefined.
 template <class Whole>
@@ -204,6 +208,20 @@ Branch branchFromJson(const Json& json) {
     return branch;
 }
 
+Json toJson(const KeptSolve& solve) {
+    return {{"file", solve.file},   {"basis", solve.basis},     {"photos", solve.photos},
+            {"terms", solve.terms}, {"matches", solve.matches}, {"era", solve.era}};
+}
+
+KeptSolve keptSolveFromJson(const Json& json) {
+    return {.file = json.at("file").get<std::string>(),
+            .basis = json.value("basis", ""),
+            .photos = json.at("photos").get<std::string>(),
+            .terms = json.at("terms").get<std::string>(),
+            .matches = json.value("matches", ""),
+            .era = wholeNumberIn(json, "era", 0)};
+}
+
 Project fromJson(Json json, const std::filesystem::path& folder) {
     const int format = wholeNumber<int>(json.at("format"));
     if (format > kProjectFormat)
@@ -225,6 +243,9 @@ Project fromJson(Json json, const std::filesystem::path& folder) {
     project.editsApplied =
         std::min(wholeNumberIn(json, "edits_applied", project.edits.size()), project.edits.size());
     for (const Json& branch : listIn(json, "branches")) project.branches.push_back(branchFromJson(branch));
+    std::vector<KeptSolve> kept;
+    for (const Json& solve : listIn(json, "kept_solves")) kept.push_back(keptSolveFromJson(solve));
+    setKeptSolves(project, kept);
     return withFileSettings(std::move(project),
                             [&](const auto& path) { return (folder / path).lexically_normal(); });
 }
@@ -283,7 +304,7 @@ Project withFileSettings(Project project, const PathChange& change) {
 std::string projectToJson(const Project& original) {
     const Project project = withFileSettings(
         original, [&](const auto& path) { return path.lexically_proximate(original.folder); });
-    Json json{{"format", kProjectFormat},
+    Json json{{"format", keptSolvesOf(project).empty() ? kFormatWithoutKeptSolves : kProjectFormat},
               {"settings", toJson(project.settings)},
               {"edits_applied", project.editsApplied},
               {"passing_settings", project.passingKeys},
@@ -293,6 +314,8 @@ std::string projectToJson(const Project& original) {
     std::map<std::string, std::size_t> places;
     for (const Edit& edit : project.edits) json["edits"].push_back(toJson(edit, json["solves"], places));
     for (const Branch& branch : project.branches) json["branches"].push_back(toJson(branch));
+    for (const KeptSolve& solve : keptSolvesOf(project)) json["kept_solves"].push_back(toJson(solve));
+    json["settings"].erase("kept");
     return linesOf(json);
 }
 

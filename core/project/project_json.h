@@ -7,7 +7,7 @@
 namespace maquette {
 
 /// Raise it whenever an older release would misread a project, and add a migration and a saved test project.
-inline constexpr int kProjectFormat = 2;
+inline constexpr int kProjectFormat = 3;
 
 [[nodiscard]] std::string projectToJson(const Project& project);
 /// Throws `damaged_project` or `newer_project`.

@@ -57,6 +57,31 @@ private slots:
         compareWithPlainRun("rounds");
     }
 
+    void aShardVerifiesOnlyWhatItReads() {
+        const auto damage = [&](const std::string& stage) {
+            for (const auto& file : std::filesystem::directory_iterator(scratch_ / "hurt/results")) {
+                if (!file.path().filename().string().starts_with(stage) || file.path().has_extension())
+                    continue;
+                std::string bytes = readFile(file);
+                bytes.back() ^= 1;
+                writeFile(file, bytes);
+            }
+        };
+        const auto isCached = [](const test::Outcome& outcome, int stage) {
+            return outcome.json["stages"][stage]["cached"].toBool();
+        };
+        makeProject("hurt");
+        QCOMPARE(run("run hurt --until cameras").status, 0);
+        damage("features");
+        damage("cameras");
+        // Depth maps need the cameras, and solving those again needs the features.
+        QCOMPARE(run("run hurt --until depth --shard 1/1").status, 0);
+        damage("features");
+        QVERIFY(isCached(run("run hurt --until cloud --shard 1/1"), 0));
+        QVERIFY(!isCached(run("run hurt --until mesh"), 0));
+        compareWithPlainRun("hurt");
+    }
+
     void malformedOptionsAreRefused() {
         for (const QString options :
              {"--shard 0/2", "--shard 3/2", "--shard 2", "--shard 1/2 --slurm 2", "extra"})

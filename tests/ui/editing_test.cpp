@@ -78,6 +78,21 @@ private slots:
         QCOMPARE(shown<QListWidget>("Inputs").count(), test::Workbench::kPhotoCount);
     }
 
+    void keepsTheCamerasUntilAskedToSolveAnew() {
+        const auto lastCentre = [&] {
+            bench_->session.run({.targets = {"cameras"}});
+            bench_->settle();
+            return bench_->workspace().results().read(kPoses)->photos.back().cameraFromWorld.centre();
+        };
+        const Vec3d before = lastCentre();
+        clickPhoto(0);
+        bench_->press("D");
+        QVERIFY(lastCentre() == before);
+        bench_->window.findChild<QAction*>("solve_anew")->trigger();
+        bench_->settle();
+        QCOMPARE_GT(norm(lastCentre() - before), 0.01);
+    }
+
     void addsAPhoto() {
         writeJpeg(bench_->scratch / "extra.jpg", readPhoto(bench_->scratch / "images/000.jpg"),
                   {.quality = 70});

@@ -6,20 +6,29 @@
 namespace maquette {
 namespace {
 
-template <class... T>
-std::string hashOfValues(T... values) {
-    Archive archive;
-    archive(values...);
-    return hashOf(archive.pieces());
+/// For values without padding.
+template <class T>
+std::string hashOfValues(const std::vector<T>& values) {
+    return hashOf({{reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)}});
+}
+
+void addLens(Key& key, const Lensd& lens) {
+    const auto& [velocity, readout, nearness, bend] = lens.travel;
+    key.add(hashOfValues<double>(
+        {lens.fx, lens.fy, lens.cx, lens.cy, lens.k1, lens.k2, lens.k3, lens.k4, lens.p1, lens.p2}));
+    key.add(lens.width).add(lens.height).add(int(lens.model));
+    if (lens.rolls) key.add("rolls").add(hashOfValues<Vec3d>({lens.spin}));
+    if (lens.travels) key.add(readout).add(hashOfValues<Vec3d>({velocity, nearness, bend}));
 }
 
 /// What another view takes from this one, besides its maps.
 std::string pictureOf(const StageContext& context, const PosedPhotos& posed, int view) {
     const Photo& photo = posed.photos[view];
-    SparseModel camera{{posed.model.lensOf(view)}, {{true, 0, posed.model.photos[view].cameraFromWorld}}};
-    if (photo.cut) camera.lenses.push_back(photo.cut->lens);
-    Key key = context.keyOf(photo).add(photo.cut ? photo.cut->number : -1).add(hashOfValues(camera));
-    return (photo.stillMask ? key.add(hashOfValues(*photo.stillMask)) : key).name();
+    Key key = context.keyOf(photo).add(hashOfValues<Rigid3d>({posed.model.photos[view].cameraFromWorld}));
+    addLens(key, posed.model.lensOf(view));
+    if (photo.cut) addLens(key.add(photo.cut->number), photo.cut->lens);
+    if (photo.stillMask) key.add(photo.stillMask->width).add(hashOfValues(photo.stillMask->pixels));
+    return key.name();
 }
 
 }  // namespace
