@@ -43,7 +43,7 @@ struct Holding {
 };
 
 /// Solves cameras so that earlier ones stay where they were, as far as that is right; see
-/// docs/algorithms/cameras.md. It extends the earlier solve, and where that leaves doubt also solves anew.
+/// docs/methods.md. It extends the earlier solve, and where that leaves doubt also solves anew.
 class SteadySolver final : public Solver {
 public:
     /// Makes a new solve upright, for when it cannot take the earlier frame.

@@ -180,6 +180,23 @@ private slots:
         QCOMPARE_LT(errors.x, 0.35);  // Without the travel it is over twice this.
     }
 
+    void photosJoinAHeldSurveyAsAccurately() {
+        desk_.copy("turning.maquette", "grown");
+        for (const char* edit : {"disable 16.jpg 17.jpg", "solve-anew"})
+            desk_.must(QString("edit grown ") + edit);
+        const Outcome before = desk_.must("run grown --until cameras");
+        desk_.must("edit grown enable 16.jpg 17.jpg");
+        const Outcome after = desk_.must("run grown --until cameras");
+        const Vec2d errors = checkErrorsOf(after);
+        qInfo("check points: %.2f pixels on the level, %.2f in height", errors.x, errors.y);
+        const QJsonValue figures = after.json["stages"][2]["figures"];
+        QCOMPARE(figures["photos_placed"].toInt(), kLines * kPerLine);
+        QCOMPARE(figures["cameras_held"].toInt(), kLines * kPerLine - 2);
+        QCOMPARE(after.json["georeference"]["origin"], before.json["georeference"]["origin"]);
+        QCOMPARE(after.json["verdict"].toString(), "sound");
+        QCOMPARE_LT(norm(errors), 1.5 * norm(atRest_));
+    }
+
     void theCloudIsStraightAndClassedInTheSurveysFeet() {
         desk_.must("export turning.maquette --run --cloud a.las");
         GeometryExtras extras;

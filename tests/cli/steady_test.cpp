@@ -186,8 +186,8 @@ private slots:
     }
 
     void joiningTwoPartsSolvesAnewAndSaysSo() {
-        writeShots("apart", {0, 1, 2, 3, 10, 11, 12});
-        writeShots("between", {4, 5, 6, 7, 8, 9});
+        for (int photo = 0; photo < 13; ++photo)
+            writeFlown(desk_ / (photo < 5 || photo > 8 ? "apart" : "between"), photo, 13, false);
         desk_.must("new parts apart");
         QVERIFY(!test::warningsOf(solve("parts", "parts0"), "split").isEmpty());
         desk_.must("add parts between");
@@ -195,6 +195,16 @@ private slots:
         QCOMPARE(figureOf(joined, "cameras", "photos_placed"), 13);
         QVERIFY(!test::warningsOf(joined, "solved_anew").isEmpty());
         QCOMPARE_LT(moveBetween("parts0", "parts1"), 0.03);
+    }
+
+    void anIsolatedObjectKeepsItsFrame() {
+        writeShots("half", {0, 2, 4, 6, 8, 10, 12, 14, 16, 18});
+        desk_.must("new alone half --set object.isolate=true");
+        solve("alone", "alone0");
+        writeShots("round", {20});
+        desk_.must("add alone round");
+        QCOMPARE(test::warningsOf(solve("alone", "alone1"), "solved_anew"), "");
+        QCOMPARE_LT(moveBetween("alone0", "alone1"), kSteady);
     }
 
     void aSurveyKeepsItsPlaceOnTheMap() {
