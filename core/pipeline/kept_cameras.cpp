@@ -226,6 +226,7 @@ std::optional<KeptCameras> keptCamerasOf(const Workspace& workspace, const Roste
     }
     KeptCameras kept;
     kept.poses = renumbered(file.model.photos, placesIn(contents, file.contents), roster.size());
+    if (std::ranges::none_of(kept.poses, &PhotoPose::placed)) return {};
     kept.held = renumbered(std::move(file.model), placesIn(hashes, file.hashes), roster.size());
     kept.apart = placesIn(contents, file.apart);
     std::erase(kept.apart, -1);

@@ -28,7 +28,7 @@ struct KeptCameras : EarlierCameras {
 [[nodiscard]] std::optional<KeptSolve> startingSolveOf(const Workspace& workspace);
 /// Stands for that solve in keys and recipes. Empty if there is none.
 [[nodiscard]] std::string keptCamerasFact(const Workspace& workspace);
-/// Throws `damaged_project`.
+/// Nothing if it has none of those photos. Throws `damaged_project`.
 [[nodiscard]] std::optional<KeptCameras> keptCamerasOf(const Workspace& workspace, const Roster& roster);
 
 /// As `updateProject`. If the change gives a solved capture other photos, the project keeps its cameras. The

@@ -14,8 +14,6 @@ namespace {
 
 /// Errors fall with the root of the number of photos, so up to one more in this many gains about a twentieth.
 constexpr int kHeldPerAdded = 8;
-/// Two photos always agree, and leave their lens open.
-constexpr int kFewestHeld = 3;
 /// Fewer matches than this can be chance.
 constexpr std::size_t kFewestMatches = 30;
 /// Matches that lie this many times as far from one geometry as from another tell the two apart.

@@ -10,6 +10,8 @@ namespace maquette {
 inline constexpr double kSteadyShare = 0.002;
 /// A move that nothing forces stays within this one, which leaves room for other measures of a scene's size.
 inline constexpr double kFreeMoveShare = kSteadyShare / 2;
+/// Two photos always agree, and leave their lens open.
+inline constexpr int kFewestHeld = 3;
 
 /// The largest distance between the two places of a camera that both lists have placed, as such a share.
 [[nodiscard]] double largestMove(const std::vector<PhotoPose>& before, const std::vector<PhotoPose>& after);

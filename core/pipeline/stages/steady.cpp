@@ -33,7 +33,7 @@ void warnOfMove(StageContext& context, Upheaval upheaval, double move) {
 void report(StageContext& context, const KeptCameras& kept, const SparseModel& model, Holding holding) {
     const double move = largestMove(kept.poses, model.photos);
     if (holding.upheaval == Upheaval::None && move > kSteadyShare && !kept.hasOtherTerms)
-        holding.upheaval = kept.held.placedCount() < 3 ? Upheaval::TooFewLeft : Upheaval::Survey;
+        holding.upheaval = kept.held.placedCount() < kFewestHeld ? Upheaval::TooFewLeft : Upheaval::Survey;
     if (holding.upheaval != Upheaval::None) warnOfMove(context, holding.upheaval, move);
     context.note("cameras_held", holding.heldCount);
     context.note("largest_move", move);
