@@ -82,7 +82,7 @@ std::string reference() {
     std::string page =
         "# Commands and settings\n\n"
         "`cmake --build build --target reference` writes this page from the declarations in the code.\n"
-        "For `maquette open`, see [the views](views.md).\n\n## Every command\n\n" +
+        "For `maquette open`, see [the workbench](workbench.md#the-timeline).\n\n## Every command\n\n" +
         tableOf(commonParameters());
     for (const Command& command : allCommands())
         page += fmt::format("\n## {}\n\n`{}`\n\n{}.\n\n{}", command.name, usageOf(command), command.help,

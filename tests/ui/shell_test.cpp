@@ -223,9 +223,9 @@ private slots:
 
         fromMenu(bench, "Alt+H", "Manual");
         auto& manual = shown<QTextBrowser>("Manual");
-        QVERIFY(manual.toPlainText().startsWith("The workbench"));
-        manual.setSource(QUrl("keeping.md"));
-        QVERIFY(manual.toPlainText().startsWith("Keeping your work"));
+        QVERIFY(manual.toPlainText().startsWith("The manual"));
+        manual.setSource(QUrl("projects.md"));
+        QVERIFY(manual.toPlainText().startsWith("Projects"));
     }
 
     void settingsAreFoundCheckedAndLeaveTheKeysAlone() {

@@ -57,7 +57,7 @@ void showVersion(QWidget& window) {
 
 void fillHelpMenu(QMenu& menu, QWidget& window) {
     menu.addAction("&Manual", &window, [&window] {
-        openPages(window, "Manual", {800, 760}, true).setSource(QUrl("qrc:/docs/workbench.md"));
+        openPages(window, "Manual", {800, 760}, true).setSource(QUrl("qrc:/docs/index.md"));
     });
     menu.addAction("Mouse and &keys", Qt::Key_F1, &window, [&window] {
         openPages(window, "Mouse and keys", {680, 760}, false).setHtml(theme::resource("keys.html"));
