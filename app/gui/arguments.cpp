@@ -36,8 +36,7 @@ QString helpText(const QList<QCommandLineOption>& options) {
 Arguments parseArguments(const QStringList& words) {
     const QList<QCommandLineOption> options{
         {"run", "Computes what is not done, at once"},
-        {"view", "keypoints, matches, cameras, depth, icp, cloud, mesh, refine, texture, elevation or map",
-         "NAME"},
+        {"view", "A view or its stage, such as keypoints, cameras, depth, icp, mesh, map or splats", "NAME"},
         {"step", "Shows this step of the view's stage; they count from 0", "N"},
         {"screenshot", "Saves the window and exits", "FILE.png"},
         {"movie", "Saves the replay of the view's stage and exits", "FILE.mp4"},

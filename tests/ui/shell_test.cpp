@@ -5,6 +5,7 @@
 #include <QListWidget>
 #include <QMenu>
 #include <QMessageBox>
+#include <QTextBlock>
 #include <QTextBrowser>
 #include <QThread>
 #include <QTreeWidget>
@@ -226,6 +227,9 @@ private slots:
         QVERIFY(manual.toPlainText().startsWith("The manual"));
         manual.setSource(QUrl("projects.md"));
         QVERIFY(manual.toPlainText().startsWith("Projects"));
+        manual.setSource(QUrl("editing.md#from-a-script"));
+        bench.settle();
+        QCOMPARE(manual.cursorForPosition({20, 8}).block().text(), "From a script");
     }
 
     void settingsAreFoundCheckedAndLeaveTheKeysAlone() {

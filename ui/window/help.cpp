@@ -2,14 +2,51 @@
 
 #include <QMenu>
 #include <QMessageBox>
+#include <QRegularExpression>
 #include <QScreen>
 #include <QTextBrowser>
+#include <QTextTable>
 
 #include "ui/theme.h"
 #include "ui/widgets.h"
 
 namespace maquette {
 namespace {
+
+/// Qt sets Markdown without room between its parts, and gives headings no anchors for links to end at.
+void typeset(QTextDocument& page, const QColor& rules) {
+    constexpr int kGap = 8, kCellPadding = 4;
+    static const QRegularExpression notInAnchor("[^\\w -]");
+    QTextCursor edit(&page);
+    edit.beginEditBlock();
+    for (QTextBlock block = page.begin(); block.isValid(); block = block.next()) {
+        QTextCursor cursor(block);
+        QTextBlockFormat format = block.blockFormat();
+        if (cursor.currentTable() != nullptr) continue;
+        const int gap = format.hasProperty(QTextFormat::BlockCodeFence) ? 0 : kGap;
+        format.setTopMargin(format.headingLevel() > 1 ? 2 * gap : gap);
+        format.setBottomMargin(gap);
+        format.setNonBreakableLines(false);
+        cursor.setBlockFormat(format);
+        if (format.headingLevel() == 0) continue;
+        QTextCharFormat anchor;
+        anchor.setAnchor(true);
+        anchor.setAnchorNames({block.text().toLower().remove(notInAnchor).replace(' ', '-')});
+        cursor.movePosition(QTextCursor::NextCharacter, QTextCursor::KeepAnchor);
+        cursor.mergeCharFormat(anchor);
+    }
+    for (QTextFrame* frame : page.rootFrame()->childFrames()) {
+        auto* table = qobject_cast<QTextTable*>(frame);
+        if (table == nullptr) continue;
+        QTextTableFormat format = table->format();
+        format.setBorderCollapse(true);
+        format.setBorderBrush(rules);
+        format.setCellPadding(kCellPadding);
+        format.setTopMargin(kGap);
+        table->setFormat(format);
+    }
+    edit.endEditBlock();
+}
 
 /// The manual is built in, and a picture in it is no wider than the page.
 class Pages final : public QTextBrowser {
@@ -32,6 +69,10 @@ QTextBrowser& openPages(QWidget& window, const QString& title, QSize size, bool 
     pages->setOpenExternalLinks(true);
     pages->setFrameShape(QFrame::NoFrame);
     pages->document()->setDocumentMargin(14);
+    QObject::connect(pages, &QTextBrowser::sourceChanged, pages, [pages](const QUrl& source) {
+        typeset(*pages->document(), pages->palette().color(QPalette::Disabled, QPalette::Text));
+        pages->scrollToAnchor(source.fragment());
+    });
     QPushButton* back = makeButton("Back", [pages] { pages->backward(); });
     back->setEnabled(false);
     back->setAutoDefault(false);
