@@ -191,6 +191,13 @@ std::string statusText(const Workspace& workspace) {
     return joined(lines, "\n") + '\n';
 }
 
+/// Without a copy of the project.
+Workspace workspaceOf(Project project, Backend& backend) {
+    Graph graph = graphOf(project);
+    auto store = std::make_shared<ResultStore>(project.folder, backend);
+    return {std::move(project), std::move(graph), std::move(store), ResultStore::Check::Header};
+}
+
 void showStatus(const Arguments& arguments, Console& console) {
     const OpenProject open(loadProject(arguments.one("PROJECT")));
     const Workspace& workspace = open.workspace();
@@ -203,8 +210,7 @@ void showStatus(const Arguments& arguments, Console& console) {
 }  // namespace
 
 OpenProject::OpenProject(Project project)
-    : lease_(project.folder, Lease::Purpose::Use),
-      workspace_(project, std::make_shared<ResultStore>(project.folder, *backend_)) {}
+    : lease_(project.folder, Lease::Purpose::Use), workspace_(workspaceOf(std::move(project), *backend_)) {}
 
 Json statusJson(const Workspace& workspace, const std::string& backend, const std::vector<int>& askedFor) {
     const Project& project = workspace.project();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_map>
 
 #include "core/base/listing.h"
 #include "core/base/text.h"
@@ -71,7 +72,9 @@ void Workspace::choosePhotos() {
     for (const Edit* edit : project.editsOf({"mask"}))
         std::ranges::set_difference(std::set(edit->photos.begin(), edit->photos.end()), edit->lapsed,
                                     std::inserter(maskedByHand, maskedByHand.end()));
-    std::map<std::string, std::string> firstWithHash;
+    std::vector<std::unordered_map<std::string_view, const Input*>> firstWithHash(captures().size());
+    inputs_.reserve(project.inputs.size());
+    photos_.reserve(project.inputs.size());
     for (const Input& input : project.inputs) {
         const InputState state = edits.stateOf(input.name);
         if (state == InputState::Removed) continue;
@@ -94,12 +97,12 @@ void Workspace::choosePhotos() {
             inputs_.push_back({input.name, false, "Your own mesh takes its place. Disable that to use it."});
             continue;
         }
-        const auto [original, isFirst] = firstWithHash.try_emplace(input.capture + input.hash, input.name);
-        if (!isFirst && input.bytes > 0) {
+        const Input& original = *firstWithHash[capture].try_emplace(input.hash, &input).first->second;
+        if (&original != &input && input.bytes > 0) {
             inputs_.push_back(
-                {input.name, false, "It is a duplicate of " + original->second + ", which is used instead."});
+                {input.name, false, "It is a duplicate of " + original.name + ", which is used instead."});
             inputWarnings_.push_back(
-                {"duplicate", input.name + " is a copy of " + original->second + " and is left out."});
+                {"duplicate", input.name + " is a copy of " + original.name + " and is left out."});
             continue;
         }
         const std::string& mask = edits.maskOf(input.name);
@@ -108,7 +111,7 @@ void Workspace::choosePhotos() {
         const std::filesystem::path unedited = isUnmasked ? std::filesystem::path() : folderMaskOf(input);
         const int index = int(photos_.size());
         inputs_.push_back({.name = input.name, .photo = index});
-        photoByName_[input.name] = index;
+        photoByName_.insert_or_assign(photoByName_.end(), input.name, index);
         photosOfCapture_[capture].push_back(index);
         photos_.push_back({input.name,
                            input.path,
@@ -163,7 +166,8 @@ std::vector<InputStatus> Workspace::inputs() const {
         if (!status.manifest) continue;
         // A stage that solves a capture's poses again can place photos which the first has left out.
         const Manifest::Output* const poses = status.manifest->find(kPoses.name);
-        if (poses != nullptr && !solvedCaptures.insert(status.capture).second)
+        if (poses != nullptr && status.stage->splitFrom.empty() &&
+            !solvedCaptures.insert(status.capture).second)
             for (const std::string& placed : poses->photos) reasons.erase(placed);
         reasons.insert(status.manifest->leftOut.begin(), status.manifest->leftOut.end());
     }
