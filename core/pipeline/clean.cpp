@@ -5,6 +5,7 @@
 #include "core/io/file.h"
 #include "core/pipeline/workspace.h"
 #include "core/project/file_hash.h"
+#include "core/project/kept_solves.h"
 #include "core/project/lease.h"
 #include "core/project/project_file.h"
 #include "core/project/video_frames.h"
@@ -102,7 +103,8 @@ Cleaned sweep(const fs::path& path, CleanScope scope, bool onlyCounts) {
     std::erase_if(videos, [](const fs::path& folder) {
         return !isHash(folder.filename().string().substr(0, hashOf({}).size()));
     });
-    std::vector<fs::path> folders{project.folder, project.folder / "results", project.folder / "masks"};
+    std::vector<fs::path> folders{project.folder, project.folder / "results", project.folder / "masks",
+                                  project.folder / kKeptFolder};
     folders.insert(folders.end(), videos.begin(), videos.end());
     for (const fs::path& folder : folders)
         for (const fs::path& entry : entriesOf(folder))
