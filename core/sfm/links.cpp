@@ -131,9 +131,13 @@ std::vector<int> backboneOf(const SfmInput& input) {
     return backbone;
 }
 
+double missOf(const SparseModel& model, const SfmInput& input, const PhotoPair& pair) {
+    return missPx(model, input, pair, secondFromFirst(model, pair)) /
+           sfm::pixelScale(model.lensOf(pair.first));
+}
+
 bool contradicts(const SparseModel& model, const SfmInput& input, const PhotoPair& pair) {
-    return missPx(model, input, pair, secondFromFirst(model, pair)) >
-           kContradictionPx * sfm::pixelScale(model.lensOf(pair.first));
+    return missOf(model, input, pair) > kContradictionPx;
 }
 
 double misfitOf(const SparseModel& model, const SfmInput& input, const PhotoPair& pair) {

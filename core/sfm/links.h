@@ -14,6 +14,10 @@ namespace maquette {
 /// `input.pairs`.
 [[nodiscard]] std::vector<int> backboneOf(const SfmInput& input);
 
+/// The median distance of the pair's matches from the model's epipolar lines, in pixels of a photo up to 2000
+/// wide. Both photos must be placed.
+[[nodiscard]] double missOf(const SparseModel& model, const SfmInput& input, const PhotoPair& pair);
+
 /// Whether the pair's matches are far from where the model has them. Both photos must be placed.
 [[nodiscard]] bool contradicts(const SparseModel& model, const SfmInput& input, const PhotoPair& pair);
 

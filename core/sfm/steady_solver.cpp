@@ -22,32 +22,36 @@ constexpr double kClearlyWorse = 1.5;
 constexpr double kShareOfEasyPairs = 0.8;
 constexpr float kProgressOfExtension = 0.2f;
 
-/// How well a model bears out the pairs that have a new photo.
+/// How well a model bears out the matches.
 struct Strain {
-    int contradicted = 0;
-    double misfit = 1;
+    int contradicted = 0;                  ///< Of the pairs that have a new photo.
+    double newMissPx = 0, heldMissPx = 0;  ///< What the harder of those pairs miss by, and of the others.
     bool leavesLinkedPhotos = false;
 };
 
+double missOfHarder(const SparseModel& model, const SfmInput& input,
+                    const std::vector<const PhotoPair*>& pairs) {
+    constexpr std::size_t kEnoughPairs = 2000;
+    const std::vector<const PhotoPair*> sample = thinned(pairs, kEnoughPairs);
+    std::vector<double> misses(sample.size());
+    parallelFor(sample.size(), [&](std::size_t i) { misses[i] = missOf(model, input, *sample[i]); });
+    return quantile(std::move(misses), kShareOfEasyPairs);
+}
+
 Strain strainOf(const SparseModel& model, const SfmInput& input, const SparseModel& held) {
     Strain strain;
-    std::vector<const PhotoPair*> pairs;
+    std::vector<const PhotoPair*> newPairs, heldPairs;
     for (const PhotoPair& pair : input.pairs) {
         const auto joins = [&](const SparseModel& one) {
             return one.photos[pair.first].placed && one.photos[pair.second].placed;
         };
         if (pair.inliers.size() < kFewestMatches) continue;
         strain.leavesLinkedPhotos |= !joins(model);
-        if (joins(model) && !joins(held)) pairs.push_back(&pair);
+        if (joins(model)) (joins(held) ? heldPairs : newPairs).push_back(&pair);
     }
-    std::vector<double> misfits(pairs.size());
-    std::vector<int> isContradicted(pairs.size());
-    parallelFor(pairs.size(), [&](std::size_t i) {
-        misfits[i] = misfitOf(model, input, *pairs[i]);
-        isContradicted[i] = contradicts(model, input, *pairs[i]) ? 1 : 0;
-    });
-    strain.contradicted = int(std::ranges::count(isContradicted, 1));
-    strain.misfit = maxOf(1.0, quantile(std::move(misfits), kShareOfEasyPairs));
+    for (const PhotoPair* pair : newPairs) strain.contradicted += contradicts(model, input, *pair) ? 1 : 0;
+    strain.newMissPx = missOfHarder(model, input, newPairs);
+    strain.heldMissPx = missOfHarder(model, input, heldPairs);
     return strain;
 }
 
@@ -141,11 +145,10 @@ void SteadySolver::judgeExtension(SfmResult extended) {
     for (int photo = 0; photo < int(model.photos.size()); ++photo)
         if (isPlaced(photo))
             ++(earlier_.held.photos[photo].placed ? holding_.heldCount : holding_.addedCount);
-    const Evidence evidence = weigh(model, input_);
-    extended.audit = findingsOf(evidence, input_);
+    extended.audit = findingsOf(weigh(model, input_), input_);
     const Strain strain = strainOf(model, input_, earlier_.held);
     const bool isAtEase = passes(extended) && strain.contradicted == 0 && !strain.leavesLinkedPhotos &&
-                          strain.misfit <= kClearlyWorse * maxOf(1.0, evidence.misfit);
+                          strain.newMissPx <= kClearlyWorse * strain.heldMissPx;
     const bool hasGrown = holding_.addedCount > earlier_.addedCount && holding_.isOutgrown();
     result_ = std::move(extended);
     if (!isAtEase || hasGrown) solveAnew();
@@ -165,7 +168,7 @@ void SteadySolver::judgeNewSolve(SfmResult fresh) {
         const bool isWorse = gain < 0 || (passes(*result_) && !passes(fresh));
         const bool isBetter = gain > 0 || (passes(fresh) && !passes(*result_)) ||
                               free.contradicted < held.contradicted ||
-                              kClearlyWorse * free.misfit < held.misfit;
+                              kClearlyWorse * free.newMissPx < held.newMissPx;
         const bool isSteady = frame && largestMove(earlier_.poses, fresh.model.photos) <= kFreeMoveShare;
         if (isWorse || !(isBetter || (isSteady && holding_.isOutgrown())))
             return takeOtherParts(*result_, std::move(fresh));
