@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <typeinfo>
@@ -42,6 +43,14 @@ public:
     virtual void upload(void* target, const void* host, std::size_t bytes) = 0;
     /// Waits for earlier work.
     virtual void download(void* host, const void* source, std::size_t bytes) = 0;
+    /// Gives a function that waits for the work queued so far, and not for what follows.
+    [[nodiscard]] virtual std::function<void()> mark() {
+        return [] {};
+    }
+    /// As `download`, without waiting: no queued work may write the source.
+    virtual void downloadSettled(void* host, const void* source, std::size_t bytes) {
+        download(host, source, bytes);
+    }
     virtual void copy(void* target, const void* source, std::size_t bytes) = 0;
     virtual void fill(void* target, std::uint8_t byte, std::size_t bytes) = 0;
     virtual void synchronize() = 0;

@@ -21,7 +21,7 @@ struct Geometry {
 /// Measured points of a surface, in a back end's memory. All arrays have the same length.
 struct DeviceCloud {
     Buffer<Vec3f> positions;
-    Buffer<Vec3f> normals;  ///< Of unit length, facing the sensor.
+    Buffer<Vec3f> normals;  ///< Of unit length to within 1 %, facing the sensor.
     Buffer<Rgba8> colors;
     Buffer<float> footprints;  ///< The size of one pixel at the point, in scene units.
     Buffer<float> weights;     ///< Roughly, the number of measurements that agree on it.

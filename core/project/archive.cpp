@@ -7,16 +7,26 @@
 
 namespace maquette {
 
-std::vector<std::string_view> Archive::pieces() const {
-    std::vector<std::string_view> views;
-    for (const Piece& piece : written_) views.emplace_back(piece.bytes.get(), piece.size);
-    return views;
+void Archive::write(const Encode& encode, const Sink& sink) {
+    Archive archive(sink);
+    encode(archive);
+    archive.handOnGathered();
+}
+
+std::string Archive::bytesOf(const Encode& encode) {
+    std::string bytes;
+    write(encode, [&bytes](const Stretch& stretch) {
+        if (stretch.backend == nullptr) return void(bytes.append(stretch.start, stretch.bytes));
+        bytes.resize(bytes.size() + stretch.bytes);
+        stretch.backend->download(&bytes[bytes.size() - stretch.bytes], stretch.start, stretch.bytes);
+    });
+    return bytes;
 }
 
 void Archive::item(std::string& text) {
     const std::size_t count = length(text.size(), 1);
     if (reading()) text.resize(count);
-    raw(text.data(), count);
+    array(nullptr, text.data(), count, 1);
 }
 
 std::size_t Archive::length(std::size_t count, std::size_t elementBytes) {
@@ -31,25 +41,22 @@ void Archive::raw(void* memory, std::size_t bytes) {
     if (reading())
         std::memcpy(memory, take(bytes), bytes);
     else
-        std::memcpy(append(bytes), memory, bytes);
+        gathered_.append(static_cast<const char*>(memory), bytes);
 }
 
-void Archive::device(Backend& backend, void* memory, std::size_t bytes) {
-    if (reading())
-        backend.upload(memory, take(bytes), bytes);
-    else
-        backend.download(append(bytes), memory, bytes);
+void Archive::array(Backend* backend, void* memory, std::size_t count, std::size_t elementBytes) {
+    constexpr std::size_t kLongBytes = 16 << 10;  // A shorter one gains nothing from being packed on its own.
+    const std::size_t bytes = count * elementBytes;
+    if (backend == nullptr && (reading() || bytes < kLongBytes)) return raw(memory, bytes);
+    if (bytes == 0) return;
+    if (reading()) return backend->upload(memory, take(bytes), bytes);
+    handOnGathered();
+    (*sink_)({static_cast<const char*>(memory), bytes, elementBytes, backend});
 }
 
-char* Archive::append(std::size_t bytes) {
-    constexpr std::size_t kSmallestPiece = 1 << 18;
-    if (written_.empty() || written_.back().capacity - written_.back().size < bytes) {
-        const std::size_t capacity = maxOf(bytes, kSmallestPiece);
-        written_.push_back({std::make_unique_for_overwrite<char[]>(capacity), 0, capacity});
-    }
-    Piece& piece = written_.back();
-    piece.size += bytes;
-    return piece.bytes.get() + piece.size - bytes;
+void Archive::handOnGathered() {
+    if (!gathered_.empty()) (*sink_)({gathered_.data(), gathered_.size()});
+    gathered_.clear();
 }
 
 const char* Archive::take(std::size_t bytes) {

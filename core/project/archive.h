@@ -1,6 +1,6 @@
 #pragma once
 
-#include <memory>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,16 +10,33 @@
 
 namespace maquette {
 
+/// Some of the bytes that an archive writes. They last only for the call that gets them.
+struct Stretch {
+    const char* start = nullptr;
+    std::size_t bytes = 0;
+    std::size_t elementBytes = 1;
+    Backend* backend = nullptr;  ///< Null for the host's memory.
+};
+
 /// Turns a result into bytes, or back. One function serves both directions:
 ///
 ///     void transfer(Archive& archive, Thing& thing) { archive(thing.count, thing.name, thing.buffer); }
 ///
 /// Numbers, strings, vectors, optionals, buffers and images are built in. Trivially copyable structs are
 /// copied whole, unless they have a `transfer`: one with padding needs it, or its checksum would vary.
+/// A result is written twice, for its checksum and for its file, and a `transfer` launches no kernel to
+/// write.
 class Archive {
 public:
-    /// For writing.
-    Archive() = default;
+    using Encode = std::function<void(Archive&)>;
+    using Sink = std::function<void(const Stretch&)>;
+
+    /// Hands on what `encode` writes, in order: each long array as it lies, and all between them gathered.
+    /// Requires that no queued work writes those arrays.
+    static void write(const Encode& encode, const Sink& sink);
+    /// All that it writes, in one piece.
+    [[nodiscard]] static std::string bytesOf(const Encode& encode);
+
     /// For reading; buffers are made on `backend`.
     Archive(std::string_view bytes, Backend& backend, int format = 1)
         : unread_(bytes), backend_(&backend), format_(format) {}
@@ -27,8 +44,6 @@ public:
     [[nodiscard]] bool reading() const { return backend_ != nullptr; }
     /// Whether it reads a form from before that format, which lacks what the format added.
     [[nodiscard]] bool readsOlderThan(int format) const { return reading() && format_ < format; }
-    /// What has been written, in order.
-    [[nodiscard]] std::vector<std::string_view> pieces() const;
 
     template <class... T>
     void operator()(T&... values) {
@@ -36,6 +51,8 @@ public:
     }
 
 private:
+    explicit Archive(const Sink& sink) : sink_(&sink) {}
+
     template <class T>
     static constexpr bool kHasTransfer = requires(Archive& archive, T& value) {
         transfer(archive, value);
@@ -55,7 +72,7 @@ private:
         const std::size_t count = length(values.size(), kIsPlain<T> ? sizeof(T) : 1);
         if (reading()) values.resize(count);
         if constexpr (kIsPlain<T>)
-            raw(values.data(), count * sizeof(T));
+            array(nullptr, values.data(), count, sizeof(T));
         else
             for (T& value : values) item(value);
     }
@@ -63,7 +80,7 @@ private:
     void item(Buffer<T>& buffer) {
         const std::size_t count = length(buffer.size(), sizeof(T));
         if (reading()) buffer = Buffer<T>(*backend_, count);
-        if (count > 0) device(*buffer.backend(), buffer.span().data, buffer.bytes());
+        array(buffer.backend(), buffer.span().data, count, sizeof(T));
     }
     template <class T>
     void item(Image<T>& image) {
@@ -93,16 +110,14 @@ private:
     /// Writes `count`, or reads a count that the remaining bytes can hold.
     std::size_t length(std::size_t count, std::size_t elementBytes);
     void raw(void* memory, std::size_t bytes);
-    void device(Backend& backend, void* memory, std::size_t bytes);
-    char* append(std::size_t bytes);
+    /// `backend` is null for the host's memory.
+    void array(Backend* backend, void* memory, std::size_t count, std::size_t elementBytes);
+    void handOnGathered();
     const char* take(std::size_t bytes);
     static void expect(bool condition);
 
-    struct Piece {
-        std::unique_ptr<char[]> bytes;
-        std::size_t size = 0, capacity = 0;
-    };
-    std::vector<Piece> written_;
+    const Sink* sink_ = nullptr;
+    std::string gathered_;
     std::string_view unread_;
     Backend* backend_ = nullptr;
     int format_ = 1;

@@ -3,19 +3,23 @@
 #include <fmt/core.h>
 
 #include "core/base/error.h"
+#include "core/base/parallel.h"
+#include "core/base/portable.h"
 #include "core/io/file.h"
 #include "core/project/hash.h"
+#include "core/project/packing.h"
 
 namespace maquette {
 namespace {
 
-constexpr std::size_t kChecksumAt = 16, kChecksumLength = 32, kHeaderBytes = 64;
+constexpr std::string_view kPacked = "maquette-packed", kPlain = "maquette-result";
+constexpr std::size_t kChecksumAt = 16, kHashLength = 32, kHeaderBytes = 64;
 
-std::string headerOf(const std::string& checksum, std::size_t contentBytes) {
-    return fmt::format("maquette-result {} {:014}\n", checksum, contentBytes);
+std::string headerOf(std::string_view form, const std::string& checksum, std::size_t bodyBytes) {
+    return fmt::format("{} {} {:014}\n", form, checksum, bodyBytes);
 }
 
-std::string readOrNothing(const std::filesystem::path& path, std::size_t limit) {
+std::string readOrNothing(const std::filesystem::path& path, std::size_t limit = std::string::npos) {
     try {
         return readFile(path, limit);
     } catch (const Error&) {
@@ -25,31 +29,78 @@ std::string readOrNothing(const std::filesystem::path& path, std::size_t limit) 
 
 std::string claimedChecksum(const std::string& start, std::size_t fileBytes) {
     if (start.size() < kHeaderBytes) return {};
-    const std::string checksum = start.substr(kChecksumAt, kChecksumLength);
-    return start.starts_with(headerOf(checksum, fileBytes - kHeaderBytes)) ? checksum : "";
+    const std::string checksum = start.substr(kChecksumAt, kHashLength);
+    const std::string_view form = start.starts_with(kPlain) ? kPlain : kPacked;
+    return start.starts_with(headerOf(form, checksum, fileBytes - kHeaderBytes)) ? checksum : "";
+}
+
+std::string verifiedChecksum(const std::string& file) {
+    const std::string checksum = claimedChecksum(file, file.size());
+    if (checksum.empty()) return {};
+    const std::string_view body = std::string_view(file).substr(kHeaderBytes);
+    const bool isSound =
+        file.starts_with(kPlain)
+            ? hashOf({body}) == checksum
+            : body.size() >= kHashLength && body.starts_with(hashOf({checksum, body.substr(kHashLength)}));
+    return isSound ? checksum : "";
+}
+
+/// Cuts all that is archived into frames, and gives what `make(bytes, elementBytes)` makes of each.
+template <class Make>
+std::vector<std::string> ofEachFrame(const Archive::Encode& encode, const Make& make) {
+    std::vector<std::string> made;
+    Archive::write(encode, [&](const Stretch& stretch) {
+        const std::size_t elementBytes = stretch.elementBytes <= kFrameBytes ? stretch.elementBytes : 1;
+        const std::size_t step = kFrameBytes / elementBytes * elementBytes, first = made.size();
+        made.resize(first + ceilDiv(stretch.bytes, step));
+        parallelRanges(stretch.bytes, step, [&](std::size_t begin, std::size_t end) {
+            thread_local std::string downloaded;
+            const char* start = stretch.start + begin;
+            if (stretch.backend != nullptr) {
+                downloaded.resize(kFrameBytes);
+                stretch.backend->downloadSettled(downloaded.data(), start, end - begin);
+                start = downloaded.data();
+            }
+            made[first + begin / step] = make({start, end - begin}, elementBytes);
+        });
+    });
+    return made;
 }
 
 }  // namespace
 
-std::string_view ResultFile::contents() const {
-    return std::string_view(bytes).substr(kHeaderBytes);
+std::string resultChecksum(const Archive::Encode& encode) {
+    const auto hashes =
+        ofEachFrame(encode, [](std::string_view bytes, std::size_t) { return hashOf({bytes}); });
+    return hashOf({hashes.begin(), hashes.end()});
 }
 
 void writeResultFile(const std::filesystem::path& path, const std::string& checksum,
-                     const std::vector<std::string_view>& contents) {
-    std::size_t length = 0;
-    for (const std::string_view piece : contents) length += piece.size();
+                     const Archive::Encode& encode) {
+    const std::vector<std::string> frames = ofEachFrame(encode, packFrame);
+    std::vector<std::string_view> sealed{checksum};
+    sealed.insert(sealed.end(), frames.begin(), frames.end());
+    std::size_t length = kHashLength;
+    for (const std::string& frame : frames) length += frame.size();
     AtomicFile file(path);
-    file.write(headerOf(checksum, length));
-    for (const std::string_view piece : contents) file.write(piece);
+    file.write(headerOf(kPacked, checksum, length) + hashOf(sealed));
+    for (const std::string& frame : frames) file.write(frame);
     file.commit();
 }
 
 std::optional<ResultFile> readResultFile(const std::filesystem::path& path) {
-    ResultFile file{.bytes = readOrNothing(path, std::string::npos)};
-    file.checksum = claimedChecksum(file.bytes, file.bytes.size());
-    if (file.checksum.empty() || hashOf({file.contents()}) != file.checksum) return {};
-    return file;
+    std::string file = readOrNothing(path);
+    const std::string checksum = verifiedChecksum(file);
+    if (checksum.empty()) return {};
+    if (file.starts_with(kPlain)) return ResultFile{checksum, std::move(file.erase(0, kHeaderBytes))};
+    std::optional<std::string> contents =
+        unpackFrames(std::string_view(file).substr(kHeaderBytes + kHashLength));
+    if (!contents) return {};
+    return ResultFile{checksum, std::move(*contents)};
+}
+
+std::string verifyResultFile(const std::filesystem::path& path) {
+    return verifiedChecksum(readOrNothing(path));
 }
 
 std::string peekResultFile(const std::filesystem::path& path) {

@@ -1,6 +1,7 @@
 #include "core/project/result_store.h"
 
 #include <algorithm>
+#include <chrono>
 #include <condition_variable>
 #include <deque>
 #include <map>
@@ -8,26 +9,42 @@
 #include <thread>
 
 #include "core/base/error.h"
-#include "core/project/hash.h"
 #include "core/project/result_file.h"
 
 namespace maquette {
 namespace {
 
-constexpr std::size_t kWriterCount = 4;  // They mostly wait for the disk.
-constexpr std::size_t kLongestBacklog = 64;
+using Clock = std::chrono::steady_clock;
 
-struct Entry {
-    std::shared_ptr<const void> value;
-    std::string checksum;  ///< Empty until a writer has encoded the value.
-    bool writing = false;
-    std::uint64_t lastUse = 0;
-};
+constexpr std::size_t kHasherCount = 4, kWriterCount = 8;  // They mostly wait, for the card and the disk.
+constexpr int kLongestBacklog = 64;
+/// The most work that a killed run loses for not having written its passing results.
+constexpr std::chrono::seconds kLongestStay{10};
 
+/// A result's way to its file: it may wait, and is then hashed, and then packed and written.
 struct Write {
     std::string name;
     ResultStore::Retain retain;
-    std::function<void(Archive&)> encode;
+    Archive::Encode encode;
+    std::function<void()> awaitValue;
+    Clock::time_point since = Clock::now();
+    bool isWaiting = true;
+    std::string checksum;
+};
+
+struct Entry {
+    std::shared_ptr<const void> value;
+    std::string checksum;          ///< Empty until it is hashed.
+    std::shared_ptr<Write> write;  ///< Null once it is on disk.
+    std::uint64_t lastUse = 0;
+};
+
+/// Threads that take writes in turn.
+struct Crew {
+    std::deque<std::shared_ptr<Write>> backlog;
+    std::condition_variable_any wanted;
+    std::size_t busy = 0;
+    std::vector<std::jthread> threads;
 };
 
 }  // namespace
@@ -36,13 +53,14 @@ struct ResultStore::State {
     std::filesystem::path folder;
     Backend& backend;
     std::mutex mutex;
-    std::condition_variable_any changed;
+    std::condition_variable changed;
     std::map<std::string, Entry> entries;
-    std::deque<Write> backlog;
+    std::map<std::uint64_t, std::string> byUse;  ///< The entries that are on disk too.
+    std::deque<std::weak_ptr<Write>> passing;    ///< The oldest first.
     std::uint64_t clock = 0;
-    int unfinished = 0;
+    int unfinished = 0, unfinishedToForget = 0;
     std::exception_ptr failure;
-    std::vector<std::jthread> writers;
+    Crew writers, hashers;
 
     /// Names also come from files, which may be a stranger's.
     std::filesystem::path pathOf(const std::string& name) const {
@@ -53,56 +71,99 @@ struct ResultStore::State {
 
     bool isWriting(const std::string& name) const {
         const auto entry = entries.find(name);
-        return entry != entries.end() && entry->second.writing;
+        return entry != entries.end() && entry->second.write && !entry->second.write->isWaiting;
     }
 
-    void write(const Write& task) {
-        Archive archive;
-        task.encode(archive);
-        const std::string checksum = hashOf(archive.pieces());
-        {
-            const std::scoped_lock lock(mutex);
-            entries[task.name].checksum = checksum;
+    void touch(const std::string& name, Entry& entry) {
+        byUse.erase(std::exchange(entry.lastUse, ++clock));
+        if (!entry.write) byUse[clock] = name;
+    }
+
+    void forget(const std::string& name) {
+        if (const auto entry = entries.extract(name)) byUse.erase(entry.mapped().lastUse);
+    }
+
+    void start(const std::shared_ptr<Write>& write) {
+        if (!write || !std::exchange(write->isWaiting, false)) return;
+        ++unfinished;
+        if (write->retain == Retain::Forget) ++unfinishedToForget;
+        handTo(hashers, write);
+    }
+
+    void startPassing(Clock::time_point putBefore = Clock::time_point::max()) {
+        for (; !passing.empty(); passing.pop_front()) {
+            const std::shared_ptr<Write> write = passing.front().lock();
+            if (write && write->since >= putBefore) return;
+            start(write);
         }
-        changed.notify_all();
-        writeResultFile(pathOf(task.name), checksum, archive.pieces());
     }
 
-    void serve(const std::stop_token& stop) {
+    void handTo(Crew& crew, std::shared_ptr<Write> write) {
+        crew.backlog.push_back(std::move(write));
+        const std::size_t most = &crew == &hashers ? kHasherCount : kWriterCount;
+        if (crew.threads.size() < std::min(most, crew.busy + crew.backlog.size()))
+            crew.threads.emplace_back([this, &crew](const std::stop_token& stop) { serve(crew, stop); });
+        crew.wanted.notify_one();
+    }
+
+    std::exception_ptr advance(Write& write) const try {
+        if (write.checksum.empty()) {
+            write.awaitValue();
+            write.checksum = resultChecksum(write.encode);
+        } else {
+            writeResultFile(pathOf(write.name), write.checksum, write.encode);
+        }
+        return nullptr;
+    } catch (...) {
+        return std::current_exception();
+    }
+
+    void finish(const Write& write, const std::exception_ptr& error) {
+        Entry& entry = entries.at(write.name);
+        entry.write.reset();
+        byUse[entry.lastUse] = write.name;
+        if (error || write.retain == Retain::Forget) forget(write.name);
+        if (error && !failure) failure = error;
+        if (write.retain == Retain::Forget) --unfinishedToForget;
+        --unfinished;
+    }
+
+    void serve(Crew& crew, const std::stop_token& stop) {
         std::unique_lock lock(mutex);
-        while (changed.wait(lock, stop, [this] { return !backlog.empty(); })) {
-            Write task = std::move(backlog.front());
-            backlog.pop_front();
+        while (crew.wanted.wait(lock, stop, [&crew] { return !crew.backlog.empty(); })) {
+            const std::shared_ptr<Write> write = std::move(crew.backlog.front());
+            crew.backlog.pop_front();
+            ++crew.busy;
             lock.unlock();
-            std::exception_ptr error;
-            try {
-                write(task);
-            } catch (...) {
-                error = std::current_exception();
-            }
-            task.encode = {};
+            const std::exception_ptr error = advance(*write);
             lock.lock();
-            entries[task.name].writing = false;
-            if (error || task.retain == Retain::Forget) entries.erase(task.name);
-            if (error && !failure) failure = error;
-            --unfinished;
+            --crew.busy;
+            if (error || &crew == &writers) {
+                finish(*write, error);
+            } else {
+                entries.at(write->name).checksum = write->checksum;
+                handTo(writers, write);
+            }
             changed.notify_all();
         }
     }
 
-    /// Forgets the least recently used results until a third of the back end's memory is in use.
-    void makeRoom() {
+    /// Forgets the least recently used results until a third of the back end's memory is in use. False if
+    /// too few are on disk and idle.
+    bool makeRoom() {
         const std::size_t limit = (backend.bytesInUse() + backend.bytesFree()) / 3;
-        while (backend.bytesInUse() > limit) {
-            auto oldest = entries.end();
-            for (auto entry = entries.begin(); entry != entries.end(); ++entry) {
-                const bool idle = !entry->second.writing && entry->second.value.use_count() == 1;
-                if (idle && (oldest == entries.end() || entry->second.lastUse < oldest->second.lastUse))
-                    oldest = entry;
-            }
-            if (oldest == entries.end()) return;
-            entries.erase(oldest);
+        for (auto oldest = byUse.begin(); oldest != byUse.end() && backend.bytesInUse() > limit;) {
+            const std::string name = (oldest++)->second;
+            if (entries.at(name).value.use_count() == 1) forget(name);
         }
+        if (backend.bytesInUse() <= limit) return true;
+        startPassing();
+        return false;
+    }
+
+    void drain(std::unique_lock<std::mutex>& lock) {
+        startPassing();
+        changed.wait(lock, [this] { return unfinished == 0; });
     }
 
     void throwFailure() {
@@ -113,25 +174,30 @@ struct ResultStore::State {
 ResultStore::ResultStore(const std::filesystem::path& projectFolder, Backend& backend)
     : state_(new State{.folder = projectFolder / "results", .backend = backend}) {}
 
-ResultStore::~ResultStore() = default;
+ResultStore::~ResultStore() {
+    std::unique_lock lock(state_->mutex);
+    state_->drain(lock);
+}
 
 Backend& ResultStore::backend() const {
     return state_->backend;
 }
 
 void ResultStore::putErased(const std::string& name, std::shared_ptr<const void> value, Retain retain,
-                            Encode encode) {
+                            Archive::Encode encode) {
     State& state = *state_;
+    const auto write = std::make_shared<Write>(Write{name, retain, std::move(encode), state.backend.mark()});
     std::unique_lock lock(state.mutex);
-    state.changed.wait(lock,
-                       [&] { return state.backlog.size() < kLongestBacklog && !state.isWriting(name); });
+    const int& backlog = state.makeRoom() ? state.unfinishedToForget : state.unfinished;
+    state.changed.wait(lock, [&] { return backlog < kLongestBacklog && !state.isWriting(name); });
     state.throwFailure();
-    state.makeRoom();
-    state.entries[name] = {.value = std::move(value), .writing = true, .lastUse = ++state.clock};
-    state.backlog.push_back({name, retain, std::move(encode)});
-    if (++state.unfinished > int(state.writers.size()) && state.writers.size() < kWriterCount)
-        state.writers.emplace_back([&state](const std::stop_token& stop) { state.serve(stop); });
-    state.changed.notify_all();
+    state.forget(name);
+    state.entries[name] = {.value = std::move(value), .write = write, .lastUse = ++state.clock};
+    if (retain == Retain::Passing)
+        state.passing.push_back(write);
+    else
+        state.start(write);
+    state.startPassing(write->since - kLongestStay);
 }
 
 std::shared_ptr<const void> ResultStore::getErased(const std::string& name, Retain retain, int format,
@@ -139,34 +205,35 @@ std::shared_ptr<const void> ResultStore::getErased(const std::string& name, Reta
     State& state = *state_;
     std::unique_lock lock(state.mutex);
     if (const auto entry = state.entries.find(name); entry != state.entries.end()) {
-        entry->second.lastUse = ++state.clock;
+        state.touch(name, entry->second);
         return entry->second.value;
     }
     if (retain == Retain::Keep) state.makeRoom();
     lock.unlock();
     const std::optional<ResultFile> file = readResultFile(state.pathOf(name));
     if (!file) return nullptr;
-    Archive archive(file->contents(), state.backend, format);
+    Archive archive(file->contents, state.backend, format);
     std::shared_ptr<const void> value = decode(archive);
     lock.lock();
     if (retain == Retain::Keep)
-        state.entries.try_emplace(name, Entry{value, file->checksum, false, ++state.clock});
+        state.touch(name, state.entries.try_emplace(name, Entry{value, file->checksum}).first->second);
     return value;
 }
 
 std::string ResultStore::checksumOf(const std::string& name, Check check) {
     State& state = *state_;
     std::unique_lock lock(state.mutex);
+    if (const auto entry = state.entries.find(name); entry != state.entries.end())
+        state.start(entry->second.write);
     state.changed.wait(lock, [&] { return !state.isWriting(name) || !state.entries[name].checksum.empty(); });
     if (state.isWriting(name)) return state.entries[name].checksum;
     lock.unlock();
     const std::filesystem::path path = state.pathOf(name);
-    std::string checksum =
-        check == Check::Header ? peekResultFile(path) : readResultFile(path).value_or(ResultFile{}).checksum;
+    std::string checksum = check == Check::Header ? peekResultFile(path) : verifyResultFile(path);
     lock.lock();
     // What is in memory must not hide that the file is gone or has been replaced.
     if (const auto entry = state.entries.find(name); entry != state.entries.end())
-        if (!entry->second.writing && entry->second.checksum != checksum) state.entries.erase(entry);
+        if (!entry->second.write && entry->second.checksum != checksum) state.forget(name);
     return checksum;
 }
 
@@ -183,14 +250,14 @@ void ResultStore::remove(const std::string& name) {
     State& state = *state_;
     std::unique_lock lock(state.mutex);
     state.changed.wait(lock, [&] { return !state.isWriting(name); });
-    state.entries.erase(name);
+    state.forget(name);
     std::error_code ignored;
     std::filesystem::remove(state.pathOf(name), ignored);
 }
 
 void ResultStore::flush() {
     std::unique_lock lock(state_->mutex);
-    state_->changed.wait(lock, [this] { return state_->unfinished == 0; });
+    state_->drain(lock);
     state_->throwFailure();
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <memory>
 #include <string>
 
@@ -13,8 +12,12 @@ namespace maquette {
 /// kept in the back end's memory. Any thread may call it.
 class ResultStore {
 public:
-    /// `Forget` suits a result that another program may replace, or that is not read again.
-    enum class Retain { Keep, Forget };
+    enum class Retain {
+        Keep,
+        Forget,   ///< For a result that another program may replace, or that is not read again.
+        Passing,  ///< For one that is soon removed. It is written only if it lingers, memory is short, or on
+                  ///< `flush`.
+    };
     enum class Check { Header, Contents };
 
     ResultStore(const std::filesystem::path& projectFolder, Backend& backend);
@@ -23,7 +26,8 @@ public:
 
     [[nodiscard]] Backend& backend() const;
 
-    /// Returns at once, unless the writers are far behind. Throws if an earlier write failed.
+    /// Returns at once, unless the writers are far behind and memory depends on them. Throws if an earlier
+    /// write failed.
     template <class T>
     void put(const std::string& name, const std::shared_ptr<const T>& value, Retain retain = Retain::Keep) {
         // Writing changes nothing; one function serves both directions, hence the cast.
@@ -49,9 +53,9 @@ public:
     void flush();
 
 private:
-    using Encode = std::function<void(Archive&)>;
     using Decode = std::shared_ptr<const void> (*)(Archive&);
-    void putErased(const std::string& name, std::shared_ptr<const void> value, Retain retain, Encode encode);
+    void putErased(const std::string& name, std::shared_ptr<const void> value, Retain retain,
+                   Archive::Encode encode);
     std::shared_ptr<const void> getErased(const std::string& name, Retain retain, int format, Decode decode);
 
     struct State;

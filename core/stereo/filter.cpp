@@ -26,6 +26,8 @@ StepRecord DepthFilter::step(Watch watch) {
     if (photo_ && coarse_.own) addRough();
     if (photo_) guessPlanes(backend_, *photo_, result_);
     if (photo_ && options_.maskSky) markSky(backend_, *photo_, result_.depth.view());
+    forEach(backend_, result_.depth.pixels.count(),
+            stereo::RoundDepths{result_.depth.pixels, result_.camera.fx});
     finished_ = true;
     StepRecord record{.phase = "filter", .progress = 1};
     if (watch != Watch::None) describe(record, watch);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/disjoint_sets.h"
+#include "core/base/rounding.h"
 #include "core/base/sums.h"
 #include "core/stereo/options.h"
 #include "core/stereo/overlap.h"
@@ -201,6 +202,15 @@ struct AddRough {
         detail.setSpreadPx(minOf(detail.spreadPx() * float(shrink), kWidestSpreadPx));
         detail.setAngle(detail.angle(), true);
         details(x, y) = detail;
+    }
+};
+
+struct RoundDepths {
+    Span<float> depth;
+    float focalPx;
+
+    MAQUETTE_HD void operator()(int pixel) const {
+        depth[pixel] = roundedWithin(depth[pixel], kFootprintStep * depth[pixel] / focalPx);
     }
 };
 

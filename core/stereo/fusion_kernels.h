@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/rounding.h"
 #include "core/stereo/options.h"
 #include "core/stereo/overlap.h"
 
@@ -168,12 +169,13 @@ struct CompactPoints {
         const std::uint32_t slot = offsets[pixel];
         if (offsets[pixel + 1] == slot) return;
         const FusedPoint point = points[pixel];
-        positions[slot] = point.position;
-        normals[slot] = point.normal;
+        constexpr float kNormalStep = 1.0f / 128;  // Finer than a depth map's normals are.
+        positions[slot] = roundedWithin(point.position, kFootprintStep * point.footprint);
+        normals[slot] = roundedWithin(point.normal, kNormalStep);
         colors[slot] = point.color;
-        footprints[slot] = point.footprint;
+        footprints[slot] = roundedSize(point.footprint);
         weights[slot] = point.weight;
-        deviations[slot] = pooledDeviation(pixel);
+        deviations[slot] = roundedSize(pooledDeviation(pixel));
     }
 };
 

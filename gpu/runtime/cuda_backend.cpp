@@ -8,8 +8,8 @@
 #include "core/base/error.h"
 #include "core/base/kernel_profile.h"
 #include "gpu/cuda.h"
+#include "gpu/runtime/bus.h"
 #include "gpu/runtime/device_memory.h"
-#include "gpu/runtime/downloader.h"
 
 namespace maquette {
 namespace {
@@ -58,12 +58,12 @@ CudaBackend::CudaBackend(const MemoryBudget& budget) {
     requireKernelImage();
     checkCuda(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "creating a stream");
     memory_ = std::make_unique<DeviceMemory>(stream_, budget);
-    downloader_ = std::make_unique<Downloader>(stream_);
+    bus_ = std::make_unique<Bus>(stream_);
 }
 
 CudaBackend::~CudaBackend() {
     cudaStreamSynchronize(stream_);
-    downloader_.reset();
+    bus_.reset();
     memory_.reset();
     cudaStreamDestroy(stream_);
 }
@@ -89,12 +89,26 @@ std::size_t CudaBackend::bytesFree() const {
 }
 
 void CudaBackend::upload(void* target, const void* host, std::size_t bytes) {
-    if (bytes > 0) checkCuda(cudaMemcpyAsync(target, host, bytes, cudaMemcpyDefault, stream_), "an upload");
+    if (bytes > 0) bus_->upload(static_cast<std::byte*>(target), static_cast<const std::byte*>(host), bytes);
 }
 
 void CudaBackend::download(void* host, const void* source, std::size_t bytes) {
-    if (bytes == 0) return;
-    downloader_->download(static_cast<std::byte*>(host), static_cast<const std::byte*>(source), bytes);
+    if (bytes > 0)
+        bus_->download(static_cast<std::byte*>(host), static_cast<const std::byte*>(source), bytes, false);
+}
+
+std::function<void()> CudaBackend::mark() {
+    cudaEvent_t created = nullptr;
+    checkCuda(cudaEventCreateWithFlags(&created, cudaEventDisableTiming | cudaEventBlockingSync),
+              "marking the queue");
+    const std::shared_ptr<CUevent_st> event(created, cudaEventDestroy);
+    checkCuda(cudaEventRecord(created, stream_), "marking the queue");
+    return [event] { checkCuda(cudaEventSynchronize(event.get()), "a kernel"); };
+}
+
+void CudaBackend::downloadSettled(void* host, const void* source, std::size_t bytes) {
+    if (bytes > 0)
+        bus_->download(static_cast<std::byte*>(host), static_cast<const std::byte*>(source), bytes, true);
 }
 
 void CudaBackend::copy(void* target, const void* source, std::size_t bytes) {

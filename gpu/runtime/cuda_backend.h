@@ -8,8 +8,8 @@
 
 namespace maquette {
 
+class Bus;
 class DeviceMemory;
-class Downloader;
 struct MemoryBudget;
 
 /// Throws an Error that names `action` unless `status` is success.
@@ -33,6 +33,8 @@ public:
     std::size_t bytesFree() const override;
     void upload(void* target, const void* host, std::size_t bytes) override;
     void download(void* host, const void* source, std::size_t bytes) override;
+    std::function<void()> mark() override;
+    void downloadSettled(void* host, const void* source, std::size_t bytes) override;
     void copy(void* target, const void* source, std::size_t bytes) override;
     void fill(void* target, std::uint8_t byte, std::size_t bytes) override;
     void synchronize() override;
@@ -47,7 +49,7 @@ private:
     cudaDeviceProp properties_{};
     cudaStream_t stream_ = nullptr;
     std::unique_ptr<DeviceMemory> memory_;
-    std::unique_ptr<Downloader> downloader_;
+    std::unique_ptr<Bus> bus_;
 };
 
 /// How one kernel type of core runs on the device; kernels.cuh makes these.

@@ -140,9 +140,7 @@ Parser resultParser() {
             [](const fs::path&) {
                 SparseModel model = smallModel();
                 DeviceMesh mesh;
-                Archive archive;
-                archive(model, mesh);
-                return Seeds{std::string(archive.pieces().front())};
+                return Seeds{Archive::bytesOf([&](Archive& archive) { archive(model, mesh); })};
             }};
 }
 

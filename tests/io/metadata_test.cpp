@@ -128,17 +128,18 @@ private slots:
     void bothFormatsOfTheStoredFormAreRead() {
         PhotoInfo info{
             .gps = {{1, 2, 3, 4, 5}}, .serials = "S", .timeS = 6, .down = {{0, 1, 0}}, .isSpherical = true};
-        Archive newer, older;
-        newer(info);
+        const std::string newer = Archive::bytesOf([&](Archive& archive) { archive(info); });
         PhotoInfo read;
-        Archive(newer.pieces().front(), test::cpu(), 2)(read);
+        Archive(newer, test::cpu(), 2)(read);
         QVERIFY(read.serials == "S" && read.timeS == 6 && read.down == info.down && read.isSpherical);
         QCOMPARE(read.gps.value().heightM, 5);
 
         std::optional<std::pair<std::pair<double, double>, std::optional<double>>> gps{{{1, 2}, 3}};
-        older(info.format, info.width, info.height, info.channels, info.bitsPerChannel, info.orientation,
-              info.make, info.model, info.focalMm, info.focalPx, gps);
-        Archive(older.pieces().front(), test::cpu(), 1)(read = {});
+        const std::string older = Archive::bytesOf([&](Archive& archive) {
+            archive(info.format, info.width, info.height, info.channels, info.bitsPerChannel,
+                    info.orientation, info.make, info.model, info.focalMm, info.focalPx, gps);
+        });
+        Archive(older, test::cpu(), 1)(read = {});
         QVERIFY(read.gps && read.gps->altitudeM == 3 && read.gps->heightM == 0 && !read.timeS);
     }
 

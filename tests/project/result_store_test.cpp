@@ -30,17 +30,48 @@ private slots:
         QVERIFY(!other.get<DeviceMesh>("absent"));
     }
 
+    void longArraysAreStoredAsTheQueueLeavesThem() {
+        FETCH_BACKEND();
+        const test::Scratch scratch;
+        std::vector<Vec3f> ramp(700'001);
+        for (std::size_t i = 0; i < ramp.size(); ++i) ramp[i] = {float(i), 1, float(i % 100)};
+        Buffer<Vec3f> buffer(backend, ramp.size());
+        for (int delay = 0; delay < 200; ++delay) buffer.fillBytes(1);
+        buffer.upload(ramp);
+        ResultStore(scratch / "", backend)
+            .put("ramp", std::make_shared<const Buffer<Vec3f>>(std::move(buffer)));
+        QVERIFY(ResultStore(scratch / "", backend).get<Buffer<Vec3f>>("ramp")->download() == ramp);
+        QCOMPARE_LT(std::filesystem::file_size(scratch / "results/ramp"), ramp.size());
+    }
+
+    void aPassingResultIsWrittenOnlyIfItStays() {
+        FETCH_BACKEND();
+        const test::Scratch scratch;
+        ResultStore store(scratch / "", backend);
+        for (const char* name : {"brief", "lasting"})
+            store.put(name, std::make_shared<const int>(7), ResultStore::Retain::Passing);
+        QCOMPARE(*store.get<int>("brief"), 7);
+        QVERIFY(!std::filesystem::exists(scratch / "results"));
+        store.remove("brief");
+        store.flush();
+        QVERIFY(!store.get<int>("brief") && !std::filesystem::exists(scratch / "results/brief"));
+        QCOMPARE(*ResultStore(scratch / "", backend).get<int>("lasting"), 7);
+    }
+
     void damageIsNoticed() {
         FETCH_BACKEND();
         const test::Scratch scratch;
         ResultStore store(scratch / "", backend);
         store.put("text", std::make_shared<const std::string>(100, 'x'), ResultStore::Retain::Forget);
         store.flush();
-        std::string bytes = readFile(scratch / "results/text");
-        bytes.back() = 'y';
-        writeFile(scratch / "results/text", bytes);
-        QVERIFY(!store.get<std::string>("text"));
-        QVERIFY(store.checksumOf("text", ResultStore::Check::Contents).empty());
+        const std::string bytes = readFile(scratch / "results/text");
+        for (std::size_t place = 0; place < bytes.size(); place += 9) {
+            std::string damaged = bytes;
+            damaged[place] ^= 1;
+            writeFile(scratch / "results/text", damaged);
+            QVERIFY(!store.get<std::string>("text"));
+            QVERIFY(store.checksumOf("text", ResultStore::Check::Contents).empty());
+        }
         writeFile(scratch / "results/text", bytes.substr(0, 90));
         QVERIFY(store.checksumOf("text").empty());
     }

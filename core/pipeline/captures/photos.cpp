@@ -115,7 +115,7 @@ void runCloud(StageContext& context) {
 Stage photoCloudStage(const Plan& plan) {
     return captureCloudStage(
         plan,
-        {.version = 2,
+        {.version = 3,
          .reads = {.results = {kDepthMaps}, .ifThere = {kBackdropPhotos, kStillMasks}, .filesOf = {kPoses}},
          .settings = {settingsOf<TurntableOptions>, settingsOf<HoldOutOptions>},
          .effort = 2,

@@ -48,7 +48,7 @@ SeenFrame frameOfExports(const Workspace& workspace) {
     Exported seen{solveOf(workspace.results()), scanOriginOf(workspace.results())};
     if (const std::optional<ResultFile> file = readResultFile(recordOf(workspace))) {
         Exported last;
-        Archive archive(file->contents(), workspace.store().backend(), 1);
+        Archive archive(file->contents, workspace.store().backend(), 1);
         last.transfer(archive);
         followContents(last.solve, project);
         const Anchoring then{shared(sampled(last.solve)), {}, isOrphaned(last.solve, project)};
@@ -60,12 +60,11 @@ SeenFrame frameOfExports(const Workspace& workspace) {
 
 void noteExport(const Workspace& workspace) {
     Exported now{solveOf(workspace.results()), scanOriginOf(workspace.results())};
-    Archive archive;
-    now.transfer(archive);
-    const std::string checksum = hashOf(archive.pieces());
+    const Archive::Encode encode = [&now](Archive& archive) { now.transfer(archive); };
+    const std::string checksum = resultChecksum(encode);
     if (now.solve.anchors.empty() || peekResultFile(recordOf(workspace)) == checksum) return;
     try {
-        writeResultFile(recordOf(workspace), checksum, archive.pieces());
+        writeResultFile(recordOf(workspace), checksum, encode);
     } catch (const Error&) {
         // A project that cannot be written takes no edits either. An older record would mislead them.
         std::error_code ignored;

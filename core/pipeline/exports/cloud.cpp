@@ -70,6 +70,7 @@ void writeSurvey(const ExportJob& job, Geometry cloud) {
 
 void writePoints(const ExportJob& job) {
     Geometry cloud = download(*job.workspace.results().read(kCloud));
+    for (Vec3f& normal : cloud.normals) normal = normalized(normal);  // They are stored rounded.
     if (isSurveyFormat(job.path)) return writeSurvey(job, std::move(cloud));
     if (std::vector<float> none; extensionOf(job.path) != ".ply")
         dropGuesses(cloud, none);  // No other format can mark them.

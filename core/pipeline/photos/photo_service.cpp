@@ -6,6 +6,18 @@
 
 namespace maquette {
 
+SentPixels::SentPixels(Backend& backend, std::shared_ptr<const Image<Rgba8>> pixels)
+    : backend_(&backend), waiting_(std::move(pixels)) {
+    constexpr std::size_t kRoomInPhotos = 128;  // Four times as many as are ever read ahead.
+    if (backend.kind() == BackendKind::Cuda &&
+        waiting_->pixels.size() * sizeof(Rgba8) * kRoomInPhotos < backend.bytesFree())
+        arrived_ = take();
+}
+
+DeviceImage<Rgba8> SentPixels::take() {
+    return waiting_ ? DeviceImage<Rgba8>(*backend_, *std::exchange(waiting_, nullptr)) : std::move(arrived_);
+}
+
 DecodedPhoto PhotoService::decoded(const Photo& photo, int minLongSide) {
     const std::string key = photo.input->hash + photo.role, name = photo.path.string();
     const auto halvingsOf = [&](const PhotoInfo& info) {

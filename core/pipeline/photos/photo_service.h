@@ -12,6 +12,20 @@ struct DecodedPhoto {
     std::shared_ptr<const Image<Rgba8>> pixels;
 };
 
+/// Decoded pixels on their way to a back end. Where that has room for all that are read ahead, the thread
+/// that makes this uploads them, and the stage's own thread is spared it.
+class SentPixels {
+public:
+    SentPixels(Backend& backend, std::shared_ptr<const Image<Rgba8>> pixels);
+    /// Once only.
+    [[nodiscard]] DeviceImage<Rgba8> take();
+
+private:
+    Backend* backend_;
+    std::shared_ptr<const Image<Rgba8>> waiting_;
+    DeviceImage<Rgba8> arrived_;
+};
+
 /// Where all the stages of one run get their photos. It keeps the first that it decodes until its budget is
 /// full, since every stage goes through them all. The pixels never depend on the budget. Any thread may call
 /// it.

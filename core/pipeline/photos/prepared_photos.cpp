@@ -23,15 +23,15 @@ PhotoFit undistorting(const PosedPhotos& posed, const std::function<Pinhole(int)
 }
 
 FittedPhotos::FittedPhotos(Backend& backend, PhotoService& service, PhotoFit fit, std::vector<int> order)
-    : backend_(backend), fit_(std::move(fit)), decoded_(std::move(order), [this, &service](int photo) {
+    : fit_(std::move(fit)), decoded_(std::move(order), [this, &backend, &service](int photo) {
           const Photo& file = fit_.photos[photo];
           const auto longSide = [](const auto& frame) { return double(maxOf(frame.width, frame.height)); };
           const double share = file.cut ? longSide(file.cut->camera) / longSide(file.cut->lens) : 1;
-          return service.load(file, int(fit_.minLongSide(photo) / share));
+          return SentPixels(backend, service.load(file, int(fit_.minLongSide(photo) / share)).pixels);
       }) {}
 
 DeviceImage<Rgba8> FittedPhotos::take(int photo, const std::function<bool(int)>& isWanted) {
-    DeviceImage<Rgba8> image(backend_, *decoded_.take(photo, isWanted).pixels);
+    DeviceImage<Rgba8> image = decoded_.take(photo, isWanted).take();
     if (const auto& cut = fit_.photos[photo].cut) image = cutOut(image, *cut);
     return fit_.fit(photo, std::move(image));
 }

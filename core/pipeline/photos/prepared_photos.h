@@ -28,9 +28,8 @@ public:
     [[nodiscard]] Vec2i sizeOf(int photo) const { return fit_.size(photo); }
 
 private:
-    Backend& backend_;
     PhotoFit fit_;
-    ReadAhead<DecodedPhoto> decoded_;
+    ReadAhead<SentPixels> decoded_;
 };
 
 /// What a stage has made from its photos, kept in the back end's memory while there is room. If there is

@@ -1,5 +1,6 @@
 #include "core/pipeline/stages/depth_stage.h"
 
+#include <array>
 #include <set>
 
 #include "core/pipeline/hold_out.h"
@@ -46,7 +47,28 @@ public:
     /// From the store, or else computed now.
     std::shared_ptr<const StereoMap> result(int photo, int pass) {
         if (auto stored = context_.find<StereoMap>(key(photo, pass))) return stored;
-        return context_.save(key(photo, pass), pass == kFilterPass ? filter(photo) : match(photo, pass));
+        const bool lasts = pass == kFilterPass && rough_ == nullptr;
+        return context_.save(key(photo, pass), pass == kFilterPass ? filter(photo) : match(photo, pass),
+                             lasts ? ResultStore::Retain::Keep : ResultStore::Retain::Passing);
+    }
+
+    /// For each pass, the photos whose unit is not stored, though a filtered map depends on it.
+    [[nodiscard]] std::array<std::set<int>, kFilterPass + 1> missing() const {
+        std::array<std::set<int>, kFilterPass + 1> photos;
+        photos[kFilterPass] = {order_.begin(), order_.end()};
+        for (int pass = kFilterPass; pass >= 0; --pass) {
+            std::erase_if(photos[pass], [&](int photo) { return context_.has(key(photo, pass)); });
+            for (const int photo : pass > 0 ? photos[pass] : std::set<int>()) {
+                std::vector<int> read = pass == kFilterPass ? plans_[photo].overlaps : plans_[photo].sources;
+                read.push_back(photo);
+                photos[pass - 1].insert(read.begin(), read.end());
+            }
+        }
+        return photos;
+    }
+
+    void discardPassesBefore(int end) {
+        for (int pass = 0; pass < end; ++pass) context_.discard(keys(order_, pass));
     }
 
 private:
@@ -122,9 +144,11 @@ void runDepth(StageContext& context) {
     const PosedPhotos posed = withoutHeldOut(context, context.kind().views.get(context));
     context.workOn(posed.roster());
     DepthUnits units(context, posed);
+    const auto missing = units.missing();
     for (int pass = 0; pass <= kFilterPass; ++pass) {
-        for (const int photo : context.ownShare(units.order())) units.result(photo, pass);
-        context.awaitShards(units.keys(units.order(), pass));
+        for (const int photo : context.ownShare(units.order()))
+            if (missing[pass].contains(photo)) units.result(photo, pass);
+        context.awaitShards(units.keys({missing[pass].begin(), missing[pass].end()}, pass));
     }
 
     const std::set<int> measured(units.order().begin(), units.order().end());
@@ -143,6 +167,7 @@ void runDepth(StageContext& context) {
         views.push_back(view);
         roster.push_back(posed.photos[view].index);
     }
+    units.discardPassesBefore(kFilterPass);
     if (coverage == 0) refuseNoDepth();
     context.writeUnits(kDepthMaps, units.keys(views, kFilterPass), roster);
     context.note("depth_maps", double(measured.size()));
@@ -169,12 +194,13 @@ std::vector<std::shared_ptr<const StereoMap>> roughDepthMaps(StageContext& conte
     std::vector<std::shared_ptr<const StereoMap>> maps(posed.photos.size());
     for (int pass = 0; pass <= kFilterPass; ++pass)
         for (const int photo : units.order()) maps[photo] = units.result(photo, pass);
+    units.discardPassesBefore(kFilterPass + 1);
     return maps;
 }
 
 Stage depthStage(const Plan&) {
     return {.name = "depth",
-            .version = 4,
+            .version = 5,
             .scope = Scope::Photo,
             .reads = photosKind().views.reads,
             .settings = {settingsOf<QualityOptions>, settingsOf<DepthOptions>, settingsOf<HoldOutOptions>},

@@ -45,7 +45,8 @@ public:
         ReadAhead<Decoded> decoded(missing, [&](int photo) {
             const DecodedPhoto loaded = context_.photoService().load(photos_[photo], side);
             return Decoded{loaded, qualityOf(*loaded.pixels), glanceAt(*loaded.pixels),
-                           findTags(*loaded.pixels, loaded.info.width, search)};
+                           findTags(*loaded.pixels, loaded.info.width, search),
+                           SentPixels(context_.backend(), loaded.pixels)};
         });
         for (int place = 0; place < int(missing.size()); ++place) {
             const int photo = missing[place];
@@ -113,6 +114,7 @@ private:
         PhotoQuality quality;
         Glance glance;
         std::vector<TagSighting> tags;
+        SentPixels sent;
     };
 
     [[nodiscard]] Key factsKey(int photo) const { return context_.keyOf(photos_[photo]).add("facts"); }
@@ -123,10 +125,10 @@ private:
                (!facts_[photo]->cause.empty() || context_.find<Features>(context_.keyOf(photos_[photo])));
     }
 
-    void compute(const Decoded& decoded, const Unit& unit) {
+    void compute(Decoded decoded, const Unit& unit) {
         PhotoInfo info = decoded.photo.info;
         info.isSpherical = info.isSpherical || looksSpherical(*decoded.photo.pixels);
-        const DeviceImage<Rgba8> image(context_.backend(), *decoded.photo.pixels);
+        const DeviceImage<Rgba8> image = decoded.sent.take();
         FeatureSolver solver(context_.backend(), image.view(), context_.options<FeatureOptions>());
         context_.drive(solver, unit);
         Features features = solver.takeResult();
