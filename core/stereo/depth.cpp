@@ -8,9 +8,9 @@ namespace maquette {
 namespace {
 
 template <class AnySolver>
-std::shared_ptr<const StereoMap> solve(AnySolver&& solver) {
+auto solve(AnySolver&& solver) {
     solver.runToEnd();
-    return std::make_shared<StereoMap>(solver.takeResult());
+    return std::make_shared<const decltype(solver.takeResult())>(solver.takeResult());
 }
 
 }  // namespace
@@ -31,25 +31,21 @@ std::vector<FusionInput> findDepthMaps(Backend& backend, const SparseModel& mode
             makeStereoPhoto(backend, *results[photo].colors, camera,
                             model.photos[photo].cameraFromWorld.as<float>(), options.maskBlackCloth));
     }
-    std::vector<MatchingInput> coarse;
+    std::vector matched(kMatchingPasses, std::vector<std::shared_ptr<const MatchedMaps>>(plans.size()));
     for (int pass = 0; pass < kMatchingPasses; ++pass) {
         const std::vector<MatchingInput> earlier = inputs;
         for (const int photo : order) {
             std::vector<MatchingInput> sources;
             for (const int source : plans[photo].sources) sources.push_back(earlier[source]);
-            inputs[photo].earlier =
+            inputs[photo].earlier = matched[pass][photo] =
                 solve(PatchMatchSolver(backend, plans[photo], earlier[photo], sources, pass, options));
         }
-        if (pass == 0) coarse = inputs;
     }
     for (const int photo : order) {
-        const auto mapsOf = [&](const std::vector<MatchingInput>& pass) {
-            OverlappingMaps maps{pass[photo].earlier};
-            for (const int other : plans[photo].overlaps) maps.others.push_back(pass[other].earlier);
-            return maps;
-        };
-        results[photo].map = solve(
-            DepthFilter(backend, plans[photo], mapsOf(inputs), options, inputs[photo].photo, mapsOf(coarse)));
+        const FilterInput input =
+            filterInputOf(photo, plans[photo], [&](int index, int pass) { return matched[pass][index]; });
+        results[photo].map =
+            solve(DepthFilter(backend, plans[photo], input.fine, options, inputs[photo].photo, input.coarse));
     }
     return results;
 }

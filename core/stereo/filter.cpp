@@ -8,9 +8,25 @@
 
 namespace maquette {
 
+FilterInput filterInputOf(int photo, const ViewPlan& plan, const MatchedMapsOf& matched) {
+    const auto mapsOf = [&](int pass, bool isRough) {
+        const auto mapOf = [&](int index) {
+            const auto maps = matched(index, pass);
+            const bool hasRough = isRough && maps->rough.depth.width > 0;
+            return std::shared_ptr<const StereoMap>(maps, hasRough ? &maps->rough : maps.get());
+        };
+        OverlappingMaps maps{mapOf(photo)};
+        for (const int other : plan.overlaps) maps.others.push_back(mapOf(other));
+        return maps;
+    };
+    FilterInput input{mapsOf(kMatchingPasses - 1, false), {mapsOf(0, false)}};
+    if (matched(photo, 0)->rough.depth.width > 0) input.coarse.push_back(mapsOf(0, true));
+    return input;
+}
+
 DepthFilter::DepthFilter(Backend& backend, const ViewPlan& plan, OverlappingMaps maps,
                          const DepthOptions& options, std::shared_ptr<const StereoPhoto> photo,
-                         OverlappingMaps coarse)
+                         std::vector<OverlappingMaps> coarse)
     : backend_(backend),
       plan_(plan),
       maps_(std::move(maps)),
@@ -23,7 +39,7 @@ StepRecord DepthFilter::step(Watch watch) {
     result_ = confirmed(maps_, {options_.weights.tolerancePx});
     dropSpeckles(result_, maxOf(kSmallestPatch, result_.depth.pixels.count() / kPixelsPerSpeckle));
     // Each builds on the last: a soft door frame anchors its wall, and a wall with guesses is no sky.
-    if (photo_ && coarse_.own) addRough();
+    for (const OverlappingMaps& coarse : coarse_) addRough(coarse);
     if (photo_) guessPlanes(backend_, *photo_, result_);
     if (photo_ && options_.maskSky) markSky(backend_, *photo_, result_.depth.view());
     forEach(backend_, result_.depth.pixels.count(),
@@ -52,15 +68,15 @@ StereoMap DepthFilter::confirmed(const OverlappingMaps& maps, const stereo::Tole
     return kept;
 }
 
-void DepthFilter::addRough() {
+void DepthFilter::addRough(const OverlappingMaps& coarse) {
     // Foliage agrees only to about a hundredth of the photo's width, and its normals not at all. Between
     // photos that are close together that would pass any depth, hence the share.
     constexpr float kParallaxOfWidth = 0.006f, kMostShare = 0.025f;
     constexpr int kSmallestPatch = 4;
-    const int width = coarse_.own->camera.width, height = coarse_.own->camera.height;
-    StereoMap rough = confirmed(coarse_, {.parallaxPx = kParallaxOfWidth * float(maxOf(width, height)),
-                                          .leastCosine = 0,
-                                          .mostShare = kMostShare});
+    const int width = coarse.own->camera.width, height = coarse.own->camera.height;
+    StereoMap rough = confirmed(coarse, {.parallaxPx = kParallaxOfWidth * float(maxOf(width, height)),
+                                         .leastCosine = 0,
+                                         .mostShare = kMostShare});
     dropSpeckles(rough, kSmallestPatch);
     const int level = photo_->levelWithin(maxOf(width, height)), shrink = 1 << level;
     DeviceImage<std::uint8_t> counts(backend_, width, height);

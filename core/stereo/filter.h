@@ -1,10 +1,9 @@
 #pragma once
 
-#include "core/base/solver.h"
-#include "core/stereo/options.h"
+#include <functional>
+
 #include "core/stereo/overlap.h"
-#include "core/stereo/stereo_photo.h"
-#include "core/stereo/view_plan.h"
+#include "core/stereo/patch_match.h"
 
 namespace maquette {
 
@@ -14,14 +13,21 @@ struct OverlappingMaps {
     std::vector<std::shared_ptr<const StereoMap>> others;
 };
 
+struct FilterInput {
+    OverlappingMaps fine;
+    std::vector<OverlappingMaps> coarse;  ///< Of the first pass, scale by scale, the finest first.
+};
+using MatchedMapsOf = std::function<std::shared_ptr<const MatchedMaps>(int photo, int pass)>;
+[[nodiscard]] FilterInput filterInputOf(int photo, const ViewPlan& plan, const MatchedMapsOf& matched);
+
 /// In one step, keeps of a map what was measured and what the overlapping maps confirm, without speckles.
 /// Rough ground gets the depths of a coarser scale, and bare areas get guesses.
 class DepthFilter final : public Solver {
 public:
-    /// The plan must outlive the solver. Without the photo nothing is added, and no sky is found. `coarse`
-    /// are the maps of the first pass.
+    /// The plan must outlive the solver. Without the photo there are no `coarse` maps, nothing is added, and
+    /// no sky is found.
     DepthFilter(Backend& backend, const ViewPlan& plan, OverlappingMaps maps, const DepthOptions& options,
-                std::shared_ptr<const StereoPhoto> photo = {}, OverlappingMaps coarse = {});
+                std::shared_ptr<const StereoPhoto> photo = {}, std::vector<OverlappingMaps> coarse = {});
 
     bool finished() const override { return finished_; }
     StepRecord step(Watch watch) override;
@@ -33,12 +39,13 @@ public:
 private:
     [[nodiscard]] StereoMap confirmed(const OverlappingMaps& maps, const stereo::Tolerance& tolerance) const;
     void dropSpeckles(StereoMap& map, int enough) const;
-    void addRough();
+    void addRough(const OverlappingMaps& coarse);
     void describe(StepRecord& record, Watch watch) const;
 
     Backend& backend_;
     const ViewPlan& plan_;
-    OverlappingMaps maps_, coarse_;
+    OverlappingMaps maps_;
+    std::vector<OverlappingMaps> coarse_;
     std::shared_ptr<const StereoPhoto> photo_;
     DepthOptions options_;
     StereoMap result_;

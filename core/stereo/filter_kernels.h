@@ -138,7 +138,7 @@ struct CountFineDepths {
         for (int row = y * shrink; row < (y + 1) * shrink; ++row)
             for (int column = x * shrink; column < (x + 1) * shrink; ++column)
                 count += depth.clamped(column, row) > 0 ? 1 : 0;
-        counts(x, y) = std::uint8_t(count);
+        counts(x, y) = std::uint8_t(minOf(count, 255));
     }
 };
 

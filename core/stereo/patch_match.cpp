@@ -11,6 +11,8 @@ namespace {
 using stereo::Effort;
 
 constexpr int kTopSweeps = 4;
+/// In a larger picture a window shows a few leaves, which differ from every side, instead of a crown.
+constexpr int kRoughSide = 256;
 /// An outline at a window's rim gives its depth to the plain background; at a coarse scale, to a wide band.
 /// Stricter bounds would cost bare walls their few windows.
 constexpr float kFineOffsetPx = 2.6f, kCoarseOffsetPx = 2.3f;
@@ -147,6 +149,7 @@ void PatchMatchSolver::startLevel() {
 
 void PatchMatchSolver::finishLevel() {
     const Pinhole& camera = level().camera;
+    if (level_ + 1 == reference_.photo->levelWithin(kRoughSide)) roughResult_ = std::move(result_);
     result_ = StereoMap(backend_, camera, reference_.photo->cameraFromWorld);
     forEachPixel(
         backend_, camera.width, camera.height,

@@ -22,6 +22,11 @@ struct MatchingInput {
     std::shared_ptr<const StereoMap> earlier;
 };
 
+/// What a pass gives.
+struct MatchedMaps : StereoMap {
+    StereoMap rough;  ///< If pass 0 ends too fine for foliage, its map at the scale of crowns; else empty.
+};
+
 /// One pass of PatchMatch for one photo. A step is a sweep over all pixels.
 class PatchMatchSolver final : public Solver {
 public:
@@ -35,7 +40,7 @@ public:
     /// The weights are read again at each step.
     DepthOptions& options() { return options_; }
     /// Requires `finished()`.
-    [[nodiscard]] StereoMap takeResult() { return std::move(result_); }
+    [[nodiscard]] MatchedMaps takeResult() { return {std::move(result_), std::move(roughResult_)}; }
 
 private:
     [[nodiscard]] const StereoPhoto::Level& level() const { return reference_.photo->levels[level_]; }
@@ -54,7 +59,7 @@ private:
     int iteration_ = 0;
     int sweepsDone_ = 0, sweepCount_ = 0;
     DeviceImage<stereo::Estimate> estimates_;
-    StereoMap result_;
+    StereoMap result_, roughResult_;
 };
 
 }  // namespace maquette

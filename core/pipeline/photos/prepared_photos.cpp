@@ -1,9 +1,21 @@
 #include "core/pipeline/photos/prepared_photos.h"
 
+#include "core/base/device_halving.h"
+#include "core/base/halving.h"
 #include "core/stereo/cut_views.h"
 #include "core/stereo/undistort.h"
 
 namespace maquette {
+namespace {
+
+/// Of the whole photo, from which a view may be cut.
+int leastSideOf(const PhotoFit& fit, int photo) {
+    const auto& cut = fit.photos[photo].cut;
+    const auto longSide = [](const auto& frame) { return double(maxOf(frame.width, frame.height)); };
+    return int(fit.minLongSide(photo) / (cut ? longSide(cut->camera) / longSide(cut->lens) : 1));
+}
+
+}  // namespace
 
 PhotoFit undistorting(const PosedPhotos& posed, const std::function<Pinhole(int)>& cameraOf) {
     return {
@@ -25,13 +37,17 @@ PhotoFit undistorting(const PosedPhotos& posed, const std::function<Pinhole(int)
 FittedPhotos::FittedPhotos(Backend& backend, PhotoService& service, PhotoFit fit, std::vector<int> order)
     : fit_(std::move(fit)), decoded_(std::move(order), [this, &backend, &service](int photo) {
           const Photo& file = fit_.photos[photo];
-          const auto longSide = [](const auto& frame) { return double(maxOf(frame.width, frame.height)); };
-          const double share = file.cut ? longSide(file.cut->camera) / longSide(file.cut->lens) : 1;
-          return SentPixels(backend, service.load(file, int(fit_.minLongSide(photo) / share)).pixels);
+          // A card halves a photo at no cost, but a mask must be laid over the final pixels.
+          const int side = leastSideOf(fit_, photo);
+          const bool halvesLater = backend.kind() == BackendKind::Cuda && side > 0 && !file.isMasked();
+          return SentPixels(
+              backend,
+              service.load(file, halvesLater ? maxOf(side, PhotoService::kLeastDecodedSide) : side).pixels);
       }) {}
 
 DeviceImage<Rgba8> FittedPhotos::take(int photo, const std::function<bool(int)>& isWanted) {
     DeviceImage<Rgba8> image = decoded_.take(photo, isWanted).take();
+    while (halvingsWithin({image.width, image.height}, leastSideOf(fit_, photo)) > 0) image = halved(image);
     if (const auto& cut = fit_.photos[photo].cut) image = cutOut(image, *cut);
     return fit_.fit(photo, std::move(image));
 }

@@ -11,6 +11,11 @@
 #include "core/stereo/undistort.h"
 
 namespace maquette {
+
+static void transfer(Archive& archive, MatchedMaps& maps) {
+    archive(static_cast<StereoMap&>(maps), maps.rough);
+}
+
 namespace {
 
 constexpr int kFilterPass = kMatchingPasses;
@@ -46,10 +51,10 @@ public:
 
     /// From the store, or else computed now.
     std::shared_ptr<const StereoMap> result(int photo, int pass) {
+        if (pass < kFilterPass) return matched(photo, pass);
         if (auto stored = context_.find<StereoMap>(key(photo, pass))) return stored;
-        const bool lasts = pass == kFilterPass && rough_ == nullptr;
-        return context_.save(key(photo, pass), pass == kFilterPass ? filter(photo) : match(photo, pass),
-                             lasts ? ResultStore::Retain::Keep : ResultStore::Retain::Passing);
+        return context_.save(key(photo, pass), filter(photo),
+                             rough_ == nullptr ? ResultStore::Retain::Keep : ResultStore::Retain::Passing);
     }
 
     /// For each pass, the photos whose unit is not stored, though a filtered map depends on it.
@@ -97,7 +102,12 @@ private:
         return {.photo = photo, .progressFrom = from, .progressTo = from + length};
     }
 
-    StereoMap match(int photo, int pass) {
+    std::shared_ptr<const MatchedMaps> matched(int photo, int pass) {
+        if (auto stored = context_.find<MatchedMaps>(key(photo, pass))) return stored;
+        return context_.save(key(photo, pass), match(photo, pass), ResultStore::Retain::Passing);
+    }
+
+    MatchedMaps match(int photo, int pass) {
         const auto inputOf = [&](int index) {
             return MatchingInput{photos_.get(index), pass == 0 ? nullptr : result(index, pass - 1)};
         };
@@ -111,13 +121,10 @@ private:
     }
 
     StereoMap filter(int photo) {
-        const auto mapsOf = [&](int pass) {
-            OverlappingMaps maps{result(photo, pass)};
-            for (const int other : plans_[photo].overlaps) maps.others.push_back(result(other, pass));
-            return maps;
-        };
-        DepthFilter solver(context_.backend(), plans_[photo], mapsOf(kFilterPass - 1),
-                           depthOptions(context_, rough_), photos_.get(photo), mapsOf(0));
+        FilterInput input =
+            filterInputOf(photo, plans_[photo], [this](int index, int pass) { return matched(index, pass); });
+        DepthFilter solver(context_.backend(), plans_[photo], std::move(input.fine),
+                           depthOptions(context_, rough_), photos_.get(photo), std::move(input.coarse));
         context_.drive(solver, unit(photo, kFilterPass));
         return solver.takeResult();
     }
