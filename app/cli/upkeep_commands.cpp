@@ -68,6 +68,9 @@ void checkInputs(const Arguments& arguments, Console& console) {
     json["estimate"] = {{"seconds", check.estimate.seconds},
                         {"memory_bytes", std::uint64_t(check.estimate.memoryBytes)},
                         {"disk_bytes", std::uint64_t(check.estimate.diskBytes)}};
+    for (const Estimate::Addition& one : check.estimate.onRequest)
+        json["estimate"]["on_request"][one.stage] = {{"seconds", one.seconds},
+                                                     {"disk_bytes", std::uint64_t(one.diskBytes)}};
     json["inputs"] = json["warnings"] = json["cameras"] = json["files"] = Json::array();
     for (const FileRole& file : reading.files)
         json["files"].push_back({{"name", file.name},

@@ -4,9 +4,11 @@
 
 #include "core/base/listing.h"
 #include "core/base/parallel.h"
+#include "core/base/text.h"
 #include "core/features/options.h"
 #include "core/pipeline/graph/settings.h"
 #include "core/pipeline/stages/recording_setup.h"
+#include "core/splat/options.h"
 #include "core/stereo/options.h"
 
 namespace maquette {
@@ -18,14 +20,22 @@ struct Rate {
 };
 
 constexpr Rate kRun{0.5, 0.7, 60, 0};
-constexpr Rate kPhoto{0.1, 0.01, 2, 1.2};
-constexpr Rate kFeatureMegapixel{0.1, 0.003, 3, 0};
-constexpr Rate kDepthMegapixel{1.5, 0.05, 55, 24};
+constexpr Rate kPhoto{0.1, 0.006, 2, 0.5};
+constexpr Rate kFeatureMegapixel{0.1, 0.002, 3, 0};
+constexpr Rate kDepthMegapixel{1.5, 0.016, 45, 5.5};
 constexpr Rate kUnmaskedMegapixel{5.5, 0, 0, 0};
-constexpr Rate kRecordingMegapixel{0.42, 0.015, 4, 0.7};
-constexpr Rate kMillionSurfaceVoxels{18, 0.3, 400, 100};
-constexpr Rate kMillionScanPoints{4, 0.3, 120, 60};
+constexpr Rate kRecordingMegapixel{0.42, 0.015, 4, 0.4};
+constexpr Rate kMillionSurfaceVoxels{18, 0.3, 400, 50};
+constexpr Rate kMillionScanPoints{4, 0.3, 120, 35};
 constexpr Rate kScanPair{0.07, 0.005, 0, 0};
+
+constexpr Rate kSolid{4, 0.05, 0, 2};
+constexpr Rate kAsset{10, 0.35, 0, 3};
+constexpr Rate kElevationMegapixel{0.06, 0.0025, 0, 0.3};
+constexpr Rate kOrthoMegapixel{0.15, 0.003, 0, 0.35};
+constexpr Rate kSplatIteration{0.05, 0.0005, 0, 0};
+constexpr Rate kSplatMegapixel{1, 0.0012, 0, 0};
+constexpr Rate kMillionSplats{0, 0, 0, 195};
 
 constexpr double kCudaContextBytes = 7e8;
 
@@ -39,6 +49,44 @@ double megapixels(const std::vector<Vec2i>& sizes, double longestSide = HUGE_VAL
     return sum;
 }
 
+using Work = std::vector<std::pair<Rate, double>>;
+
+double secondsOf(const Rate& rate, BackendKind backend) {
+    return backend == BackendKind::Cuda ? rate.gpuSeconds
+                                        : rate.coreSeconds / std::pow(threadCount(), kParallelExponent);
+}
+
+Work splatWork(const SettingValues& settings, const std::vector<Vec2i>& views) {
+    // Growth ends where the photos are explained, which is mostly well within the budget.
+    constexpr double kUsualCount = 50'000, kUsualShareOfBudget = 0.3;
+    auto options = optionsFrom<SplatOptions>(settings);
+    options.quality = optionsFrom<QualityOptions>(settings).quality;
+    const double iterations = options.iterationsFor(int(views.size()));
+    return {{kSplatIteration, iterations},
+            {kSplatMegapixel, iterations * megapixels(views, options.longestSide()) / double(views.size())},
+            {kMillionSplats,
+             1e-6 * minOf<double>(options.budget(), kUsualCount + kUsualShareOfBudget * options.budget())}};
+}
+
+std::vector<Estimate::Addition> additionsOf(const SettingValues& settings, const InputSizes& sizes,
+                                            double depthMegapixels, BackendKind backend) {
+    std::vector<Estimate::Addition> additions;
+    const auto add = [&](const char* stage, const Work& work) {
+        Estimate::Addition& addition = additions.emplace_back(Estimate::Addition{stage});
+        for (const auto& [rate, units] : work) {
+            addition.seconds += units * secondsOf(rate, backend);
+            addition.diskBytes += units * rate.diskMb * 1e6;
+        }
+    };
+    add("solid", {{kSolid, 1}});
+    add("asset", {{kAsset, 1}});
+    if (sizes.photos.empty()) return additions;
+    add("elevation", {{kElevationMegapixel, depthMegapixels}});
+    add("ortho", {{kOrthoMegapixel, megapixels(sizes.photos)}});
+    add("splats", splatWork(settings, sizes.photos));
+    return additions;
+}
+
 std::string describeSeconds(double seconds) {
     if (seconds < 90) return fmt::format("{:.0f} s", std::ceil(seconds));
     return seconds < 5400 ? fmt::format("{:.0f} min", seconds / 60) : fmt::format("{:.1f} h", seconds / 3600);
@@ -49,8 +97,7 @@ std::string describeSeconds(double seconds) {
 Estimate estimateRun(const SettingValues& settings, const InputSizes& sizes, BackendKind backend) {
     Estimate estimate;
     const auto add = [&](const Rate& rate, double units) {
-        const double cpuSeconds = rate.coreSeconds / std::pow(threadCount(), kParallelExponent);
-        estimate.seconds += units * (backend == BackendKind::Cuda ? rate.gpuSeconds : cpuSeconds);
+        estimate.seconds += units * secondsOf(rate, backend);
         estimate.memoryBytes += units * rate.memoryMb * 1e6;
         estimate.diskBytes += units * rate.diskMb * 1e6;
     };
@@ -71,13 +118,18 @@ Estimate estimateRun(const SettingValues& settings, const InputSizes& sizes, Bac
         add(kMillionSurfaceVoxels, 1e-6 * kSurfaceM2 * (1 / square(voxelM) - 1 / square(kUsualVoxelM)));
     add(kMillionScanPoints, megapixels(sizes.scans));
     add(kScanPair, double(sizes.scans.size()) * (double(sizes.scans.size()) - 1) / 2);
+    estimate.onRequest = additionsOf(settings, sizes, depthMegapixels, backend);
     return estimate;
 }
 
 std::string describe(const Estimate& estimate) {
-    return fmt::format("A run should take about {}, {} of memory and {} of disk.",
+    std::vector<std::string> additions;
+    for (const Estimate::Addition& one : estimate.onRequest)
+        additions.push_back(fmt::format("{} {} and {}", one.stage, describeSeconds(one.seconds),
+                                        describeBytes(one.diskBytes)));
+    return fmt::format("A run should take about {}, {} of memory and {} of disk. On request: {}.",
                        describeSeconds(estimate.seconds), describeBytes(estimate.memoryBytes),
-                       describeBytes(estimate.diskBytes));
+                       describeBytes(estimate.diskBytes), joined(additions, "; "));
 }
 
 }  // namespace maquette

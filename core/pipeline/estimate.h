@@ -11,6 +11,13 @@ struct Estimate {
     double seconds = 0;
     double memoryBytes = 0;  ///< At the peak: of the GPU on the CUDA back end, and else of the computer.
     double diskBytes = 0;    ///< For the project.
+
+    /// What a stage on request adds. Its memory stays within the run's.
+    struct Addition {
+        std::string stage;
+        double seconds = 0, diskBytes = 0;
+    };
+    std::vector<Addition> onRequest;
 };
 
 /// The width and height of each input, by its kind. A scan counts as one row of its points.
@@ -22,7 +29,7 @@ struct InputSizes {
 [[nodiscard]] Estimate estimateRun(const SettingValues& settings, const InputSizes& sizes,
                                    BackendKind backend);
 
-/// A sentence.
+/// Two sentences.
 [[nodiscard]] std::string describe(const Estimate& estimate);
 
 }  // namespace maquette

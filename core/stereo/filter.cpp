@@ -72,11 +72,13 @@ void DepthFilter::addRough(const OverlappingMaps& coarse) {
     // Foliage agrees only to about a hundredth of the photo's width, and its normals not at all. Between
     // photos that are close together that would pass any depth, hence the share.
     constexpr float kParallaxOfWidth = 0.006f, kMostShare = 0.025f;
+    constexpr float kMostParallaxPx = 1;  // More lets in wrong depths, which then outvote the right ones.
     constexpr int kSmallestPatch = 4;
     const int width = coarse.own->camera.width, height = coarse.own->camera.height;
-    StereoMap rough = confirmed(coarse, {.parallaxPx = kParallaxOfWidth * float(maxOf(width, height)),
-                                         .leastCosine = 0,
-                                         .mostShare = kMostShare});
+    StereoMap rough = confirmed(
+        coarse, {.parallaxPx = minOf(kParallaxOfWidth * float(maxOf(width, height)), kMostParallaxPx),
+                 .leastCosine = 0,
+                 .mostShare = kMostShare});
     dropSpeckles(rough, kSmallestPatch);
     const int level = photo_->levelWithin(maxOf(width, height)), shrink = 1 << level;
     DeviceImage<std::uint8_t> counts(backend_, width, height);

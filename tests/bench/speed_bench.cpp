@@ -1,7 +1,8 @@
 // bench-speed DATA_FOLDER cpu|cuda [scale]
 // Times the program beside it, as a whole process and from an empty project, against the targets of
 // docs/performance.md, and shows each stage's distance from its floor. On the CPU it also times COLMAP, if
-// that is on the PATH. "scale" adds rendered captures of 100 and 1,000 photos.
+// that is on the PATH. On CUDA it takes the set "fields-large" too, if that is there. "scale" adds rendered
+// captures of 100 and 1,000 photos.
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -21,7 +22,7 @@ namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
 struct Run {
-    double seconds = 0;
+    double seconds = 0, projectBytes = 0;
     nlohmann::json status;
 
     [[nodiscard]] const nlohmann::json& stage(const std::string& name) const {
@@ -110,14 +111,18 @@ public:
     }
 
     void onCuda() {
-        const Run whole = reconstruct(imagesOf("fountain"), {"-o", work_ / "model.glb"});
-        print("fountain, photos to GLB", whole.seconds, 5);
-        printFloors(whole, imagesOf("fountain"), 1600, limits_);
-        print("fountain, depth stage", whole.stage("depth").at("seconds"), 1.5);
-        print("fountain, to cameras", reconstruct(imagesOf("fountain"), {"--until", "cameras"}).seconds, 1.5);
-        print("bunny-rendered, photos to GLB",
-              reconstruct(imagesOf("bunny-rendered"), {"-o", work_ / "model.glb"}).seconds, 8);
-        print("fields, to cameras", reconstruct(imagesOf("fields"), {"--until", "cameras"}).seconds, 6);
+        printFloors(toGlb("fountain", 1.8), imagesOf("fountain"), 1600, limits_);
+        toGlb("office", 5.5);
+        toGlb("fields", 6.5);
+        if (fs::exists(imagesOf("fields-large"))) toGlb("fields-large", 14);
+        toGlb("bunny-rendered", 0);
+        print("fields, to orthophoto and surface model",
+              reconstruct(imagesOf("fields"), {"--ortho", work_ / "ortho.tif", "--dsm", work_ / "dsm.tif"})
+                  .seconds,
+              8);
+        for (const char* set : {"fountain", "fields"})
+            print(fmt::format("{}, to cameras", set),
+                  reconstruct(imagesOf(set), {"--until", "cameras"}).seconds, 0);
     }
 
     void onCpu() {
@@ -125,10 +130,7 @@ public:
         if (colmap > 0) print("COLMAP, fountain, to cameras", colmap, 0);
         print("fountain, to cameras", reconstruct(imagesOf("fountain"), {"--until", "cameras"}).seconds,
               colmap / 8);
-        const Run draft =
-            reconstruct(imagesOf("fountain"), {"--quality", "draft", "-o", work_ / "model.glb"});
-        print("fountain, draft, photos to GLB", draft.seconds, colmap);
-        printFloors(draft, imagesOf("fountain"), 800, limits_);
+        printFloors(toGlb("fountain", 0, "draft"), imagesOf("fountain"), 800, limits_);
     }
 
     void atScale() {
@@ -139,7 +141,7 @@ public:
                                         {"-o", work_ / "model.glb", "--gpu-memory", "6G", "--memory", "16G"});
             print(fmt::format("{} rendered photos to GLB, {} placed", count,
                               run.figure("cameras", "photos_placed")),
-                  run.seconds, 15 * hundred);
+                  run.seconds, 11 * hundred);
             for (const auto& stage : run.status.at("stages"))
                 fmt::print("    {:<9} {:7.3f} s\n", stage.at("name").get<std::string>(),
                            stage.at("seconds").get<double>());
@@ -149,6 +151,13 @@ public:
 
 private:
     [[nodiscard]] fs::path imagesOf(const char* set) const { return data_ / "photos" / set / "images"; }
+
+    Run toGlb(const char* set, double target, const char* quality = "normal") {
+        Run run = reconstruct(imagesOf(set), {"--quality", quality, "-o", work_ / "model.glb"});
+        print(fmt::format("{}, {}, to GLB; {:.0f} MB", set, quality, run.projectBytes / 1e6), run.seconds,
+              target);
+        return run;
+    }
 
     static void print(const std::string& what, double seconds, double target) {
         fmt::print("{:<44} {:7.2f} s{}\n", what, seconds,
@@ -164,13 +173,16 @@ private:
         require(program.started(), "maquette lies beside this program");
         const std::string output = program.readAll();
         if (!program.succeeded()) throw std::runtime_error(program.firstMessage());
-        return {stopwatch.seconds(), nlohmann::json::parse(output)};
+        return {.seconds = stopwatch.seconds(), .status = nlohmann::json::parse(output)};
     }
 
     Run reconstruct(const fs::path& images, Words options) const {
         fs::remove_all(work_ / "project");
         options.insert(options.begin(), {"reconstruct", images, "--project", work_ / "project"});
-        return maquette(options);
+        Run run = maquette(options);
+        for (const auto& file : fs::directory_iterator(work_ / "project/results"))
+            run.projectBytes += double(file.file_size());
+        return run;
     }
 
     /// 0 if it is not installed.

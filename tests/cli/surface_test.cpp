@@ -33,6 +33,27 @@ private slots:
         QVERIFY(cropped.column("audit", "name").contains("surface_misfit"));
     }
 
+    void aProjectIsAsSmallAsCheckExpects() {
+        constexpr int kPhotos = 5;
+        test::writeShots(desk_ / "small", kPhotos);
+        const QJsonValue estimate = desk_.must("check small").json["estimate"];
+        desk_.must("reconstruct small --project s --cloud unit.ply --mesh small.glb");
+        double bytes = 0;
+        int depthMaps = 0;
+        for (const auto& file : std::filesystem::directory_iterator(desk_ / "s/results")) {
+            bytes += double(file.file_size());
+            if (file.path().filename().string().starts_with("depth-") && !file.path().has_extension())
+                ++depthMaps;
+        }
+        QCOMPARE(depthMaps, kPhotos);  // None of the passes before.
+        QCOMPARE_LT(bytes, estimate["disk_bytes"].toDouble());
+        QCOMPARE_LT(bytes, 12.0 * kPhotos * test::kShotWidth * test::kShotHeight);
+        QCOMPARE(estimate["on_request"].toObject().keys(),
+                 (QStringList{"asset", "elevation", "ortho", "solid", "splats"}));
+        for (const Vec3f normal : readGeometry(desk_ / "unit.ply").normals)
+            QCOMPARE_LT(std::abs(norm(normal) - 1), 1e-5f);
+    }
+
     void aRealBareBoxIsWholeAndFlat() {
         const QString scene = test::dataPath("stereo/plastic").c_str();
         if (scene.isEmpty()) QSKIP("MAQUETTE_TEST_DATA is not set");
