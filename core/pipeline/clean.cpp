@@ -5,7 +5,6 @@
 #include "core/io/file.h"
 #include "core/pipeline/workspace.h"
 #include "core/project/file_hash.h"
-#include "core/project/kept_solves.h"
 #include "core/project/lease.h"
 #include "core/project/project_file.h"
 #include "core/project/video_frames.h"

@@ -127,11 +127,9 @@ void keepCameras(Project& changed, const Workspace& before, const std::shared_pt
         if (error.info().code != "damaged_result") throw;
     }
     if (!file) return;
-    Archive archive;
-    file->transfer(archive);
-    const std::string hash = hashOf(archive.pieces());
-    if (!readResultFile(pathOf(changed, hash)))
-        writeResultFile(pathOf(changed, hash), hash, archive.pieces());
+    const Archive::Encode encode = [&](Archive& archive) { file->transfer(archive); };
+    const std::string hash = resultChecksum(encode);
+    if (verifyResultFile(pathOf(changed, hash)) != hash) writeResultFile(pathOf(changed, hash), hash, encode);
     const auto& matches = before.everyStage()[photoStage(before.graph(), "matches")].manifest;
     const KeptSolve solve{.file = hash,
                           .basis = startingSolveOf(before).value_or(KeptSolve{}).file,
@@ -139,10 +137,9 @@ void keepCameras(Project& changed, const Workspace& before, const std::shared_pt
                           .terms = file->terms,
                           .matches = matches ? matches->key : "",
                           .era = eraOf(before.project())};
-    std::vector<KeptSolve> solves = keptSolvesOf(changed);
-    std::erase_if(solves, [&](const KeptSolve& one) { return one.file == hash && one.era == solve.era; });
-    solves.push_back(solve);
-    setKeptSolves(changed, solves);
+    std::erase_if(changed.keptSolves,
+                  [&](const KeptSolve& one) { return one.file == hash && one.era == solve.era; });
+    changed.keptSolves.push_back(solve);
 }
 
 KeptFile load(const Workspace& workspace, const KeptSolve& solve) {
@@ -157,7 +154,7 @@ KeptFile load(const Workspace& workspace, const KeptSolve& solve) {
                          "solve-anew\", or with Edit > Solve cameras anew.",
                      .fault = Fault::Job});
     KeptFile file;
-    Archive archive(stored->contents(), workspace.store().backend(), kKeptFormat);
+    Archive archive(stored->contents, workspace.store().backend(), kKeptFormat);
     file.transfer(archive);
     return file;
 }
@@ -191,7 +188,7 @@ std::vector<int> placesIn(const std::vector<std::string>& now, const std::vector
 }
 
 std::optional<KeptSolve> startingSolveOf(const Workspace& workspace) {
-    std::vector<KeptSolve> solves = keptSolvesOf(workspace.project());
+    std::vector<KeptSolve> solves = workspace.project().keptSolves;
     if (solves.empty() || !solvesCameras(workspace)) return {};
     std::erase_if(solves,
                   [era = eraOf(workspace.project())](const KeptSolve& one) { return one.era != era; });
@@ -256,7 +253,7 @@ Edit solveAnewEdit(const Workspace& workspace) {
     checkEdit(startingSolveOf(workspace).has_value(), "solve-anew", "the cameras depend on no earlier solve",
               "Run the project as it is.");
     int last = eraOf(workspace.project());
-    for (const KeptSolve& solve : keptSolvesOf(workspace.project())) last = maxOf(last, solve.era);
+    for (const KeptSolve& solve : workspace.project().keptSolves) last = maxOf(last, solve.era);
     return {.kind = kSolveAnew, .numbers = {last + 1.0}};
 }
 

@@ -2,7 +2,6 @@
 
 #include "core/geo/survey.h"
 #include "core/pipeline/workspace.h"
-#include "core/project/kept_solves.h"
 #include "core/sfm/steady_solver.h"
 
 // When the photos of a solved project change, its cameras become part of the recipe, and the next solve

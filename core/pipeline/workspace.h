@@ -53,13 +53,13 @@ public:
     [[nodiscard]] ResultStore& store() const { return *store_; }
     /// The enabled photos, frames and scans of all captures, without copies.
     [[nodiscard]] const std::vector<Photo>& photos() const { return photos_; }
-    /// Those of a plain run.
+    /// The front of `everyStage()` that a plain run has. Its last is the finished model's.
     [[nodiscard]] std::span<const StageStatus> stages() const {
         return std::span(stages_).first(graph_->plainCount());
     }
-    /// One for each of the graph's nodes.
+    /// One for each of the graph's nodes, with the same index: for whatever computes or looks one up.
     [[nodiscard]] const std::vector<StageStatus>& everyStage() const { return stages_; }
-    /// Those of a plain run, and those on request that have been computed or tried.
+    /// For showing: those of a plain run, and those on request that have been computed or tried.
     [[nodiscard]] std::vector<std::reference_wrapper<const StageStatus>> listedStages() const;
     /// Throws `unknown_stage`.
     [[nodiscard]] const StageStatus& stage(const std::string& name) const;

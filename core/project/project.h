@@ -57,6 +57,17 @@ struct Branch {
     std::vector<BranchChange> changes;
 };
 
+/// Cameras as they were solved before the photos changed; see core/pipeline/kept_cameras.h.
+struct KeptSolve {
+    std::string file;     ///< The checksum that names it in `kKeptFolder`.
+    std::string basis;    ///< The file of the kept solve that it started from, if any.
+    std::string photos;   ///< The hash of the photos that it was solved from,
+    std::string terms;    ///< and that of the settings and edits.
+    std::string matches;  ///< The key of those photos' matches, which may still be among the results.
+    int era = 0;  ///< It counts only while the "solve_anew" edit with this number is the last; 0 for none.
+};
+inline constexpr const char* kKeptFolder = "kept-cameras";
+
 enum class InputState { Enabled, Disabled, Removed };
 
 /// The recipe of a reconstruction: what project.json holds.
@@ -70,6 +81,8 @@ struct Project {
     std::set<std::string> passingKeys;  ///< The settings that last only until `lapseSettings`.
     SettingValues displaced;            ///< What that restores. A key that is absent had its default.
     bool recovered = false;             ///< project.json was damaged, and this is its spare copy.
+    std::vector<KeptSolve>
+        keptSolves;  ///< Oldest first. Undoing leaves them, and finds the earlier one again.
 
     /// Changes settings outside the history.
     void setLasting(const SettingValues& values);

@@ -3,7 +3,6 @@
 #include "core/base/error.h"
 #include "core/io/file.h"
 #include "core/project/inputs.h"
-#include "core/project/kept_solves.h"
 #include "core/project/lease.h"
 #include "core/project/project_json.h"
 #include "core/project/video_frames.h"

@@ -4,7 +4,6 @@
 
 #include "core/base/error.h"
 #include "core/project/file_hash.h"
-#include "core/project/kept_solves.h"
 #include "core/project/photo_search.h"
 
 namespace maquette {
@@ -243,9 +242,8 @@ Project fromJson(Json json, const std::filesystem::path& folder) {
     project.editsApplied =
         std::min(wholeNumberIn(json, "edits_applied", project.edits.size()), project.edits.size());
     for (const Json& branch : listIn(json, "branches")) project.branches.push_back(branchFromJson(branch));
-    std::vector<KeptSolve> kept;
-    for (const Json& solve : listIn(json, "kept_solves")) kept.push_back(keptSolveFromJson(solve));
-    setKeptSolves(project, kept);
+    for (const Json& solve : listIn(json, "kept_solves"))
+        project.keptSolves.push_back(keptSolveFromJson(solve));
     return withFileSettings(std::move(project),
                             [&](const auto& path) { return (folder / path).lexically_normal(); });
 }
@@ -304,7 +302,7 @@ Project withFileSettings(Project project, const PathChange& change) {
 std::string projectToJson(const Project& original) {
     const Project project = withFileSettings(
         original, [&](const auto& path) { return path.lexically_proximate(original.folder); });
-    Json json{{"format", keptSolvesOf(project).empty() ? kFormatWithoutKeptSolves : kProjectFormat},
+    Json json{{"format", project.keptSolves.empty() ? kFormatWithoutKeptSolves : kProjectFormat},
               {"settings", toJson(project.settings)},
               {"edits_applied", project.editsApplied},
               {"passing_settings", project.passingKeys},
@@ -314,8 +312,7 @@ std::string projectToJson(const Project& original) {
     std::map<std::string, std::size_t> places;
     for (const Edit& edit : project.edits) json["edits"].push_back(toJson(edit, json["solves"], places));
     for (const Branch& branch : project.branches) json["branches"].push_back(toJson(branch));
-    for (const KeptSolve& solve : keptSolvesOf(project)) json["kept_solves"].push_back(toJson(solve));
-    json["settings"].erase("kept");
+    for (const KeptSolve& solve : project.keptSolves) json["kept_solves"].push_back(toJson(solve));
     return linesOf(json);
 }
 

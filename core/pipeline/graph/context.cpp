@@ -40,9 +40,24 @@ std::optional<KeptCameras> StageContext::keptCameras(const Roster& roster) const
 }
 
 std::shared_ptr<const Manifest> StageContext::earlierResult() const {
-    const std::vector<KeptSolve>& solves = keptSolvesOf(workspace_.project());
+    const std::vector<KeptSolve>& solves = workspace_.project().keptSolves;
     if (everyStep_ || solves.empty() || !solves.back().matches.starts_with(stage_.name + '-')) return nullptr;
     return store().get<Manifest>(solves.back().matches + kManifestSuffix, ResultStore::Retain::Forget);
+}
+
+bool StageContext::has(const Key& key) {
+    const std::string name = key.name();
+    if (saved_.contains(name)) return true;
+    if (everyStep_ || store().checksumOf(name).empty()) return false;
+    exact_ = false;
+    return true;
+}
+
+void StageContext::discard(const std::vector<Key>& units) {
+    for (const Key& unit : units) {
+        saved_.erase(unit.name());
+        if (!scratch_) store().remove(unit.name());
+    }
 }
 
 void StageContext::writeUnits(const PortName& port, const std::vector<Key>& units, const Roster& roster) {

@@ -1,5 +1,6 @@
 #include "core/pipeline/stages/depth_stage.h"
 
+#include <array>
 #include <set>
 
 #include "core/pipeline/hold_out.h"
@@ -11,6 +12,11 @@
 #include "core/stereo/undistort.h"
 
 namespace maquette {
+
+static void transfer(Archive& archive, MatchedMaps& maps) {
+    archive(static_cast<StereoMap&>(maps), maps.rough);
+}
+
 namespace {
 
 constexpr int kFilterPass = kMatchingPasses;
@@ -47,8 +53,29 @@ public:
 
     /// From the store, or else computed now.
     std::shared_ptr<const StereoMap> result(int photo, int pass) {
+        if (pass < kFilterPass) return matched(photo, pass);
         if (auto stored = context_.find<StereoMap>(key(photo, pass))) return stored;
-        return context_.save(key(photo, pass), pass == kFilterPass ? filter(photo) : match(photo, pass));
+        return context_.save(key(photo, pass), filter(photo),
+                             rough_ == nullptr ? ResultStore::Retain::Keep : ResultStore::Retain::Passing);
+    }
+
+    /// For each pass, the photos whose unit is not stored, though a filtered map depends on it.
+    [[nodiscard]] std::array<std::set<int>, kFilterPass + 1> missing() const {
+        std::array<std::set<int>, kFilterPass + 1> photos;
+        photos[kFilterPass] = {order_.begin(), order_.end()};
+        for (int pass = kFilterPass; pass >= 0; --pass) {
+            std::erase_if(photos[pass], [&](int photo) { return context_.has(key(photo, pass)); });
+            for (const int photo : pass > 0 ? photos[pass] : std::set<int>()) {
+                std::vector<int> read = pass == kFilterPass ? plans_[photo].overlaps : plans_[photo].sources;
+                read.push_back(photo);
+                photos[pass - 1].insert(read.begin(), read.end());
+            }
+        }
+        return photos;
+    }
+
+    void discardPassesBefore(int end) {
+        for (int pass = 0; pass < end; ++pass) context_.discard(keys(order_, pass));
     }
 
 private:
@@ -74,7 +101,12 @@ private:
         return {.photo = photo, .progressFrom = from, .progressTo = from + length};
     }
 
-    StereoMap match(int photo, int pass) {
+    std::shared_ptr<const MatchedMaps> matched(int photo, int pass) {
+        if (auto stored = context_.find<MatchedMaps>(key(photo, pass))) return stored;
+        return context_.save(key(photo, pass), match(photo, pass), ResultStore::Retain::Passing);
+    }
+
+    MatchedMaps match(int photo, int pass) {
         const auto inputOf = [&](int index) {
             return MatchingInput{photos_.get(index), pass == 0 ? nullptr : result(index, pass - 1)};
         };
@@ -88,13 +120,10 @@ private:
     }
 
     StereoMap filter(int photo) {
-        const auto mapsOf = [&](int pass) {
-            OverlappingMaps maps{result(photo, pass)};
-            for (const int other : plans_[photo].overlaps) maps.others.push_back(result(other, pass));
-            return maps;
-        };
-        DepthFilter solver(context_.backend(), plans_[photo], mapsOf(kFilterPass - 1),
-                           depthOptions(context_, rough_), photos_.get(photo), mapsOf(0));
+        FilterInput input =
+            filterInputOf(photo, plans_[photo], [this](int index, int pass) { return matched(index, pass); });
+        DepthFilter solver(context_.backend(), plans_[photo], std::move(input.fine),
+                           depthOptions(context_, rough_), photos_.get(photo), std::move(input.coarse));
         context_.drive(solver, unit(photo, kFilterPass));
         return solver.takeResult();
     }
@@ -122,9 +151,11 @@ void runDepth(StageContext& context) {
     const PosedPhotos posed = withoutHeldOut(context, context.kind().views.get(context));
     context.workOn(posed.roster());
     DepthUnits units(context, posed);
+    const auto missing = units.missing();
     for (int pass = 0; pass <= kFilterPass; ++pass) {
-        for (const int photo : context.ownShare(units.order())) units.result(photo, pass);
-        context.awaitShards(units.keys(units.order(), pass));
+        for (const int photo : context.ownShare(units.order()))
+            if (missing[pass].contains(photo)) units.result(photo, pass);
+        context.awaitShards(units.keys({missing[pass].begin(), missing[pass].end()}, pass));
     }
 
     const std::set<int> measured(units.order().begin(), units.order().end());
@@ -143,6 +174,7 @@ void runDepth(StageContext& context) {
         views.push_back(view);
         roster.push_back(posed.photos[view].index);
     }
+    units.discardPassesBefore(kFilterPass);
     if (coverage == 0) refuseNoDepth();
     context.writeUnits(kDepthMaps, units.keys(views, kFilterPass), roster);
     context.note("depth_maps", double(measured.size()));
@@ -169,12 +201,13 @@ std::vector<std::shared_ptr<const StereoMap>> roughDepthMaps(StageContext& conte
     std::vector<std::shared_ptr<const StereoMap>> maps(posed.photos.size());
     for (int pass = 0; pass <= kFilterPass; ++pass)
         for (const int photo : units.order()) maps[photo] = units.result(photo, pass);
+    units.discardPassesBefore(kFilterPass + 1);
     return maps;
 }
 
 Stage depthStage(const Plan&) {
     return {.name = "depth",
-            .version = 4,
+            .version = 5,
             .scope = Scope::Photo,
             .reads = photosKind().views.reads,
             .settings = {settingsOf<QualityOptions>, settingsOf<DepthOptions>, settingsOf<HoldOutOptions>},

@@ -22,7 +22,6 @@ inline constexpr PhotoPort<StereoMap> kDepthMaps{{"depth_maps"}};
 /// Depth maps for another stage's own use, at draft quality and with the default settings.
 struct RoughDepths {
     int longestSide = 0;
-    int number = 0;  ///< Tells them from the stage's others.
     float progressFrom = 0, progressTo = 1;
 };
 /// Null for a view without neighbours.

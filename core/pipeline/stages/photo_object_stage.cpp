@@ -161,7 +161,7 @@ void runObject(StageContext& context) {
     for (int index = 0; index < int(groups.size()); ++index) {
         const auto& [model, gaze, isInMainModel] = groups[index];
         const float done = share * float(index + 1);
-        const RoughModel rough = roughModelOf(context, model, files, {kRoughSide, index, done - share, done});
+        const RoughModel rough = roughModelOf(context, model, files, {kRoughSide, done - share, done});
         std::optional<ObjectFinder> later;
         ObjectFinder& finder = (index == 0 ? first : later)
                                    .emplace(context.backend(), rough.cloud, rough.maps, model, gaze,
