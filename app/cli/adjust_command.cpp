@@ -5,6 +5,7 @@
 
 #include "app/cli/command.h"
 #include "app/cli/console.h"
+#include "app/cli/json_forms.h"
 #include "core/base/text.h"
 #include "core/bundle/bundle.h"
 #include "core/io/bal.h"
@@ -136,7 +137,7 @@ void report(Console& console, const BundleSummary& summary, Precision precision)
                               {"accepted", step.accepted},
                               {"linear_iterations", step.linearIterations}});
     for (const Warning& warning : summary.warnings) {
-        warnings.push_back({{"code", warning.code}, {"message", warning.message}});
+        warnings.push_back(jsonOf(warning));
         console.say("Warning: " + warning.message);
     }
     console.result(

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
+#include "app/cli/json_forms.h"
 #include "core/base/platform/process.h"
 #include "core/io/file.h"
 
@@ -112,8 +113,7 @@ void Console::warn(const Warning& warning) {
 
 void Console::result(const Json& given, const std::string& text) {
     Json document = given;
-    for (const Warning& warning : warnings_)
-        document["warnings"].push_back({{"code", warning.code}, {"message", warning.message}});
+    for (const Warning& warning : warnings_) document["warnings"].push_back(jsonOf(warning));
     const std::string output =
         options_.json ? document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n' : printable(text);
     if (std::fputs(output.c_str(), stdout) < 0 || std::fflush(stdout) != 0)

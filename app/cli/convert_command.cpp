@@ -4,6 +4,7 @@
 
 #include "app/cli/command.h"
 #include "app/cli/console.h"
+#include "app/cli/json_forms.h"
 #include "core/base/text.h"
 #include "core/geo/geotiff_keys.h"
 #include "core/io/file.h"
@@ -31,7 +32,7 @@ void convert(const Arguments& arguments, Console& console) {
     Json warnings = Json::array();
     for (const Warning& warning : extras.warnings) {
         console.say("Warning: " + warning.message);
-        warnings.push_back({{"code", warning.code}, {"message", warning.message}});
+        warnings.push_back(jsonOf(warning));
     }
     const std::size_t vertices = geometry.positions.size(), faces = geometry.faces.size();
     console.result({{"vertices", vertices}, {"faces", faces}, {"warnings", warnings}},

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "app/cli/json_forms.h"
 #include "core/base/text.h"
 
 namespace maquette::cli {
@@ -42,7 +43,7 @@ Json exportAndTell(const Workspace& workspace, const ExportRequest& request, Job
     Json warnings = Json::array();
     for (const Warning& warning : exportResults(workspace, request, &control)) {
         console.say(warning.message);
-        warnings.push_back({{"code", warning.code}, {"message", warning.message}});
+        warnings.push_back(jsonOf(warning));
     }
     std::vector<std::string> written;
     for (const Export& one : allExports())

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/cli/command.h"
+#include "app/cli/json_forms.h"
 #include "app/cli/status.h"
 #include "core/base/text.h"
 #include "core/geo/map_frame.h"
@@ -23,17 +24,13 @@ std::string spaced(std::string text) {
     return text;
 }
 
-Json toJson(Vec3d vector) {
-    return {vector.x, vector.y, vector.z};
-}
-
 Json toJson(const KeptReading& kept, const measure::Gauge& gauge) {
     const measure::Reading& reading = kept.reading;
     Json json{{"kind", measure::kKindNames[int(kept.kind)]}};
     if (!kept.name.empty()) json["name"] = kept.name;
     if (!kept.problem.empty()) return json["problem"] = kept.problem, json;
     json["value"] =
-        kept.kind == measure::Kind::Point ? toJson(reading.coordinates) : Json(reading.amount.value);
+        kept.kind == measure::Kind::Point ? jsonOf(reading.coordinates) : Json(reading.amount.value);
     json["unit"] = measure::unitName(reading.amount.power, gauge.isInMetres);
     json["uncertainty"] = reading.uncertainty;
     for (const measure::Amount& detail : reading.details) json["details"][detail.name] = detail.value;
@@ -91,7 +88,8 @@ void measureProject(const Arguments& arguments, Console& console) {
         refuseUsage(arguments.one("WHAT"), "it has the wrong number of points",
                     measure::pointsWanted(made.kind));
     made.reading = measure::read(gauge, made.kind, made.points);
-    if (arguments.has(kOutput)) writeSection(arguments.one(kOutput), made.reading.section, gauge);
+    if (arguments.has(kOutput))
+        writeSection(workspace.project(), arguments.one(kOutput), made.reading.section, gauge);
     if (arguments.has("--name"))
         updateProject(arguments.one("PROJECT"), [&](Project& project) {
             project.apply(
@@ -113,7 +111,7 @@ void listControl(const Arguments& arguments, Console& console) {
                                   {"role", row.role()},
                                   {"marks", marks.size()},
                                   {"error_m", row.errorM ? Json(norm(*row.errorM)) : Json()},
-                                  {"offset_m", row.errorM ? toJson(*row.errorM) : Json()}});
+                                  {"offset_m", row.errorM ? jsonOf(*row.errorM) : Json()}});
         text += fmt::format("\n{}\t{}\t{}{}", name, row.role(), counted(marks.size(), "mark"),
                             row.errorM ? fmt::format("\toff by {:.3f} m", norm(*row.errorM)) : "");
     }

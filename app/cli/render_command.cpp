@@ -6,6 +6,7 @@
 #include "app/cli/status.h"
 #include "core/io/file.h"
 #include "core/io/image_file.h"
+#include "core/io/output_format.h"
 #include "core/pipeline/exports/targets.h"
 #include "core/pipeline/render.h"
 #include "core/project/project_file.h"
@@ -16,11 +17,7 @@ namespace {
 void render(const Arguments& arguments, Console& console) {
     constexpr int kMostViews = 1000;
     const std::filesystem::path path = arguments.one(kOutput);
-    if (extensionOf(path) != ".png")
-        throw Error({.code = "unknown_format",
-                     .subject = path.string(),
-                     .cause = "a picture cannot be written in this format",
-                     .remedy = "End the name with .png."});
+    requireExtension(path, {".png"}, "a picture cannot be written in this format");
     RenderRequest request{arguments.one("--photo"), arguments.integer("--view", 0, 0, kMostViews)};
     if (arguments.has("--what"))
         request.what = arguments.one("--what") == "mesh" ? Rendered::Mesh : Rendered::Splats;

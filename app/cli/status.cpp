@@ -7,6 +7,7 @@
 
 #include "app/cli/cluster.h"
 #include "app/cli/command.h"
+#include "app/cli/json_forms.h"
 #include "core/base/text.h"
 #include "core/base/transform.h"
 #include "core/pipeline/bounds.h"
@@ -15,6 +16,7 @@
 #include "core/pipeline/frames.h"
 #include "core/pipeline/map_frame.h"
 #include "core/pipeline/map_statement.h"
+#include "core/pipeline/photo_table.h"
 #include "core/pipeline/stages/align_stage.h"
 #include "core/pipeline/stages/register_stage.h"
 #include "core/project/project_file.h"
@@ -45,13 +47,9 @@ Json stageJson(const Workspace& workspace, const StageStatus& status, bool wasAs
     return json;
 }
 
-Json toJson(Vec3d vector) {
-    return {vector.x, vector.y, vector.z};
-}
-
 Json toJson(const Georeference& reference) {
     Json json{
-        {"crs", reference.crs.name}, {"origin", toJson(reference.origin)}, {"control_points", Json::array()}};
+        {"crs", reference.crs.name}, {"origin", jsonOf(reference.origin)}, {"control_points", Json::array()}};
     if (reference.gpsCount > 0)
         json["gps"] = {{"photos", reference.gpsCount},
                        {"horizontal_error_m", reference.gpsAcrossM},
@@ -69,7 +67,7 @@ Json toJson(const Georeference& reference) {
                                           {"check", point.isCheck},
                                           {"marks", point.markCount},
                                           {"error_m", located ? Json(norm(point.errorM)) : Json()},
-                                          {"offset_m", located ? toJson(point.errorM) : Json()}});
+                                          {"offset_m", located ? jsonOf(point.errorM) : Json()}});
     }
     return json;
 }
@@ -84,7 +82,7 @@ Json coordinatesJson(const Workspace& workspace) try {
               {"unit", system.unit},
               {"height_unit", system.heightUnit},
               {"heights_from", system.heightsFrom},
-              {"origin", toJson(frame.mapFromWorld({}))},
+              {"origin", jsonOf(frame.mapFromWorld({}))},
               {"ground_scale", frame.worldUnitM()}};
     if (const auto& change = frame.change())
         json["change"] = {{"from", change->from},
@@ -137,8 +135,8 @@ Json lensesJson(const Workspace& workspace) {
             if (pose.placed) ++counts[pose.lens];
         for (const auto& [index, count] : counts) {
             const Lensd& lens = poses->lenses.at(index);
-            const char* const wide = lens.model == LensModel::Fisheye ? "fisheye" : "spherical";
-            lenses.push_back({{"model", lens.isWide() ? wide : "pinhole"},
+
+            lenses.push_back({{"model", kindOfLens(lens)},
                               {"focal_px", lens.fx},
                               {"photos", count},
                               {"rolling_shutter", lens.rolls}});
@@ -218,8 +216,7 @@ Json statusJson(const Workspace& workspace, const std::string& backend, const st
             workspace, status, std::ranges::count(askedFor, workspace.graph().indexOf(status.name)) > 0));
     for (const InputStatus& input : workspace.inputs())
         json["inputs"].push_back({{"name", input.name}, {"used", input.used}, {"reason", input.reason}});
-    for (const Warning& warning : workspace.warnings())
-        json["warnings"].push_back({{"code", warning.code}, {"message", warning.message}});
+    for (const Warning& warning : workspace.warnings()) json["warnings"].push_back(jsonOf(warning));
     json["verdict"] = workspace.isSound() ? "sound" : "doubtful";
     json["audit"] = Json::array();
     for (const Manifest::Test& test : workspace.audit())
@@ -231,7 +228,7 @@ Json statusJson(const Workspace& workspace, const std::string& backend, const st
     json["bounds"] = nullptr;
     if (const auto bounds = boundsOf(workspace))
         json["bounds"] = {
-            {"min", toJson(bounds->lowest)}, {"max", toJson(bounds->highest)}, {"of", bounds->of}};
+            {"min", jsonOf(bounds->lowest)}, {"max", jsonOf(bounds->highest)}, {"of", bounds->of}};
     if (std::ranges::count(workspace.captures(), &scansKind(), &Capture::kind) > 0)
         json["pairs"] = pairsJson(workspace);
     if (const auto reference = georeferenceOf(workspace)) json["georeference"] = toJson(*reference);

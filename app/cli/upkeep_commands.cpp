@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/cli/command.h"
+#include "app/cli/json_forms.h"
 #include "app/cli/status.h"
 #include "core/base/listing.h"
 #include "core/base/text.h"
@@ -87,7 +88,7 @@ void checkInputs(const Arguments& arguments, Console& console) {
     for (const InputStatus& input : check.inputs)
         json["inputs"].push_back({{"name", input.name}, {"used", input.used}, {"reason", input.reason}});
     for (const Warning& warning : check.warnings) {
-        json["warnings"].push_back({{"code", warning.code}, {"message", warning.message}});
+        json["warnings"].push_back(jsonOf(warning));
         lines.push_back(fmt::format("Warning ({}): {}", warning.code, warning.message));
     }
     if (check.warnings.empty()) lines.emplace_back("Nothing is wrong that can be seen before matching.");

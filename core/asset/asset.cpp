@@ -5,6 +5,7 @@
 #include "core/asset/scraps.h"
 #include "core/base/error.h"
 #include "core/base/snapshot.h"
+#include "core/mend/parts.h"
 #include "core/proximity/even_samples.h"
 #include "core/texture/color.h"
 
@@ -40,7 +41,7 @@ AssetSolver::AssetSolver(Backend& backend, const Geometry& shape, const BakeSour
                          const AssetGoal& goal)
     : backend_(backend), source_(source), mapSize_(goal.mapSize), isLit_(goal.isLit) {
     require(!shape.faces.empty(), "an asset is made of a mesh");
-    const double area = asset::areaOf(shape), faceArea = area / goal.faces;
+    const double area = mend::areaOf(shape), faceArea = area / goal.faces;
     asset::Tidied tidied = asset::withoutScraps(shape, goal.pinned, scrapAreaFor(shape, goal, faceArea));
     result_.droppedShare = area > 0 ? tidied.droppedArea / area : 0;
     const Geometry& mesh = tidied.mesh;
@@ -103,7 +104,7 @@ StepRecord AssetSolver::pack() {
         result_.mesh.faces[i / 3].uvs[i % 3] = layout->corners[i] / float(mapSize_);
     result_.tangents = asset::tangentsOf(shape, *layout);
     result_.texel = 1 / layout->texelsPerUnit;
-    result_.mapUse = asset::areaOf(shape) * square(double(layout->texelsPerUnit) / mapSize_);
+    result_.mapUse = mend::areaOf(shape) * square(double(layout->texelsPerUnit) / mapSize_);
     baker_ = std::make_unique<asset::Baker>(backend_, source_, shape, *layout, result_.tangents, mapSize_,
                                             result_.error.largest, isLit_);
     phase_ = Phase::Bake;

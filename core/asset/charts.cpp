@@ -5,7 +5,7 @@
 
 #include "core/base/parallel.h"
 #include "core/mend/links.h"
-#include "core/mend/select.h"
+#include "core/mend/parts.h"
 
 namespace maquette::asset {
 namespace {

@@ -4,6 +4,8 @@
 #include <map>
 
 #include "core/base/partition.h"
+#include "core/base/planar.h"
+#include "core/mend/parts.h"
 #include "core/texture/color.h"
 #include "core/texture/layout.h"
 
@@ -53,33 +55,12 @@ double texelsOf(const BakeSource& source, int face) {
     const FaceTexture& own = source.model.faces[face];
     const Vec2f a = texelOf(source, own, 1) - texelOf(source, own, 0),
                 b = texelOf(source, own, 2) - texelOf(source, own, 0);
-    return std::abs(a.x * b.y - a.y * b.x) / 2;
-}
-
-Geometry partOf(const Geometry& whole, std::span<const int> faces, std::vector<int>& vertices) {
-    Geometry part{.origin = whole.origin};
-    std::vector<int> newIndices(whole.positions.size(), -1);
-    vertices.clear();
-    for (const int face : faces) {
-        Vec3i& corners = part.faces.emplace_back();
-        for (int k = 0; k < 3; ++k) {
-            const int vertex = whole.faces[face][k];
-            if (newIndices[vertex] < 0) {
-                newIndices[vertex] = int(vertices.size());
-                vertices.push_back(vertex);
-                part.positions.push_back(whole.positions[vertex]);
-                part.normals.push_back(whole.normals[vertex]);
-                if (!whole.colors.empty()) part.colors.push_back(whole.colors[vertex]);
-            }
-            corners[k] = newIndices[vertex];
-        }
-    }
-    return part;
+    return std::abs(planarCross(a, b)) / 2;
 }
 
 PaintedMesh cutoutOf(const BakeSource& source, std::span<const int> faces) {
     std::vector<int> vertices, pieceOfFace;
-    PaintedMesh result{{partOf(source.model.geometry, faces, vertices)}};
+    PaintedMesh result{{mend::partOf(source.model.geometry, faces, vertices)}};
     if (source.pages.empty()) return result;
     for (const int face : faces) result.mesh.faces.push_back(source.model.faces[face]);
     const std::vector<texture::Piece> pieces = piecesOf(source, result.mesh, pieceOfFace);

@@ -15,10 +15,7 @@ struct PaintedMesh {
 /// The area that a face has on its page.
 [[nodiscard]] double texelsOf(const BakeSource& source, int face);
 
-/// Those faces with their vertices, of which `vertices` gets the indices in the whole.
-[[nodiscard]] Geometry partOf(const Geometry& whole, std::span<const int> faces, std::vector<int>& vertices);
-
-/// The same with pages of its own, into which the faces' texels are copied as they are.
+/// Those faces, with pages of their own into which their texels are copied as they are.
 [[nodiscard]] PaintedMesh cutoutOf(const BakeSource& source, std::span<const int> faces);
 
 /// Its faces and pages join the whole's, and share no vertex with them.

@@ -4,12 +4,17 @@
 #include <array>
 
 #include "core/base/parallel.h"
+#include "core/base/planar.h"
 
 namespace maquette::asset {
 namespace {
 
 /// Charts are placed on a grid of at most this many cells across, and each keeps one cell free around it.
 constexpr int kMostCells = 512, kSmallestCell = 4;
+/// A chart's own cell, and the free one on either side.
+constexpr int kNarrowest = 3;
+/// The scale falls by this factor, which halves the charts' area, until they fit. Then it is bisected.
+constexpr float kShrink = 0.7f;
 constexpr int kTurns = 4, kBisections = 5;
 /// Where the gaps between the charts leave them less of the map than this, it is too small.
 constexpr double kLeastFill = 1e-3;
@@ -25,9 +30,7 @@ Vec2f turned(Vec2f point, int quarters) {
 /// Turns it to where its box is smallest, and from y up to y down. Returns the area of that box.
 float straighten(FlatChart& chart) {
     constexpr int kAngles = 30;
-    const auto at = [](Vec2f point, Vec2f axis) {
-        return Vec2f{dot(point, axis), point.x * axis.y - point.y * axis.x};
-    };
+    const auto at = [](Vec2f point, Vec2f axis) { return Vec2f{dot(point, axis), planarCross(point, axis)}; };
     Vec2f best{1, 0};
     float least = HUGE_VALF;
     for (int step = 0; step < kAngles; ++step) {
@@ -63,8 +66,8 @@ struct Footprint {
             high = highest(high, at(corner));
         }
         shift = Vec2f{1, 1} - low;
-        width = int(high.x - low.x) + 3;
-        rows.assign(int(high.y - low.y) + 3, {width, 0});
+        width = int(high.x - low.x) + kNarrowest;
+        rows.assign(int(high.y - low.y) + kNarrowest, {width, 0});
         for (std::size_t corner = 0; corner < chart.corners.size(); ++corner)
             addEdge(at(corner) - low, at(corner - corner % 3 + (corner + 1) % 3) - low);
     }
@@ -72,12 +75,13 @@ struct Footprint {
     void addEdge(Vec2f from, Vec2f to) {
         if (from.y > to.y) std::swap(from, to);
         const float slope = to.y > from.y ? (to.x - from.x) / (to.y - from.y) : 0;
-        const int last = minOf(int(to.y), int(rows.size()) - 3);
+        const int last = minOf(int(to.y), int(rows.size()) - kNarrowest);
         for (int y = minOf(int(from.y), last); y <= last; ++y) {
             const float a = float(y) <= from.y ? from.x : from.x + slope * (float(y) - from.y);
             const float b = y == last ? to.x : from.x + slope * (float(y + 1) - from.y);
-            for (int row = y; row < y + 3; ++row)
-                rows[row] = {minOf(rows[row].x, int(minOf(a, b))), maxOf(rows[row].y, int(maxOf(a, b)) + 3)};
+            for (int row = y; row < y + kNarrowest; ++row)
+                rows[row] = {minOf(rows[row].x, int(minOf(a, b))),
+                             maxOf(rows[row].y, int(maxOf(a, b)) + kNarrowest)};
         }
     }
 };
@@ -107,12 +111,12 @@ public:
             std::vector<Run>& runs = rows_[place.y + row];
             Run run = print.rows[row] + Vec2i{place.x, place.x};
             auto next = std::ranges::lower_bound(runs, run.x, {}, &Run::x);
-            // Nothing is narrower than three cells, so a smaller gap is as good as taken.
-            if (next != runs.end() && next->x - run.y < 3) {
+            // A gap that nothing fits into is as good as taken.
+            if (next != runs.end() && next->x - run.y < kNarrowest) {
                 run.y = next->y;
                 next = runs.erase(next);
             }
-            if (next != runs.begin() && run.x - std::prev(next)->y < 3)
+            if (next != runs.begin() && run.x - std::prev(next)->y < kNarrowest)
                 std::prev(next)->y = run.y;
             else
                 runs.insert(next, run);
@@ -181,16 +185,16 @@ std::optional<ChartLayout> packCharts(std::vector<FlatChart> charts, int side) {
         cornerCount += corners.size();
         for (std::size_t i = 0; i < corners.size(); i += 3) {
             const Vec2f a = corners[i + 1] - corners[i], b = corners[i + 2] - corners[i];
-            area += std::abs(a.x * b.y - a.y * b.x) / 2;
+            area += std::abs(planarCross(a, b)) / 2;
             longest = maxOf(longest, norm(corners[i] - corners.front()) + norm(a) + norm(b));
         }
     }
 
     // No scale above this one can fit.
     const float ceiling = float(cells) * minOf(float(1 / std::sqrt(area)), 4 / maxOf(longest, 1e-20f));
-    float tooLarge = ceiling, scale = ceiling * 0.7f;
+    float tooLarge = ceiling, scale = ceiling * kShrink;
     std::vector<ChartPlace> places;
-    for (; (places = placesAt(sorted, cells, scale)).empty(); scale *= 0.7f) {
+    for (; (places = placesAt(sorted, cells, scale)).empty(); scale *= kShrink) {
         if (square(scale / ceiling) < kLeastFill) return {};
         tooLarge = scale;
     }

@@ -2,7 +2,7 @@
 
 #include "core/base/parallel.h"
 #include "core/mend/links.h"
-#include "core/mend/select.h"
+#include "core/mend/parts.h"
 
 namespace maquette::asset {
 namespace {
@@ -10,6 +10,7 @@ namespace {
 /// A scrap has less area than this many faces, and is shorter than that many of their edges.
 constexpr double kScrapFaces = 2, kScrapEdges = 3;
 
+/// Of a face with equal sides.
 double edgeOf(double faceArea) {
     return std::sqrt(faceArea * 4 / std::sqrt(3.0));
 }
@@ -93,15 +94,9 @@ void closeSmallHoles(Tidied& tidied, double longestRim) {
 
 }  // namespace
 
-double areaOf(const Geometry& mesh) {
-    double area = 0;
-    for (const Vec3i face : mesh.faces) area += norm(mend::areaVectorOf(mesh.positions, face)) / 2;
-    return area;
-}
-
 Tidied withoutScraps(const Geometry& mesh, const std::vector<std::uint8_t>& pinned, double faceArea) {
     Tidied result = withoutSmallPieces(mesh, pinned, faceArea);
-    closeSmallHoles(result, 3 * edgeOf(faceArea));
+    closeSmallHoles(result, 3 * edgeOf(faceArea));  // One face's outline.
     return result;
 }
 

@@ -4,8 +4,6 @@
 
 namespace maquette::asset {
 
-[[nodiscard]] double areaOf(const Geometry& mesh);
-
 struct Tidied {
     Geometry mesh;  ///< Its positions, colours and faces.
     std::vector<std::uint8_t> pinned;

@@ -7,6 +7,7 @@
 #include "core/asset/asset.h"
 #include "core/asset/cutout.h"
 #include "core/asset/options.h"
+#include "core/mend/parts.h"
 #include "core/proximity/even_samples.h"
 
 namespace maquette {
@@ -100,7 +101,7 @@ private:
         }
         std::ranges::sort(faces);
         std::vector<int> vertices;
-        const Geometry shape = asset::partOf(whole_, faces, vertices);
+        const Geometry shape = mend::partOf(whole_, faces, vertices);
         const int side = ceilDiv(int(std::sqrt(tile.texels / kMapUse)), kMapGrain) * kMapGrain;
         const AssetGoal goal{
             .faces = maxOf(int(children.mesh.geometry.faces.size()) / kChildren, AssetOptions::kFewestFaces),

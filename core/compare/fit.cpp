@@ -13,6 +13,10 @@ namespace {
 constexpr float kResolution = 2e-6f, kAstray = 0.1f;
 /// The robust scale ends at this many medians, and shrinks by at most this factor in a round.
 constexpr float kMedians = 2, kNarrowing = 0.6f;
+/// In resolutions: an offset below the first has no direction, and misfits within the second are equal.
+constexpr float kTouching = 10, kEqualMisfits = 100;
+/// The share of the points that a radius, and the first robust scale, take in; the rest may be strays.
+constexpr double kWithoutStrays = 0.9;
 constexpr int kTrialSamples = 1000, kTrialRounds = 20, kGuesses = 4;
 
 std::vector<Rigid3d> searchedPoses(Backend& backend, const Geometry& subject, const Geometry& reference) {
@@ -38,7 +42,7 @@ SurfaceIcp::SurfaceIcp(Backend& backend, const proximity::ShapeTree& reference, 
       reference_(reference),
       samples_(std::move(samples)),
       middle_(medianPoint(samples_)),
-      radius_(radiusHolding(samples_, middle_, 0.9)),
+      radius_(radiusHolding(samples_, middle_, kWithoutStrays)),
       pose_(start) {}
 
 void SurfaceIcp::iterate() {
@@ -48,12 +52,12 @@ void SurfaceIcp::iterate() {
     Buffer<Contact> found(backend_, moved.size());
     const Vec3f centre = (pose_ * middle_.as<double>()).as<float>();
     const float resolution = maxOf(kResolution * (radius_ + norm(centre)), 1e-30f);
-    forEach(backend_, points.count(), FindContacts{reference_.view(), points, 10 * resolution, found});
+    forEach(backend_, points.count(), FindContacts{reference_.view(), points, kTouching * resolution, found});
     const std::vector<Contact> contacts = found.download();
 
     const auto distance = [](const Contact& contact) { return norm(contact.offset); };
     const float goal = maxOf(kMedians * quantile(contacts, 0.5, distance), resolution);
-    scale_ = maxOf(goal, scale_ > 0 ? kNarrowing * scale_ : quantile(contacts, 0.9, distance));
+    scale_ = maxOf(goal, scale_ > 0 ? kNarrowing * scale_ : quantile(contacts, kWithoutStrays, distance));
     icp::MotionSums sums;
     misfit_ = 0;
     for (std::size_t i = 0; i < moved.size(); ++i) {
@@ -64,7 +68,7 @@ void SurfaceIcp::iterate() {
     }
     const icp::Twist twist = icp::solveMotion(sums);
     const float travel = norm(twist.shift) + norm(twist.turn) * radius_;
-    constexpr float kStill = 1e-3f;
+    constexpr float kStill = 1e-3f;  // Of the robust scale.
     isSettled_ = !std::isfinite(travel) || (scale_ == goal && travel < maxOf(kStill * scale_, resolution));
     if (!std::isfinite(travel)) return;
     const Rigid3d toCentre{.translation = centre.as<double>()};
@@ -78,8 +82,8 @@ Rigid3d bestStart(Backend& backend, const proximity::ShapeTree& tree, const Geom
     const Vec3f shift = medianPoint(reference.positions) - medianPoint(subject.positions);
     std::vector<Rigid3d> starts{asItLies, {.translation = shift.as<double>()}};
     std::ranges::copy(searchedPoses(backend, subject, reference), std::back_inserter(starts));
-    const double noise =
-        100 * kResolution * radiusHolding(subject.positions, medianPoint(subject.positions), 0.9);
+    const double noise = kEqualMisfits * kResolution *
+                         radiusHolding(subject.positions, medianPoint(subject.positions), kWithoutStrays);
     Rigid3d best = asItLies;
     double least = HUGE_VAL;
     for (const Rigid3d& start : starts) {

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "core/base/launch.h"
+#include "core/base/round_steps.h"
 #include "core/base/statistics.h"
 #include "core/compare/compare.h"
 #include "core/compare/kernels.h"
@@ -8,12 +9,10 @@
 namespace maquette {
 namespace {
 
-/// The least of 1, 2 and 5 times a power of ten that is not below the value.
+/// A round value that has been through a float stays what it was.
 double roundedUp(double value) {
-    const double decade = std::pow(10, std::floor(std::log10(value)));
-    for (const double factor : {1, 2, 5})
-        if (factor * decade >= value * (1 - 1e-6)) return factor * decade;
-    return 10 * decade;
+    constexpr double kFloatRounding = 1e-6;
+    return roundStepAbove(value * (1 - kFloatRounding));
 }
 
 /// The longest side, without strays.
@@ -40,7 +39,8 @@ DistanceSummary summarise(const Buffer<float>& distances, double tolerance) {
     sumOver(backend, count, compare::SumDistances{distances, float(tolerance)}, total.span());
     Buffer<std::uint64_t> keys(backend, count);
     forEach(backend, count, compare::KeyMagnitudes{distances, keys});
-    backend.sortByKey(keys, {}, 31);
+    constexpr int kBitsWithoutSign = 31;
+    backend.sortByKey(keys, {}, kBitsWithoutSign);
     const auto magnitudeAt = [&](double share) {
         const double place = share * (count - 1);
         const auto ranked = [&](double rank) {
@@ -59,7 +59,9 @@ DistanceSummary summarise(const Buffer<float>& distances, double tolerance) {
                             .within = (count - sums[2] - sums[3]) / count,
                             .above = sums[2] / count,
                             .below = sums[3] / count};
-    summary.range = roundedUp(maxOf(maxOf(2 * tolerance, 1.2 * summary.p95), 1e-30));
+    // The scale shows the tolerance with as much again, and nearly all the points with a margin.
+    constexpr double kMargin = 1.2, kAboveZero = 1e-30;
+    summary.range = roundedUp(maxOf(maxOf(2 * tolerance, kMargin * summary.p95), kAboveZero));
 
     constexpr int kBins = DistanceSummary::kBins;
     Buffer<unsigned> counts(backend, std::size_t{kBins} * compare::BinDistances::kCopies);

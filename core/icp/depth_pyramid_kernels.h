@@ -69,7 +69,8 @@ struct HalveLevel {
         const int i = 2 * y * width + 2 * x, j = i + width, half = y * (width / 2) + x;
         const float low = minOf(minOf(depth[i], depth[i + 1]), minOf(depth[j], depth[j + 1]));
         const float high = maxOf(maxOf(depth[i], depth[i + 1]), maxOf(depth[j], depth[j + 1]));
-        const bool whole = low > 0 && high - low < 0.05f * low;
+        constexpr float kOneSurface = 0.05f;  // Of the depth.
+        const bool whole = low > 0 && high - low < kOneSurface * low;
         halfDepth[half] = whole ? (depth[i] + depth[i + 1] + depth[j] + depth[j + 1]) / 4 : 0;
         halfGrey[half] = (grey[i] + grey[i + 1] + grey[j] + grey[j + 1]) / 4;
     }

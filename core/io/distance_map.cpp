@@ -4,6 +4,7 @@
 
 #include "core/base/transform.h"
 #include "core/io/file.h"
+#include "core/io/output_format.h"
 
 namespace maquette {
 
@@ -27,11 +28,7 @@ Geometry readToCompare(const std::filesystem::path& path, double scale, std::vec
 
 void checkDistanceMapOutput(const std::filesystem::path& path,
                             const std::vector<std::filesystem::path>& inputs) {
-    if (extensionOf(path) != ".ply")
-        throw Error({.code = "unknown_format",
-                     .subject = path.string(),
-                     .cause = "only PLY can hold the distances",
-                     .remedy = "End the name with .ply."});
+    requireExtension(path, {".ply"}, "only PLY can hold the distances");
     for (const std::filesystem::path& input : inputs)
         if (std::error_code ignored; std::filesystem::equivalent(path, input, ignored))
             throw Error({.code = "bad_output",

@@ -21,7 +21,8 @@ namespace {
 namespace chrono = std::chrono;
 
 constexpr double kFullFrameWidthMm = 36, kFullFrameDiagonalMm = 43.267;
-constexpr int kCentimetres = 3;  ///< A value of the tag FocalPlaneResolutionUnit.
+/// Values of the tag FocalPlaneResolutionUnit. Any other stands for inches.
+constexpr int kCentimetres = 3, kMillimetres = 4, kMicrometres = 5;
 
 class TagWriter {
 public:
@@ -83,7 +84,10 @@ double sensorLongSideMm(const ExifTags& tags, const PhotoInfo& info) {
     const double pixelsPerUnit = value(EXIF_TAG_FOCAL_PLANE_X_RESOLUTION);
     if (pixelsPerUnit <= 0) return 0;
     const double unit = value(EXIF_TAG_FOCAL_PLANE_RESOLUTION_UNIT);
-    const double unitMm = unit == kCentimetres ? 10 : unit == 4 ? 1 : unit == 5 ? 0.001 : 25.4;
+    const double unitMm = unit == kCentimetres   ? 10
+                          : unit == kMillimetres ? 1
+                          : unit == kMicrometres ? 0.001
+                                                 : 25.4;
     const double recorded = std::max(value(EXIF_TAG_PIXEL_X_DIMENSION), value(EXIF_TAG_PIXEL_Y_DIMENSION));
     return (recorded > 0 ? recorded : std::max(info.width, info.height)) / pixelsPerUnit * unitMm;
 }
@@ -101,11 +105,14 @@ double focalInPixels(const ExifTags& tags, const PhotoInfo& info) {
     const double longSide = std::max(info.width, info.height);
     const double byEquivalent = focalFromEquivalent(info.equivalentMm, info);
     const double sensorMm = sensorLongSideMm(tags, info);
-    const double bySensor = sensorMm > 2 && sensorMm < 70 ? info.focalMm / sensorMm * longSide : 0;
+    constexpr double kSmallestMm = 2, kLargestMm = 70;  // From a phone's to a frame of roll film.
+    const double bySensor =
+        sensorMm > kSmallestMm && sensorMm < kLargestMm ? info.focalMm / sensorMm * longSide : 0;
     if (!isPlausibleFocal(byEquivalent, info))
         return isPlausibleFocal(bySensor, info) && isSizeOfASensor(sensorMm) ? bySensor : 0;
     // The sensor's size is the more exact of the two, but an editor that updates only some tags spoils it.
-    return std::abs(bySensor / byEquivalent - 1) < 0.05 ? bySensor : byEquivalent;
+    constexpr double kAgreement = 0.05;  // The equivalent is stated in whole millimetres.
+    return std::abs(bySensor / byEquivalent - 1) < kAgreement ? bySensor : byEquivalent;
 }
 
 std::optional<double> angleOf(const ExifTags& tags, int tag, int hemisphereTag, char negative) {
@@ -178,7 +185,8 @@ double focalFromEquivalent(double equivalentMm, const PhotoInfo& info) {
 
 bool isPlausibleFocal(double focalPx, const PhotoInfo& info) {
     const double longSide = std::max(info.width, info.height);
-    return focalPx > 0.15 * longSide && focalPx < 60 * longSide;
+    constexpr double kWidest = 0.15, kLongest = 60;  // On 35 mm film, from 5 mm to over 2 m.
+    return focalPx > kWidest * longSide && focalPx < kLongest * longSide;
 }
 
 double statedDeviationM(std::optional<double> stated) {

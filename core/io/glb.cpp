@@ -4,6 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/io/glb_file.h"
+#include "core/io/srgb.h"
 
 namespace maquette {
 namespace {
@@ -17,11 +18,8 @@ using LinearColor = std::array<std::uint16_t, 4>;
 /// glTF's vertex colours are linear, unlike its images.
 std::vector<LinearColor> linearColors(const std::vector<Rgba8>& colors) {
     std::array<std::uint16_t, 256> table{};
-    for (int level = 0; level < 256; ++level) {
-        const double value = level / 255.0;
-        table[level] = std::uint16_t(
-            std::lround(65535 * (value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4))));
-    }
+    for (int level = 0; level < 256; ++level)
+        table[level] = std::uint16_t(std::lround(65535 * linearFromSrgb(level / 255.0)));
     std::vector<LinearColor> result;
     result.reserve(colors.size());
     for (const Rgba8 color : colors)

@@ -2,7 +2,6 @@
 
 #include <bit>
 #include <cstdint>
-#include <numbers>
 
 namespace maquette {
 namespace {
@@ -71,7 +70,7 @@ std::optional<Vec3d> downOfPhone(const Note& note, const PhotoInfo& info) {
 }  // namespace
 
 Vec3d downAt(double pitchDeg, double rollDeg) {
-    const double pitch = pitchDeg / 180 * std::numbers::pi, roll = rollDeg / 180 * std::numbers::pi;
+    const double pitch = pitchDeg / 180 * kPi, roll = rollDeg / 180 * kPi;
     return {std::sin(roll) * std::cos(pitch), std::cos(roll) * std::cos(pitch), -std::sin(pitch)};
 }
 

@@ -119,11 +119,7 @@ Image<Rgba8> readPhoto(const std::filesystem::path& path, int minLongSide, Level
 }
 
 Image<std::uint16_t> readDepthImage(const std::filesystem::path& path) {
-    return decodeDepthImage(readImageFile(path), path.string());
-}
-
-Image<std::uint16_t> decodeDepthImage(std::string_view bytes, const std::string& name) {
-    return decodeDepth(bytes, name);
+    return decodeDepth(readImageFile(path), path.string());
 }
 
 void writeJpeg(const std::filesystem::path& path, const Image<Rgba8>& image, const JpegOptions& options) {

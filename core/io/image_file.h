@@ -42,7 +42,6 @@ struct Levels {
 
 /// As `decodeDepth` gives them.
 [[nodiscard]] Image<std::uint16_t> readDepthImage(const std::filesystem::path& path);
-[[nodiscard]] Image<std::uint16_t> decodeDepthImage(std::string_view bytes, const std::string& name);
 
 struct JpegOptions {
     int quality = 92;

@@ -121,7 +121,8 @@ Image<std::uint8_t> readMaskFile(const std::filesystem::path& file, const PhotoI
 }
 
 bool haveOneShape(Vec2i a, Vec2i b) {
-    return std::abs(double(a.x) * b.y / (double(a.y) * b.x) - 1) < 0.02;
+    constexpr double kRounding = 0.02;  // A pixel in a side of 50.
+    return std::abs(double(a.x) * b.y / (double(a.y) * b.x) - 1) < kRounding;
 }
 
 bool fitsPhoto(Vec2i maskSize, const PhotoInfo& photo) {

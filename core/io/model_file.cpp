@@ -12,6 +12,7 @@
 #include "core/io/geometry/writing.h"
 #include "core/io/glb.h"
 #include "core/io/image_file.h"
+#include "core/io/output_format.h"
 
 namespace maquette {
 namespace {
@@ -120,11 +121,7 @@ std::vector<Warning> writeModel(const fs::path& path, const TexturedMesh& mesh,
 }
 
 void checkLitModelOutput(const fs::path& path) {
-    if (!isGltf(path) && extensionOf(path) != ".obj")
-        throw Error({.code = "unknown_format",
-                     .subject = path.string(),
-                     .cause = "only GLB and OBJ can hold an asset's maps",
-                     .remedy = "End the name with .glb or .obj."});
+    requireExtension(path, {".glb", ".obj"}, "only GLB and OBJ can hold an asset's maps");
 }
 
 std::vector<fs::path> litCompanionFiles(const fs::path& path) {

@@ -6,6 +6,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "core/base/directions.h"
 #include "core/base/text.h"
 #include "core/io/file.h"
 #include "core/io/frame_list.h"
@@ -26,7 +27,7 @@ constexpr std::size_t kLongestRecord = 64 << 20;
 constexpr double kFarthestM = 1e5, kLargestPx = 1e5;
 
 /// ARKit's world has y up, and its cameras have y up and look along -z.
-constexpr Mat3d kWorldFromArkit{{{1, 0, 0}, {0, 0, -1}, {0, 1, 0}}};
+constexpr Mat3d kWorldFromArkit = kZUpFromYUp;
 constexpr Mat3d kArkitFromCamera{{{1, 0, 0}, {0, -1, 0}, {0, 0, -1}}};
 
 bool exists(const fs::path& folder, const char* name) {
@@ -95,9 +96,9 @@ Numbers numbersOf(const Json& json, std::size_t count) {
 
 /// Nothing unless it is a rigid motion. `rotation` takes our camera's axes to ARKit's world.
 std::optional<Rigid3d> poseOf(const Mat3d& rotation, Vec3d position) {
+    constexpr double kMostSkew = 0.01;  // Far more than the rounding of a matrix in a file.
     const Mat3d gap = rotation * transposed(rotation) - Mat3d::identity();
-    if (!(trace(gap * gap) < 1e-4 && dot(cross(rotation.rows[0], rotation.rows[1]), rotation.rows[2]) > 0 &&
-          norm(position) < kFarthestM))
+    if (!(trace(gap * gap) < square(kMostSkew) && determinant(rotation) > 0 && norm(position) < kFarthestM))
         return {};
     return Rigid3d{rotationFromQuaternion(quaternionOf(kWorldFromArkit * rotation)),
                    kWorldFromArkit * position};

@@ -8,6 +8,7 @@
 
 #include "core/base/error.h"
 #include "core/io/geometry/writing.h"
+#include "core/io/output_format.h"
 
 namespace maquette {
 namespace {
@@ -143,11 +144,7 @@ void writeSpz(AtomicFile& file, const SplatList& list) {
 }  // namespace
 
 void checkSplatOutput(const std::filesystem::path& path) {
-    if (const std::string extension = extensionOf(path); extension == ".ply" || extension == ".spz") return;
-    throw Error({.code = "unknown_format",
-                 .subject = path.string(),
-                 .cause = "splats cannot be written in this format",
-                 .remedy = "End the name with .ply or .spz."});
+    requireExtension(path, {".ply", ".spz"}, "splats cannot be written in this format");
 }
 
 void writeSplats(const std::filesystem::path& path, const SplatList& list) {

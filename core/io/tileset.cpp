@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/base/directions.h"
 #include "core/base/transform.h"
 #include "core/io/file.h"
 #include "core/io/glb.h"
@@ -32,7 +33,7 @@ Json toJson(const TileNode& tile) {
 
 void writeTile(const std::filesystem::path& folder, const std::string& name, TexturedMesh mesh) {
     // glTF has y up, which a reader of tiles turns back.
-    transform(mesh.geometry, Similarity{.rotation = {{{1, 0, 0}, {0, 0, 1}, {0, -1, 0}}}});
+    transform(mesh.geometry, Similarity{.rotation = kYUpFromZUp});
     writeGlb(folder / uriOf(name), mesh);
 }
 

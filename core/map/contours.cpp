@@ -67,13 +67,6 @@ private:
 
 }  // namespace
 
-double roundStepAbove(double least) {
-    const double power = std::pow(10.0, std::floor(std::log10(least)));
-    for (const double factor : {1, 2, 5})
-        if (factor * power >= least) return factor * power;
-    return 10 * power;
-}
-
 ContourLines traceContours(const Image<float>& heights, const RasterGrid& grid, double interval,
                            double noise) {
     std::vector<float> known = heights.pixels;

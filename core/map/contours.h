@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/image.h"
+#include "core/base/round_steps.h"
 #include "core/map/grid.h"
 
 namespace maquette {
@@ -20,9 +21,6 @@ struct ContourLines {
         return std::llround(line.height / interval) % 5 == 0;
     }
 };
-
-/// One, two or five times a power of ten, and no less than `least`.
-[[nodiscard]] double roundStepAbove(double least);
 
 /// `heights` may be unknown in places. With an `interval` of 0 it chooses one that suits the relief, and is
 /// no less than `noise`. Throws the Error `bad_setting` if the lines would lie closer than the cells.

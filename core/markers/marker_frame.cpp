@@ -192,20 +192,25 @@ MarkerFrame markerFrameOf(const SparseModel& model, const TagSightings& sighting
         return frame;
     if (hasSize && !tags.empty()) return looseFrame(std::move(tags), options.sizeM);
     if (!hasSize && seenOnSheet == 0) return {};
-    const char* const message =
-        views.empty()
-            ? "No tag is found, so markers.size gives no scale. Use AprilTags of the family 36h11 with "
-              "a white margin, and if they are small in the photos set markers.search=thorough."
-        : !hasSize && seenOnSheet < kFewestOnSheet ? "Too little of the marker sheet is seen to give a "
-                                                     "scale. Show four of its tags, each in two photos."
-        : tags.size() < kFewestOnSheet
-            ? "The photos do not agree on where the tags are, so they give no scale. Show each in two photos "
-              "or "
-              "more, and keep them at rest beside the object; on a turntable they must turn with it."
-            : "The tags do not lie as on the marker sheet, so they give no scale. Lay the sheet flat, or if "
-              "it "
-              "was cut up, set markers.size.";
-    return {.finding = Finding{kTestName, false, message}};
+    const auto failed = [](const char* message) {
+        return MarkerFrame{.finding = Finding{kTestName, false, message}};
+    };
+    if (views.empty())
+        return failed(
+            "No tag is found, so markers.size gives no scale. Use AprilTags of the family 36h11 with a "
+            "white margin, and if they are small in the photos set markers.search=thorough.");
+    if (!hasSize && seenOnSheet < kFewestOnSheet)
+        return failed(
+            "Too little of the marker sheet is seen to give a scale. Show four of its tags, each in two "
+            "photos.");
+    if (tags.size() < kFewestOnSheet)
+        return failed(
+            "The photos do not agree on where the tags are, so they give no scale. Show each in two photos "
+            "or "
+            "more, and keep them at rest beside the object; on a turntable they must turn with it.");
+    return failed(
+        "The tags do not lie as on the marker sheet, so they give no scale. Lay the sheet flat, or if it was "
+        "cut up, set markers.size.");
 }
 
 }  // namespace maquette

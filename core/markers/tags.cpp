@@ -9,13 +9,14 @@
 #include <utility>
 
 #include "core/base/error.h"
+#include "core/base/planar.h"
 #include "core/base/text.h"
 
 namespace maquette {
 namespace {
 
-/// Every photo is searched at no more than this long side. Only one that
-/// shows a tag there is searched again in full.
+/// Every photo is searched at no more than this long side. Only one that shows a tag there is searched again
+/// in full.
 constexpr int kGlanceSide = 1024;
 /// The library reads past the end of images that are smaller than its tiles.
 constexpr int kLeastSide = 4 * kTagCells;
@@ -56,8 +57,8 @@ std::vector<TagSighting> detect(const Image<Rgba8>& image, int shrink, bool isGl
     const std::unique_ptr<apriltag_detector_t, decltype(&apriltag_detector_destroy)> detector(
         apriltag_detector_create(), apriltag_detector_destroy);
     apriltag_detector_add_family_bits(detector.get(), family.get(), kCorrectedBits);
-    detector->quad_decimate =
-        isGlance ? 2 : 1;  // Squares are sought at half the size, and read at the whole.
+    // At a glance, squares are sought at half the size, and read at the whole.
+    detector->quad_decimate = isGlance ? 2 : 1;
     detector->qtp.min_white_black_diff = kLeastContrast;
     image_u8_t view{grey.width, grey.height, grey.width, grey.pixels.data()};
     const std::unique_ptr<zarray_t, decltype(&apriltag_detections_destroy)> found(
@@ -87,8 +88,7 @@ std::vector<Setting> TagSearchOptions::settings() {
 Vec2f TagSighting::centre() const {
     const Vec2f first = corners[2] - corners[0], second = corners[3] - corners[1],
                 gap = corners[1] - corners[0];
-    return corners[0] +
-           first * ((gap.x * second.y - gap.y * second.x) / (first.x * second.y - first.y * second.x));
+    return corners[0] + first * (planarCross(gap, second) / planarCross(first, second));
 }
 
 std::vector<TagSighting> findTags(const Image<Rgba8>& image, int photoWidth, TagSearch search) {

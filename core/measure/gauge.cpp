@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "core/base/placed_photos.h"
 #include "core/base/statistics.h"
 
 namespace maquette::measure {
@@ -10,7 +11,7 @@ namespace {
 /// A lens that is calibrated by the solve itself leaves a stretch that no residual shows, such as that of
 /// pixels which are taken to be square and are not quite. Surveyed cameras show about this share.
 constexpr double kUnseenStretch = 0.001;
-/// The deviation of a place that is known to lie somewhere within one pixel.
+/// The deviation of a place that is known to lie somewhere within one pixel: 1 / √12.
 constexpr double kWithinAPixel = 0.29;
 constexpr std::size_t kTiePointSample = 2000;
 
@@ -30,25 +31,11 @@ double pixelAt(const SparseModel& cameras, Vec3d point) {
     return median(framed.empty() ? all : framed);
 }
 
-double typicalSpacing(const Geometry& surface) {
-    constexpr std::size_t kSample = 31;
-    const std::vector<Vec3f>& at = surface.positions;
-    if (!surface.faces.empty())
-        return quantile(thinned(surface.faces, kSample * kSample), 0.5,
-                        [&](Vec3i face) { return norm(at[face.x] - at[face.y]); });
-    return quantile(thinned(at, kSample), 0.5, [&](Vec3f point) {
-        float least = HUGE_VALF;
-        for (const Vec3f other : at)
-            if (other != point) least = minOf(least, squaredNorm(other - point));
-        return std::isfinite(least) ? std::sqrt(least) : 0;
-    });
-}
-
 }  // namespace
 
 void Gauge::judge(const SparseModel& solved) {
     std::vector<double> errors, ranges, angles;
-    std::vector<Vec3d> centres;
+    const std::vector<Vec3d> centres = placedCentresIn(solved);
     for (const TiePoint& point : thinned(solved.points, kTiePointSample)) {
         if (point.track.empty()) continue;
         const int photo = point.track.front().photo;
@@ -56,8 +43,7 @@ void Gauge::judge(const SparseModel& solved) {
         ranges.push_back(norm(solved.photos[photo].cameraFromWorld * point.position));
         angles.push_back(point.errorPx / solved.lensOf(photo).fx);
     }
-    for (const PhotoPose& photo : solved.photos)
-        if (photo.placed) centres.push_back(photo.cameraFromWorld.centre());
+
     bendDeviation = kUnseenStretch;
     if (!(median(ranges) > 0)) return;
     // At least two photos place each spot.
@@ -86,7 +72,17 @@ double Gauge::lengthDeviation() const {
 }
 
 double Gauge::spacing() const {
-    return typicalSpacing(surface);
+    constexpr std::size_t kSample = 31;
+    const std::vector<Vec3f>& at = surface.positions;
+    if (!surface.faces.empty())
+        return quantile(thinned(surface.faces, kSample * kSample), 0.5,
+                        [&](Vec3i face) { return norm(at[face.x] - at[face.y]); });
+    return quantile(thinned(at, kSample), 0.5, [&](Vec3f point) {
+        float least = HUGE_VALF;
+        for (const Vec3f other : at)
+            if (other != point) least = minOf(least, squaredNorm(other - point));
+        return std::isfinite(least) ? std::sqrt(least) : 0;
+    });
 }
 
 }  // namespace maquette::measure

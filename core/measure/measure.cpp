@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <numbers>
-
 #include "core/base/error.h"
 #include "core/base/statistics.h"
 #include "core/base/text.h"
@@ -16,7 +14,6 @@ namespace {
 
 using Points = std::vector<Vec3d>;
 
-constexpr double kDegreesPerRadian = 180 / std::numbers::pi;
 /// About 95 % of normal errors lie within this many deviations.
 constexpr double kCoverage = 2;
 /// Neighbouring points of a surface come from the same photos, so this share of their deviation is taken to
@@ -24,6 +21,9 @@ constexpr double kCoverage = 2;
 constexpr double kSharedDeviation = 0.5;
 /// A volume is refused if the mesh covers less of its outline than the first, and noted below the second.
 constexpr double kLeastCover = 0.5, kFullCover = 0.995;
+/// Points that span less lie on a line but for rounding: an area as a share of its perimeter's square, and
+/// the sine of an angle.
+constexpr double kLeastArea = 1e-9, kLeastSine = 1e-6;
 
 void expect(bool condition, const char* subject, const std::string& cause, const std::string& remedy) {
     if (!condition)
@@ -83,8 +83,8 @@ Reading readAngle(const Gauge& gauge, const Points& points, const std::vector<do
     expect(norm(a) > 0 && norm(b) > 0, "The angle", "an arm has no length", "Give three different points.");
     const double deviation = std::hypot(deviations[0] / norm(a), deviations[2] / norm(b),
                                         deviations[1] * norm(a - b) / (norm(a) * norm(b)));
-    return {{"angle", std::atan2(norm(cross(a, b)), dot(a, b)) * kDegreesPerRadian, 0},
-            std::hypot(deviation, gauge.bendDeviation) * kDegreesPerRadian};
+    return {{"angle", degrees(std::atan2(norm(cross(a, b)), dot(a, b))), 0},
+            degrees(std::hypot(deviation, gauge.bendDeviation))};
 }
 
 double perimeterOf(const Points& points) {
@@ -95,7 +95,7 @@ double perimeterOf(const Points& points) {
 
 Outline checkedOutline(const Points& points) {
     Outline outline = outlineOf(points);
-    expect(!outline.crossesItself && outline.area > 1e-9 * square(perimeterOf(points)), "The outline",
+    expect(!outline.crossesItself && outline.area > kLeastArea * square(perimeterOf(points)), "The outline",
            "it crosses itself, or encloses nothing", "Give its corners in their order around it.");
     return outline;
 }
@@ -136,14 +136,15 @@ Reading readHeap(const Gauge& gauge, const Points& points) {
 }
 
 Reading readBody(const Gauge& gauge, Kind kind) {
+    constexpr std::size_t kSample = 100;
     const Body body = bodyOf(meshOf(gauge));
     Points sample;
-    for (const Vec3f vertex : thinned(gauge.surface.positions, 100)) sample.push_back(vertex.as<double>());
+    for (const Vec3f vertex : thinned(gauge.surface.positions, kSample))
+        sample.push_back(vertex.as<double>());
     const double shift = kSharedDeviation * typicalDeviation(gauge, sample);
     // A sphere of this area gains the first term when it swells by the shift.
     if (kind == Kind::Area)
-        return {{"area", body.area, 2},
-                shift * (4 * std::sqrt(std::numbers::pi * body.area) + body.rimLength)};
+        return {{"area", body.area, 2}, shift * (4 * std::sqrt(kPi * body.area) + body.rimLength)};
     Reading reading{{"volume", body.volume, 3}, std::hypot(shift * body.area, body.lidDeviation)};
     if (body.openings > 0)
         reading.note =
@@ -154,7 +155,7 @@ Reading readBody(const Gauge& gauge, Kind kind) {
 Reading readSection(const Gauge& gauge, const Points& points, const std::vector<double>& deviations) {
     const Vec3d along = points[1] - points[0],
                 other = points.size() == 2 ? Vec3d{0, 0, 1} : points[2] - points[0];
-    expect(norm(cross(normalized(along), normalized(other))) > 1e-6, "The section",
+    expect(norm(cross(normalized(along), normalized(other))) > kLeastSine, "The section",
            "its points span no plane",
            "Give two that are not above each other, or three that form a triangle.");
     Reading reading{.section = sectionOf(meshOf(gauge), points)};
@@ -167,10 +168,9 @@ Reading readSection(const Gauge& gauge, const Points& points, const std::vector<
     // Each line's ends may slide, its corners are rounded over about an edge, and a full turn of it grows by
     // 2π times a shift.
     const double lines = double(reading.section.lines.size());
-    reading.uncertainty =
-        std::hypot(std::sqrt(lines * (2 * square(median(deviations)) + square(gauge.spacing() / 2))),
-                   2 * std::numbers::pi * kSharedDeviation * typicalDeviation(gauge, points),
-                   finestLengthOf(reading.section));
+    reading.uncertainty = std::hypot(
+        std::sqrt(lines * (2 * square(median(deviations)) + square(gauge.spacing() / 2))),
+        2 * kPi * kSharedDeviation * typicalDeviation(gauge, points), finestLengthOf(reading.section));
     return reading;
 }
 

@@ -14,15 +14,11 @@ namespace {
 /// Its name, after how many of it make one of the model's.
 std::pair<double, std::string> unitFor(double value, double uncertainty, int power, bool isInMetres) {
     const double side = std::pow(std::max(std::abs(value), uncertainty), 1.0 / power);
-    const bool isSmall = isInMetres && side < 0.999, isTiny = isSmall && side < 0.00999;
+    constexpr double kNearly = 0.999;  // So that a metre which rounding has shortened is not given as 100 cm.
+    const bool isSmall = isInMetres && side < kNearly, isTiny = isSmall && side < kNearly / 100;
     const std::string length = isTiny ? "mm" : isSmall ? "cm" : isInMetres ? "m" : "units";
-    return {std::pow(isTiny    ? 1000
-                     : isSmall ? 100
-                               : 1,
-                     power),
-            length + (power == 2   ? "²"
-                      : power == 3 ? "³"
-                                   : "")};
+    const int perMetre = isTiny ? 1000 : (isSmall ? 100 : 1);
+    return {std::pow(perMetre, power), length + (power == 2 ? "²" : (power == 3 ? "³" : ""))};
 }
 
 }  // namespace

@@ -2,17 +2,17 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
-#include "core/base/disjoint_sets.h"
+#include "core/base/directions.h"
 #include "core/base/parallel.h"
+#include "core/base/partition.h"
+#include "core/base/planar.h"
 
 namespace maquette::measure {
 namespace {
 
-double turn(Vec2d a, Vec2d b, Vec2d c) {
-    return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
-}
+/// An area below this share of those beside it is left over from rounding.
+constexpr double kRounding = 1e-9;
 
 Vec2d flat(Vec3d point) {
     return {point.x, point.y};
@@ -24,7 +24,7 @@ void clip(std::vector<Vec2d>& polygon, Vec2d a, Vec2d b, std::vector<Vec2d>& spa
     spare.clear();
     for (std::size_t i = 0; i < polygon.size(); ++i) {
         const Vec2d from = polygon[i], to = polygon[(i + 1) % polygon.size()];
-        const double here = turn(a, b, from), there = turn(a, b, to);
+        const double here = planarTurn(a, b, from), there = planarTurn(a, b, to);
         if (here >= 0) spare.push_back(from);
         if ((here >= 0) != (there >= 0)) spare.push_back(from + (to - from) * (here / (here - there)));
     }
@@ -35,18 +35,18 @@ void clip(std::vector<Vec2d>& polygon, Vec2d a, Vec2d b, std::vector<Vec2d>& spa
 void addFace(Heap& heap, Vec3d a, Vec3d b, Vec3d c, std::vector<Vec2d>& polygon, std::vector<Vec2d>& spare) {
     const Vec3d normal = cross(b - a, c - a);
     // A wall holds no volume, and has no shadow to clip.
-    if (std::abs(normal.z) <= 1e-9 * norm(normal)) return;
+    if (std::abs(normal.z) <= kRounding * norm(normal)) return;
     if (normal.z < 0) std::swap(b, c);
     for (const auto& [from, to] : {std::pair{a, b}, {b, c}, {c, a}})
         clip(polygon, flat(from), flat(to), spare);
     double area = 0, volume = 0;
     for (std::size_t i = 2; i < polygon.size(); ++i) {
-        const double part = turn(polygon[0], polygon[i - 1], polygon[i]) / 2;
+        const double part = planarTurn(polygon[0], polygon[i - 1], polygon[i]) / 2;
         const Vec2d middle = (polygon[0] + polygon[i - 1] + polygon[i]) / 3;
         area += part;
         volume += part * (a.z - dot(flat(normal), middle - flat(a)) / normal.z);
     }
-    if (area <= 1e-9 * std::abs(normal.z)) return;
+    if (area <= kRounding * std::abs(normal.z)) return;
     const double sign = normal.z > 0 ? 1 : -1;
     (volume > 0 ? heap.above : heap.below) += sign * std::abs(volume);
     heap.coveredArea += sign * area;
@@ -77,8 +77,7 @@ Outline outlineOf(const std::vector<Vec3d>& points) {
     for (std::size_t i = 0; i < count; ++i)
         normal += cross(points[i] - middle, points[(i + 1) % count] - middle);
     Outline outline{.area = norm(normal) / 2};
-    const Vec3d z = normalized(normal);
-    const Vec3d x = normalized(cross(std::abs(z.y) < 0.9 ? Vec3d{0, 1, 0} : Vec3d{1, 0, 0}, z));
+    const Vec3d z = normalized(normal), x = squareTo(z);
     const Mat3d rotation{{x, cross(z, x), z}};
     outline.planeFromModel = {rotation, -(rotation * middle)};
     for (const Vec3d point : points) {
@@ -89,8 +88,8 @@ Outline outlineOf(const std::vector<Vec3d>& points) {
     outline.unevenness = std::sqrt(outline.unevenness);
     const auto at = [&](std::size_t i) { return outline.corners[i % count]; };
     const auto parts = [&](std::size_t i, std::size_t j) {
-        return turn(at(i), at(i + 1), at(j)) * turn(at(i), at(i + 1), at(j + 1)) <
-               -square(1e-9 * outline.area);
+        return planarTurn(at(i), at(i + 1), at(j)) * planarTurn(at(i), at(i + 1), at(j + 1)) <
+               -square(kRounding * outline.area);
     };
     for (std::size_t i = 0; i < count; ++i)
         for (std::size_t j = i + 2; j < count; ++j) outline.crossesItself |= parts(i, j) && parts(j, i);
@@ -134,9 +133,7 @@ Body bodyOf(const Geometry& mesh) {
         body.volume += dot(at(face.x), cross(at(face.y), at(face.z))) / 6;
     }
     const std::vector<std::pair<int, int>> rim = rimOf(mesh);
-    std::vector<int> parents(mesh.positions.size());
-    std::iota(parents.begin(), parents.end(), 0);
-    const DisjointSets loops{{parents.data(), parents.size()}};
+    Partition loops(mesh.positions.size());
     for (const auto& [from, to] : rim) loops.join(from, to);
     std::map<int, std::vector<std::pair<Vec3d, Vec3d>>> openings;
     for (const auto& [from, to] : rim) openings[loops.rootOf(from)].emplace_back(at(from), at(to));

@@ -1,8 +1,8 @@
 #include "core/mend/graft.h"
 
-#include <numbers>
 #include <unordered_set>
 
+#include "core/base/planar.h"
 #include "core/mend/select.h"
 
 namespace maquette::mend {
@@ -20,10 +20,6 @@ constexpr float kLeastCosine = 0.5f;
 /// The share of the patch that may go without a source, and keep the blend.
 constexpr float kMostGaps = 0.03f;
 constexpr std::size_t kMostProbes = 400;
-
-float turn(Vec2f a, Vec2f b, Vec2f c) {
-    return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
-}
 
 }  // namespace
 
@@ -45,7 +41,7 @@ std::optional<Graft> Graft::find(const Geometry& mesh, const Links& links, const
     float least = HUGE_VALF;
     Vec2f best;
     for (int step = 0; step < kDirections; ++step) {
-        const float angle = 2 * std::numbers::pi_v<float> * float(step) / kDirections;
+        const float angle = 2 * float(kPi) * float(step) / kDirections;
         const Vec2f direction{std::cos(angle), std::sin(angle)};
         const auto along = [&](int vertex) { return dot(graft.onPlane(mesh.positions[vertex]), direction); };
         const auto [first, last] = std::ranges::minmax(rim, {}, along);
@@ -113,7 +109,9 @@ std::optional<Graft::Spot> Graft::sourceOf(Vec3f position) const {
     const Vec2i cell = cellOf(place);
     for (const FlatFace& flat : cells_[cell.y * cellsAcross_ + cell.x]) {
         const auto& [a, b, c] = flat.corners;
-        const Vec3f weights = Vec3f{turn(place, b, c), turn(a, place, c), turn(a, b, place)} / turn(a, b, c);
+        const Vec3f weights =
+            Vec3f{planarTurn(place, b, c), planarTurn(a, place, c), planarTurn(a, b, place)} /
+            planarTurn(a, b, c);
         if (weights.x >= kOnTheEdge && weights.y >= kOnTheEdge && weights.z >= kOnTheEdge)
             return Spot{flat.face, weights};
     }

@@ -2,13 +2,18 @@
 
 #include <map>
 
+#include "core/base/planar.h"
 #include "core/base/statistics.h"
+#include "core/texture/color.h"
 
 namespace maquette::mend {
 namespace {
 
+using texture::toBytes, texture::toFloats;
+
 /// Cells are whole blocks of JPEG, so that none bleeds into another.
 constexpr int kSmallestCell = 8, kLargestCell = 64, kLargestPage = 4096;
+/// A face's corners lie this many texels within its cell, so that a viewer's filter stays inside.
 constexpr float kInset = 1.5f;
 
 /// Reads a mesh's texture, and decodes only the pages that it is asked about.
@@ -27,8 +32,7 @@ public:
             for (const float x : {std::floor(at.x), std::floor(at.x) + 1}) {
                 const Rgba8 texel =
                     page(clampTo(int(x), 0, page.width - 1), clampTo(int(y), 0, page.height - 1));
-                color += Vec3f{float(texel.r), float(texel.g), float(texel.b)} *
-                         ((1 - std::abs(at.x - x)) * (1 - std::abs(at.y - y)));
+                color += toFloats(texel) * ((1 - std::abs(at.x - x)) * (1 - std::abs(at.y - y)));
             }
         return color;
     }
@@ -37,7 +41,7 @@ public:
         const FaceTexture& face = mesh_.faces[index];
         const Image<Rgba8>& page = pageOf(face);
         const Vec2f a = face.uvs[1] - face.uvs[0], b = face.uvs[2] - face.uvs[0];
-        return std::sqrt(std::abs(a.x * b.y - a.y * b.x) * float(page.width) * float(page.height) /
+        return std::sqrt(std::abs(planarCross(a, b)) * float(page.width) * float(page.height) /
                          norm(areaVectorOf(mesh_.geometry.positions, mesh_.geometry.faces[index])));
     }
 
@@ -63,7 +67,8 @@ int cellSizeFor(const std::vector<Patch>& patches, const std::vector<std::option
                     grafts[hole] ? grafts[hole]->sourceOf(patches[hole].positions[face.x]) : std::nullopt)
                 legs.push_back(texture.texelsPerUnit(spot->face) *
                                std::sqrt(norm(areaVectorOf(patches[hole].positions, face))));
-    const float wanted = quantile(legs, 0.75) + 2 * kInset;
+    constexpr double kMostSources = 0.75;
+    const float wanted = quantile(legs, kMostSources) + 2 * kInset;
     int cell = kSmallestCell;
     while (float(cell) < wanted && cell < kLargestCell &&
            (cell + kSmallestCell) * cellsAcross <= kLargestPage)
@@ -72,11 +77,6 @@ int cellSizeFor(const std::vector<Patch>& patches, const std::vector<std::option
 }
 
 }  // namespace
-
-Rgba8 toBytes(Vec3f color) {
-    const auto byte = [](float value) { return std::uint8_t(std::lround(clampTo(value, 0.0f, 255.0f))); };
-    return {byte(color.x), byte(color.y), byte(color.z), 255};
-}
 
 Image<Rgba8> paintPatches(TexturedMesh& mesh, const std::vector<Patch>& patches,
                           const std::vector<std::optional<Graft>>& grafts, const PageDecoder& decode) {

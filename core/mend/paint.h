@@ -5,8 +5,6 @@
 
 namespace maquette::mend {
 
-[[nodiscard]] Rgba8 toBytes(Vec3f color);
-
 /// The faces of the patches, in their order, are the last of the mesh and have no texture yet. This gives
 /// each a cell of a new page: its graft's texture, or without one a blend of its corners' colours.
 [[nodiscard]] Image<Rgba8> paintPatches(TexturedMesh& mesh, const std::vector<Patch>& patches,

@@ -4,9 +4,9 @@
 #include <atomic>
 #include <numeric>
 
-#include "core/base/disjoint_sets.h"
 #include "core/mend/face_list.h"
 #include "core/mend/screen.h"
+#include "core/texture/color.h"
 
 namespace maquette::mend {
 namespace {
@@ -252,18 +252,6 @@ Flags verticesOf(const Geometry& mesh, const Flags& selected, bool value) {
     return touched;
 }
 
-std::vector<int> piecesOf(std::size_t vertexCount, const std::vector<Vec3i>& faces) {
-    std::vector<int> parents(vertexCount), pieces(vertexCount);
-    std::iota(parents.begin(), parents.end(), 0);
-    const DisjointSets sets{{parents.data(), parents.size()}};
-    forAll(faces.size(), [&](std::size_t i) {
-        sets.join(faces[i].x, faces[i].y);
-        sets.join(faces[i].x, faces[i].z);
-    });
-    forAll(vertexCount, [&](std::size_t i) { pieces[i] = sets.rootOf(int(i)); });
-    return pieces;
-}
-
 int nearestFace(const Geometry& mesh, Vec3f position) {
     std::vector<std::pair<float, int>> best(mesh.faces.size() / kGrain + 1, {Screen::kNoDepth, 0});
     parallelRanges(mesh.faces.size(), kGrain, [&](std::size_t begin, std::size_t end) {
@@ -277,10 +265,7 @@ int nearestFace(const Geometry& mesh, Vec3f position) {
 
 Vec3f colorOf(const Geometry& mesh, Vec3i face) {
     Vec3f sum;
-    for (int k = 0; k < 3; ++k) {
-        const Rgba8 color = mesh.colors[face[k]];
-        sum += Vec3f{float(color.r), float(color.g), float(color.b)};
-    }
+    for (int k = 0; k < 3; ++k) sum += texture::toFloats(mesh.colors[face[k]]);
     return sum / 3;
 }
 

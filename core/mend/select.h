@@ -2,6 +2,7 @@
 
 #include "core/base/geometry.h"
 #include "core/base/similarity.h"
+#include "core/mend/parts.h"
 
 namespace maquette::mend {
 
@@ -44,15 +45,8 @@ void select(Flags& selected, const Geometry& mesh, const Pick& pick, const Simil
 [[nodiscard]] std::vector<Vec3i> facesAmong(const std::vector<Vec3i>& faces, const Flags& selected);
 /// The vertices of the faces whose flag has that value.
 [[nodiscard]] Flags verticesOf(const Geometry& mesh, const Flags& selected, bool value = true);
-/// For each vertex, the lowest one of its connected piece.
-[[nodiscard]] std::vector<int> piecesOf(std::size_t vertexCount, const std::vector<Vec3i>& faces);
 /// The face whose centre is nearest. The mesh must have one.
 [[nodiscard]] int nearestFace(const Geometry& mesh, Vec3f position);
 /// The mean of its corners', from 0 to 255. The mesh must have colours.
 [[nodiscard]] Vec3f colorOf(const Geometry& mesh, Vec3i face);
-/// Along its normal, and twice as long as its area.
-[[nodiscard]] inline Vec3f areaVectorOf(const std::vector<Vec3f>& positions, Vec3i face) {
-    return cross(positions[face.y] - positions[face.x], positions[face.z] - positions[face.x]);
-}
-
 }  // namespace maquette::mend

@@ -1,5 +1,6 @@
 #include "core/mend/sight.h"
 
+#include "core/base/lens_forms.h"
 #include "core/mend/screen.h"
 
 namespace maquette::mend {
@@ -9,12 +10,6 @@ constexpr int kSidePx = 800;
 /// A model's outline is a little off, and matching needs a few pixels around what it measures.
 constexpr int kMarginPx = 5;
 constexpr float kDepthSlackPx = 3;
-
-Lensd reduced(const Lensd& lens) {
-    const double scale = minOf(1.0, double(kSidePx) / maxOf(lens.width, lens.height));
-    return lens.resized(maxOf(int(std::lround(lens.width * scale)), 1),
-                        maxOf(int(std::lround(lens.height * scale)), 1));
-}
 
 Screen drawn(const std::vector<Vec3f>& positions, const std::vector<Vec3i>& faces, const Lensd& lens,
              const Rigid3d& cameraFromMesh) {
@@ -39,7 +34,7 @@ Screen drawn(const std::vector<Vec3f>& positions, const std::vector<Vec3i>& face
 
 void countSightings(std::vector<float>& counts, const Geometry& mesh, const Lensd& lens,
                     const Rigid3d& cameraFromMesh) {
-    const Lensd small = reduced(lens);
+    const Lensd small = shrunkTo(lens, kSidePx);
     const Screen screen = drawn(mesh.positions, mesh.faces, small, cameraFromMesh);
     const Vec3f eye = cameraFromMesh.centre().as<float>();
     forAll(counts.size(), [&](std::size_t i) {
@@ -52,7 +47,7 @@ void countSightings(std::vector<float>& counts, const Geometry& mesh, const Lens
 
 Image<std::uint8_t> silhouetteOf(const std::vector<Vec3f>& positions, const std::vector<Vec3i>& faces,
                                  const Lensd& lens, const Rigid3d& cameraFromMesh) {
-    const Screen screen = drawn(positions, faces, reduced(lens), cameraFromMesh);
+    const Screen screen = drawn(positions, faces, shrunkTo(lens, kSidePx), cameraFromMesh);
     const Image<float>& depths = screen.depths();
     Image<std::uint8_t> wide(depths.width, depths.height), mask = wide;
     for (int y = 0; y < mask.height; ++y)

@@ -77,11 +77,15 @@ StepRecord ObjectFinder::step(Watch watch) {
 
 void ObjectFinder::look() {
     constexpr float kCellsInRadius = 100, kFootprintsInCell = 2;
+    // Scans have no frames. What stands for one is this much wider than most of their points, and attention
+    // falls off within it at this rate.
+    constexpr float kFrameInSpreads = 1.5f, kFalloff = 4;
+    constexpr double kMostPoints = 0.9;
     const std::vector<Vec3f> positions = cloud_.positions.download(), normals = cloud_.normals.download();
     const std::vector<float> footprints = cloud_.footprints.download();
     const std::vector<Vec3f> sample = thinned(positions, kSample);
     focus_ = gaze_ ? gaze_->focus.as<float>() : medianPoint(sample);
-    radius_ = gaze_ ? float(gaze_->radius) : 1.5f * radiusHolding(sample, focus_, 0.9);
+    radius_ = gaze_ ? float(gaze_->radius) : kFrameInSpreads * radiusHolding(sample, focus_, kMostPoints);
     std::vector<Vec3f> near, nearNormals;
     std::vector<float> sizes;
     for (std::size_t point = 0; point < positions.size(); ++point) {
@@ -108,7 +112,7 @@ void ObjectFinder::look() {
             const Vec3f at = sketch_.positions[point];
             sketch_.regards[point] =
                 gaze_ ? gaze_->regardOf(at)
-                      : object::Gaze::Regard{1, std::exp(-4 * squaredNorm((at - focus_) / radius_))};
+                      : object::Gaze::Regard{1, std::exp(-kFalloff * squaredNorm((at - focus_) / radius_))};
         }
     });
 }
@@ -163,20 +167,22 @@ void ObjectFinder::findSupports() {
 }
 
 bool ObjectFinder::isBounded(const Members& piece) const {
+    // What goes on into the surroundings reaches the rim of the zone, or leaves most of the frames.
     constexpr double kMostAtRim = 0.01, kMostOutOfView = 0.5;
+    constexpr float kRim = 0.9f * kZone, kMostFrames = 0.5f;
     const auto shareOf = [&](const auto& holds) {
         return double(std::ranges::count_if(piece, holds)) / double(piece.size());
     };
-    return shareOf([&](int point) {
-               return norm(sketch_.positions[point] - focus_) > 0.9f * kZone * radius_;
-           }) < kMostAtRim &&
-           shareOf([&](int point) { return sketch_.regards[point].inView < 0.5f; }) < kMostOutOfView;
+    return shareOf([&](int point) { return norm(sketch_.positions[point] - focus_) > kRim * radius_; }) <
+               kMostAtRim &&
+           shareOf([&](int point) { return sketch_.regards[point].inView < kMostFrames; }) < kMostOutOfView;
 }
 
 /// As with a diorama or a chess set: no piece is most of it, and the frames hold the base whole. Scans have
 /// no frames, so there the pieces must fill the base.
 bool ObjectFinder::isOneOfManyOnABase(const std::vector<Members>& pieces) const {
     constexpr double kMostOfAll = 0.6, kLeastFramed = 0.9, kLeastFilled = 0.4;
+    constexpr float kNearlyAllFrames = 0.75f;
     Members all;
     for (const Members& piece : pieces)
         if (piece.size() >= kFewestCells) all.insert(all.end(), piece.begin(), piece.end());
@@ -185,8 +191,8 @@ bool ObjectFinder::isOneOfManyOnABase(const std::vector<Members>& pieces) const 
     const auto areaOf = [&](const Members& members) {
         return object::Footprint(sketch_.positionsOf(members), found_.supports.front().normal).area();
     };
-    const auto framed =
-        std::ranges::count_if(whole, [&](int point) { return sketch_.regards[point].inView > 0.75f; });
+    const auto framed = std::ranges::count_if(
+        whole, [&](int point) { return sketch_.regards[point].inView > kNearlyAllFrames; });
     return gaze_ ? double(framed) > kLeastFramed * double(whole.size())
                  : areaOf(all) > kLeastFilled * areaOf(whole);
 }
@@ -194,7 +200,7 @@ bool ObjectFinder::isOneOfManyOnABase(const std::vector<Members>& pieces) const 
 void ObjectFinder::choose() {
     // A room's is about -0.8, a ball's 1, and that of a thing that is all limbs or columns still above 0.
     constexpr double kLeastOutwardness = -0.1, kLeastAttention = 0.55;
-    constexpr float kNearlyLevel = 0.97f;
+    constexpr float kNearlyLevel = 0.97f;  // The cosine of 14°.
     std::vector<Members> pieces = piecesBefore(found_.supports);
     if (pieces.empty() || pieces.front().size() < kFewestCells)
         refuse("nothing stands out from the ground", "Capture the object from closer by.");
@@ -224,6 +230,9 @@ void ObjectFinder::choose() {
 void ObjectFinder::gather(const std::vector<Members>& pieces) {
     constexpr std::size_t kFewestOfAPiece = 12;
     constexpr float kWidestGap = 0.15f;  // Of the object's radius.
+    // Above a support's tolerance. A piece that starts within the first stands on it, and one that also ends
+    // within the second is only its unevenness.
+    constexpr float kStandingCells = 2, kBumpCells = 4;
     members_ = pieces.front();
     const std::vector<Vec3f> body = sketch_.positionsOf(members_);
     const align::PointTree tree(body);
@@ -238,8 +247,8 @@ void ObjectFinder::gather(const std::vector<Members>& pieces) {
                     points, [&](Vec3f point) { return holds(plane.heightOf(point) - plane.tolerance); });
             });
         };
-        const bool stands = reaches([&](float height) { return height < 2 * sketch_.cell; });
-        if (stands && !reaches([&](float height) { return height > 4 * sketch_.cell; })) continue;
+        const bool stands = reaches([&](float height) { return height < kStandingCells * sketch_.cell; });
+        if (stands && !reaches([&](float height) { return height > kBumpCells * sketch_.cell; })) continue;
         const auto isNear = [&](Vec3f point) { return tree.view().nearest(point, reach) >= 0; };
         if ((!stands || footprint.beyond(medianPoint(points)).second < 0) &&
             std::ranges::any_of(points, isNear) && isBounded(piece))

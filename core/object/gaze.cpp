@@ -1,6 +1,8 @@
 #include "core/object/gaze.h"
 
+#include "core/base/directions.h"
 #include "core/base/flattest.h"
+#include "core/base/lens_forms.h"
 #include "core/base/statistics.h"
 
 namespace maquette::object {
@@ -9,7 +11,8 @@ namespace {
 /// The place nearest to the cameras' axes. Those that look elsewhere count for less and less.
 std::optional<Vec3d> focusOf(const std::vector<Rigid3d>& cameras) {
     constexpr int kRounds = 6;
-    constexpr double kLooseAim = radians(10.0);
+    constexpr double kLooseAim = radians(10.0);  // A camera that misses by this much counts half.
+    constexpr double kAllParallel = 1e-6;        // Such axes meet nowhere.
     std::optional<Vec3d> focus;
     for (int round = 0; round < kRounds; ++round) {
         Mat3d normal;
@@ -22,7 +25,7 @@ std::optional<Vec3d> focusOf(const std::vector<Rigid3d>& cameras) {
             normal = normal + across;
             right += across * camera.centre();
         }
-        if (!(determinant(normal) > 1e-6 * std::pow(trace(normal), 3))) return {};
+        if (!(determinant(normal) > kAllParallel * std::pow(trace(normal), 3))) return {};
         focus = inverse(normal) * right;
     }
     return focus;
@@ -30,8 +33,7 @@ std::optional<Vec3d> focusOf(const std::vector<Rigid3d>& cameras) {
 
 /// The angle about the axis that the directions cover, without their widest gap.
 double arcAbout(Vec3d axis, const std::vector<Vec3d>& directions) {
-    const Vec3d x = normalized(cross(axis, std::abs(axis.x) < 0.5 ? Vec3d{1, 0, 0} : Vec3d{0, 1, 0})),
-                y = cross(axis, x);
+    const Vec3d x = squareTo(axis), y = cross(axis, x);
     std::vector<double> angles;
     for (const Vec3d direction : directions)
         angles.push_back(std::atan2(dot(direction, y), dot(direction, x)));
@@ -54,10 +56,9 @@ std::optional<Gaze> Gaze::of(const SparseModel& model) {
     std::vector<Eye> eyes;
     for (const PhotoPose& photo : model.photos) {
         if (!photo.placed) continue;
-        const Lensf lens = model.lenses[photo.lens].as<float>();
+
         cameras.push_back(photo.cameraFromWorld);
-        eyes.push_back({{lens.fx, lens.fy, lens.cx, lens.cy, lens.width, lens.height},
-                        photo.cameraFromWorld.as<float>()});
+        eyes.push_back({pinholeOf(model.lenses[photo.lens]), photo.cameraFromWorld.as<float>()});
     }
     const std::optional<Vec3d> focus = cameras.size() < kFewestCameras ? std::nullopt : focusOf(cameras);
     if (!focus) return {};
@@ -81,7 +82,7 @@ std::optional<Gaze> Gaze::of(const SparseModel& model) {
     for (const Vec3d direction : directions) mean += direction * share;
     for (const Vec3d direction : directions)
         scatter = scatter + outer(direction - mean, direction - mean) * share;
-    Vec3d axis = flattestDirection(scatter, {0.1, 0.2, 1});
+    Vec3d axis = flattestDirection(scatter, kRoughlyUp);
     if (dot(axis, mean) < 0) axis = -axis;
     if (trace(scatter) < square(kLeastSpread) || arcAbout(axis, directions) < kLeastArc) return {};
     if (dot(axis, scatter * axis) < square(kRingThickness)) gaze.axis = axis;

@@ -6,6 +6,9 @@
 
 namespace maquette::object {
 
+/// Where the search for an axis starts. It leans, so that no axis along x or y is square to it.
+inline constexpr Vec3d kRoughlyUp{0.1, 0.2, 1};
+
 /// What the placed cameras of a model look at together.
 class Gaze {
 public:

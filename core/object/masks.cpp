@@ -4,16 +4,16 @@
 #include <array>
 #include <optional>
 
+#include "core/base/directions.h"
+#include "core/base/lens_forms.h"
 #include "core/base/parallel.h"
 
 namespace maquette::object {
 namespace {
 
 Lensf smallLensOf(const Lensd& lens) {
-    constexpr double kLongSide = 256;
-    const double scale = minOf(1.0, kLongSide / maxOf(lens.width, lens.height));
-    const auto side = [&](int length) { return maxOf(1, int(std::lround(length * scale))); };
-    return lens.resized(side(lens.width), side(lens.height)).as<float>();
+    constexpr int kLongSide = 256;
+    return shrunkTo(lens, kLongSide).as<float>();
 }
 
 /// Nothing far outside the frame, where a lens's polynomial may fold a point back in.
@@ -27,12 +27,10 @@ std::optional<Vec2f> pixelOf(const Lensf& lens, Vec3f inCamera) {
 
 std::vector<Vec3f> cornersOf(const std::vector<Vec3f>& points) {
     constexpr int kDirections = 300;
-    constexpr float kGoldenAngle = 2.39996f;
+
     std::vector<Vec3f> corners(kDirections);
     parallelFor(corners.size(), [&](std::size_t index) {
-        const float z = 1 - (2 * float(index) + 1) / kDirections, angle = kGoldenAngle * float(index);
-        const Vec3f direction{std::sqrt(1 - z * z) * std::cos(angle), std::sqrt(1 - z * z) * std::sin(angle),
-                              z};
+        const Vec3f direction = spreadDirection(int(index), kDirections);
         corners[index] = std::ranges::max(points, {}, [&](Vec3f point) { return dot(point, direction); });
     });
     return corners;

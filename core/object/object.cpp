@@ -1,5 +1,6 @@
 #include "core/object/object.h"
 
+#include "core/base/directions.h"
 #include "core/base/statistics.h"
 #include "core/sfm/upright.h"
 
@@ -31,8 +32,7 @@ void addSitting(FoundObject& object, const FoundObject& other) {
 
 Similarity uprightFrameOf(const FoundObject& object) {
     constexpr double kStrayShare = 0.001;
-    const Vec3d up = object.up,
-                across = normalized(cross(up, std::abs(up.x) < 0.5 ? Vec3d{1, 0, 0} : Vec3d{0, 1, 0}));
+    const Vec3d up = object.up, across = squareTo(up);
     const Mat3d rotation = grounding({}, across, cross(up, across), up).rotation;
     const auto along = [&](int axis, double share) {
         return quantile(object.points, share,

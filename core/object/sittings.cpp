@@ -1,9 +1,9 @@
 #include "core/object/sittings.h"
 
 #include <map>
-#include <numeric>
 
-#include "core/base/disjoint_sets.h"
+#include "core/base/partition.h"
+#include "core/base/placed_photos.h"
 #include "core/base/random.h"
 #include "core/base/statistics.h"
 #include "core/object/masks.h"
@@ -87,34 +87,17 @@ double shareSeenThrough(const Sitting& witness, const Sitting& other, const Simi
 
 }  // namespace
 
-std::vector<int> placedIn(const SparseModel& model) {
-    std::vector<int> placed;
-    for (int photo = 0; photo < int(model.photos.size()); ++photo)
-        if (model.photos[photo].placed) placed.push_back(photo);
-    return placed;
-}
-
-SparseModel withOnly(SparseModel model, const std::vector<int>& photos) {
-    for (PhotoPose& photo : model.photos) photo.placed = false;
-    for (const int photo : photos) model.photos[photo].placed = true;
-    for (TiePoint& point : model.points)
-        std::erase_if(point.track, [&](const Observation& seen) { return !model.photos[seen.photo].placed; });
-    std::erase_if(model.points, [](const TiePoint& point) { return point.track.size() < 2; });
-    return model;
-}
-
 std::vector<SparseModel> splitIntoSittings(const SparseModel& model, const Gaze& gaze) {
     // Two photos are of one sitting if the object has at least a quarter of its usual share in their ties.
     constexpr int kFewestInner = 5;
     constexpr double kLeastOfUsual = 0.25;
+    constexpr int kAddedTies = 10 * kFewestInner;  // So that a pair with few ties does not set what is usual.
     const std::map<std::pair<int, int>, Shared> shared = sharedTies(model, innerTies(model, gaze));
     std::vector<double> bestShare(model.photos.size());
     for (const auto& [pair, ties] : shared)
         for (const int photo : {pair.first, pair.second})
-            bestShare[photo] = maxOf(bestShare[photo], double(ties.inner) / (ties.all + 10 * kFewestInner));
-    std::vector<int> parents(model.photos.size());
-    std::iota(parents.begin(), parents.end(), 0);
-    const DisjointSets sets{{parents.data(), parents.size()}};
+            bestShare[photo] = maxOf(bestShare[photo], double(ties.inner) / (ties.all + kAddedTies));
+    Partition sets(model.photos.size());
     for (const auto& [pair, ties] : shared)
         if (ties.inner >=
             maxOf<double>(kFewestInner,

@@ -18,10 +18,6 @@ struct Sitting {
 /// If there are several, a photo that shares too little of the object with each is in none.
 [[nodiscard]] std::vector<SparseModel> splitIntoSittings(const SparseModel& model, const Gaze& gaze);
 
-/// The model with only these photos placed, and the tie points that two of them see.
-[[nodiscard]] SparseModel withOnly(SparseModel model, const std::vector<int>& photos);
-[[nodiscard]] std::vector<int> placedIn(const SparseModel& model);
-
 /// The features that lie on the object. `numbers` gets the place of each among all.
 [[nodiscard]] Features featuresOn(const Sitting& sitting, int photo, const Features& all,
                                   std::vector<int>& numbers);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/align/point_tree.h"
+#include "core/base/directions.h"
 #include "core/base/disjoint_sets.h"
 #include "core/base/parallel.h"
 #include "core/surface/sightings.h"
@@ -87,8 +88,7 @@ std::vector<Members> piecesOf(const std::vector<Vec3f>& positions, const Members
 }
 
 Footprint::Footprint(const std::vector<Vec3f>& points, Vec3f up) {
-    const Vec3f x = normalized(cross(up, std::abs(up.x) < 0.5f ? Vec3f{1, 0, 0} : Vec3f{0, 1, 0})),
-                y = cross(up, x);
+    const Vec3f x = squareTo(up), y = cross(up, x);
     for (int side = 0; side < kSides; ++side) {
         const auto angle = float(2 * kPi * side / kSides);
         outwards_[side] = x * std::cos(angle) + y * std::sin(angle);

@@ -15,7 +15,7 @@ std::optional<Vec3d> turntableAxis(const SparseModel& poses) {
     for (const PhotoPose& scan : poses.photos)
         if (scan.placed) mean = mean + scan.cameraFromWorld.rotation * (1.0 / poses.placedCount());
     const Mat3d scatter = Mat3d::identity() - transposed(mean) * mean;
-    const Vec3d axis = flattestDirection(scatter, {0.1, 0.2, 1});
+    const Vec3d axis = flattestDirection(scatter, kRoughlyUp);
     return dot(axis, scatter * axis) < kMostWobble && trace(scatter) > 2 * kLeastTurn ? std::optional(axis)
                                                                                       : std::nullopt;
 }
@@ -36,7 +36,8 @@ float baseArea(std::vector<Vec3f> points, Vec3f up) {
 Vec3d upWithoutSupport(const std::vector<Vec3f>& points, const SparseModel& poses,
                        const std::optional<Gaze>& gaze) {
     // Cameras look down on an object. A ring that is lower than this does not tell its two sides apart.
-    constexpr double kLeastElevation = radians(5.0), kNearlyUpright = 0.87;
+    constexpr double kLeastElevation = radians(5.0);
+    constexpr double kNearlyUpright = 0.87;  // The cosine of 30°.
     const std::optional<Vec3d> axis = gaze ? gaze->axis : turntableAxis(poses);
     if (!axis) return {0, 0, 1};
     if (gaze && std::abs(axis->z) > kNearlyUpright) return axis->z > 0 ? *axis : -*axis;

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "core/base/directions.h"
 #include "core/base/flattest.h"
 #include "core/base/parallel.h"
 #include "core/base/statistics.h"
@@ -37,9 +38,7 @@ Members allOf(const Sketch& sketch) {
 /// The flat plane, bent to the points if they plainly form a dome.
 SupportPlane domed(const SupportPlane& flat, const std::vector<Vec3f>& points, Vec3d middle, float leastSag) {
     constexpr double kLeastExplained = 0.4;  // Of the heights' variance.
-    const Vec3d up = flat.normal.as<double>(),
-                x = normalized(cross(up, std::abs(up.x) < 0.5 ? Vec3d{1, 0, 0} : Vec3d{0, 1, 0})),
-                y = cross(up, x);
+    const Vec3d up = flat.normal.as<double>(), x = squareTo(up), y = cross(up, x);
     const auto termsOf = [&](Vec3f point) {
         const Vec2d aside{dot(x, point.as<double>() - middle), dot(y, point.as<double>() - middle)};
         return Vec3d{aside.x, aside.y, squaredNorm(aside)};
@@ -75,8 +74,8 @@ bool isBacking(const SupportPlane& plane, const Sketch& sketch, const Members& s
     return behind < kMostBehind * before;
 }
 
-}  // namespace
-
+/// Fits the plane to the points within its tolerance, which in turn follows their scatter between the two
+/// bounds. With too few it stays as it is.
 SupportPlane fitted(SupportPlane plane, const std::vector<Vec3f>& points, float leastTolerance,
                     float mostTolerance) {
     constexpr int kRounds = 6;
@@ -102,15 +101,20 @@ SupportPlane fitted(SupportPlane plane, const std::vector<Vec3f>& points, float 
     return plane;
 }
 
+}  // namespace
+
 std::vector<SupportPlane> backingPlanes(const Sketch& sketch, float radius) {
     // A plane with a fiftieth of the surface is then tried several times.
     constexpr std::size_t kSample = 6000, kTrials = 200, kMostPlanes = 6;
     constexpr double kLeastShare = 0.02;
+    constexpr float kFirstToleranceCells =
+        3;  // One point's normal is rough, so the first fit takes a thick slab.
     const Members sample = thinned(allOf(sketch), kSample), starts = thinned(sample, kTrials);
     std::vector<std::pair<std::ptrdiff_t, SupportPlane>> trials(starts.size());
     parallelFor(starts.size(), [&](std::size_t trial) {
         const Vec3f normal = sketch.normals[starts[trial]];
-        SupportPlane plane{normal, dot(normal, sketch.positions[starts[trial]]), 3 * sketch.cell};
+        SupportPlane plane{normal, dot(normal, sketch.positions[starts[trial]]),
+                           kFirstToleranceCells * sketch.cell};
         plane = fitted(plane, facing(plane, sketch, sample), sketch.cell, kMostUneven * radius);
         if (isBacking(plane, sketch, sample))
             trials[trial] = {

@@ -4,11 +4,6 @@
 
 namespace maquette::object {
 
-/// Fits the plane to the points within its tolerance, which in turn follows their scatter between the two
-/// bounds. With too few it stays as it is.
-[[nodiscard]] SupportPlane fitted(SupportPlane plane, const std::vector<Vec3f>& points, float leastTolerance,
-                                  float mostTolerance);
-
 /// Planes that have the middle of the scene before them and little behind them, the largest first. Of
 /// parallel ones only the largest is given. An object's own faces have it behind them, and so are none.
 [[nodiscard]] std::vector<SupportPlane> backingPlanes(const Sketch& sketch, float radius);

@@ -7,6 +7,7 @@
 #include "core/align/thinning.h"
 #include "core/base/error.h"
 #include "core/base/parallel.h"
+#include "core/base/statistics.h"
 #include "core/object/sketch.h"
 #include "core/surface/cut.h"
 
@@ -17,10 +18,10 @@ enum class Place : std::uint8_t { Outside, Clear, AtSupport, Underside };
 
 /// The rough model may lack a thin tip of this share of its size.
 constexpr float kMargin = 0.15f;
+/// The cosines of 60° and 135°.
+constexpr float kFacesUp = 0.5f, kFacesDown = -0.7f;
 
 Place placeOf(Vec3f position, Vec3f normal, const std::vector<SupportPlane>& supports) {
-    // The cosines of 60° and 135°.
-    constexpr float kFacesUp = 0.5f, kFacesDown = -0.7f;
     Place place = Place::Clear;
     for (const SupportPlane& plane : supports) {
         const float height = plane.heightOf(position), facing = dot(plane.normal, normal);
@@ -29,6 +30,33 @@ Place placeOf(Vec3f position, Vec3f normal, const std::vector<SupportPlane>& sup
         place = facing < kFacesDown && place != Place::AtSupport ? Place::Underside : Place::AtSupport;
     }
     return place;
+}
+
+/// Those that are filled as a surface fills them. Strays, as along an outline, hang together too.
+std::vector<Vec3f> filledAmong(const align::Thinned& cells, const std::vector<std::uint8_t>& isObject) {
+    constexpr float kLeastFill = 0.25f;  // A surface that only clips a cell has a fuller one beside it.
+    constexpr std::size_t kSample = 20'000;
+    std::vector<int> own = cells.cellOfPoint;
+    std::erase_if(own, [&](int cell) { return isObject[cell] == 0; });
+    const float usual = quantile(thinned(own, kSample), 0.5, [&](int cell) { return cells.counts[cell]; });
+    std::vector<Vec3f> filled;
+    for (std::size_t cell = 0; cell < isObject.size(); ++cell)
+        if (isObject[cell] != 0 && cells.counts[cell] >= kLeastFill * usual)
+            filled.push_back(cells.positions[cell]);
+    return filled;
+}
+
+/// Whether the surface at a steep point of a support goes on upwards into the body, as the object's foot
+/// does. The support's own rim, or a fold in it, may be as near, but leads elsewhere.
+bool isFoot(Vec3f position, Vec3f normal, const FoundObject& object, const align::PointTree& body) {
+    constexpr float kReachCells = 1.5f;  // To the middle of a neighbouring cell.
+    return std::ranges::all_of(object.supports, [&](const SupportPlane& plane) {
+        const float height = plane.heightOf(position), facing = dot(plane.normal, normal);
+        if (height > plane.tolerance || facing < kFacesDown) return true;
+        const Vec3f uphill = (plane.normal - normal * facing) / (1 - square(facing));
+        return height > -object.cell && body.view().nearest(position + uphill * (plane.tolerance - height),
+                                                            kReachCells * object.cell) >= 0;
+    });
 }
 
 }  // namespace
@@ -56,14 +84,14 @@ DeviceCloud objectPartOf(const DeviceCloud& cloud, const FoundObject& object, co
     std::vector<std::uint8_t> isObject(all.size());
     const std::vector<std::uint8_t> isFree = object::seenThrough(cells.positions, object.cell, maps);
     std::erase_if(all, [&](int cell) { return isFree[cell] != 0; });
-    std::vector<Vec3f> body;
     for (const object::Members& piece : object::piecesOf(cells.positions, all, object.cell)) {
         const auto isKnown = [&](int cell) {
             return rough.view().nearest(cells.positions[cell], object.cell) >= 0;
         };
         if (std::ranges::none_of(piece, isKnown)) continue;
-        for (const int cell : piece) isObject[cell] = 1, body.push_back(cells.positions[cell]);
+        for (const int cell : piece) isObject[cell] = 1;
     }
+    const std::vector<Vec3f> body = filledAmong(cells, isObject);
     if (body.empty())
         throw Error({.code = "no_object",
                      .subject = "object.isolate",
@@ -71,14 +99,12 @@ DeviceCloud objectPartOf(const DeviceCloud& cloud, const FoundObject& object, co
                      .remedy = "Check the masks and the settings of depth, or set object.isolate=false.",
                      .fault = Fault::Job});
 
-    float reach = 0;
-    for (const SupportPlane& plane : object.supports) reach = maxOf(reach, plane.tolerance + object.cell);
     const align::PointTree fine(body);
     std::vector<std::uint8_t> keep(positions.size());
     for (std::size_t point = 0, linked = 0; point < positions.size(); ++point) {
         if (links(places[point])) keep[point] = isObject[cells.cellOfPoint[linked++]];
         if (places[point] == Place::AtSupport)
-            keep[point] = fine.view().nearest(positions[point], reach) >= 0 ? 1 : 0;
+            keep[point] = isFoot(positions[point], normals[point], object, fine) ? 1 : 0;
     }
     return flaggedPart(cloud, keep);
 }

@@ -9,6 +9,7 @@
 #include "core/io/file.h"
 #include "core/io/image_file.h"
 #include "core/pipeline/edits/control.h"
+#include "core/pipeline/exports/targets.h"
 #include "core/pipeline/frames.h"
 #include "core/pipeline/photos/read_ahead.h"
 #include "core/pipeline/stages/features_stage.h"
@@ -103,6 +104,7 @@ void writeControlTable(const Workspace& workspace, const std::filesystem::path& 
     const ControlTable table = controlTableOf(workspace);
     if (table.rows.empty())
         refuseWords(path.string(), "the project has no control points", "Import some first.");
+    checkFileTargets(workspace.project(), {path});
     writeFile(path, extension == ".csv" ? csvOf(table)
                                         : controlListText(controlListOf(workspace), photoNamesOf(workspace)));
 }

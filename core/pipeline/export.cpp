@@ -1,5 +1,6 @@
 #include "core/pipeline/export.h"
 
+#include "core/base/directions.h"
 #include "core/io/file.h"
 #include "core/pipeline/edits/lost.h"
 #include "core/pipeline/exports/coordinates.h"
@@ -66,9 +67,8 @@ const std::vector<Export>& allExports() {
 }
 
 Similarity ExportJob::exportFromWorld(UpAxis axis) const {
-    const Mat3d yUpFromZUp{{{1, 0, 0}, {0, 0, 1}, {0, -1, 0}}};
     return Similarity{1 / unit.value_or(LengthUnit{}).metres,
-                      axis == UpAxis::Y ? yUpFromZUp : Mat3d::identity()} *
+                      axis == UpAxis::Y ? kYUpFromZUp : Mat3d::identity()} *
            Similarity{.translation = exportOrigin(workspace.project(), scanOriginOf(workspace.results()))} *
            modelFromWorld(workspace);
 }

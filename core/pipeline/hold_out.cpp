@@ -1,5 +1,6 @@
 #include "core/pipeline/hold_out.h"
 
+#include "core/base/placed_photos.h"
 #include "core/base/transform.h"
 
 namespace maquette {
@@ -32,11 +33,10 @@ PosedPhotos withoutHeldOut(const StageContext& context, PosedPhotos posed) {
     const int every = context.options<HoldOutOptions>().every;
     if (every == 0) return posed;
     const std::vector<bool> isHeldOut = heldOutAmong(posed.photos, every);
-    for (std::size_t view = 0; view < isHeldOut.size(); ++view)
-        posed.model.photos[view].placed = !isHeldOut[view];
-    for (TiePoint& point : posed.model.points)
-        std::erase_if(point.track, [&](const Observation& seen) { return isHeldOut[seen.photo]; });
-    std::erase_if(posed.model.points, [](const TiePoint& point) { return point.track.size() < 2; });
+    std::vector<int> learnt;
+    for (int view = 0; view < int(isHeldOut.size()); ++view)
+        if (!isHeldOut[view]) learnt.push_back(view);
+    posed.model = withOnly(std::move(posed.model), learnt);
     std::vector<Photo> kept;
     for (const int view : dropUnplaced(posed.model)) kept.push_back(std::move(posed.photos[view]));
     posed.photos = std::move(kept);

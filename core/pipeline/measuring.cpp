@@ -1,5 +1,6 @@
 #include "core/pipeline/measuring.h"
 
+#include "core/base/placed_photos.h"
 #include "core/base/statistics.h"
 #include "core/base/text.h"
 #include "core/io/file.h"
@@ -8,13 +9,15 @@
 #include "core/pipeline/edits/frame_finder.h"
 #include "core/pipeline/edits/measurement.h"
 #include "core/pipeline/exports/mesh.h"
+#include "core/pipeline/exports/targets.h"
 #include "core/pipeline/frames.h"
 #include "core/pipeline/map_frame.h"
 
 namespace maquette {
 namespace {
 
-/// Consumer depth cameras are calibrated to about this share of a distance.
+/// Consumer depth cameras are calibrated to about this share of a distance. It stands for any scale whose
+/// source states no accuracy, such as that of a printed tag.
 constexpr double kSensorScaleDeviation = 0.01;
 
 /// From what the ends of the bars allow, or from how they disagree if that is more.
@@ -46,14 +49,13 @@ void takeFromSurvey(measure::Gauge& gauge, const Workspace& workspace, const Geo
     // The errors of one receiver drift together, so its many positions count as one.
     double count = 1;
     if (places.size() >= 3) {
-        constexpr double kFitted = 7;
+        constexpr double kFitted = 7;  // A turn, a shift and a scale.
         count = double(places.size());
         const double accuracyM = optionsFrom<GeoOptions>(workspace.project().settings).controlAccuracyM;
         gauge.placeDeviation = std::max({accuracyM, std::sqrt(squares / (3 * count - kFitted)),
                                          table.errorM(true).value_or(0) / std::sqrt(3.0)});
     } else {
-        for (const PhotoPose& photo : gauge.cameras.photos)
-            if (photo.placed) places.push_back(photo.cameraFromWorld.centre());
+        std::ranges::copy(placedCentresIn(gauge.cameras), std::back_inserter(places));
         gauge.placeDeviation = std::hypot(reference.gpsAcrossM, reference.gpsHeightM);
     }
     const double spread = radiusHolding(places, medianPoint(places), 0.5);
@@ -133,12 +135,13 @@ std::string readingsText(const std::vector<KeptReading>& readings, bool isInMetr
     return joined(lines, "\n");
 }
 
-void writeSection(const std::filesystem::path& path, const measure::Section& section,
+void writeSection(const Project& project, const std::filesystem::path& path, const measure::Section& section,
                   const measure::Gauge& gauge) {
     const std::string extension = extensionOf(path);
     if (extension != ".csv" && extension != ".dxf")
         refuseWords(path.string(), "a section is not written in this format",
                     "End the name in .csv or .dxf.");
+    checkFileTargets(project, {path});
     writeFile(path, extension == ".csv" ? sectionCsv(section, gauge.origin)
                                         : sectionDxf(section, gauge.origin, gauge.isInMetres));
 }

@@ -28,8 +28,8 @@ struct KeptReading {
 /// A line for each, with tabs between its name, value, details and note.
 [[nodiscard]] std::string readingsText(const std::vector<KeptReading>& readings, bool isInMetres);
 
-/// As CSV or DXF, by its extension.
-void writeSection(const std::filesystem::path& path, const measure::Section& section,
+/// As CSV or DXF, by its extension. Throws `bad_output` for a file that the project reads.
+void writeSection(const Project& project, const std::filesystem::path& path, const measure::Section& section,
                   const measure::Gauge& gauge);
 
 }  // namespace maquette

@@ -220,11 +220,6 @@ std::shared_ptr<const StageSteps> savedSteps(const Workspace& workspace, const S
     return steps;
 }
 
-void loadTimeline(const Workspace& workspace, Timeline& timeline) {
-    for (const StageStatus& status : workspace.everyStage())
-        if (const auto steps = savedSteps(workspace, status)) timeline.replace(status.name, *steps);
-}
-
 std::function<Watch(const StepPlace&)> glimpses(double intervalSeconds) {
     return [intervalSeconds, sinceLast = Stopwatch()](const StepPlace&) mutable {
         if (sinceLast.seconds() < intervalSeconds) return Watch::None;

@@ -64,8 +64,6 @@ Workspace runProject(Workspace workspace, const RunRequest& request, JobControl&
 /// The steps that were saved with a finished stage, or null.
 [[nodiscard]] std::shared_ptr<const StageSteps> savedSteps(const Workspace& workspace,
                                                            const StageStatus& status);
-/// Puts the steps that were saved with the workspace's finished stages into the timeline.
-void loadTimeline(const Workspace& workspace, Timeline& timeline);
 
 /// For `RunRequest::watch`: a snapshot now and then, and full speed in between.
 [[nodiscard]] std::function<Watch(const StepPlace&)> glimpses(double intervalSeconds);

@@ -22,12 +22,6 @@ namespace {
 namespace fs = std::filesystem;
 using sorting::File, sorting::Files;
 
-/// The inputs of a folder whose layout says what each file is. Its other files are passed over. The files of
-/// these inputs get their roles from `rolesInUse`.
-std::vector<Input> claimWhole(const fs::path& path) {
-    return findRecording(path);
-}
-
 Role roleOfInput(const Input& input) {
     if (!suppliedStageOf(input).empty()) return Role::Model;
     if (input.kind != "photos") return input.kind == "scans" ? Role::Scan : Role::Depth;
@@ -119,9 +113,9 @@ private:
             for (const fs::path& folder : within) file.folders.push_back(lowerCase(folder.string()));
             if (const std::optional<Role> role = rules_.of(file)) file.role = *role, file.isRuled = true;
         }
-        // The user who calls some of its files photos has overruled the layout.
+        // A recording's layout claims its folder whole, unless the user calls some of its files photos.
         if (std::ranges::none_of(files, [](const File& file) { return file.role == Role::Photo; }))
-            found_[place] = claimWhole(path);
+            found_[place] = findRecording(path);
         for (File& file : files) {
             file.isClaimed = !found_[place].empty();
             if (!file.isClaimed && !file.isRuled)

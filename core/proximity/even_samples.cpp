@@ -1,7 +1,7 @@
 #include "core/proximity/even_samples.h"
 
 #include "core/base/random.h"
-#include "core/mend/select.h"
+#include "core/mend/parts.h"
 
 namespace maquette::proximity {
 namespace {
@@ -25,8 +25,7 @@ Geometry someOfTheCloud(const Geometry& cloud, std::size_t count) {
 
 Geometry evenSamples(const Geometry& shape, int count) {
     const std::vector<Vec3f>& p = shape.positions;
-    double area = 0;
-    for (const Vec3i face : shape.faces) area += norm(mend::areaVectorOf(p, face));
+    const double area = 2 * mend::areaOf(shape);  // As the lengths of the area vectors add up.
     if (!(area > 0) || !std::isfinite(area)) return someOfTheCloud(shape, count);
     Geometry samples{shape.origin};
     Random random(1);

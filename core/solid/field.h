@@ -31,7 +31,8 @@ struct Lattice {
 
 /// The bits of a node's flags.
 inline constexpr std::uint8_t kNearMesh = 1;  ///< The mesh may come within a cell's diagonal of it.
-inline constexpr std::uint8_t kFine = 2, kWanted = 4;
+inline constexpr std::uint8_t kFine = 2;      ///< Its value is that of `Winding::fine`.
+inline constexpr std::uint8_t kWanted = 4;    ///< It is to get that.
 
 struct FieldLevel {
     Lattice lattice;
@@ -81,7 +82,7 @@ struct FillNodes {
         }
         // The last level need only know that no face parts the node from those that it has its value from.
         if ((shared & kNearMesh) != 0 && (steps > 0 || !isLast)) {
-            constexpr float kMargin = 1.02f;
+            constexpr float kMargin = 1.02f;  // For rounding.
             AnyFace any{winding.shape, lattice.placeOf(node),
                         kMargin * square(lattice.cell) * float(isLast ? steps : 3)};
             winding.shape.visit(any.query, any);
@@ -95,6 +96,7 @@ struct FillNodes {
 
 /// Finds the nodes whose exact values place the surface across a hole.
 struct MarkDoubtfulNodes {
+    /// Several times the error of `Winding::rough`.
     static constexpr float kDoubt = 0.2f;
     Lattice lattice;
     Span<const float> values;

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "core/mend/select.h"
+#include "core/mend/parts.h"
 #include "core/proximity/even_samples.h"
 #include "core/proximity/feet.h"
 
@@ -16,6 +16,8 @@ constexpr double kInventedWarned = 0.25, kSpannedRefused = 0.42;
 
 /// What faces up from this near the floor, as a share of the solid's size, is the support and not the object.
 constexpr float kSupportHeight = 0.02f, kSupportCosine = 0.8f;
+/// The solid follows the mesh to within a cell's diagonal, so what is farther off is not part of it.
+constexpr float kFollowedCells = 2;
 
 double leftOutShare(Backend& backend, const Geometry& solid, const Geometry& samples, bool hasFloor,
                     float cell) {
@@ -23,10 +25,11 @@ double leftOutShare(Backend& backend, const Geometry& solid, const Geometry& sam
     const Buffer<Vec3i> faces(backend, solid.faces);
     const std::vector<proximity::Foot> feet =
         proximity::feetOf(backend, proximity::ShapeTree(backend, positions, faces), samples.positions);
-    const float low = maxOf(2 * cell, kSupportHeight * proximity::extentOf(solid.positions).longestSide());
+    const float low =
+        maxOf(kFollowedCells * cell, kSupportHeight * proximity::extentOf(solid.positions).longestSide());
     double count = 0;
     for (std::size_t i = 0; i < feet.size(); ++i) {
-        const bool isOutside = feet[i].side > 0 && norm(feet[i].offset) > 2 * cell;
+        const bool isOutside = feet[i].side > 0 && norm(feet[i].offset) > kFollowedCells * cell;
         const bool isSupport =
             hasFloor && samples.positions[i].z < low && samples.normals[i].z > kSupportCosine;
         count += isOutside || isSupport ? 1 : 0;

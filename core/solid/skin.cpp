@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "core/base/launch.h"
-#include "core/base/partition.h"
-#include "core/mend/select.h"
+#include "core/mend/parts.h"
 #include "core/solid/skin_kernels.h"
 #include "core/surface/packing.h"
 
@@ -37,15 +36,11 @@ Skin skinOf(Backend& backend, const Winding& winding, const FieldLevel& level, c
 double keepLargestPiece(Skin& skin) {
     Geometry& shape = skin.shape;
     if (shape.faces.empty()) return 0;
-    Partition pieces(shape.positions.size());
-    for (const Vec3i face : shape.faces) {
-        pieces.join(face.x, face.y);
-        pieces.join(face.x, face.z);
-    }
+    const std::vector<int> pieces = mend::piecesOf(shape.positions.size(), shape.faces);
     std::vector<double> volumes(shape.positions.size());
     shape.normals.assign(shape.positions.size(), {});
     for (const Vec3i face : shape.faces) {
-        const int root = pieces.rootOf(face.x);
+        const int root = pieces[face.x];
         const Vec3f normal = mend::areaVectorOf(shape.positions, face);
         volumes[root] += dot(shape.positions[face.x] - shape.positions[root], normal) / 6.0;
         for (int k = 0; k < 3; ++k) shape.normals[face[k]] += normal;
@@ -55,7 +50,7 @@ double keepLargestPiece(Skin& skin) {
     std::vector<int> numbers(shape.positions.size(), -1);
     int kept = 0;
     for (int vertex = 0; vertex < int(numbers.size()); ++vertex) {
-        if (pieces.rootOf(vertex) != largest) continue;
+        if (pieces[vertex] != largest) continue;
         shape.positions[kept] = shape.positions[vertex];
         shape.normals[kept] = normalized(shape.normals[vertex]);
         shape.colors[kept] = shape.colors[vertex];

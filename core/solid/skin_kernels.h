@@ -138,6 +138,8 @@ struct PlaceSkinVertices {
     static constexpr float kLeastShare = 0.04f;
     /// Over this many cells, invented surface fades from the nearest colour to the mean.
     static constexpr float kFadeCells = 10;
+    /// From an edge's middle to its ends, with more than the slack of `LastExit`.
+    static constexpr float kHalfEdgeCells = 0.52f;
 
     Winding winding;
     Lattice lattice;
@@ -177,7 +179,7 @@ struct PlaceSkinVertices {
         const Vec3i inner = rises ? low : high, outer = rises ? high : low;
         const Vec3f start = lattice.placeOf(inner), step = (outer - inner).as<float>() * lattice.cell;
         const bool isOnFloor = winding.hasFloor && outer.z == 0;
-        LastExit exit{winding.shape, start, step, square(0.52f * lattice.cell)};
+        LastExit exit{winding.shape, start, step, square(kHalfEdgeCells * lattice.cell)};
         if (!isOnFloor) winding.shape.visit(start + step / 2, exit);
 
         const float within = values[lattice.indexOf(inner)], beyond = values[lattice.indexOf(outer)];

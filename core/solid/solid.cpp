@@ -1,11 +1,10 @@
 #include "core/solid/solid.h"
 
 #include "core/base/launch.h"
-#include "core/base/partition.h"
 #include "core/base/snapshot.h"
 #include "core/base/statistics.h"
 #include "core/base/transform.h"
-#include "core/mend/select.h"
+#include "core/mend/parts.h"
 #include "core/proximity/even_samples.h"
 #include "core/solid/judge.h"
 #include "core/solid/stand.h"
@@ -31,35 +30,20 @@ constexpr Vec3f kClay{200, 200, 200};
 /// Keeps the faces that are wanted, and the vertices that they use.
 template <class IsWanted>
 void keepFaces(Geometry& mesh, const IsWanted& isWanted) {
-    if (std::erase_if(mesh.faces, [&](Vec3i face) { return !isWanted(face); }) == 0) return;
-    Geometry kept{.faces = std::move(mesh.faces)};
-    std::vector<int> numbers(mesh.positions.size(), -1);
-    for (Vec3i& face : kept.faces)
-        for (int k = 0; k < 3; ++k) {
-            const int old = face[k];
-            if (numbers[old] < 0) {
-                numbers[old] = int(kept.positions.size());
-                kept.positions.push_back(mesh.positions[old]);
-                if (!mesh.colors.empty()) kept.colors.push_back(mesh.colors[old]);
-                if (!mesh.deviations.empty()) kept.deviations.push_back(mesh.deviations[old]);
-            }
-            face[k] = numbers[old];
-        }
-    mesh = std::move(kept);
+    std::vector<int> faces, vertices;
+    for (int face = 0; face < int(mesh.faces.size()); ++face)
+        if (isWanted(mesh.faces[face])) faces.push_back(face);
+    if (faces.size() < mesh.faces.size()) mesh = mend::partOf(mesh, faces, vertices);
 }
 
 /// Returns the area that is left.
 double dropCrumbs(Geometry& mesh) {
-    Partition pieces(mesh.positions.size());
-    for (const Vec3i face : mesh.faces) {
-        pieces.join(face.x, face.y);
-        pieces.join(face.x, face.z);
-    }
+    const std::vector<int> pieces = mend::piecesOf(mesh.positions.size(), mesh.faces);
     std::vector<double> areas(mesh.positions.size() + 1);
     for (const Vec3i face : mesh.faces)
-        areas[pieces.rootOf(face.x)] += norm(mend::areaVectorOf(mesh.positions, face)) / 2;
+        areas[pieces[face.x]] += norm(mend::areaVectorOf(mesh.positions, face)) / 2;
     const double least = kCrumbShare * std::ranges::max(areas);
-    keepFaces(mesh, [&](Vec3i face) { return areas[pieces.rootOf(face.x)] > least; });
+    keepFaces(mesh, [&](Vec3i face) { return areas[pieces[face.x]] > least; });
     return std::accumulate(areas.begin(), areas.end(), 0.0,
                            [least](double sum, double area) { return area > least ? sum + area : sum; });
 }

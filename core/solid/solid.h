@@ -40,8 +40,8 @@ struct SolidFigures {
     double invented = 0;  ///< The share of the solid that was not measured, with the base.
     double base = 0;      ///< The share that is its flat base.
     double spanned = 0;   ///< The share, of all but the base, that closes the mesh's holes.
-    double leftOut =
-        0;  ///< The share of the measured mesh that lies outside the solid, or flat on the floor.
+    /// The share of the measured mesh that lies outside the solid, or flat on the floor.
+    double leftOut = 0;
 };
 
 /// How the user sees the world.

@@ -1,11 +1,12 @@
 #include "core/solid/stand.h"
 
 #include "core/align/normal_kernels.h"
+#include "core/base/directions.h"
 #include "core/base/parallel.h"
 #include "core/base/random.h"
 #include "core/base/statistics.h"
 #include "core/mend/links.h"
-#include "core/mend/select.h"
+#include "core/mend/parts.h"
 #include "core/proximity/even_samples.h"
 
 namespace maquette::solid {
@@ -88,8 +89,10 @@ Footing bestFooting(const std::vector<Edge>& rim, const std::vector<Vec3f>& samp
         guesses[2 * guess + 2] = tried(-up);
     });
     Footing best = *std::ranges::max_element(guesses, {}, &Footing::merit);
+    // A fitted plane is the more exact, so it is taken unless it loses much of the rim.
     constexpr float kAsGood = 0.8f;
-    for (int round = 0; round < 3; ++round) {
+    constexpr int kFits = 3;
+    for (int round = 0; round < kFits; ++round) {
         const Vec3f normal = align::fitPlane(best.scatter).normal;
         const Footing fitted = tried(dot(normal, best.up) < 0 ? -normal : normal);
         if (fitted.area > kAsGood * best.area) best = fitted;
@@ -132,7 +135,7 @@ public:
     [[nodiscard]] Rigid3d standOn(const Footing& footing) const {
         const Vec3f up = footing.up.z > std::cos(radians(kLevelDegrees)) ? kUp : footing.up;
         const Vec3d z = normalized(up.as<double>());
-        const Vec3d y = normalized(cross(z, std::abs(z.x) < 0.6 ? Vec3d{1, 0, 0} : Vec3d{0, 1, 0}));
+        const Vec3d y = squareTo(z);
         return {{{cross(y, z), y, z}}, {0, 0, -floorUnder(points_, up)}};
     }
 

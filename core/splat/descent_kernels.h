@@ -17,7 +17,7 @@ struct SplatRecord {
     float finestPixel = 0;  ///< The least size that a pixel has had at it; 0 until it is first seen.
     int lastUseful = 0;     ///< An iteration.
     Vec3f home;             ///< Where its seed lay.
-    Vec3f unused;
+    Vec3f unused;           ///< Pads `SplatMoments` to 128 bytes.
 };
 
 struct alignas(16) SplatMoments {
@@ -93,12 +93,15 @@ struct StepSplats {
     }
 
     MAQUETTE_HD void operator()(int slot) const {
-        constexpr float kMostLogit = 7, kFloaterFade = 0.5f, kUsefulPixels = 0.2f;
+        constexpr float kMostLogit = 7;  // An opacity of 0.999, from which it can still come back.
+        // What the logit loses each time that a splat is seen where nothing real stands.
+        constexpr float kFloaterFade = 0.5f;
+        constexpr float kUsefulPixels = 0.2f;   // A splat that shows for less has not mattered to the photo.
         constexpr float kStrideBySize = 0.15f;  // A large splat takes larger steps.
-        constexpr float kRent =
-            0.06f;  // The loss that an opaque splat costs in each photo, so that idle ones fade.
-        constexpr float kViewsForSheen =
-            20;  // With fewer, sixteen harmonics would learn each photo by heart.
+        // The loss that an opaque splat costs in each photo, so that idle ones fade.
+        constexpr float kRent = 0.06f;
+        // With fewer, sixteen harmonics would learn each photo by heart.
+        constexpr float kViewsForSheen = 20;
         const int i = visible[slot];
         const SpriteSums sums = allSums[i];
         allSums[i] = {};

@@ -87,8 +87,8 @@ struct WriteHeirs {
 
     /// One of two that lie along the longest axis, and together look much like the whole.
     static MAQUETTE_HD Splat halfOf(Splat one, float side) {
-        constexpr float kOffset = 0.8f,
-                        kAlong = 0.6f;  // Their squares add up to 1, which keeps the variance.
+        // Their squares add up to 1, which keeps the variance.
+        constexpr float kOffset = 0.8f, kAlong = 0.6f;
         constexpr float kAcross = 0.9f, kFade = 0.7f;
         const float longest = largestOf(one.logScale);
         const int axis = one.logScale.x == longest ? 0 : (one.logScale.y == longest ? 1 : 2);

@@ -52,12 +52,4 @@ MAQUETTE_HD SplatColor plainColor(Vec3f color) {
     return result;
 }
 
-/// One of `count` directions that are spread evenly over the sphere.
-MAQUETTE_HD Vec3f spreadDirection(int index, int count) {
-    constexpr double kGoldenAngle = 2.399963229728653;
-    const double z = 1 - (2.0 * index + 1) / count, across = std::sqrt(1 - z * z);
-    return Vec3d{across * std::cos(kGoldenAngle * index), across * std::sin(kGoldenAngle * index), z}
-        .as<float>();
-}
-
 }  // namespace maquette::splat

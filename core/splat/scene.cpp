@@ -2,6 +2,7 @@
 
 #include <Eigen/Cholesky>
 
+#include "core/base/directions.h"
 #include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/splat/harmonics.h"
@@ -27,7 +28,7 @@ TermMap turnOfHarmonics(const Mat3f& newFromOld) {
     constexpr int kDirections = 64;
     TermMap normal = TermMap::Zero(), mixed = TermMap::Zero();
     for (int i = 0; i < kDirections; ++i) {
-        const Vec3f old = splat::spreadDirection(i, kDirections);
+        const Vec3f old = spreadDirection(i, kDirections);
         const Terms turned = allHarmonics(newFromOld * old);
         normal += turned.lazyProduct(turned.transpose());
         mixed += turned.lazyProduct(allHarmonics(old).transpose());

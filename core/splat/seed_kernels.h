@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/directions.h"
 #include "core/splat/growth.h"
 
 namespace maquette::splat {

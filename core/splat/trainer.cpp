@@ -19,6 +19,7 @@ float falling(float first, float last, float share) {
 
 /// They are high for Adam, since a splat moves only when a photo shows it.
 splat::DescentRates ratesAt(float share) {
+    // These rates hold for half of the training, and then fall to a fifth.
     const float calm = falling(1, 0.2f, maxOf(0.0f, 2 * share - 1));
     return {.positionPx = falling(0.3f, 0.01f, share),
             .logScale = 0.04f * calm,
@@ -31,7 +32,8 @@ splat::DescentRates ratesAt(float share) {
 
 splat::SplatBounds boundsFor(bool hasTurned, const SplatSky& sky, float emptyDepth) {
     // Left free, a turned subject's splats swell and drift to paint the room, which is in no one place.
-    if (hasTurned) return {emptyDepth, 0.015f, 0.01f, sky.radius / 2};
+    if (hasTurned)
+        return {.emptyDepth = emptyDepth, .widest = 0.015f, .leash = 0.01f, .fixedFrom = sky.radius / 2};
     return {emptyDepth};
 }
 
@@ -191,7 +193,8 @@ void SplatTrainer::regrow() {
     const int count = state_.population.count();
     constexpr float kGrowingShare = 0.65f, kMostGrowth = 0.15f;
     // The budget opens by degrees, so that some is left for the detail that shows late.
-    const float open = minOf(1.0f, 0.3f + 1.4f * share()) * float(options_.budget());
+    constexpr float kFirstOpen = 0.3f, kOpeningRate = 1.4f;  // All is open half way through.
+    const float open = minOf(1.0f, kFirstOpen + kOpeningRate * share()) * float(options_.budget());
     const float most = share() < kGrowingShare ? minOf(open, (1 + kMostGrowth) * float(count)) : 0;
     state_.population = regrown(state_.population, {.mostSplats = int(most),
                                                     .idleSince = state_.iteration - 2 * int(trained_.size()),

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bitset>
 
+#include "core/base/lens_forms.h"
+#include "core/base/placed_photos.h"
 #include "core/base/statistics.h"
 #include "core/surface/cut.h"
 
@@ -39,13 +41,9 @@ double tiedShareOfRim(const SparseModel& model) {
 class Views {
 public:
     explicit Views(const SparseModel& model) {
-        std::vector<int> placed;
-        for (int photo = 0; photo < int(model.photos.size()); ++photo)
-            if (model.photos[photo].placed) placed.push_back(photo);
-        for (const int photo : thinned(placed, 32)) {
-            const Lensf lens = model.lensOf(photo).as<float>();
-            views_.push_back({{lens.fx, lens.fy, lens.cx, lens.cy, lens.width, lens.height},
-                              model.photos[photo].cameraFromWorld.as<float>()});
+        for (const int photo : thinned(placedIn(model), 32)) {
+            views_.push_back(
+                {pinholeOf(model.lensOf(photo)), model.photos[photo].cameraFromWorld.as<float>()});
         }
     }
 

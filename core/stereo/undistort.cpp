@@ -1,6 +1,7 @@
 #include "core/stereo/undistort.h"
 
 #include "core/base/launch.h"
+#include "core/base/lens_forms.h"
 #include "core/stereo/undistort_kernel.h"
 
 namespace maquette {
@@ -19,10 +20,7 @@ Lensd lensOf(const Pinhole& camera) {
 }
 
 Pinhole undistortedCamera(const Lensd& lens, int longestSide) {
-    const double scale = minOf(1.0, double(longestSide) / maxOf(lens.width, lens.height));
-    const auto scaled = [scale](int side) { return maxOf(2, int(std::lround(side * scale))); };
-    const Lensf small = lens.resized(scaled(lens.width), scaled(lens.height)).as<float>();
-    return {small.fx, small.fy, small.cx, small.cy, small.width, small.height};
+    return pinholeOf(shrunkTo(lens, longestSide));
 }
 
 Pinhole centredPinhole(const Lensd& lens) {

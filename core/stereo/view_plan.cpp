@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "core/base/lens_forms.h"
 #include "core/base/parallel.h"
 #include "core/stereo/options.h"
 
@@ -84,9 +85,6 @@ std::vector<BareSpot> bareSpotsOf(const Pinhole& camera, const Rigid3d& cameraFr
 }
 
 /// Without its distortion, which is too small to matter here.
-Pinhole pinholeOf(const Lensd& lens) {
-    return {float(lens.fx), float(lens.fy), float(lens.cx), float(lens.cy), lens.width, lens.height};
-}
 
 /// Lets the spots count like tie points, so that a bare wall gets sources as well as the carpet before it.
 void addSpots(const SparseModel& model, const std::vector<Vec3d>& centres, int photo,

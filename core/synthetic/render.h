@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/image.h"
-#include "core/base/lens.h"
+#include "core/base/lens_forms.h"
 #include "core/synthetic/scene.h"
 
 namespace maquette::synthetic {
@@ -10,10 +10,7 @@ struct Camera {
     Lensd lens;  ///< If it travels, its nearness must be zero.
     Rigid3d cameraFromWorld;
 
-    /// The lens without its distortion.
-    [[nodiscard]] Pinhole pinhole() const {
-        return {float(lens.fx), float(lens.fy), float(lens.cx), float(lens.cy), lens.width, lens.height};
-    }
+    [[nodiscard]] Pinhole pinhole() const { return pinholeOf(lens); }
 };
 
 /// Depth and normals are exact at the pixels' centres, and zero on the backdrop.

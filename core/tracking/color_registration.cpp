@@ -29,6 +29,7 @@ struct Evidence {
 using Placement = std::array<float, 4>;
 
 std::vector<OutlinePoint> outlineOf(const Image<std::uint16_t>& depth, const Sensor& sensor) {
+    constexpr int kJumpTenths = 11;              // What lies beyond an outline is a tenth farther, or more.
     const int gap = maxOf(depth.width / 40, 1);  // The shadow that a projector leaves beside an outline.
     const auto at = [&](int x, int y) {
         return depth.view().contains(x, y) && depth(x, y) != 0xffff ? depth(x, y) : 0;
@@ -42,7 +43,7 @@ std::vector<OutlinePoint> outlineOf(const Image<std::uint16_t>& depth, const Sen
                           dy = axis * sign;
                 int beyond = 0;
                 for (int k = 1; k <= gap && beyond == 0; ++k) beyond = at(x + k * dx, y + k * dy);
-                if (10 * beyond < 11 * z) continue;
+                if (10 * beyond < kJumpTenths * z) continue;
                 const Vec3f ray =
                     sensor.depthCamera.ray(Vec2f{float(2 * x + 1 + dx), float(2 * y + 1 + dy)} / 2);
                 all.push_back({{ray.x, ray.y}, sensor.unitsPerMetre * sensor.typicalDepthM / float(z), axis});
@@ -111,12 +112,13 @@ float fitOf(const std::vector<Evidence>& frames, const Pinhole& lens, const Plac
 
 Placement bestOnGrid(const std::vector<Evidence>& frames, const Pinhole& lens) {
     constexpr int kZooms = 12, kShifts = 6;
+    constexpr float kZoomStep = 0.03f, kShiftStep = 0.01f;
     std::array<std::pair<float, Placement>, 2 * kZooms + 1> best{};
     parallelFor(best.size(), [&](std::size_t zoom) {
         for (int y = -kShifts; y <= kShifts; ++y) {
             for (int x = -kShifts; x <= kShifts; ++x) {
-                const Placement placement{0.03f * float(int(zoom) - kZooms), 0.01f * float(x),
-                                          0.01f * float(y), 0};
+                const Placement placement{kZoomStep * float(int(zoom) - kZooms), kShiftStep * float(x),
+                                          kShiftStep * float(y), 0};
                 best[zoom] = std::max(best[zoom], {fitOf(frames, lens, placement, 2), placement});
             }
         }
@@ -125,11 +127,14 @@ Placement bestOnGrid(const std::vector<Evidence>& frames, const Pinhole& lens) {
 }
 
 Placement climbed(const std::vector<Evidence>& frames, const Pinhole& lens, Placement placement) {
+    constexpr float kFirstStep = 0.008f;  // Within the grid's.
+    constexpr int kRounds = 24, kRoundsPerHalving = 6;
     float fit = fitOf(frames, lens, placement, 1);
-    for (int round = 0; round < 24; ++round) {
+    for (int round = 0; round < kRounds; ++round) {
         for (int move = 0; move < 8; ++move) {
             Placement trial = placement;
-            trial[move / 2] += (move % 2 == 0 ? 0.008f : -0.008f) / float(1 << round / 6);
+            trial[move / 2] +=
+                (move % 2 == 0 ? kFirstStep : -kFirstStep) / float(1 << round / kRoundsPerHalving);
             if (const float better = fitOf(frames, lens, trial, 1); better > fit)
                 std::tie(fit, placement) = std::pair(better, trial);
         }

@@ -7,10 +7,12 @@ namespace maquette::tracking {
 namespace {
 
 bool isRegistered(const Sensor& sensor) {
+    constexpr float kRoundingPx = 0.01f;
     const Pinhole &a = sensor.depthCamera, &b = sensor.colorCamera;
     const float gap =
         std::abs(a.fx - b.fx) + std::abs(a.fy - b.fy) + std::abs(a.cx - b.cx) + std::abs(a.cy - b.cy);
-    return a.width == b.width && a.height == b.height && gap < 0.01f && sensor.colorFromDepth == Vec3f{};
+    return a.width == b.width && a.height == b.height && gap < kRoundingPx &&
+           sensor.colorFromDepth == Vec3f{};
 }
 
 }  // namespace

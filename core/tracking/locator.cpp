@@ -5,9 +5,12 @@ namespace {
 
 constexpr double kMinMeasuredShare = 0.01;
 constexpr std::size_t kPlacesToTry = 3;
+/// A frame that is long past must fit better than `Location::matches` asks, and better still if no features
+/// vouch for it.
+constexpr float kConfirmedScore = 0.6f, kScoreByShape = 0.85f, kOverlapByShape = 0.3f;
 
 bool isBlank(const Image<std::uint16_t>& depth, const Sensor& sensor) {
-    constexpr std::size_t kStride = 61;
+    constexpr std::size_t kStride = 61;  // A prime, so that it does not keep to some columns.
     const float farthest = minOf(sensor.maxDepthM * sensor.unitsPerMetre, 65534.0f);
     std::size_t measured = 0;
     for (std::size_t i = 0; i < depth.pixels.size(); i += kStride)
@@ -52,12 +55,14 @@ const Landmarks& Locator::landmarks() {
 }
 
 icp::Fit Locator::reach(const icp::DepthPyramid& target, const Rigid3f& guess) const {
+    constexpr float kWideDistance = 0.25f;  // Of the typical depth.
+    constexpr float kWideDegrees = 45;
     const icp::ProjectiveOptions wide{
         .coarseIterations = 30,
         .middleIterations = 0,
         .fineIterations = 0,
-        .maxDistanceM = maxOf(options_.maxDistanceM, 0.25f * sensor_.typicalDepthM),
-        .maxAngleDegrees = maxOf(options_.maxAngleDegrees, 45.0f),
+        .maxDistanceM = maxOf(options_.maxDistanceM, kWideDistance * sensor_.typicalDepthM),
+        .maxAngleDegrees = maxOf(options_.maxAngleDegrees, kWideDegrees),
         .colorWeight = options_.colorWeight};
     const Rigid3f nearer = icp::alignProjectively(backend_, pyramid_, target, guess, wide).targetFromSource;
     return icp::alignProjectively(backend_, pyramid_, target, nearer, options_);
@@ -74,7 +79,7 @@ Location Locator::locateBeside(int target) {
 std::optional<Location> Locator::confirm(int target, const Rigid3f& guess) {
     if (!loadOther(target)) return std::nullopt;
     const Location location{target, icp::alignProjectively(backend_, pyramid_, other_, guess, options_)};
-    return location.isSound() && location.score() > 0.6f ? std::optional(location) : std::nullopt;
+    return location.isSound() && location.score() > kConfirmedScore ? std::optional(location) : std::nullopt;
 }
 
 std::optional<Location> Locator::locateAmong(const std::vector<const Landmarks*>& places, int minInliers) {
@@ -95,7 +100,8 @@ std::optional<Location> Locator::locateByShape(const std::vector<const Landmarks
         guesses.emplace_back();
         for (const Rigid3f& guess : guesses) {
             const Location location{alike[i], reach(other_, guess)};
-            if (location.isSound() && location.score() > 0.85f && location.fit.overlap > 0.3f)
+            if (location.isSound() && location.score() > kScoreByShape &&
+                location.fit.overlap > kOverlapByShape)
                 return location;
         }
     }

@@ -16,7 +16,9 @@ struct Location {
     [[nodiscard]] float score() const { return fit.agreement * maxOf(fit.likeness, 0.0f); }
     /// The two show the same thing, though the pose may be free to slide.
     [[nodiscard]] bool matches() const {
-        return fit.overlap > 0.15f && fit.agreement > 0.55f && fit.likeness > 0.5f;
+        constexpr float kLeastOverlap = 0.15f, kLeastAgreement = 0.55f, kLeastLikeness = 0.5f;
+        return fit.overlap > kLeastOverlap && fit.agreement > kLeastAgreement &&
+               fit.likeness > kLeastLikeness;
     }
     [[nodiscard]] bool isSound() const { return matches() && fit.slack.unconstrained == 0; }
 };

@@ -21,7 +21,10 @@ struct PointPair {
     Vec3d query, known;
 
     /// Depth is noisy, and colour may sit a few pixels off it.
-    [[nodiscard]] double tolerance() const { return 0.01 + 0.02 * maxOf(query.z, known.z); }
+    [[nodiscard]] double tolerance() const {
+        constexpr double kLeastM = 0.01, kShareOfDepth = 0.02;
+        return kLeastM + kShareOfDepth * maxOf(query.z, known.z);
+    }
 };
 
 Rigid3d motionOf(const std::vector<PointPair>& pairs) {
@@ -34,7 +37,8 @@ Rigid3d motionOf(const std::vector<PointPair>& pairs) {
 }
 
 align::ScanPoints pointsOf(const icp::DepthPyramid& pyramid) {
-    const int level = pyramid.level(0).camera.width >= 400 ? 2 : 1;
+    constexpr int kWideFrame = 400;  // A quarter of it is still 100 pixels.
+    const int level = pyramid.level(0).camera.width >= kWideFrame ? 2 : 1;
     const Image<icp::Texel<float>> texels = pyramid.download(level);
     Geometry geometry;
     for (int y = 0; y < texels.height; ++y)
@@ -72,10 +76,11 @@ std::vector<PointPair> rigidSubset(const std::vector<PointPair>& pairs) {
 }
 
 std::vector<PointPair> distinctPairs(const Landmarks& query, const Landmarks& known, const BestTwo* nearest) {
+    constexpr int kMostPercentOfSecond = 85;  // The ratio test.
     std::vector<PointPair> pairs;
     for (std::size_t i = 0; i < query.points.size(); ++i) {
         const auto [best, second] = nearest[i];
-        if (best.index < 0 || 100 * best.distance >= 85 * second.distance) continue;
+        if (best.index < 0 || 100 * best.distance >= kMostPercentOfSecond * second.distance) continue;
         if (query.points[i].z > 0 && known.points[best.index].z > 0)
             pairs.push_back({query.points[i].as<double>(), known.points[best.index].as<double>()});
     }

@@ -122,6 +122,7 @@ struct CastRays {
     Span<float> depth;
 
     MAQUETTE_HD float cast(int x, int y, float z) const {
+        constexpr float kOnSurfaceVoxels = 0.2f;
         const float inverseSize = 1 / field.voxelSizeM;
         const Vec3f origin = worldFromCamera.translation * inverseSize;
         const Vec3f direction = worldFromCamera.rotation * camera.ray(x, y) * inverseSize;
@@ -137,7 +138,7 @@ struct CastRays {
             lastStep = distance / slope;
             lastDistance = distance;
             z += lastStep;
-            if (std::abs(distance) < 0.2f * field.voxelSizeM) return z;
+            if (std::abs(distance) < kOnSurfaceVoxels * field.voxelSizeM) return z;
         }
         return 0;
     }
@@ -161,8 +162,10 @@ struct FindCrossings {
     Span<float> footprints, weights;
 
     MAQUETTE_HD bool isNearSurface(const Voxel* voxel) const {
+        constexpr float kUntruncated =
+            0.9f;  // A distance that was cut off does not say where the surface is.
         return voxel != nullptr && voxel->sightings >= minSightings &&
-               std::abs(voxel->distance) < 0.9f * field.truncationM();
+               std::abs(voxel->distance) < kUntruncated * field.truncationM();
     }
     static MAQUETTE_HD Vec3i unit(int axis) {
         return {axis == 0 ? 1 : 0, axis == 1 ? 1 : 0, axis == 2 ? 1 : 0};

@@ -17,6 +17,7 @@
 
 #include "app/backends.h"
 #include "app/uploaders.h"
+#include "core/base/directions.h"
 #include "core/base/stopwatch.h"
 #include "core/pipeline/edits/mend.h"
 #include "core/pipeline/export.h"
@@ -147,7 +148,7 @@ void timeSplats(Backend& backend, Transfer& transfer, int count) {
     // Half-clear, on a sphere that fills the view, and wide enough for thirty to overlap.
     const float logScale = std::log(std::sqrt(4 * float(kPi) / float(count)));
     for (int i = 0; i < count; ++i) {
-        const Vec3f position = splat::spreadDirection(i, count);
+        const Vec3f position = spreadDirection(i, count);
         list.splats.push_back({.position = position, .logScale = {logScale, logScale, logScale}});
         list.colors.push_back(splat::plainColor(Vec3f{0.5f, 0.5f, 0.5f} + position / 2));
     }

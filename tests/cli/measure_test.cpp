@@ -170,6 +170,13 @@ private slots:
         const QJsonObject point = desk_.must("measure p point 500001,5200002,400").json;
         QCOMPARE(point["crs"].toString(), "EPSG:32632");
         QCOMPARE(point["value"][1].toDouble(), 5'200'002.0);
+
+        writeFile(desk_ / "list.csv", readFile(desk_ / "marks.txt"));
+        desk_.must("run p --until mesh --set control.file=list.csv");
+        QCOMPARE(desk_.run("control p -o list.csv").errorCode(), "bad_output");
+        QCOMPARE(desk_.run("measure p section 499998,5200000,400 500002,5200000,400 -o list.csv").errorCode(),
+                 "bad_output");
+        QCOMPARE(readFile(desk_ / "list.csv"), readFile(desk_ / "marks.txt"));
     }
 };
 MAQUETTE_TEST(MeasureCommandTest)

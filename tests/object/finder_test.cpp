@@ -104,6 +104,32 @@ private slots:
         QCOMPARE_LT(std::abs(uprightFrameOf(object).translation.z), 0.01);
     }
 
+    void keepsItsFootButNotTheRimOfItsSupport() {
+        FETCH_BACKEND();
+        // Two walls that face along x: the object's, and two cells before it a seat's side, with strays over
+        // it.
+        constexpr float kCell = 1, kRough = 4, kRimX = 2.5f;
+        std::vector<Vec3f> points;
+        for (int y = 0; y < 80; ++y) {
+            for (int z = 0; z < 80; ++z) points.push_back(Vec3i{0, y, z}.as<float>() / 4);
+            for (int z = 0; z < 12; ++z) points.push_back({kRimX, float(y) / 4, float(z) / 4});
+        }
+        for (int y = 0; y < 20; ++y)
+            for (const float x : {1.2f, kRimX}) points.push_back({x, float(y), kRough + 0.5f});
+        FoundObject object{.cell = kCell, .supports = {{.tolerance = kRough}}};
+        std::ranges::copy_if(points, std::back_inserter(object.points),
+                             [](Vec3f at) { return at.x == 0 && at.z > kRough; });
+        const std::size_t count = points.size();
+        const DeviceCloud cloud{{backend, points},
+                                {backend, std::vector(count, Vec3f{1, 0, 0})},
+                                {backend, std::vector<Rgba8>(count)},
+                                {backend, std::vector(count, kCell / 4)},
+                                {backend, std::vector(count, 1.0f)}};
+        const std::vector<Vec3f> kept = objectPartOf(cloud, object).positions.download();
+        QCOMPARE(std::ranges::count(kept, 0.0f, &Vec3f::x), 80 * 80);
+        QCOMPARE(std::ranges::count_if(kept, [](Vec3f at) { return at.x > 0 && at.z < kRough; }), 0);
+    }
+
     void takesOffBothTablesOfAnObjectTurnedOver() {
         FETCH_BACKEND();
         const Rigid3d turn{rotationFromAxisAngle(Vec3d{kPi, 0, 0}), {0, 0, kThingHeight}};

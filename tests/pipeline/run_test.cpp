@@ -112,8 +112,9 @@ private slots:
             run(fresh(), backend, {.targets = {"mesh"}, .timeline = live, .record = true});
         QCOMPARE(digestOf(recorded, "mesh"), digestOf(look(finished(backend)), "mesh"));
         Timeline loaded;
-        loadTimeline(look(recorded.project()), loaded);
+        const Workspace reopened = look(recorded.project());
         for (const char* stage : {"features", "matches", "cameras", "depth", "cloud", "mesh"}) {
+            loaded.replace(stage, *savedSteps(reopened, reopened.stage(stage)));
             QCOMPARE_GT(loaded.count(stage), 0);
             QCOMPARE(loaded.count(stage), live->count(stage));
         }

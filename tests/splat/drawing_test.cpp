@@ -136,7 +136,7 @@ private slots:
             SplatColor basis;
             for (int quarter = 0; quarter < splat::kQuarters; ++quarter)
                 splat::quarterOf(basis, 0, quarter) =
-                    splat::harmonicsOf(splat::spreadDirection(i, kDirections), quarter);
+                    splat::harmonicsOf(spreadDirection(i, kDirections), quarter);
             for (int a = 0; a < kTerms; ++a)
                 for (int b = 0; b < kTerms; ++b)
                     products[a][b] += basis.terms[0][a] * basis.terms[0][b] * 4 * kPi / kDirections;
@@ -231,4 +231,5 @@ MAQUETTE_TEST(SplatDrawingTest)
 }  // namespace
 }  // namespace maquette::test
 
+#include "core/base/directions.h"
 #include "drawing_test.moc"

@@ -16,7 +16,7 @@ struct Capture {
     explicit Capture(Backend& device) : backend(device) {
         constexpr int kSpots = 500, kPoints = 3000;
         SplatList truth = randomSplats(kSpots, 0.08f, 0, 3);
-        for (int i = 0; i < kSpots; ++i) truth.splats[i].position = splat::spreadDirection(i, kSpots);
+        for (int i = 0; i < kSpots; ++i) truth.splats[i].position = spreadDirection(i, kSpots);
         for (int view = 0; view < kViews; ++view) {
             const Vec3f turn{0.15f * float(view % 2), 0.1f * float(view), 0};
             views.push_back({cameraAround(turn, 3.2f, kWidth, kHeight), view % 5 == 3});
@@ -24,7 +24,7 @@ struct Capture {
         }
         std::vector<Vec3f> normals, positions;
         for (int i = 0; i < kPoints; ++i) {
-            normals.push_back(splat::spreadDirection(i, kPoints));
+            normals.push_back(spreadDirection(i, kPoints));
             positions.push_back(normals.back() * Random(3, i).uniform(0.98f, 1.06f));
         }
         cloud = {{backend, positions},
@@ -184,4 +184,5 @@ MAQUETTE_TEST(SplatTrainingTest)
 }  // namespace
 }  // namespace maquette::test
 
+#include "core/base/directions.h"
 #include "training_test.moc"

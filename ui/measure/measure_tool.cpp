@@ -215,16 +215,18 @@ private:
     void saveSection() {
         const measure::Section section = shownReading().reading.section;
         const auto gauge = gauge_;
-        Session& owner = session();
-        auto* dialog = new QFileDialog(
-            window(), "Save the profile",
-            toQt((owner.workspace()->project().folder.parent_path() / "section.csv").string()),
-            "Table or drawing (*.csv *.dxf)");
+        const auto workspace = session().workspace();
+        auto* dialog =
+            new QFileDialog(window(), "Save the profile",
+                            toQt((workspace->project().folder.parent_path() / "section.csv").string()),
+                            "Table or drawing (*.csv *.dxf)");
         dialog->setAttribute(Qt::WA_DeleteOnClose);
         dialog->setAcceptMode(QFileDialog::AcceptSave);
         dialog->setDefaultSuffix("csv");
-        connect(dialog, &QFileDialog::fileSelected, this, [this, section, gauge](const QString& path) {
-            worker_.start([=]() -> Reply { return writeSection(toPath(path), section, *gauge), [] {}; });
+        connect(dialog, &QFileDialog::fileSelected, this, [=, this](const QString& path) {
+            worker_.start([=]() -> Reply {
+                return writeSection(workspace->project(), toPath(path), section, *gauge), [] {};
+            });
         });
         dialog->open();
     }

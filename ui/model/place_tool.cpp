@@ -12,6 +12,7 @@ namespace {
 
 constexpr int kRingSegments = 48;
 constexpr double kGrabPx = 12;
+constexpr float kArrowLength = 1.4f;  ///< In radii of the rings.
 
 Vec3f unit(int axis) {
     Vec3f direction;
@@ -60,7 +61,8 @@ public:
     QList<QPointF> handles() const override {
         QList<QPointF> positions;
         for (int i = 0; i < 6; ++i)
-            positions << onScreen(i < 3 ? unit(i) * 1.4f : onRing(i, kPi / 4)).value_or(QPointF(-100, -100));
+            positions << onScreen(i < 3 ? unit(i) * kArrowLength : onRing(i, kPi / 4))
+                             .value_or(QPointF(-100, -100));
         return positions;
     }
 
@@ -107,7 +109,7 @@ public:
             const QColor color = i == handle_ ? theme::kText : theme::kAxisColors[i % 3];
             QPolygonF line;
             for (int step = 0; step <= (i < 3 ? 1 : kRingSegments); ++step)
-                if (const auto at = onScreen(i < 3 ? unit(i) * 1.4f * float(step)
+                if (const auto at = onScreen(i < 3 ? unit(i) * kArrowLength * float(step)
                                                    : onRing(i, 2 * kPi * step / kRingSegments)))
                     line << *at;
             painter.setPen(QPen(color, i < 3 ? 2 : 1.2));
@@ -145,7 +147,7 @@ private:
         const Mat3d r = more * rotationFromDegrees(values(3));
         const double angles[] = {std::atan2(r(2, 1), r(2, 2)), std::asin(clampTo(-r(2, 0), -1.0, 1.0)),
                                  std::atan2(r(1, 0), r(0, 0))};
-        for (int axis = 0; axis < 3; ++axis) fields_[3 + axis]->setValue(angles[axis] * 180 / kPi);
+        for (int axis = 0; axis < 3; ++axis) fields_[3 + axis]->setValue(degrees(angles[axis]));
     }
 
     void preview() {

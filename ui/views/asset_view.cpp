@@ -3,8 +3,8 @@
 #include <QSplitter>
 #include <QStackedWidget>
 
-#include "core/base/partition.h"
 #include "core/io/image_file.h"
+#include "core/mend/parts.h"
 #include "core/pipeline/edits/mend.h"
 #include "core/pipeline/stages/asset_stage.h"
 #include "core/texture/color.h"
@@ -38,15 +38,10 @@ ArrayRef decoded(const std::string& file) {
 
 DrawnAsset drawnLevel(const LitMesh& mesh) {
     PageMesh page = splitByPage(mesh.textured).front();
-    Partition charts(page.positions.size());
-    for (const Vec3i face : page.faces) {
-        charts.join(face.x, face.y);
-        charts.join(face.x, face.z);
-    }
+    const std::vector<int> charts = mend::piecesOf(page.positions.size(), page.faces);
     std::vector<Rgba8> colors;
     for (int vertex = 0, count = 0; vertex < int(page.positions.size()); ++vertex)
-        colors.push_back(charts.rootOf(vertex) == vertex ? texture::colorOfPhoto(count++)
-                                                         : colors[charts.rootOf(vertex)]);
+        colors.push_back(charts[vertex] == vertex ? texture::colorOfPhoto(count++) : colors[charts[vertex]]);
     DrawnAsset drawn{.chartColors = hostArray(std::move(colors)), .error = mesh.error};
     MappedLayer& layer = drawn.layer;
     layer.tangents = {hostArray(mesh.tangentsOf(page))};

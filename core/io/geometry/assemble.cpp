@@ -113,10 +113,13 @@ double stepOf(const std::vector<Vec3d>& points, int axis) {
 
 /// Zero, unless floats would lose detail. Medians keep a few stray points from deciding it.
 Vec3d originOf(const std::vector<Vec3d>& points) {
-    const std::vector<Vec3d> sample = thinned(points, 4096);
+    // Up to the first a float keeps a ten-thousandth of a unit, and up to the second 18 bits of the spread.
+    constexpr double kNearUnits = 1024, kNearSpreads = 64;
+    constexpr std::size_t kSample = 4096;
+    const std::vector<Vec3d> sample = thinned(points, kSample);
     const Vec3d middle = medianPoint(sample);
     const double spread = radiusHolding(sample, middle, 0.5);
-    if (norm(middle) < 1024 && (norm(middle) < 64 * spread || spread == 0)) return {};
+    if (norm(middle) < kNearUnits && (norm(middle) < kNearSpreads * spread || spread == 0)) return {};
     // A round origin can be taken off a float without loss.
     const double unit = spread > 0 ? minOf(1.0, std::exp2(std::floor(std::log2(spread)))) : 1;
     return Vec3d{std::round(middle.x / unit), std::round(middle.y / unit), std::round(middle.z / unit)} *

@@ -5,10 +5,12 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "core/base/directions.h"
 #include "core/base/rigid.h"
 #include "core/base/text.h"
 #include "core/io/geometry/reading.h"
 #include "core/io/image_file.h"
+#include "core/io/srgb.h"
 
 // Binary glTF, as one mesh with z up and a colour for each vertex.
 namespace maquette::geometry_io {
@@ -36,14 +38,6 @@ Placement placementOf(const tinygltf::Node& node) {
         own.linear = rotationFromQuaternion(Vec4<double>{q[0], q[1], q[2], q[3]}) * own.linear;
     if (node.translation.size() == 3) own.shift = triple(node.translation, 0);
     return own;
-}
-
-double linearOf(double value) {
-    return value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4);
-}
-
-double encodedOf(double value) {
-    return value <= 0.0031308 ? value * 12.92 : 1.055 * std::pow(minOf(value, 1.0), 1 / 2.4) - 0.055;
 }
 
 /// Opens no other file, and decodes no image.
@@ -92,7 +86,7 @@ public:
         : source_(source), model_(modelOf(source)), budget_(kMostCornersPerByte * source.bytes.size()) {}
 
     Content read() {
-        const Placement zUpFromYUp{{{{1, 0, 0}, {0, 0, -1}, {0, 1, 0}}}};
+        const Placement zUpFromYUp{kZUpFromYUp};
         if (model_.scenes.empty())
             for (const tinygltf::Mesh& mesh : model_.meshes) addMesh(mesh, zUpFromYUp);
         else
@@ -190,7 +184,8 @@ private:
         };
         for (std::size_t i = 0; i < count; ++i) {
             const Rgba8 texel = image(pixel(places[i].x, image.width), pixel(places[i].y, image.height));
-            for (int k = 0; k < 3; ++k) colors[i][k] *= linearOf(Vec3i{texel.r, texel.g, texel.b}[k] / 255.0);
+            for (int k = 0; k < 3; ++k)
+                colors[i][k] *= linearFromSrgb(Vec3i{texel.r, texel.g, texel.b}[k] / 255.0);
         }
         return colors;
     }
@@ -214,7 +209,8 @@ private:
                 const Vec3d color = colors.empty() ? Vec3d{kUncolored, kUncolored, kUncolored} : colors[i];
                 content_.positions.push_back(position);
                 content_.colors.push_back(
-                    Vec3d{encodedOf(color.x), encodedOf(color.y), encodedOf(color.z)}.as<float>());
+                    Vec3d{srgbFromLinear(color.x), srgbFromLinear(color.y), srgbFromLinear(color.z)}
+                        .as<float>());
                 content_.normals.emplace_back();
             }
             if (i < normals.size())
@@ -225,8 +221,7 @@ private:
     }
 
     void addMesh(const tinygltf::Mesh& mesh, const Placement& placement) {
-        const Mat3d& m = placement.linear;
-        const bool isMirrored = dot(cross(m.rows[0], m.rows[1]), m.rows[2]) < 0;
+        const bool isMirrored = determinant(placement.linear) < 0;
         for (const tinygltf::Primitive& primitive : mesh.primitives) {
             spend(1);
             const int mode = primitive.mode;

@@ -13,8 +13,8 @@ struct Crop {
         void fields(EditFields& field) { field(low, high); }
     };
     std::optional<Corners> box;  ///< Nothing takes the crop away.
-    Anchoring
-        anchoring;  ///< Without a solve if it was made before the first; it is then in the exports' frame.
+    /// Without a solve if it was made before the first; it is then in the exports' frame.
+    Anchoring anchoring;
 
     void fields(EditFields& field) { field(anchoring, box); }
 };

@@ -4,7 +4,8 @@ namespace maquette {
 
 Edit groundEdit(const SeenFrame& frame, Vec3d a, Vec3d b, Vec3d c) {
     requireInRange({a, b, c}, Ground::kKind);
-    checkEdit(norm(cross(normalized(b - a), normalized(c - a))) > 1e-3, Ground::kKind,
+    constexpr double kLeastSine = 1e-3;
+    checkEdit(norm(cross(normalized(b - a), normalized(c - a))) > kLeastSine, Ground::kKind,
               "the three points lie on one line", "Choose points that are spread over the ground.");
     return savedForm(
         Ground{a - frame.origin, b - frame.origin, c - frame.origin, frame.required(Ground::kKind)});

@@ -90,13 +90,11 @@ Edit forWholeLens(const Project& project, Edit ofOnePhoto) {
 
 Edit withMasksOfLenses(const Project& project, Edit add) {
     const InputEdits edits(project);
-    const auto placeOf = [&](const std::string& name) {
-        return std::ranges::find(add.photos, name) - add.photos.begin();
-    };
+    std::map<std::string, std::size_t> places;
+    for (std::size_t place = 0; place < add.photos.size(); ++place) places.emplace(add.photos[place], place);
     std::vector<const Input*> added;
     for (const Input& input : project.inputs)
-        if (input.kind == "photos" && placeOf(input.name) < std::ssize(add.photos) &&
-            edits.maskOf(input.name).empty())
+        if (input.kind == "photos" && places.contains(input.name) && edits.maskOf(input.name).empty())
             added.push_back(&input);
     for (const Edit* mask : project.editsOf({"mask"})) {
         if (!mask->values.contains(kOfLens)) continue;
@@ -106,7 +104,7 @@ Edit withMasksOfLenses(const Project& project, Edit add) {
         });
         if (known == project.inputs.end()) continue;
         for (const std::string& name : withLensOf(*known, added))
-            add.values["hash " + std::to_string(placeOf(name))] =
+            add.values["hash " + std::to_string(places.at(name))] =
                 mask->values.contains("hash") ? mask->values.at("hash") : "";
     }
     return add;

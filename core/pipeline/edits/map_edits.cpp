@@ -1,5 +1,6 @@
 #include "core/pipeline/edits/map_edits.h"
 
+#include "core/base/planar.h"
 #include "core/pipeline/edits/frame_finder.h"
 #include "core/pipeline/frames.h"
 #include "core/pipeline/map_frame.h"
@@ -20,7 +21,7 @@ Edit boundaryEdit(const Workspace& workspace, const std::vector<Vec2d>& corners)
     for (std::size_t i = 0; i < corners.size(); ++i) {
         requireInRange({{corners[i].x, corners[i].y, 0}}, MapBoundary::kKind);
         const Vec2d a = corners[i] - corners[0], b = corners[(i + 1) % corners.size()] - corners[0];
-        area += std::abs(a.x * b.y - a.y * b.x);
+        area += std::abs(planarCross(a, b));
     }
     checkEdit(area > 0, MapBoundary::kKind, "the corners enclose nothing",
               "Give three or more that are not in a line.");

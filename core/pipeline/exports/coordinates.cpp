@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/base/directions.h"
 #include "core/io/file.h"
 #include "core/pipeline/exports/targets.h"
 #include "core/pipeline/frames.h"
@@ -47,8 +48,8 @@ Similarity writeOffsetFile(const ExportJob& job, const MapFrame& frame, bool isF
         job.warn({{"local_map",
                    "The model lies on no map, so its exports have coordinates of its own. Give GPS "
                    "or control points."}});
-    const Mat3d yUpFromZUp{{{1, 0, 0}, {0, 0, 1}, {0, -1, 0}}};
-    return Similarity{.rotation = up == UpAxis::Y ? yUpFromZUp : Mat3d::identity()} *
+
+    return Similarity{.rotation = up == UpAxis::Y ? kYUpFromZUp : Mat3d::identity()} *
            Similarity{.translation = -offset};
 }
 

@@ -34,13 +34,14 @@ TexturedMesh furthestGeometry(const Workspace& workspace, const SparseModel& mod
 
 /// A sample without the farthest few, which are usually strays.
 std::vector<Vec3f> coreOf(const std::vector<Vec3f>& positions) {
+    constexpr std::size_t kPointsPerStray = 30;
     std::vector<Vec3f> sample;
     Vec3f sum;
     for (std::size_t i = 0; i < positions.size(); i += 1 + positions.size() / kFittedPoints)
         sum += sample.emplace_back(positions[i]);
     const Vec3f mean = sum / float(maxOf<std::size_t>(1, sample.size()));
     std::ranges::sort(sample, {}, [&](Vec3f point) { return squaredNorm(point - mean); });
-    sample.resize(sample.size() - sample.size() / 30);
+    sample.resize(sample.size() - sample.size() / kPointsPerStray);
     return sample;
 }
 
@@ -57,11 +58,13 @@ Rigid3f viewOf(const std::vector<Vec3f>& points, float heading, float elevationD
         high = highest(high, rotation * point);
     }
     const Vec3f middle = (low + high) / 2;
+    constexpr float kFrameInReaches = 2.25f;  // At 2 the points would touch its edges.
     float distance = 1e-6f;
     for (const Vec3f point : points) {
         const Vec3f p = rotation * point - middle;
         distance =
-            maxOf(distance, 2.25f * kFocal * maxOf(std::abs(p.x) / kWidth, std::abs(p.y) / kHeight) - p.z);
+            maxOf(distance,
+                  kFrameInReaches * kFocal * maxOf(std::abs(p.x) / kWidth, std::abs(p.y) / kHeight) - p.z);
     }
     return {rotation, Vec3f{0, 0, distance} - middle};
 }
@@ -75,9 +78,10 @@ float headingOf(const std::vector<Rigid3f>& poses) {
 
 /// A little above the cameras' own, since what they could not see is missing.
 float elevationOf(const std::vector<Rigid3f>& poses) {
+    constexpr float kAboveDegrees = 6, kSteepestDegrees = 50;
     float down = 0;
     for (const Rigid3f& pose : poses) down -= pose.rotation.rows[2].z / float(poses.size());
-    return clampTo(degrees(std::asin(clampTo(down, -1.0f, 1.0f))) + 6, 0.0f, 50.0f);
+    return clampTo(degrees(std::asin(clampTo(down, -1.0f, 1.0f))) + kAboveDegrees, 0.0f, kSteepestDegrees);
 }
 
 std::string pictureUrl(const ModelPainter& painter, const Rigid3f& view, ModelPainter::Look look) {

@@ -48,7 +48,8 @@ std::string plot(const std::string& stage, const Series& series) {
     const std::vector<double>& values = series.values;
     const auto [low, high] = std::ranges::minmax(values);
     if (values.size() < kMinSteps || low == high) return {};
-    const bool logarithmic = low > 0 && high > 50 * low;
+    constexpr double kWidestLinear = 50;  // Beyond, the low values would lie on the axis.
+    const bool logarithmic = low > 0 && high > kWidestLinear * low;
     const auto height = [&](double value) { return logarithmic ? std::log(value) : value; };
     const std::size_t count = std::min(values.size(), kMaxPoints);
     std::string points;

@@ -1,5 +1,6 @@
 #include "core/io/file.h"
 #include "core/io/geometry_file.h"
+#include "core/io/output_format.h"
 #include "core/io/three_mf.h"
 #include "core/pipeline/export.h"
 #include "core/pipeline/exports/mesh.h"
@@ -11,18 +12,14 @@ namespace maquette {
 namespace {
 
 void checkFormat(const Project&, const std::filesystem::path& path, const Export::Paths&) {
-    const std::string extension = extensionOf(path);
-    if (extension == ".3mf" || extension == ".stl" || extension == ".obj" || extension == ".ply") return;
-    throw Error({.code = "unknown_format",
-                 .subject = path.string(),
-                 .cause = "a solid cannot be written in this format",
-                 .remedy = "End the name with .3mf, .stl, .obj or .ply."});
+    requireExtension(path, {".3mf", ".stl", ".obj", ".ply"}, "a solid cannot be written in this format");
 }
 
 /// A level base stays exactly level, and at 0 if it is there: the way through the world leaves a rounding.
 /// The origin goes into the positions unless that would cost them their precision, so that an STL is binary.
 void place(Geometry& shape, Similarity exportFromShape) {
-    constexpr double kRounding = 1e-9, kNear = 30;
+    constexpr double kRounding = 1e-9;
+    constexpr double kNear = 30;  // In the solid's size. That far out, a float has lost five of its 24 bits.
     const double size = proximity::extentOf(shape.positions).longestSide() * exportFromShape.scale;
     for (int row = 0; row < 3; ++row) {
         for (int column = 0; column < 3; ++column)

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "core/base/placed_photos.h"
 #include "core/base/text.h"
 #include "core/base/transform.h"
 #include "core/matching/match_solver.h"
@@ -17,8 +18,6 @@
 
 namespace maquette {
 namespace {
-
-using object::placedIn;
 
 /// The share of one sitting's object that another's depth maps may see through. Sound joins stay near a
 /// hundredth.
@@ -212,7 +211,7 @@ SparseModel joinSittings(StageContext& context, std::vector<SketchedSitting>& si
         if (unmatched.empty() && sittings.size() == count)
             std::ranges::copy(placedIn(strays), std::back_inserter(matched));
         std::erase_if(matched, [&](int photo) { return !solved->model.photos[photo].placed; });
-        whole = object::withOnly(solved->model, matched);
+        whole = withOnly(solved->model, matched);
         if (whole.placedCount() == solved->model.placedCount())
             for (const Finding& finding : solved->audit) context.audit(finding);
     }

@@ -1,5 +1,6 @@
 #include "core/pipeline/stages/markers.h"
 
+#include "core/base/placed_photos.h"
 #include "core/base/statistics.h"
 #include "core/base/transform.h"
 #include "core/pipeline/graph/context.h"
@@ -24,8 +25,7 @@ TagSightings tagsIn(const Reader& capture, const Roster& roster) {
 /// GPS is good to some metres, so on a smaller site tags give the better scale.
 bool isSiteForGps(const SparseModel& model, double metresPerUnit) {
     constexpr double kLeastRadiusM = 15;
-    std::vector<Vec3d> centres;
-    for (const PhotoPose& photo : model.photos) centres.push_back(photo.cameraFromWorld.centre());
+    const std::vector<Vec3d> centres = placedCentresIn(model);
     return metresPerUnit * radiusHolding(centres, medianPoint(centres), 0.9) > kLeastRadiusM;
 }
 

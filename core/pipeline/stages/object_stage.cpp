@@ -10,7 +10,8 @@ namespace maquette {
 namespace {
 
 bool isSeenFromBelow(const PlacedCapture& capture) {
-    // A capture that `register` has tilted by over 25° is of the object turned over.
+    // A capture that `register` has tilted by over 25° is of the object turned over. A camera sees the
+    // underside from 12° below the ground.
     constexpr double kUpright = 0.9, kLeastDepression = 0.2;
     const Similarity frame = capture.worldFromCapture.value_or(Similarity{});
     const auto isBelow = [&](const PhotoPose& photo) {

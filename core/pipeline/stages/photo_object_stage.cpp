@@ -1,6 +1,7 @@
 // The stage "object" of photos.
 #include <span>
 
+#include "core/base/placed_photos.h"
 #include "core/base/statistics.h"
 #include "core/base/transform.h"
 #include "core/matching/match_options.h"
@@ -24,7 +25,6 @@ namespace maquette {
 namespace {
 
 using object::Gaze;
-using object::placedIn;
 
 /// A rough model comes from at most this many photos of a sitting, at this long side.
 constexpr std::size_t kMostRoughPhotos = 48;
@@ -76,7 +76,7 @@ std::vector<Group> groupsOf(const StageContext& context, const SparseModel& main
         std::vector<int> own = placedIn((*others)[index]);
         std::erase_if(own, [&](int photo) { return isTaken[photo]; });
         for (const int photo : own) isTaken[photo] = true;
-        const SparseModel part = object::withOnly((*others)[index], own);
+        const SparseModel part = withOnly((*others)[index], own);
         if (const std::optional<Gaze> ofPart = Gaze::of(part))
             for (SparseModel& sitting : splitIntoSittings(part, *ofPart))
                 groups.push_back({std::move(sitting), *ofPart, false});
@@ -88,12 +88,12 @@ SparseModel straysOf(const SparseModel& main, const std::vector<Group>& groups) 
     std::vector<int> strays = placedIn(main);
     for (const Group& group : groups)
         std::erase_if(strays, [&](int photo) { return group.model.photos[photo].placed; });
-    return object::withOnly(main, strays);
+    return withOnly(main, strays);
 }
 
 RoughModel roughModelOf(StageContext& context, const SparseModel& sitting, const std::vector<Photo>& files,
                         const RoughDepths& work) {
-    SparseModel model = object::withOnly(sitting, thinned(placedIn(sitting), kMostRoughPhotos));
+    SparseModel model = withOnly(sitting, thinned(placedIn(sitting), kMostRoughPhotos));
     const std::vector<int> placed = dropUnplaced(model);
     CutModel cut = cutIntoViews(std::move(model));
     PosedPhotos posed{.model = std::move(cut.model)};

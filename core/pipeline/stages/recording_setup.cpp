@@ -173,11 +173,13 @@ IntrinsicsFile givenIntrinsics(const Input& input, const std::vector<double>& se
 
 /// Depth cameras work at arm's length and across a room. Closer is believed unless a usual scale explains it.
 void doubtScale(float medianValue, float unitsPerMetre, std::vector<Warning>& warnings) {
+    constexpr float kClosestM = 0.15f, kArmsLengthM = 0.45f, kAcrossARoomM = 4;
     const auto isUsual = [&](float scale) {
-        return medianValue >= 0.45f * scale && medianValue <= 4 * scale;
+        return medianValue >= kArmsLengthM * scale && medianValue <= kAcrossARoomM * scale;
     };
     const float depthM = medianValue / unitsPerMetre;
-    if (isUsual(unitsPerMetre) || (depthM >= 0.15f && depthM < 1 && !isUsual(1000) && !isUsual(5000))) return;
+    if (isUsual(unitsPerMetre) || (depthM >= kClosestM && depthM < 1 && !isUsual(1000) && !isUsual(5000)))
+        return;
     float better = medianValue > 4000 ? 10'000 : 1;
     for (const float scale : {10.0f, 100.0f, 10'000.0f, 5000.0f, 1000.0f})
         if (isUsual(scale)) better = scale;

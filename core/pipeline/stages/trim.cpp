@@ -86,6 +86,8 @@ Stage captureCloudStage(const Plan& plan, Stage stage) {
     const bool isAlone = plan.captures.size() == 1;
     stage.name = isAlone ? "cloud" : "fuse";
     stage.version += kCloud.format - 1;  // A new format renews every kind's cloud.
+    // The version of `objectPartOf`, which other projects need not follow.
+    if (optionsFrom<ObjectOptions>(plan.project.settings).isolate) stage.version += 1;
     stage.scope = Scope::Capture;
     stage.reads.ifThere.push_back(kObject);
     // Here too, so that a project that does not have the stage "object" yet has its settings.
