@@ -20,6 +20,8 @@ enum class Place : std::uint8_t { Outside, Clear, AtSupport, Underside };
 constexpr float kMargin = 0.15f;
 /// The cosines of 60° and 135°.
 constexpr float kFacesUp = 0.5f, kFacesDown = -0.7f;
+/// To the middle of a neighbouring cell.
+constexpr float kReachCells = 1.5f;
 
 Place placeOf(Vec3f position, Vec3f normal, const std::vector<SupportPlane>& supports) {
     Place place = Place::Clear;
@@ -49,7 +51,6 @@ std::vector<Vec3f> filledAmong(const align::Thinned& cells, const std::vector<st
 /// Whether the surface at a steep point of a support goes on upwards into the body, as the object's foot
 /// does. The support's own rim, or a fold in it, may be as near, but leads elsewhere.
 bool isFoot(Vec3f position, Vec3f normal, const FoundObject& object, const align::PointTree& body) {
-    constexpr float kReachCells = 1.5f;  // To the middle of a neighbouring cell.
     return std::ranges::all_of(object.supports, [&](const SupportPlane& plane) {
         const float height = plane.heightOf(position), facing = dot(plane.normal, normal);
         if (height > plane.tolerance || facing < kFacesDown) return true;
@@ -57,6 +58,16 @@ bool isFoot(Vec3f position, Vec3f normal, const FoundObject& object, const align
         return height > -object.cell && body.view().nearest(position + uphill * (plane.tolerance - height),
                                                             kReachCells * object.cell) >= 0;
     });
+}
+
+/// Whether it is a stray just over a support, as stereo leaves along the support's own outline.
+bool isFringe(Vec3f position, const FoundObject& object, const align::PointTree& body) {
+    // No higher than the support is rough: a hollow that few photos see into is as thinly measured.
+    const auto isJustOver = [&](const SupportPlane& plane) {
+        return plane.heightOf(position) < 2 * plane.tolerance;
+    };
+    return std::ranges::any_of(object.supports, isJustOver) &&
+           body.view().nearest(position, kReachCells * object.cell) < 0;
 }
 
 }  // namespace
@@ -102,7 +113,10 @@ DeviceCloud objectPartOf(const DeviceCloud& cloud, const FoundObject& object, co
     const align::PointTree fine(body);
     std::vector<std::uint8_t> keep(positions.size());
     for (std::size_t point = 0, linked = 0; point < positions.size(); ++point) {
-        if (links(places[point])) keep[point] = isObject[cells.cellOfPoint[linked++]];
+        if (links(places[point]))
+            keep[point] =
+                isObject[cells.cellOfPoint[linked++]] != 0 && !isFringe(positions[point], object, fine) ? 1
+                                                                                                        : 0;
         if (places[point] == Place::AtSupport)
             keep[point] = isFoot(positions[point], normals[point], object, fine) ? 1 : 0;
     }

@@ -111,7 +111,7 @@ private slots:
         constexpr float kCell = 1, kRough = 4, kRimX = 2.5f;
         std::vector<Vec3f> points;
         for (int y = 0; y < 80; ++y) {
-            for (int z = 0; z < 80; ++z) points.push_back(Vec3i{0, y, z}.as<float>() / 4);
+            for (int z = 0; z < 120; ++z) points.push_back(Vec3i{0, y, z}.as<float>() / 4);
             for (int z = 0; z < 12; ++z) points.push_back({kRimX, float(y) / 4, float(z) / 4});
         }
         for (int y = 0; y < 20; ++y)
@@ -126,8 +126,8 @@ private slots:
                                 {backend, std::vector(count, kCell / 4)},
                                 {backend, std::vector(count, 1.0f)}};
         const std::vector<Vec3f> kept = objectPartOf(cloud, object).positions.download();
-        QCOMPARE(std::ranges::count(kept, 0.0f, &Vec3f::x), 80 * 80);
-        QCOMPARE(std::ranges::count_if(kept, [](Vec3f at) { return at.x > 0 && at.z < kRough; }), 0);
+        QCOMPARE(std::ranges::count(kept, 0.0f, &Vec3f::x), 80 * 120);
+        QCOMPARE(std::ranges::count(kept, kRimX, &Vec3f::x), 0);
     }
 
     void takesOffBothTablesOfAnObjectTurnedOver() {

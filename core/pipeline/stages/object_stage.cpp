@@ -31,6 +31,7 @@ void transfer(Archive& archive, FoundObject& object) {
 
 Stage captureObjectStage(const Plan& plan, Stage stage) {
     stage.name = "object";
+    stage.version = 2;
     stage.scope = Scope::Capture;
     stage.presence =
         optionsFrom<ObjectOptions>(plan.project.settings).isolate ? Presence::On : Presence::Absent;
