@@ -33,14 +33,13 @@ struct Row {
 std::optional<Row> parseRow(std::string_view line, std::string_view separators) {
     Row row;
     for (std::size_t column = 0; column < row.numbers.size(); ++column) {
-        std::string field = takeField(line, separators);
-        std::replace(field.begin(), field.end(), ',', '.');
+        const std::string field = takeField(line, separators);
         if (column == 2 && lowerCase(field) == "nan") {
             row.hasHeight = false;
             continue;
         }
-        const std::optional<double> number = parseNumber(field);
-        if (!number || std::abs(*number) > 1e9) return {};
+        const std::optional<double> number = listedNumber(field);
+        if (!number) return {};
         row.numbers[column] = *number;
     }
     row.rest = line.substr(std::min(line.find_first_not_of(" \t;,"), line.size()));

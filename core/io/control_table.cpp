@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "core/base/text.h"
+#include "core/io/photo_lists.h"
 #include "core/io/text_file.h"
 
 namespace maquette {
@@ -34,12 +35,7 @@ Fields split(std::string_view line, std::string_view separators) {
 }
 
 std::optional<double> numberIn(const Fields& fields, std::size_t index) {
-    std::string field = index < fields.size() ? fields[index] : "";
-    std::ranges::replace(field, ',', '.');
-    if (constexpr std::string_view kMinus = "−"; field.starts_with(kMinus))
-        field.erase(0, kMinus.size() - 1).front() = '-';
-    const std::optional<double> number = parseNumber(field);
-    return number && std::abs(*number) <= 1e9 ? number : std::nullopt;
+    return index < fields.size() ? listedNumber(fields[index]) : std::nullopt;
 }
 
 std::optional<ControlList::Point> pointAt(const Fields& fields, std::size_t first) {

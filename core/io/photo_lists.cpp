@@ -1,6 +1,7 @@
 #include "core/io/photo_lists.h"
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 
 #include "core/base/text.h"
@@ -51,6 +52,15 @@ std::istringstream linesOfList(std::string_view bytes, const std::string& subjec
     // Old Macs end lines with a return alone.
     if (text.find('\n') == std::string::npos) std::replace(text.begin(), text.end(), '\r', '\n');
     return std::istringstream(text);
+}
+
+std::optional<double> listedNumber(std::string_view field) {
+    constexpr double kLargest = 1e9;  // Beyond any coordinate on Earth, in metres or in feet.
+    std::string plain = withPlainSigns(field).value_or(std::string(field));
+    std::ranges::replace(plain, ',', '.');
+    const std::optional<double> number =
+        parseNumber(std::string_view(plain).substr(plain.starts_with('+') ? 1 : 0));
+    return number && std::abs(*number) <= kLargest ? number : std::nullopt;
 }
 
 std::string systemIn(std::string_view line) {

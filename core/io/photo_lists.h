@@ -32,4 +32,7 @@ private:
 /// The coordinate system in a list's first line.
 [[nodiscard]] std::string systemIn(std::string_view line);
 
+/// A coordinate or a pixel. It may have a decimal comma, a plus sign, or a word processor's minus.
+[[nodiscard]] std::optional<double> listedNumber(std::string_view field);
+
 }  // namespace maquette

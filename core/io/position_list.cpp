@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t kLongestLine = 8192;
 constexpr std::size_t kMostCells = 32, kAbsent = kMostCells;
 
-/// Those after the photo's name, in lower case and with decimal points. The first separator is the line's.
+/// Those after the photo's name, in lower case. The first separator is the line's.
 std::vector<std::string> cellsOf(std::string_view line) {
     const std::size_t mark = line.find_first_not_of(' ');
     const bool isMarked = mark < line.size() && line.find_first_of(",;\t") == mark;
@@ -28,15 +28,9 @@ std::vector<std::string> cellsOf(std::string_view line) {
         std::string& cell = cells.emplace_back(lowerCase(trimmed(line.substr(0, end))));
         line.remove_prefix(end < line.size() ? end + 1 : line.size());
         std::erase(cell, '"');
-        std::ranges::replace(cell, ',', '.');
     }
     cells.resize(kAbsent + 1);
     return cells;
-}
-
-std::optional<double> numberIn(std::string_view cell) {
-    const std::optional<double> number = parseNumber(cell.substr(cell.starts_with('+') ? 1 : 0));
-    return number && std::abs(*number) <= 1e9 ? number : std::nullopt;
 }
 
 struct Columns {
@@ -71,15 +65,15 @@ std::optional<Columns> columnsIn(std::string_view heading) {
 
 std::optional<PositionList::Entry> entryIn(std::string_view line, const Columns& columns, int photo) {
     const std::vector<std::string> cells = cellsOf(line);
-    const auto east = numberIn(cells[columns.east]), north = numberIn(cells[columns.north]),
-               height = numberIn(cells[columns.height]);
+    const auto east = listedNumber(cells[columns.east]), north = listedNumber(cells[columns.north]),
+               height = listedNumber(cells[columns.height]);
     if (!east || !north || (!height && !cells[columns.height].empty() && cells[columns.height] != "nan"))
         return {};
     return PositionList::Entry{photo,
                                {*east, *north, height.value_or(0)},
                                height.value_or(0) != 0,
-                               statedDeviationM(numberIn(cells[columns.across])),
-                               statedDeviationM(numberIn(cells[columns.vertical]))};
+                               statedDeviationM(listedNumber(cells[columns.across])),
+                               statedDeviationM(listedNumber(cells[columns.vertical]))};
 }
 
 }  // namespace

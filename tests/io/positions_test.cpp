@@ -19,6 +19,7 @@ private slots:
              {"EPSG:4326\na b.jpg -91.5 46.25 198.5\nc.jpg 1 2\n",
               "\xef\xbb\xbf\"EPSG:4326\";;;\r\nA B.JPG;-91,5;46,25;198,5\r\n\r\nc;1;2;\r\n",
               "EPSG:4326\nname,alt,lat,lon\na b.jpg,198.5,46.25,-91.5\nc.jpg,,2,1\n",
+              "EPSG:4326\na b.jpg −91.5 46.25 198.5\nc.jpg 1 2\n",
               "EPSG:4326\n# image name lat (deg) lon (deg) alt\na b.jpg 46.25 -91.5 198.5\nc.jpg 2 1\n",
               "EPSG:4326\r\"a b.jpg\",\"-91,5\",46.25,+198.5\rc.jpg,1,2,NaN\r",
               "EPSG:4326\nname\tlatitude\tlongitude\theight\na b.jpg\t46.25\t-91.5\t198.5\nc.jpg\t2\t1\n"}) {

@@ -110,7 +110,8 @@ private slots:
               "\"id\",\"Northing\",\"Easting\",\"H\"\n\"7\",5200000,500000.5,400,0.02\n",
               "500000.5\t5200000\t400\t7", "North (m),Height (m),Name,East (m)\n5200000,400,7,500000.5",
               "sep=,\nSite survey\nid,x,y,z\n,m,m,m\n7,500000.5,5200000,400",
-              "P,N,E,Z\n7,5200000,500000.5,400", "500000.5 5200000 400 10 20 a.jpg 7"}) {
+              "P,N,E,Z\n7,5200000,500000.5,400", "500000.5 5200000 400 10 20 a.jpg 7",
+              "7 +500000.5 5200000 ４００", "500000.5 5200000 +400 10 20 a.jpg 7"}) {
             const ControlList list = parse(text);
             QVERIFY2(list.system == "EPSG:32632" && list.points.size() == 1 && list.points[0].name == "7",
                      text);
