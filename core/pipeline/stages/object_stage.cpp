@@ -10,7 +10,8 @@ namespace maquette {
 namespace {
 
 bool isSeenFromBelow(const PlacedCapture& capture) {
-    // A capture that `register` has tilted by over 25° is of the object turned over.
+    // A capture that `register` has tilted by over 25° is of the object turned over. A camera sees the
+    // underside from 12° below the ground.
     constexpr double kUpright = 0.9, kLeastDepression = 0.2;
     const Similarity frame = capture.worldFromCapture.value_or(Similarity{});
     const auto isBelow = [&](const PhotoPose& photo) {
@@ -30,6 +31,7 @@ void transfer(Archive& archive, FoundObject& object) {
 
 Stage captureObjectStage(const Plan& plan, Stage stage) {
     stage.name = "object";
+    stage.version = 2;
     stage.scope = Scope::Capture;
     stage.presence =
         optionsFrom<ObjectOptions>(plan.project.settings).isolate ? Presence::On : Presence::Absent;
