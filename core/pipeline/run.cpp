@@ -202,7 +202,8 @@ Workspace runProject(Workspace workspace, const RunRequest& request, JobControl&
 int shardRounds(const Workspace& workspace, int stage) {
     const Node& node = workspace.graph().nodes[stage];
     // A branch counts the stage's steps from its start, which only one process can do.
-    if (node.stage.scope != Scope::Photo || branchChangesOf(workspace, stage)) return 0;
+    const bool hasUnits = node.stage.scope == Scope::Photo || node.stage.scope == Scope::Tile;
+    if (!hasUnits || branchChangesOf(workspace, stage)) return 0;
     return node.stage.rounds(photoCountOf(workspace, node), node.settings);
 }
 

@@ -22,7 +22,7 @@ Graph stagesOf(const Project& project) {
     const auto add = [&](const std::vector<StageMaker>& makers, int capture) {
         for (const StageMaker make : makers) {
             Stage stage = make({project, graph.captures});
-            require((stage.scope == Scope::Project) == (capture == kNone),
+            require((stage.scope == Scope::Project || stage.scope == Scope::Tile) == (capture == kNone),
                     "a stage is listed within its scope");
             if (stage.presence != Presence::Absent) graph.nodes.push_back({std::move(stage), capture});
         }

@@ -37,6 +37,7 @@ struct ProposeTurns {
         const Vec3f p = mesh.positions[a], q = mesh.positions[b], l = mesh.positions[left],
                     r = mesh.positions[right];
         if (squaredNorm(l - r) >= squaredNorm(p - q) || left == right) return 0;
+        if (mesh.traits[a].isShared() && mesh.traits[b].isShared()) return 0;
         const Vec3f across = normalized(cross(q - p, l - r));
         if (std::abs(dot(across, l - p)) > tolerancePx * mesh.traits[a].grain() ||
             dot(normalized(cross(r - p, l - p)), normalized(cross(l - q, r - q))) < 0.7f ||
@@ -78,7 +79,7 @@ struct SlideVertices {
 
     MAQUETTE_HD void operator()(int vertex) const {
         results[vertex] = mesh.positions[vertex];
-        if (isOnBorder(mesh.fans[vertex])) return;
+        if (isOnBorder(mesh.fans[vertex]) || mesh.traits[vertex].isShared()) return;
         const Vec3f normal = mesh.normalOf(vertex), pull = towardsNeighbours(mesh, vertex) * 0.6f;
         const Vec3f slide = pull - normal * dot(pull, normal);
         const float tolerance = tolerancePx * mesh.traits[vertex].grain();

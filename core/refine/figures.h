@@ -45,7 +45,7 @@ struct DescribeVertices {
     MAQUETTE_HD void operator()(int vertex) const {
         const Trait& trait = mesh.traits[vertex];
         before[vertex] = mesh.positions[vertex] - trait.movement;
-        movements[vertex] = dot(trait.movement, mesh.normalOf(vertex)) / trait.pixel;
+        movements[vertex] = trait.pixel > 0 ? dot(trait.movement, mesh.normalOf(vertex)) / trait.pixel : 0;
         consistencies[vertex] = trait.consistency;
     }
 };

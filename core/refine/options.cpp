@@ -28,6 +28,8 @@ std::vector<Setting> RefineOptions::settings() {
                     "The area that a face should cover in the nearest photo, in pixels."),
         integerSetting("refine.max_hole", maxHoleEdges, 0, 100,
                        "Holes with up to this many edges are closed before each scale."),
+        integerSetting("refine.tile_above", tileAboveFaces, 1000, 100'000'000,
+                       "A mesh with more faces is refined in tiles, each of a quarter as many."),
     };
 }
 

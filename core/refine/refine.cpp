@@ -37,7 +37,30 @@ RefineSolver::RefineSolver(Backend& backend, const DeviceMesh& mesh, std::vector
     work_->levels.push_back(std::move(photos));
 }
 
+RefineSolver::RefineSolver(refine::WorkMesh tile, std::vector<RefinePhoto> photos,
+                           const RefineOptions& options)
+    : backend_(tile.backend()),
+      options_(options),
+      phase_(photos.empty() ? Phase::Done : Phase::Survey),
+      afterScales_(Phase::Done),
+      work_(new Work{std::move(tile)}) {
+    work_->levels.push_back(std::move(photos));
+}
+
+RefineSolver::RefineSolver(refine::WorkMesh joined, std::vector<Vec2i> pairs, double consistency,
+                           const RefineOptions& options)
+    : backend_(joined.backend()),
+      options_(options),
+      phase_(Phase::Finish),
+      pairs_(std::move(pairs)),
+      consistency_(consistency),
+      work_(new Work{std::move(joined)}) {}
+
 RefineSolver::~RefineSolver() = default;
+
+const refine::WorkMesh& RefineSolver::workMesh() const {
+    return work_->mesh;
+}
 
 StepRecord RefineSolver::step(Watch watch) {
     StepRecord record;
@@ -60,6 +83,10 @@ StepRecord RefineSolver::survey() {
     work_->survey->measurePixels(work_->mesh);
     work_->survey->boundDoubt(work_->mesh);
     work_->neighbours = work_->survey->chooseNeighbours(options_.neighbours);
+    const std::vector<RefinePhoto>& photos = work_->levels.front();
+    for (std::size_t photo = 0; photo < photos.size(); ++photo)
+        for (const int other : work_->neighbours[photo])
+            pairs_.push_back({photos[photo].index, photos[other].index});
     scales_ = options_.scales;
     level_ = scales_ - 1;
     while (int(work_->levels.size()) < scales_) {
@@ -68,7 +95,7 @@ StepRecord RefineSolver::survey() {
             halves.push_back(refine::halved(backend_, photo));
         work_->levels.push_back(std::move(halves));
     }
-    phase_ = pairCount() > 0 ? Phase::Decimate : Phase::Finish;
+    phase_ = pairCount() > 0 ? Phase::Decimate : afterScales_;
     return {.phase = "choose_pairs",
             .values = {{"pairs", pairCount()}, {"faces", work_->mesh.faces.count()}}};
 }
@@ -126,7 +153,7 @@ StepRecord RefineSolver::iterate() {
     work_->comparison.reset();
     if (++iteration_ >= iterationCount()) {
         iteration_ = 0;
-        phase_ = level_ == 0 ? Phase::Finish : Phase::Decimate;
+        phase_ = level_ == 0 ? afterScales_ : Phase::Decimate;
         level_ = maxOf(level_ - 1, 0);
     }
     return record;
@@ -149,12 +176,6 @@ int RefineSolver::iterationCount() const {
     return level_ == 0 ? options_.iterations : options_.iterations * 3 / 2;
 }
 
-int RefineSolver::pairCount() const {
-    std::size_t count = 0;
-    for (const std::vector<int>& others : work_->neighbours) count += others.size();
-    return int(count);
-}
-
 float RefineSolver::progress() const {
     if (phase_ == Phase::Done) return 1;
     if (phase_ == Phase::Finish) return 0.99f;
@@ -169,16 +190,12 @@ float RefineSolver::progress() const {
 RefineDetails RefineSolver::details() const {
     const refine::WorkMesh& mesh = work_->mesh;
     const std::size_t count = mesh.positions.size();
-    RefineDetails result{{backend_, count}, {backend_, count}, {backend_, count}, {backend_, count}};
+    RefineDetails result{{backend_, count}, {backend_, count}, {backend_, count}, {backend_, count}, pairs_};
     forEach(backend_, mesh.vertexCount(),
             refine::DescribeVertices{mesh.view(), result.positionsBefore, result.movements,
                                      result.consistencies});
     forEach(backend_, mesh.vertexCount(),
             surface::VertexNormals{mesh.view().fans, result.positionsBefore, result.normalsBefore});
-    const std::vector<RefinePhoto>& photos = work_->levels.front();
-    for (std::size_t photo = 0; photo < photos.size(); ++photo)
-        for (const int other : work_->neighbours[photo])
-            result.pairs.push_back({photos[photo].index, photos[other].index});
     return result;
 }
 

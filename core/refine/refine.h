@@ -7,6 +7,10 @@
 
 namespace maquette {
 
+namespace refine {
+class WorkMesh;
+}
+
 /// What refinement has done to each vertex, and with which photos.
 struct RefineDetails {
     Buffer<Vec3f> positionsBefore, normalsBefore;
@@ -26,6 +30,11 @@ public:
     /// The faces' indices must be in range; other faults of the mesh are repaired. It needs a photo.
     RefineSolver(Backend& backend, const DeviceMesh& mesh, std::vector<RefinePhoto> photos,
                  const RefineOptions& options = {});
+    /// For `RefineTiles`: the steps that each tile takes, which may have no photo, and the last, of the
+    /// whole.
+    RefineSolver(refine::WorkMesh tile, std::vector<RefinePhoto> photos, const RefineOptions& options);
+    RefineSolver(refine::WorkMesh joined, std::vector<Vec2i> pairs, double consistency,
+                 const RefineOptions& options);
     ~RefineSolver() override;
 
     /// The scales and the neighbours are read by the first step, the others by each step that needs them.
@@ -34,13 +43,16 @@ public:
     StepRecord step(Watch watch) override;
 
     /// After the first step. With none, no two photos see the mesh alike, and it is left as it was.
-    [[nodiscard]] int pairCount() const;
+    [[nodiscard]] int pairCount() const { return int(pairs_.size()); }
+    /// As in `RefineDetails`.
+    [[nodiscard]] const std::vector<Vec2i>& pairs() const { return pairs_; }
     /// From 0 to 1: the mean ZNCC at the last iteration, in which bare and mismatched windows count less.
     [[nodiscard]] double consistency() const { return consistency_; }
     /// After the first step.
     [[nodiscard]] RefineDetails details() const;
     /// Requires `finished()`.
     [[nodiscard]] DeviceMesh takeMesh() { return std::move(mesh_); }
+    [[nodiscard]] const refine::WorkMesh& workMesh() const;
 
 private:
     enum class Phase { Survey, Decimate, Subdivide, Iterate, Finish, Done };
@@ -58,6 +70,8 @@ private:
     RefineOptions options_;
     Phase phase_ = Phase::Survey;
     int scales_ = 1, level_ = 0, iteration_ = 0;
+    Phase afterScales_ = Phase::Finish;
+    std::vector<Vec2i> pairs_;
     double consistency_ = 0;
     std::unique_ptr<Work> work_;
     DeviceMesh mesh_;

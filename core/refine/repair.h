@@ -156,7 +156,7 @@ struct CountHoles {
         Vec3f opening, around;
         for (int at = vertex; edges == 0 || at != vertex; ++edges) {
             const int next = mesh.fans[at].borderNeighbours().x;
-            if (next < vertex || edges == maxEdges) return;
+            if (next < vertex || edges == maxEdges || mesh.traits[at].isShared()) return;
             opening += areaVector(mesh.positions, {vertex, next, at});
             around += mesh.normalOf(at);
             at = next;

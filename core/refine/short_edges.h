@@ -29,7 +29,9 @@ struct ShortEdges {
         float shortest = limits.shortestPx;
         for (const Wedge& wedge : mesh.fans[vertex])
             shortest = minOf(shortest, mesh.lengthPx(vertex, wedge.next));
-        if (!(shortest < limits.shortestPx) || isOnBorder(mesh.fans[vertex])) return surface::kNoBid;
+        if (!(shortest < limits.shortestPx) || isOnBorder(mesh.fans[vertex]) ||
+            mesh.traits[vertex].isShared())
+            return surface::kNoBid;
         return unsigned(3.99f * shortest / limits.shortestPx) << 30 | Random(pass, vertex).bits() >> 2;
     }
     MAQUETTE_HD int partnerOf(int vertex) const {

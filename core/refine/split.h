@@ -16,10 +16,23 @@ struct CountCuts {
         int count = 0;
         for (const Wedge& wedge : mesh.fans[vertex]) {
             const bool cut = mesh.lengthPx(vertex, wedge.next) > longestPx &&
-                             (vertex < wedge.next || wedgeFrom(mesh.fans[vertex], wedge.next) == nullptr);
+                             (vertex < wedge.next || wedgeFrom(mesh.fans[vertex], wedge.next) == nullptr) &&
+                             !isHeld(vertex, wedge.next) && !isHeld(wedge.next, vertex);
             cuts[&wedge - mesh.fans.wedges.data] = cut ? ++count : 0;
         }
         vertexCounts[vertex] = 1 + count;
+    }
+
+    /// An edge between shared vertices stays whole, so cutting a shorter one beside it would make slivers.
+    MAQUETTE_HD bool isHeld(int from, int to) const {
+        if (!mesh.traits[from].isShared()) return false;
+        const auto reach = [&](int other) {
+            return squaredNorm(mesh.positions[other] - mesh.positions[from]);
+        };
+        bool held = mesh.traits[to].isShared();
+        for (const Wedge& wedge : mesh.fans[from])
+            held |= mesh.traits[wedge.next].isShared() && reach(wedge.next) >= reach(to);
+        return held;
     }
 };
 

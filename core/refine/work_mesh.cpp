@@ -34,6 +34,16 @@ WorkMesh::WorkMesh(Backend& backend, const DeviceMesh& mesh)
     forEach(backend, vertexCount(), StartTraits{mesh.colors, mesh.deviations, {parents}, traits});
 }
 
+WorkMesh::WorkMesh(const WorkMesh& source, const std::vector<Vec3f>& hostPositions,
+                   const std::vector<Trait>& hostTraits, const std::vector<Vec3i>& hostFaces)
+    : positions(source.backend_, hostPositions),
+      traits(source.backend_, hostTraits),
+      faces(source.backend_, hostFaces),
+      backend_(source.backend_),
+      adjacency_(backend_, vertexCount(), faces),
+      hasDeviations_(source.hasDeviations_),
+      pieceNames_(source.pieceNames_) {}
+
 Buffer<int> WorkMesh::pieces() const {
     Buffer<int> parents = surface::singletonSets(backend_, vertexCount());
     forEach(backend_, faces.count(), JoinCorners{faces, {parents}});

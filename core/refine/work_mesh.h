@@ -18,7 +18,11 @@ struct Trait {
     int piece = 0;            ///< Names the piece that it was part of at the start.
     float coarseness = 1;
     float doubt = 1;  ///< The photos' say is divided by it.
+    /// In a tile, the number in the whole mesh of a vertex that another tile has too; or else -1. It stays,
+    /// with the edges between such vertices, and moves only across the surface.
+    int shared = -1;
 
+    MAQUETTE_HD bool isShared() const { return shared >= 0; }
     /// What counts as a pixel for the lengths of edges: an uncertain surface gets larger faces.
     MAQUETTE_HD float grain() const { return pixel * coarseness; }
 };
@@ -69,6 +73,9 @@ class WorkMesh {
 public:
     /// Normals are ignored, and colours may be missing.
     WorkMesh(Backend& backend, const DeviceMesh& mesh);
+    /// Made of parts of `source`, which need not have its arrays any more.
+    WorkMesh(const WorkMesh& source, const std::vector<Vec3f>& hostPositions,
+             const std::vector<Trait>& hostTraits, const std::vector<Vec3i>& hostFaces);
 
     Buffer<Vec3f> positions;
     Buffer<Trait> traits;

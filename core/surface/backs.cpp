@@ -7,18 +7,19 @@
 
 namespace maquette::surface {
 
-void dropBacks(Backend& backend, const Contour& contour, Fans fans, Span<const Evidence> evidence,
-               Span<const DepthView> views, Span<int> droppedIn) {
+Buffer<Vec2f> countSides(Backend& backend, const Contour& contour, Fans fans, Span<const Evidence> evidence,
+                         Span<const DepthView> views, Span<const int> droppedIn) {
     constexpr std::size_t kMostViews = 128;
-    if (views.empty() || contour.faces.empty()) return;
+    const int vertices = evidence.count(), faces = contour.faces.count();
+    Buffer<Vec2f> sides(backend, vertices);
+    sides.fillBytes(0);
+    if (views.empty() || faces == 0) return sides;
     Buffer<DepthView> copy(backend, views.size);
     backend.copy(copy.span().data, views.data, copy.bytes());
     const std::vector<DepthView> chosen = thinned(copy.download(), kMostViews);
-    const int vertices = evidence.count(), faces = contour.faces.count();
     Buffer<Vec3i> living(backend, faces);
-    Buffer<Vec2f> sides(backend, vertices), blurred(backend, vertices);
+    Buffer<Vec2f> blurred(backend, vertices);
     forEach(backend, faces, ListLivingFaces{contour.faces, droppedIn, living});
-    sides.fillBytes(0);
     for (const DepthView& view : chosen) {
         const MeshImage image =
             rasterise(backend, contour.positions, living, glanceOf(view.camera), view.cameraFromWorld);
@@ -28,7 +29,7 @@ void dropBacks(Backend& backend, const Contour& contour, Fans fans, Span<const E
     }
     forEach(backend, vertices, BlurSides{fans, sides, blurred});
     forEach(backend, vertices, BlurSides{fans, blurred, sides});
-    forEach(backend, faces, DropBackFaces{contour.faces, evidence, sides, droppedIn});
+    return sides;
 }
 
 }  // namespace maquette::surface

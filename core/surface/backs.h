@@ -6,9 +6,11 @@
 // its front either floats in the room, or was closed around nothing.
 namespace maquette::surface {
 
-/// Sets `droppedIn` to 0 for such faces.
-void dropBacks(Backend& backend, const Contour& contour, Fans fans, Span<const Evidence> evidence,
-               Span<const DepthView> views, Span<int> droppedIn);
+/// For each vertex, how much the cameras see of its front and of its back, when the faces that are dropped
+/// hide nothing.
+[[nodiscard]] Buffer<Vec2f> countSides(Backend& backend, const Contour& contour, Fans fans,
+                                       Span<const Evidence> evidence, Span<const DepthView> views,
+                                       Span<const int> droppedIn);
 
 /// The faces that are dropped get no area.
 struct ListLivingFaces {

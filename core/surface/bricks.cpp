@@ -22,7 +22,7 @@ Buffer<Key> chooseBricks(Backend& backend, int level, const ClusterLevel& cluste
 
 }  // namespace
 
-Volume buildVolume(Backend& backend, const SortedSamples& samples) {
+Volume layBricks(Backend& backend, const SortedSamples& samples) {
     Volume volume{.grid = samples.sampling.grid, .levelStarts = {0}};
     std::vector<ClusterLevel> levels(1);  // Entry 0 stands for the empty level below the finest.
     std::vector<Buffer<Key>> brickKeys(1);
@@ -35,7 +35,6 @@ Volume buildVolume(Backend& backend, const SortedSamples& samples) {
     }
     volume.clusters.resize(levels.size() - 1);
     volume.bricks = Buffer<Brick>(backend, volume.levelStarts.back());
-    volume.distances = Buffer<float>(backend, volume.bricks.size() * kBrickCells);
     BrickIndex coarser;
     for (int level = volume.levelCount() - 1; level >= 0; --level) {
         const BrickIndex own{brickKeys[level + 1], volume.levelStarts[level]};
@@ -44,6 +43,12 @@ Volume buildVolume(Backend& backend, const SortedSamples& samples) {
         volume.clusters[level] = std::move(levels[level + 1].clusters);
         coarser = own;
     }
+    return volume;
+}
+
+Volume buildVolume(Backend& backend, const SortedSamples& samples) {
+    Volume volume = layBricks(backend, samples);
+    volume.distances = Buffer<float>(backend, volume.bricks.size() * kBrickCells);
     return volume;
 }
 

@@ -5,6 +5,8 @@
 // Lays bricks around the samples, from the finest level up, and links them.
 namespace maquette::surface {
 
+/// It has no room for distances.
+[[nodiscard]] Volume layBricks(Backend& backend, const SortedSamples& samples);
 /// The distances are left for `solveLevel`.
 [[nodiscard]] Volume buildVolume(Backend& backend, const SortedSamples& samples);
 

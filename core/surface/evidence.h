@@ -22,7 +22,8 @@ struct Evidence {
     float deviation = 0;  ///< Theirs, in scene units; negative if they are mostly guesses.
     Rgba8 color;
     Standing standing = Standing::Unseen;
-    bool isStated = false;  ///< Whether the samples came with their deviation.
+    std::uint8_t isStated = 0;  ///< Whether the samples came with their deviation.
+    std::uint16_t unused = 0;   ///< It is stored, so it has no padding.
 
     MAQUETTE_HD bool holds() const { return standing <= Standing::Bridging; }
 };
@@ -63,7 +64,7 @@ struct WeighVertices {
             result.color = colorOf(color / colorWeight);
             const float scale = volume.grid.cellSize(brick.level) / moments.weight;
             result.grain = grain * scale;
-            result.isStated = deviation > 0;
+            result.isStated = deviation > 0 ? 1 : 0;
             // Samples that state no deviation show it by how far they lie off the surface.
             result.deviation =
                 (deviation > 0 ? deviation : std::sqrt(heights * moments.weight) + 1e-3f * grain) *
@@ -122,11 +123,11 @@ struct WeighVertices {
             Evidence found = result;
             const Moments near = gather(brick, position, found);
             if (result.grain == 0) result = found;
-            if (up > 0 && !found.isStated) continue;
-            const float noise = found.isStated ? std::abs(found.deviation) : 0;
+            if (up > 0 && found.isStated == 0) continue;
+            const float noise = found.isStated != 0 ? std::abs(found.deviation) : 0;
             const bool belongs = up == 0 || 4 * noise > volume.grid.cellSize(brick.level) ||
                                  (up == 1 && near.weight > kSurrounded);
-            if (near.weight < (found.isStated ? kMinStereoSupport : kMinSupport) || !belongs) continue;
+            if (near.weight < (found.isStated != 0 ? kMinStereoSupport : kMinSupport) || !belongs) continue;
             // The normals of noisy samples are rougher than the contour's.
             const float doubt = clampTo(4 * noise / found.grain - 0.5f, 0.0f, 1.0f);
             found.normal = normalized(normalized(near.normals) * (1 - doubt) + result.normal * doubt);

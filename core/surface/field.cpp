@@ -39,12 +39,16 @@ int tileBricksFor(const Backend& backend) {
     return int(clampTo(backend.bytesFree() / 2 / kBytesPerBrick, kFewest, kMost));
 }
 
+Buffer<int> chooseViewsOfBricks(Backend& backend, const Volume& volume, BrickRange bricks,
+                                Span<const DepthView> views) {
+    Buffer<Vec3f> centres(backend, bricks.end - bricks.begin);
+    forEach(backend, centres.count(), ListBrickCentres{volume.view(), bricks.begin, centres});
+    return chooseViews(backend, views, centres, {}, kGroupBricks);
+}
+
 void solveLevel(Backend& backend, Volume& volume, int level, int tileBricks, Span<const DepthView> views) {
-    constexpr int kGroupBricks = 8;
     const int first = volume.levelStarts[level], end = volume.levelStarts[level + 1];
-    Buffer<Vec3f> centres(backend, end - first);
-    forEach(backend, centres.count(), ListBrickCentres{volume.view(), first, centres});
-    const Buffer<int> chosen = chooseViews(backend, views, centres, {}, kGroupBricks);
+    const Buffer<int> chosen = chooseViewsOfBricks(backend, volume, {first, end}, views);
     for (int begin = first; begin < end; begin += tileBricks)
         solveTile(backend, volume, {views, chosen, kGroupBricks}, first,
                   makeTile(backend, volume, level, {begin, minOf(begin + tileBricks, end)}));

@@ -24,14 +24,25 @@ MAQUETTE_HD float falloff(Vec3f offset) {
     return square(square(maxOf(1 - squaredNorm(offset) * (1 / (kFitReach * kFitReach)), 0.0f)));
 }
 
+/// Bricks that ask the same depth maps.
+inline constexpr int kGroupBricks = 8;
+[[nodiscard]] Buffer<int> chooseViewsOfBricks(Backend& backend, const Volume& volume, BrickRange bricks,
+                                              Span<const DepthView> views);
+
+/// `rank` is the brick's among those that the witnesses were chosen for.
+MAQUETTE_HD bool isSeenThrough(const VolumeView& volume, const Witnesses& witnesses, int rank,
+                               const Brick& brick, Vec3i cell) {
+    constexpr float kSlackCells = 1.5f;
+    const float slack = kSlackCells * volume.grid.cellSize(brick.level);
+    return witnesses.ask(rank, volume.placeOf(brick, centreOf(cell)), {}, slack).inFreeSpace();
+}
+
 struct ListBrickCentres {
     VolumeView volume;
     int first;
     Span<Vec3f> centres;
 
-    MAQUETTE_HD void operator()(int i) const {
-        centres[i] = volume.placeOf(volume.bricks[first + i], {2, 2, 2});
-    }
+    MAQUETTE_HD void operator()(int i) const { centres[i] = volume.centreOf(volume.bricks[first + i]); }
 };
 
 /// Sets the tile's own cells to the coarser level's distance, and prepares the equation for its correction:
@@ -97,12 +108,10 @@ struct FitCells {
         return clampTo(foreign, significant, 1.0f);
     }
 
-    MAQUETTE_HD bool isSeenThrough(int index, Vec3i cell) const {
-        constexpr float kSlackCells = 1.5f;
-        const Brick& brick = volume.bricks[index];
-        const float slack = kSlackCells * volume.grid.cellSize(brick.level);
-        return witnesses.ask(index - firstBrick, volume.placeOf(brick, centreOf(cell)), {}, slack)
-            .inFreeSpace();
+    MAQUETTE_HD bool isFree(int index, Vec3i cell) const {
+        return volume.freeCells.empty()
+                   ? isSeenThrough(volume, witnesses, index - firstBrick, volume.bricks[index], cell)
+                   : (volume.freeCells[index] >> cellIndex(cell) & 1) != 0;
     }
 
     MAQUETTE_HD void operator()(int i) const {
@@ -135,8 +144,7 @@ struct FitCells {
             correction = (distance - prior) * detailShare(fit, coarser);
             weight = kStiffness * minOf(fit.area, 2.0f) * square(squaredSlope);
         }
-        if (weight < kHardlyHeld && prior + correction < kFreeDistance &&
-            isSeenThrough(member.brick, cellAt(i))) {
+        if (weight < kHardlyHeld && prior + correction < kFreeDistance && isFree(member.brick, cellAt(i))) {
             correction =
                 (weight * correction + kFreeWeight * (kFreeDistance - prior)) / (weight + kFreeWeight);
             weight += kFreeWeight;

@@ -16,8 +16,7 @@ Pinhole surface::glanceOf(const Pinhole& camera) {
 
 SurfaceFit surfaceFitOf(Backend& backend, const DeviceMesh& mesh, const std::vector<DepthView>& views) {
     using surface::SumFit;
-    constexpr std::size_t kViews = 12;
-    const std::vector<DepthView> chosen = thinned(views, kViews);
+    const std::vector<DepthView> chosen = thinned(views, kFitViews);
     Buffer<SumFit::Sum> sums(backend, chosen.size());
     for (std::size_t i = 0; i < chosen.size(); ++i) {
         const MeshImage image = rasterise(backend, mesh.positions, mesh.faces,

@@ -14,6 +14,8 @@ struct SurfaceFit {
     int hidden = 0;  ///< The mesh lies well in front of what was measured.
 };
 
+inline constexpr std::size_t kFitViews = 12;
+
 [[nodiscard]] SurfaceFit surfaceFitOf(Backend& backend, const DeviceMesh& mesh,
                                       const std::vector<DepthView>& views);
 

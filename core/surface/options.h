@@ -20,7 +20,8 @@ struct CropBox {
 
 struct SurfaceOptions {
     float cellFootprints = 2;
-    int maxCells = 5'000'000;
+    int maxCells = 100'000'000;
+    int tileAboveCells = 10'000'000;
     float maxHoleCells = 30;
     float maxBareCells = 250;
     float minPieceShare = 0.002f;
@@ -31,8 +32,10 @@ struct SurfaceOptions {
         return {
             realSetting("mesh.cell_size", cellFootprints, 1, 64,
                         "The size of a cell of the volume, in pixels of the depth maps; larger is coarser."),
-            integerSetting("mesh.max_cells", maxCells, 1000, 20'000'000,
+            integerSetting("mesh.max_cells", maxCells, 1000, 100'000'000,
                            "Cells grow until at most this many hold samples, which bounds memory and faces."),
+            integerSetting("mesh.tile_above", tileAboveCells, 1000, 20'000'000,
+                           "A scene with more cells is meshed in tiles, each of a quarter as many."),
             realSetting("mesh.max_hole", maxHoleCells, 0, 10'000,
                         "Holes up to this many cells wide are closed, even where no camera looked."),
             realSetting(

@@ -2,7 +2,6 @@
 
 #include "core/base/launch.h"
 #include "core/base/statistics.h"
-#include "core/surface/packing.h"
 
 namespace maquette::surface {
 namespace {
@@ -51,11 +50,18 @@ int sortIntoCells(Backend& backend, SortedSamples& samples, const std::optional<
 }
 
 void rejectFreeSpace(Backend& backend, SortedSamples& samples, Span<const DepthView> views) {
-    const int count = samples.levelStarts.back();
-    const Span<const std::uint32_t> order = samples.order.span().subspan(0, count);
+    const Span<const std::uint32_t> order = samples.used();
     const Buffer<int> chosen = chooseViews(backend, views, samples.sampling.cloud.positions, order);
-    Slots slots(backend, count);
-    forEach(backend, count, KeepOccupied{samples.sampling, {views, chosen}, order, slots});
+    Slots slots(backend, order.count());
+    forEach(backend, order.count(), KeepOccupied{samples.sampling, {views, chosen}, order, slots});
+    keepSamples(backend, samples, slots);
+}
+
+}  // namespace
+
+void keepSamples(Backend& backend, SortedSamples& samples, Slots& slots) {
+    const Span<const std::uint32_t> order = samples.used();
+    const int count = order.count();
     Buffer<Key> keptKeys(backend, slots.settle());
     Buffer<std::uint32_t> keptOrder(backend, keptKeys.size());
     forEach(backend, count, Pack<Key>{samples.keys, slots, keptKeys});
@@ -65,8 +71,6 @@ void rejectFreeSpace(Backend& backend, SortedSamples& samples, Span<const DepthV
     findLevels(backend, samples);
 }
 
-}  // namespace
-
 SortedSamples sortSamples(Backend& backend, const DeviceCloud& cloud, Span<const DepthView> views,
                           const SurfaceOptions& options) {
     const CloudView view{cloud.positions,  cloud.normals, cloud.colors,
@@ -75,7 +79,8 @@ SortedSamples sortSamples(Backend& backend, const DeviceCloud& cloud, Span<const
                           Buffer<Key>(backend, cloud.positions.size()),
                           Buffer<std::uint32_t>(backend, cloud.positions.size())};
     for (int attempt = 0;; ++attempt) {
-        const float cells = float(sortIntoCells(backend, samples, options.crop));
+        samples.cellCount = sortIntoCells(backend, samples, options.crop);
+        const auto cells = float(samples.cellCount);
         const float excess = cells / float(options.maxCells);
         const bool sparse = float(samples.levelStarts.back()) < kMinSamplesPerCell * cells;
         if (excess <= 1 && (!sparse || attempt >= kMaxSparseRetries)) break;

@@ -2,8 +2,8 @@
 
 #include "core/base/geometry.h"
 #include "core/base/random.h"
-#include "core/surface/grid.h"
 #include "core/surface/options.h"
+#include "core/surface/packing.h"
 #include "core/surface/sightings.h"
 
 // Gives each sample of the cloud a level, from its footprint, and a cell.
@@ -44,11 +44,18 @@ struct SortedSamples {
     Buffer<Key> keys;
     Buffer<std::uint32_t> order;   ///< For each key, the index of its sample.
     std::vector<int> levelStarts;  ///< Into `keys`; the last is the number of samples in use.
+    int cellCount = 0;             ///< Of those that hold samples, in free space or not.
+
+    [[nodiscard]] Span<const std::uint32_t> used() const {
+        return order.span().subspan(0, levelStarts.back());
+    }
 };
 
 /// Chooses the grid, and leaves out samples that are unusable, cropped or in free space.
 [[nodiscard]] SortedSamples sortSamples(Backend& backend, const DeviceCloud& cloud,
                                         Span<const DepthView> views, const SurfaceOptions& options);
+/// Keeps those of `used()` that count 1.
+void keepSamples(Backend& backend, SortedSamples& samples, Slots& slots);
 
 struct Probe {
     Vec3f position;

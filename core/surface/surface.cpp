@@ -5,6 +5,7 @@
 #include "core/base/snapshot.h"
 #include "core/surface/bricks.h"
 #include "core/surface/fairing.h"
+#include "core/surface/surface_tiles.h"
 
 namespace maquette {
 namespace {
@@ -54,12 +55,15 @@ struct SurfaceSolver::Work {
     int level = 0;  ///< The last that was solved.
     surface::Contour contour;
     TrimmedMesh trimmed;
+    std::optional<TileBox> box;  ///< Of a tile.
+    TileContour tile;
+    std::optional<surface::Testimony> testimony;  ///< Of joined tiles.
 };
 
 SurfaceSolver::SurfaceSolver(Backend& backend, const DeviceCloud& cloud, const std::vector<DepthView>& views,
                              const SurfaceOptions& options)
     : backend_(backend),
-      cloud_(cloud),
+      cloud_(&cloud),
       views_(backend, views),
       options_(options),
       work_(std::make_unique<Work>()) {
@@ -71,7 +75,28 @@ SurfaceSolver::SurfaceSolver(Backend& backend, const DeviceCloud& cloud, const s
             "a cloud's arrays have the same length");
 }
 
+SurfaceSolver::SurfaceSolver(Backend& backend, surface::Volume part, const TileBox& box,
+                             const std::vector<DepthView>& views, const SurfaceOptions& options)
+    : backend_(backend),
+      views_(backend, views),
+      options_(options),
+      phase_(part.bricks.empty() ? Phase::Done : Phase::Solve),
+      work_(new Work{.volume = std::move(part), .box = box}) {
+    work_->level = work_->volume.levelCount();
+}
+
+SurfaceSolver::SurfaceSolver(Backend& backend, surface::Contour joined, surface::Testimony testimony,
+                             const SurfaceOptions& options)
+    : backend_(backend),
+      options_(options),
+      phase_(Phase::Trim),
+      work_(new Work{.contour = std::move(joined), .testimony = std::move(testimony)}) {}
+
 SurfaceSolver::~SurfaceSolver() = default;
+
+TileContour SurfaceSolver::takeTile() {
+    return std::move(work_->tile);
+}
 
 StepRecord SurfaceSolver::step(Watch watch) {
     require(!finished(), "a finished solver is not stepped");
@@ -80,20 +105,21 @@ StepRecord SurfaceSolver::step(Watch watch) {
     case Phase::Allocate: return allocate();
     case Phase::Solve: return solve(watch);
     case Phase::Contour: return contour();
+    case Phase::Weigh: return weigh(watch);
     case Phase::Trim: return trim(watch);
     default: return fair(watch);
     }
 }
 
 StepRecord SurfaceSolver::sort() {
-    work_->samples = surface::sortSamples(backend_, cloud_, views_, options_);
+    work_->samples = surface::sortSamples(backend_, *cloud_, views_, options_);
     const int used = work_->samples.levelStarts.back();
     if (used == 0) throwNoSurface(options_.crop.has_value());
     phase_ = Phase::Allocate;
     return {.phase = "sort_samples",
             .progress = 0.1f,
             .values = {{"samples", used},
-                       {"rejected", cloud_.positions.count() - used},
+                       {"rejected", cloud_->positions.count() - used},
                        {"cell_footprints", work_->samples.sampling.cellFootprints}}};
 }
 
@@ -131,12 +157,28 @@ StepRecord SurfaceSolver::solve(Watch watch) {
 StepRecord SurfaceSolver::contour() {
     work_->contour = surface::extractContour(backend_, work_->volume, work_->level);
     work_->volume.distances = {};
-    phase_ = Phase::Trim;
+    phase_ = work_->box ? Phase::Weigh : Phase::Trim;
     return {.phase = "contour", .progress = 0.65f, .values = {{"faces", work_->contour.faces.count()}}};
 }
 
+StepRecord SurfaceSolver::weigh(Watch watch) {
+    const surface::Contour& contour = work_->contour;
+    const surface::Testimony testimony =
+        surface::testimonyOn(backend_, work_->volume, contour, views_, options_);
+    work_->tile = surface::ownPartOf(backend_, work_->volume, contour, testimony, *work_->box);
+    phase_ = Phase::Done;
+    StepRecord record{
+        .phase = "weigh_tile", .progress = 1, .values = {{"faces", work_->tile.shape.faces.size()}}};
+    if (watch == Watch::Snapshots)
+        record.snapshot = snapshotOf(backend_, surface::trimContour(backend_, contour, testimony, options_));
+    return record;
+}
+
 StepRecord SurfaceSolver::trim(Watch watch) {
-    work_->trimmed = surface::trimContour(backend_, work_->volume, work_->contour, views_, options_);
+    work_->trimmed = work_->testimony
+                         ? surface::trimContour(backend_, work_->contour, *work_->testimony, options_)
+                         : surface::trimContour(backend_, work_->volume, work_->contour, views_, options_);
+    work_->testimony.reset();
     work_->volume = {};
     work_->contour = {};
     if (work_->trimmed.faces.empty()) throwNoSurface(options_.crop.has_value());

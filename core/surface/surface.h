@@ -7,6 +7,14 @@
 
 namespace maquette {
 
+struct TileBox;
+struct TileContour;
+namespace surface {
+struct Contour;
+struct Testimony;
+struct Volume;
+}  // namespace surface
+
 /// Turns an oriented cloud into a manifold mesh whose resolution follows the samples' footprints.
 /// docs/algorithms/surface.md describes the method.
 class SurfaceSolver final : public Solver {
@@ -15,6 +23,11 @@ public:
     /// space from surface that was seen but is bare.
     SurfaceSolver(Backend& backend, const DeviceCloud& cloud, const std::vector<DepthView>& views,
                   const SurfaceOptions& options = {});
+    /// For `SurfaceTiles`: the steps that each tile takes, and those that follow when they are joined.
+    SurfaceSolver(Backend& backend, surface::Volume part, const TileBox& box,
+                  const std::vector<DepthView>& views, const SurfaceOptions& options);
+    SurfaceSolver(Backend& backend, surface::Contour joined, surface::Testimony testimony,
+                  const SurfaceOptions& options);
     ~SurfaceSolver() override;
 
     /// The cell size and its bound are read by the first step, the others by the step that needs them.
@@ -24,20 +37,22 @@ public:
     StepRecord step(Watch watch) override;
     /// Requires `finished()`.
     [[nodiscard]] DeviceMesh takeMesh() { return std::move(mesh_); }
+    [[nodiscard]] TileContour takeTile();
 
 private:
-    enum class Phase { Sort, Allocate, Solve, Contour, Trim, Fair, Done };
+    enum class Phase { Sort, Allocate, Solve, Contour, Weigh, Trim, Fair, Done };
     struct Work;
 
     StepRecord sort();
     StepRecord allocate();
     StepRecord solve(Watch watch);
     StepRecord contour();
+    StepRecord weigh(Watch watch);
     StepRecord trim(Watch watch);
     StepRecord fair(Watch watch);
 
     Backend& backend_;
-    const DeviceCloud& cloud_;
+    const DeviceCloud* cloud_ = nullptr;
     Buffer<DepthView> views_;
     SurfaceOptions options_;
     Phase phase_ = Phase::Sort;

@@ -52,28 +52,56 @@ TrimmedMesh keepLargePieces(Backend& backend, const Contour& contour, Span<const
     return mesh;
 }
 
-}  // namespace
-
-TrimmedMesh trimContour(Backend& backend, const Volume& volume, const Contour& contour,
-                        Span<const DepthView> views, const SurfaceOptions& options) {
-    const int vertices = contour.positions.count();
-    const Adjacency adjacency(backend, vertices, contour.faces);
+/// Also gives the faces that `dropUnsupported` drops.
+std::pair<Testimony, Buffer<int>> hear(Backend& backend, const Volume& volume, const Contour& contour,
+                                       Fans fans, Span<const DepthView> views,
+                                       const SurfaceOptions& options) {
     const Buffer<int> chosen = chooseViews(backend, views, contour.positions);
-    Buffer<Evidence> evidence(backend, vertices);
-    forEach(backend, vertices,
+    Buffer<Evidence> evidence(backend, contour.positions.size());
+    forEach(backend, evidence.count(),
             WeighVertices{volume.view(),
                           {views, chosen},
-                          adjacency,
+                          fans,
                           contour.positions,
                           contour.homes,
                           options.maxHoleCells,
                           options.maxBareCells,
                           evidence});
     Buffer<int> droppedIn =
-        dropUnsupported(backend, contour, adjacency, evidence, volume.grid.finestCell, options);
-    dropBacks(backend, contour, adjacency, evidence, views, droppedIn);
-    dropUntilManifold(backend, adjacency, vertices, droppedIn);
-    return keepLargePieces(backend, contour, evidence, droppedIn, options.minPieceShare);
+        dropUnsupported(backend, contour, fans, evidence, volume.grid.finestCell, options);
+    Buffer<Vec2f> sides = countSides(backend, contour, fans, evidence, views, droppedIn);
+    return {Testimony{std::move(evidence), std::move(sides), volume.grid.finestCell}, std::move(droppedIn)};
+}
+
+TrimmedMesh dropTheRest(Backend& backend, const Contour& contour, Fans fans, const Testimony& testimony,
+                        Span<int> droppedIn, const SurfaceOptions& options) {
+    forEach(backend, droppedIn.count(),
+            DropBackFaces{contour.faces, testimony.evidence, testimony.sides, droppedIn});
+    dropUntilManifold(backend, fans, contour.positions.count(), droppedIn);
+    return keepLargePieces(backend, contour, testimony.evidence, droppedIn, options.minPieceShare);
+}
+
+}  // namespace
+
+TrimmedMesh trimContour(Backend& backend, const Volume& volume, const Contour& contour,
+                        Span<const DepthView> views, const SurfaceOptions& options) {
+    const Adjacency adjacency(backend, contour.positions.count(), contour.faces);
+    auto [testimony, droppedIn] = hear(backend, volume, contour, adjacency, views, options);
+    return dropTheRest(backend, contour, adjacency, testimony, droppedIn, options);
+}
+
+Testimony testimonyOn(Backend& backend, const Volume& volume, const Contour& contour,
+                      Span<const DepthView> views, const SurfaceOptions& options) {
+    const Adjacency adjacency(backend, contour.positions.count(), contour.faces);
+    return hear(backend, volume, contour, adjacency, views, options).first;
+}
+
+TrimmedMesh trimContour(Backend& backend, const Contour& contour, const Testimony& testimony,
+                        const SurfaceOptions& options) {
+    const Adjacency adjacency(backend, contour.positions.count(), contour.faces);
+    Buffer<int> droppedIn =
+        dropUnsupported(backend, contour, adjacency, testimony.evidence, testimony.finestCell, options);
+    return dropTheRest(backend, contour, adjacency, testimony, droppedIn, options);
 }
 
 }  // namespace maquette::surface

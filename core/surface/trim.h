@@ -14,6 +14,19 @@ struct TrimmedMesh {
 [[nodiscard]] TrimmedMesh trimContour(Backend& backend, const Volume& volume, const Contour& contour,
                                       Span<const DepthView> views, const SurfaceOptions& options);
 
+/// All that trimming needs of the volume and of the depth maps, for each vertex.
+struct Testimony {
+    Buffer<Evidence> evidence;
+    Buffer<Vec2f> sides;  ///< See core/surface/backs.h.
+    float finestCell = 1;
+};
+
+/// The two halves of the above, for a contour that is joined from tiles between them.
+[[nodiscard]] Testimony testimonyOn(Backend& backend, const Volume& volume, const Contour& contour,
+                                    Span<const DepthView> views, const SurfaceOptions& options);
+[[nodiscard]] TrimmedMesh trimContour(Backend& backend, const Contour& contour, const Testimony& testimony,
+                                      const SurfaceOptions& options);
+
 /// Each face has the round in which it was dropped, so that a round never sees its own changes.
 inline constexpr int kNeverDropped = 1 << 30;
 

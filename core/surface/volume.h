@@ -20,6 +20,7 @@ struct VolumeView {
     Grid grid;
     Span<const Brick> bricks;
     Span<const float> distances;  ///< At each cell's centre, in cells of its level; negative inside.
+    Span<const std::uint64_t> freeCells;
     const Cluster* clusters[kLevels] = {};
 
     /// The index of a cell, given from the brick's corner and at most one brick outside it; or -1.
@@ -32,6 +33,8 @@ struct VolumeView {
     MAQUETTE_HD Vec3f placeOf(const Brick& brick, Vec3f point) const {
         return grid.origin + ((brick.place * 4).as<float>() + point) * grid.cellSize(brick.level);
     }
+
+    MAQUETTE_HD Vec3f centreOf(const Brick& brick) const { return placeOf(brick, {2, 2, 2}); }
 
     /// Calls `visit(cluster, offset)` for the clusters in the cells up to `reach` away from `point`, which is
     /// in cells from the brick's corner. The offset is from the point to the cluster's centre.
@@ -78,13 +81,16 @@ struct Volume {
     std::vector<int> levelStarts;           ///< Into `bricks`, with one more for the end.
     Buffer<Brick> bricks;
     Buffer<float> distances;
+    /// Empty, or for each brick a bit for each cell that depth maps see through, so that none need be asked.
+    Buffer<std::uint64_t> freeCells;
+    const Volume* whole = nullptr;  ///< If this is a part, the volume that holds its clusters.
 
-    [[nodiscard]] int levelCount() const { return int(clusters.size()); }
+    [[nodiscard]] int levelCount() const { return int(levelStarts.size()) - 1; }
     [[nodiscard]] int brickCount(int level) const { return levelStarts[level + 1] - levelStarts[level]; }
     [[nodiscard]] VolumeView view() const {
-        VolumeView result{grid, bricks, distances};
+        VolumeView result{grid, bricks, distances, freeCells};
         for (int level = 0; level < levelCount(); ++level)
-            result.clusters[level] = clusters[level].span().data;
+            result.clusters[level] = (whole != nullptr ? whole : this)->clusters[level].span().data;
         return result;
     }
 };

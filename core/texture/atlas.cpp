@@ -123,4 +123,13 @@ Image<Rgba8> Atlas::finishPage() {
     return page_.download();
 }
 
+std::vector<VertexColor> Atlas::takeVertexColors() {
+    const std::vector<Rgba8> colors = vertexColors_.download();
+    vertexColors_.fillBytes(0xff);
+    std::vector<VertexColor> painted;
+    for (int vertex = 0; vertex < int(colors.size()); ++vertex)
+        if (colors[vertex] != Rgba8{255, 255, 255}) painted.push_back({vertex, colors[vertex]});
+    return painted;
+}
+
 }  // namespace maquette::texture

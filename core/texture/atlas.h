@@ -14,6 +14,11 @@ void fillGaps(Backend& backend, DeviceImage<Rgba8>& image);
 /// Adds the page as an image of a bounded size, dark where it is not painted.
 void addPagePreview(Backend& backend, Snapshot& snapshot, const char* name, const DeviceImage<Rgba8>& page);
 
+struct VertexColor {
+    int vertex = 0;
+    Rgba8 color;
+};
+
 /// Lays the faces out on pages, and paints one page at a time.
 class Atlas {
 public:
@@ -39,6 +44,8 @@ public:
     [[nodiscard]] const Buffer<FaceTexture>& textures() const { return textures_; }
     /// Complete once every page is finished.
     [[nodiscard]] const Buffer<Rgba8>& vertexColors() const { return vertexColors_; }
+    /// The vertices that have got a colour other than white since the last call.
+    [[nodiscard]] std::vector<VertexColor> takeVertexColors();
 
 private:
     [[nodiscard]] std::vector<Piece> cutPieces(const Coloring& coloring);

@@ -5,13 +5,14 @@
 namespace maquette {
 
 struct SimplifyOptions {
-    int maxFaces = 1'000'000;
+    int maxFaces = 0;
     float maxError = 0;
 
     [[nodiscard]] std::vector<Setting> settings() {
         return {
-            integerSetting("mesh.max_faces", maxFaces, 100, 100'000'000,
-                           "The finished model is simplified to at most this many faces."),
+            integerSetting("mesh.max_faces", maxFaces, 0, 100'000'000,
+                           "The finished model is simplified to at most this many faces; 0 is a million, or "
+                           "a fifth of the mesh's if that is more."),
             realSetting("mesh.max_error", maxError, 0, 1,
                         "Simplifying stops, even above mesh.max_faces, before the surface moves by more than "
                         "this share of the model's size; 0 sets no bound.")};
@@ -21,11 +22,12 @@ struct SimplifyOptions {
 struct TextureOptions {
     int photoSize = 0;
     int pageSize = 4096;
-    int maxPages = 16;
+    int maxPages = 0;
     float seamCost = 3;
     bool rejectOutliers = true;
     bool levelExposure = true;
     bool levelSeams = true;
+    int tileAboveFaces = 2'000'000;
 
     [[nodiscard]] std::vector<Setting> settings() {
         return {
@@ -34,8 +36,9 @@ struct TextureOptions {
                 "Photos are shrunk to this longest side; 0 is 1600, 3200 or 6400, by the quality."),
             integerSetting("texture.page_size", pageSize, 256, 16'384,
                            "The longest side of a page of the atlas, in pixels."),
-            integerSetting("texture.max_pages", maxPages, 1, 1024,
-                           "The texture is made coarser until it fits this many pages."),
+            integerSetting("texture.max_pages", maxPages, 0, 1024,
+                           "The texture is made coarser until it fits this many pages; 0 is 16, for each "
+                           "million faces if there are more."),
             realSetting("texture.seam_cost", seamCost, 0, 100,
                         "Higher gives fewer seams; lower gives more faces their best photo."),
             flagSetting("texture.reject_outliers", rejectOutliers,
@@ -44,6 +47,8 @@ struct TextureOptions {
                         "Evens out exposure, white balance and vignetting among the photos."),
             flagSetting("texture.level_seams", levelSeams,
                         "Spreads the step in colour at each seam over the faces around it."),
+            integerSetting("texture.tile_above", tileAboveFaces, 1000, 100'000'000,
+                           "A mesh with more faces is textured in parts, one for each quarter as many."),
         };
     }
 };

@@ -61,6 +61,26 @@ struct Candidates {
         const int firstEmpty = slotOf(kUnseen);
         return firstEmpty < 0 ? kCandidates : firstEmpty;
     }
+    /// Once all slots are taken, the view takes that of the worst, if it is better.
+    MAQUETTE_HD void enter(int view, float cost, Rgba8 color) {
+        int slot = slotOf(kUnseen);
+        if (slot < 0) {
+            slot = 0;
+            for (int other = 1; other < kCandidates; ++other)
+                if (costs[other] > costs[slot]) slot = other;
+            if (cost >= costs[slot]) return;
+        }
+        views[slot] = view;
+        costs[slot] = cost;
+        colors[slot] = color;
+    }
+};
+
+/// What some of the views say about one face.
+struct FaceSighting {
+    int face = 0;
+    int skyCount = 0;
+    Candidates candidates;
 };
 
 struct Scene {

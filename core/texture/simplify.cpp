@@ -64,6 +64,13 @@ SimplifySolver::SimplifySolver(Backend& backend, const DeviceMesh& mesh, const S
     bound_ = aims.firstBound > 0 ? minOf(aims.firstBound, highestBound_) : highestBound_;
 }
 
+int SimplifySolver::budget() const {
+    // Any viewer shows a million faces. A large scene gets as many for each part as one of five million does.
+    constexpr int kFewest = 100, kUsual = 1'000'000, kMostReduction = 5;
+    return options_.maxFaces > 0 ? maxOf(options_.maxFaces, kFewest)
+                                 : maxOf(kUsual, initialFaces_ / kMostReduction);
+}
+
 void SimplifySolver::start(surface::Fans fans) {
     const int vertexCount = mesh_.positions.count();
     quadrics_ = Buffer<texture::Quadric>(backend_, vertexCount);
@@ -135,7 +142,7 @@ StepRecord SimplifySolver::step(Watch watch) {
                                       histogram});
 
     // A collapse takes two faces, and at most every second one wins.
-    const double wanted = 1.5 * (mesh_.faces.count() - options_.maxFaces) + 0.002 * options_.maxFaces;
+    const double wanted = 1.5 * (mesh_.faces.count() - budget()) + 0.002 * budget();
     if (const auto draw = drawFor(histogram.download(), wanted, round_); !draw)
         stuck_ = !raiseBound();
     else if (collapse({*draw, collapses, mesh_.positions, mesh_.colors, quadrics_}, fans) > kTolerableVetoes)
@@ -144,7 +151,7 @@ StepRecord SimplifySolver::step(Watch watch) {
     const double faces = mesh_.faces.count();
     StepRecord record{
         .phase = "simplify",
-        .progress = finished() ? 1.0f : float((initialFaces_ - faces) / (initialFaces_ - options_.maxFaces)),
+        .progress = finished() ? 1.0f : float((initialFaces_ - faces) / (initialFaces_ - budget())),
         .values = {{"faces", faces}}};
     if (watch != Watch::Snapshots) return record;
     const DeviceMesh now = mesh();

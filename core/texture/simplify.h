@@ -34,9 +34,9 @@ public:
 
     /// The bound on the error is the one that it has started with.
     [[nodiscard]] SimplifyOptions& options() { return options_; }
-    [[nodiscard]] bool finished() const override {
-        return stuck_ || mesh_.faces.count() <= options_.maxFaces;
-    }
+    [[nodiscard]] bool finished() const override { return stuck_ || mesh_.faces.count() <= budget(); }
+    /// The most faces that it is to leave.
+    [[nodiscard]] int budget() const;
     StepRecord step(Watch watch) override;
     /// The mesh so far, with normals and without unused vertices.
     [[nodiscard]] DeviceMesh mesh() const;

@@ -1,7 +1,9 @@
 #include "core/texture/survey.h"
 
+#include <algorithm>
+
+#include "core/base/error.h"
 #include "core/base/launch.h"
-#include "core/raster/raster.h"
 #include "core/texture/exposure.h"
 
 namespace maquette::texture {
@@ -32,14 +34,14 @@ Survey::Survey(Backend& backend, const DeviceMesh& mesh, std::vector<View> views
     : backend_(backend),
       mesh_(mesh),
       views_(std::move(views)),
+      runs_(backend, mesh.positions, mesh.faces),
       fans_(backend, mesh.positions.count(), mesh.faces),
       neighbours_(backend, mesh.faces.size()),
       normals_(backend, mesh.positions.size()),
       deviceViews_(backend, views_),
       candidates_(backend, mesh.faces.size()),
       skyCounts_(backend, mesh.faces.size()) {
-    skyCounts_.fillBytes(0);
-    candidates_.fillBytes(0xff);
+    forget();
     forEach(backend, mesh.faces.count(), FindNeighbours{fans_, mesh.faces, neighbours_});
     forEach(backend, normals_.count(), surface::VertexNormals{fans_, mesh.positions, normals_});
     Buffer<Vec3f> smoothed(backend, normals_.size());
@@ -52,10 +54,44 @@ Survey::Survey(Backend& backend, const DeviceMesh& mesh, std::vector<View> views
 void Survey::look(int index, const DeviceImage<Rgba8>& photo) {
     View& view = views_[index];
     view.lens = view.lens.resized(photo.width, photo.height);
-    const MeshImage image =
-        rasterise(backend_, mesh_.positions, mesh_.faces, depthCameraFor(view.lens), view.cameraFromWorld);
-    forEach(backend_, mesh_.faces.count(),
-            SurveyFaces{scene(), index, view, photo.view(), image.depth.view(), candidates_, skyCounts_});
+    const FaceRuns::Drawing drawing = runs_.draw({depthCameraFor(view.lens), view.cameraFromWorld});
+    forEach(backend_, drawing.faceCount,
+            SurveyFaces{scene(), drawing.list(), index, view, photo.view(), drawing.image.depth.view(),
+                        candidates_, skyCounts_});
+}
+
+void Survey::forget() {
+    skyCounts_.fillBytes(0);
+    candidates_.fillBytes(0xff);
+}
+
+Sightings Survey::takeSightings(int firstView, int endView) {
+    const int count = candidates_.count();
+    surface::Slots slots(backend_, count);
+    forEach(backend_, count, MarkSighted{candidates_, skyCounts_, slots});
+    Buffer<FaceSighting> faces(backend_, slots.settle());
+    forEach(backend_, count, ListSightings{candidates_, skyCounts_, slots, faces});
+    forget();
+    Sightings sightings{.faces = faces.download()};
+    for (int view = firstView; view < endView; ++view)
+        sightings.photoSizes.push_back({views_[view].lens.width, views_[view].lens.height});
+    return sightings;
+}
+
+void Survey::add(int firstView, const Sightings& sightings) {
+    int endView = firstView;
+    for (const Vec2i size : sightings.photoSizes) {
+        Lensf& lens = views_.at(endView++).lens;
+        lens = lens.resized(size.x, size.y);
+    }
+    const auto isKnown = [&](const FaceSighting& seen) {
+        return seen.face >= 0 && seen.face < candidates_.count() &&
+               std::ranges::all_of(seen.candidates.views,
+                                   [&](int view) { return view >= kUnseen && view < endView; });
+    };
+    require(std::ranges::all_of(sightings.faces, isKnown), "sightings are of this mesh, by these views");
+    const Buffer<FaceSighting> faces(backend_, sightings.faces);
+    forEach(backend_, faces.count(), AddSightings{faces, candidates_, skyCounts_});
 }
 
 double Survey::compareViews(bool gains) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/depth_map.h"
+#include "core/raster/face_runs.h"
 #include "core/texture/scene.h"
 
 namespace maquette::texture {
@@ -45,6 +45,7 @@ struct SurveyFaces {
     static constexpr int kOutlineReachPx = 3;
 
     Scene scene;
+    raster::FaceList list;
     int index = 0;
     View view;
     ImageView<const Rgba8> photo;
@@ -59,7 +60,8 @@ struct SurveyFaces {
         float depthPerPixel = 0;  ///< How much its depth may change from one pixel of the map to the next.
     };
 
-    MAQUETTE_HD void operator()(int face) const {
+    MAQUETTE_HD void operator()(int place) const {
+        const int face = list[place];
         Sighting seen;
         Vec2f pixels[3];
         if (!sight(face, seen, pixels)) return;
@@ -84,7 +86,7 @@ struct SurveyFaces {
         const float share = 2 / float(steps * (steps + 1));
         Rgba8 mean = toBytes(color * share);
         mean.a = toByte(8 * detail * share);
-        enter(candidates[face], -std::log(merit(seen, pixels[0])), mean);
+        candidates[face].enter(index, -std::log(merit(seen, pixels[0])), mean);
     }
 
     MAQUETTE_HD bool sight(int face, Sighting& seen, Vec2f (&pixels)[3]) const {
@@ -139,18 +141,41 @@ struct SurveyFaces {
         }
         return density * seen.cosine * inside * clear;
     }
+};
 
-    MAQUETTE_HD void enter(Candidates& best, float cost, Rgba8 color) const {
-        int slot = best.slotOf(kUnseen);
-        if (slot < 0) {
-            slot = 0;
-            for (int other = 1; other < kCandidates; ++other)
-                if (best.costs[other] > best.costs[slot]) slot = other;
-            if (cost >= best.costs[slot]) return;
-        }
-        best.views[slot] = index;
-        best.costs[slot] = cost;
-        best.colors[slot] = color;
+struct MarkSighted {
+    Span<const Candidates> candidates;
+    Span<const int> skyCounts;
+    Span<std::uint32_t> marks;
+
+    MAQUETTE_HD void operator()(int face) const {
+        marks[face] = candidates[face].views[0] != kUnseen || skyCounts[face] > 0 ? 1 : 0;
+    }
+};
+
+struct ListSightings {
+    Span<const Candidates> candidates;
+    Span<const int> skyCounts;
+    Span<const std::uint32_t> slots;
+    Span<FaceSighting> sightings;
+
+    MAQUETTE_HD void operator()(int face) const {
+        if (slots[face] != slots[face + 1])
+            sightings[slots[face]] = {face, skyCounts[face], candidates[face]};
+    }
+};
+
+struct AddSightings {
+    Span<const FaceSighting> sightings;
+    Span<Candidates> candidates;
+    Span<int> skyCounts;
+
+    MAQUETTE_HD void operator()(int i) const {
+        const int face = sightings[i].face;
+        const Candidates& offered = sightings[i].candidates;
+        skyCounts[face] += sightings[i].skyCount;
+        for (int slot = 0; slot < offered.count(); ++slot)
+            candidates[face].enter(offered.views[slot], offered.costs[slot], offered.colors[slot]);
     }
 };
 

@@ -1,5 +1,6 @@
 #include "core/texture/texture.h"
 
+#include <algorithm>
 #include <optional>
 
 #include "core/base/error.h"
@@ -22,6 +23,11 @@ std::vector<texture::View> viewsOf(const std::vector<TextureCamera>& cameras) {
     for (const TextureCamera& camera : cameras)
         views.push_back({camera.lens, camera.cameraFromWorld, camera.photo});
     return views;
+}
+
+int pageBudget(const TextureOptions& options, int faces) {
+    constexpr int kUsualPages = 16, kUsualFaces = 1'000'000;
+    return options.maxPages > 0 ? options.maxPages : maxOf(kUsualPages, faces / (kUsualFaces / kUsualPages));
 }
 
 }  // namespace
@@ -65,7 +71,38 @@ StepRecord TextureSolver::step(Watch watch) {
     }
     if (snapshot) addMesh(*snapshot);
     record.snapshot = snapshot;
+    --stepsLeft_;
     return record;
+}
+
+void TextureSolver::confineTo(Phase phase, int firstStep, int steps) {
+    phase_ = phase;
+    stepInPhase_ = firstStep;
+    stepsLeft_ = steps;
+}
+
+void TextureSolver::surveyOnly(int firstCamera, int endCamera) {
+    confineTo(Phase::Survey, firstCamera, endCamera - firstCamera);
+}
+
+void TextureSolver::layOutOnly() {
+    constexpr int kSinglePhases = 3;  // Compare, Fill and Pack.
+    confineTo(Phase::Compare, 0, kChoiceRounds + kLevellingSteps + kSinglePhases);
+}
+
+void TextureSolver::paintOnly(int firstPage, int endPage) {
+    const auto firstJobOf = [&jobs = work_->atlas->jobs()](int page) {
+        return int(std::ranges::lower_bound(jobs, page, {}, &texture::Atlas::Job::page) - jobs.begin());
+    };
+    confineTo(Phase::Paint, firstJobOf(firstPage), firstJobOf(endPage) - firstJobOf(firstPage));
+}
+
+texture::Survey& TextureSolver::surveyed() {
+    return work_->survey;
+}
+
+texture::Atlas& TextureSolver::atlas() {
+    return *work_->atlas;
 }
 
 float TextureSolver::advance(int stepsOfPhase) {
@@ -116,9 +153,10 @@ StepRecord TextureSolver::fill() {
 }
 
 StepRecord TextureSolver::pack() {
-    const texture::Layout& layout =
-        work_->atlas.emplace(backend_, work_->levelling->coloring(), options_.pageSize, options_.maxPages)
-            .layout();
+    const texture::Layout& layout = work_->atlas
+                                        .emplace(backend_, work_->levelling->coloring(), options_.pageSize,
+                                                 pageBudget(options_, mesh_.faces.count()))
+                                        .layout();
     figures_.pages = int(layout.pageSizes.size());
     figures_.pieces = int(layout.placements.size());
     figures_.scale = layout.scale;

@@ -11,6 +11,11 @@
 
 namespace maquette {
 
+namespace texture {
+class Atlas;
+class Survey;
+}  // namespace texture
+
 struct TextureCamera {
     int photo = 0;  ///< The caller's number for it, which the result and the steps repeat.
     Lensf lens;
@@ -45,17 +50,27 @@ public:
 
     /// Each is read by the steps that need it.
     [[nodiscard]] TextureOptions& options() { return options_; }
-    [[nodiscard]] bool finished() const override { return phase_ == Phase::Done; }
+    [[nodiscard]] bool finished() const override { return phase_ == Phase::Done || stepsLeft_ == 0; }
     StepRecord step(Watch watch) override;
 
-    /// Requires `finished()`. Its pages are empty: they went to `TextureStreams::store`.
+    /// Requires that the faces are laid out. Its pages are empty: they went to `TextureStreams::store`.
     [[nodiscard]] TexturedMesh result() const;
     [[nodiscard]] const TextureFigures& figures() const { return figures_; }
+
+    /// For work that is shared, these make it finish after a part of its steps: those that look at some of
+    /// the cameras, those that need no photo, and those that paint some of the pages.
+    void surveyOnly(int firstCamera, int endCamera);
+    void layOutOnly();
+    void paintOnly(int firstPage, int endPage);
+    /// Where the first and the last of those parts leave their results.
+    [[nodiscard]] texture::Survey& surveyed();
+    [[nodiscard]] texture::Atlas& atlas();
 
 private:
     enum class Phase { Survey, Compare, Choose, Level, Fill, Pack, Paint, Done };
     struct Work;
 
+    void confineTo(Phase phase, int firstStep, int steps);
     StepRecord survey();
     StepRecord compare();
     StepRecord choose();
@@ -74,6 +89,7 @@ private:
     std::unique_ptr<Work> work_;
     Phase phase_;
     int stepInPhase_ = 0;
+    int stepsLeft_ = -1;  ///< Negative unless it is confined.
     TextureFigures figures_;
 };
 

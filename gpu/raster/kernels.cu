@@ -1,3 +1,4 @@
+#include "core/raster/face_runs.h"
 #include "core/raster/kernels.h"
 #include "gpu/runtime/kernels.cuh"
 
@@ -5,7 +6,9 @@ namespace maquette::raster {
 namespace {
 
 const KernelSet kKernels{perElement<ProjectVertices>(), perElement<DrawSmallFaces>(),
-                         perElement<DrawLargeFaces>(), perElement<UnpackPixels>(), perPixel<WeighCorners>()};
+                         perElement<DrawLargeFaces>(),  perElement<UnpackPixels>(),
+                         perPixel<WeighCorners>(),      perElement<BoundRuns, 32>(),
+                         perElement<GatherFaces>()};
 
 }  // namespace
 }  // namespace maquette::raster

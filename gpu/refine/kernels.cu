@@ -1,6 +1,7 @@
 #include "core/refine/descent.h"
 #include "core/refine/even.h"
 #include "core/refine/figures.h"
+#include "core/refine/refine_tiles.h"
 #include "core/refine/repair.h"
 #include "core/refine/short_edges.h"
 #include "core/refine/split.h"
@@ -10,9 +11,10 @@
 namespace maquette::refine {
 namespace {
 
-const KernelSet kPhotoKernels{perElement<MakeLuma>(),      perElement<ExpandLuma>(),
-                              perPixel<HalveLuma>(),       perPixel<KeepClearPixels>(),
-                              perElement<MeasurePixels>(), perPixel<RatePairs, 32, 1>()};
+const KernelSet kPhotoKernels{perElement<MakeLuma>(),          perElement<ExpandLuma>(),
+                              perPixel<HalveLuma>(),           perPixel<KeepClearPixels>(),
+                              perElement<MeasurePixels>(),     perPixel<RatePairs, 32, 1>(),
+                              perElement<MaskOtherTiles, 32>()};
 
 const KernelSet kMeshKernels{perElement<StartTraits>(),
                              perElement<ListTraits>(),

@@ -1,7 +1,5 @@
 #include "core/surface/bricks.h"
-#include "core/surface/contour.h"
-#include "core/surface/field.h"
-#include "core/surface/packing.h"
+#include "core/surface/volume_part.h"
 #include "gpu/runtime/kernels.cuh"
 
 namespace maquette::surface {
@@ -18,6 +16,11 @@ const KernelSet kKernels{perElement<MarkRuns>(),         perElement<ListRuns>(),
                          perElement<ListBrickCentres>(), perElement<FitCells>(),
                          perElement<RelaxRows>(),        perElement<CountContour, 64>(),
                          perElement<WriteContour, 64>()};
+
+const KernelSet kTileKernels{perElement<MarkBricks>(),      perElement<CopyBricks>(),
+                             perElement<MarkSamples>(),     perElement<MarkAccepted>(),
+                             perElement<ProbeSamples>(),    perElement<FindFreeCells, 64>(),
+                             perElement<LookUpFreeCells>(), perElement<NameVertices>()};
 
 }  // namespace
 }  // namespace maquette::surface

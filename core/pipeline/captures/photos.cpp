@@ -10,10 +10,12 @@
 #include "core/pipeline/stages/object_stage.h"
 #include "core/pipeline/stages/trim.h"
 #include "core/project/soundness.h"
+#include "core/raster/face_runs.h"
 #include "core/stereo/cut_views.h"
 #include "core/stereo/depth_maps.h"
 #include "core/stereo/fusion.h"
 #include "core/stereo/turntable.h"
+#include "core/stereo/undistort.h"
 
 namespace maquette {
 namespace {
@@ -35,10 +37,27 @@ PosedPhotos viewsOfPhotos(const Reader& capture) {
     return posed;
 }
 
-std::vector<DepthMap> thinnedDepthMaps(const Reader& capture, const Checkpoint& checkpoint) {
-    // The surface holds all depth maps at once, so those of a large capture are thinned to this many pixels.
+/// A photo is there once for each of its views that is chosen.
+Roster chosenPhotos(const Reader& capture, const ViewChoice& choose) {
+    const auto poses = capture.read(kPoses);
+    SparseModel cameras{.lenses = poses->lenses, .photos = poses->photos};
+    const std::vector<int> placed = dropUnplaced(cameras);
+    const CutModel cut = cutIntoViews(std::move(cameras));
+    std::vector<Viewpoint> viewpoints;
+    for (int view = 0; view < int(cut.model.photos.size()); ++view)
+        viewpoints.push_back({undistortedCamera(cut.model.lensOf(view), longestSideFor(Quality::Normal)),
+                              cut.model.photos[view].cameraFromWorld.as<float>()});
+    const Roster& all = capture.rosterOf(kPoses);
+    Roster chosen;
+    for (const int view : choose(viewpoints)) chosen.push_back(photoIn(all, placed[cut.photoOfView[view]]));
+    return chosen;
+}
+
+std::vector<DepthMap> thinnedDepthMaps(const Reader& capture, const ViewChoice& choose,
+                                       const Checkpoint& checkpoint) {
+    // A surface, or a tile of one, holds its depth maps at once, so they are thinned to this many pixels.
     constexpr double kMostDepthPixels = 2.5e8;
-    const Roster& roster = capture.rosterOf(kDepthMaps);
+    const Roster roster = choose ? chosenPhotos(capture, choose) : capture.rosterOf(kDepthMaps);
     std::vector<DepthMap> maps;
     for (const int photo : std::set(roster.begin(), roster.end())) {
         for (const auto& map : depthMapsOf(capture, photo)) {
@@ -134,7 +153,7 @@ const CaptureKind& photosKind() {
         .hasCameras = true,
         .hasPhotos = true,
         .views = {{.ifThere = {kStillMasks}, .filesOf = {kPoses}}, viewsOfPhotos},
-        .depthMaps = {{{kDepthMaps}}, thinnedDepthMaps},
+        .depthMaps = {{{kDepthMaps, kPoses}}, thinnedDepthMaps},
         .sightings = {{{kPoses, kDepthMaps}}, photoSightings}};
     return kind;
 }

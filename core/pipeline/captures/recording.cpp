@@ -9,6 +9,7 @@
 #include "core/pipeline/stages/trim.h"
 #include "core/project/input_contents.h"
 #include "core/project/soundness.h"
+#include "core/surface/tiling.h"
 #include "core/tracking/key_frames.h"
 
 namespace maquette {
@@ -68,9 +69,15 @@ PosedPhotos keyFrameViews(const Reader& capture) {
     return posed;
 }
 
-std::vector<DepthMap> keyFrameDepths(const Reader& capture, const Checkpoint& checkpoint) {
+std::vector<DepthMap> keyFrameDepths(const Reader& capture, const ViewChoice& choose,
+                                     const Checkpoint& checkpoint) {
     const Tracked tracked(capture);
-    const std::vector<int> keys = tracked.keyFrames();
+    std::vector<int> keys = tracked.keyFrames();
+    std::vector<Viewpoint> viewpoints;
+    for (const int frame : keys)
+        viewpoints.push_back({tracked.recording->sensor.depthCamera,
+                              tracked.poses->photos[frame].cameraFromWorld.as<float>()});
+    if (choose) keys = picked(keys, choose(viewpoints));
     FrameReader reader = tracked.reader(keys);
     std::vector<DepthMap> maps;
     for (const int frame : keys) {

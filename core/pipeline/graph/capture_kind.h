@@ -8,6 +8,7 @@
 namespace maquette {
 
 class Reader;
+struct Viewpoint;
 
 /// Colour pictures and their cameras, all of them placed. A wide photo is there once for each view cut from
 /// it.
@@ -32,6 +33,8 @@ struct Offer {
 };
 
 using Checkpoint = std::function<void()>;
+/// Gives the places, rising, of those that are wanted. An empty function wants all.
+using ViewChoice = std::function<std::vector<int>(const std::vector<Viewpoint>&)>;
 
 /// What sets photos, recordings and scans apart. Each offers `kPoses` and `kCloud`, in its own frame. Later
 /// stages ask what else it offers, never what it is.
@@ -49,7 +52,7 @@ struct CaptureKind {
 
     Offer<PosedPhotos> views;
     /// They tell free space from surface.
-    Offer<std::vector<DepthMap>, const Checkpoint&> depthMaps;
+    Offer<std::vector<DepthMap>, const ViewChoice&, const Checkpoint&> depthMaps;
     /// Which of `kPoses` saw a point of the cloud.
     Offer<SeenPoint, Vec3f, const Checkpoint&> sightings;
 };

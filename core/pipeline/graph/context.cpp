@@ -33,6 +33,21 @@ const Input& StageContext::supplied() const {
     return *suppliedInput(workspace_.project(), stage_.name);
 }
 
+bool StageContext::has(const Key& key) {
+    const std::string name = key.name();
+    if (saved_.contains(name)) return true;
+    if (everyStep_ || store().checksumOf(name).empty()) return false;
+    exact_ = false;
+    return true;
+}
+
+void StageContext::discard(const std::vector<Key>& units) {
+    for (const Key& unit : units) {
+        saved_.erase(unit.name());
+        if (!scratch_) store().remove(unit.name());
+    }
+}
+
 void StageContext::writeUnits(const PortName& port, const std::vector<Key>& units, const Roster& roster) {
     requireDeclared(stage_.makes(port));
     Manifest::Output& output =

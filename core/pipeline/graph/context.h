@@ -81,6 +81,8 @@ public:
         exact_ = exact_ && (!value || saved_.contains(name));
         return value;
     }
+    /// Whether `find` is likely to give it. It loads nothing.
+    [[nodiscard]] bool has(const Key& key);
     /// Stores a unit's result, beside the computation. `T` needs a `transfer`; see core/project/archive.h.
     template <class T>
     std::shared_ptr<const T> save(const Key& key, T value) {
@@ -89,6 +91,7 @@ public:
         saved_[key.name()] = scratch_ ? shared : nullptr;
         return shared;
     }
+    void discard(const std::vector<Key>& units);
     /// As `save`, for one of more units than memory holds: it is forgotten once it is written.
     template <class T>
     void stow(const Key& key, T value) {

@@ -14,6 +14,7 @@ enum class Scope {
     Project,
     Capture,  ///< Each capture has the stage for itself.
     Photo,    ///< The same, and its work falls into units that shards can share.
+    Tile,     ///< The project has it once, and shards can share the tiles of a large scene.
 };
 
 enum class Presence {

@@ -5,8 +5,9 @@
 #include "core/pipeline/frames.h"
 #include "core/pipeline/hold_out.h"
 #include "core/pipeline/photos/prepared_photos.h"
+#include "core/pipeline/stages/tile_units.h"
 #include "core/pipeline/stages/trim.h"
-#include "core/refine/refine.h"
+#include "core/refine/refine_tiles.h"
 #include "core/stereo/undistort.h"
 
 namespace maquette {
@@ -16,32 +17,90 @@ static void transfer(Archive& archive, RefineDetails& details) {
             details.pairs);
 }
 
+static void transfer(Archive& archive, RefinedTile& tile) {
+    archive(tile.positions, tile.traits, tile.pairs, tile.consistency);
+    requireSound(tile.traits.size() == tile.positions.size());
+    transferFaces(archive, tile.shape, tile.positions.size());
+}
+
 namespace {
 
 constexpr Port<RefineDetails> kRefineDetails{{"refine_details"}};
 
-/// The share of the stage's time that reading the photos takes.
-constexpr float kReadingShare = 0.1f;
+/// The share of the stage's time that reading the photos takes, and that all tiles take.
+constexpr float kReadingShare = 0.1f, kTilesShare = 0.97f;
 
 int longestSideOf(const RefineOptions& options, Quality quality) {
     constexpr int kSmallest = 64;
     return options.maxSize > 0 ? maxOf(options.maxSize, kSmallest) : longestSideFor(quality);
 }
 
-std::vector<RefinePhoto> loadPhotos(Backend& backend, PhotoService& service, const PosedPhotos& posed,
-                                    const std::vector<int>& wanted, int longestSide,
-                                    const std::function<void(float)>& checkpoint) {
-    const auto cameraOf = [&](int photo) {
-        return undistortedCamera(posed.model.lensOf(photo), longestSide);
-    };
-    FittedPhotos fitted(backend, service, undistorting(posed, cameraOf), wanted);
-    std::vector<RefinePhoto> photos;
-    for (const int photo : wanted) {
-        checkpoint(float(photos.size()) / float(wanted.size()));
-        photos.push_back(makeRefinePhoto(backend, fitted.take(photo), cameraOf(photo),
-                                         posed.model.photos[photo].cameraFromWorld.as<float>(), photo));
+/// The photos as refinement takes them.
+struct Undistorted {
+    const PosedPhotos& posed;
+    int longestSide;
+
+    [[nodiscard]] Viewpoint viewpointOf(int photo) const {
+        return {undistortedCamera(posed.model.lensOf(photo), longestSide),
+                posed.model.photos[photo].cameraFromWorld.as<float>()};
     }
-    return photos;
+    [[nodiscard]] FittedPhotos reader(Backend& backend, PhotoService& service,
+                                      const std::vector<int>& order) const {
+        return {backend, service,
+                undistorting(posed, [this](int photo) { return viewpointOf(photo).camera; }), order};
+    }
+    [[nodiscard]] RefinePhoto whole(FittedPhotos& reader, int photo) const {
+        const DeviceImage<Rgba8> image = reader.take(photo);
+        const auto [camera, cameraFromWorld] = viewpointOf(photo);
+        return makeRefinePhoto(*image.pixels.backend(), image, camera, cameraFromWorld, photo);
+    }
+};
+
+RefineOptions optionsOf(const StageContext& context) {
+    auto options = context.options<RefineOptions>();
+    // What the user has erased stays a hole, however small.
+    if (!context.edits<ErasePoints>().empty() || !context.edits<EraseFaces>().empty())
+        options.maxHoleEdges = 0;
+    return options;
+}
+
+RefineSolver solverOfWhole(StageContext& context, const DeviceMesh& mesh, const Undistorted& source) {
+    leaveToFirstShard(context);
+    const std::vector<int> all = firstNumbers(source.posed.photos.size());
+    FittedPhotos reader = source.reader(context.backend(), context.photoService(), all);
+    std::vector<RefinePhoto> photos;
+    for (const int photo : all) {
+        context.checkpoint(kReadingShare * float(photo) / float(all.size()));
+        photos.push_back(source.whole(reader, photo));
+    }
+    return {context.backend(), mesh, std::move(photos), optionsOf(context)};
+}
+
+/// Refines the tiles, and leaves only the last step to the solver.
+RefineSolver solverOfTiles(StageContext& context, TileUnits& units, const RefineTiles& mesh,
+                           const Undistorted& source) {
+    const SceneTiles& tiles = mesh.tiles();
+    std::vector<Viewpoint> viewpoints;
+    for (const int photo : firstNumbers(source.posed.photos.size()))
+        viewpoints.push_back(source.viewpointOf(photo));
+    const auto refineTile = [&](int tile) {
+        const Unit unit = tileSpan(tile, tiles.count(), 0, kTilesShare);
+        RefineTiles::Patch patch = mesh.patchOf(tile);
+        const std::vector<int> wanted = tiles.viewpointsOf(tile, viewpoints);
+        FittedPhotos reader = source.reader(context.backend(), context.photoService(), wanted);
+        std::vector<RefinePhoto> photos;
+        for (const int photo : wanted) {
+            context.checkpoint(unit.progressFrom);
+            if (auto part = mesh.photoOf(patch, reader.take(photo), viewpoints[photo], photo))
+                photos.push_back(std::move(*part));
+        }
+        RefineSolver solver(std::move(patch.mesh), std::move(photos), optionsOf(context));
+        context.drive(solver, unit);
+        return mesh.resultOf(tile, solver);
+    };
+    context.note("tiles", tiles.count());
+    return mesh.join(units.share<RefinedTile>(tileKeys(context.key(), tiles), refineTile),
+                     optionsOf(context));
 }
 
 void runRefine(StageContext& context) {
@@ -50,17 +109,15 @@ void runRefine(StageContext& context) {
         return context.passOn(kMesh);
     const PosedPhotos posed = withoutHeldOut(context, viewsOf(context));
     context.workOn(posed.roster());
-    auto options = context.options<RefineOptions>();
-    // What the user has erased stays a hole, however small.
-    if (!context.edits<ErasePoints>().empty() || !context.edits<EraseFaces>().empty())
-        options.maxHoleEdges = 0;
-    RefineSolver solver(
-        context.backend(), *context.read(kMesh),
-        loadPhotos(context.backend(), context.photoService(), posed, firstNumbers(posed.photos.size()),
-                   longestSideOf(options, context.quality()),
-                   [&](float done) { context.checkpoint(kReadingShare * done); }),
-        options);
-    context.drive(solver, {.progressFrom = kReadingShare});
+    const Undistorted source{posed, longestSideOf(optionsOf(context), context.quality())};
+    const int tileCount = tileCountFor(context.read(kMesh)->faces.size(), optionsOf(context).tileAboveFaces);
+    TileUnits units(context);
+    RefineSolver solver =
+        tileCount == 1
+            ? solverOfWhole(context, *context.read(kMesh), source)
+            : solverOfTiles(context, units, {context.backend(), *context.read(kMesh), tileCount}, source);
+    context.drive(solver, {.progressFrom = tileCount == 1 ? kReadingShare : kTilesShare});
+    units.discard();
     DeviceMesh mesh = solver.takeMesh();
     RefineDetails details = solver.details();
     holdOutOfCuts(context, mesh.positions, details.positionsBefore);
@@ -98,15 +155,17 @@ RefinePhoto loadRefinePhoto(const Workspace& workspace, int photo) {
     const int side =
         longestSideOf(optionsFrom<RefineOptions>(settings), optionsFrom<QualityOptions>(settings).quality);
     PhotoService service;
-    return std::move(
-        loadPhotos(workspace.store().backend(), service, posed, {number}, side, [](float) {}).front());
+    const Undistorted source{posed, side};
+    FittedPhotos reader = source.reader(workspace.store().backend(), service, {number});
+    return source.whole(reader, number);
 }
 
 Stage refineStage(const Plan& plan) {
     const bool isOn = optionsFrom<RefineOptions>(plan.project.settings).enabled;
     return readingInTheWorld(
         {.name = "refine",
-         .version = 3,
+         .version = 4,
+         .scope = Scope::Tile,
          .presence = !anyHas(plan.captures, &CaptureKind::hasPhotos) ? Presence::Absent
                      : isOn                                          ? Presence::On
                                                                      : Presence::Off,
@@ -115,6 +174,14 @@ Stage refineStage(const Plan& plan) {
          .edits = {savedEdits<Crop>, savedEdits<ErasePoints>, savedEdits<EraseFaces>},
          .writes = {kMesh, kRefineDetails},
          .effort = 6,
+         .rounds =
+             [](std::size_t photos, const SettingValues& settings) {
+                 constexpr double kFacesPerCell = 2;
+                 return mayExceedCells(photos, settings,
+                                       optionsFrom<RefineOptions>(settings).tileAboveFaces / kFacesPerCell)
+                            ? 1
+                            : 0;
+             },
          .run = runRefine},
         [isCut = isCutByEdits(plan.project)](const CaptureKind& kind) {
             return (kind.hasPhotos ? kind.views.reads : Reads{}) + (isCut ? readsToFindCuts(kind) : Reads{});

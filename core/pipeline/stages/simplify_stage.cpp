@@ -17,7 +17,7 @@ DeviceMesh simplified(StageContext& context) {
     context.drive(solver);
     DeviceMesh mesh = solver.mesh();
     context.save(errorKey(context), simplifyErrorOf(context.backend(), *full, mesh));
-    if (mesh.faces.count() > solver.options().maxFaces && solver.options().maxError == 0)
+    if (mesh.faces.count() > solver.budget() && solver.options().maxError == 0)
         context.warn(
             {"face_budget",
              fmt::format("The mesh keeps {} faces, more than mesh.max_faces: with fewer it would fold "
@@ -38,7 +38,7 @@ void runSimplify(StageContext& context) {
 
 Stage simplifyStage(const Plan& plan) {
     Stage stage{.name = "simplify",
-                .version = 2,
+                .version = 3,
                 .splitFrom = anyHas(plan.captures, &CaptureKind::views) ? "texture" : "",
                 .reads = {{kMesh}},
                 .settings = {settingsOf<SimplifyOptions>},

@@ -7,11 +7,21 @@
 #include "core/pipeline/photos/prepared_photos.h"
 #include "core/pipeline/stages/depth_stage.h"
 #include "core/pipeline/stages/mending.h"
+#include "core/pipeline/stages/tile_units.h"
 #include "core/stereo/undistort.h"
+#include "core/texture/atlas.h"
 #include "core/texture/sky_mask.h"
+#include "core/texture/survey.h"
 #include "core/texture/texture.h"
 
 namespace maquette {
+
+namespace texture {
+static void transfer(Archive& archive, Sightings& sightings) {
+    archive(sightings.photoSizes, sightings.faces);
+}
+}  // namespace texture
+
 namespace {
 
 constexpr int kPageQuality = 92;
@@ -27,7 +37,7 @@ public:
     }
     [[nodiscard]] std::vector<std::string> finish() {
         encode();
-        return std::move(files_);
+        return std::exchange(files_, {});
     }
 
 private:
@@ -91,8 +101,75 @@ Key figuresKey(const StageContext& context) {
     return context.keyBeforeEdits().add("figures");
 }
 
+/// A stretch of the atlas's pages.
+struct PaintedPages {
+    std::vector<std::string> files;
+    std::vector<texture::VertexColor> colors;
+};
+
+void transfer(Archive& archive, PaintedPages& pages) {
+    archive(pages.files, pages.colors);
+}
+
+/// The units are stretches of the photos, and then of the pages. Every shard takes the steps between, which
+/// need no photo, for the whole mesh: so all have the same exposures, and no unit has a border.
+TexturedMesh texturedInParts(StageContext& context, TextureSolver& solver, PageEncoder& pages, int photoCount,
+                             int count) {
+    const auto firstOf = [count](int part, int total) { return int(std::int64_t{part} * total / count); };
+    const auto keysOf = [count](const Key& round) {
+        std::vector<Key> keys(count, round);
+        for (int part = 0; part < count; ++part) keys[part].add(part);
+        return keys;
+    };
+    TileUnits units(context);
+    const auto sightingsOf =
+        units.share<texture::Sightings>(keysOf(context.keyBeforeEdits().add("survey")), [&](int part) {
+            const int first = firstOf(part, photoCount), end = firstOf(part + 1, photoCount);
+            solver.surveyOnly(first, end);
+            context.drive(solver);
+            return solver.surveyed().takeSightings(first, end);
+        });
+    // Computing one that is damaged would forget what was added.
+    std::vector<std::shared_ptr<const texture::Sightings>> sightings;
+    for (int part = 0; part < count; ++part) sightings.push_back(sightingsOf(part));
+    for (int part = 0; part < count; ++part)
+        solver.surveyed().add(firstOf(part, photoCount), *sightings[part]);
+    solver.layOutOnly();
+    context.drive(solver);
+
+    // A shard on another back end may have laid the faces out otherwise.
+    TexturedMesh result = solver.result();
+    const std::string layout = hashOf(
+        {{reinterpret_cast<const char*>(result.faces.data()), result.faces.size() * sizeof(FaceTexture)}});
+    const auto pagesOf =
+        units.share<PaintedPages>(keysOf(context.keyBeforeEdits().add(layout)), [&](int part) {
+            solver.paintOnly(firstOf(part, solver.figures().pages),
+                             firstOf(part + 1, solver.figures().pages));
+            context.drive(solver);
+            return PaintedPages{pages.finish(), solver.atlas().takeVertexColors()};
+        });
+    for (int part = 0; part < count; ++part) {
+        const std::shared_ptr<const PaintedPages> painted = pagesOf(part);
+        result.pages.insert(result.pages.end(), painted->files.begin(), painted->files.end());
+        for (const auto& [vertex, color] : painted->colors) result.geometry.colors.at(vertex) = color;
+    }
+    requireSound(int(result.pages.size()) == solver.figures().pages);
+    units.discard();
+    context.note("tiles", count);
+    return result;
+}
+
+TexturedMesh texturedWhole(StageContext& context, TextureSolver& solver, PageEncoder& pages) {
+    context.drive(solver);
+    TexturedMesh result = solver.result();
+    result.pages = pages.finish();
+    return result;
+}
+
 TexturedMesh textured(StageContext& context, const DeviceMesh& mesh, const PosedPhotos& posed) {
     const auto options = context.options<TextureOptions>();
+    const int count = tileCountFor(mesh.faces.size(), options.tileAboveFaces);
+    if (count == 1) leaveToFirstShard(context);
     const std::vector<int> all = firstNumbers(posed.photos.size());
     std::vector<TextureCamera> cameras;
     for (const int photo : all)
@@ -105,10 +182,9 @@ TexturedMesh textured(StageContext& context, const DeviceMesh& mesh, const Posed
                          {[&](int index) { return photos.get(index); },
                           [&](Image<Rgba8> page) { pages.add(std::move(page)); }},
                          options);
-    context.drive(solver);
+    TexturedMesh result = count == 1 ? texturedWhole(context, solver, pages)
+                                     : texturedInParts(context, solver, pages, int(all.size()), count);
     context.save(figuresKey(context), solver.figures());
-    TexturedMesh result = solver.result();
-    result.pages = pages.finish();
     return result;
 }
 
@@ -132,12 +208,22 @@ Stage textureStage(const Plan& plan) {
     return readingInTheWorld(
         mendedByEdits(
             {.name = "texture",
-             .version = 2,
+             .version = 3,
+             .scope = Scope::Tile,
              .presence = anyHas(plan.captures, &CaptureKind::views) ? Presence::On : Presence::Absent,
              .reads = {{kMesh}},
              .settings = {settingsOf<QualityOptions>, settingsOf<TextureOptions>, settingsOf<HoldOutOptions>},
              .writes = {kTexturedMesh},
              .effort = 2.5f,
+             .rounds =
+                 [](std::size_t photos, const SettingValues& settings) {
+                     constexpr double kFacesPerCell = 0.2;  // After refining and simplifying.
+                     return mayExceedCells(
+                                photos, settings,
+                                optionsFrom<TextureOptions>(settings).tileAboveFaces / kFacesPerCell)
+                                ? 2
+                                : 0;
+                 },
              .run = runTexture}),
         [](const CaptureKind& kind) { return kind.views.reads + Reads{.ifThere = {kDepthMaps}}; });
 }
