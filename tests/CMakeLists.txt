@@ -32,7 +32,7 @@ foreach(folder ${folders})
     else()
         maquette_add_tests(${folder})
         # Their kernels have members named "slots", and so must be read before Qt makes that a macro.
-        if(NOT folder MATCHES "^(refine|surface)$")
+        if(NOT folder MATCHES "^(refine|surface|tiles)$")
             target_precompile_headers(test-${folder} REUSE_FROM test-support)
         endif()
     endif()

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/rounding.h"
 #include "core/base/sums.h"
 #include "core/refine/compare.h"
 
@@ -38,16 +39,26 @@ struct RateVertices {
 };
 
 struct DescribeVertices {
+    static constexpr float kConsistencyStep = 1.0f / 128;  ///< A view has no more colours.
     MeshView mesh;
-    Span<Vec3f> before;
+    Span<Vec3f> before, shifts;
     Span<float> movements, consistencies;
 
     MAQUETTE_HD void operator()(int vertex) const {
         const Trait& trait = mesh.traits[vertex];
         before[vertex] = mesh.positions[vertex] - trait.movement;
-        movements[vertex] = trait.pixel > 0 ? dot(trait.movement, mesh.normalOf(vertex)) / trait.pixel : 0;
-        consistencies[vertex] = trait.consistency;
+        shifts[vertex] = roundedWithin(trait.movement, kFootprintStep * trait.pixel);
+        const float outward = dot(trait.movement, mesh.normalOf(vertex));
+        movements[vertex] = trait.pixel > 0 ? roundedWithin(outward / trait.pixel, kFootprintStep / 2) : 0;
+        consistencies[vertex] = roundedWithin(trait.consistency, kConsistencyStep);
     }
+};
+
+struct UndoShifts {
+    Span<const Vec3f> positions, shifts;
+    Span<Vec3f> before;
+
+    MAQUETTE_HD void operator()(int vertex) const { before[vertex] = positions[vertex] - shifts[vertex]; }
 };
 
 }  // namespace maquette::refine

@@ -192,10 +192,8 @@ RefineDetails RefineSolver::details() const {
     const std::size_t count = mesh.positions.size();
     RefineDetails result{{backend_, count}, {backend_, count}, {backend_, count}, {backend_, count}, pairs_};
     forEach(backend_, mesh.vertexCount(),
-            refine::DescribeVertices{mesh.view(), result.positionsBefore, result.movements,
+            refine::DescribeVertices{mesh.view(), result.positionsBefore, result.shifts, result.movements,
                                      result.consistencies});
-    forEach(backend_, mesh.vertexCount(),
-            surface::VertexNormals{mesh.view().fans, result.positionsBefore, result.normalsBefore});
     return result;
 }
 
@@ -206,8 +204,16 @@ std::shared_ptr<const Snapshot> snapshotOf(Backend& backend, const DeviceMesh& m
     snapshot->add(backend, "normals", mesh.normals.span());
     snapshot->add(backend, "colors", mesh.colors.span());
     snapshot->add(backend, "faces", mesh.faces.span());
-    snapshot->add(backend, "positions_before", details.positionsBefore.span());
-    snapshot->add(backend, "normals_before", details.normalsBefore.span());
+    const int count = mesh.positions.count();
+    Buffer<Vec3f> before = details.positionsBefore.clone();
+    if (before.empty()) {
+        before = {backend, mesh.positions.size()};
+        forEach(backend, count, refine::UndoShifts{mesh.positions, details.shifts, before});
+    }
+    snapshot->add(backend, "positions_before", before.span());
+    const surface::Adjacency fans(backend, count, mesh.faces);
+    forEach(backend, count,
+            surface::VertexNormals{fans, before, snapshot->reserve<Vec3f>(backend, "normals_before", count)});
     snapshot->add(backend, "movement", details.movements.span());
     snapshot->add(backend, "consistency", details.consistencies.span());
     snapshot->add(backend, "pairs", details.pairs);

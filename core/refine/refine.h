@@ -13,10 +13,11 @@ class WorkMesh;
 
 /// What refinement has done to each vertex, and with which photos.
 struct RefineDetails {
-    Buffer<Vec3f> positionsBefore, normalsBefore;
-    Buffer<float> movements;      ///< Outward, in pixels of the nearest photo.
-    Buffer<float> consistencies;  ///< As `RefineSolver::consistency`; not a number where no pair saw it.
-    std::vector<Vec2i> pairs;     ///< A photo and one of its neighbours, best first, by `RefinePhoto::index`.
+    Buffer<Vec3f> positionsBefore;  ///< May be empty, if there are `shifts`.
+    Buffer<Vec3f> shifts;           ///< From there, rounded for showing.
+    Buffer<float> movements;        ///< Outward, in pixels of the nearest photo.
+    Buffer<float> consistencies;    ///< As `RefineSolver::consistency`; not a number where no pair saw it.
+    std::vector<Vec2i> pairs;  ///< A photo and one of its neighbours, best first, by `RefinePhoto::index`.
 };
 
 /// Of the kind "refine"; see docs/snapshots.md.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/rounding.h"
 #include "core/base/textured_mesh.h"
 #include "core/texture/layout.h"
 #include "core/texture/levelling_kernels.h"
@@ -121,6 +122,7 @@ struct CornerColors {
 };
 
 struct PlaceFaces {
+    static constexpr float kTexelStep = 1.0f / 16;  ///< Far below what a photo's pose is good to.
     Coloring coloring;
     Span<const int> pieceOfFace;
     Span<const Placement> placements;
@@ -136,7 +138,8 @@ struct PlaceFaces {
         FaceTexture texture;
         for (int k = 0; k < 3; ++k) {
             const Vec2f texel = flat[face].corners[k] = flat[face].corners[k] * place.scale + place.shift;
-            texture.uvs[k] = {texel.x / size.x, texel.y / size.y};
+            texture.uvs[k] = {roundedWithin(texel.x / size.x, kTexelStep / size.x),
+                              roundedWithin(texel.y / size.y, kTexelStep / size.y)};
             colors[face].of[k] = cornerColor(coloring.scene.faces[face][k], label);
         }
         const Vec3f raw = coloring.raw(face), levelled = highest(coloring.finished(face), Vec3f{});

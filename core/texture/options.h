@@ -1,12 +1,23 @@
 #pragma once
 
+#include <algorithm>
+
 #include "core/base/setting.h"
 
 namespace maquette {
 
+/// Any viewer shows so many. Only the budgets of a large scene go beyond.
+inline constexpr int kUsualFaces = 1'000'000;
+
 struct SimplifyOptions {
     int maxFaces = 0;
     float maxError = 0;
+
+    /// The most faces to leave of a mesh that has so many.
+    [[nodiscard]] int budgetFor(int faces) const {
+        constexpr int kFewest = 100, kMostReduction = 5;
+        return maxFaces > 0 ? std::max(maxFaces, kFewest) : std::max(kUsualFaces, faces / kMostReduction);
+    }
 
     [[nodiscard]] std::vector<Setting> settings() {
         return {
@@ -27,7 +38,12 @@ struct TextureOptions {
     bool rejectOutliers = true;
     bool levelExposure = true;
     bool levelSeams = true;
-    int tileAboveFaces = 2'000'000;
+    int tileAboveFaces = 2 * kUsualFaces;
+
+    [[nodiscard]] int pageBudgetFor(int faces) const {
+        constexpr int kUsualPages = 16;
+        return maxPages > 0 ? maxPages : std::max(kUsualPages, faces / (kUsualFaces / kUsualPages));
+    }
 
     [[nodiscard]] std::vector<Setting> settings() {
         return {

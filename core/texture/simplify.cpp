@@ -64,13 +64,6 @@ SimplifySolver::SimplifySolver(Backend& backend, const DeviceMesh& mesh, const S
     bound_ = aims.firstBound > 0 ? minOf(aims.firstBound, highestBound_) : highestBound_;
 }
 
-int SimplifySolver::budget() const {
-    // Any viewer shows a million faces. A large scene gets as many for each part as one of five million does.
-    constexpr int kFewest = 100, kUsual = 1'000'000, kMostReduction = 5;
-    return options_.maxFaces > 0 ? maxOf(options_.maxFaces, kFewest)
-                                 : maxOf(kUsual, initialFaces_ / kMostReduction);
-}
-
 void SimplifySolver::start(surface::Fans fans) {
     const int vertexCount = mesh_.positions.count();
     quadrics_ = Buffer<texture::Quadric>(backend_, vertexCount);

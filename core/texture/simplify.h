@@ -36,7 +36,7 @@ public:
     [[nodiscard]] SimplifyOptions& options() { return options_; }
     [[nodiscard]] bool finished() const override { return stuck_ || mesh_.faces.count() <= budget(); }
     /// The most faces that it is to leave.
-    [[nodiscard]] int budget() const;
+    [[nodiscard]] int budget() const { return options_.budgetFor(initialFaces_); }
     StepRecord step(Watch watch) override;
     /// The mesh so far, with normals and without unused vertices.
     [[nodiscard]] DeviceMesh mesh() const;

@@ -25,11 +25,6 @@ std::vector<texture::View> viewsOf(const std::vector<TextureCamera>& cameras) {
     return views;
 }
 
-int pageBudget(const TextureOptions& options, int faces) {
-    constexpr int kUsualPages = 16, kUsualFaces = 1'000'000;
-    return options.maxPages > 0 ? options.maxPages : maxOf(kUsualPages, faces / (kUsualFaces / kUsualPages));
-}
-
 }  // namespace
 
 struct TextureSolver::Work {
@@ -155,7 +150,7 @@ StepRecord TextureSolver::fill() {
 StepRecord TextureSolver::pack() {
     const texture::Layout& layout = work_->atlas
                                         .emplace(backend_, work_->levelling->coloring(), options_.pageSize,
-                                                 pageBudget(options_, mesh_.faces.count()))
+                                                 options_.pageBudgetFor(mesh_.faces.count()))
                                         .layout();
     figures_.pages = int(layout.pageSizes.size());
     figures_.pieces = int(layout.placements.size());

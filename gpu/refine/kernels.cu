@@ -48,10 +48,11 @@ const KernelSet kMeshKernels{perElement<StartTraits>(),
                              perElement<MarkFlips>(),
                              perElement<HoldBack>()};
 
-const KernelSet kDescentKernels{
-    perElement<WeighLinks>(), perElement<SetBalances>(),  perElement<BendHinges>(),
-    perElement<RelaxSteps>(), perElement<AimVertices>(),  perElement<MoveVertices>(),
-    summed<SumFigures>(),     perElement<RateVertices>(), perElement<DescribeVertices>()};
+const KernelSet kDescentKernels{perElement<WeighLinks>(),       perElement<SetBalances>(),
+                                perElement<BendHinges>(),       perElement<RelaxSteps>(),
+                                perElement<AimVertices>(),      perElement<MoveVertices>(),
+                                summed<SumFigures>(),           perElement<RateVertices>(),
+                                perElement<DescribeVertices>(), perElement<UndoShifts>()};
 
 }  // namespace
 }  // namespace maquette::refine

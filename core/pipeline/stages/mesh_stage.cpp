@@ -11,6 +11,7 @@
 #include "core/project/supplied.h"
 #include "core/stereo/depth_maps.h"
 #include "core/surface/fit.h"
+#include "core/surface/round_off.h"
 #include "core/surface/surface_tiles.h"
 
 namespace maquette {
@@ -65,7 +66,9 @@ private:
     std::vector<DepthView> views_;
 };
 
-DeviceMesh tested(StageContext& context, DeviceMesh mesh, const Witnesses& witnesses) {
+DeviceMesh roundedAndTested(StageContext& context, DeviceMesh mesh, const Witnesses& witnesses) {
+    roundOffPositions(context.backend(), mesh);
+    roundOff(context.backend(), mesh);
     context.save(fitKey(context), surfaceFitOf(context.backend(), mesh, witnesses.views()));
     return mesh;
 }
@@ -100,7 +103,7 @@ DeviceMesh meshInTiles(StageContext& context, SurfaceTiles& surface) {
     const auto some = [](const std::vector<Viewpoint>& all) {
         return thinned(firstNumbers(all.size()), kFitViews);
     };
-    return tested(context, solver.takeMesh(), Witnesses(context, 1, some));
+    return roundedAndTested(context, solver.takeMesh(), Witnesses(context, 1, some));
 }
 
 template <class Options>
@@ -112,7 +115,7 @@ DeviceMesh meshCloud(StageContext& context) {
     const Witnesses witnesses(context, 0);
     SurfaceSolver solver(context.backend(), *cloud, witnesses.views(), context.options<Options>());
     context.drive(solver);
-    return tested(context, solver.takeMesh(), witnesses);
+    return roundedAndTested(context, solver.takeMesh(), witnesses);
 }
 
 /// The mesh is tested as it is made, and the figures are stored with it, for the runs that only trim it.

@@ -9,12 +9,16 @@
 #include "core/pipeline/stages/trim.h"
 #include "core/refine/refine_tiles.h"
 #include "core/stereo/undistort.h"
+#include "core/surface/round_off.h"
 
 namespace maquette {
 
 static void transfer(Archive& archive, RefineDetails& details) {
-    archive(details.positionsBefore, details.normalsBefore, details.movements, details.consistencies,
-            details.pairs);
+    if (Buffer<Vec3f> normalsBefore; archive.readsOlderThan(2))
+        archive(details.positionsBefore, normalsBefore);
+    else
+        archive(details.shifts);
+    archive(details.movements, details.consistencies, details.pairs);
 }
 
 static void transfer(Archive& archive, RefinedTile& tile) {
@@ -25,7 +29,7 @@ static void transfer(Archive& archive, RefinedTile& tile) {
 
 namespace {
 
-constexpr Port<RefineDetails> kRefineDetails{{"refine_details"}};
+constexpr Port<RefineDetails> kRefineDetails{{"refine_details", 2}};
 
 /// The share of the stage's time that reading the photos takes, and that all tiles take.
 constexpr float kReadingShare = 0.1f, kTilesShare = 0.97f;
@@ -120,7 +124,8 @@ void runRefine(StageContext& context) {
     units.discard();
     DeviceMesh mesh = solver.takeMesh();
     RefineDetails details = solver.details();
-    holdOutOfCuts(context, mesh.positions, details.positionsBefore);
+    holdOutOfCuts(context, mesh.positions, std::exchange(details.positionsBefore, {}));
+    roundOff(context.backend(), mesh);
     if (solver.pairCount() == 0)
         context.warn({"not_refined",
                       "No two photos see the mesh from places between 2.5 and 50 degrees apart, so it is not "
@@ -137,7 +142,11 @@ void runRefine(StageContext& context) {
 std::shared_ptr<const Snapshot> refineResultOf(const Workspace& workspace) {
     const Reader results = workspace.resultsAt("refine");
     const auto details = results.read(kRefineDetails);
-    return details ? snapshotOf(results.backend(), *results.read(kMesh), *details) : nullptr;
+    if (!details) return nullptr;
+    const auto mesh = results.read(kMesh);
+    requireSound(details->positionsBefore.size() + details->shifts.size() == mesh->positions.size() &&
+                 (details->positionsBefore.empty() || details->shifts.empty()));
+    return snapshotOf(results.backend(), *mesh, *details);
 }
 
 Roster refinedPhotosOf(const Workspace& workspace) {

@@ -2,6 +2,7 @@
 
 #include "core/pipeline/frames.h"
 #include "core/pipeline/stages/mending.h"
+#include "core/surface/round_off.h"
 #include "core/texture/simplify.h"
 
 namespace maquette {
@@ -16,6 +17,7 @@ DeviceMesh simplified(StageContext& context) {
     SimplifySolver solver(context.backend(), *full, context.options<SimplifyOptions>());
     context.drive(solver);
     DeviceMesh mesh = solver.mesh();
+    roundOff(context.backend(), mesh);
     context.save(errorKey(context), simplifyErrorOf(context.backend(), *full, mesh));
     if (mesh.faces.count() > solver.budget() && solver.options().maxError == 0)
         context.warn(
@@ -27,6 +29,13 @@ DeviceMesh simplified(StageContext& context) {
 }
 
 void runSimplify(StageContext& context) {
+    const int faces = context.read(kMesh)->faces.count();
+    const bool isMended = context.obeys<Mend>() && !context.edits<Mend>().empty();
+    if (!isMended && faces <= context.options<SimplifyOptions>().budgetFor(faces)) {
+        context.note("faces", faces);
+        context.note("error", 0);
+        return context.passOn(kMesh);
+    }
     writeMended<DeviceMesh>(context, kMesh, [&] { return simplified(context); });
     if (const auto error = context.find<SimplifyError>(errorKey(context))) {
         context.keep(errorKey(context));
