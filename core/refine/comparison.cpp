@@ -47,10 +47,13 @@ Comparison::Comparison(const WorkMesh& mesh, const std::vector<RefinePhoto>& pho
             const bool twice = mutual && direction == PairDirection::Both;
             if (mutual && !twice && (photo < other) == ((photo + other + turn) % 2 == 0)) continue;
             partners_[photo].push_back({other, twice ? 0.5f : 1});
-            ++usesLeft_[other];
         }
-        usesLeft_[photo] += partners_[photo].empty() ? 0 : 1;
         largest = maxOf(largest, photos[photo].pixelCount());
+    }
+    for (int place = int(order_.size()) - 1; place >= 0; --place) {
+        const std::vector<Partner>& partners = partners_[order_[place]];
+        if (!partners.empty()) usesLeft_[order_[place]].push_back(place);
+        for (const Partner& partner : partners) usesLeft_[partner.photo].push_back(place);
     }
     capacity_ = maxOf<std::size_t>(kMaxRefineNeighbours + 1,
                                    mesh.backend().bytesFree() / 4 / (kDrawingBytesPerPixel * largest));
@@ -75,19 +78,22 @@ void Comparison::compare(int photo) {
                       .verdicts = verdicts_};
     for (const auto& [other, weight] : partners_[photo]) job.add(drawn(other), weight);
     runTuned(mesh_.backend(), job);
-    std::erase_if(drawings_, [&](const auto& entry) { return usesLeft_[entry.first] == 0; });
+    const auto release = [this](int used) {
+        usesLeft_[used].pop_back();
+        if (usesLeft_[used].empty()) drawings_.erase(used);
+    };
+    release(photo);
+    for (const Partner& partner : partners_[photo]) release(partner.photo);
 }
 
 DrawnView Comparison::drawn(int photo) {
     if (!drawings_.contains(photo)) {
-        if (drawings_.size() >= capacity_)
-            drawings_.erase(std::ranges::min_element(drawings_, {},
-                                                     [](const auto& entry) { return entry.second.lastUse; }));
-        drawings_[photo].photo = draw(mesh_.backend(), photos_[photo], mesh_.positions, mesh_.faces);
+        // Giving up the one that is needed last makes the fewest drawings.
+        const auto nextUse = [this](const auto& entry) { return usesLeft_[entry.first].back(); };
+        if (drawings_.size() >= capacity_) drawings_.erase(std::ranges::max_element(drawings_, {}, nextUse));
+        drawings_[photo] = draw(mesh_.backend(), photos_[photo], mesh_.positions, mesh_.faces);
     }
-    --usesLeft_[photo];
-    drawings_[photo].lastUse = ++clock_;
-    return drawings_[photo].photo.view();
+    return drawings_[photo].view();
 }
 
 }  // namespace maquette::refine

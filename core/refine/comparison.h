@@ -27,10 +27,6 @@ private:
         int photo;
         float weight;
     };
-    struct Drawing {
-        DrawnPhoto photo;
-        std::size_t lastUse = 0;
-    };
 
     void compare(int photo);
     DrawnView drawn(int photo);
@@ -40,9 +36,10 @@ private:
     int level_;
     std::vector<std::vector<Partner>> partners_;
     std::vector<int> order_;
-    std::vector<int> usesLeft_;
-    std::size_t done_ = 0, clock_ = 0, capacity_ = 0;
-    std::map<int, Drawing> drawings_;
+    std::vector<std::vector<int>>
+        usesLeft_;  ///< For each photo, the places in the order that need it, the next last.
+    std::size_t done_ = 0, capacity_ = 0;
+    std::map<int, DrawnPhoto> drawings_;
     Buffer<Vec3f> vertexNormals_;
     Buffer<Vec4f> faceNormals_;
     Buffer<Verdict> verdicts_;

@@ -38,8 +38,8 @@ Neighbours Survey::chooseNeighbours(int count) const {
     for (int photo = 0; photo < photos; ++photo) {
         std::vector<int> others(photos);
         std::iota(others.begin(), others.end(), 0);
-        std::stable_sort(others.begin(), others.end(),
-                         [&](int a, int b) { return worths(a, photo) > worths(b, photo); });
+        std::ranges::partial_sort(others, others.begin() + minOf(count, photos), {},
+                                  [&](int other) { return std::pair(-worths(other, photo), other); });
         const float least = kLeastWorth * worths(others.front(), photo);
         others.resize(minOf(count, photos));
         std::erase_if(others, [&](int other) { return worths(other, photo) <= least; });

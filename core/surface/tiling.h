@@ -5,8 +5,7 @@
 
 #include "core/raster/face_runs.h"
 
-// What the stages that work on a large scene in tiles have in common. docs/algorithms/tiles.md describes
-// them.
+// What the stages that work on a large scene in tiles have in common. See docs/methods.md.
 namespace maquette {
 
 /// 1 unless the scene's `size` exceeds `tileAbove`.

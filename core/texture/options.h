@@ -15,8 +15,8 @@ struct SimplifyOptions {
 
     /// The most faces to leave of a mesh that has so many.
     [[nodiscard]] int budgetFor(int faces) const {
-        constexpr int kFewest = 100, kMostReduction = 5;
-        return maxFaces > 0 ? std::max(maxFaces, kFewest) : std::max(kUsualFaces, faces / kMostReduction);
+        constexpr int kMostReduction = 5;
+        return maxFaces > 0 ? maxFaces : std::max(kUsualFaces, faces / kMostReduction);
     }
 
     [[nodiscard]] std::vector<Setting> settings() {

@@ -4,6 +4,7 @@
 #include "core/pipeline/run.h"
 #include "core/pipeline/sample.h"
 #include "core/pipeline/stages/refine_stage.h"
+#include "core/pipeline/timeline.h"
 #include "core/project/inputs.h"
 #include "core/project/project_file.h"
 #include "core/surface/mesh_health.h"
@@ -73,6 +74,19 @@ private slots:
         QCOMPARE_GT(figureOf(tiled, "refine", "consistency"),
                     figureOf(whole, "refine", "consistency") - 0.01);
         QVERIFY(refineResultOf(tiled)->find("normals_before") != nullptr);
+
+        // As the window watches it.
+        for (const auto& [stage, phase] :
+             {std::pair("mesh", "weigh_tile"), std::pair("refine", "choose_pairs"),
+              std::pair("texture", "survey")}) {
+            const auto timeline = std::make_shared<Timeline>();
+            static_cast<void>(
+                run(tiled.project(), backend, {.targets = {stage}, .replay = true, .timeline = timeline}));
+            const std::vector<StepRecord> steps = timeline->steps(stage).records;
+            QCOMPARE(int(steps.size()), tiled.stage(stage).manifest->stepCount);
+            QCOMPARE_GE(int(std::ranges::count(steps, phase, &StepRecord::phase)), 5);
+            QVERIFY(std::ranges::is_sorted(steps, {}, &StepRecord::progress) && steps.back().snapshot);
+        }
 
         const Project shared = projectAfter(wholeProject, backend, "shared", kSmallTiles);
         int runs = 0;
