@@ -219,7 +219,8 @@ Workspace runShard(const Project& project, const std::shared_ptr<ResultStore>& s
 int shardRounds(const Workspace& workspace, int stage) {
     const Node& node = workspace.graph().nodes[stage];
     // A branch counts the stage's steps from its start, which only one process can do.
-    if (node.stage.scope != Scope::Photo || branchChangesOf(workspace, stage)) return 0;
+    const bool hasUnits = node.stage.scope == Scope::Photo || node.stage.scope == Scope::Tile;
+    if (!hasUnits || branchChangesOf(workspace, stage)) return 0;
     return node.stage.rounds(photoCountOf(workspace, node), node.settings);
 }
 

@@ -135,7 +135,7 @@ StepRecord SimplifySolver::step(Watch watch) {
                                       histogram});
 
     // A collapse takes two faces, and at most every second one wins.
-    const double wanted = 1.5 * (mesh_.faces.count() - options_.maxFaces) + 0.002 * options_.maxFaces;
+    const double wanted = 1.5 * (mesh_.faces.count() - budget()) + 0.002 * budget();
     if (const auto draw = drawFor(histogram.download(), wanted, round_); !draw)
         stuck_ = !raiseBound();
     else if (collapse({*draw, collapses, mesh_.positions, mesh_.colors, quadrics_}, fans) > kTolerableVetoes)
@@ -144,7 +144,7 @@ StepRecord SimplifySolver::step(Watch watch) {
     const double faces = mesh_.faces.count();
     StepRecord record{
         .phase = "simplify",
-        .progress = finished() ? 1.0f : float((initialFaces_ - faces) / (initialFaces_ - options_.maxFaces)),
+        .progress = finished() ? 1.0f : float((initialFaces_ - faces) / (initialFaces_ - budget())),
         .values = {{"faces", faces}}};
     if (watch != Watch::Snapshots) return record;
     const DeviceMesh now = mesh();
