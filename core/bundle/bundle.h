@@ -73,6 +73,7 @@ BundleSummary adjustBundle(Backend& backend, BundleProblem& problem, const Bundl
 /// How well the observations and priors determine each lens's free numbers, for errors of one pixel along
 /// each axis, with all else that is free marginalised; multiply by the actual error. A group gets its worst
 /// number's deviation: 0 if it is fixed, and huge if it is undetermined. It costs about two iterations.
+/// Many hundreds of cameras are taken in patches, which errs a little on the large side.
 [[nodiscard]] std::vector<LensDeviation> lensDeviations(Backend& backend, const BundleProblem& problem,
                                                         const BundleOptions& options = {});
 

@@ -113,12 +113,11 @@ void multiplyRow(const MultiplyPairs<T> kernel, int camera) {
     constexpr std::size_t kCoupling = 3 * Registers * kLanes;
     const TrackView& tracks = kernel.tracks;
     const int firstSegment = tracks.cameraSegments[camera], endSegment = tracks.cameraSegments[camera + 1];
-    if (firstSegment == endSegment) return;
-    const auto blockWith = [&](int other) {
-        return &kernel.blocks[std::size_t(kernel.index(camera, other)) * kernel.shape.size()];
+    if (!kernel.index.hasRow(camera)) return;
+    const auto blockAt = [&](int block) {
+        return kernel.blocks.data + std::size_t(block) * kernel.shape.size();
     };
-    for (int other = 0; other <= camera; ++other)
-        if (kernel.index(camera, other) >= 0) std::fill_n(blockWith(other), kernel.shape.size(), 0.0);
+    std::fill(blockAt(kernel.index.rowStart[camera]), blockAt(kernel.index.rowStart[camera + 1]), 0.0);
     for (int i = tracks.segments[firstSegment].begin; i < tracks.segments[endSegment - 1].end; ++i) {
         const Sighting own = tracks.byCamera[i];
         prefetch(&tracks.pointStart[sightingAhead(tracks, i).point]);
@@ -129,8 +128,9 @@ void multiplyRow(const MultiplyPairs<T> kernel, int camera) {
         std::array<double, kCoupling> left{};
         std::copy_n(&kernel.couplings[own.observation * kCoupling], kCoupling, left.begin());
         for (int other = tracks.pointStart[own.point]; other < own.observation; ++other)
-            addPair<Registers>(left.data(), &kernel.couplings[other * kCoupling], kernel.shape.width,
-                               blockWith(tracks.cameraOf[other]));
+            if (const int block = kernel.index(camera, tracks.cameraOf[other]); block >= 0)
+                addPair<Registers>(left.data(), &kernel.couplings[other * kCoupling], kernel.shape.width,
+                                   blockAt(block));
     }
 }
 

@@ -57,11 +57,27 @@ struct SumSegments {
 
 /// Finds the block of two cameras that see a common point. A row's blocks are consecutive.
 struct PairIndex {
-    Span<const int> blockOf;  ///< A packed lower triangle; -1 where there is no block.
+    /// For 32 cameras of a row, which have a block, and the first of those blocks.
+    struct alignas(8) Word {
+        unsigned bits = 0;
+        int first = 0;
+    };
+    Span<const Word> words;
+    int wordsPerRow = 0;
+    Span<const int> rowStart;  ///< With one more entry than there are cameras.
 
-    static MAQUETTE_HD std::size_t rowAt(int camera) { return std::size_t(camera) * (camera + 1) / 2; }
-    /// Requires `camera >= other`.
-    MAQUETTE_HD int operator()(int camera, int other) const { return blockOf[rowAt(camera) + other]; }
+    MAQUETTE_HD bool hasRow(int camera) const { return rowStart[camera + 1] > rowStart[camera]; }
+    /// -1 where there is no block. Requires `camera >= other`.
+    MAQUETTE_HD int operator()(int camera, int other) const {
+        const Word word = words[std::size_t(camera) * wordsPerRow + unsigned(other) / 32];
+        const unsigned bit = 1U << unsigned(other) % 32;
+#ifdef __CUDA_ARCH__
+        const int before = __popc(word.bits & (bit - 1));
+#else
+        const int before = __builtin_popcount(word.bits & (bit - 1));
+#endif
+        return (word.bits & bit) != 0 ? word.first + before : -1;
+    }
 };
 
 /// Sets each block to the sum of Jaᵀ·Qa·Qbᵀ·Jb over the observations b before a in one track.

@@ -27,16 +27,28 @@ std::vector<int> breadthFirst(const Covisibility& covisibility, int start, std::
 
 }  // namespace
 
-Covisibility findCovisibility(Backend& backend, const Tracks& tracks) {
-    const int cameras = int(tracks.cameraStart.size()) - 1, words = ceilDiv(cameras, 32);
-    Buffer<unsigned> marks(backend, std::size_t(cameras) * words);
+CovisibleBits::CovisibleBits(Backend& backend, const Scene& scene)
+    : cameras_(scene.current.cameras.count()), wordsPerRow_(ceilDiv(cameras_, 32)) {
+    Buffer<unsigned> marks(backend, std::size_t(cameras_) * wordsPerRow_);
     marks.fillBytes(0);
-    forEach(backend, tracks.count(), MarkCovisible{tracks.view(), words, marks});
-    const std::vector<unsigned> bits = marks.download();
-    Covisibility covisibility(cameras);
-    for (int camera = 0; camera < cameras; ++camera)
-        for (int word = 0; word < words; ++word)
-            for (unsigned left = bits[std::size_t(camera) * words + word]; left != 0; left &= left - 1) {
+    forEach(backend, scene.tracks.count(),
+            MarkCovisible{scene.tracks.view(), scene.current.cameras, wordsPerRow_, marks});
+    bits_ = marks.download();
+}
+
+std::size_t CovisibleBits::count() const {
+    std::size_t pairs = 0;
+    for (const unsigned word : bits_)
+        if (word != 0) pairs += std::popcount(word);
+    return pairs;
+}
+
+Covisibility CovisibleBits::lists() const {
+    Covisibility covisibility(cameras_);
+    for (int camera = 0; camera < cameras_; ++camera)
+        for (int word = 0; word <= camera / 32; ++word)
+            for (unsigned left = bits_[std::size_t(camera) * wordsPerRow_ + word]; left != 0;
+                 left &= left - 1) {
                 const int other = word * 32 + std::countr_zero(left);
                 covisibility[camera].push_back(other);
                 if (other != camera) covisibility[other].push_back(camera);

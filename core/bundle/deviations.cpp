@@ -4,6 +4,7 @@
 
 #include "core/bundle/bundle.h"
 #include "core/bundle/gauss_newton.h"
+#include "core/bundle/patches.h"
 
 namespace maquette {
 
@@ -15,8 +16,12 @@ std::vector<LensDeviation> lensDeviations(Backend& backend, const BundleProblem&
                                   &LensDeviation::principalPx, &LensDeviation::principalPx,
                                   &LensDeviation::k1,          &LensDeviation::k2,
                                   &LensDeviation::higher,      &LensDeviation::higher};
+    // Even the full matrix of so many is quick to factorise.
+    constexpr int kMostCameras = 512;
+    const bool isLarge = problem.cameras.size() > kMostCameras;
+    const BundleProblem parted = isLarge ? bundle::inPatches(problem, kMostCameras) : BundleProblem();
     bundle::GaussNewton steps(
-        backend, problem,
+        backend, isLarge ? parted : problem,
         {.precision = Precision::F64, .solver = ReducedSolver::Direct, .dropBehind = options.dropBehind});
     std::vector<LensDeviation> deviations(problem.lenses.size());
     if (steps.scene().tracks.count() == 0) return deviations;

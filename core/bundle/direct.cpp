@@ -6,31 +6,47 @@ namespace maquette::bundle {
 
 DirectSolver::DirectSolver(Backend& backend, const Covisibility& covisibility, const Unknowns& unknowns)
     : backend_(backend),
-      firstShared_(unknowns.firstShared),
       matrix_(backend, SkylineShape(firstColumns(covisibility, unknowns))),
-      folded_(backend, unknowns.sources.size() * (unknowns.count() - firstShared_)) {
-    const int cameras = int(covisibility.size());
-    std::vector<int> blockOf(PairIndex::rowAt(cameras), -1);
+      folded_(backend, unknowns.sources.size() * unknowns.sharedCount()),
+      corner_(backend, square(std::size_t(unknowns.sharedCount()))),
+      wordsPerRow_(ceilDiv(int(covisibility.size()), 32)) {
+    std::vector<PairIndex::Word> words(covisibility.size() * wordsPerRow_);
+    std::vector<int> rowStart{0}, neighbourStart{0}, neighbours;
     std::vector<Vec2i> pairs;
-    for (int camera = 0; camera < cameras; ++camera)
+    for (int camera = 0; camera < int(covisibility.size()); ++camera) {
+        neighbours.push_back(camera);
         for (const int other : covisibility[camera]) {
-            if (other > camera) break;
-            blockOf[PairIndex::rowAt(camera) + other] = int(pairs.size());
+            if (other != camera) neighbours.push_back(other);
+            if (other > camera) continue;
+            PairIndex::Word& word = words[std::size_t(camera) * wordsPerRow_ + other / 32];
+            if (word.bits == 0) word.first = int(pairs.size());
+            word.bits |= 1U << other % 32;
             pairs.push_back({camera, other});
         }
-    blockOf_ = {backend, blockOf};
+        rowStart.push_back(int(pairs.size()));
+        neighbourStart.push_back(int(neighbours.size()));
+    }
+    words_ = {backend, words};
+    rowStart_ = {backend, rowStart};
     pairs_ = {backend, pairs};
     blocks_ = {backend, pairs.size() * unknowns.shape.size()};
+    if (unknowns.sharedCount() == 0) return;
+    neighbourStart_ = {backend, neighbourStart};
+    neighbours_ = {backend, neighbours};
 }
 
 LinearSolver::Solution DirectSolver::solve(const ReducedSystem& system, Elimination& elimination) {
-    elimination.multiplyPairs(system.cameraSums, {blockOf_}, pairs_, blocks_);
-    const UnfoldedMatrix unfolded{system, {blockOf_}, blocks_};
-    forEachPixel(backend_, system.unknowns.sources.count(), system.unknowns.count() - firstShared_,
-                 FoldSharedLenses{unfolded, firstShared_, folded_});
-    forEachPixel(
-        backend_, kTileSize, matrix_.tilePositions().count(),
-        AssembleTiles{unfolded, firstShared_, folded_, matrix_.tilePositions(), matrix_.view().tiles});
+    const UnknownView& unknowns = system.unknowns;
+    const PairIndex index{words_, wordsPerRow_, rowStart_};
+    elimination.multiplyPairs(system.cameraSums, index, pairs_, blocks_);
+    const UnfoldedMatrix unfolded{system, index, blocks_};
+    forEachPixel(backend_, unknowns.sources.count(), unknowns.sharedCount(),
+                 FoldSharedLenses{unfolded, neighbourStart_, neighbours_, folded_});
+    const SourceSums<FoldedTerm> sharedRows{
+        unknowns, {folded_, unknowns.sources.size}, unknowns.sharedCount(), corner_};
+    forEach(backend_, corner_.count(), sharedRows);
+    forEach(backend_, matrix_.view().tiles.count(),
+            AssembleTiles{unfolded, sharedRows, matrix_.tilePositions(), matrix_.view().tiles});
     return {matrix_.solve()};
 }
 

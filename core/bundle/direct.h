@@ -26,33 +26,48 @@ struct UnfoldedMatrix {
     }
 };
 
-/// For every source and every unknown of a shared lens, the sum over the latter's sources.
+/// For every source and every unknown of a shared lens, the sum over the latter's sources. Only those count
+/// that are of the same camera, or of one that shares a point with it.
 struct FoldSharedLenses {
     UnfoldedMatrix unfolded;
-    int firstShared;
+    Span<const int> neighbourStart;
+    Span<const int> neighbours;  ///< Of each camera, with itself.
     Span<double> folded;
 
-    MAQUETTE_HD void operator()(int source, int shared) const {
+    MAQUETTE_HD void operator()(int index, int shared) const {
         const UnknownView& unknowns = unfolded.system.unknowns;
+        const Source source = unknowns.sources[index];
+        const int unknown = unknowns.firstShared + shared;
+        const short slot = unknowns.sources[unknowns.sourceStart[unknown]].slot;
         double sum = 0;
-        for (int i = unknowns.sourceStart[firstShared + shared];
-             i < unknowns.sourceStart[firstShared + shared + 1]; ++i)
-            sum += unfolded(unknowns.sources[i], unknowns.sources[source]);
-        folded[shared * unknowns.sources.size + source] = sum;
+        for (int i = neighbourStart[source.camera]; i < neighbourStart[source.camera + 1]; ++i)
+            if (const int at = neighbours[i] * kSlots + slot; unknowns.ofSlot[at] == unknown)
+                sum += unfolded({neighbours[i], slot, unknowns.columnOfSlot[at]}, source);
+        folded[shared * unknowns.sources.size + index] = sum;
+    }
+};
+
+/// A source's share of its unknown's entry in a shared unknown's row.
+struct FoldedTerm {
+    Span<const double> folded;
+    std::size_t sourceCount;
+
+    MAQUETTE_HD double operator()(int source, int shared) const {
+        return folded[shared * sourceCount + source];
     }
 };
 
 struct AssembleTiles {
     UnfoldedMatrix unfolded;
-    int firstShared;
-    Span<const double> folded;
+    SourceSums<FoldedTerm> sharedRows;
     Span<const Vec2i> positions;
     Span<double> tiles;
 
-    MAQUETTE_HD void operator()(int element, int tile) const {
+    MAQUETTE_HD void operator()(int i) const {
+        const int tile = i / kTileSize, element = i % kTileSize;
         const int row = positions[tile].x * kTile + element % kTile,
                   column = positions[tile].y * kTile + element / kTile;
-        tiles[std::size_t(tile) * kTileSize + element] = row < column ? 0 : entry(row, column);
+        tiles[i] = row < column ? 0 : entry(row, column);
     }
 
     MAQUETTE_HD double entry(int row, int column) const {
@@ -60,11 +75,9 @@ struct AssembleTiles {
         const UnknownView& unknowns = system.unknowns;
         if (row > unknowns.count()) return row == column ? 1 : 0;
         if (row == unknowns.count()) return row == column ? kRightHandDiagonal : -system.gradient[column];
-        double sum = row == column ? system.damping[row] : 0;
-        if (row < firstShared) return sum + unfolded(unknowns.sources[row], unknowns.sources[column]);
-        for (int i = unknowns.sourceStart[column]; i < unknowns.sourceStart[column + 1]; ++i)
-            sum += folded[(row - firstShared) * unknowns.sources.size + i];
-        return sum;
+        return (row == column ? system.damping[row] : 0) +
+               (row < unknowns.firstShared ? unfolded(unknowns.sources[row], unknowns.sources[column])
+                                           : sharedRows.of(column, row - unknowns.firstShared));
     }
 };
 
@@ -79,10 +92,12 @@ public:
 
 private:
     Backend& backend_;
-    int firstShared_;
     SkylineMatrix matrix_;
-    Buffer<double> folded_;
-    Buffer<int> blockOf_;
+    Buffer<double> folded_, corner_;
+    Buffer<int> neighbourStart_, neighbours_;
+    int wordsPerRow_;
+    Buffer<PairIndex::Word> words_;
+    Buffer<int> rowStart_;
     Buffer<Vec2i> pairs_;
     Buffer<double> blocks_;
 };

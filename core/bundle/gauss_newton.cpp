@@ -8,10 +8,29 @@
 namespace maquette::bundle {
 namespace {
 
-// Past any of these, conjugate gradients take over. The first is a full matrix of about 3,000 unknowns.
-constexpr double kMostDirectOperations = 1e10;
-constexpr std::size_t kMostDirectCameras = 4096;
-constexpr int kMostDirectObservations = 4'000'000;
+/// A full matrix of about 3,000 unknowns. Up to this, factorising is always the quicker way.
+constexpr double kCheapOperations = 1e10;
+/// Conjugate gradients carry a correction one band's width in an iteration, so they leave a scene bent that
+/// is many widths long, such as a survey or a street. Its matrix is factorised for as long as it fits a card.
+constexpr double kLeastLengthInBands = 4;
+constexpr double kMostOperations = 3e12, kMostEntries = 5e8;
+/// The same for what is kept of each observation, of each two cameras, and of those that share a point.
+constexpr int kMostDirectObservations = 12'000'000;
+constexpr std::size_t kMostDirectCameras = 32'768, kMostDirectPairs = 2'000'000;
+
+bool paysToFactorise(double unknowns, double operations) {
+    if (operations <= kCheapOperations) return true;
+    const double band = std::sqrt(operations / unknowns);
+    return unknowns >= kLeastLengthInBands * band && operations <= kMostOperations &&
+           unknowns * band <= kMostEntries;
+}
+
+/// No order of the cameras makes the band narrower than the mean number of blocks in a row.
+bool mayPayToFactorise(const Unknowns& unknowns, const CovisibleBits& bits) {
+    const double blocks = double(bits.count()), count = unknowns.firstShared;
+    return blocks <= kMostDirectPairs &&
+           paysToFactorise(count, square(blocks * kLensSlot * kLensSlot) / maxOf(count, 1.0));
+}
 
 enum TotalsIndex { kCostTotals, kPointTotals, kCameraTotals, kTotalsCount };
 
@@ -30,6 +49,7 @@ GaussNewton::GaussNewton(Backend& backend, const BundleProblem& problem, const B
       trial_{{backend, problem.cameras.size()}, {backend, problem.points.size()}},
       segmentSums_(backend, scene_.tracks.segments.size() * plan_.unknowns.shape.sumsSize()),
       cameraSums_(backend, problem.cameras.size() * plan_.unknowns.shape.sumsSize()),
+      sharedSums_(backend, std::size_t(plan_.unknowns.sharedCount()) * GradientTerm::kCount),
       gradient_(backend, plan_.unknowns.count()),
       damping_(backend, gradient_.size()),
       totals_(backend, kTotalsCount) {
@@ -43,14 +63,18 @@ GaussNewton::Plan GaussNewton::makePlan(const BundleProblem& problem, ReducedSol
     const bool isSmall =
         order.size() <= kMostDirectCameras && scene_.tracks.count() <= kMostDirectObservations;
     if (solver == ReducedSolver::Direct || (solver == ReducedSolver::Automatic && isSmall)) {
-        const Covisibility covisibility = findCovisibility(backend_, scene_.tracks);
-        const auto operationsOf = [&](const Unknowns& unknowns) {
-            return SkylineShape(firstColumns(covisibility, unknowns)).operations();
-        };
-        Unknowns banded = numberUnknowns(problem, scene_, bandedOrder(covisibility));
-        if (operationsOf(banded) < operationsOf(plan.unknowns)) plan.unknowns = std::move(banded);
-        if (solver == ReducedSolver::Direct || operationsOf(plan.unknowns) <= kMostDirectOperations)
-            plan.direct = std::make_unique<DirectSolver>(backend_, covisibility, plan.unknowns);
+        const CovisibleBits bits(backend_, scene_);
+        const bool isForced = solver == ReducedSolver::Direct;
+        if (isForced || mayPayToFactorise(plan.unknowns, bits)) {
+            const Covisibility covisibility = bits.lists();
+            const auto operationsOf = [&](const Unknowns& unknowns) {
+                return SkylineShape(firstColumns(covisibility, unknowns)).operations();
+            };
+            Unknowns banded = numberUnknowns(problem, scene_, bandedOrder(covisibility));
+            if (operationsOf(banded) < operationsOf(plan.unknowns)) plan.unknowns = std::move(banded);
+            if (isForced || paysToFactorise(plan.unknowns.count(), operationsOf(plan.unknowns)))
+                plan.direct = std::make_unique<DirectSolver>(backend_, covisibility, plan.unknowns);
+        }
     }
     if (!plan.direct) plan.iterative = std::make_unique<IterativeSolver>(backend_, scene_, plan.unknowns);
     return plan;
@@ -67,7 +91,10 @@ ReducedSystem GaussNewton::reduce(double damping) {
     forEachPixel(backend_, unknowns.shape.sumsSize(), scene_.current.cameras.count(),
                  SumCameras{scene_.tracks.cameraSegments, segmentSums_, scene_.current.cameras,
                             scene_.cameraPriors, unknowns.shape, cameraSums_});
-    forEach(backend_, unknowns.count(), GatherGradient{unknowns, cameraSums_, damping, gradient_, damping_});
+    const SourceSums<GradientTerm> sums{
+        unknowns, {unknowns.sources, cameraSums_, unknowns.shape}, GradientTerm::kCount, sharedSums_};
+    forEach(backend_, sharedSums_.count(), sums);
+    forEach(backend_, unknowns.count(), GatherGradient{sums, damping, gradient_, damping_});
     return {unknowns, cameraSums_, gradient_, damping_};
 }
 

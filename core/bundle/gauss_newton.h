@@ -53,6 +53,7 @@ private:
     Estimate trial_;
     Buffer<double> segmentSums_;
     Buffer<double> cameraSums_;
+    Buffer<double> sharedSums_;
     Buffer<double> gradient_;
     Buffer<double> damping_;
     Buffer<Totals> totals_;

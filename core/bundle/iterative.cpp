@@ -19,6 +19,7 @@ IterativeSolver::IterativeSolver(Backend& backend, const Scene& scene, const Unk
       vectors_(backend, 5 * std::size_t(unknowns.count())),
       segmentProducts_(backend, scene.tracks.segments.size()),
       slotProducts_(backend, unknowns.ofSlot.size()),
+      sharedSums_(backend, std::size_t(unknowns.sharedCount()) * kSlots),
       total_(backend, 1) {}
 
 double IterativeSolver::advance(const SearchVectors& vectors, double length) {
@@ -32,7 +33,10 @@ double IterativeSolver::curvatureAlong(const SearchVectors& vectors, const Reduc
     forEach(backend_, slotProducts_.count(),
             SumProducts{system.unknowns, scene_.tracks.cameraSegments, segmentProducts_,
                         scene_.current.cameras, scene_.cameraPriors, vectors.direction, slotProducts_});
-    sumOver(backend_, system.unknowns.count(), GatherProduct{system, slotProducts_, vectors}, total_);
+    const SourceSums<ProductTerm> products{
+        system.unknowns, {system.unknowns.sources, slotProducts_}, 1, sharedSums_};
+    forEach(backend_, system.unknowns.sharedCount(), products);
+    sumOver(backend_, system.unknowns.count(), GatherProduct{system.damping, products, vectors}, total_);
     return total_.downloadOne(0)[0];
 }
 
@@ -42,7 +46,9 @@ LinearSolver::Solution IterativeSolver::solve(const ReducedSystem& system, Elimi
     const SearchVectors vectors{part(0), part(1), part(2), part(3), part(4)};
     vectors_.fillBytes(0);
     backend_.copy(vectors.residual.data, system.gradient.data, size * sizeof(double));
-    forEach(backend_, factors_.count(), FactoriseGroups{system, groupStart_, factors_});
+    const SourceSums<OwnTerm> entries{system.unknowns, {system}, kSlots, sharedSums_};
+    forEach(backend_, sharedSums_.count(), entries);
+    forEach(backend_, factors_.count(), FactoriseGroups{system, entries, groupStart_, factors_});
 
     double slope = advance(vectors, 0), memory = 0, totalGain = 0;
     int iterations = 0;

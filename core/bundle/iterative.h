@@ -9,8 +9,20 @@ struct GroupFactor {
     double l[kSlots][kSlots];
 };
 
+/// The entry of a camera's own block that couples a source with one of the camera's slots.
+struct OwnTerm {
+    ReducedSystem system;
+
+    MAQUETTE_HD double operator()(int i, int slot) const {
+        const Source source = system.unknowns.sources[i];
+        const int column = system.unknowns.columnOfSlot[source.camera * kSlots + slot];
+        return column < 0 ? 0 : system.own(source.camera, source.column, column);
+    }
+};
+
 struct FactoriseGroups {
     ReducedSystem system;
+    SourceSums<OwnTerm> entries;
     Span<const int> groupStart;
     Span<GroupFactor> factors;
 
@@ -26,15 +38,9 @@ struct FactoriseGroups {
             }
     }
 
-    /// The unknowns of one group list the same cameras in the same order.
+    /// The unknowns of one group have the same cameras.
     MAQUETTE_HD double entry(int row, int column) const {
-        const UnknownView& unknowns = system.unknowns;
-        const int first = unknowns.sourceStart[row], offset = unknowns.sourceStart[column] - first;
-        double sum = 0;
-        for (int i = first; i < unknowns.sourceStart[row + 1]; ++i)
-            sum += system.own(unknowns.sources[i].camera, unknowns.sources[i].column,
-                              unknowns.sources[i + offset].column);
-        return sum;
+        return entries.of(row, system.unknowns.sources[system.unknowns.sourceStart[column]].slot);
     }
 };
 
@@ -101,18 +107,24 @@ struct SumProducts {
     }
 };
 
+struct ProductTerm {
+    Span<const Source> sources;
+    Span<const double> slotProducts;
+
+    MAQUETTE_HD double operator()(int i, int /*which*/) const {
+        return slotProducts[sources[i].camera * kSlots + sources[i].slot];
+    }
+};
+
 /// Completes the product, and adds up the curvature along the direction.
 struct GatherProduct {
     using Sum = Sums<double, 1>;
-    ReducedSystem system;
-    Span<const double> slotProducts;
+    Span<const double> damping;
+    SourceSums<ProductTerm> products;
     SearchVectors v;
 
     MAQUETTE_HD void operator()(int unknown, Sum& sum) const {
-        const UnknownView& unknowns = system.unknowns;
-        double product = system.damping[unknown] * v.direction[unknown];
-        for (int i = unknowns.sourceStart[unknown]; i < unknowns.sourceStart[unknown + 1]; ++i)
-            product += slotProducts[unknowns.sources[i].camera * kSlots + unknowns.sources[i].slot];
+        const double product = damping[unknown] * v.direction[unknown] + products.of(unknown, 0);
         v.product[unknown] = product;
         sum[0] += product * v.direction[unknown];
     }
@@ -137,6 +149,7 @@ private:
     Buffer<double> vectors_;
     Buffer<SlotValues<double>> segmentProducts_;
     Buffer<double> slotProducts_;
+    Buffer<double> sharedSums_;
     Buffer<Sums<double, 1>> total_;
 };
 

@@ -67,24 +67,28 @@ struct SumCameras {
     }
 };
 
-struct GatherGradient {
-    UnknownView unknowns;
+/// A source's share of the gradient, and of the unreduced diagonal.
+struct GradientTerm {
+    enum { kSlope, kDiagonal, kCount };
+    Span<const Source> sources;
     Span<const double> cameraSums;
+    BlockShape shape;
+
+    MAQUETTE_HD double operator()(int i, int which) const {
+        return cameraSums[std::size_t(sources[i].camera) * shape.sumsSize() + sources[i].column +
+                          (which == kSlope ? shape.gradientAt() : shape.diagonalAt())];
+    }
+};
+
+struct GatherGradient {
+    SourceSums<GradientTerm> sums;
     double dampingShare;
     Span<double> gradient;
     Span<double> damping;
 
     MAQUETTE_HD void operator()(int unknown) const {
-        double slope = 0, diagonal = 0;
-        for (int i = unknowns.sourceStart[unknown]; i < unknowns.sourceStart[unknown + 1]; ++i) {
-            const Source source = unknowns.sources[i];
-            const double* sums =
-                &cameraSums[std::size_t(source.camera) * unknowns.shape.sumsSize() + source.column];
-            slope += sums[unknowns.shape.gradientAt()];
-            diagonal += sums[unknowns.shape.diagonalAt()];
-        }
-        gradient[unknown] = slope;
-        damping[unknown] = dampingShare * maxOf(diagonal, kLeastDiagonal);
+        gradient[unknown] = sums.of(unknown, GradientTerm::kSlope);
+        damping[unknown] = dampingShare * maxOf(sums.of(unknown, GradientTerm::kDiagonal), kLeastDiagonal);
     }
 };
 

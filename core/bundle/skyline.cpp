@@ -1,8 +1,10 @@
 #include "core/bundle/skyline.h"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 
+#include "core/base/error.h"
 #include "core/base/launch.h"
 #include "core/bundle/lanes.h"
 
@@ -160,6 +162,11 @@ SkylineMatrix::SkylineMatrix(Backend& backend, SkylineShape shape)
       tiles_(backend, std::size_t(shape_.rowStart.back()) * kTileSize),
       diagonalFactors_(backend, firstTile_.size() * kTileSize),
       solution_(backend, firstTile_.size() * kTile) {
+    if (tiles_.size() > std::numeric_limits<int>::max())
+        throw Error({.code = "bad_problem",
+                     .subject = "bundle adjustment",
+                     .cause = "the cameras' matrix is too large to factorise",
+                     .remedy = "Set bundle.solver to auto or iterative."});
     std::vector<Vec2i> positions;
     std::vector<int> columnRows(shape_.columnStart.back()), next = shape_.columnStart;
     for (int row = 0; row < firstTile_.count(); ++row)
@@ -177,11 +184,17 @@ Span<const double> SkylineMatrix::solve() {
 }
 
 std::vector<double> SkylineMatrix::inverseDiagonal(const std::vector<int>& indices) const {
-    std::vector<double> tiles = tiles_.download(), factors = diagonalFactors_.download(),
-                        result(indices.size());
+    if (indices.empty()) return {};
+    // Only the rows from the first index on take part; for shared lenses those are the last one or two.
+    const int firstNeeded = shape_.rowStart[std::ranges::min(indices) / kTile];
+    const std::size_t skipped = std::size_t(firstNeeded) * kTileSize;
+    std::vector<double> tiles = tiles_.download(skipped, tiles_.size() - skipped),
+                        factors = diagonalFactors_.download(), result(indices.size());
+    std::vector<int> rowStart = shape_.rowStart;
+    for (int& start : rowStart) start -= firstNeeded;
     const SkylineView onHost{shape_.size,
                              {shape_.firstTile.data(), shape_.firstTile.size()},
-                             {shape_.rowStart.data(), shape_.rowStart.size()},
+                             {rowStart.data(), rowStart.size()},
                              {tiles.data(), tiles.size()},
                              {factors.data(), factors.size()}};
     parallelFor(indices.size(), [&](std::size_t i) { result[i] = inverseColumnSquared(onHost, indices[i]); });

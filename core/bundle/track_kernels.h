@@ -114,18 +114,22 @@ struct ListSightings {
     }
 };
 
-/// Sets bit b of row a for every two cameras a >= b with two observations of one point between them.
+/// Sets bit b of row a for every two cameras a >= b with two observations of one point between them, unless
+/// one has nothing free.
 struct MarkCovisible {
     TrackView tracks;
+    Span<const Camera<double>> cameras;
     int wordsPerRow;
     Span<unsigned> bits;
 
     MAQUETTE_HD void operator()(int observation) const {
+        if (cameras[tracks.cameraOf[observation]].freeSlots == 0) return;
         unsigned* row = &bits[std::size_t(tracks.cameraOf[observation]) * wordsPerRow];
         for (int other = tracks.pointStart[tracks.pointOf[observation]]; other < observation; ++other) {
             const int camera = tracks.cameraOf[other];
             const unsigned bit = 1U << camera % 32;
-            if ((peek(row[camera / 32]) & bit) == 0) fetchOr(row[camera / 32], bit);
+            if ((peek(row[camera / 32]) & bit) == 0 && cameras[camera].freeSlots != 0)
+                fetchOr(row[camera / 32], bit);
         }
     }
 

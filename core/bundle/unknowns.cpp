@@ -12,6 +12,7 @@ void addGroup(const Scene& scene, const std::vector<int>& cameras, unsigned slot
         for (const int camera : cameras) {
             const int column = std::popcount(scene.startCameras[camera].freeSlots & ((1U << slot) - 1));
             unknowns.ofSlot[camera * kSlots + slot] = unknowns.count();
+            unknowns.columnOfSlot[camera * kSlots + slot] = short(column);
             unknowns.sources.push_back({camera, short(slot), short(column)});
             unknowns.shape.width = maxOf(unknowns.shape.width, column + 1);
         }
@@ -36,6 +37,7 @@ Unknowns numberUnknowns(const BundleProblem& problem, const Scene& scene, const 
 
     Unknowns unknowns;
     unknowns.ofSlot.assign(order.size() * kSlots, -1);
+    unknowns.columnOfSlot.assign(order.size() * kSlots, -1);
     for (const int camera : order) {
         const bool shares = users[problem.cameras[camera].lens].size() > 1;
         addGroup(scene, {camera}, kPoseSlots | (shares ? 0 : ownSlots(camera)), unknowns);

@@ -83,6 +83,7 @@ __global__ void __launch_bounds__(kBlockSize) multiplyPairs(const __grid_constan
     const int own = blockIdx.x * (kBlockSize / kWarpSize) + threadIdx.x / kWarpSize;
     if (own >= tracks.cameraOf.count()) return;
     const int camera = tracks.cameraOf[own], stride = kernel.shape.stride, width = kernel.shape.width;
+    if (!kernel.index.hasRow(camera)) return;
     const int first = tracks.pointStart[tracks.pointOf[own]];
     auto* const blocks = reinterpret_cast<unsigned long long*>(kernel.blocks.data);
     for (int entry = threadIdx.x % kWarpSize; entry < width * width; entry += kWarpSize) {
@@ -91,13 +92,13 @@ __global__ void __launch_bounds__(kBlockSize) multiplyPairs(const __grid_constan
         const T rowScale = powerOfTwo(fixedPointExponent(kernel.cameraSums, kernel.shape, camera, row));
         const Vec3<T> a = Vec3<T>{left[0], left[stride], left[2 * stride]} * rowScale;
         for (int other = first; other < own; ++other) {
-            const int otherCamera = tracks.cameraOf[other];
+            const int otherCamera = tracks.cameraOf[other], block = kernel.index(camera, otherCamera);
+            if (block < 0) continue;
             const T* right = &kernel.couplings[std::size_t(other) * 3 * stride + column];
             const T scale =
                 powerOfTwo(fixedPointExponent(kernel.cameraSums, kernel.shape, otherCamera, column));
             const T product = dot(a, Vec3<T>{right[0], right[stride], right[2 * stride]}) * scale;
-            const std::size_t block = kernel.index(camera, otherCamera);
-            atomicAdd(blocks + block * kernel.shape.size() + row * stride + column,
+            atomicAdd(blocks + std::size_t(block) * kernel.shape.size() + row * stride + column,
                       static_cast<unsigned long long>(llrint(product)));
         }
     }

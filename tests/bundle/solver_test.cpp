@@ -3,6 +3,7 @@
 #include "core/base/parallel.h"
 #include "core/base/snapshot.h"
 #include "core/bundle/bundle.h"
+#include "core/bundle/patches.h"
 #include "tests/bundle/scenes.h"
 #include "tests/support/test.h"
 
@@ -291,6 +292,25 @@ private slots:
             squares += square((problem.lenses[0].lens.fx - truth.lenses[0].lens.fx) / deviation.focalPx);
         }
         QCOMPARE_LT(std::abs(std::sqrt(squares / kRuns) - 1), 0.3);
+    }
+
+    void patchesOverstateADeviationOnlyALittle() {
+        FETCH_BACKEND();
+        const BundleProblem whole =
+            makeScene({.cameras = 40, .points = 1500, .trackLength = 5, .free = {.focal = true, .k1 = true}});
+        const double exact = lensDeviations(backend, whole)[0].k1,
+                     parted = lensDeviations(backend, bundle::inPatches(whole, 20))[0].k1;
+        QCOMPARE_GT(parted, exact);
+        QCOMPARE_LT(parted, 2 * exact);
+    }
+
+    void aLongSceneIsFactorisedAndACompactOneIsNot() {
+        FETCH_BACKEND();
+        const auto solverFor = [&](const SceneSpec& spec) {
+            return BundleSolver(backend, makeScene(spec), {.precision = Precision::F32}).summary().solver;
+        };
+        QCOMPARE(solverFor({.cameras = 5000, .points = 20'000, .chain = true}), ReducedSolver::Direct);
+        QCOMPARE(solverFor({.cameras = 700, .points = 40, .trackLength = 600}), ReducedSolver::Iterative);
     }
 
     void aLensPriorActsAsOneMoreMeasurement() {
