@@ -225,11 +225,12 @@ std::vector<VerifiedPair> MatchBatch::results() {
     const std::vector<int> counts = keptCounts();
     const std::vector<Match> matches = listKept(counts).download();
     std::vector<VerifiedPair> results = geometries();
-    auto next = matches.begin();
-    for (std::size_t i = 0; i < results.size(); next += counts[i++]) {
+    std::vector<int> starts(counts.size());
+    std::exclusive_scan(counts.begin(), counts.end(), starts.begin(), 0);
+    parallelFor(results.size(), [&](std::size_t i) {
         results[i].pair.candidateCount = candidateCounts_.empty() ? counts[i] : candidateCounts_[i];
-        results[i].pair.inliers.assign(next, next + counts[i]);
-    }
+        results[i].pair.inliers.assign(matches.begin() + starts[i], matches.begin() + starts[i] + counts[i]);
+    });
     return results;
 }
 

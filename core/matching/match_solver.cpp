@@ -52,13 +52,13 @@ std::vector<Vec2i> allPairs(int photoCount) {
 std::vector<Vec2i> shortlistedPairs(Backend& backend, const std::vector<PreparedPhoto>& photos,
                                     HammingPath path) {
     const auto similar = retrieveSimilarPhotos(backend, photos, kShortlistLength, path);
-    std::set<std::pair<int, int>> sorted;
-    for (int photo = 0; photo < int(photos.size()); ++photo) {
-        for (const int other : similar[photo]) sorted.insert(std::minmax(photo, other));
-        for (int gap = 4; gap <= photo; gap *= 2) sorted.emplace(photo - gap, photo);
-    }
     std::vector<Vec2i> pairs;
-    for (const auto& [first, second] : sorted) pairs.push_back({first, second});
+    for (int photo = 0; photo < int(photos.size()); ++photo) {
+        for (const int other : similar[photo]) pairs.push_back({minOf(photo, other), maxOf(photo, other)});
+        for (int gap = 4; gap <= photo; gap *= 2) pairs.push_back({photo - gap, photo});
+    }
+    std::ranges::sort(pairs, {}, [](Vec2i pair) { return std::pair(pair.x, pair.y); });
+    pairs.erase(std::unique(pairs.begin(), pairs.end()), pairs.end());
     return pairs;
 }
 

@@ -1,10 +1,12 @@
 #include "core/matching/pair_planner.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
-#include "core/base/parallel.h"
+#include "core/base/launch.h"
 #include "core/base/partition.h"
+#include "core/proximity/shape_tree.h"
 
 namespace maquette {
 namespace {
@@ -28,25 +30,34 @@ struct Sharing {
 
 /// For each two neighbours of `centre`, how many of its keypoints both have matched.
 std::vector<Sharing> sharingThrough(int centre, const std::vector<const PhotoPair*>& links) {
-    std::vector<std::vector<int>> linksOfKeypoint;
-    for (std::size_t link = 0; link < links.size(); ++link) {
-        for (const Match& match : links[link]->inliers) {
-            const std::size_t keypoint = links[link]->first == centre ? match.first : match.second;
-            if (keypoint >= linksOfKeypoint.size()) linksOfKeypoint.resize(keypoint + 1);
-            linksOfKeypoint[keypoint].push_back(int(link));
+    constexpr int kBits = 64;
+    const auto keypointOf = [centre](const PhotoPair* link, Match match) {
+        return link->first == centre ? match.first : match.second;
+    };
+    int words = 0;
+    for (const PhotoPair* link : links)
+        for (const Match match : link->inliers) words = maxOf(words, keypointOf(link, match) / kBits + 1);
+    std::vector<std::uint64_t> matched(links.size() * words);
+    for (std::size_t link = 0; link < links.size(); ++link)
+        for (const Match match : links[link]->inliers) {
+            const int keypoint = keypointOf(links[link], match);
+            matched[link * words + keypoint / kBits] |= std::uint64_t{1} << keypoint % kBits;
         }
-    }
-    std::vector<int> counts(square(links.size()));
-    for (const std::vector<int>& seenBy : linksOfKeypoint)
-        for (std::size_t i = 0; i < seenBy.size(); ++i)
-            for (std::size_t j = 0; j < i; ++j) ++counts[seenBy[i] * links.size() + seenBy[j]];
+    const auto inBoth = [&](std::size_t first, std::size_t second) {
+        int count = 0;
+        vectorised([&] {
+            for (int i = 0; i < words; ++i)
+                count += std::popcount(matched[first * words + i] & matched[second * words + i]);
+        });
+        return count;
+    };
     const auto neighbour = [&](std::size_t link) {
         return links[link]->first + links[link]->second - centre;
     };
     std::vector<Sharing> sharing;
     for (std::size_t i = 0; i < links.size(); ++i)
         for (std::size_t j = 0; j < i; ++j)
-            if (const int count = counts[i * links.size() + j]; count > 0)
+            if (const int count = inBoth(i, j); count > 0)
                 sharing.push_back({neighbour(i), neighbour(j), count});
     return sharing;
 }
@@ -69,6 +80,48 @@ std::vector<int> groupsOf(int photoCount, const std::vector<PhotoPair>& linked) 
     std::vector<int> groups(photoCount);
     for (int photo = 0; photo < photoCount; ++photo) groups[photo] = sets.rootOf(photo);
     return groups;
+}
+
+/// Collects the places that are nearest to one of them; see `ShapeView::visit`.
+struct NearbySearch {
+    const proximity::ShapeView& places;
+    int own = 0;
+    float squaredReach = HUGE_VALF;
+    std::vector<std::pair<float, int>> nearest;
+
+    void operator()(int item) {
+        const std::pair found(squaredNorm(places.corners[item] - places.corners[own]),
+                              int(places.given[item]));
+        if (item == own || found.first > squaredReach) return;
+        nearest.insert(std::ranges::lower_bound(nearest, found), found);
+        if (nearest.size() < kNearby) return;
+        nearest.resize(kNearby);
+        // Strictly nearer, or a receiver that is stuck would make every photo visit all the others.
+        squaredReach = std::nextafter(nearest.back().first, -HUGE_VALF);
+    }
+};
+
+/// For each photo that has a position, those nearest to it.
+std::vector<std::vector<int>> nearbyPhotos(const std::vector<std::optional<Vec3d>>& positions) {
+    std::vector<int> located;
+    std::vector<Vec3f> offsets;
+    for (int photo = 0; photo < int(positions.size()); ++photo) {
+        if (!positions[photo]) continue;
+        located.push_back(photo);
+        offsets.push_back((*positions[photo] - *positions[located.front()]).as<float>());
+    }
+    std::vector<std::vector<int>> nearby(positions.size());
+    if (located.empty()) return nearby;
+    const std::unique_ptr<Backend> host = makeCpuBackend();
+    const proximity::ShapeTree tree(*host, Buffer<Vec3f>(*host, offsets), {});
+    const proximity::ShapeView places = tree.view();
+    for (int item = 0; item < int(located.size()); ++item) {
+        NearbySearch search{places, item};
+        places.visit(places.corners[item], search);
+        for (const auto& [distance, place] : search.nearest)
+            nearby[located[places.given[item]]].push_back(located[place]);
+    }
+    return nearby;
 }
 
 }  // namespace
@@ -105,16 +158,6 @@ void PairPlanner::proposeBestUntried(int photo, std::vector<Partner> partners, i
         if (count > 0 && propose(photo, partner.photo)) --count;
 }
 
-void PairPlanner::proposeNearby(int photo) {
-    if (!positions_[photo]) return;
-    std::vector<Partner> partners;
-    for (int other = 0; other < photoCount(); ++other)
-        if (other != photo && positions_[other])
-            partners.push_back({-squaredNorm(*positions_[other] - *positions_[photo]), other});
-    keepBest(partners, kNearby);
-    for (const Partner& partner : partners) propose(photo, partner.photo);
-}
-
 // The best partners in a dense capture are so close that they show no depth.
 void PairPlanner::proposeDistant(int photo) {
     const std::vector<Partner>& partners = screened_[photo];
@@ -125,12 +168,13 @@ void PairPlanner::proposeDistant(int photo) {
 }
 
 std::vector<Vec2i> PairPlanner::firstRound() {
+    const std::vector<std::vector<int>> nearby = nearbyPhotos(positions_);
     for (int photo = 0; photo < photoCount(); ++photo) {
         keepBest(screened_[photo], kRemembered);
         for (int i = 0; i < std::min(kFromScreen, int(screened_[photo].size())); ++i)
             propose(photo, screened_[photo][i].photo);
         for (int other = std::max(0, photo - kInFileOrder); other < photo; ++other) propose(photo, other);
-        proposeNearby(photo);
+        for (const int other : nearby[photo]) propose(photo, other);
         proposeDistant(photo);
     }
     return takeRound();

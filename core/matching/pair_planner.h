@@ -36,7 +36,6 @@ private:
     /// Returns false if the pair was proposed before.
     bool propose(int photo, int other);
     void proposeBestUntried(int photo, std::vector<Partner> partners, int count);
-    void proposeNearby(int photo);
     void proposeDistant(int photo);
     void proposeThroughNeighbours(const std::vector<PhotoPair>& linked);
     void proposeBridges(const std::vector<PhotoPair>& linked);

@@ -1,9 +1,13 @@
 #include "core/matching/retrieval.h"
 
 #include <algorithm>
+#include <bit>
+#include <span>
+#include <unordered_map>
 
 #include "core/base/launch.h"
 #include "core/base/random.h"
+#include "core/matching/retrieval_kernels.h"
 
 namespace maquette {
 namespace {
@@ -12,87 +16,63 @@ constexpr int kFeaturesPerPhoto = 1024;
 /// The vocabulary grows with the capture, so that a word has about this many features.
 constexpr int kFeaturesPerWord = 128;
 constexpr int kMostWords = 1 << 16;
-/// A word of repeated texture has far more features; each is compared with an even sample of this many.
-constexpr std::size_t kMostComparisons = 1024;
-/// A feature votes for the photos of this many of its nearest neighbours.
-constexpr std::size_t kVotesPerFeature = 12;
+/// Their votes take 25 MB.
+constexpr int kPhotosInABatch = 256;
 
 /// The most important descriptors of all photos, numbered through them.
 struct Descriptors {
-    int length = 0;  ///< Of one, in 32-bit words.
-    std::vector<std::uint32_t> values;
-    std::vector<int> photoOf;
+    int length = 0;              ///< Of one, in 32-bit words.
     std::vector<int> starts{0};  ///< Of each photo, and the end.
+    Buffer<std::uint32_t> values;
+    Buffer<int> photoOf;
 
-    explicit Descriptors(const std::vector<PreparedPhoto>& photos) {
+    Descriptors(Backend& backend, const std::vector<PreparedPhoto>& photos) {
+        std::vector<int> owners;
         for (const PreparedPhoto& photo : photos) {
-            const int taken = minOf(photo.points.count(), kFeaturesPerPhoto);
-            if (taken > 0) length = photo.features->descriptorBits / 32;
-            const auto own = photo.features->descriptors.download(0, std::size_t(taken) * length);
-            values.insert(values.end(), own.begin(), own.end());
-            photoOf.insert(photoOf.end(), taken, int(starts.size()) - 1);
-            starts.push_back(count());
+            if (!photo.points.empty()) length = photo.features->descriptorBits / 32;
+            owners.insert(owners.end(), minOf(photo.points.count(), kFeaturesPerPhoto),
+                          int(starts.size()) - 1);
+            starts.push_back(int(owners.size()));
         }
+        photoOf = {backend, owners};
+        values = {backend, owners.size() * length};
+        for (std::size_t i = 0; i < photos.size(); ++i)
+            if (const std::size_t taken = starts[i + 1] - starts[i]; taken > 0)
+                backend.copy(values.span().data + std::size_t(starts[i]) * length,
+                             photos[i].features->descriptors.span().data,
+                             taken * length * sizeof(std::uint32_t));
     }
 
-    [[nodiscard]] int count() const { return int(photoOf.size()); }
-    [[nodiscard]] const std::uint32_t* at(int feature) const {
-        return &values[std::size_t(feature) * length];
-    }
+    [[nodiscard]] int count() const { return starts.back(); }
 };
 
 /// Each feature's visual word: the nearest of a random sample of the capture's own descriptors.
-std::vector<int> findWords(Backend& backend, const std::vector<PreparedPhoto>& photos, const Descriptors& all,
-                           HammingPath path) {
-    const int wordCount = clampTo(all.count() / kFeaturesPerWord, 1, kMostWords);
-    std::vector<std::uint32_t> sample;
+Buffer<BestTwo> findWords(Backend& backend, const Descriptors& all, int wordCount, HammingPath path) {
+    std::vector<int> sample(wordCount);
     Random random(1);
-    for (int word = 0; word < wordCount; ++word) {
-        const std::uint32_t* chosen = all.at(random.below(all.count()));
-        sample.insert(sample.end(), chosen, chosen + all.length);
-    }
-    const Buffer<std::uint32_t> vocabulary(backend, sample);
+    for (int& feature : sample) feature = random.below(all.count());
+    const Buffer<int> chosen(backend, sample);
+    Buffer<std::uint32_t> vocabulary(backend, sample.size() * all.length);
+    forEach(backend, vocabulary.count(), PickWords{all.values, chosen, all.length, vocabulary});
     Buffer<BestTwo> nearest(backend, all.count());
-    for (std::size_t first = 0; first < photos.size(); first += FindNearest::kMaxSearches) {
-        std::vector<Search> searches;
-        for (std::size_t i = first; i < photos.size() && i - first < FindNearest::kMaxSearches; ++i)
-            searches.push_back({photos[i].features->descriptors.span().data, nullptr, vocabulary.span().data,
-                                nearest.span().data + all.starts[i], all.starts[i + 1] - all.starts[i],
-                                wordCount});
-        const Buffer<Search> batch(backend, searches);
-        runTuned(backend, FindNearest{batch, 32 * all.length, kFeaturesPerPhoto, path});
-    }
-    std::vector<int> words;
-    for (const BestTwo& found : nearest.download()) words.push_back(found.best.index);
-    return words;
+    const Buffer<Search> search(backend,
+                                std::vector<Search>{{all.values.span().data, nullptr, vocabulary.span().data,
+                                                     nearest.span().data, all.count(), wordCount}});
+    runTuned(backend, FindNearest{search, 32 * all.length, all.count(), path});
+    return nearest;
 }
 
-/// Among `members`, the nearest features of other photos, nearest first. Their `index` is the photo.
-void findNeighbours(const Descriptors& all, int feature, const std::vector<int>& members,
-                    std::vector<Neighbour>& neighbours) {
-    neighbours.clear();
-    for (std::size_t i = 0; i < members.size(); i += ceilDiv(members.size(), kMostComparisons)) {
-        const int other = members[i], photo = all.photoOf[other];
-        if (photo == all.photoOf[feature]) continue;
-        const int distance = hammingDistance(all.at(feature), all.at(other), all.length);
-        // A photo counts once, however often it shows the same pattern.
-        if (!neighbours.empty() && neighbours.back().index == photo)
-            neighbours.back().distance = minOf(neighbours.back().distance, distance);
-        else
-            neighbours.push_back({photo, distance});
-    }
-    const auto kept = std::ptrdiff_t(minOf(neighbours.size(), kVotesPerFeature + 1));
-    std::partial_sort(neighbours.begin(), neighbours.begin() + kept, neighbours.end(),
-                      [](Neighbour a, Neighbour b) { return a.nearerThan(b); });
-    neighbours.resize(kept);
-}
-
-std::vector<int> mostVoted(const std::vector<std::int64_t>& votes, int count) {
-    std::vector<int> photos;
-    for (int photo = 0; photo < int(votes.size()); ++photo)
-        if (votes[photo] > 0) photos.push_back(photo);
-    std::stable_sort(photos.begin(), photos.end(), [&](int a, int b) { return votes[a] > votes[b]; });
-    photos.resize(minOf(photos.size(), std::size_t(count)));
+std::vector<int> mostVoted(std::span<const FeatureVotes> ofFeatures, int count) {
+    std::unordered_map<int, std::int64_t> totals;
+    for (const FeatureVotes& votes : ofFeatures)
+        for (int i = 0; i < FeatureVotes::kCount && votes.weights[i] > 0; ++i)
+            totals[votes.photos[i]] += votes.weights[i];
+    std::vector<std::pair<std::int64_t, int>> ranking;
+    ranking.reserve(totals.size());
+    for (const auto& [photo, total] : totals) ranking.emplace_back(-total, photo);
+    std::vector<int> photos(minOf(ranking.size(), std::size_t(count)));
+    std::ranges::partial_sort(ranking, ranking.begin() + std::ssize(photos));
+    for (std::size_t i = 0; i < photos.size(); ++i) photos[i] = ranking[i].second;
     return photos;
 }
 
@@ -102,23 +82,28 @@ std::vector<std::vector<int>> retrieveSimilarPhotos(Backend& backend,
                                                     const std::vector<PreparedPhoto>& photos, int count,
                                                     HammingPath path) {
     std::vector<std::vector<int>> similar(photos.size());
-    const Descriptors all(photos);
+    const Descriptors all(backend, photos);
     if (all.count() == 0) return similar;
-    const std::vector<int> words = findWords(backend, photos, all, path);
-    std::vector<std::vector<int>> members(kMostWords);
-    for (int feature = 0; feature < all.count(); ++feature) members[words[feature]].push_back(feature);
+    const int wordCount = clampTo(all.count() / kFeaturesPerWord, 1, kMostWords);
+    const Buffer<BestTwo> words = findWords(backend, all, wordCount, path);
+    Buffer<std::uint64_t> keys(backend, all.count());
+    Buffer<std::uint32_t> members(backend, all.count()), wordStarts(backend, wordCount + 1);
+    wordStarts.fillBytes(0);
+    forEach(backend, all.count(), KeyByWord{words, keys, members, wordStarts});
+    backend.sortByKey(keys, members, int(std::bit_width(unsigned(wordCount))));
+    backend.exclusiveScan(wordStarts);
 
-    parallelFor(photos.size(), [&](std::size_t photo) {
-        std::vector<std::int64_t> votes(photos.size());
-        std::vector<Neighbour> neighbours;
-        for (int feature = all.starts[photo]; feature < all.starts[photo + 1]; ++feature) {
-            vectorised([&] { findNeighbours(all, feature, members[words[feature]], neighbours); });
-            // A vote weighs by its lead over the last neighbour, which stands for chance.
-            for (const Neighbour& neighbour : neighbours)
-                votes[neighbour.index] += square(neighbours.back().distance - neighbour.distance);
-        }
-        similar[photo] = mostVoted(votes, count);
-    });
+    for (int first = 0; first < int(photos.size()); first += kPhotosInABatch) {
+        const int end = minOf(first + kPhotosInABatch, int(photos.size())), offset = all.starts[first];
+        Buffer<FeatureVotes> cast(backend, all.starts[end] - offset);
+        forEach(backend, cast.count(),
+                CastVotes{all.values, all.length, all.photoOf, words, wordStarts, members, offset, cast});
+        const std::vector<FeatureVotes> votes = cast.download();
+        parallelFor(end - first, [&](std::size_t place) {
+            const int begin = all.starts[first + place], length = all.starts[first + place + 1] - begin;
+            similar[first + place] = mostVoted(std::span(votes).subspan(begin - offset, length), count);
+        });
+    }
     return similar;
 }
 

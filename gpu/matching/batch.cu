@@ -1,4 +1,5 @@
 #include "core/matching/guided_kernels.h"
+#include "core/matching/retrieval_kernels.h"
 #include "core/matching/snapshot_kernels.h"
 #include "gpu/runtime/kernels.cuh"
 
@@ -17,6 +18,8 @@ const KernelSet kKernels{
     perQuery<TestReturn>(),          perQuery<SetStillAside>(),     perQuery<TestGeometry>(),
     perQuery<SettleWeakPairs>(),     perQuery<FindNearestInBand>(), perQuery<AdoptGuided>(),
     perElement<ClearInlierCounts>(), perElement<DescribeMatches>()};
+
+const KernelSet kRetrievalKernels{perElement<PickWords>(), perElement<KeyByWord>(), perElement<CastVotes>()};
 
 }  // namespace
 }  // namespace maquette
