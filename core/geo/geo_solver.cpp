@@ -132,17 +132,26 @@ private:
         adjustThen(mayTravel_ ? &Work::tryTravel : next);
     }
 
+    void swapCameras(SparseModel& other) {
+        std::swap(state_.model.lenses, other.lenses);
+        std::swap(state_.model.photos, other.photos);
+    }
+
     void tryTravel() {
         next_ = afterTrial_;
-        std::optional<SparseModel> moving = sfm::withTravel(state_.model, survey_.timesS, focalIsGiven_);
+        std::optional<SparseModel> moving =
+            sfm::withTravel({state_.model.lenses, state_.model.photos}, survey_.timesS, focalIsGiven_);
         if (!moving) return;
-        atRest_ = {std::exchange(state_.model, std::move(*moving)), geo::misfitOf(problem_)};
+        atRest_ = {std::move(*moving), geo::misfitOf(problem_)};
+        swapCameras(atRest_.first);
         adjustThen(&Work::judgeTravel);
     }
 
     void judgeTravel() {
-        if (!geo::isTravelShown(atRest_.second, geo::misfitOf(problem_), state_.model))
-            state_.model = std::move(atRest_.first);
+        if (!geo::isTravelShown(atRest_.second, geo::misfitOf(problem_), state_.model)) {
+            swapCameras(atRest_.first);
+            geo::intersectAll(state_.model);
+        }
         next_ = afterTrial_;
     }
 
@@ -406,7 +415,7 @@ private:
     std::vector<Warning> flightWarnings_;  ///< They count only if the GPS is used.
     std::vector<Finding> findings_;
     Phase next_ = nullptr, afterTrial_ = nullptr;
-    std::pair<SparseModel, geo::SurveyMisfit> atRest_;  ///< While travel is on trial.
+    std::pair<SparseModel, geo::SurveyMisfit> atRest_;  ///< While travel is on trial; no points.
     float progress_ = 0;
     int gpsAdjustments_ = 0;
     BundleProblem problem_;

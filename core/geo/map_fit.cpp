@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/parallel.h"
 #include "core/base/random.h"
 #include "core/sfm/similarity_fit.h"
 
@@ -72,19 +73,18 @@ double typicalError(const std::vector<Landmark>& landmarks, const Similarity& fi
 /// Rousseeuw's least median of squares.
 Similarity robustStart(const std::vector<Landmark>& landmarks, const Upright& upright,
                        const MapFitOptions& options) {
-    Similarity best = fitUpright(landmarks, upright, options.leastDeviationM);
-    double bestError = typicalError(landmarks, best);
+    const Similarity ofAll = fitUpright(landmarks, upright, options.leastDeviationM);
+    std::vector<std::pair<double, Similarity>> fits(kTrials + 1, {typicalError(landmarks, ofAll), ofAll});
     const int count = int(landmarks.size());
-    for (int trial = 0; trial < kTrials; ++trial) {
-        Random random(7, trial);
+    parallelFor(kTrials, [&](std::size_t trial) {
+        Random random(7, std::uint32_t(trial));
         const int a = random.below(count), b = random.below(count), c = random.below(count);
-        if (a == b || b == c || a == c) continue;
+        if (a == b || b == c || a == c) return;
         const Similarity fit =
             fitUpright({landmarks[a], landmarks[b], landmarks[c]}, upright, options.leastDeviationM);
-        if (const double error = typicalError(landmarks, fit); fit.scale > 0 && error < bestError)
-            best = fit, bestError = error;
-    }
-    return best;
+        if (fit.scale > 0) fits[trial + 1] = {typicalError(landmarks, fit), fit};
+    });
+    return std::ranges::min(fits, {}, &std::pair<double, Similarity>::first).second;
 }
 
 void measure(const std::vector<Landmark>& agreeing, MapFit& fit) {

@@ -8,6 +8,7 @@
 #include "core/base/transform.h"
 #include "core/geo/intersection.h"
 #include "core/sfm/flight_lines.h"
+#include "core/sfm/scene.h"
 
 namespace maquette::geo {
 namespace {
@@ -20,26 +21,25 @@ constexpr double kLargestMarkError = 0.01;
 constexpr double kReadoutDeviationS = 0.5;
 
 /// Long tracks first, until each part of each photo has its share.
-std::vector<const TiePoint*> drawPoints(const SparseModel& model) {
+std::vector<int> drawPoints(const SparseModel& model) {
     constexpr int kGrid = 6;
     const int perCell = maxOf(kFewestPerPhoto, kObservationBudget / model.placedCount()) / (kGrid * kGrid);
-    std::vector<const TiePoint*> points;
-    for (const TiePoint& point : model.points) points.push_back(&point);
-    std::stable_sort(points.begin(), points.end(),
-                     [](const TiePoint* a, const TiePoint* b) { return a->track.size() > b->track.size(); });
-    std::vector<int> counts(model.photos.size() * kGrid * kGrid);
+    std::map<std::size_t, std::vector<int>, std::greater<>> byLength;
+    for (int point = 0; point < int(model.points.size()); ++point)
+        byLength[model.points[point].track.size()].push_back(point);
+    std::vector<int> counts(model.photos.size() * kGrid * kGrid), drawn;
     const auto countAt = [&](const Observation& seen) -> int& {
-        const Lensd& lens = model.lensOf(seen.photo);
-        const int column = clampTo(int(seen.pixel.x * kGrid / float(lens.width)), 0, kGrid - 1);
-        const int row = clampTo(int(seen.pixel.y * kGrid / float(lens.height)), 0, kGrid - 1);
-        return counts[(seen.photo * kGrid + row) * kGrid + column];
+        return counts[seen.photo * kGrid * kGrid +
+                      sfm::gridCellOf(seen.pixel, model.lensOf(seen.photo), kGrid)];
     };
-    std::vector<const TiePoint*> drawn;
-    for (const TiePoint* point : points) {
-        const auto isShort = [&](const Observation& seen) { return countAt(seen) < perCell; };
-        if (std::none_of(point->track.begin(), point->track.end(), isShort)) continue;
-        for (const Observation& seen : point->track) ++countAt(seen);
-        drawn.push_back(point);
+    for (const auto& [length, points] : byLength) {
+        for (const int point : points) {
+            const std::vector<Observation>& track = model.points[point].track;
+            if (std::ranges::none_of(track, [&](const Observation& seen) { return countAt(seen) < perCell; }))
+                continue;
+            for (const Observation& seen : track) ++countAt(seen);
+            drawn.push_back(point);
+        }
     }
     return drawn;
 }
@@ -108,7 +108,7 @@ std::vector<Landmark> SurveyedModel::gpsLandmarks() const {
     return landmarks;
 }
 
-BundleProblem SurveyedModel::problem(bool focalIsGiven) const {
+BundleProblem SurveyedModel::problem(bool focalIsGiven) {
     BundleProblem problem;
     // Over flat ground GPS says nothing about the focal length, but control points below the photos do.
     for (const Lensd& lens : model.lenses)
@@ -128,7 +128,8 @@ BundleProblem SurveyedModel::problem(bool focalIsGiven) const {
     findFamilies(problem.lenses);
     for (const PhotoPose& photo : model.photos)
         problem.cameras.push_back({photo.cameraFromWorld, photo.lens});
-    for (const TiePoint* point : drawPoints(model)) addPoint(problem, point->position, point->track);
+    if (drawn.empty()) drawn = drawPoints(model);
+    for (const int point : drawn) addPoint(problem, model.points[point].position, model.points[point].track);
     for (std::size_t i = 0; i < fixes.size(); ++i)
         problem.cameraPriors.push_back(
             {fixes[i].photo, fixes[i].position, deviationOf(gpsDeviationsM.at(i), fixes[i].hasHeight)});

@@ -13,13 +13,14 @@ struct SurveyedModel {
     std::vector<Vec3d> gpsDeviationsM;  ///< For each of the fixes, once they are weighed.
     std::vector<ControlPoint> control;
     double controlDeviationM = 0;
+    std::vector<int> drawn;  ///< The tie points that `problem` takes, once it has chosen them.
 
     /// Moves the model alone.
     void move(const Similarity& newFromOld);
     [[nodiscard]] std::vector<Landmark> gpsLandmarks() const;
 
     /// The bundle adjustment that reconciles them. It takes a share of the tie points.
-    [[nodiscard]] BundleProblem problem(bool focalIsGiven) const;
+    [[nodiscard]] BundleProblem problem(bool focalIsGiven);
     void apply(const BundleProblem& solved);
 };
 

@@ -1,5 +1,8 @@
 #include "core/sfm/absolute_pose.h"
 
+#include <optional>
+
+#include "core/base/launch.h"
 #include "core/base/random.h"
 #include "core/base/statistics.h"
 #include "core/sfm/least_squares.h"
@@ -15,15 +18,21 @@ Vec2d residualPx(const AbsolutePose& pose, const Landmark& landmark) {
     return pose.lens.faces(inCamera) ? pose.lens.residual(inCamera, landmark.pixel) : Vec2d{1e6, 1e6};
 }
 
-AbsolutePose judged(AbsolutePose pose, const std::vector<Landmark>& landmarks, double maxErrorPx) {
-    pose.inlierCount = 0;
-    pose.score = 0;
-    for (const Landmark& landmark : landmarks) {
-        const double error = squaredNorm(residualPx(pose, landmark)) / square(maxErrorPx);
-        if (!(error < 1)) continue;
-        ++pose.inlierCount;
-        pose.score += 1 - error;
-    }
+/// It stops counting once the score cannot reach `toBeat`.
+AbsolutePose judged(AbsolutePose pose, const std::vector<Landmark>& landmarks, double maxErrorPx,
+                    double toBeat = 0) {
+    vectorised([&] {
+        int inliers = 0;
+        double score = 0;
+        for (std::size_t i = 0; i < landmarks.size() && score + double(landmarks.size() - i) > toBeat; ++i) {
+            const double error = squaredNorm(residualPx(pose, landmarks[i])) / square(maxErrorPx);
+            if (!(error < 1)) continue;
+            ++inliers;
+            score += 1 - error;
+        }
+        pose.inlierCount = inliers;
+        pose.score = score;
+    });
     return pose;
 }
 
@@ -39,8 +48,10 @@ AbsolutePose refined(const AbsolutePose& start, const std::vector<Landmark>& lan
                             options.findFocal ? zoomed(pose.lens, std::exp(step[6])) : pose.lens};
     };
     const auto residual = [&](const AbsolutePose& pose, int i) { return residualPx(pose, near[i]); };
-    return judged(minimize<7>(start, int(near.size()), moved, residual, options.maxErrorPx / 2, 6), landmarks,
-                  options.maxErrorPx);
+    AbsolutePose best;
+    vectorised(
+        [&] { best = minimize<7>(start, int(near.size()), moved, residual, options.maxErrorPx / 2, 6); });
+    return judged(best, landmarks, options.maxErrorPx);
 }
 
 /// How many samples of three hold one free of outliers, but for once in ten thousand times.
@@ -58,17 +69,21 @@ AbsolutePose search(const std::vector<Landmark>& landmarks, const Lensd& lens,
     Random random(options.seed);
     AbsolutePose best{.lens = lens};
     double bestRawScore = 3;
-    for (int trial = 0; trial < options.maxTrials; ++trial) {
-        if (trial >= kMinTrials && trial > trialsFor(best.inlierCount, count)) break;
+    std::optional<AbsolutePose> unrefined;
+    for (int trial = 1; trial <= options.maxTrials; ++trial) {
         const int a = random.below(count), b = random.below(count), c = random.below(count);
         const std::array points{landmarks[a].position, landmarks[b].position, landmarks[c].position};
         for (const Rigid3d& pose : solveP3p({rays[a], rays[b], rays[c]}, points)) {
-            const AbsolutePose raw = judged({pose, lens}, landmarks, options.maxErrorPx);
-            if (raw.score <= bestRawScore) continue;
-            bestRawScore = raw.score;
-            for (const AbsolutePose& candidate : {raw, refined(raw, landmarks, options)})
-                if (candidate.score > best.score) best = candidate;
+            const AbsolutePose raw = judged({pose, lens}, landmarks, options.maxErrorPx, bestRawScore);
+            if (raw.score > bestRawScore) bestRawScore = unrefined.emplace(raw).score;
         }
+        // The first trials beat each other all the time, so only the best of them is refined.
+        if (trial < minOf(kMinTrials, options.maxTrials)) continue;
+        if (unrefined)
+            for (const AbsolutePose& candidate : {*unrefined, refined(*unrefined, landmarks, options)})
+                if (candidate.score > best.score) best = candidate;
+        unrefined.reset();
+        if (trial > trialsFor(best.inlierCount, count)) break;
     }
     return best;
 }

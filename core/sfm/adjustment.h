@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "core/bundle/options.h"
-#include "core/sfm/scene.h"
+#include "core/sfm/strands.h"
 
 namespace maquette::sfm {
 
@@ -13,16 +13,23 @@ struct AdjustmentPlan {
     int iterations = 0;
     double costTolerance = 0;
     std::vector<int> moving;  ///< Unless empty, the other photos and the lenses are held.
+    /// If they have been drawn already. They last until the scene is triangulated again.
+    std::shared_ptr<const Strands> strands;
 };
 
-/// A bundle adjustment problem drawn from a scene. Its cameras are numbered as the photos are.
+/// A bundle adjustment problem drawn from a scene.
 struct Adjustment {
     BundleProblem problem;
     BundleOptions options;
     std::vector<int> tracks;  ///< For each point of the problem. A long track can have several.
+    std::vector<int> photos;  ///< For each of its cameras.
 };
 
+/// Its cameras are numbered as the photos are.
 [[nodiscard]] Adjustment adjustmentOf(const Scene& scene, const AdjustmentPlan& plan);
+/// Leaves only the cameras that see a point, so that adjusting a few costs the same in a scene of any size.
+/// Requires a problem without priors on cameras.
+void dropIdleCameras(Adjustment& adjustment);
 
 /// The points that were not drawn stay where they were, until the scene is triangulated again.
 void apply(const Adjustment& adjustment, Scene& scene);

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <set>
+#include <span>
 
 #include "core/base/listing.h"
+#include "core/base/parallel.h"
 #include "core/base/statistics.h"
 #include "core/base/text.h"
 #include "core/sfm/links.h"
@@ -24,6 +26,8 @@ struct Cell {
     Vec2d sum;
     double squares = 0;
     int count = 0;
+
+    void operator+=(const Cell& other) { sum += other.sum, squares += other.squares, count += other.count; }
 };
 
 /// By an analysis of variance over a grid: what the cells' means have beyond chance, against the scatter
@@ -42,27 +46,33 @@ struct Variances {
 };
 
 void weighResiduals(const SparseModel& model, Evidence& evidence) {
-    std::vector<std::array<Cell, std::size_t{kGrid} * kGrid>> cells(model.photos.size());
+    // Each part has sums of its own, so that their order does not depend on the threads.
+    constexpr std::size_t kParts = 16, kCells = std::size_t{kGrid} * kGrid;
     std::vector<float> errors;
     for (const TiePoint& point : model.points)
         if (point.track.size() >= 3) errors.push_back(point.errorPx);
     evidence.errorPx = median(std::move(errors));
-    for (const TiePoint& point : model.points) {
-        if (point.track.size() < 3) continue;
-        for (const Observation& seen : point.track) {
-            const Lensd& lens = model.lensOf(seen.photo);
-            Vec2d residual = lens.residual(model.photos[seen.photo].cameraFromWorld * point.position,
-                                           seen.pixel.as<double>());
-            // Large blobs and near misses would drown the rest.
-            residual = residual * minOf(1.0, 2 * evidence.errorPx / (norm(residual) + 1e-12));
-            const auto step = [](float at, int side) {
-                return clampTo(int(at * kGrid / float(side)), 0, kGrid - 1);
-            };
-            Cell& cell =
-                cells[seen.photo][step(seen.pixel.y, lens.height) * kGrid + step(seen.pixel.x, lens.width)];
-            cell = {cell.sum + residual, cell.squares + squaredNorm(residual), cell.count + 1};
+    std::vector<std::vector<Cell>> parts(kParts);
+    const std::size_t grain = model.points.size() / kParts + 1;
+    parallelRanges(model.points.size(), grain, [&](std::size_t begin, std::size_t end) {
+        std::vector<Cell>& cells = parts[begin / grain];
+        cells.resize(model.photos.size() * kCells);
+        for (const TiePoint& point : std::span(model.points).subspan(begin, end - begin)) {
+            if (point.track.size() < 3) continue;
+            for (const Observation& seen : point.track) {
+                const Lensd& lens = model.lensOf(seen.photo);
+                Vec2d residual = lens.residual(model.photos[seen.photo].cameraFromWorld * point.position,
+                                               seen.pixel.as<double>());
+                // Large blobs and near misses would drown the rest.
+                residual = residual * minOf(1.0, 2 * evidence.errorPx / (norm(residual) + 1e-12));
+                cells[seen.photo * kCells + sfm::gridCellOf(seen.pixel, lens, kGrid)] +=
+                    {residual, squaredNorm(residual), 1};
+            }
         }
-    }
+    });
+    std::vector<std::array<Cell, kCells>> cells(model.photos.size());
+    for (const std::vector<Cell>& part : parts)
+        for (std::size_t i = 0; i < part.size(); ++i) cells[i / kCells][i % kCells] += part[i];
     Variances all;
     for (int photo = 0; photo < int(cells.size()); ++photo) {
         Variances own;
@@ -127,15 +137,20 @@ Finding focalFinding(double doubt) {
 
 Evidence weigh(const SparseModel& model, const SfmInput& input) {
     Evidence evidence{.placed = model.placedCount()};
-    std::vector<double> misfits;
-    for (const int link : backboneOf(input)) {
+    std::vector<int> links = backboneOf(input);
+    std::erase_if(links, [&](int link) {
         const PhotoPair& pair = input.pairs[link];
-        if (!model.photos[pair.first].placed || !model.photos[pair.second].placed ||
-            pair.inliers.size() < kFewestTellingMatches)
-            continue;
-        misfits.push_back(misfitOf(model, input, pair));
-        if (contradicts(model, input, pair)) evidence.contradicted.push_back(link);
-    }
+        return !model.photos[pair.first].placed || !model.photos[pair.second].placed ||
+               pair.inliers.size() < kFewestTellingMatches;
+    });
+    std::vector<double> misfits(links.size());
+    std::vector<std::uint8_t> isContradicted(links.size());
+    parallelFor(links.size(), [&](std::size_t i) {
+        misfits[i] = misfitOf(model, input, input.pairs[links[i]]);
+        isContradicted[i] = contradicts(model, input, input.pairs[links[i]]) ? 1 : 0;
+    });
+    for (std::size_t i = 0; i < links.size(); ++i)
+        if (isContradicted[i] != 0) evidence.contradicted.push_back(links[i]);
     evidence.links = int(misfits.size());
     if (!misfits.empty()) evidence.misfit = quantile(misfits, 0.8, [](double misfit) { return misfit; });
     weighResiduals(model, evidence);

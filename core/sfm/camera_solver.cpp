@@ -37,10 +37,13 @@ bool isBetter(const Evidence& after, const Evidence& before, Remedy remedy) {
 class CameraSolver::Work {
 public:
     Work(Backend& backend, SfmInput input, const Options& initial)
-        : options(initial), backend_(backend), input_(std::move(input)) {
+        : options(initial),
+          backend_(backend),
+          sharedInput_(std::make_shared<SfmInput>(std::move(input))),
+          input_(*sharedInput_) {
         if (options.cameraModel == CameraModel::Fisheye)
             input_ = withRemedy(std::move(input_), Remedy::Fisheye, {});
-        solver_.emplace(backend, input_, options);
+        solver_.emplace(backend, sharedInput_, options);
     }
 
     [[nodiscard]] bool finished() const { return !solver_; }
@@ -136,7 +139,8 @@ private:
     }
 
     Backend& backend_;
-    SfmInput input_;
+    std::shared_ptr<SfmInput> sharedInput_;
+    SfmInput& input_;
     std::optional<SfmSolver> solver_;
     std::size_t tried_ = 0;  ///< How many of the remedies have been tried or passed over.
     Evidence evidence_;      ///< Of `result`.

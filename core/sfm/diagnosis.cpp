@@ -11,25 +11,23 @@
 namespace maquette::sfm {
 namespace {
 
-/// The largest pair for which `joins(one photo, the other)` holds either way round; null if there is none.
-template <class Predicate>
-const PhotoPair* strongestPair(const SfmInput& input, const Predicate& joins) {
-    const PhotoPair* best = nullptr;
-    for (const PhotoPair& pair : input.pairs) {
-        const bool counts = joins(pair.first, pair.second) || joins(pair.second, pair.first);
-        if (counts && pair.inliers.size() > (best != nullptr ? best->inliers.size() : 0)) best = &pair;
-    }
+std::size_t sizeOf(const PhotoPair* pair) {
+    return pair != nullptr ? pair->inliers.size() : 0;
+}
+
+/// For each photo, its largest pair with a placed one; null if there is none.
+std::vector<const PhotoPair*> linksTo(const Scene& scene, const SfmInput& input) {
+    std::vector<const PhotoPair*> best(input.photos.size());
+    for (const PhotoPair& pair : input.pairs)
+        for (const int photo : {pair.first, pair.second})
+            if (scene.photos[pair.first + pair.second - photo].placed && sizeOf(&pair) > sizeOf(best[photo]))
+                best[photo] = &pair;
     return best;
 }
 
-bool hasFewKeypoints(const SfmInput& input, int photo) {
-    std::vector<std::size_t> counts;
-    for (const SfmPhoto& other : input.photos) counts.push_back(other.keypoints.size());
-    return 4 * counts[photo] < median(counts);
-}
-
-std::string reasonFor(int photo, const std::vector<Scene>& parts, const SfmInput& input,
-                      const SfmOptions& options) {
+/// `link` is its entry of `linksTo`.
+std::string reasonFor(int photo, const PhotoPair* link, std::size_t usualKeypoints,
+                      const std::vector<Scene>& parts, const SfmInput& input, const SfmOptions& options) {
     const Scene& scene = parts.front();
     for (const Scene& part : parts) {
         if (!part.photos[photo].placed) continue;
@@ -38,13 +36,11 @@ std::string reasonFor(int photo, const std::vector<Scene>& parts, const SfmInput
             "both groups.",
             counted(part.placedCount(), "photo"));
     }
-    if (hasFewKeypoints(input, photo)) {
+    if (4 * input.photos[photo].keypoints.size() < usualKeypoints) {
         return fmt::format(
             "It has only {}, so it may be blurred, dark or bare. Take it again, sharp and well lit.",
             counted(input.photos[photo].keypoints.size(), "keypoint"));
     }
-    const PhotoPair* link =
-        strongestPair(input, [&](int a, int b) { return a == photo && scene.photos[b].placed; });
     if (link == nullptr) {
         return "It matches none of the placed photos, so it may be blurred or show something else. Take it "
                "again, or add photos that lead up to it.";
@@ -61,15 +57,15 @@ std::string reasonFor(int photo, const std::vector<Scene>& parts, const SfmInput
         neighbour);
 }
 
-Warning splitWarning(const Scene& largest, const Scene& part, const SfmInput& input) {
-    const auto isOnlyInPart = [&](int photo) {
-        return part.photos[photo].placed && !largest.photos[photo].placed;
-    };
+Warning splitWarning(const Scene& largest, const Scene& part, const SfmInput& input,
+                     const std::vector<const PhotoPair*>& links) {
     std::vector<std::string> names;
-    for (int photo = 0; photo < int(input.photos.size()); ++photo)
-        if (isOnlyInPart(photo)) names.push_back(input.photos[photo].name);
-    const PhotoPair* link =
-        strongestPair(input, [&](int a, int b) { return isOnlyInPart(a) && largest.photos[b].placed; });
+    const PhotoPair* link = nullptr;
+    for (int photo = 0; photo < int(input.photos.size()); ++photo) {
+        if (!part.photos[photo].placed || largest.photos[photo].placed) continue;
+        names.push_back(input.photos[photo].name);
+        if (sizeOf(links[photo]) > sizeOf(link)) link = links[photo];
+    }
     const std::string remedy =
         link == nullptr
             ? "They share nothing with it. Add photos that overlap both, or give them a project of their own."
@@ -103,12 +99,17 @@ void warnOfFocalLengths(const Scene& scene, const SfmInput& input, std::vector<W
 SfmResult resultOf(const std::vector<Scene>& parts, const SfmInput& input, const SfmOptions& options) {
     const Scene& largest = parts.front();
     SfmResult result{.model = sparseModelOf(largest, input)};
+    const std::vector<const PhotoPair*> links = linksTo(largest, input);
+    const std::size_t usualKeypoints =
+        quantile(input.photos, 0.5, [](const SfmPhoto& photo) { return photo.keypoints.size(); });
     for (int photo = 0; photo < int(input.photos.size()); ++photo)
-        result.reasons.push_back(largest.photos[photo].placed ? "" : reasonFor(photo, parts, input, options));
+        result.reasons.push_back(largest.photos[photo].placed
+                                     ? ""
+                                     : reasonFor(photo, links[photo], usualKeypoints, parts, input, options));
     for (std::size_t i = 1; i < parts.size(); ++i) {
         if (parts[i].placedOutside(largest) < 2) continue;
         result.otherParts.push_back(sparseModelOf(parts[i], input));
-        result.warnings.push_back(splitWarning(largest, parts[i], input));
+        result.warnings.push_back(splitWarning(largest, parts[i], input, links));
     }
     warnOfFocalLengths(largest, input, result.warnings);
     return result;

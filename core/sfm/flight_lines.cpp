@@ -2,7 +2,9 @@
 
 #include <Eigen/Dense>
 #include <algorithm>
+#include <span>
 
+#include "core/base/parallel.h"
 #include "core/base/statistics.h"
 
 namespace maquette::sfm {
@@ -106,21 +108,32 @@ void fitNearness(SparseModel& model) {
     constexpr double kFlatness = 0.01;
     using Terms = Eigen::Matrix<double, 6, 1>;
     using Normal = Eigen::Matrix<double, 6, 6>;
-    std::vector<Normal> normals(model.lenses.size(), Normal::Identity() * kFlatness);
-    std::vector<Terms> rights(model.lenses.size(), Terms::Zero());
-    for (const TiePoint& point : model.points)
-        for (const Observation& seen : point.track) {
-            const PhotoPose& photo = model.photos[seen.photo];
-            const Vec3d local = photo.cameraFromWorld * point.position;
-            if (!(local.z > 0)) continue;
-            const auto [x, y] = model.lenses[photo.lens].shareOfFrame(local);
-            const Terms terms = (Terms() << 1, x, y, x * x, x * y, y * y).finished();
-            normals[photo.lens] += terms * terms.transpose();
-            rights[photo.lens] += terms / local.z;
-        }
+    // Each part of the points has sums of its own, so that their order does not depend on the threads.
+    constexpr std::size_t kParts = 16;
+    struct Equations {
+        Normal normal = Normal::Zero();
+        Terms right = Terms::Zero();
+    };
+    std::vector<std::vector<Equations>> parts(kParts, std::vector<Equations>(model.lenses.size()));
+    const std::size_t grain = model.points.size() / kParts + 1;
+    parallelRanges(model.points.size(), grain, [&](std::size_t begin, std::size_t end) {
+        for (const TiePoint& point : std::span(model.points).subspan(begin, end - begin))
+            for (const Observation& seen : point.track) {
+                const PhotoPose& photo = model.photos[seen.photo];
+                const Vec3d local = photo.cameraFromWorld * point.position;
+                if (!(local.z > 0)) continue;
+                const auto [x, y] = model.lenses[photo.lens].shareOfFrame(local);
+                const Terms terms = (Terms() << 1, x, y, x * x, x * y, y * y).finished();
+                parts[begin / grain][photo.lens].normal += terms * terms.transpose();
+                parts[begin / grain][photo.lens].right += terms / local.z;
+            }
+    });
     for (std::size_t i = 0; i < model.lenses.size(); ++i) {
         if (!model.lenses[i].travels) continue;
-        const Terms fit = normals[i].ldlt().solve(rights[i]);
+        Equations all{Normal::Identity() * kFlatness};
+        for (const std::vector<Equations>& part : parts)
+            all.normal += part[i].normal, all.right += part[i].right;
+        const Terms fit = all.normal.ldlt().solve(all.right);
         model.lenses[i].travel.nearness = {fit[0], fit[1], fit[2]};
         model.lenses[i].travel.bend = {fit[3], fit[4], fit[5]};
     }

@@ -59,9 +59,10 @@ LensDeviation changeBetween(const Lensd& a, const Lensd& b) {
 
 LensTrial::LensTrial(Backend& backend, Scene& scene, LensPart part, const AdjustmentPlan& plan)
     : part_(part), before_(scene), families_(scene.families()), deviationsPx_(families_.size()) {
+    const std::vector<bool> isInUse = scene.lensesInUse();
     std::vector<bool> isFreed(families_.size());
     for (std::size_t family = 0; family < families_.size(); ++family)
-        if (scene.lensIsInUse(families_[family].front()))
+        if (isInUse[families_[family].front()])
             for (const int i : families_[family])
                 isFreed[family] = setFree(part, scene.guesses[i], scene.lenses[i], scene.freedoms[i]);
     if (std::count(isFreed.begin(), isFreed.end(), true) == 0) return;

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/base/parallel.h"
+#include "core/base/partition.h"
 #include "core/base/statistics.h"
 #include "core/sfm/epipolar.h"
 #include "core/sfm/scene.h"
@@ -115,17 +116,18 @@ std::vector<int> backboneOf(const SfmInput& input) {
     // scrap.
     constexpr double kBonus = 4;
     const std::vector<int> ranks = ranksInTime(input);
-    std::vector<int> order(input.pairs.size()), groups(input.photos.size()), backbone;
+    std::vector<int> order(input.pairs.size()), backbone;
     std::iota(order.begin(), order.end(), 0);
-    std::iota(groups.begin(), groups.end(), 0);
+    Partition groups(input.photos.size());
     std::ranges::stable_sort(order, std::greater(), [&](int link) {
         return double(input.pairs[link].inliers.size()) *
                (areNeighbours(input.pairs[link], ranks) ? kBonus : 1);
     });
     for (const int link : order) {
-        const int first = groups[input.pairs[link].first], second = groups[input.pairs[link].second];
+        const int first = groups.rootOf(input.pairs[link].first),
+                  second = groups.rootOf(input.pairs[link].second);
         if (first == second) continue;
-        std::ranges::replace(groups, second, first);
+        groups.join(first, second);
         backbone.push_back(link);
     }
     return backbone;

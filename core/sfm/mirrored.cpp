@@ -1,8 +1,8 @@
 #include "core/sfm/mirrored.h"
 
 #include <algorithm>
-#include <numeric>
 
+#include "core/base/partition.h"
 #include "core/features/mirror.h"
 #include "core/matching/pair_solver.h"
 #include "core/sfm/links.h"
@@ -37,25 +37,23 @@ std::vector<int> findMirrored(Backend& backend, const SfmInput& input,
         return double(solver.pair().inliers.size()) > maxOf(weak, kLeastGain * strength(link));
     };
 
-    // Joins the photos link by link, and keeps each one's side within its group.
-    std::vector<int> groups(input.photos.size()), sides(groups.size(), 1);
-    std::iota(groups.begin(), groups.end(), 0);
+    // Each photo is there twice, as it is and turned over. A link joins like with like, unless it flips.
+    const int count = int(input.photos.size());
+    Partition sides(2 * input.photos.size());
     for (std::size_t rank = 0; rank < links.size(); ++rank) {
         const PhotoPair& pair = input.pairs[links[rank]];
         const bool flips =
             rank < kMostLinksTried && strength(links[rank]) < weak && isTurnedOver(links[rank]);
-        const int joining = groups[pair.second],
-                  change = sides[pair.first] * sides[pair.second] * (flips ? -1 : 1);
-        for (std::size_t photo = 0; photo < groups.size(); ++photo) {
-            if (groups[photo] != joining) continue;
-            groups[photo] = groups[pair.first];
-            sides[photo] *= change;
-        }
+        sides.join(pair.first, pair.second + (flips ? count : 0));
+        sides.join(pair.first + count, pair.second + (flips ? 0 : count));
     }
-    std::vector<int> majorities(groups.size()), found;
-    for (std::size_t photo = 0; photo < groups.size(); ++photo) majorities[groups[photo]] += sides[photo];
-    for (int photo = 0; photo < int(groups.size()); ++photo)
-        if (sides[photo] != (majorities[groups[photo]] < 0 ? -1 : 1)) found.push_back(photo);
+    std::vector<int> sizes(2 * input.photos.size()), found;
+    for (int photo = 0; photo < count; ++photo) ++sizes[sides.rootOf(photo)];
+    for (int photo = 0; photo < count; ++photo) {
+        // Of two equal sides, that of the first photo is taken to be right.
+        const int own = sides.rootOf(photo), other = sides.rootOf(photo + count);
+        if (sizes[own] < sizes[other] || (sizes[own] == sizes[other] && other < own)) found.push_back(photo);
+    }
     return found;
 }
 

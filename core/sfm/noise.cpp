@@ -32,18 +32,25 @@ KeypointNoise measureNoise(const Scene& scene) {
     constexpr double kMedianOfChiSquared2 = 1.386, kLeastVariance = square(0.02);
     std::vector<Sample> samples = sampleResiduals(scene);
     if (samples.size() < 20 * kBins) return scene.noise;
-    std::stable_sort(samples.begin(), samples.end(),
-                     [](const Sample& a, const Sample& b) { return a.squaredScale < b.squaredScale; });
+    const auto edge = [&](std::size_t bin) {
+        return samples.begin() + std::ptrdiff_t(bin * samples.size() / kBins);
+    };
+    for (std::size_t width = kBins; width > 1; width /= 2)
+        for (std::size_t bin = 0; bin < kBins; bin += width)
+            std::ranges::nth_element(edge(bin), edge(bin + width / 2), edge(bin + width), {},
+                                     &Sample::squaredScale);
 
     // A line through the bins' variances against the squared scale, with the least relative error.
     NormalEquations<2> line;
     double least = 1e30;
     for (std::size_t bin = 0; bin < kBins; ++bin) {
-        const std::size_t begin = bin * samples.size() / kBins, end = (bin + 1) * samples.size() / kBins;
-        std::vector<double> errors;
-        for (std::size_t i = begin; i < end; ++i) errors.push_back(samples[i].squaredError);
+        std::vector<double> errors, scales;
+        for (const Sample& sample : std::span(edge(bin), edge(bin + 1))) {
+            errors.push_back(sample.squaredError);
+            scales.push_back(sample.squaredScale);
+        }
         const double variance = maxOf(median(std::move(errors)) / kMedianOfChiSquared2, kLeastVariance);
-        line.add({1, samples[(begin + end) / 2].squaredScale}, -variance, 1 / square(variance));
+        line.add({1, median(std::move(scales))}, -variance, 1 / square(variance));
         least = minOf(least, variance);
     }
     const auto [constant, slope] = line.step(1e-6).value_or(std::array{least, 0.0});

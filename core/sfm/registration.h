@@ -20,9 +20,15 @@ public:
     void forgetFailures() { landmarksWhenTried_.assign(landmarksWhenTried_.size(), 0); }
 
 private:
-    std::vector<int> nextCandidates(const Scene& scene, const SfmOptions& options) const;
+    /// The photos that are not placed, less some that share no track with a placed one.
+    std::vector<int> frontier(const Scene& scene);
+    std::vector<int> nextCandidates(const Scene& scene, const SfmOptions& options);
 
     std::vector<int> landmarksWhenTried_;
+    std::weak_ptr<const Tracks> tracks_;  ///< Those that the following are about.
+    /// Whether the photo's tracks have been followed, whether the track has, and whether one has led to the
+    /// photo.
+    std::vector<std::uint8_t> isFollowed_, trackIsFollowed_, isReached_;
 };
 
 /// Takes out the photos that hardly any point agrees with any more, and says whether there were some.

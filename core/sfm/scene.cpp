@@ -27,6 +27,7 @@ void Scene::setTracks(std::shared_ptr<const Tracks> newTracks) {
     positions.assign(tracks->count(), {});
     supports.assign(tracks->count(), 0);
     agrees.assign(tracks->sightings.size(), 0);
+    points = 0;
 }
 
 int Scene::placedCount() const {
@@ -40,27 +41,27 @@ int Scene::placedOutside(const Scene& other) const {
     return count;
 }
 
-int Scene::pointCount() const {
-    return int(std::count_if(supports.begin(), supports.end(), [](int support) { return support > 0; }));
-}
-
 std::vector<int> Scene::tracksWithPoints() const {
-    std::vector<int> found;
-    for (int track = 0; track < tracks->count(); ++track)
-        if (supports[track] > 0) found.push_back(track);
+    std::vector<int> found(points);
+    int count = 0;
+    for (int track = 0, end = tracks->count(); track < end && count < points; ++track) {
+        found[count] = track;
+        count += supports[track] > 0 ? 1 : 0;
+    }
+    found.resize(count);
     return found;
 }
 
-bool Scene::lensIsInUse(int lens) const {
-    return std::any_of(photos.begin(), photos.end(),
-                       [lens](const PhotoPose& photo) { return photo.placed && photo.lens == lens; });
+std::vector<bool> Scene::lensesInUse() const {
+    std::vector<bool> isInUse(lenses.size());
+    for (const PhotoPose& photo : photos)
+        if (photo.placed) isInUse[photo.lens] = true;
+    return isInUse;
 }
 
 std::vector<std::vector<int>> Scene::families() const {
     const int count = int(lenses.size());
-    std::vector<bool> isInUse(count);
-    for (const PhotoPose& photo : photos)
-        if (photo.placed) isInUse[photo.lens] = true;
+    const std::vector<bool> isInUse = lensesInUse();
     std::vector<std::vector<int>> groups(2 * lenses.size());
     for (const bool wanted : {true, false})
         for (int lens = 0; lens < count; ++lens)
@@ -95,10 +96,29 @@ void normalizeFrame(Scene& scene) {
     const double radius = radiusHolding(sample, centre, 0.5);
     if (!(radius > 0)) return;
 
-    for (Vec3d& position : scene.positions) position = (position - centre) / radius;
+    parallelRanges(scene.positions.size(), kTracksInATask, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t i = begin; i < end; ++i) scene.positions[i] = (scene.positions[i] - centre) / radius;
+    });
     for (PhotoPose& photo : scene.photos)
         if (photo.placed) photo.cameraFromWorld.translation = photo.cameraFromWorld * centre / radius;
     for (Lensd& lens : scene.lenses) lens.travel.velocity *= 1 / radius;
+}
+
+Scene withOnlyPoints(const Scene& scene) {
+    Scene kept{scene.guesses, scene.lenses, scene.freedoms, scene.photos};
+    Tracks tracks;
+    for (const int track : scene.tracksWithPoints()) {
+        scene.forAgreeing(track, [&](const Sighting& sighting) { tracks.sightings.push_back(sighting); });
+        tracks.starts.push_back(int(tracks.sightings.size()));
+        kept.positions.push_back(scene.positions[track]);
+        kept.supports.push_back(scene.supports[track]);
+    }
+    tracks.index(int(scene.photos.size()));
+    kept.agrees.assign(tracks.sightings.size(), 1);
+    kept.tracks = std::make_shared<Tracks>(std::move(tracks));
+    kept.noise = scene.noise;
+    kept.points = scene.points;
+    return kept;
 }
 
 Rgba8 colorOf(const Scene& scene, const SfmInput& input, int track) {

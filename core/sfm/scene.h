@@ -31,6 +31,7 @@ struct Scene {
     std::vector<int> supports;     ///< For each track, how many sightings agree with its point; 0 if none.
     std::vector<std::uint8_t> agrees;  ///< For each sighting.
     KeypointNoise noise;
+    int points = 0;  ///< How many tracks have one; triangulation keeps it up to date.
 
     /// Also removes every point.
     void setTracks(std::shared_ptr<const Tracks> newTracks);
@@ -39,9 +40,10 @@ struct Scene {
     [[nodiscard]] int placedCount() const;
     /// How many of its placed photos `other` lacks.
     [[nodiscard]] int placedOutside(const Scene& other) const;
-    [[nodiscard]] int pointCount() const;
+    [[nodiscard]] int pointCount() const { return points; }
     [[nodiscard]] std::vector<int> tracksWithPoints() const;
-    [[nodiscard]] bool lensIsInUse(int lens) const;
+    /// For each lens, whether a placed photo has it.
+    [[nodiscard]] std::vector<bool> lensesInUse() const;
     /// The lenses in groups that take the same steps: a family, or one alone. Those in use come first.
     [[nodiscard]] std::vector<std::vector<int>> families() const;
 
@@ -67,8 +69,20 @@ struct Scene {
     return maxOf(1.0, maxOf(lens.width, lens.height) / 2000.0);
 }
 
+/// The cell of a grid over the photo, with `side` cells each way, in which that pixel lies.
+[[nodiscard]] inline int gridCellOf(Vec2f pixel, const Lensd& lens, int side) {
+    const auto step = [side](float at, int length) {
+        return clampTo(int(at * float(side) / float(length)), 0, side - 1);
+    };
+    return step(pixel.y, lens.height) * side + step(pixel.x, lens.width);
+}
+
 /// Moves and scales the scene so that its points are centred on the origin, half of them within 1 of it.
 void normalizeFrame(Scene& scene);
+
+/// A copy without the tracks that have no point, which is all that is kept of a small part of a large
+/// capture.
+[[nodiscard]] Scene withOnlyPoints(const Scene& scene);
 
 /// The mean over the sightings that agree with the track's point.
 [[nodiscard]] Rgba8 colorOf(const Scene& scene, const SfmInput& input, int track);

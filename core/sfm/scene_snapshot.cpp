@@ -13,6 +13,12 @@ struct Observations {
     }
 };
 
+std::vector<Rigid3f> posesOf(const Scene& scene) {
+    std::vector<Rigid3f> poses;
+    for (const PhotoPose& photo : scene.photos) poses.push_back(photo.cameraFromWorld.as<float>());
+    return poses;
+}
+
 /// The arrays that an adjustment leaves as they are.
 std::shared_ptr<Snapshot> framework(Backend& backend, const Scene& scene, const SfmInput& input,
                                     const std::vector<int>& tracks, const Observations& seen,
@@ -55,15 +61,13 @@ std::shared_ptr<const Snapshot> snapshotOf(Backend& backend, const Scene& scene,
             errors.back() += norm(residuals.back()) / float(scene.supports[track]);
         });
     }
-    std::vector<Rigid3f> poses;
-    for (const PhotoPose& photo : scene.photos) poses.push_back(photo.cameraFromWorld.as<float>());
 
     const std::shared_ptr<Snapshot> snapshot =
         framework(backend, scene, input, tracks, seen, joined, scene.lenses);
     snapshot->add(backend, "points", points);
     snapshot->add(backend, "errors", errors);
     snapshot->add(backend, "residuals", residuals);
-    snapshot->add(backend, "poses", poses);
+    snapshot->add(backend, "poses", posesOf(scene));
     return snapshot;
 }
 
@@ -72,13 +76,19 @@ std::shared_ptr<const Snapshot> completed(Backend& backend, const Snapshot& ofAd
                                           const SfmInput& input) {
     Observations seen;
     for (const BundleObservation& observation : adjustment.problem.observations)
-        seen.add(observation.camera, observation.point, observation.pixel.as<float>());
+        seen.add(adjustment.photos[observation.camera], observation.point, observation.pixel.as<float>());
     std::vector<Lensd> lenses;
     for (const BundleLens& entry : adjustment.problem.lenses) lenses.push_back(entry.lens);
     const std::shared_ptr<Snapshot> snapshot =
         framework(backend, scene, input, adjustment.tracks, seen, {}, lenses);
     for (const auto& [name, array] : ofAdjuster.arrays)
-        snapshot->arrays[name] = {array.elementBytes, array.width, array.height, array.bytes.clone()};
+        if (name != "poses")
+            snapshot->arrays[name] = {array.elementBytes, array.width, array.height, array.bytes.clone()};
+    std::vector<Rigid3f> poses = posesOf(scene);
+    const std::vector<Rigid3f> adjusted = ofAdjuster.find("poses")->download<Rigid3f>();
+    for (std::size_t camera = 0; camera < adjusted.size(); ++camera)
+        poses[adjustment.photos[camera]] = adjusted[camera];
+    snapshot->add(backend, "poses", poses);
     return snapshot;
 }
 

@@ -16,21 +16,26 @@ namespace {
 
 /// The whole scene is adjusted whenever it has grown by this factor; in between, only the newest photos are.
 constexpr double kGrowthBetweenAdjustments = 1.35;
+/// The newest are the last two batches, or this many.
+constexpr std::size_t kFewestRecent = 24;
 /// Seeds that may come to nothing before the search for further parts ends.
 constexpr int kMaxBarrenSeeds = 6;
 /// In the end, a keypoint further than this many deviations from its point is an outlier.
 constexpr double kOutlierSigmas = 5;
+/// An adjustment takes this many points of each photo, which fix its pose many times over. One that decides
+/// on a lens takes more where photos are few, up to about so many observations, and the last ones more again.
+constexpr int kPointsPerPhoto = 200, kTrialObservations = 40'000, kLastObservations = 200'000;
 constexpr float kProgressOfGrowth = 0.6f;
 
 sfm::AdjustmentPlan growthPlan(std::vector<int> moving = {}) {
-    return {.pointsPerPhoto = 200,
+    return {.pointsPerPhoto = kPointsPerPhoto,
             .iterations = moving.empty() ? 20 : 5,
             .costTolerance = 2e-3,
             .moving = moving};
 }
 
 sfm::AdjustmentPlan finePlan(int placedCount, int observationBudget) {
-    return {.pointsPerPhoto = maxOf(200, observationBudget / placedCount),
+    return {.pointsPerPhoto = maxOf(kPointsPerPhoto, observationBudget / placedCount),
             .iterations = 25,
             .costTolerance = 1e-4};
 }
@@ -42,6 +47,17 @@ void configure(sfm::Adjustment& adjustment, const AdjusterOptions& options) {
     if (options.free == FreeNumbers::Lenses) return;
     for (BundleLens& lens : adjustment.problem.lenses)
         lens.free = {.focal = lens.free.focal && options.free == FreeNumbers::Focal};
+}
+
+/// The larger a scene, the less its bending costs, and the smaller a share of the whole cost that is. So
+/// past this many photos, damping, rounding and the tolerance must all shrink, or they would leave it bent.
+void suitToSize(sfm::Adjustment& adjustment) {
+    constexpr double kManyPhotos = 1000;
+    const double share = kManyPhotos / double(adjustment.photos.size());
+    if (share >= 1) return;
+    adjustment.options.precision = Precision::F64;
+    adjustment.options.initialDamping *= square(share);
+    adjustment.options.costTolerance *= share;
 }
 
 /// The lens of the most placed photos, or -1.
@@ -56,8 +72,8 @@ int commonestLens(const sfm::Scene& scene) {
 /// Each phase does one step's work, names the phase that follows, and returns its own name.
 class SfmSolver::Work {
 public:
-    Work(Backend& backend, SfmInput input, const SfmOptions& initial)
-        : options(initial), backend_(backend), input_(std::move(input)) {}
+    Work(Backend& backend, std::shared_ptr<const SfmInput> input, const SfmOptions& initial)
+        : options(initial), backend_(backend), sharedInput_(std::move(input)), input_(*sharedInput_) {}
 
     [[nodiscard]] bool finished() const { return next_ == nullptr; }
 
@@ -91,7 +107,9 @@ private:
     void adjustThen(const sfm::AdjustmentPlan& plan, Phase next) {
         plan_ = plan;
         adjustment_ = adjustmentOf(scene_, plan);
+        dropIdleCameras(adjustment_);
         configure(adjustment_, adjustsWith_ = adjusterOptions);
+        if (plan.moving.empty()) suitToSize(adjustment_);
         adjuster_.emplace(backend_, adjustment_.problem, adjustment_.options);
         next_ = next;
     }
@@ -143,7 +161,7 @@ private:
         sfm::PointLimits loose = limits();
         loose.maxErrorPx *= kSlack;
         triangulate(scene_, loose);
-        adjustThen(finePlan(scene_.placedCount(), 40'000), &Work::takeResumed);
+        adjustThen(finePlan(scene_.placedCount(), kTrialObservations), &Work::takeResumed);
         return "triangulate";
     }
 
@@ -154,14 +172,15 @@ private:
 
     /// The pairs not yet tried whose photos are in no part. A part of just two photos proves nothing.
     [[nodiscard]] std::vector<int> eligibleSeeds() const {
-        const auto isTaken = [&](int photo) {
-            return std::any_of(parts_.begin(), parts_.end(), [photo](const sfm::Scene& part) {
-                return part.photos[photo].placed && part.placedCount() > 2;
-            });
-        };
+        std::vector<bool> isTaken(input_.photos.size());
+        for (const sfm::Scene& part : parts_) {
+            if (part.placedCount() <= 2) continue;
+            for (std::size_t photo = 0; photo < isTaken.size(); ++photo)
+                if (part.photos[photo].placed) isTaken[photo] = true;
+        }
         std::vector<int> eligible;
         for (int i = 0; i < int(input_.pairs.size()) && barrenSeeds_ < kMaxBarrenSeeds; ++i)
-            if (!usedAsSeed_[i] && !isTaken(input_.pairs[i].first) && !isTaken(input_.pairs[i].second))
+            if (!usedAsSeed_[i] && !isTaken[input_.pairs[i].first] && !isTaken[input_.pairs[i].second])
                 eligible.push_back(i);
         return eligible;
     }
@@ -217,7 +236,11 @@ private:
         if (scene_.placedCount() >= kGrowthBetweenAdjustments * placedAtLastAdjustment_) {
             adjustAllAndGrow();
         } else {
+            const std::size_t older = minOf(
+                recent_.size(), maxOf(lastBatchSize_, kFewestRecent - minOf(kFewestRecent, joined_.size())));
+            recent_.erase(recent_.begin(), recent_.end() - std::ptrdiff_t(older));
             recent_.insert(recent_.end(), joined_.begin(), joined_.end());
+            lastBatchSize_ = joined_.size();
             adjustThen(growthPlan(recent_), &Work::settle);
         }
         return "join";
@@ -231,7 +254,8 @@ private:
         if (!addsPhotos || !isSound || scene_.placedCount() <= 2) ++barrenSeeds_;
         if (addsPhotos && isSound) {
             std::erase_if(parts_, [&](const sfm::Scene& part) { return part.placedOutside(scene_) < 2; });
-            parts_.push_back(scene_);
+            const bool isSmall = 2 * scene_.placedCount() < int(scene_.photos.size());
+            parts_.push_back(isSmall ? withOnlyPoints(scene_) : scene_);
         }
         return seed();
     }
@@ -249,20 +273,22 @@ private:
 
     const char* measure() {
         scene_.noise = measureNoise(scene_);
+        trialPlan_ = finePlan(scene_.placedCount(), kTrialObservations);
+        trialPlan_.strands = std::make_shared<sfm::Strands>(drawStrands(scene_, trialPlan_.pointsPerPhoto));
         next_ = &Work::openLensTrial;
         return "noise";
     }
 
     const char* openLensTrial() {
-        const sfm::AdjustmentPlan plan = finePlan(scene_.placedCount(), 40'000);
         const bool mayRefine = options.lensDetail == LensDetail::Auto &&
                                adjusterOptions.free == FreeNumbers::Lenses && scene_.placedCount() >= 3;
         while (mayRefine && trialCount_ < sfm::kLensPartCount) {
-            trial_.emplace(backend_, scene_, sfm::LensPart(trialCount_++), plan);
+            trial_.emplace(backend_, scene_, sfm::LensPart(trialCount_++), trialPlan_);
             if (!trial_->isOpen()) continue;
-            adjustThen(plan, &Work::closeLensTrial);
+            adjustThen(trialPlan_, &Work::closeLensTrial);
             return "lens";
         }
+        trial_.reset();
         return tighten();
     }
 
@@ -276,7 +302,7 @@ private:
         triangulate(scene_, limits());
         scene_.noise = measureNoise(scene_);
         noiseIsKnown_ = true;
-        adjustThen(finePlan(scene_.placedCount(), 200'000),
+        adjustThen(finePlan(scene_.placedCount(), kLastObservations),
                    ++tightenCount_ < kRounds ? &Work::tighten : &Work::finish);
         return "tighten";
     }
@@ -287,13 +313,15 @@ private:
         normalizeFrame(scene_);
         parts_.front() = scene_;
         result = resultOf(parts_, input_, options);
-        result.focalDoubt = focalDoubtOf(backend_, scene_, finePlan(scene_.placedCount(), 40'000));
+        result.focalDoubt =
+            focalDoubtOf(backend_, scene_, finePlan(scene_.placedCount(), kTrialObservations));
         next_ = nullptr;
         return "finish";
     }
 
     Backend& backend_;
-    SfmInput input_;
+    std::shared_ptr<const SfmInput> sharedInput_;
+    const SfmInput& input_;
     Phase next_ = &Work::chainTracks;
     float progress_ = 0;
 
@@ -304,7 +332,8 @@ private:
 
     sfm::Registrar registrar_;
     std::vector<int> joined_;  ///< In this step.
-    std::vector<int> recent_;  ///< Since the whole scene was last adjusted.
+    std::vector<int> recent_;  ///< The newest of those since the whole scene was last adjusted.
+    std::size_t lastBatchSize_ = 0;
     int placedAtLastAdjustment_ = 0;
 
     sfm::AdjustmentPlan plan_;
@@ -313,11 +342,15 @@ private:
     std::optional<BundleSolver> adjuster_;
 
     bool polishing_ = false, noiseIsKnown_ = false;
+    sfm::AdjustmentPlan trialPlan_;
     std::optional<sfm::LensTrial> trial_;
     int trialCount_ = 0, tightenCount_ = 0;
 };
 
 SfmSolver::SfmSolver(Backend& backend, SfmInput input, const SfmOptions& options)
+    : SfmSolver(backend, std::make_shared<const SfmInput>(std::move(input)), options) {}
+
+SfmSolver::SfmSolver(Backend& backend, std::shared_ptr<const SfmInput> input, const SfmOptions& options)
     : work_(std::make_unique<Work>(backend, std::move(input), options)) {
     validate(work_->options.settings());
 }

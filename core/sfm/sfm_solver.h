@@ -15,6 +15,8 @@ namespace maquette {
 class SfmSolver final : public Solver {
 public:
     SfmSolver(Backend& backend, SfmInput input, const SfmOptions& options = {});
+    /// Without a copy of the input, which must stay as it is until the solver has finished.
+    SfmSolver(Backend& backend, std::shared_ptr<const SfmInput> input, const SfmOptions& options);
     ~SfmSolver() override;
 
     [[nodiscard]] bool finished() const override;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <span>
 #include <vector>
@@ -27,7 +28,14 @@ struct Tracks {
     [[nodiscard]] int count() const { return static_cast<int>(starts.size()) - 1; }
     /// Fills `trackOf` and `ofPhoto` from the other two.
     void index(int photoCount);
+    /// The tracks with a sighting in one of these photos, in rising order. Unless `counts` is empty, it says
+    /// of each sighting whether it counts.
+    [[nodiscard]] std::vector<int> seenBy(const std::vector<int>& photos,
+                                          std::span<const std::uint8_t> counts = {}) const;
 };
+
+/// The grain of parallel loops that do little for each track.
+inline constexpr int kTracksInATask = 2048;
 
 /// Gives the matches of a pair that may be chained. It is called from many threads.
 using MatchFilter = std::function<std::vector<Match>(const PhotoPair&)>;

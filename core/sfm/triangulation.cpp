@@ -1,6 +1,7 @@
 #include "core/sfm/triangulation.h"
 
-#include "core/base/parallel.h"
+#include "core/base/atomic.h"
+#include "core/base/launch.h"
 #include "core/base/random.h"
 #include "core/bundle/camera.h"
 #include "core/sfm/epipolar.h"
@@ -12,9 +13,16 @@ namespace {
 /// Fits one track after another; it keeps its lists so as not to allocate.
 class PointFitter {
 public:
-    PointFitter(Scene& scene, const PointLimits& limits) : scene_(scene), limits_(limits) {}
+    PointFitter(Scene& scene, const PointLimits& limits)
+        : scene_(scene), limits_(limits), maxCosine_(std::cos(limits.minAngle)) {
+        constexpr std::size_t kUsualViews = 32;
+        views_.reserve(kUsualViews);
+        directions_.reserve(kUsualViews);
+    }
 
-    void fit(int track) {
+    /// Returns 1 if the track has gained a point, and -1 if it has lost it.
+    int fit(int track) {
+        const bool hadPoint = scene_.supports[track] > 0;
         gather(track);
         Candidate best;
         if (views_.size() >= 2) {
@@ -25,6 +33,7 @@ public:
         scene_.positions[track] = valid ? best.position : Vec3d{};
         scene_.supports[track] = valid ? best.support : 0;
         for (const View& view : views_) scene_.agrees[view.index] = valid && view.agrees ? 1 : 0;
+        return int(valid) - int(hadPoint);
     }
 
 private:
@@ -128,13 +137,12 @@ private:
     }
 
     bool isWideEnough(Vec3d position) {
-        const double maxCosine = std::cos(limits_.minAngle);
         directions_.clear();
         for (const View& view : views_) {
             if (!view.agrees) continue;
             const Vec3d direction = normalized(position - poseOf(view).centre());
             for (const Vec3d& other : directions_)
-                if (dot(direction, other) < maxCosine) return true;
+                if (dot(direction, other) < maxCosine_) return true;
             directions_.push_back(direction);
         }
         return false;
@@ -142,71 +150,81 @@ private:
 
     Scene& scene_;
     const PointLimits& limits_;
+    double maxCosine_;
     std::vector<View> views_;
     std::vector<Vec3d> directions_;
 };
 
-template <class Predicate>
-void triangulateWhere(Scene& scene, const PointLimits& limits, const Predicate& isWanted) {
-    parallelRanges(scene.tracks->count(), 512, [&](std::size_t begin, std::size_t end) {
+/// All tracks, if there is no list.
+void fitTracks(Scene& scene, const PointLimits& limits, const std::vector<int>* tracks) {
+    // Enough tasks for all threads even where tracks are few and hundreds of photos long.
+    constexpr std::size_t kTasks = 1024, kLeastGrain = 16;
+    const std::size_t count = tracks != nullptr ? tracks->size() : scene.supports.size();
+    parallelRanges(count, count / kTasks + kLeastGrain, [&](std::size_t begin, std::size_t end) {
         PointFitter fitter(scene, limits);
-        for (int track = int(begin); track < int(end); ++track)
-            if (isWanted(track)) fitter.fit(track);
+        int gained = 0;
+        vectorised([&] {
+            for (std::size_t i = begin; i < end; ++i)
+                gained += fitter.fit(tracks != nullptr ? (*tracks)[i] : int(i));
+        });
+        if (gained != 0) fetchAdd(scene.points, gained);
     });
 }
 
-/// Gives the placed sightings that disagree with a track's point a track of their own.
-void partTracks(Scene& scene, const PointLimits& limits) {
-    const Tracks& old = *scene.tracks;
-    Tracks parted;
-    std::vector<Vec3d> positions;
-    std::vector<int> supports;
-    std::vector<std::uint8_t> agrees;
-    const auto append = [&](int track, bool ofThePoint, const auto& belongs) {
-        for (int i = old.starts[track]; i < old.starts[track + 1]; ++i) {
-            if (!belongs(i)) continue;
-            parted.sightings.push_back(old.sightings[i]);
-            agrees.push_back(scene.agrees[i]);
+/// Gives the placed sightings that disagree with a track's point a track of their own, right after it.
+void partTracks(Scene& scene, Tracks tracks, const PointLimits& limits) {
+    std::vector<int> dissenters(tracks.count());
+    parallelRanges(tracks.count(), kTracksInATask, [&](std::size_t begin, std::size_t end) {
+        std::vector<Sighting> aside;
+        for (std::size_t track = begin; track < end; ++track) {
+            const int first = tracks.starts[track], last = tracks.starts[track + 1];
+            const auto dissents = [&](int i) {
+                return scene.agrees[i] == 0 && scene.photos[tracks.sightings[i].photo].placed;
+            };
+            aside.clear();
+            for (int i = first; i < last && scene.supports[track] > 0; ++i)
+                if (dissents(i)) aside.push_back(tracks.sightings[i]);
+            if (aside.size() < 2) continue;
+            int kept = first;
+            for (int i = first; i < last; ++i) {
+                if (dissents(i)) continue;
+                tracks.sightings[kept] = tracks.sightings[i];
+                scene.agrees[kept++] = scene.agrees[i];
+            }
+            std::ranges::copy(aside, tracks.sightings.begin() + kept);
+            std::fill_n(scene.agrees.begin() + kept, aside.size(), 0);
+            dissenters[track] = int(aside.size());
         }
-        parted.starts.push_back(int(agrees.size()));
-        positions.push_back(scene.positions[track]);
-        supports.push_back(ofThePoint ? scene.supports[track] : 0);
+    });
+    const std::size_t count =
+        dissenters.size() + std::ranges::count_if(dissenters, [](int some) { return some > 0; });
+    std::vector<int> starts{0}, supports, added;
+    std::vector<Vec3d> positions;
+    starts.reserve(count + 1), supports.reserve(count), positions.reserve(count);
+    const auto append = [&](int end, Vec3d position, int support) {
+        starts.push_back(end);
+        positions.push_back(position);
+        supports.push_back(support);
     };
-    const auto dissents = [&](int i) {
-        return !scene.agrees[i] && scene.photos[old.sightings[i].photo].placed;
-    };
-    for (int track = 0; track < old.count(); ++track) {
-        int dissenters = 0;
-        for (int i = old.starts[track]; i < old.starts[track + 1]; ++i) dissenters += dissents(i) ? 1 : 0;
-        const bool parts = scene.supports[track] > 0 && dissenters >= 2;
-        append(track, true, [&](int i) { return !parts || !dissents(i); });
-        if (parts) append(track, false, dissents);
+    for (int track = 0; track < tracks.count(); ++track) {
+        append(tracks.starts[track + 1] - dissenters[track], scene.positions[track], scene.supports[track]);
+        if (dissenters[track] == 0) continue;
+        added.push_back(int(supports.size()));
+        append(tracks.starts[track + 1], {}, 0);
     }
-    parted.index(int(scene.photos.size()));
-    scene.tracks = std::make_shared<Tracks>(std::move(parted));
+    tracks.starts = std::move(starts);
+    tracks.index(int(scene.photos.size()));
+    scene.tracks = std::make_shared<Tracks>(std::move(tracks));
     scene.positions = std::move(positions);
     scene.supports = std::move(supports);
-    scene.agrees = std::move(agrees);
-    triangulateWhere(scene, limits, [&](int track) { return scene.supports[track] == 0; });
+    fitTracks(scene, limits, &added);
 }
 
-}  // namespace
-
-void triangulate(Scene& scene, const PointLimits& limits) {
-    triangulateWhere(scene, limits, [](int) { return true; });
-}
-
-void triangulateIn(Scene& scene, const std::vector<int>& photos, const PointLimits& limits) {
-    std::vector<bool> seen(scene.tracks->count());
-    for (const int photo : photos)
-        for (const int sighting : scene.tracks->ofPhoto[photo]) seen[scene.tracks->trackOf[sighting]] = true;
-    triangulateWhere(scene, limits, [&](int track) { return bool(seen[track]); });
-}
-
-void rebuildTracks(Scene& scene, const SfmInput& input, const PointLimits& limits) {
+Tracks tracksBorneOut(const Scene& scene, const SfmInput& input, const PointLimits& limits) {
     std::vector<std::vector<Ray>> rays(input.photos.size());
     parallelFor(rays.size(), [&](std::size_t photo) {
         if (!scene.photos[photo].placed) return;
+        rays[photo].reserve(input.photos[photo].keypoints.size());
         for (const Keypoint& keypoint : input.photos[photo].keypoints)
             rays[photo].push_back(Ray::of(scene.lensOf(int(photo)), keypoint.position));
     });
@@ -217,15 +235,41 @@ void rebuildTracks(Scene& scene, const SfmInput& input, const PointLimits& limit
         const Lensd& lens = scene.lensOf(pair.first);
         const double limit = limits.maxErrorPx * pixelScale(lens) / lens.fx;
         std::vector<Match> kept;
+        kept.reserve(pair.inliers.size());
         for (const Match& match : pair.inliers) {
             const RayPair points{rays[pair.first][match.first], rays[pair.second][match.second]};
             if (std::abs(sampsonError(essential, points)) < limit) kept.push_back(match);
         }
         return kept;
     };
-    scene.setTracks(std::make_shared<Tracks>(buildTracks(input, borneOut)));
+    return buildTracks(input, borneOut);
+}
+
+}  // namespace
+
+void triangulate(Scene& scene, const PointLimits& limits) {
+    // While few photos are placed, most tracks have none of them.
+    constexpr std::size_t kPhotosPerPlaced = 4;
+    std::vector<int> placed;
+    for (int photo = 0; photo < int(scene.photos.size()); ++photo)
+        if (scene.photos[photo].placed) placed.push_back(photo);
+    if (placed.size() * kPhotosPerPlaced > scene.photos.size()) return fitTracks(scene, limits, nullptr);
+    std::vector<int> tracks;
+    std::ranges::set_union(scene.tracks->seenBy(placed), scene.tracksWithPoints(),
+                           std::back_inserter(tracks));
+    fitTracks(scene, limits, &tracks);
+}
+
+void triangulateIn(Scene& scene, const std::vector<int>& photos, const PointLimits& limits) {
+    const std::vector<int> seen = scene.tracks->seenBy(photos);
+    fitTracks(scene, limits, &seen);
+}
+
+void rebuildTracks(Scene& scene, const SfmInput& input, const PointLimits& limits) {
+    const auto tracks = std::make_shared<Tracks>(tracksBorneOut(scene, input, limits));
+    scene.setTracks(tracks);
     triangulate(scene, limits);
-    partTracks(scene, limits);
+    partTracks(scene, std::move(*tracks), limits);
 }
 
 }  // namespace maquette::sfm

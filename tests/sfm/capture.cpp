@@ -104,16 +104,20 @@ SfmInput inputOf(const Capture& capture) {
         keypointOf.push_back(observe(capture, i, input.photos.back()));
     }
     for (int second = 0; second < int(capture.shots.size()); ++second) {
+        std::vector<std::size_t> seen;
+        for (std::size_t point = 0; point < capture.points.size(); ++point)
+            if (keypointOf[second][point] >= 0) seen.push_back(point);
         for (int first = 0; first < second; ++first) {
             PhotoPair pair{.first = first, .second = second};
             Random random(9, first, second);
             const Vec3d a = capture.shots[first].cameraFromWorld.centre(),
                         b = capture.shots[second].cameraFromWorld.centre();
-            for (std::size_t point = 0; point < capture.points.size(); ++point) {
+            for (const std::size_t point : seen) {
                 Match match{keypointOf[first][point], keypointOf[second][point]};
+                if (match.first < 0) continue;
                 const double cosine =
                     dot(normalized(capture.points[point] - a), normalized(capture.points[point] - b));
-                if (match.first < 0 || match.second < 0 || cosine < std::cos(capture.maxViewAngle)) continue;
+                if (cosine < std::cos(capture.maxViewAngle)) continue;
                 if (random.uniform() < capture.falseMatchShare)
                     match.second = random.below(int(input.photos[second].keypoints.size()));
                 pair.inliers.push_back(match);

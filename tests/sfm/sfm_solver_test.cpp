@@ -52,6 +52,20 @@ private slots:
         QCOMPARE_LT(test::cameraError(model, capture), 0.002);
     }
 
+    void aLongSurveyInNoOrderGrowsAtItsFrontier() {
+        FETCH_BACKEND();
+        Capture capture = test::survey(3, 90, testLens(1000));
+        capture.points.resize(capture.points.size() / 6);
+        Random random(6);
+        for (int i = 1; i < int(capture.shots.size()); ++i)
+            std::swap(capture.shots[i], capture.shots[random.below(i + 1)]);
+        SfmInput input = test::inputOf(capture);
+        input.lenses = {{capture.lenses[0], LensTrust::Calibrated}};
+        const SparseModel model = solveCameras(backend, std::move(input)).model;
+        QCOMPARE(model.placedCount(), 270);
+        QCOMPARE_LT(test::cameraError(model, capture), 0.002);
+    }
+
     void recoversCamerasWithoutAFocalLength_data() {
         QTest::addColumn<QString>("kind");
         QTest::addColumn<double>("focalPx");

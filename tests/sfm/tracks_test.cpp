@@ -1,6 +1,11 @@
 #include "core/sfm/tracks.h"
 
+#include <map>
+#include <set>
+
+#include "core/base/parallel.h"
 #include "core/sfm/noise.h"
+#include "core/sfm/strands.h"
 #include "core/sfm/triangulation.h"
 #include "tests/sfm/capture.h"
 #include "tests/support/test.h"
@@ -20,6 +25,30 @@ std::vector<std::vector<int>> keypointsOf(const sfm::Tracks& tracks) {
     for (std::size_t i = 0; i < tracks.sightings.size(); ++i)
         lists[tracks.trackOf[i]].push_back(tracks.sightings[i].keypoint);
     return lists;
+}
+
+/// A keypoint for each of its photos.
+using Chain = std::map<int, int>;
+
+std::set<Chain> chainedOneByOne(SfmInput input) {
+    std::ranges::stable_sort(input.pairs, std::greater(),
+                             [](const PhotoPair& pair) { return pair.inliers.size(); });
+    std::map<std::pair<int, int>, Chain> chains;
+    for (const PhotoPair& pair : input.pairs) {
+        for (const Match match : pair.inliers) {
+            const auto chainOf = [&](int photo, int keypoint) {
+                const auto known = chains.find({photo, keypoint});
+                return known != chains.end() ? known->second : Chain{{photo, keypoint}};
+            };
+            Chain joined = chainOf(pair.first, match.first), other = chainOf(pair.second, match.second);
+            joined.merge(other);
+            if (!other.empty()) continue;
+            for (const auto& member : joined) chains[member] = joined;
+        }
+    }
+    std::set<Chain> distinct;
+    for (const auto& entry : chains) distinct.insert(entry.second);
+    return distinct;
 }
 
 sfm::Scene sceneWithTrueCameras(const test::Capture& capture, const SfmInput& input) {
@@ -50,6 +79,44 @@ private slots:
         input.pairs = {{.first = 0, .second = 1, .inliers = {{1, 0}}},
                        {.first = 1, .second = 65, .inliers = {{1, 1}}}};
         QVERIFY(keypointsOf(sfm::buildTracks(input)) == (std::vector<std::vector<int>>{{1, 0, 1}}));
+    }
+
+    void tanglesAreChainedInOrderOnAnyNumberOfThreads() {
+        const SfmInput input = test::inputOf(test::survey(3, 6, test::testLens(1000)));
+        const std::set<Chain> expected = chainedOneByOne(input);
+        for (const int threads : {1, 5}) {
+            const ThreadLimit limit(threads);
+            const sfm::Tracks tracks = sfm::buildTracks(input);
+            std::vector<Chain> chains(tracks.count());
+            for (int photo = 0; photo < int(input.photos.size()); ++photo)
+                for (const int i : tracks.ofPhoto[photo])
+                    chains[tracks.trackOf[i]][photo] = tracks.sightings[i].keypoint;
+            QVERIFY(chains == std::vector(expected.begin(), expected.end()));
+        }
+    }
+
+    void strandsCoverEachPartOfEachPhotoOnAnyNumberOfThreads() {
+        constexpr int kGrid = 6, kPerCell = 2;
+        test::Capture capture = test::orbit(70, test::testLens(1000));
+        sfm::Scene scene = sceneWithTrueCameras(capture, test::inputOf(capture));
+        triangulate(scene, {});
+        QCOMPARE(scene.pointCount(),
+                 std::ranges::count_if(scene.supports, [](int count) { return count > 0; }));
+        const auto drawnOn = [&](int threads) {
+            const ThreadLimit limit(threads);
+            return drawStrands(scene, kPerCell * kGrid * kGrid);
+        };
+        const sfm::Strands strands = drawnOn(1);
+        QVERIFY(strands.sightings == drawnOn(5).sightings && strands.starts == drawnOn(5).starts);
+        QCOMPARE_LT(strands.sightings.size(), std::size_t(std::ranges::count(scene.agrees, 1) / 2));
+        std::map<std::pair<int, int>, int> available, taken;
+        const auto cellOf = [&](int i) {
+            const sfm::Sighting& sighting = scene.tracks->sightings[i];
+            return std::pair(sighting.photo, sfm::gridCellOf(sighting.pixel, scene.lenses[0], kGrid));
+        };
+        for (int i = 0; i < int(scene.agrees.size()); ++i) available[cellOf(i)] += scene.agrees[i];
+        for (const int i : strands.sightings) ++taken[cellOf(i)];
+        for (const auto& [cell, count] : available) QCOMPARE_GE(taken[cell], minOf(count, kPerCell));
     }
 
     void rebuildingRepairsWhatFalseMatchesBroke() {

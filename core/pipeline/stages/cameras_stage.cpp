@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/base/listing.h"
+#include "core/base/parallel.h"
 #include "core/io/lens_file.h"
 #include "core/pipeline/edits/cut.h"
 #include "core/pipeline/edits/tie.h"
@@ -55,26 +56,30 @@ std::vector<std::vector<Mark>> tiesOf(const StageContext& context, const std::ve
 /// `roster` holds at least the photos that were matched.
 SfmInput sfmInputOf(const StageContext& context, const Roster& roster, const CameraPriors& priors) {
     const std::vector<std::string> names = context.namesOf(roster);
-    SfmInput input{.pairs = *context.read(kPairs), .ties = tiesOf(context, names)};
+    SfmInput input{.ties = tiesOf(context, names)};
     for (std::size_t lens = 0; lens < priors.lenses.size(); ++lens)
         input.lenses.push_back({priors.lenses[lens], trustIn(priors.sources[lens])});
     std::vector<int> matched;
+    std::vector<std::shared_ptr<const Features>> features;
     for (int number = 0; number < int(roster.size()); ++number) {
-        SfmPhoto& photo = input.photos.emplace_back(SfmPhoto{names[number], priors.lensOfPhoto.at(number)});
-        if (const auto features = context.read(kFeatures, roster[number])) {
-            photo.keypoints = features->keypoints;
-            photo.colors = features->colors;
-            matched.push_back(number);
-        }
+        input.photos.push_back({names[number], priors.lensOfPhoto.at(number)});
+        if (features.emplace_back(context.read(kFeatures, roster[number]))) matched.push_back(number);
     }
-    for (PhotoPair& pair : input.pairs) {
+    parallelFor(matched.size(), [&](std::size_t i) {
+        input.photos[matched[i]].keypoints = features[matched[i]]->keypoints;
+        input.photos[matched[i]].colors = features[matched[i]]->colors;
+    });
+    const auto pairs = context.read(kPairs);
+    input.pairs.resize(pairs->size());
+    parallelFor(pairs->size(), [&](std::size_t i) {
+        PhotoPair& pair = input.pairs[i] = (*pairs)[i];
         requireSound(isIndex(pair.first, matched.size()) && isIndex(pair.second, matched.size()));
         pair.first = matched[pair.first];
         pair.second = matched[pair.second];
         for (const Match& match : pair.inliers)
             requireSound(isIndex(match.first, input.photos[pair.first].keypoints.size()) &&
                          isIndex(match.second, input.photos[pair.second].keypoints.size()));
-    }
+    });
     const std::vector<Cut> cuts = context.edits<Cut>();
     std::erase_if(input.pairs,
                   [&](const PhotoPair& pair) { return isCut(cuts, names[pair.first], names[pair.second]); });
@@ -181,7 +186,7 @@ std::vector<int> writeCameras(StageContext& context, SparseModel model, const Ro
 
 Stage camerasStage(const Plan& plan) {
     Stage stage{.name = "cameras",
-                .version = 3,
+                .version = 4,
                 .scope = Scope::Capture,
                 .reads = {{kFeatures, kPhotoInfos, kSteadiness, kPairs, kBackdropPhotos, kTags}},
                 .settings = {settingsOf<CameraOptions>, settingsOf<SfmOptions>, settingsOf<StillOptions>,

@@ -192,7 +192,7 @@ Survey readSurvey(const std::vector<std::string>& names, const std::vector<Photo
 
 Stage georeferenceStage(const Plan& plan) {
     Stage stage{.name = "georeference",
-                .version = 4,
+                .version = 5,
                 .scope = Scope::Capture,
                 // A supplied model keeps its own frame.
                 .presence = suppliedInput(plan.project, "cameras") != nullptr ? Presence::Off : Presence::On,
