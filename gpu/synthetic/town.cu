@@ -1,0 +1,10 @@
+#include "core/synthetic/town_kernel.h"
+#include "gpu/runtime/kernels.cuh"
+
+namespace maquette::synthetic {
+namespace {
+
+const KernelSet kKernels{perPixel<RenderTown>()};
+
+}  // namespace
+}  // namespace maquette::synthetic
