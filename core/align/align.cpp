@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/align/assembly.h"
+#include "core/align/pair_choice.h"
 #include "core/align/search.h"
 #include "core/base/error.h"
 #include "core/base/parallel.h"
@@ -18,8 +19,8 @@ struct AlignSolver::Work {
     std::vector<align::ScanPoints> points;
     std::vector<AlignStart> starts;
     std::vector<align::ThinnedScan> thinned;
-    std::vector<align::Link> pairs;
-    int pair = -1;
+    std::optional<align::PairChoice> choice;
+    align::ScanPair pair;
     std::optional<align::PairIcp> icp;
     std::vector<Candidate> candidates;
     align::Assembly assembly{int(points.size())};
@@ -43,15 +44,15 @@ AlignSolver::AlignSolver(Backend& backend, std::vector<align::ScanPoints> scans,
 AlignSolver::~AlignSolver() = default;
 
 StepRecord AlignSolver::step(Watch watch) {
-    const int pair = work_->pair;
+    const align::ScanPair pair = work_->pair;
     const bool onPair = phase_ >= Phase::Search && phase_ <= Phase::Judge;
     StepRecord record = advance(watch);
     if (onPair) {
-        record.photo = work_->pairs[pair].source;
-        record.otherPhoto = work_->pairs[pair].target;
+        record.photo = pair.source;
+        record.otherPhoto = pair.target;
     }
     const float described = float(work_->set.scans.size()) / float(work_->thinned.size());
-    const float paired = float(work_->pair + 1) / float(work_->pairs.size() + 1);
+    const float paired = work_->choice ? work_->choice->progress() : 0;
     record.progress = finished() ? 1 : 0.15f * described + 0.6f * paired;
     return record;
 }
@@ -100,11 +101,10 @@ StepRecord AlignSolver::describe() {
                          .subject = "The scans",
                          .cause = "none has enough points to form a surface",
                          .remedy = "Give scans of a few hundred points or more."});
-        // Neighbours in the list come first, since they often overlap.
-        for (int gap = 1; gap < count; ++gap)
-            for (int target = 0; target + gap < count; ++target)
-                if (scans[target].usable() && scans[target + gap].usable())
-                    work.pairs.push_back({target + gap, target});
+        std::vector<align::ScanPair> given;
+        for (const AlignStart& start : work.starts)
+            given.push_back(align::pairOf(start.source, start.target));
+        work.choice.emplace(work.set, given);
         nextPair();
     }
     return {.phase = "describe",
@@ -114,25 +114,15 @@ StepRecord AlignSolver::describe() {
                        {"facing", scans.back().facingConfidence}}};
 }
 
-/// Among many scans, two that firm overlaps already tie together are not searched.
 void AlignSolver::nextPair() {
-    constexpr int kMostSearchedWhole = 16;
-    Work& work = *work_;
-    const auto tied = [&](const align::Link& pair) {
-        const auto names = [&](const AlignStart& start) {
-            return std::minmax(start.source, start.target) == std::minmax(pair.source, pair.target);
-        };
-        return std::ssize(work.set.scans) > kMostSearchedWhole && std::ranges::none_of(work.starts, names) &&
-               work.assembly.groups[pair.source] == work.assembly.groups[pair.target];
-    };
-    ++work.pair;
-    while (work.pair < std::ssize(work.pairs) && tied(work.pairs[work.pair])) ++work.pair;
-    phase_ = work.pair < std::ssize(work.pairs) ? Phase::Search : Phase::Assemble;
+    const std::optional<align::ScanPair> pair = work_->choice->next(work_->assembly.groups);
+    if (pair) work_->pair = *pair;
+    phase_ = pair ? Phase::Search : Phase::Assemble;
 }
 
 StepRecord AlignSolver::search() {
     Work& work = *work_;
-    const int source = work.pairs[work.pair].source, target = work.pairs[work.pair].target;
+    const int source = work.pair.source, target = work.pair.target;
     std::vector<Candidate> starts;
     for (const AlignStart& start : work.starts) {
         if (start.source == source && start.target == target)
@@ -209,7 +199,7 @@ StepRecord AlignSolver::finish() {
                 : Rigid3d{.translation = scans[i].middle - alignment_.origin};
         alignment_.scans.push_back({fate, scans[i].middle, pose});
     }
-    for (const auto& [link, start, fit] : work.joint->overlaps(4096))
+    for (const auto& [link, start, fit] : work.joint->overlaps())
         if (fit.overlap >= kLeastReported)
             alignment_.overlaps.push_back(
                 {link.target, link.source, fit.overlap, fit.residual, fit.unconstrained});

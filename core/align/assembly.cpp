@@ -1,15 +1,18 @@
 #include "core/align/assembly.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <set>
 
+#include "core/align/contacts.h"
 #include "core/icp/pose_graph.h"
 
 namespace maquette::align {
 namespace {
 
 constexpr int kRoughSamples = 1024, kFullSamples = 16'384, kMostFullIterations = 5;
+constexpr int kFullIterationsAmongMany = 10;  ///< A long chain of scans straightens slowly.
 constexpr float kReachCells = 2;
 constexpr float kLeastScaleCells = 0.01f;  ///< Exact data would drive the robust scale to nothing.
 constexpr float kRoughScaleCells = 0.3f;   ///< An overlap that stays this rough counts half.
@@ -59,6 +62,26 @@ std::size_t bestSupported(const ScanSet& set, const Assembly& assembly,
     return std::ranges::max_element(supports) - supports.begin();
 }
 
+/// The pairs by which the join of two groups is judged: all, or among many an even sample of those that
+/// touch.
+std::vector<Link> linksBetween(const std::vector<int>& sources, const std::vector<int>& targets,
+                               const Assembly& joined, const ScanSet& set) {
+    const std::size_t most = (kFewScans - 1) * minOf(sources.size(), targets.size());
+    std::vector<Link> links;
+    if (sources.size() * targets.size() <= most) {
+        for (const int source : sources)
+            for (const int target : targets) links.push_back(joined.linkOf(source, target));
+        return links;
+    }
+    const std::vector<Contact> contacts = contactsBetween(set, joined, sources, targets);
+    const std::size_t count = minOf(most, contacts.size());
+    for (std::size_t i = 0; i < count; ++i) {
+        const Contact& contact = contacts[i * contacts.size() / count];
+        links.push_back(joined.linkOf(sources[contact.source], targets[contact.target]));
+    }
+    return links;
+}
+
 }  // namespace
 
 Assembly::Assembly(int scanCount) : groups(scanCount), groupFromScan(scanCount), sides(scanCount, 1) {
@@ -88,6 +111,7 @@ void Assembly::join(const Candidate& candidate) {
         groupFromScan[scan] = newFromOld * groupFromScan[scan];
         sides[scan] *= turn;
     }
+    joins.push_back(pairOf(given.source, given.target));
 }
 
 bool isCredible(const Candidate& candidate, const AlignOptions& options) {
@@ -108,9 +132,8 @@ Assembly assemble(const ScanSet& set, std::vector<Candidate> candidates, const A
                   second = assembly.groups[candidate.link.target];
         Assembly trial = assembly;
         trial.join(candidate);
-        std::vector<Link> links;
-        for (const int source : assembly.members(first))
-            for (const int target : assembly.members(second)) links.push_back(trial.linkOf(source, target));
+        const std::vector<Link> links =
+            linksBetween(assembly.members(first), assembly.members(second), trial, set);
         Fit total;
         for (const Fit& fit : set.judge(links, kRoughSamples / 2)) {
             total.shared += fit.shared;
@@ -139,18 +162,23 @@ PairJob JointIcp::jobOf(const Edge& edge, int samples) const {
                        kReachCells * set_.cell, edge.scale);
 }
 
+int JointIcp::samplesOf(const Edge& edge, int samples) const {
+    // More partners average out each one's distortion, which more samples of one do not.
+    constexpr double kWholePartners = 7;
+    if (members_.size() <= kFewScans) return samples;
+    const double share = minOf(1.0, kWholePartners * double(members_.size()) / double(edges_.size()));
+    return int(std::ceil(share * minOf(samples, set_.scans[members_[edge.source]].surface.points.count())));
+}
+
 void JointIcp::findEdges() {
     constexpr float kLeastShare = 0.03f;
+    std::map<ScanPair, Edge> old;
+    for (const Edge& edge : edges_) old[{edge.source, edge.target}] = edge;
     std::vector<Edge> all;
     std::vector<PairJob> jobs;
-    for (int source = 0; source < std::ssize(members_); ++source) {
-        for (int target = 0; target < std::ssize(members_); ++target) {
-            if (source == target) continue;
-            const auto old = std::ranges::find_if(
-                edges_, [&](const Edge& e) { return e.source == source && e.target == target; });
-            all.push_back(old != edges_.end() ? *old : Edge{source, target, set_.cell / 2});
-            jobs.push_back(jobOf(all.back(), kRoughSamples / 2));
-        }
+    for (const ScanPair& pair : partnersAmong(set_, assembly_, members_)) {
+        all.push_back(old.contains(pair) ? old[pair] : Edge{pair.source, pair.target, set_.cell / 2});
+        jobs.push_back(jobOf(all.back(), kRoughSamples / 2));
     }
     const std::vector<PairResult> results = set_.run(jobs);
     edges_.clear();
@@ -161,7 +189,7 @@ void JointIcp::findEdges() {
 StepRecord JointIcp::iterate(const AlignOptions& options, Watch watch) {
     std::vector<PairJob> jobs;
     for (const Edge& edge : edges_) {
-        jobs.push_back(jobOf(edge, fullIterations_ < 0 ? 2 * kRoughSamples : kFullSamples));
+        jobs.push_back(jobOf(edge, samplesOf(edge, fullIterations_ < 0 ? 2 * kRoughSamples : kFullSamples)));
         jobs.back().generalised = options.metric != IcpMetric::PointToPlane;
     }
     const std::vector<PairResult> results = set_.run(jobs);
@@ -196,7 +224,8 @@ StepRecord JointIcp::iterate(const AlignOptions& options, Watch watch) {
     }
     ++iteration_;
     if (fullIterations_ >= 0) {
-        settled_ = ++fullIterations_ == kMostFullIterations || travel < kFullTravelCells * set_.cell;
+        const int most = members_.size() <= kFewScans ? kMostFullIterations : kFullIterationsAmongMany;
+        settled_ = ++fullIterations_ == most || travel < kFullTravelCells * set_.cell;
     } else if ((iteration_ >= kFewestRoughIterations && travel < kRoughTravelCells * set_.cell) ||
                iteration_ + kMostFullIterations >= options.iterations) {
         fullIterations_ = 0;
@@ -224,7 +253,8 @@ std::shared_ptr<const Snapshot> JointIcp::snapshot() const {
     return traced;
 }
 
-std::vector<Candidate> JointIcp::overlaps(int samples) const {
+std::vector<Candidate> JointIcp::overlaps() const {
+    constexpr int kReportedSamples = 4096;
     std::vector<std::pair<int, int>> pairs;
     for (const Edge& edge : edges_)
         pairs.emplace_back(std::minmax(members_[edge.source], members_[edge.target]));
@@ -232,7 +262,8 @@ std::vector<Candidate> JointIcp::overlaps(int samples) const {
     pairs.erase(std::unique(pairs.begin(), pairs.end()), pairs.end());
     std::vector<Link> links;
     for (const auto& [target, source] : pairs) links.push_back(assembly_.linkOf(source, target));
-    const std::vector<Fit> fits = set_.judge(links, samples);
+    const std::vector<Fit> fits =
+        set_.judge(links, members_.size() <= kFewScans ? kReportedSamples : kRoughSamples);
     std::vector<Candidate> found;
     for (std::size_t i = 0; i < links.size(); ++i) found.push_back({.link = links[i], .fit = fits[i]});
     return found;

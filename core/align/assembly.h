@@ -9,6 +9,7 @@ struct Assembly {
     std::vector<int> groups;             ///< For each scan, the first scan of its group.
     std::vector<Rigid3d> groupFromScan;  ///< A group has the frame of its first scan.
     std::vector<float> sides;            ///< -1 where a scan's normals are opposite to the first scan's.
+    std::vector<ScanPair> joins;         ///< The pairs by which the groups were put together.
 
     explicit Assembly(int scanCount);
     [[nodiscard]] std::vector<int> members(int group) const;
@@ -29,15 +30,15 @@ inline constexpr float kGroupLeniency = 0.7f;
 [[nodiscard]] Assembly assemble(const ScanSet& set, std::vector<Candidate> candidates,
                                 const AlignOptions& options);
 
-/// ICP of all the scans of one group at once: every overlap pulls on the poses.
+/// ICP of all the scans of one group at once: the overlaps of each with its partners pull on the poses.
 class JointIcp {
 public:
     JointIcp(const ScanSet& set, Assembly& assembly, int group);
 
     [[nodiscard]] bool finished(const AlignOptions& options) const;
     StepRecord iterate(const AlignOptions& options, Watch watch);
-    /// Every two scans that overlap now, with their fit.
-    [[nodiscard]] std::vector<Candidate> overlaps(int samples) const;
+    /// Every two partners that overlap now, with their fit.
+    [[nodiscard]] std::vector<Candidate> overlaps() const;
 
 private:
     struct Edge {
@@ -46,6 +47,8 @@ private:
         float inliers = 0;
     };
     void findEdges();
+    /// How many samples each edge gets, of those that it would among few scans.
+    [[nodiscard]] int samplesOf(const Edge& edge, int samples) const;
     [[nodiscard]] PairJob jobOf(const Edge& edge, int samples) const;
     [[nodiscard]] std::shared_ptr<const Snapshot> snapshot() const;
 

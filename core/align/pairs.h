@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <memory>
 
 #include "core/align/pair_kernels.h"
@@ -7,6 +8,19 @@
 #include "core/base/snapshot.h"
 
 namespace maquette::align {
+
+/// Of up to this many scans, every two are compared. Of more, no scan costs more than it does among these.
+inline constexpr std::size_t kFewScans = 16;
+
+struct ScanPair {
+    int source = 0, target = 0;
+
+    auto operator<=>(const ScanPair&) const = default;
+};
+/// With the later of the two as the source.
+[[nodiscard]] inline ScanPair pairOf(int a, int b) {
+    return {maxOf(a, b), minOf(a, b)};
+}
 
 /// Two scans, and a pose between them.
 struct Link {

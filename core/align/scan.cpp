@@ -63,6 +63,8 @@ Scan prepareScan(Backend& backend, const ThinnedScan& thinned, float cell) {
                                        thinned.viewpoint, -thinned.middle.as<float>()},
                                       normals);
     coarse.normals.upload(normals);
+    scan.sketch = thinned.coarse;
+    scan.sketchNormals = normals;
     scan.facingConfidence = facing.confidence;
     if (facing.sensor) addSight(backend, scan, thinned.fine.points, *facing.sensor, cell);
 

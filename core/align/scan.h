@@ -33,6 +33,8 @@ struct Landmarks {
 struct Scan {
     Surface surface;  ///< On the fine grid. Empty if the scan has too few points.
     Landmarks landmarks;
+    PointTree sketch;  ///< The coarse points, on the host, by which to tell what the scan touches.
+    std::vector<Vec3f> sketchNormals;
     Vec3d middle;
     float radius = 0;     ///< The points' mean distance from the middle.
     float roughness = 0;  ///< Their usual distance from their neighbours' plane.

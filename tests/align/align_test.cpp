@@ -129,6 +129,31 @@ private slots:
         QCOMPARE_LT(test::worstShift(scans, aligned(backend, scans)), 0.001);
     }
 
+    void findsTheNeighboursOfManyScansWithFewSearches() {
+        FETCH_BACKEND();
+        const std::vector<TrueScan> scans = test::scrambled(test::stripScans(24, 1), 1, 1);
+        AlignSolver solver(backend, test::pointsOf(scans));
+        int searches = 0;
+        for (float progress = 0; !solver.finished();) {
+            const StepRecord step = solver.step(Watch::None);
+            searches += step.phase == "search" ? 1 : 0;
+            QCOMPARE_GE(step.progress, progress);
+            progress = step.progress;
+        }
+        QCOMPARE_LT(test::worstShift(scans, solver.alignment()), 0.01);  // The strip is 25 long.
+        QCOMPARE_LE(searches, 3 * 24);                                   // Of 276 pairs.
+    }
+
+    void givesEachOfManyScansAFewPartners() {
+        FETCH_BACKEND();
+        const std::vector<TrueScan> scans = test::sampleScans(24, 96);
+        const Alignment alignment = aligned(backend, scans);
+        QCOMPARE_LT(test::worstShift(scans, alignment), 0.0003);
+        QCOMPARE_LE(alignment.overlaps.size(), 9 * scans.size());  // All 276 pairs overlap.
+        const auto closesTheRing = [](const ScanOverlap& pair) { return pair.second - pair.first >= 21; };
+        QVERIFY(std::ranges::any_of(alignment.overlaps, closesTheRing));
+    }
+
     void closesInFromAGivenStart() {
         FETCH_BACKEND();
         const std::vector<TrueScan> scans = test::scrambled(two_, 5, 1);

@@ -6,12 +6,13 @@
 
 namespace maquette::test {
 
-/// Scans of the sample scene from 40° apart, each in its scanner's frame. A ray is about 5 mm from the next.
-inline std::vector<TrueScan> sampleScans(int count) {
+/// Scans of the sample scene from at most 40° apart, each in its scanner's frame. A ray is about 5 mm from
+/// the next.
+inline std::vector<TrueScan> sampleScans(int count, int width = 160) {
     const synthetic::Scene scene = synthetic::sampleScene();
     std::vector<TrueScan> scans;
-    for (const synthetic::Camera& camera :
-         synthetic::sampleCameras({.count = count, .width = 160, .height = 120, .maxStepDegrees = 40}))
+    for (const synthetic::Camera& camera : synthetic::sampleCameras(
+             {.count = count, .width = width, .height = width * 3 / 4, .maxStepDegrees = 40}))
         scans.push_back({synthetic::rangeScan(scene, camera, 0.0002f, int(scans.size())),
                          inverse(camera.cameraFromWorld)});
     return scans;
@@ -33,6 +34,28 @@ Geometry sheet(float width, const Height& heightAt) {
 inline Geometry waves(float width) {
     return sheet(width,
                  [](float x, float y) { return 0.15f * std::sin(7 * x + y * y) * std::cos(5 * y + x); });
+}
+
+/// Squares of a long strip of hills, each 2 wide and `step` beyond the one before. With a step of 1, each
+/// overlaps only its two neighbours.
+inline std::vector<TrueScan> stripScans(int count, float step, int side = 70) {
+    Random random(1);
+    std::vector<Vec3f> hills(std::size_t(40 * (step * float(count) + 2)));  // A place, and a height.
+    for (Vec3f& hill : hills)
+        hill = {random.uniform(-1, step * float(count) + 1), random.uniform(-1, 1),
+                random.uniform(-0.1f, 0.1f)};
+    std::vector<TrueScan> scans(count);
+    for (int i = 0; i < count; ++i) {
+        for (int k = 0; k < side * side; ++k) {
+            Vec3f point{step * float(i) + random.uniform(-1, 1), random.uniform(-1, 1),
+                        0.0005f * random.normal()};
+            for (const Vec3f hill : hills)
+                if (const float off = square(point.x - hill.x) + square(point.y - hill.y); off < 0.2f)
+                    point.z += hill.z * std::exp(-off / 0.02f);
+            scans[i].geometry.positions.push_back(point);
+        }
+    }
+    return scans;
 }
 
 /// Scans from all around a standing leaf: a wavy blade, 2 wide, with a thick rib. Its two faces lie about one

@@ -177,7 +177,7 @@ void runAlign(StageContext& context) {
 
 Stage alignStage(const Plan&) {
     return {.name = "align",
-            .version = 2,
+            .version = 3,
             .scope = Scope::Capture,
             .reads = {.filesOf = {kInputs}},
             .settings = {settingsOf<AlignOptions>},
