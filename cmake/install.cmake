@@ -2,10 +2,12 @@
 include(GNUInstallDirs)
 set(data ${CMAKE_INSTALL_DATADIR})
 
-# The portable archive keeps its libraries in lib/maquette. Unlike a RUNPATH, an RPATH also serves those libraries'
-# own needs, and unlike LD_LIBRARY_PATH it does not reach the programs that Maquette starts.
+# The portable archive keeps its libraries in lib/maquette, and below it those for one program alone. Unlike a RUNPATH,
+# an RPATH also serves those libraries' own needs, and unlike LD_LIBRARY_PATH it does not reach the programs that
+# Maquette starts.
 function(maquette_install_program program component)
-    set_target_properties(${program} PROPERTIES INSTALL_RPATH $ORIGIN/../lib/maquette BUILD_WITH_INSTALL_RPATH ON)
+    set_target_properties(${program} PROPERTIES BUILD_WITH_INSTALL_RPATH ON
+        INSTALL_RPATH "$ORIGIN/../lib/maquette;$ORIGIN/../lib/maquette/${component}")
     target_link_options(${program} PRIVATE LINKER:--disable-new-dtags)
     install(TARGETS ${program} COMPONENT ${component})
 endfunction()
