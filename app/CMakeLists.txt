@@ -1,4 +1,4 @@
-add_library(backends STATIC backends.cpp)
+add_library(backends STATIC backends.cpp cards.cpp)
 target_link_libraries(backends PUBLIC core PRIVATE $<TARGET_NAME_IF_EXISTS:gpu>)
 
 maquette_glob(sources cli/*.cpp)

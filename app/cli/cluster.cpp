@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <climits>
 #include <nlohmann/json.hpp>
 
 #include "app/cli/status.h"
@@ -68,12 +69,20 @@ void submitRun(const Arguments& arguments, Console& console, const Project& proj
     SlurmRequest request{.shardCount = arguments.integer("--slurm", 1, 1, kMostShards),
                          .targets = namedStages(arguments),
                          .command = {thisProgram(), "run", std::filesystem::absolute(project.folder)},
+                         .cores = arguments.integer("--threads", 0, 0, INT_MAX),
+                         .memoryBytes = arguments.bytes("--memory"),
                          .sbatchOptions = arguments.all(kSbatchOptions)};
-    for (const char* option : {"--backend", "--threads", "--memory", "--gpu-memory"})
+    for (const char* option : {"--backend", "--device", "--threads", "--memory", "--gpu-memory"})
         if (arguments.has(option))
             request.command.insert(request.command.end(), {option, arguments.one(option)});
     const OpenProject open(project);
     const std::vector<SlurmJob> jobs = submitToSlurm(open.workspace(), request);
+    const auto asksForCores = [](const std::string& option) {
+        return option.starts_with("--cpus-per-") || option.starts_with("-c") ||
+               option.starts_with("--exclusive");
+    };
+    if (!jobs.empty() && request.cores == 0 && std::ranges::none_of(request.sbatchOptions, asksForCores))
+        console.say("Each task gets the site's default, which is often one core; --threads N reserves N.");
     Json json = statusJson(open.workspace(), arguments.one("--backend", "auto"));
     std::string text;
     describeJobs(jobs, json, text);
@@ -84,7 +93,11 @@ void submitRun(const Arguments& arguments, Console& console, const Project& proj
 }
 
 void addSlurmJobs(const Project& project, Json& json, std::string& text) {
-    describeJobs(slurmJobs(project), json, text);
+    const SlurmQueue queue = slurmJobs(project);
+    describeJobs(queue.jobs, json, text);
+    if (queue.failure.empty()) return;
+    text += "Their states are not known: " + queue.failure + ".\n";
+    json["slurm_error"] = queue.failure;
 }
 
 }  // namespace maquette::cli

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
+#include "app/cards.h"
 #include "core/base/platform/process.h"
 #include "core/io/file.h"
 
@@ -60,6 +61,9 @@ Backend& Console::backend() {
     if (options_.profile) backend_->setProfile(&profile_);
     say(fmt::format("Back end: {} ({}); {}.", nameOf(backend_->kind()), backend_->deviceName(),
                     chosen.reason));
+    if (options_.backend == "auto" && backend_->kind() == BackendKind::Cpu && hasUsableCard())
+        warn({"card_unused", "The NVIDIA card stays idle, and the work takes far longer: " + chosen.reason +
+                                 ". --backend cuda says what to do."});
     return *backend_;
 }
 

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <iostream>
 
+#include "app/cards.h"
 #include "app/cli/command.h"
 #include "app/cli/console.h"
 #include "core/base/parallel.h"
@@ -77,10 +78,30 @@ const Command* parse(int argc, char** argv, const std::vector<Command>& commands
 /// Whether the first word that is not a common option is "open", or there is none.
 bool asksForWindow(const std::vector<std::string>& words) {
     std::size_t first = 0;
-    while (first < words.size() &&
-           (words[first].starts_with("--backend") || words[first].starts_with("--threads")))
+    const auto isCommon = [](const std::string& word) {
+        return word.starts_with("--backend") || word.starts_with("--device") || word.starts_with("--threads");
+    };
+    while (first < words.size() && isCommon(words[first]))
         first += words[first].find('=') == std::string::npos ? 2 : 1;
     return first == words.size() || (first < words.size() && words[first] == "open");
+}
+
+/// A card that is asked for is not replaced by the processor.
+std::string backendOf(const Arguments& arguments) {
+    if (!arguments.has("--device")) return arguments.one("--backend", "auto");
+    if (arguments.one("--backend") == "cpu")
+        refuseUsage("--device", "it does not go with --backend cpu", "Leave one of them out.");
+    return "cuda";
+}
+
+void chooseCard(const Arguments& arguments, Console& console) {
+    constexpr int kLastCard = 999;
+    const int number = arguments.integer("--device", 0, 0, kLastCard);
+    if (arguments.has("--slurm")) return;  // The cards are on the nodes.
+    if (arguments.has("--device")) return useCard(number);
+    if (!arguments.has("--shard") || arguments.one("--backend") == "cpu") return;
+    if (const std::optional<int> taken = useIdlestCard())
+        console.say("This shard takes card " + std::to_string(*taken) + '.');
 }
 
 int run(int argc, char** argv) {
@@ -96,11 +117,12 @@ int run(int argc, char** argv) {
         if (command == nullptr) return std::cout.flush() ? 0 : 1;
         const ThreadLimit threads(arguments.integer("--threads", 0, 0, 4096));
         console = std::make_unique<Console>(
-            Console::Options{arguments.one("--backend", "auto"),
+            Console::Options{backendOf(arguments),
                              arguments.has("--json"),
                              arguments.has("--quiet"),
                              arguments.has("--profile"),
                              {arguments.bytes("--memory"), arguments.bytes("--gpu-memory")}});
+        chooseCard(arguments, *console);
         command->run(arguments, *console);
         return console->status;
     } catch (...) {

@@ -42,6 +42,7 @@ Arguments parseArguments(const QStringList& words) {
         {"screenshot", "Saves the window and exits", "FILE.png"},
         {"movie", "Saves the replay of the view's stage and exits", "FILE.mp4"},
         {"backend", "Where to compute; auto takes CUDA if it can", "auto|cpu|cuda", "auto"},
+        {"device", "Which NVIDIA card to use, from 0, as nvidia-smi lists them", "N"},
         {"threads", "How many processor threads to use; all by default", "N", "0"},
         {"json", "Prints one JSON document on standard output"},
         {"quiet", "Prints errors only"},
@@ -64,6 +65,11 @@ Arguments parseArguments(const QStringList& words) {
     if (parser.isSet("step")) arguments.step = std::min(wholeNumber(parser, "step"), 1'000'000'000);
     check(QStringList{"auto", "cpu", "cuda"}.contains(arguments.backend),
           "--backend takes auto, cpu or cuda");
+    if (parser.isSet("device")) {
+        check(arguments.backend != "cpu", "--device does not go with --backend cpu");
+        arguments.device = wholeNumber(parser, "device");
+        arguments.backend = "cuda";
+    }
     check(!parser.isSet("screenshot") || arguments.screenshot.endsWith(".png", Qt::CaseInsensitive),
           "--screenshot takes a name that ends in .png");
     check(!parser.isSet("movie") || arguments.movie.endsWith(".mp4", Qt::CaseInsensitive),

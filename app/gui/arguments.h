@@ -8,6 +8,7 @@ namespace maquette::gui {
 struct Arguments {
     QStringList paths;  ///< A project, or inputs to make one of.
     QString backend = "auto";
+    std::optional<int> device;
     int threads = 0;
     bool runs = false, isJson = false;
     QString view, screenshot, movie;

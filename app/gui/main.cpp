@@ -8,6 +8,7 @@
 #include <future>
 
 #include "app/backends.h"
+#include "app/cards.h"
 #include "app/gui/arguments.h"
 #include "app/uploaders.h"
 #include "core/base/parallel.h"
@@ -108,6 +109,7 @@ void obey(const Arguments& arguments, Session& session, MainWindow& window) {
 
 int runWindow(const Arguments& arguments, char** argv) {
     loadKernelsAtStart();
+    if (arguments.device) useCard(*arguments.device);
     const ThreadLimit threads(arguments.threads);
     // CUDA and OpenGL each take a few tenths of a second to start.
     std::future<ChosenBackend> starting =

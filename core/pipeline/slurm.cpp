@@ -8,6 +8,7 @@
 #include "core/base/text.h"
 #include "core/io/file.h"
 #include "core/pipeline/run.h"
+#include "core/project/lease.h"
 
 namespace maquette {
 namespace {
@@ -26,6 +27,10 @@ exec "$@" --shard "$SLURM_ARRAY_TASK_ID/$shards"
 
 fs::path folderOf(const Project& project) {
     return fs::absolute(project.folder) / "slurm";
+}
+
+fs::path listOf(const Project& project) {
+    return folderOf(project) / "jobs.txt";
 }
 
 std::vector<SlurmJob> planJobs(const Workspace& workspace, const SlurmRequest& request) {
@@ -56,79 +61,153 @@ std::string patternFor(const std::string& path) {
     return pattern;
 }
 
-long submit(const fs::path& folder, const SlurmRequest& request, const SlurmJob& job, long after) {
-    std::vector<std::string> words{"sbatch", "--requeue",
+/// Slurm refuses a job that asks for the same thing in two ways, so the user's own way is left alone.
+std::vector<std::string> reservations(const SlurmRequest& request) {
+    const auto isGiven = [&](std::string_view start) {
+        return std::ranges::any_of(request.sbatchOptions,
+                                   [&](const std::string& option) { return option.starts_with(start); });
+    };
+    std::vector<std::string> words;
+    if (request.cores > 0 && !isGiven("--cpus-per-"))
+        words.push_back(fmt::format("--cpus-per-task={}", request.cores));
+    if (request.memoryBytes > 0 && !isGiven("--mem-per-"))
+        words.push_back(fmt::format("--mem={}M", ceilDiv(request.memoryBytes, std::size_t{1} << 20)));
+    return words;
+}
 
-                                   "--job-name=maquette-" + job.stage,
-                                   "--output=" + patternFor(folder / job.stage) + "-%A-%a.log"};
-    words.insert(words.end(), request.sbatchOptions.begin(), request.sbatchOptions.end());
+std::vector<std::string> sbatchCommand(const fs::path& folder, const SlurmRequest& request,
+                                       const SlurmJob& job, const SlurmJob& before) {
+    const bool isArray = job.tasks > 1;  // Some sites have turned arrays off.
+    std::vector<std::string> words{
+        "sbatch", "--requeue",
+        "--open-mode=append",  // Else a requeued task wipes the log that says why it died.
+        "--job-name=maquette-" + job.stage,
+        "--output=" + patternFor(folder / job.stage) + (isArray ? "-%A-%a.log" : "-%j.log")};
+    const auto add = [&](const std::vector<std::string>& more) {
+        words.insert(words.end(), more.begin(), more.end());
+    };
+    add(reservations(request));
+    add(request.sbatchOptions);
     // A task that was killed may count as failed, though later rounds make up for it.
-    if (after > 0) words.push_back(fmt::format("--dependency=afterany:{}", after));
-    words.insert(words.end(), {"--parsable", fmt::format("--array=1-{}", job.tasks), folder / "task.sh",
-                               std::to_string(job.tasks)});
-    words.insert(words.end(), request.command.begin(), request.command.end());
-    words.insert(words.end(), {"--until", job.stage});
+    if (before.id > 0) add({fmt::format("--dependency=afterany:{}", before.id)});
+    // Slurm may choose among several clusters, but a job can only wait for one of its own.
+    if (!before.cluster.empty()) add({"--clusters=" + before.cluster});
+    if (isArray) add({fmt::format("--array=1-{}", job.tasks)});
+    add({"--parsable", folder / "task.sh", std::to_string(job.tasks)});
+    add(request.command);
+    add({"--until", job.stage});
+    return words;
+}
 
-    ChildProcess sbatch(words);
+/// From "ID" or "ID;CLUSTER".
+void readId(const std::string& word, SlurmJob& job) {
+    job.id = std::atol(word.c_str());
+    const std::size_t semicolon = word.find(';');
+    job.cluster = semicolon == std::string::npos ? "" : trimmed(std::string_view(word).substr(semicolon + 1));
+}
+
+void submit(const std::vector<std::string>& command, SlurmJob& job) {
+    ChildProcess sbatch(command);
     if (!sbatch.started())
         throw Error({.code = "no_slurm",
                      .subject = "sbatch",
                      .cause = "the program is not installed",
                      .remedy = "Run this on a cluster's login node, or leave --slurm out."});
-    const long id = std::atol(sbatch.readAll().c_str());
-    if (sbatch.succeeded() && id > 0) return id;
+    readId(sbatch.readAll(), job);
+    if (sbatch.succeeded() && job.id > 0) return;
+    const std::string message = sbatch.firstMessage();
     throw Error({.code = "slurm_refused",
                  .subject = "sbatch",
-                 .cause = "it did not take the job (" + sbatch.firstMessage() + ")",
-                 .remedy = "Check the options after \"--\".",
+                 .cause = "it did not take the job (" + message + ")",
+                 .remedy = message.find("job array") != std::string::npos
+                               ? "Give --slurm a number below MaxArraySize in \"scontrol show config\", or 1."
+                               : "Check --threads, --memory and the options after \"--\".",
                  .fault = Fault::Job});
 }
 
-std::string idsOf(const std::vector<SlurmJob>& jobs) {
+/// A command of Slurm's that names the jobs, which are all of one cluster. Empty if none has been submitted.
+std::vector<std::string> commandOn(const std::vector<SlurmJob>& jobs, std::vector<std::string> words,
+                                   const std::string& beforeIds = "") {
     std::vector<std::string> ids;
     for (const SlurmJob& job : jobs)
         if (job.id > 0) ids.push_back(std::to_string(job.id));
-    return joined(ids, ",");
+    if (ids.empty()) return {};
+    if (!jobs[0].cluster.empty()) words.push_back("--clusters=" + jobs[0].cluster);
+    words.push_back(beforeIds + joined(ids, ","));
+    return words;
+}
+
+/// A second chain would compute the same beside the first, and hide it from `status`.
+void requireEnded(const Project& project) {
+    SlurmQueue queue = slurmJobs(project);
+    std::erase_if(queue.jobs, [](const SlurmJob& job) { return job.state == "ended"; });
+    if (queue.jobs.empty()) return;
+    throw Error({.code = "busy",
+                 .subject = project.folder.string(),
+                 .cause = queue.failure.empty()
+                              ? "the jobs of its last submission have not ended"
+                              : "the jobs of its last submission may not have ended: " + queue.failure,
+                 .remedy = queue.failure.empty()
+                               ? "Wait for them, or run: " + joined(commandOn(queue.jobs, {"scancel"}), " ")
+                               : "Try again on the cluster's login node. If they have ended, delete " +
+                                     listOf(project).string() + '.',
+                 .fault = Fault::Job});
 }
 
 }  // namespace
 
 std::vector<SlurmJob> submitToSlurm(const Workspace& workspace, const SlurmRequest& request) {
+    const Project& project = workspace.project();
     std::vector<SlurmJob> jobs = planJobs(workspace, request);
-    const fs::path folder = folderOf(workspace.project());
+    if (jobs.empty()) return jobs;
+    const Lease turn(project.folder, Lease::Purpose::Edit);  // Of two submissions at once, one is refused.
+    const fs::path folder = folderOf(project);
     if (fs::is_symlink(folder)) fs::remove(folder);  // It could lead out of the project.
+    requireEnded(project);
     writeFile(folder / "task.sh", kTaskScript);
     try {
         std::string list;
-        long previous = 0;
+        SlurmJob before;
         for (SlurmJob& job : jobs) {
-            previous = job.id = submit(folder, request, job, previous);
-            list += fmt::format("{} {} {}\n", job.id, job.stage, job.tasks);
+            submit(sbatchCommand(folder, request, job, before), job);
+            list += fmt::format("{}{} {} {}\n", job.id, job.cluster.empty() ? "" : ';' + job.cluster,
+                                job.stage, job.tasks);
+            before = job;
         }
-        writeFile(folder / "jobs.txt", list);
+        writeFile(listOf(project), list);
     } catch (const Error&) {
-        if (!idsOf(jobs).empty()) static_cast<void>(ChildProcess({"scancel", idsOf(jobs)}).succeeded());
+        if (const std::vector<std::string> cancel = commandOn(jobs, {"scancel"}); !cancel.empty())
+            static_cast<void>(ChildProcess(cancel).succeeded());
         throw;
     }
     return jobs;
 }
 
-std::vector<SlurmJob> slurmJobs(const Project& project) {
-    const fs::path path = folderOf(project) / "jobs.txt";
-    if (std::error_code ignored; !fs::is_regular_file(path, ignored)) return {};
-    std::vector<SlurmJob> jobs;
-    std::istringstream list(readFile(path, kLongestList));
-    for (SlurmJob job{.state = "ended"}; list >> job.id >> job.stage >> job.tasks;) jobs.push_back(job);
-    if (idsOf(jobs).empty()) return {};
+SlurmQueue slurmJobs(const Project& project) {
+    if (std::error_code ignored; !fs::is_regular_file(listOf(project), ignored)) return {};
+    SlurmQueue queue;
+    std::istringstream list(readFile(listOf(project), kLongestList));
+    std::string word;
+    for (SlurmJob job{.state = "ended"}; list >> word >> job.stage >> job.tasks;) {
+        readId(word, job);
+        if (job.id > 0) queue.jobs.push_back(job);
+    }
+    if (queue.jobs.empty()) return {};
 
-    ChildProcess squeue({"squeue", "--noheader", "--format=%F %T", "--jobs=" + idsOf(jobs)});
-    std::istringstream queue(squeue.started() ? squeue.readAll() : "");
-    long id = 0;
-    for (std::string state; queue >> id >> state;)
-        for (SlurmJob& job : jobs)
-            if (job.id == id && job.state != "running")
-                job.state = state == "PENDING" ? "pending" : "running";
-    return jobs;
+    ChildProcess squeue(commandOn(queue.jobs, {"squeue", "--noheader", "--format=%F %T"}, "--jobs="));
+    if (!squeue.started()) queue.failure = "squeue is not installed";
+    std::istringstream lines(squeue.started() ? squeue.readAll() : "");
+    // Asked about a single job that it has forgotten, squeue fails too.
+    if (squeue.started() && !squeue.succeeded() &&
+        squeue.firstMessage().find("Invalid job id") == std::string::npos)
+        queue.failure = "squeue failed (" + squeue.firstMessage() + ")";
+    for (std::string line; std::getline(lines, line);)  // One of them may name the cluster.
+        for (SlurmJob& job : queue.jobs)
+            if (job.id == std::atol(line.c_str()) && job.state != "running")
+                job.state = trimmed(line).ends_with(" PENDING") ? "pending" : "running";
+    if (!queue.failure.empty())
+        for (SlurmJob& job : queue.jobs) job.state = "unknown";
+    return queue;
 }
 
 }  // namespace maquette

@@ -1,7 +1,5 @@
 #include "gpu/runtime/cuda_backend.h"
 
-#include <fmt/core.h>
-
 #include <typeindex>
 #include <unordered_map>
 
@@ -10,6 +8,7 @@
 #include "gpu/cuda.h"
 #include "gpu/runtime/device_memory.h"
 #include "gpu/runtime/downloader.h"
+#include "gpu/runtime/failures.h"
 
 namespace maquette {
 namespace {
@@ -19,41 +18,14 @@ std::unordered_map<std::type_index, KernelEntry>& kernelTable() {
     return table;
 }
 
-void requireCard() {
-    int driver = 0, cards = 0;
-    cudaDriverGetVersion(&driver);
-    const cudaError_t status = cudaGetDeviceCount(&cards);
-    if (status == cudaSuccess && cards > 0) return;
-    const std::string cause = driver == 0 ? "no NVIDIA driver is installed"
-                              : status == cudaErrorInsufficientDriver
-                                  ? "the NVIDIA driver is older than this build's CUDA"
-                                  : cudaGetErrorString(status);
-    throw Error({.code = "no_gpu",
-                 .subject = "CUDA",
-                 .cause = cause,
-                 .remedy = "Use --backend cpu, or an NVIDIA card with a current driver."});
-}
-
 }  // namespace
-
-void checkCuda(cudaError_t status, const char* action) {
-    if (status == cudaSuccess) return;
-    cudaGetLastError();  // Clears it, so that the next job is not blamed.
-    const bool full = status == cudaErrorMemoryAllocation;
-    throw Error({.code = full ? "gpu_memory" : "gpu_failed",
-                 .subject = "CUDA",
-                 .cause = fmt::format("{} failed: {}", action, cudaGetErrorString(status)),
-                 .remedy = full ? "Close other programs, raise --gpu-memory or --memory, or lower --quality."
-                                : "Run it again, or use --backend cpu; finished results are kept.",
-                 .fault = Fault::Job});
-}
 
 KernelSet::KernelSet(std::initializer_list<KernelEntry> entries) {
     for (const KernelEntry& entry : entries) kernelTable().emplace(*entry.kernel, entry);
 }
 
 CudaBackend::CudaBackend(const MemoryBudget& budget) {
-    requireCard();
+    requireDriverAndCard();
     checkCuda(cudaGetDeviceProperties(&properties_, 0), "reading the card's properties");
     requireKernelImage();
     checkCuda(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "creating a stream");

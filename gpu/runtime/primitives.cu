@@ -3,8 +3,8 @@
 #include <cub/device/device_scan.cuh>
 
 #include "core/base/buffer.h"
-#include "core/base/error.h"
 #include "gpu/runtime/cuda_backend.h"
+#include "gpu/runtime/failures.h"
 
 namespace maquette {
 namespace {
@@ -24,15 +24,7 @@ void callWithScratch(CudaBackend& cuda, const char* action, const Call& call) {
 
 void CudaBackend::requireKernelImage() const {
     cudaFuncAttributes attributes{};
-    const cudaError_t status = cudaFuncGetAttributes(&attributes, probeKernel);
-    if (status == cudaSuccess) return;
-    cudaGetLastError();
-    throw Error(
-        {.code = "no_gpu",
-         .subject = properties_.name,
-         .cause = cudaGetErrorString(status),
-         .remedy =
-             "Build Maquette on this machine (compute capability 7.5 or later), or use --backend cpu."});
+    requireCodeFor(properties_, cudaFuncGetAttributes(&attributes, probeKernel));
 }
 
 void CudaBackend::exclusiveScan(Span<std::uint32_t> values) {

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 
 namespace maquette {
 
 /// What this process could take now without swapping, and without passing the limit of a container or a job.
-[[nodiscard]] std::size_t freeMemoryBytes();
+/// The system's "proc" and "sys" are read below `root`.
+[[nodiscard]] std::size_t freeMemoryBytes(const std::filesystem::path& root = "/");
 
 /// Aligned to a cache line at least. Throws `std::bad_alloc`.
 [[nodiscard]] void* allocateAligned(std::size_t bytes);

@@ -1,6 +1,8 @@
 #include "core/base/platform/process.h"
 
+#include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include <array>
@@ -63,6 +65,22 @@ void becomeProgram(const std::filesystem::path& program, char** arguments) {
 
 void setDefaultVariable(const char* name, const char* value) {
     setenv(name, value, 0);
+}
+
+void setVariable(const char* name, const char* value) {
+    setenv(name, value, 1);
+}
+
+// A local socket's abstract address, unlike a lock file, needs no folder that all users may write, and leaves
+// nothing behind. Nothing listens on it.
+bool claimName(std::string_view name) {
+    sockaddr_un address{.sun_family = AF_UNIX};
+    name.copy(address.sun_path + 1, sizeof address.sun_path - 1);
+    const int holder = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (holder < 0) return false;
+    if (bind(holder, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0) return true;
+    close(holder);
+    return false;
 }
 
 bool standardErrorIsTerminal() {

@@ -19,6 +19,11 @@ void becomeProgram(const std::filesystem::path& program, char** arguments);
 
 /// Sets an environment variable unless it has a value. Call it before other threads start.
 void setDefaultVariable(const char* name, const char* value);
+/// The same, whether it has one or not.
+void setVariable(const char* name, const char* value);
+
+/// Holds the name until this process ends, however it ends. False if another on this machine holds it.
+[[nodiscard]] bool claimName(std::string_view name);
 
 [[nodiscard]] bool standardErrorIsTerminal();
 /// Calls `handler`, which must be safe in a signal, on Ctrl-C, on a request to end and on a closed terminal.
