@@ -5,6 +5,7 @@
 #include <QListWidget>
 #include <QMenu>
 #include <QMessageBox>
+#include <QTextBlock>
 #include <QTextBrowser>
 #include <QThread>
 #include <QTreeWidget>
@@ -223,9 +224,12 @@ private slots:
 
         fromMenu(bench, "Alt+H", "Manual");
         auto& manual = shown<QTextBrowser>("Manual");
-        QVERIFY(manual.toPlainText().startsWith("The workbench"));
-        manual.setSource(QUrl("keeping.md"));
-        QVERIFY(manual.toPlainText().startsWith("Keeping your work"));
+        QVERIFY(manual.toPlainText().startsWith("The manual"));
+        manual.setSource(QUrl("projects.md"));
+        QVERIFY(manual.toPlainText().startsWith("Projects"));
+        manual.setSource(QUrl("editing.md#from-a-script"));
+        bench.settle();
+        QCOMPARE(manual.cursorForPosition({20, 8}).block().text(), "From a script");
     }
 
     void settingsAreFoundCheckedAndLeaveTheKeysAlone() {
