@@ -59,6 +59,7 @@ StepRecord AlignSolver::step(Watch watch) {
 StepRecord AlignSolver::advance(Watch watch) {
     if (phase_ == Phase::Icp && work_->icp->finished(options_)) phase_ = Phase::Judge;
     if (phase_ == Phase::Joint && work_->joint->finished(options_)) phase_ = Phase::Finish;
+    if (keepsPlaces_ && (phase_ == Phase::Search || phase_ == Phase::Assemble)) return takeAsTheyLie();
     switch (phase_) {
     case Phase::Thin: return thin();
     case Phase::Describe: return describe();
@@ -184,6 +185,25 @@ StepRecord AlignSolver::assemble() {
     return {.phase = "assemble", .values = {{"scans", sizeOf(work.group)}}};
 }
 
+StepRecord AlignSolver::takeAsTheyLie() {
+    constexpr float kLandLike = 0.5f;  // The mean rise of the normals of land, which is seen from above.
+    Work& work = *work_;
+    const std::vector<align::Scan>& scans = work.set.scans;
+    work.group = int(std::ranges::find_if(scans, &align::Scan::usable) - scans.begin());
+    for (int scan = work.group; scan < std::ssize(scans); ++scan) {
+        if (!scans[scan].usable()) continue;
+        work.assembly.groups[scan] = work.group;
+        work.assembly.groupFromScan[scan] = work.linkOf({scan, work.group}).targetFromSource;
+        const std::vector<Vec3f> normals = scans[scan].surface.normals.download();
+        float rise = 0;
+        for (const Vec3f normal : normals) rise += normal.z / float(normals.size());
+        if (rise < -kLandLike) work.assembly.sides[scan] = -1;
+    }
+    work.joint.emplace(work.set, work.assembly, work.group);
+    phase_ = Phase::Finish;
+    return {.phase = "assemble", .values = {{"scans", work.assembly.members(work.group).size()}}};
+}
+
 StepRecord AlignSolver::finish() {
     constexpr float kLeastReported = 0.03f;
     Work& work = *work_;
@@ -198,7 +218,7 @@ StepRecord AlignSolver::finish() {
         votes[assembly.groups[i]] += assembly.sides[i] * scans[i].facingConfidence;
     for (std::size_t i = 0; i < scans.size(); ++i) {
         const int group = assembly.groups[i];
-        if (votes[group] < 0) assembly.sides[i] *= -1;
+        if (votes[group] < 0 && !keepsPlaces_) assembly.sides[i] *= -1;
         const ScanFate fate = group == work.group                  ? ScanFate::Placed
                               : !scans[i].usable()                 ? ScanFate::TooFewPoints
                               : assembly.members(group).size() > 1 ? ScanFate::OtherGroup

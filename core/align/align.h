@@ -46,6 +46,8 @@ public:
                 std::vector<AlignStart> starts = {});
     ~AlignSolver() override;
 
+    /// Before the first step: the scans lie on one map already, so none is moved or left out.
+    void keepPlaces() { keepsPlaces_ = true; }
     [[nodiscard]] AlignOptions& options() { return options_; }
     [[nodiscard]] bool finished() const override { return phase_ == Phase::Done; }
     /// Throws the Error `too_few_points` if no scan has a surface.
@@ -67,10 +69,12 @@ private:
     StepRecord search();
     StepRecord judge();
     StepRecord assemble();
+    StepRecord takeAsTheyLie();
     StepRecord finish();
     void nextPair();
 
     AlignOptions options_;
+    bool keepsPlaces_ = false;
     Phase phase_ = Phase::Thin;
     std::unique_ptr<Work> work_;
     Alignment alignment_;

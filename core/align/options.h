@@ -13,6 +13,7 @@ struct AlignOptions {
     float minOverlap = 0.1f;
     float minAgreement = 0.75f;
     int seed = 0;
+    bool trustsSystem = true;
 
     [[nodiscard]] std::vector<Setting> settings() {
         return {
@@ -28,6 +29,8 @@ struct AlignOptions {
             realSetting("align.min_agreement", minAgreement, 0, 1,
                         "Where two scans come close, the share of their points that must coincide."),
             integerSetting("align.seed", seed, 0, 1'000'000'000, "The seed of the search's random choices."),
+            flagSetting("align.trust_system", trustsSystem,
+                        "Scans that all name one projected coordinate system stay where they lie."),
         };
     }
 };

@@ -59,7 +59,6 @@ void restore(std::uint8_t* bytes, float* row) {
 
 template <class T>
 std::string encodeTile(const Image<T>& block, Vec2i first) {
-    if (first.x >= block.width || first.y >= block.height) return {};
     const auto bytes = std::make_unique_for_overwrite<std::uint8_t[]>(kTileBytes);
     std::vector<T> row(kSide, nothing<T>());
     for (int y = 0; y < kSide; ++y) {
@@ -76,6 +75,12 @@ std::string encodeTile(const Image<T>& block, Vec2i first) {
     const auto packed = std::make_unique_for_overwrite<char[]>(room);
     return {packed.get(),
             libdeflate_zlib_compress(compressor.get(), bytes.get(), kTileBytes, packed.get(), room)};
+}
+
+template <class T>
+const std::string& emptyTile() {
+    static const std::string tile = encodeTile(Image<T>(1, 1, nothing<T>()), {});
+    return tile;
 }
 
 /// Into the image, in which the tile starts at `offset`.
@@ -123,6 +128,38 @@ Rgba8 meanOf(const std::array<Rgba8, 4>& colors) {
     return {std::uint8_t(mean.x), std::uint8_t(mean.y), std::uint8_t(mean.z)};
 }
 
+template <class T>
+Image<T> halvedBlock(const Image<T>& block) {
+    Image<T> half(ceilDiv(block.width, 2), ceilDiv(block.height, 2));
+    const ImageView<const T> from = block.view();
+    for (int y = 0; y < half.height; ++y)
+        for (int x = 0; x < half.width; ++x)
+            half(x, y) =
+                meanOf(std::array{from(2 * x, 2 * y), from.clamped(2 * x + 1, 2 * y),
+                                  from.clamped(2 * x, 2 * y + 1), from.clamped(2 * x + 1, 2 * y + 1)});
+    return half;
+}
+
+Vec2i cornerOfTile(std::size_t tile) {
+    return Vec2i{int(tile % 2), int(tile / 2)} * kSide;
+}
+
+template <class T>
+Image<T> joined(const std::array<Image<T>, 4>& quarters, Vec2i size) {
+    Image<T> block(size.x, size.y, nothing<T>());
+    for (std::size_t tile = 0; tile < 4; ++tile)
+        for (int y = 0; y < quarters[tile].height; ++y)
+            std::copy_n(&quarters[tile](0, y), quarters[tile].width,
+                        &block(cornerOfTile(tile).x, cornerOfTile(tile).y + y));
+    return block;
+}
+
+/// A block keeps up to five threads busy. More blocks would only wait, and take memory.
+std::size_t blocksAtOnce() {
+    constexpr int kMost = 12;
+    return clampTo(threadCount() / 2, 1, kMost);
+}
+
 }  // namespace
 
 int RasterShape::levelCount() const {
@@ -163,62 +200,71 @@ RasterBuilder<T>::RasterBuilder(Vec2i size, Sink sink) : index_{{size}}, sink_(s
 }
 
 template <class T>
-void RasterBuilder<T>::addAt(int level, Vec2i place, Image<T> pixels) {
-    const RasterShape& shape = index_.shape;
-    const auto parent = level + 1 < shape.levelCount()
-                            ? parents_.try_emplace(shape.blockNumber(level + 1, place / 2)).first
-                            : parents_.end();
-    if (parent != parents_.end()) {
-        auto& [halved, missing] = parent->second;
-        if (halved.pixels.empty()) {
-            const Vec2i size = lowest(shape.sizeAt(level + 1) - place / 2 * kRasterBlockSide,
-                                      Vec2i{kRasterBlockSide, kRasterBlockSide});
-            halved = Image<T>(size.x, size.y);
-            missing = ceilDiv(size.x, kSide) * ceilDiv(size.y, kSide);
-        }
-        const ImageView<T> from = pixels.view(), to = halved.view();
-        const Vec2i offset = Vec2i{place.x % 2, place.y % 2} * kSide;
-        parallelRanges(ceilDiv(from.height, 2), 32, [&](std::size_t begin, std::size_t end) {
-            for (int y = int(begin); y < int(end); ++y)
-                for (int x = 0; 2 * x < from.width; ++x)
-                    to(offset.x + x, offset.y + y) = meanOf(
-                        std::array{from(2 * x, 2 * y), from.clamped(2 * x + 1, 2 * y),
-                                   from.clamped(2 * x, 2 * y + 1), from.clamped(2 * x + 1, 2 * y + 1)});
-        });
-        --missing;
-    }
-    waiting_.emplace_back(shape.blockNumber(level, place), std::move(pixels));
-    if (4 * int(waiting_.size()) >= threadCount()) compress();
-    if (parent != parents_.end() && parent->second.missing == 0)
-        addAt(level + 1, place / 2, std::move(parents_.extract(parent).mapped().pixels));
+Vec2i RasterBuilder<T>::sizeOf(int level, Vec2i place) const {
+    return lowest(index_.shape.sizeAt(level) - place * kRasterBlockSide,
+                  Vec2i{kRasterBlockSide, kRasterBlockSide});
 }
 
 template <class T>
-void RasterBuilder<T>::compress() {
-    if (compressed_.valid())
-        for (auto& [number, block] : compressed_.get()) {
-            for (std::size_t tile = 0; tile < 4; ++tile)
-                index_.tileBytes[4 * number + tile] = std::uint32_t(block[tile].size());
-            sink_(number, std::move(block));
-        }
-    if (waiting_.empty()) return;
-    const auto work = [](const std::vector<std::pair<std::size_t, Image<T>>>& batch) {
-        std::vector<std::pair<std::size_t, RasterBlock>> blocks;
-        for (const auto& [number, pixels] : batch) blocks.emplace_back(number, RasterBlock(4));
-        parallelFor(4 * batch.size(), [&](std::size_t i) {
-            blocks[i / 4].second[i % 4] =
-                encodeTile(batch[i / 4].second, Vec2i{int(i % 2), int(i / 2 % 2)} * kSide);
+void RasterBuilder<T>::add(Vec2i place, Image<T> pixels) {
+    start(0, place, [own = std::move(pixels)]() mutable { return std::move(own); });
+    drainTo(blocksAtOnce());
+}
+
+template <class T>
+void RasterBuilder<T>::add(Vec2i place, DeviceImage<T> pixels) {
+    start(0, place, [own = std::move(pixels)]() mutable { return std::exchange(own, {}).download(); });
+    drainTo(blocksAtOnce());
+}
+
+template <class T>
+template <class Fetch>
+void RasterBuilder<T>::start(int level, Vec2i place, Fetch fetch) {
+    auto pack = [size = sizeOf(level, place), pixelsOf = std::move(fetch)]() mutable {
+        const Image<T> pixels = pixelsOf();
+        Packed packed{RasterBlock(4)};
+        parallelFor(packed.tiles.size() + 1, [&](std::size_t part) {
+            const Vec2i first = cornerOfTile(part);
+            if (part == packed.tiles.size())
+                packed.halved = halvedBlock(pixels);
+            else if (first.x < size.x && first.y < size.y)
+                packed.tiles[part] = pixels.pixels.empty() ? emptyTile<T>() : encodeTile(pixels, first);
         });
-        return blocks;
+        return packed;
     };
-    compressed_ = std::async(threadCount() > 1 ? std::launch::async : std::launch::deferred, work,
-                             std::exchange(waiting_, {}));
+    const auto policy = threadCount() > 1 ? std::launch::async : std::launch::deferred;
+    tasks_.push_back({level, place, std::async(policy, std::move(pack))});
+}
+
+template <class T>
+void RasterBuilder<T>::drainTo(std::size_t count) {
+    const RasterShape& shape = index_.shape;
+    while (tasks_.size() > count) {
+        Task task = std::move(tasks_.front());
+        tasks_.pop_front();
+        Packed packed = task.packed.get();
+        const std::size_t number = shape.blockNumber(task.level, task.place);
+        for (std::size_t tile = 0; tile < 4; ++tile)
+            index_.tileBytes[4 * number + tile] = std::uint32_t(packed.tiles[tile].size());
+        sink_(number, std::move(packed.tiles));
+
+        const int level = task.level + 1;
+        if (level == shape.levelCount()) continue;
+        const Vec2i place = task.place / 2, size = sizeOf(level, place);
+        const auto parent = parents_.try_emplace(shape.blockNumber(level, place)).first;
+        parent->second.quarters[task.place.y % 2 * 2 + task.place.x % 2] = std::move(packed.halved);
+        if (++parent->second.count < ceilDiv(size.x, kSide) * ceilDiv(size.y, kSide)) continue;
+        start(level, place, [size, quarters = std::move(parent->second.quarters)]() mutable {
+            return joined(std::exchange(quarters, {}), size);
+        });
+        parents_.erase(parent);
+    }
 }
 
 template <class T>
 RasterIndex RasterBuilder<T>::finish() {
+    drainTo(0);
     require(parents_.empty(), "a raster has been given all its blocks");
-    while (!waiting_.empty() || compressed_.valid()) compress();
     return index_;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <deque>
 #include <functional>
 #include <future>
 #include <map>
@@ -70,24 +72,38 @@ public:
 
     RasterBuilder(Vec2i size, Sink sink);
 
-    /// Each block of level 0 once. Those at the edges are cut to the raster.
-    void add(Vec2i place, Image<T> pixels) { addAt(0, place, std::move(pixels)); }
+    /// Each block of level 0 once. Those at the edges are cut to the raster. An empty image stands for a
+    /// block that holds nothing.
+    void add(Vec2i place, Image<T> pixels);
+    /// Another thread downloads it.
+    void add(Vec2i place, DeviceImage<T> pixels);
     [[nodiscard]] RasterIndex finish();
 
 private:
-    struct Parent {
-        Image<T> pixels;
-        int missing = 0;
+    struct Packed {
+        RasterBlock tiles;
+        Image<T> halved;  ///< One tile of the next level.
     };
-    void addAt(int level, Vec2i place, Image<T> pixels);
-    /// Hands on the batch that is being compressed, and starts on the waiting blocks.
-    void compress();
+    struct Task {
+        int level = 0;
+        Vec2i place;
+        std::future<Packed> packed;
+    };
+    struct Parent {
+        std::array<Image<T>, 4> quarters;
+        int count = 0;
+    };
+    [[nodiscard]] Vec2i sizeOf(int level, Vec2i place) const;
+    /// `fetch` gives the block's pixels, on the task's thread.
+    template <class Fetch>
+    void start(int level, Vec2i place, Fetch fetch);
+    /// Hands on the oldest blocks, until only so many are being compressed.
+    void drainTo(std::size_t count);
 
     RasterIndex index_;
     Sink sink_;
     std::map<std::size_t, Parent> parents_;
-    std::vector<std::pair<std::size_t, Image<T>>> waiting_;
-    std::future<std::vector<std::pair<std::size_t, RasterBlock>>> compressed_;
+    std::deque<Task> tasks_;
 };
 
 }  // namespace maquette

@@ -8,6 +8,7 @@
 #include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/base/statistics.h"
+#include "core/map/boundary.h"
 
 namespace maquette {
 namespace {
@@ -107,26 +108,6 @@ ContourLines traceContours(const Image<float>& heights, const RasterGrid& grid, 
     for (std::vector<ContourLine>& lines : ofLevels)
         std::ranges::move(lines, std::back_inserter(contours.lines));
     return contours;
-}
-
-std::vector<double> crossingsOf(const std::vector<Vec2d>& polygon, Vec2d from, Vec2d to) {
-    const Vec2d along = to - from, across{-along.y, along.x};
-    std::vector<double> crossings;
-    for (std::size_t i = 0; i < polygon.size(); ++i) {
-        const Vec2d a = polygon[i] - from, b = polygon[(i + 1) % polygon.size()] - from;
-        const double sideA = dot(a, across), sideB = dot(b, across);
-        if ((sideA > 0) != (sideB > 0))
-            crossings.push_back(dot(a + (b - a) * (sideA / (sideA - sideB)), along) / squaredNorm(along));
-    }
-    std::ranges::sort(crossings);
-    return crossings;
-}
-
-bool isWithinPolygon(const std::vector<Vec2d>& polygon, Vec2d place) {
-    return std::ranges::count_if(crossingsOf(polygon, place, place + Vec2d{1, 0}),
-                                 [](double at) { return at <= 0; }) %
-               2 ==
-           1;
 }
 
 ContourLines cutContours(const ContourLines& contours, const std::vector<Vec2d>& polygon) {

@@ -29,10 +29,6 @@ struct ContourLines {
 [[nodiscard]] ContourLines traceContours(const Image<float>& heights, const RasterGrid& grid, double interval,
                                          double noise);
 
-/// Whether a place lies within a polygon, by the even-odd rule.
-[[nodiscard]] bool isWithinPolygon(const std::vector<Vec2d>& polygon, Vec2d place);
-/// Where the polygon's edges cross the line through `from` and `to`, from 0 at one to 1 at the other; sorted.
-[[nodiscard]] std::vector<double> crossingsOf(const std::vector<Vec2d>& polygon, Vec2d from, Vec2d to);
 /// The parts of the lines within a polygon.
 [[nodiscard]] ContourLines cutContours(const ContourLines& contours, const std::vector<Vec2d>& polygon);
 

@@ -17,8 +17,8 @@ constexpr int kQuantaPerCell = 128;
 /// Heights within this many cells of each other lie on one layer: a slope of 45 degrees, and the noise.
 constexpr float kLayerInCells = 2.5f;
 constexpr int kSmoothings = 2;
-constexpr int kHalo =
-    maps::FillGaps::kReach + kSmoothings * maps::SmoothLayers::kReach + maps::FinishBlock::kReach;
+constexpr int kHalo = maps::FillGaps::kReach + maps::SmoothFill::kReach +
+                      kSmoothings * maps::SmoothLayers::kReach + maps::FinishBlock::kReach;
 /// The outline closes bays up to twice this many spacings wide: the shadow of a tree at the map's edge.
 constexpr double kBayInSpacings = 100;
 /// The share of the work that lies before each phase.
@@ -154,10 +154,6 @@ StepRecord ElevationSolver::open(Watch watch) {
 StepRecord ElevationSolver::spanTerrain() {
     const RasterGrid grid = layout_.coarse();
     terrain_ = ground_->terrain(points_);
-    classes_ = Buffer<std::uint8_t>(backend_, points_.positions.size);
-    forEach(backend_, classes_.count(),
-            maps::ClassifyPoints{points_, ground_->bandAround(terrain_), classes_});
-
     const int reach = int(minOf(options_.widestObjectM * layout_.metre / 2 / grid.cell, 64.0));
     backdrop_ = maps::FieldImage(backend_, grid.width, grid.height);
     forEachPixel(backend_, grid.width, grid.height,
@@ -192,21 +188,30 @@ StepRecord ElevationSolver::rasteriseBlock(Snapshot* snapshot) {
     };
 
     const Buffer<int> runs(backend_, runsTouching(window));
-    const maps::BlockPoints points{
-        points_, classes_, runs, {coarse, covered_.view()}, cells, {window.width, window.height}};
+    const maps::BlockPoints points{points_, ground_->bandAround(terrain_), runs, {coarse, covered_.view()},
+                                   cells,   {window.width, window.height}};
     auto tops = filledImage<int>(backend_, window, maps::kNoTopByte);
     auto drops = filledImage<maps::Tally>(backend_, window, 0),
          rises = filledImage<maps::Tally>(backend_, window, 0);
     forEach(backend_, runs.count() * maps::kRunLength, maps::FindTops{points, tops.view()});
     forEach(backend_, runs.count() * maps::kRunLength,
-            maps::TallyLayers{points, tops.view(), int(kLayerInCells * kQuantaPerCell),
-                              ground_->bandAround(terrain_), drops.view(), rises.view()});
+            maps::TallyLayers{points, tops.view(), int(kLayerInCells * kQuantaPerCell), drops.view(),
+                              rises.view()});
 
     maps::FieldImage spare(backend_, window.width, window.height),
         heights(backend_, window.width, window.height);
     overWindow(maps::MeanLayers{tops.view(), drops.view(), points_.quantum, spare.view()});
-    overWindow(maps::FillGaps{
-        spare.view(), cells, {coarse, outline_.view()}, {coarse, backdrop_.view()}, heights.view()});
+    DeviceImage<std::uint8_t> clearances(backend_, window.width, window.height);
+    overWindow(maps::FillGaps{spare.view(),
+                              cells,
+                              {coarse, outline_.view()},
+                              {coarse, backdrop_.view()},
+                              heights.view(),
+                              clearances.view()});
+    for (int stride = maps::SmoothFill::kLongestStride; stride > 0; stride /= 2) {
+        overWindow(maps::SmoothFill{heights.view(), clearances.view(), stride, cells.size, spare.view()});
+        std::swap(heights, spare);
+    }
     for (int pass = 0; pass < kSmoothings; ++pass) {
         overWindow(maps::SmoothLayers{heights.view(), kLayerInCells * cells.size, spare.view()});
         std::swap(heights, spare);
@@ -222,7 +227,7 @@ StepRecord ElevationSolver::rasteriseBlock(Snapshot* snapshot) {
                  maps::FinishBlock{heights.view(), rises.view(), cells, terrain, kHalo, points_.quantum,
                                    scale, surface.view(), ground.view()});
     if (snapshot != nullptr) maps::addPicture(backend_, *snapshot, "block", surface.pixels.span(), block);
-    sink_(layout_.cells, place, surface.download(), ground.download());
+    sink_(layout_.cells, place, std::move(surface), std::move(ground));
     if (blocksDone_ == blocks_.size()) phase_ = Phase::Contours;
     const float done = float(blocksDone_) / float(blocks_.size());
     return {.phase = "surface",

@@ -9,10 +9,10 @@
 namespace maquette {
 
 /// Takes each block of the surface and the terrain model, in the order of `blocksOf`. Heights are the map's.
-using ElevationSink =
-    std::function<void(const RasterGrid& whole, Vec2i block, Image<float> surface, Image<float> terrain)>;
+using ElevationSink = std::function<void(const RasterGrid& whole, Vec2i block, maps::FieldImage surface,
+                                         maps::FieldImage terrain)>;
 
-/// Makes a surface model, a terrain model and contours of a cloud, and tells which of its points are ground.
+/// Makes a surface model, a terrain model and contours of a cloud.
 /// Beside the cloud it holds one coarse grid and one block.
 class ElevationSolver final : public Solver {
 public:
@@ -28,7 +28,6 @@ public:
     [[nodiscard]] const MapLayout& layout() const { return layout_; }
     /// These require `finished()`.
     [[nodiscard]] CoarseTerrain coarseTerrain() const { return {terrain_.download(), margin_}; }
-    [[nodiscard]] std::vector<std::uint8_t> classes() const { return classes_.download(); }
     [[nodiscard]] const ContourLines& contours() const { return contours_; }
     /// The area within the outline, on the sheet, and the share of it whose coarse cells have no point.
     [[nodiscard]] double area() const { return area_; }
@@ -57,7 +56,6 @@ private:
     std::optional<maps::GroundFilter> ground_;
     maps::FieldImage outline_, covered_, terrain_, backdrop_;
     Image<float> margin_;
-    Buffer<std::uint8_t> classes_;
     std::vector<maps::RunBox> runs_;
     std::vector<Vec2i> blocks_;
     std::size_t blocksDone_ = 0;

@@ -65,4 +65,17 @@ FieldImage GroundFilter::terrain(const SheetPoints& points) const {
     return spannedGround(first, rises.view(), points.quantum);
 }
 
+std::vector<std::uint8_t> classesOf(const Buffer<Vec3f>& positions, const MapLayout& layout,
+                                    const CoarseTerrain& terrain) {
+    Backend& backend = *positions.backend();
+    const FieldImage heights(backend, terrain.heights);
+    Buffer<std::uint8_t> classes(backend, positions.size());
+    forEach(backend, classes.count(),
+            ClassifyPoints{positions,
+                           layout.sheet.sheetFromWorld.as<float>(),
+                           {{Cells(layout.coarse()), heights.view()}, GroundFilter::toleranceOf(layout)},
+                           classes});
+    return classes.download();
+}
+
 }  // namespace maquette::maps

@@ -42,4 +42,8 @@ private:
     DeviceImage<std::uint8_t> isObject_;
 };
 
+/// For each position in the world, as ASPRS numbers them: 2 for the ground, 7 for noise below it, else 1.
+[[nodiscard]] std::vector<std::uint8_t> classesOf(const Buffer<Vec3f>& positions, const MapLayout& layout,
+                                                  const CoarseTerrain& terrain);
+
 }  // namespace maquette::maps

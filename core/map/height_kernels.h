@@ -106,18 +106,56 @@ struct FillGaps {
     Cells cells;
     Field outline, backdrop;
     ImageView<float> filled;
+    ImageView<std::uint8_t> clearances;  ///< From the nearest bank, in cells; 0 where nothing is filled.
 
     MAQUETTE_HD void operator()(int x, int y) const {
         const Vec2f place = cells.centre(x, y);
         const auto heightAt = [&](int column, int row) {
             return measured.contains(column, row) ? measured(column, row) : kNoHeight;
         };
-        if (outline.smooth(place) < 0.5f)
-            filled(x, y) = kNoHeight;
-        else if (std::isnan(measured(x, y)))
-            filled(x, y) = Banks(x, y, kReach, backdrop.smooth(place), heightAt).lowSide(cells.size);
-        else
-            filled(x, y) = measured(x, y);
+        const bool isWithin = outline.smooth(place) >= 0.5f;
+        filled(x, y) = isWithin ? measured(x, y) : kNoHeight;
+        clearances(x, y) = 0;
+        if (!isWithin || !std::isnan(measured(x, y))) return;
+        const Banks banks(x, y, kReach, backdrop.smooth(place), heightAt);
+        float nearest = kReach;
+        for (const float distance : banks.distances) nearest = minOf(nearest, distance);
+        filled(x, y) = banks.lowSide(cells.size);
+        clearances(x, y) = std::uint8_t(nearest);
+    }
+};
+
+/// A few points amid a gap would draw a star on it, along the eight directions. So what is filled is blurred,
+/// the more widely the farther it lies from a bank, but not across a step.
+struct SmoothFill {
+    static constexpr int kLongestStride = 8, kReach = 2 * kLongestStride - 1;
+
+    ImageView<const float> source;
+    ImageView<const std::uint8_t> clearances;
+    int stride = 1;
+    float cell = 1;
+    ImageView<float> target;
+
+    MAQUETTE_HD void operator()(int x, int y) const {
+        constexpr float kSteepest = 2;  // The tangent of the steepest slope that is not a step.
+        const float own = source(x, y);
+        const int reach = minOf(stride, int(clearances(x, y)));
+        target(x, y) = own;
+        if (reach == 0) return;
+        // Off the eight directions, so that no neighbour lies on the same ray.
+        float sum = 0, count = 1;
+        MAQUETTE_UNROLL
+        for (int way = 0; way < 8; ++way) {
+            const int along = (way & 1) != 0 ? reach : -reach,
+                      aside = (way & 2) != 0 ? reach / 2 : -reach / 2;
+            const float rise = ((way & 4) != 0 ? source.clamped(x + along, y + aside)
+                                               : source.clamped(x + aside, y + along)) -
+                               own;
+            const bool joins = std::abs(rise) < kSteepest * cell * float(reach);
+            sum += joins ? rise : 0;
+            count += joins ? 1.0f : 0.0f;
+        }
+        target(x, y) = own + sum / count;
     }
 };
 

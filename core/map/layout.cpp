@@ -16,7 +16,7 @@ constexpr std::size_t kSampleCount = 50'000;
 constexpr double kCellInSpacings = 1.55;
 /// Smaller than a car, and large enough to reach the ground between tufts of grass.
 constexpr double kCoarseCellM = 0.8;
-constexpr double kFewestCoarseAcross = 128, kMostCoarseCells = 4e6;
+constexpr double kFewestCoarseAcross = 128, kMostCoarseCells = 2.5e6;
 /// A model without a scale is taken to be a flight at the usual height.
 constexpr double kUsualHeightM = 60;
 
@@ -116,7 +116,7 @@ MapLayout layOutMap(const MapSheet& sheet, const CloudSample& sample, const Spar
         high = highest(high, {eye.x + reach, eye.y + reach});
     }
     const Vec2d extent = high - low;
-    const double scale = std::cbrt(std::abs(determinant(sheet.sheetFromWorld.linear)));
+    const double scale = norm(sheet.sheetFromWorld.linear.rows[0]);  // Heights may have another unit.
     MapLayout layout{.sheet = sheet, .spacing = scale * median(sample.footprints)};
     if (!(layout.spacing > 0) || !(minOf(extent.x, extent.y) > 0))
         throw Error({.code = "no_map",

@@ -38,9 +38,10 @@ CoarseCells coarseCellsOf(Backend& backend, const SheetPoints& points, const Map
                           const ElevationOptions& options) {
     const RasterGrid grid = layout.coarse();
     const float thickness = GroundFilter::toleranceOf(layout) + float(grid.cell) / 2;
-    const auto worldSpacing = float(layout.spacing / norm(layout.sheet.sheetFromWorld.linear.rows[2]));
-    DeviceImage<LowLayer> layers(backend, Image<LowLayer>(grid.width, grid.height));
-    FieldImage lows(backend, Image<float>(grid.width, grid.height, kNoHeight));
+    const auto worldSpacing = float(layout.spacing / norm(layout.sheet.sheetFromWorld.linear.rows[0]));
+    DeviceImage<LowLayer> layers(backend, grid.width, grid.height);
+    FieldImage lows(backend, grid.width, grid.height);
+    forEachPixel(backend, grid.width, grid.height, StartLows{layers.view(), lows.view()});
     CoarseCells cells{{}, {grid.width, grid.height, kNoHeight}};
     Atomic64 least = 0;
     for (int layer = 0; layer < kLayers; ++layer) {
@@ -63,6 +64,7 @@ CoarseCells coarseCellsOf(Backend& backend, const SheetPoints& points, const Map
             backend, grid.width, grid.height,
             SettleLows{least, int(thickness / points.quantum), points.quantum, layers.view(), lows.view()});
     }
+    layers = {};
     cells.lows = lows.download();
     dropPits(backend, cells, thickness,
              int(minOf(options.widestObjectM * layout.metre / grid.cell, double(grid.width + grid.height))));

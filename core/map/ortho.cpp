@@ -18,7 +18,7 @@ namespace {
 constexpr double kPlanCellInPixels = 6, kMostPlanCells = 1.2e6;
 /// Around a block, what stands in the way is looked up in the fine surface for so many cells.
 constexpr int kHalo = 96;
-constexpr std::size_t kSamplesPerPhoto = 600, kMostSamples = 300'000;
+constexpr std::size_t kSamplesPerPhoto = 300, kMostSamples = 300'000;
 constexpr int kSeamSteps = 12;
 /// Lower than a car.
 constexpr double kObjectHeightM = 1;
@@ -53,7 +53,7 @@ OrthoSolver::OrthoSolver(Backend& backend, const MapLayout& layout, const Coarse
            (grid_.cell < kPlanCellInPixels * layout.groundResolution || grid_.count() > kMostPlanCells);
          ++level)
         grid_ = grid_.coarser(2);
-    heights_ = surfaceIn(level, {}, {grid_.width, grid_.height});
+    heights_ = onSheet(sources_.surface(level, {}, {grid_.width, grid_.height}), level, {});
     std::vector<float> known = heights_.pixels.download();
     std::erase_if(known, [](float height) { return std::isnan(height); });
     surfaceCells_ = double(known.size());
@@ -70,8 +70,9 @@ OrthoSolver::OrthoSolver(Backend& backend, const MapLayout& layout, const Coarse
     sources_.expect(views, minOf(1.0, layout.groundResolution / grid_.cell));
 }
 
-maps::FieldImage OrthoSolver::surfaceIn(int level, Vec2i first, Vec2i size) const {
-    maps::FieldImage heights(backend_, sources_.surface(level, first, size));
+maps::FieldImage OrthoSolver::onSheet(const Image<float>& surface, int level, Vec2i first) const {
+    const Vec2i size{surface.width, surface.height};
+    maps::FieldImage heights(backend_, surface);
     const maps::Cells coarse(layout_.coarse());
     forEachPixel(backend_, size.x, size.y,
                  maps::ExtendSurface{maps::Cells(layout_.cells.coarser(1 << level).window(first, size)),
@@ -158,7 +159,8 @@ StepRecord OrthoSolver::level() {
                                 std::size_t(surfaceCells_),
                             kMostSamples, candidates_.pixels.size()}));
     forEach(backend_, onDevice.count(), maps::SamplePlan{planView(), onDevice});
-    const std::vector<texture::FaceSample> samples = onDevice.download();
+    std::vector<texture::FaceSample> samples = std::exchange(onDevice, {}).download();
+    std::erase_if(samples, [](const texture::FaceSample& sample) { return sample.candidates.count() < 2; });
     const double before = maps::colorStepOf(samples, hostCameras_);
     if (options_.levelsExposure) maps::levelCameras(samples, hostCameras_);
     cameras_.upload(hostCameras_);
@@ -178,7 +180,7 @@ StepRecord OrthoSolver::findSeams(Watch watch) {
                                       {maps::Cells(layout_.coarse()), terrain_.view()},
                                       float(objectHeight),
                                       cells.view()});
-        flood_.emplace(cells.download(), int(hostCameras_.size()));
+        flood_.emplace(std::exchange(cells, {}).download(), int(hostCameras_.size()));
     }
     flood_->flood(watch == Watch::None ? 1 : 1.0 / kSeamSteps);
     labels_ = DeviceImage<std::uint16_t>(backend_, flood_->labels());
@@ -196,19 +198,21 @@ StepRecord OrthoSolver::findSeams(Watch watch) {
 void OrthoSolver::planPainting() {
     const Image<std::uint16_t>& labels = flood_->labels();
     const RasterGrid pixels = layout_.pixels();
-    blocks_ = blocksOf({pixels.width, pixels.height});
-    std::vector<int> order;
-    for (const Vec2i place : blocks_) {
-        const RasterGrid block = pixels.block(place);
+    for (const Vec2i place : blocksOf({pixels.width, pixels.height})) blocks_.push_back({place});
+    std::vector<std::set<int>> viewsOfBlocks(blocks_.size());
+    parallelFor(blocks_.size(), [&](std::size_t index) {
+        const RasterGrid block = pixels.block(blocks_[index].place);
         const Vec2i first = grid_.cellAt(block.corner).as<int>() - Vec2i{1, 1};
         const Vec2i last =
             grid_.cellAt(block.placeOf({double(block.width), double(block.height)})).as<int>() + Vec2i{1, 1};
-        std::set<int> views;
+        std::set<int>& views = viewsOfBlocks[index];
         for (int y = first.y; y <= last.y; ++y)
             for (int x = first.x; x <= last.x; ++x) views.insert(labels.view().clamped(x, y));
         views.erase(maps::kNoView);
-        order.insert(order.end(), views.begin(), views.end());
-    }
+        blocks_[index].isSeen = !views.empty();
+    });
+    std::vector<int> order;
+    for (const std::set<int>& views : viewsOfBlocks) order.insert(order.end(), views.begin(), views.end());
     if (order.empty()) refuseUnseen();
     figures_.photosUsed = int(std::set(order.begin(), order.end()).size());
     figures_.unseenShare =
@@ -222,14 +226,47 @@ void OrthoSolver::planPainting() {
     phase_ = Phase::Paint;
 }
 
+std::pair<Vec2i, Vec2i> OrthoSolver::cellsUnder(Vec2i place) const {
+    const RasterGrid block = layout_.pixels().block(place);
+    const Vec2i corner = place * kMapBlockSide, first = corner / layout_.pixelsPerCell - Vec2i{1, 1};
+    return {first, (corner + Vec2i{block.width, block.height}) / layout_.pixelsPerCell + Vec2i{2, 2} - first};
+}
+
+Image<float> OrthoSolver::nextSurface() {
+    // A block's surface is nine tiles at most, which take the host longer to unpack than a card to paint.
+    constexpr int kThreadsEach = 4;
+    const std::size_t ahead = 1 + threadCount() / kThreadsEach;
+    for (; requested_ < blocks_.size() && surfaces_.size() < ahead; ++requested_) {
+        if (!blocks_[requested_].isSeen) continue;
+        const auto [first, size] = cellsUnder(blocks_[requested_].place);
+        surfaces_.push_back(std::async(ahead > 1 ? std::launch::async : std::launch::deferred,
+                                       sources_.surface, 0, first - Vec2i{kHalo, kHalo},
+                                       size + Vec2i{kHalo, kHalo} * 2));
+    }
+    std::future<Image<float>> next = std::move(surfaces_.front());
+    surfaces_.pop_front();
+    return next.get();
+}
+
 StepRecord OrthoSolver::paintBlock(Snapshot* snapshot) {
-    const Vec2i place = blocks_[done_++];
+    const auto [place, isSeen] = blocks_[done_++];
+    auto [colors, used] = isSeen ? paint(place) : std::pair<DeviceImage<Rgba8>, int>();
+    if (snapshot != nullptr && isSeen)
+        maps::addPicture(backend_, *snapshot, "block", colors.pixels.span(), layout_.pixels().block(place));
+    sources_.sink(place, std::move(colors));
+    if (done_ == blocks_.size()) phase_ = Phase::Done;
+    return {.phase = "paint",
+            .progress = kPaintStart + (1 - kPaintStart) * float(done_) / float(blocks_.size()),
+            .values = {{"photos", double(used)}}};
+}
+
+std::pair<DeviceImage<Rgba8>, int> OrthoSolver::paint(Vec2i place) {
     const RasterGrid block = layout_.pixels().block(place);
     const int factor = layout_.pixelsPerCell;
-    const Vec2i corner = place * kMapBlockSide, first = corner / factor - Vec2i{1, 1};
-    const Vec2i size = (corner + Vec2i{block.width, block.height}) / factor + Vec2i{2, 2} - first;
+    const Vec2i corner = place * kMapBlockSide;
+    const auto [first, size] = cellsUnder(place);
     const RasterGrid cells = layout_.cells.window(first, size), window = cells.grown(kHalo);
-    const maps::FieldImage surface = surfaceIn(0, first - Vec2i{kHalo, kHalo}, {window.width, window.height});
+    const maps::FieldImage surface = onSheet(nextSurface(), 0, first - Vec2i{kHalo, kHalo});
     maps::Relief around = relief();
     around.near = {maps::Cells(window), surface.view()};
     const maps::FieldImage widened = maps::dilated(surface, maps::Relief::kDoubtInCells);
@@ -254,11 +291,9 @@ StepRecord OrthoSolver::paintBlock(Snapshot* snapshot) {
 
     DeviceImage<Vec4f> sums(backend_, block.width, block.height);
     sums.pixels.fillBytes(0);
-
     for (int view = -1; const maps::ViewUse& use : hostUses) {
         ++view;
         if (use.left == maps::kNoLow) continue;
-
         const Vec2i from = highest((first + Vec2i{use.left - 1, use.top - 1}) * factor - corner, Vec2i{});
         const Vec2i to = lowest((first + Vec2i{2 - use.minusRight, 2 - use.minusBottom}) * factor - corner,
                                 Vec2i{block.width, block.height});
@@ -269,12 +304,7 @@ StepRecord OrthoSolver::paintBlock(Snapshot* snapshot) {
     }
     DeviceImage<Rgba8> colors(backend_, block.width, block.height);
     forEachPixel(backend_, block.width, block.height, maps::FinishPixels{sums.view(), colors.view()});
-    if (snapshot != nullptr) maps::addPicture(backend_, *snapshot, "block", colors.pixels.span(), block);
-    sources_.sink(place, colors.download());
-    if (done_ == blocks_.size()) phase_ = Phase::Done;
-    return {.phase = "paint",
-            .progress = kPaintStart + (1 - kPaintStart) * float(done_) / float(blocks_.size()),
-            .values = {{"photos", double(used)}}};
+    return {std::move(colors), int(used)};
 }
 
 void OrthoSolver::picture(Snapshot& snapshot, Phase phase) const {

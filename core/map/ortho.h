@@ -1,6 +1,8 @@
 #pragma once
 
+#include <deque>
 #include <functional>
+#include <future>
 
 #include "core/base/solver.h"
 #include "core/map/field.h"
@@ -11,15 +13,17 @@ namespace maquette {
 
 /// Where the orthophoto's inputs come from, and where it goes.
 struct OrthoSources {
-    /// A part of the surface model, in the map's heights, after `level` halvings. It may reach outside.
+    /// A part of the surface model, in the map's heights, after `level` halvings. It may reach outside. Any
+    /// thread calls it.
     std::function<Image<float>(int level, Vec2i first, Vec2i size)> surface;
     int surfaceLevels = 1;
     /// Says which photos `photo` will be asked for next, roughly, and at what share of their size.
     std::function<void(std::vector<int> views, double scale)> expect;
     /// With its distortion.
     std::function<std::shared_ptr<const DeviceImage<Rgba8>>(int view)> photo;
-    /// Takes each block, in the order of `blocksOf`. Alpha is 0 outside the map.
-    std::function<void(Vec2i block, Image<Rgba8> colors)> sink;
+    /// Takes each block, in the order of `blocksOf`. Alpha is 0 outside the map, and a block that lies wholly
+    /// there is empty.
+    std::function<void(Vec2i block, DeviceImage<Rgba8> colors)> sink;
 };
 
 struct OrthoFigures {
@@ -51,13 +55,24 @@ private:
         Vec2i first, size;
     };
 
+    struct Block {
+        Vec2i place;
+        bool isSeen = false;
+    };
+
     void placeCameras(const SparseModel& cameras, float lowest, float highest);
     StepRecord surveyPhoto();
     StepRecord level();
     StepRecord findSeams(Watch watch);
     void planPainting();
     StepRecord paintBlock(Snapshot* snapshot);
-    [[nodiscard]] maps::FieldImage surfaceIn(int level, Vec2i first, Vec2i size) const;
+    /// The first and the number of the surface's cells under a block, with one more on each side.
+    [[nodiscard]] std::pair<Vec2i, Vec2i> cellsUnder(Vec2i place) const;
+    /// With its halo, for the next block that is seen.
+    [[nodiscard]] Image<float> nextSurface();
+    /// Also gives the number of photos that it took.
+    [[nodiscard]] std::pair<DeviceImage<Rgba8>, int> paint(Vec2i place);
+    [[nodiscard]] maps::FieldImage onSheet(const Image<float>& surface, int level, Vec2i first) const;
     [[nodiscard]] maps::PlanCells planView() const;
     [[nodiscard]] maps::Relief relief() const;
     void picture(Snapshot& snapshot, Phase phase) const;
@@ -75,11 +90,13 @@ private:
     DeviceImage<maps::Candidates> candidates_;
     std::optional<maps::SeamFlood> flood_;
     DeviceImage<std::uint16_t> labels_;
-    std::vector<Vec2i> blocks_;
+    std::vector<Block> blocks_;
     Phase phase_ = Phase::Survey;
     std::size_t done_ = 0;  ///< Photos or blocks, in this phase.
     double surfaceCells_ = 0;
     OrthoFigures figures_;
+    std::size_t requested_ = 0;                       ///< The blocks whose surface has been asked for.
+    std::deque<std::future<Image<float>>> surfaces_;  ///< Last, so that the threads end before what they use.
 };
 
 }  // namespace maquette

@@ -116,6 +116,22 @@ struct PlacePixels {
         const auto joins = [&](float a, float b) {
             return std::abs(a - b) < kStepInCells * surface.cells.size;
         };
+        // Nearly all pixels lie on one slope, in one photo.
+        const ViewMix& first = quad.in(mixes, 0);
+        bool isPlain = true;
+        float rise = 0;
+        for (int corner = 0; corner < 4; ++corner) {
+            const ViewMix& own = quad.in(mixes, corner);
+            isPlain = isPlain && own.views[0] == first.views[0] && own.views[1] == kNoView &&
+                      joins(around[0], around[corner]);
+            rise += quad.share(corner) * (around[corner] - around[0]);
+        }
+        if (isPlain || (std::isnan(around[0]) && std::isnan(around[1]) && std::isnan(around[2]) &&
+                        std::isnan(around[3]))) {
+            heights(x, y) = around[0] + rise;
+            pixelMixes(x, y) = first;
+            return;
+        }
         float side = kNoHeight, most = 0, known = 0;
         for (int corner = 0; corner < 4; ++corner) {
             float share = 0;

@@ -102,6 +102,16 @@ struct LowLayer {
     Tally rise;
 };
 
+struct StartLows {
+    ImageView<LowLayer> layers;
+    ImageView<float> heights;
+
+    MAQUETTE_HD void operator()(int x, int y) const {
+        layers(x, y) = {};
+        heights(x, y) = kNoHeight;
+    }
+};
+
 struct FindLows {
     SheetPoints points;
     Cells cells;
@@ -176,6 +186,13 @@ struct GroundBand {
                0.5f * norm(Vec2f{heights.clamped(at.x + 1, at.y) - heights.clamped(at.x - 1, at.y),
                                  heights.clamped(at.x, at.y + 1) - heights.clamped(at.x, at.y - 1)});
     }
+    MAQUETTE_HD std::uint8_t classOf(Vec3f place) const {
+        constexpr float kNoiseDepth = 4;  // In tolerances; a ditch is less deep.
+        const Vec2f flat{place.x, place.y};
+        if (std::isnan(terrain.nearest(flat))) return kUnclassified;
+        const float rise = (place.z - terrain.smooth(flat)) / toleranceAt(flat);
+        return rise >= 1 ? kUnclassified : rise < -kNoiseDepth ? kLowNoise : kGround;
+    }
 };
 
 /// How far above the terrain the ground's points lie in each of its cells.
@@ -195,19 +212,12 @@ struct TallyGround {
 };
 
 struct ClassifyPoints {
-    SheetPoints points;
+    Span<const Vec3f> positions;
+    MapWarpf sheetFromWorld;
     GroundBand band;
     Span<std::uint8_t> classes;
 
-    MAQUETTE_HD void operator()(int i) const {
-        constexpr float kNoiseDepth = 4;  // In tolerances; a ditch is less deep.
-        const Vec3f place = points[i];
-        const Vec2f flat{place.x, place.y};
-        classes[i] = kUnclassified;
-        if (std::isnan(band.terrain.nearest(flat))) return;
-        const float rise = (place.z - band.terrain.smooth(flat)) / band.toleranceAt(flat);
-        if (rise < 1) classes[i] = rise < -kNoiseDepth ? kLowNoise : kGround;
-    }
+    MAQUETTE_HD void operator()(int i) const { classes[i] = band.classOf(sheetFromWorld(positions[i])); }
 };
 
 /// The points that make the surface within one block.
@@ -216,7 +226,7 @@ struct BlockPoints {
     static constexpr int kMeasured = 1 << 30;
 
     SheetPoints points;
-    Span<const std::uint8_t> classes;
+    GroundBand band;
     Span<const int> runs;
     Field covered;
     Cells cells;
@@ -235,9 +245,10 @@ struct BlockPoints {
         hit.cell = cells.cellOf({hit.place.x, hit.place.y});
         if (hit.cell.x < 0 || hit.cell.y < 0 || hit.cell.x >= size.x || hit.cell.y >= size.y) return false;
         hit.rank = points.quanta(hit.place.z) + (points.isGuess(i) ? 0 : kMeasured);
-        hit.isGround = classes[i] == kGround;
+        const std::uint8_t kind = band.classOf(hit.place);
+        hit.isGround = kind == kGround;
         const bool isStray = !hit.isGround && std::isnan(covered.nearest({hit.place.x, hit.place.y}));
-        return classes[i] != kLowNoise && !isStray && points.facesUp(i);
+        return kind != kLowNoise && !isStray && points.facesUp(i);
     }
 };
 
@@ -255,7 +266,6 @@ struct TallyLayers {
     BlockPoints points;
     ImageView<const int> tops;
     int thickness = 0;
-    GroundBand band;
     ImageView<Tally> drops, rises;  ///< From the top; and of the ground's points, from the terrain.
 
     MAQUETTE_HD void operator()(int thread) const {
@@ -264,8 +274,8 @@ struct TallyLayers {
         const int drop = tops(hit.cell.x, hit.cell.y) - hit.rank;
         if (drop <= thickness) drops(hit.cell.x, hit.cell.y).add(drop);
         const Vec2f flat{hit.place.x, hit.place.y};
-        if (const float rise = hit.place.z - band.terrain.smooth(flat);
-            hit.isGround && rise > -band.toleranceAt(flat))
+        if (const float rise = hit.place.z - points.band.terrain.smooth(flat);
+            hit.isGround && rise > -points.band.toleranceAt(flat))
             rises(hit.cell.x, hit.cell.y).add(points.points.quanta(rise));
     }
 };

@@ -1,7 +1,10 @@
 #include "core/proximity/even_samples.h"
 
+#include "core/base/error.h"
+#include "core/base/launch.h"
 #include "core/base/random.h"
 #include "core/mend/select.h"
+#include "core/proximity/tree_kernels.h"
 
 namespace maquette::proximity {
 namespace {
@@ -49,6 +52,16 @@ Extent extentOf(const std::vector<Vec3f>& points) {
     Extent extent{points.front(), points.front()};
     for (const Vec3f point : points) extent = {lowest(extent.low, point), highest(extent.high, point)};
     return extent;
+}
+
+Extent extentOf(Backend& backend, Span<const Vec3f> points, const Mat3f& turn) {
+    require(!points.empty(), "there is something to bound");
+    constexpr int kParts = 8192;
+    Buffer<TreeNode> parts(backend, kParts);
+    forEach(backend, kParts, BoundPoints{points, turn, parts});
+    std::vector<Vec3f> corners;
+    for (const TreeNode& box : parts.download()) corners.insert(corners.end(), {box.low, box.high});
+    return extentOf(corners);
 }
 
 }  // namespace maquette::proximity

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/geometry.h"
+#include "core/base/mat.h"
 
 namespace maquette::proximity {
 
@@ -17,5 +18,8 @@ struct Extent {
 };
 /// Requires a point.
 [[nodiscard]] Extent extentOf(const std::vector<Vec3f>& points);
+/// The same on the back end, of the points once they are turned.
+[[nodiscard]] Extent extentOf(Backend& backend, Span<const Vec3f> points,
+                              const Mat3f& turn = Mat3f::identity());
 
 }  // namespace maquette::proximity

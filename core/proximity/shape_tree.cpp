@@ -1,7 +1,7 @@
 #include "core/proximity/shape_tree.h"
 
-#include "core/base/error.h"
 #include "core/base/launch.h"
+#include "core/proximity/even_samples.h"
 #include "core/proximity/tree_kernels.h"
 #include "core/surface/packing.h"
 
@@ -18,16 +18,7 @@ struct Sorted {
 };
 
 Sorted sortedByCode(Backend& backend, Span<const Vec3f> positions, Span<const Vec3i> faces) {
-    require(!positions.empty(), "there is something to sort");
-    constexpr int kParts = 8192;
-    Buffer<TreeNode> parts(backend, kParts);
-    forEach(backend, kParts, BoundPoints{positions, parts});
-    const std::vector<TreeNode> boxes = parts.download();
-    Vec3f low = boxes.front().low, high = low;
-    for (const TreeNode& box : boxes) {
-        low = lowest(low, box.low);
-        high = highest(high, box.high);
-    }
+    const auto [low, high] = extentOf(backend, positions);
     const float side = maxOf(high.x - low.x, maxOf(high.y - low.y, high.z - low.z));
     const int count = faces.empty() ? positions.count() : faces.count();
     Sorted sorted{Buffer<std::uint64_t>(backend, count), Buffer<std::uint32_t>(backend, count)};

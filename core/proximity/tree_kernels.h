@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/mat.h"
 #include "core/proximity/shape_tree.h"
 #include "core/surface/grid.h"
 
@@ -7,18 +8,19 @@ namespace maquette::proximity {
 
 inline constexpr int kAxisBits = 21;
 
-/// Each element bounds a share of the points.
+/// Each element bounds a share of the points, once they are turned.
 struct BoundPoints {
     Span<const Vec3f> points;
+    Mat3f turn;
     Span<TreeNode> parts;
 
     MAQUETTE_HD void operator()(int i) const {
-        TreeNode box{points[0], 0, points[0]};
+        TreeNode box{turn * points[0], 0, turn * points[0]};
         // Elements side by side read chunks side by side, which suits both a warp and a cache.
         constexpr std::size_t kChunk = 16;
         for (std::size_t first = i * kChunk; first < points.size; first += parts.size * kChunk)
             for (std::size_t k = first; k < minOf(first + kChunk, points.size); ++k)
-                box = {lowest(box.low, points[k]), 0, highest(box.high, points[k])};
+                box = {lowest(box.low, turn * points[k]), 0, highest(box.high, turn * points[k])};
         parts[i] = box;
     }
 };

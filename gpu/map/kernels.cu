@@ -11,12 +11,12 @@ const KernelSet kKernels{perElement<SampleCloud>(), perElement<BoundRuns>(),    
                          perElement<TallyLayers>(), perPixel<MeanLayers>(),       perPixel<SpreadExtreme>(),
                          perPixel<HalveField>(),    perPixel<FillFromHalved>(),   perPixel<RelaxField>(),
                          perPixel<BlurField>(),     perElement<WeighLows>(),      perPixel<SettleLows>(),
-                         perPixel<ExtendSurface>(), perPixel<KeepWhereKnown>(),   perPixel<MarkObjects>(),
-                         perPixel<TakeGround>(),    perPixel<FillBackdrop>(),     perPixel<FillGaps>(),
-                         perPixel<SmoothLayers>(),  perPixel<FinishBlock>(),      perPixel<SurveyPhoto>(),
-                         perElement<SamplePlan>(),  perPixel<JudgeSeams>(),       perPixel<PicturePlan>(),
-                         perPixel<ChooseViews>(),   perPixel<PlacePixels>(),      perPixel<PaintPhoto>(),
-                         perPixel<FinishPixels>()};
+                         perPixel<StartLows>(),     perPixel<ExtendSurface>(),    perPixel<KeepWhereKnown>(),
+                         perPixel<MarkObjects>(),   perPixel<TakeGround>(),       perPixel<FillBackdrop>(),
+                         perPixel<FillGaps>(),      perPixel<SmoothFill>(),       perPixel<SmoothLayers>(),
+                         perPixel<FinishBlock>(),   perPixel<SurveyPhoto>(),      perElement<SamplePlan>(),
+                         perPixel<JudgeSeams>(),    perPixel<PicturePlan>(),      perPixel<ChooseViews>(),
+                         perPixel<PlacePixels>(),   perPixel<PaintPhoto>(),       perPixel<FinishPixels>()};
 
 }  // namespace
 }  // namespace maquette::maps

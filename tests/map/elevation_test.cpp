@@ -65,8 +65,9 @@ struct Models {
 Models modelsOf(Backend& backend, const std::vector<Vec3f>& points, Watch watch) {
     const DeviceCloud cloud = cloudOf(backend, points, std::vector(points.size(), Vec3f{0, 0, 1}));
     Models models;
-    const auto keep = [&](const RasterGrid& grid, Vec2i place, const Image<float>& surface,
-                          const Image<float>& terrain) {
+    const auto keep = [&](const RasterGrid& grid, Vec2i place, const maps::FieldImage& top,
+                          const maps::FieldImage& ground) {
+        const Image<float> surface = top.download(), terrain = ground.download();
         if (std::exchange(models.grid, grid).width == 0)
             models.surface = models.terrain = Image<float>(grid.width, grid.height);
         for (int y = 0; y < surface.height; ++y) {
@@ -81,7 +82,7 @@ Models modelsOf(Backend& backend, const std::vector<Vec3f>& points, Watch watch)
         if (const StepRecord step = solver.step(watch);
             step.snapshot && step.snapshot->find("heights") != nullptr)
             models.phases.insert(step.phase);
-    models.classes = solver.classes();
+    models.classes = maps::classesOf(cloud.positions, solver.layout(), solver.coarseTerrain());
     models.contours = solver.contours();
     return models;
 }

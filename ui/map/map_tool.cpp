@@ -79,7 +79,7 @@ QString MapTool::reading() const {
     }
     const QString enclosed = canvas_.amountText(std::abs(area), 2);
     if (purpose_ == Purpose::Boundary)
-        return places_.size() < 3 ? "Click the corners of the part that the exported maps keep."
+        return places_.size() < 3 ? "Click the corners of the part that the exports keep."
                                   : "It encloses " + enclosed + ". Drag a corner to move it.";
     if (places_.size() < 2) return "Click two points for a distance, or the corners of an area.";
     QString text = "Length in plan " + canvas_.amountText(length);

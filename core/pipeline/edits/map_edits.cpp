@@ -12,6 +12,63 @@ bool takesBack(const EditWords& words) {
     return words.size() == 1 && words.front() == "none";
 }
 
+/// The sheet that a boundary is drawn on, and the name of its system: the maps' own, or else the ground.
+std::pair<MapSheet, std::string> sheetOf(const Workspace& workspace) {
+    if (const auto models = workspace.results().read(kElevation))
+        return {models->layout.sheet, models->system.name};
+    const MapFrame frame = mapFrameOf(workspace);
+    return {levelSheetOf(frame), frame.system().name};
+}
+
+std::vector<Vec3d> cornersInWorld(const Workspace& workspace, const MapBoundary& boundary) {
+    const Similarity worldFromEdit = inverse(
+        FrameFinder(solveOf(workspace.results())).editFromWorld(MapBoundary::kKind, boundary.anchoring));
+    std::vector<Vec3d> corners;
+    for (const MapBoundary::Corner& corner : boundary.corners)
+        corners.push_back(worldFromEdit * corner.inModel);
+    return corners;
+}
+
+/// Of the plane that they lie on: that of the largest triangle in their fan.
+Vec3d normalOf(const std::vector<Vec3d>& corners) {
+    Vec3d normal;
+    for (std::size_t i = 2; i < corners.size(); ++i)
+        if (const Vec3d own = cross(corners[i - 1] - corners[0], corners[i] - corners[0]);
+            squaredNorm(own) > squaredNorm(normal))
+            normal = own;
+    return normalized(normal);
+}
+
+std::vector<Vec2d> projected(const std::vector<Vec3d>& corners, const MapWarp& sheetFromWorld) {
+    std::vector<Vec2d> polygon;
+    for (const Vec3d corner : corners)
+        polygon.push_back({sheetFromWorld(corner).x, sheetFromWorld(corner).y});
+    return polygon;
+}
+
+/// Empty if it was drawn on a plane that stands across that sheet, as a wall does on the ground.
+std::vector<Vec2d> polygonOn(const Workspace& workspace, const MapBoundary& boundary, const MapSheet& sheet,
+                             const std::string& system) {
+    constexpr double kSamePlaneCosine = 0.9;
+    if (boundary.anchoring.solve && (system.empty() || boundary.system != system)) {
+        const std::vector<Vec3d> corners = cornersInWorld(workspace, boundary);
+        const double cosine = dot(normalOf(corners), normalized(sheet.sheetFromWorld.linear.rows[2]));
+        if (std::abs(cosine) > kSamePlaneCosine) return projected(corners, sheet.sheetFromWorld);
+        return {};
+    }
+    std::vector<Vec2d> polygon;
+    for (const MapBoundary::Corner& corner : boundary.corners) {
+        const Vec3d place = sheet.placeOf({corner.onMap.x, corner.onMap.y, 0});
+        polygon.push_back({place.x, place.y});
+    }
+    return polygon;
+}
+
+std::optional<MapBoundary> savedBoundary(const Workspace& workspace) {
+    const std::vector<MapBoundary> all = editsOf<MapBoundary>(workspace.project());
+    return all.empty() || all.back().corners.empty() ? std::nullopt : std::optional(all.back());
+}
+
 }  // namespace
 
 Edit boundaryEdit(const Workspace& workspace, const std::vector<Vec2d>& corners) {
@@ -27,14 +84,7 @@ Edit boundaryEdit(const Workspace& workspace, const std::vector<Vec2d>& corners)
 
     MapBoundary boundary{.anchoring = frameOfResults(workspace).anchoring};
     MapSheet sheet;
-    if (const auto models = workspace.results().read(kElevation)) {
-        sheet = models->layout.sheet;
-        boundary.system = models->system.name;
-    } else if (boundary.anchoring.solve) {
-        const MapFrame frame = mapFrameOf(workspace);
-        sheet = levelSheetOf(frame);
-        boundary.system = frame.system().name;
-    }
+    if (boundary.anchoring.solve) std::tie(sheet, boundary.system) = sheetOf(workspace);
     const Similarity modelFrame = modelFromWorld(workspace);
     for (const Vec2d corner : corners)
         boundary.corners.push_back(
@@ -43,23 +93,23 @@ Edit boundaryEdit(const Workspace& workspace, const std::vector<Vec2d>& corners)
 }
 
 std::vector<Vec2d> boundaryOf(const Workspace& workspace) {
-    std::vector<Vec2d> polygon;
-    for (const MapBoundary& boundary : editsOf<MapBoundary>(workspace.project())) {
-        const auto models = workspace.results().read(kElevation);
-        const MapSheet& sheet = models->layout.sheet;
-        const bool staysOnMap =
-            !boundary.anchoring.solve || (!boundary.system.empty() && boundary.system == models->system.name);
-        const Similarity worldFromEdit =
-            staysOnMap ? Similarity{}
-                       : inverse(FrameFinder(solveOf(workspace.results()))
-                                     .editFromWorld(MapBoundary::kKind, boundary.anchoring));
-        for (const auto& [onMap, inModel] : boundary.corners) {
-            const Vec3d place = staysOnMap ? sheet.placeOf({onMap.x, onMap.y, 0})
-                                           : sheet.sheetFromWorld(worldFromEdit * inModel);
-            polygon.push_back({place.x, place.y});
-        }
-    }
-    return polygon;
+    const std::optional<MapBoundary> boundary = savedBoundary(workspace);
+    if (!boundary) return {};
+    const auto [sheet, system] = sheetOf(workspace);
+    return polygonOn(workspace, *boundary, sheet, system);
+}
+
+std::optional<BoundaryPrism> boundaryPrismOf(const Workspace& workspace) {
+    const std::optional<MapBoundary> boundary = savedBoundary(workspace);
+    if (!boundary) return {};
+    const auto [sheet, system] = sheetOf(workspace);
+    if (std::vector<Vec2d> polygon = polygonOn(workspace, *boundary, sheet, system); !polygon.empty())
+        return BoundaryPrism(sheet.sheetFromWorld, std::move(polygon));
+    const std::vector<Vec3d> corners = cornersInWorld(workspace, *boundary);
+    const Vec3d normal = normalOf(corners);
+    const Vec3d aside = std::abs(normal.x) < std::abs(normal.y) ? Vec3d{1, 0, 0} : Vec3d{0, 1, 0};
+    const MapWarp planeFromWorld{.linear = planeFrame({}, normal, aside).rotation};
+    return BoundaryPrism(planeFromWorld, projected(corners, planeFromWorld));
 }
 
 EditActions boundaryActions() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/map/boundary.h"
 #include "core/map/layout.h"
 #include "core/pipeline/edits/action.h"
 
@@ -16,7 +17,8 @@ struct MapPlane {
     void fields(EditFields& field) { field(anchoring, points); }
 };
 
-/// A polygon to which the maps are cut as they are exported. No stage reads it. No corners take it back.
+/// A polygon to which maps and models are cut as they are exported. No stage reads it. No corners take it
+/// back.
 struct MapBoundary {
     static constexpr const char* kKind = "boundary";
     static constexpr bool kReplacesEarlier = true;
@@ -42,7 +44,10 @@ struct MapBoundary {
 /// The corners are in the coordinates of the map. Throws `bad_edit` if they enclose nothing.
 [[nodiscard]] Edit boundaryEdit(const Workspace& workspace, const std::vector<Vec2d>& corners);
 
-/// On the sheet; empty if there is none. Requires that the stage `elevation` is done. Throws `lost_edit`.
+/// On the maps' sheet; empty if there is none, or if it was drawn on another plane. Requires that the stage
+/// `elevation` is done. Throws `lost_edit`.
 [[nodiscard]] std::vector<Vec2d> boundaryOf(const Workspace& workspace);
+/// The same in the world, with or without maps.
+[[nodiscard]] std::optional<BoundaryPrism> boundaryPrismOf(const Workspace& workspace);
 
 }  // namespace maquette

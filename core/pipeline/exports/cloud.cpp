@@ -1,12 +1,14 @@
 #include "core/io/file.h"
 #include "core/io/geometry_file.h"
+#include "core/map/boundary.h"
+#include "core/map/ground.h"
 #include "core/pipeline/export.h"
 #include "core/pipeline/exports/coordinates.h"
+#include "core/pipeline/exports/map_checks.h"
 #include "core/pipeline/exports/targets.h"
 #include "core/pipeline/frames.h"
 #include "core/pipeline/map_frame.h"
 #include "core/pipeline/stages/elevation_stage.h"
-#include "core/project/soundness.h"
 
 namespace maquette {
 namespace {
@@ -27,18 +29,16 @@ std::string classifierFor(const Workspace& workspace, const std::filesystem::pat
     return isWanted && !isUpToDate(workspace.stage("elevation")) ? "elevation" : "";
 }
 
-void dropGuesses(Geometry& cloud, std::vector<float>& classes) {
-    const std::vector<float> deviations = std::exchange(cloud.deviations, {});
-    const auto sift = [&](auto& values) {
-        std::size_t kept = 0;
-        for (std::size_t i = 0; i < values.size(); ++i)
-            if (deviations.empty() || deviations[i] >= 0) values[kept++] = values[i];
-        values.resize(kept);
-    };
-    sift(cloud.positions);
-    sift(cloud.normals);
-    sift(cloud.colors);
-    sift(classes);
+/// Keeps the points within the boundary, and of those the guesses only in a PLY: no other format marks them.
+void sift(const ExportJob& job, Geometry& cloud, std::vector<float>& classes) {
+    std::vector<std::uint8_t> flags = flagsWithinBoundary(job, cloud.positions);
+    if (extensionOf(job.path) != ".ply") {
+        const std::vector<float> deviations = std::exchange(cloud.deviations, {});
+        for (std::size_t i = 0; i < deviations.size(); ++i)
+            if (deviations[i] < 0) flags[i] = 0;
+    }
+    keepFlagged(cloud, flags);
+    keepFlagged(classes, flags);
 }
 
 /// These formats can name a coordinate system, so they get the map's coordinates.
@@ -46,15 +46,19 @@ void writeSurvey(const ExportJob& job, Geometry cloud) {
     const Workspace& workspace = job.workspace;
     GeometryExtras extras;
     std::vector<float>& classes = extras.records.fields[PointRecords::kClass];
-    if (const auto found = workspace.results().read(kPointClasses)) {
-        requireSound(found->size() == cloud.positions.size());
-        classes.assign(found->begin(), found->end());
+    if (const auto models = workspace.results().read(kElevation)) {
+        // What lies flat against a wall is not the ground.
+        const std::vector<std::uint8_t> found =
+            models->isLevel
+                ? maps::classesOf(workspace.results().read(kCloud)->positions, models->layout, models->coarse)
+                : std::vector(cloud.positions.size(), maps::kUnclassified);
+        classes.assign(found.begin(), found.end());
     } else if (hasMapSystem(workspace) && extensionOf(job.path) != ".las") {
         job.warn({{"no_classes",
                    job.path.filename().string() +
                        " has no classes, since the stage elevation is not done. Export with --run."}});
     }
-    dropGuesses(cloud, classes);
+    sift(job, cloud, classes);
     const bool keepsCoordinates = job.up == UpAxis::Z && job.unit.value_or(LengthUnit{}).metres == 1;
     if (hasMapSystem(workspace) &&
         (georeferenceOf(workspace) || keepsCoordinates || job.coordinates != ExportCoordinates::Model)) {
@@ -71,8 +75,8 @@ void writeSurvey(const ExportJob& job, Geometry cloud) {
 void writePoints(const ExportJob& job) {
     Geometry cloud = download(*job.workspace.results().read(kCloud));
     if (isSurveyFormat(job.path)) return writeSurvey(job, std::move(cloud));
-    if (std::vector<float> none; extensionOf(job.path) != ".ply")
-        dropGuesses(cloud, none);  // No other format can mark them.
+    std::vector<float> noClasses;
+    sift(job, cloud, noClasses);
     placeForExport(job, cloud, job.up);
     job.warn(writeGeometry(job.path, cloud));
 }

@@ -4,8 +4,8 @@
 #include "core/geo/survey.h"
 #include "core/geo/utm.h"
 #include "core/io/image_file.h"
-#include "core/map/layout.h"
 #include "core/pipeline/edits/control.h"
+#include "core/pipeline/edits/map_edits.h"
 #include "core/pipeline/frames.h"
 
 namespace maquette {
@@ -67,10 +67,26 @@ void checkPixelSizeEarly(const Project& project) {
 
 void refuseBoundary(const std::filesystem::path& path) {
     throw Error({.code = "bad_edit",
-                 .subject = path.filename().string(),
+                 .subject = path.has_extension() ? path.filename().string() : "The export",
                  .cause = "the boundary lies outside the map",
                  .remedy = "Give its corners in the map's coordinates, or take it away with \"maquette edit "
                            "PROJECT boundary none\"."});
+}
+
+TexturedMesh withinBoundary(const ExportJob& job, TexturedMesh mesh) {
+    const std::optional<BoundaryPrism> prism = boundaryPrismOf(job.workspace);
+    if (!prism) return mesh;
+    mesh = prism->cut(std::move(mesh));
+    if (mesh.geometry.faces.empty()) refuseBoundary(job.path);
+    return mesh;
+}
+
+std::vector<std::uint8_t> flagsWithinBoundary(const ExportJob& job, const std::vector<Vec3f>& positions) {
+    const std::optional<BoundaryPrism> prism = boundaryPrismOf(job.workspace);
+    std::vector<std::uint8_t> flags =
+        prism ? prism->flagsOf(positions) : std::vector<std::uint8_t>(positions.size(), 1);
+    if (prism && std::ranges::count(flags, 1) == 0) refuseBoundary(job.path);
+    return flags;
 }
 
 }  // namespace maquette

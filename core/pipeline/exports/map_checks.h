@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/project/project.h"
+#include "core/base/textured_mesh.h"
+#include "core/pipeline/export.h"
 
 namespace maquette {
 
@@ -10,5 +11,12 @@ void checkPixelSizeEarly(const Project& project);
 
 /// Throws `bad_edit`: the boundary leaves nothing of the map to write there.
 [[noreturn]] void refuseBoundary(const std::filesystem::path& path);
+
+/// What the project's boundary leaves of a mesh in the world; all, if it has none. Throws as
+/// `refuseBoundary`.
+[[nodiscard]] TexturedMesh withinBoundary(const ExportJob& job, TexturedMesh mesh);
+/// The same for points: 1 for each that is left.
+[[nodiscard]] std::vector<std::uint8_t> flagsWithinBoundary(const ExportJob& job,
+                                                            const std::vector<Vec3f>& positions);
 
 }  // namespace maquette

@@ -7,6 +7,7 @@
 #include "core/io/model_file.h"
 #include "core/pipeline/export.h"
 #include "core/pipeline/exports/coordinates.h"
+#include "core/pipeline/exports/map_checks.h"
 #include "core/pipeline/exports/targets.h"
 #include "core/pipeline/frames.h"
 #include "core/surface/mesh_health.h"
@@ -58,7 +59,7 @@ std::vector<Warning> unitOf(const ExportJob& job) {
 
 void writeFurthestMesh(const ExportJob& job) {
     const StageStatus& source = sourceOf(job.workspace);
-    TexturedMesh mesh = meshOf(job.workspace, source);
+    TexturedMesh mesh = withinBoundary(job, meshOf(job.workspace, source));
     placeForExport(job, mesh.geometry, isGltf(job.path) ? UpAxis::Y : job.up);
     job.warn(writeModel(job.path, mesh));
     job.warn(solidityOf(mesh.geometry, job.path));

@@ -8,6 +8,7 @@
 #include "core/base/text.h"
 #include "core/io/file.h"
 #include "core/io/geotiff.h"
+#include "core/map/boundary.h"
 #include "core/pipeline/edits/map_edits.h"
 #include "core/pipeline/export.h"
 #include "core/pipeline/exports/html.h"

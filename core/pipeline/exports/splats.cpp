@@ -2,7 +2,9 @@
 
 #include "core/io/file.h"
 #include "core/io/splat_file.h"
+#include "core/map/boundary.h"
 #include "core/pipeline/export.h"
+#include "core/pipeline/exports/map_checks.h"
 #include "core/pipeline/stages/splats_stage.h"
 
 namespace maquette {
@@ -23,6 +25,11 @@ void write(const ExportJob& job) {
     // The files hold 24 bits of a coordinate, which must still tell neighbouring splats apart.
     constexpr double kFarthestInSceneSizes = 10;
     SplatList list = job.workspace.results().read(kSplats)->download();
+    std::vector<Vec3f> positions;
+    for (const Splat& one : list.splats) positions.push_back(one.position);
+    const std::vector<std::uint8_t> isWithin = flagsWithinBoundary(job, positions);
+    keepFlagged(list.splats, isWithin);
+    keepFlagged(list.colors, isWithin);
     Similarity frame = job.exportFromWorld(extensionOf(job.path) == ".spz" ? UpAxis::Y : job.up);
     float size = 0;
     for (const Splat& one : list.splats) size = maxOf(size, norm(one.position));

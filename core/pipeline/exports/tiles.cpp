@@ -5,6 +5,7 @@
 #include "core/io/model_file.h"
 #include "core/io/tileset.h"
 #include "core/pipeline/export.h"
+#include "core/pipeline/exports/map_checks.h"
 #include "core/pipeline/exports/mesh.h"
 #include "core/pipeline/exports/targets.h"
 #include "core/pipeline/frames.h"
@@ -51,7 +52,8 @@ Similarity moveToTiles(const ExportJob& job, Geometry& model) {
 
 void writeTiles(const ExportJob& job) {
     const Workspace& workspace = job.workspace;
-    TexturedMesh model = meshOf(workspace, workspace.stage(finishingStage(workspace.graph())));
+    TexturedMesh model =
+        withinBoundary(job, meshOf(workspace, workspace.stage(finishingStage(workspace.graph()))));
     const Similarity placeFromTiles = moveToTiles(job, model.geometry);
     const std::vector<Image<Rgba8>> pages = decodePages(model);
     const auto take = [&](const std::string& name, TexturedMesh tile,

@@ -123,7 +123,7 @@ const char* reasonFor(ScanFate fate) {
 }
 
 void report(StageContext& context, const Alignment& alignment, const std::vector<std::string>& names,
-            const std::vector<std::optional<Error>>& errors) {
+            const std::vector<std::optional<Error>>& errors, bool keepsPlaces) {
     const auto placed = std::ranges::count(alignment.scans, ScanFate::Placed, &ScanPose::fate);
     for (int scan = 0; scan < std::ssize(alignment.scans); ++scan) {
         const std::string& name = names[scan];
@@ -133,7 +133,8 @@ void report(StageContext& context, const Alignment& alignment, const std::vector
         if (alignment.scans[scan].fate != ScanFate::Placed && !errors[scan]) {
             context.leaveOut(scan, reasonFor(alignment.scans[scan].fate));
             context.warn({"scan_left_out", name + " fits nowhere and is left out."});
-        } else if (!errors[scan] && placed > 1 && std::ranges::none_of(alignment.overlaps, holdsFirmly)) {
+        } else if (!errors[scan] && !keepsPlaces && placed > 1 &&
+                   std::ranges::none_of(alignment.overlaps, holdsFirmly)) {
             context.warn(
                 {"unconstrained", name + " can slide or turn along its neighbours, so its pose rests on "
                                          "where it started. Include a corner or an object in the overlap."});
@@ -146,6 +147,15 @@ void report(StageContext& context, const Alignment& alignment, const std::vector
     if (!residuals.empty()) context.note("residual", median(residuals));
 }
 
+/// Scanners give unregistered scans a local system too, so only a projected one counts.
+bool lieOnOneMap(std::vector<std::string> systems, const std::vector<std::optional<Error>>& errors) {
+    for (std::size_t scan = systems.size(); scan-- > 0;)
+        if (errors[scan]) systems.erase(systems.begin() + std::ptrdiff_t(scan));
+    const std::string& first = systems.at(0);
+    return std::ranges::count(systems, first) == std::ssize(systems) &&
+           (first.find("PROJCS[") != std::string::npos || first.find("PROJCRS[") != std::string::npos);
+}
+
 void runAlign(StageContext& context) {
     const Roster& roster = context.rosterOf(kInputs);
     const std::vector<std::string> names = context.namesOf(roster);
@@ -154,6 +164,9 @@ void runAlign(StageContext& context) {
     std::vector<std::string> systems;
     AlignSolver solver(context.backend(), loadScans(context, errors, systems),
                        context.options<AlignOptions>(), startsOf(context, names));
+    const bool keepsPlaces =
+        solver.options().trustsSystem && context.edits<ScanStart>().empty() && lieOnOneMap(systems, errors);
+    if (keepsPlaces) solver.keepPlaces();
     context.drive(solver, {.progressFrom = kReadingShare});
     const Alignment& alignment = solver.alignment();
     SparseModel model{.lenses = {{.fx = 2, .fy = 2, .cx = 1, .cy = 1, .width = 2, .height = 2}}};
@@ -170,14 +183,14 @@ void runAlign(StageContext& context) {
     if (const std::string& system = systems[writePoses(context, std::move(model), roster).at(0)];
         !system.empty())
         context.write(kScanSystem, system);
-    report(context, alignment, names, errors);
+    report(context, alignment, names, errors, keepsPlaces);
 }
 
 }  // namespace
 
 Stage alignStage(const Plan&) {
     return {.name = "align",
-            .version = 2,
+            .version = 3,
             .scope = Scope::Capture,
             .reads = {.filesOf = {kInputs}},
             .settings = {settingsOf<AlignOptions>},

@@ -130,7 +130,7 @@ void runElevation(StageContext& context, const MapFrame& frame) {
     ElevationSolver solver(
         context.backend(), *cloud, layout, plane || !cameras.photos.empty(),
         hasMargin ? cameras : SparseModel{},
-        [&](const RasterGrid& grid, Vec2i place, Image<float> top, Image<float> ground) {
+        [&](const RasterGrid& grid, Vec2i place, DeviceImage<float> top, DeviceImage<float> ground) {
             if (!surface) surface.emplace(context, kSurfaceBlocks, grid);
             if (!terrain) terrain.emplace(context, kTerrainBlocks, grid);
             surface->add(place, std::move(top));
@@ -138,16 +138,15 @@ void runElevation(StageContext& context, const MapFrame& frame) {
         },
         options);
     context.drive(solver);
+    CoarseTerrain coarse = solver.coarseTerrain();
+    const std::vector<std::uint8_t> classes =
+        maps::classesOf({context.backend(), sample.positions}, solver.layout(), coarse);
+    const double ground = double(std::ranges::count(classes, maps::kGround)) / double(classes.size());
     context.write(kElevation,
                   {solver.layout(), plane ? MapSystem{.heightsFrom = "the map's plane"} : frame.system(),
                    frame.isInMetres(), !plane, options.pixelSize > 0, surface->finish(), terrain->finish(),
-                   solver.coarseTerrain()});
+                   std::move(coarse)});
     context.write(kContours, solver.contours());
-    std::vector<std::uint8_t> classes = solver.classes();
-    const double ground = double(std::ranges::count(classes, maps::kGround)) / double(classes.size());
-    // What lies flat against a wall is not the ground.
-    if (plane) std::ranges::fill(classes, maps::kUnclassified);
-    context.write(kPointClasses, std::move(classes));
 
     context.note("contours", double(solver.contours().lines.size()));
     context.note("pixel_size", (options.pixelSize > 0 ? layout.pixels() : layout.cells).cell);
@@ -168,11 +167,12 @@ void runElevation(StageContext& context, const MapFrame& frame) {
 
 Stage elevationStage(const Plan& plan) {
     return onTheMap({.name = "elevation",
+                     .version = 2,
                      .isOnRequest = true,
                      .reads = {{kCloud}},
                      .settings = {settingsOf<ElevationOptions>},
                      .edits = {savedEdits<MapPlane>, savedEdits<Crop>, savedEdits<ErasePoints>},
-                     .writes = {kElevation, kSurfaceBlocks, kTerrainBlocks, kContours, kPointClasses}},
+                     .writes = {kElevation, kSurfaceBlocks, kTerrainBlocks, kContours}},
                     plan, runElevation);
 }
 

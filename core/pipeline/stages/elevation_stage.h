@@ -23,9 +23,6 @@ inline constexpr Port<ElevationModels> kElevation{{"elevation"}};
 /// A `RasterBlock` for each block of these rasters.
 inline constexpr PortName kSurfaceBlocks{"surface_blocks"}, kTerrainBlocks{"terrain_blocks"};
 inline constexpr Port<ContourLines> kContours{{"contours"}};
-/// For each point of the project's cloud, as ASPRS numbers them: 2 for the ground, 7 for noise below it,
-/// else 1.
-inline constexpr Port<std::vector<std::uint8_t>> kPointClasses{{"point_classes"}};
 
 void transfer(Archive& archive, ElevationModels& models);
 void transfer(Archive& archive, ContourLines& contours);

@@ -103,7 +103,7 @@ void runOrtho(StageContext& context) {
          .expect = [&](const std::vector<int>& views,
                        double scale) { photos.emplace(context, posed, views, scale); },
          .photo = [&](int view) { return photos->get(view); },
-         .sink = [&](Vec2i place, Image<Rgba8> block) { colors.add(place, std::move(block)); }},
+         .sink = [&](Vec2i place, DeviceImage<Rgba8> block) { colors.add(place, std::move(block)); }},
         context.options<OrthoOptions>());
     context.drive(solver);
     context.write(kOrtho, {colors.finish(), solver.plan(), solver.chosenViews()}, posed.roster());
@@ -113,7 +113,6 @@ void runOrtho(StageContext& context) {
     context.note("pixel_size", pixels.cell);
     context.note("width", pixels.width);
     context.note("height", pixels.height);
-
     context.note("color_step", figures.colorStep);
     if (constexpr double kMuch = 0.2; figures.unseenShare > kMuch)
         context.warn(
@@ -128,6 +127,7 @@ void runOrtho(StageContext& context) {
 Stage orthoStage(const Plan& plan) {
     return readingInTheWorld(
         {.name = "ortho",
+         .version = 2,
          .presence = anyHas(plan.captures, &CaptureKind::views) ? Presence::On : Presence::Absent,
          .isOnRequest = true,
          .reads = {{kElevation, kSurfaceBlocks}},

@@ -20,7 +20,7 @@ public:
           }) {}
     RasterOutput(const RasterOutput&) = delete;
 
-    void add(Vec2i place, Image<T> pixels) { builder_.add(place, std::move(pixels)); }
+    void add(Vec2i place, DeviceImage<T> pixels) { builder_.add(place, std::move(pixels)); }
     [[nodiscard]] RasterIndex finish() {
         RasterIndex index = builder_.finish();
         std::vector<Key> units;
