@@ -70,6 +70,9 @@ void checkPixelSize(double pixelSize, Vec2d extent, double usefulCount);
 /// The median side of a pixel at the points that the cameras have in their frames, in the world; or 0.
 [[nodiscard]] double groundResolutionOf(const SparseModel& cameras, const std::vector<Vec3f>& points);
 
+/// Whether the floor faces down, as in a scan that does not say where its scanner stood.
+[[nodiscard]] bool isInsideOut(const CloudSample& sample, Vec3d up);
+
 /// Lays the plane through `point` at z = 0, with `normal` along z and as much of `up` along y as it can.
 [[nodiscard]] Similarity planeFrame(Vec3d point, Vec3d normal, Vec3d up);
 

@@ -17,7 +17,7 @@ namespace {
 
 using test::Outcome;
 
-constexpr int kLines = 3, kPerLine = 6, kWidth = 480, kHeight = 360;
+constexpr int kChecks = 36, kLines = 3, kPerLine = 6, kWidth = 480, kHeight = 360;
 constexpr double kFocalPx = 450, kFlyingHeightM = 30, kResolutionM = kFlyingHeightM / kFocalPx;
 constexpr double kSpeed = 10, kReadoutS = 0.03, kMarkErrorPx = 0.2;
 
@@ -48,7 +48,7 @@ Vec3d onGround(const synthetic::Scene& scene, Vec2d place) {
 
 /// Back and forth along y.
 synthetic::Camera cameraOf(int photo, Shutter shutter) {
-    Random random(7, photo);
+    Random random(7 + qgetenv("SEED").toInt(), photo);
     const int line = photo / kPerLine;
     const double way = line % 2 == 0 ? 1 : -1, heading = shutter == Shutter::RollingAtOneHeading ? 1 : way;
     const auto noise = [&] { return Vec3d{random.normal(), random.normal(), random.normal()}; };
@@ -72,7 +72,7 @@ MapFrame siteIn(const std::string& system) {
 void writeFlight(const std::filesystem::path& folder, Shutter shutter) {
     const synthetic::Scene scene = hillsHousesAndTrees();
     const MapFrame site = siteIn("");
-    Random random(3);
+    Random random(3 + qgetenv("SEED").toInt());
     for (int photo = 0; photo < kLines * kPerLine; ++photo) {
         const synthetic::Camera camera = cameraOf(photo, shutter);
         const Vec3d place = site.placeFromWorld(camera.cameraFromWorld.centre() +
@@ -81,8 +81,10 @@ void writeFlight(const std::filesystem::path& folder, Shutter shutter) {
                   {.focalPx = kFocalPx, .gps = GpsPosition{place.y, place.x, place.z + 33}});
     }
     std::string list = "EPSG:2263+6360\n";
-    const std::vector<Vec2d> places{{-14, -17}, {14, -17}, {14, 17}, {-14, 17}, {0, 0},   {-12, 9},
-                                    {13, -9},   {0, 17},   {1, -17}, {14, 2},   {-14, -3}};
+    std::vector<Vec2d> places{{-14, -17}, {14, -17}, {14, 17}, {-14, 17}, {0, 0}};
+    // The root mean square of a few checks would differ by a third between two flights, by chance alone.
+    for (int check = 0; check < kChecks; ++check)
+        places.push_back({5.6 * (check % 6 - 2.5), 6.6 * (check / 6 - 2.5)});
     for (std::size_t number = 0; number < places.size(); ++number) {
         const Vec3d point = onGround(scene, places[number]), onMap = site.mapFromWorld(point);
         for (int photo = 0; photo < kLines * kPerLine; ++photo) {
@@ -128,10 +130,12 @@ class FlownSurveyTest : public QObject {
 
     Outcome fly(const QString& name, Shutter shutter) {
         writeFlight(desk_ / name.toStdString(), shutter);
+        QStringList checks;
+        for (int check = 0; check < kChecks; ++check) checks << QString("P%1").arg(5 + check);
         return desk_.must(QString("reconstruct %1 --quality draft --set control.file=%1.txt --set "
-                                  "control.check=P5,P6,P7,P8,P9,P10 --set features.max_count=2000 --set "
+                                  "control.check=%2 --set features.max_count=%3 --set "
                                   "depth.max_size=240 --until cameras")
-                              .arg(name));
+                              .arg(name, checks.join(','), qEnvironmentVariable("KP", "2000")));
     }
 
     [[nodiscard]] QJsonObject offsetFile(const char* name) const {
@@ -147,7 +151,7 @@ private slots:
         const Outcome outcome = fly("still", Shutter::Global);
         atRest_ = checkErrorsOf(outcome);
         qInfo("check points: %.2f pixels on the level, %.2f in height", atRest_.x, atRest_.y);
-        QCOMPARE(outcome.json["georeference"]["accuracy"]["check_points"].toInt(), 6);
+        QCOMPARE(outcome.json["georeference"]["accuracy"]["check_points"].toInt(), kChecks);
         QCOMPARE_LT(atRest_.x, 1);
         QCOMPARE_LT(atRest_.y, 2);
         QVERIFY(!outcome.json["lenses"][0]["rolling_shutter"].toBool());
