@@ -4,6 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/base/launch.h"
+#include "core/map/canopy.h"
 #include "core/map/drawing.h"
 #include "core/map/height_kernels.h"
 #include "core/map/lows.h"
@@ -17,12 +18,13 @@ constexpr int kQuantaPerCell = 128;
 /// Heights within this many cells of each other lie on one layer: a slope of 45 degrees, and the noise.
 constexpr float kLayerInCells = 2.5f;
 constexpr int kSmoothings = 2;
-constexpr int kHalo =
-    maps::FillGaps::kReach + kSmoothings * maps::SmoothLayers::kReach + maps::FinishBlock::kReach;
+constexpr int kHalo = maps::FillGaps::kReach + maps::SmoothFill::kReach +
+                      kSmoothings * maps::SmoothLayers::kReach + maps::FinishBlock::kReach;
 /// The outline closes bays up to twice this many spacings wide: the shadow of a tree at the map's edge.
 constexpr double kBayInSpacings = 100;
 /// The share of the work that lies before each phase.
-constexpr float kOpenStart = 0.1f, kTerrainStart = 0.2f, kBlocksStart = 0.3f, kContoursStart = 0.97f;
+constexpr float kOpenStart = 0.1f, kTerrainStart = 0.2f, kTreesStart = 0.3f, kBlocksStart = 0.45f,
+                kContoursStart = 0.97f;
 
 template <class T>
 DeviceImage<T> filledImage(Backend& backend, const RasterGrid& grid, std::uint8_t byte) {
@@ -56,12 +58,23 @@ ElevationSolver::ElevationSolver(Backend& backend, const DeviceCloud& cloud, con
               hasBacks,
               float(layout.cells.cell / kQuantaPerCell)} {}
 
+ElevationSolver::~ElevationSolver() = default;
+
+double ElevationSolver::canopyArea() const {
+    return canopy_ ? canopy_->area() : 0;
+}
+
+void ElevationSolver::findTreesIn(SparseModel cameras, MapPhotos photos) {
+    views_.emplace(std::move(cameras), std::move(photos));
+}
+
 StepRecord ElevationSolver::step(Watch watch) {
     const auto snapshot = watch == Watch::Snapshots ? std::make_shared<Snapshot>(Snapshot{"map"}) : nullptr;
     const Phase phase = phase_;
     StepRecord record = phase == Phase::Outline   ? findOutline()
                         : phase == Phase::Open    ? open(watch)
                         : phase == Phase::Terrain ? spanTerrain()
+                        : phase == Phase::Trees   ? searchTrees()
                         : phase == Phase::Blocks  ? rasteriseBlock(snapshot.get())
                                                   : traceLines();
     if (snapshot) picture(*snapshot, phase);
@@ -154,10 +167,6 @@ StepRecord ElevationSolver::open(Watch watch) {
 StepRecord ElevationSolver::spanTerrain() {
     const RasterGrid grid = layout_.coarse();
     terrain_ = ground_->terrain(points_);
-    classes_ = Buffer<std::uint8_t>(backend_, points_.positions.size);
-    forEach(backend_, classes_.count(),
-            maps::ClassifyPoints{points_, ground_->bandAround(terrain_), classes_});
-
     const int reach = int(minOf(options_.widestObjectM * layout_.metre / 2 / grid.cell, 64.0));
     backdrop_ = maps::FieldImage(backend_, grid.width, grid.height);
     forEachPixel(backend_, grid.width, grid.height,
@@ -168,8 +177,20 @@ StepRecord ElevationSolver::spanTerrain() {
     forEach(backend_, runs.count(), maps::BoundRuns{points_, runs});
     runs_ = runs.download();
     blocks_ = blocksOf({layout_.cells.width, layout_.cells.height});
-    phase_ = Phase::Blocks;
-    return {.phase = "terrain", .progress = kBlocksStart};
+    if (views_) {
+        const maps::FieldImage margin(backend_, margin_);
+        canopy_ = std::make_unique<maps::CanopySearch>(
+            layout_, maps::CanopySearch::Ground{terrain_, ground_->lows(), covered_, outline_, margin},
+            views_->first, std::move(views_->second));
+    }
+    phase_ = canopy_ && !canopy_->finished() ? Phase::Trees : Phase::Blocks;
+    return {.phase = "terrain", .progress = kTreesStart};
+}
+
+StepRecord ElevationSolver::searchTrees() {
+    canopy_->searchTile();
+    if (canopy_->finished()) phase_ = Phase::Blocks;
+    return {.phase = "trees", .progress = kTreesStart + (kBlocksStart - kTreesStart) * canopy_->progress()};
 }
 
 std::vector<int> ElevationSolver::runsTouching(const RasterGrid& window) const {
@@ -192,21 +213,31 @@ StepRecord ElevationSolver::rasteriseBlock(Snapshot* snapshot) {
     };
 
     const Buffer<int> runs(backend_, runsTouching(window));
-    const maps::BlockPoints points{
-        points_, classes_, runs, {coarse, covered_.view()}, cells, {window.width, window.height}};
+    const maps::BlockPoints points{points_, ground_->bandAround(terrain_), runs, {coarse, covered_.view()},
+                                   cells,   {window.width, window.height}};
     auto tops = filledImage<int>(backend_, window, maps::kNoTopByte);
     auto drops = filledImage<maps::Tally>(backend_, window, 0),
          rises = filledImage<maps::Tally>(backend_, window, 0);
     forEach(backend_, runs.count() * maps::kRunLength, maps::FindTops{points, tops.view()});
     forEach(backend_, runs.count() * maps::kRunLength,
-            maps::TallyLayers{points, tops.view(), int(kLayerInCells * kQuantaPerCell),
-                              ground_->bandAround(terrain_), drops.view(), rises.view()});
+            maps::TallyLayers{points, tops.view(), int(kLayerInCells * kQuantaPerCell), drops.view(),
+                              rises.view()});
 
     maps::FieldImage spare(backend_, window.width, window.height),
         heights(backend_, window.width, window.height);
     overWindow(maps::MeanLayers{tops.view(), drops.view(), points_.quantum, spare.view()});
-    overWindow(maps::FillGaps{
-        spare.view(), cells, {coarse, outline_.view()}, {coarse, backdrop_.view()}, heights.view()});
+    DeviceImage<std::uint8_t> clearances(backend_, window.width, window.height);
+    overWindow(maps::FillGaps{spare.view(),
+                              cells,
+                              {coarse, outline_.view()},
+                              {coarse, backdrop_.view()},
+                              heights.view(),
+                              clearances.view()});
+    for (int stride = maps::SmoothFill::kLongestStride; stride > 0; stride /= 2) {
+        overWindow(maps::SmoothFill{heights.view(), clearances.view(), stride, cells.size, spare.view()});
+        std::swap(heights, spare);
+    }
+    if (canopyArea() > 0) overWindow(maps::AddCanopy{canopy_->fields(), cells, heights.view()});
     for (int pass = 0; pass < kSmoothings; ++pass) {
         overWindow(maps::SmoothLayers{heights.view(), kLayerInCells * cells.size, spare.view()});
         std::swap(heights, spare);
@@ -219,10 +250,18 @@ StepRecord ElevationSolver::rasteriseBlock(Snapshot* snapshot) {
     maps::FieldImage surface(backend_, block.width, block.height),
         ground(backend_, block.width, block.height);
     forEachPixel(backend_, block.width, block.height,
-                 maps::FinishBlock{heights.view(), rises.view(), cells, terrain, kHalo, points_.quantum,
-                                   scale, surface.view(), ground.view()});
+                 maps::FinishBlock{heights.view(),
+                                   rises.view(),
+                                   cells,
+                                   terrain,
+                                   {coarse, outline_.view()},
+                                   kHalo,
+                                   points_.quantum,
+                                   scale,
+                                   surface.view(),
+                                   ground.view()});
     if (snapshot != nullptr) maps::addPicture(backend_, *snapshot, "block", surface.pixels.span(), block);
-    sink_(layout_.cells, place, surface.download(), ground.download());
+    sink_(layout_.cells, place, std::move(surface), std::move(ground));
     if (blocksDone_ == blocks_.size()) phase_ = Phase::Contours;
     const float done = float(blocksDone_) / float(blocks_.size());
     return {.phase = "surface",
