@@ -5,14 +5,16 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/block_pool.h"
 #include "core/base/error.h"
 #include "core/base/memory_budget.h"
 #include "core/base/parallel.h"
-#include "core/base/platform/memory.h"
 
 namespace maquette {
 namespace {
 
+/// Holds the scale space of one photo.
+constexpr std::size_t kMostPooledBytes = std::size_t{384} << 20;
 constexpr int kDigitBits = 11;
 constexpr std::size_t kSortChunk = 1 << 16;
 
@@ -49,7 +51,9 @@ bool sortByDigit(SortColumns from, SortColumns to, std::size_t count, int shift,
 class CpuBackend final : public Backend {
 public:
     explicit CpuBackend(const MemoryBudget& budget)
-        : budget_(budget.hostBytes), room_(budget.hostBytesForBuffers()) {}
+        : budget_(budget.hostBytes),
+          room_(budget.hostBytesForBuffers()),
+          pool_(std::min(kMostPooledBytes, room_ / 8)) {}
 
     BackendKind kind() const override { return BackendKind::Cpu; }
     std::string deviceName() const override {
@@ -59,12 +63,12 @@ public:
 
     void* allocate(std::size_t bytes) override {
         if (budget_ > 0 && inUse_ + bytes > budget_) refuse(inUse_ + bytes);
-        void* memory = allocateAligned(bytes);
+        void* memory = pool_.take(bytes);
         inUse_ += bytes;
         return memory;
     }
     void release(void* memory, std::size_t bytes) noexcept override {
-        freeAligned(memory);
+        pool_.giveBack(memory, bytes);
         inUse_ -= bytes;
     }
     std::size_t bytesInUse() const override { return inUse_; }
@@ -113,6 +117,7 @@ private:
     }
 
     std::size_t budget_, room_;
+    BlockPool pool_;
     std::atomic<std::size_t> inUse_ = 0;
 };
 

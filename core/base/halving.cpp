@@ -1,8 +1,31 @@
 #include "core/base/halving.h"
 
-#include <bit>
+#include "core/base/launch.h"
 
 namespace maquette {
+namespace {
+
+using Word [[gnu::may_alias]] = std::uint32_t;
+
+const Word* wordsOf(const Image<Rgba8>& image, int row) {
+    return reinterpret_cast<const Word*>(&image(0, row));
+}
+
+void halveRow(const Word* upper, const Word* lower, std::ptrdiff_t width, Rgba8* row) {
+    // Every other channel, so that a word holds two sums side by side.
+    constexpr std::uint32_t kEven = 0x00ff00ff, kHalves = 0x00020002, kGreen = 0xff00, kAlpha = 0xff000000;
+    Word* const target = reinterpret_cast<Word*>(row);
+#pragma omp simd
+    for (std::ptrdiff_t x = 0; x < width; ++x) {
+        const std::uint32_t a = upper[2 * x], b = upper[2 * x + 1], c = lower[2 * x], d = lower[2 * x + 1];
+        const std::uint32_t even = kHalves + (a & kEven) + (b & kEven) + (c & kEven) + (d & kEven);
+        const std::uint32_t green =
+            (kHalves << 8) + (a & kGreen) + (b & kGreen) + (c & kGreen) + (d & kGreen);
+        target[x] = (even >> 2 & kEven) | (green >> 2 & kGreen) | (minOf(minOf(a, b), minOf(c, d)) & kAlpha);
+    }
+}
+
+}  // namespace
 
 int halvingsWithin(Vec2i size, int minLongSide) {
     int count = 0;
@@ -13,24 +36,10 @@ int halvingsWithin(Vec2i size, int minLongSide) {
 }
 
 Image<Rgba8> halved(const Image<Rgba8>& image) {
-    // Every other channel, so that a word holds two sums side by side.
-    constexpr std::uint32_t kLanes = 0x00ff00ff, kHalves = 0x00020002;
     Image<Rgba8> half(image.width / 2, image.height / 2);
-    for (int y = 0; y < half.height; ++y) {
-        const Rgba8 *upper = &image(0, 2 * y), *lower = &image(0, 2 * y + 1);
-        Rgba8* const row = &half(0, y);
-        for (std::ptrdiff_t x = 0; x < half.width; ++x) {
-            std::uint32_t even = kHalves, odd = kHalves;
-            std::uint8_t alpha = 255;
-            for (const Rgba8 pixel : {upper[2 * x], upper[2 * x + 1], lower[2 * x], lower[2 * x + 1]}) {
-                even += std::bit_cast<std::uint32_t>(pixel) & kLanes;
-                odd += std::bit_cast<std::uint32_t>(pixel) >> 8 & kLanes;
-                alpha = minOf(alpha, pixel.a);
-            }
-            row[x] = std::bit_cast<Rgba8>((even >> 2 & kLanes) | (odd >> 2 & kLanes) << 8);
-            row[x].a = alpha;
-        }
-    }
+    for (int y = 0; y < half.height; ++y)
+        vectorised(
+            [&] { halveRow(wordsOf(image, 2 * y), wordsOf(image, 2 * y + 1), half.width, &half(0, y)); });
     return half;
 }
 

@@ -1,6 +1,6 @@
 #include "core/features/description.h"
 
-#include "core/base/launch.h"
+#include "core/base/wide_memory.h"
 #include "core/features/comparison_kernel.h"
 #include "core/features/orientation_kernels.h"
 #include "core/features/patterns.h"
@@ -8,6 +8,20 @@
 
 namespace maquette {
 namespace {
+
+struct LoneWorker {
+    template <class Body>
+    void share(int count, const Body& body) const {
+        for (int i = 0; i < count; ++i) body(i);
+    }
+    template <class Body>
+    void shareWide(int count, const Body& body) const {
+        int i = 0;
+        if (cpuHasAvx2())
+            for (; i + kWideLanes <= count; i += kWideLanes) body(EightElements{i});
+        for (; i < count; ++i) body(OneElement{i});
+    }
+};
 
 template <class Test>
 void describeByPattern(Backend& backend, const ScaleSpaceView& space, Span<const Keypoint> keypoints,
@@ -18,6 +32,12 @@ void describeByPattern(Backend& backend, const ScaleSpaceView& space, Span<const
 }
 
 }  // namespace
+
+template <class Kernel>
+void PerPatch<Kernel>::operator()(int index) const {
+    typename Kernel::Scratch scratch;
+    kernel.run(index, LoneWorker{}, scratch);
+}
 
 Buffer<Keypoint> directKeypoints(Backend& backend, const ScaleSpaceView& space,
                                  Span<const Keypoint> keypoints, bool allowSecond, int maxCount) {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/base/image_view.h"
+#include "core/base/wide.h"
 
 namespace maquette {
 
@@ -25,11 +25,13 @@ public:
     MAQUETTE_HD bool isColor() const { return colors_.data != nullptr; }
 
     /// Rec. 601's weights in 15 bits. The sum is exact, so a grey photo stored in colour keeps its values.
-    MAQUETTE_HD float grey(int x, int y) const {
-        if (colors_.data == nullptr) return floats_.data != nullptr ? floats_(x, y) : float(bytes_(x, y));
-        const Rgba8 pixel = colors_(x, y);
-        return float(9798 * pixel.r + 19235 * pixel.g + 3735 * pixel.b) * 0x1p-15f;
+    template <class Pixels, class Real = typename Pixels::Real>
+    MAQUETTE_HD Real grey(Pixels at) const {
+        if (colors_.data == nullptr)
+            return floats_.data != nullptr ? at.read(floats_) : Real(IntOf<Real>(at.read(bytes_)));
+        return dot(channelsOf(at.read(colors_)), Vec3<Real>{9798, 19235, 3735}) * 0x1p-15f;
     }
+    MAQUETTE_HD float grey(int x, int y) const { return grey(OnePixel{x, y}); }
 
     /// Of the nearest pixel.
     MAQUETTE_HD Rgba8 color(float x, float y) const {
@@ -51,9 +53,12 @@ struct LoadGrey {
     bool round;  ///< The classic detectors are defined on 8-bit grey.
     ImageView<float> grey;
 
-    MAQUETTE_HD void operator()(int x, int y) const {
-        const float value = image.grey(x, y);
-        grey(x, y) = round ? std::floor(value + 0.5f) : value;
+    MAQUETTE_HD void operator()(int x, int y) const { run(OnePixel{x, y}); }
+
+    template <class Pixels>
+    MAQUETTE_HD void run(Pixels at) const {
+        const auto value = image.grey(at);
+        at.write(grey, round ? roundedDown(value + 0.5f) : value);
     }
 };
 

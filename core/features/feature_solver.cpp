@@ -1,8 +1,8 @@
 #include "core/features/feature_solver.h"
 
-#include "core/base/launch.h"
 #include "core/base/resample.h"
 #include "core/base/snapshot.h"
+#include "core/base/wide_memory.h"
 #include "core/features/description.h"
 #include "core/features/ranking.h"
 #include "core/features/scale_space.h"
@@ -50,8 +50,8 @@ FeatureSolver::FeatureSolver(Backend& backend, const FeatureImage& image, const 
     if (finished_) return;
     grey_ = DeviceImage<float>(backend, image.width(), image.height());
     const bool isDog = options.detector == DetectorKind::Dog;
-    forEachPixel(backend, grey_.width, grey_.height,
-                 LoadGrey{image, !isDog && image.isColor(), grey_.view()});
+    forEachPixelWide(backend, grey_.width, grey_.height,
+                     LoadGrey{image, !isDog && image.isColor(), grey_.view()});
     space_ = std::make_unique<ScaleSpace>(backend, grey_.view(), options.maxSide, isDog);
     detector_ = makeDetector(backend, grey_.view(), *space_, options);
     levelCount_ = detector_->levelCount();

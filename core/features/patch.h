@@ -1,29 +1,21 @@
 #pragma once
 
 #include "core/base/keypoint.h"
+#include "core/base/wide.h"
 #include "core/features/scale_space.h"
 
 // A patch kernel does the work of one keypoint with a team: a block of threads on the device, one thread on
 // the CPU. It declares the `Scratch` memory that the team shares, and `run(index, team, scratch)`. Only
 // bodies passed to `team.share(count, body)` may write; all of one have run before the next starts.
+// `shareWide` is the same for a body that takes `OneElement` or `EightElements`.
 namespace maquette {
-
-struct LoneWorker {
-    template <class Body>
-    MAQUETTE_HD void share(int count, const Body& body) const {
-        for (int i = 0; i < count; ++i) body(i);
-    }
-};
 
 /// Makes a patch kernel fit `forEach`.
 template <class Kernel>
 struct PerPatch {
     Kernel kernel;
 
-    void operator()(int index) const {
-        typename Kernel::Scratch scratch;
-        kernel.run(index, LoneWorker{}, scratch);
-    }
+    void operator()(int index) const;
 };
 
 /// Reads a scale space in a keypoint's own frame: x along its angle, and its scale as the unit of length.
@@ -41,7 +33,8 @@ public:
                 (keypoint.scale / space.spacing(octave).x);
     }
 
-    MAQUETTE_HD float at(float u, float v) const {
+    template <class Real>
+    MAQUETTE_HD Real at(Real u, Real v) const {
         return sampleBilinear(image_, centre_.x + u * axis_.x - v * axis_.y,
                               centre_.y + u * axis_.y + v * axis_.x);
     }
@@ -49,9 +42,11 @@ public:
     /// Fills a square grid of samples that lie `step` units apart, centred on the keypoint.
     template <int Side, class Team>
     MAQUETTE_HD void sample(const Team& team, float step, float* samples) const {
-        team.share(Side * Side, [&](int i) {
+        team.shareWide(Side * Side, [&](auto place) {
+            using Real = typename decltype(place)::Real;
             constexpr float kMiddle = 0.5f * (Side - 1);
-            samples[i] = at((float(i % Side) - kMiddle) * step, (float(i / Side) - kMiddle) * step);
+            const auto row = place.index() / Side, column = place.index() - row * Side;
+            place.write(samples, at((Real(column) - kMiddle) * step, (Real(row) - kMiddle) * step));
         });
     }
 

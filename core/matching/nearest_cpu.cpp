@@ -1,7 +1,12 @@
 // Bit-sliced search. A block of 256 targets is turned on its side, so that one vector holds one bit of
 // each. Adding up the vectors that a query's set bits name, with carry-save adders, counts the bits that it
 // shares with all 256 at five operations for each set bit. Only the few targets whose count could beat the
-// query's second best are then measured one by one.
+// query's second best are then measured one by one. With AVX-512 a block is twice as large, and an adder
+// takes two operations.
+#if defined(__x86_64__)
+#include <immintrin.h>
+#endif
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -14,32 +19,68 @@ namespace maquette {
 namespace {
 
 /// One bit for each target of a block.
-using Plane = std::uint64_t __attribute__((vector_size(32)));
+using NarrowPlane = std::uint64_t __attribute__((vector_size(32)));
+using BroadPlane = std::uint64_t __attribute__((vector_size(64)));
 using Offsets = std::uint16_t __attribute__((vector_size(16)));
 
-constexpr int kBlockTargets = 256;
+template <class Plane>
+constexpr int kParts = sizeof(Plane) / sizeof(std::uint64_t);
 constexpr int kAddends = 16;           ///< Planes that one tree of adders takes.
 constexpr int kQueriesPerTask = 1024;  ///< Their lists of set bits stay in the second-level cache.
 constexpr int kFewQueries = 12;        ///< Below this, turning the targets costs more than it saves.
 constexpr int kOffsetUnit = 8;         ///< In bytes: the largest factor that an x86 address can apply.
-constexpr int kPlaneOffset = sizeof(Plane) / kOffsetUnit;
 
-/// For each value of a byte, the offsets of the planes of its set bits.
-constexpr auto kOffsetsOfByte = [] {
+/// For each value of a byte, the numbers of its set bits.
+constexpr auto kBitsOfByte = [] {
     std::array<std::array<std::uint16_t, 8>, 256> table{};
     for (int byte = 0; byte < 256; ++byte)
         for (int bit = 0, count = 0; bit < 8; ++bit)
-            if ((byte >> bit & 1) != 0) table[byte][count++] = std::uint16_t(bit * kPlaneOffset);
+            if ((byte >> bit & 1) != 0) table[byte][count++] = std::uint16_t(bit);
     return table;
 }();
 
-bool any(const Plane& plane) {
+/// A bit for each part of the plane that is not zero.
+unsigned filledParts(const NarrowPlane& plane) {
+    return unsigned{plane[0] != 0} | unsigned{plane[1] != 0} << 1 | unsigned{plane[2] != 0} << 2 |
+           unsigned{plane[3] != 0} << 3;
+}
+
+bool any(const NarrowPlane& plane) {
     return (plane[0] | plane[1] | plane[2] | plane[3]) != 0;
 }
 
+/// Adds two planes to a digit, and leaves the carry in the first.
+void addTwo(NarrowPlane& a, const NarrowPlane& b, NarrowPlane& digit) {
+    const NarrowPlane odd = a ^ b;
+    a = (a & b) | (odd & digit);
+    digit ^= odd;
+}
+
+#if defined(__x86_64__)
+#define MAQUETTE_AVX512 __attribute__((target("avx512f,avx512vl,avx2,fma,popcnt,bmi2"), flatten))
+
+MAQUETTE_AVX512 unsigned filledParts(const BroadPlane& plane) {
+    return _mm512_test_epi64_mask(__m512i(plane), __m512i(plane));
+}
+
+bool any(const BroadPlane& plane) {
+    return filledParts(plane) != 0;
+}
+
+MAQUETTE_AVX512 void addTwo(BroadPlane& a, const BroadPlane& b, BroadPlane& digit) {
+    // Truth tables. The second gives the carry from the two planes and the new digit.
+    constexpr int kOdd = 0x96, kCarry = 0xd4;
+    digit = BroadPlane(_mm512_ternarylogic_epi64(__m512i(digit), __m512i(a), __m512i(b), kOdd));
+    a = BroadPlane(_mm512_ternarylogic_epi64(__m512i(a), __m512i(b), __m512i(digit), kCarry));
+}
+#endif
+
+template <class Plane>
 int countOf(const Plane& plane) {
-    return std::popcount(plane[0]) + std::popcount(plane[1]) + std::popcount(plane[2]) +
-           std::popcount(plane[3]);
+    int count = 0;
+#pragma GCC unroll 8
+    for (int part = 0; part < kParts<Plane>; ++part) count += std::popcount(plane[part]);
+    return count;
 }
 
 std::uint64_t wordOf(const std::uint32_t* descriptor, int index) {
@@ -48,7 +89,8 @@ std::uint64_t wordOf(const std::uint32_t* descriptor, int index) {
     return word;
 }
 
-/// Transposes four matrices of 64 × 64 bits, one in each lane.
+/// Transposes matrices of 64 × 64 bits, one in each part.
+template <class Plane>
 void transpose(Plane* rows) {
     std::uint64_t mask = 0xffffffffU;
     for (int half = 32; half > 0; half /= 2, mask ^= mask << half) {
@@ -61,7 +103,7 @@ void transpose(Plane* rows) {
 }
 
 /// A number for each target of a block, lowest digit first.
-template <int Digits>
+template <class Plane, int Digits>
 struct SlicedCounts {
     Plane digits[Digits];
 
@@ -76,9 +118,8 @@ struct SlicedCounts {
             a = addTree<Digit - 1>(planes, offsets);
             b = addTree<Digit - 1>(planes, offsets + (1 << Digit));
         }
-        const Plane odd = a ^ b, carry = (a & b) | (odd & digits[Digit]);
-        digits[Digit] ^= odd;
-        return carry;
+        addTwo(a, b, digits[Digit]);
+        return a;
     }
 
     /// Adds `kAddends` planes.
@@ -114,7 +155,7 @@ struct SlicedCounts {
 /// Searches for a range of queries. With q and t the numbers of set bits and s the number shared, the
 /// distance is q + t - 2s. A count starts at (bits - t) / 2, rounded up, so that q + bits - 2 · count is the
 /// distance or one less.
-template <int Words>
+template <class Plane, int Words>
 class SlicedSearch {
 public:
     SlicedSearch(const Search& search, int begin, int end) : search_(search), begin_(begin) {
@@ -138,7 +179,8 @@ public:
 
 private:
     static constexpr int kBits = Words * 32, kLongWords = Words / 2;
-    using Counts = SlicedCounts<std::bit_width(unsigned{kBits})>;
+    static constexpr int kBlockTargets = 64 * kParts<Plane>, kPlaneOffset = sizeof(Plane) / kOffsetUnit;
+    using Counts = SlicedCounts<Plane, std::bit_width(unsigned{kBits})>;
 
     /// Flipping a bit in every descriptor changes no distance, and flipping those that are mostly set
     /// leaves fewer planes to add.
@@ -161,8 +203,8 @@ private:
         for (int byte = 0; byte < kBits / 8; ++byte) {
             const auto bits = std::uint8_t((wordOf(query, byte / 8) ^ common_[byte / 8]) >> (byte % 8 * 8));
             Offsets found;
-            std::memcpy(&found, kOffsetsOfByte[bits].data(), sizeof found);
-            found += std::uint16_t(byte * 8 * kPlaneOffset);
+            std::memcpy(&found, kBitsOfByte[bits].data(), sizeof found);
+            found = (found + std::uint16_t(byte * 8)) * std::uint16_t{kPlaneOffset};
             std::memcpy(list + count, &found, sizeof found);
             count += std::popcount(bits);
         }
@@ -202,13 +244,10 @@ private:
             if (!few) lanes = counts.largestAmong(lanes);
             left &= ~lanes;
             const std::uint32_t* query = search_.query(begin_ + i, Words);
-            unsigned quarters = 0;
-            for (int quarter = 0; quarter < 4; ++quarter)
-                quarters |= unsigned{lanes[quarter] != 0} << quarter;
-            for (; quarters != 0; quarters &= quarters - 1) {
-                const int quarter = std::countr_zero(quarters);
-                for (std::uint64_t bits = lanes[quarter]; bits != 0; bits &= bits - 1) {
-                    const int index = firstTarget + quarter * 64 + std::countr_zero(bits);
+            for (unsigned parts = filledParts(lanes); parts != 0; parts &= parts - 1) {
+                const int part = std::countr_zero(parts);
+                for (std::uint64_t bits = lanes[part]; bits != 0; bits &= bits - 1) {
+                    const int index = firstTarget + part * 64 + std::countr_zero(bits);
                     result.offer({index, hammingDistance(query, search_.target(index, Words), Words)});
                 }
             }
@@ -216,15 +255,35 @@ private:
         }
     }
 
-    alignas(32) Plane planes_[kBits + 1] = {};  ///< The last stays zero: it pads the lists.
-    alignas(32) Counts start_ = {};
-    alignas(32) Plane present_ = {};
+    alignas(sizeof(Plane)) Plane planes_[kBits + 1] = {};  ///< The last stays zero: it pads the lists.
+    alignas(sizeof(Plane)) Counts start_ = {};
+    alignas(sizeof(Plane)) Plane present_ = {};
     std::uint64_t common_[kLongWords] = {};
     Search search_;
     int begin_;
     std::vector<std::uint16_t> offsets_;
     std::vector<int> setBits_;
 };
+
+#if defined(__x86_64__)
+template <int Words>
+MAQUETTE_AVX512 void searchBroadly(const Search& search, int begin, int end) {
+    SlicedSearch<BroadPlane, Words>(search, begin, end).run();
+}
+#endif
+
+template <int Words>
+void searchBySlices(const Search& search, int begin, int end) {
+    std::fill(search.results + begin, search.results + end, BestTwo{});
+#if defined(__x86_64__)
+    // Longer descriptors' broad planes would not fit the first-level cache, and few targets leave them empty.
+    constexpr int kMostBroadWords = 16, kFewestBroadTargets = 1024;
+    if constexpr (Words <= kMostBroadWords)
+        if (search.targetCount >= kFewestBroadTargets && __builtin_cpu_supports("avx512vl"))
+            return searchBroadly<Words>(search, begin, end);
+#endif
+    detail::callWithAvx2([&] { SlicedSearch<NarrowPlane, Words>(search, begin, end).run(); });
+}
 
 template <int Words>
 void searchByPopcount(const Search& search, int begin, int end) {
@@ -249,8 +308,7 @@ void FindNearest::runOnCpu() const {
             const int end = std::min(begin + kQueriesPerTask, search.queryCount);
             if (path == HammingPath::Popcount || end - begin < kFewQueries || !cpuHasAvx2())
                 return vectorised([&] { searchByPopcount<kWords>(search, begin, end); });
-            std::fill(search.results + begin, search.results + end, BestTwo{});
-            detail::callWithAvx2([&] { SlicedSearch<kWords>(search, begin, end).run(); });
+            searchBySlices<kWords>(search, begin, end);
         });
     });
 }

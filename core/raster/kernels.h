@@ -17,16 +17,20 @@ inline constexpr int kBands = 8;
 inline constexpr Atomic64 kEmpty = ~Atomic64{0};
 
 /// The centre of pixel (0, 0) is at (0, 0).
-struct alignas(16) ScreenVertex {
-    int x = 0, y = 0;
-    float inverseZ = 0;  ///< 0 if the vertex is behind the camera or out of the grid's range.
-    unsigned sides = 0;  ///< A bit for each plane of the viewing volume that it lies outside.
+template <class Real>
+struct alignas(maxOf<std::size_t>(16, alignof(Real))) ScreenVertexOf {
+    IntOf<Real> x = 0, y = 0;
+    Real inverseZ = 0;      ///< 0 if the vertex is behind the camera or out of the grid's range.
+    IntOf<Real> sides = 0;  ///< A bit for each plane of the viewing volume that it lies outside.
 };
+using ScreenVertex = ScreenVertexOf<float>;
 
 /// Pixels from `low` to `high`, both included.
-struct PixelBox {
-    Vec2i low, high;
+template <class Int>
+struct PixelBoxOf {
+    Vec2<Int> low, high;
 };
+using PixelBox = PixelBoxOf<int>;
 
 /// Keeps the nearest face of each pixel. Positive floats sort as their bits do.
 struct DepthBuffer {
@@ -37,13 +41,14 @@ struct DepthBuffer {
     }
 };
 
-struct ScreenFace {
-    ScreenVertex a, b, c;
+template <class Real>
+struct ScreenFaceOf {
+    ScreenVertexOf<Real> a, b, c;
 
-    MAQUETTE_HD bool outside() const { return (a.sides & b.sides & c.sides) != 0; }
-    MAQUETTE_HD bool snapped() const { return a.inverseZ > 0 && b.inverseZ > 0 && c.inverseZ > 0; }
+    MAQUETTE_HD MaskOf<Real> outside() const { return (a.sides & b.sides & c.sides) != 0; }
+    MAQUETTE_HD MaskOf<Real> snapped() const { return a.inverseZ > 0 && b.inverseZ > 0 && c.inverseZ > 0; }
     /// Requires `snapped()`.
-    MAQUETTE_HD PixelBox box(int width, int height) const {
+    MAQUETTE_HD PixelBoxOf<IntOf<Real>> box(int width, int height) const {
         constexpr int kRoundUp = (1 << kSubpixelBits) - 1;
         return {{maxOf((minOf(minOf(a.x, b.x), c.x) + kRoundUp) >> kSubpixelBits, 0),
                  maxOf((minOf(minOf(a.y, b.y), c.y) + kRoundUp) >> kSubpixelBits, 0)},
@@ -56,7 +61,8 @@ struct ScreenFace {
         return static_cast<long long>(p.x - u) * (q.y - v) - static_cast<long long>(p.y - v) * (q.x - u);
     }
     /// Tries every `stride`th pixel of the box. Requires `snapped()`.
-    MAQUETTE_HD void draw(const DepthBuffer& target, int face, const PixelBox& pixels, Vec2i stride) const {
+    template <class Target>
+    MAQUETTE_HD void draw(const Target& target, int face, const PixelBox& pixels, Vec2i stride) const {
         const long long whole = spanned(a, b, 0, 0) + spanned(b, c, 0, 0) + spanned(c, a, 0, 0);
         if (whole == 0) return;
         const long long sign = whole < 0 ? -1 : 1;
@@ -72,6 +78,27 @@ struct ScreenFace {
         }
     }
 };
+using ScreenFace = ScreenFaceOf<float>;
+
+/// A face that reaches behind the camera has no box, so the ray of every `stride`th of the `pixels` is tried
+/// against it. The corners are in the camera's frame.
+template <class Target>
+MAQUETTE_HD void traceFace(const Target& target, int face, Vec3f a, Vec3f b, Vec3f c, const Pinhole& camera,
+                           const PixelBox& pixels, Vec2i stride) {
+    const Vec3f normal = cross(b - a, c - a);
+    const float offset = dot(normal, a), sign = offset < 0 ? -1.0f : 1.0f;
+    const Vec3f sides[] = {normalized(cross(a, b - a)) * sign, normalized(cross(b, c - b)) * sign,
+                           normalized(cross(c, a - c)) * sign};
+    const float slack = -1 / (camera.fx * (1 << kSubpixelBits));  // Meets a neighbour's snapped edge.
+    for (int y = pixels.low.y; y <= pixels.high.y; y += stride.y) {
+        for (int x = pixels.low.x; x <= pixels.high.x; x += stride.x) {
+            const Vec3f ray = camera.ray(x, y);
+            if (!(dot(sides[0], ray) >= slack && dot(sides[1], ray) >= slack && dot(sides[2], ray) >= slack))
+                continue;
+            if (const float z = offset / dot(normal, ray); z > 0 && z < 1e30f) target.offer(x, y, z, face);
+        }
+    }
+}
 
 struct ProjectVertices {
     Span<const Vec3f> positions;
@@ -79,18 +106,22 @@ struct ProjectVertices {
     Rigid3f cameraFromWorld;
     Span<ScreenVertex> vertices;
 
-    MAQUETTE_HD void operator()(int i) const {
-        const Vec3f p = cameraFromWorld * positions[i];
-        const float u = camera.fx * p.x + camera.cx * p.z, v = camera.fy * p.y + camera.cy * p.z;
-        const unsigned sides = unsigned(u < 0) | unsigned(u > float(camera.width) * p.z) << 1 |
-                               unsigned(v < 0) << 2 | unsigned(v > float(camera.height) * p.z) << 3 |
-                               unsigned(p.z <= 0) << 4;
-        const bool inRange = std::abs(u) < kSnapRangePx * p.z && std::abs(v) < kSnapRangePx * p.z;
-        const float inverseZ = inRange ? 1 / p.z : 0;
-        const auto snap = [&](float scaled) {
-            return inRange ? int(std::rint((scaled * inverseZ - 0.5f) * (1 << kSubpixelBits))) : 0;
+    MAQUETTE_HD void operator()(int i) const { run(OneElement{i}); }
+
+    template <class Elements, class Real = typename Elements::Real>
+    MAQUETTE_HD void run(Elements at) const {
+        const Vec3<Real> p = cameraFromWorld.as<Real>() * at.read(positions.data);
+        const Real u = camera.fx * p.x + camera.cx * p.z, v = camera.fy * p.y + camera.cy * p.z;
+        const IntOf<Real> sides = where(u < 0, 1, 0) | where(u > float(camera.width) * p.z, 2, 0) |
+                                  where(v < 0, 4, 0) | where(v > float(camera.height) * p.z, 8, 0) |
+                                  where(p.z <= 0, 16, 0);
+        const auto inRange = magnitude(u) < kSnapRangePx * p.z && magnitude(v) < kSnapRangePx * p.z;
+        const Real inverseZ = where(inRange, 1 / p.z, 0.0f);
+        const auto snap = [&](Real scaled) {
+            return IntOf<Real>(
+                where(inRange, rounded((scaled * inverseZ - 0.5f) * (1 << kSubpixelBits)), 0.0f));
         };
-        vertices[i] = {snap(u), snap(v), inverseZ, sides};
+        at.write(vertices.data, {snap(u), snap(v), inverseZ, sides});
     }
 };
 
@@ -134,27 +165,9 @@ struct DrawLargeFaces {
                 const PixelBox box = face.box(camera.width, camera.height);
                 face.draw(target, i, {box.low + first, box.high}, {lanes, kBands});
             } else {
-                trace(i, first);
-            }
-        }
-    }
-
-    /// A face that reaches behind the camera has no box, so every pixel's ray is tried against it.
-    MAQUETTE_HD void trace(int i, Vec2i first) const {
-        const Vec3f a = cameraFromWorld * positions[faces[i].x], b = cameraFromWorld * positions[faces[i].y],
-                    c = cameraFromWorld * positions[faces[i].z];
-        const Vec3f normal = cross(b - a, c - a);
-        const float offset = dot(normal, a), sign = offset < 0 ? -1.0f : 1.0f;
-        const Vec3f sides[] = {normalized(cross(a, b - a)) * sign, normalized(cross(b, c - b)) * sign,
-                               normalized(cross(c, a - c)) * sign};
-        const float slack = -1 / (camera.fx * (1 << kSubpixelBits));  // Meets a neighbour's snapped edge.
-        for (int y = first.y; y < camera.height; y += kBands) {
-            for (int x = first.x; x < camera.width; x += lanes) {
-                const Vec3f ray = camera.ray(x, y);
-                if (!(dot(sides[0], ray) >= slack && dot(sides[1], ray) >= slack &&
-                      dot(sides[2], ray) >= slack))
-                    continue;
-                if (const float z = offset / dot(normal, ray); z > 0 && z < 1e30f) target.offer(x, y, z, i);
+                traceFace(target, i, cameraFromWorld * positions[faces[i].x],
+                          cameraFromWorld * positions[faces[i].y], cameraFromWorld * positions[faces[i].z],
+                          camera, {first, {camera.width - 1, camera.height - 1}}, {lanes, kBands});
             }
         }
     }

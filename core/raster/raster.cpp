@@ -1,28 +1,32 @@
 #include "core/raster/raster.h"
 
-#include "core/base/launch.h"
-#include "core/raster/kernels.h"
+#include "core/base/wide_memory.h"
+#include "core/raster/strips.h"
 
 namespace maquette {
 
 MeshImage rasterise(Backend& backend, Span<const Vec3f> positions, Span<const Vec3i> faces,
                     const Pinhole& camera, const Rigid3f& cameraFromWorld) {
+    Buffer<raster::ScreenVertex> vertices(backend, positions.size);
+    forEachWide(backend, positions.count(),
+                raster::ProjectVertices{positions, camera, cameraFromWorld, vertices});
+    MeshImage image{{camera, cameraFromWorld, {backend, camera.width, camera.height}},
+                    {backend, camera.width, camera.height}};
+    const bool onCpu = backend.kind() == BackendKind::Cpu;
+    if (onCpu && cpuHasAvx2() && camera.width >= kWideLanes) {
+        raster::drawInStrips(backend, vertices, positions, faces, image);
+        return image;
+    }
     DeviceImage<Atomic64> cells(backend, camera.width, camera.height);
     cells.pixels.fillBytes(0xff);
     const raster::DepthBuffer target{cells.view()};
-    Buffer<raster::ScreenVertex> vertices(backend, positions.size);
     Buffer<int> large(backend, faces.size + 1);
     backend.fill(large.span().data, 0, sizeof(int));
-    forEach(backend, positions.count(),
-            raster::ProjectVertices{positions, camera, cameraFromWorld, vertices});
     forEach(backend, faces.count(), raster::DrawSmallFaces{vertices, faces, target, large});
-    const bool onCpu = backend.kind() == BackendKind::Cpu;
     const int teams = onCpu ? 64 : 4096, lanes = onCpu ? 1 : 32;
     forEach(backend, teams * lanes,
             raster::DrawLargeFaces{vertices, positions, faces, large, camera, cameraFromWorld, teams, lanes,
                                    target});
-    MeshImage image{{camera, cameraFromWorld, {backend, camera.width, camera.height}},
-                    {backend, camera.width, camera.height}};
     forEach(backend, cells.pixels.count(),
             raster::UnpackPixels{cells.pixels, image.depth.depth.pixels, image.faces.pixels});
     return image;

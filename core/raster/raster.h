@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/depth_map.h"
+#include "core/base/wide.h"
 
 // Draws a triangle mesh as a pinhole camera sees it, with one sample at the centre of each pixel. Faces that
 // share an edge leave no gap, and of two at the same depth the lower index wins, so the same mesh always
@@ -24,11 +25,13 @@ struct MeshImage {
 
 /// The weights of `a`, `b` and `c` at the place where the line through `point` along `direction` meets their
 /// plane. They add up to 1. A `point` near the face keeps them exact.
-MAQUETTE_HD Vec3f barycentricAlong(Vec3f a, Vec3f b, Vec3f c, Vec3f point, Vec3f direction) {
-    const Vec3f ab = b - a, ac = c - a, across = cross(direction, point - a);
-    const float whole = dot(direction, cross(ab, ac));
-    if (whole == 0) return {1, 0, 0};
-    const float second = dot(across, ac) / whole, third = -dot(across, ab) / whole;
+template <class Real>
+MAQUETTE_HD Vec3<Real> barycentricAlong(Vec3<Real> a, Vec3<Real> b, Vec3<Real> c, Vec3<Real> point,
+                                        Vec3<Real> direction) {
+    const Vec3<Real> ab = b - a, ac = c - a, across = cross(direction, point - a);
+    const Real whole = dot(direction, cross(ab, ac));
+    const Real second = where(whole == 0, 0.0f, dot(across, ac) / whole),
+               third = where(whole == 0, 0.0f, -dot(across, ab) / whole);
     return {1 - second - third, second, third};
 }
 

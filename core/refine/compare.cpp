@@ -1,6 +1,6 @@
 #include "core/refine/compare.h"
 
-#include "core/base/launch.h"
+#include "core/base/wide_memory.h"
 #include "core/refine/compare_tile.h"
 #include "core/refine/pair.h"
 #include "core/refine/remesh.h"
@@ -10,8 +10,42 @@ namespace {
 
 using Tile = CompareTile<64, 40>;
 
+/// Atomic sums are slow on a processor, so a vertex's parts are added up here while they come from one tile.
+class PendingParts {
+public:
+    PendingParts() { std::ranges::fill(vertices_, -1); }
+
+    void add(Span<Verdict> verdicts, int vertex, const Vec4f& part) {
+        const int slot = vertex & (kSlots - 1);
+        if (vertices_[slot] != vertex) {
+            if (vertices_[slot] < 0)
+                used_[usedCount_++] = slot;
+            else
+                handOver(verdicts, slot);
+            vertices_[slot] = vertex;
+            sums_[slot] = wide::Quad{};
+        }
+        sums_[slot] += std::bit_cast<wide::Quad>(part);
+    }
+    void flush(Span<Verdict> verdicts) {
+        while (usedCount_ > 0) handOver(verdicts, used_[--usedCount_]);
+    }
+
+private:
+    static constexpr int kSlots = 2048;  ///< Several times the vertices of a tile.
+
+    void handOver(Span<Verdict> verdicts, int slot) {
+        verdicts[std::exchange(vertices_[slot], -1)].add(std::bit_cast<Vec4f>(sums_[slot]));
+    }
+
+    int vertices_[kSlots], used_[kSlots];
+    wide::Quad sums_[kSlots];
+    int usedCount_ = 0;
+};
+
+template <class Elements, int Lanes>
 struct OneCore {
-    static constexpr int kRunLength = Tile::kInnerWidth;
+    PendingParts& pending;
 
     template <class Body>
     void each(int first, int last, const Body& body) const {
@@ -19,14 +53,25 @@ struct OneCore {
         for (int i = first; i < last; ++i) body(i);
     }
     template <class Body>
-    void eachSlowly(int first, int last, const Body& body) const {
-        for (int i = first; i < last; ++i) body(i);
+    void eachWide(int first, int last, const Body& body) const {
+        static_assert(Tile::kInnerWidth % Lanes == 0);
+        for (int i = first; i < last; i += Lanes) body(Elements{i});
     }
     template <class Test>
     bool any(int first, int last, const Test& test) const {
         for (int i = first; i < last; ++i)
             if (test(i)) return true;
         return false;
+    }
+    void add(Span<Verdict> verdicts, bool, int vertex, const Vec4f& part) const {
+        pending.add(verdicts, vertex, part);
+    }
+    void add(Span<Verdict> verdicts, const WideMask& mask, const WideInt& vertex,
+             const Vec4<WideFloat>& part) const {
+        Vec4f parts[kWideLanes];
+        EightElements{0}.write(parts, part);
+        const wide::Spilled vertices(vertex);
+        forEachLane(mask, [&](int lane) { pending.add(verdicts, vertices[lane], parts[lane]); });
     }
 };
 
@@ -45,10 +90,18 @@ void ComparePhotos::runOnCpu() const {
     const int rows = ceilDiv(reference.camera.height, Tile::kInnerHeight);
     parallelRanges(std::size_t(columns) * rows, 8, [&](std::size_t begin, std::size_t end) {
         const auto tile = std::make_unique_for_overwrite<Tile>();
-        vectorised([&] {
+        const auto pending = std::make_unique<PendingParts>();
+        const auto compareWith = [&](const auto& team) {
             const ComparePhotos job = *this;
-            for (int i = int(begin); i < int(end); ++i) tile->run(OneCore{}, job, i % columns, i / columns);
-        });
+            for (int i = int(begin); i < int(end); ++i) {
+                tile->run(team, job, i % columns, i / columns);
+                pending->flush(job.verdicts);
+            }
+        };
+        if (cpuHasAvx2())
+            detail::callWithAvx2([&] { compareWith(OneCore<EightElements, kWideLanes>{*pending}); });
+        else
+            compareWith(OneCore<OneElement, 1>{*pending});
     });
 }
 

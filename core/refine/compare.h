@@ -22,6 +22,16 @@ struct Verdict {
     Atomic64 stiffness = 0;  ///< Its second derivative, after Gauss and Newton.
     Atomic64 tally = 0;      ///< The windows' weight in the high half, and their energy in the low.
 
+    /// Takes a slope, a stiffness, a weight and an energy, from any thread.
+    MAQUETTE_HD void add(const Vec4f& part) {
+        const auto fixed = [](float value) {
+            return std::abs(value) < 1e14f ? Atomic64(static_cast<long long>(value)) : 0;
+        };
+        fetchAdd(slope, fixed(part.x * kUnit));
+        fetchAdd(stiffness, fixed(part.y * kUnit));
+        if (part.z > 0)
+            fetchAdd(tally, fixed(part.z * kTallyUnit + 0.5f) << 32 | fixed(part.w * kTallyUnit + 0.5f));
+    }
     MAQUETTE_HD float firstDerivative() const { return float(static_cast<long long>(slope)) / kUnit; }
     MAQUETTE_HD float secondDerivative() const { return float(stiffness) / kUnit; }
     MAQUETTE_HD float weight() const { return float(unsigned(tally >> 32)) / kTallyUnit; }

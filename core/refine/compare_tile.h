@@ -1,7 +1,5 @@
 #pragma once
 
-#include <bit>
-
 #include "core/raster/raster.h"
 #include "core/refine/compare.h"
 
@@ -13,8 +11,9 @@
 // box sum, over the three coefficients, gives the derivative of all 25 windows that hold the pixel.
 //
 // A team is whoever works on the tile: a block of threads, or one core. `each(first, last, body)` returns
-// once the body has run for the whole range, `eachSlowly` is the same for bodies that branch, and `any` tells
-// whether a test holds anywhere in it.
+// once the body has run for the whole range, and `eachWide` is the same for a body that takes `OneElement` or
+// `EightElements`. `any` tells whether a test holds anywhere in a range. `add(verdicts, mask, vertex, part)`
+// does `Verdict::add`, now or later.
 namespace maquette::refine {
 
 template <int Width, int Height>
@@ -30,16 +29,14 @@ public:
                        job.reference, corner + Vec2i{kHalo + i % kInnerWidth, kHalo + i / kInnerWidth})] > 0;
         };
         if (!team.any(0, kInnerWidth * kInnerHeight, isCovered)) return;
-        team.eachSlowly(0, kSize, [&](int i) { load(job, corner, i); });
+        team.eachWide(0, kSize, [&](auto at) { load(job, corner, at); });
         team.each(0, kInnerSize, [&](int i) { slope_[i] = stiffness_[i] = energy_[i] = trust_[i] = 0; });
         for (int index = 0; index < job.neighbourCount; ++index)
             compare(team, job, job.neighbours[index], corner);
         if (job.verdicts.empty()) return;
-        constexpr int kRuns = kInnerWidth / Team::kRunLength;
-        static_assert(kInnerWidth % Team::kRunLength == 0);
-        team.eachSlowly(0, kRuns * kInnerHeight, [&](int task) {
-            const int first = kFirstInner + task / kRuns * Width + task % kRuns * Team::kRunLength;
-            scatter(job, corner, first, first + Team::kRunLength);
+        team.eachWide(0, kInnerWidth * kInnerHeight, [&](auto at) {
+            at.first = kFirstInner + at.first / kInnerWidth * Width + at.first % kInnerWidth;
+            scatter(team, job, corner, at);
         });
     }
 
@@ -56,14 +53,17 @@ private:
     /// A point this many pixel widths off the surface that the neighbour sees is hidden from it.
     static constexpr float kHiddenPx = 1.5f;
 
-    static MAQUETTE_HD float greyOf(std::uint32_t value) {
-        return float(int(value)) * (1 / kLumaScale) - 128;
+    template <class Bits>
+    static MAQUETTE_HD RealOf<Bits> greyOf(Bits value) {
+        return RealOf<Bits>(IntOf<Bits>(value)) * (1 / kLumaScale) - 128;
     }
-    static MAQUETTE_HD Vec2i pixelOf(Vec2i corner, int i) {
-        return {corner.x + int(unsigned(i) % Width), corner.y + int(unsigned(i) / Width)};
+    template <class Int>
+    static MAQUETTE_HD Vec2<Int> pixelOf(Vec2i corner, Int i) {
+        return {corner.x + Int(BitsOf<Int>(i) % Width), corner.y + Int(BitsOf<Int>(i) / Width)};
     }
     /// The outermost pixels have no depth, so clamping also blanks what lies outside.
-    static MAQUETTE_HD int placeOf(const DrawnView& view, Vec2i pixel) {
+    template <class Int>
+    static MAQUETTE_HD Int placeOf(const DrawnView& view, Vec2<Int> pixel) {
         return clampTo(pixel.y, 0, view.camera.height - 1) * view.camera.width +
                clampTo(pixel.x, 0, view.camera.width - 1);
     }
@@ -72,26 +72,31 @@ private:
                (values[i + stride] + values[i + 2 * stride]);
     }
     /// A slanting view counts for less.
-    static MAQUETTE_HD float slantWeight(float cosine) {
+    template <class Real>
+    static MAQUETTE_HD Real slantWeight(Real cosine) {
         return clampTo((cosine - kGrazing) * 2.5f, 0.0f, 1.0f);
     }
-    MAQUETTE_HD Vec3f normalAt(int i) const { return {normal_[0][i], normal_[1][i], normal_[2][i]}; }
-    MAQUETTE_HD Vec3f pointAt(int i) const { return {point_[0][i], point_[1][i], depth_[i]}; }
+    template <class Elements>
+    MAQUETTE_HD Vec3<typename Elements::Real> normalAt(Elements at) const {
+        return {at.read(normal_[0]), at.read(normal_[1]), at.read(normal_[2])};
+    }
+    template <class Elements>
+    MAQUETTE_HD Vec3<typename Elements::Real> pointAt(Elements at) const {
+        return {at.read(point_[0]), at.read(point_[1]), at.read(depth_)};
+    }
 
     template <class Team>
     MAQUETTE_HD void compare(const Team& team, const ComparePhotos& job, const Neighbour& other,
                              Vec2i corner) {
         const Neighbour local = other;  // A copy cannot alias the tile.
-        team.each(0, kSize, [&](int i) { locate(local, i); });
-        team.eachSlowly(0, kSize, [&](int i) { read(local.view, i); });
-        team.each(0, kSize, [&](int i) { blend(local.view.camera.fx, local.weight, i); });
+        team.eachWide(0, kSize, [&](auto at) { warp(local, at); });
         if (!team.any(kFirstInner, kSize - kFirstInner, [&](int i) { return weight_[i] > 0; })) return;
         const float bareVariance = job.bareVariance;
         const Vec2f focal{job.reference.camera.fx, job.reference.camera.fy};
         team.each(2 * Width, kSize - 2 * Width, [&](int i) { sumColumn(i); });
         team.each(kFirstWindow, kSize - kFirstWindow, [&](int i) { rate(bareVariance, i); });
         if (!job.warped.empty())
-            team.eachSlowly(kFirstInner, kSize - kFirstInner, [&](int i) { show(job, corner, i); });
+            team.each(kFirstInner, kSize - kFirstInner, [&](int i) { show(job, corner, i); });
         team.each(kFirstInner - 2, kSize - kFirstInner + 2, [&](int i) {
             sums_[0][i] = along(terms_[0], i, Width);
             sums_[1][i] = along(terms_[1], i, Width);
@@ -100,65 +105,51 @@ private:
         team.each(kFirstInner, kSize - kFirstInner, [&](int i) { derive(local.centre, focal, i); });
     }
 
-    MAQUETTE_HD void load(const ComparePhotos& job, Vec2i corner, int i) {
+    template <class Elements, class Real = typename Elements::Real>
+    MAQUETTE_HD void load(const ComparePhotos& job, Vec2i corner, Elements at) {
         const DrawnView& view = job.reference;
-        const Vec2i pixel = pixelOf(corner, i);
-        const int at = placeOf(view, pixel);
-        Vec3f point, normal;
-        if (view.depths[at] > 0) {
-            point = view.camera.ray(pixel.x, pixel.y) * view.depths[at];
-            normal = view.cameraFromWorld.rotation * job.faceNormals[view.faces[at]].xyz();
+        const auto pixel = pixelOf(corner, at.index());
+        const IntOf<Real> place = placeOf(view, pixel);
+        const Real depth = elementAt(view.depths, place);
+        Vec3<Real> point, normal;
+        if (anyLane(depth > 0)) {
+            point = rayAt(view.camera, pixel.x, pixel.y) * depth;
+            const IntOf<Real> face = where(depth > 0, elementAt(view.faces, place), 0);
+            normal = view.cameraFromWorld.rotation.as<Real>() * elementAt(job.faceNormals.data, face).xyz();
         }
-        const float facing = -dot(normal, point);
-        const bool faces = facing > 0 && square(facing) > square(kGrazing) * squaredNorm(point);
-        own_[i] = greyOf(view.lumaPairs[at] & 0xffff);
-        point_[0][i] = point.x;
-        point_[1][i] = point.y;
-        depth_[i] = faces ? point.z : 0;
-        if (!faces) normal = {};  // Then no neighbour sees it either.
-        normal_[0][i] = normal.x;
-        normal_[1][i] = normal.y;
-        normal_[2][i] = normal.z;
+        const Real facing = -dot(normal, point);
+        const auto faces = facing > 0 && square(facing) > square(kGrazing) * squaredNorm(point);
+        at.write(own_, greyOf(elementAt(view.lumaPairs, place) & 0xffff));
+        at.write(point_[0], point.x);
+        at.write(point_[1], point.y);
+        at.write(depth_, where(faces, point.z, 0.0f));
+        setWhere(!faces, normal, {});  // Then no neighbour sees it either.
+        at.write(normal_[0], normal.x);
+        at.write(normal_[1], normal.y);
+        at.write(normal_[2], normal.z);
     }
 
-    // Warping takes three passes, so that the CPU can vectorise all but the reads. They borrow `sums_`.
-    enum { Across, Down, Depth, Left, Right, Nearest };
-
-    MAQUETTE_HD void locate(const Neighbour& other, int i) {
+    template <class Elements, class Real = typename Elements::Real>
+    MAQUETTE_HD void warp(const Neighbour& other, Elements at) {
+        using Int = IntOf<Real>;
         const Pinhole& camera = other.view.camera;
-        const Vec3f point = pointAt(i), seen = other.ownFromReference * point, back = other.centre - point;
-        const Vec2f pixel = camera.project({seen.x, seen.y, maxOf(seen.z, 1e-20f)});
-        const float u = clampTo(pixel.x - 0.5f, 0.0f, float(camera.width) - 1.01f);
-        const float v = clampTo(pixel.y - 0.5f, 0.0f, float(camera.height) - 1.01f);
-        sums_[Across][i] = u - float(int(u));
-        sums_[Down][i] = v - float(int(v));
-        sums_[Left][i] = std::bit_cast<float>(int(v) * camera.width + int(u));
-        // NOLINTNEXTLINE(bugprone-incorrect-roundings): neither is negative, and this form vectorises.
-        sums_[Nearest][i] = std::bit_cast<float>(int(v + 0.5f) * camera.width + int(u + 0.5f));
-        sums_[Depth][i] = seen.z;
-        weight_[i] = dot(normalAt(i), back) / std::sqrt(squaredNorm(back) + 1e-30f);
-    }
-
-    /// Replaces the places that `locate` found by what lies there.
-    MAQUETTE_HD void read(const DrawnView& view, int i) {
-        const int at = std::bit_cast<int>(sums_[Left][i]);
-        sums_[Left][i] = std::bit_cast<float>(view.lumaPairs[at]);
-        sums_[Right][i] = std::bit_cast<float>(view.lumaPairs[at + 1]);
-        sums_[Nearest][i] = view.depths[std::bit_cast<int>(sums_[Nearest][i])];
-    }
-
-    MAQUETTE_HD void blend(float focalPx, float pairWeight, int i) {
-        const auto left = std::bit_cast<std::uint32_t>(sums_[Left][i]),
-                   right = std::bit_cast<std::uint32_t>(sums_[Right][i]);
-        const float s = sums_[Across][i], t = sums_[Down][i];
-        const float top = greyOf(left & 0xffff) * (1 - s) + greyOf(right & 0xffff) * s;
-        const float bottom = greyOf(left >> 16) * (1 - s) + greyOf(right >> 16) * s;
+        const Vec3<Real> point = pointAt(at), seen = other.ownFromReference.as<Real>() * point,
+                         back = other.centre.as<Real>() - point;
+        const Real cosine = dot(normalAt(at), back) / squareRoot(squaredNorm(back) + 1e-30f);
+        const Vec2<Real> pixel = pixelFor(camera, Vec3<Real>{seen.x, seen.y, maxOf(seen.z, 1e-20f)});
+        const Real u = clampTo(pixel.x - 0.5f, 0.0f, float(camera.width) - 1.01f);
+        const Real v = clampTo(pixel.y - 0.5f, 0.0f, float(camera.height) - 1.01f);
+        // NOLINTNEXTLINE(bugprone-incorrect-roundings): neither is negative.
+        const Real nearest = elementAt(other.view.depths, Int(v + 0.5f) * camera.width + Int(u + 0.5f));
+        const auto [left, right] = twoElementsAt(other.view.lumaPairs, Int(v) * camera.width + Int(u));
+        const Real s = u - Real(Int(u)), t = v - Real(Int(v));
+        const Real top = greyOf(left & 0xffff) * (1 - s) + greyOf(right & 0xffff) * s;
+        const Real bottom = greyOf(left >> 16) * (1 - s) + greyOf(right >> 16) * s;
         // Depth changes faster from pixel to pixel on a slanting face.
-        const float cosine = weight_[i], nearest = sums_[Nearest][i];
-        const float gap = std::abs(sums_[Depth][i] - nearest) * focalPx * cosine;
-        const float weight = slantWeight(cosine) * (gap < kHiddenPx * nearest ? pairWeight : 0.0f);
-        weight_[i] = weight;
-        warped_[i] = (top * (1 - t) + bottom * t) * (weight > 0 ? 1.0f : 0.0f);
+        const Real gap = magnitude(seen.z - nearest) * camera.fx * cosine;
+        const Real weight = slantWeight(cosine) * where(gap < kHiddenPx * nearest, other.weight, 0.0f);
+        at.write(weight_, weight);
+        at.write(warped_, where(weight > 0, top * (1 - t) + bottom * t, 0.0f));
     }
 
     MAQUETTE_HD void sumColumn(int i) {
@@ -227,13 +218,14 @@ private:
         const float byOwn = along(sums_[0], i, 1), byWarped = along(sums_[1], i, 1);
         const float byGrey = byWarped * warped_[i] - byOwn * own_[i] + along(sums_[2], i, 1);
         // Lifting the face slides the warped image along the line towards the neighbour's centre.
-        const Vec3f point = pointAt(i);
+        const Vec3f point = pointAt(OneElement{i});
         const Vec2f slide{focal.x * (otherCentre.x * point.z - point.x * otherCentre.z),
                           focal.y * (otherCentre.y * point.z - point.y * otherCentre.z)};
         const float whole = minOf(minOf(minOf(weight_[i - 1], weight_[i + 1]), weight_[i]),
                                   minOf(weight_[i - Width], weight_[i + Width]));
         const Vec2f gradient{warped_[i + 1] - warped_[i - 1], warped_[i + Width] - warped_[i - Width]};
-        const float height = maxOf(2 * point.z * point.z * dot(normalAt(i), otherCentre - point), 1e-30f);
+        const float height =
+            maxOf(2 * point.z * point.z * dot(normalAt(OneElement{i}), otherCentre - point), 1e-30f);
         const float greyByLift = (whole > 0 ? -dot(gradient, slide) : 0) / height;
         slope_[i - kFirstInner] += byGrey * greyByLift;
         stiffness_[i - kFirstInner] += maxOf(byOwn, byWarped) * greyByLift * greyByLift;
@@ -249,47 +241,36 @@ private:
         job.correlation[at] = clampTo(windowAt(i).correlation, -1.0f, 1.0f);
     }
 
-    /// Hands a stretch of a row to the vertices, one run of a face's pixels at a time.
-    MAQUETTE_HD void scatter(const ComparePhotos& job, Vec2i corner, int first, int last) const {
+    /// Shares what a pixel says among the corners of its face. The nearest gets its tally.
+    template <class Team, class Elements, class Real = typename Elements::Real>
+    MAQUETTE_HD void scatter(const Team& team, const ComparePhotos& job, Vec2i corner, Elements at) const {
+        using Int = IntOf<Real>;
+        const Elements inner{at.first - kFirstInner};
+        const auto counts = inner.read(trust_) > 0;
+        if (!anyLane(counts)) return;
         const DrawnView& view = job.reference;
-        const Vec2i start = pixelOf(corner, first);
-        const int offset = start.y * view.camera.width + start.x - first;
-        for (int i = first; i < last;) {
-            if (trust_[i - kFirstInner] == 0) {
-                ++i;
-                continue;
-            }
-            const int index = view.faces[offset + i];
-            const Vec3i face = job.faces[index];
-            const Vec3f a = view.cameraFromWorld * job.positions[face.x],
-                        b = view.cameraFromWorld * job.positions[face.y],
-                        c = view.cameraFromWorld * job.positions[face.z];
-            Vec3f slope, stiffness, trust;
-            float energy = 0;
-            for (; i < last && trust_[i - kFirstInner] > 0 && view.faces[offset + i] == index; ++i) {
-                const Vec3f shares =
-                    lowest(highest(barycentricAlong(a, b, c, pointAt(i), pointAt(i)), {}), {1, 1, 1});
-                slope += shares * slope_[i - kFirstInner];
-                stiffness += shares * stiffness_[i - kFirstInner];
-                trust += shares * trust_[i - kFirstInner];
-                energy += energy_[i - kFirstInner];
-            }
-            for (int k = 0; k < 3; ++k) {
-                const float lift =
-                    dot(job.vertexNormals[face[k]], job.faceNormals[index].xyz()) * job.traits[face[k]].pixel;
-                fetchAdd(job.verdicts[face[k]].slope, fixed(slope[k] * lift * Verdict::kUnit));
-                fetchAdd(job.verdicts[face[k]].stiffness, fixed(stiffness[k] * lift * lift * Verdict::kUnit));
-            }
-            const int nearest =
-                trust.x > maxOf(trust.y, trust.z) ? face.x : (trust.y > trust.z ? face.y : face.z);
-            fetchAdd(job.verdicts[nearest].tally,
-                     fixed((trust.x + trust.y + trust.z) * Verdict::kTallyUnit + 0.5f) << 32 |
-                         fixed(energy * Verdict::kTallyUnit + 0.5f));
-        }
-    }
-
-    static MAQUETTE_HD Atomic64 fixed(float value) {
-        return std::abs(value) < 1e14f ? Atomic64(static_cast<long long>(value)) : 0;
+        const Int index = where(counts, elementAt(view.faces, placeOf(view, pixelOf(corner, at.index()))), 0);
+        const Vec3<Int> face = elementAt(job.faces.data, index);
+        const Vec3<Real> normal = elementAt(job.faceNormals.data, index).xyz(), point = pointAt(at);
+        const auto seen = [&](Int vertex) {
+            return view.cameraFromWorld.as<Real>() * elementAt(job.positions.data, vertex);
+        };
+        const Vec3<Real> shares = lowest(
+            highest(barycentricAlong(seen(face.x), seen(face.y), seen(face.z), point, point), {}), {1, 1, 1});
+        const Vec3<Real> trust = shares * inner.read(trust_);
+        const auto give = [&](Int vertex, Real share, MaskOf<Real> isNearest) {
+            const Real lift = dot(elementAt(job.vertexNormals.data, vertex), normal) *
+                              fieldAt(job.traits.data, vertex, &Trait::pixel);
+            team.add(
+                job.verdicts, counts, vertex,
+                Vec4<Real>{share * inner.read(slope_) * lift, share * inner.read(stiffness_) * lift * lift,
+                           where(isNearest, trust.x + trust.y + trust.z, 0.0f),
+                           where(isNearest, inner.read(energy_), 0.0f)});
+        };
+        const auto first = trust.x > maxOf(trust.y, trust.z);
+        give(face.x, shares.x, first);
+        give(face.y, shares.y, !first && trust.y > trust.z);
+        give(face.z, shares.z, !first && trust.y <= trust.z);
     }
 
     // Of the photo; the point and the normal are in its camera's frame.

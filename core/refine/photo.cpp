@@ -1,6 +1,6 @@
 #include "core/refine/photo.h"
 
-#include "core/base/launch.h"
+#include "core/base/wide_memory.h"
 #include "core/raster/raster.h"
 
 namespace maquette {
@@ -34,9 +34,9 @@ DrawnPhoto draw(Backend& backend, const RefinePhoto& photo, Span<const Vec3f> po
     DrawnPhoto drawn{{camera, photo.cameraFromWorld, {backend, camera.width, camera.height}},
                      std::move(image.faces),
                      {backend, camera.width, camera.height}};
-    forEachPixel(backend, camera.width, camera.height,
-                 KeepClearPixels{photo.luma.get()->view(), image.depth.depth.view(), camera.fx,
-                                 drawn.depth.depth.view(), drawn.lumaPairs.view()});
+    forEachPixelWide(backend, camera.width, camera.height,
+                     KeepClearPixels{photo.luma.get()->view(), image.depth.depth.view(), camera.fx,
+                                     drawn.depth.depth.view(), drawn.lumaPairs.view()});
     return drawn;
 }
 

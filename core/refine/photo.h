@@ -2,6 +2,7 @@
 
 #include "core/base/depth_map.h"
 #include "core/base/shelved_image.h"
+#include "core/base/wide.h"
 
 namespace maquette {
 
@@ -92,19 +93,24 @@ struct KeepClearPixels {
     ImageView<float> clearDepth;
     ImageView<std::uint32_t> lumaPairs;
 
-    MAQUETTE_HD void operator()(int x, int y) const {
-        lumaPairs(x, y) = luma(x, y) | std::uint32_t(luma(x, minOf(y + 1, luma.height - 1))) << 16;
-        const bool inner = x > 0 && y > 0 && x + 1 < luma.width && y + 1 < luma.height;
-        clearDepth(x, y) =
-            inner && depth(x, y) > 0 && luma(x, y) != 0 && isClear(x, y, 1, 0) && isClear(x, y, 0, 1)
-                ? depth(x, y)
-                : 0;
+    MAQUETTE_HD void operator()(int x, int y) const { run(OnePixel{x, y}); }
+
+    template <class Pixels, class Real = typename Pixels::Real>
+    MAQUETTE_HD void run(Pixels at) const {
+        const BitsOf<Real> own = at.read(luma),
+                           below = at.readBeside(luma, 0, at.y + 1 < luma.height ? 1 : 0);
+        const Real z = at.read(depth);
+        at.write(lumaPairs, own | below << 16);
+        at.write(clearDepth, where(z > 0 && own != 0 && isClear(at, 1, 0) && isClear(at, 0, 1), z, 0.0f));
     }
 
-    MAQUETTE_HD bool isClear(int x, int y, int dx, int dy) const {
-        const float z = depth(x, y), bend = depth(x - dx, y - dy) + depth(x + dx, y + dy) - 2 * z;
-        return std::abs(bend) * focalPx < kOutlinePx * z && luma(x - dx, y - dy) != 0 &&
-               luma(x + dx, y + dy) != 0;
+    /// What lies outside the photo counts as masked.
+    template <class Pixels, class Real = typename Pixels::Real>
+    MAQUETTE_HD MaskOf<Real> isClear(Pixels at, int dx, int dy) const {
+        const Real z = at.read(depth),
+                   bend = at.readBeside(depth, -dx, -dy) + at.readBeside(depth, dx, dy) - 2 * z;
+        return magnitude(bend) * focalPx < kOutlinePx * z && at.readBeside(luma, -dx, -dy) != 0 &&
+               at.readBeside(luma, dx, dy) != 0;
     }
 };
 

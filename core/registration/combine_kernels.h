@@ -142,7 +142,7 @@ private:
             if (!neighbour.hasColor) continue;
             const Vec3f aside = cross(other.tree.points[near.indices[k]] - point, neighbour.normal);
             const float weight = 1 / square(1 + squaredNorm(aside / (neighbour.footprint / 2)));
-            sum += surface::channelsOf(neighbour.color) * weight;
+            sum += channelsOf(neighbour.color) * weight;
             total += weight;
         }
         sample.hasColor = total > 0;

@@ -1,7 +1,7 @@
 #include "core/stereo/filter.h"
 
-#include "core/base/launch.h"
 #include "core/base/snapshot.h"
+#include "core/base/wide_memory.h"
 #include "core/stereo/filter_kernels.h"
 #include "core/stereo/guess.h"
 #include "core/stereo/sky.h"
@@ -46,7 +46,7 @@ StereoMap DepthFilter::confirmed(const OverlappingMaps& maps, const stereo::Tole
         .kept = kept.depth.view(),
         .keptDetails = kept.details.view()};
     for (int i = 0; i < others; ++i) keep.overlaps[i] = {*maps.own, *maps.others[i]};
-    forEachPixel(backend_, kept.camera.width, kept.camera.height, keep);
+    forEachPixelWide(backend_, kept.camera.width, kept.camera.height, keep);
     return kept;
 }
 

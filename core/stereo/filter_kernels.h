@@ -23,44 +23,54 @@ struct KeepConfirmed {
     static constexpr float kQuorum = 0.25f;
     static constexpr float kCloseBy = 0.3f;  ///< A baseline, as a share of the depth.
 
-    MAQUETTE_HD void operator()(int x, int y) const {
-        const bool keeps = confirmed(x, y);
-        PixelDetail detail = reference.details(x, y);
-        if (keeps) detail.setAngle(angleOf(detail.views, reference.camera.ray(x, y) * reference.depth(x, y)));
-        kept(x, y) = keeps ? reference.depth(x, y) : 0;
-        keptDetails(x, y) = keeps ? detail : PixelDetail{};
+    MAQUETTE_HD void operator()(int x, int y) const { run(OnePixel{x, y}); }
+
+    template <class Pixels, class Real = typename Pixels::Real>
+    MAQUETTE_HD void run(Pixels at) const {
+        auto detail = unpackedDetail(at.read(reference.details));
+        const Real depth = at.read(reference.depth);
+        const Vec3<Real> point = rayAt<IntOf<Real>>(reference.camera, at.column(), at.y) * depth;
+        auto keeps = detail.measured() && detail.spreadPx() <= maxSpreadPx;
+        if (anyLane(keeps)) keeps = confirmed(keeps, point, detail.normal());
+        if (anyLane(keeps)) detail.setAngle(angleOf(detail.views, point));
+        setWhere(!keeps, detail, {});
+        at.write(kept, where(keeps, depth, 0.0f));
+        at.write(keptDetails, packedDetail(detail));
     }
 
     /// The root mean square over those sources, which are the first of the overlaps.
-    MAQUETTE_HD float angleOf(unsigned views, Vec3f point) const {
-        float sum = 0, count = 0;
+    template <class Real>
+    MAQUETTE_HD Real angleOf(IntOf<Real> views, Vec3<Real> point) const {
+        Real sum = 0, count = 0;
         for (int i = 0; i < minOf(overlapCount, kMaxStereoSources); ++i) {
-            if (views != 0 && (views >> i & 1) == 0) continue;
-            sum += square(overlaps[i].angleAt(point));
-            count += 1;
+            const auto used = views == 0 || (views >> i & 1) != 0;
+            if (!anyLane(used)) continue;
+            setWhere(used, sum, sum + square(overlaps[i].angleAt(point)));
+            setWhere(used, count, count + 1);
         }
-        return std::sqrt(sum / maxOf(count, 1.0f));
+        return squareRoot(sum / maxOf(count, 1.0f));
     }
 
-    MAQUETTE_HD bool confirmed(int x, int y) const {
-        const PixelDetail detail = reference.details(x, y);
-        if (!detail.measured() || detail.spreadPx() > maxSpreadPx) return false;
-        const Vec3f point = reference.camera.ray(x, y) * reference.depth(x, y), normal = detail.normal();
-        int looking = 0, closeBy = 0, agreeing = 0, opposing = 0;
+    template <class Real>
+    MAQUETTE_HD MaskOf<Real> confirmed(MaskOf<Real> asked, Vec3<Real> point, Vec3<Real> normal) const {
+        using Int = IntOf<Real>;
+        Int looking = 0, closeBy = 0, agreeing = 0, opposing = 0;
         const int ample = maxOf(confirmations + 2, int(kQuorum * float(overlapCount)));
+        MaskOf<Real> open = asked;
         for (int i = 0; i < overlapCount; ++i) {
-            const Verdict::Kind kind = overlaps[i].judge(point, normal, tolerance).kind;
-            if (kind == Verdict::Outside) continue;
-            looking += 1;
-            closeBy +=
-                squaredNorm(overlaps[i].otherFromReference.translation) < square(kCloseBy * point.z) ? 1 : 0;
-            agreeing += kind == Verdict::Agrees ? 1 : 0;
-            opposing += kind == Verdict::SeesThrough ? 1 : 0;
-            if (agreeing >= ample && opposing == 0) return true;
+            const Opinion<Real> other = overlaps[i].judge(open, point, normal, tolerance);
+            if (!anyLane(other.looks)) continue;
+            looking += oneWhere(other.looks);
+            closeBy += oneWhere(other.looks && squaredNorm(overlaps[i].otherFromReference.translation) <
+                                                   square(kCloseBy * point.z));
+            agreeing += oneWhere(other.agrees);
+            opposing += oneWhere(other.seesThrough);
+            open = open && (agreeing < ample || opposing > 0);
+            if (!anyLane(open)) return asked;
         }
         // One map alone confirms a fine depth only where hardly another could.
-        const int fewest = maxOf(confirmations, isFine && looking > 2 ? 2 : 1);
-        return agreeing >= maxOf(fewest, int(kQuorum * float(closeBy))) + opposing;
+        const Int fewest = maxOf(where(isFine && looking > 2, 2, 1), confirmations);
+        return asked && (!open || agreeing >= maxOf(fewest, Int(kQuorum * Real(closeBy))) + opposing);
     }
 };
 

@@ -1,7 +1,7 @@
 #include "core/stereo/fusion.h"
 
-#include "core/base/launch.h"
 #include "core/base/snapshot.h"
+#include "core/base/wide_memory.h"
 #include "core/stereo/fusion_kernels.h"
 
 namespace maquette {
@@ -71,7 +71,7 @@ DeviceCloud FusionSolver::fuse(int photo) const {
         kernel.overlaps[kernel.overlapCount] = {*own.map, *input.map};
         kernel.overlapColors[kernel.overlapCount++] = input.colors->view().data;
     }
-    forEachPixel(backend_, own.map->camera.width, own.map->camera.height, kernel);
+    forEachPixelWide(backend_, own.map->camera.width, own.map->camera.height, kernel);
     backend_.exclusiveScan(offsets);
     DeviceCloud part = emptyCloud(backend_, offsets.downloadOne(pixelCount));
     forEach(backend_, pixelCount,

@@ -11,6 +11,16 @@ struct FusedPoint {
     float footprint, weight, deviation;
 };
 
+/// Weighted sums over the pixels that agree on a point.
+template <class Real>
+struct Agreement {
+    Real weight = 0;
+    Real move = 0, squares = 0;  ///< Of their depths less the reference's.
+    Real variance = 0;
+    Real count = 0;  ///< Not weighted.
+    Vec3<Real> normals, color;
+};
+
 /// Calls `visit(column, row)` for up to 5×5 pixels of a map, `step` apart.
 template <class Visit>
 MAQUETTE_HD void visitAround(int x, int y, int step, const Pinhole& camera, const Visit& visit) {
@@ -37,36 +47,50 @@ struct FusePixels {
     static constexpr float kGuessQuorum =
         0.15f;  ///< The share of the maps that look at a guess that must have made it too.
 
-    MAQUETTE_HD void operator()(int x, int y) const {
-        const int pixel = y * reference.camera.width + x;
-        const bool offers = reference.depth(x, y) > 0 && (!reference.details(x, y).coarse() ||
-                                                          (x % coarseStep == 0 && y % coarseStep == 0));
-        counts[pixel] = offers && fuse(x, y, points[pixel]) ? 1 : 0;
+    MAQUETTE_HD void operator()(int x, int y) const { run(OnePixel{x, y}); }
+
+    template <class Pixels, class Real = typename Pixels::Real>
+    MAQUETTE_HD void run(Pixels at) const {
+        const auto coarse = unpackedDetail(at.read(reference.details)).coarse();
+        auto makes = at.read(reference.depth) > 0;
+        if (anyLane(makes && coarse))
+            makes = makes && (!coarse || (at.y % coarseStep == 0 && at.column() % coarseStep == 0));
+        Agreement<Real> agreement;
+        if (anyLane(makes)) makes = collect(at, makes, agreement);
+        const int width = reference.camera.width;
+        at.write(ImageView<std::uint32_t>{counts.data, width, reference.camera.height, width},
+                 where(makes, 1U, 0U));
+        at.template handOut<Agreement<float>>(makes, agreement, [&](int x, const Agreement<float>& sums) {
+            points[at.y * width + x] = pointOf(x, at.y, sums);
+        });
     }
 
-    static MAQUETTE_HD Vec3f channels(Rgba8 color) {
-        return {float(color.r), float(color.g), float(color.b)};
-    }
-    enum Grade { Fine, Rough, Guessed };
-    static MAQUETTE_HD Grade gradeOf(PixelDetail detail) {
-        return !detail.coarse() ? Fine : (detail.measured() ? Rough : Guessed);
+    static constexpr int kFine = 0, kRough = 1, kGuessed = 2;
+    template <class Detail>
+    static MAQUETTE_HD IntOf<typename Detail::Real> gradeOf(Detail detail) {
+        return where(detail.coarse(), where(detail.measured(), int(kRough), int(kGuessed)), int(kFine));
     }
     /// Wider than the filter's, so that two sheets of one surface merge instead of both staying.
-    static MAQUETTE_HD Tolerance toleranceOf(Grade grade) {
+    template <class Int>
+    static MAQUETTE_HD ToleranceOf<RealOf<Int>> toleranceOf(Int grade) {
         constexpr float kMostShare = 0.03f;
-        if (grade == Fine) return {1.2f};
-        return grade == Rough ? Tolerance{4.8f, 0, true, kMostShare}
-                              : Tolerance{1.5f, 0.8f, true, kMostShare};
+        ToleranceOf<RealOf<Int>> tolerance{1.2f};
+        setWhere(grade == int(kRough), tolerance, {4.8f, 0, true, kMostShare});
+        setWhere(grade == int(kGuessed), tolerance, {1.5f, 0.8f, true, kMostShare});
+        return tolerance;
     }
     /// A guess is taken to be as good as the poorer of the depths that it was fitted to.
-    static MAQUETTE_HD float spreadOf(PixelDetail detail) {
-        return detail.measured() ? detail.spreadPx() : 0.4f;
+    template <class Detail, class Real = typename Detail::Real>
+    static MAQUETTE_HD Real spreadOf(Detail detail) {
+        return where(detail.measured(), detail.spreadPx(), 0.4f);
     }
-    static MAQUETTE_HD float weightOf(float area, PixelDetail detail) {
+    template <class Detail, class Real = typename Detail::Real>
+    static MAQUETTE_HD Real weightOf(typename Detail::Real area, Detail detail) {
         return 1 / (area * (square(spreadOf(detail)) + 0.01f));
     }
     /// Of a depth, in the widths of its own pixel.
-    static MAQUETTE_HD float varianceOf(PixelDetail detail) {
+    template <class Detail, class Real = typename Detail::Real>
+    static MAQUETTE_HD Real varianceOf(Detail detail) {
         return square(spreadOf(detail) / detail.angle());
     }
 
@@ -94,49 +118,56 @@ struct FusePixels {
         return normalized(normal * (1 - doubt) + normalized(sum) * doubt);
     }
 
-    MAQUETTE_HD bool fuse(int x, int y, FusedPoint& point) const {
-        const PixelDetail detail = reference.details(x, y);
-        const Grade grade = gradeOf(detail);
-        const Tolerance tolerance = toleranceOf(grade);
-        const Vec3f ray = reference.camera.ray(x, y), normal = detail.normal();
-        const float depth = reference.depth(x, y), area = pixelArea(reference.camera, ray, depth, normal);
-        float total = weightOf(1, detail), move = 0, squares = 0, variance = total * varianceOf(detail);
-        float count = 1, opposing = 0, looking = 0;
-        Vec3f normals = normal * total, color = channels(colors(x, y)) * total;
+    /// Returns which of the pixels that `offer` make a point.
+    template <class Pixels, class Real>
+    MAQUETTE_HD MaskOf<Real> collect(Pixels at, MaskOf<Real> offer, Agreement<Real>& sums) const {
+        const auto detail = unpackedDetail(at.read(reference.details));
+        const IntOf<Real> grade = gradeOf(detail);
+        const ToleranceOf<Real> tolerance = toleranceOf(grade);
+        const Vec3<Real> ray = rayAt<IntOf<Real>>(reference.camera, at.column(), at.y),
+                         normal = detail.normal();
+        const Real depth = at.read(reference.depth), area = pixelArea(reference.camera, ray, depth, normal);
+        const Real own = weightOf(1, detail);
+        sums = {own, 0, 0, own * varianceOf(detail), 1, normal * own, channelsOf(at.read(colors)) * own};
+        Real opposing = 0, looking = 0;
         for (int i = 0; i < overlapCount; ++i) {
-            const Verdict other = overlaps[i].judge(ray * depth, normal, tolerance);
-            looking += other.kind == Verdict::Outside ? 0.0f : 1.0f;
-            if (other.kind == Verdict::SeesThrough) opposing += other.detail.measured() ? 1.0f : 0.5f;
-            if (other.kind != Verdict::Agrees || gradeOf(other.detail) > grade) continue;
-            if (other.area < area && gradeOf(other.detail) == grade) return false;
-            const float weight = weightOf(other.area / area, other.detail);
-            total += weight;
-            move += weight * (other.depth - depth);
-            squares += weight * square(other.depth - depth);
-            variance += weight * varianceOf(other.detail) * other.area / area;
-            normals += other.normal * weight;
-            color += channels(overlapColors[i][other.y * overlaps[i].camera.width + other.x]) * weight;
-            count += 1;
+            const Opinion<Real> other = overlaps[i].judge(offer, ray * depth, normal, tolerance);
+            looking += where(other.looks, 1.0f, 0.0f);
+            opposing += where(other.seesThrough, where(other.detail.measured(), 1.0f, 0.5f), 0.0f);
+            const auto joins = other.agrees && gradeOf(other.detail) <= grade;
+            if (!anyLane(joins)) continue;
+            offer = offer && !(joins && other.area < area && gradeOf(other.detail) == grade);
+            if (!anyLane(offer)) return false;
+            const Real weight = weightOf(other.area / area, other.detail);
+            setWhere(joins, sums,
+                     {sums.weight + weight, sums.move + weight * (other.depth - depth),
+                      sums.squares + weight * square(other.depth - depth),
+                      sums.variance + weight * varianceOf(other.detail) * other.area / area, sums.count + 1,
+                      sums.normals + other.normal * weight,
+                      sums.color + channelsOf(elementAt(overlapColors[i], other.pixel)) * weight});
         }
-        if (grade == Guessed && count - 1 < maxOf(std::floor(kGuessQuorum * looking), 1.0f) + opposing)
-            return false;
+        return offer && (grade != int(kGuessed) ||
+                         sums.count - 1 >= maxOf(roundedDown(kGuessQuorum * looking), 1.0f) + opposing);
+    }
+
+    MAQUETTE_HD FusedPoint pointOf(int x, int y, const Agreement<float>& sums) const {
+        const int grade = gradeOf(reference.details(x, y));
+        const Vec3f ray = reference.camera.ray(x, y);
+        const float depth = reference.depth(x, y), footprint = depth / reference.camera.fx;
         // What the matches promise shrinks with their number. Their scatter does not: maps that share photos
         // share their errors too.
-        const float footprint = depth / reference.camera.fx;
-        const float promised = variance / total * square(footprint) / count;
-        const float scatter = maxOf(squares / total - square(move / total), 0.0f);
-        normals = normalized(normals);
-        const float deviation = maxOf(-dot(normals, ray), 0.5f) * std::sqrt(promised + scatter);
-        if (grade == Fine) normals = steadied(x, y, normals, deviation / footprint);
+        const float promised = sums.variance / sums.weight * square(footprint) / sums.count;
+        const float scatter = maxOf(sums.squares / sums.weight - square(sums.move / sums.weight), 0.0f);
+        Vec3f normal = normalized(sums.normals);
+        const float deviation = maxOf(-dot(normal, ray), 0.5f) * std::sqrt(promised + scatter);
+        if (grade == kFine) normal = steadied(x, y, normal, deviation / footprint);
         const Rigid3f worldFromCamera = inverse(reference.cameraFromWorld);
-        color = color / total + Vec3f{0.5f, 0.5f, 0.5f};
-        point = {worldFromCamera * (ray * (depth + move / total)),
-                 worldFromCamera.rotation * normals,
-                 {std::uint8_t(color.x), std::uint8_t(color.y), std::uint8_t(color.z)},
-                 footprint * float(grade == Fine ? 1 : coarseStep) * (grade == Rough ? kRoughGrain : 1),
-                 count,
-                 grade == Guessed ? -deviation : deviation};
-        return true;
+        return {worldFromCamera * (ray * (depth + sums.move / sums.weight)),
+                worldFromCamera.rotation * normal,
+                colorFrom(sums.color / sums.weight + Vec3f{0.5f, 0.5f, 0.5f}, 255),
+                footprint * float(grade == kFine ? 1 : coarseStep) * (grade == kRough ? kRoughGrain : 1),
+                sums.count,
+                grade == kGuessed ? -deviation : deviation};
     }
 };
 

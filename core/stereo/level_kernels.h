@@ -28,44 +28,53 @@ struct StartFromCoarser {
     float fallbackInverseDepth;
     ImageView<Estimate> estimates;
 
-    MAQUETTE_HD void operator()(int x, int y) const {
-        const Texel texel = texels(x, y);
-        if (texel == 0) {
-            estimates(x, y) = {};
-            return;
-        }
-        Estimate result{.plane = {fallbackInverseDepth}};
-        float inverseDepths[4], leastDistance = 1e9f;
+    MAQUETTE_HD void operator()(int x, int y) const { run(OnePixel{x, y}); }
+
+    template <class Pixels, class Real = typename Pixels::Real>
+    MAQUETTE_HD void run(Pixels at) const {
+        using Int = IntOf<Real>;
+        const BitsOf<Real> texel = at.read(texels);
+        if (allLanes(texel == 0)) return at.write(estimates, {});
+        const Int x = at.column(), y = at.y;
+        EstimateOf<Real> result{.plane = {fallbackInverseDepth}};
+        Real inverseDepths[4], leastDistance = 1e9f;
         MAQUETTE_UNROLL
         for (int i = 0; i < 4; ++i) {
-            const int column = clampTo(x / 2 + (i & 1) * (2 * (x & 1) - 1), 0, coarse.depth.width - 1);
-            const int row = clampTo(y / 2 + (i >> 1) * (2 * (y & 1) - 1), 0, coarse.depth.height - 1);
-            const float depth = coarse.depth(column, row);
+            const Int column = clampTo((x >> 1) + (i & 1) * (2 * (x & 1) - 1), 0, coarse.depth.width - 1);
+            const Int row = clampTo((y >> 1) + (i >> 1) * (2 * (y & 1) - 1), 0, coarse.depth.height - 1);
+            const Real depth = pixelAt(coarse.depth, column, row);
             inverseDepths[i] = 0;
-            if (depth == 0) continue;
-            const PixelDetail detail = coarse.details(column, row);
-            const Plane parent =
-                Plane::through(coarse.camera, coarse.camera.ray(column, row), 1 / depth, detail.normal());
-            const Plane plane = Plane{parent.inverseDepth, parent.slopeX / 2, parent.slopeY / 2}.movedBy(
-                float(x - 2 * column) - 0.5f, float(y - 2 * row) - 0.5f);
-            inverseDepths[i] = plane.inverseDepth;
-            const float distance = colorDistance(texel, coarseTexels(column, row)) + (i == 0 ? 0.0f : 3.0f);
-            if (distance >= leastDistance || plane.inverseDepth <= 0) continue;
-            leastDistance = distance;
-            result = {plane, detail.measured() ? 0.3f : 1,
-                      detail.measured() ? 2 * detail.spreadPx() : kUnmeasuredPx, detail.views};
+            if (allLanes(depth == 0)) continue;
+            const auto detail = unpackedDetail(pixelAt(coarse.details, column, row));
+            const auto parent = PlaneOf<Real>::through(coarse.camera, rayAt(coarse.camera, column, row),
+                                                       1 / depth, detail.normal());
+            const auto plane =
+                PlaneOf<Real>{parent.inverseDepth, parent.slopeX / 2, parent.slopeY / 2}.movedBy(
+                    Real(x - 2 * column) - 0.5f, Real(y - 2 * row) - 0.5f);
+            setWhere(depth != 0, inverseDepths[i], plane.inverseDepth);
+            const Real distance =
+                colorDistance(texel, pixelAt(coarseTexels, column, row)) + (i == 0 ? 0.0f : 3.0f);
+            const auto leads = distance < leastDistance && inverseDepths[i] > 0;
+            setWhere(leads, leastDistance, distance);
+            setWhere(leads, result,
+                     {plane, where(detail.measured(), 0.3f, 1.0f),
+                      where(detail.measured(), 2 * detail.spreadPx(), Real(kUnmeasuredPx)),
+                      BitsOf<Real>(detail.views)});
         }
         result.plane.inverseDepth = blend(inverseDepths, result.plane.inverseDepth);
-        estimates(x, y) = result;
+        setWhere(texel == 0, result, {});
+        at.write(estimates, result);
     }
 
-    MAQUETTE_HD float blend(const float (&inverseDepths)[4], float leader) const {
-        const float tolerance = 2 * leader / coarse.camera.fx;
-        float sum = 0, total = 1e-3f;
-        MAQUETTE_UNROLL
+    template <class Real>
+    MAQUETTE_HD Real blend(const Real (&inverseDepths)[4], Real leader) const {
+        const Real tolerance = 2 * leader / coarse.camera.fx;
+        Real sum = 0, total = 1e-3f;
+        MAQUETTE_UNROLL_ALWAYS
         for (int i = 0; i < 4; ++i) {
-            const float gap = inverseDepths[i] - leader;
-            const float weight = std::abs(gap) > tolerance ? 0.0f : (i == 0 ? 9.0f : (i == 3 ? 1.0f : 3.0f));
+            const Real gap = inverseDepths[i] - leader;
+            const Real weight =
+                where(magnitude(gap) > tolerance, 0.0f, i == 0 ? 9.0f : (i == 3 ? 1.0f : 3.0f));
             sum += weight * gap;
             total += weight;
         }
@@ -83,41 +92,56 @@ struct FinishLevel {
     ImageView<float> depth;
     ImageView<PixelDetail> details;
 
-    MAQUETTE_HD void operator()(int x, int y) const {
-        const Estimate estimate = estimates(x, y);
-        PixelDetail detail;
-        if (estimate.plane.inverseDepth > 0) {
-            detail.setNormal(estimate.plane.normal(camera, camera.ray(x, y)));
-            detail.views = std::uint8_t(estimate.views);
-            if (measured(estimate) && !bordersOnBackground(x, y)) detail.setSpreadPx(estimate.spreadPx);
+    MAQUETTE_HD void operator()(int x, int y) const { run(OnePixel{x, y}); }
+
+    template <class Pixels, class Real = typename Pixels::Real>
+    MAQUETTE_HD void run(Pixels at) const {
+        using Detail = DetailIn<Real>;
+        const EstimateOf<Real> estimate = at.read(estimates);
+        const auto known = estimate.plane.inverseDepth > 0;
+        Detail detail;
+        if (anyLane(known)) {
+            detail.setNormal(estimate.plane.normal(camera, rayAt<IntOf<Real>>(camera, at.column(), at.y)));
+            detail.views = decltype(detail.views)(estimate.views);
+            if (anyLane(measured(estimate))) {
+                detail.setSpreadPx(estimate.spreadPx);
+                setWhere(!measured(estimate) || bordersOnBackground(at), detail.spread, Detail{}.spread);
+            }
+            setWhere(!known, detail, {});
         }
-        depth(x, y) = estimate.plane.inverseDepth > 0 ? 1 / estimate.plane.inverseDepth : 0;
-        details(x, y) = detail;
+        at.write(depth, where(known, 1 / estimate.plane.inverseDepth, 0.0f));
+        at.write(details, packedDetail(detail));
     }
 
-    static MAQUETTE_HD bool measured(const Estimate& estimate) { return estimate.spreadPx < 3.9f; }
+    template <class Real>
+    static MAQUETTE_HD MaskOf<Real> measured(const EstimateOf<Real>& estimate) {
+        return estimate.spreadPx < 3.9f;
+    }
 
-    /// Counts the pixels that pass a test, in two squares around a pixel.
-    template <class Test>
-    MAQUETTE_HD int countAround(int x, int y, const Test& test) const {
-        int count = 0;
-        MAQUETTE_UNROLL_ALWAYS
+    /// Adds up `countAt(dx, dy)` over two squares around a pixel.
+    template <class Count>
+    static MAQUETTE_HD auto countAround(const Count& countAt) {
+        decltype(countAt(0, 0)) count = 0;
+        MAQUETTE_UNROLL
         for (int i = 0; i < 18; ++i) {
             const int reach = i < 9 ? 2 : 4;
-            const int column = x + (i % 3 - 1) * reach, row = y + (i / 3 % 3 - 1) * reach;
-            count += texels.contains(column, row) && test(column, row) ? 1 : 0;
+            count += countAt((i % 3 - 1) * reach, (i / 3 % 3 - 1) * reach);
         }
         return count;
     }
 
-    MAQUETTE_HD bool bordersOnBackground(int x, int y) const {
-        const auto alike = [&](int column, int row) {
-            return colorDistance(texels(x, y), texels(column, row)) <= 6;
+    template <class Pixels, class Real = typename Pixels::Real>
+    MAQUETTE_HD MaskOf<Real> bordersOnBackground(Pixels at) const {
+        const auto alike = [&](int dx, int dy) {
+            return oneWhere(at.isIn(texels, dx, dy) &&
+                            colorDistance(at.read(texels), at.readBeside(texels, dx, dy)) <= 6);
         };
-        const int unmeasured = countAround(x, y, [&](int column, int row) {
-            return !measured(estimates(column, row)) && alike(column, row);
+        const IntOf<Real> unmeasured = countAround([&](int dx, int dy) {
+            const auto lacks = !measured(at.readBeside(estimates, dx, dy));
+            return anyLane(lacks) ? where(lacks, alike(dx, dy), 0) : IntOf<Real>(0);
         });
-        return unmeasured >= 3 && float(unmeasured) >= erodeShare * float(countAround(x, y, alike));
+        if (allLanes(unmeasured < 3)) return false;
+        return unmeasured >= 3 && Real(unmeasured) >= erodeShare * Real(countAround(alike));
     }
 };
 

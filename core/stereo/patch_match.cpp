@@ -1,7 +1,7 @@
 #include "core/stereo/patch_match.h"
 
-#include "core/base/launch.h"
 #include "core/base/snapshot.h"
+#include "core/base/wide_memory.h"
 #include "core/stereo/level_kernels.h"
 #include "core/stereo/sweep.h"
 
@@ -139,7 +139,7 @@ void PatchMatchSolver::startLevel() {
         return;
     }
     const StereoMap& coarse = reference_.earlier ? *reference_.earlier : result_;
-    forEachPixel(
+    forEachPixelWide(
         backend_, camera.width, camera.height,
         stereo::StartFromCoarser{coarse.stereoView(), reference_.photo->levels[level_ + 1].texels.view(),
                                  level().texels.view(), 1 / plan_.farDepth, estimates_.view()});
@@ -148,7 +148,7 @@ void PatchMatchSolver::startLevel() {
 void PatchMatchSolver::finishLevel() {
     const Pinhole& camera = level().camera;
     result_ = StereoMap(backend_, camera, reference_.photo->cameraFromWorld);
-    forEachPixel(
+    forEachPixelWide(
         backend_, camera.width, camera.height,
         stereo::FinishLevel{camera, level().texels.view(), estimates_.view(), options_.weights.erodeShare,
                             result_.depth.view(), result_.details.view()});

@@ -1,33 +1,27 @@
 #include "core/stereo/sweep.h"
 
-#include "core/base/parallel.h"
-#include "core/stereo/avx2_sampler.h"
-#include "core/stereo/pixel_matcher.h"
+#include "core/stereo/wide_matching.h"
 
 namespace maquette::stereo {
-namespace {
-
-template <class Sampler>
-void sweepRow(const Sweep& sweep, int y) {
-    for (int x = sweep.firstColumn(y); x < sweep.camera.width; x += 2)
-        PixelMatcher<Sampler>::update(sweep, x, y);
-}
-
-#if defined(__x86_64__)
-MAQUETTE_AVX2 void sweepRowWithAvx2(const Sweep& sweep, int y) {
-    sweepRow<Avx2Sampler>(sweep, y);
-}
-#endif
-
-}  // namespace
 
 void Sweep::runOnCpu() const {
-    auto* row = sweepRow<PlainSampler>;
+    constexpr std::size_t kRowsPerTask = 4;
 #if defined(__x86_64__)
-    if (cpuHasAvx2()) row = sweepRowWithAvx2;
+    if (cpuHasAvx2()) {
+        return parallelRanges(camera.height, kRowsPerTask, [&](std::size_t begin, std::size_t end) {
+            detail::callWithAvx2([&] {
+                const WideSweep job(*this);
+                for (int y = int(begin); y < int(end); ++y)
+                    for (int x = firstColumn(y); x < camera.width; x += 2 * kWideLanes)
+                        PixelMatcher<WideMatching>::update(job, {x, y});
+            });
+        });
+    }
 #endif
-    parallelRanges(camera.height, 4, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t y = begin; y < end; ++y) row(*this, int(y));
+    parallelRanges(camera.height, kRowsPerTask, [&](std::size_t begin, std::size_t end) {
+        for (int y = int(begin); y < int(end); ++y)
+            for (int x = firstColumn(y); x < camera.width; x += 2)
+                PixelMatcher<OnePixelMatching<PlainSampler>>::update(*this, {x, y});
     });
 }
 

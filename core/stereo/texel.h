@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/image_view.h"
+#include "core/base/wide.h"
 
 namespace maquette::stereo {
 
@@ -16,24 +16,29 @@ using Texel = std::uint32_t;
 /// neighbours in a row are all that a bilinear sample needs.
 using LumaPair = std::uint32_t;
 
-MAQUETTE_HD int lumaOf(Texel texel) {
-    return int(texel & 0xffff);
+template <class Texels>
+MAQUETTE_HD IntOf<Texels> lumaOf(Texels texel) {
+    return IntOf<Texels>(texel & 0xffff);
 }
-MAQUETTE_HD int blueOf(Texel texel) {
-    return int(texel >> 16 & 0xff);
+template <class Texels>
+MAQUETTE_HD IntOf<Texels> blueOf(Texels texel) {
+    return IntOf<Texels>(texel >> 16 & 0xff);
 }
-MAQUETTE_HD int redOf(Texel texel) {
-    return int(texel >> 24);
+template <class Texels>
+MAQUETTE_HD IntOf<Texels> redOf(Texels texel) {
+    return IntOf<Texels>(texel >> 24);
 }
 MAQUETTE_HD Texel makeTexel(int luma, int blue, int red) {
     return Texel(luma) | Texel(blue) << 16 | Texel(red) << 24;
 }
 
 /// In grey levels.
-MAQUETTE_HD float colorDistance(Texel a, Texel b) {
-    const auto gap = [](int first, int second) { return maxOf(first - second, second - first); };
-    const int chroma = gap(blueOf(a), blueOf(b)) + gap(redOf(a), redOf(b));
-    return float(gap(lumaOf(a), lumaOf(b)) + chroma * int(1.5f * kLumaScale)) * (1 / kLumaScale);
+template <class Texels>
+MAQUETTE_HD RealOf<Texels> colorDistance(Texels a, Texels b) {
+    using Int = IntOf<Texels>;
+    const auto gap = [](Int first, Int second) { return maxOf(first - second, second - first); };
+    const Int chroma = gap(blueOf(a), blueOf(b)) + gap(redOf(a), redOf(b));
+    return RealOf<Texels>(gap(lumaOf(a), lumaOf(b)) + chroma * int(1.5f * kLumaScale)) * (1 / kLumaScale);
 }
 
 }  // namespace maquette::stereo

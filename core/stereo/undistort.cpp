@@ -1,6 +1,6 @@
 #include "core/stereo/undistort.h"
 
-#include "core/base/launch.h"
+#include "core/base/wide_memory.h"
 #include "core/stereo/undistort_kernel.h"
 
 namespace maquette {
@@ -45,8 +45,8 @@ DeviceImage<Rgba8> undistort(Backend& backend, const DeviceImage<Rgba8>& photo, 
     const Lensf fitted = lens.resized(photo.width, photo.height).as<float>();
     const Vec2f reach = highest(Vec2f{fitted.fx / camera.fx, fitted.fy / camera.fy}, Vec2f{1, 1}) * 0.5f;
     DeviceImage<Rgba8> result(backend, camera.width, camera.height);
-    forEachPixel(backend, camera.width, camera.height,
-                 stereo::Undistort{photo.view(), fitted, camera, reach, result.view()});
+    forEachPixelWide(backend, camera.width, camera.height,
+                     stereo::Undistort{photo.view(), fitted, camera, reach, result.view()});
     return result;
 }
 

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "core/base/image_view.h"
-#include "core/base/lens.h"
 #include "core/base/mat.h"
+#include "core/base/wide.h"
 
 namespace maquette::stereo {
 
@@ -13,32 +12,46 @@ struct Undistort {
     Vec2f reach;  ///< Half the side of a new pixel, in the photo's pixels; 0.5 interpolates bilinearly.
     ImageView<Rgba8> result;
 
-    MAQUETTE_HD void operator()(int x, int y) const { result(x, y) = colorAlong(camera.ray(x, y)); }
+    MAQUETTE_HD void operator()(int x, int y) const { run(OnePixel{x, y}); }
 
-    MAQUETTE_HD Rgba8 colorAlong(Vec3f ray) const {
-        const Vec2f centre = lens.project(ray);
-        const bool inside = centre.x >= 0 && centre.y >= 0 && centre.x <= float(photo.width) &&
-                            centre.y <= float(photo.height);
-        return inside && lens.faces(ray) ? average(centre) : Rgba8{0, 0, 0, 0};
+    template <class Pixels>
+    MAQUETTE_HD void run(Pixels at) const {
+        at.write(result, colorAlong(rayAt<IntOf<typename Pixels::Real>>(camera, at.column(), at.y)));
     }
 
-    MAQUETTE_HD Rgba8 average(Vec2f centre) const {
-        const Vec2f low = highest(centre - reach, Vec2f{});
-        const Vec2f high = lowest(centre + reach, Vec2f{float(photo.width), float(photo.height)});
-        Vec3f sum;
-        bool masked = false;
-        for (int row = int(low.y); float(row) < high.y; ++row) {
-            const float height = minOf(float(row + 1), high.y) - maxOf(float(row), low.y);
-            for (int column = int(low.x); float(column) < high.x; ++column) {
-                const float area = height * (minOf(float(column + 1), high.x) - maxOf(float(column), low.x));
-                const Rgba8 color = photo(column, row);
-                sum += Vec3f{float(color.r), float(color.g), float(color.b)} * area;
-                masked |= color.a == 0 && area > 0.01f;
+    template <class Real>
+    MAQUETTE_HD auto colorAlong(Vec3<Real> ray) const {
+        const Vec2<Real> centre = pixelFor(lens, ray);
+        const auto inside = centre.x >= 0 && centre.y >= 0 && centre.x <= float(photo.width) &&
+                            centre.y <= float(photo.height) && isFacing(lens, ray);
+        auto color = colorFrom(Vec3<Real>{}, 0);
+        if (anyLane(inside)) setWhere(inside, color, average(inside, centre));
+        return color;
+    }
+
+    template <class Real>
+    MAQUETTE_HD auto average(MaskOf<Real> wanted, Vec2<Real> centre) const {
+        using Int = IntOf<Real>;
+        const Vec2<Real> low = highest(centre - reach.as<Real>(), Vec2<Real>{});
+        const Vec2<Real> high =
+            lowest(centre + reach.as<Real>(), Vec2<Real>{float(photo.width), float(photo.height)});
+        // A lane that is past its own end adds no area.
+        const auto length = [](Int at, Real from, Real to) {
+            return where(Real(at) < to, minOf(Real(at + 1), to) - maxOf(Real(at), from), 0.0f);
+        };
+        Vec3<Real> sum;
+        MaskOf<Real> masked = false;
+        for (Int row(low.y); anyLane(wanted && Real(row) < high.y); row += 1) {
+            const Real height = length(row, low.y, high.y);
+            for (Int column(low.x); anyLane(wanted && Real(column) < high.x); column += 1) {
+                const Real area = height * length(column, low.x, high.x);
+                const auto color = pixelAt(photo, column, row);
+                sum += channelsOf(color) * area;
+                masked = masked || (alphaOf(color) == 0 && area > 0.01f);
             }
         }
-        const Vec3f mean = sum * (1 / ((high.x - low.x) * (high.y - low.y))) + Vec3f{0.5f, 0.5f, 0.5f};
-        return {std::uint8_t(mean.x), std::uint8_t(mean.y), std::uint8_t(mean.z),
-                std::uint8_t(masked ? 0 : 255)};
+        return colorFrom(sum * (1 / ((high.x - low.x) * (high.y - low.y))) + Vec3<Real>{0.5f, 0.5f, 0.5f},
+                         where(masked, 0, 255));
     }
 };
 

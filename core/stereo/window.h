@@ -28,40 +28,46 @@ struct WindowPattern {
 
 /// Where a window lies in a source photo, with pixel centres at whole numbers. Over so few pixels a plane's
 /// homography is affine to a hundredth of a pixel.
-struct Warp {
-    Vec2f centre, alongX, alongY;
+template <class Real>
+struct WarpOf {
+    Vec2<Real> centre, alongX, alongY;
 };
+using Warp = WarpOf<float>;
 
 /// Weighted sums over the source's samples, each less the window's mean, in grey levels.
-struct WindowSums {
-    float sum = 0, squares = 0, products = 0;
+template <class Real>
+struct WindowSumsOf {
+    Real sum = 0, squares = 0, products = 0;
 };
+using WindowSums = WindowSumsOf<float>;
 
 /// The reference photo around one pixel. Samples of another colour than the centre count for less, as they
 /// are likely to lie on another surface.
-struct Window {
-    alignas(32) float weights[kWindowSamples];  ///< They add up to 1.
-    alignas(32) float centred[kWindowSamples];  ///< Weight times the difference from the mean.
-    float mean, variance;
+template <class Real>
+struct WindowOf {
+    alignas(32) Real weights[kWindowSamples];  ///< They add up to 1.
+    alignas(32) Real centred[kWindowSamples];  ///< Weight times the difference from the mean.
+    Real mean, variance;
 
-    MAQUETTE_HD Window(const ImageView<const Texel>& image, int x, int y, const MatchWeights& match) {
-        Texel texels[kWindowSamples];
-        gather(image, x, y, texels);
-        const Texel centre = image(x, y);
+    template <class Pixels>
+    MAQUETTE_HD WindowOf(const ImageView<const Texel>& image, Pixels at, const MatchWeights& match) {
+        Texels texels[kWindowSamples];
+        gather(image, at, texels);
+        const Texels centre = at.read(image);
         MAQUETTE_UNROLL
         for (int i = 0; i < kWindowSamples; ++i)
-            weights[i] = texels[i] == 0 ? 1e4f : colorDistance(texels[i], centre);
+            weights[i] = where(texels[i] == 0, 1e4f, colorDistance(texels[i], centre));
         // These four touch the centre.
-        const float contrast = minOf(weights[11] + weights[15] + weights[16] + weights[20], 200.0f) / 4;
-        const float inverseReach = 1 / (match.colorReach + match.colorReachGain * contrast);
+        const Real contrast = minOf(weights[11] + weights[15] + weights[16] + weights[20], 200.0f) / 4;
+        const Real inverseReach = 1 / (match.colorReach + match.colorReachGain * contrast);
         MAQUETTE_UNROLL
         for (int i = 0; i < kWindowSamples; ++i) {
             weights[i] = square(maxOf(1 - square(weights[i] * inverseReach), 0.0f));
-            centred[i] = float(lumaOf(texels[i])) * (1 / kLumaScale);
+            centred[i] = Real(lumaOf(texels[i])) * (1 / kLumaScale);
         }
-        const float scale = 1 / maxOf(total([&](int i) { return weights[i]; }), 1e-6f);
+        const Real scale = 1 / maxOf(total([&](int i) { return weights[i]; }), 1e-6f);
         MAQUETTE_UNROLL
-        for (float& weight : weights) weight *= scale;
+        for (Real& weight : weights) weight *= scale;
         mean = total([&](int i) { return weights[i] * centred[i]; });
         variance = total([&](int i) { return weights[i] * square(centred[i] - mean); });
         MAQUETTE_UNROLL
@@ -69,50 +75,51 @@ struct Window {
     }
 
     /// How far from the centre its contrast lies, squared, in pixels. A match tells the depth there.
-    MAQUETTE_HD float squaredOffset() const {
+    MAQUETTE_HD Real squaredOffset() const {
         constexpr WindowPattern kPattern;
-        Vec2f moment;
-        MAQUETTE_UNROLL
+        Vec2<Real> moment;
+        MAQUETTE_UNROLL_ALWAYS
         for (int i = 0; i < kWindowSamples; ++i)
-            moment += Vec2f{float(kPattern.x[i]), float(kPattern.y[i])} *
+            moment += Vec2<Real>{float(kPattern.x[i]), float(kPattern.y[i])} *
                       (square(centred[i]) / maxOf(weights[i], 1e-9f));
         return squaredNorm(moment) / square(variance);
     }
 
     /// One minus the correlation. Noise is added to both variances, so a plain window matches nothing well.
-    MAQUETTE_HD float cost(const WindowSums& source, float noiseVariance) const {
-        const float sourceVariance = maxOf(source.squares - square(source.sum), 0.0f);
-        return 1 - source.products / std::sqrt((variance + noiseVariance) * (sourceVariance + noiseVariance));
+    MAQUETTE_HD Real cost(const WindowSumsOf<Real>& source, float noiseVariance) const {
+        const Real sourceVariance = maxOf(source.squares - square(source.sum), 0.0f);
+        return 1 -
+               source.products / squareRoot((variance + noiseVariance) * (sourceVariance + noiseVariance));
     }
 
 private:
-    static MAQUETTE_HD void gather(const ImageView<const Texel>& image, int x, int y, Texel* texels) {
+    using Texels = BitsOf<Real>;
+
+    template <class Pixels>
+    static MAQUETTE_HD void gather(const ImageView<const Texel>& image, Pixels at, Texels* texels) {
         constexpr WindowPattern kPattern;
-        if (image.contains(x - kWindowRadius, y - kWindowRadius) &&
-            image.contains(x + kWindowRadius, y + kWindowRadius)) {
-            const Texel* centre = &image(x, y);
+        if (at.hasRoom(image, kWindowRadius)) {
             MAQUETTE_UNROLL_ALWAYS
             for (int i = 0; i < kWindowSamples; ++i)
-                texels[i] = centre[kPattern.y[i] * image.rowPitch + kPattern.x[i]];
+                texels[i] = at.readNear(image, kPattern.x[i], kPattern.y[i]);
             return;
         }
         MAQUETTE_UNROLL
-        for (int i = 0; i < kWindowSamples; ++i) {
-            const int column = x + kPattern.x[i], row = y + kPattern.y[i];
-            texels[i] = image.contains(column, row) ? image(column, row) : 0;
-        }
+        for (int i = 0; i < kWindowSamples; ++i)
+            texels[i] = at.readBeside(image, kPattern.x[i], kPattern.y[i]);
     }
 
     /// Adds in eight lanes, an order that a CPU can follow with vectors.
     template <class Term>
-    static MAQUETTE_HD float total(const Term& term) {
-        float lanes[8];
-        MAQUETTE_UNROLL
+    static MAQUETTE_HD Real total(const Term& term) {
+        Real lanes[8];
+        MAQUETTE_UNROLL_ALWAYS
         for (int i = 0; i < 8; ++i) lanes[i] = (term(i) + term(i + 8)) + (term(i + 16) + term(i + 24));
         return ((lanes[0] + lanes[4]) + (lanes[1] + lanes[5])) +
                ((lanes[2] + lanes[6]) + (lanes[3] + lanes[7]));
     }
 };
+using Window = WindowOf<float>;
 
 /// The plain version of the innermost loop; each back end has a faster one of the same shape.
 struct PlainSampler {

@@ -6,21 +6,19 @@
 namespace maquette::surface {
 
 /// Lengths are in cells of the cluster's level, and all but `area` are weighted means.
-struct Cluster {
-    Vec3f centre;      ///< From the lowest corner of the cell's brick.
-    float area = 0;    ///< About 1 where a surface that was measured once crosses the cell.
-    Vec3f normal;      ///< Short where the normals disagree.
-    float spread = 0;  ///< Of |p - centre|².
-    float bend = 0;    ///< Of dot(p - centre, n): positive where the surface is convex.
-    float grain = 0;   ///< Of the cell that the samples ask for.
+template <class Real>
+struct ClusterOf {
+    Vec3<Real> centre;  ///< From the lowest corner of the cell's brick.
+    Real area = 0;      ///< About 1 where a surface that was measured once crosses the cell.
+    Vec3<Real> normal;  ///< Short where the normals disagree.
+    Real spread = 0;    ///< Of |p - centre|².
+    Real bend = 0;      ///< Of dot(p - centre, n): positive where the surface is convex.
+    Real grain = 0;     ///< Of the cell that the samples ask for.
     Rgba8 color;
-    float deviation = 0;
-    float guessed = 0;  ///< The share of the samples that are guesses.
+    Real deviation = 0;
+    Real guessed = 0;  ///< The share of the samples that are guesses.
 };
-
-MAQUETTE_HD Vec3f channelsOf(Rgba8 color) {
-    return {float(color.r), float(color.g), float(color.b)};
-}
+using Cluster = ClusterOf<float>;
 
 MAQUETTE_HD Rgba8 colorOf(Vec3f channels) {
     const Vec3i c = (channels + Vec3f{0.5f, 0.5f, 0.5f}).as<int>();
@@ -29,26 +27,29 @@ MAQUETTE_HD Rgba8 colorOf(Vec3f channels) {
 }
 
 /// Adds up clusters.
-struct Moments {
-    float weight = 0, squares = 0, products = 0;
-    Vec3f positions, normals;
+template <class Real>
+struct MomentsOf {
+    Real weight = 0, squares = 0, products = 0;
+    Vec3<Real> positions, normals;
 
     /// `offset` is the cluster's centre, from the point that the moments are taken about.
-    MAQUETTE_HD void add(const Cluster& cluster, Vec3f offset, float share) {
+    MAQUETTE_HD void add(const Cluster& cluster, Vec3<Real> offset, Real share) {
+        const Vec3<Real> normal = cluster.normal.as<Real>();
         weight += share;
         positions += offset * share;
-        normals += cluster.normal * share;
+        normals += normal * share;
         squares += (squaredNorm(offset) + cluster.spread) * share;
-        products += (dot(offset, cluster.normal) + cluster.bend) * share;
+        products += (dot(offset, normal) + cluster.bend) * share;
     }
     /// Requires a weight.
-    MAQUETTE_HD Cluster mean() const {
-        const float scale = 1 / weight;
-        const Vec3f centre = positions * scale, normal = normals * scale;
+    MAQUETTE_HD ClusterOf<Real> mean() const {
+        const Real scale = 1 / weight;
+        const Vec3<Real> centre = positions * scale, normal = normals * scale;
         return {centre, weight, normal, maxOf(squares * scale - squaredNorm(centre), 0.0f),
                 products * scale - dot(centre, normal)};
     }
 };
+using Moments = MomentsOf<float>;
 
 /// The clusters of one level, sorted by their cells' keys.
 struct ClusterLevel {

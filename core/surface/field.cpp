@@ -1,6 +1,6 @@
 #include "core/surface/field.h"
 
-#include "core/base/launch.h"
+#include "core/base/wide_memory.h"
 
 namespace maquette::surface {
 namespace {
@@ -17,8 +17,8 @@ void solveTile(Backend& backend, Volume& volume, const Witnesses& witnesses, int
                const Buffer<TileBrick>& tile) {
     const int cells = tile.count() * kBrickCells;
     Buffer<float> pulls(backend, cells), couplings(backend, cells);
-    forEach(backend, cells,
-            FitCells{volume.view(), witnesses, firstBrick, tile, volume.distances, pulls, couplings});
+    forEachWide(backend, cells,
+                FitCells{volume.view(), witnesses, firstBrick, tile, volume.distances, pulls, couplings});
     Buffer<float> corrections[] = {{backend, pulls.size()}, {backend, pulls.size()}};
     Span<float> source = pulls;
     for (int sweep = 1; sweep <= kSweeps; ++sweep) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/stereo/unroll.h"
 #include "core/surface/field_tile.h"
 
 // A level's signed distance is the coarser level's, plus a correction that fits the samples near them and
@@ -20,7 +21,8 @@ inline constexpr float kFitReach = 2;  ///< In cells.
 inline constexpr float kTruncation = 3;
 
 /// The weight of a cluster at `offset` cells.
-MAQUETTE_HD float falloff(Vec3f offset) {
+template <class Real>
+MAQUETTE_HD Real falloff(Vec3<Real> offset) {
     return square(square(maxOf(1 - squaredNorm(offset) * (1 / (kFitReach * kFitReach)), 0.0f)));
 }
 
@@ -56,19 +58,20 @@ struct FitCells {
     static constexpr float kFreeDistance = 0.5f, kFreeWeight = 6;
 
     /// The coarser level's distance at a cell, and its gradient.
+    template <class Real>
     struct Prior {
-        float distance = 0;
-        Vec3f slope;
+        Real distance = 0;
+        Vec3<Real> slope;
     };
 
-    MAQUETTE_HD Prior priorAt(const Brick& brick, Vec3i cell) const {
+    MAQUETTE_HD Prior<float> priorAt(const Brick& brick, Vec3i cell) const {
         if (brick.parent < 0) return {};
         const Brick& parent = volume.bricks[brick.parent];
         const Vec3i fine = octantAt(octantIndex(brick.place)) * 4 + cell, near = shiftedDown(fine, 1);
         const Vec3i toFar = octantAt(octantIndex(fine)) * 2 - allAxes(1);
         float sum = 0;
         Vec3f slope;
-        MAQUETTE_UNROLL
+        MAQUETTE_UNROLL_ALWAYS
         for (int corner = 0; corner < 8; ++corner) {
             const Vec3i far = octantAt(corner), share = allAxes(3) - far * 2, side = far * 2 - allAxes(1);
             const Vec3i at = near + Vec3i{far.x * toFar.x, far.y * toFar.y, far.z * toFar.z};
@@ -83,67 +86,74 @@ struct FitCells {
     }
 
     /// How much of the samples' difference from the coarser surface is detail rather than noise, from 0 to 1.
-    MAQUETTE_HD float detailShare(const Cluster& fit, const Prior& prior) const {
-        const float variance = square(fit.deviation) - square(kHarmless * fit.grain);
-        if (variance <= 0) return 1;
+    template <class Real>
+    MAQUETTE_HD Real detailShare(const ClusterOf<Real>& fit, const Prior<Real>& prior) const {
+        const Real variance = square(fit.deviation) - square(kHarmless * fit.grain);
+        if (allLanes(variance <= 0)) return 1;
         // The errors of neighbouring depths are much alike, so a cell twice as wide averages little away.
-        const float threshold = square(kSignificance) * variance * std::sqrt(minOf(fit.grain, 1.0f));
-        const float offset = square(prior.distance + dot(prior.slope, fit.centre));
-        const float significant = square(offset) / (square(offset) + square(threshold) + 1e-20f);
+        const Real threshold = square(kSignificance) * variance * squareRoot(minOf(fit.grain, 1.0f));
+        const Real offset = square(prior.distance + dot(prior.slope, fit.centre));
+        const Real significant = square(offset) / (square(offset) + square(threshold) + 1e-20f);
         // Where the coarser surface does not face the samples' way, it is not theirs.
-        const float noisy = clampTo((fit.deviation - kSureCells) / (kNoisyCells - kSureCells), 0.0f, 1.0f);
-        const float foreign =
+        const Real noisy = clampTo((fit.deviation - kSureCells) / (kNoisyCells - kSureCells), 0.0f, 1.0f);
+        const Real foreign =
             (kSureCosine + noisy * (kNoisyCosine - kSureCosine) - dot(prior.slope, fit.normal)) * 4;
-        return clampTo(foreign, significant, 1.0f);
+        return where(variance <= 0, 1.0f, clampTo(foreign, significant, 1.0f));
     }
 
-    MAQUETTE_HD bool isSeenThrough(int index, Vec3i cell) const {
+    template <class Real>
+    MAQUETTE_HD MaskOf<Real> isSeenThrough(int index, Vec3<Real> centre) const {
         constexpr float kSlackCells = 1.5f;
         const Brick& brick = volume.bricks[index];
         const float slack = kSlackCells * volume.grid.cellSize(brick.level);
-        return witnesses.ask(index - firstBrick, volume.placeOf(brick, centreOf(cell)), {}, slack)
-            .inFreeSpace();
+        return witnesses.ask(index - firstBrick, volume.placeOf(brick, centre), {}, slack).inFreeSpace();
     }
 
-    MAQUETTE_HD void operator()(int i) const {
+    MAQUETTE_HD void operator()(int i) const { run(OneElement{i}); }
+
+    template <class Cells, class Real = typename Cells::Real>
+    MAQUETTE_HD void run(Cells at) const {
         constexpr float kHardlyHeld = 10;  // Samples that weigh more know better than depth maps.
         constexpr float kStiffness = 60, kMinWeight = 1e-6f, kMinSpread = 0.1f;
-        const TileBrick& member = tile[i / kBrickCells];
+        const TileBrick& member = tile[at.first / kBrickCells];
         const Brick& brick = volume.bricks[member.brick];
-        Moments moments;
-        float deviations = 0, grains = 0;
-        volume.visitClusters(brick, centreOf(cellAt(i)), kFitReach,
-                             [&](const Cluster& cluster, Vec3f offset) {
-                                 const float share = cluster.area * falloff(offset);
-                                 moments.add(cluster, offset, share);
-                                 deviations += cluster.deviation * share;
-                                 grains += cluster.grain * share;
-                             });
-        const Prior coarser = priorAt(brick, cellAt(i));
-        const float prior = clampTo(coarser.distance, -kTruncation, kTruncation);
-        float weight = 0, correction = 0;
-        if (moments.weight > kMinWeight) {
+        const Vec3<Real> centre = at.collect([](int i) { return centreOf(cellAt(i)); });
+        MomentsOf<Real> moments;
+        Real deviations = 0, grains = 0;
+        volume.visitClusters(brick, centre, kFitReach, [&](const Cluster& cluster, Vec3<Real> offset) {
+            const Real share = cluster.area * falloff(offset);
+            moments.add(cluster, offset, share);
+            deviations += cluster.deviation * share;
+            grains += cluster.grain * share;
+        });
+        const Prior<Real> coarser = at.collect([&](int i) { return priorAt(brick, cellAt(i)); });
+        const Real prior = clampTo(coarser.distance, -kTruncation, float(kTruncation));
+        Real weight = 0, correction = 0;
+        if (const auto held = moments.weight > kMinWeight; anyLane(held)) {
             // An algebraic sphere, unlike a plane, neither shrinks nor swells what is curved.
-            Cluster fit = moments.mean();
+            ClusterOf<Real> fit = moments.mean();
             fit.deviation = deviations / fit.area;
             fit.grain = grains / fit.area;
-            const float curving = fit.bend / (2 * (fit.spread + kMinSpread));
-            const float squaredSlope = squaredNorm(fit.normal) + 4 * square(curving) * fit.spread;
-            const float distance =
+            const Real curving = fit.bend / (2 * (fit.spread + kMinSpread));
+            const Real squaredSlope = squaredNorm(fit.normal) + 4 * square(curving) * fit.spread;
+            const Real distance =
                 (curving * (squaredNorm(fit.centre) - fit.spread) - dot(fit.normal, fit.centre)) /
-                std::sqrt(maxOf(squaredSlope, 0.25f));
-            correction = (distance - prior) * detailShare(fit, coarser);
-            weight = kStiffness * minOf(fit.area, 2.0f) * square(squaredSlope);
+                squareRoot(maxOf(squaredSlope, 0.25f));
+            setWhere(held, correction, (distance - prior) * detailShare(fit, coarser));
+            setWhere(held, weight, kStiffness * minOf(fit.area, 2.0f) * square(squaredSlope));
         }
-        if (weight < kHardlyHeld && prior + correction < kFreeDistance &&
-            isSeenThrough(member.brick, cellAt(i))) {
-            correction =
-                (weight * correction + kFreeWeight * (kFreeDistance - prior)) / (weight + kFreeWeight);
-            weight += kFreeWeight;
+        if (const auto doubtful = weight < kHardlyHeld && prior + correction < kFreeDistance;
+            anyLane(doubtful)) {
+            const auto free = doubtful && isSeenThrough(member.brick, centre);
+            setWhere(free, correction,
+                     (weight * correction + kFreeWeight * (kFreeDistance - prior)) / (weight + kFreeWeight));
+            setWhere(free, weight, weight + kFreeWeight);
         }
-        if (member.isOwn) distances[member.brick * kBrickCells + i % kBrickCells] = prior;
-        couplings[i] = 1 / (weight + 6);
-        pulls[i] = weight * correction * couplings[i];
+        if (member.isOwn)
+            Cells{member.brick * kBrickCells + at.first % kBrickCells}.write(distances.data, prior);
+        const Real coupling = 1 / (weight + 6);
+        at.write(couplings.data, coupling);
+        at.write(pulls.data, weight * correction * coupling);
     }
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/depth_map.h"
+#include "core/base/wide.h"
 
 // What the depth maps say about a point. Each group of points that are close in a spatial order asks only a
 // few of the maps that look its way, so that a long recording costs no more than a short one.
@@ -10,15 +11,17 @@ inline constexpr int kGroupPoints = 128;
 inline constexpr int kGroupViews = 16;
 
 /// Numbers of depth maps.
-struct Sightings {
-    int agreeing = 0;  ///< They measured the point.
-    int through = 0;   ///< They measured something well behind it, or saw the sky.
-    int blank = 0;     ///< They face it, and measured nothing there.
+template <class Real>
+struct SightingsOf {
+    IntOf<Real> agreeing = 0;  ///< They measured the point.
+    IntOf<Real> through = 0;   ///< They measured something well behind it, or saw the sky.
+    IntOf<Real> blank = 0;     ///< They face it, and measured nothing there.
 
     /// Stereo often misses a thin part, so a map that found the point outweighs two that did not.
-    MAQUETTE_HD bool inFreeSpace() const { return through >= 2 && through > 2 * agreeing; }
-    MAQUETTE_HD bool seen() const { return agreeing + blank >= 2; }
+    MAQUETTE_HD MaskOf<Real> inFreeSpace() const { return through >= 2 && through > 2 * agreeing; }
+    MAQUETTE_HD MaskOf<Real> seen() const { return agreeing + blank >= 2; }
 };
+using Sightings = SightingsOf<float>;
 
 struct Witnesses {
     Span<const DepthView> views;
@@ -26,40 +29,47 @@ struct Witnesses {
     int groupPoints = kGroupPoints;
 
     /// `slack` is how far the point may lie from the surface that it stands for.
-    MAQUETTE_HD Sightings ask(int rank, Vec3f point, Vec3f normal, float slack) const {
+    /// All lanes must be of the group of `rank`.
+    template <class Real>
+    MAQUETTE_HD SightingsOf<Real> ask(int rank, Vec3<Real> point, Vec3<Real> normal,
+                                      RealOf<Real> slack) const {
         constexpr float kDepthTolerance = 0.01f, kMinFacing = 0.2f;
-        Sightings sightings;
+        SightingsOf<Real> sightings;
         for (int k = 0; k < kGroupViews && !views.empty(); ++k) {
             const int index = chosen[rank / groupPoints * kGroupViews + k];
             if (index < 0) break;
             const DepthView& view = views[index];
-            const Vec3f p = view.cameraFromWorld * point;
-            if (p.z <= 0) continue;
-            const Vec2f pixel = view.camera.project(p);
-            if (!view.camera.contains(pixel)) continue;
-            const int x = int(pixel.x), y = int(pixel.y);
-            const float depth = view.depth.clamped(x, y), tolerance = slack + kDepthTolerance * p.z;
-            if (depth < 0)
-                sightings.through += isSkyAround(view.depth, x, y);
-            else if (depth == 0)
-                sightings.blank += dot(view.cameraFromWorld.rotation * normal, p) < -kMinFacing * norm(p);
-            else if (depth < p.z + tolerance)
-                sightings.agreeing += depth > p.z - tolerance;
-            else
-                sightings.through += nearestAround(view.depth, x, y) > p.z + tolerance;
+            const Rigid3<Real> pose = view.cameraFromWorld.as<Real>();
+            const Vec3<Real> p = pose * point;
+            const Vec2<Real> pixel = pixelFor(view.camera, p);
+            const auto looks = p.z > 0 && isInFrame(view.camera, pixel);
+            if (!anyLane(looks)) continue;
+            const IntOf<Real> x(pixel.x), y(pixel.y);
+            const Real depth = nearestPixel(view.depth, x, y), tolerance = slack + kDepthTolerance * p.z;
+            const auto measured = looks && depth > 0, near = depth < p.z + tolerance;
+            if (const auto sky = looks && depth < 0; anyLane(sky))
+                sightings.through += oneWhere(sky && isSkyAround(view.depth, x, y));
+            if (const auto blank = looks && depth == 0; anyLane(blank))
+                sightings.blank += oneWhere(blank && dot(pose.rotation * normal, p) <
+                                                         -kMinFacing * squareRoot(squaredNorm(p)));
+            sightings.agreeing += oneWhere(measured && near && depth > p.z - tolerance);
+            if (const auto behind = measured && !near; anyLane(behind))
+                sightings.through += oneWhere(behind && nearestAround(view.depth, x, y) > p.z + tolerance);
         }
         return sightings;
     }
 
 private:
-    static MAQUETTE_HD bool isSkyAround(const ImageView<const float>& depth, int x, int y) {
-        return maxOf(depth.clamped(x - 1, y), depth.clamped(x + 1, y)) < 0 && depth.clamped(x, y + 1) < 0 &&
-               depth.clamped(x, y - 1) < 0;
+    template <class Int>
+    static MAQUETTE_HD MaskOf<Int> isSkyAround(const ImageView<const float>& depth, Int x, Int y) {
+        return maxOf(nearestPixel(depth, x - 1, y), nearestPixel(depth, x + 1, y)) < 0 &&
+               nearestPixel(depth, x, y + 1) < 0 && nearestPixel(depth, x, y - 1) < 0;
     }
     /// A ray that grazes a surface, or passes its outline, proves nothing.
-    static MAQUETTE_HD float nearestAround(const ImageView<const float>& depth, int x, int y) {
-        return minOf(minOf(depth.clamped(x - 1, y - 1), depth.clamped(x + 1, y - 1)),
-                     minOf(depth.clamped(x - 1, y + 1), depth.clamped(x + 1, y + 1)));
+    template <class Int>
+    static MAQUETTE_HD RealOf<Int> nearestAround(const ImageView<const float>& depth, Int x, Int y) {
+        return minOf(minOf(nearestPixel(depth, x - 1, y - 1), nearestPixel(depth, x + 1, y - 1)),
+                     minOf(nearestPixel(depth, x - 1, y + 1), nearestPixel(depth, x + 1, y + 1)));
     }
 };
 

@@ -29,17 +29,22 @@ struct VolumeView {
     }
 
     /// In the world, of a point that is given in cells from the brick's corner.
-    MAQUETTE_HD Vec3f placeOf(const Brick& brick, Vec3f point) const {
-        return grid.origin + ((brick.place * 4).as<float>() + point) * grid.cellSize(brick.level);
+    template <class Real = float>
+    MAQUETTE_HD Vec3<Real> placeOf(const Brick& brick, Vec3<Real> point) const {
+        return grid.origin.as<Real>() +
+               ((brick.place * 4).as<float>().as<Real>() + point) * grid.cellSize(brick.level);
     }
 
     /// Calls `visit(cluster, offset)` for the clusters in the cells up to `reach` away from `point`, which is
     /// in cells from the brick's corner. The offset is from the point to the cluster's centre.
-    template <class Visit>
-    MAQUETTE_HD void visitClusters(const Brick& brick, Vec3f point, float reach, Visit&& visit) const {
+    /// With several lanes, each gets the clusters of all.
+    template <class Real, class Visit>
+    MAQUETTE_HD void visitClusters(const Brick& brick, Vec3<Real> point, float reach, Visit&& visit) const {
         const Vec3f margin{reach, reach, reach};
-        const Vec3i low = highest(floorOf(point - margin), allAxes(-4));
-        const Vec3i high = lowest(floorOf(point + margin), allAxes(7));
+        const Vec3f least{lowestLane(point.x), lowestLane(point.y), lowestLane(point.z)};
+        const Vec3f most{highestLane(point.x), highestLane(point.y), highestLane(point.z)};
+        const Vec3i low = highest(floorOf(least - margin), allAxes(-4));
+        const Vec3i high = lowest(floorOf(most + margin), allAxes(7));
         const Cluster* const level = clusters[brick.level];
         for (int z = low.z >> 2; z <= high.z >> 2; ++z) {
             for (int y = low.y >> 2; y <= high.y >> 2; ++y) {
@@ -49,12 +54,12 @@ struct VolumeView {
                     const std::uint64_t occupied = bricks[index].occupied;
                     if (occupied == 0) continue;
                     const Vec3i corner = Vec3i{x, y, z} * 4;
-                    const Vec3f shift = corner.as<float>() - point;
+                    const Vec3<Real> shift = corner.as<float>().as<Real>() - point;
                     const Cluster* const first = level + bricks[index].firstCluster;
                     for (auto bits = occupied & cellsBetween(low - corner, high - corner); bits != 0;
                          bits &= bits - 1) {
                         const Cluster& cluster = first[bitCount(occupied & ~bits & (bits - 1))];
-                        visit(cluster, cluster.centre + shift);
+                        visit(cluster, cluster.centre.as<Real>() + shift);
                     }
                 }
             }

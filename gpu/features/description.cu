@@ -14,6 +14,10 @@ struct BlockTeam {
         for (int i = threadIdx.x; i < count; i += kTeamSize) body(i);
         __syncthreads();
     }
+    template <class Body>
+    __device__ __forceinline__ void shareWide(int count, const Body& body) const {
+        share(count, [&](int i) { body(OneElement{i}); });
+    }
 };
 
 template <class Kernel>

@@ -9,16 +9,17 @@ using Tile = CompareTile<32, 17>;
 constexpr int kThreads = 288;
 
 struct Block {
-    static constexpr int kRunLength = 1;
-
     template <class Body>
     __device__ void each(int first, int last, const Body& body) const {
         for (int i = first + int(threadIdx.x); i < last; i += kThreads) body(i);
         __syncthreads();
     }
     template <class Body>
-    __device__ void eachSlowly(int first, int last, const Body& body) const {
-        each(first, last, body);
+    __device__ void eachWide(int first, int last, const Body& body) const {
+        each(first, last, [&](int i) { body(OneElement{i}); });
+    }
+    __device__ void add(Span<Verdict> verdicts, bool, int vertex, const Vec4f& part) const {
+        verdicts[vertex].add(part);
     }
     template <class Test>
     __device__ bool any(int first, int last, const Test& test) const {

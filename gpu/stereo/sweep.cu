@@ -53,7 +53,8 @@ constexpr int kColumns = 8, kRows = 16;
 __global__ void __launch_bounds__(kColumns* kRows, 3) sweepKernel(const __grid_constant__ Sweep sweep) {
     const int y = blockIdx.y * kRows + threadIdx.y;
     const int x = 2 * (blockIdx.x * kColumns + threadIdx.x) + sweep.firstColumn(y);
-    if (x < sweep.camera.width && y < sweep.camera.height) PixelMatcher<CudaSampler>::update(sweep, x, y);
+    if (x < sweep.camera.width && y < sweep.camera.height)
+        PixelMatcher<OnePixelMatching<CudaSampler>>::update(sweep, {x, y});
 }
 
 void launchSweep(CudaBackend& cuda, const Sweep& sweep) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/base/block_pool.h"
 #include "core/base/buffer.h"
 #include "core/base/random.h"
 #include "core/base/shelved_image.h"
@@ -25,6 +26,21 @@ private slots:
             QCOMPARE(backend.bytesInUse(), before + 24);
         }
         QCOMPARE(backend.bytesInUse(), before);
+    }
+
+    void thePoolUsesBlocksAgainAndNeverGrowsPastItsPeak() {
+        constexpr std::size_t kMega = 1 << 20;
+        BlockPool pool(16 * kMega);
+        void* const first = pool.take(8 * kMega);
+        pool.giveBack(first, 8 * kMega);
+        QCOMPARE(pool.keptBytes(), 8 * kMega);
+        QVERIFY(pool.take(8 * kMega - 100) == first);
+        pool.giveBack(first, 8 * kMega - 100);
+        void* const other = pool.take(2 * kMega);
+        QCOMPARE(pool.keptBytes(), 0U);
+        pool.giveBack(other, 2 * kMega);
+        pool.giveBack(pool.take(32 * kMega), 32 * kMega);
+        QCOMPARE(pool.keptBytes(), 0U);
     }
 
     void aLongDownloadWaitsForEarlierWorkAndIsWhole() {

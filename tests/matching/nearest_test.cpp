@@ -84,8 +84,9 @@ private slots:
         FETCH_BACKEND();
         QFETCH(int, words);
         QFETCH(Texture, texture);
-        const Vec2i sizes[] = {{0, 0},   {0, 5},    {40, 0},    {1, 1},     {33, 1},    {17, 2},   {64, 9},
-                               {1, 700}, {129, 31}, {255, 257}, {256, 256}, {257, 513}, {1061, 65}};
+        const Vec2i sizes[] = {{0, 0},     {0, 5},     {40, 0},    {1, 1},    {33, 1},
+                               {17, 2},    {64, 9},    {1, 700},   {129, 31}, {255, 257},
+                               {256, 256}, {257, 513}, {1061, 65}, {37, 1543}};
         Random random(words, int(texture));
         std::vector<Buffer<std::uint32_t>> inputs;
         std::vector<Buffer<BestTwo>> outputs;

@@ -1,8 +1,8 @@
 #include "core/stereo/window.h"
 #include "core/base/image.h"
 #include "core/base/random.h"
-#include "core/stereo/avx2_sampler.h"
 #include "core/stereo/stereo_map.h"
+#include "core/stereo/wide_matching.h"
 #include "tests/support/test.h"
 
 namespace maquette::stereo {
@@ -31,7 +31,7 @@ class WindowTest : public QObject {
 private slots:
     void matchesItselfWhateverTheExposure() {
         const Picture picture;
-        const Window window(picture.texels.view(), 20, 15, {});
+        const Window window(picture.texels.view(), OnePixel{20, 15}, {});
         const auto costAt = [&](Vec2f centre) {
             return window.cost(PlainSampler::sums(window, picture.pairs.view(), {centre, {1, 0}, {0, 1}}), 0);
         };
@@ -47,13 +47,20 @@ private slots:
         const auto draw = [&](float low, float high) {
             return Vec2f{random.uniform(low, high), random.uniform(low, high)};
         };
-        for (int trial = 0; trial < 300; ++trial) {
-            const Window window(picture.texels.view(), random.below(40), random.below(30), {});
-            const Warp warp{draw(-3, 43), draw(-2, 2), draw(-2, 2)};
-            const float plain = window.cost(PlainSampler::sums(window, picture.pairs.view(), warp), 1);
-            QCOMPARE_LT(
-                std::abs(window.cost(Avx2Sampler::sums(window, picture.pairs.view(), warp), 1) - plain),
-                0.005f);
+        const ImageView<const LumaPair> pairs = picture.pairs.view();
+        const WideImage<LumaPair> source{&pairs.data, 0, pairs.width, pairs.height, int(pairs.rowPitch)};
+        for (int trial = 0; trial < 40; ++trial) {
+            const EightPixels<2> at{random.below(40 - 14), random.below(30)};
+            Warp warps[kWideLanes];
+            for (Warp& warp : warps) warp = {draw(-3, 43), draw(-2, 2), draw(-2, 2)};
+            const WideWindow windows(picture.texels.view(), at, {});
+            const WideFloat costs = windows.cost(windows.sums(source, EightElements{0}.read(warps), true), 1);
+            for (int lane = 0; lane < kWideLanes; ++lane) {
+                const Window window(picture.texels.view(), OnePixel{at.x + 2 * lane, at.y}, {});
+                QCOMPARE_LT(
+                    std::abs(costs[lane] - window.cost(PlainSampler::sums(window, pairs, warps[lane]), 1)),
+                    0.005f);
+            }
         }
 #endif
     }
