@@ -11,9 +11,7 @@ namespace {
 std::optional<ModelBounds> boundsAround(const Workspace& workspace, const Buffer<Vec3f>& positions,
                                         const char* name) {
     if (positions.empty()) return {};
-    const Similarity frame =
-        Similarity{.translation = exportOrigin(workspace.project(), scanOriginOf(workspace.results()))} *
-        modelFromWorld(workspace);
+    const Similarity frame = uprightExportFromWorld(workspace);
     const auto [low, high] = proximity::extentOf(*positions.backend(), positions, frame.rotation.as<float>());
     return ModelBounds{frame.translation + low.as<double>() * frame.scale,
                        frame.translation + high.as<double>() * frame.scale, name};

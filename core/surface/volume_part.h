@@ -97,7 +97,7 @@ struct FindFreeCells {
         const Brick& brick = volume.bricks[i];
         std::uint64_t bits = 0;
         for (int cell = 0; cell < kBrickCells; ++cell)
-            bits |= std::uint64_t{isSeenThrough(volume, witnesses, i, brick, cellAt(cell))} << cell;
+            bits |= std::uint64_t{isSeenThrough(volume, witnesses, i, brick, centreOf(cellAt(cell)))} << cell;
         keys[i] = brickKey(brick.level, brick.place);
         cells[i] = bits;
     }
