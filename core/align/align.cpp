@@ -1,3 +1,8 @@
+// Every distance derives from one length, the cell, so the scans may have any unit. Each scan is thinned and
+// described by histograms of its shape (after Rusu, Blodow and Beetz, 2009). For each pair, `search` guesses
+// poses, point-to-plane ICP (Chen and Medioni, 1992) refines them, and `judge` keeps those at which enough
+// coincides and little clashes. `assemble` joins groups, and `joint` runs generalised ICP over all overlaps.
+// Only the mesh needs to know a surface's outside, which the overlapping scans vote on together.
 #include "core/align/align.h"
 
 #include <algorithm>

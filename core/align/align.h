@@ -38,8 +38,7 @@ struct Alignment {
     std::vector<ScanOverlap> overlaps;
 };
 
-/// Aligns range scans that lie in any poses and share any unit. docs/algorithms/scans.md describes the
-/// method.
+/// Aligns range scans that lie in any poses and share any unit. docs/methods.md describes the method.
 class AlignSolver final : public Solver {
 public:
     AlignSolver(Backend& backend, std::vector<align::ScanPoints> scans, const AlignOptions& options = {},

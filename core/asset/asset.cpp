@@ -1,3 +1,6 @@
+// The mesh is simplified under a bound that rises only as far as the budget needs, so thin parts stay. It is
+// then cut into charts and packed on the host, and its maps are baked on the back end. Each further level has
+// a quarter of the faces, maps half as wide and twice the bound.
 #include "core/asset/asset.h"
 
 #include "core/asset/baker.h"

@@ -32,7 +32,7 @@ struct BakedAsset {
     double droppedShare = 0;  ///< Of the area, which was in loose scraps.
 };
 
-/// Makes a light mesh, and bakes its maps. docs/assets.md describes the method.
+/// Makes a light mesh, and bakes its maps. docs/methods.md describes the method.
 class AssetSolver final : public Solver {
 public:
     /// `shape` is what is simplified, as a rule the source's own. What `source` refers to must outlive it,

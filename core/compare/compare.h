@@ -10,7 +10,7 @@
 namespace maquette {
 
 /// Measures how far each vertex of a subject lies from a reference: from its faces or, if it has none, from
-/// its nearest point. docs/comparing.md describes the method.
+/// its nearest point.
 class DistanceSolver final : public Solver {
 public:
     /// Both must have points, share a unit and outlive the solver. With `aligns`, the subject is first laid

@@ -27,7 +27,7 @@ struct Fit {
 };
 
 /// Aligns two depth images by point-to-plane ICP with a colour term, pairing each point with the pixel that
-/// it projects to. docs/algorithms/tracking.md describes the method.
+/// it projects to. docs/methods.md describes the method.
 class ProjectiveIcp final : public Solver {
 public:
     /// The pyramids must be of one size, and stay as they are while the solver lives.

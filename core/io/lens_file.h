@@ -5,7 +5,7 @@
 
 #include "core/base/lens.h"
 
-// A calibration as OpenCV's samples save it; docs/exports.md lists the fields.
+// A calibration as OpenCV's samples save it; docs/capturing.md lists the fields.
 namespace maquette {
 
 /// Throws the Error `unreadable`.

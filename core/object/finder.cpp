@@ -1,3 +1,8 @@
+// `look` thins a rough model to cells, drops those that the depth maps see through, and weighs each by how
+// central it is in the frames. `support` finds the planes and shallow domes under it. `choose` takes the
+// connected piece with the most weight, which must have over half of it, and stands it up. The stage "cloud"
+// later keeps what hangs together with that piece, so parts too thin for the rough model stay if they lie
+// within the masks.
 #include "core/object/finder.h"
 
 #include <span>

@@ -6,7 +6,7 @@
 
 namespace maquette {
 
-/// Tells the thing that a capture is of from its support and its surroundings. docs/objects.md describes the
+/// Tells the thing that a capture is of from its support and its surroundings. docs/methods.md describes the
 /// method.
 class ObjectFinder final : public Solver {
 public:

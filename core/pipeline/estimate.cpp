@@ -12,7 +12,7 @@
 namespace maquette {
 namespace {
 
-/// What one unit of work costs; docs/capturing.md says where these were measured.
+/// What one unit of work costs; docs/performance.md says where these were measured.
 struct Rate {
     double coreSeconds, gpuSeconds, memoryMb, diskMb;
 };

@@ -1,3 +1,7 @@
+// The energy is that of Vu, Labatut, Pons and Keriven, "High Accuracy and Visibility-Consistent Dense
+// Multiview Stereo" (PAMI 2012). Gauss-Newton steps take the place of gradient descent, so a scale needs only
+// a few iterations. `decimate`, `subdivide` and `refine` repeat for each scale, from coarse to fine, and all
+// run on the back end. A supplied mesh has no deviations, and so is refined in full.
 #include "core/refine/refine.h"
 
 #include <optional>

@@ -20,7 +20,7 @@ struct RefineDetails {
                                                          const RefineDetails& details);
 
 /// Moves a mesh's vertices until the photos agree when they are seen through it.
-/// docs/algorithms/refine.md describes the method.
+/// docs/methods.md describes the method.
 class RefineSolver final : public Solver {
 public:
     /// The faces' indices must be in range; other faults of the mesh are repaired. It needs a photo.

@@ -1,3 +1,8 @@
+// A fit must pass four tests. Enough of one capture coincides with the other, which rules out a chance touch.
+// Most of what lies near coincides, which rules out shapes that are only alike. What coincides resists every
+// motion and growth, which rules out a plane on a plane. And the surface that resists each motion coincides
+// more often than by chance, which rules out different things on one floor. A user's start needs half the
+// overlap and agreement, and is spared the other two.
 #include "core/registration/register_solver.h"
 
 #include <algorithm>

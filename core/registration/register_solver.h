@@ -38,7 +38,7 @@ struct Registration {
 };
 
 /// Puts captures of one scene into one frame, and finds the scale of those that have none. The largest group
-/// that fits together is placed; on a tie, that of the earliest capture. docs/algorithms/register.md
+/// that fits together is placed; on a tie, that of the earliest capture. docs/methods.md
 /// describes the method.
 class RegisterSolver final : public Solver {
 public:

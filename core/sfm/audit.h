@@ -2,7 +2,7 @@
 
 #include "core/sfm/sfm.h"
 
-// Tests of solved cameras; docs/algorithms/cameras.md says how well they do.
+// Tests of solved cameras; docs/performance.md says how well they do.
 namespace maquette {
 
 /// What a solution looks like beside the matches.

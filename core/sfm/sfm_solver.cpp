@@ -1,3 +1,7 @@
+// `tracks` chains the matches, `seed` places a first pair, and `join` the other photos in batches, with
+// adjustments between. `retrack` chains anew what the cameras bear out, `noise` fits the keypoints' error to
+// weigh them by, `lens` tries further terms, and `tighten` drops the outliers. Adjustments take a sample of
+// the points, so their cost follows the number of photos rather than of keypoints.
 #include "core/sfm/sfm_solver.h"
 
 #include <algorithm>

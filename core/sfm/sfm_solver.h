@@ -9,7 +9,7 @@
 
 namespace maquette {
 
-/// Incremental structure from motion; see docs/algorithms/cameras.md. A step places a batch of photos, or is
+/// Incremental structure from motion; see docs/methods.md. A step places a batch of photos, or is
 /// one iteration of a bundle adjustment. It throws the Error `no_baseline` or `no_overlap` if no two photos
 /// can be placed.
 class SfmSolver final : public Solver {

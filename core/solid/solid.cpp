@@ -1,3 +1,7 @@
+// The mesh is never stitched, so folds, overlaps and ragged rims do no harm. `stand` drops crumbs and finds
+// the floor. `fill_level` gives each node of a grid its generalised winding number, from coarse to fine.
+// `contour` runs marching cubes at a half and keeps the largest piece, and `judge` measures that against the
+// mesh.
 #include "core/solid/solid.h"
 
 #include "core/base/launch.h"

@@ -50,7 +50,7 @@ struct SolidFrame {
     bool hasGround = false;  ///< Whether z = 0 is known to be what the object stood on.
 };
 
-/// Closes a mesh, which may have holes and may cut itself. docs/solids.md describes the method.
+/// Closes a mesh, which may have holes and may cut itself. docs/methods.md describes the method.
 class SolidSolver final : public Solver {
 public:
     /// Colours and deviations are optional.

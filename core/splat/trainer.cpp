@@ -1,3 +1,8 @@
+// An iteration draws one photo over a random background, takes the loss back, and moves the splats that the
+// photo showed. Positions step in pixels, so no rate depends on the scene's size. The harmonics gain a degree
+// with each tenth of the training. Against floaters, each splat pays a little loss for its opacity, and what
+// stands in the air before a camera fades. Each tile sorts its own list by depth, so there is no sort of the
+// whole picture.
 #include "core/splat/trainer.h"
 
 #include "core/base/error.h"

@@ -21,7 +21,7 @@ struct SplatCheckpoint {
     [[nodiscard]] SplatCheckpoint clone() const;
 };
 
-/// Fits splats to photos; docs/algorithms/splats.md describes how. Its phases are `seed`, `survey` and
+/// Fits splats to photos; docs/methods.md describes how. Its phases are `seed`, `survey` and
 /// `train`.
 class SplatTrainer final : public Solver {
 public:

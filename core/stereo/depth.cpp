@@ -1,3 +1,7 @@
+// There are three matching passes over all photos, at a quarter, half and full size, and then the filter. A
+// plane's cost is one minus its normalised correlation, with penalties for a narrow angle, for leaving the
+// neighbours' surface, and for contradicting the source's own map of the pass before. One pass over one photo
+// is the unit that the pipeline stores, so a stopped run resumes there.
 #include "core/stereo/depth.h"
 
 #include "core/stereo/filter.h"

@@ -1,3 +1,13 @@
+// `sort_samples` gives each sample the level whose cell suits its footprint and deviation. `build_volume`
+// sums them into clusters, and lays bricks around those. `solve_level` corrects the coarser level's distance
+// near the samples, so a gap inherits its surface from the first level that spans it. `contour`, `trim` and
+// `fair` make the mesh. Samples are sorted and gathered, never splatted, and atomics only count, add integers
+// or join sets, so the bytes repeat.
+//
+// A vertex stays if samples that face its way lie near it, and few depth maps see through it; if samples in
+// its plane surround it; or if it belongs to a closed gap that is hardly seen through. The last two reach as
+// far as `mesh.max_hole`, or as `mesh.max_bare` where two cameras faced the place and nothing hid it. An open
+// border, such as a skyline, is not extended.
 #include "core/surface/surface.h"
 
 #include "core/base/error.h"

@@ -8,7 +8,7 @@
 namespace maquette {
 
 /// Turns an oriented cloud into a manifold mesh whose resolution follows the samples' footprints.
-/// docs/algorithms/surface.md describes the method.
+/// docs/methods.md describes the method.
 class SurfaceSolver final : public Solver {
 public:
     /// The cloud and the depth maps must outlive the solver. The maps, of which there may be none, tell free

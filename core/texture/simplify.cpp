@@ -1,3 +1,6 @@
+// Quadric error (Garland and Heckbert, SIGGRAPH 1997), in rounds. Each vertex proposes its cheapest allowed
+// collapse, and the cheapest of those compete, so that no face is changed twice in a round. meshoptimizer is
+// not used, since it runs on one host thread.
 #include "core/texture/simplify.h"
 
 #include <numeric>

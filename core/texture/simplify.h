@@ -25,7 +25,7 @@ struct SimplifyAims {
 };
 
 /// Collapses edges, many in each step, until the mesh is within its budget or no edge can go without a fold,
-/// a change of topology or too large an error. docs/algorithms/texture.md describes the method.
+/// a change of topology or too large an error. docs/methods.md describes the method.
 class SimplifySolver final : public Solver {
 public:
     /// The mesh is copied. It needs no normals and no colours.

@@ -1,3 +1,8 @@
+// After Waechter, Moehrle and Goesele (ECCV 2014), with solvers that suit a GPU. Each face keeps its best few
+// photos. A blurred photo costs more, and so does a colour that the face's other photos do not share, which
+// removes passers-by where three or more see the spot. Each texel is projected into its photo through the
+// lens, so a large face keeps its perspective. Memory holds one page and the photos that fit, so it does not
+// bound their number.
 #include "core/texture/texture.h"
 
 #include <optional>

@@ -35,7 +35,7 @@ struct TextureFigures {
     double seamStep = 0;  ///< The mean step in colour that is left across a seam, in levels of 255.
 };
 
-/// Textures a mesh from photos. docs/algorithms/texture.md describes the method.
+/// Textures a mesh from photos. docs/methods.md describes the method.
 class TextureSolver final : public Solver {
 public:
     /// The mesh must have faces and outlive the solver. Its colours, if any, serve where no photo does.

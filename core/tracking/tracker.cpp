@@ -1,3 +1,8 @@
+// A frame is aligned from a guess of constant velocity. It is lost if too little of it lies on the target or
+// their greys disagree, and ill-conditioned if it could slide; neither kind enters the model. A poor fit is
+// tried again with wide gates, then by features against the last frame and all places, and then by shape. Two
+// frames that fit each other but nothing earlier start an island, and the largest island is the result.
+// Images are read when they are needed, so memory follows the surface seen, and not the frames.
 #include "core/tracking/tracker.h"
 
 #include <algorithm>

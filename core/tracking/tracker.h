@@ -35,7 +35,7 @@ struct TrackResult {
     int loopsClosed = 0;
 };
 
-/// Follows a depth camera through a recording. docs/algorithms/tracking.md describes the method.
+/// Follows a depth camera through a recording. docs/methods.md describes the method.
 class Tracker final : public Solver {
 public:
     Tracker(Backend& backend, const Sensor& sensor, float voxelSizeM, int frameCount,

@@ -64,7 +64,7 @@ Limits measureLimits(const std::string& backendName) {
 }
 
 /// A stage's floor is the time to decode its photos, as measured, plus that of its bytes or its operations,
-/// whichever takes longer. The counts are rough ones, from the methods in docs/algorithms.
+/// whichever takes longer. The counts are rough ones, from the methods in docs/methods.md.
 void printFloors(const Run& run, const fs::path& images, int depthSide, const Limits& limits) {
     const std::vector<fs::path> files(fs::directory_iterator(images), {});
     const Stopwatch stopwatch;

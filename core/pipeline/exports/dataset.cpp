@@ -1,4 +1,4 @@
-// A data set for trainers of Gaussian splats and radiance fields. docs/exports.md describes it.
+// A data set for trainers of Gaussian splats and radiance fields. docs/formats.md describes it.
 #include <fmt/core.h>
 
 #include <algorithm>
