@@ -1,5 +1,6 @@
 #include "core/refine/refine_tiles.h"
 
+#include <algorithm>
 #include <numeric>
 #include <set>
 

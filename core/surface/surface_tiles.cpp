@@ -1,26 +1,28 @@
 #include "core/surface/surface_tiles.h"
 
+#include <algorithm>
+
 #include "core/base/launch.h"
 #include "core/surface/bricks.h"
 #include "core/surface/volume_part.h"
 
 namespace maquette {
 
-using namespace surface;
-
 namespace {
+
+using surface::Key, surface::Slots, surface::SortedSamples, surface::Volume;
 
 std::vector<std::uint32_t> samplesInFreeSpace(Backend& backend, const SortedSamples& samples,
                                               const TileBox& box, Span<const DepthView> views) {
     const Span<const std::uint32_t> order = samples.used();
     const Span<const Vec3f> positions = samples.sampling.cloud.positions;
     Slots slots(backend, order.count());
-    forEach(backend, order.count(), MarkSamples{positions, order, box, slots});
+    forEach(backend, order.count(), surface::MarkSamples{positions, order, box, slots});
     Buffer<std::uint32_t> own(backend, slots.settle()), marks(backend, own.size());
     if (own.empty()) return {};
-    forEach(backend, order.count(), Pack<std::uint32_t>{order, slots, own});
-    const Buffer<int> chosen = chooseViews(backend, views, positions, own);
-    forEach(backend, own.count(), KeepOccupied{samples.sampling, {views, chosen}, own, marks});
+    forEach(backend, order.count(), surface::Pack<std::uint32_t>{order, slots, own});
+    const Buffer<int> chosen = surface::chooseViews(backend, views, positions, own);
+    forEach(backend, own.count(), surface::KeepOccupied{samples.sampling, {views, chosen}, own, marks});
     const std::vector<std::uint32_t> numbers = own.download(), isKept = marks.download();
     std::vector<std::uint32_t> rejected;
     for (std::size_t i = 0; i < numbers.size(); ++i)
@@ -33,11 +35,11 @@ std::vector<std::uint32_t> samplesInFreeSpace(Backend& backend, const SortedSamp
 SurfaceTiles::SurfaceTiles(Backend& backend, const DeviceCloud& cloud, const SurfaceOptions& options)
     : backend_(backend) {
     if (tileCountFor(cloud.positions.size(), options.tileAboveCells) == 1) return;  // Cells are no more.
-    SortedSamples samples = sortSamples(backend, cloud, {}, options);
+    SortedSamples samples = surface::sortSamples(backend, cloud, {}, options);
     const int count = tileCountFor(samples.cellCount, options.tileAboveCells);
     if (count == 1) return;
     Buffer<TileProbe> probes(backend, std::size_t(count) * SceneTiles::kProbesPerTile);
-    forEach(backend, probes.count(), ProbeSamples{samples.sampling.cloud, samples.used(), probes});
+    forEach(backend, probes.count(), surface::ProbeSamples{samples.sampling.cloud, samples.used(), probes});
     tiles_ = {probes.download(), count};
     samples_ = std::move(samples);
 }
@@ -54,7 +56,8 @@ TileFreeSpace SurfaceTiles::freeSpaceOf(int tile, const std::vector<DepthView>& 
     const Buffer<int> chosen = chooseViewsOfBricks(backend_, own, {0, count}, views);
     Buffer<Key> keys(backend_, count);
     Buffer<std::uint64_t> cells(backend_, count);
-    forEach(backend_, count, FindFreeCells{own.view(), {views, chosen, kGroupBricks}, keys, cells});
+    forEach(backend_, count,
+            surface::FindFreeCells{own.view(), {views, chosen, surface::kGroupBricks}, keys, cells});
     const std::vector<std::uint64_t> allKeys = keys.download(), allCells = cells.download();
     for (int i = 0; i < count; ++i) {
         if (allCells[i] == 0) continue;
@@ -85,18 +88,18 @@ void SurfaceTiles::clear(const std::function<std::shared_ptr<const TileFreeSpace
     volume_ = {};
     Slots slots(backend_, samples_.used().count());
     forEach(backend_, samples_.used().count(),
-            MarkAccepted{Buffer<std::uint8_t>(backend_, isRejected), samples_.used(), slots});
+            surface::MarkAccepted{Buffer<std::uint8_t>(backend_, isRejected), samples_.used(), slots});
     keepSamples(backend_, samples_, slots);
     volume_ = layBricks(backend_, std::exchange(samples_, {}));
 }
 
 SurfaceSolver SurfaceTiles::solverOf(int tile, const std::vector<DepthView>& views,
                                      const SurfaceOptions& options) const {
-    Volume part = partOf(backend_, volume_, tiles_.box(tile), kHaloCells);
-    part.distances = {backend_, part.bricks.size() * kBrickCells};
+    Volume part = partOf(backend_, volume_, tiles_.box(tile), surface::kHaloCells);
+    part.distances = {backend_, part.bricks.size() * surface::kBrickCells};
     part.freeCells = {backend_, part.bricks.size()};
     forEach(backend_, part.bricks.count(),
-            LookUpFreeCells{part.bricks, {freeBricks_, freeCells_}, part.freeCells});
+            surface::LookUpFreeCells{part.bricks, {freeBricks_, freeCells_}, part.freeCells});
     return {backend_, std::move(part), tiles_.box(tile), views, options};
 }
 
@@ -112,8 +115,9 @@ SurfaceSolver SurfaceTiles::join(const std::function<std::shared_ptr<const TileC
         joiner.append(whole.sides, part->sides);
     }
     const float finestCell = std::exchange(volume_, {}).grid.finestCell;
-    return {backend_, Contour{.positions = {backend_, whole.positions}, .faces = {backend_, joiner.faces()}},
-            Testimony{{backend_, whole.evidence}, {backend_, whole.sides}, finestCell}, options};
+    return {backend_,
+            surface::Contour{.positions = {backend_, whole.positions}, .faces = {backend_, joiner.faces()}},
+            surface::Testimony{{backend_, whole.evidence}, {backend_, whole.sides}, finestCell}, options};
 }
 
 TileContour surface::ownPartOf(Backend& backend, const Volume& volume, const Contour& contour,
