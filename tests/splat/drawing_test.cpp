@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/base/directions.h"
 #include "core/splat/loss.h"
 #include "tests/splat/scenes.h"
 #include "tests/support/test.h"
@@ -231,5 +232,4 @@ MAQUETTE_TEST(SplatDrawingTest)
 }  // namespace
 }  // namespace maquette::test
 
-#include "core/base/directions.h"
 #include "drawing_test.moc"

@@ -1,5 +1,6 @@
 #include <cstring>
 
+#include "core/base/directions.h"
 #include "core/base/parallel.h"
 #include "core/base/snapshot.h"
 #include "core/splat/trainer.h"
@@ -184,5 +185,4 @@ MAQUETTE_TEST(SplatTrainingTest)
 }  // namespace
 }  // namespace maquette::test
 
-#include "core/base/directions.h"
 #include "training_test.moc"
