@@ -1,5 +1,7 @@
 #include "core/solid/solid.h"
 
+#include <numeric>
+
 #include "core/base/launch.h"
 #include "core/base/snapshot.h"
 #include "core/base/statistics.h"
