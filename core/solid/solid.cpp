@@ -4,6 +4,8 @@
 // mesh.
 #include "core/solid/solid.h"
 
+#include <numeric>
+
 #include "core/base/launch.h"
 #include "core/base/snapshot.h"
 #include "core/base/statistics.h"
