@@ -1,4 +1,5 @@
 #include "core/base/error.h"
+#include "core/base/platform/shared_library.h"
 #include "core/project/lease.h"
 #include "tests/machines/mock_machine.h"
 #include "tests/support/test.h"
@@ -119,6 +120,15 @@ private slots:
 #else
         QSKIP("No CUDA");
 #endif
+    }
+
+    void aBrokenLibraryIsNotCalledMissing() {
+        const auto loading = [&](const char* name) {
+            return messageOf([&] { SharedLibrary(machine_ / name, "this"); });
+        };
+        writeFile(machine_ / "broken.so", "no library");
+        QVERIFY(loading("broken.so").contains("does not load"));
+        QVERIFY(loading("absent.so").contains("is not installed"));
     }
 
     void failuresHaveRemediesThatCanWork() {

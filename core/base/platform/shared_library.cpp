@@ -11,7 +11,10 @@ SharedLibrary::SharedLibrary(std::string fileName, const char* purpose, const ch
       purpose_(purpose),
       remedy_(remedy),
       handle_(dlopen(fileName_.c_str(), RTLD_LAZY)) {
-    if (handle_ == nullptr) refuse("it is not installed");
+    if (handle_ != nullptr) return;
+    const std::string reason = dlerror();
+    refuse(reason.starts_with(fileName_ + ": cannot open") ? "it is not installed"
+                                                           : ("it does not load (" + reason + ")").c_str());
 }
 
 void* SharedLibrary::find(const char* symbol) const {
