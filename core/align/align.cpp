@@ -51,9 +51,10 @@ StepRecord AlignSolver::step(Watch watch) {
         record.photo = pair.source;
         record.otherPhoto = pair.target;
     }
+    constexpr float kDescribingShare = 0.15f, kPairingShare = 0.6f;  // Of the time; the rest is joint ICP.
     const float described = float(work_->set.scans.size()) / float(work_->thinned.size());
     const float paired = work_->choice ? work_->choice->progress() : 0;
-    record.progress = finished() ? 1 : 0.15f * described + 0.6f * paired;
+    record.progress = finished() ? 1 : kDescribingShare * described + kPairingShare * paired;
     return record;
 }
 
@@ -180,8 +181,9 @@ StepRecord AlignSolver::finish() {
     const std::vector<align::Scan>& scans = work.set.scans;
     align::Assembly& assembly = work.assembly;
     // Floats hold the world, so its origin stays near the scans.
+    constexpr float kFarthestRadii = 32;  // This costs 5 of their 24 bits.
     const Vec3d middle = scans[work.group].middle;
-    if (norm(middle) > 32 * scans[work.group].radius) alignment_.origin = middle;
+    if (norm(middle) > kFarthestRadii * scans[work.group].radius) alignment_.origin = middle;
 
     std::vector<float> votes(scans.size());
     for (std::size_t i = 0; i < scans.size(); ++i)

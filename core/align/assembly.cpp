@@ -236,7 +236,8 @@ StepRecord JointIcp::iterate(const AlignOptions& options, Watch watch) {
 
 /// Shows each scan against the one that it overlaps most.
 std::shared_ptr<const Snapshot> JointIcp::snapshot() const {
-    const int samples = minOf(12'000, 400'000 / int(members_.size()));
+    constexpr int kMostOfOne = 12'000, kMostOfAll = 400'000;  // What a view draws without delay.
+    const int samples = minOf(kMostOfOne, kMostOfAll / int(members_.size()));
     std::vector<PairJob> jobs;
     std::vector<Rigid3d> poses;
     std::vector<int> owners;

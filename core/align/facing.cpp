@@ -10,8 +10,11 @@
 namespace maquette::align {
 namespace {
 
+/// The share of probes that noise in the normals makes seem to be seen from two sides.
 constexpr float kMostTorn = 0.03f;
-constexpr float kFarRadii = 1000;
+/// A file that names its sensor's place, and rays that fan out from one, excuse more.
+constexpr float kMostTornIfStated = 5 * kMostTorn, kMostTornIfSensed = 3 * kMostTorn;
+constexpr float kFarRadii = 1000;  ///< From this far, rays are as good as parallel.
 using Ring = Neighbours<12>;
 
 Ring ringOf(const PointTree& tree, int index) {
@@ -22,6 +25,7 @@ Ring ringOf(const PointTree& tree, int index) {
 
 std::vector<Probe> probesOf(const UnsidedScan& scan, const std::vector<Vec3f>& normals) {
     constexpr int kProbes = 600;
+    constexpr float kSmoothCosine = 0.8f;  // Across a sharper edge, two normals' sides cannot be compared.
     const std::vector<Vec3f>& points = scan.tree.points;
     std::vector<Probe> probes;
     for (int i = 0; i < std::ssize(points); i += int(points.size()) / kProbes + 1) {
@@ -30,7 +34,7 @@ std::vector<Probe> probesOf(const UnsidedScan& scan, const std::vector<Vec3f>& n
         for (int k = 0; k < ring.count; ++k) count += scan.counts[ring.indices[k]];
         const int other = ring.indices[ring.count - 1];
         const float agreement = dot(normals[i], normals[other]);
-        if (std::abs(agreement) < 0.8f) continue;
+        if (std::abs(agreement) < kSmoothCosine) continue;
         probes.push_back({points[i], normals[i], points[other],
                           agreement < 0 ? -normals[other] : normals[other],
                           std::log(count / ring.squaredReach)});
@@ -49,11 +53,12 @@ void face(Vec3f viewpoint, const std::vector<Vec3f>& points, std::vector<Vec3f>&
 /// Turns the members so that they bulge outward or, if they are flat, face up.
 void faceOutward(const std::vector<int>& members, const std::vector<Vec3f>& points,
                  std::vector<Vec3f>& normals) {
+    constexpr float kUpwardLean = 0.02f;  // It decides only where nothing bulges.
     Vec3f centre;
     for (const int i : members) centre += points[i] / float(members.size());
     float bulge = 0;
     for (const int i : members)
-        bulge += dot(normals[i], normalized(points[i] - centre)) + 0.02f * normals[i].z;
+        bulge += dot(normals[i], normalized(points[i] - centre)) + kUpwardLean * normals[i].z;
     for (const int i : members) normals[i] *= bulge < 0 ? -1 : 1;
 }
 
@@ -176,13 +181,13 @@ Facing chooseSides(Backend& backend, const UnsidedScan& scan, std::vector<Vec3f>
     const std::vector<Probe> probes = probesOf(scan, normals);
     if (probes.empty()) return {};
     const ViewpointSearch search(backend, probes);
-    if (scan.viewpoint && search.bestOf({*scan.viewpoint}).score.torn < 5 * kMostTorn)
+    if (scan.viewpoint && search.bestOf({*scan.viewpoint}).score.torn < kMostTornIfStated)
         return seenFrom(*scan.viewpoint, kStated);
 
     const ViewpointSearch::Found best = search.search();
     if (search.isPlausibleOrigin(search.bestOf({scan.fileOrigin}), best))
         return seenFrom(scan.fileOrigin, kSensed);
-    if (best.score.torn < 3 * kMostTorn && search.showsSensor(best)) return seenFrom(best.place, kSensed);
+    if (best.score.torn < kMostTornIfSensed && search.showsSensor(best)) return seenFrom(best.place, kSensed);
     if (best.score.torn > kMostTorn) {
         propagate(scan.tree, normals);
         return {kGuessed};

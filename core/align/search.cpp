@@ -11,8 +11,8 @@ namespace {
 constexpr int kFewestMatches = 8;
 /// A match agrees with a pose if it misses by less than this, and its axes are within about 37°.
 constexpr float kAgreeingCells = 2, kAgreeingCosine = 0.8f;
-constexpr float kExplainedCells =
-    3;                            ///< A seed that a guess puts this near would only give that guess again.
+/// A seed that a guess puts this near would only give that guess again.
+constexpr float kExplainedCells = 3;
 constexpr float kAlikeCells = 5;  ///< ICP takes two poses this near to the same place.
 
 struct Guess {
