@@ -1,6 +1,7 @@
 #include "core/map/drawing.h"
 
 #include "core/base/parallel.h"
+#include "core/map/map_camera.h"
 #include "core/texture/color.h"
 
 namespace maquette {
@@ -42,35 +43,20 @@ Image<Rgba8> onBackground(Image<Rgba8> picture, Rgba8 background) {
 
 Image<int> overlapOf(const SparseModel& cameras, const MapSheet& sheet, const RasterGrid& grid,
                      const Image<float>& heights, float mostLean) {
-    struct Frame {
-        Vec3d eye;
-        Rigid3f pose;
-        Lensf lens;
-        float widest = 0;
-    };
-    std::vector<Frame> frames;
-    for (const PhotoPose& photo : cameras.photos) {
-        if (!photo.placed) continue;
-        const Lensd& lens = cameras.lenses[photo.lens];
-        // Beyond the corners, distortion may fold back into the frame.
-        frames.push_back({sheet.sheetFromWorld(photo.cameraFromWorld.centre()),
-                          photo.cameraFromWorld.as<float>(), lens.as<float>(),
-                          float(1.2 * squaredNorm(lens.flatten(lens.bearing({}))))});
-    }
+    std::vector<maps::SheetCamera> frames;
+    for (const PhotoPose& photo : cameras.photos)
+        if (photo.placed)
+            frames.emplace_back(cameras.lenses[photo.lens], photo.cameraFromWorld, sheet.sheetFromWorld);
     Image<int> counts(grid.width, grid.height);
     parallelFor(grid.height, [&](std::size_t row) {
         for (int x = 0, y = int(row); x < grid.width; ++x) {
             if (std::isnan(heights(x, y))) continue;
             const Vec2d place = grid.placeOf({x + 0.5, y + 0.5});
             const Vec3f inWorld = sheet.worldFromSheet({place.x, place.y, heights(x, y)}).as<float>();
-            for (const auto& [eye, pose, lens, widest] : frames) {
-                if (squaredNorm(Vec2d{eye.x, eye.y} - place) > square(mostLean * (eye.z - heights(x, y))))
-                    continue;
-                const Vec3f seen = pose * inWorld;
-                if (!lens.faces(seen) || squaredNorm(lens.flatten(seen)) > widest) continue;
-                const Vec2f pixel = lens.project(seen);
-                if (pixel.x >= 0 && pixel.y >= 0 && pixel.x < float(lens.width) &&
-                    pixel.y < float(lens.height))
+            for (const maps::SheetCamera& camera : frames) {
+                const Vec3f ray = camera.eye - Vec3f{float(place.x), float(place.y), heights(x, y)};
+                if (Vec2f pixel; square(ray.x) + square(ray.y) <= square(mostLean * ray.z) &&
+                                 camera.frames(inWorld, pixel))
                     ++counts(x, y);
             }
         }

@@ -4,6 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/base/launch.h"
+#include "core/map/canopy.h"
 #include "core/map/drawing.h"
 #include "core/map/height_kernels.h"
 #include "core/map/lows.h"
@@ -22,7 +23,8 @@ constexpr int kHalo = maps::FillGaps::kReach + maps::SmoothFill::kReach +
 /// The outline closes bays up to twice this many spacings wide: the shadow of a tree at the map's edge.
 constexpr double kBayInSpacings = 100;
 /// The share of the work that lies before each phase.
-constexpr float kOpenStart = 0.1f, kTerrainStart = 0.2f, kBlocksStart = 0.3f, kContoursStart = 0.97f;
+constexpr float kOpenStart = 0.1f, kTerrainStart = 0.2f, kTreesStart = 0.3f, kBlocksStart = 0.45f,
+                kContoursStart = 0.97f;
 
 template <class T>
 DeviceImage<T> filledImage(Backend& backend, const RasterGrid& grid, std::uint8_t byte) {
@@ -56,12 +58,28 @@ ElevationSolver::ElevationSolver(Backend& backend, const DeviceCloud& cloud, con
               hasBacks,
               float(layout.cells.cell / kQuantaPerCell)} {}
 
+ElevationSolver::~ElevationSolver() = default;
+
+CoarseTerrain ElevationSolver::coarseTerrain() const {
+    return {terrain_.download(), margin_,
+            canopyArea() > 0 ? canopy_->cover().download() : Image<float>(margin_.width, margin_.height)};
+}
+
+double ElevationSolver::canopyArea() const {
+    return canopy_ ? canopy_->area() : 0;
+}
+
+void ElevationSolver::findTreesIn(SparseModel cameras, MapPhotos photos) {
+    views_.emplace(std::move(cameras), std::move(photos));
+}
+
 StepRecord ElevationSolver::step(Watch watch) {
     const auto snapshot = watch == Watch::Snapshots ? std::make_shared<Snapshot>(Snapshot{"map"}) : nullptr;
     const Phase phase = phase_;
     StepRecord record = phase == Phase::Outline   ? findOutline()
                         : phase == Phase::Open    ? open(watch)
                         : phase == Phase::Terrain ? spanTerrain()
+                        : phase == Phase::Trees   ? searchTrees()
                         : phase == Phase::Blocks  ? rasteriseBlock(snapshot.get())
                                                   : traceLines();
     if (snapshot) picture(*snapshot, phase);
@@ -164,8 +182,20 @@ StepRecord ElevationSolver::spanTerrain() {
     forEach(backend_, runs.count(), maps::BoundRuns{points_, runs});
     runs_ = runs.download();
     blocks_ = blocksOf({layout_.cells.width, layout_.cells.height});
-    phase_ = Phase::Blocks;
-    return {.phase = "terrain", .progress = kBlocksStart};
+    if (views_) {
+        const maps::FieldImage margin(backend_, margin_);
+        canopy_ = std::make_unique<maps::CanopySearch>(
+            layout_, maps::CanopySearch::Ground{terrain_, ground_->lows(), covered_, outline_, margin},
+            views_->first, std::move(views_->second));
+    }
+    phase_ = canopy_ && !canopy_->finished() ? Phase::Trees : Phase::Blocks;
+    return {.phase = "terrain", .progress = kTreesStart};
+}
+
+StepRecord ElevationSolver::searchTrees() {
+    canopy_->searchTile();
+    if (canopy_->finished()) phase_ = Phase::Blocks;
+    return {.phase = "trees", .progress = kTreesStart + (kBlocksStart - kTreesStart) * canopy_->progress()};
 }
 
 std::vector<int> ElevationSolver::runsTouching(const RasterGrid& window) const {
@@ -212,6 +242,7 @@ StepRecord ElevationSolver::rasteriseBlock(Snapshot* snapshot) {
         overWindow(maps::SmoothFill{heights.view(), clearances.view(), stride, cells.size, spare.view()});
         std::swap(heights, spare);
     }
+    if (canopyArea() > 0) overWindow(maps::AddCanopy{canopy_->fields(), cells, heights.view()});
     for (int pass = 0; pass < kSmoothings; ++pass) {
         overWindow(maps::SmoothLayers{heights.view(), kLayerInCells * cells.size, spare.view()});
         std::swap(heights, spare);
@@ -224,8 +255,16 @@ StepRecord ElevationSolver::rasteriseBlock(Snapshot* snapshot) {
     maps::FieldImage surface(backend_, block.width, block.height),
         ground(backend_, block.width, block.height);
     forEachPixel(backend_, block.width, block.height,
-                 maps::FinishBlock{heights.view(), rises.view(), cells, terrain, kHalo, points_.quantum,
-                                   scale, surface.view(), ground.view()});
+                 maps::FinishBlock{heights.view(),
+                                   rises.view(),
+                                   cells,
+                                   terrain,
+                                   {coarse, outline_.view()},
+                                   kHalo,
+                                   points_.quantum,
+                                   scale,
+                                   surface.view(),
+                                   ground.view()});
     if (snapshot != nullptr) maps::addPicture(backend_, *snapshot, "block", surface.pixels.span(), block);
     sink_(layout_.cells, place, std::move(surface), std::move(ground));
     if (blocksDone_ == blocks_.size()) phase_ = Phase::Contours;

@@ -218,7 +218,7 @@ struct FinishBlock {
     ImageView<const float> heights;
     ImageView<const Tally> rises;
     Cells cells;
-    Field coarseTerrain;
+    Field coarseTerrain, outline;
     int halo = 0;
     float quantum = 1;
     HeightScale scale;
@@ -228,8 +228,9 @@ struct FinishBlock {
         constexpr float kPull = 4;  // Towards the coarse terrain, in cells with points.
         const int x = column + halo, y = row + halo;
         const float top = heights(x, y);
-        surface(column, row) = terrain(column, row) = scale.onMap(top);
-        if (std::isnan(top)) return;
+        surface(column, row) = scale.onMap(top);
+        terrain(column, row) = kNoHeight;
+        if (outline.smooth(cells.centre(x, y)) < 0.5f) return;
         float sum = 0, count = kPull;
         for (int dy = -kReach; dy <= kReach; ++dy)
             for (int dx = -kReach; dx <= kReach; ++dx)

@@ -149,6 +149,17 @@ MapLayout layOutMap(const MapSheet& sheet, const CloudSample& sample, const Spar
     return layout;
 }
 
+bool isInsideOut(const CloudSample& sample, Vec3d up) {
+    constexpr double kLevel = 0.9, kLeastShare = 0.05;
+    const auto heightOf = [up](Vec3f point) { return dot(point.as<double>(), up); };
+    const double middle = quantile(sample.positions, 0.5, heightOf);
+    double rises = 0;
+    for (std::size_t i = 0; i < sample.positions.size(); ++i)
+        if (heightOf(sample.positions[i]) <= middle && std::abs(heightOf(sample.normals[i])) > kLevel)
+            rises += heightOf(sample.normals[i]);
+    return rises < -kLeastShare * double(sample.positions.size());
+}
+
 Similarity planeFrame(Vec3d point, Vec3d normal, Vec3d up) {
     const Vec3d z = normalized(normal), x = normalized(cross(up, z));
     const Mat3d rotation{{x, cross(z, x), z}};

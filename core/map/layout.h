@@ -54,6 +54,9 @@ struct CoarseTerrain {
     /// From 0.5 up where enough photos overlap. Beyond the surface model, as over woods or water that stereo
     /// has failed on, the orthophoto goes on there at the terrain's height.
     Image<float> margin;
+    /// Above 0 where the surface model has a rough canopy. The orthophoto keeps to the terrain there too: on
+    /// heights that are metres off, it would smear.
+    Image<float> canopy;
 };
 
 /// Whether most of the cameras that are placed look straight at the sheet, as those of a survey flight do.
@@ -69,6 +72,9 @@ void checkPixelSize(double pixelSize, Vec2d extent, double usefulCount);
 
 /// The median side of a pixel at the points that the cameras have in their frames, in the world; or 0.
 [[nodiscard]] double groundResolutionOf(const SparseModel& cameras, const std::vector<Vec3f>& points);
+
+/// Whether the floor faces down, as in a scan that does not say where its scanner stood.
+[[nodiscard]] bool isInsideOut(const CloudSample& sample, Vec3d up);
 
 /// Lays the plane through `point` at z = 0, with `normal` along z and as much of `up` along y as it can.
 [[nodiscard]] Similarity planeFrame(Vec3d point, Vec3d normal, Vec3d up);

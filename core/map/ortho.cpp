@@ -46,7 +46,8 @@ OrthoSolver::OrthoSolver(Backend& backend, const MapLayout& layout, const Coarse
       worldFromSheet_(layout.sheet.worldFromSheet.as<float>()),
       grid_(layout.cells),
       terrain_(backend, terrain.heights),
-      margin_(backend, terrain.margin) {
+      margin_(backend, terrain.margin),
+      canopy_(backend, terrain.canopy) {
     if (cameras.photos.size() >= maps::kNoView) refuse("it takes at most 65,534 photos", "Split the flight.");
     int level = 0;
     for (; level + 1 < sources_.surfaceLevels &&
@@ -67,7 +68,7 @@ OrthoSolver::OrthoSolver(Backend& backend, const MapLayout& layout, const Coarse
     if (footprints_.empty()) refuseUnseen();
     std::vector<int> views;
     for (const Footprint& footprint : footprints_) views.push_back(footprint.view);
-    sources_.expect(views, minOf(1.0, layout.groundResolution / grid_.cell));
+    sources_.photos.expect(views, minOf(1.0, layout.groundResolution / grid_.cell));
 }
 
 maps::FieldImage OrthoSolver::onSheet(const Image<float>& surface, int level, Vec2i first) const {
@@ -80,6 +81,7 @@ maps::FieldImage OrthoSolver::onSheet(const Image<float>& surface, int level, Ve
                                      float(layout_.sheet.heightUnit),
                                      {coarse, terrain_.view()},
                                      {coarse, margin_.view()},
+                                     {coarse, canopy_.view()},
                                      heights.view()});
     return heights;
 }
@@ -93,12 +95,10 @@ void OrthoSolver::placeCameras(const SparseModel& cameras, float lowest, float h
         const Rigid3d& pose = cameras.photos[view].cameraFromWorld;
         const Vec3d eye = sheetFromWorld(pose.centre());
         Vec2d low{HUGE_VAL, HUGE_VAL}, high = -low;
-        double widest = 0;
         for (int i = 0; i < square(kSteps + 1); ++i) {
             const Vec2i node{i % (kSteps + 1), i / (kSteps + 1)};
             const Vec3d bearing =
                 lens.bearing(Vec2d{double(lens.width) * node.x, double(lens.height) * node.y} / kSteps);
-            widest = maxOf(widest, squaredNorm(lens.flatten(bearing)));
             const Vec3d ray = sheetFromWorld.linear * transposedTimes(pose.rotation, bearing);
             const Vec2d way{ray.x, ray.y};
             for (const double height : {lowest, highest}) {
@@ -109,8 +109,7 @@ void OrthoSolver::placeCameras(const SparseModel& cameras, float lowest, float h
                 high = Vec2d{maxOf(high.x, at.x + kMargin), maxOf(high.y, at.y + kMargin)};
             }
         }
-        hostCameras_.push_back(
-            {{lens.as<float>(), pose.as<float>(), view}, eye.as<float>(), float(1.1 * widest)});
+        hostCameras_.push_back({{lens, pose, sheetFromWorld}});
         const auto within = [&](Vec2d at) {
             return Vec2i{int(clampTo<double>(at.x, 0, grid_.width)),
                          int(clampTo<double>(at.y, 0, grid_.height))};
@@ -144,7 +143,7 @@ StepRecord OrthoSolver::step(Watch watch) {
 
 StepRecord OrthoSolver::surveyPhoto() {
     const auto [view, first, size] = footprints_[done_++];
-    const auto photo = sources_.photo(view);
+    const auto photo = sources_.photos.get(view);
     forEachPixel(backend_, size.x, size.y,
                  maps::SurveyPhoto{cameras_, view, photo->view(), relief(), worldFromSheet_, first,
                                    candidates_.view()});
@@ -220,7 +219,7 @@ void OrthoSolver::planPainting() {
     // A photo much finer than the map would alias.
     constexpr double kMostFiner = 1.4;
     const double finer = pixels.cell / layout_.groundResolution;
-    sources_.expect(order, finer > kMostFiner ? 1 / finer : 1);
+    sources_.photos.expect(order, finer > kMostFiner ? 1 / finer : 1);
     flood_.reset();
     done_ = 0;
     phase_ = Phase::Paint;
@@ -297,7 +296,7 @@ std::pair<DeviceImage<Rgba8>, int> OrthoSolver::paint(Vec2i place) {
         const Vec2i from = highest((first + Vec2i{use.left - 1, use.top - 1}) * factor - corner, Vec2i{});
         const Vec2i to = lowest((first + Vec2i{2 - use.minusRight, 2 - use.minusBottom}) * factor - corner,
                                 Vec2i{block.width, block.height});
-        const auto photo = sources_.photo(view);
+        const auto photo = sources_.photos.get(view);
         forEachPixel(backend_, to.x - from.x, to.y - from.y,
                      maps::PaintPhoto{cameras_, view, photo->view(), worldFromSheet_, maps::Cells(block),
                                       from, heights.view(), mixes.view(), sums.view()});

@@ -7,6 +7,7 @@
 #include "core/base/solver.h"
 #include "core/map/field.h"
 #include "core/map/layout.h"
+#include "core/map/map_photos.h"
 #include "core/map/seams.h"
 
 namespace maquette {
@@ -17,10 +18,7 @@ struct OrthoSources {
     /// thread calls it.
     std::function<Image<float>(int level, Vec2i first, Vec2i size)> surface;
     int surfaceLevels = 1;
-    /// Says which photos `photo` will be asked for next, roughly, and at what share of their size.
-    std::function<void(std::vector<int> views, double scale)> expect;
-    /// With its distortion.
-    std::function<std::shared_ptr<const DeviceImage<Rgba8>>(int view)> photo;
+    MapPhotos photos;
     /// Takes each block, in the order of `blocksOf`. Alpha is 0 outside the map, and a block that lies wholly
     /// there is empty.
     std::function<void(Vec2i block, DeviceImage<Rgba8> colors)> sink;
@@ -83,7 +81,7 @@ private:
     OrthoOptions options_;
     MapWarpf worldFromSheet_;
     RasterGrid grid_;
-    maps::FieldImage terrain_, margin_, heights_, ceiling_;
+    maps::FieldImage terrain_, margin_, canopy_, heights_, ceiling_;
     std::vector<maps::MapCamera> hostCameras_;
     Buffer<maps::MapCamera> cameras_;
     std::vector<Footprint> footprints_;

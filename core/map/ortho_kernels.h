@@ -1,8 +1,7 @@
 #pragma once
 
 #include "core/base/random.h"
-#include "core/geo/map_warp.h"
-#include "core/map/grid.h"
+#include "core/map/map_camera.h"
 #include "core/texture/survey_kernels.h"
 
 // The "plan" is a coarse grid over the whole map, on which each photo's share is decided. A "view" is a
@@ -29,19 +28,9 @@ struct GainLattice {
     }
 };
 
-struct MapCamera {
-    texture::View view;  ///< Its lens has the photo's full size.
-    Vec3f eye;           ///< On the sheet.
-    float widest = 0;  ///< The squared radius of the frame's corners, beyond which distortion may fold back.
+struct MapCamera : SheetCamera {
     GainLattice lattice;
 
-    MAQUETTE_HD bool frames(Vec3f inWorld, Vec2f& pixel) const {
-        const Vec3f seen = view.cameraFromWorld * inWorld;
-        if (!view.lens.faces(seen) || squaredNorm(view.lens.flatten(seen)) > widest) return false;
-        pixel = view.lens.project(seen);
-        return pixel.x >= 0 && pixel.y >= 0 && pixel.x <= float(view.lens.width) &&
-               pixel.y <= float(view.lens.height);
-    }
     MAQUETTE_HD Vec3f smoothGain(Vec2f pixel) const {
         return view.exposure.base + view.exposure.slopes * view.termsAt(pixel);
     }
@@ -52,25 +41,21 @@ struct MapCamera {
         };
         return {channel(color.x, gain.x), channel(color.y, gain.y), channel(color.z, gain.z)};
     }
-    MAQUETTE_HD Vec2f inImage(Vec2f pixel, const ImageView<const Rgba8>& image) const {
-        return {pixel.x * float(image.width) / float(view.lens.width),
-                pixel.y * float(image.height) / float(view.lens.height)};
-    }
 };
 
-/// Brings the surface model's heights onto the sheet, and gives the margin around it the terrain's.
+/// Brings the surface model's heights onto the sheet, and gives the margin and the canopy the terrain's.
 struct ExtendSurface {
     Cells cells;
     float zero = 0, unit = 1;
-    Field terrain, margin;
+    Field terrain, margin, canopy;
     ImageView<float> heights;
 
     MAQUETTE_HD void operator()(int x, int y) const {
         const Vec2f place = cells.centre(x, y);
-        if (!std::isnan(heights(x, y)))
-            heights(x, y) = (heights(x, y) - zero) * unit;
-        else if (margin.smooth(place) >= 0.5f)
-            heights(x, y) = terrain.smooth(place);
+        constexpr float kUnderCanopy = 0.15f;  // A cell beyond its edge, which an overview has blurred.
+        const bool isKnown = !std::isnan(heights(x, y));
+        const bool isGrounded = isKnown ? canopy.smooth(place) > kUnderCanopy : margin.smooth(place) >= 0.5f;
+        heights(x, y) = isGrounded ? terrain.smooth(place) : (heights(x, y) - zero) * unit;
     }
 };
 

@@ -134,7 +134,8 @@ MapCost costOfMaps(Backend& backend, Vec2i site) {
     OrthoSolver(
         backend, layout, coarse, flight,
         {[&](int level, Vec2i first, Vec2i size) { return heights.window<float>(level, first, size); },
-         heights.index.shape.levelCount(), [](const std::vector<int>&, double) {}, photoOf,
+         heights.index.shape.levelCount(),
+         {[](const std::vector<int>&, double) {}, photoOf},
          [&](Vec2i place, DeviceImage<Rgba8> block) { colors.add(place, std::move(block)); }})
         .runToEnd();
     static_cast<void>(colors.finish());

@@ -18,6 +18,7 @@ namespace {
 using test::Outcome;
 
 constexpr int kLines = 3, kPerLine = 6, kWidth = 480, kHeight = 360;
+constexpr int kChecksAcross = 6, kChecks = kChecksAcross * kChecksAcross;
 constexpr double kFocalPx = 450, kFlyingHeightM = 30, kResolutionM = kFlyingHeightM / kFocalPx;
 constexpr double kSpeed = 10, kReadoutS = 0.03, kMarkErrorPx = 0.2;
 
@@ -81,8 +82,11 @@ void writeFlight(const std::filesystem::path& folder, Shutter shutter) {
                   {.focalPx = kFocalPx, .gps = GpsPosition{place.y, place.x, place.z + 33}});
     }
     std::string list = "EPSG:2263+6360\n";
-    const std::vector<Vec2d> places{{-14, -17}, {14, -17}, {14, 17}, {-14, 17}, {0, 0},   {-12, 9},
-                                    {13, -9},   {0, 17},   {1, -17}, {14, 2},   {-14, -3}};
+    std::vector<Vec2d> places{{-14, -17}, {14, -17}, {14, 17}, {-14, 17}, {0, 0}};
+    // The root mean square of a few checks would differ by a third between two flights, by chance alone.
+    for (int row = 0; row < kChecksAcross; ++row)
+        for (int column = 0; column < kChecksAcross; ++column)
+            places.push_back({5.6 * (column - 2.5), 6.6 * (row - 2.5)});
     for (std::size_t number = 0; number < places.size(); ++number) {
         const Vec3d point = onGround(scene, places[number]), onMap = site.mapFromWorld(point);
         for (int photo = 0; photo < kLines * kPerLine; ++photo) {
@@ -128,10 +132,12 @@ class FlownSurveyTest : public QObject {
 
     Outcome fly(const QString& name, Shutter shutter) {
         writeFlight(desk_ / name.toStdString(), shutter);
+        QStringList checks;
+        for (int check = 0; check < kChecks; ++check) checks << QString("P%1").arg(5 + check);
         return desk_.must(QString("reconstruct %1 --quality draft --set control.file=%1.txt --set "
-                                  "control.check=P5,P6,P7,P8,P9,P10 --set features.max_count=2000 --set "
+                                  "control.check=%2 --set features.max_count=2000 --set "
                                   "depth.max_size=240 --until cameras")
-                              .arg(name));
+                              .arg(name, checks.join(',')));
     }
 
     [[nodiscard]] QJsonObject offsetFile(const char* name) const {
@@ -147,7 +153,7 @@ private slots:
         const Outcome outcome = fly("still", Shutter::Global);
         atRest_ = checkErrorsOf(outcome);
         qInfo("check points: %.2f pixels on the level, %.2f in height", atRest_.x, atRest_.y);
-        QCOMPARE(outcome.json["georeference"]["accuracy"]["check_points"].toInt(), 6);
+        QCOMPARE(outcome.json["georeference"]["accuracy"]["check_points"].toInt(), kChecks);
         QCOMPARE_LT(atRest_.x, 1);
         QCOMPARE_LT(atRest_.y, 2);
         QVERIFY(!outcome.json["lenses"][0]["rolling_shutter"].toBool());

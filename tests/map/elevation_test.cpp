@@ -6,6 +6,7 @@
 #include "core/base/parallel.h"
 #include "core/base/snapshot.h"
 #include "core/base/statistics.h"
+#include "core/synthetic/render.h"
 #include "tests/support/test.h"
 
 namespace maquette {
@@ -62,7 +63,8 @@ struct Models {
     std::set<std::string> phases;
 };
 
-Models modelsOf(Backend& backend, const std::vector<Vec3f>& points, Watch watch) {
+Models modelsOf(Backend& backend, const std::vector<Vec3f>& points, Watch watch,
+                const SparseModel& flight = {}, MapPhotos photos = {}) {
     const DeviceCloud cloud = cloudOf(backend, points, std::vector(points.size(), Vec3f{0, 0, 1}));
     Models models;
     const auto keep = [&](const RasterGrid& grid, Vec2i place, const maps::FieldImage& top,
@@ -76,8 +78,9 @@ Models modelsOf(Backend& backend, const std::vector<Vec3f>& points, Watch watch)
             std::copy_n(&terrain(0, y), surface.width, &models.terrain(to.x, to.y));
         }
     };
-    ElevationSolver solver(backend, cloud, layOutMap({}, sampleOfCloud(backend, cloud), {}, true, {}), true,
-                           {}, keep);
+    ElevationSolver solver(backend, cloud, layOutMap({}, sampleOfCloud(backend, cloud), flight, true, {}),
+                           true, flight, keep);
+    if (photos.get) solver.findTreesIn(flight, std::move(photos));
     while (!solver.finished())
         if (const StepRecord step = solver.step(watch);
             step.snapshot && step.snapshot->find("heights") != nullptr)
@@ -99,6 +102,42 @@ double worstError(const Models& models, const Image<float>& heights, const Truth
             worst = maxOf(worst, std::isnan(heights(x, y)) ? HUGE_VAL : std::abs(heights(x, y) - truth(p)));
         }
     return worst;
+}
+
+// A meadow with a wood and a lake, neither of which is in its cloud.
+constexpr Vec2d kMeadow{100, 50}, kWood{27, 25}, kLake{72, 25};
+constexpr double kGapRadius = 14, kCrownHeight = 11;
+
+SparseModel flightOverMeadow() {
+    SparseModel flight{{synthetic::centredLens(320, 240, 200)}};
+    const Mat3d down{{{1, 0, 0}, {0, -1, 0}, {0, 0, -1}}};
+    for (int photo = 0; photo < 21; ++photo) {
+        const int column = photo % 7, row = photo / 7;
+        flight.photos.push_back({true, 0, {down, -(down * Vec3d{8.0 + 14 * column, 11.0 + 14 * row, 40})}});
+    }
+    return flight;
+}
+
+/// Three quarters of the leaves' variance differ from photo to photo, and all of the waves'.
+Image<Rgba8> photoOfMeadow(const SparseModel& flight, int view) {
+    const Lensd& lens = flight.lensOf(view);
+    const Vec3d eye = flight.photos[view].cameraFromWorld.centre();
+    Image<Rgba8> photo(lens.width, lens.height);
+    for (int y = 0; y < lens.height; ++y)
+        for (int x = 0; x < lens.width; ++x) {
+            const Vec2d way = Vec2d{x + 0.5 - lens.cx, lens.cy - y - 0.5} / lens.fx,
+                        top = Vec2d{eye.x, eye.y} + way * (eye.z - kCrownHeight),
+                        foot = Vec2d{eye.x, eye.y} + way * eye.z;
+            const auto speckle = [](Vec2d place, int seed) {
+                const Vec2i spot = ((place + kMeadow) / 0.5).as<int>();
+                return Random(seed, spot.x, spot.y).uniform(-1, 1);
+            };
+            const double shade = norm(top - kWood) < kGapRadius
+                                     ? 0.5 * speckle(top, 1) + 0.87 * speckle(top, 2 + view)
+                                     : speckle(foot, norm(foot - kLake) < kGapRadius ? 2 + view : 0);
+            photo(x, y) = {60, std::uint8_t(120 + 50 * shade), 40};
+        }
+    return photo;
 }
 
 }  // namespace
@@ -158,6 +197,58 @@ private slots:
             QVERIFY(std::ranges::equal(std::as_bytes(std::span((plain.*model).pixels)),
                                        std::as_bytes(std::span((watched.*model).pixels))));
         QVERIFY(plain.classes == watched.classes);
+    }
+
+    void findsAWoodThatTheCloudLacksButNoneOnALake() {
+        FETCH_BACKEND();
+        std::vector<Vec3f> points;
+        for (int row = 0; row < kMeadow.y / kSpacing; ++row)
+            for (int column = 0; column < kMeadow.x / kSpacing; ++column)
+                if (const Vec2d p = Vec2d{column + 0.5, row + 0.5} * kSpacing;
+                    minOf(norm(p - kWood), norm(p - kLake)) > kGapRadius)
+                    points.push_back({float(p.x), float(p.y), 0});
+        const SparseModel flight = flightOverMeadow();
+        const Models models = modelsOf(backend, points, Watch::Snapshots, flight,
+                                       {[](const std::vector<int>&, double) {},
+                                        [&](int view) {
+                                            return std::make_shared<const DeviceImage<Rgba8>>(
+                                                backend, photoOfMeadow(flight, view));
+                                        }});
+        QVERIFY(models.phases.contains("trees"));
+        const auto isClear = [](Vec2d p) {
+            return p.x < kMeadow.x - 4 && std::abs(norm(p - kWood) - kGapRadius) > 1.5;
+        };
+        const auto surface = [](Vec2d p) { return norm(p - kWood) < kGapRadius ? kCrownHeight : 0; };
+        QCOMPARE_LT(worstError(models, models.surface, surface, isClear), 2);
+        QCOMPARE_LT(
+            worstError(models, models.surface, surface, [](Vec2d p) { return norm(p - kLake) < kGapRadius; }),
+            0.1);
+        QCOMPARE_LT(worstError(
+                        models, models.terrain, [](Vec2d) { return 0.0; }, isClear),
+                    0.1);
+    }
+
+    void aFewPointsInAGapDrawNoStar() {
+        FETCH_BACKEND();
+        std::vector<Vec3f> points = hillside();
+        std::erase_if(points, [](Vec3f point) { return std::abs(point.x - kPond.x) > 20 || point.z < -10; });
+        for (int i = 0; i < 36; ++i) {
+            const int column = i % 6, row = i / 6;
+            const Vec2d p = kPond + Vec2d{column - 2.5, row - 2.5} * kSpacing;
+            points.push_back(Vec3d{p.x, p.y, landAt(p) - 0.6}.as<float>());
+        }
+        const Models models = modelsOf(backend, points, Watch::None);
+        std::vector<double> around;
+        for (int step = 0; step < 64; ++step) {
+            const Vec2d p = kPond + Vec2d{std::cos(kPi * step / 32), std::sin(kPi * step / 32)} * 2.5;
+            const Vec2i at = models.grid.cellAt(p).as<int>();
+            around.push_back(models.surface(at.x, at.y) -
+                             landAt(models.grid.placeOf({at.x + 0.5, at.y + 0.5})));
+        }
+        double roughest = 0;
+        for (std::size_t i = 2; i < around.size(); ++i)
+            roughest = maxOf(roughest, std::abs(around[i] - around[i - 2]));
+        QCOMPARE_LT(roughest, 0.04);
     }
 
     void refusesWhatGivesNoMap() {

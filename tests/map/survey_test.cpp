@@ -1,17 +1,16 @@
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <set>
+#include <sstream>
 
 #include "core/base/statistics.h"
 #include "core/io/file.h"
 #include "core/pipeline/edits/map_edits.h"
-#include "core/pipeline/export.h"
-#include "core/pipeline/job_queue.h"
 #include "core/pipeline/maps.h"
 #include "core/pipeline/new_project.h"
-#include "core/pipeline/run.h"
 #include "core/project/inputs.h"
 #include "core/project/project_file.h"
+#include "tests/map/delivering.h"
 #include "tests/map/gdal.h"
 #include "tests/map/village.h"
 #include "tests/support/scratch.h"
@@ -20,6 +19,7 @@
 namespace maquette {
 namespace {
 
+using test::deliver, test::perform;
 using test::GdalRaster;
 using test::Village;
 
@@ -49,11 +49,6 @@ double shiftOf(const GdalRaster<Rgba8>& ortho, Vec2d near, const WeightOf& weigh
     return total > 0 ? norm(sum / total) / Village::groundResolution() : HUGE_VAL;
 }
 
-void perform(Project& project, const Workspace& workspace, const std::string& name, const EditWords& words) {
-    for (const EditAction& action : editActions())
-        if (action.name == name) action.perform(project, workspace, words);
-}
-
 }  // namespace
 
 /// From rendered photos and five control points to files, which GDAL reads.
@@ -69,18 +64,6 @@ class MapSurveyTest : public QObject {
                    ? loadProject(folder)
                    : createProject(recipeFor(folder, findInputs({scratch_ / "flight"}),
                                              {{"control.file", scratch_ / "flight/gcp_list.txt"}}));
-    }
-
-    /// Each name is that of an export, and then its extension.
-    Workspace deliver(const Project& project, Backend& backend, const std::vector<std::string>& names) {
-        ExportRequest request;
-        for (const std::string& name : names) request.paths[name.substr(0, name.find('.'))] = scratch_ / name;
-        checkExport(project, request);
-        JobControl control;
-        Workspace workspace = runProject(project, std::make_shared<ResultStore>(project.folder, backend),
-                                         {.targets = targetsOf(graphOf(project), request)}, control);
-        exportResults(workspace, request);
-        return workspace;
     }
 
     double worstTargetShift(const GdalRaster<Rgba8>& ortho) const {
@@ -275,6 +258,36 @@ private slots:
         QCOMPARE_LT(std::abs(surface.at((kOrigin + roof) / 0.3048) * 0.3048 - Village::kOrigin.z -
                              village_.surfaceAt(roof)),
                     0.25);
+    }
+
+    void aSitesOwnGridInFeetIsKept() {
+        FETCH_BACKEND();
+        if (!test::hasGdal()) QSKIP("GDAL's programs are not installed");
+        // The grid is turned by a right angle, and starts at 1000, 5000, 100.
+        const auto onGrid = [](Vec3d place) {
+            return Vec3d{place.y, -place.x, place.z} / 0.3048 + Vec3d{1000, 5000, 100};
+        };
+        std::istringstream rows(readFile(scratch_ / "flight/gcp_list.txt").substr(std::strlen("EPSG:32632")));
+        std::string list = "local ft\n", rest;
+        for (Vec3d place; rows >> place.x >> place.y >> place.z && std::getline(rows, rest);) {
+            const auto [x, y, z] = onGrid(place - Village::kOrigin);
+            list += std::to_string(x) + ' ' + std::to_string(y) + ' ' + std::to_string(z) + rest + '\n';
+        }
+        writeFile(scratch_ / "grid.txt", list);
+        Project project = projectOn(backend);
+        project.settings = {{"control.file", scratch_ / "grid.txt"}, {"depth.max_size", "160"}};
+        const Workspace workspace = deliver(project, backend, {"ortho.tif", "dsm.tif", "contours.geojson"});
+        QCOMPARE(std::ranges::count(workspace.warnings(), "local_map", &Warning::code), 0);
+        const auto ortho = test::readWithGdal<Rgba8>(scratch_ / "ortho.tif");
+        const auto surface = test::readWithGdal<float>(scratch_ / "dsm.tif");
+        QVERIFY2(ortho.wkt().startsWith("ENGCRS") && ortho.wkt().contains("0.3048"), qPrintable(ortho.wkt()));
+        QVERIFY(test::runGdal("ogrinfo", {"-so", "-al", (scratch_ / "contours.geojson").c_str()})
+                    .contains("0.3048"));
+        for (const Vec3d target : village_.targets) {
+            const Vec3d place = onGrid(target);
+            QCOMPARE_GT(Village::targetShare(ortho.at({place.x, place.y})), 0.5);
+            QCOMPARE_LT(std::abs(surface.at({place.x, place.y}) - place.z), 1.5);
+        }
     }
 
     void anyPlaneCanTakeTheGroundsPlace() {

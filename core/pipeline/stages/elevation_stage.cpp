@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/base/transform.h"
+#include "core/map/canopy.h"
 #include "core/map/elevation.h"
 #include "core/pipeline/edits/crop.h"
 #include "core/pipeline/edits/erase.h"
@@ -11,6 +12,7 @@
 #include "core/pipeline/frames.h"
 #include "core/pipeline/map_frame.h"
 #include "core/pipeline/maps.h"
+#include "core/pipeline/photos/passing_photos.h"
 #include "core/pipeline/stages/raster_output.h"
 #include "core/project/soundness.h"
 
@@ -39,12 +41,16 @@ void transfer(Archive& archive, ElevationModels& models) {
             system.unitM, system.heightUnitM, system.unit, system.heightUnit, system.heightsFrom,
             models.isInMetres, models.isLevel, models.hasGivenSize, models.surface, models.terrain,
             models.coarse.heights, models.coarse.margin);
+    if (archive.readsOlderThan(2))
+        models.coarse.canopy = Image<float>(models.coarse.margin.width, models.coarse.margin.height);
+    else
+        archive(models.coarse.canopy);
     const MapLayout& layout = models.layout;
     const Vec2i size{layout.cells.width, layout.cells.height};
     requireSound(layout.cells.cell > 0 && layout.pixelsPerCell > 0 && layout.cellsPerCoarse > 0 &&
                  double(layout.pixelsPerCell) * maxOf(size.x, size.y) < INT_MAX / 2 &&
                  models.surface.shape.size == size && models.terrain.shape.size == size);
-    for (const Image<float>* image : {&models.coarse.heights, &models.coarse.margin})
+    for (const Image<float>* image : {&models.coarse.heights, &models.coarse.margin, &models.coarse.canopy})
         requireSound(image->width == layout.coarse().width && image->height == layout.coarse().height);
 }
 
@@ -117,8 +123,12 @@ void warnOfCoordinates(StageContext& context, const MapFrame& frame, bool isLeve
 void runElevation(StageContext& context, const MapFrame& frame) {
     const auto options = context.options<ElevationOptions>();
     const auto cloud = context.read(kCloud);
-    const CloudSample sample = sampleOfCloud(context.backend(), *cloud);
+    CloudSample sample = sampleOfCloud(context.backend(), *cloud);
     const SparseModel cameras = camerasOf(context);
+    const bool isTurned =
+        cameras.photos.empty() && isInsideOut(sample, normalized(frame.flatFromWorld().linear.rows[2]));
+    if (isTurned)
+        for (Vec3f& normal : sample.normals) normal = -normal;
     const std::optional<Similarity> plane = planeFromWorld(context, frame, sample);
     const MapLayout layout = layOutMap(plane ? sheetOnPlane(frame, *plane) : levelSheetOf(frame), sample,
                                        cameras, frame.isInMetres(), options);
@@ -126,9 +136,13 @@ void runElevation(StageContext& context, const MapFrame& frame) {
     // What the user has cut from the cloud stays out of the orthophoto too.
     const bool hasMargin = !plane && looksDown(cameras, layout.sheet) && context.edits<Crop>().empty() &&
                            context.edits<ErasePoints>().empty();
+    const auto hasPhotos = [](const PlacedCapture& one) { return one.results.kind().hasPhotos; };
+    const bool findsTrees = hasMargin && context.options<CanopyOptions>().findsTrees &&
+                            std::ranges::any_of(placedCaptures(context), hasPhotos);
+    const PosedPhotos posed = findsTrees ? viewsOf(context) : PosedPhotos{};
     std::optional<RasterOutput<float>> surface, terrain;
     ElevationSolver solver(
-        context.backend(), *cloud, layout, plane || !cameras.photos.empty(),
+        context.backend(), *cloud, layout, (plane && !isTurned) || !cameras.photos.empty(),
         hasMargin ? cameras : SparseModel{},
         [&](const RasterGrid& grid, Vec2i place, DeviceImage<float> top, DeviceImage<float> ground) {
             if (!surface) surface.emplace(context, kSurfaceBlocks, grid);
@@ -137,6 +151,7 @@ void runElevation(StageContext& context, const MapFrame& frame) {
             terrain->add(place, std::move(ground));
         },
         options);
+    if (findsTrees) solver.findTreesIn(posed.model, passingPhotos(context, posed));
     context.drive(solver);
     CoarseTerrain coarse = solver.coarseTerrain();
     const std::vector<std::uint8_t> classes =
@@ -153,12 +168,13 @@ void runElevation(StageContext& context, const MapFrame& frame) {
     context.note("area", solver.area());
     context.note("ground", ground);
     context.note("filled", solver.filledShare());
+    if (solver.canopyArea() > 0) context.note("tree_area", solver.canopyArea());
     context.note("contour_interval", solver.contours().interval);
     warnOfCoordinates(context, frame, !plane);
     if (constexpr double kMuch = 0.1; solver.filledShare() > kMuch)
         context.warn(
             {"map_filled",
-             fmt::format("{:.0f} % of the map has no measured point, so its heights there are interpolated. "
+             fmt::format("{:.0f} % of the map has no measured point, so its heights there are estimates. "
                          "Trees, water, bare surfaces and too little overlap cause that.",
                          100 * solver.filledShare())});
 }
@@ -166,14 +182,16 @@ void runElevation(StageContext& context, const MapFrame& frame) {
 }  // namespace
 
 Stage elevationStage(const Plan& plan) {
-    return onTheMap({.name = "elevation",
-                     .version = 2,
-                     .isOnRequest = true,
-                     .reads = {{kCloud}},
-                     .settings = {settingsOf<ElevationOptions>},
-                     .edits = {savedEdits<MapPlane>, savedEdits<Crop>, savedEdits<ErasePoints>},
-                     .writes = {kElevation, kSurfaceBlocks, kTerrainBlocks, kContours}},
-                    plan, runElevation);
+    const Stage stage{.name = "elevation",
+                      .version = 2,
+                      .isOnRequest = true,
+                      .reads = {{kCloud}},
+                      .readsOfEachCapture =
+                          [](const CaptureKind& kind) { return kind.hasPhotos ? kind.views.reads : Reads{}; },
+                      .settings = {settingsOf<ElevationOptions>, settingsOf<CanopyOptions>},
+                      .edits = {savedEdits<MapPlane>, savedEdits<Crop>, savedEdits<ErasePoints>},
+                      .writes = {kElevation, kSurfaceBlocks, kTerrainBlocks, kContours}};
+    return onTheMap(stage, plan, runElevation);
 }
 
 }  // namespace maquette

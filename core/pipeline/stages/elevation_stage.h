@@ -19,7 +19,7 @@ struct ElevationModels {
     CoarseTerrain coarse;
 };
 
-inline constexpr Port<ElevationModels> kElevation{{"elevation"}};
+inline constexpr Port<ElevationModels> kElevation{{"elevation", 2}};
 /// A `RasterBlock` for each block of these rasters.
 inline constexpr PortName kSurfaceBlocks{"surface_blocks"}, kTerrainBlocks{"terrain_blocks"};
 inline constexpr Port<ContourLines> kContours{{"contours"}};
