@@ -19,6 +19,8 @@ namespace {
 constexpr int kTileSide = 64;
 /// Lower things are not trees, and stereo finds them.
 constexpr double kLeastRiseM = 2, kTallestM = 45;
+/// At the rim of a flight, bare ground may be found a few metres above the terrain, which is a guess there.
+constexpr double kLeastWoodM = 5;
 /// Nearer to the cameras than the rest of the way, photos no longer overlap.
 constexpr float kTallestInFlyingHeights = 0.6f;
 /// A narrower gap is the shadow of a wall. A crown reaches beyond the gap that it leaves.
@@ -140,12 +142,17 @@ void CanopySearch::joinCrowns() {
     constexpr float kAmongCrowns = 0.035f, kBeyondChance = 0.24f;  // Shares of the cells around.
     const Image<float> density = blurred(isKept, 2 * square(cellsIn(kJoinedRadiusM))).download(),
                        gaps = gaps_.download();
+    const std::vector<float> found = rises.pixels.download();
     Image<float> cover(grid_.width, grid_.height);
     for (const std::vector<int>& wood : regionsOf(
              {grid_.width, grid_.height}, [&](int cell) { return density.pixels[cell] > kAmongCrowns; },
              [](int, int) { return true; })) {
         if (std::ranges::none_of(wood, [&](int cell) { return density.pixels[cell] > kBeyondChance; }))
             continue;
+        std::vector<float> own;
+        for (const int cell : wood)
+            if (!std::isnan(found[cell])) own.push_back(found[cell]);
+        if (median(own) < kLeastWoodM * layout_.metre) continue;
         for (const int cell : wood) {
             cover.pixels[cell] = gaps.pixels[cell];
             area_ += gaps.pixels[cell] * square(grid_.cell);
