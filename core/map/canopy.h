@@ -33,8 +33,9 @@ public:
     [[nodiscard]] float progress() const { return finished() ? 1 : float(done_) / float(tiles_.size()); }
     void searchTile();
 
-    /// These require `finished()`. The area is on the sheet.
+    /// These require `finished()`. The area is on the sheet; the others require that there is one.
     [[nodiscard]] CanopyFields fields() const;
+    [[nodiscard]] const FieldImage& cover() const { return cover_; }
     [[nodiscard]] double area() const { return area_; }
 
 private:

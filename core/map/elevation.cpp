@@ -60,6 +60,11 @@ ElevationSolver::ElevationSolver(Backend& backend, const DeviceCloud& cloud, con
 
 ElevationSolver::~ElevationSolver() = default;
 
+CoarseTerrain ElevationSolver::coarseTerrain() const {
+    return {terrain_.download(), margin_,
+            canopyArea() > 0 ? canopy_->cover().download() : Image<float>(margin_.width, margin_.height)};
+}
+
 double ElevationSolver::canopyArea() const {
     return canopy_ ? canopy_->area() : 0;
 }

@@ -35,7 +35,7 @@ public:
     /// The first step cuts it down to the map's outline.
     [[nodiscard]] const MapLayout& layout() const { return layout_; }
     /// These require `finished()`.
-    [[nodiscard]] CoarseTerrain coarseTerrain() const { return {terrain_.download(), margin_}; }
+    [[nodiscard]] CoarseTerrain coarseTerrain() const;
     [[nodiscard]] const ContourLines& contours() const { return contours_; }
     /// The area within the outline, on the sheet, and the share of it whose coarse cells have no point.
     [[nodiscard]] double area() const { return area_; }

@@ -54,6 +54,9 @@ struct CoarseTerrain {
     /// From 0.5 up where enough photos overlap. Beyond the surface model, as over woods or water that stereo
     /// has failed on, the orthophoto goes on there at the terrain's height.
     Image<float> margin;
+    /// Above 0 where the surface model has a rough canopy. The orthophoto keeps to the terrain there too: on
+    /// heights that are metres off, it would smear.
+    Image<float> canopy;
 };
 
 /// Whether most of the cameras that are placed look straight at the sheet, as those of a survey flight do.

@@ -46,7 +46,8 @@ OrthoSolver::OrthoSolver(Backend& backend, const MapLayout& layout, const Coarse
       worldFromSheet_(layout.sheet.worldFromSheet.as<float>()),
       grid_(layout.cells),
       terrain_(backend, terrain.heights),
-      margin_(backend, terrain.margin) {
+      margin_(backend, terrain.margin),
+      canopy_(backend, terrain.canopy) {
     if (cameras.photos.size() >= maps::kNoView) refuse("it takes at most 65,534 photos", "Split the flight.");
     int level = 0;
     for (; level + 1 < sources_.surfaceLevels &&
@@ -80,6 +81,7 @@ maps::FieldImage OrthoSolver::onSheet(const Image<float>& surface, int level, Ve
                                      float(layout_.sheet.heightUnit),
                                      {coarse, terrain_.view()},
                                      {coarse, margin_.view()},
+                                     {coarse, canopy_.view()},
                                      heights.view()});
     return heights;
 }

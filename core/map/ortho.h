@@ -81,7 +81,7 @@ private:
     OrthoOptions options_;
     MapWarpf worldFromSheet_;
     RasterGrid grid_;
-    maps::FieldImage terrain_, margin_, heights_, ceiling_;
+    maps::FieldImage terrain_, margin_, canopy_, heights_, ceiling_;
     std::vector<maps::MapCamera> hostCameras_;
     Buffer<maps::MapCamera> cameras_;
     std::vector<Footprint> footprints_;

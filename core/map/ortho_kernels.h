@@ -43,19 +43,19 @@ struct MapCamera : SheetCamera {
     }
 };
 
-/// Brings the surface model's heights onto the sheet, and gives the margin around it the terrain's.
+/// Brings the surface model's heights onto the sheet, and gives the margin and the canopy the terrain's.
 struct ExtendSurface {
     Cells cells;
     float zero = 0, unit = 1;
-    Field terrain, margin;
+    Field terrain, margin, canopy;
     ImageView<float> heights;
 
     MAQUETTE_HD void operator()(int x, int y) const {
         const Vec2f place = cells.centre(x, y);
-        if (!std::isnan(heights(x, y)))
-            heights(x, y) = (heights(x, y) - zero) * unit;
-        else if (margin.smooth(place) >= 0.5f)
-            heights(x, y) = terrain.smooth(place);
+        constexpr float kUnderCanopy = 0.15f;  // A cell beyond its edge, which an overview has blurred.
+        const bool isKnown = !std::isnan(heights(x, y));
+        const bool isGrounded = isKnown ? canopy.smooth(place) > kUnderCanopy : margin.smooth(place) >= 0.5f;
+        heights(x, y) = isGrounded ? terrain.smooth(place) : (heights(x, y) - zero) * unit;
     }
 };
 

@@ -17,7 +17,8 @@ namespace {
 
 using test::Outcome;
 
-constexpr int kChecks = 36, kLines = 3, kPerLine = 6, kWidth = 480, kHeight = 360;
+constexpr int kLines = 3, kPerLine = 6, kWidth = 480, kHeight = 360;
+constexpr int kChecksAcross = 6, kChecks = kChecksAcross * kChecksAcross;
 constexpr double kFocalPx = 450, kFlyingHeightM = 30, kResolutionM = kFlyingHeightM / kFocalPx;
 constexpr double kSpeed = 10, kReadoutS = 0.03, kMarkErrorPx = 0.2;
 
@@ -83,8 +84,9 @@ void writeFlight(const std::filesystem::path& folder, Shutter shutter) {
     std::string list = "EPSG:2263+6360\n";
     std::vector<Vec2d> places{{-14, -17}, {14, -17}, {14, 17}, {-14, 17}, {0, 0}};
     // The root mean square of a few checks would differ by a third between two flights, by chance alone.
-    for (int check = 0; check < kChecks; ++check)
-        places.push_back({5.6 * (check % 6 - 2.5), 6.6 * (check / 6 - 2.5)});
+    for (int row = 0; row < kChecksAcross; ++row)
+        for (int column = 0; column < kChecksAcross; ++column)
+            places.push_back({5.6 * (column - 2.5), 6.6 * (row - 2.5)});
     for (std::size_t number = 0; number < places.size(); ++number) {
         const Vec3d point = onGround(scene, places[number]), onMap = site.mapFromWorld(point);
         for (int photo = 0; photo < kLines * kPerLine; ++photo) {
@@ -133,9 +135,9 @@ class FlownSurveyTest : public QObject {
         QStringList checks;
         for (int check = 0; check < kChecks; ++check) checks << QString("P%1").arg(5 + check);
         return desk_.must(QString("reconstruct %1 --quality draft --set control.file=%1.txt --set "
-                                  "control.check=%2 --set features.max_count=%3 --set "
+                                  "control.check=%2 --set features.max_count=2000 --set "
                                   "depth.max_size=240 --until cameras")
-                              .arg(name, checks.join(','), qEnvironmentVariable("KP", "2000")));
+                              .arg(name, checks.join(',')));
     }
 
     [[nodiscard]] QJsonObject offsetFile(const char* name) const {

@@ -41,12 +41,16 @@ void transfer(Archive& archive, ElevationModels& models) {
             system.unitM, system.heightUnitM, system.unit, system.heightUnit, system.heightsFrom,
             models.isInMetres, models.isLevel, models.hasGivenSize, models.surface, models.terrain,
             models.coarse.heights, models.coarse.margin);
+    if (archive.readsOlderThan(2))
+        models.coarse.canopy = Image<float>(models.coarse.margin.width, models.coarse.margin.height);
+    else
+        archive(models.coarse.canopy);
     const MapLayout& layout = models.layout;
     const Vec2i size{layout.cells.width, layout.cells.height};
     requireSound(layout.cells.cell > 0 && layout.pixelsPerCell > 0 && layout.cellsPerCoarse > 0 &&
                  double(layout.pixelsPerCell) * maxOf(size.x, size.y) < INT_MAX / 2 &&
                  models.surface.shape.size == size && models.terrain.shape.size == size);
-    for (const Image<float>* image : {&models.coarse.heights, &models.coarse.margin})
+    for (const Image<float>* image : {&models.coarse.heights, &models.coarse.margin, &models.coarse.canopy})
         requireSound(image->width == layout.coarse().width && image->height == layout.coarse().height);
 }
 
