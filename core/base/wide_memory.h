@@ -25,6 +25,7 @@ template <class T>
 using Eight = typename Widened<std::remove_const_t<T>>::Type;
 
 using Word [[gnu::may_alias]] = unsigned;
+using Single [[gnu::may_alias]] = float;
 using Pair [[gnu::aligned(4), gnu::may_alias]] = double;
 using Quad [[gnu::vector_size(16), gnu::aligned(4), gnu::may_alias]] = float;
 using Words [[gnu::vector_size(32), gnu::aligned(4), gnu::may_alias]] = float;
@@ -53,7 +54,7 @@ MAQUETTE_AVX2 Quad loadWords(const Word* words) {
     if constexpr (Count == 4) return *reinterpret_cast<const Quad*>(words);
     using Pairs [[gnu::vector_size(16)]] = double;
     Quad quad = Quad(Pairs{*reinterpret_cast<const Pair*>(words), 0});
-    if constexpr (Count == 3) quad[2] = std::bit_cast<float>(words[2]);
+    if constexpr (Count == 3) quad[2] = *reinterpret_cast<const Single*>(words + 2);
     return quad;
 }
 
