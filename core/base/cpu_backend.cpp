@@ -15,6 +15,8 @@ namespace {
 
 /// Holds the scale space of one photo.
 constexpr std::size_t kMostPooledBytes = std::size_t{384} << 20;
+/// Of a copy: far longer than waking a thread takes.
+constexpr std::size_t kBytesPerTask = 1 << 20;
 constexpr int kDigitBits = 11;
 constexpr std::size_t kSortChunk = 1 << 16;
 
@@ -77,10 +79,15 @@ public:
     void upload(void* target, const void* host, std::size_t bytes) override { copy(target, host, bytes); }
     void download(void* host, const void* source, std::size_t bytes) override { copy(host, source, bytes); }
     void copy(void* target, const void* source, std::size_t bytes) override {
-        if (bytes > 0) std::memcpy(target, source, bytes);
+        parallelRanges(bytes, kBytesPerTask, [&](std::size_t begin, std::size_t end) {
+            std::memcpy(static_cast<char*>(target) + begin, static_cast<const char*>(source) + begin,
+                        end - begin);
+        });
     }
     void fill(void* target, std::uint8_t byte, std::size_t bytes) override {
-        if (bytes > 0) std::memset(target, byte, bytes);
+        parallelRanges(bytes, kBytesPerTask, [&](std::size_t begin, std::size_t end) {
+            std::memset(static_cast<char*>(target) + begin, byte, end - begin);
+        });
     }
     void synchronize() override {}
 

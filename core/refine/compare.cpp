@@ -1,5 +1,7 @@
 #include "core/refine/compare.h"
 
+#include <algorithm>
+
 #include "core/base/wide_memory.h"
 #include "core/refine/compare_tile.h"
 #include "core/refine/pair.h"
@@ -8,7 +10,8 @@
 namespace maquette::refine {
 namespace {
 
-using Tile = CompareTile<64, 40>;
+/// With its halo; it takes half a megabyte, which stays in the second-level cache.
+using Tile = CompareTile<88, 62>;
 
 /// Atomic sums are slow on a processor, so a vertex's parts are added up here while they come from one tile.
 class PendingParts {
@@ -88,15 +91,14 @@ void ComparePhotos::add(const DrawnView& view, float weight) {
 void ComparePhotos::runOnCpu() const {
     const int columns = ceilDiv(reference.camera.width, Tile::kInnerWidth);
     const int rows = ceilDiv(reference.camera.height, Tile::kInnerHeight);
-    parallelRanges(std::size_t(columns) * rows, 8, [&](std::size_t begin, std::size_t end) {
-        const auto tile = std::make_unique_for_overwrite<Tile>();
-        const auto pending = std::make_unique<PendingParts>();
+    parallelFor(std::size_t(columns) * rows, [&](std::size_t index) {
+        thread_local const auto kept = std::make_unique<std::pair<Tile, PendingParts>>();
+        Tile* const tile = &kept->first;
+        PendingParts* const pending = &kept->second;
         const auto compareWith = [&](const auto& team) {
             const ComparePhotos job = *this;
-            for (int i = int(begin); i < int(end); ++i) {
-                tile->run(team, job, i % columns, i / columns);
-                pending->flush(job.verdicts);
-            }
+            tile->run(team, job, int(index) % columns, int(index) / columns);
+            pending->flush(job.verdicts);
         };
         if (cpuHasAvx2())
             detail::callWithAvx2([&] { compareWith(OneCore<EightElements, kWideLanes>{*pending}); });
