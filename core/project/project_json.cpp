@@ -11,9 +11,6 @@ namespace {
 
 using Json = nlohmann::json;
 
-/// They are all that format 3 has added, so earlier releases can go on opening a project that has none.
-constexpr int kFormatWithoutKeptSolves = 2;
-
 /// A number that is out of range becomes the nearest that is in it; a plain cast would be undefined.
 template <class Whole>
 Whole wholeNumber(const Json& json) {
@@ -302,7 +299,7 @@ Project withFileSettings(Project project, const PathChange& change) {
 std::string projectToJson(const Project& original) {
     const Project project = withFileSettings(
         original, [&](const auto& path) { return path.lexically_proximate(original.folder); });
-    Json json{{"format", project.keptSolves.empty() ? kFormatWithoutKeptSolves : kProjectFormat},
+    Json json{{"format", kProjectFormat},
               {"settings", toJson(project.settings)},
               {"edits_applied", project.editsApplied},
               {"passing_settings", project.passingKeys},
