@@ -21,7 +21,9 @@ struct Shape {
 struct Entry {
     int key = 0, shape = 0;
 
-    auto operator<=>(const Entry&) const = default;
+    bool operator<(const Entry& other) const {
+        return key != other.key ? key < other.key : shape < other.shape;
+    }
 };
 
 /// One random tree over the landmarks of all scans, in which similar ones share a leaf.
