@@ -34,7 +34,7 @@ inline constexpr int kNeverDropped = 1 << 30;
 /// of its square.
 struct Gap {
     Atomic64 area, seenArea, freeArea;
-    Atomic64 rimGrain;
+    Atomic64 rimGrain, rimLength;
     unsigned rimCount;
     unsigned open;  ///< It reaches the end of the volume.
 };
@@ -87,6 +87,11 @@ struct MeasureGaps {
         if (evidence[vertex].standing == Standing::Seen) fetchAdd(gap.seenArea, area);
         if (evidence[vertex].standing == Standing::FreeSpace) fetchAdd(gap.freeArea, area);
         if (fan.borderNeighbours().x >= 0) fetchOr(gap.open, 1U);
+        for (const Wedge& wedge : fan)
+            if (evidence[wedge.next].holds() && evidence[wedge.previous].holds())
+                fetchAdd(
+                    gap.rimLength,
+                    Atomic64(256 * norm(positions[wedge.next] - positions[wedge.previous]) / table.unit));
         for (const Wedge& wedge : fan) {
             if (!evidence[wedge.next].holds()) continue;
             fetchAdd(gap.rimGrain, Atomic64(256 * evidence[wedge.next].grain / table.unit));
@@ -111,6 +116,8 @@ struct JudgeVertices {
         const float grain = float(gap.rimGrain) / (256 * float(gap.rimCount));
         const float width = std::sqrt(float(gap.area) * float(4 / kPi / 256)) / grain;
         if (width <= minOf(maxHoleCells, 4.0f)) return true;  // Too small to hide anything.
+        // A rim spans at most a disc, or a dome of twice its area. More is a bubble that the field has blown.
+        if (256 * float(gap.area) * float(2 * kPi) > square(float(gap.rimLength))) return false;
         const bool seen = 10 * gap.seenArea > 7 * gap.area;
         return 4 * gap.freeArea < gap.area && (width <= maxHoleCells || (seen && width <= maxBareCells));
     }
