@@ -1,6 +1,7 @@
 #include "core/map/boundary.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <numeric>
 
