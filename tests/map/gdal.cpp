@@ -27,9 +27,10 @@ template <class T>
 GdalRaster<T> readWithGdal(const std::filesystem::path& path, int overview) {
     const QStringList level =
         overview < 0 ? QStringList() : QStringList{"-oo", QString("OVERVIEW_LEVEL=%1").arg(overview)};
-    GdalRaster<T> raster{
-        QJsonDocument::fromJson(runGdal("gdalinfo", level + QStringList{"-json", path.c_str()}).toUtf8())
-            .object()};
+    // Of any site's grid, gdalinfo first says that it has no ellipsoid.
+    const QString said = runGdal("gdalinfo", level + QStringList{"-json", path.c_str()});
+    const bool isGrid = said.contains("ENGCRS");
+    GdalRaster<T> raster{QJsonDocument::fromJson(said.mid(isGrid ? said.indexOf('{') : 0).toUtf8()).object()};
     const Scratch scratch;
     const QString complaints =
         runGdal("gdal_translate", level + QStringList{"-q", "-of", "ENVI", "-co", "INTERLEAVE=BIP",
