@@ -14,6 +14,7 @@
 #include "core/base/random.h"
 #include "core/features/comparison_kernel.h"
 #include "core/features/feature_solver.h"
+#include "core/features/lone_worker.h"
 #include "core/synthetic/leaf_image.h"
 
 namespace maquette {

@@ -2,26 +2,13 @@
 
 #include "core/base/wide_memory.h"
 #include "core/features/comparison_kernel.h"
+#include "core/features/lone_worker.h"
 #include "core/features/orientation_kernels.h"
 #include "core/features/patterns.h"
 #include "core/features/sift_kernel.h"
 
 namespace maquette {
 namespace {
-
-struct LoneWorker {
-    template <class Body>
-    void share(int count, const Body& body) const {
-        for (int i = 0; i < count; ++i) body(i);
-    }
-    template <class Body>
-    void shareWide(int count, const Body& body) const {
-        int i = 0;
-        if (cpuHasAvx2())
-            for (; i + kWideLanes <= count; i += kWideLanes) body(EightElements{i});
-        for (; i < count; ++i) body(OneElement{i});
-    }
-};
 
 template <class Test>
 void describeByPattern(Backend& backend, const ScaleSpaceView& space, Span<const Keypoint> keypoints,

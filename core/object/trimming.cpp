@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include "core/mend/parts.h"
 
 #include "core/align/point_tree.h"
 #include "core/align/thinning.h"
@@ -121,6 +122,21 @@ DeviceCloud objectPartOf(const DeviceCloud& cloud, const FoundObject& object, co
             keep[point] = isFoot(positions[point], normals[point], object, fine) ? 1 : 0;
     }
     return flaggedPart(cloud, keep);
+}
+
+DeviceMesh withoutScraps(DeviceMesh mesh) {
+    constexpr double kLeastShare = 0.05;  // Of the largest piece's area. A lid or a second shoe has more.
+    std::vector<Vec3f> positions = mesh.positions.download();
+    const std::vector<Vec3i> faces = mesh.faces.download();
+    if (faces.empty()) return mesh;
+    const std::vector<int> pieces = mend::piecesOf(positions.size(), faces);
+    std::vector<double> areas(positions.size());
+    for (const Vec3i face : faces) areas[pieces[face.x]] += norm(mend::areaVectorOf(positions, face));
+    const double least = kLeastShare * std::ranges::max(areas);
+    for (std::size_t vertex = 0; vertex < positions.size(); ++vertex)
+        if (areas[pieces[vertex]] < least) positions[vertex].z = NAN;
+    mesh.positions.upload(positions);
+    return partWhere(mesh, [](Vec3f position) { return !std::isnan(position.z); });
 }
 
 DeviceMesh cutAtGround(DeviceMesh mesh, bool keepsMeasured) {

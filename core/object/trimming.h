@@ -13,4 +13,7 @@ namespace maquette {
 /// Ends a mesh at z = 0. With `keepsMeasured`, only surface that was filled in is cut off.
 [[nodiscard]] DeviceMesh cutAtGround(DeviceMesh mesh, bool keepsMeasured);
 
+/// Without the loose pieces that are far smaller than the object.
+[[nodiscard]] DeviceMesh withoutScraps(DeviceMesh mesh);
+
 }  // namespace maquette

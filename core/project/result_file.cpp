@@ -14,6 +14,8 @@ namespace {
 
 constexpr std::string_view kPacked = "maquette-packed", kPlain = "maquette-result";
 constexpr std::size_t kChecksumAt = 16, kHashLength = 32, kHeaderBytes = 64;
+/// Enough to pay for a plane's table of codes, and so few that even a small depth map unpacks on all cores.
+constexpr std::size_t kFrameElements = 1 << 16;
 
 std::string headerOf(std::string_view form, const std::string& checksum, std::size_t bodyBytes) {
     return fmt::format("{} {} {:014}\n", form, checksum, bodyBytes);
@@ -51,7 +53,8 @@ std::vector<std::string> ofEachFrame(const Archive::Encode& encode, const Make& 
     std::vector<std::string> made;
     Archive::write(encode, [&](const Stretch& stretch) {
         const std::size_t elementBytes = stretch.elementBytes <= kFrameBytes ? stretch.elementBytes : 1;
-        const std::size_t step = kFrameBytes / elementBytes * elementBytes, first = made.size();
+        const std::size_t step = minOf(kFrameBytes / elementBytes, kFrameElements) * elementBytes,
+                          first = made.size();
         made.resize(first + ceilDiv(stretch.bytes, step));
         parallelRanges(stretch.bytes, step, [&](std::size_t begin, std::size_t end) {
             thread_local std::string downloaded;

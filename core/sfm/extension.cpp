@@ -15,8 +15,6 @@ namespace {
 
 /// All new photos are adjusted whenever they have doubled; in between, only the newest are.
 constexpr std::size_t kGrowthOfNewPhotos = 2;
-/// The same limit as a whole solve ends with, so that old and new points are alike.
-constexpr double kLastSigmas = 5;
 /// Few cameras move, so each can have many points.
 constexpr int kPointsPerPhoto = 4000, kIterations = 25, kTightenRounds = 2;
 constexpr double kRoughTolerance = 2e-3, kFineTolerance = 1e-4;
@@ -209,7 +207,7 @@ const char* Extension::tighten() {
         setTravel();
         rebuildTracks(scene_, input_, limits());
     } else {
-        triangulateIn(scene_, added_, limits(kLastSigmas));
+        triangulateIn(scene_, added_, limits(kOutlierSigmas));
     }
     scene_.noise = measureNoise(scene_);
     adjust(added_, kFineTolerance);
@@ -219,8 +217,8 @@ const char* Extension::tighten() {
 
 const char* Extension::finish() {
     scene_.noise = measureNoise(scene_);
-    triangulate(scene_, limits(kLastSigmas));
-    if (dropUnsupported(scene_, options_)) triangulate(scene_, limits(kLastSigmas));
+    triangulate(scene_, limits(kOutlierSigmas));
+    if (dropUnsupported(scene_, options_)) triangulate(scene_, limits(kOutlierSigmas));
     result_ = resultOf({scene_}, input_, options_);
     SparseModel& model = result_.model;
     fitNearness(model);

@@ -24,8 +24,6 @@ constexpr double kGrowthBetweenAdjustments = 1.35;
 constexpr std::size_t kFewestRecent = 24;
 /// Seeds that may come to nothing before the search for further parts ends.
 constexpr int kMaxBarrenSeeds = 6;
-/// In the end, a keypoint further than this many deviations from its point is an outlier.
-constexpr double kOutlierSigmas = 5;
 /// An adjustment takes this many points of each photo, which fix its pose many times over. One that decides
 /// on a lens takes more where photos are few, up to about so many observations, and the last ones more again.
 constexpr int kPointsPerPhoto = 200, kTrialObservations = 40'000, kLastObservations = 200'000;
@@ -141,7 +139,8 @@ private:
     }
 
     [[nodiscard]] sfm::PointLimits limits() const {
-        return {options.maxErrorPx, noiseIsKnown_ ? kOutlierSigmas : 1e9, radians(options.minAngleDegrees)};
+        return {options.maxErrorPx, noiseIsKnown_ ? sfm::kOutlierSigmas : 1e9,
+                radians(options.minAngleDegrees)};
     }
 
     const char* chainTracks() {

@@ -6,6 +6,9 @@
 
 namespace maquette::sfm {
 
+/// In the end, a keypoint further than this many deviations from its point is an outlier.
+inline constexpr double kOutlierSigmas = 5;
+
 /// What a point must satisfy.
 struct PointLimits {
     double maxErrorPx = 4;   ///< Before `pixelScale`.

@@ -146,6 +146,7 @@ bool solvesTown(const fs::path& folder, const std::string& backend, int count,
         if (stage.value("seconds", 0.0) > 0)
             fmt::print("    {:<12} {:7.2f} s  {}\n", stage.at("name").get<std::string>(),
                        stage.at("seconds").get<double>(), stage.value("figures", nlohmann::json()).dump());
+    std::fflush(stdout);
     return isNearTruth(folder / "project", cameras) && status.at("verdict") == "sound" &&
            card.peakGb() <= kCardGb && mainGb <= kMainGb;
 }

@@ -188,6 +188,19 @@ private slots:
         QCOMPARE(codeOf(measured(room, ring(10, {5, 10}, 160)), false), "no_object");
     }
 
+    void scrapsGoButASecondPartStays() {
+        FETCH_BACKEND();
+        std::vector<Vec3f> positions;
+        for (const float side : {0.1f, 1.0f, 0.3f})
+            positions.insert(positions.end(), {{0, 0, side}, {side, 0, side}, {0, side, side}});
+        const DeviceMesh left =
+            withoutScraps({{backend, positions},
+                           {backend, std::vector<Vec3f>(9)},
+                           {backend, std::vector<Rgba8>(9)},
+                           {backend, std::vector<Vec3i>{{0, 1, 2}, {3, 4, 5}, {6, 7, 8}}}});
+        QVERIFY(left.positions.download() == std::vector(positions.begin() + 3, positions.end()));
+    }
+
     void aMeshEndsLevelWithTheGround() {
         FETCH_BACKEND();
         const auto strip = [&] {

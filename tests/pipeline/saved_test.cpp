@@ -32,6 +32,7 @@ private slots:
         QTest::newRow("recording") << "format1" << 1;
         QTest::newRow("scans") << "format1" << 1;
         QTest::newRow("mixed") << "format2" << 2;
+        QTest::newRow("packed") << "format3" << 1;
     }
 
     void opensExportsAndRunsOn() {

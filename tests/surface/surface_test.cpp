@@ -9,6 +9,7 @@
 #include "core/surface/field.h"
 #include "core/surface/fit.h"
 #include "core/surface/mesh_health.h"
+#include "core/surface/trim.h"
 #include "tests/support/test.h"
 #include "tests/surface/captures.h"
 
@@ -124,6 +125,26 @@ private slots:
         const Geometry mesh = meshOf(backend, ball([](Vec3f p) { return p.z > 0.93f ? 0 : 0.02f; }));
         QCOMPARE(meshHealth(mesh).borderEdges, 0);
         QCOMPARE_LT(offBall(mesh), 0.015f);  // A flat lid would be 0.07 off.
+    }
+
+    void closesADomeButNoBubble() {
+        FETCH_BACKEND();
+        const Geometry sphere = meshOf(backend, ball([](Vec3f) { return 0.05f; }));
+        const surface::Contour contour{{backend, sphere.positions}, {}, {backend, sphere.faces}};
+        const auto keepsAllIfMeasuredBelow = [&](float height) {
+            std::vector<surface::Evidence> evidence;
+            for (const Vec3f p : sphere.positions)
+                evidence.push_back(
+                    {.normal = p,
+                     .grain = 0.1f,
+                     .standing = p.z < height ? surface::Standing::Measured : surface::Standing::Unseen});
+            const surface::Testimony testimony{
+                {backend, evidence}, {backend, std::vector<Vec2f>(evidence.size())}, 0.1f};
+            return surface::trimContour(backend, contour, testimony, {.maxHoleCells = 1000}).faces.size() ==
+                   sphere.faces.size();
+        };
+        QVERIFY(keepsAllIfMeasuredBelow(0.3f));
+        QVERIFY(!keepsAllIfMeasuredBelow(-0.7f));
     }
 
     void inventsNothingWhereNothingWasSeen() {

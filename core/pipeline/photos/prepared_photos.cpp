@@ -35,18 +35,17 @@ PhotoFit undistorting(const PosedPhotos& posed, const std::function<Pinhole(int)
 }
 
 FittedPhotos::FittedPhotos(Backend& backend, PhotoService& service, PhotoFit fit, std::vector<int> order)
-    : fit_(std::move(fit)), decoded_(std::move(order), [this, &backend, &service](int photo) {
+    : backend_(backend), fit_(std::move(fit)), decoded_(std::move(order), [this, &service](int photo) {
           const Photo& file = fit_.photos[photo];
           // A card halves a photo at no cost, but a mask must be laid over the final pixels.
           const int side = leastSideOf(fit_, photo);
-          const bool halvesLater = backend.kind() == BackendKind::Cuda && side > 0 && !file.isMasked();
-          return SentPixels(
-              backend,
-              service.load(file, halvesLater ? maxOf(side, PhotoService::kLeastDecodedSide) : side).pixels);
+          const bool halvesLater = backend_.kind() == BackendKind::Cuda && side > 0 && !file.isMasked();
+          return service.send(backend_, file,
+                              halvesLater ? maxOf(side, PhotoService::kLeastDecodedSide) : side);
       }) {}
 
 DeviceImage<Rgba8> FittedPhotos::take(int photo, const std::function<bool(int)>& isWanted) {
-    DeviceImage<Rgba8> image = decoded_.take(photo, isWanted).take();
+    DeviceImage<Rgba8> image = decoded_.take(photo, isWanted).take(backend_);
     while (halvingsWithin({image.width, image.height}, leastSideOf(fit_, photo)) > 0) image = halved(image);
     if (const auto& cut = fit_.photos[photo].cut) image = cutOut(image, *cut);
     return fit_.fit(photo, std::move(image));

@@ -28,6 +28,7 @@ public:
     [[nodiscard]] Vec2i sizeOf(int photo) const { return fit_.size(photo); }
 
 private:
+    Backend& backend_;
     PhotoFit fit_;
     ReadAhead<SentPixels> decoded_;
 };

@@ -46,7 +46,7 @@ public:
             const DecodedPhoto loaded = context_.photoService().load(photos_[photo], side);
             return Decoded{loaded, qualityOf(*loaded.pixels), glanceAt(*loaded.pixels),
                            findTags(*loaded.pixels, loaded.info.width, search),
-                           SentPixels(context_.backend(), loaded.pixels)};
+                           context_.photoService().send(context_.backend(), photos_[photo], side, loaded)};
         });
         for (int place = 0; place < int(missing.size()); ++place) {
             const int photo = missing[place];
@@ -125,10 +125,10 @@ private:
                (!facts_[photo]->cause.empty() || context_.find<Features>(context_.keyOf(photos_[photo])));
     }
 
-    void compute(Decoded decoded, const Unit& unit) {
+    void compute(const Decoded& decoded, const Unit& unit) {
         PhotoInfo info = decoded.photo.info;
         info.isSpherical = info.isSpherical || looksSpherical(*decoded.photo.pixels);
-        const DeviceImage<Rgba8> image = decoded.sent.take();
+        const DeviceImage<Rgba8> image = decoded.sent.take(context_.backend());
         FeatureSolver solver(context_.backend(), image.view(), context_.options<FeatureOptions>());
         context_.drive(solver, unit);
         Features features = solver.takeResult();

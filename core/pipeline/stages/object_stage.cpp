@@ -70,8 +70,10 @@ DeviceCloud objectAlone(const Reader& capture, DeviceCloud cloud,
 
 DeviceMesh objectAlone(const Reader& project, DeviceMesh mesh) {
     const std::vector<PlacedCapture> placed = placedCaptures(project);
-    if (!isIsolated(project) || std::ranges::any_of(placed, isSeenFromBelow)) return mesh;
-    return cutAtGround(std::move(mesh), placed.front().results.read(kObject)->supports.empty());
+    if (!isIsolated(project)) return mesh;
+    if (std::ranges::none_of(placed, isSeenFromBelow))
+        mesh = cutAtGround(std::move(mesh), placed.front().results.read(kObject)->supports.empty());
+    return withoutScraps(std::move(mesh));
 }
 
 bool isIsolated(const Reader& project) {
