@@ -5,6 +5,7 @@
 #include "core/pipeline/edits/action.h"
 #include "core/pipeline/graph/keys.h"
 #include "core/pipeline/stages/cameras_stage.h"
+#include "core/pipeline/stages/features_stage.h"
 #include "core/pipeline/stages/georeference_stage.h"
 #include "core/pipeline/stages/markers.h"
 #include "core/project/project_file.h"
@@ -65,6 +66,18 @@ std::string photosDigestOf(const Workspace& workspace) {
     return hashOf(hashes);
 }
 
+/// Without the photos that `features` has left out, which change no solve. Until it is done, of them all.
+std::string usedPhotosDigestOf(const Workspace& workspace) {
+    const auto features = std::size_t(photoStage(workspace.graph(), "features"));
+    if (features >= workspace.everyStage().size() || !workspace.everyStage()[features].manifest)
+        return photosDigestOf(workspace);
+    std::vector<std::string_view> hashes;
+    for (const int photo : workspace.rosterOf(Link{.port = kFeatures.name, .provider = int(features)}))
+        hashes.emplace_back(workspace.photos()[photo].hash);
+    std::ranges::sort(hashes);
+    return hashOf(hashes);
+}
+
 std::string termsOf(const Workspace& workspace) {
     const Graph& graph = workspace.graph();
     return termsOf(workspace, graph.leadingTo({graph.nodes[photoStage(graph, "georeference")].name}));
@@ -87,7 +100,7 @@ std::optional<KeptFile> fileOf(const Workspace& workspace) {
                       &onMap = stages[photoStage(workspace.graph(), "georeference")];
     if (!cameras.manifest || !(onMap.manifest || onMap.isPassedOver)) return {};
     const Reader solved = workspace.resultsAt(onMap.name);
-    KeptFile file{photosDigestOf(workspace), termsOf(workspace), *solved.read(kPoses)};
+    KeptFile file{usedPhotosDigestOf(workspace), termsOf(workspace), *solved.read(kPoses)};
     for (const int photo : solved.rosterOf(kPoses)) file.hashes.push_back(workspace.photos()[photo].hash);
     file.contents = solved.contentsOf(solved.rosterOf(kPoses));
     if (const auto reference = solved.read(kGeoreference)) file.georeference = *reference;
@@ -196,7 +209,7 @@ std::optional<KeptSolve> startingSolveOf(const Workspace& workspace) {
         const auto found = std::find_if(solves.rbegin(), solves.rend(), holds);
         return found == solves.rend() ? std::nullopt : std::optional(*found);
     };
-    const std::string photos = photosDigestOf(workspace), terms = termsOf(workspace);
+    const std::string photos = usedPhotosDigestOf(workspace), terms = termsOf(workspace);
     // Back at a recipe that was solved before, as after an undo, it is solved as it was then.
     if (const auto same = lastWith([&](const KeptSolve& one) {
             return one.photos == photos && (one.terms == terms || one.basis.empty());

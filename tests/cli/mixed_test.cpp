@@ -133,6 +133,7 @@ private slots:
                  "bad_edit");
         QCOMPARE(desk_.run("edit own join photos scans" + pairs).status, 0);
         QCOMPARE(desk_.run("edit own disable 0.jpg").status, 0);
+        QCOMPARE(desk_.run("edit own solve-anew").status, 0);
         QCOMPARE(desk_.run("run own --until register").column("captures", "used"), QStringList(2, "true"));
         QCOMPARE_LT(std::abs(truthFromExport("own").scale - 1), 0.005);
     }

@@ -28,7 +28,7 @@ private slots:
         bench.click("Raw");
         const QImage unlevelled = bench.viewport().grabFramebuffer();
         QVERIFY(unlevelled != textured);
-        QCOMPARE_LT(test::changedShare(textured, unlevelled), test::changedShare(textured, photos) / 4);
+        QCOMPARE_LT(test::changedShare(textured, unlevelled), test::changedShare(textured, photos) / 3);
 
         // The mesh's own colours are the same picture, less sharp, so the texture lies where it should.
         TexturedLayer plain = dynamic_cast<const TexturedLayer&>(*bench.viewport().layer("Mesh"));

@@ -151,7 +151,8 @@ void report(StageContext& context, const Alignment& alignment, const std::vector
 bool lieOnOneMap(std::vector<std::string> systems, const std::vector<std::optional<Error>>& errors) {
     for (std::size_t scan = systems.size(); scan-- > 0;)
         if (errors[scan]) systems.erase(systems.begin() + std::ptrdiff_t(scan));
-    const std::string& first = systems.at(0);
+    if (systems.empty()) return false;
+    const std::string& first = systems.front();
     return std::ranges::count(systems, first) == std::ssize(systems) &&
            (first.find("PROJCS[") != std::string::npos || first.find("PROJCRS[") != std::string::npos);
 }
