@@ -124,6 +124,18 @@ DeviceCloud objectPartOf(const DeviceCloud& cloud, const FoundObject& object, co
     return flaggedPart(cloud, keep);
 }
 
+DeviceMesh withoutApron(DeviceMesh mesh, float roughness) {
+    constexpr float kLowShare = 0.6f;  // The roughness is an outer bound; a thin lip may dip into it.
+    constexpr float kLiesFlat = 0.8f;  // The cosine of 37°: a foot is steeper.
+    std::vector<Vec3f> positions = mesh.positions.download();
+    const std::vector<Vec3f> normals = mesh.normals.download();
+    for (std::size_t vertex = 0; vertex < positions.size(); ++vertex)
+        if (positions[vertex].z < kLowShare * roughness && normals[vertex].z > kLiesFlat)
+            positions[vertex].z = NAN;
+    mesh.positions.upload(positions);
+    return partWhere(mesh, [](Vec3f position) { return !std::isnan(position.z); });
+}
+
 DeviceMesh withoutScraps(DeviceMesh mesh) {
     constexpr double kLeastShare = 0.05;  // Of the largest piece's area. A lid or a second shoe has more.
     std::vector<Vec3f> positions = mesh.positions.download();

@@ -13,6 +13,9 @@ namespace maquette {
 /// Ends a mesh at z = 0. With `keepsMeasured`, only surface that was filled in is cut off.
 [[nodiscard]] DeviceMesh cutAtGround(DeviceMesh mesh, bool keepsMeasured);
 
+/// Without what lies flat within the support's `roughness` of z = 0, such as the seam around a cushion.
+[[nodiscard]] DeviceMesh withoutApron(DeviceMesh mesh, float roughness);
+
 /// Without the loose pieces that are far smaller than the object.
 [[nodiscard]] DeviceMesh withoutScraps(DeviceMesh mesh);
 

@@ -60,6 +60,8 @@ struct ResultStore::State {
     std::uint64_t clock = 0;
     int unfinished = 0, unfinishedToForget = 0;
     std::exception_ptr failure;
+    std::shared_ptr<const int> moreKept =
+        std::make_shared<const int>();  ///< Counts the handles of `keepMore`.
     Crew writers, hashers;
 
     /// Names also come from files, which may be a stranger's.
@@ -148,10 +150,11 @@ struct ResultStore::State {
         }
     }
 
-    /// Forgets the least recently used results until a third of the back end's memory is in use. False if
+    /// Forgets the least recently used results until their share of the back end's memory is in use. False if
     /// too few are on disk and idle.
     bool makeRoom() {
-        const std::size_t limit = (backend.bytesInUse() + backend.bytesFree()) / 3;
+        const std::size_t limit =
+            (backend.bytesInUse() + backend.bytesFree()) / 3 * (moreKept.use_count() > 1 ? 2 : 1);
         for (auto oldest = byUse.begin(); oldest != byUse.end() && backend.bytesInUse() > limit;) {
             const std::string name = (oldest++)->second;
             if (entries.at(name).value.use_count() == 1) forget(name);
@@ -253,6 +256,10 @@ void ResultStore::remove(const std::string& name) {
     state.forget(name);
     std::error_code ignored;
     std::filesystem::remove(state.pathOf(name), ignored);
+}
+
+std::shared_ptr<const void> ResultStore::keepMore() {
+    return state_->moreKept;
 }
 
 void ResultStore::flush() {

@@ -49,6 +49,9 @@ public:
     [[nodiscard]] std::string checksumOf(const std::string& name, Check check = Check::Header);
     [[nodiscard]] bool hasAny(const std::string& prefix, const std::string& suffix) const;
     void remove(const std::string& name);
+    /// Results stay in the back end's memory while a third of it is in use; two thirds, while the handle
+    /// lives.
+    [[nodiscard]] std::shared_ptr<const void> keepMore();
     /// Waits until all is on disk. Throws if a write failed.
     void flush();
 

@@ -23,7 +23,7 @@ struct RefineOptions {
     float rigidity = 0.2f;
     float faceAreaPx = 8;
     int maxHoleEdges = 12;
-    int tileAboveFaces = 25'000'000;  ///< More than the largest whole volume gives.
+    int tileAboveFaces = 40'000'000;  ///< More than the largest whole volume gives.
 
     [[nodiscard]] std::vector<Setting> settings();
 };

@@ -21,7 +21,7 @@ struct CropBox {
 struct SurfaceOptions {
     float cellFootprints = 2;
     int maxCells = 100'000'000;
-    int tileAboveCells = 10'000'000;
+    int tileAboveCells = 16'000'000;  ///< As many as a card of 8 GB holds; tiles cost more time.
     float maxHoleCells = 30;
     float maxBareCells = 250;
     float minPieceShare = 0.002f;

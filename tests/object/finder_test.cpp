@@ -201,6 +201,20 @@ private slots:
         QVERIFY(left.positions.download() == std::vector(positions.begin() + 3, positions.end()));
     }
 
+    void anApronGoesButAFootAndATopStay() {
+        FETCH_BACKEND();
+        const std::vector<Vec3f> positions{{0, 0, 0.05f}, {1, 0, 0.05f}, {0, 1, 0.05f}, {0, 0, 0}, {1, 0, 0},
+                                           {0, 0, 1},     {0, 0, 1},     {1, 0, 1},     {0, 1, 1}};
+        std::vector<Vec3f> normals(9, {0, 0, 1});
+        std::fill_n(normals.begin() + 3, 3, Vec3f{0, -1, 0});
+        const DeviceMesh left = withoutApron({{backend, positions},
+                                              {backend, normals},
+                                              {backend, std::vector<Rgba8>(9)},
+                                              {backend, std::vector<Vec3i>{{0, 1, 2}, {3, 4, 5}, {6, 7, 8}}}},
+                                             0.1f);
+        QVERIFY(left.positions.download() == std::vector(positions.begin() + 3, positions.end()));
+    }
+
     void aMeshEndsLevelWithTheGround() {
         FETCH_BACKEND();
         const auto strip = [&] {

@@ -1,6 +1,7 @@
 #include "core/project/result_store.h"
 
 #include "core/base/geometry.h"
+#include "core/base/memory_budget.h"
 #include "core/io/file.h"
 #include "tests/support/scratch.h"
 #include "tests/support/test.h"
@@ -56,6 +57,27 @@ private slots:
         store.flush();
         QVERIFY(!store.get<int>("brief") && !std::filesystem::exists(scratch / "results/brief"));
         QCOMPARE(*ResultStore(scratch / "", backend).get<int>("lasting"), 7);
+    }
+
+    void moreStaysInMemoryWhileThatIsAskedFor() {
+        constexpr std::size_t kBudget = 64 << 20, kResultBytes = 1 << 20;
+        const test::Scratch scratch;
+        const auto backend = makeCpuBackend({.hostBytes = kBudget});
+        const auto total = double(backend->bytesFree());
+        ResultStore store(scratch / "", *backend);
+        const auto shareAfterFilling = [&] {
+            for (int number = 0; number < 40; ++number) {
+                Buffer<char> bytes(*backend, kResultBytes);
+                bytes.fillBytes(0);
+                store.put(std::to_string(number), std::make_shared<const Buffer<char>>(std::move(bytes)));
+                store.flush();
+            }
+            return double(backend->bytesInUse()) / total;
+        };
+        std::shared_ptr<const void> room = store.keepMore();
+        QCOMPARE_LT(std::abs(shareAfterFilling() - 2.0 / 3), 0.05);
+        room.reset();
+        QCOMPARE_LT(std::abs(shareAfterFilling() - 1.0 / 3), 0.05);
     }
 
     void damageIsNoticed() {

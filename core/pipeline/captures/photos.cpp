@@ -88,6 +88,7 @@ SeenPoint photoSightings(const Reader& capture, Vec3f position, const Checkpoint
 
 DeviceCloud fusePhotos(StageContext& context, const PosedPhotos& posed) {
     const auto mapOf = [&](int photo) { return depthMapOf(context, posed.photos[photo]); };
+    const auto room = context.keepMoreResults();
     std::vector<ViewPlan> plans = planViews(posed.model, 1);
     const std::vector<int> order = workOrder(plans);
     PreparedPhotos<> colors(context, undistorting(posed, [&](int photo) { return mapOf(photo)->camera; }),

@@ -106,6 +106,8 @@ public:
         return shared;
     }
     void discard(const std::vector<Key>& units);
+    /// For work that comes back to each result many times, and needs little memory besides.
+    [[nodiscard]] std::shared_ptr<const void> keepMoreResults() const { return store().keepMore(); }
     /// As `save`, for one of more units than memory holds: it is forgotten once it is written.
     template <class T>
     void stow(const Key& key, T value) {

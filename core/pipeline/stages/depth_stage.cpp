@@ -150,6 +150,7 @@ private:
 void runDepth(StageContext& context) {
     const PosedPhotos posed = withoutHeldOut(context, context.kind().views.get(context));
     context.workOn(posed.roster());
+    const auto room = context.keepMoreResults();
     DepthUnits units(context, posed);
     const auto missing = units.missing();
     for (int pass = 0; pass <= kFilterPass; ++pass) {

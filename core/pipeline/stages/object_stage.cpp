@@ -71,8 +71,11 @@ DeviceCloud objectAlone(const Reader& capture, DeviceCloud cloud,
 DeviceMesh objectAlone(const Reader& project, DeviceMesh mesh) {
     const std::vector<PlacedCapture> placed = placedCaptures(project);
     if (!isIsolated(project)) return mesh;
-    if (std::ranges::none_of(placed, isSeenFromBelow))
-        mesh = cutAtGround(std::move(mesh), placed.front().results.read(kObject)->supports.empty());
+    if (std::ranges::none_of(placed, isSeenFromBelow)) {
+        const std::vector<SupportPlane> supports = placed.front().results.read(kObject)->supports;
+        mesh = cutAtGround(std::move(mesh), supports.empty());
+        if (!supports.empty()) mesh = withoutApron(std::move(mesh), supports.front().tolerance);
+    }
     return withoutScraps(std::move(mesh));
 }
 
