@@ -124,49 +124,50 @@ DeviceCloud objectPartOf(const DeviceCloud& cloud, const FoundObject& object, co
     return flaggedPart(cloud, keep);
 }
 
-DeviceMesh withoutApron(DeviceMesh mesh, float roughness) {
+DeviceMesh withoutApron(const DeviceMesh& mesh, float roughness) {
     constexpr float kLowShare = 0.6f;  // The roughness is an outer bound; a thin lip may dip into it.
     constexpr float kLiesFlat = 0.8f;  // The cosine of 37°: a foot is steeper.
-    std::vector<Vec3f> positions = mesh.positions.download();
-    const std::vector<Vec3f> normals = mesh.normals.download();
+    const std::vector<Vec3f> positions = mesh.positions.download(), normals = mesh.normals.download();
+    std::vector<std::uint8_t> keep(positions.size());
     for (std::size_t vertex = 0; vertex < positions.size(); ++vertex)
-        if (positions[vertex].z < kLowShare * roughness && normals[vertex].z > kLiesFlat)
-            positions[vertex].z = NAN;
-    mesh.positions.upload(positions);
-    return partWhere(mesh, [](Vec3f position) { return !std::isnan(position.z); });
+        keep[vertex] = positions[vertex].z < kLowShare * roughness && normals[vertex].z > kLiesFlat ? 0 : 1;
+    return flaggedPart(mesh, keep);
 }
 
 DeviceMesh withoutScraps(DeviceMesh mesh) {
     constexpr double kLeastShare = 0.05;  // Of the largest piece's area. A lid or a second shoe has more.
-    std::vector<Vec3f> positions = mesh.positions.download();
+    const std::vector<Vec3f> positions = mesh.positions.download();
     const std::vector<Vec3i> faces = mesh.faces.download();
     if (faces.empty()) return mesh;
     const std::vector<int> pieces = mend::piecesOf(positions.size(), faces);
     std::vector<double> areas(positions.size());
     for (const Vec3i face : faces) areas[pieces[face.x]] += norm(mend::areaVectorOf(positions, face));
     const double least = kLeastShare * std::ranges::max(areas);
+    std::vector<std::uint8_t> keep(positions.size());
     for (std::size_t vertex = 0; vertex < positions.size(); ++vertex)
-        if (areas[pieces[vertex]] < least) positions[vertex].z = NAN;
-    mesh.positions.upload(positions);
-    return partWhere(mesh, [](Vec3f position) { return !std::isnan(position.z); });
+        keep[vertex] = areas[pieces[vertex]] < least ? 0 : 1;
+    return flaggedPart(mesh, keep);
 }
 
 DeviceMesh cutAtGround(DeviceMesh mesh, bool keepsMeasured) {
     std::vector<Vec3f> positions = mesh.positions.download();
     const std::vector<float> deviations = mesh.deviations.download();
     std::vector<bool> isBelow(positions.size());
+    std::vector<std::uint8_t> keep(positions.size());
     for (std::size_t vertex = 0; vertex < positions.size(); ++vertex) {
         isBelow[vertex] =
             positions[vertex].z < 0 && (!keepsMeasured || (!deviations.empty() && deviations[vertex] < 0));
-        if (isBelow[vertex]) positions[vertex].z = NAN;
+        keep[vertex] = isBelow[vertex] ? 0 : 1;
     }
     // The faces that cross the ground end on it, which leaves a level rim.
     for (const Vec3i face : mesh.faces.download())
         if (!(isBelow[face.x] && isBelow[face.y] && isBelow[face.z]))
-            for (int corner = 0; corner < 3; ++corner)
+            for (int corner = 0; corner < 3; ++corner) {
                 if (isBelow[face[corner]]) positions[face[corner]].z = 0;
+                keep[face[corner]] = 1;
+            }
     mesh.positions.upload(positions);
-    return partWhere(mesh, [](Vec3f position) { return !std::isnan(position.z); });
+    return flaggedPart(mesh, keep);
 }
 
 }  // namespace maquette

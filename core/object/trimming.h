@@ -14,7 +14,7 @@ namespace maquette {
 [[nodiscard]] DeviceMesh cutAtGround(DeviceMesh mesh, bool keepsMeasured);
 
 /// Without what lies flat within the support's `roughness` of z = 0, such as the seam around a cushion.
-[[nodiscard]] DeviceMesh withoutApron(DeviceMesh mesh, float roughness);
+[[nodiscard]] DeviceMesh withoutApron(const DeviceMesh& mesh, float roughness);
 
 /// Without the loose pieces that are far smaller than the object.
 [[nodiscard]] DeviceMesh withoutScraps(DeviceMesh mesh);

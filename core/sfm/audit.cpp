@@ -15,8 +15,6 @@
 namespace maquette {
 namespace {
 
-/// Fewer matches than this can be chance, or a patch that has moved.
-constexpr std::size_t kFewestTellingMatches = 30;
 constexpr int kGrid = 5, kFewestInCell = 6;
 /// Real captures stay under 1.5 once they are mended. At 2.6, cameras were forty times further off than
 /// usual.

@@ -5,6 +5,9 @@
 // Tests of solved cameras; docs/performance.md says how well they do.
 namespace maquette {
 
+/// Fewer matches than this can be chance, or a patch that has moved.
+inline constexpr std::size_t kFewestTellingMatches = 30;
+
 /// What a solution looks like beside the matches.
 struct Evidence {
     int placed = 0;

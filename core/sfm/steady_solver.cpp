@@ -14,8 +14,6 @@ namespace {
 
 /// Errors fall with the root of the number of photos, so up to one more in this many gains about a twentieth.
 constexpr int kHeldPerAdded = 8;
-/// Fewer matches than this can be chance.
-constexpr std::size_t kFewestMatches = 30;
 /// Matches that lie this many times as far from one geometry as from another tell the two apart.
 constexpr double kClearlyWorse = 1.5;
 /// A photo that closes a loop has most of its pairs on the side where it was placed.
@@ -45,7 +43,7 @@ Strain strainOf(const SparseModel& model, const SfmInput& input, const SparseMod
         const auto joins = [&](const SparseModel& one) {
             return one.photos[pair.first].placed && one.photos[pair.second].placed;
         };
-        if (pair.inliers.size() < kFewestMatches) continue;
+        if (pair.inliers.size() < kFewestTellingMatches) continue;
         strain.leavesLinkedPhotos |= !joins(model);
         if (joins(model)) (joins(held) ? heldPairs : newPairs).push_back(&pair);
     }

@@ -68,11 +68,13 @@ DeviceCloud flaggedPart(const DeviceCloud& cloud, const Flags& keep) {
 }
 
 DeviceMesh partWhere(const DeviceMesh& mesh, const IsWanted& isWanted) {
-    const Flags allowed = wantedAmong(mesh.positions, isWanted);
+    return flaggedPart(mesh, wantedAmong(mesh.positions, isWanted));
+}
+
+DeviceMesh flaggedPart(const DeviceMesh& mesh, const Flags& keep) {
     std::vector<Vec3i> faces = mesh.faces.download();
-    std::erase_if(faces,
-                  [&](Vec3i face) { return (allowed[face.x] & allowed[face.y] & allowed[face.z]) == 0; });
-    Flags used(allowed.size());
+    std::erase_if(faces, [&](Vec3i face) { return (keep[face.x] & keep[face.y] & keep[face.z]) == 0; });
+    Flags used(keep.size());
     for (const Vec3i face : faces) used[face.x] = used[face.y] = used[face.z] = 1;
     requireSomething(used);
     std::vector<int> newIndex(used.size());

@@ -30,7 +30,8 @@ using IsWanted = std::function<bool(Vec3f position)>;
 /// The points, or the faces all of whose corners, are wanted. These throw `empty_crop` if there are none.
 [[nodiscard]] DeviceCloud partWhere(const DeviceCloud& cloud, const IsWanted& isWanted);
 [[nodiscard]] DeviceMesh partWhere(const DeviceMesh& mesh, const IsWanted& isWanted);
-/// The same, by a flag of 0 or 1 for each point.
+/// The same, by a flag of 0 or 1 for each point or vertex.
+[[nodiscard]] DeviceMesh flaggedPart(const DeviceMesh& mesh, const std::vector<std::uint8_t>& keep);
 [[nodiscard]] DeviceCloud flaggedPart(const DeviceCloud& cloud, const std::vector<std::uint8_t>& keep);
 
 }  // namespace maquette

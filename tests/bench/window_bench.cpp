@@ -103,6 +103,19 @@ struct Bench {
     MainWindow window;
 };
 
+/// The event loop counts `frames`.
+void printFrameRate(Transfer& transfer, int& frames, int count, const char* things) {
+    spinUntil([&] { return frames >= 5; });
+    frames = 0;
+    const std::size_t shared = transfer.bytesShared(), read = transfer.bytesRead();
+    const Stopwatch stopwatch;
+    spinUntil([&] { return stopwatch.seconds() > 1.5 && frames > 0; });
+    fmt::print(
+        "{} {}: {:.1f} frames a second; each took {:.1f} MB through interop and {:.2f} MB to the host\n",
+        count, things, frames / stopwatch.seconds(), 1e-6 * double(transfer.bytesShared() - shared) / frames,
+        1e-6 * double(transfer.bytesRead() - read) / frames);
+}
+
 void timePoints(Backend& backend, Transfer& transfer, int count) {
     std::vector<Vec3f> positions(count);
     std::vector<Rgba8> colors(count);
@@ -132,15 +145,7 @@ void timePoints(Backend& backend, Transfer& transfer, int count) {
     viewport.show();
     for (const QOpenGLWidget* surface : viewport.findChildren<QOpenGLWidget*>())
         QObject::connect(surface, &QOpenGLWidget::frameSwapped, showNext);
-    spinUntil([&] { return frames >= 5; });
-    frames = 0;
-    const std::size_t shared = transfer.bytesShared(), read = transfer.bytesRead();
-    const Stopwatch stopwatch;
-    spinUntil([&] { return stopwatch.seconds() > 1.5 && frames > 0; });
-    fmt::print(
-        "{} points: {:.1f} frames a second; each took {:.1f} MB through interop and {:.2f} MB to the host\n",
-        count, frames / stopwatch.seconds(), 1e-6 * double(transfer.bytesShared() - shared) / frames,
-        1e-6 * double(transfer.bytesRead() - read) / frames);
+    printFrameRate(transfer, frames, count, "points");
 }
 
 void timeSplats(Backend& backend, Transfer& transfer, int count) {
@@ -171,15 +176,7 @@ void timeSplats(Backend& backend, Transfer& transfer, int count) {
     viewport.resize(1440, 900);
     viewport.show();
     turn();
-    spinUntil([&] { return frames >= 5; });
-    frames = 0;
-    const std::size_t shared = transfer.bytesShared(), read = transfer.bytesRead();
-    const Stopwatch stopwatch;
-    spinUntil([&] { return stopwatch.seconds() > 1.5 && frames > 0; });
-    fmt::print(
-        "{} splats: {:.1f} frames a second; each took {:.1f} MB through interop and {:.2f} MB to the host\n",
-        count, frames / stopwatch.seconds(), 1e-6 * double(transfer.bytesShared() - shared) / frames,
-        1e-6 * double(transfer.bytesRead() - read) / frames);
+    printFrameRate(transfer, frames, count, "splats");
     viewport.clearLayers();
 }
 

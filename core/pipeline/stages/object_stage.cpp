@@ -74,7 +74,7 @@ DeviceMesh objectAlone(const Reader& project, DeviceMesh mesh) {
     if (std::ranges::none_of(placed, isSeenFromBelow)) {
         const std::vector<SupportPlane> supports = placed.front().results.read(kObject)->supports;
         mesh = cutAtGround(std::move(mesh), supports.empty());
-        if (!supports.empty()) mesh = withoutApron(std::move(mesh), supports.front().tolerance);
+        if (!supports.empty()) mesh = withoutApron(mesh, supports.front().tolerance);
     }
     return withoutScraps(std::move(mesh));
 }
