@@ -1,25 +1,13 @@
 #pragma once
 
-#include "core/base/image_view.h"
-#include "core/base/vec.h"
+#include "core/base/color.h"
 
-// Colours as floats run from 0 to 255, in sRGB.
 namespace maquette::texture {
 
 /// Masks a pixel as an alpha of 0 does, and also says that there is no surface behind it.
 inline constexpr std::uint8_t kSkyAlpha = 1;
 
-MAQUETTE_HD Vec3f toFloats(Rgba8 color) {
-    return {float(color.r), float(color.g), float(color.b)};
-}
-
-MAQUETTE_HD std::uint8_t toByte(float value) {
-    return std::uint8_t(minOf(maxOf(0.0f, value + 0.5f), 255.0f));
-}
-
-MAQUETTE_HD Rgba8 toBytes(Vec3f color) {
-    return {toByte(color.x), toByte(color.y), toByte(color.z), 255};
-}
+using maquette::toByte, maquette::toBytes, maquette::toFloats;
 
 /// The four pixels around a position whose pixel centres lie at halves; the border repeats.
 struct PixelQuad {
