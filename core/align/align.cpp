@@ -201,7 +201,6 @@ StepRecord AlignSolver::takeAsTheyLie() {
 }
 
 StepRecord AlignSolver::finish() {
-    constexpr float kLeastReported = 0.03f;
     Work& work = *work_;
     const std::vector<align::Scan>& scans = work.set.scans;
     align::Assembly& assembly = work.assembly;
@@ -227,7 +226,7 @@ StepRecord AlignSolver::finish() {
         alignment_.scans.push_back({fate, scans[i].middle, pose});
     }
     for (const auto& [link, start, fit] : work.joint->overlaps())
-        if (fit.overlap >= kLeastReported)
+        if (fit.overlap >= align::kLeastOverlap)
             alignment_.overlaps.push_back(
                 {link.target, link.source, fit.overlap, fit.residual, fit.unconstrained});
     phase_ = Phase::Done;

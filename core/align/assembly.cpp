@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/align/contacts.h"
+#include "core/base/statistics.h"
 #include "core/icp/pose_graph.h"
 
 namespace maquette::align {
@@ -13,12 +14,9 @@ namespace {
 
 constexpr int kRoughSamples = 1024, kFullSamples = 16'384, kMostFullIterations = 5;
 constexpr int kFullIterationsAmongMany = 10;  ///< A long chain of scans straightens slowly.
-constexpr float kReachCells = 2;
-constexpr float kLeastScaleCells = 0.01f;  ///< Exact data would drive the robust scale to nothing.
-constexpr float kRoughScaleCells = 0.3f;   ///< An overlap that stays this rough counts half.
+constexpr float kRoughScaleCells = 0.3f;      ///< An overlap that stays this rough counts half.
 /// ICP on few samples, and then on many, has settled once no scan moves farther than this.
 constexpr double kRoughTravelCells = 0.003, kFullTravelCells = 0.001;
-constexpr int kFewestRoughIterations = 4;  ///< The robust scale needs these to come down from its start.
 
 /// About how far a motion in a scan's frame moves its points.
 double travelOf(const Rigid3d& motion, const Scan& scan) {
@@ -73,12 +71,8 @@ std::vector<Link> linksBetween(const std::vector<int>& sources, const std::vecto
             for (const int target : targets) links.push_back(joined.linkOf(source, target));
         return links;
     }
-    const std::vector<Contact> contacts = contactsBetween(set, joined, sources, targets);
-    const std::size_t count = minOf(most, contacts.size());
-    for (std::size_t i = 0; i < count; ++i) {
-        const Contact& contact = contacts[i * contacts.size() / count];
+    for (const Contact& contact : thinned(contactsBetween(set, joined, sources, targets), most))
         links.push_back(joined.linkOf(sources[contact.source], targets[contact.target]));
-    }
     return links;
 }
 
@@ -88,7 +82,7 @@ Assembly::Assembly(int scanCount) : groups(scanCount), groupFromScan(scanCount),
     std::iota(groups.begin(), groups.end(), 0);
 }
 
-std::vector<int> Assembly::members(int group) const {
+std::vector<int> membersOf(const std::vector<int>& groups, int group) {
     std::vector<int> scans;
     for (int scan = 0; scan < std::ssize(groups); ++scan)
         if (groups[scan] == group) scans.push_back(scan);
@@ -159,7 +153,7 @@ bool JointIcp::finished(const AlignOptions& options) const {
 
 PairJob JointIcp::jobOf(const Edge& edge, int samples) const {
     return set_.jobFor(assembly_.linkOf(members_[edge.source], members_[edge.target]), samples,
-                       kReachCells * set_.cell, edge.scale);
+                       kJointReachCells * set_.cell, edge.scale);
 }
 
 int JointIcp::samplesOf(const Edge& edge, int samples) const {
@@ -171,7 +165,6 @@ int JointIcp::samplesOf(const Edge& edge, int samples) const {
 }
 
 void JointIcp::findEdges() {
-    constexpr float kLeastShare = 0.03f;
     std::map<ScanPair, Edge> old;
     for (const Edge& edge : edges_) old[{edge.source, edge.target}] = edge;
     std::vector<Edge> all;
@@ -183,7 +176,7 @@ void JointIcp::findEdges() {
     const std::vector<PairResult> results = set_.run(jobs);
     edges_.clear();
     for (std::size_t i = 0; i < all.size(); ++i)
-        if (results[i].inliers() >= kLeastShare * float(jobs[i].samples)) edges_.push_back(all[i]);
+        if (results[i].inliers() >= kLeastOverlap * float(jobs[i].samples)) edges_.push_back(all[i]);
 }
 
 StepRecord JointIcp::iterate(const AlignOptions& options, Watch watch) {
@@ -200,7 +193,7 @@ StepRecord JointIcp::iterate(const AlignOptions& options, Watch watch) {
         edge.inliers = results[i].inliers();
         total.sums += results[i].sums;
         total.samples += results[i].samples;
-        const float scale = results[i].nextScale(kLeastScaleCells * set_.cell, set_.cell);
+        const float scale = results[i].nextScale(kLeastJointScaleCells * set_.cell, set_.cell);
         icp::MotionSums stiffness = results[i].motion();
         const Rigid3d wanted =
             icp::motionOf<double>(icp::solveMotion(stiffness)) *
@@ -211,7 +204,7 @@ StepRecord JointIcp::iterate(const AlignOptions& options, Watch watch) {
     StepRecord record = icpRecord("joint", total, 0);
     if (watch == Watch::Snapshots) record.snapshot = snapshot();
     for (std::size_t i = 0; i < edges_.size(); ++i)
-        edges_[i].scale = results[i].nextScale(kLeastScaleCells * set_.cell, set_.cell);
+        edges_[i].scale = results[i].nextScale(kLeastJointScaleCells * set_.cell, set_.cell);
 
     std::vector<Rigid3d> poses;
     for (const int scan : members_) poses.push_back(assembly_.groupFromScan[scan]);
@@ -226,7 +219,7 @@ StepRecord JointIcp::iterate(const AlignOptions& options, Watch watch) {
     if (fullIterations_ >= 0) {
         const int most = members_.size() <= kFewScans ? kMostFullIterations : kFullIterationsAmongMany;
         settled_ = ++fullIterations_ == most || travel < kFullTravelCells * set_.cell;
-    } else if ((iteration_ >= kFewestRoughIterations && travel < kRoughTravelCells * set_.cell) ||
+    } else if ((iteration_ >= kFewestJointIterations && travel < kRoughTravelCells * set_.cell) ||
                iteration_ + kMostFullIterations >= options.iterations) {
         fullIterations_ = 0;
         findEdges();
@@ -236,8 +229,8 @@ StepRecord JointIcp::iterate(const AlignOptions& options, Watch watch) {
 
 /// Shows each scan against the one that it overlaps most.
 std::shared_ptr<const Snapshot> JointIcp::snapshot() const {
-    constexpr int kMostOfOne = 12'000, kMostOfAll = 400'000;  // What a view draws without delay.
-    const int samples = minOf(kMostOfOne, kMostOfAll / int(members_.size()));
+    constexpr int kMostOfAll = 400'000;  // What a view draws without delay.
+    const int samples = minOf(kShownSamples, kMostOfAll / int(members_.size()));
     std::vector<PairJob> jobs;
     std::vector<Rigid3d> poses;
     std::vector<int> owners;

@@ -4,6 +4,9 @@
 
 namespace maquette::align {
 
+/// The indices that have this entry in `groups`.
+[[nodiscard]] std::vector<int> membersOf(const std::vector<int>& groups, int group);
+
 /// Scans that have been put together into rigid groups.
 struct Assembly {
     std::vector<int> groups;             ///< For each scan, the first scan of its group.
@@ -12,7 +15,7 @@ struct Assembly {
     std::vector<ScanPair> joins;         ///< The pairs by which the groups were put together.
 
     explicit Assembly(int scanCount);
-    [[nodiscard]] std::vector<int> members(int group) const;
+    [[nodiscard]] std::vector<int> members(int group) const { return membersOf(groups, group); }
     /// With its side, which two scans that hardly overlap could not tell for themselves: they would take the
     /// two faces of a thin part for one surface that clashes.
     [[nodiscard]] Link linkOf(int source, int target) const;
@@ -29,6 +32,13 @@ inline constexpr float kGroupLeniency = 0.7f;
 /// Joins groups by the best supported candidates first, unless their other scans would then clash.
 [[nodiscard]] Assembly assemble(const ScanSet& set, std::vector<Candidate> candidates,
                                 const AlignOptions& options);
+
+/// Joint ICP starts from poses that fit already, so it looks less far for partners than that of a pair.
+inline constexpr float kJointReachCells = 2;
+/// Exact data would drive the robust scale to nothing.
+inline constexpr float kLeastJointScaleCells = 0.01f;
+/// The robust scale needs these to come down from its start.
+inline constexpr int kFewestJointIterations = 4;
 
 /// ICP of all the scans of one group at once: the overlaps of each with its partners pull on the poses.
 class JointIcp {

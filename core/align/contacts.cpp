@@ -7,10 +7,6 @@
 namespace maquette::align {
 namespace {
 
-/// The reach at which two scans are judged.
-constexpr float kNearCells = 3;
-/// Normals that are over 45° apart make no pair in ICP.
-constexpr float kFacingCosine = 0.7f;
 /// Each scan chooses this many partners, and is chosen by about as many.
 constexpr int kChoices = 8;
 
@@ -28,12 +24,12 @@ std::vector<Contact> contactsOf(const ScanSet& set, const Assembly& assembly, in
         int near = 0, facing = 0;
         for (std::size_t probe = 0; probe < probes; ++probe) {
             const std::size_t i = probe * points.size() / probes;
-            const int found = target.sketch.view().nearest(pose * points[i], kNearCells * set.cell);
+            const int found = target.sketch.view().nearest(pose * points[i], kJudgedReachCells * set.cell);
             if (found < 0) continue;
             ++near;
             const float cosine =
                 dot(pose.rotation * set.scans[source].sketchNormals[i], target.sketchNormals[found]);
-            facing += link.side * cosine > kFacingCosine ? 1 : 0;
+            facing += link.side * cosine > PairJob::kLeastCosine ? 1 : 0;
         }
         if (near > 0) contacts.push_back({sourcePlace, place, float(facing) / float(probes)});
     }

@@ -115,13 +115,14 @@ public:
 
     /// Tries places from within the scan to far outside it, then ever closer around the best.
     [[nodiscard]] Found search() const {
+        constexpr std::size_t kFirstPlaces = 512, kCloserPlaces = 64;
         Random random(0);
         const auto jitter = [&] { return Vec3f{random.normal(), random.normal(), random.normal()}; };
-        std::vector<Vec3f> places(512);
+        std::vector<Vec3f> places(kFirstPlaces);
         for (Vec3f& place : places)
             place = normalized(jitter()) * (radius_ * std::exp(random.uniform(-2, 3)));
         Found best = bestOf(places);
-        places.resize(64);
+        places.resize(kCloserPlaces);
         for (const float reach : {0.3f, 0.2f, 0.1f, 0.05f}) {
             for (Vec3f& place : places)
                 place = best.place + jitter() * (reach * maxOf(norm(best.place), radius_));
@@ -135,16 +136,23 @@ public:
 
     /// Parallel rays fit a sensor on either side equally well; only rays that fan out tell which it was.
     [[nodiscard]] bool showsSensor(const Found& found) const {
-        return found.score.unevenness < 0.6f * plainUnevenness_ &&
-               found.score.cost() < 0.8f * bestOf({farAlong(found.place)}).score.cost() - 0.01f;
+        constexpr float kMostUnevenness = 0.6f;  // The place must explain much of how the density varies.
+        constexpr float kMostCost = 0.8f, kLeastGain = 0.01f;  // And do so clearly better than parallel rays.
+        return found.score.unevenness < kMostUnevenness * plainUnevenness_ &&
+               found.score.cost() < kMostCost * bestOf({farAlong(found.place)}).score.cost() - kLeastGain;
     }
 
     /// Most files have the sensor at their origin. One that is well outside the points is believed if it can
     /// be.
     [[nodiscard]] bool isPlausibleOrigin(const Found& origin, const Found& best) const {
+        constexpr float kMostCost = 1.3f, kCostSlack = 0.02f;  // It need only be nearly as good as the best.
+        // A nearer origin may be the model's own, and a farther one that of a map.
+        constexpr float kNearestRadii = 2, kFarthestRadii = 50;
         const float distance = norm(origin.place);
-        return origin.score.torn < kMostTorn && origin.score.cost() < 1.3f * best.score.cost() + 0.02f &&
-               ((distance > 2 * radius_ && distance < 50 * radius_) || showsSensor(origin));
+        return origin.score.torn < kMostTorn &&
+               origin.score.cost() < kMostCost * best.score.cost() + kCostSlack &&
+               ((distance > kNearestRadii * radius_ && distance < kFarthestRadii * radius_) ||
+                showsSensor(origin));
     }
 
 private:
@@ -155,15 +163,17 @@ private:
 
 /// Normals that a program fitted and never turned to one side are no help.
 bool takeGivenSides(const UnsidedScan& scan, std::vector<Vec3f>& normals) {
+    constexpr int kTrials = 500, kTrialsPerDoubt = 10;
+    constexpr float kLeastMean = 0.5f;  // Within a cell, normals of both sides cancel.
     if (scan.givenNormals.empty()) return false;
     int trials = 0, doubts = 0;
-    for (int i = 0; i < std::ssize(normals); i += int(normals.size()) / 500 + 1, ++trials) {
+    for (int i = 0; i < std::ssize(normals); i += int(normals.size()) / kTrials + 1, ++trials) {
         const Ring ring = ringOf(scan.tree, i);
         const Vec3f given = scan.givenNormals[i] / scan.counts[i];
-        doubts +=
-            norm(given) < 0.5f || dot(given, scan.givenNormals[ring.indices[ring.count / 2]]) < 0 ? 1 : 0;
+        if (norm(given) < kLeastMean || dot(given, scan.givenNormals[ring.indices[ring.count / 2]]) < 0)
+            ++doubts;
     }
-    if (10 * doubts > trials) return false;
+    if (kTrialsPerDoubt * doubts > trials) return false;
     for (std::size_t i = 0; i < normals.size(); ++i)
         if (dot(normals[i], scan.givenNormals[i]) < 0) normals[i] = -normals[i];
     return true;

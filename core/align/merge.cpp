@@ -2,8 +2,8 @@
 
 #include "core/align/merge_kernels.h"
 #include "core/align/scan.h"
+#include "core/base/cloud_snapshot.h"
 #include "core/base/launch.h"
-#include "core/base/snapshot.h"
 
 namespace maquette {
 namespace {
@@ -12,12 +12,14 @@ constexpr Rgba8 kBare{200, 200, 200, 255};
 
 /// Keeps the mean position and the last colour of each cell.
 void thinTo(align::ScanPoints& scan, int most) {
+    constexpr int kProbedCells = 2000;  // The size for these is quick to find, and scales to any number.
+    constexpr float kOvershoot = 1.1f;  // So that few rounds are needed.
     if (std::ssize(scan.positions) <= most) return;
-    float cell = align::cellSizeFor(scan.positions, 2000) * std::sqrt(2000 / float(most));
+    float cell = align::cellSizeFor(scan.positions, kProbedCells) * std::sqrt(kProbedCells / float(most));
     align::Thinned thinned;
     do {
         thinned = align::thin(scan.positions, {}, cell);
-        cell *= 1.1f * std::sqrt(float(thinned.positions.size()) / float(most));
+        cell *= kOvershoot * std::sqrt(float(thinned.positions.size()) / float(most));
     } while (std::ssize(thinned.positions) > most);
     std::vector<Rgba8> colors(thinned.positions.size());
     for (std::size_t i = 0; i < scan.colors.size(); ++i) colors[thinned.cellOfPoint[i]] = scan.colors[i];
@@ -48,11 +50,12 @@ MergeSolver::MergeSolver(Backend& backend, const Alignment& alignment, std::func
 }
 
 StepRecord MergeSolver::step(Watch watch) {
+    constexpr int kFewestPoints = 100;  // Of one scan, however many share the budget.
     const int scan = placed_[parts_.size()];
     auto [points, sample] = load_(scan);
     align::dropStrays(points, alignment_.cell);
     points.colors.resize(points.positions.size(), kBare);
-    thinTo(points, maxOf(options_.maxPoints / int(placed_.size()), 100));
+    thinTo(points, maxOf(options_.maxPoints / int(placed_.size()), kFewestPoints));
 
     const align::PointTree guideTree(sample->positions.download()), tree(points.positions);
     align::Surface guide(backend_, guideTree), surface(backend_, tree);
@@ -71,15 +74,7 @@ StepRecord MergeSolver::step(Watch watch) {
                       .progress = float(parts_.size()) / float(placed_.size()),
                       .photo = scan,
                       .values = {{"points", total}}};
-    if (watch == Watch::Snapshots) {
-        const auto snapshot = std::make_shared<Snapshot>();
-        const DeviceCloud all = cloud();
-        snapshot->kind = "cloud";
-        snapshot->add(backend_, "positions", all.positions.span());
-        snapshot->add(backend_, "normals", all.normals.span());
-        snapshot->add(backend_, "colors", all.colors.span());
-        record.snapshot = snapshot;
-    }
+    if (watch == Watch::Snapshots) record.snapshot = snapshotOf(backend_, cloud());
     return record;
 }
 

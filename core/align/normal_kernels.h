@@ -5,18 +5,14 @@
 
 namespace maquette::align {
 
-/// Some unit vector at right angles to a unit vector.
-MAQUETTE_HD Vec3f across(Vec3f normal) {
-    return normalized(cross(normal, std::abs(normal.x) < 0.6f ? Vec3f{1, 0, 0} : Vec3f{0, 1, 0}));
-}
-
 struct PlaneFit {
     Vec3f normal{0, 0, 1};
     Vec3f spreads;  ///< The eigenvalues, smallest first, as shares of their sum.
 
     /// False for points along a line, as on one ring of a LiDAR, and for a blur of noise.
     MAQUETTE_HD bool isPlanar() const {
-        return spreads.y > 0.08f * spreads.z && spreads.x < 0.15f * spreads.y;
+        constexpr float kLeastWidth = 0.08f, kMostThickness = 0.15f;
+        return spreads.y > kLeastWidth * spreads.z && spreads.x < kMostThickness * spreads.y;
     }
 };
 
@@ -87,7 +83,10 @@ struct ViewpointScore {
     float torn = 0;        ///< The share of probes that would be seen from two sides.
     float unevenness = 0;  ///< The variance of the logarithm of the points' density, in the sensor's image.
 
-    MAQUETTE_HD float cost() const { return unevenness + 8 * torn; }
+    MAQUETTE_HD float cost() const {
+        constexpr float kTornWeight = 8;  // A sensor may spread its rays unevenly, but never sees two sides.
+        return unevenness + kTornWeight * torn;
+    }
 };
 
 /// A sensor sees one side of a surface, and spreads its rays evenly.
@@ -97,6 +96,7 @@ struct ScoreViewpoints {
     Span<ViewpointScore> scores;
 
     MAQUETTE_HD void operator()(int i) const {
+        constexpr float kLeastCosine = 0.05f;  // Bounds the logarithm where a ray grazes the surface.
         const Vec3f eye = viewpoints[i];
         const float unit = 1 / (squaredNorm(eye - probes[0].point) + 1e-30f);
         float torn = 0, sum = 0, squares = 0;
@@ -105,7 +105,7 @@ struct ScoreViewpoints {
             const Vec3f ray = eye - probe.point;
             const float facing = dot(ray, probe.normal), squaredRange = squaredNorm(ray) + 1e-30f;
             torn += (facing < 0) != (dot(eye - probe.otherPoint, probe.otherNormal) < 0) ? 1.0f : 0.0f;
-            const float cosine = maxOf(std::abs(facing) / std::sqrt(squaredRange), 0.05f);
+            const float cosine = maxOf(std::abs(facing) / std::sqrt(squaredRange), kLeastCosine);
             const float value = probe.logDensity + std::log(squaredRange * unit / cosine);
             sum += value;
             squares += value * value;

@@ -5,7 +5,7 @@
 namespace maquette::align {
 namespace {
 
-constexpr int kSamples = 512, kJudgedSamples = 1024, kShownSamples = 12'000;
+constexpr int kSamples = 512, kJudgedSamples = 1024;
 constexpr float kReachCells = 3;  ///< A searched pose is good to about a cell.
 
 float spreadOf(const PairResult& result) {

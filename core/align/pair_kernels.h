@@ -1,7 +1,8 @@
 #pragma once
 
-#include "core/align/normal_kernels.h"
+#include "core/align/point_tree.h"
 #include "core/align/sight.h"
+#include "core/base/directions.h"
 #include "core/icp/motion_system.h"
 
 namespace maquette::align {
@@ -26,6 +27,7 @@ struct Pairing {
 /// One iteration of ICP between two scans, on an even sample of the source.
 struct PairJob {
     static constexpr float kCutScales = 3;
+    static constexpr float kLeastCosine = 0.7f;  ///< Normals that are over 45° apart make no pair.
     SurfaceView source, target;
     Rigid3f targetFromSource;
     int samples = 0;
@@ -37,7 +39,6 @@ struct PairJob {
     float enlargement = 1;  ///< Of the source about its origin, before the pose moves it.
 
     MAQUETTE_HD Pairing pair(int sample) const {
-        constexpr float kLeastCosine = 0.7f;
         const auto i = std::size_t(sample) * source.count() / samples;
         Pairing p{icp::PairFate::NoPartner, targetFromSource * (source.tree.points[i] * enlargement),
                   targetFromSource.rotation * source.normals[i]};
@@ -85,10 +86,11 @@ private:
     /// Each point is a flat Gaussian. The sum of two has the axes a + b, a - b and a × b, for normals a and
     /// b.
     static MAQUETTE_HD void addPlaneToPlane(const Pairing& p, Vec3f normal, float weight, PairSums& sums) {
-        constexpr float kThickness = 0.003f;
+        constexpr float kThickness = 0.003f;        // The variance across a plane, over that along it.
+        constexpr float kParallelCosine = 0.9999f;  // Beyond it, a - b has no direction to speak of.
         const float cosine = dot(normal, p.partnerNormal);
         const Vec3f mean = normalized(normal + p.partnerNormal);
-        const Vec3f tilt = cosine < 0.9999f ? normalized(normal - p.partnerNormal) : across(mean);
+        const Vec3f tilt = cosine < kParallelCosine ? normalized(normal - p.partnerNormal) : squareTo(mean);
         const Vec3f axes[3] = {mean, tilt, cross(mean, tilt)};
         const float flatness[3] = {1 + cosine, 1 - cosine, 0};
         MAQUETTE_UNROLL

@@ -32,7 +32,7 @@ float PairResult::nextScale(float lowest, float highest) const {
 }
 
 int PairResult::unconstrained() const {
-    return icp::slackOf(motion(), kLeastFirmness).unconstrained;
+    return icp::freeMotionsOf(motion(), kLeastFirmness);
 }
 
 bool Fit::suffices(StartKind start, float minOverlap, float minAgreement) const {
@@ -69,14 +69,14 @@ std::vector<PairResult> ScanSet::run(const std::vector<PairJob>& jobs) const {
 }
 
 std::vector<Fit> ScanSet::judge(const std::vector<Link>& links, int samples) const {
-    constexpr float kReachCells = 3, kTightCells = 0.15f, kLoosestCells = 0.6f, kTightRoughness = 3;
+    constexpr float kTightCells = 0.15f, kLoosestCells = 0.6f, kTightRoughness = 3;
     std::vector<PairJob> jobs;
     for (const Link& link : links) {
         // A cloud of noise is rough too, and must not fit everything.
         const float roughness = std::hypot(scans[link.source].roughness, scans[link.target].roughness);
         const float tight = clampTo(kTightRoughness * roughness, kTightCells * cell, kLoosestCells * cell);
         for (const Link& way : {link, link.reversed()}) {
-            jobs.push_back(jobFor(way, samples, kReachCells * cell, tight / PairJob::kCutScales));
+            jobs.push_back(jobFor(way, samples, kJudgedReachCells * cell, tight / PairJob::kCutScales));
             jobs.back().sight = scans[way.target].sight;
         }
     }

@@ -12,6 +12,13 @@ namespace maquette::align {
 /// Of up to this many scans, every two are compared. Of more, no scan costs more than it does among these.
 inline constexpr std::size_t kFewScans = 16;
 
+/// Two scans overlap if this share of one lies on the other.
+inline constexpr float kLeastOverlap = 0.03f;
+/// A fit is judged by the points that have the other surface within this reach.
+inline constexpr float kJudgedReachCells = 3;
+/// Of one scan in a snapshot: what a view draws without delay.
+inline constexpr int kShownSamples = 12'000;
+
 struct ScanPair {
     int source = 0, target = 0;
 

@@ -7,7 +7,7 @@
 namespace maquette::align {
 
 PointTree::PointTree(const std::vector<Vec3f>& given) {
-    constexpr std::size_t kLeafPoints = 16;
+    constexpr std::size_t kLeafPoints = 16, kTaskPoints = 8192;
     struct Entry {
         Vec3f point;
         int index;
@@ -35,9 +35,10 @@ PointTree::PointTree(const std::vector<Vec3f>& given) {
     };
     for (int level = 0; level <= depth; ++level) {
         const std::size_t nodes = std::size_t{1} << level;
-        parallelRanges(nodes, nodes * 8192 / (given.size() + 1) + 1, [&](std::size_t begin, std::size_t end) {
-            for (std::size_t rank = begin; rank < end; ++rank) split(level, rank);
-        });
+        parallelRanges(nodes, nodes * kTaskPoints / (given.size() + 1) + 1,
+                       [&](std::size_t begin, std::size_t end) {
+                           for (std::size_t rank = begin; rank < end; ++rank) split(level, rank);
+                       });
     }
     for (const Entry& entry : entries) {
         points.push_back(entry.point);

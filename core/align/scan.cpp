@@ -1,6 +1,7 @@
 #include "core/align/scan.h"
 
 #include "core/align/facing.h"
+#include "core/align/normal_kernels.h"
 #include "core/base/launch.h"
 #include "core/base/statistics.h"
 
@@ -9,7 +10,8 @@ namespace {
 
 /// A texel is about two cells wide in the middle of the scan.
 void addSight(Backend& backend, Scan& scan, const std::vector<Vec3f>& points, Vec3f eye, float cell) {
-    scan.sight = {eye, int(clampTo(maxOf(norm(eye), scan.radius) / cell, 16.0f, 256.0f))};
+    constexpr float kFewestTexels = 16, kMostTexels = 256;
+    scan.sight = {eye, int(clampTo(maxOf(norm(eye), scan.radius) / cell, kFewestTexels, kMostTexels))};
     std::vector<float> ranges(6 * square(std::size_t(scan.sight.size)));
     for (const Vec3f point : points) {
         float& range = ranges[scan.sight.texelOf(point)];

@@ -2,13 +2,15 @@
 
 #include <cstdint>
 
-#include "core/align/normal_kernels.h"
+#include "core/align/point_tree.h"
+#include "core/base/directions.h"
 #include "core/base/random.h"
 
 // Finding how two scans fit, with no guess to start from. Lengths are in cells of the coarse grid.
 namespace maquette::align {
 
-inline constexpr int kRings = 4, kRingBins = 16;
+inline constexpr int kRiseBins = 7, kBendBins = 5, kTwistBins = 4;
+inline constexpr int kRings = 4, kRingBins = kRiseBins + kBendBins + kTwistBins;
 
 /// The shape around a point: for each of four rings, histograms of how the neighbours rise above the point's
 /// plane, and how their normals bend and twist. It depends on neither pose nor the normals' side.
@@ -62,7 +64,10 @@ struct Describe {
         }
 
         MAQUETTE_HD void operator()(int i, float squaredDistance) {
-            if (squaredDistance < 0.01f * squaredReach) return;
+            constexpr float kNearestSquared = 0.01f;  // The direction to a very near point is mostly noise.
+            // These spread the usual values over their bins.
+            constexpr float kRiseGain = 0.7f, kBendGain = 0.6f, kTwistGain = 1.3f;
+            if (squaredDistance < kNearestSquared * squaredReach) return;
             const Vec3f along = (surface.tree.points[i] - centre.point) / std::sqrt(squaredDistance);
             const Vec3f normal =
                 dot(surface.normals[i], centre.axis) < 0 ? -surface.normals[i] : surface.normals[i];
@@ -70,9 +75,10 @@ struct Describe {
                                        0.0f, kRings - 1.001f);
             const float elevation = dot(along, centre.axis);
             rise += elevation;
-            add(ring, 0, 7, 0.5f + 0.7f * elevation);
-            add(ring, 7, 5, 0.5f + 0.6f * (dot(along, normal) + elevation));
-            add(ring, 12, 4, 1.3f * std::abs(dot(cross(centre.axis, along), normal)));
+            add(ring, 0, kRiseBins, 0.5f + kRiseGain * elevation);
+            add(ring, kRiseBins, kBendBins, 0.5f + kBendGain * (dot(along, normal) + elevation));
+            add(ring, kRiseBins + kBendBins, kTwistBins,
+                kTwistGain * std::abs(dot(cross(centre.axis, along), normal)));
         }
     };
 
@@ -85,9 +91,10 @@ struct Describe {
         landmarks[i] = {centre.point, turned ? -centre.axis : centre.axis};
         for (int ring = 0; ring < kRings; ++ring) {
             float total = 1e-6f;
-            for (int bin = 0; bin < 7; ++bin) total += found.bins[ring][bin];
+            for (int bin = 0; bin < kRiseBins; ++bin) total += found.bins[ring][bin];
             for (int bin = 0; bin < kRingBins; ++bin) {
-                const int from = !turned || bin >= 12 ? bin : (bin < 7 ? 6 - bin : 18 - bin);
+                const int mirrored = (bin < kRiseBins ? kRiseBins : 2 * kRiseBins + kBendBins) - 1 - bin;
+                const int from = turned && bin < kRiseBins + kBendBins ? mirrored : bin;
                 descriptors[i].bins[ring * kRingBins + bin] =
                     std::uint8_t(254 * std::sqrt(found.bins[ring][from] / total));
             }
@@ -118,7 +125,7 @@ struct MatchLandmarks {
 
 /// Rows that take a direction into a frame whose z is the axis.
 MAQUETTE_HD Mat3f frameAround(Vec3f axis) {
-    const Vec3f x = across(axis);
+    const Vec3f x = squareTo(axis);
     return {{x, cross(axis, x), axis}};
 }
 
@@ -139,6 +146,10 @@ struct VoteOnTurns {
     Span<Vote> votes;
 
     MAQUETTE_HD void operator()(int i) const {
+        constexpr float kNearestCells = 4;  // A nearer match says little about the angle.
+        // How far the two scans may differ in the way from the seed to a match: in its length, its slope, and
+        // the cosines of the axes.
+        constexpr float kLengthCells = 2, kSlopeSlack = 0.12f, kCosineSlack = 0.2f;
         const int chosen = i * stride + Random(randomSeed, i).below(stride);
         const Match seed = matches[chosen];
         const Mat3f sourceFrame = frameAround(seed.source.axis), targetFrame = frameAround(seed.target.axis);
@@ -148,14 +159,16 @@ struct VoteOnTurns {
             const Vec3f s = other.source.point - seed.source.point,
                         t = other.target.point - seed.target.point;
             const float ss = squaredNorm(s), tt = squaredNorm(t);
-            if (square(ss - tt) > square(2.0f * cell) * (ss + tt) || ss < square(4 * cell)) continue;
+            if (square(ss - tt) > square(kLengthCells * cell) * (ss + tt) ||
+                ss < square(kNearestCells * cell))
+                continue;
             const Vec3f a = sourceFrame * s, b = targetFrame * t;
             const float length = std::sqrt(ss);
-            if (std::abs(a.z - b.z) > cell + 0.12f * length ||
+            if (std::abs(a.z - b.z) > cell + kSlopeSlack * length ||
                 std::abs(std::abs(dot(other.source.axis, s)) - std::abs(dot(other.target.axis, t))) >
-                    0.2f * length ||
+                    kCosineSlack * length ||
                 std::abs(std::abs(dot(other.source.axis, seed.source.axis)) -
-                         std::abs(dot(other.target.axis, seed.target.axis))) > 0.2f)
+                         std::abs(dot(other.target.axis, seed.target.axis))) > kCosineSlack)
                 continue;
             const float angle = std::atan2(a.x * b.y - a.y * b.x, a.x * b.x + a.y * b.y);
             ++bins[int(angle * float(kBins / (2 * kPi)) + kBins) % kBins];

@@ -24,7 +24,8 @@ struct Sight {
 
     /// Whether the sensor's rays passed the point and went on.
     MAQUETTE_HD bool seesThrough(Vec3f point, float margin) const {
-        return size > 0 && 1.05f * norm(point - eye) + margin < ranges[texelOf(point)];
+        constexpr float kRangeSlack = 1.05f;  // A texel has one range for all its directions.
+        return size > 0 && kRangeSlack * norm(point - eye) + margin < ranges[texelOf(point)];
     }
 };
 

@@ -79,10 +79,11 @@ void takeFaces(const Geometry& mesh, ScanPoints& scan) {
 }
 
 void dropRepeats(ScanPoints& scan) {
+    constexpr float kSmallestPile = 32, kPileShare = 0.002f;  // Far more than a mesh repeats a vertex.
     const std::vector<int> groups =
         groupsOf(scan.positions, [](Vec3f p) { return std::bit_cast<Vec3i>(p + Vec3f{}); });
     const std::vector<float> sizes = sizesOf(groups);
-    const float pile = maxOf(32.0f, 0.002f * float(groups.size()));
+    const float pile = maxOf(kSmallestPile, kPileShare * float(groups.size()));
     int next = 0;
     keepPoints(scan, [&](std::size_t i) {
         if (groups[i] != next) return false;
@@ -114,7 +115,7 @@ ScanPoints pointsOf(const Geometry& geometry, const std::optional<Vec3d>& viewpo
     if (viewpoint) scan.viewpoint = (*viewpoint - geometry.origin).as<float>();
     if (!geometry.faces.empty()) takeFaces(geometry, scan);
     dropRepeats(scan);
-    const Vec3f middle = medianPoint(sampleOf(scan.positions, 4096));
+    const Vec3f middle = medianPoint(sampleOf(scan.positions, kMedianSamples));
     scan.middle = geometry.origin + middle.as<double>();
     for (Vec3f& position : scan.positions) position -= middle;
     if (scan.viewpoint) *scan.viewpoint -= middle;
@@ -136,26 +137,30 @@ Thinned thin(const std::vector<Vec3f>& positions, const std::vector<Vec3f>& norm
 }
 
 float cellSizeFor(const std::vector<Vec3f>& positions, int wanted) {
-    const std::vector<Vec3f> sample = sampleOf(positions, 16 * wanted);
+    constexpr int kSamplesPerCell = 16, kRounds = 12;
+    constexpr float kFewestPerCell = 5, kTolerance = 0.05f;
+    const std::vector<Vec3f> sample = sampleOf(positions, kSamplesPerCell * wanted);
     std::vector<float> distances;
     for (const Vec3f point : sample) distances.push_back(norm(point));
-    const float goal = minOf(float(wanted), float(sample.size()) / 5);
+    const float goal = minOf(float(wanted), float(sample.size()) / kFewestPerCell);
     // Cells with one point are not counted, since strays fill any number of them. That count falls again for
     // cells that are too small, so the search comes from above.
     float cell = median(distances) / 2;
-    for (int round = 0; round < 12 && cell > 0; ++round) {
+    for (int round = 0; round < kRounds && cell > 0; ++round) {
         const std::vector<float> sizes = sizesOf(cellsOf(sample, cell));
         const float filled = float(std::ranges::count_if(sizes, [](float size) { return size > 1; }));
-        if (std::abs(filled - goal) < 0.05f * goal || 2 * sizes.size() > sample.size()) break;
+        if (std::abs(filled - goal) < kTolerance * goal || 2 * sizes.size() > sample.size()) break;
         cell *= clampTo(std::sqrt(filled / goal), 0.5f, 2.0f);
     }
     return cell;
 }
 
 void dropStrays(ScanPoints& scan, float cell) {
+    constexpr std::size_t kWellFilled = 4;  // Points in a cell, on average.
     const std::vector<int> cells = cellsOf(scan.positions, cell);
     const std::vector<float> sizes = sizesOf(cells);
-    if (4 * sizes.size() < cells.size()) keepPoints(scan, [&](std::size_t i) { return sizes[cells[i]] > 1; });
+    if (kWellFilled * sizes.size() < cells.size())
+        keepPoints(scan, [&](std::size_t i) { return sizes[cells[i]] > 1; });
 }
 
 }  // namespace maquette::align

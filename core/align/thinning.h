@@ -6,6 +6,9 @@
 
 namespace maquette::align {
 
+/// Enough to tell the median of any number of points.
+inline constexpr int kMedianSamples = 4096;
+
 /// The points of one scan, about their middle.
 struct ScanPoints {
     Vec3d middle;  ///< In the file's coordinates.

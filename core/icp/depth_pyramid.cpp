@@ -12,7 +12,9 @@ constexpr std::uint8_t kNoGreyByte = 0xd1;
 
 /// Normals span about the same angle at every resolution, so that noise tilts them alike.
 int normalReach(const Pinhole& camera) {
-    return clampTo(int(std::lround(camera.fx / 160)), 1, 6);
+    constexpr float kReachesPerRadian = 160;
+    constexpr int kMostPixels = 6;
+    return clampTo(int(std::lround(camera.fx / kReachesPerRadian)), 1, kMostPixels);
 }
 
 }  // namespace

@@ -12,7 +12,8 @@ inline constexpr int kFilterRadius = 3;
 
 /// Depths that differ by more than this belong to different surfaces.
 MAQUETTE_HD float edgeHeight(float depthM) {
-    return 5 * depthNoise(depthM);
+    constexpr float kDeviations = 5;
+    return kDeviations * depthNoise(depthM);
 }
 
 /// One direction of a bilateral filter.

@@ -16,11 +16,10 @@ Mat3d blockOf(const MotionSums& sums, int firstRow, int firstColumn) {
     return block;
 }
 
-/// Jacobi's rotations. Leaves the eigenvalues on the diagonal, and returns the eigenvectors as rows.
-Mat6 diagonalise(Mat6& m) {
-    Mat6 vectors{};
-    for (int i = 0; i < 6; ++i) vectors[i][i] = 1;
-    for (int pair = 0; pair < 6 * 36; ++pair) {
+/// Jacobi's rotations. Leaves the eigenvalues on the diagonal.
+void diagonalise(Mat6& m) {
+    constexpr int kSweeps = 6;
+    for (int pair = 0; pair < kSweeps * 36; ++pair) {
         const int p = pair / 6 % 6, q = pair % 6;
         if (p >= q || std::abs(m[p][q]) <= 1e-9 * (std::abs(m[p][p]) + std::abs(m[q][q]))) continue;
         const double gap = (m[q][q] - m[p][p]) / (2 * m[p][q]);
@@ -33,17 +32,15 @@ Mat6 diagonalise(Mat6& m) {
         };
         for (int k = 0; k < 6; ++k) turn(m[k][p], m[k][q]);
         for (int k = 0; k < 6; ++k) turn(m[p][k], m[q][k]);
-        for (int k = 0; k < 6; ++k) turn(vectors[p][k], vectors[q][k]);
     }
-    return vectors;
 }
 
 }  // namespace
 
-Slack slackOf(const MotionSums& sums, float minFirmness) {
+int freeMotionsOf(const MotionSums& sums, float minFirmness) {
     const Mat3d turns = blockOf(sums, 0, 0), mixed = blockOf(sums, 0, 3), shifts = blockOf(sums, 3, 3);
     const double weight = trace(shifts);
-    if (!(weight > 0)) return {.unconstrained = 6};
+    if (!(weight > 0)) return 6;
     // The point nearest to all the lines along the gradients: about it, the levers are shortest.
     const Vec3d moment{mixed(2, 1) - mixed(1, 2), mixed(0, 2) - mixed(2, 0), mixed(1, 0) - mixed(0, 1)};
     const Vec3d pivot = inverse(Mat3d::identity() * (1.0001 * weight) - shifts) * moment;
@@ -60,16 +57,11 @@ Slack slackOf(const MotionSums& sums, float minFirmness) {
             m[i + 3][j + 3] = shifts(i, j);
         }
     }
-    const Mat6 vectors = diagonalise(m);
+    diagonalise(m);
     std::array<double, 6> stiffness{};
     for (int i = 0; i < 6; ++i) stiffness[i] = maxOf(m[i][i], 0.0);
-    const auto [least, most] = std::minmax_element(stiffness.begin(), stiffness.end());
-    const auto& weakest = vectors[least - stiffness.begin()];
-    const Vec3d turn = Vec3d{weakest[0], weakest[1], weakest[2]} / lever;
-    const Vec3d shift = Vec3d{weakest[3], weakest[4], weakest[5]} - cross(turn, pivot);
-    Slack slack{.direction = {turn.as<float>(), shift.as<float>()}};
-    for (const double value : stiffness) slack.unconstrained += value < minFirmness * *most ? 1 : 0;
-    return slack;
+    const double least = minFirmness * std::ranges::max(stiffness);
+    return int(std::ranges::count_if(stiffness, [least](double value) { return value < least; }));
 }
 
 }  // namespace maquette::icp

@@ -86,14 +86,9 @@ MAQUETTE_HD Rigid3<T> motionOf(const Twist& twist) {
     return {rotationFromQuaternion(Vec4<T>{half.x, half.y, half.z, 1}), twist.shift.as<T>()};
 }
 
-/// The motion that the residuals resist least.
-struct Slack {
-    int unconstrained = 0;  ///< How many independent motions are less firm than `minFirmness`: 3 for a plane.
-    Twist direction;
-};
-
-/// A motion's firmness is its stiffness over that of the stiffest, from 0 to 1. Turns are taken about the
-/// points' middle and measured by how far they move them, so it depends on neither origin nor unit.
-[[nodiscard]] Slack slackOf(const MotionSums& sums, float minFirmness = 1e-3f);
+/// How many independent motions have less than `minFirmness` of the stiffest one's stiffness: 3 for a plane.
+/// Turns are taken about the points' middle and measured by how far they move them, so neither origin nor
+/// unit matters.
+[[nodiscard]] int freeMotionsOf(const MotionSums& sums, float minFirmness = 1e-3f);
 
 }  // namespace maquette::icp

@@ -89,6 +89,8 @@ double strainOf(const std::vector<Rigid3d>& worldFromNode, const PoseEdge& edge)
 
 std::vector<double> relaxPoses(std::vector<Rigid3d>& worldFromNode, const std::vector<PoseEdge>& edges) {
     constexpr int kMaxIterations = 30;
+    // At rest, no node turns by this much, and no weight changes by a ten-thousandth.
+    constexpr double kRestingRadians = 1e-7, kRadiansPerWeight = 1e-3;
     std::vector<double> weights(edges.size(), 1.0);
     const int nodeCount = int(worldFromNode.size());
     // The first step trusts every edge, since a true loop starts out as strained as a false one.
@@ -111,10 +113,10 @@ std::vector<double> relaxPoses(std::vector<Rigid3d>& worldFromNode, const std::v
             if (edges[i].doubtDistance <= 0) continue;
             const double weight =
                 1 / square(1 + square(strainOf(worldFromNode, edges[i]) / edges[i].doubtDistance));
-            change = maxOf(change, 1e-3 * std::abs(weight - weights[i]));
+            change = maxOf(change, kRadiansPerWeight * std::abs(weight - weights[i]));
             weights[i] = weight;
         }
-        if (change < 1e-7) break;
+        if (change < kRestingRadians) break;
     }
     return weights;
 }

@@ -11,7 +11,7 @@ namespace {
 
 constexpr int kCoarsest = kPyramidLevels - 1;
 constexpr int kSnapshotColumns = 160;
-constexpr float kGreyNoise = 3.5f;
+constexpr float kGreyNoise = 3.5f;  ///< The deviation that a grey value is taken to have, of 255.
 
 float correlationOf(const Assess::Sum& sum) {
     constexpr float kFlatVariance = 25;  // Keeps noise on a bare surface from counting as disagreement.
@@ -86,7 +86,7 @@ StepRecord ProjectiveIcp::step(Watch watch) {
             .progress = finished_ ? 1 : float(now.iteration) / float(all),
             .values = {{"error", rmsError(now.sums)},
                        {"inliers", now.sums[kInlierSlot]},
-                       {"unconstrained", fit().slack.unconstrained},
+                       {"unconstrained", fit().unconstrained},
                        {"level", now.level}},
             .snapshot = watch == Watch::Snapshots ? snapshot({}) : nullptr};
 }
@@ -105,7 +105,7 @@ Fit ProjectiveIcp::fit() const {
             .overlap = sum[Assess::kClose] / maxOf(sum[Assess::kMeasured], 1.0f),
             .agreement = sum[Assess::kClose] / maxOf(sum[Assess::kLanded], 1.0f),
             .likeness = correlationOf(sum),
-            .slack = slackOf(shared)};
+            .unconstrained = freeMotionsOf(shared)};
 }
 
 std::shared_ptr<Snapshot> ProjectiveIcp::snapshot(const Rigid3f& worldFromTarget) const {

@@ -19,11 +19,11 @@ struct ProjectiveOptions {
 /// The outcome of an alignment. Its shares are measured on the coarsest level.
 struct Fit {
     Rigid3f targetFromSource;
-    MotionSums sums;      ///< Of the last iteration.
-    float overlap = 0;    ///< The share of the source's points that lie on the target's surface.
-    float agreement = 0;  ///< The same among those that land on a measured pixel.
-    float likeness = 1;   ///< The correlation of their greys; 1 without colour or contrast.
-    Slack slack;
+    MotionSums sums;        ///< Of the last iteration.
+    float overlap = 0;      ///< The share of the source's points that lie on the target's surface.
+    float agreement = 0;    ///< The same among those that land on a measured pixel.
+    float likeness = 1;     ///< The correlation of their greys; 1 without colour or contrast.
+    int unconstrained = 0;  ///< How many motions the two leave free.
 };
 
 /// Aligns two depth images by point-to-plane ICP with a colour term, pairing each point with the pixel that

@@ -11,7 +11,7 @@ constexpr int kBandRows = 8;
 using Floats = float __attribute__((vector_size(4 * kLanes)));
 using Integers = int __attribute__((vector_size(4 * kLanes)));
 
-/// Eight floats that act as one.
+/// Eight floats that act as one. Unlike `Wide` they need no AVX2, so the plain code has them too.
 struct Lanes {
     Floats values;
 

@@ -58,6 +58,7 @@ struct Assess {
     }
 
     MAQUETTE_HD void operator()(int i, Sum& sum) const {
+        constexpr float kCloseDeviations = 3;
         const Texel<float> source = rules.source.texels[i];
         if (source.depth <= 0) return;
         const int y = i / rules.source.camera.width, x = i - y * rules.source.camera.width;
@@ -67,7 +68,7 @@ struct Assess {
         sum[kMeasured] += 1;
         if (pair.landed == 0 || squaredNorm(pair.target.normal) == 0) return;
         sum[kLanded] += 1;
-        if (pair.near == 0 || std::abs(pair.residual) > 3 * noise) return;
+        if (pair.near == 0 || std::abs(pair.residual) > kCloseDeviations * noise) return;
         sum[kClose] += 1;
         addShared(sum, pair.point, pair.normal, pair.target.normal, pair.parallel / square(noise));
         if (source.hasColor * pair.target.hasColor * rules.colorWeight == 0) return;

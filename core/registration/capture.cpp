@@ -7,7 +7,6 @@ namespace maquette::registration {
 namespace {
 
 constexpr int kMostPoints = 2'000'000;  ///< Some twenty for each cell of the finest level that is searched.
-constexpr int kMedianSamples = 4096;
 
 /// Grids come in octaves, so that many links can share one.
 int octaveOf(float cell, Grid kind) {
@@ -16,7 +15,8 @@ int octaveOf(float cell, Grid kind) {
 
 /// A plane has nearly all of each ring in the middle bin of the rises.
 bool isFlat(const align::Descriptor& descriptor) {
-    constexpr int kLevelBin = 3, kNearlyAll = 240;  // Bins hold roots of shares, so this is nine tenths.
+    constexpr int kLevelBin = align::kRiseBins / 2;
+    constexpr int kNearlyAll = 240;  // Bins hold roots of shares, so this is nine tenths.
     for (int ring = 0; ring < align::kRings; ++ring)
         if (descriptor.bins[ring * align::kRingBins + kLevelBin] < kNearlyAll) return false;
     return true;
@@ -43,21 +43,22 @@ Capture::Capture(Backend& backend, const DeviceCloud& cloud, bool measured)
         points.normals.push_back(normals[i]);
         sizes.push_back(footprints[i]);
     }
-    const Vec3f centre = medianPoint(thinned(points.positions, kMedianSamples));
+    const Vec3f centre = medianPoint(thinned(points.positions, align::kMedianSamples));
     for (Vec3f& position : points.positions) position -= centre;
     middle = centre.as<double>();
     const float cell = align::cellSizeFor(points.positions, align::kCoarseCells);
     if (!(cell > 0)) return;
     align::dropStrays(points, cell);
-    if (std::ssize(align::thin(thinned(points.positions, kMedianSamples), {}, cell).positions) < kFewestCells)
+    if (std::ssize(align::thin(thinned(points.positions, align::kMedianSamples), {}, cell).positions) <
+        kFewestCells)
         return;
 
     constexpr float kFewestSpacings = 2;  // Four points in a cell.
     points_ = std::move(points);
-    radius = radiusHolding(thinned(points_.positions, kMedianSamples), Vec3f{}, 0.5);
-    footprint = median(thinned(sizes, kMedianSamples));
+    radius = radiusHolding(thinned(points_.positions, align::kMedianSamples), Vec3f{}, 0.5);
+    footprint = median(thinned(sizes, align::kMedianSamples));
     spacing_ = footprint / std::sqrt(kept);
-    std::vector<Vec3f> facings = thinned(grid(octaveOf(cell, Grid::Fine)).normals, kMedianSamples);
+    std::vector<Vec3f> facings = thinned(grid(octaveOf(cell, Grid::Fine)).normals, align::kMedianSamples);
     for (Vec3f& facing : facings) facing = normalized(facing);
     ground_ = Ground(facings);
     wholeLevel = levelOfCell(cell);

@@ -1,9 +1,11 @@
 #include "core/registration/combine.h"
 
+#include "core/align/thinning.h"
 #include "core/base/launch.h"
 #include "core/base/statistics.h"
 #include "core/registration/combine_kernels.h"
 #include "core/registration/move_cloud.h"
+#include "core/surface/samples.h"
 
 namespace maquette {
 namespace {
@@ -11,15 +13,13 @@ namespace {
 using registration::Cover;
 using registration::Sample;
 
-constexpr int kMedianSamples = 4096;
-
 struct HostCloud {
     std::vector<Vec3f> points;
     std::vector<Sample> samples;
 };
 
 float medianOf(const HostCloud& cloud, float Sample::*field) {
-    return quantile(thinned(cloud.samples, kMedianSamples), 0.5,
+    return quantile(thinned(cloud.samples, align::kMedianSamples), 0.5,
                     [field](const Sample& s) { return s.*field; });
 }
 

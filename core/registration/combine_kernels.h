@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/align/point_tree.h"
-#include "core/surface/clusters.h"
+#include "core/base/color.h"
 
 // Two clouds in one frame are drawn onto one surface. Lengths are in footprints of the coarser of the two.
 namespace maquette::registration {
@@ -142,11 +142,11 @@ private:
             if (!neighbour.hasColor) continue;
             const Vec3f aside = cross(other.tree.points[near.indices[k]] - point, neighbour.normal);
             const float weight = 1 / square(1 + squaredNorm(aside / (neighbour.footprint / 2)));
-            sum += channelsOf(neighbour.color) * weight;
+            sum += toFloats(neighbour.color) * weight;
             total += weight;
         }
         sample.hasColor = total > 0;
-        if (sample.hasColor) sample.color = surface::colorOf(sum / total);
+        if (sample.hasColor) sample.color = toBytes(sum / total);
     }
 };
 

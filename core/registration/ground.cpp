@@ -23,8 +23,8 @@ bool Ground::holds(Vec3f pointNormal) const {
 }
 
 float Ground::keptShare() const {
-    constexpr float kMostShare =
-        1.0f / 3;                        // Of what is kept: as much as each of a corner's three planes has.
+    // Of what is kept: as much as each of a corner's three planes has.
+    constexpr float kMostShare = 1.0f / 3;
     constexpr float kLeastKept = 0.05f;  // What little stands out of a bare floor is mostly noise.
     if (share <= kMostShare) return 1;
     return maxOf(kLeastKept, kMostShare / (1 - kMostShare) * (1 - share) / share);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/align/assembly.h"
 #include "core/registration/scales.h"
 
 namespace maquette::registration {
@@ -36,13 +35,6 @@ std::optional<Groups> joined(const Captures& captures, Groups groups, const Link
 
 Groups::Groups(int captureCount) : groupOf(captureCount), groupFromCapture(captureCount) {
     std::iota(groupOf.begin(), groupOf.end(), 0);
-}
-
-std::vector<int> Groups::members(int group) const {
-    std::vector<int> found;
-    for (int capture = 0; capture < std::ssize(groupOf); ++capture)
-        if (groupOf[capture] == group) found.push_back(capture);
-    return found;
 }
 
 int Groups::anchorOf(const Captures& captures, int group) const {

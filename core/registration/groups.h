@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/align/assembly.h"
 #include "core/registration/judge.h"
 
 namespace maquette::registration {
@@ -11,7 +12,7 @@ struct Groups {
     std::vector<Similarity> groupFromCapture;
 
     explicit Groups(int captureCount);
-    [[nodiscard]] std::vector<int> members(int group) const;
+    [[nodiscard]] std::vector<int> members(int group) const { return align::membersOf(groupOf, group); }
     /// The group's first measured capture, or else its first.
     [[nodiscard]] int anchorOf(const Captures& captures, int group) const;
     [[nodiscard]] Link linkOf(int source, int target) const;

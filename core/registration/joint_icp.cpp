@@ -8,11 +8,9 @@
 namespace maquette::registration {
 namespace {
 
-constexpr int kSamples = 16'384, kShownSamples = 12'000, kMostIterations = 15;
-constexpr float kReachCells = 2, kFirstScaleCells = 0.5f;
-constexpr float kLeastScaleCells = 0.01f;  ///< Exact data would drive the robust scale to nothing.
+constexpr int kSamples = 16'384, kMostIterations = 15;
+constexpr float kFirstScaleCells = 0.5f;
 constexpr double kRestingTravelCells = 0.002;
-constexpr int kFewestIterations = 4;  ///< The robust scale needs these to come down from its start.
 constexpr Eigen::Index kUnknowns = Motion::RowsAtCompileTime;
 
 /// Takes a motion of the group's frame to the same motion about a pivot in the target's frame.
@@ -43,7 +41,8 @@ JointIcp::JointIcp(Captures& captures, Groups& groups, int group)
     for (const int source : members_) {
         for (const int target : members_) {
             const Link link = groups.linkOf(source, target);
-            if (source >= target || judge(captures, link, Grid::Coarse).overlap < kLeastOverlap) continue;
+            if (source >= target || judge(captures, link, Grid::Coarse).overlap < align::kLeastOverlap)
+                continue;
             for (const Link& way : {link, link.reversed()}) {
                 const float cell = captures.cellOf(way);
                 edges_.push_back({way.source, way.target, cell, kFirstScaleCells * cell});
@@ -59,7 +58,7 @@ bool JointIcp::finished() const {
 align::PairJob JointIcp::jobOf(const Edge& edge, int samples) const {
     align::PairJob job =
         captures_.jobFor(groups_.linkOf(edge.source, edge.target), edge.cell, Grid::Fine, samples);
-    job.reach = kReachCells * edge.cell;
+    job.reach = align::kJointReachCells * edge.cell;
     job.scale = edge.scale;
     return job;
 }
@@ -112,9 +111,9 @@ StepRecord JointIcp::iterate(Watch watch) {
         Similarity& pose = groups_.groupFromCapture[capture];
         pose = Pivot{}.similarityOf(motions.segment<kUnknowns>(kUnknowns * capture)) * pose;
     }
-    settled_ = ++iteration_ >= kFewestIterations;
+    settled_ = ++iteration_ >= align::kFewestJointIterations;
     for (Edge& edge : edges_) {
-        edge.scale = clampTo(edge.last.spread, kLeastScaleCells * edge.cell, edge.cell);
+        edge.scale = clampTo(edge.last.spread, align::kLeastJointScaleCells * edge.cell, edge.cell);
         const double travel = captures_.travel(before.linkOf(edge.source, edge.target),
                                                groups_.linkOf(edge.source, edge.target).targetFromSource);
         settled_ = settled_ && travel < kRestingTravelCells * edge.cell;
@@ -131,7 +130,7 @@ std::shared_ptr<const Snapshot> JointIcp::snapshot() const {
         const Edge& edge = *std::ranges::max_element(
             edges_, {}, [&](const Edge& e) { return e.source == capture ? e.last.inliers : -1; });
         if (edge.source != capture) continue;
-        jobs.push_back(jobOf(edge, kShownSamples));
+        jobs.push_back(jobOf(edge, align::kShownSamples));
         poses.push_back(groups_.groupFromCapture[edge.target]);
         owners.insert(owners.end(), jobs.back().samples, capture);
     }

@@ -5,9 +5,6 @@
 
 namespace maquette::registration {
 
-/// Two captures overlap if this share of one lies on the other.
-inline constexpr float kLeastOverlap = 0.03f;
-
 /// ICP of all the captures of one group at once: every overlap pulls on the poses, and on the scales of those
 /// that are not measured.
 class JointIcp {

@@ -8,7 +8,6 @@
 namespace maquette::registration {
 namespace {
 
-constexpr float kReachCells = 3;
 constexpr int kCoarseSamples = 1024, kFineSamples = 8192;
 
 /// How far apart two surfaces may be and still coincide, in cells. An exact cloud still bends a little, and a
@@ -34,7 +33,7 @@ Fit judgeFromSmaller(Captures& captures, const Link& link, Grid grid) {
     for (const Link& way : {link, link.reversed()}) {
         const float cell = captures.cellOf(way), sourceCell = cell / float(way.targetFromSource.scale);
         jobs.push_back(captures.jobFor(way, cell, grid, grid == Grid::Fine ? kFineSamples : kCoarseSamples));
-        jobs.back().reach = kReachCells * cell;
+        jobs.back().reach = align::kJudgedReachCells * cell;
         jobs.back().scale = tolerance * cell / align::PairJob::kCutScales;
         pointAreas.push_back(square(captures[way.source].spacingOn(sourceCell, grid) / sourceCell));
     }
@@ -58,7 +57,7 @@ Fit judgeFromSmaller(Captures& captures, const Link& link, Grid grid) {
 
     // Of unrelated surface within reach, about this share lies within the tolerance. Twice that must hold
     // each motion.
-    const double least = 2 * tolerance / kReachCells;
+    const double least = 2 * tolerance / align::kJudgedReachCells;
     Stiffness clashing = Stiffness::Zero();
     for (const align::Pairing& pair : pairs[0]) {
         if (!clashes(pair)) continue;

@@ -7,7 +7,7 @@
 namespace maquette::registration {
 namespace {
 
-constexpr int kCoarseSamples = 384, kFineSamples = 2048, kShownSamples = 12'000;
+constexpr int kCoarseSamples = 384, kFineSamples = 2048;
 constexpr int kMostIterations = 30;
 
 }  // namespace
@@ -62,7 +62,7 @@ StepRecord PairIcp::iterate(Watch watch) {
     record.photo = shown.source;
     record.otherPhoto = shown.target;
     if (watch == Watch::Snapshots) {
-        const align::PairJob job = jobOf(leader, kShownSamples);
+        const align::PairJob job = jobOf(leader, align::kShownSamples);
         const std::shared_ptr<Snapshot> snapshot = captures_.trace({job}, {Similarity{}});
         snapshot->add(captures_.backend, "target", job.target.tree.points);
         snapshot->add(captures_.backend, "pose", std::vector{job.targetFromSource});

@@ -33,10 +33,11 @@ public:
     }
 
     [[nodiscard]] float progress() const {
+        constexpr float kPreparingShare = 0.1f, kPairingShare = 0.8f;  // Of the time; the rest is joint ICP.
         const float prepared = float(std::ssize(captures_.all) + described_) / float(2 * count());
         const float paired =
             pairs_.empty() ? 0 : (float(pair_) + (search_ ? search_->progress() : 0)) / float(pairs_.size());
-        return finished ? 1 : 0.1f * prepared + 0.8f * paired;
+        return finished ? 1 : kPreparingShare * prepared + kPairingShare * paired;
     }
 
 private:
@@ -139,7 +140,7 @@ private:
         for (const auto& [source, target] : pairs_) {
             if (groups_.groupOf[source] != group_ || groups_.groupOf[target] != group_) continue;
             const align::Fit fit = judge(captures_, groups_.linkOf(source, target), registration::Grid::Fine);
-            if (fit.overlap < registration::kLeastOverlap) continue;
+            if (fit.overlap < align::kLeastOverlap) continue;
             const auto unit = float(groups_.groupFromCapture[target].scale);
             result.overlaps.push_back({target, source, fit.overlap, unit * fit.residual, fit.unconstrained});
         }

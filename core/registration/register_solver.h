@@ -19,7 +19,7 @@ struct CaptureStart {
     Similarity targetFromSource;
 };
 
-enum class CaptureFate { Placed, TooFewPoints, FitsNowhere, OtherGroup };
+using CaptureFate = ScanFate;
 
 struct CapturePose {
     CaptureFate fate = CaptureFate::Placed;
@@ -38,8 +38,8 @@ struct Registration {
 };
 
 /// Puts captures of one scene into one frame, and finds the scale of those that have none. The largest group
-/// that fits together is placed; on a tie, that of the earliest capture. docs/methods.md
-/// describes the method.
+/// that fits together is placed; on a tie, that of the earliest capture. docs/methods.md describes the
+/// method.
 class RegisterSolver final : public Solver {
 public:
     RegisterSolver(Backend& backend, std::vector<CaptureSurface> captures,

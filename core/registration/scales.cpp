@@ -1,6 +1,7 @@
 #include "core/registration/scales.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "core/align/search.h"
 

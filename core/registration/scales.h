@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "core/registration/captures.h"
 
 // The search over scale.

@@ -8,7 +8,7 @@
 namespace maquette::tracking {
 namespace {
 
-constexpr int kEdgeMapWidth = 320;
+constexpr int kEdgeMapWidth = 320, kLeastColorSide = 16;
 constexpr std::size_t kMaxOutlinePoints = 600;  ///< In each frame.
 constexpr std::size_t kMinOutlinePoints = 500;  ///< In all.
 
@@ -21,8 +21,8 @@ struct OutlinePoint {
 
 struct Evidence {
     std::vector<OutlinePoint> outline;
-    std::array<Image<float>, 2>
-        edges;  ///< How much stronger than its surroundings the edge across each axis is.
+    /// How much stronger than its surroundings the edge across each axis is.
+    std::array<Image<float>, 2> edges;
 };
 
 /// The zoom's logarithm, a shift of the image plane in x and y, and the baseline in typical depths.
@@ -32,7 +32,7 @@ std::vector<OutlinePoint> outlineOf(const Image<std::uint16_t>& depth, const Sen
     constexpr int kJumpTenths = 11;              // What lies beyond an outline is a tenth farther, or more.
     const int gap = maxOf(depth.width / 40, 1);  // The shadow that a projector leaves beside an outline.
     const auto at = [&](int x, int y) {
-        return depth.view().contains(x, y) && depth(x, y) != 0xffff ? depth(x, y) : 0;
+        return depth.view().contains(x, y) && depth(x, y) != kNoDepth ? depth(x, y) : 0;
     };
     std::vector<OutlinePoint> all, kept;
     for (int y = 0; y < depth.height; y += 2) {
@@ -148,7 +148,7 @@ bool registerColor(Sensor& sensor, const std::vector<std::shared_ptr<const Frame
     std::vector<Evidence> evidence(frames.size());
     parallelFor(frames.size(), [&](std::size_t i) {
         const FrameImages& frame = *frames[i];
-        if (minOf(frame.color.width, frame.color.height) >= 16)
+        if (minOf(frame.color.width, frame.color.height) >= kLeastColorSide)
             evidence[i] = {outlineOf(frame.depth, sensor),
                            {edgesOf(frame.color, 0), edgesOf(frame.color, 1)}};
     });
@@ -160,8 +160,10 @@ bool registerColor(Sensor& sensor, const std::vector<std::shared_ptr<const Frame
     const Placement placement = climbed(evidence, lens, bestOnGrid(evidence, lens));
     const float before = fitOf(evidence, lens, {}, 1), after = fitOf(evidence, lens, placement, 1);
     // The best of thousands of placements stands this far above nothing by chance.
-    const float chance = 15 / std::sqrt(float(points));
-    if (after < 3 * maxOf(before, 0.0f) + chance) return false;
+    constexpr float kChanceOfOnePoint = 15;
+    const float chance = kChanceOfOnePoint / std::sqrt(float(points));
+    constexpr float kLeastGain = 3;  // Colour that is registered already fits nearly as well before.
+    if (after < kLeastGain * maxOf(before, 0.0f) + chance) return false;
     sensor.colorCamera = lensAt(lens, placement);
     sensor.colorFromDepth = {placement[3] * sensor.typicalDepthM, 0, 0};
     sensor.colorTrust = 0.1f;  // The estimate is good to a few pixels, not to a fraction of one.

@@ -4,6 +4,7 @@ namespace maquette::tracking {
 namespace {
 
 constexpr std::size_t kFrames = 6, kPixelStride = 7, kCandidates = 64;
+constexpr int kRounds = 5;
 constexpr double kMostTilt = radians(40.0), kSpread = radians(8.0), kLeastShare = 0.08;
 
 Vec3d sumNear(const std::vector<Vec3d>& normals, Vec3d direction) {
@@ -35,7 +36,7 @@ Mat3d levelledFromWorld(Backend& backend, const Sensor& sensor, const std::vecto
     Vec3d best;
     for (std::size_t i = 0; i < upward.size(); i += ceilDiv(upward.size(), kCandidates))
         if (const Vec3d sum = sumNear(upward, upward[i]); norm(sum) > norm(best)) best = sum;
-    for (int round = 0; round < 5; ++round) best = sumNear(upward, normalized(best));
+    for (int round = 0; round < kRounds; ++round) best = sumNear(upward, normalized(best));
     if (norm(best) <= kLeastShare * count) return Mat3d::identity();
     const Vec3d axis = cross(normalized(best), Vec3d{0, 0, 1});
     return rotationFromAxisAngle(normalized(axis) * std::asin(norm(axis)));

@@ -22,9 +22,12 @@ struct Sensor {
     float maxDepthM = 6;
 };
 
+/// In a depth image, this means no depth, as 0 does.
+inline constexpr std::uint16_t kNoDepth = 0xffff;
+
 /// One frame, as its files hold it.
 struct FrameImages {
-    Image<std::uint16_t> depth;  ///< Of the depth camera's size. 0 and 65535 both mean no depth.
+    Image<std::uint16_t> depth;  ///< Of the depth camera's size.
     Image<Rgba8> color;          ///< May be empty.
     std::string problem;         ///< Why the frame cannot be used, in a sentence or two; empty if it can.
 };
@@ -47,7 +50,7 @@ struct DepthToMetres {
 
     MAQUETTE_HD void operator()(int i) const {
         const float metres = float(raw[i]) * metresPerUnit;
-        depth[i] = raw[i] == 0xffff || metres > maxDepthM ? 0 : metres;
+        depth[i] = raw[i] == kNoDepth || metres > maxDepthM ? 0 : metres;
     }
 };
 

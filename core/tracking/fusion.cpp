@@ -1,7 +1,7 @@
 #include "core/tracking/fusion.h"
 
+#include "core/base/cloud_snapshot.h"
 #include "core/base/error.h"
-#include "core/base/snapshot.h"
 
 namespace maquette::tracking {
 namespace {
@@ -32,19 +32,13 @@ StepRecord FrameFusion::step(Watch watch) {
                       .progress = float(fused_) / float(frames_.size()),
                       .photo = frame,
                       .values = {{"voxels", double(volume_.blockCount()) * kBlockVoxels}}};
-    if (watch == Watch::Snapshots) {
-        const DeviceCloud preview = volume_.cloud(1, kSnapshotPoints);
-        const auto snapshot = std::make_shared<Snapshot>(Snapshot{.kind = "cloud"});
-        snapshot->add(backend_, "positions", preview.positions.span());
-        snapshot->add(backend_, "normals", preview.normals.span());
-        snapshot->add(backend_, "colors", preview.colors.span());
-        record.snapshot = snapshot;
-    }
+    if (watch == Watch::Snapshots) record.snapshot = snapshotOf(backend_, volume_.cloud(1, kSnapshotPoints));
     return record;
 }
 
 DeviceCloud FrameFusion::cloud() {
-    return volume_.cloud(clampTo(1 + int(frames_.size()) / 20, 1, 3));
+    constexpr int kFramesPerSighting = 20, kMostSightings = 3;
+    return volume_.cloud(minOf(1 + int(frames_.size()) / kFramesPerSighting, kMostSightings));
 }
 
 }  // namespace maquette::tracking

@@ -7,12 +7,13 @@
 namespace maquette::tracking {
 
 std::vector<int> keyFrames(const SparseModel& poses, const Sensor& sensor) {
+    constexpr double kKeySpacing = kPlaceSpacing * 2 / 3;
     std::vector<int> keys;
     for (int frame = 0; frame < int(poses.photos.size()); ++frame) {
         const auto isAlike = [&](int key) {
             return viewChange(inverse(poses.photos[key].cameraFromWorld),
                               inverse(poses.photos[frame].cameraFromWorld),
-                              sensor.typicalDepthM) < kPlaceSpacing * 2 / 3;
+                              sensor.typicalDepthM) < kKeySpacing;
         };
         if (poses.photos[frame].placed && std::none_of(keys.rbegin(), keys.rend(), isAlike))
             keys.push_back(frame);

@@ -11,7 +11,7 @@ constexpr float kConfirmedScore = 0.6f, kScoreByShape = 0.85f, kOverlapByShape =
 
 bool isBlank(const Image<std::uint16_t>& depth, const Sensor& sensor) {
     constexpr std::size_t kStride = 61;  // A prime, so that it does not keep to some columns.
-    const float farthest = minOf(sensor.maxDepthM * sensor.unitsPerMetre, 65534.0f);
+    const float farthest = minOf(sensor.maxDepthM * sensor.unitsPerMetre, float(kNoDepth - 1));
     std::size_t measured = 0;
     for (std::size_t i = 0; i < depth.pixels.size(); i += kStride)
         measured += depth.pixels[i] != 0 && float(depth.pixels[i]) <= farthest ? kStride : 0;

@@ -20,7 +20,7 @@ struct Location {
         return fit.overlap > kLeastOverlap && fit.agreement > kLeastAgreement &&
                fit.likeness > kLeastLikeness;
     }
-    [[nodiscard]] bool isSound() const { return matches() && fit.slack.unconstrained == 0; }
+    [[nodiscard]] bool isSound() const { return matches() && fit.unconstrained == 0; }
 };
 
 /// Holds the frame at hand, and finds where it stands when the usual guess is not good enough.

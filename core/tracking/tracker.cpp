@@ -32,16 +32,13 @@ const char* reasonFor(FrameFate fate) {
     switch (fate) {
     case FrameFate::IllConditioned:
         return "Its pose is ambiguous: it shows only a bare wall, or another shape that slides along itself. "
-               "Keep "
-               "corners or patterns in view.";
+               "Keep corners or patterns in view.";
     case FrameFate::Detached:
         return "It was tracked, but in a stretch that shares no view with the rest of the recording. Film "
-               "the way "
-               "between the two.";
+               "the way between the two.";
     default:
         return "Tracking was lost: it fits neither the frames before it nor any place seen earlier. Move the "
-               "camera "
-               "more slowly there.";
+               "camera more slowly there.";
     }
 }
 
@@ -97,8 +94,9 @@ StepRecord Tracker::step(Watch watch) {
         if (icp_ && !icp_->finished()) record = iterate(watch);
         if (record.phase.empty() || watch == Watch::None) record = conclude(next_++);
     }
-    record.progress = 0.9f * float(next_) / float(frames_.size()) +
-                      0.1f * float(placesLinked_) / float(maxOf<std::size_t>(places_.size(), 1));
+    constexpr float kTrackingShare = 0.9f, kLinkingShare = 0.1f;  // Of the time.
+    record.progress = kTrackingShare * float(next_) / float(frames_.size()) +
+                      kLinkingShare * float(placesLinked_) / float(maxOf<std::size_t>(places_.size(), 1));
     if (watch == Watch::Snapshots) {
         const auto snapshot = record.phase == "icp"
                                   ? icp_->snapshot(trajectory_.worldFrom(referenceFrame_).as<float>())
@@ -146,7 +144,7 @@ StepRecord Tracker::conclude(int frame) {
         }
         record.values = {{"error", icp::rmsError(location.fit.sums)},
                          {"inliers", location.fit.sums[icp::kInlierSlot]},
-                         {"unconstrained", location.fit.slack.unconstrained},
+                         {"unconstrained", location.fit.unconstrained},
                          {"agreement", location.fit.agreement}};
     }
     record.values.emplace_back("tracked", outcome.hasPose() ? 1 : 0);
@@ -232,6 +230,8 @@ bool Tracker::follow(int frame, const Location& location) {
 }
 
 void Tracker::accept(int frame, const Location& location, bool isSteadied) {
+    constexpr float kWornOverlap = 0.5f;     // A reference that shows less of the frame is renewed.
+    constexpr float kScoreFollowing = 0.3f;  // The usual score is that of the last few frames.
     const bool isUsual = location.target == referenceFrame_;
     if (trajectory_.islandOf(location.target) < 0) {
         trajectory_.startIsland(location.target);
@@ -246,8 +246,8 @@ void Tracker::accept(int frame, const Location& location, bool isSteadied) {
                       ? motion
                       : Rigid3d();
     const bool isWearing =
-        location.fit.overlap < 0.5f || location.score() < usualScore_ - kSuspiciousDrop / 3;
-    usualScore_ += 0.3f * (location.score() - usualScore_);
+        location.fit.overlap < kWornOverlap || location.score() < usualScore_ - kSuspiciousDrop / 3;
+    usualScore_ += kScoreFollowing * (location.score() - usualScore_);
     takeIn(frame, !isUsual || isWearing);
 }
 

@@ -98,8 +98,8 @@ private:
     float usualScore_ = 0.9f;
 
     std::vector<Place> places_;
-    int stopCount_ = 0,
-        lastStopFrame_ = -1;  ///< The camera makes a stop each time that its view is a new one.
+    /// The camera makes a stop each time that its view is a new one.
+    int stopCount_ = 0, lastStopFrame_ = -1;
     int loopsClosed_ = 0;
     std::size_t placesLinked_ = 0;
     std::deque<int> toFuseAgain_;

@@ -7,12 +7,19 @@
 #include "core/base/launch.h"
 
 namespace maquette::tracking {
+namespace {
+
+/// A block is far wider than a pixel, so few rays are needed to touch them all.
+constexpr float kRaysPerRadian = 120;
+constexpr int kFewestRays = 8;  ///< Along a side.
+
+}  // namespace
 
 Volume::Volume(Backend& backend, const Pinhole& camera, float voxelSizeM)
     : backend_(backend),
       camera_(camera),
       voxelSizeM_(voxelSizeM),
-      stride_(clampTo(int(camera.fx / 120), 1, minOf(camera.width, camera.height) / 8)),
+      stride_(clampTo(int(camera.fx / kRaysPerRadian), 1, minOf(camera.width, camera.height) / kFewestRays)),
       touched_(backend,
                std::size_t(camera.width / stride_) * (camera.height / stride_) * TouchBlocks::kSamples),
       counts_(backend, 1) {

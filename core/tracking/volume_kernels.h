@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/color.h"
 #include "core/base/rigid.h"
 #include "core/icp/depth_pyramid.h"
 #include "core/tracking/voxels.h"
@@ -15,11 +16,6 @@ struct BlockEntry {
 struct BlockCounts {
     int all = 0, touched = 0;
 };
-
-MAQUETTE_HD Rgba8 toRgba8(Vec3f color) {
-    const Vec3f rounded = color + Vec3f{0.5f, 0.5f, 0.5f};
-    return {std::uint8_t(rounded.x), std::uint8_t(rounded.y), std::uint8_t(rounded.z), 255};
-}
 
 struct MoveSlots {
     Span<const Slot> from;
@@ -123,18 +119,21 @@ struct CastRays {
 
     MAQUETTE_HD float cast(int x, int y, float z) const {
         constexpr float kOnSurfaceVoxels = 0.2f;
+        constexpr int kAttempts = 4;
+        constexpr float kLeastSlope = 0.5f, kMostSlope = 4;  // Noise must not make a step leap or stall.
         const float inverseSize = 1 / field.voxelSizeM;
         const Vec3f origin = worldFromCamera.translation * inverseSize;
         const Vec3f direction = worldFromCamera.rotation * camera.ray(x, y) * inverseSize;
         FieldReader reader(field);
         float lastDistance = 0, lastStep = 0;
-        for (int attempt = 0; attempt < 4; ++attempt) {
+        for (int attempt = 0; attempt < kAttempts; ++attempt) {
             float distance = 0;
             if (!reader.interpolate(origin + direction * z, [&](const Voxel& voxel, float share) {
                     distance += share * voxel.distance;
                 }))
                 break;
-            const float slope = attempt == 0 ? 1 : clampTo((lastDistance - distance) / lastStep, 0.5f, 4.0f);
+            const float slope =
+                attempt == 0 ? 1 : clampTo((lastDistance - distance) / lastStep, kLeastSlope, kMostSlope);
             lastStep = distance / slope;
             lastDistance = distance;
             z += lastStep;
@@ -162,8 +161,8 @@ struct FindCrossings {
     Span<float> footprints, weights;
 
     MAQUETTE_HD bool isNearSurface(const Voxel* voxel) const {
-        constexpr float kUntruncated =
-            0.9f;  // A distance that was cut off does not say where the surface is.
+        // A distance that was cut off does not say where the surface is.
+        constexpr float kUntruncated = 0.9f;
         return voxel != nullptr && voxel->sightings >= minSightings &&
                std::abs(voxel->distance) < kUntruncated * field.truncationM();
     }
@@ -189,6 +188,9 @@ struct FindCrossings {
     MAQUETTE_HD void write(std::uint32_t index, FieldReader& reader, Vec3i at, int axis, const Voxel& a,
                            const Voxel& b) const {
         constexpr Rgba8 kUncolored{200, 200, 200, 255};
+        // A mesh's cell is two footprints, and so just over a voxel.
+        constexpr float kFootprintVoxels = 0.6f;
+        constexpr int kMostWeight = 16;
         const float t = a.distance / (a.distance - b.distance);
         positions[index] = (at.as<float>() + unit(axis).as<float>() * t) * field.voxelSizeM;
         const Vec3f gradient = gradientAt(reader, at, a.distance) * (1 - t) +
@@ -198,9 +200,9 @@ struct FindCrossings {
         const float shade = a.colorSightings == 0 ? 1 : (b.colorSightings == 0 ? 0 : t);
         colors[index] = a.colorSightings + b.colorSightings == 0
                             ? kUncolored
-                            : toRgba8(a.color() * (1 - shade) + b.color() * shade);
-        footprints[index] = 0.6f * field.voxelSizeM;
-        weights[index] = float(minOf<int>(minOf(a.sightings, b.sightings), 16));
+                            : toBytes(a.color() * (1 - shade) + b.color() * shade);
+        footprints[index] = kFootprintVoxels * field.voxelSizeM;
+        weights[index] = float(minOf<int>(minOf(a.sightings, b.sightings), kMostWeight));
     }
 
     MAQUETTE_HD void operator()(int i) const {

@@ -1,4 +1,5 @@
 #include "core/align/merge_kernels.h"
+#include "core/align/normal_kernels.h"
 #include "core/align/pair_kernels.h"
 #include "core/align/search_kernels.h"
 #include "core/registration/combine_kernels.h"

@@ -47,13 +47,11 @@ private slots:
             addResidual(cylinder, centre + round + Vec3f{0, 0, v.z}, round, 0.0f, 1.0f);
             addResidual(ball, centre + normalized(v), normalized(v), 0.0f, 1.0f);
         }
-        QCOMPARE(slackOf(plane).unconstrained, 3);
-        QCOMPARE(slackOf(cylinder).unconstrained, 2);
-        QCOMPARE(slackOf(ball).unconstrained, 3);
-        QCOMPARE(slackOf(firmSystem()).unconstrained, 0);
-        QCOMPARE(slackOf({}).unconstrained, 6);
-        const Twist free = slackOf(plane).direction;
-        QVERIFY(std::abs((cross(free.turn, centre) + free.shift).z) < 1e-3f);
+        QCOMPARE(freeMotionsOf(plane), 3);
+        QCOMPARE(freeMotionsOf(cylinder), 2);
+        QCOMPARE(freeMotionsOf(ball), 3);
+        QCOMPARE(freeMotionsOf(firmSystem()), 0);
+        QCOMPARE(freeMotionsOf({}), 6);
     }
 
     void loopsTakeOutDriftAndAFalseOneFades() {

@@ -30,7 +30,7 @@ private slots:
             const test::PoseError error =
                 test::errorOf(fit.targetFromSource.as<double>(), pair_.trueMotion(0, 1));
             QVERIFY2(error.metres < 0.002 && error.degrees < 0.1, qPrintable(QString::number(error.metres)));
-            QVERIFY(fit.agreement > 0.9f && fit.likeness > 0.9f && fit.slack.unconstrained == 0);
+            QVERIFY(fit.agreement > 0.9f && fit.likeness > 0.9f && fit.unconstrained == 0);
             QVERIFY(norm(fit.targetFromSource.translation -
                          alignOn(test::cpu()).targetFromSource.translation) < 1e-4f);
         }
@@ -71,8 +71,8 @@ private slots:
         const DepthPyramid source = wall.pyramid(backend, 1), target = wall.pyramid(backend, 0);
         const Fit held = alignProjectively(backend, source, target, {});
         QVERIFY(test::errorOf(held.targetFromSource.as<double>(), wall.trueMotion(0, 1)).metres < 0.002);
-        QCOMPARE(held.slack.unconstrained, 0);
-        QCOMPARE(alignProjectively(backend, source, target, {}, {.colorWeight = 0}).slack.unconstrained, 3);
+        QCOMPARE(held.unconstrained, 0);
+        QCOMPARE(alignProjectively(backend, source, target, {}, {.colorWeight = 0}).unconstrained, 3);
     }
 
     void withoutPairsNothingMoves() {
