@@ -137,7 +137,6 @@ private:
 
     /// A folder is one of photos or one of scans, unless the user says otherwise.
     void sortScans(std::size_t place) {
-        constexpr std::size_t kFewestOfACapture = 3;
         Files others;
         for (auto file = std::ranges::lower_bound(pool_.files, place, {}, &File::place);
              file != pool_.files.end() && file->place == place; ++file)

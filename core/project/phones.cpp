@@ -35,9 +35,10 @@ SettingValues factsOf(const PhoneFrame& frame, const PhoneExport& phone) {
 
 /// Empty unless there are so many, and none is absurd.
 std::vector<double> numbersOf(const Input& input, const char* fact, std::size_t count) {
+    constexpr double kLargest = 2e9;  // It fits in an int.
     const auto found = input.facts.find(fact);
     const auto numbers = found == input.facts.end() ? std::nullopt : parseNumbers(found->second);
-    const auto isSound = [](double value) { return std::abs(value) < 2e9; };
+    const auto isSound = [](double value) { return std::abs(value) < kLargest; };
     return numbers && numbers->size() == count && std::ranges::all_of(*numbers, isSound)
                ? *numbers
                : std::vector<double>();
@@ -131,8 +132,9 @@ bool isPhoneFrame(const Input& frame) {
 }
 
 int photosPassedOverAfter(const Input& frame) {
+    constexpr double kMost = 1e4;  // So that the sum over all frames fits in an int.
     const std::vector<double> count = numbersOf(frame, kPassedOver, 1);
-    return count.empty() ? 0 : int(clampTo(count[0], 0.0, 1e4));
+    return count.empty() ? 0 : int(clampTo(count[0], 0.0, kMost));
 }
 
 fs::path phoneExportOf(const Input& supplied) {

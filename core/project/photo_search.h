@@ -4,6 +4,8 @@
 
 namespace maquette {
 
+/// Beside other inputs, fewer photos than this are not taken for a capture.
+inline constexpr std::size_t kFewestOfACapture = 3;
 /// The most inputs that a project takes.
 inline constexpr std::size_t kMostInputs = 100'000;
 /// Throws the Error `too_many_inputs`.

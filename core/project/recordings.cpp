@@ -63,8 +63,9 @@ Paths imagesAmong(Paths entries) {
 
 /// By most of a few files, so that a broken one decides nothing.
 bool areDepthImages(const Paths& images) {
+    constexpr std::size_t kVoters = 5;
     int votes = 0;
-    for (std::size_t i = 0; i < images.size(); i += ceilDiv<std::size_t>(images.size(), 5)) {
+    for (std::size_t i = 0; i < images.size(); i += ceilDiv(images.size(), kVoters)) {
         try {
             votes += canHoldDepths(images[i]) ? 1 : -1;
         } catch (const Error&) {
@@ -76,10 +77,11 @@ bool areDepthImages(const Paths& images) {
 
 /// A depth image has holes of exactly 0 and nothing close to 0; a grey photo fades into its blacks.
 bool looksLikeDepth(const fs::path& image) {
+    constexpr int kMostMedianOverNearest = 10;
     try {
         std::vector<std::uint16_t> values = readDepthImage(image).pixels;
         if (std::erase(values, 0) == 0 || values.empty()) return false;
-        return 10 * *std::min_element(values.begin(), values.end()) > median(values);
+        return kMostMedianOverNearest * std::ranges::min(values) > median(values);
     } catch (const Error&) {
         return false;
     }
@@ -107,8 +109,9 @@ void sortByTime(std::vector<TimedFile>& files) {
 
 /// Stamps each file with the first number of its name that tells all the files apart, or else with its rank.
 std::vector<TimedFile> stampedByName(const Paths& images) {
+    constexpr std::size_t kMostNumbers = 8;
     std::vector<TimedFile> files;
-    for (std::size_t place = 0; place < 8; ++place) {
+    for (std::size_t place = 0; place < kMostNumbers; ++place) {
         std::set<double> times;
         files.clear();
         for (const fs::path& image : images) {
@@ -247,11 +250,12 @@ Streams findStreams(const Paths& entries) {
 
 /// For each depth image the colour image nearest in time, or an empty path if none is near.
 Paths colorsFor(const Streams& streams) {
+    constexpr double kNearSteps = 0.75;  // The nearest is at most half a step off, unless it was dropped.
     const std::vector<TimedFile>&depth = streams.depth, &color = streams.color;
     std::vector<double> steps{0};
     for (std::size_t i = 1; i < depth.size(); ++i) steps.push_back(depth[i].time - depth[i - 1].time);
     std::sort(steps.begin(), steps.end());
-    const double tolerance = depth.size() > 1 ? 0.75 * steps[steps.size() / 2] : HUGE_VAL;
+    const double tolerance = depth.size() > 1 ? kNearSteps * steps[steps.size() / 2] : HUGE_VAL;
     Paths paths(depth.size());
     for (std::size_t i = 0, nearest = 0; i < depth.size() && !color.empty(); ++i) {
         const auto gap = [&](std::size_t index) { return std::abs(color[index].time - depth[i].time); };
@@ -320,10 +324,12 @@ void findAddedIntrinsics(std::vector<Input>& inputs) {
 }
 
 std::vector<Input> findRecording(const fs::path& path) {
+    constexpr int kLevelsOfAnArchive = 2;
     std::error_code error;
     const fs::path real = fs::canonical(path, error);
     if (error) return {};
-    if (nameOf(real) != "depth.txt" && !kDepthFolders.contains(nameOf(real))) return framesIn(real, real, 2);
+    if (nameOf(real) != "depth.txt" && !kDepthFolders.contains(nameOf(real)))
+        return framesIn(real, real, kLevelsOfAnArchive);
     return framesIn(real.parent_path(), real.parent_path(), 0);
 }
 

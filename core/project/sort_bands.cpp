@@ -3,6 +3,7 @@
 #include <array>
 
 #include "core/io/file.h"
+#include "core/project/photo_search.h"
 #include "core/project/sorting.h"
 
 namespace maquette::sorting {
@@ -74,7 +75,7 @@ void sortBands(Pool& pool) {
     std::erase_if(grey, [](const File* file) { return !isDeepGrey(file); });
     const std::size_t others = photos.size() - grey.size();
     // With fewer, those are snapshots or thumbnails beside the capture of a grey camera.
-    if (others < 3 || others * kBandNumbers.size() < grey.size()) {
+    if (others < kFewestOfACapture || others * kBandNumbers.size() < grey.size()) {
         keepOneBand(grey, kBandSuffixes, false);
         keepOneBand(grey, kBandNumbers, true);
         return;

@@ -15,7 +15,8 @@ namespace fs = std::filesystem;
 
 /// The images that an OBJ's material file names.
 void addTextures(const fs::path& materials, std::set<fs::path>& textures) {
-    std::istringstream lines(startOf(materials, 1 << 20));
+    constexpr std::size_t kMostBytes = 1 << 20;
+    std::istringstream lines(startOf(materials, kMostBytes));
     for (std::string whole; std::getline(lines, whole);) {
         const std::string_view line = trimmed(whole);
         if (const std::size_t gap = line.find_first_of(" \t"); line.starts_with("map_") && gap < line.size())

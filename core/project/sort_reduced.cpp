@@ -1,6 +1,7 @@
 // Smaller copies of photos and masks.
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "core/io/image_file.h"
 #include "core/io/mask_file.h"
@@ -42,9 +43,7 @@ bool showOnePicture(const File& a, const File& b) try {
     // Copies lie above 0.99, and neighbouring frames of a video below this.
     constexpr double kLeastCorrelation = 0.98;
     const std::vector<double> first = signatureOf(a.path), second = signatureOf(b.path);
-    double sum = 0;
-    for (std::size_t i = 0; i < first.size(); ++i) sum += first[i] * second[i];
-    return sum >= kLeastCorrelation;
+    return std::inner_product(first.begin(), first.end(), second.begin(), 0.0) >= kLeastCorrelation;
 } catch (const Error&) {
     return false;
 }

@@ -44,8 +44,7 @@ void sortPreviews(Pool& pool) {
 
 /// In a folder that has enough photos for a model, they are the capture.
 void sortClips(Pool& pool) {
-    constexpr int kFewestPhotos = 3;
-    std::map<std::size_t, int> photosAt;
+    std::map<std::size_t, std::size_t> photosAt;
     std::set<std::pair<fs::path, std::string>> stills;
     for (const File* photo : pool.with(Role::Photo)) {
         ++photosAt[photo->place];
@@ -54,8 +53,8 @@ void sortClips(Pool& pool) {
     Files apart;
     for (File* video : pool.with(Role::Video)) {
         const bool isLive = stills.contains({video->path.parent_path(), video->stem});
-        if (video->isRuled || (video->isNamed ? !isLive || stills.size() < kFewestPhotos
-                                              : photosAt[video->place] < kFewestPhotos))
+        if (video->isRuled || (video->isNamed ? !isLive || stills.size() < kFewestOfACapture
+                                              : photosAt[video->place] < kFewestOfACapture))
             continue;
         video->become(Role::Other, isLive ? "It is the clip that a phone saves with a photo."
                                           : "It is a video among photos.");
