@@ -261,11 +261,4 @@ std::vector<PhotoPair> MatchSolver::takePairs() {
     return pairs;
 }
 
-std::vector<PhotoPair> matchPhotos(Backend& backend, const std::vector<MatchPhoto>& photos,
-                                   const MatchOptions& options) {
-    MatchSolver solver(backend, photos, options);
-    solver.runToEnd();
-    return solver.takePairs();
-}
-
 }  // namespace maquette

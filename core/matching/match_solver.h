@@ -47,7 +47,4 @@ private:
     std::unique_ptr<State> state_;
 };
 
-[[nodiscard]] std::vector<PhotoPair> matchPhotos(Backend& backend, const std::vector<MatchPhoto>& photos,
-                                                 const MatchOptions& options = {});
-
 }  // namespace maquette

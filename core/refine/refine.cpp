@@ -224,11 +224,4 @@ std::shared_ptr<const Snapshot> snapshotOf(Backend& backend, const DeviceMesh& m
     return snapshot;
 }
 
-DeviceMesh refineMesh(Backend& backend, const DeviceMesh& mesh, std::vector<RefinePhoto> photos,
-                      const RefineOptions& options) {
-    RefineSolver solver(backend, mesh, std::move(photos), options);
-    solver.runToEnd();
-    return solver.takeMesh();
-}
-
 }  // namespace maquette

@@ -78,7 +78,4 @@ private:
     DeviceMesh mesh_;
 };
 
-[[nodiscard]] DeviceMesh refineMesh(Backend& backend, const DeviceMesh& mesh, std::vector<RefinePhoto> photos,
-                                    const RefineOptions& options = {});
-
 }  // namespace maquette

@@ -213,11 +213,4 @@ StepRecord SurfaceSolver::fair(Watch watch) {
             .snapshot = watch == Watch::Snapshots ? snapshotOf(backend_, mesh_) : nullptr};
 }
 
-DeviceMesh meshFromCloud(Backend& backend, const DeviceCloud& cloud, const std::vector<DepthView>& views,
-                         const SurfaceOptions& options) {
-    SurfaceSolver solver(backend, cloud, views, options);
-    solver.runToEnd();
-    return solver.takeMesh();
-}
-
 }  // namespace maquette

@@ -60,8 +60,4 @@ private:
     DeviceMesh mesh_;
 };
 
-[[nodiscard]] DeviceMesh meshFromCloud(Backend& backend, const DeviceCloud& cloud,
-                                       const std::vector<DepthView>& views,
-                                       const SurfaceOptions& options = {});
-
 }  // namespace maquette

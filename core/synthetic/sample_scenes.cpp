@@ -63,12 +63,6 @@ void addTree(Scene& scene, Vec3d foot, double radius) {
     scene.add(sphere(above(foot, 1.7 * radius), radius), kLeaves);
 }
 
-Material enlarged(Material material, float factor) {
-    material.grain *= factor;
-    material.block *= factor;
-    return material;
-}
-
 }  // namespace
 
 Scene sampleScene() {
@@ -101,30 +95,6 @@ std::vector<Camera> sampleCameras(const RingOptions& options) {
         const Vec3d target{random.uniform(-0.02f, 0.02f), random.uniform(-0.02f, 0.02f), 0.035};
         const Vec3d eye = above(around(azimuth, range * std::cos(elevation)), range * std::sin(elevation));
         cameras.push_back({lens, lookAt(above(eye, target.z), target)});
-    }
-    return cameras;
-}
-
-Scene deepScene() {
-    Scene scene;
-    scene.add(box({0, 25, -1}, {40, 54, 1}), enlarged(kPaving, 15));
-    scene.add(box({0, 51, 0}, {40, 2, 12}), enlarged(kSandstone, 150));
-    for (int i = 0; i < 5; ++i)
-        scene.add(sphere({0.15 * (i - 2), 1.2 + 0.1 * (i % 2), 0.02}, 0.035), kCopper);
-    for (int i = 0; i < 5; ++i) {
-        const double y = 2 << i, side = i % 2 == 0 ? 1 : -1;
-        scene.add(box({0.3 * side * y, y, 0}, Vec3d{0.12, 0.12, 0.2} * y, 30),
-                  enlarged(kOchre, float(2 * y)));
-        scene.add(sphere(Vec3d{-0.3 * side, 1, 0.04} * y, 0.06 * y), enlarged(kBlue, float(2 * y)));
-    }
-    return scene;
-}
-
-std::vector<Camera> deepCameras(int count, int width, int height) {
-    std::vector<Camera> cameras;
-    for (int i = 0; i < count; ++i) {
-        const Vec3d eye{0.12 * (i - (count - 1) / 2.0), 0, 0.6 + 0.06 * (i % 2)};
-        cameras.push_back({centredLens(width, height, width), lookAt(eye, eye + Vec3d{0, 1, -0.2})});
     }
     return cameras;
 }

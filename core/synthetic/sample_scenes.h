@@ -18,9 +18,4 @@ struct RingOptions {
 /// Cameras about 0.87 m from `sampleScene()`, in order around it, at varying heights, sharing one lens.
 [[nodiscard]] std::vector<Camera> sampleCameras(const RingOptions& options = {});
 
-/// An avenue along y, with the ground at z = 0, pebbles close by and a wall at y = 50.
-[[nodiscard]] Scene deepScene();
-/// Cameras side by side that see `deepScene()` at depths from 1 to 50.
-[[nodiscard]] std::vector<Camera> deepCameras(int count, int width, int height);
-
 }  // namespace maquette::synthetic

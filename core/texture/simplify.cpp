@@ -138,7 +138,9 @@ StepRecord SimplifySolver::step(Watch watch) {
                                       histogram});
 
     // A collapse takes two faces, and at most every second one wins.
-    const double wanted = 1.5 * (mesh_.faces.count() - budget()) + 0.002 * budget();
+    constexpr double kBidsPerFace = 1.5;
+    constexpr double kSpareShare = 0.002;  // Of the budget, so that the last rounds do not crawl.
+    const double wanted = kBidsPerFace * (mesh_.faces.count() - budget()) + kSpareShare * budget();
     if (const auto draw = drawFor(histogram.download(), wanted, round_); !draw)
         stuck_ = !raiseBound();
     else if (collapse({*draw, collapses, mesh_.positions, mesh_.colors, quadrics_}, fans) > kTolerableVetoes)
@@ -173,12 +175,6 @@ DeviceMesh SimplifySolver::mesh() const {
                       packed(backend_, mesh_.deviations, slots, used)};
     forEach(backend_, result.faces.count(), texture::RenumberCorners{slots, result.faces});
     return result;
-}
-
-DeviceMesh simplified(Backend& backend, const DeviceMesh& mesh, const SimplifyOptions& options) {
-    SimplifySolver solver(backend, mesh, options);
-    solver.runToEnd();
-    return solver.mesh();
 }
 
 SimplifyError simplifyErrorOf(Backend& backend, const DeviceMesh& full, const DeviceMesh& light) {

@@ -64,8 +64,6 @@ private:
     bool stuck_ = false;
 };
 
-[[nodiscard]] DeviceMesh simplified(Backend& backend, const DeviceMesh& mesh, const SimplifyOptions& options);
-
 /// How far the vertices of a full mesh lie from a simplified one, in their units.
 struct SimplifyError {
     float largest = 0, mean = 0;

@@ -23,6 +23,7 @@
 #include "core/refine/refine.h"
 #include "core/stereo/undistort.h"
 #include "core/surface/mesh_health.h"
+#include "tests/support/solved.h"
 
 namespace maquette {
 namespace {
@@ -157,7 +158,7 @@ void benchmark(Backend& backend, const fs::path& capture, const std::vector<std:
     KernelProfile profile;
     if (values.contains("profile")) backend.setProfile(&profile);
     const Stopwatch stopwatch;
-    const Geometry refined = download(refineMesh(backend, mesh, std::move(photos), options));
+    const Geometry refined = download(test::refineMesh(backend, mesh, std::move(photos), options));
     const double seconds = stopwatch.seconds();
     backend.setProfile(nullptr);
     fmt::print("after:  {}; {}; {:.3f} s on {}\n{}", describe(points, refined),

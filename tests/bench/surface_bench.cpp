@@ -9,6 +9,7 @@
 #include "core/base/stopwatch.h"
 #include "core/surface/mesh_health.h"
 #include "core/surface/surface.h"
+#include "tests/support/solved.h"
 #include "tests/surface/captures.h"
 
 namespace maquette {
@@ -22,13 +23,13 @@ void benchmark(Backend& backend, int photos, int width) {
     fmt::print("{}: {} samples\n", backend.deviceName(), cloud.positions.size());
     for (const char* run : {"first", "second"}) {
         const Stopwatch stopwatch;
-        const DeviceMesh mesh = meshFromCloud(backend, cloud, capture.views());
+        const DeviceMesh mesh = test::meshFromCloud(backend, cloud, capture.views());
         backend.synchronize();
         fmt::print("{} run: {:.3f} s, {} faces\n", run, stopwatch.seconds(), mesh.faces.size());
     }
     KernelProfile profile;
     backend.setProfile(&profile);
-    const MeshHealth health = meshHealth(download(meshFromCloud(backend, cloud, capture.views())));
+    const MeshHealth health = meshHealth(download(test::meshFromCloud(backend, cloud, capture.views())));
     backend.setProfile(nullptr);
     fmt::print("{}; pieces: {}\n{}", health.sound() ? "sound" : "NOT SOUND", health.pieces, profile.table());
 }

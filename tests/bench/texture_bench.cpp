@@ -17,6 +17,7 @@
 #include "core/texture/draw.h"
 #include "core/texture/simplify.h"
 #include "core/texture/texture.h"
+#include "tests/support/solved.h"
 
 namespace maquette {
 namespace {
@@ -40,7 +41,7 @@ TexturedMesh textureWithoutHeldOut(Backend& backend, const DeviceMesh& input, co
     KernelProfile profile;
     backend.setProfile(&profile);
     const Stopwatch stopwatch;
-    const DeviceMesh mesh = simplified(backend, input, {.maxFaces = maxFaces});
+    const DeviceMesh mesh = test::simplified(backend, input, {.maxFaces = maxFaces});
     const double simplifying = stopwatch.seconds();
     std::vector<Image<Rgba8>> pages;
     TextureSolver solver(backend, mesh, cameras,
@@ -69,7 +70,7 @@ Image<Rgba8> drawAsPhoto(const ModelPainter& painter, const Lensf& lens, const R
         for (int x = 0; x < lens.width; ++x) {
             const Vec2f at = fine.project(homogeneous(lens.unproject({float(x) + 0.5f, float(y) + 0.5f})));
             const texture::PixelQuad quad(drawn.view(), at);
-            if (fine.contains(at) && !quad.masked()) image(x, y) = texture::toBytes(quad.color());
+            if (fine.contains(at) && !quad.masked()) image(x, y) = toBytes(quad.color());
         }
     }
     return image;
@@ -80,7 +81,7 @@ double psnr(const Image<Rgba8>& drawn, const Image<Rgba8>& photo) {
     double drawnSquares = 0, products = 0, photoSquares = 0, count = 0;
     for (std::size_t i = 0; i < drawn.pixels.size(); ++i) {
         if (drawn.pixels[i].a == 0) continue;
-        const Vec3f ours = texture::toFloats(drawn.pixels[i]), theirs = texture::toFloats(photo.pixels[i]);
+        const Vec3f ours = toFloats(drawn.pixels[i]), theirs = toFloats(photo.pixels[i]);
         drawnSquares += squaredNorm(ours);
         products += dot(ours, theirs);
         photoSquares += squaredNorm(theirs);

@@ -5,6 +5,7 @@
 #include "core/io/image_file.h"
 #include "core/synthetic/sample_scenes.h"
 #include "tests/cli/shots.h"
+#include "tests/support/deep_scene.h"
 #include "tests/support/test.h"
 
 namespace maquette {
@@ -34,8 +35,8 @@ Image<Rgba8> smeared(const Image<Rgba8>& image, int length) {
 }
 
 Image<Rgba8> otherScene(int index) {
-    return synthetic::render(synthetic::deepScene(),
-                             synthetic::deepCameras(3, test::kShotWidth, test::kShotHeight)[index])
+    return synthetic::render(test::deepScene(),
+                             test::deepCameras(3, test::kShotWidth, test::kShotHeight)[index])
         .color;
 }
 

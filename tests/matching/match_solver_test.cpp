@@ -7,6 +7,7 @@
 #include "core/base/snapshot.h"
 #include "core/matching/retrieval.h"
 #include "tests/matching/scene.h"
+#include "tests/support/solved.h"
 #include "tests/support/test.h"
 
 namespace maquette {
@@ -69,7 +70,7 @@ private slots:
         const std::vector<PhotoPair> pairs = solver.takePairs();
         QCOMPARE(record.snapshot->find("pairs")->count(), int(pairs.size()));
         QCOMPARE_GE(pairs.size(), 140U);
-        QVERIFY(same(pairs, matchPhotos(backend, photos, {.pairs = PairChoice::All})));
+        QVERIFY(same(pairs, test::matchPhotos(backend, photos, {.pairs = PairChoice::All})));
     }
 
     void retrievalRanksTheNearestPhotosFirst() {
@@ -84,15 +85,15 @@ private slots:
             for (const int other : similar[photo])
                 QCOMPARE_LE(std::abs(other * 7 % kCount - photo * 7 % kCount), 3);
         }
-        QVERIFY(same(matchPhotos(backend, photos, {.pairs = PairChoice::Retrieved}),
-                     matchPhotos(backend, photos, {.pairs = PairChoice::Screened})));
+        QVERIFY(same(test::matchPhotos(backend, photos, {.pairs = PairChoice::Retrieved}),
+                     test::matchPhotos(backend, photos, {.pairs = PairChoice::Screened})));
     }
 
     void dependsOnNeitherMemoryNorThreads() {
         FETCH_BACKEND();
         Capture capture = strip(6);
         const std::vector<MatchPhoto> photos = capture.upload(backend);
-        const std::vector<PhotoPair> roomy = matchPhotos(backend, photos, {.guided = true});
+        const std::vector<PhotoPair> roomy = test::matchPhotos(backend, photos, {.guided = true});
         QCOMPARE_GE(roomy.size(), 12U);
         const ThreadLimit limit(1);
         MatchSolver cramped(backend, photos,
@@ -114,7 +115,7 @@ private slots:
             photo.see(object, {rotationFromAxisAngle(Vec3d{0, 0.3 * i, 0}), {0, 0, 5}}, sceneLens());
             photo.see(wall, {}, sceneLens());
         }
-        const std::vector<PhotoPair> pairs = matchPhotos(backend, capture.upload(backend));
+        const std::vector<PhotoPair> pairs = test::matchPhotos(backend, capture.upload(backend));
         QCOMPARE(pairs.size(), 1U);
         QCOMPARE_GE(pairs[0].inliers.size(), 140U);
         for (const Match& match : pairs[0].inliers) QCOMPARE_LT(match.first, 150);
@@ -125,7 +126,8 @@ private slots:
         Capture capture;
         for (int i = 0; i < 2; ++i)
             capture.next().see(landmarksIn({-2, -2, 6}, {2, 2, 9}, 100), {}, sceneLens());
-        const std::vector<PhotoPair> pairs = matchPhotos(backend, capture.upload(backend), {.guided = true});
+        const std::vector<PhotoPair> pairs =
+            test::matchPhotos(backend, capture.upload(backend), {.guided = true});
         QCOMPARE(pairs.size(), 1U);
         QCOMPARE(pairs[0].homographyInlierCount, 100);
         QCOMPARE(pairs[0].inliers.size(), 100U);
@@ -137,8 +139,8 @@ private slots:
         Capture capture;
         for (int i = 0; i < 4; ++i) {
             for (const PairChoice choice : {PairChoice::All, PairChoice::Screened, PairChoice::Retrieved})
-                QVERIFY(
-                    matchPhotos(backend, capture.upload(backend), {.guided = true, .pairs = choice}).empty());
+                QVERIFY(test::matchPhotos(backend, capture.upload(backend), {.guided = true, .pairs = choice})
+                            .empty());
             capture.next().see(landmarksIn({-2, -2, 6}, {2, 2, 9}, 50 * i, i), {}, sceneLens());
         }
     }

@@ -4,6 +4,7 @@
 #include "core/object/trimming.h"
 #include "core/synthetic/sample_scenes.h"
 #include "tests/object/scenes.h"
+#include "tests/support/deep_scene.h"
 #include "tests/support/test.h"
 
 namespace maquette {
@@ -173,7 +174,7 @@ private slots:
         const auto codeOf = [&](const Measured& all, bool hasCameras = true) {
             return errorCodeOf([&] { static_cast<void>(found(backend, all, {}, hasCameras)); });
         };
-        QCOMPARE(codeOf(measured(synthetic::deepScene(), synthetic::deepCameras(5, 80, 60))), "no_object");
+        QCOMPARE(codeOf(measured(test::deepScene(), test::deepCameras(5, 80, 60))), "no_object");
         QCOMPARE(codeOf(measured(table())), "no_object");
         Scene crowd = table(), fenced = table(thing()), room = table();
         for (const Vec3d foot : {Vec3d{0.06, 0, 0}, {-0.03, 0.052, 0}, {-0.03, -0.052, 0}})

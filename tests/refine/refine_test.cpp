@@ -4,6 +4,7 @@
 #include "core/base/snapshot.h"
 #include "core/surface/mesh_health.h"
 #include "tests/refine/scenes.h"
+#include "tests/support/solved.h"
 #include "tests/support/test.h"
 
 namespace maquette {
@@ -55,7 +56,7 @@ double meanErrorPx(const Geometry& mesh) {
 Geometry refined(Backend& backend, const Geometry& mesh, const std::vector<test::Shot>& shots,
                  const RefineOptions& options = {}) {
     return download(
-        refineMesh(backend, test::upload(backend, mesh), test::photosOf(backend, shots), options));
+        test::refineMesh(backend, test::upload(backend, mesh), test::photosOf(backend, shots), options));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "core/surface/surface.h"
 #include "tests/registration/captures.h"
+#include "tests/support/solved.h"
 #include "tests/support/test.h"
 
 namespace maquette {
@@ -71,7 +72,7 @@ private slots:
                 const auto [low, high] = heightsIn(points, float(x), float(x) + 2.5f);
                 QVERIFY(high >= low && high - low < 0.5f);
             }
-            const Geometry mesh = download(meshFromCloud(backend, cloud, {}));
+            const Geometry mesh = download(test::meshFromCloud(backend, cloud, {}));
             QVERIFY(liesAt(mesh, 65, 125, 0));
             QVERIFY(std::ranges::all_of(mesh.normals, [](Vec3f normal) { return normal.z > 0.95f; }));
         }

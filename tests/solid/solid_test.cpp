@@ -10,6 +10,7 @@
 #include "core/synthetic/render.h"
 #include "tests/support/crossings.h"
 #include "tests/support/shapes.h"
+#include "tests/support/solved.h"
 #include "tests/support/test.h"
 
 namespace maquette {
@@ -77,7 +78,7 @@ Geometry scanned(Backend& backend, const synthetic::Scene& scene) {
                             {backend, std::vector<Rgba8>(footprints.size())},
                             {backend, footprints},
                             {backend, std::vector<float>(footprints.size(), 1)}};
-    return download(meshFromCloud(backend, cloud, {}));
+    return download(test::meshFromCloud(backend, cloud, {}));
 }
 
 }  // namespace

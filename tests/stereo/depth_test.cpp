@@ -1,4 +1,4 @@
-#include "core/stereo/depth.h"
+#include "tests/stereo/depth.h"
 
 #include <algorithm>
 
@@ -6,8 +6,8 @@
 #include "core/base/snapshot.h"
 #include "core/base/statistics.h"
 #include "core/stereo/patch_match.h"
-#include "core/synthetic/sample_scenes.h"
 #include "tests/stereo/capture.h"
+#include "tests/support/deep_scene.h"
 #include "tests/support/test.h"
 
 namespace maquette {
@@ -73,8 +73,9 @@ Grade grade(const Capture& capture, int photo, const StereoMap& map) {
 }
 
 std::vector<Vec3f> cloudOf(Backend& backend, const Capture& capture) {
-    const auto maps = findDepthMaps(backend, capture.model, capture.photos, {.quality = Quality::Draft});
-    return fuseDepthMaps(backend, capture.model, maps).positions.download();
+    const auto maps =
+        test::findDepthMaps(backend, capture.model, capture.photos, {.quality = Quality::Draft});
+    return test::fuseDepthMaps(backend, capture.model, maps).positions.download();
 }
 
 /// The first pass of photo 0, on photos that are used as they are.
@@ -107,7 +108,7 @@ private slots:
     void findsTheSurfaceAndFusesIt() {
         FETCH_BACKEND();
         const Capture& capture = largeCapture();
-        const auto maps = findDepthMaps(backend, capture.model, capture.photos, {});
+        const auto maps = test::findDepthMaps(backend, capture.model, capture.photos, {});
         const Grade middle = grade(capture, 2, *maps[2].map);
         QCOMPARE_GT(middle.coverage, 0.85);
         QCOMPARE_LT(middle.onBackdrop, 0.025);
@@ -116,7 +117,7 @@ private slots:
         QCOMPARE_LT(quantile(middle.errorsPx, 0.95), 1.5f);
         QCOMPARE_LT(quantile(middle.normalErrorsDegrees, 0.5), 4.0f);
 
-        const DeviceCloud fused = fuseDepthMaps(backend, capture.model, maps);
+        const DeviceCloud fused = test::fuseDepthMaps(backend, capture.model, maps);
         const Geometry cloud = download(fused);
         const std::vector<float> footprints = fused.footprints.download();
         std::vector<float> errorsPx, rises;
@@ -142,10 +143,11 @@ private slots:
     void coversNearAndFar() {
         FETCH_BACKEND();
         static const Capture capture = [] {
-            const std::vector<synthetic::Camera> row = synthetic::deepCameras(7, 320, 240);
-            return Capture(synthetic::deepScene(), {row[0], row[2], row[4], row[6]});
+            const std::vector<synthetic::Camera> row = test::deepCameras(7, 320, 240);
+            return Capture(test::deepScene(), {row[0], row[2], row[4], row[6]});
         }();
-        const auto maps = findDepthMaps(backend, capture.model, capture.photos, {.quality = Quality::Draft});
+        const auto maps =
+            test::findDepthMaps(backend, capture.model, capture.photos, {.quality = Quality::Draft});
         std::vector<float> depths = maps[1].map->depth.pixels.download();
         std::erase(depths, 0.0f);
         const Grade result = grade(capture, 1, *maps[1].map);
@@ -170,7 +172,7 @@ private slots:
         for (int y = 0; y < photo.height; ++y)
             for (int x = 0; x <= photo.width / 2; ++x) photo(x, y).a = 0;
         const Image<float> depth =
-            findDepthMaps(backend, capture.model, capture.photos, {})[1].map->depth.download();
+            test::findDepthMaps(backend, capture.model, capture.photos, {})[1].map->depth.download();
         int found[2] = {};
         for (int y = 0; y < depth.height; ++y)
             for (int x = 0; x < depth.width; ++x)
@@ -206,8 +208,8 @@ private slots:
             }
         }
         const auto darkDepths = [&](bool mask) {
-            const auto maps = findDepthMaps(backend, capture.model, capture.photos,
-                                            {.quality = Quality::Draft, .maskBlackCloth = mask});
+            const auto maps = test::findDepthMaps(backend, capture.model, capture.photos,
+                                                  {.quality = Quality::Draft, .maskBlackCloth = mask});
             const Image<float> depth = maps[1].map->depth.download();
             int count = 0;
             for (int y = 0; y < depth.height; ++y)
@@ -224,7 +226,7 @@ private slots:
         for (int photo = 2; photo < 5; ++photo) capture.model.photos[photo].placed = false;
         capture.photos[1] = smallCapture().photos[1];
         capture.model.lenses[1] = smallCapture().model.lenses[1];
-        const auto maps = findDepthMaps(backend, capture.model, capture.photos, {});
+        const auto maps = test::findDepthMaps(backend, capture.model, capture.photos, {});
         QVERIFY(maps[2].map == nullptr);
         const Grade result = grade(capture, 1, *maps[1].map);
         QCOMPARE_GT(result.coverage, 0.3);

@@ -1,10 +1,11 @@
 // From soft, noisy photos of a room with a bare wall to its refined mesh.
 #include "core/refine/refine.h"
-#include "core/stereo/depth.h"
 #include "core/surface/mesh_health.h"
 #include "core/surface/surface.h"
 #include "tests/stereo/capture.h"
+#include "tests/stereo/depth.h"
 #include "tests/support/flatness.h"
+#include "tests/support/solved.h"
 #include "tests/support/test.h"
 
 namespace maquette {
@@ -74,16 +75,17 @@ private slots:
     void wallsAreWholeAndFlatAndTheDoorwayStaysOpen() {
         FETCH_BACKEND();
         static const test::Capture capture = photographRoom();
-        const auto maps = findDepthMaps(backend, capture.model, capture.photos, {});
+        const auto maps = test::findDepthMaps(backend, capture.model, capture.photos, {});
         std::vector<DepthView> views;
         std::vector<RefinePhoto> photos;
         for (const auto& [map, colors] : maps) {
             views.push_back(map->view());
             photos.push_back(makeRefinePhoto(backend, *colors, map->camera, map->cameraFromWorld));
         }
-        const DeviceMesh rough = meshFromCloud(backend, fuseDepthMaps(backend, capture.model, maps), views);
+        const DeviceMesh rough =
+            test::meshFromCloud(backend, test::fuseDepthMaps(backend, capture.model, maps), views);
         const Geometry before = download(rough),
-                       after = download(refineMesh(backend, rough, std::move(photos)));
+                       after = download(test::refineMesh(backend, rough, std::move(photos)));
 
         const DepthView& view = views[kMiddle];
         const auto between = [&](const Geometry& mesh, Vec3f topLeft, Vec3f bottomRight) {

@@ -10,6 +10,8 @@
 #include "core/surface/fit.h"
 #include "core/surface/mesh_health.h"
 #include "core/surface/trim.h"
+#include "tests/support/deep_scene.h"
+#include "tests/support/solved.h"
 #include "tests/support/test.h"
 #include "tests/surface/captures.h"
 
@@ -36,7 +38,7 @@ HostCloud ball(const std::function<float(Vec3f)>& footprintAt = [](Vec3f) { retu
 
 Geometry meshOf(Backend& backend, const HostCloud& cloud, const std::vector<DepthView>& views = {},
                 const SurfaceOptions& options = {}) {
-    return download(meshFromCloud(backend, cloud.upload(backend), views, options));
+    return download(test::meshFromCloud(backend, cloud.upload(backend), views, options));
 }
 
 float largest(const Geometry& mesh, const std::function<float(Vec3f)>& measure) {
@@ -203,7 +205,7 @@ private slots:
         const auto meshWith = [&](float deviation) {
             DeviceCloud cloud = host.upload(backend);
             cloud.deviations = {backend, std::vector<float>(host.positions.size(), deviation)};
-            return download(meshFromCloud(backend, cloud, {}));
+            return download(test::meshFromCloud(backend, cloud, {}));
         };
         const auto steepestRipple = [](const Geometry& mesh) {
             float steepest = 0;
@@ -232,7 +234,7 @@ private slots:
         }
         DeviceCloud cloud = host.upload(backend);
         cloud.deviations = {backend, std::vector<float>(host.positions.size(), 1.3f * kFootprint)};
-        const Geometry mesh = download(meshFromCloud(backend, cloud, {}));
+        const Geometry mesh = download(test::meshFromCloud(backend, cloud, {}));
         std::vector<float> tilts;
         for (std::size_t i = 0; i < mesh.positions.size(); ++i)
             if (norm(mesh.positions[i]) < 0.6f)
@@ -255,7 +257,7 @@ private slots:
     void theAuditFindsAMeshOutOfPlace() {
         FETCH_BACKEND();
         const test::Capture capture = test::capture(backend, table(), overhead(4));
-        DeviceMesh mesh = meshFromCloud(backend, capture.cloud.upload(backend), capture.views());
+        DeviceMesh mesh = test::meshFromCloud(backend, capture.cloud.upload(backend), capture.views());
         const std::vector<Vec3f> positions = mesh.positions.download();
         const auto failedWhenMoved = [&](Vec3f shift) {
             std::vector<Vec3f> moved = positions;
@@ -285,9 +287,9 @@ private slots:
 
     void keepsNearDetailInADeepScene() {
         FETCH_BACKEND();
-        const synthetic::Scene scene = synthetic::deepScene();
+        const synthetic::Scene scene = test::deepScene();
         const test::Capture capture =
-            test::capture(backend, scene, synthetic::deepCameras(4, 400, 300), {.noiseFootprints = 0.2f});
+            test::capture(backend, scene, test::deepCameras(4, 400, 300), {.noiseFootprints = 0.2f});
         const Geometry mesh = meshOf(backend, capture.cloud, capture.views());
         QVERIFY(meshHealth(mesh).sound());
         QCOMPARE_LT(gapTo(mesh, {0, 1.2f, 0.055f}), 0.006f);  // The top of a pebble 0.07 wide.

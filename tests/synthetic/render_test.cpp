@@ -2,6 +2,7 @@
 
 #include "core/base/parallel.h"
 #include "core/synthetic/sample_scenes.h"
+#include "tests/support/deep_scene.h"
 #include "tests/support/test.h"
 
 namespace maquette::synthetic {
@@ -49,7 +50,8 @@ private slots:
     }
 
     void deepSceneSpansOneToFifty() {
-        std::vector<float> depths = renderGeometry(deepScene(), deepCameras(1, 160, 120)[0]).depth.pixels;
+        std::vector<float> depths =
+            renderGeometry(test::deepScene(), test::deepCameras(1, 160, 120)[0]).depth.pixels;
         std::erase(depths, 0.0f);
         QVERIFY(*std::min_element(depths.begin(), depths.end()) < 1.1f);
         QVERIFY(*std::max_element(depths.begin(), depths.end()) > 49);

@@ -3,6 +3,7 @@
 #include "core/features/feature_solver.h"
 #include "core/matching/match_solver.h"
 #include "core/sfm/epipolar.h"
+#include "tests/support/solved.h"
 #include "tests/support/test.h"
 
 namespace maquette {
@@ -21,7 +22,8 @@ private slots:
             return findFeatures(backend, image.view());
         };
         const Features a = featuresOf(first, 0), b = featuresOf(second, 1);
-        const std::vector<PhotoPair> pairs = matchPhotos(backend, {{&a, first.lens}, {&b, second.lens}}, {});
+        const std::vector<PhotoPair> pairs =
+            test::matchPhotos(backend, {{&a, first.lens}, {&b, second.lens}}, {});
         QCOMPARE(pairs.size(), 1U);
         const Mat3d essential = sfm::essentialOf(second.cameraFromWorld * inverse(first.cameraFromWorld));
         const auto exact = std::ranges::count_if(pairs[0].inliers, [&](Match match) {

@@ -3,6 +3,7 @@
 #include "core/base/parallel.h"
 #include "core/proximity/shape_tree.h"
 #include "core/surface/mesh_health.h"
+#include "tests/support/solved.h"
 #include "tests/support/test.h"
 #include "tests/texture/meshes.h"
 
@@ -10,7 +11,7 @@ namespace maquette {
 namespace {
 
 Geometry simplify(Backend& backend, const Geometry& mesh, int maxFaces) {
-    return download(simplified(backend, test::uploaded(backend, mesh), {.maxFaces = maxFaces}));
+    return download(test::simplified(backend, test::uploaded(backend, mesh), {.maxFaces = maxFaces}));
 }
 
 /// How far the vertices of one mesh lie from the faces of another at most, by trying all.
@@ -78,7 +79,7 @@ private slots:
         FETCH_BACKEND();
         const Geometry ground = spikedGround();
         const DeviceMesh full = test::uploaded(backend, ground);
-        const DeviceMesh light = simplified(backend, full, {.maxFaces = 100, .maxError = 0.003f});
+        const DeviceMesh light = test::simplified(backend, full, {.maxFaces = 100, .maxError = 0.003f});
         const SimplifyError error = simplifyErrorOf(backend, full, light);
         QCOMPARE_LT(std::abs(error.size - std::sqrt(8.16f)), 0.001f);
         QCOMPARE_LT(std::abs(error.largest / farthestFrom(download(light), ground) - 1), 1e-3f);

@@ -5,6 +5,7 @@
 #include "core/synthetic/render.h"
 #include "core/texture/color.h"
 #include "core/texture/simplify.h"
+#include "tests/support/solved.h"
 #include "tests/texture/meshes.h"
 
 namespace maquette::test {
@@ -35,8 +36,7 @@ Studio::Studio(int floorCells) {
         cameras.push_back({photo, synthetic::centredLens(kWidth, kHeight, 260, -0.12).as<float>(),
                            synthetic::lookAt(eye, {eye.x / 10, eye.y / 10, 0}).as<float>()});
         photos.emplace_back(kWidth, kHeight);
-        retouch(photo,
-                [&](Vec2i at, Rgba8) { return texture::toBytes(trueColor(trace(cameras[photo], at))); });
+        retouch(photo, [&](Vec2i at, Rgba8) { return toBytes(trueColor(trace(cameras[photo], at))); });
     }
 }
 

@@ -3,6 +3,7 @@
 #include "core/surface/surface_tiles.h"
 #include "core/texture/options.h"
 #include "tests/refine/scenes.h"
+#include "tests/support/solved.h"
 #include "tests/support/test.h"
 #include "tests/surface/captures.h"
 
@@ -95,7 +96,7 @@ private slots:
     void tilesGiveTheSurfaceOfOneWholeSolve() {
         FETCH_BACKEND();
         const DeviceCloud cloud = unevenBall().upload(backend);
-        const Geometry whole = download(meshFromCloud(backend, cloud, {}));
+        const Geometry whole = download(test::meshFromCloud(backend, cloud, {}));
         const TiledMesh tiled = meshInTiles(backend, cloud, {}, {.tileAboveCells = 8000});
         QCOMPARE_GE(tiled.tileCount, 7);
         const MeshHealth health = meshHealth(tiled.mesh);
@@ -125,7 +126,7 @@ private slots:
         const test::Capture capture =
             test::capture(backend, lane, cameras, {.noiseFootprints = 0.3f, .outlierShare = 0.02f});
         const DeviceCloud cloud = capture.cloud.upload(backend);
-        const Geometry whole = download(meshFromCloud(backend, cloud, capture.views()));
+        const Geometry whole = download(test::meshFromCloud(backend, cloud, capture.views()));
         const TiledMesh tiled = meshInTiles(backend, cloud, capture.views(), {.tileAboveCells = 5000});
         QCOMPARE_GE(tiled.tileCount, 5);
         QCOMPARE_LE(int(tiled.mostViews), kCameras / 2);
@@ -149,7 +150,7 @@ private slots:
                 p.z = 2 * test::kPixel * std::cos(float(kPi) / 2 * p.x / kHalf) *
                       std::cos(float(kPi) / 2 * p.y / kHalf);
             const DeviceMesh mesh = test::upload(backend, start);
-            const Geometry whole = download(refineMesh(backend, mesh, test::photosOf(backend, shots)));
+            const Geometry whole = download(test::refineMesh(backend, mesh, test::photosOf(backend, shots)));
             const Geometry tiled = refinedInTiles(RefineTiles(backend, mesh, 4), backend, shots);
             const MeshHealth health = meshHealth(tiled);
             QVERIFY(health.sound() && test::allFaceUp(tiled));

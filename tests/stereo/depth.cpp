@@ -1,14 +1,10 @@
-// There are three matching passes over all photos, at a quarter, half and full size, and then the filter. A
-// plane's cost is one minus its normalised correlation, with penalties for a narrow angle, for leaving the
-// neighbours' surface, and for contradicting the source's own map of the pass before. One pass over one photo
-// is the unit that the pipeline stores, so a stopped run resumes there.
-#include "core/stereo/depth.h"
+#include "tests/stereo/depth.h"
 
 #include "core/stereo/filter.h"
 #include "core/stereo/patch_match.h"
 #include "core/stereo/undistort.h"
 
-namespace maquette {
+namespace maquette::test {
 namespace {
 
 template <class AnySolver>
@@ -60,4 +56,4 @@ DeviceCloud fuseDepthMaps(Backend& backend, const SparseModel& model, const std:
     return solver.cloud();
 }
 
-}  // namespace maquette
+}  // namespace maquette::test
