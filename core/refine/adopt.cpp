@@ -4,6 +4,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "core/mend/parts.h"
 #include "core/raster/raster.h"
 #include "core/refine/work_mesh.h"
 #include "core/stereo/undistort.h"
@@ -11,7 +12,7 @@
 namespace maquette {
 namespace {
 
-constexpr int kVotingSide = 160;
+constexpr int kVotingSide = 160;  ///< Votes are summed over whole pieces, so a coarse picture serves.
 
 void weld(Geometry& mesh) {
     std::vector<int> order(mesh.positions.size()), first(order.size());
@@ -85,9 +86,9 @@ bool faceCameras(Backend& backend, Geometry& mesh, const std::vector<int>& piece
         const Pinhole camera = undistortedCamera(cameras.lensOf(photo), kVotingSide);
         for (const int face : rasterise(backend, positions, faces, camera, pose).faces.pixels.download()) {
             if (face < 0) continue;
-            const Vec3f a = mesh.positions[mesh.faces[face].x], b = mesh.positions[mesh.faces[face].y],
-                        c = mesh.positions[mesh.faces[face].z];
-            votes[pieces[face]] += dot(cross(b - a, c - a), pose.centre() - a) > 0 ? 1 : -1;
+            const Vec3f toCamera = pose.centre() - mesh.positions[mesh.faces[face].x];
+            votes[pieces[face]] +=
+                dot(mend::areaVectorOf(mesh.positions, mesh.faces[face]), toCamera) > 0 ? 1 : -1;
             seen = true;
         }
     }

@@ -108,7 +108,9 @@ void ComparePhotos::runOnCpu() const {
 }
 
 float bareVarianceAt(int level) {
-    return 12 / std::pow(3.0f, float(level));  // Halving averages the noise down.
+    constexpr float kAtFullSize = 12;   // A deviation of 3.5 grey levels.
+    constexpr float kFallPerLevel = 3;  // Halving averages the noise down.
+    return kAtFullSize / std::pow(kFallPerLevel, float(level));
 }
 
 PairImages comparePair(Backend& backend, Span<const Vec3f> positions, Span<const Vec3i> faces,

@@ -25,7 +25,8 @@ struct Verdict {
     /// Takes a slope, a stiffness, a weight and an energy, from any thread.
     MAQUETTE_HD void add(const Vec4f& part) {
         const auto fixed = [](float value) {
-            return std::abs(value) < 1e14f ? Atomic64(static_cast<long long>(value)) : 0;
+            constexpr float kLargest = 1e14f;  // Leaves room in 64 bits for the sum; NaN fails too.
+            return std::abs(value) < kLargest ? Atomic64(static_cast<long long>(value)) : 0;
         };
         fetchAdd(slope, fixed(part.x * kUnit));
         fetchAdd(stiffness, fixed(part.y * kUnit));

@@ -44,10 +44,10 @@ private:
     // Passes run over flat ranges. What wraps around a row's end lands in the halo, where it is not used.
     static constexpr int kSize = Width * Height, kFirstInner = kHalo * Width + kHalo;
     static constexpr int kFirstWindow = kFirstInner / 2, kInnerSize = kSize - 2 * kFirstInner;
-    static constexpr float kFewestPixels = 12;
+    static constexpr float kFewestPixels = 12;  ///< About half of a window's.
     /// Two windows of noise correlate this well fairly often.
     static constexpr float kChanceCorrelation = 0.3f;
-    static constexpr float kVarianceFloor = 0.05f;
+    static constexpr float kVarianceFloor = 0.05f;  ///< Keeps the correlation of a flat window finite.
     /// The cosine of the flattest angle at which a photo is believed to see a face.
     static constexpr float kGrazing = 0.15f;
     /// A point this many pixel widths off the surface that the neighbour sees is hidden from it.
@@ -74,7 +74,8 @@ private:
     /// A slanting view counts for less.
     template <class Real>
     static MAQUETTE_HD Real slantWeight(Real cosine) {
-        return clampTo((cosine - kGrazing) * 2.5f, 0.0f, 1.0f);
+        constexpr float kRise = 2.5f;  // Full weight within 57° of the normal.
+        return clampTo((cosine - kGrazing) * kRise, 0.0f, 1.0f);
     }
     template <class Elements>
     MAQUETTE_HD Vec3<typename Elements::Real> normalAt(Elements at) const {
@@ -204,7 +205,8 @@ private:
         // A window weighs as much as it has pixels, which cancels the division in its means.
         const float weight = weight_[i] * (window.count >= kFewestPixels ? 1.0f / 25 : 0.0f);
         // Bare windows that do not correlate show only noise, which would lead the surface astray.
-        const float belief = clampTo((window.correlation - kChanceCorrelation) * 2.5f, trust * trust, 1.0f);
+        constexpr float kRise = 2.5f;  // Full belief from a correlation of 0.7.
+        const float belief = clampTo((window.correlation - kChanceCorrelation) * kRise, trust * trust, 1.0f);
         const float byOwn = belief * weight * trust * damping * damping * window.inverseSpread;
         const float byWarped = byOwn * window.correlation * window.varianceA * window.inverseSpread;
         terms_[0][i] = byOwn;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/base/sums.h"
 #include "core/refine/compare.h"
 
 // One step of all vertices along their normals. With the photos' slope g and stiffness H, the cotangent
@@ -58,6 +57,8 @@ struct WeighLinks {
     Span<Hinge> hinges;
 
     MAQUETTE_HD void operator()(int vertex) const {
+        // Obtuse faces would give negative weights, and slivers huge ones.
+        constexpr float kLeastWeight = 0.05f, kMostWeight = 2;
         const Fan fan = mesh.fans[vertex];
         const bool free = !isOnBorder(fan);
         const Vec3f own = mesh.positions[vertex];
@@ -71,7 +72,7 @@ struct WeighLinks {
                             right = mesh.positions[wedgeFrom(fan, wedge.next)->next];
                 weight =
                     clampTo((cotangent(own - left, end - left) + cotangent(own - right, end - right)) / 2,
-                            0.05f, 2.0f);
+                            kLeastWeight, kMostWeight);
             }
             links[&wedge - mesh.fans.wedges.data] = {wedge.next, weight};
             hinge.bend += weight * dot(normals[vertex], end - own);

@@ -16,7 +16,8 @@ struct ProposeTurns {
     MAQUETTE_HD void operator()(int vertex) const {
         const Fan fan = mesh.fans[vertex];
         const Wedge *best = nullptr, *bestTwin = nullptr;
-        float bestGain = 0.03f;
+        constexpr float kLeastGain = 0.03f;  // In `shapeOf`; for less, edges would turn to and fro.
+        float bestGain = kLeastGain;
         for (const Wedge& wedge : fan) {
             const Wedge* const twin = vertex < wedge.next ? wedgeFrom(fan, wedge.next) : nullptr;
             if (twin == nullptr) continue;
@@ -38,9 +39,11 @@ struct ProposeTurns {
                     r = mesh.positions[right];
         if (squaredNorm(l - r) >= squaredNorm(p - q) || left == right) return 0;
         if (mesh.traits[a].isShared() && mesh.traits[b].isShared()) return 0;
+        // The new faces may meet at up to 45°, so no turn makes a crease.
+        constexpr float kLeastCosine = 0.7f;
         const Vec3f across = normalized(cross(q - p, l - r));
         if (std::abs(dot(across, l - p)) > tolerancePx * mesh.traits[a].grain() ||
-            dot(normalized(cross(r - p, l - p)), normalized(cross(l - q, r - q))) < 0.7f ||
+            dot(normalized(cross(r - p, l - p)), normalized(cross(l - q, r - q))) < kLeastCosine ||
             hasNeighbour(mesh.fans[left], right))
             return 0;
         return minOf(shapeOf(p, r, l), shapeOf(q, l, r)) - minOf(shapeOf(p, q, l), shapeOf(q, p, r));
@@ -80,7 +83,8 @@ struct SlideVertices {
     MAQUETTE_HD void operator()(int vertex) const {
         results[vertex] = mesh.positions[vertex];
         if (isOnBorder(mesh.fans[vertex]) || mesh.traits[vertex].isShared()) return;
-        const Vec3f normal = mesh.normalOf(vertex), pull = towardsNeighbours(mesh, vertex) * 0.6f;
+        constexpr float kShare = 0.6f;  // Only a part of the way, since the neighbours move too.
+        const Vec3f normal = mesh.normalOf(vertex), pull = towardsNeighbours(mesh, vertex) * kShare;
         const Vec3f slide = pull - normal * dot(pull, normal);
         const float tolerance = tolerancePx * mesh.traits[vertex].grain();
         float lift = tolerance;
@@ -117,8 +121,10 @@ struct OpenFolds {
     Span<Vec3f> results;
 
     MAQUETTE_HD void operator()(int vertex) const {
+        constexpr float kShare = 0.7f;  // Only a part of the way, since the neighbours move too.
         const bool moves = folded[vertex] != 0 && !isOnBorder(mesh.fans[vertex]);
-        results[vertex] = mesh.positions[vertex] + (moves ? towardsNeighbours(mesh, vertex) * 0.7f : Vec3f{});
+        results[vertex] =
+            mesh.positions[vertex] + (moves ? towardsNeighbours(mesh, vertex) * kShare : Vec3f{});
     }
 };
 
@@ -142,8 +148,9 @@ struct MarkFlips {
 
     MAQUETTE_HD void operator()(int i) const {
         const Vec3i face = faces[i];
+        constexpr float kLeastKept = 0.1f;  // Of its area, seen along its old normal.
         const Vec3f old = areaVector(before, face);
-        if (dot(old, areaVector(after, face)) >= 0.1f * squaredNorm(old)) return;
+        if (dot(old, areaVector(after, face)) >= kLeastKept * squaredNorm(old)) return;
         held[face.x] = held[face.y] = held[face.z] = 1;
         fetchAdd(count[0], 1);
     }

@@ -8,6 +8,7 @@
 namespace maquette::refine {
 namespace {
 
+/// These bound the time; all but the evening stop once they change little.
 constexpr int kCollapsePasses = 12, kCollapseRounds = 4, kCutPasses = 14, kEveningPasses = 2,
               kFoldPasses = 12;
 /// Subdivision stops short of this, whatever the photos could resolve.
@@ -50,26 +51,32 @@ void turnEdges(WorkMesh& mesh, float tolerancePx) {
 }  // namespace
 
 EdgeLimits edgeLimits(float faceAreaPx, int level) {
+    // Over twice apart, so the halves of a cut edge are not collapsed again.
+    constexpr float kShortest = 0.7f, kLongest = 1.5f;
     const float edgePx = std::sqrt(faceAreaPx * 4 / std::sqrt(3.0f));
     // The tolerance does not grow with the level: what a coarse scale removed, a fine one might not find
     // again.
-    return {0.7f * edgePx * float(1 << level), 1.5f * edgePx * float(1 << level), 0.08f * edgePx};
+    constexpr float kTolerance = 0.08f;
+    return {kShortest * edgePx * float(1 << level), kLongest * edgePx * float(1 << level),
+            kTolerance * edgePx};
 }
 
 void decimate(WorkMesh& mesh, const EdgeLimits& limits) {
+    constexpr int kLeastPart = 30;  // A pass that takes less of the vertices is not worth another.
     for (int pass = 0; pass < kCollapsePasses; ++pass) {
         const int before = mesh.vertexCount();
         surface::collapseEdges(mesh.backend(), ShortEdges{mesh.view(), limits, pass}, mesh.view().fans,
                                before, kCollapseRounds, mesh.faces);
         mesh.compact();
-        if (before - mesh.vertexCount() <= before / 30) return;
+        if (before - mesh.vertexCount() <= before / kLeastPart) return;
     }
 }
 
 void subdivide(WorkMesh& mesh, const EdgeLimits& limits, const Survey& survey) {
     for (int pass = 0; pass < kCutPasses; ++pass) {
         // Each pass halves the longest edges. Those that are a little too long are cut only once.
-        if (!cutOnce(mesh, limits.longestPx * (pass == 0 ? 1 : 1.2f))) return;
+        constexpr float kLeeway = 1.2f;
+        if (!cutOnce(mesh, limits.longestPx * (pass == 0 ? 1 : kLeeway))) return;
         survey.measurePixels(mesh);
     }
 }
@@ -111,7 +118,8 @@ void forbidFlips(const WorkMesh& mesh, Span<Vec3f> targets) {
     Buffer<std::uint8_t> held(backend, targets.size);
     held.fillBytes(0);
     // Holding one vertex back can flip the next face, but seldom more than a few times over.
-    for (int round = 0; round < 16; ++round) {
+    constexpr int kMostRounds = 16;
+    for (int round = 0; round < kMostRounds; ++round) {
         Counter flips(backend);
         forEach(backend, mesh.faces.count(), MarkFlips{mesh.positions, targets, mesh.faces, held, flips});
         if (flips.read() == 0) return;

@@ -22,8 +22,10 @@ struct DropEmptyFaces {
     Span<Vec3i> faces;
 
     MAQUETTE_HD void operator()(int i) const {
+        constexpr float kLeastShape = 1e-6f;  // Floats cannot tell a thinner face from a line.
         const Vec3i face = faces[i];
-        if (!(shapeOf(positions[face.x], positions[face.y], positions[face.z]) > 1e-6f)) faces[i] = noFace();
+        if (!(shapeOf(positions[face.x], positions[face.y], positions[face.z]) > kLeastShape))
+            faces[i] = noFace();
     }
 };
 
@@ -161,7 +163,9 @@ struct CountHoles {
             around += mesh.normalOf(at);
             at = next;
         }
-        if (dot(normalized(opening), around) < 0.5f * float(edges)) return;  // The outline of a piece.
+        // A hole faces as its rim does; the outline of a piece faces the other way.
+        constexpr float kLeastCosine = 0.5f;
+        if (dot(normalized(opening), around) < kLeastCosine * float(edges)) return;
         newVertices[vertex] = 1;
         newFaces[vertex] = edges;
     }

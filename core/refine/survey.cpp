@@ -6,11 +6,12 @@
 #include "core/base/launch.h"
 #include "core/base/statistics.h"
 #include "core/raster/raster.h"
+#include "core/surface/fit.h"
 
 namespace maquette::refine {
 namespace {
 
-constexpr int kGlanceSide = 200;
+constexpr int kGlanceSide = 200;  ///< Small, since the maps of all photos are held at once.
 /// A neighbour must be worth this share of the best one.
 constexpr float kLeastWorth = 0.1f;
 
@@ -19,12 +20,10 @@ constexpr float kLeastWorth = 0.1f;
 Survey::Survey(const WorkMesh& mesh, const std::vector<RefinePhoto>& photos) {
     std::vector<Glance> glances;
     for (const RefinePhoto& photo : photos) {
-        const Pinhole& full = photo.camera;
-        const int shrink = ceilDiv(maxOf(full.width, full.height), kGlanceSide);
-        const Pinhole camera = full.resized(ceilDiv(full.width, shrink), ceilDiv(full.height, shrink));
+        const Pinhole camera = surface::glanceOf(photo.camera, kGlanceSide);
         maps_.push_back(
             rasterise(mesh.backend(), mesh.positions, mesh.faces, camera, photo.cameraFromWorld).depth);
-        glances.push_back({maps_.back().view(), photo.cameraFromWorld.centre(), full.fx});
+        glances.push_back({maps_.back().view(), photo.cameraFromWorld.centre(), photo.camera.fx});
     }
     glances_ = {mesh.backend(), glances};
 }

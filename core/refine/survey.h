@@ -21,7 +21,8 @@ struct Glance {
         const Vec2f pixel = map.camera.project(p);
         if (!map.camera.contains(pixel)) return 0;
         const float nearest = map.depth(int(pixel.x), int(pixel.y));
-        return nearest == 0 || p.z < nearest * (1 + 4 / map.camera.fx) ? p.z / focalPx : 0;
+        constexpr float kSlackPx = 4;  // In the map's pixel widths: a slanting surface varies within one.
+        return nearest == 0 || p.z < nearest * (1 + kSlackPx / map.camera.fx) ? p.z / focalPx : 0;
     }
 };
 
@@ -90,6 +91,7 @@ struct RatePairs {
     ImageView<float> worths;
 
     MAQUETTE_HD void operator()(int x, int y) const {
+        constexpr float kHarmlessScale = 1.4f;  // Photos whose pixels differ more in size match badly.
         const Glance &own = glances[y], &other = glances[x];
         float sum = 0;
         for (int i = 0; i < kSamples * kSamples; ++i) {
@@ -103,15 +105,19 @@ struct RatePairs {
             const float scale = other.pixelAt(point) * own.focalPx / z;
             if (scale == 0) continue;
             const float chord = norm(normalized(ray) - normalized(point - other.centre));
-            sum += worthOfAngle(degrees(chord)) * square(minOf(1.0f, 1.4f * minOf(scale, 1 / scale)));
+            sum +=
+                worthOfAngle(degrees(chord)) * square(minOf(1.0f, kHarmlessScale * minOf(scale, 1 / scale)));
         }
         worths(x, y) = sum / (kSamples * kSamples);
     }
 
     /// Narrow angles measure little, and wide ones see another side. The chord stands in for the angle.
     static MAQUETTE_HD float worthOfAngle(float angleDegrees) {
-        return angleDegrees < 2.5f ? 0
-                                   : clampTo(minOf(angleDegrees / 15, (50 - angleDegrees) / 20), 0.0f, 1.0f);
+        constexpr float kNarrowest = 2.5f, kBestFrom = 15, kBestTo = 30, kWidest = 50;
+        return angleDegrees < kNarrowest
+                   ? 0
+                   : clampTo(minOf(angleDegrees / kBestFrom, (kWidest - angleDegrees) / (kWidest - kBestTo)),
+                             0.0f, 1.0f);
     }
 };
 

@@ -55,7 +55,7 @@ void WorkMesh::compact() {
     forEach(backend_, faces.count(), MarkKept{faces, faceSlots, vertexSlots});
     Buffer<Vec3i> kept(backend_, faceSlots.settle());
     const int vertices = vertexSlots.settle();
-    forEach(backend_, faces.count(), KeepFaces{faces, faceSlots, vertexSlots, kept});
+    forEach(backend_, faces.count(), surface::PackFaces{faces, faceSlots, vertexSlots, kept});
     faces = std::move(kept);
     pack(backend_, positions, vertexSlots, vertices);
     pack(backend_, traits, vertexSlots, vertices);

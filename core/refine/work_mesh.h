@@ -162,16 +162,4 @@ struct MarkKept {
     }
 };
 
-struct KeepFaces {
-    Span<const Vec3i> faces;
-    Span<const std::uint32_t> faceSlots, vertexSlots;
-    Span<Vec3i> kept;
-
-    MAQUETTE_HD void operator()(int i) const {
-        if (const Vec3i face = faces[i]; face.x >= 0)
-            kept[faceSlots[i]] = {int(vertexSlots[face.x]), int(vertexSlots[face.y]),
-                                  int(vertexSlots[face.z])};
-    }
-};
-
 }  // namespace maquette::refine

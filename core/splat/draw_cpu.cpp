@@ -15,11 +15,12 @@ using IntegerRow = int __attribute__((vector_size(kLanes * sizeof(int))));
 
 template <>
 struct Maths<Row> {
-    /// Good to five digits from 2^-30 on.
+    /// Good to five digits from `kLeastPower` on.
     static Row exp2(Row power) {
         constexpr float kRounder = 0x1.8p23f;  // Adding it leaves the nearest whole number in the low bits.
         constexpr int kMantissaBits = 23;
-        const Row bounded = power > -30 ? power : Row{} - 30, shifted = bounded + kRounder;
+        constexpr float kLeastPower = -30;  // Far too faint to show, and the exponent cannot wrap.
+        const Row bounded = power > kLeastPower ? power : Row{} + kLeastPower, shifted = bounded + kRounder;
         const Row x = (bounded - (shifted - kRounder)) * (1 / kLog2E);
         const Row series = 1 + x * (1 + x * (0.5f + x * (1.0f / 6 + x * (1.0f / 24 + x * (1.0f / 120)))));
         return std::bit_cast<Row>(std::bit_cast<IntegerRow>(series) +

@@ -60,7 +60,7 @@ public:
     }
 
     [[nodiscard]] Shift byPlace(int view) const {
-        constexpr float kSamePlace = 1e-4f;
+        constexpr float kSamePlace = 1e-4f;  // Keeps the weight of a view at the same pose finite.
         Shift sum, result;
         float weights = 0;
         for (const int other : trained) {
@@ -86,6 +86,7 @@ private:
 /// The weights of the two guesses, by least squares over the gains that are known.
 Vec2f trustIn(const Guesses& guesses) {
     constexpr std::size_t kSamples = 512;
+    // The two guesses are often alike, or both zero, which would leave their weights open.
     constexpr double kRidge = 0.01, kTiny = 1e-12;
     double orderSquared = 0, placeSquared = 0, both = 0;
     Vec2d agreement;

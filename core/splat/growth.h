@@ -40,8 +40,8 @@ struct JudgeSplats {
     Span<std::uint32_t> order;
 
     MAQUETTE_HD void operator()(int i) const {
-        constexpr float kLeastOpacity = 0.01f;
-        constexpr float kLeastTug = 0.9f;  // In a photo's summed loss, for a pixel of motion.
+        constexpr float kLeastOpacity = 0.01f;  // A fainter splat shifts a pixel by under three grey levels.
+        constexpr float kLeastTug = 0.9f;       // In a photo's summed loss, for a pixel of motion.
         // Any two photos can be explained by detail that is in the wrong place.
         constexpr float kFewestViews = 2.5f;
         const SplatRecord& record = moments[i].record;
@@ -89,6 +89,7 @@ struct WriteHeirs {
     static MAQUETTE_HD Splat halfOf(Splat one, float side) {
         // Their squares add up to 1, which keeps the variance.
         constexpr float kOffset = 0.8f, kAlong = 0.6f;
+        // The two overlap, so each is a little thinner and fainter.
         constexpr float kAcross = 0.9f, kFade = 0.7f;
         const float longest = largestOf(one.logScale);
         const int axis = one.logScale.x == longest ? 0 : (one.logScale.y == longest ? 1 : 2);

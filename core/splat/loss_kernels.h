@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/image_view.h"
+#include "core/base/color.h"
 #include "core/base/sums.h"
 #include "core/splat/projection.h"
 
@@ -10,7 +10,7 @@ namespace maquette::splat {
 inline constexpr float kSsimShare = 0.2f;
 
 MAQUETTE_HD Vec3f colorOf(Rgba8 color) {
-    return Vec3f{float(color.r), float(color.g), float(color.b)} * (1.0f / 255);
+    return toFloats(color) * (1.0f / 255);
 }
 
 /// A picture of the splats beside the photo that it should equal.

@@ -39,15 +39,6 @@ struct KeySeedCells {
     }
 };
 
-struct MarkSeedCells {
-    Span<const std::uint64_t> keys;
-    Span<std::uint32_t> marks;
-
-    MAQUETTE_HD void operator()(int i) const {
-        marks[i] = i < keys.count() && (i == 0 || keys[i] != keys[i - 1]) ? 1 : 0;
-    }
-};
-
 /// A disc that faces along `normal`.
 MAQUETTE_HD Splat discAt(Vec3f position, Vec3f normal, float deviation, float logit) {
     constexpr float kThickness = 0.3f;
@@ -67,6 +58,7 @@ struct PlantSeeds {
     Span<SplatColor> colors;
 
     MAQUETTE_HD void operator()(int first) const {
+        // Wide and opaque enough for neighbours to close up, so that the survey sees a surface.
         constexpr float kWidth = 0.55f, kLogit = 1;
         const std::uint32_t seed = seedOfPoint[first];
         if (seedOfPoint[first + 1] == seed) return;
@@ -116,7 +108,7 @@ struct SurveySky {
     Span<Vec4f> sums;
 
     MAQUETTE_HD void operator()(int i) const {
-        constexpr float kHiddenWeight = 0.01f;
+        constexpr float kHiddenWeight = 0.01f;  // It counts only where no photo sees that part of the sky.
         const Vec3f inCamera =
             camera.cameraFromWorld * (shell.centre + spreadDirection(i, sums.count()) * shell.radius);
         if (!(inCamera.z > 0) || !camera.pinhole.contains(camera.pinhole.project(inCamera))) return;

@@ -3,16 +3,17 @@
 #include "core/base/launch.h"
 #include "core/base/statistics.h"
 #include "core/splat/seed_kernels.h"
+#include "core/surface/packing.h"
 
 namespace maquette::splat {
 namespace {
 
 constexpr std::size_t kSamples = 4096;
 /// The shell has a splat for each ten square degrees, or fewer in a small scene; growth adds the clouds.
-constexpr int kMostSkySplats = 4096, kFewestSkySplats = 256;
+constexpr int kMostSkySplats = 4096, kFewestSkySplats = 256, kSeedsPerSkySplat = 8;
 
 SplatSky shellAround(const std::vector<Vec3f>& points, const std::vector<Vec3f>& cameraCentres) {
-    constexpr float kTimesFarther = 8;
+    constexpr float kTimesFarther = 8;  // The sky then shows little parallax.
     constexpr double kWithoutStrays = 0.99;
     SplatSky shell;
     for (const Vec3f centre : cameraCentres) shell.centre += centre / float(cameraCentres.size());
@@ -26,12 +27,16 @@ SplatSky shellAround(const std::vector<Vec3f>& points, const std::vector<Vec3f>&
 Seeding::Seeding(const DeviceCloud& cloud, const std::vector<Vec3f>& cameraCentres, int count, bool hasTurned)
     : backend_(*cloud.positions.backend()),
       shell_(shellAround(thinned(cloud.positions.download(), kSamples), cameraCentres)),
-      skySums_(backend_, clampTo(hasTurned ? 0 : count / 8, kFewestSkySplats, kMostSkySplats)) {
-    constexpr float kFinestSidePx = 3, kLeastFootprint = 1e-7f, kExcess = 1.1f;
+      skySums_(backend_,
+               clampTo(hasTurned ? 0 : count / kSeedsPerSkySplat, kFewestSkySplats, kMostSkySplats)) {
+    constexpr float kFinestSidePx = 3;        // Finer detail is left to growth.
+    constexpr float kLeastFootprint = 1e-7f;  // Of the scene's size; floats resolve no less.
+    constexpr float kExcess = 1.1f;           // So that a second try is mostly the last.
     skySums_.fillBytes(0);
     const std::size_t size = cloud.positions.size();
     Buffer<std::uint64_t> keys(backend_, size);
-    Buffer<std::uint32_t> points(backend_, size), seedOfPoint(backend_, size + 1);
+    Buffer<std::uint32_t> points(backend_, size);
+    surface::Slots seedOfPoint(backend_, int(size));
     SeedCells cells{{cloud.positions, cloud.normals, cloud.colors, cloud.footprints},
                     maxOf(kFinestSidePx, std::sqrt(float(size) / float(count))),
                     kLeastFootprint * shell_.radius};
@@ -39,9 +44,8 @@ Seeding::Seeding(const DeviceCloud& cloud, const std::vector<Vec3f>& cameraCentr
     for (;; cells.sidePx *= kExcess * std::sqrt(float(found) / float(count))) {
         forEach(backend_, int(size), KeySeedCells{cells, keys, points});
         backend_.sortByKey(keys, points, KeySeedCells::kKeyBits);
-        forEach(backend_, int(size) + 1, MarkSeedCells{keys, seedOfPoint});
-        backend_.exclusiveScan(seedOfPoint);
-        found = seedOfPoint.downloadOne(size);
+        forEach(backend_, int(size), surface::MarkRuns{keys, seedOfPoint});
+        found = std::size_t(seedOfPoint.settle());
         if (found <= std::size_t(count)) break;
     }
     splats_ = {backend_, found};
@@ -70,6 +74,7 @@ float Seeding::survey(SplatPainter& painter, const SplatCamera& camera, ImageVie
 }
 
 SplatList Seeding::sky() const {
+    // Wide and opaque enough to leave no gaps in the shell.
     constexpr float kWidth = 0.75f, kLogit = 4;
     constexpr double kMostlyMasked = 0.8;
     if (openAndMaskedPixels_ > kMostlyMasked * openPixels_) return {};

@@ -37,8 +37,9 @@ splat::DescentRates ratesAt(float share) {
 
 splat::SplatBounds boundsFor(bool hasTurned, const SplatSky& sky, float emptyDepth) {
     // Left free, a turned subject's splats swell and drift to paint the room, which is in no one place.
+    constexpr float kWidest = 0.015f, kLeash = 0.01f;
     if (hasTurned)
-        return {.emptyDepth = emptyDepth, .widest = 0.015f, .leash = 0.01f, .fixedFrom = sky.radius / 2};
+        return {.emptyDepth = emptyDepth, .widest = kWidest, .leash = kLeash, .fixedFrom = sky.radius / 2};
     return {emptyDepth};
 }
 
@@ -98,7 +99,7 @@ StepRecord SplatTrainer::step(Watch watch) {
 }
 
 StepRecord SplatTrainer::seed() {
-    constexpr int kBudgetPerSeed = 4;
+    constexpr int kBudgetPerSeed = 4;  // The rest is left for growth.
     std::vector<Vec3f> centres;
     for (const int view : trained_) centres.push_back(views_[view].camera.cameraFromWorld.centre());
     seeding_.emplace(cloud_, centres, options_.budget() / kBudgetPerSeed, options_.hasTurned);
@@ -130,7 +131,7 @@ int SplatTrainer::roundLength() const {
 }
 
 StepRecord SplatTrainer::train() {
-    constexpr int kScores = 25;
+    constexpr int kScores = 25;  // Points of the plot.
     const int first = state_.iteration, total = iterations();
     const int end = minOf(total, first + iterationsPerStep(views_[trained_.front()].camera.pinhole));
     const int round = roundLength();
@@ -196,6 +197,7 @@ void SplatTrainer::learnFrom(int view) {
 
 void SplatTrainer::regrow() {
     const int count = state_.population.count();
+    // Growth ends early and goes by small steps, so that new splats have time to settle.
     constexpr float kGrowingShare = 0.65f, kMostGrowth = 0.15f;
     // The budget opens by degrees, so that some is left for the detail that shows late.
     constexpr float kFirstOpen = 0.3f, kOpeningRate = 1.4f;  // All is open half way through.

@@ -35,6 +35,7 @@ DepthFilter::DepthFilter(Backend& backend, const ViewPlan& plan, OverlappingMaps
       options_(options) {}
 
 StepRecord DepthFilter::step(Watch watch) {
+    // Wrong matches agree with their neighbours only in small patches, which grow with the map.
     constexpr int kSmallestPatch = 12, kPixelsPerSpeckle = 15'000;
     result_ = confirmed(maps_, {options_.weights.tolerancePx});
     dropSpeckles(result_, maxOf(kSmallestPatch, result_.depth.pixels.count() / kPixelsPerSpeckle));

@@ -77,7 +77,8 @@ struct KeepConfirmed {
 
 /// Whether two pixels side by side lie on one surface.
 MAQUETTE_HD bool continuous(float depth, float other, float focal) {
-    return depth > 0 && std::abs(depth - other) * focal < 10 * depth && other > 0;
+    constexpr float kSteepest = 10;  // In pixel widths: a surface seen at 84° from its normal.
+    return depth > 0 && std::abs(depth - other) * focal < kSteepest * depth && other > 0;
 }
 
 /// Starts each pixel as the child of the one to its left, if they are continuous.
@@ -156,8 +157,8 @@ struct CountFineDepths {
 /// most of the neighbourhood failed at full size. Elsewhere they would only fatten outlines.
 struct KeepRough {
     static constexpr float kRoughFine = 0.25f;  ///< The share with a depth; on a thin part it is a third.
-    static constexpr float kRoughContrast =
-        4;  ///< In grey levels, from the next cell, in two thirds of them.
+    /// In grey levels, from the next cell, in two thirds of them.
+    static constexpr float kRoughContrast = 4;
     ImageView<const Texel> texels;
     ImageView<const std::uint8_t> fineCounts;
     int shrink;

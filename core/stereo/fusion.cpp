@@ -9,7 +9,8 @@ namespace {
 
 /// Small maps cannot spare their outlines, and large ones would drown the cloud in guesses.
 int coarseStepOf(const Pinhole& camera) {
-    return maxOf(camera.width, camera.height) > 1000 ? 4 : 2;
+    constexpr int kSmallSide = 1000;  // Between those of draft and normal quality.
+    return maxOf(camera.width, camera.height) > kSmallSide ? 4 : 2;
 }
 
 template <class T>

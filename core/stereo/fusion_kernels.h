@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/color.h"
 #include "core/base/rounding.h"
 #include "core/stereo/options.h"
 #include "core/stereo/overlap.h"
@@ -43,10 +44,11 @@ struct FusePixels {
     int coarseStep = 1;          ///< Coarse depths make a point at every so many pixels.
     Span<FusedPoint> points;     ///< One for each pixel; written only where a point is made.
     Span<std::uint32_t> counts;  ///< 1 for those pixels, 0 for the others.
-    static constexpr float kRoughGrain =
-        4;  ///< Rough ground is confirmed only in spots, so each stands for this much more.
-    static constexpr float kGuessQuorum =
-        0.15f;  ///< The share of the maps that look at a guess that must have made it too.
+
+    /// Rough ground is confirmed only in spots, so each stands for this much more.
+    static constexpr float kRoughGrain = 4;
+    /// The share of the maps that look at a guess that must have made it too.
+    static constexpr float kGuessQuorum = 0.15f;
 
     MAQUETTE_HD void operator()(int x, int y) const { run(OnePixel{x, y}); }
 
@@ -74,20 +76,25 @@ struct FusePixels {
     /// Wider than the filter's, so that two sheets of one surface merge instead of both staying.
     template <class Int>
     static MAQUETTE_HD ToleranceOf<RealOf<Int>> toleranceOf(Int grade) {
+        constexpr float kFinePx = 1.2f;                            // Twice the filter's.
+        constexpr float kRoughPx = 4 * kFinePx;                    // The same, in pixels of the first pass.
+        constexpr float kGuessedPx = 1.5f, kGuessedCosine = 0.8f;  // Guesses at one plane share its normal.
         constexpr float kMostShare = 0.03f;
-        ToleranceOf<RealOf<Int>> tolerance{1.2f};
-        setWhere(grade == int(kRough), tolerance, {4.8f, 0, true, kMostShare});
-        setWhere(grade == int(kGuessed), tolerance, {1.5f, 0.8f, true, kMostShare});
+        ToleranceOf<RealOf<Int>> tolerance{kFinePx};
+        setWhere(grade == int(kRough), tolerance, {kRoughPx, 0, true, kMostShare});
+        setWhere(grade == int(kGuessed), tolerance, {kGuessedPx, kGuessedCosine, true, kMostShare});
         return tolerance;
     }
     /// A guess is taken to be as good as the poorer of the depths that it was fitted to.
     template <class Detail, class Real = typename Detail::Real>
     static MAQUETTE_HD Real spreadOf(Detail detail) {
-        return where(detail.measured(), detail.spreadPx(), 0.4f);
+        constexpr float kGuessedPx = 0.4f;
+        return where(detail.measured(), detail.spreadPx(), kGuessedPx);
     }
     template <class Detail, class Real = typename Detail::Real>
     static MAQUETTE_HD Real weightOf(typename Detail::Real area, Detail detail) {
-        return 1 / (area * (square(spreadOf(detail)) + 0.01f));
+        constexpr float kLeastVariance = 0.01f;  // So that no one depth outweighs all others.
+        return 1 / (area * (square(spreadOf(detail)) + kLeastVariance));
     }
     /// Of a depth, in the widths of its own pixel.
     template <class Detail, class Real = typename Detail::Real>
@@ -130,11 +137,13 @@ struct FusePixels {
         const Real depth = at.read(reference.depth), area = pixelArea(reference.camera, ray, depth, normal);
         const Real own = weightOf(1, detail);
         sums = {own, 0, 0, own * varianceOf(detail), 1, normal * own, channelsOf(at.read(colors)) * own};
+        // A guess that sees through counts for less than a measurement.
+        constexpr float kGuessedSay = 0.5f;
         Real opposing = 0, looking = 0;
         for (int i = 0; i < overlapCount; ++i) {
             const Opinion<Real> other = overlaps[i].judge(offer, ray * depth, normal, tolerance);
             looking += where(other.looks, 1.0f, 0.0f);
-            opposing += where(other.seesThrough, where(other.detail.measured(), 1.0f, 0.5f), 0.0f);
+            opposing += where(other.seesThrough, where(other.detail.measured(), 1.0f, kGuessedSay), 0.0f);
             const auto joins = other.agrees && gradeOf(other.detail) <= grade;
             if (!anyLane(joins)) continue;
             offer = offer && !(joins && other.area < area && gradeOf(other.detail) == grade);
@@ -160,12 +169,13 @@ struct FusePixels {
         const float promised = sums.variance / sums.weight * square(footprint) / sums.count;
         const float scatter = maxOf(sums.squares / sums.weight - square(sums.move / sums.weight), 0.0f);
         Vec3f normal = normalized(sums.normals);
-        const float deviation = maxOf(-dot(normal, ray), 0.5f) * std::sqrt(promised + scatter);
+        constexpr float kLeastFacing = 0.5f;  // A slanting view must not make a point seem sure.
+        const float deviation = maxOf(-dot(normal, ray), kLeastFacing) * std::sqrt(promised + scatter);
         if (grade == kFine) normal = steadied(x, y, normal, deviation / footprint);
         const Rigid3f worldFromCamera = inverse(reference.cameraFromWorld);
         return {worldFromCamera * (ray * (depth + sums.move / sums.weight)),
                 worldFromCamera.rotation * normal,
-                colorFrom(sums.color / sums.weight + Vec3f{0.5f, 0.5f, 0.5f}, 255),
+                toBytes(sums.color / sums.weight),
                 footprint * float(grade == kFine ? 1 : coarseStep) * (grade == kRough ? kRoughGrain : 1),
                 sums.count,
                 grade == kGuessed ? -deviation : deviation};

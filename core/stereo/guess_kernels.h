@@ -150,8 +150,8 @@ struct FitGuesses {
     /// midst.
     static constexpr float kSurrounded = 1;
     static constexpr float kFewestInner = 3;
-    static constexpr float kOutlineCells =
-        8;  ///< Windows carry an outline's depth up to so far into the bare area beside it.
+    /// Windows carry an outline's depth up to so far into the bare area beside it.
+    static constexpr float kOutlineCells = 8;
 
     MAQUETTE_HD bool isBare(int x, int y) const {
         const auto isAlike = [&](int dx, int dy) {
@@ -277,7 +277,7 @@ struct AgreeOnGuesses {
                 colorDistance(texels(x, y), texels(x + dx, y + dy)) <= kAlikeColor)
                 around[count++] = {other.plane.movedBy(float(-dx), float(-dy)), other.tolerance};
         }
-        // Starting from the mean and narrowing down finds what a majority agrees on.
+        // Starting from the mean and narrowing down, in tolerances, finds what a majority agrees on.
         Guess mean;
         float members = 0;
         for (const float width : {1e9f, 4.0f, 1.5f}) {
@@ -313,6 +313,7 @@ struct WriteGuesses {
 
     MAQUETTE_HD void operator()(int x, int y) const {
         if (depth(x, y) != 0 || texels(x, y) == 0) return;
+        constexpr float kOtherCell = 2;  // In grey levels: the pixel's own cell wins a near tie.
         const float size = float(shrink);
         Guess best;
         float least = kWriteColor;
@@ -320,7 +321,7 @@ struct WriteGuesses {
             const int column = x / shrink + i % 3 - 1, row = y / shrink + i / 3 - 1;
             if (!guesses.contains(column, row) || guesses(column, row).plane.inverseDepth <= 0) continue;
             const float distance =
-                colorDistance(texels(x, y), coarseTexels(column, row)) + (i == 4 ? 0.0f : 2.0f);
+                colorDistance(texels(x, y), coarseTexels(column, row)) + (i == 4 ? 0.0f : kOtherCell);
             if (distance >= least) continue;
             least = distance;
             best = guesses(column, row);

@@ -33,6 +33,9 @@ struct StartFromCoarser {
     template <class Pixels, class Real = typename Pixels::Real>
     MAQUETTE_HD void run(Pixels at) const {
         using Int = IntOf<Real>;
+        constexpr float kFartherPixel = 3;  // In grey levels: the nearest wins a near tie.
+        // Until it is tried: low enough for its neighbours to take it up.
+        constexpr float kMeasuredCost = 0.3f;
         const BitsOf<Real> texel = at.read(texels);
         if (allLanes(texel == 0)) return at.write(estimates, {});
         const Int x = at.column(), y = at.y;
@@ -53,11 +56,11 @@ struct StartFromCoarser {
                     Real(x - 2 * column) - 0.5f, Real(y - 2 * row) - 0.5f);
             setWhere(depth != 0, inverseDepths[i], plane.inverseDepth);
             const Real distance =
-                colorDistance(texel, pixelAt(coarseTexels, column, row)) + (i == 0 ? 0.0f : 3.0f);
+                colorDistance(texel, pixelAt(coarseTexels, column, row)) + (i == 0 ? 0.0f : kFartherPixel);
             const auto leads = distance < leastDistance && inverseDepths[i] > 0;
             setWhere(leads, leastDistance, distance);
             setWhere(leads, result,
-                     {plane, where(detail.measured(), 0.3f, 1.0f),
+                     {plane, where(detail.measured(), kMeasuredCost, 1.0f),
                       where(detail.measured(), 2 * detail.spreadPx(), Real(kUnmeasuredPx)),
                       BitsOf<Real>(detail.views)});
         }
@@ -115,7 +118,8 @@ struct FinishLevel {
 
     template <class Real>
     static MAQUETTE_HD MaskOf<Real> measured(const EstimateOf<Real>& estimate) {
-        return estimate.spreadPx < 3.9f;
+        constexpr float kWidestPx = 3.9f;  // About the most that a `PixelDetail` can hold.
+        return estimate.spreadPx < kWidestPx;
     }
 
     /// Adds up `countAt(dx, dy)` over two squares around a pixel.
@@ -132,16 +136,18 @@ struct FinishLevel {
 
     template <class Pixels, class Real = typename Pixels::Real>
     MAQUETTE_HD MaskOf<Real> bordersOnBackground(Pixels at) const {
+        constexpr float kSameColor = 6;  // In grey levels.
+        constexpr int kFewest = 3;       // One or two may have failed by chance.
         const auto alike = [&](int dx, int dy) {
             return oneWhere(at.isIn(texels, dx, dy) &&
-                            colorDistance(at.read(texels), at.readBeside(texels, dx, dy)) <= 6);
+                            colorDistance(at.read(texels), at.readBeside(texels, dx, dy)) <= kSameColor);
         };
         const IntOf<Real> unmeasured = countAround([&](int dx, int dy) {
             const auto lacks = !measured(at.readBeside(estimates, dx, dy));
             return anyLane(lacks) ? where(lacks, alike(dx, dy), 0) : IntOf<Real>(0);
         });
-        if (allLanes(unmeasured < 3)) return false;
-        return unmeasured >= 3 && Real(unmeasured) >= erodeShare * Real(countAround(alike));
+        if (allLanes(unmeasured < kFewest)) return false;
+        return unmeasured >= kFewest && Real(unmeasured) >= erodeShare * Real(countAround(alike));
     }
 };
 

@@ -98,7 +98,8 @@ public:
     }
 
 private:
-    static constexpr float kNever = 1e9f, kReachPx = 2;
+    static constexpr float kNever = 1e9f;
+    static constexpr float kReachPx = 2;  ///< A neighbour farther off a plane lies on another surface.
 
     static MAQUETTE_HD Real total(const Real (&v)[kCount]) {
         return ((v[0] + v[4]) + (v[2] + v[6])) + ((v[1] + v[5]) + (v[3] + v[7]));

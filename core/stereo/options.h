@@ -32,7 +32,6 @@ struct DepthOptions {
     bool maskBlackCloth = true;
     bool maskSky = true;
     MatchWeights weights;
-    unsigned seed = 1;
 
     [[nodiscard]] int longestSide() const;
     [[nodiscard]] std::vector<Setting> settings();

@@ -29,7 +29,8 @@ using Tolerance = ToleranceOf<float>;
 /// The area of the surface that a pixel covers.
 template <class Real>
 MAQUETTE_HD Real pixelArea(const Pinhole& camera, Vec3<Real> ray, Real depth, Vec3<Real> normal) {
-    return square(depth) / (camera.fx * camera.fy * maxOf(-dot(normal, ray), 0.05f));
+    constexpr float kLeastFacing = 0.05f;  // Keeps it finite for a surface seen edge on.
+    return square(depth) / (camera.fx * camera.fy * maxOf(-dot(normal, ray), kLeastFacing));
 }
 
 /// A depth map that overlaps the reference.
@@ -64,7 +65,9 @@ struct Overlap {
     MAQUETTE_HD Opinion<Real> judge(MaskOf<Real> ask, Vec3<Real> point, Vec3<Real> normal,
                                     const ToleranceOf<Bound>& tolerance) const {
         using Int = IntOf<Real>;
-        constexpr float kNarrowestAngle = radians(2.0f), kClearGapPx = 10;
+        constexpr float kNarrowestAngle = radians(2.0f);
+        constexpr float kClearGapPx = 10;      // In pixel widths; a smaller gap may be noise.
+        constexpr float kLeastFacing = 0.05f;  // Keeps the move finite for a surface seen edge on.
         const Rigid3<Real> pose = otherFromReference.as<Real>();
         const Vec3<Real> along = pose.rotation * point, seen = along + pose.translation;
         const Vec2<Real> pixel = pixelFor(camera, seen);
@@ -80,7 +83,8 @@ struct Overlap {
         const Vec3<Real> ray = rayAt(camera, x, y), ownNormal = pose.rotation * normal;
         const Vec3<Real> otherNormal = opinion.detail.normal();
         // The share of its depth by which the point must move to reach the other pixel's surface.
-        const Real move = dot(ownNormal, ray * depth - seen) / minOf(dot(ownNormal, along), -0.05f * point.z);
+        const Real move =
+            dot(ownNormal, ray * depth - seen) / minOf(dot(ownNormal, along), -kLeastFacing * point.z);
         const Real pixelsPerUnit =
             minOf(camera.fx / seen.z, referenceFocal / point.z);  // In the coarser photo.
         const Real parallax =

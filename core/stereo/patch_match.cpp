@@ -1,3 +1,7 @@
+// There are three matching passes over all photos, at a quarter, half and full size, and then the filter. A
+// plane's cost is one minus its normalised correlation, with penalties for a narrow angle, for leaving the
+// neighbours' surface, and for contradicting the source's own map of the pass before. One pass over one photo
+// is the unit that the pipeline stores, so a stopped run resumes there.
 #include "core/stereo/patch_match.h"
 
 #include "core/base/snapshot.h"
@@ -10,7 +14,8 @@ namespace {
 
 using stereo::Effort;
 
-constexpr int kTopSweeps = 4;
+constexpr unsigned kSeed = 16;
+constexpr int kTopSweeps = 4;  ///< The coarsest scale starts from the tie points alone, and is cheap.
 /// In a larger picture a window shows a few leaves, which differ from every side, instead of a crown.
 constexpr int kRoughSide = 256;
 /// An outline at a window's rim gives its depth to the plain background; at a coarse scale, to a wide band.
@@ -46,10 +51,12 @@ Mat3f calibrationOf(const Pinhole& camera) {
 /// The source's scale whose pixels are most like the reference's in size, at the middle of the depth range.
 int matchingLevel(const StereoPhoto& source, const Pinhole& camera, const Rigid3d& sourceFromReference,
                   double depth) {
-    const double distance = maxOf(norm(sourceFromReference * Vec3d{0, 0, depth}), 0.1 * depth);
+    constexpr double kNearest = 0.1;  // Of the depth: keeps the zoom finite.
+    const double distance = maxOf(norm(sourceFromReference * Vec3d{0, 0, depth}), kNearest * depth);
     const double zoom = source.levels[0].camera.fx * depth / (camera.fx * distance);
     // Rounds towards the finer scale: a little aliasing costs less than lost detail.
-    return clampTo(int(std::floor(std::log2(zoom) + 0.3)), 0, int(source.levels.size()) - 1);
+    constexpr double kRounding = 0.3;
+    return clampTo(int(std::floor(std::log2(zoom) + kRounding)), 0, int(source.levels.size()) - 1);
 }
 
 stereo::Source makeSource(const StereoPhoto& reference, const Pinhole& camera, const MatchingInput& source,
@@ -123,7 +130,7 @@ stereo::Sweep PatchMatchSolver::makeSweep() {
                         .noiseVariance = square(reference_.photo->noise) / float(1 << minOf(level_, 2)),
                         .mostOffsetPx = level_ == 0 ? kFineOffsetPx : kCoarseOffsetPx,
                         .effort = effortAt(level_, level_ == topLevel_, iteration_, options_.quality),
-                        .seed = options_.seed * 16 + unsigned(level_),
+                        .seed = kSeed + unsigned(level_),
                         .iteration = iteration_};
     for (int i = 0; i < sourceCount; ++i)
         sweep.sources[i] = makeSource(*reference_.photo, sweep.camera, sources_[i],

@@ -30,9 +30,11 @@ struct Projection {
         warp.alongY = derivative(source.atInfinity.column(1)) + shift * plane.slopeY;
         inverseDepth = plane.inverseDepth * inverseZ;
         stretch = centre.z;
+        // A window that is squashed or stretched more matches nothing.
+        constexpr float kLeastArea = 0.1f, kMostArea = 10;
         const Real area = warp.alongX.x * warp.alongY.y - warp.alongX.y * warp.alongY.x;
-        visible = centre.z > 0 && area > 0.1f && area < 10 && warp.centre.x >= 0 && warp.centre.y >= 0 &&
-                  warp.centre.x <= Real(source.pairs.width - 1) &&
+        visible = centre.z > 0 && area > kLeastArea && area < kMostArea && warp.centre.x >= 0 &&
+                  warp.centre.y >= 0 && warp.centre.x <= Real(source.pairs.width - 1) &&
                   warp.centre.y <= Real(source.pairs.height - 1);
     }
 };
@@ -74,8 +76,8 @@ public:
     }
 
 private:
-    static constexpr float kProbePx = 0.5f;  ///< The step of the finite differences.
-    static constexpr float kSamePlanePx = 0.6f;
+    static constexpr float kProbePx = 0.5f;      ///< The step of the finite differences.
+    static constexpr float kSamePlanePx = 0.6f;  ///< From one that was tried already.
 
     MAQUETTE_HD PixelMatcher(const Job& sweep, Pixels at)
         : sweep_(sweep),
@@ -100,8 +102,11 @@ private:
         if (!anyLane(busy)) return best_;
         setWhere(busy && fits, best_.plane, {before.inverseDepth, fitted.slopeX, fitted.slopeY});
         search(busy);
-        const Mask moved = magnitude(best_.plane.inverseDepth - before.inverseDepth) * parallax_ > 1.5f;
-        const Mask refuted = window_.variance > 30 * sweep_.noiseVariance &&
+        // Farther than polishing goes, so the old spread is of another surface.
+        constexpr float kJumpPx = 1.5f;
+        constexpr float kClearOverNoise = 30;  // With so much contrast, a failed match is not due to noise.
+        const Mask moved = magnitude(best_.plane.inverseDepth - before.inverseDepth) * parallax_ > kJumpPx;
+        const Mask refuted = window_.variance > kClearOverNoise * sweep_.noiseVariance &&
                              (choice_.empty() || choice_.bestCost() > sweep_.weights.maxCost);
         setWhere(busy && (moved || refuted), best_.spreadPx, Real(kUnmeasuredPx));
         polish(busy, where(moved, best_.plane.inverseDepth, fitted.inverseDepth));
@@ -112,7 +117,9 @@ private:
     MAQUETTE_HD unsigned allViews() const { return (1U << sweep_.sourceCount) - 1; }
     /// Planes may grow well beyond the range of the tie points.
     MAQUETTE_HD Real clampedInverseDepth(Real value) const {
-        return clampTo(value, 0.25f * sweep_.minInverseDepth, 3 * sweep_.maxInverseDepth);
+        constexpr float kTimesFarther = 4, kTimesNearer = 3;
+        return clampTo(value, (1 / kTimesFarther) * sweep_.minInverseDepth,
+                       kTimesNearer * sweep_.maxInverseDepth);
     }
     MAQUETTE_HD Mask plausible(const Plane& plane) const {
         constexpr float kSteepest = 12;  // The tangent of the angle between normal and ray.
@@ -123,10 +130,11 @@ private:
 
     /// The root mean square, over the pixel's sources, of the shift for a unit of inverse depth.
     MAQUETTE_HD void measureParallax() {
+        constexpr float kLeastStretch = 0.1f;  // Close to a source's own plane the shift has no bound.
         Real sum = 0, count = 0;
         for (Bits views = where(best_.views != 0, best_.views, 1U); anyLane(views != 0); views &= views - 1) {
             const Projection<Real> projection(sweep_.sources[lowestBit(views)], pixel(), best_.plane);
-            const Mask counts = views != 0 && projection.stretch > 0.1f;
+            const Mask counts = views != 0 && projection.stretch > kLeastStretch;
             setWhere(counts, sum, sum + squaredNorm(projection.shift));
             setWhere(counts, count, count + 1);
         }
@@ -135,6 +143,7 @@ private:
 
     /// One loop serves all kinds of try, so that the window's code is compiled once and warps stay together.
     MAQUETTE_HD void search(Mask busy) {
+        constexpr float kCostSlack = 0.1f;  // A neighbour's plane may cost less here than it does there.
         const Effort& effort = sweep_.effort;
         Plane plane = best_.plane;
         Bits views = allViews();
@@ -147,7 +156,7 @@ private:
             if (effort.randomTries == 0) neighbours_.markTried(plane.inverseDepth, kSamePlanePx / parallax_);
             Int next = -1;
             if (const Mask may = busy && taken < effort.neighbourTries; anyLane(may))
-                setWhere(may, next, neighbours_.takeBest(best_.cost + 0.1f));
+                setWhere(may, next, neighbours_.takeBest(best_.cost + kCostSlack));
             const Mask takes = next >= 0, draws = busy && !takes && drawn < effort.randomTries;
             busy = takes || draws;
             if (!anyLane(busy)) return;
@@ -175,13 +184,16 @@ private:
 
     /// In turn: a new normal; a new depth nearby; both new, unless the match is good already.
     MAQUETTE_HD Plane randomPlane(Int index) {
+        constexpr float kNearbyPx = 4;  // About the radius of a window.
+        constexpr float kGoodCost = 0.3f;
+        constexpr float kWideTurn = 0.5f, kSmallTurn = 0.2f;  // Along each axis of a unit normal.
         const Int kind = (index + sweep_.iteration) % 3;
         const Vec3<Real> ray = rayAt(sweep_.camera, x_, y_);
         const Vec3<Real> jitter{random_.uniform(-1, 1), random_.uniform(-1, 1), random_.uniform(-1, 1)};
         Plane plane = best_.plane;
-        setWhere(kind == 1, plane.inverseDepth, plane.inverseDepth + 4 * jitter.x / parallax_);
+        setWhere(kind == 1, plane.inverseDepth, plane.inverseDepth + kNearbyPx * jitter.x / parallax_);
         if (allLanes(kind == 1)) return plane;
-        const Mask afresh = kind == 2 && best_.cost > 0.3f;
+        const Mask afresh = kind == 2 && best_.cost > kGoodCost;
         Vec3<Real> normal;
         if (anyLane(afresh)) {
             setWhere(afresh, plane.inverseDepth,
@@ -190,7 +202,7 @@ private:
         }
         if (!allLanes(afresh))
             setWhere(!afresh, normal,
-                     plane.normal(sweep_.camera, ray) + jitter * where(kind == 0, 0.5f, 0.2f));
+                     plane.normal(sweep_.camera, ray) + jitter * where(kind == 0, kWideTurn, kSmallTurn));
         setWhere(kind != 1, plane,
                  Plane::through(sweep_.camera, ray, plane.inverseDepth, normalized(normal)));
         return plane;
@@ -205,17 +217,19 @@ private:
     template <class AnySource>
     MAQUETTE_HD Real penalty(const AnySource& source, const Projection<Real>& seen,
                              const Plane& plane) const {
-        constexpr float kNarrowAngle = radians(5.0f);
+        constexpr float kNarrowAngle = radians(5.0f), kNarrowCost = 0.15f;
+        // The earlier map is coarser, so a small error is free. From there the cost rises to its full weight.
+        constexpr float kFreePx = 0.75f, kRisePerPx = 0.5f;
         const Real shift2 = squaredNorm(seen.shift);
         const Real wideness = shift2 * square(plane.inverseDepth / (sweep_.camera.fx * kNarrowAngle));
-        const Real narrowness = 0.15f * maxOf(1 - wideness, 0.0f);
+        const Real narrowness = kNarrowCost * maxOf(1 - wideness, 0.0f);
         if (source.earlierDepth.empty()) return narrowness;
         const Vec2<Real> at = (seen.warp.centre + Vec2<Real>{0.5f, 0.5f}) * source.earlierScale;
         const Real depth = source.earlierDepth.clamped(Int(at.x), Int(at.y));
         // The relative error in the source's depth, as pixels.
         const Real errorPx =
             magnitude(depth * seen.inverseDepth - 1) * plane.inverseDepth * squareRoot(shift2);
-        return narrowness + sweep_.weights.geometry * clampTo((errorPx - 0.75f) * 0.5f, 0.0f, 1.0f);
+        return narrowness + sweep_.weights.geometry * clampTo((errorPx - kFreePx) * kRisePerPx, 0.0f, 1.0f);
     }
 
     MAQUETTE_HD void consider(Mask tries, const Plane& plane, Bits views) {
@@ -233,8 +247,11 @@ private:
             if (const Mask sees = open && seen.visible; anyLane(sees)) {
                 const Real cost = maxOf(windowCost(sees, source, seen.warp), 0.0f);
                 // It levels off, so that a hidden source weighs little against the others.
+                constexpr float kKnee = 0.5f, kCeiling = 1 + kKnee;
+                constexpr float kSeenBonus = 0.01f;  // A source that sees the point beats one that does not.
                 setWhere(sees, score,
-                         minOf(1.5f * cost / (cost + 0.5f) + penalty(source, seen, plane), score - 0.01f));
+                         minOf(kCeiling * cost / (cost + kKnee) + penalty(source, seen, plane),
+                               score - kSeenBonus));
                 choice.add(view, score, cost);
             }
             setWhere(open && views != allViews(), allowance, allowance - score);
@@ -249,11 +266,13 @@ private:
     /// A Newton step in depth, from a parabola for each source, held back by the neighbours' depth. The
     /// parabolas' curvature also says how well the depth is known.
     MAQUETTE_HD void polish(Mask busy, Real neighboursInverseDepth) {
+        constexpr float kWorstCost = 0.7f;   // A source that matches worse has no parabola to speak of.
+        constexpr float kLeastCost = 0.02f;  // So that a perfect match does not outweigh all others.
         Real gradient = 0, curvature = 0, evidence = 0;
         for (int rank = 0; rank < sweep_.viewCount && !allLanes(choice_.empty());
              ++rank, choice_.dropBest()) {
             const Real centre = choice_.bestCost();
-            const Mask counts = !choice_.empty() && centre <= 0.7f;
+            const Mask counts = !choice_.empty() && centre <= kWorstCost;
             if (!anyLane(counts)) continue;
             const auto& source = sweep_.sources[choice_.bestView()];
             const Projection<Real> seen(source, pixel(), best_.plane);
@@ -267,7 +286,7 @@ private:
                 sum += cost;
                 difference += float(side) * cost;
             }
-            const Real scale = speed / (parallax_ * kProbePx), weight = 1 / (centre + 0.02f);
+            const Real scale = speed / (parallax_ * kProbePx), weight = 1 / (centre + kLeastCost);
             const Real bend = weight * maxOf(sum - 2 * centre, 0.0f) * square(scale);
             setWhere(counts, gradient, gradient + weight * 0.5f * difference * scale);
             setWhere(counts, curvature, curvature + bend);
@@ -278,7 +297,7 @@ private:
         const Real stepPx = clampTo((stiffness * pullPx - gradient) / (stiffness + curvature), -1.0f, 1.0f);
         setWhere(busy, best_.plane.inverseDepth,
                  clampedInverseDepth(best_.plane.inverseDepth + stepPx / parallax_));
-        constexpr float kIndependentSamples = 8;
+        constexpr float kIndependentSamples = 8;  // A window's samples share much of their noise.
         if (anyLane(evidence > 0))
             setWhere(evidence > 0 && window_.squaredOffset() < square(sweep_.mostOffsetPx), best_.spreadPx,
                      minOf(best_.spreadPx, 1 / squareRoot(kIndependentSamples * evidence)));

@@ -21,7 +21,8 @@ struct PlaneOf {
     }
     static MAQUETTE_HD PlaneOf through(const Pinhole& camera, Vec3<Real> ray, Real inverseDepth,
                                        Vec3<Real> normal) {
-        const Real scale = inverseDepth / minOf(dot(normal, ray), -0.05f);
+        constexpr float kLeastFacing = 0.05f;  // Keeps the slopes finite for a plane seen edge on.
+        const Real scale = inverseDepth / minOf(dot(normal, ray), -kLeastFacing);
         return {inverseDepth, normal.x * scale / camera.fx, normal.y * scale / camera.fy};
     }
 };

@@ -21,7 +21,8 @@ struct SumBrightness {
 
     /// What counts as black beside the photo's bright parts, so that a dim photo is not all black.
     static MAQUETTE_HD float blackLevel(const Sum& sum) {
-        return minOf(0.25f * sum[1] / maxOf(sum[0], 1.0f), 40.0f);
+        constexpr float kShareOfBright = 0.25f, kLightestGrey = 40;
+        return minOf(kShareOfBright * sum[1] / maxOf(sum[0], 1.0f), kLightestGrey);
     }
 };
 

@@ -20,14 +20,18 @@ struct SkyLook {
     ImageView<const Texel> texels;
 
     MAQUETTE_HD bool isBelowHorizon(int x, int y) const {
-        constexpr float kLowestElevation = -0.03f;
+        constexpr float kLowestElevation = -0.03f;  // About 2°, since up is only estimated.
         return dot(normalized(camera.ray(x, y)), up) <= kLowestElevation;
     }
     MAQUETTE_HD bool operator()(int x, int y) const {
+        // In grey levels: a clear sky is blue, a clouded one light and not warm, and a burnt one has no hue.
+        constexpr float kDarkestClear = 70, kDarkestCloud = 190, kBurnt = 240;
+        constexpr int kClearBlue = 24, kCloudBlue = -8;
         const Texel texel = texels(x, y);
         const float grey = float(lumaOf(texel)) / kLumaScale;
         const int blueOverRed = 2 * (blueOf(texel) - redOf(texel));
-        return ((grey > 70 && blueOverRed > 24) || (grey > 190 && blueOverRed > -8) || grey > 240) &&
+        return ((grey > kDarkestClear && blueOverRed > kClearBlue) ||
+                (grey > kDarkestCloud && blueOverRed > kCloudBlue) || grey > kBurnt) &&
                !isBelowHorizon(x, y);
     }
 };
@@ -38,7 +42,7 @@ struct StartSky {
     ImageView<int> parents;
 
     MAQUETTE_HD void operator()(int x, int y) const {
-        constexpr float kMaxStep = 5;
+        constexpr float kMaxStep = 5;  // In grey levels; a sky shades more slowly.
         const Texel texel = texels(x, y);
         const auto isAlike = [&](int dx, int dy) {
             const Texel other = texels.clamped(x + dx, y + dy);
@@ -100,11 +104,12 @@ struct JudgeSky {
     ImageView<std::uint8_t> isSky;
 
     MAQUETTE_HD void operator()(int x, int y) const {
+        constexpr int kSmallestPart = 300;  // Of the photo; a smaller patch may be any bright spot.
         const int pixel = y * isSky.width + x;
         isSky(x, y) = 0;
         if (forest.parents[pixel] == kNotSky || !look(x, y)) return;
         const SkyPatch patch = patches[forest.rootOf(pixel)];
-        isSky(x, y) = patch.onEdge > 0 && patch.likeSky > patches.count() / 300 &&
+        isSky(x, y) = patch.onEdge > 0 && patch.likeSky > patches.count() / kSmallestPart &&
                       4 * patch.withDepth < patch.pixels && 4 * patch.belowHorizon < patch.likeSky;
     }
 };
@@ -118,7 +123,7 @@ struct MarkSky {
 
     MAQUETTE_HD void operator()(int x, int y) const {
         constexpr int kReach = 3;
-        constexpr float kMaxDistance = 20;
+        constexpr float kMaxDistance = 20;  // In grey levels; wide, since a full-size pixel is noisy.
         for (int row = y / shrink - kReach; row <= y / shrink + kReach; row += kReach)
             for (int column = x / shrink - kReach; column <= x / shrink + kReach; column += kReach)
                 if (isSky.clamped(column, row) != 0 &&

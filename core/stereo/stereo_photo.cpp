@@ -9,8 +9,8 @@
 namespace maquette {
 namespace {
 
-constexpr int kShortestLongSide = 90;
-constexpr std::size_t kFewestLevels = 3;
+constexpr int kShortestLongSide = 90;     ///< Ten windows across.
+constexpr std::size_t kFewestLevels = 3;  ///< One for each matching pass.
 
 /// An odd side gains half a pixel, so that a coarse pixel always covers exactly two fine ones.
 Pinhole halved(const Pinhole& camera) {

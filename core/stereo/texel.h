@@ -36,9 +36,11 @@ MAQUETTE_HD Texel makeTexel(int luma, int blue, int red) {
 template <class Texels>
 MAQUETTE_HD RealOf<Texels> colorDistance(Texels a, Texels b) {
     using Int = IntOf<Texels>;
+    constexpr float kChromaWeight = 1.5f;  // The colour differences are stored halved.
     const auto gap = [](Int first, Int second) { return maxOf(first - second, second - first); };
     const Int chroma = gap(blueOf(a), blueOf(b)) + gap(redOf(a), redOf(b));
-    return RealOf<Texels>(gap(lumaOf(a), lumaOf(b)) + chroma * int(1.5f * kLumaScale)) * (1 / kLumaScale);
+    return RealOf<Texels>(gap(lumaOf(a), lumaOf(b)) + chroma * int(kChromaWeight * kLumaScale)) *
+           (1 / kLumaScale);
 }
 
 }  // namespace maquette::stereo

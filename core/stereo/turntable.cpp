@@ -41,7 +41,8 @@ double tiedShareOfRim(const SparseModel& model) {
 class Views {
 public:
     explicit Views(const SparseModel& model) {
-        for (const int photo : thinned(placedIn(model), 32)) {
+        constexpr std::size_t kSample = 32;  // Every point of a cloud is tested against each.
+        for (const int photo : thinned(placedIn(model), kSample)) {
             views_.push_back(
                 {pinholeOf(model.lensOf(photo)), model.photos[photo].cameraFromWorld.as<float>()});
         }

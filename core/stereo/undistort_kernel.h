@@ -40,6 +40,7 @@ struct Undistort {
             return where(Real(at) < to, minOf(Real(at + 1), to) - maxOf(Real(at), from), 0.0f);
         };
         Vec3<Real> sum;
+        constexpr float kLeastOverlap = 0.01f;  // A masked pixel that is only grazed does not mask.
         MaskOf<Real> masked = false;
         for (Int row(low.y); anyLane(wanted && Real(row) < high.y); row += 1) {
             const Real height = length(row, low.y, high.y);
@@ -47,7 +48,7 @@ struct Undistort {
                 const Real area = height * length(column, low.x, high.x);
                 const auto color = pixelAt(photo, column, row);
                 sum += channelsOf(color) * area;
-                masked = masked || (alphaOf(color) == 0 && area > 0.01f);
+                masked = masked || (alphaOf(color) == 0 && area > kLeastOverlap);
             }
         }
         return colorFrom(sum * (1 / ((high.x - low.x) * (high.y - low.y))) + Vec3<Real>{0.5f, 0.5f, 0.5f},

@@ -24,10 +24,12 @@ using Candidates = std::map<int, std::vector<Contribution>>;
 
 /// Narrow angles measure little, and wide ones or unlike scales match badly.
 float worthOf(Vec3d toReference, double referenceFocal, Vec3d toSource, double sourceFocal) {
+    constexpr double kBestDegrees = 10, kRisePower = 1.5, kHalvingDegrees = 30, kHarmlessScale = 1.5;
     const double angle = degrees(std::atan2(norm(cross(toReference, toSource)), dot(toReference, toSource)));
-    const double byAngle = angle < 10 ? std::pow(angle / 10, 1.5) : 1 / (1 + square((angle - 10) / 30));
+    const double byAngle = angle < kBestDegrees ? std::pow(angle / kBestDegrees, kRisePower)
+                                                : 1 / (1 + square((angle - kBestDegrees) / kHalvingDegrees));
     const double scale = norm(toReference) * sourceFocal / (norm(toSource) * referenceFocal);
-    return float(byAngle * square(minOf(1.0, 1.5 * minOf(scale, 1 / scale))));
+    return float(byAngle * square(minOf(1.0, kHarmlessScale * minOf(scale, 1 / scale))));
 }
 
 /// Every so many of a photo's points are taken.
@@ -39,6 +41,7 @@ std::size_t strideFor(const SparseModel& model, const std::vector<int>& points) 
 
 Candidates candidatesOf(const SparseModel& model, const std::vector<Vec3d>& centres, int photo,
                         const std::vector<int>& points, std::size_t stride) {
+    constexpr float kLeastWorth = 1e-3f;  // Leaves out photos from the same spot.
     Candidates candidates;
     for (std::size_t i = 0; i < points.size(); i += stride) {
         const TiePoint& point = model.points[points[i]];
@@ -46,7 +49,7 @@ Candidates candidatesOf(const SparseModel& model, const std::vector<Vec3d>& cent
             if (other.photo == photo || !model.photos[other.photo].placed) continue;
             const float worth = worthOf(centres[photo] - point.position, model.lensOf(photo).fx,
                                         centres[other.photo] - point.position, model.lensOf(other.photo).fx);
-            if (worth > 1e-3f) candidates[other.photo].push_back({int(i), worth});
+            if (worth > kLeastWorth) candidates[other.photo].push_back({int(i), worth});
         }
     }
     std::erase_if(candidates, [](const auto& entry) { return entry.second.size() < kFewestSharedPoints; });
@@ -84,8 +87,6 @@ std::vector<BareSpot> bareSpotsOf(const Pinhole& camera, const Rigid3d& cameraFr
     return spots;
 }
 
-/// Without its distortion, which is too small to matter here.
-
 /// Lets the spots count like tie points, so that a bare wall gets sources as well as the carpet before it.
 void addSpots(const SparseModel& model, const std::vector<Vec3d>& centres, int photo,
               const std::vector<BareSpot>& spots, Candidates& candidates, std::vector<float>& need) {
@@ -113,6 +114,7 @@ std::vector<int> mostSharing(const Candidates& candidates) {
 
 /// Greedy: a point counts for less each time a chosen photo covers it, which spreads the choice around.
 std::vector<int> rank(Candidates candidates, std::vector<float> need) {
+    constexpr float kCoveredShare = 0.4f;  // Well below 1, since a point needs several sources.
     std::vector<int> ranked;
     while (!candidates.empty() && ranked.size() < kMaxOverlaps) {
         int best = -1;
@@ -122,7 +124,7 @@ std::vector<int> rank(Candidates candidates, std::vector<float> need) {
             for (const auto& [point, worth] : contributions) gain += worth * need[point];
             if (gain > bestGain) std::tie(best, bestGain) = std::pair{photo, gain};
         }
-        for (const auto& [point, worth] : candidates[best]) need[point] *= 1 - 0.4f * worth;
+        for (const auto& [point, worth] : candidates[best]) need[point] *= 1 - kCoveredShare * worth;
         ranked.push_back(best);
         candidates.erase(best);
     }
@@ -130,12 +132,14 @@ std::vector<int> rank(Candidates candidates, std::vector<float> need) {
 }
 
 void setDepthRange(ViewPlan& plan) {
+    constexpr std::size_t kPointsPerOutlier = 100;    // At each end.
+    constexpr float kNearer = 0.7f, kFarther = 1.5f;  // The surface goes on beyond its tie points.
     std::vector<float> depths;
     for (const Vec3f& seed : plan.seeds) depths.push_back(seed.z);
     std::sort(depths.begin(), depths.end());
-    const std::size_t outliers = depths.size() / 100;
-    plan.nearDepth = 0.7f * depths[outliers];
-    plan.farDepth = 1.5f * depths[depths.size() - 1 - outliers];
+    const std::size_t outliers = depths.size() / kPointsPerOutlier;
+    plan.nearDepth = kNearer * depths[outliers];
+    plan.farDepth = kFarther * depths[depths.size() - 1 - outliers];
 }
 
 /// Leaving out one photo can leave another with no partner, hence the loop.

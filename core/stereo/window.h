@@ -57,8 +57,10 @@ struct WindowOf {
         MAQUETTE_UNROLL
         for (int i = 0; i < kWindowSamples; ++i)
             weights[i] = where(texels[i] == 0, 1e4f, colorDistance(texels[i], centre));
-        // These four touch the centre.
-        const Real contrast = minOf(weights[11] + weights[15] + weights[16] + weights[20], 200.0f) / 4;
+        // These four touch the centre. The bound, in grey levels, also holds if one is masked.
+        constexpr float kMostContrast = 50;
+        const Real contrast =
+            minOf(weights[11] + weights[15] + weights[16] + weights[20], 4 * kMostContrast) / 4;
         const Real inverseReach = 1 / (match.colorReach + match.colorReachGain * contrast);
         MAQUETTE_UNROLL
         for (int i = 0; i < kWindowSamples; ++i) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/color.h"
 #include "core/surface/samples.h"
 
 // Each cell sums up the samples of its own level and of all finer ones in a few moments.
@@ -19,12 +20,6 @@ struct ClusterOf {
     Real guessed = 0;  ///< The share of the samples that are guesses.
 };
 using Cluster = ClusterOf<float>;
-
-MAQUETTE_HD Rgba8 colorOf(Vec3f channels) {
-    const Vec3i c = (channels + Vec3f{0.5f, 0.5f, 0.5f}).as<int>();
-    return {std::uint8_t(clampTo(c.x, 0, 255)), std::uint8_t(clampTo(c.y, 0, 255)),
-            std::uint8_t(clampTo(c.z, 0, 255))};
-}
 
 /// Adds up clusters.
 template <class Real>
@@ -82,8 +77,10 @@ struct Members {
         const int i = int(sampleOrder[member]);
         const CloudView& cloud = sampling.cloud;
         const float cell = sampling.grid.cellSize(level);
-        const float trust =
-            clampTo(cloud.weights[i] / sampling.typicalWeight, 0.25f, 2.0f) * (cloud.guessed(i) ? 0.5f : 1);
+        // Stereo repeats its errors, so many agreeing maps count for only a little more.
+        constexpr float kLeastTrust = 0.25f, kMostTrust = 2, kGuessedTrust = 0.5f;
+        const float trust = clampTo(cloud.weights[i] / sampling.typicalWeight, kLeastTrust, kMostTrust) *
+                            (cloud.guessed(i) ? kGuessedTrust : 1);
         const float side = maxOf(sampling.finestCell(i) / cell, 0.01f) / minOf(sampling.cellFootprints, 2.0f);
         return {.centre = sampling.grid.inCells(cloud.positions[i], level) - corner.as<float>(),
                 .area = square(side) * trust,
@@ -123,7 +120,7 @@ struct MergeMembers {
         for (int k = starts[i]; k < starts[i + 1]; ++k) {
             const Cluster member = members.at(int(order[k]), corner);
             moments.add(member, member.centre, member.area);
-            color += channelsOf(member.color) * member.area;
+            color += toFloats(member.color) * member.area;
             grain += member.grain * member.area;
             deviation += member.deviation * member.area;
             guessed += member.guessed * member.area;
@@ -132,7 +129,7 @@ struct MergeMembers {
         cluster.grain = grain / cluster.area;
         cluster.deviation = deviation / cluster.area;
         cluster.guessed = guessed / cluster.area;
-        cluster.color = colorOf(color / cluster.area);
+        cluster.color = toBytes(color / cluster.area);
         clusters[i] = cluster;
     }
 };

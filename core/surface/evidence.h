@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/directions.h"
 #include "core/surface/contour.h"
 #include "core/surface/field.h"
 #include "core/surface/topology.h"
@@ -57,11 +58,11 @@ struct WeighVertices {
                 deviation += cluster.deviation * share;
                 guessed += cluster.guessed * share;
                 heights += square(dot(offset, cluster.normal + result.normal) / 2) * share;
-                color += channelsOf(cluster.color) * sharpShare;
+                color += toFloats(cluster.color) * sharpShare;
                 colorWeight += sharpShare;
             });
         if (colorWeight > 1e-9f) {
-            result.color = colorOf(color / colorWeight);
+            result.color = toBytes(color / colorWeight);
             const float scale = volume.grid.cellSize(brick.level) / moments.weight;
             result.grain = grain * scale;
             result.isStated = deviation > 0 ? 1 : 0;
@@ -76,9 +77,7 @@ struct WeighVertices {
     /// A bit for each eighth of the tangent plane that has samples in about that plane, within `reach` cells.
     MAQUETTE_HD unsigned sectorsAround(const Brick& brick, Vec3f position, Vec3f normal, float reach) const {
         constexpr float kMinArea = 0.04f, kMinAgreement = 0.7f, kMaxSlope = 0.3f;
-        const Vec3f u =
-            normalized(cross(normal, std::abs(normal.x) < 0.6f ? Vec3f{1, 0, 0} : Vec3f{0, 1, 0}));
-        const Vec3f v = cross(normal, u);
+        const Vec3f u = squareTo(normal), v = cross(normal, u);
         unsigned sectors = 0;
         volume.visitClusters(
             brick, within(brick, position), reach, [&](const Cluster& cluster, Vec3f offset) {

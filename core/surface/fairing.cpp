@@ -40,7 +40,8 @@ void fairGaps(Backend& backend, TrimmedMesh& mesh, Fans fans) {
 void polish(Backend& backend, Buffer<Vec3f>& positions, Fans fans, int smoothing) {
     Buffer<Vec3f> normals(backend, positions.size()), results(backend, positions.size());
     for (int pass = 0; pass < maxOf(smoothing, kEveningPasses); ++pass) {
-        const float along = pass < kEveningPasses ? 0.7f : 0, across = pass < smoothing ? 0.7f : 0;
+        constexpr float kShare = 0.7f;  // Only a part of the way, since the neighbours move too.
+        const float along = pass < kEveningPasses ? kShare : 0, across = pass < smoothing ? kShare : 0;
         forEach(backend, positions.count(), VertexNormals{fans, positions, normals});
         forEach(backend, positions.count(), PolishVertices{fans, positions, normals, along, across, results});
         std::swap(positions, results);

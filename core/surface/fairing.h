@@ -27,7 +27,7 @@ struct StartFairing {
 
     MAQUETTE_HD void operator()(int vertex) const {
         normals[vertex] = evidence[vertex].normal;
-        colors[vertex] = channelsOf(evidence[vertex].color);
+        colors[vertex] = toFloats(evidence[vertex].color);
         loose[vertex] = evidence[vertex].standing == Standing::Measured ? 0 : 1;
     }
 };
@@ -58,7 +58,7 @@ struct AdoptDiffused {
         const int vertex = loose[i];
         const float trust = clampTo(4 * dot(normals[vertex], evidence[vertex].normal) - 2, 0.0f, 1.0f);
         normals[vertex] = normalized(normals[vertex] * trust + evidence[vertex].normal * (1 - trust));
-        evidence[vertex].color = colorOf(colors[vertex]);
+        evidence[vertex].color = toBytes(colors[vertex]);
     }
 };
 
@@ -107,7 +107,8 @@ struct PolishVertices {
             flatness = minOf(flatness, dot(normal, normals[wedge.next]));
         }
         // Sliding far along the tangent plane would lift a vertex off a sharp bend.
-        const Vec3f slide = (pull - normal * dot(pull, normal)) * (evening * maxOf(flatness, 0.3f));
+        constexpr float kLeastSlide = 0.3f;
+        const Vec3f slide = (pull - normal * dot(pull, normal)) * (evening * maxOf(flatness, kLeastSlide));
         results[vertex] = position + (slide + normal * (rise * smoothing)) / float(fan.count());
     }
 };

@@ -8,9 +8,8 @@
 
 namespace maquette {
 
-Pinhole surface::glanceOf(const Pinhole& camera) {
-    constexpr int kLongestSide = 320;
-    const int shrink = ceilDiv(maxOf(camera.width, camera.height), kLongestSide);
+Pinhole surface::glanceOf(const Pinhole& camera, int longestSide) {
+    const int shrink = ceilDiv(maxOf(camera.width, camera.height), longestSide);
     return camera.resized(ceilDiv(camera.width, shrink), ceilDiv(camera.height, shrink));
 }
 

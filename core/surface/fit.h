@@ -24,8 +24,9 @@ inline constexpr std::size_t kFitViews = 12;
 
 namespace surface {
 
+inline constexpr int kGlanceSide = 320;
 /// The camera at a size that is quick to draw, and enough to tell which part of a mesh it sees.
-[[nodiscard]] Pinhole glanceOf(const Pinhole& camera);
+[[nodiscard]] Pinhole glanceOf(const Pinhole& camera, int longestSide = kGlanceSide);
 
 struct SumFit {
     /// Of the depth: well beyond the noise of any depth that is kept.

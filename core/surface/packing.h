@@ -65,4 +65,17 @@ struct Pack {
     }
 };
 
+/// The same for faces, whose corners move to their own slots.
+struct PackFaces {
+    Span<const Vec3i> faces;
+    Span<const std::uint32_t> faceSlots, vertexSlots;
+    Span<Vec3i> packed;
+
+    MAQUETTE_HD void operator()(int i) const {
+        if (faceSlots[i] == faceSlots[i + 1]) return;
+        const Vec3i face = faces[i];
+        packed[faceSlots[i]] = {int(vertexSlots[face.x]), int(vertexSlots[face.y]), int(vertexSlots[face.z])};
+    }
+};
+
 }  // namespace maquette::surface

@@ -23,8 +23,10 @@ Sampling chooseSampling(Backend& backend, const CloudView& cloud, const SurfaceO
     for (int axis = 0; axis < 3; ++axis)
         sampling.grid.origin[axis] =
             quantile(probes, 0.5, [axis](const Probe& p) { return p.position[axis]; });
+    constexpr double kStrayShare = 0.002;  // A few very fine samples get no level of their own.
     const auto footprint = [](const Probe& probe) { return probe.footprint; };
-    const float median = quantile(probes, 0.5, footprint), smallest = quantile(probes, 0.002, footprint);
+    const float median = quantile(probes, 0.5, footprint),
+                smallest = quantile(probes, kStrayShare, footprint);
     const int finerLevels = int(minOf(std::round(std::log2(median / smallest)), float(kMaxFinerLevels)));
     sampling.grid.finestCell = median * options.cellFootprints / float(1 << finerLevels);
     sampling.typicalWeight = quantile(probes, 0.5, [](const Probe& probe) { return probe.weight; });
@@ -84,7 +86,9 @@ SortedSamples sortSamples(Backend& backend, const DeviceCloud& cloud, Span<const
         const float excess = cells / float(options.maxCells);
         const bool sparse = float(samples.levelStarts.back()) < kMinSamplesPerCell * cells;
         if (excess <= 1 && (!sparse || attempt >= kMaxSparseRetries)) break;
-        const float growth = excess > 1 ? 1.08f * std::sqrt(excess) : 1.4f;
+        constexpr float kSpare = 1.08f;        // So that the next try is mostly the last.
+        constexpr float kSparseGrowth = 1.4f;  // About twice the samples in a cell.
+        const float growth = excess > 1 ? kSpare * std::sqrt(excess) : kSparseGrowth;
         samples.sampling.cellFootprints *= growth;
         samples.sampling.grid.finestCell *= growth;
     }

@@ -115,7 +115,8 @@ struct JudgeVertices {
         if (gap.open != 0 || gap.rimCount == 0) return false;
         const float grain = float(gap.rimGrain) / (256 * float(gap.rimCount));
         const float width = std::sqrt(float(gap.area) * float(4 / kPi / 256)) / grain;
-        if (width <= minOf(maxHoleCells, 4.0f)) return true;  // Too small to hide anything.
+        constexpr float kTinyCells = 4;  // Too small to hide anything.
+        if (width <= minOf(maxHoleCells, kTinyCells)) return true;
         // A rim spans at most a disc, or a dome of twice its area. More is a bubble that the field has blown.
         if (256 * float(gap.area) * float(2 * kPi) > square(float(gap.rimLength))) return false;
         const bool seen = 10 * gap.seenArea > 7 * gap.area;
@@ -238,18 +239,6 @@ struct CountSurvivors {
         if (size < kMinVertices || float(size) < minShare * float(sizes[sizes.size - 1])) return;
         faceCounts[i] = 1;
         for (int k = 0; k < 3; ++k) vertexCounts[faces[i][k]] = 1;
-    }
-};
-
-struct PackFaces {
-    Span<const Vec3i> faces;
-    Span<const std::uint32_t> faceSlots, vertexSlots;
-    Span<Vec3i> packed;
-
-    MAQUETTE_HD void operator()(int i) const {
-        if (faceSlots[i] == faceSlots[i + 1]) return;
-        const Vec3i face = faces[i];
-        packed[faceSlots[i]] = {int(vertexSlots[face.x]), int(vertexSlots[face.y]), int(vertexSlots[face.z])};
     }
 };
 

@@ -11,7 +11,7 @@
 namespace maquette::texture {
 namespace {
 
-constexpr double kTexelsPerUnseenFace = 4;
+constexpr double kTexelsPerUnseenFace = 4;  ///< It has only its corners' colours to show.
 constexpr int kPreviewSide = 1024;
 
 }  // namespace

@@ -281,9 +281,10 @@ struct SampleVertices {
         if (textures[face].page != pageIndex) return;
         const Vec3i corners = scene.faces[face];
         const Vec2f at = flat[face].corners[corners.x == vertex ? 0 : (corners.y == vertex ? 1 : 2)];
+        constexpr float kAside = 0.7f;  // A texel along each diagonal, which stays within the padding.
         Vec3f sum;
         for (int k = 0; k < 4; ++k)
-            sum += PixelQuad(page, at + Vec2f{k & 1 ? 0.7f : -0.7f, k & 2 ? 0.7f : -0.7f}).color();
+            sum += PixelQuad(page, at + Vec2f{k & 1 ? kAside : -kAside, k & 2 ? kAside : -kAside}).color();
         colors[vertex] = toBytes(sum / 4);
     }
 };

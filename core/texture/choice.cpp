@@ -6,7 +6,7 @@
 namespace maquette::texture {
 namespace {
 
-constexpr int kDoubtReach = 4;
+constexpr int kDoubtReach = 4;  ///< In faces; a doubt loses a quarter at each.
 constexpr int kSweepsPerRound = 3;
 
 }  // namespace

@@ -8,7 +8,7 @@
 // edge between two labels. A chart is a connected set of faces with one label, named by its lowest face.
 namespace maquette::texture {
 
-inline constexpr float kDoubtsPerCost = 16;
+inline constexpr float kDoubtsPerCost = 16;  ///< A doubt is a cost in fixed point, to fit a byte.
 
 /// For each candidate of a face, how far it is from what most of them show.
 struct alignas(kCandidates) Doubts {
@@ -16,7 +16,9 @@ struct alignas(kCandidates) Doubts {
 };
 
 struct DoubtCandidates {
-    static constexpr float kAgreement = 36;  ///< Colours this far apart half support each other.
+    static constexpr float kAgreement = 36;     ///< Colours this far apart half support each other.
+    static constexpr float kLeastLead = 1.5f;   ///< A view with nearly the most support is not doubted.
+    static constexpr float kOutlierWeight = 5;  ///< Half the support costs as much as a 32nd of the pixels.
 
     Scene scene;
     Span<Doubts> doubts;
@@ -38,8 +40,8 @@ struct DoubtCandidates {
         for (int a = 0; a < count; ++a) most = maxOf(most, support[a]);
         Doubts result;
         for (int a = 0; a < count; ++a)
-            if (most > 1.5f * support[a])
-                result.of[a] = toByte(5 * kDoubtsPerCost * std::log(most / support[a]));
+            if (most > kLeastLead * support[a])
+                result.of[a] = toByte(kOutlierWeight * kDoubtsPerCost * std::log(most / support[a]));
         doubts[face] = result;
     }
 };
@@ -67,7 +69,7 @@ struct SpreadDoubts {
 
 /// Makes each cost relative to the face's best, and labels the face with that.
 struct SettleCosts {
-    static constexpr float kBlurWeight = 4;
+    static constexpr float kBlurWeight = 4;  ///< Half the sharpness costs as much as a 16th of the pixels.
 
     Span<const View> views;
     Span<const Doubts> doubts;

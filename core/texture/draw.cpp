@@ -1,6 +1,7 @@
 #include "core/texture/draw.h"
 
 #include "core/base/parallel.h"
+#include "core/mend/parts.h"
 #include "core/raster/raster.h"
 #include "core/texture/color.h"
 
@@ -17,11 +18,9 @@ Vec3f clay(Vec3f normalInCamera) {
 /// The others shrink to a point, so that every face keeps its index.
 std::vector<Vec3i> frontFaces(const Geometry& shape, Vec3f eye) {
     std::vector<Vec3i> faces = shape.faces;
-    for (Vec3i& face : faces) {
-        const Vec3f a = shape.positions[face.x];
-        if (dot(cross(shape.positions[face.y] - a, shape.positions[face.z] - a), eye - a) < 0)
+    for (Vec3i& face : faces)
+        if (dot(mend::areaVectorOf(shape.positions, face), eye - shape.positions[face.x]) < 0)
             face.y = face.z = face.x;
-    }
     return faces;
 }
 
@@ -45,11 +44,10 @@ Image<Rgba8> ModelPainter::draw(const Pinhole& camera, const Rigid3f& cameraFrom
         for (std::size_t i = begin; i < end; ++i) {
             const int face = faces.pixels[i];
             if (face < 0) continue;
-            const auto corner = [&](int k) { return shape.positions[shape.faces[face][k]]; };
-            image.pixels[i] = texture::toBytes(
-                isClay ? clay(cameraFromWorld.rotation *
-                              normalized(cross(corner(1) - corner(0), corner(2) - corner(0))))
-                       : colorAt(face, weights.pixels[i]));
+            image.pixels[i] =
+                toBytes(isClay ? clay(cameraFromWorld.rotation *
+                                      normalized(mend::areaVectorOf(shape.positions, shape.faces[face])))
+                               : colorAt(face, weights.pixels[i]));
         }
     });
     return image;
@@ -59,7 +57,7 @@ Vec3f ModelPainter::colorAt(int face, Vec3f weights) const {
     if (pages_.empty()) {
         Vec3f sum;
         for (int k = 0; k < 3; ++k)
-            sum += texture::toFloats(mesh_.geometry.colors[mesh_.geometry.faces[face][k]]) * weights[k];
+            sum += toFloats(mesh_.geometry.colors[mesh_.geometry.faces[face][k]]) * weights[k];
         return sum;
     }
     const FaceTexture& own = mesh_.faces[face];
@@ -78,14 +76,14 @@ Image<Rgba8> ModelPainter::drawPoints(const Pinhole& camera, const Rigid3f& came
         const Vec3f point = cameraFromWorld * cloud.positions[i];
         if (!(point.z > 0) || !camera.contains(camera.project(point))) continue;
         const Vec2i at = camera.project(point).as<int>() - Vec2i{size / 2, size / 2};
-        const Vec3f color = !cloud.colors.empty()    ? texture::toFloats(cloud.colors[i])
+        const Vec3f color = !cloud.colors.empty()    ? toFloats(cloud.colors[i])
                             : !cloud.normals.empty() ? clay(cameraFromWorld.rotation * cloud.normals[i])
                                                      : kClay;
         for (int y = at.y; y < at.y + size; ++y) {
             for (int x = at.x; x < at.x + size; ++x) {
                 if (!depths.view().contains(x, y) || depths(x, y) <= point.z) continue;
                 depths(x, y) = point.z;
-                image(x, y) = texture::toBytes(color);
+                image(x, y) = toBytes(color);
             }
         }
     }

@@ -8,10 +8,12 @@ namespace maquette::texture {
 namespace {
 
 constexpr int kRounds = 32;
-constexpr float kFirstScale = 1, kLastScale = 0.08f;
+constexpr float kFirstScale = 1, kLastScale = 0.08f, kTightening = 0.8f;
 /// Pulls the slopes to zero. It decides what the photos leave open, such as a trend that they all share.
 constexpr float kSlopeStiffness = 0.01f;
+/// A clipped colour says next to nothing about the gain, and a dark one is mostly noise.
 constexpr int kClipped = 250;
+constexpr float kClippedTrust = 1e-3f, kDarkGrey = 60;
 
 /// One face in one view.
 struct Reading {
@@ -38,7 +40,7 @@ public:
 
     std::vector<Exposure> solve() {
         for (int round = 0; round < kRounds; ++round) {
-            const float scale = maxOf(kLastScale, kFirstScale * std::pow(0.8f, float(round)));
+            const float scale = maxOf(kLastScale, kFirstScale * std::pow(kTightening, float(round)));
             parallelRanges(truths_.size(), 512, [&](std::size_t begin, std::size_t end) {
                 for (std::size_t face = begin; face < end; ++face) fitFace(face, scale);
             });
@@ -54,13 +56,13 @@ private:
             const int view = sample.candidates.views[slot];
             const Rgba8 c = sample.candidates.colors[slot];
             const bool clipped = maxOf(c.r, maxOf(c.g, c.b)) >= kClipped;
-            const float trust = clipped ? 1e-3f : square(minOf(1.0f, (luma(c) + 1) / 60));
+            const float trust = clipped ? kClippedTrust : square(minOf(1.0f, (luma(c) + 1) / kDarkGrey));
             readingsOfView_[view].push_back(int(readings_.size()));
             readings_.push_back({int(starts_.size()) - 1,
                                  view,
                                  views[view].termsAt(views[view].project(sample.centre)),
                                  {logOf(c.r), logOf(c.g), logOf(c.b)},
-                                 std::log(float(c.a) + 8) - logOf(c.g),
+                                 std::log(float(c.a) + kDetailScale) - logOf(c.g),
                                  trust,
                                  trust});
         }

@@ -87,7 +87,8 @@ Layout packPieces(const std::vector<Piece>& pieces, int pageSize, int maxPages) 
         if (int(layout.pageSizes.size()) <= maxPages || scale <= kSmallestScale) return layout;
         double area = 0;
         for (const Vec2i size : layout.pageSizes) area += double(size.x) * size.y;
-        scale *= 0.97f * float(std::sqrt(minOf(1.0, maxPages * square(double(pageSize)) / area)));
+        constexpr float kSpare = 0.97f;  // The padding does not shrink, and each try must gain.
+        scale *= kSpare * float(std::sqrt(minOf(1.0, maxPages * square(double(pageSize)) / area)));
     }
 }
 

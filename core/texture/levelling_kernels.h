@@ -48,8 +48,11 @@ struct Coloring {
             sum += shownBy(both, theirs) - shownBy(both, own);
             count += 1;
         }
+        constexpr float kMeasuredWeight = 0.25f, kAssumedWeight = 0.05f;
+        constexpr float kOutlierStep = 50;  // In levels; a larger step more likely shows another thing.
         const Vec3f rise = count > 0 ? sum / count : start(other) - start(face);
-        return {rise, (count > 0 ? 0.25f : 0.05f) / (1 + squaredNorm(rise) / square(50.0f))};
+        return {rise, (count > 0 ? kMeasuredWeight : kAssumedWeight) /
+                          (1 + squaredNorm(rise) / square(kOutlierStep))};
     }
 };
 
@@ -162,7 +165,7 @@ struct SpreadFill {
 
 /// Far from what the views show, the mesh's own colours take over.
 struct AdoptFill {
-    static constexpr float kFadeStart = 8, kFadeLength = 20;
+    static constexpr float kFadeStart = 8, kFadeLength = 20;  ///< In faces.
 
     Scene scene;
     Span<const int> unseen;

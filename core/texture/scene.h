@@ -44,12 +44,13 @@ struct View {
 
 inline constexpr int kCandidates = 8;
 inline constexpr int kUnseen = -1;
+inline constexpr float kDetailScale = 8;  ///< For a detail in a byte.
 
 /// The best views of one face, in no order.
 struct Candidates {
     int views[kCandidates];     ///< `kUnseen` in the slots that are empty, which come last.
     float costs[kCandidates];   ///< The lower, the better.
-    Rgba8 colors[kCandidates];  ///< The face's mean colour; alpha is eight times its `detail`.
+    Rgba8 colors[kCandidates];  ///< The face's mean colour; alpha is its `detail`, scaled.
 
     /// -1 if the view is not among them.
     MAQUETTE_HD int slotOf(int view) const {

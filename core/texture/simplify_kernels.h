@@ -96,13 +96,14 @@ struct ProposeCollapses {
             const float squares = squaredNorm(p - apex) + squaredNorm(q - apex) + squaredNorm(p - q);
             return squares > 0 ? cross(p - apex, q - apex) * (1 / squares) : Vec3f{};
         };
-        constexpr float kSliver = 0.02f;  // An equilateral face has 0.29.
+        constexpr float kSliver = 0.02f;      // An equilateral face has 0.29.
+        constexpr float kLeastCosine = 0.3f;  // A turn of 73°, safely short of a fold.
         for (const Wedge& wedge : fans[vertex]) {
             if (wedge.next == partner || wedge.previous == partner) continue;
             const Vec3f p = positions[wedge.next], q = positions[wedge.previous];
             const Vec3f before = scaledNormal(positions[vertex], p, q), after = scaledNormal(meeting, p, q);
             const float was = norm(before), now = norm(after);
-            if (now < minOf(was, kSliver) || dot(before, after) < 0.3f * was * now) return false;
+            if (now < minOf(was, kSliver) || dot(before, after) < kLeastCosine * was * now) return false;
         }
         return true;
     }

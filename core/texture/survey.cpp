@@ -96,8 +96,9 @@ void Survey::add(int firstView, const Sightings& sightings) {
 
 double Survey::compareViews(bool gains) {
     forEach(backend_, candidates_.count(), ForgetSkyFaces{skyCounts_, candidates_});
-    Buffer<FaceSample> samples(backend_,
-                               minOf(mesh_.faces.size(), maxOf<std::size_t>(8192, 100 * views_.size())));
+    constexpr std::size_t kFewestSamples = 8192, kSamplesPerView = 100;  // An exposure has only 13 numbers.
+    Buffer<FaceSample> samples(
+        backend_, minOf(mesh_.faces.size(), maxOf(kFewestSamples, kSamplesPerView * views_.size())));
     forEach(backend_, samples.count(), SampleFaces{scene(), samples});
     const std::vector<Exposure> exposures = fitExposures(samples.download(), views_);
     double squares = 0;

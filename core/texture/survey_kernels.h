@@ -40,8 +40,9 @@ struct SmoothNormals {
 
 /// Enters one view among the candidates of the faces that it shows whole.
 struct SurveyFaces {
-    static constexpr float kMinCosine = 0.05f;
+    static constexpr float kMinCosine = 0.05f;  ///< Nearly edge on, which is still better than no photo.
     static constexpr int kMaxSamplesPerEdge = 16;
+    static constexpr float kSampleStepPx = 3;
     static constexpr int kOutlineReachPx = 3;
 
     Scene scene;
@@ -68,7 +69,7 @@ struct SurveyFaces {
         const float longestPx =
             std::sqrt(maxOf(squaredNorm(pixels[1] - pixels[0]),
                             maxOf(squaredNorm(pixels[2] - pixels[1]), squaredNorm(pixels[0] - pixels[2]))));
-        const int steps = clampTo(int(longestPx / 3), 2, kMaxSamplesPerEdge);
+        const int steps = clampTo(int(longestPx / kSampleStepPx), 2, kMaxSamplesPerEdge);
         Vec3f color;
         float detail = 0;
         for (int i = 0; i < steps; ++i) {
@@ -85,7 +86,7 @@ struct SurveyFaces {
         }
         const float share = 2 / float(steps * (steps + 1));
         Rgba8 mean = toBytes(color * share);
-        mean.a = toByte(8 * detail * share);
+        mean.a = toByte(kDetailScale * detail * share);
         candidates[face].enter(index, -std::log(merit(seen, pixels[0])), mean);
     }
 
@@ -105,10 +106,14 @@ struct SurveyFaces {
             dot(toCamera,
                 normalized(cross(seen.corners[1] - seen.corners[0], seen.corners[2] - seen.corners[0])));
         // Smoothing bends the normals near a sharp edge, so the face's own has a say.
-        seen.cosine =
-            0.75f * dot(toCamera, view.cameraFromWorld.rotation * scene.normal(face)) + 0.25f * ownCosine;
-        if (seen.cosine < kMinCosine || ownCosine < -0.1f) return false;
-        seen.depthPerPixel = seen.centre.z / (depth.camera.fx * maxOf(0.15f, minOf(seen.cosine, ownCosine)));
+        constexpr float kOwnSay = 0.25f;
+        constexpr float kLeastOwnCosine = -0.1f;  // Noise may turn a face slightly away.
+        constexpr float kFlattest = 0.15f;        // Bounds the slack, so that a slanting face can be hidden.
+        seen.cosine = (1 - kOwnSay) * dot(toCamera, view.cameraFromWorld.rotation * scene.normal(face)) +
+                      kOwnSay * ownCosine;
+        if (seen.cosine < kMinCosine || ownCosine < kLeastOwnCosine) return false;
+        seen.depthPerPixel =
+            seen.centre.z / (depth.camera.fx * maxOf(kFlattest, minOf(seen.cosine, ownCosine)));
         return !isHidden(seen.corners[0], seen) && !isHidden(seen.corners[1], seen) &&
                !isHidden(seen.corners[2], seen);
     }
@@ -127,9 +132,12 @@ struct SurveyFaces {
     /// Pixels for each unit of area, less for a slanting view, at the picture's edge, and beside an outline,
     /// where a small error in the mesh brings in the colour of something else.
     MAQUETTE_HD float merit(const Sighting& seen, Vec2f pixel) const {
+        constexpr float kAtEdge = 0.1f, kEdgeBand = 0.02f;  // The band is a share of the width.
+        // What stands in front may cover the face itself, and so is worse than what lies behind.
+        constexpr float kBesideNearer = 0.05f, kBesideFarther = 0.3f;
         const float z = seen.centre.z;
         const float density = square(view.lens.fx / z) * seen.cosine * norm(seen.centre) / z;
-        const float inside = minOf(1.0f, 0.1f + distanceToEdge(pixel) / (0.02f * float(photo.width)));
+        const float inside = minOf(1.0f, kAtEdge + distanceToEdge(pixel) / (kEdgeBand * float(photo.width)));
         const Vec2f at = depth.camera.project(seen.centre);
         float clear = 1;
         for (int k = 0; k < 4; ++k) {
@@ -137,7 +145,7 @@ struct SurveyFaces {
                 depth.depth.clamped(int(at.x) + (k & 1 ? kOutlineReachPx : -kOutlineReachPx),
                                     int(at.y) + (k & 2 ? kOutlineReachPx : -kOutlineReachPx));
             if (std::abs(beside - z) > 4 * kOutlineReachPx * seen.depthPerPixel)
-                clear = minOf(clear, beside > 0 && beside < z ? 0.05f : 0.3f);
+                clear = minOf(clear, beside > 0 && beside < z ? kBesideNearer : kBesideFarther);
         }
         return density * seen.cosine * inside * clear;
     }

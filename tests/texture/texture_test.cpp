@@ -16,8 +16,6 @@ namespace maquette {
 namespace {
 
 using test::Studio;
-using texture::toBytes;
-using texture::toFloats;
 
 /// Below photo 0, which is the best for it.
 constexpr Vec2f kSpot{0.7f, 0.15f};
