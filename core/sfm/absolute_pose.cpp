@@ -11,6 +11,7 @@
 namespace maquette::sfm {
 namespace {
 
+/// The search takes at most this many landmarks, which bounds its cost; its result is judged on all.
 constexpr std::size_t kSampleSize = 400;
 
 Vec2d residualPx(const AbsolutePose& pose, const Landmark& landmark) {
@@ -38,9 +39,11 @@ AbsolutePose judged(AbsolutePose pose, const std::vector<Landmark>& landmarks, d
 
 AbsolutePose refined(const AbsolutePose& start, const std::vector<Landmark>& landmarks,
                      const AbsolutePoseOptions& options) {
+    // A pose from three points is rough, so it is refined on landmarks this much farther off too.
+    constexpr double kNearFactor = 3;
     std::vector<Landmark> near;
     for (const Landmark& landmark : landmarks)
-        if (norm(residualPx(start, landmark)) < 3 * options.maxErrorPx) near.push_back(landmark);
+        if (norm(residualPx(start, landmark)) < kNearFactor * options.maxErrorPx) near.push_back(landmark);
     const auto moved = [&](const AbsolutePose& pose, const std::array<double, 7>& step) {
         const Rigid3d motion{rotationFromAxisAngle(Vec3d{step[0], step[1], step[2]}),
                              {step[3], step[4], step[5]}};
@@ -68,7 +71,7 @@ AbsolutePose search(const std::vector<Landmark>& landmarks, const Lensd& lens,
     for (const Landmark& landmark : landmarks) rays.push_back(lens.bearing(landmark.pixel));
     Random random(options.seed);
     AbsolutePose best{.lens = lens};
-    double bestRawScore = 3;
+    double bestRawScore = 3;  // Any pose fits its own three points.
     std::optional<AbsolutePose> unrefined;
     for (int trial = 1; trial <= options.maxTrials; ++trial) {
         const int a = random.below(count), b = random.below(count), c = random.below(count);
@@ -99,12 +102,13 @@ AbsolutePose estimateAbsolutePose(const std::vector<Landmark>& landmarks, const 
     AbsolutePose best = search(sample, lens, current);
     if (options.findFocal) {
         // A flat scene seen head-on fits any focal length, so another must be clearly better than the guess.
-        double toBeat = 1.1 * best.score + 2;
+        constexpr double kClearGain = 1.1, kLuckyInliers = 2, kFarthestZoom = 6;
+        double toBeat = kClearGain * best.score + kLuckyInliers;
         current = options;
         current.maxTrials /= 5;
         for (const double factor : {1.0, 0.7, 1.4, 0.5, 2.0, 0.35, 2.8}) {
             const AbsolutePose candidate = search(sample, zoomed(lens, factor), current);
-            const bool plausible = std::abs(std::log(candidate.lens.fx / lens.fx)) < std::log(6.0);
+            const bool plausible = std::abs(std::log(candidate.lens.fx / lens.fx)) < std::log(kFarthestZoom);
             if (plausible && candidate.score > toBeat) best = candidate, toBeat = candidate.score;
         }
     }

@@ -14,9 +14,10 @@ namespace {
 /// then moves it is the lens model's own error, whose pull grows with the number of observations. So EXIF is
 /// held in proportion, unless the photos have already shown it to be wrong.
 double focalDeviation(const LensGuess& guess, const Lensd& lens, int observationCount) {
-    if (guess.trust == LensTrust::Unknown) return 0.5;
-    const bool disproved = std::abs(std::log(lens.fx / guess.lens.fx)) > 0.1;
-    return disproved ? 0.02 : minOf(0.02, 0.5 / std::sqrt(observationCount + 1.0));
+    constexpr double kOfAGuess = 0.5, kOfExif = 0.02, kDisproving = 5 * kOfExif;
+    if (guess.trust == LensTrust::Unknown) return kOfAGuess;
+    const bool disproved = std::abs(std::log(lens.fx / guess.lens.fx)) > kDisproving;
+    return disproved ? kOfExif : minOf(kOfExif, kOfAGuess / std::sqrt(observationCount + 1.0));
 }
 
 /// A zoom changes little from frame to frame. The tie gives way where the photos show a jump.

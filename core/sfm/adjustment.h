@@ -7,6 +7,13 @@
 
 namespace maquette::sfm {
 
+/// An adjustment ends when a step gains less than this share of the cost: the first while photos are still
+/// joining and more adjustments will follow, the second for the result.
+inline constexpr double kRoughTolerance = 2e-3, kFineTolerance = 1e-4;
+inline constexpr int kFineIterations = 25;
+/// The noise is measured on adjusted cameras, so a second round drops outliers by what the first has left.
+inline constexpr int kTightenRounds = 2;
+
 /// How much of a scene a bundle adjustment takes, and how far it goes.
 struct AdjustmentPlan {
     int pointsPerPhoto = 0;  ///< Roughly; long tracks are preferred, spread over each photo.

@@ -138,8 +138,7 @@ Evidence weigh(const SparseModel& model, const SfmInput& input) {
     std::vector<int> links = backboneOf(input);
     std::erase_if(links, [&](int link) {
         const PhotoPair& pair = input.pairs[link];
-        return !model.photos[pair.first].placed || !model.photos[pair.second].placed ||
-               pair.inliers.size() < kFewestTellingMatches;
+        return !areBothPlaced(model, pair) || pair.inliers.size() < kFewestTellingMatches;
     });
     std::vector<double> misfits(links.size());
     std::vector<std::uint8_t> isContradicted(links.size());
@@ -150,7 +149,7 @@ Evidence weigh(const SparseModel& model, const SfmInput& input) {
     for (std::size_t i = 0; i < links.size(); ++i)
         if (isContradicted[i] != 0) evidence.contradicted.push_back(links[i]);
     evidence.links = int(misfits.size());
-    if (!misfits.empty()) evidence.misfit = quantile(misfits, 0.8, [](double misfit) { return misfit; });
+    evidence.misfit = quantile(std::move(misfits), 0.8);
     weighResiduals(model, evidence);
     return evidence;
 }

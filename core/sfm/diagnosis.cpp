@@ -2,14 +2,17 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "core/base/statistics.h"
 #include "core/base/text.h"
 #include "core/sfm/registration.h"
 
 namespace maquette::sfm {
 namespace {
+
+/// A photo with this many times fewer keypoints than is usual is blamed for that.
+constexpr std::size_t kFarFewerKeypoints = 4;
+/// EXIF's focal length is some percent off in any case. Only a factor beyond this is worth a warning.
+constexpr double kFocalMismatch = 1.15;
 
 std::size_t sizeOf(const PhotoPair* pair) {
     return pair != nullptr ? pair->inliers.size() : 0;
@@ -36,7 +39,7 @@ std::string reasonFor(int photo, const PhotoPair* link, std::size_t usualKeypoin
             "both groups.",
             counted(part.placedCount(), "photo"));
     }
-    if (4 * input.photos[photo].keypoints.size() < usualKeypoints) {
+    if (kFarFewerKeypoints * input.photos[photo].keypoints.size() < usualKeypoints) {
         return fmt::format(
             "It has only {}, so it may be blurred, dark or bare. Take it again, sharp and well lit.",
             counted(input.photos[photo].keypoints.size(), "keypoint"));
@@ -85,7 +88,7 @@ void warnOfFocalLengths(const Scene& scene, const SfmInput& input, std::vector<W
             continue;
         seen[lens] = true;
         const double claimed = scene.guesses[lens].lens.fx, found = scene.lenses[lens].fx;
-        if (std::abs(std::log(found / claimed)) < std::log(1.15)) continue;
+        if (std::abs(std::log(found / claimed)) < std::log(kFocalMismatch)) continue;
         warnings.push_back(
             {"focal_mismatch",
              fmt::format("The EXIF of {} gives a focal length of {:.0f} pixels, but the photos "

@@ -7,6 +7,11 @@
 namespace maquette::sfm {
 namespace {
 
+/// Two minima are one if their baselines and their rotations differ by less.
+constexpr double kSameBaselineDeg = 5, kSameTurnDeg = 2;
+/// A minimum with less than this share of the best score is no rival to it.
+constexpr double kLeastShareOfBest = 0.7;
+
 Rigid3d refine(const Rigid3d& start, const std::vector<RayPair>& matches, double maxError) {
     struct Model {
         Rigid3d pose;
@@ -57,8 +62,8 @@ RelativePose bestOfFour(const Rigid3d& pose, const std::vector<RayPair>& matches
 }
 
 bool areAlike(const Rigid3d& a, const Rigid3d& b) {
-    return dot(a.translation, b.translation) > std::cos(radians(5.0)) &&
-           norm(axisAngleOf(a.rotation * transposed(b.rotation))) < radians(2.0);
+    return dot(a.translation, b.translation) > std::cos(radians(kSameBaselineDeg)) &&
+           norm(axisAngleOf(a.rotation * transposed(b.rotation))) < radians(kSameTurnDeg);
 }
 
 }  // namespace
@@ -89,7 +94,7 @@ std::vector<RelativePose> relativePoses(const std::vector<RayPair>& matches, con
         const bool isNew = std::none_of(distinct.begin(), distinct.end(), [&](const RelativePose& known) {
             return areAlike(known.secondFromFirst, pose.secondFromFirst);
         });
-        if (isNew && pose.score > 0.7 * minima.front().score) distinct.push_back(pose);
+        if (isNew && pose.score > kLeastShareOfBest * minima.front().score) distinct.push_back(pose);
     }
     return distinct;
 }

@@ -16,8 +16,7 @@ namespace {
 /// All new photos are adjusted whenever they have doubled; in between, only the newest are.
 constexpr std::size_t kGrowthOfNewPhotos = 2;
 /// Few cameras move, so each can have many points.
-constexpr int kPointsPerPhoto = 4000, kIterations = 25, kTightenRounds = 2;
-constexpr double kRoughTolerance = 2e-3, kFineTolerance = 1e-4;
+constexpr int kPointsPerPhoto = 4000;
 
 /// Other settings, or another back end, find other keypoints.
 bool hasSameKeypoints(const SparseModel& held, const SfmInput& input) {
@@ -143,7 +142,7 @@ const char* Extension::start() {
 
 void Extension::adjust(const std::vector<int>& moving, double costTolerance) {
     Adjustment adjustment = adjustmentOf(scene_, {.pointsPerPhoto = kPointsPerPhoto,
-                                                  .iterations = kIterations,
+                                                  .iterations = kFineIterations,
                                                   .costTolerance = costTolerance,
                                                   .moving = moving});
     adjustment.options.loss = adjuster_.loss;
@@ -188,11 +187,8 @@ const char* Extension::grow() {
 /// New lenses that travel get their velocities, in the unit of time that the held ones have.
 void Extension::setTravel() {
     if (std::ranges::none_of(held_.lenses, &Lensd::travels)) return;
-    std::vector<double> timesS, ratios;
-    for (const SfmPhoto& photo : input_.photos)
-        if (photo.timeS) timesS.push_back(*photo.timeS);
-    if (timesS.size() < input_.photos.size()) timesS.clear();
-    const std::vector<Vec3d> velocities = velocitiesOf({scene_.lenses, scene_.photos}, timesS);
+    std::vector<double> ratios;
+    const std::vector<Vec3d> velocities = velocitiesOf({scene_.lenses, scene_.photos}, input_.timesS());
     for (int photo = 0; photo < int(velocities.size()); ++photo)
         if (held_.photos[photo].placed && held_.lensOf(photo).travels && norm(velocities[photo]) > 0)
             ratios.push_back(norm(held_.lensOf(photo).travel.velocity) / norm(velocities[photo]));

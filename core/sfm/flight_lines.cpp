@@ -5,6 +5,7 @@
 #include <span>
 
 #include "core/base/parallel.h"
+#include "core/base/placed_photos.h"
 #include "core/base/statistics.h"
 
 namespace maquette::sfm {
@@ -14,6 +15,7 @@ namespace {
 constexpr double kStraightDeg = 30, kEvenSteps = 3;
 /// A direction is taken over this many steps each way, which evens out gusts and still follows a curve.
 constexpr int kReach = 3;
+/// Without a clock. Only its product with the readout shows in the photos.
 constexpr double kUsualSpeed = 10;
 /// Most cameras' clocks count whole seconds.
 constexpr double kTickS = 1;
@@ -60,9 +62,7 @@ std::vector<double> speedsOf(const std::vector<Line>& lines, const std::vector<d
 }  // namespace
 
 std::vector<Vec3d> velocitiesOf(const SparseModel& model, const std::vector<double>& timesS) {
-    std::vector<int> order;
-    for (int photo = 0; photo < int(model.photos.size()); ++photo)
-        if (model.photos[photo].placed) order.push_back(photo);
+    std::vector<int> order = placedIn(model);
     if (!timesS.empty()) std::ranges::stable_sort(order, {}, [&](int photo) { return timesS[photo]; });
     std::vector<Vec3d> centres, velocities(model.photos.size());
     std::vector<double> times;

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "core/base/camera_axes.h"
 #include "core/base/listing.h"
+#include "core/base/placed_photos.h"
 #include "core/base/statistics.h"
 #include "core/bundle/bundle.h"
 #include "core/sfm/adjustment.h"
@@ -37,9 +39,7 @@ struct Convention {
             auto& [rotation, translation] = photo.cameraFromWorld;
             if (rotationIsInverse) rotation = transposed(rotation);
             if (translationIsCentre) translation = -(rotation * translation);
-            if (looksAlongMinusZ)
-                photo.cameraFromWorld =
-                    Rigid3d{{{{1, 0, 0}, {0, -1, 0}, {0, 0, -1}}}} * photo.cameraFromWorld;
+            if (looksAlongMinusZ) photo.cameraFromWorld = Rigid3d{kHalfTurnAboutX} * photo.cameraFromWorld;
         }
         return photos;
     }
@@ -150,8 +150,10 @@ private:
             scene.noise.floorPx = scene_.noise.floorPx * tolerancePx / usual.maxErrorPx;
             scene.setTracks(scene.tracks);
             sfm::triangulate(scene, {.maxErrorPx = tolerancePx});
-            sfm::Adjustment adjustment = adjustmentOf(
-                scene, {.pointsPerPhoto = 500, .iterations = 25, .costTolerance = 1e-4, .moving = only});
+            sfm::Adjustment adjustment = adjustmentOf(scene, {.pointsPerPhoto = 500,
+                                                              .iterations = sfm::kFineIterations,
+                                                              .costTolerance = sfm::kFineTolerance,
+                                                              .moving = only});
             if (adjustment.problem.observations.empty()) return;
             for (const BundleObservation& one : adjustment.problem.observations) seen[one.camera] = true;
             BundleSolver solver(backend_, adjustment.problem, adjustment.options);
@@ -181,9 +183,7 @@ private:
     /// spread.
     double take(const Poses& photos, const std::vector<int>& chosen, const std::string& fault,
                 KnownPoses& result) {
-        std::vector<Vec3d> centres;
-        for (const PhotoPose& photo : scene_.photos)
-            if (photo.placed) centres.push_back(photo.cameraFromWorld.centre());
+        const std::vector<Vec3d> centres = placedCentresIn({.photos = scene_.photos});
         std::vector<double> turns, shifts;
         for (const int photo : chosen) {
             const Rigid3d &from = scene_.photos[photo].cameraFromWorld, &to = photos[photo].cameraFromWorld;

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cmath>
 #include <optional>
-#include <vector>
 
 #include "core/base/vec.h"
 

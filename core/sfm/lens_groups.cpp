@@ -13,13 +13,18 @@
 namespace maquette {
 namespace {
 
+/// Where no tag tells: a view of 45° across.
 constexpr double kUsualFocalPerLongSide = 1.2;
+/// Tags round focal lengths and zooms, so those within this share are the same.
+constexpr double kTagRounding = 0.01;
 
 /// With fewer photos in each, folders are moments or places rather than cameras.
 constexpr std::size_t kFewestInAFolder = 3;
 
 bool shareAZoom(const PhotoInfo& a, const PhotoInfo& b) {
-    const auto close = [](double first, double second) { return std::abs(first - second) <= 0.01 * first; };
+    const auto close = [](double first, double second) {
+        return std::abs(first - second) <= kTagRounding * first;
+    };
     const bool sameOptics =
         a.focalMm > 0 && b.focalMm > 0 ? close(a.focalMm, b.focalMm) : close(a.focalPx, b.focalPx);
     return sameOptics && close(maxOf(a.digitalZoom, 1.0), maxOf(b.digitalZoom, 1.0)) &&
@@ -69,7 +74,7 @@ std::pair<Lensd, LensSource> firstGuess(const PhotoInfo& info, const std::vector
              .width = info.width,
              .height = info.height,
              .model = LensModel::SimplePinhole},
-            info.focalPx > 0 && zoom < 1.01 ? LensSource::Exif : LensSource::Guess};
+            info.focalPx > 0 && zoom < 1 + kTagRounding ? LensSource::Exif : LensSource::Guess};
 }
 
 void useCalibration(CameraPriors& priors, const Lensd& lens) {

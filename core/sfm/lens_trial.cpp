@@ -94,20 +94,19 @@ bool LensTrial::isOpen() const {
                        [](double deviation) { return deviation > 0; });
 }
 
-int LensTrial::conclude(Scene& scene) const {
-    int kept = 0;
+void LensTrial::conclude(Scene& scene) const {
+    bool isKept = false;
     for (std::size_t family = 0; family < families_.size(); ++family) {
         if (deviationsPx_[family] == 0) continue;
         const int first = families_[family].front();
         const Lensd& lens = before_.lenses[first];
         if (effectPx(part_, lens, changeBetween(lens, scene.lenses[first])) >
             kSignificantDeviations * deviationsPx_[family])
-            ++kept;
+            isKept = true;
         else
             restore(scene, families_[family]);
     }
-    if (kept == 0) scene = before_;
-    return kept;
+    if (!isKept) scene = before_;
 }
 
 double focalDoubtOf(Backend& backend, const Scene& scene, const AdjustmentPlan& plan) {

@@ -18,8 +18,8 @@ public:
 
     /// Whether any lens did, so that the scene should now be adjusted.
     [[nodiscard]] bool isOpen() const;
-    /// Takes the part from the lenses that fail the second test. Returns how many keep it.
-    int conclude(Scene& scene) const;
+    /// Takes the part from the lenses that fail the second test.
+    void conclude(Scene& scene) const;
 
 private:
     void restore(Scene& scene, const std::vector<int>& family) const;

@@ -12,6 +12,7 @@
 namespace maquette {
 namespace {
 
+/// Of a pair; enough for a steady median.
 constexpr std::size_t kMatchesSampled = 200;
 /// For photos up to 2000 pixels wide. Twice what verification allows, so that only another geometry counts.
 constexpr double kContradictionPx = 8;
@@ -47,8 +48,7 @@ template <class Measure>
 double medianOver(const SfmInput& input, const PhotoPair& pair, const Measure& error) {
     std::vector<double> errors;
     for (const Match& match : thinned(pair.inliers, kMatchesSampled)) {
-        const Vec2f first = input.photos[pair.first].keypoints[match.first].position,
-                    second = input.photos[pair.second].keypoints[match.second].position;
+        const auto [first, second] = input.pixelsOf(pair, match);
         errors.push_back(std::abs(error(first, second)));
     }
     return median(std::move(errors));
@@ -62,14 +62,10 @@ double missPx(const SparseModel& model, const SfmInput& input, const PhotoPair& 
            });
 }
 
-bool isPlaced(const SparseModel& model, const PhotoPair& pair) {
-    return model.photos[pair.first].placed && model.photos[pair.second].placed;
-}
-
 /// As the pair's matches have it: the model's where that bears them out, since it knows the lens.
 Mat3d turnOf(const SparseModel& model, const SfmInput& input, const PhotoPair& pair) {
-    return (isPlaced(model, pair) && !contradicts(model, input, pair) ? secondFromFirst(model, pair)
-                                                                      : pair.secondFromFirst)
+    return (areBothPlaced(model, pair) && !contradicts(model, input, pair) ? secondFromFirst(model, pair)
+                                                                           : pair.secondFromFirst)
         .rotation;
 }
 

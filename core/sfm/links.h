@@ -10,8 +10,7 @@ namespace maquette {
 [[nodiscard]] std::vector<int> ranksInTime(const SfmInput& input);
 
 /// The pairs that are least likely to be look-alikes, and that just connect the photos: the strongest, and
-/// before them neighbours in time. Indices into
-/// `input.pairs`.
+/// before them neighbours in time. Indices into `input.pairs`.
 [[nodiscard]] std::vector<int> backboneOf(const SfmInput& input);
 
 /// The median distance of the pair's matches from the model's epipolar lines, in pixels of a photo up to 2000

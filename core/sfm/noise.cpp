@@ -11,9 +11,10 @@ struct Sample {
 };
 
 std::vector<Sample> sampleResiduals(const Scene& scene) {
+    constexpr std::size_t kEnoughTracks = 8000;
     const int minSupport = minOf(3, scene.placedCount());
     std::vector<Sample> samples;
-    for (const int track : thinned(scene.tracksWithPoints(), 8000)) {
+    for (const int track : thinned(scene.tracksWithPoints(), kEnoughTracks)) {
         if (scene.supports[track] < minSupport) continue;
         // The point has absorbed three of its residuals' degrees of freedom.
         const double inflation = 2.0 * scene.supports[track] / (2 * scene.supports[track] - 3);
@@ -28,10 +29,10 @@ std::vector<Sample> sampleResiduals(const Scene& scene) {
 }  // namespace
 
 KeypointNoise measureNoise(const Scene& scene) {
-    constexpr std::size_t kBins = 8;
+    constexpr std::size_t kBins = 8, kFewestInABin = 20;
     constexpr double kMedianOfChiSquared2 = 1.386, kLeastVariance = square(0.02);
     std::vector<Sample> samples = sampleResiduals(scene);
-    if (samples.size() < 20 * kBins) return scene.noise;
+    if (samples.size() < kFewestInABin * kBins) return scene.noise;
     const auto edge = [&](std::size_t bin) {
         return samples.begin() + std::ptrdiff_t(bin * samples.size() / kBins);
     };

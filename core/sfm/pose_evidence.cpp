@@ -26,12 +26,11 @@ PoseEvidence::PoseEvidence(const SparseModel& cameras, const SfmInput& input) {
     const std::size_t stride = 1 + total / (kMatchesPerPhoto * maxOf<std::size_t>(input.photos.size(), 1));
     std::vector<double> ownErrors;
     for (const PhotoPair& pair : input.pairs) {
-        if (!cameras.photos[pair.first].placed || !cameras.photos[pair.second].placed) continue;
+        if (!areBothPlaced(cameras, pair)) continue;
         const Lensd &first = cameras.lensOf(pair.first), &second = cameras.lensOf(pair.second);
         Pair sample{pair.first, pair.second, first.fx / pixelScale(first)};
         for (const Match& match : thinned(pair.inliers, pair.inliers.size() / stride)) {
-            const Vec2f a = input.photos[pair.first].keypoints[match.first].position,
-                        b = input.photos[pair.second].keypoints[match.second].position;
+            const auto [a, b] = input.pixelsOf(pair, match);
             sample.matches.push_back({Ray::of(first, a), Ray::of(second, b)});
             const double ownPx =
                 first.model == LensModel::Spherical && second.model == LensModel::Spherical

@@ -56,13 +56,14 @@ bool isPureRotation(std::vector<RayPair> matches, double maxError, double focalD
 
     // A long, distorting lens can make a turn look much like a slide along a wall, but not to within the
     // noise.
+    constexpr double kClearlyWorse = 1.3;
     const auto warped = [](Transfer transfer, const std::array<double, 10>& step) {
         for (int i = 0; i < 8; ++i) transfer.matrix(i / 3, i % 3) += step[i];
         transfer.bulge += {step[8], step[9]};
         return transfer;
     };
     const Transfer homography = minimize<10>(rotation, count, warped, residual, maxError, 15);
-    return error < 1.3 * typicalError(homography, matches) + maxError / 50;
+    return error < kClearlyWorse * typicalError(homography, matches) + maxError / 50;
 }
 
 }  // namespace maquette::sfm

@@ -64,11 +64,7 @@ void letRoll(SfmInput& input, const SparseModel& model, bool travels) {
 }  // namespace
 
 std::optional<SparseModel> travelling(const SparseModel& model, const SfmInput& input) {
-    std::vector<double> timesS;
-    for (const SfmPhoto& photo : input.photos)
-        if (photo.timeS) timesS.push_back(*photo.timeS);
-    if (timesS.size() < input.photos.size()) timesS.clear();
-    return sfm::withTravel({model.lenses, model.photos}, timesS, true);
+    return sfm::withTravel({model.lenses, model.photos}, input.timesS(), true);
 }
 
 SfmInput withRemedy(SfmInput input, Remedy remedy, const SparseModel& model) {

@@ -72,7 +72,8 @@ std::vector<std::vector<int>> Scene::families() const {
 }
 
 Scene emptyScene(const SfmInput& input) {
-    Scene scene{.guesses = input.lenses, .noise = {.floorPx = 0.7, .perScale = 0.15}};
+    constexpr KeypointNoise kUntilMeasured{.floorPx = 0.7, .perScale = 0.15};
+    Scene scene{.guesses = input.lenses, .noise = kUntilMeasured};
     for (const LensGuess& guess : input.lenses) {
         const bool isFree = guess.trust != LensTrust::Calibrated;
         scene.lenses.push_back(guess.lens);
@@ -90,8 +91,10 @@ Scene emptyScene(const SfmInput& input) {
 }
 
 void normalizeFrame(Scene& scene) {
+    constexpr std::size_t kEnoughPoints = 4000;
     std::vector<Vec3d> sample;
-    for (const int track : thinned(scene.tracksWithPoints(), 4000)) sample.push_back(scene.positions[track]);
+    for (const int track : thinned(scene.tracksWithPoints(), kEnoughPoints))
+        sample.push_back(scene.positions[track]);
     const Vec3d centre = medianPoint(sample);
     const double radius = radiusHolding(sample, centre, 0.5);
     if (!(radius > 0)) return;

@@ -4,14 +4,20 @@
 #include "core/base/statistics.h"
 #include "core/sfm/absolute_pose.h"
 #include "core/sfm/epipolar.h"
-#include "core/sfm/least_squares.h"
 #include "core/sfm/pure_rotation.h"
 
 namespace maquette::sfm {
 namespace {
 
+/// Of a pair's matches, which bounds the cost of trying it.
 constexpr std::size_t kSampleSize = 150;
-constexpr double kGoodAngle = radians(8.0);
+/// A wider angle between the rays earns a pair no more. Near it, the search for a better pair ends.
+constexpr double kGoodAngle = radians(8.0), kEnoughAngle = 0.7 * kGoodAngle;
+/// The factors by which a guessed focal length and a stated one may be wrong.
+constexpr double kGuessDoubt = 3, kStatedDoubt = 1.3;
+/// Where the photos do not tell focal lengths apart, the first stands: a zoom costs this much score for each
+/// unit of its logarithm.
+constexpr double kGuessZoomCost = 0.02, kStatedZoomCost = 0.15;
 
 /// A pair of photos under trial lenses.
 struct PairView {
@@ -25,8 +31,8 @@ struct PairView {
     [[nodiscard]] std::vector<RayPair> sample() const {
         std::vector<RayPair> matches;
         for (const Match& match : thinned(pair.inliers, kSampleSize)) {
-            matches.push_back(rayPair(input.photos[pair.first].keypoints[match.first].position,
-                                      input.photos[pair.second].keypoints[match.second].position));
+            const auto [inFirst, inSecond] = input.pixelsOf(pair, match);
+            matches.push_back(rayPair(inFirst, inSecond));
         }
         return matches;
     }
@@ -44,7 +50,7 @@ PairQuality qualityOf(const PairView& view, const SfmOptions& options) {
     const std::vector<RayPair> matches = view.sample();
     const bool focalIsOpen =
         view.input.lenses[view.input.photos[view.pair.first].lens].trust == LensTrust::Unknown;
-    if (isPureRotation(matches, view.maxError(options) / 2, focalIsOpen ? 3 : 1.3))
+    if (isPureRotation(matches, view.maxError(options) / 2, focalIsOpen ? kGuessDoubt : kStatedDoubt))
         return {.lacksBaseline = true};
     const auto poses = relativePoses(matches, view.pair.secondFromFirst, view.maxError(options));
     if (poses.empty()) return {};
@@ -114,8 +120,8 @@ Hypothesis hypothesisAt(double zoom, const Scene& scene, const SfmInput& input, 
         }
         if (score > best.score) best.score = score, best.secondFromFirst = pose.secondFromFirst;
     }
-    // Where the photos do not tell focal lengths apart, the guess stands.
-    best.score -= (scene.guesses[first].trust == LensTrust::Unknown ? 0.02 : 0.15) * std::abs(std::log(zoom));
+    best.score -= (scene.guesses[first].trust == LensTrust::Unknown ? kGuessZoomCost : kStatedZoomCost) *
+                  std::abs(std::log(zoom));
     return best;
 }
 
@@ -147,7 +153,7 @@ SeedChoice chooseSeed(const Scene& scene, const SfmInput& input, std::vector<int
             choice.lacksBaseline |= qualities[i].lacksBaseline;
             if (qualities[i].merit > best.merit) best = qualities[i], choice.pair = batch[i];
         }
-        if (best.angle > 0.7 * kGoodAngle) break;
+        if (best.angle > kEnoughAngle) break;
     }
     choice.lacksBaseline &= choice.pair < 0;
     return choice;

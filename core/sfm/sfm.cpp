@@ -2,6 +2,15 @@
 
 namespace maquette {
 
+std::vector<double> SfmInput::timesS() const {
+    std::vector<double> times;
+    for (const SfmPhoto& photo : photos) {
+        if (!photo.timeS) return {};
+        times.push_back(*photo.timeS);
+    }
+    return times;
+}
+
 std::vector<Setting> SfmOptions::settings() {
     return {
         realSetting("cameras.max_error", maxErrorPx, 0.5, 50,

@@ -55,12 +55,23 @@ struct SfmInput {
     /// Points marked by hand, each in two photos or more. Four place a photo that its matches cannot. Their
     /// observations have the keypoint -1.
     std::vector<std::vector<Mark>> ties;
-    bool mayPartLenses =
-        true;  ///< Photos that share a lens may each get their own, if the evidence asks for it.
+    /// Photos that share a lens may each get their own, if the evidence asks for it.
+    bool mayPartLenses = true;
     /// Unless empty, a pose for each photo and a value for each lens: these are refined, and no photo is
     /// added.
     SparseModel start;
+
+    /// When each photo was taken; empty unless all tell.
+    [[nodiscard]] std::vector<double> timesS() const;
+    [[nodiscard]] std::pair<Vec2f, Vec2f> pixelsOf(const PhotoPair& pair, Match match) const {
+        return {photos[pair.first].keypoints[match.first].position,
+                photos[pair.second].keypoints[match.second].position};
+    }
 };
+
+[[nodiscard]] inline bool areBothPlaced(const SparseModel& model, const PhotoPair& pair) {
+    return model.photos[pair.first].placed && model.photos[pair.second].placed;
+}
 
 enum class LensDetail {
     Auto,    ///< Also the principal point and finer distortion, where the photos determine them.

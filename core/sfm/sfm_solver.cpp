@@ -27,19 +27,20 @@ constexpr int kMaxBarrenSeeds = 6;
 /// An adjustment takes this many points of each photo, which fix its pose many times over. One that decides
 /// on a lens takes more where photos are few, up to about so many observations, and the last ones more again.
 constexpr int kPointsPerPhoto = 200, kTrialObservations = 40'000, kLastObservations = 200'000;
-constexpr float kProgressOfGrowth = 0.6f;
+/// The steps of polishing are not known in advance, so each gets a share of the progress that is left.
+constexpr float kProgressOfGrowth = 0.6f, kShareOfAStep = 0.04f;
 
 sfm::AdjustmentPlan growthPlan(std::vector<int> moving = {}) {
     return {.pointsPerPhoto = kPointsPerPhoto,
             .iterations = moving.empty() ? 20 : 5,
-            .costTolerance = 2e-3,
+            .costTolerance = sfm::kRoughTolerance,
             .moving = moving};
 }
 
 sfm::AdjustmentPlan finePlan(int placedCount, int observationBudget) {
     return {.pointsPerPhoto = maxOf(kPointsPerPhoto, observationBudget / placedCount),
-            .iterations = 25,
-            .costTolerance = 1e-4};
+            .iterations = sfm::kFineIterations,
+            .costTolerance = sfm::kFineTolerance};
 }
 
 void configure(sfm::Adjustment& adjustment, const AdjusterOptions& options) {
@@ -83,7 +84,7 @@ public:
         StepRecord record = adjuster_ ? iterate(watch) : runPhase(watch);
         const float placedShare = float(scene_.placedCount()) / float(input_.photos.size());
         progress_ = maxOf(progress_, kProgressOfGrowth * placedShare);
-        if (polishing_) progress_ += (1 - progress_) * 0.04f;
+        if (polishing_) progress_ += (1 - progress_) * kShareOfAStep;
         record.progress = finished() ? 1 : progress_;
         return record;
     }
@@ -139,7 +140,7 @@ private:
     }
 
     [[nodiscard]] sfm::PointLimits limits() const {
-        return {options.maxErrorPx, noiseIsKnown_ ? sfm::kOutlierSigmas : 1e9,
+        return {options.maxErrorPx, noiseIsKnown_ ? sfm::kOutlierSigmas : sfm::PointLimits().maxSigmas,
                 radians(options.minAngleDegrees)};
     }
 
@@ -301,12 +302,11 @@ private:
     }
 
     const char* tighten() {
-        constexpr int kRounds = 2;
         triangulate(scene_, limits());
         scene_.noise = measureNoise(scene_);
         noiseIsKnown_ = true;
         adjustThen(finePlan(scene_.placedCount(), kLastObservations),
-                   ++tightenCount_ < kRounds ? &Work::tighten : &Work::finish);
+                   ++tightenCount_ < sfm::kTightenRounds ? &Work::tighten : &Work::finish);
         return "tighten";
     }
 
@@ -378,12 +378,6 @@ AdjusterOptions& SfmSolver::adjusterOptions() {
 
 SfmResult SfmSolver::takeResult() {
     return std::move(work_->result);
-}
-
-SfmResult solveCameras(Backend& backend, SfmInput input, const SfmOptions& options) {
-    SfmSolver solver(backend, std::move(input), options);
-    solver.runToEnd();
-    return solver.takeResult();
 }
 
 }  // namespace maquette

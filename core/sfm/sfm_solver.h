@@ -33,6 +33,4 @@ private:
     std::unique_ptr<Work> work_;
 };
 
-[[nodiscard]] SfmResult solveCameras(Backend& backend, SfmInput input, const SfmOptions& options = {});
-
 }  // namespace maquette

@@ -40,12 +40,9 @@ Strain strainOf(const SparseModel& model, const SfmInput& input, const SparseMod
     Strain strain;
     std::vector<const PhotoPair*> newPairs, heldPairs;
     for (const PhotoPair& pair : input.pairs) {
-        const auto joins = [&](const SparseModel& one) {
-            return one.photos[pair.first].placed && one.photos[pair.second].placed;
-        };
         if (pair.inliers.size() < kFewestTellingMatches) continue;
-        strain.leavesLinkedPhotos |= !joins(model);
-        if (joins(model)) (joins(held) ? heldPairs : newPairs).push_back(&pair);
+        strain.leavesLinkedPhotos |= !areBothPlaced(model, pair);
+        if (areBothPlaced(model, pair)) (areBothPlaced(held, pair) ? heldPairs : newPairs).push_back(&pair);
     }
     for (const PhotoPair* pair : newPairs) strain.contradicted += contradicts(model, input, *pair) ? 1 : 0;
     strain.newMissPx = missOfHarder(model, input, newPairs);

@@ -1,6 +1,5 @@
 #include "core/sfm/strands.h"
 
-#include <algorithm>
 #include <array>
 #include <limits>
 #include <optional>

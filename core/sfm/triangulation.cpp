@@ -5,7 +5,6 @@
 #include "core/base/random.h"
 #include "core/bundle/camera.h"
 #include "core/sfm/epipolar.h"
-#include "core/sfm/least_squares.h"
 
 namespace maquette::sfm {
 namespace {

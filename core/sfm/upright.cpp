@@ -130,8 +130,9 @@ std::optional<Vec3d> upOfFlight(const SparseModel& model, const Holding& held, V
 /// Where that leaves it open, as on a walk along a wall, the photos' own up decides, and where those cancel,
 /// as in a survey from the air, the cameras look down.
 Vec3d estimateUp(const SparseModel& model, const std::vector<int>& orientations) {
+    constexpr double kAgreeingUps = 0.75;  // The length of their mean, if they lie about 40° from it.
     const Holding held = holdingOf(model, orientations);
-    const Vec3d hint = norm(held.up) > 0.75 ? held.up : held.up - held.forward;
+    const Vec3d hint = norm(held.up) > kAgreeingUps ? held.up : held.up - held.forward;
     const Vec3d up = normalized(inverse(held.horizontals + Mat3d::identity() * kRollVariance) * hint);
     return norm(up) > 0 ? upOfFlight(model, held, up).value_or(up) : Vec3d{0, 0, 1};
 }

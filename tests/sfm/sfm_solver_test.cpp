@@ -14,6 +14,12 @@ namespace {
 using test::Capture;
 using test::testLens;
 
+SfmResult solveCameras(Backend& backend, SfmInput input, const SfmOptions& options = {}) {
+    SfmSolver solver(backend, std::move(input), options);
+    solver.runToEnd();
+    return solver.takeResult();
+}
+
 std::vector<double> numbersOf(const SparseModel& model) {
     std::vector<double> numbers{model.lenses[0].fx, model.lenses[0].k1};
     const auto add = [&](Vec3d v) { numbers.insert(numbers.end(), {v.x, v.y, v.z}); };
