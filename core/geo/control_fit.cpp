@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/statistics.h"
 #include "core/sfm/similarity_fit.h"
 
 namespace maquette::geo {
@@ -46,8 +47,7 @@ double extentOnMap(const std::vector<Landmark>& landmarks) {
         const Vec3d gap = landmarks[i].onMap - landmarks[(i + 1) % landmarks.size()].onMap;
         gaps.push_back(std::hypot(gap.x, gap.y));
     }
-    std::sort(gaps.begin(), gaps.end());
-    return gaps[(gaps.size() - 1) / 2];
+    return median(std::move(gaps));
 }
 
 /// The turn about the line that brings `up` nearest to z.

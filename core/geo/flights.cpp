@@ -1,5 +1,7 @@
 #include "core/geo/flights.h"
 
+#include <fmt/core.h>
+
 #include "core/base/statistics.h"
 
 namespace maquette::geo {
@@ -115,6 +117,15 @@ std::vector<Flight> findFlights(const std::vector<Landmark>& landmarks, const Ma
         flight = {heights[flight.begin].landmark, heights[flight.end - 1].landmark + 1,
                   flight.offsetM - zeroM};
     return flights;
+}
+
+Warning flightWarning(const std::string& first, const std::string& last, double offsetM) {
+    return {
+        "gps_heights_disagree",
+        fmt::format(
+            "The GPS heights from {} to {} are {:.1f} m {} than the other photos put them, as after a new "
+            "take-off, and are shifted to agree. The whole model may be off by as much.",
+            first, last, std::abs(offsetM), offsetM > 0 ? "higher" : "lower")};
 }
 
 }  // namespace maquette::geo

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/base/error.h"
 #include "core/geo/map_fit.h"
 
 namespace maquette::geo {
@@ -17,5 +18,8 @@ struct Flight {
 /// heights are all of a piece.
 [[nodiscard]] std::vector<Flight> findFlights(const std::vector<Landmark>& landmarks,
                                               const MapFitOptions& options);
+
+/// About the flight from the one photo to the other.
+[[nodiscard]] Warning flightWarning(const std::string& first, const std::string& last, double offsetM);
 
 }  // namespace maquette::geo

@@ -14,6 +14,7 @@
 #include "core/geo/surveyed_model.h"
 #include "core/geo/tangent_survey.h"
 #include "core/geo/travel.h"
+#include "core/sfm/flight_lines.h"
 
 namespace maquette {
 namespace {
@@ -27,18 +28,11 @@ constexpr int kGpsAdjustments = 2, kRtkAdjustments = 4;
 constexpr double kMarkDeviationPx = 2;
 /// Control that stays this many times as far off as its stated accuracy is weighed by its error instead.
 constexpr double kOverstatedAccuracy = 3;
+/// The steps are not known in advance, so each gets this share of the progress that is left.
+constexpr float kShareOfAStep = 0.05f;
 
 [[noreturn]] void refuseControl(const std::string& cause, const std::string& remedy) {
     throw Error({.code = "bad_control", .subject = "The control points", .cause = cause, .remedy = remedy});
-}
-
-Warning flightWarning(const std::string& first, const std::string& last, double offsetM) {
-    return {
-        "gps_heights_disagree",
-        fmt::format(
-            "The GPS heights from {} to {} are {:.1f} m {} than the other photos put them, as after a new "
-            "take-off, and are shifted to agree. The whole model may be off by as much.",
-            first, last, std::abs(offsetM), offsetM > 0 ? "higher" : "lower")};
 }
 
 }  // namespace
@@ -72,7 +66,7 @@ public:
             if (adjuster_) finishAdjustment();
             (this->*next_)();
         }
-        progress_ += (1 - progress_) * 0.05f;
+        progress_ += (1 - progress_) * kShareOfAStep;
         record.progress = finished() ? 1 : progress_;
         return record;
     }
@@ -102,19 +96,9 @@ private:
         return normalized(sum);
     }
 
-    [[nodiscard]] Vec3d view() const {
-        Vec3d sum;
-        for (const PhotoPose& pose : state_.model.photos)
-            if (pose.placed) sum += pose.cameraFromWorld.rotation.rows[2];
-        return normalized(sum);
-    }
-
-    /// In whole metres, amid the tie points.
-    [[nodiscard]] Vec3d originUnder(const Similarity& mapFromModel) const {
-        std::vector<Vec3d> positions;
-        for (const TiePoint& point : state_.model.points) positions.push_back(point.position);
-        const Vec3d onMap = mapFromModel * medianPoint(positions);
-        return {std::round(onMap.x), std::round(onMap.y), std::round(onMap.z) + 0.0};  // Never -0.
+    [[nodiscard]] geo::MapFitOptions fitOptions(
+        double leastDeviationM = geo::MapFitOptions().leastDeviationM) const {
+        return {.up = up(), .view = geo::meanViewOf(state_.model), .leastDeviationM = leastDeviationM};
     }
 
     void adjustThen(Phase next) {
@@ -166,7 +150,7 @@ private:
         std::vector<geo::Landmark> landmarks = state_.gpsLandmarks();
         for (std::size_t i = 0; i < landmarks.size(); ++i)
             landmarks[i].onMap.z += offsetsM_[state_.fixes[i].photo];
-        const std::vector<geo::Flight> flights = geo::findFlights(landmarks, {.up = up(), .view = view()});
+        const std::vector<geo::Flight> flights = geo::findFlights(landmarks, fitOptions());
         if (!flights.empty()) flightWarnings_.clear();
         for (const geo::Flight& flight : flights) {
             for (std::size_t i = flight.begin; i < flight.end; ++i) {
@@ -174,9 +158,9 @@ private:
                 offsetsM_[state_.fixes[i].photo] = flight.offsetM;
             }
             if (flight.offsetM != 0)
-                flightWarnings_.push_back(
-                    flightWarning(survey_.photoNames[state_.fixes[flight.begin].photo],
-                                  survey_.photoNames[state_.fixes[flight.end - 1].photo], flight.offsetM));
+                flightWarnings_.push_back(geo::flightWarning(
+                    survey_.photoNames[state_.fixes[flight.begin].photo],
+                    survey_.photoNames[state_.fixes[flight.end - 1].photo], flight.offsetM));
         }
     }
 
@@ -195,7 +179,7 @@ private:
     void fitGps() {
         if (!reference_ || !flightWarnings_.empty()) levelFlights();
         std::vector<geo::Landmark> landmarks = state_.gpsLandmarks();
-        geo::MapFitOptions options{.up = up(), .view = view()};
+        geo::MapFitOptions options = fitOptions();
         options.leastDeviationM = geo::weighLandmarks(landmarks, state_.fixes, state_.gpsDeviationsM)
                                       .value_or(options.leastDeviationM);
         auto fit = geo::fitToMap(landmarks, options);
@@ -205,9 +189,9 @@ private:
             return giveUpGps(fit);
         if (!fit) return;
         const bool hasHeights = std::ranges::any_of(state_.fixes, &GpsFix::hasHeight);
-        if (!hasHeights) fit->mapFromModel.translation.z -= originUnder(fit->mapFromModel).z;
+        if (!hasHeights) fit->mapFromModel.translation.z -= state_.originUnder(fit->mapFromModel).z;
         Vec3d origin;
-        if (!reference_) reference_ = {survey_.gpsCrs, origin = originUnder(fit->mapFromModel)};
+        if (!reference_) reference_ = {survey_.gpsCrs, origin = state_.originUnder(fit->mapFromModel)};
         state_.move(Similarity{.translation = -origin} * fit->mapFromModel);
         keepAgreeingFixes(*fit, origin);
         state_.gpsDeviationsM = geo::deviationsOf(state_.fixes, state_.gpsLandmarks());
@@ -243,32 +227,11 @@ private:
             refuseControl(
                 fmt::format("only {} can be located, and it takes three", landmarks.size()),
                 "Mark at least three points, each in two photos or more, in pixels as the file stores them.");
-        const auto fit =
-            geo::findAgreeingControl(landmarks, {.up = up(), .view = view(), .leastDeviationM = accuracyM_});
+        const auto fit = geo::findAgreeingControl(landmarks, fitOptions(accuracyM_));
         if (!fit)
             refuseControl("their coordinates do not have the shape that the photos show",
                           "Look for a typing error, and give the easting or the longitude first.");
         return *fit;
-    }
-
-    /// The points in use, where their marks now meet; fewer if some no longer do.
-    [[nodiscard]] std::vector<geo::Landmark> controlLandmarks() const {
-        std::vector<geo::Landmark> landmarks;
-        for (const ControlPoint& point : state_.control)
-            if (const auto position = geo::intersect(state_.model, point.marks))
-                landmarks.push_back({*position, point.position, point.hasHeight});
-        return landmarks;
-    }
-
-    /// The typical width of a pixel at the control points, in the model's unit.
-    [[nodiscard]] double pixelAtControl() const {
-        std::vector<double> widths;
-        for (const ControlPoint& point : state_.control)
-            if (const auto position = geo::intersect(state_.model, point.marks))
-                for (const Observation& mark : point.marks)
-                    widths.push_back(norm(state_.model.photos[mark.photo].cameraFromWorld * *position) /
-                                     state_.model.lensOf(mark.photo).fx);
-        return median(widths);
     }
 
     /// Keeps the points that agree with the photos and each other, and returns their fit.
@@ -301,8 +264,8 @@ private:
     }
 
     void judgeLayout(const geo::MapFit& fit) {
-        const geo::Layout layout = geo::layoutOf(controlLandmarks());
-        const double markDeviationM = kMarkDeviationPx * pixelAtControl() * fit.mapFromModel.scale;
+        const geo::Layout layout = geo::layoutOf(state_.controlLandmarks());
+        const double markDeviationM = kMarkDeviationPx * state_.pixelAtControl() * fit.mapFromModel.scale;
         holdRoll_ =
             !layout.fixesRoll(maxOf(markDeviationM, std::hypot(fit.acrossM, fit.heightM) / std::sqrt(3.0)));
         const bool gpsFixesRoll =
@@ -314,33 +277,26 @@ private:
     }
 
     [[nodiscard]] Similarity rigidFit(const std::vector<geo::Landmark>& landmarks) const {
-        return geo::fitControl(
-            landmarks, {.up = up(), .view = view(), .leastDeviationM = state_.controlDeviationM}, holdRoll_);
-    }
-
-    /// GPS goes on holding the model's shape, while the control points decide where it lies.
-    void moveWithGps(const Similarity& move) {
-        state_.move(move);
-        for (GpsFix& fix : state_.fixes) fix.position = move * fix.position;
+        return geo::fitControl(landmarks, fitOptions(state_.controlDeviationM), holdRoll_);
     }
 
     void fitControl() {
         if (reference_) takeZAsUp();
         judgeLayout(chooseControl());
-        const Similarity mapFromModel = rigidFit(controlLandmarks());
+        const Similarity mapFromModel = rigidFit(state_.controlLandmarks());
         // Points on level ground fit their mirror image too, seen from below.
-        if ((mapFromModel.rotation * (up() - view())).z < -0.5)
+        if ((mapFromModel.rotation * (up() - geo::meanViewOf(state_.model))).z < -0.5)
             refuseControl("they turn the model upside down", "Give the easting or the longitude first.");
-        const Vec3d origin = originUnder(mapFromModel);
+        const Vec3d origin = state_.originUnder(mapFromModel);
         if (std::ranges::none_of(state_.control, &ControlPoint::hasHeight))
             heightShiftM_ = state_.fixes.empty() ? -origin.z : reference_->origin.z;
         reference_->crs = survey_.controlCrs;
         reference_->origin = origin;
-        moveWithGps(Similarity{.translation = -origin} * mapFromModel);
+        state_.moveWithGps(Similarity{.translation = -origin} * mapFromModel);
         for (ControlPoint& point : survey_.control) point.position -= origin;
         for (ControlPoint& point : state_.control) point.position -= origin;
         rigid_ = state_;
-        rigidErrorM_ = geo::rmsErrorM(controlLandmarks());
+        rigidErrorM_ = geo::rmsErrorM(state_.controlLandmarks());
         adjustBothWaysThen(&Work::judgeAdjustment);
     }
 
@@ -348,9 +304,9 @@ private:
     /// is worse than stated can therefore tilt or bend the model away from itself at little cost.
     void judgeAdjustment() {
         double errorM = HUGE_VAL;
-        if (const auto landmarks = controlLandmarks(); landmarks.size() == state_.control.size()) {
+        if (const auto landmarks = state_.controlLandmarks(); landmarks.size() == state_.control.size()) {
             const Similarity move = rigidFit(landmarks);
-            moveWithGps(move);
+            state_.moveWithGps(move);
             errorM = geo::rmsErrorM(landmarks, move);
         }
         const double shownDeviationM = minOf(errorM, rigidErrorM_) / std::sqrt(3.0);
@@ -392,7 +348,7 @@ private:
                                                 "put it, and is ignored. Check its coordinates.",
                                                 point.name, norm(error.errorM))});
         }
-        findings_.push_back(geo::auditControl(controlLandmarks(), controlLeftOut_, accuracyM_));
+        findings_.push_back(geo::auditControl(state_.controlLandmarks(), controlLeftOut_, accuracyM_));
         next_ = nullptr;
     }
 

@@ -17,8 +17,8 @@ namespace {
 using System = std::shared_ptr<PJ>;
 
 constexpr int kDirectoryTag = 34735, kDoublesTag = 34736;
-constexpr std::size_t kEntrySize =
-    4;  ///< A key, the tag that has its value or 0, a count, and the value or its place.
+/// A key, the tag that has its value or 0, a count, and the value or its place.
+constexpr std::size_t kEntrySize = 4;
 
 /// Without the entries that point nowhere, which some writers pad the directory with.
 GeoKeys soundPartOf(const GeoKeys& keys) {
@@ -65,17 +65,16 @@ System inUnit(const ProjContext& context, const System& system, int unit) {
     const std::string code = std::to_string(unit);
     const char* name = nullptr;
     double metres = 0, own = 0;
-    if (!system || MAQUETTE_LOADED(projLibrary(), proj_uom_get_info_from_database)(
-                       context.get(), "EPSG", code.c_str(), &name, &metres, nullptr) == 0)
+    if (!system || MAQUETTE_PROJ(proj_uom_get_info_from_database)(context.get(), "EPSG", code.c_str(), &name,
+                                                                  &metres, nullptr) == 0)
         return system;
     const std::string unitName = name;
-    const System axes = ProjContext::owned(
-        MAQUETTE_LOADED(projLibrary(), proj_crs_get_coordinate_system)(context.get(), system.get()));
-    if (axes) MAQUETTE_LOADED(projLibrary(), proj_cs_get_axis_info)
+    const System axes = MAQUETTE_PROJ_OBJECT(proj_crs_get_coordinate_system, context.get(), system.get());
+    if (axes) MAQUETTE_PROJ(proj_cs_get_axis_info)
     (context.get(), axes.get(), 0, nullptr, nullptr, nullptr, &own, nullptr, nullptr, nullptr);
     if (std::abs(own - metres) < 1e-12) return system;
-    return ProjContext::owned(MAQUETTE_LOADED(projLibrary(), proj_crs_alter_cs_linear_unit)(
-        context.get(), system.get(), unitName.c_str(), metres, "EPSG", code.c_str()));
+    return MAQUETTE_PROJ_OBJECT(proj_crs_alter_cs_linear_unit, context.get(), system.get(), unitName.c_str(),
+                                metres, "EPSG", code.c_str());
 }
 
 std::string wktOf(const GeoKeys& keys, std::map<int, int>& values) {
@@ -93,18 +92,15 @@ std::string wktOf(const GeoKeys& keys, std::map<int, int>& values) {
         system = context.create(spelledOut(keys, context));
     if (!system) return {};
     const System heights = byCode(VerticalCSTypeGeoKey);
-    if (heights && MAQUETTE_LOADED(projLibrary(), proj_get_type)(heights.get()) == PJ_TYPE_VERTICAL_CRS) {
-        const auto nameOf = MAQUETTE_LOADED(projLibrary(), proj_get_name);
+    if (heights && MAQUETTE_PROJ(proj_get_type)(heights.get()) == PJ_TYPE_VERTICAL_CRS) {
+        const auto nameOf = MAQUETTE_PROJ(proj_get_name);
         const std::string name = nameOf(system.get()) + std::string(" + ") + nameOf(heights.get());
-        if (const System both = ProjContext::owned(MAQUETTE_LOADED(projLibrary(), proj_create_compound_crs)(
-                context.get(), name.c_str(), system.get(),
-                inUnit(context, heights, values[VerticalUnitsGeoKey]).get())))
+        if (const System both =
+                MAQUETTE_PROJ_OBJECT(proj_create_compound_crs, context.get(), name.c_str(), system.get(),
+                                     inUnit(context, heights, values[VerticalUnitsGeoKey]).get()))
             system = both;
     }
-    const char* const options[] = {"MULTILINE=NO", nullptr};
-    const char* const wkt =
-        MAQUETTE_LOADED(projLibrary(), proj_as_wkt)(context.get(), system.get(), PJ_WKT1_GDAL, options);
-    return wkt != nullptr ? wkt : "";
+    return context.wktOf(system, PJ_WKT1_GDAL);
 }
 
 }  // namespace

@@ -1,7 +1,5 @@
 #include "core/geo/held_map.h"
 
-#include <algorithm>
-
 #include "core/base/statistics.h"
 #include "core/base/transform.h"
 #include "core/geo/check_points.h"

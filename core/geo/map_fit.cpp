@@ -12,11 +12,14 @@ namespace {
 /// A guess at the model's up; `deviation` is in radians.
 struct Upright {
     Vec3d up;
-    double deviation = 0.05;
+    double deviation = 0.05;  ///< The photos alone are good to about 3°.
 };
+/// So wide that the landmarks alone decide.
+constexpr double kOpenDeviation = 3;
 
 /// Neighbouring measurements share their errors, so many are worth no more than this many independent ones.
 constexpr double kMostIndependent = 8;
+/// With half the landmarks wrong, one trial in eight draws three right ones.
 constexpr int kTrials = 200;
 /// A landmark is wrong if it is this many times as far off as a typical one.
 constexpr double kOutlierFactor = 5;
@@ -134,7 +137,7 @@ std::optional<MapFit> fitToMap(const std::vector<Landmark>& landmarks, const Map
     if (landmarks.size() < 3) return {};
     std::optional<MapFit> best;
     double bestError = HUGE_VAL;
-    for (const Upright& upright : {Upright{options.up}, {-options.view}, {options.up, 3}}) {
+    for (const Upright& upright : {Upright{options.up}, {-options.view}, {options.up, kOpenDeviation}}) {
         const std::optional<MapFit> fit = fitWith(landmarks, upright, options);
         const double error =
             fit ? maxOf(options.leastDeviationM, typicalError(landmarks, fit->mapFromModel)) : HUGE_VAL;

@@ -4,6 +4,7 @@
 
 #include "core/base/parallel.h"
 #include "core/geo/ellipsoid.h"
+#include "core/geo/tangent_frame.h"
 
 namespace maquette {
 namespace {
@@ -81,9 +82,8 @@ Vec3d MapFrame::earthFromWorld(Vec3d point) const {
 Similarity MapFrame::earthFromWorld() const {
     const MapWarp warp =
         fitted([&](Vec3d point) { return earthFromWorld(point); }, kWarpStepM / worldUnitM(), true);
-    const Vec3d alongX = warp.linear.column(0), alongY = warp.linear.column(1),
-                up = normalized(warp.linear.column(2)), y = normalized(cross(up, alongX + cross(alongY, up)));
-    return {(norm(alongX) + norm(alongY)) / 2, transposed(Mat3d{{cross(y, up), y, up}}), warp.constant};
+    return geo::earthFromSteps(warp.linear.column(0), warp.linear.column(1),
+                               normalized(warp.linear.column(2)), warp.constant);
 }
 
 void MapFrame::moveToMap(Geometry& geometry) const {

@@ -20,6 +20,8 @@ constexpr double kCellsAcrossPhoto = 1500;
 constexpr double kLeastCorrelation = 0.7;
 /// A match whose ray misses the others' by more cells than this is another spot.
 constexpr double kLargestMiss = 3;
+/// In radians. Distortion folds what lies far outside the frame back into it, on the pixel of another ray.
+constexpr double kSameRay = 0.01;
 
 template <class Distance>
 std::vector<Vec3d> nearestTiePoints(const SparseModel& model, const Distance& distanceOf) {
@@ -66,16 +68,15 @@ std::optional<Vec3d> fromSurvey(const SparseModel& model, const Survey& survey, 
         if (model.photos[fix.photo].placed)
             cameras.push_back(
                 {model.photos[fix.photo].cameraFromWorld.centre(), fix.position, fix.hasHeight});
-    Vec3d view, position;
-    for (const PhotoPose& photo : model.photos)
-        if (photo.placed) view += photo.cameraFromWorld.rotation.rows[2];
-    if (const auto fit = fitToMap(marked, {.view = normalized(view)})) {
+    const MapFitOptions options{.view = meanViewOf(model)};
+    Vec3d position;
+    if (const auto fit = fitToMap(marked, options)) {
         position = inverse(fit->mapFromModel) * wanted.position;
         if (wanted.hasHeight && std::ranges::all_of(marked, &Landmark::hasHeight)) return position;
     } else if (marked.size() == 2) {
         position = inverse(levelFit(marked[0], marked[1])) * wanted.position;
     } else {
-        const auto byGps = fitToMap(cameras, {.view = normalized(view)});
+        const auto byGps = fitToMap(cameras, options);
         const auto place =
             byGps ? reprojected({wanted.position}, survey.controlCrs, survey.gpsCrs) : std::nullopt;
         if (!place) return {};
@@ -212,9 +213,8 @@ std::vector<Observation> spotsOf(const SparseModel& model, Vec3d position) {
         const Vec3d inCamera = model.photos[photo].cameraFromWorld * position;
         if (!lens.faces(inCamera)) continue;
         const Vec2d pixel = lens.project(inCamera);
-        // Distortion folds what lies far outside the frame back into it.
         if (minOf(pixel.x, pixel.y) >= 0 && pixel.x <= lens.width && pixel.y <= lens.height &&
-            norm(lens.bearing(pixel) - normalized(inCamera)) < 0.01)
+            norm(lens.bearing(pixel) - normalized(inCamera)) < kSameRay)
             spots.push_back({photo, -1, pixel.as<float>()});
     }
     std::ranges::stable_sort(spots, {}, [&](const Observation& spot) {

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "core/base/platform/shared_library.h"
+#include "core/base/vec.h"
 
 namespace maquette::geo {
 
@@ -20,10 +21,15 @@ public:
     /// Null if PROJ does not understand it.
     [[nodiscard]] std::shared_ptr<PJ> create(const std::string& definition) const;
     [[nodiscard]] static std::shared_ptr<PJ> owned(PJ* object);
+    /// On one line; empty if that version cannot hold the system.
+    [[nodiscard]] std::string wktOf(const std::shared_ptr<PJ>& system, PJ_WKT_TYPE version) const;
 
 private:
     std::shared_ptr<PJ_CONTEXT> context_;
 };
+
+/// What the operation makes of coordinates that have no date. Not finite beyond its reach.
+[[nodiscard]] Vec3d passed(const std::shared_ptr<PJ>& operation, PJ_DIRECTION direction, Vec3d from);
 
 }  // namespace maquette::geo
 

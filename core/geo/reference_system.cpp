@@ -4,7 +4,6 @@
 #include <proj_experimental.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdio>
 
 #include "core/base/error.h"
@@ -52,16 +51,9 @@ int ownEpsgOf(const Object& object) {
     return int(parseNumber(MAQUETTE_PROJ(proj_get_id_code)(object.get(), 0)).value_or(0));
 }
 
-std::string wktOf(const ProjContext& context, const Object& system, PJ_WKT_TYPE version) {
-    constexpr std::array<const char*, 2> kOptions{"MULTILINE=NO", nullptr};
-    const char* const wkt = MAQUETTE_PROJ(proj_as_wkt)(context.get(), system.get(), version, kOptions.data());
-    return wkt != nullptr ? wkt : "";
-}
-
-Vec2d passed(const Object& operation, PJ_DIRECTION direction, Vec2d from) {
-    static const auto transform = MAQUETTE_PROJ(proj_trans);
-    const PJ_COORD to = transform(operation.get(), direction, {{from.x, from.y, 0, HUGE_VAL}});
-    return {to.xy.x, to.xy.y};
+Vec2d passedLevel(const Object& operation, PJ_DIRECTION direction, Vec2d from) {
+    const Vec3d to = passed(operation, direction, {from.x, from.y, 0});
+    return {to.x, to.y};
 }
 
 std::string siteGridIn(std::string_view unit) {
@@ -190,11 +182,11 @@ bool ReferenceSystem::hasHeightsOf(const ReferenceSystem& other) const {
 }
 
 Vec2d ReferenceSystem::degreesOf(Vec2d position) const {
-    return passed(toDegrees_, PJ_FWD, position);
+    return passedLevel(toDegrees_, PJ_FWD, position);
 }
 
 Vec2d ReferenceSystem::positionOf(Vec2d degrees) const {
-    return passed(toDegrees_, PJ_INV, degrees);
+    return passedLevel(toDegrees_, PJ_INV, degrees);
 }
 
 Ellipsoid ReferenceSystem::ellipsoid() const {
@@ -333,8 +325,8 @@ MapSystem ReferenceSystem::described() const {
         named.level_ = context_.create(fmt::format("EPSG:{}", system.epsg));
     }
     const Object all = named.whole();
-    system.wkt = wktOf(context_, all, PJ_WKT1_GDAL);
-    if (system.wkt.empty()) system.wkt = wktOf(context_, all, PJ_WKT2_2019);
+    system.wkt = context_.wktOf(all, PJ_WKT1_GDAL);
+    if (system.wkt.empty()) system.wkt = context_.wktOf(all, PJ_WKT2_2019);
     system.title = titleOf(all);
     if (system.title.starts_with("unknown") && asGiven_) system.title = given_;
     system.name = system.epsg == 0           ? system.title

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "core/geo/ellipsoid.h"
 #include "core/geo/map_system.h"
 #include "core/geo/proj_context.h"

@@ -9,17 +9,15 @@ std::optional<std::vector<Vec3d>> reprojected(std::vector<Vec3d> points, const C
     const ProjContext context;
     const auto source = context.create(from.wkt), target = context.create(to.wkt);
     if (!source || !target) return {};
-    const auto way = ProjContext::owned(MAQUETTE_LOADED(projLibrary(), proj_create_crs_to_crs_from_pj)(
-        context.get(), source.get(), target.get(), nullptr, nullptr));
+    const auto way = MAQUETTE_PROJ_OBJECT(proj_create_crs_to_crs_from_pj, context.get(), source.get(),
+                                          target.get(), nullptr, nullptr);
     if (!way) return {};
-    const auto eastFirst = ProjContext::owned(
-        MAQUETTE_LOADED(projLibrary(), proj_normalize_for_visualization)(context.get(), way.get()));
+    const auto eastFirst = MAQUETTE_PROJ_OBJECT(proj_normalize_for_visualization, context.get(), way.get());
     if (!eastFirst) return {};
     for (Vec3d& point : points) {
-        const PJ_COORD result = MAQUETTE_LOADED(projLibrary(), proj_trans)(eastFirst.get(), PJ_FWD,
-                                                                           {{point.x, point.y, 0, HUGE_VAL}});
-        if (!std::isfinite(result.xy.x) || !std::isfinite(result.xy.y)) return {};
-        point = {result.xy.x, result.xy.y, point.z};
+        const Vec3d moved = passed(eastFirst, PJ_FWD, {point.x, point.y, 0});
+        if (!std::isfinite(moved.x) || !std::isfinite(moved.y)) return {};
+        point = {moved.x, moved.y, point.z};
     }
     return points;
 }

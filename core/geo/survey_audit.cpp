@@ -20,6 +20,10 @@ constexpr double kMostLeftOut = 0.25;
 /// also be off by this share of its spread, or by as much as points from a map or a hand-held receiver are.
 constexpr double kErrorPerAccuracy = 3, kErrorPerSpread = 0.02, kRoughControlM = 2;
 
+double toleratedErrorM(double accuracyM, double spreadM) {
+    return std::max({kErrorPerAccuracy * accuracyM, kErrorPerSpread * spreadM, kRoughControlM});
+}
+
 bool areTooMany(std::size_t leftOut, std::size_t used) {
     return double(leftOut) > maxOf(1.0, kMostLeftOut * double(leftOut + used));
 }
@@ -49,9 +53,7 @@ Finding auditControl(const std::vector<Landmark>& used, const std::vector<std::s
     const double errorM = rmsErrorM(used), spreadM = std::hypot(layout.alongM, layout.besideM);
     Finding finding{
         .name = "control_fit",
-        .passed =
-            errorM <= std::max({kErrorPerAccuracy * accuracyM, kErrorPerSpread * spreadM, kRoughControlM}) &&
-            !areTooMany(leftOut.size(), used.size()),
+        .passed = errorM <= toleratedErrorM(accuracyM, spreadM) && !areTooMany(leftOut.size(), used.size()),
         .message = fmt::format("{} control points, {:.1f} m from their middle, are off by {:.3f} m",
                                used.size(), spreadM, errorM)};
     finding.message += leftOut.empty() ? "." : fmt::format("; the photos contradict {}.", someOf(leftOut));
@@ -65,8 +67,7 @@ Finding auditCheckPoints(const std::vector<Landmark>& checks, const std::vector<
     const double errorM = rmsErrorM(checks), spreadM = radiusHolding(ground, medianPoint(ground), 0.5);
     Finding finding{.name = "control_check",
                     .passed = isByGps ? levelErrorM(checks) <= kWorstReceiverM
-                                      : errorM <= std::max({kErrorPerAccuracy * accuracyM,
-                                                            kErrorPerSpread * spreadM, kRoughControlM}),
+                                      : errorM <= toleratedErrorM(accuracyM, spreadM),
                     .message = fmt::format("The model misses {}, kept out of the fit, by {:.3f} m.",
                                            counted(checks.size(), "check point"), errorM)};
     if (!finding.passed)

@@ -5,20 +5,25 @@
 #include <algorithm>
 #include <map>
 
+#include "core/base/statistics.h"
 #include "core/base/transform.h"
 #include "core/geo/intersection.h"
+#include "core/geo/tangent_frame.h"
 #include "core/sfm/flight_lines.h"
 #include "core/sfm/scene.h"
 
 namespace maquette::geo {
 namespace {
 
+/// An adjustment takes about so many observations in all, and at least the second number of each photo.
 constexpr int kObservationBudget = 100'000, kFewestPerPhoto = 400;
 /// As a share of the photo's long side.
 constexpr double kLargestMarkError = 0.01;
 
 /// Many times what a shutter takes, so that it does not shorten a readout that few points show.
 constexpr double kReadoutDeviationS = 0.5;
+/// The lenses are solved already, so a focal length or a centre is held to this share of its size.
+constexpr double kLensDeviation = 0.01;
 
 /// Long tracks first, until each part of each photo has its share.
 std::vector<int> drawPoints(const SparseModel& model) {
@@ -92,7 +97,7 @@ void doubtStandIns(BundleLens& entry) {
     const Vec2d middle{prior.width / 2.0, prior.height / 2.0};
     entry.free.principal = Vec2d{prior.cx, prior.cy} != middle;
     std::tie(prior.cx, prior.cy, prior.p1, prior.p2) = std::tuple(middle.x, middle.y, 0.0, 0.0);
-    entry.priorDeviation.principalPx = 0.01 * maxOf(prior.width, prior.height);
+    entry.priorDeviation.principalPx = kLensDeviation * maxOf(prior.width, prior.height);
 }
 
 }  // namespace
@@ -101,11 +106,40 @@ void SurveyedModel::move(const Similarity& newFromOld) {
     transform(model, newFromOld);
 }
 
+void SurveyedModel::moveWithGps(const Similarity& newFromOld) {
+    move(newFromOld);
+    for (GpsFix& fix : fixes) fix.position = newFromOld * fix.position;
+}
+
 std::vector<Landmark> SurveyedModel::gpsLandmarks() const {
     std::vector<Landmark> landmarks;
     for (const GpsFix& fix : fixes)
         landmarks.push_back({model.photos[fix.photo].cameraFromWorld.centre(), fix.position, fix.hasHeight});
     return landmarks;
+}
+
+std::vector<Landmark> SurveyedModel::controlLandmarks() const {
+    std::vector<Landmark> landmarks;
+    for (const ControlPoint& point : control)
+        if (const auto position = intersect(model, point.marks))
+            landmarks.push_back({*position, point.position, point.hasHeight});
+    return landmarks;
+}
+
+double SurveyedModel::pixelAtControl() const {
+    std::vector<double> widths;
+    for (const ControlPoint& point : control)
+        if (const auto position = intersect(model, point.marks))
+            for (const Observation& mark : point.marks)
+                widths.push_back(norm(model.photos[mark.photo].cameraFromWorld * *position) /
+                                 model.lensOf(mark.photo).fx);
+    return median(widths);
+}
+
+Vec3d SurveyedModel::originUnder(const Similarity& mapFromModel) const {
+    std::vector<Vec3d> positions;
+    for (const TiePoint& point : model.points) positions.push_back(point.position);
+    return inWholeMetres(mapFromModel * medianPoint(positions));
 }
 
 BundleProblem SurveyedModel::problem(bool focalIsGiven) {
@@ -119,7 +153,7 @@ BundleProblem SurveyedModel::problem(bool focalIsGiven) {
                                            .higher = true,
                                            .spin = true},
                                   .prior = lens,
-                                  .priorDeviation = {.focalPx = 0.01 * lens.fx,
+                                  .priorDeviation = {.focalPx = kLensDeviation * lens.fx,
                                                      .k1 = 0.1,
                                                      .k2 = 0.1,
                                                      .higher = 0.01,
@@ -147,6 +181,13 @@ void SurveyedModel::apply(const BundleProblem& solved) {
         model.photos[i].cameraFromWorld = solved.cameras[i].cameraFromWorld;
     intersectAll(model);
     sfm::fitNearness(model);
+}
+
+Vec3d meanViewOf(const SparseModel& model) {
+    Vec3d sum;
+    for (const PhotoPose& pose : model.photos)
+        if (pose.placed) sum += pose.cameraFromWorld.rotation.rows[2];
+    return normalized(sum);
 }
 
 std::optional<Vec3d> locate(ControlPoint& point, const SparseModel& model,

@@ -11,12 +11,6 @@ namespace {
 
 using Object = std::shared_ptr<PJ>;
 
-Vec3d passed(const Object& operation, PJ_DIRECTION direction, Vec3d from) {
-    static const auto transform = MAQUETTE_PROJ(proj_trans);
-    const PJ_COORD to = transform(operation.get(), direction, {{from.x, from.y, from.z, HUGE_VAL}});
-    return {to.xyz.x, to.xyz.y, to.xyz.z};
-}
-
 /// The best first.
 std::vector<Object> operationsAt(const ProjContext& context, const Object& from, const Object& to,
                                  Vec2d degrees) {

@@ -12,10 +12,7 @@ TangentFrame::TangentFrame(const Crs& crs, Vec3d origin, bool isCurved)
     const Vec3d alongX = (pointAt({kStepM, 0, 0}) - pointAt({-kStepM, 0, 0})) / (2 * kStepM),
                 alongY = (pointAt({0, kStepM, 0}) - pointAt({0, -kStepM, 0})) / (2 * kStepM),
                 up = Ellipsoid::eastNorthUp(placeOnMap(origin)).rows[2];
-    // A map that keeps areas has two scales, and axes that are not quite square.
-    const Vec3d y = normalized(cross(up, alongX + cross(alongY, up)));
-    earthFromFrame_ = {(norm(alongX) + norm(alongY)) / 2, transposed(Mat3d{{cross(y, up), y, up}}),
-                       pointAt({})};
+    earthFromFrame_ = earthFromSteps(alongX, alongY, up, pointAt({}));
     isCurved_ = isCurved;
 }
 
@@ -53,6 +50,11 @@ Vec3d TangentFrame::toMap(Vec3d point) const {
 
 Similarity TangentFrame::from(const TangentFrame& other) const {
     return inverse(earthFromFrame_) * other.earthFromFrame_;
+}
+
+Similarity earthFromSteps(Vec3d alongX, Vec3d alongY, Vec3d up, Vec3d origin) {
+    const Vec3d y = normalized(cross(up, alongX + cross(alongY, up)));
+    return {(norm(alongX) + norm(alongY)) / 2, transposed(Mat3d{{cross(y, up), y, up}}), origin};
 }
 
 }  // namespace maquette::geo

@@ -41,4 +41,13 @@ private:
     Similarity earthFromFrame_;
 };
 
+/// An origin near that position, whose height is never -0.
+[[nodiscard]] inline Vec3d inWholeMetres(Vec3d position) {
+    return {std::round(position.x), std::round(position.y), std::round(position.z) + 0.0};
+}
+
+/// The nearest similarity to a map whose unit steps are these. One that keeps areas has two scales, and axes
+/// that are not quite square.
+[[nodiscard]] Similarity earthFromSteps(Vec3d alongX, Vec3d alongY, Vec3d up, Vec3d origin);
+
 }  // namespace maquette::geo

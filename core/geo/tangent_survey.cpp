@@ -49,10 +49,8 @@ void TangentSurvey::settle(SparseModel& model, Georeference& reference, bool isB
                            double heightShiftM) const {
     const TangentFrame& solved = isByControl ? *control_ : *gps_;
     if (solved.isOnEarth()) {
-        const Vec3d offset = reference.origin - (isByControl ? controlMiddle_ : gpsMiddle_),
-                    onMap = solved.toMap(offset);
-        reference.origin = {std::round(onMap.x), std::round(onMap.y),
-                            std::round(onMap.z) + 0.0};  // Never -0.
+        const Vec3d offset = reference.origin - (isByControl ? controlMiddle_ : gpsMiddle_);
+        reference.origin = inWholeMetres(solved.toMap(offset));
         transform(model, TangentFrame(reference.crs, reference.origin).from(solved) *
                              Similarity{.translation = offset});
     }

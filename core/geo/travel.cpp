@@ -27,7 +27,7 @@ double squaresOf(Vec3d position, const PositionPrior& prior, double& count) {
 }  // namespace
 
 SurveyMisfit misfitOf(const BundleProblem& solved) {
-    constexpr double kOfFrame = 7;
+    constexpr double kOfFrame = 7;  // A turn, a shift and a scale.
     SurveyMisfit misfit{.gps = {0, -kOfFrame - 1}, .control = {0, -kOfFrame - 1}};
     std::vector<bool> isControl(solved.points.size());
     for (const PositionPrior& prior : solved.controlPoints) {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/base/sparse_model.h"
 #include "core/bundle/problem.h"
-#include "core/sfm/flight_lines.h"
 
 // A rolling shutter on a moving camera stretches each photo along the flight. The photos may agree on that
 // stretch with each other, and then it is the survey that shows it.

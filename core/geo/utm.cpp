@@ -19,7 +19,7 @@ public:
     explicit Projection(const UtmZone& zone) {
         // The projection needs no data files, and finding PROJ's database would double the time to start.
         const char* const nowhere = "/dev/null";
-        MAQUETTE_LOADED(projLibrary(), proj_context_set_search_paths)(context_.get(), 1, &nowhere);
+        MAQUETTE_PROJ(proj_context_set_search_paths)(context_.get(), 1, &nowhere);
         operation_ = context_.create(
             fmt::format("+proj=utm +ellps=WGS84 +zone={}{}", zone.number, zone.north ? "" : " +south"));
         require(operation_ != nullptr, "a UTM zone has a number from 1 to 60");
@@ -38,7 +38,7 @@ public:
 private:
     ProjContext context_;
     std::shared_ptr<PJ> operation_;
-    decltype(&proj_trans) transform_ = MAQUETTE_LOADED(projLibrary(), proj_trans);
+    decltype(&proj_trans) transform_ = MAQUETTE_PROJ(proj_trans);
 };
 
 const Projection& projectionOf(const UtmZone& zone) {
