@@ -6,6 +6,7 @@
 #include <charconv>
 #include <iterator>
 
+#include "core/base/camera_axes.h"
 #include "core/base/error.h"
 #include "core/io/file.h"
 #include "core/io/text_file.h"
@@ -63,7 +64,7 @@ private:
 };
 
 Rigid3d halfTurned(const Rigid3d& cameraFromWorld) {
-    return Rigid3d{{{{1, 0, 0}, {0, -1, 0}, {0, 0, -1}}}} * cameraFromWorld;
+    return Rigid3d{kHalfTurnAboutX} * cameraFromWorld;
 }
 
 }  // namespace

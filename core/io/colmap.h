@@ -56,8 +56,7 @@ struct ColmapModel {
 /// Throws the Errors `no_model`, `unreadable`, `bad_model` and `unsupported_camera`.
 [[nodiscard]] ColmapModel readColmap(const std::filesystem::path& folder);
 
-/// Writes cameras, images and points3D, and removes any rigs and frames of the same format, whose poses
-/// COLMAP would take instead.
+/// Writes cameras, images and points3D. No file appears until all are written.
 void writeColmap(const std::filesystem::path& folder, const ColmapModel& model);
 
 /// Writes the photos that are placed, each under its index plus one. `names` has one name for each photo.

@@ -13,7 +13,7 @@
 namespace maquette {
 namespace {
 
-constexpr std::size_t kMostPoints = 10'000, kLongestLine = 8192, kMostWarnings = 20;
+constexpr std::size_t kMostWarnings = 20;
 
 /// Removes the first field from the line and returns it.
 std::string takeField(std::string_view& line, std::string_view separators) {
@@ -86,8 +86,9 @@ ControlList parseControlList(std::string_view bytes, const std::vector<std::stri
                 list.warnings.push_back({"bad_control", fmt::format("Line {} of {} {}.", at, subject, why)});
         };
         if (line.find_first_not_of(" \t;,") == std::string_view::npos || line.starts_with('#')) continue;
-        if (line.size() > kLongestLine || list.points.size() > kMostPoints)
-            refuse(fmt::format("line {} is too long, or comes after {} points", number, kMostPoints),
+        if (line.size() > kLongestListLine || list.points.size() > ControlList::kMostPoints)
+            refuse(fmt::format("line {} is too long, or comes after {} points", number,
+                               ControlList::kMostPoints),
                    "Check that this is the list of control points.");
         std::optional<Row> row = parseRow(line);
         if (list.system.empty() && row)

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +12,9 @@ namespace maquette {
 /// Control points in OpenDroneMap's layout: a line that names the coordinate system, and then for each mark
 /// "x y z column row photo [name]".
 struct ControlList {
+    /// Far beyond any survey; each point that is read is compared with all before it.
+    static constexpr std::size_t kMostPoints = 10'000;
+
     struct Mark {
         int photo = 0;
         Vec2d pixel;

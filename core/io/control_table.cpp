@@ -9,13 +9,11 @@
 
 #include "core/base/text.h"
 #include "core/io/photo_lists.h"
-#include "core/io/text_file.h"
 
 namespace maquette {
 namespace {
 
 using Fields = std::vector<std::string>;
-constexpr std::size_t kMostPoints = 10'000;
 
 Fields split(std::string_view line, std::string_view separators) {
     Fields fields(1);
@@ -127,9 +125,7 @@ ControlList parseControlTable(std::string_view bytes, const std::vector<std::str
         throw Error({.code = "bad_control", .subject = subject, .cause = cause, .remedy = remedy});
     };
     constexpr const char* kLayout = "Write a line \"name x y z\" for each point.";
-    std::string text = decodeText(std::string(bytes), subject);
-    if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
-    std::istringstream lines(text);
+    std::istringstream lines = linesOfList(bytes, subject);
     ControlList list;
     std::optional<Columns> columns;
     bool isPastHeadings = false;
@@ -141,6 +137,7 @@ ControlList parseControlTable(std::string_view bytes, const std::vector<std::str
         if (line.starts_with('#')) {
             if (list.points.empty() && !columns) columns = columnsIn(trimmed(line.substr(1)));
         } else if (list.points.empty() && isMark(line)) {
+            const std::string text = lines.str();
             return parseControlList(list.system.empty() && !system.empty() ? system + '\n' + text : text,
                                     photoNames, subject);
         } else if (std::optional<ControlList::Point> point = pointIn(line, columns)) {
@@ -148,8 +145,8 @@ ControlList parseControlTable(std::string_view bytes, const std::vector<std::str
             if (point->name.empty()) point->name = fmt::format("point-{}", list.points.size() + 1);
             if (std::ranges::count(list.points, point->name, &ControlList::Point::name) > 0)
                 refuse(fmt::format("line {} names {} again", number, point->name), "Give each point once.");
-            if (list.points.size() == kMostPoints)
-                refuse(fmt::format("it has over {} points", kMostPoints), kLayout);
+            if (list.points.size() == ControlList::kMostPoints)
+                refuse(fmt::format("it has over {} points", ControlList::kMostPoints), kLayout);
             list.points.push_back(*point);
         } else if (const auto found = columnsIn(line);
                    found && list.points.empty() && !line.starts_with('+')) {

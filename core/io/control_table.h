@@ -6,8 +6,7 @@ namespace maquette {
 
 /// Control points with their marks, as `parseControlList` takes them, or else without: a row "name x y z",
 /// "x y z name" or "x y z" for each, after an optional line that names the coordinate system. Headings may
-/// give another order. `system` serves where the file names none. Throws
-/// `bad_control`.
+/// give another order. `system` serves where the file names none. Throws `bad_control`.
 [[nodiscard]] ControlList parseControlTable(std::string_view bytes,
                                             const std::vector<std::string>& photoNames,
                                             const std::string& system, const std::string& subject);

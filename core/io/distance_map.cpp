@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/base/transform.h"
-#include "core/io/file.h"
 #include "core/io/output_format.h"
 
 namespace maquette {

@@ -126,7 +126,7 @@ std::optional<double> angleOf(const ExifTags& tags, int tag, int hemisphereTag, 
 std::optional<GpsPosition> positionOf(const ExifTags& tags) {
     const auto latitude = angleOf(tags, EXIF_TAG_GPS_LATITUDE, EXIF_TAG_GPS_LATITUDE_REF, 'S');
     const auto longitude = angleOf(tags, EXIF_TAG_GPS_LONGITUDE, EXIF_TAG_GPS_LONGITUDE_REF, 'W');
-    if (!latitude || !longitude || std::abs(*latitude) > 90 || std::abs(*longitude) > 180) return {};
+    if (!latitude || !longitude || !isOnGlobe(*latitude, *longitude)) return {};
     auto altitude = tags.number(ExifTags::Gps, EXIF_TAG_GPS_ALTITUDE);
     // Below the ellipsoid, or below the sea.
     const double reference = tags.number(ExifTags::Gps, EXIF_TAG_GPS_ALTITUDE_REF).value_or(0);
@@ -178,8 +178,10 @@ void addPosition(TagWriter& tags, const GpsPosition& gps) {
 
 double focalFromEquivalent(double equivalentMm, const PhotoInfo& info) {
     // A picture wider than 3:2 is cut from a 4:3 sensor, and the equivalent is that of the whole sensor.
+    constexpr double kWiderThan3To2 = 1.55;
     const double longSide = std::max(info.width, info.height), shortSide = std::min(info.width, info.height);
-    const double diagonal = std::hypot(longSide, longSide > 1.55 * shortSide ? 0.75 * longSide : shortSide);
+    const double diagonal =
+        std::hypot(longSide, longSide > kWiderThan3To2 * shortSide ? 0.75 * longSide : shortSide);
     return equivalentMm / kFullFrameDiagonalMm * diagonal;
 }
 

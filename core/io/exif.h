@@ -10,6 +10,9 @@ namespace maquette {
 
 [[nodiscard]] bool isPlausibleFocal(double focalPx, const PhotoInfo& info);
 
+[[nodiscard]] inline bool isOnGlobe(double latitudeDeg, double longitudeDeg) {
+    return std::abs(latitudeDeg) <= 90 && std::abs(longitudeDeg) <= 180;
+}
 /// No camera is further above or below the sea.
 inline constexpr double kHighestM = 100'000;
 /// 0 unless it is a length that a receiver might state.

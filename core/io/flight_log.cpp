@@ -57,8 +57,7 @@ std::optional<GpsPosition> positionIn(const std::string& text) {
             if (!height) height = third;
         }
     }
-    if (!latitude || !longitude || std::abs(*latitude) > 90 || std::abs(*longitude) > 180 ||
-        (*latitude == 0 && *longitude == 0))
+    if (!latitude || !longitude || !isOnGlobe(*latitude, *longitude) || (*latitude == 0 && *longitude == 0))
         return {};
     return GpsPosition{*latitude, *longitude,
                        height && std::abs(*height) < kHighestM ? height : std::nullopt};

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "core/base/text.h"
 #include "core/io/file.h"
 #include "core/io/geometry/pdal.h"
 #include "core/io/geometry/reading.h"
@@ -59,8 +58,9 @@ bool isSurveyFormat(const fs::path& path) {
 }
 
 bool isReconstruction(const fs::path& path) {
+    constexpr std::size_t kMarkWithin = 128;  // PLY, OBJ, STL and LAS have it that near the start.
     try {
-        return readFile(path, 128).find(io::kMadeMark) != std::string::npos;
+        return readFile(path, kMarkWithin).find(io::kMadeMark) != std::string::npos;
     } catch (const Error&) {
         return false;
     }

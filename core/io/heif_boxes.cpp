@@ -1,6 +1,5 @@
 #include "core/io/heif_boxes.h"
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <vector>

@@ -11,6 +11,7 @@
 namespace maquette {
 namespace {
 
+/// More than any camera has, and the longest side that JPEG can state.
 constexpr std::int64_t kMaxPixels = 300'000'000;
 constexpr std::int64_t kMaxSide = 65'535;
 /// Deflate packs at most 8,256 pixels of one bit into a byte. A smaller image than `kHarmlessPixels` may try.

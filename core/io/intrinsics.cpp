@@ -9,6 +9,7 @@
 #include "core/base/text.h"
 #include "core/io/file.h"
 #include "core/io/geometry/reading.h"
+#include "core/io/shallow_json.h"
 #include "core/io/text_file.h"
 
 namespace maquette {
@@ -176,9 +177,8 @@ IntrinsicsFile fromText(const std::string& text, const std::filesystem::path& pa
 IntrinsicsFile readIntrinsics(const std::filesystem::path& path) {
     const std::string given = decodeText(readAtMost(path, kLongestFile), path),
                       text = withPlainSigns(given).value_or(given);
-    const auto shallow = [](int depth, Json::parse_event_t, Json&) { return depth < 8; };
     const IntrinsicsFile file =
-        trimmed(text).starts_with('{') ? fromJson(Json::parse(text, shallow, false)) : fromText(text, path);
+        trimmed(text).starts_with('{') ? fromJson(parseShallowJson(text)) : fromText(text, path);
     if (!isSound(file.camera))
         refuse(path, "it holds no camera matrix, nor fx, fy, cx and cy, with focal lengths in pixels");
     return file;

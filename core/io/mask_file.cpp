@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "core/io/file.h"
 #include "core/io/image_codec.h"
 
 namespace maquette {

@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/io/photo_lists.h"
+#include "core/io/shallow_json.h"
 
 namespace maquette {
 
@@ -22,8 +23,7 @@ MaskPairs masksInTransforms(const std::string& text) {
     using Json = nlohmann::json;
     if (text.find("mask_path") == std::string::npos) return {};
     constexpr int kDepthOfFields = 3;
-    const Json json = Json::parse(
-        text, [](int depth, Json::parse_event_t, Json&) { return depth <= kDepthOfFields; }, false);
+    const Json json = parseShallowJson(text, kDepthOfFields);
     MaskPairs pairs;
     if (!json.contains("frames")) return pairs;
     for (const Json& frame : json.at("frames")) {

@@ -7,7 +7,6 @@
 
 #include "core/base/parallel.h"
 #include "core/base/random.h"
-#include "core/base/text.h"
 #include "core/io/file.h"
 #include "core/io/geometry/writing.h"
 #include "core/io/glb.h"

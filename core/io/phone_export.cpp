@@ -6,12 +6,13 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "core/base/camera_axes.h"
 #include "core/base/directions.h"
-#include "core/base/text.h"
 #include "core/io/file.h"
 #include "core/io/frame_list.h"
 #include "core/io/geometry/table.h"
 #include "core/io/intrinsics.h"
+#include "core/io/shallow_json.h"
 #include "core/io/text_file.h"
 
 // All four apps hand on what ARKit gives them, each in files of its own.
@@ -24,11 +25,12 @@ using Numbers = std::vector<double>;
 using Frames = std::map<std::size_t, PhoneFrame>;  ///< By the number in their files' names.
 
 constexpr std::size_t kLongestRecord = 64 << 20;
+/// Beyond any walk and any sensor, so a larger number is damaged.
 constexpr double kFarthestM = 1e5, kLargestPx = 1e5;
 
 /// ARKit's world has y up, and its cameras have y up and look along -z.
 constexpr Mat3d kWorldFromArkit = kZUpFromYUp;
-constexpr Mat3d kArkitFromCamera{{{1, 0, 0}, {0, -1, 0}, {0, 0, -1}}};
+constexpr Mat3d kArkitFromCamera = kHalfTurnAboutX;
 
 bool exists(const fs::path& folder, const char* name) {
     std::error_code ignored;
@@ -65,12 +67,6 @@ void addImages(Frames& frames, fs::path PhoneFrame::*role, const fs::path& folde
 
 std::string textOf(const fs::path& file) {
     return decodeText(readAtMost(file, kLongestRecord), file);
-}
-
-/// It is no object if the text is damaged.
-Json jsonOf(const std::string& text) {
-    return Json::parse(
-        text, [](int depth, Json::parse_event_t, Json&) { return depth < 8; }, false);
 }
 
 const Json& fieldOf(const Json& json, const std::string& key) {
@@ -202,7 +198,7 @@ Frames readRecord3d(const fs::path& folder, PhoneExport& found) {
     for (const char* name : {"rgbd", "rgb"}) addImages(frames, &PhoneFrame::photo, folder / name);
     for (const char* name : {"conf", "confidence"}) addImages(frames, &PhoneFrame::confidence, folder / name);
     const std::string text = frames.empty() ? "" : textOf(file);
-    const Json json = jsonOf(text);
+    const Json json = parseShallowJson(text);
     if (!json.is_object() &&
         (text.find("\"poses\"") < text.size() || text.find("\"frameTimestamps\"") < text.size()))
         refuse(file, "it is damaged or cut off");
@@ -228,7 +224,7 @@ Frames readScannerApp(const fs::path& folder, PhoneExport& found) {
     Frames frames;
     bool isOurs = false;
     for (const auto& [number, file] : numberedIn(folder, "frame_", true)) {
-        const Json json = jsonOf(textOf(found.records.emplace_back(file)));
+        const Json json = parseShallowJson(textOf(found.records.emplace_back(file)));
         isOurs = isOurs || json.contains("cameraPoseARFrame");
         if (!isOurs && found.records.size() == kRecordsTried) break;
         PhoneFrame& frame = frames[number];
@@ -260,7 +256,7 @@ Frames readPolycam(const fs::path& folder, PhoneExport& found) {
     addImages(frames, &PhoneFrame::confidence, root / "confidence");
     for (const auto* records : {&given, &corrected}) {
         for (const auto& [number, file] : *records) {
-            const Json json = jsonOf(textOf(found.records.emplace_back(file)));
+            const Json json = parseShallowJson(textOf(found.records.emplace_back(file)));
             const auto value = [&](const std::string& key) { return numberOf(fieldOf(json, key)); };
             PhoneFrame& frame = frames[number];
             if (frame.camera.fx <= 0 || takesCorrected)

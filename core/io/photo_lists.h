@@ -11,6 +11,9 @@
 // What the lists of control points and of positions share.
 namespace maquette {
 
+/// A longer line shows that the file is something else.
+inline constexpr std::size_t kLongestListLine = 8192;
+
 /// Finds photos by their names as people write them.
 class PhotoIndex {
 public:

@@ -12,7 +12,6 @@
 namespace maquette {
 namespace {
 
-constexpr std::size_t kLongestLine = 8192;
 constexpr std::size_t kMostCells = 32, kAbsent = kMostCells;
 
 /// Those after the photo's name, in lower case. The first separator is the line's.
@@ -95,7 +94,7 @@ PositionList parsePositionList(std::string_view bytes, const std::vector<std::st
         const auto passOver = [&, at = ++number](const char* why) {
             passedOver[why].push_back(std::to_string(at));
         };
-        if (line.size() > kLongestLine)
+        if (line.size() > kLongestListLine)
             refuse(fmt::format("line {} is too long", number), "Check that this is the list of positions.");
         if (line.find_first_not_of(" \t;,") == std::string_view::npos) continue;
         const bool hasDigits = line.find_first_of("0123456789") != std::string_view::npos;

@@ -26,8 +26,8 @@ std::optional<GpsPosition> positionOf(const libraw_gps_info_t& gps) {
     const GpsPosition position{degrees(gps.latitude, gps.latref == 'S'),
                                degrees(gps.longitude, gps.longref == 'W'),
                                gps.altref == 1 || gps.altref == 3 ? -gps.altitude : gps.altitude};
-    const bool plausible = std::abs(position.latitudeDeg) <= 90 && std::abs(position.longitudeDeg) <= 180 &&
-                           std::isfinite(gps.altitude);
+    const bool plausible =
+        isOnGlobe(position.latitudeDeg, position.longitudeDeg) && std::isfinite(gps.altitude);
     return plausible ? std::optional(position) : std::nullopt;
 }
 

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <array>
 
-#include "core/base/error.h"
 #include "core/io/geometry/writing.h"
 #include "core/io/output_format.h"
 

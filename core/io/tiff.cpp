@@ -2,7 +2,6 @@
 #include <tiffio.h>
 
 #include <algorithm>
-#include <cstring>
 #include <memory>
 
 #include "core/base/platform/shared_library.h"

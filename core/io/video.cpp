@@ -18,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kMaxSide = 16'384;
+constexpr int kMaxSide = 16'384;  ///< Twice that of 8K.
 
 std::vector<std::string> ffmpegCommand(const fs::path& video, const std::string& filters, bool grey) {
     std::vector<std::string> words = videoArguments(video);

@@ -74,7 +74,7 @@ void addPosition(const Properties& xmp, PhotoInfo& info) {
     // The second spelling is DJI's.
     const auto latitude = xmp.number({"GpsLatitude"}),
                longitude = xmp.number({"GpsLongitude", "GpsLongtitude"});
-    if (!info.gps && latitude && longitude && std::abs(*latitude) <= 90 && std::abs(*longitude) <= 180)
+    if (!info.gps && latitude && longitude && isOnGlobe(*latitude, *longitude))
         info.gps = {*latitude, *longitude};
     if (!info.gps) return;
     // The height above the take-off point gives the model its shape and its up as well as any.

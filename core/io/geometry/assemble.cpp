@@ -128,12 +128,13 @@ Vec3d originOf(const std::vector<Vec3d>& points) {
 
 /// Most values decide the range, so that a stray one does not darken the rest.
 std::vector<Rgba8> colorsOf(const Source& source, Content& content) {
+    constexpr float kRoundedOne = 1.001F, kRoundedByte = 255.5F;  // What rounding may make of 1 and 255.
     std::size_t lit = 0, aboveOne = 0, aboveByte = 0;
     for (const Vec3f color : content.colors) {
         const float value = maxOf(maxOf(color.x, color.y), color.z);
         lit += value > 0 ? 1 : 0;
-        aboveOne += value > 1.001F ? 1 : 0;
-        aboveByte += value > 255.5F ? 1 : 0;
+        aboveOne += value > kRoundedOne ? 1 : 0;
+        aboveByte += value > kRoundedByte ? 1 : 0;
     }
     const bool areWide = 2 * aboveByte > lit, areShares = !content.wholeColors && 2 * aboveOne <= lit;
     if (const std::size_t beyond = areWide ? 0 : (areShares ? aboveOne : aboveByte); beyond > 0)

@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <pugixml.hpp>
 
 #include "core/base/text.h"
@@ -11,8 +10,6 @@
 // poses, so those come from the file's XML.
 namespace maquette::geometry_io {
 namespace {
-
-using e57::xmlOf;
 
 constexpr std::size_t kLongestXml = 64 << 20;
 
@@ -60,7 +57,7 @@ void judgeInvalid(const Source& source, const std::vector<Station>& stations, Co
 }  // namespace
 
 GeometryExtras describeE57(const Source& source) {
-    const std::string xml = xmlOf(source);
+    const std::string xml = e57::xmlOf(source);
     pugi::xml_document document;
     document.load_buffer(xml.data(), xml.size());
     const pugi::xml_node root = document.child("e57Root");

@@ -44,6 +44,19 @@ void requireStarted(const ChildProcess& pdal, const fs::path& path) {
                      .remedy = kInstall});
 }
 
+/// Nothing if it succeeds, and else its first message. `subject` is the user's file.
+std::optional<std::string> failureOfTranslating(const fs::path& in, const fs::path& out,
+                                                const std::vector<std::string>& options,
+                                                const fs::path& subject) {
+    std::vector<std::string> words{"pdal", "translate", in, out};
+    words.insert(words.end(), options.begin(), options.end());
+    ChildProcess pdal(words);
+    requireStarted(pdal, subject);
+    static_cast<void>(pdal.readAll());
+    if (pdal.succeeded()) return {};
+    return pdal.firstMessage();
+}
+
 }  // namespace
 
 void requirePdal(const fs::path& path) {
@@ -56,13 +69,9 @@ std::string encodeWithPdal(const Output& output, const char* outName,
     AtomicFile plain(folder / "in.las");
     writeLas({output.geometry, output.extras, plain, output.path});
     plain.commit();
-    std::vector<std::string> words{"pdal", "translate", folder / "in.las", folder / outName};
-    words.insert(words.end(), options.begin(), options.end());
-    ChildProcess pdal(words);
-    requireStarted(pdal, output.path);
-    static_cast<void>(pdal.readAll());
-    if (pdal.succeeded()) return readFile(folder / outName);
-    const std::string message = pdal.firstMessage();
+    const auto failure = failureOfTranslating(folder / "in.las", folder / outName, options, output.path);
+    if (!failure) return readFile(folder / outName);
+    const std::string& message = *failure;
     if (message.find("writer driver") != std::string::npos ||
         message.find("create writer") != std::string::npos)
         throw Error({.code = "no_pdal",
@@ -94,16 +103,12 @@ std::string translateWithPdal(const Source& source, const char* inName, const ch
     std::error_code error;
     fs::create_symlink(fs::absolute(source.path), folder / inName, error);
     if (error) failToWrite(folder / inName, error);
-    std::vector<std::string> words{"pdal", "translate", folder / inName, folder / outName};
-    words.insert(words.end(), options.begin(), options.end());
-    ChildProcess pdal(words);
     const auto refuse = [&](const char* code, const std::string& cause, const char* remedy) {
         throw Error({.code = code, .subject = source.path.string(), .cause = cause, .remedy = remedy});
     };
-    requireStarted(pdal, source.path);
-    static_cast<void>(pdal.readAll());
-    if (pdal.succeeded()) return readFile(folder / outName);
-    const std::string message = pdal.firstMessage();
+    const auto failure = failureOfTranslating(folder / inName, folder / outName, options, source.path);
+    if (!failure) return readFile(folder / outName);
+    const std::string& message = *failure;
     if (message.find("reader driver") != std::string::npos ||
         message.find("create reader") != std::string::npos)
         refuse("no_pdal", "the program pdal that is installed lacks the reader for it", kInstall);

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <set>
 
 #include "core/io/geometry/table.h"

@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "core/base/text.h"
 #include "core/io/geometry/table.h"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/base/statistics.h"
 #include "core/io/geometry/table.h"
 
 // What the columns of a table without a heading hold, judging by its first rows.
@@ -37,8 +38,9 @@ bool holdsForAll(const Rows& rows, int first, const Test& test) {
 }
 
 bool areNormals(const Rows& rows, int first) {
+    constexpr double kRounding = 0.01;  // Two decimals keep a length within it.
     return holdsForAll(rows, first,
-                       [](Vec3d v) { return !(std::abs(norm(v) - 1) > 0.01) || v == Vec3d{}; }) &&
+                       [](Vec3d v) { return !(std::abs(norm(v) - 1) > kRounding) || v == Vec3d{}; }) &&
            !holdsForAll(rows, first, [](Vec3d v) { return !(norm(v) > 0); });
 }
 
@@ -109,10 +111,7 @@ int firstAxisOf(const Source& source, const Rows& rows) {
 }  // namespace
 
 int widthOf(const Rows& rows) {
-    std::vector<int> widths;
-    for (const Row& row : rows) widths.push_back(row.width());
-    std::ranges::sort(widths);
-    return widths[(widths.size() - 1) / 2];
+    return quantile(rows, 0.5, [](const Row& row) { return row.width(); });
 }
 
 // Normals have unit length. Of the other triples that could be colours, the greyest is taken.
