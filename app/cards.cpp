@@ -15,6 +15,7 @@ namespace maquette {
 namespace {
 
 constexpr const char* kVisibleCards = "CUDA_VISIBLE_DEVICES";
+/// That of the oldest cards that the kernels are built for.
 constexpr double kLeastCapability = 7.5;
 
 struct Card {

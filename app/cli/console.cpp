@@ -8,13 +8,17 @@
 
 #include "app/cards.h"
 #include "app/cli/json_forms.h"
+#include "app/exit_status.h"
 #include "core/base/platform/process.h"
 #include "core/io/file.h"
 
 namespace maquette::cli {
 namespace {
 
-constexpr int kInterruptedStatus = 130;
+/// How often the bar is drawn, and how often a line goes to a log, which keeps them all.
+constexpr double kBarEveryS = 0.1, kLineEveryS = 10;
+/// How long an interrupted job gets to end its step.
+constexpr double kGraceS = 0.5;
 std::atomic<bool> interrupted = false;
 std::atomic<bool> jobRunning = false;
 
@@ -42,6 +46,10 @@ std::string timeLeft(double seconds) {
 }
 
 }  // namespace
+
+std::string lineOf(const Warning& warning) {
+    return fmt::format("Warning ({}): {}", warning.code, warning.message);
+}
 
 Console::Console(Options options) : options_(std::move(options)), terminal_(standardErrorIsTerminal()) {}
 
@@ -73,10 +81,10 @@ void Console::runJob(const std::function<void(JobControl&)>& work) {
     jobRunning = true;
     const JobId id = queue.submit({.work = work});
     JobInfo job;
-    while (job = queue.wait(id, 0.1), !job.ended() && !interrupted) showProgress(job);
+    while (job = queue.wait(id, kBarEveryS), !job.ended() && !interrupted) showProgress(job);
     if (!job.ended()) {
         queue.cancel(id);
-        queue.wait(id, 0.5);
+        queue.wait(id, kGraceS);
         std::_Exit(fail(interruption()));  // Unwinding would wait for a long step, and for the writers.
     }
     jobRunning = false;
@@ -89,7 +97,7 @@ void Console::showProgress(const JobInfo& job) {
     const std::string words =
         fmt::format("{}: {:.0f} %{}", job.activity, 100 * job.progress, timeLeft(job.secondsLeft));
     if (!terminal_) {
-        if (job.seconds - lastPlainLineSeconds_ < 10) return;
+        if (job.seconds - lastPlainLineSeconds_ < kLineEveryS) return;
         lastPlainLineSeconds_ = job.seconds;
         return say(words);
     }
@@ -111,7 +119,7 @@ void Console::say(const std::string& line) {
 }
 
 void Console::warn(const Warning& warning) {
-    say("Warning (" + warning.code + "): " + warning.message);
+    say(lineOf(warning));
     warnings_.push_back(warning);
 }
 
@@ -132,7 +140,7 @@ int Console::fail(const ErrorInfo& error) {
     } catch (const Error&) {
         // The status and the message above are all that can be told.
     }
-    return error.code == interruption().code ? kInterruptedStatus : error.fault == Fault::Input ? 2 : 1;
+    return error.code == interruption().code ? kInterruptedStatus : exitStatusOf(error.fault);
 }
 
 void Console::handleInterrupts() {

@@ -13,6 +13,8 @@ namespace maquette::cli {
 
 using Json = nlohmann::json;
 
+[[nodiscard]] std::string lineOf(const Warning& warning);
+
 /// The options that every command has, and all its output: results go to standard output, progress and
 /// messages to standard error.
 class Console {

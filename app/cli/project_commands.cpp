@@ -98,30 +98,37 @@ void render(const Arguments& arguments, Console& console, std::vector<std::strin
     });
 }
 
+int demoWidth(const Arguments& arguments, int usual) {
+    return arguments.integer("--width", usual, 64, 8192);
+}
+
+void sayRendered(Console& console, const std::string& what, const std::filesystem::path& folder) {
+    console.say(fmt::format("Rendered {} into {}. Next: maquette reconstruct on that folder.", what,
+                            folder.string()));
+}
+
 void renderDemoRecording(const Arguments& arguments, Console& console) {
     SampleRecordingOptions options;
     options.frameCount = arguments.integer("--count", options.frameCount, 2, 100'000);
-    options.width = arguments.integer("--width", options.width, 64, 8192);
+    options.width = demoWidth(arguments, options.width);
     const std::filesystem::path folder = arguments.one("FOLDER");
     render(arguments, console,
            {"depth/0[0-9][0-9][0-9][0-9][0-9].png", "color/0[0-9][0-9][0-9][0-9][0-9].jpg", "intrinsics.json",
             "truth.txt"},
            {"depth", "color"},
            [&](const auto& place, JobControl& control) { writeSampleRecording(place, options, control); });
-    console.say(fmt::format("Rendered {} into {}. Next: maquette reconstruct on that folder.",
-                            counted(options.frameCount, "frame"), folder.string()));
+    sayRendered(console, counted(options.frameCount, "frame"), folder);
     console.result({{"recording", folder.string()}, {"truth", (folder / "truth.txt").string()}});
 }
 
 void renderDemoScans(const Arguments& arguments, Console& console) {
     SampleScansOptions options;
     options.scanCount = arguments.integer("--count", options.scanCount, 2, 1000);
-    options.width = arguments.integer("--width", options.width, 64, 8192);
+    options.width = demoWidth(arguments, options.width);
     const std::filesystem::path folder = arguments.one("FOLDER");
     render(arguments, console, {"scan[0-9][0-9].ply", "truth.txt"}, {},
            [&](const auto& place, JobControl& control) { writeSampleScans(place, options, control); });
-    console.say(fmt::format("Rendered {} into {}. Next: maquette reconstruct on that folder.",
-                            counted(options.scanCount, "scan"), folder.string()));
+    sayRendered(console, counted(options.scanCount, "scan"), folder);
     console.result({{"scans", folder.string()}, {"truth", (folder / "truth.txt").string()}});
 }
 
@@ -130,7 +137,7 @@ void renderDemo(const Arguments& arguments, Console& console) {
     if (arguments.one("--kind") == "rgbd") return renderDemoRecording(arguments, console);
     SampleOptions options;
     options.photoCount = arguments.integer("--count", options.photoCount, 2, 5000);
-    options.width = arguments.integer("--width", options.width, 64, 8192);
+    options.width = demoWidth(arguments, options.width);
     options.height = options.width * 3 / 4;
     const std::filesystem::path folder = arguments.one("FOLDER");
     const std::filesystem::path images = folder / "images";
@@ -138,8 +145,7 @@ void renderDemo(const Arguments& arguments, Console& console) {
            {"images/[0-9][0-9][0-9].jpg", "truth/cameras.*", "truth/images.*", "truth/points3D.*"},
            {"images", "truth"},
            [&](const auto& place, JobControl& control) { writeSample(place, options, control); });
-    console.say(fmt::format("Rendered {} into {}. Next: maquette reconstruct on that folder.",
-                            counted(options.photoCount, "photo"), images.string()));
+    sayRendered(console, counted(options.photoCount, "photo"), images);
     console.result({{"images", images.string()}, {"truth", (folder / "truth").string()}});
 }
 

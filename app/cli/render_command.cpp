@@ -4,7 +4,6 @@
 
 #include "app/cli/command.h"
 #include "app/cli/status.h"
-#include "core/io/file.h"
 #include "core/io/image_file.h"
 #include "core/io/output_format.h"
 #include "core/pipeline/exports/targets.h"

@@ -255,8 +255,7 @@ void reportChange(Console& console, Project project, const std::string& message)
     const OpenProject open(std::move(project));
     console.say(message);
     for (const auto& warnings : {videoWarnings(open.workspace().project()), editWarnings(open.workspace())})
-        for (const Warning& warning : warnings)
-            console.say(fmt::format("Warning ({}): {}", warning.code, warning.message));
+        for (const Warning& warning : warnings) console.say(lineOf(warning));
     std::vector<std::string> stale;
     for (const StageStatus& status : open.workspace().listedStages())
         if (status.state == StageState::Stale) stale.push_back(status.name);
@@ -288,8 +287,7 @@ std::vector<std::string> findings(const Workspace& workspace) {
     for (const InputStatus& input : workspace.inputs())
         if (!input.used && (input.photo < 0 || captures[workspace.photos()[input.photo].capture]["used"]))
             lines.push_back(fmt::format("Not used: {}. {}", input.name, input.reason));
-    for (const Warning& warning : workspace.warnings())
-        lines.push_back(fmt::format("Warning ({}): {}", warning.code, warning.message));
+    for (const Warning& warning : workspace.warnings()) lines.push_back(lineOf(warning));
     if (!workspace.audit().empty()) lines.push_back(verdictOf(workspace));
     return lines;
 }

@@ -5,7 +5,6 @@
 
 #include "app/cli/command.h"
 #include "app/cli/json_forms.h"
-#include "app/cli/status.h"
 #include "core/base/listing.h"
 #include "core/base/text.h"
 #include "core/pipeline/check.h"
@@ -92,7 +91,7 @@ void checkInputs(const Arguments& arguments, Console& console) {
         json["inputs"].push_back({{"name", input.name}, {"used", input.used}, {"reason", input.reason}});
     for (const Warning& warning : check.warnings) {
         json["warnings"].push_back(jsonOf(warning));
-        lines.push_back(fmt::format("Warning ({}): {}", warning.code, warning.message));
+        lines.push_back(lineOf(warning));
     }
     if (check.warnings.empty()) lines.emplace_back("Nothing is wrong that can be seen before matching.");
     lines.push_back(describe(check.estimate));

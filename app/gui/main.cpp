@@ -9,6 +9,7 @@
 
 #include "app/backends.h"
 #include "app/cards.h"
+#include "app/exit_status.h"
 #include "app/gui/arguments.h"
 #include "app/uploaders.h"
 #include "core/base/parallel.h"
@@ -24,7 +25,7 @@
 namespace maquette::gui {
 namespace {
 
-constexpr int kInterruptedStatus = 130, kInterruptPollMs = 50;
+constexpr int kInterruptPollMs = 50;
 
 volatile std::sig_atomic_t isInterrupted = 0;
 
@@ -36,7 +37,7 @@ int fail(const ErrorInfo& info, bool isJson) {
     const Error error(info);
     std::fprintf(stderr, "Error: %s\n", error.what());
     if (isJson) printJson({{"error", QJsonObject{{"code", toQt(info.code)}, {"message", error.what()}}}});
-    return info.fault == Fault::Input ? 2 : 1;
+    return exitStatusOf(info.fault);
 }
 
 ErrorInfo noDisplay() {
