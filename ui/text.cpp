@@ -12,10 +12,13 @@ std::vector<std::filesystem::path> toPaths(const QStringList& texts) {
     return paths;
 }
 
+QString capitalized(const QString& text) {
+    return text.left(1).toUpper() + text.mid(1);
+}
+
 QString titleOf(const std::string& name) {
     if (name == "icp") return "ICP";
-    const QString words = toQt(name).replace('_', ' ').replace(':', ' ');
-    return words.left(1).toUpper() + words.mid(1);
+    return capitalized(toQt(name).replace('_', ' ').replace(':', ' '));
 }
 
 QString durationText(double seconds) {

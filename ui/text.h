@@ -17,6 +17,7 @@ namespace maquette {
 
 [[nodiscard]] std::vector<std::filesystem::path> toPaths(const QStringList& texts);
 
+[[nodiscard]] QString capitalized(const QString& text);
 /// "max_error" becomes "Max error".
 [[nodiscard]] QString titleOf(const std::string& name);
 /// "40 ms", "2.5 s", "3 min 20 s".

@@ -1,6 +1,7 @@
 #include "ui/widgets.h"
 
 #include <QActionGroup>
+#include <QMenu>
 #include <QPainter>
 #include <QStyle>
 
@@ -46,11 +47,23 @@ QToolButton* makeIconButton(const QString& icon, const QString& tip, std::functi
     return button;
 }
 
+QToolButton* makeMenuButton(const QString& icon, const QString& tip) {
+    QToolButton* button = makeIconButton(icon, tip, {});
+    button->setMenu(new QMenu(button));
+    button->setPopupMode(QToolButton::InstantPopup);
+    return button;
+}
+
 QPushButton* makeButton(const QString& text, std::function<void()> onClick, const char* role) {
     auto* button = new QPushButton(text);
     button->setProperty("role", role);
     button->setFocusPolicy(Qt::TabFocus);
     if (onClick) QObject::connect(button, &QPushButton::clicked, button, std::move(onClick));
+    return button;
+}
+
+QPushButton* withKeys(QPushButton* button, const QList<QKeySequence>& keys) {
+    button->addAction(button->text(), button, &QPushButton::click)->setShortcuts(keys);
     return button;
 }
 
@@ -77,6 +90,12 @@ void paintHandle(QPainter& painter, QPointF position, QColor color) {
     painter.setPen(QPen(theme::kCanvas, 2));
     painter.setBrush(color);
     painter.drawEllipse(position, 5.5, 5.5);
+}
+
+void setFontSize(QPainter& painter, int pixels) {
+    QFont font = painter.font();
+    font.setPixelSize(pixels);
+    painter.setFont(font);
 }
 
 void showShortcutsInTips(const QActionGroup& actions) {

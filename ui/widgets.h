@@ -17,8 +17,12 @@ namespace maquette {
 /// The tip is also its name, for screen readers and tests.
 [[nodiscard]] QToolButton* makeIconButton(const QString& icon, const QString& tip,
                                           std::function<void()> onClick);
+/// It opens a menu of its own, which is empty at first.
+[[nodiscard]] QToolButton* makeMenuButton(const QString& icon, const QString& tip);
 [[nodiscard]] QPushButton* makeButton(const QString& text, std::function<void()> onClick,
                                       const char* role = "");
+/// Has the keys press the button too, wherever the focus is in the window.
+QPushButton* withKeys(QPushButton* button, const QList<QKeySequence>& keys);
 [[nodiscard]] QFrame* makeFrame(const char* role);
 [[nodiscard]] QLabel* makePicture(const QString& icon, QColor color, int size);
 
@@ -26,6 +30,7 @@ namespace maquette {
 void makeCard(QFrame& frame);
 /// A dot that marks a point on a canvas.
 void paintHandle(QPainter& painter, QPointF position, QColor color);
+void setFontSize(QPainter& painter, int pixels);
 void showShortcutsInTips(const QActionGroup& actions);
 
 /// These lay the items out in `parent`, or in a new widget if it is null. A null item stretches.

@@ -15,6 +15,7 @@
 
 #include "core/base/listing.h"
 #include "core/pipeline/frames.h"
+#include "ui/session/titles.h"
 #include "ui/text.h"
 #include "ui/widgets.h"
 
@@ -81,8 +82,7 @@ void submitExport(Session& session, const ExportRequest& wanted) {
     session.submit({.title = kExportJobTitle, .urgent = true}, &session,
                    [&session, workspace = session.workspace(), wanted, paths](JobControl& control) -> Reply {
                        return [&session, paths, warnings = exportResults(*workspace, wanted, &control)] {
-                           for (const Warning& warning : warnings)
-                               session.tell(Severity::Warning, toQt(warning.message));
+                           for (const Warning& warning : warnings) session.warn(warning);
                            session.tell(Severity::Note, "Exported " + paths.join(", ") + ".");
                        };
                    });
@@ -200,7 +200,7 @@ QWidget* ExportDialog::makeList() {
 
 void ExportDialog::addRow(QGridLayout& grid, const Export& product) {
     const Workspace& workspace = *session_.workspace();
-    const QString stem = toQt(std::filesystem::path(workspace.project().folder).replace_extension().string());
+    const QString stem = outputStem(workspace.project());
     const Row row{&product, new QCheckBox(toQt(product.title)), new QLineEdit(stem + toQt(product.suffix))};
     row.path->setAccessibleName(toQt(product.title) + " path");
     QWidget* place = layRow(nullptr, {row.path});

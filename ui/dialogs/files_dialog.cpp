@@ -87,8 +87,7 @@ void FilesDialog::assign(Role role) {
     const auto warnings = std::make_shared<std::vector<Warning>>();
     session_.edit([=](Project& project, const Workspace&) { *warnings = assignRole(project, paths, role); },
                   [warnings, &session = session_, dialog = QPointer(this)] {
-                      for (const Warning& warning : *warnings)
-                          session.tell(Severity::Warning, toQt(warning.message));
+                      for (const Warning& warning : *warnings) session.warn(warning);
                       if (dialog) dialog->read();
                   });
 }

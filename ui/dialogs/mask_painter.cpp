@@ -12,7 +12,7 @@ namespace maquette {
 namespace {
 
 constexpr int kMaskLongSide = 1600;
-constexpr std::size_t kUndoDepth = 50;
+constexpr std::size_t kUndoDepth = 50;  ///< Each step holds a whole mask.
 constexpr double kReachPx = 8, kHintPx = 10;
 
 Image<std::uint8_t> toImage(const QImage& grey) {
@@ -73,7 +73,7 @@ void MaskPainter::setPhoto(std::shared_ptr<const LoadedPhoto> photo) {
 void MaskPainter::show() {
     if (hasPhoto()) {
         ImageLayer layer;
-        layer.pixels = hostArray(toImage(mask_).pixels, mask_.height());
+        layer.pixels = hostArray(toImage(mask_));
         layer.area = photo_->extent();
         layer.content = ImageContent::Mask;
         canvas_.setLayer("Mask", layer);

@@ -8,6 +8,7 @@
 #include "ui/render/image_canvas.h"
 #include "ui/text.h"
 #include "ui/theme.h"
+#include "ui/views/marks.h"
 #include "ui/widgets.h"
 
 namespace maquette {
@@ -60,11 +61,8 @@ public:
         if (std::exchange(loaded_, loaded) == loaded) return;
         canvas_->setPlaceholder(loaded ? loaded->error : "Loading…");
         if (!loaded || !loaded->pixels) return canvas_->clearLayers();
-        ImageLayer layer;
-        layer.pixels = loaded->pixels;
-        layer.area = loaded->extent();
-        canvas_->setWorld(layer.area, loaded->upright());
-        canvas_->setLayer("Photo", layer);
+        canvas_->setWorld(loaded->extent(), loaded->upright());
+        canvas_->setLayer("Photo", layerOf(*loaded));
     }
 
     std::optional<QPointF> mark;

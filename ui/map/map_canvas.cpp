@@ -7,7 +7,6 @@
 #include "core/map/drawing.h"
 #include "core/measure/units.h"
 #include "ui/measure/drawing.h"
-#include "ui/text.h"
 #include "ui/theme.h"
 
 namespace maquette {
@@ -16,15 +15,14 @@ namespace {
 constexpr const char *kWhole = "Whole", *kDetail = "Detail", *kMajorContours = "Major contours";
 constexpr double kMargin = 10, kRowHeight = 26, kPadding = 8;
 
-void paintPlate(QPainter& painter, const QRectF& box) {
-    painter.setPen(Qt::NoPen);
-    painter.setBrush(theme::withAlpha(theme::kCanvas, 0.85f));
-    painter.drawRoundedRect(box, 4, 4);
-    painter.setPen(theme::kText);
+QRectF areaOf(const RasterGrid& grid, double unit) {
+    return {QPointF(grid.corner.x, -grid.corner.y) / unit,
+            QSizeF(grid.width, grid.height) * grid.cell / unit};
 }
 
 QString unitName(double unitM, bool isInMetres) {
-    return !isInMetres ? "units" : unitM == 1 ? "m" : std::abs(unitM - 0.3048) < 1e-4 ? "ft" : "map units";
+    constexpr double kFootM = 0.3048, kSlackM = 1e-4;  // That takes in the US survey foot.
+    return !isInMetres ? "units" : unitM == 1 ? "m" : std::abs(unitM - kFootM) < kSlackM ? "ft" : "map units";
 }
 
 }  // namespace
@@ -37,11 +35,9 @@ MapCanvas::MapCanvas(Transfer& transfer) : ImageCanvas(transfer) {
 
 void MapCanvas::showPicture(const char* name, const MapPicture& picture) {
     if (!picture.pixels) return removeLayer(name);
-    const RasterGrid& grid = picture.grid;
     ImageLayer image;
     image.pixels = picture.pixels;
-    image.area = QRectF(QPointF(grid.corner.x, -grid.corner.y) / unit_,
-                        QSizeF(grid.width, grid.height) * grid.cell / unit_);
+    image.area = areaOf(picture.grid, unit_);
     setLayer(name, image);
 }
 
@@ -54,8 +50,7 @@ void MapCanvas::showWhole(const MapPicture& picture) {
                            std::abs(side - kAcross * unit_) > kSameShare * side)) {
         extent_ = grid;
         unit_ = side / kAcross;
-        setWorld({QPointF(grid.corner.x, -grid.corner.y) / unit_,
-                  QSizeF(grid.width, grid.height) * grid.cell / unit_});
+        setWorld(areaOf(grid, unit_));
         placeContours();
     }
     wholeHeights_ = picture.heights;
@@ -178,7 +173,7 @@ void MapCanvas::paintDecorations(QPainter& painter) {
         box.moveBottomRight(QPointF(width() - kMargin, height() - kMargin));
         if (constexpr double kScaleBarRoom = 220; box.left() < kScaleBarRoom)
             box.translate(0, -kRowHeight - 4);
-        paintPlate(painter, box);
+        paintPlate(painter, box, theme::kText);
         painter.drawText(box, Qt::AlignCenter, text);
     }
 }
@@ -249,7 +244,7 @@ void MapCanvas::paintScaleBar(QPainter& painter) const {
     const QString text = QString::number(length) + ' ' + unitName(unit, models.isInMetres);
     const QRectF box(kMargin, height() - kMargin - kRowHeight,
                      across + painter.fontMetrics().horizontalAdvance(text) + 3 * kPadding, kRowHeight);
-    paintPlate(painter, box);
+    paintPlate(painter, box, theme::kText);
     painter.drawText(box.adjusted(0, 0, -kPadding, 0), Qt::AlignRight | Qt::AlignVCenter, text);
     const QPointF left(box.left() + kPadding, box.center().y() + 3), right = left + QPointF(across, 0),
                                                                      tick(0, -6);
@@ -270,7 +265,7 @@ void MapCanvas::paintKey(QPainter& painter) const {
     QRectF box(0, 0, lowWidth + kRampWidth + painter.fontMetrics().horizontalAdvance(high) + 4 * kPadding,
                kRowHeight);
     box.moveBottomLeft(QPointF(kMargin, height() - kMargin - kRowHeight - 4));
-    paintPlate(painter, box);
+    paintPlate(painter, box, theme::kText);
     painter.drawText(box.adjusted(kPadding, 0, 0, 0), Qt::AlignVCenter, low);
     painter.drawText(box.adjusted(0, 0, -kPadding, 0), Qt::AlignRight | Qt::AlignVCenter, high);
     const QRectF ramp(box.left() + lowWidth + 2 * kPadding, box.center().y() - 4, kRampWidth, 8);

@@ -13,17 +13,12 @@
 namespace maquette {
 namespace {
 
-Rgba8 rgbaOf(QColor color) {
-    return {std::uint8_t(color.red()), std::uint8_t(color.green()), std::uint8_t(color.blue())};
-}
-
 Rgba8 mixed(Rgba8 a, Rgba8 b, float share) {
-    return a.a == 0 ? a : texture::toBytes(texture::toFloats(a) * (1 - share) + texture::toFloats(b) * share);
+    return a.a == 0 ? a : toBytes(toFloats(a) * (1 - share) + toFloats(b) * share);
 }
 
 ArrayRef arrayFor(Image<Rgba8> picture) {
-    const int height = picture.height;
-    return hostArray(onBackground(std::move(picture), rgbaOf(theme::kCanvas)).pixels, height);
+    return hostArray(onBackground(std::move(picture), rgbaOf(theme::kCanvas)));
 }
 
 LinesLayer linesFor(const ContourLines& contours, bool areMajor) {
@@ -114,9 +109,11 @@ MapStepPictures picturesOfStep(const Snapshot& snapshot) {
     const auto whole = partIn<float>(snapshot, "heights"), block = partIn<float>(snapshot, "block");
     const SnapshotArray* const sheet = snapshot.find("sheet");
     const double unit = sheet != nullptr ? sheet->download<MapSheet>().at(0).heightUnit : 1;
-    std::vector<float> known = thinned(whole.pixels.pixels, 100'000);
+    constexpr std::size_t kSamples = 100'000;
+    constexpr double kLowest = 0.01, kHighest = 0.99;  // Stray heights must not set the range.
+    std::vector<float> known = thinned(whole.pixels.pixels, kSamples);
     std::erase_if(known, [](float height) { return std::isnan(height); });
-    const Vec2f range{quantile(known, 0.01), quantile(known, 0.99)};
+    const Vec2f range{quantile(known, kLowest), quantile(known, kHighest)};
     Image<Rgba8> shaded = hillShaded(whole.pixels, whole.grid.cell / unit, range);
     if (const SnapshotArray* const array = snapshot.find("objects")) {
         const std::vector<std::uint8_t> isObject = array->download<std::uint8_t>();

@@ -3,20 +3,12 @@
 #include <QMouseEvent>
 #include <QPainter>
 
+#include "core/base/planar.h"
 #include "core/pipeline/edits/map_edits.h"
 #include "ui/theme.h"
 #include "ui/widgets.h"
 
 namespace maquette {
-namespace {
-
-QPushButton* keyed(QPushButton* button, const QList<QKeySequence>& keys) {
-    button->addAction(button->text(), button, &QPushButton::click)->setShortcuts(keys);
-    return button;
-}
-
-}  // namespace
-
 MapTool::MapTool(Session& session, MapCanvas& canvas, std::function<void()> onClose)
     : QFrame(&canvas),
       session_(session),
@@ -30,13 +22,13 @@ MapTool::MapTool(Session& session, MapCanvas& canvas, std::function<void()> onCl
         places_.resize(minOf(count, places_.size()));
         present();
     };
-    back_ =
-        keyed(makeButton("Back", [this, keepFirst] { keepFirst(places_.size() - 1); }), {Qt::Key_Backspace});
+    back_ = withKeys(makeButton("Back", [this, keepFirst] { keepFirst(places_.size() - 1); }),
+                     {Qt::Key_Backspace});
     clear_ = makeButton("Clear", [keepFirst] { keepFirst(0); });
     remove_ = makeButton("Remove", [this] { saveBoundary({}); });
-    apply_ = keyed(makeButton(
-                       "Apply", [this] { saveBoundary(places_); }, "primary"),
-                   {Qt::Key_Return, Qt::Key_Enter});
+    apply_ = withKeys(makeButton(
+                          "Apply", [this] { saveBoundary(places_); }, "primary"),
+                      {Qt::Key_Return, Qt::Key_Enter});
     QToolButton* close = makeIconButton("close", "Close the tool", onClose_);
     addAction("Close the tool", Qt::Key_Escape, this, onClose_);
     layColumn(this, {text_, layRow(nullptr, {back_, clear_, remove_, nullptr, apply_, close}, 4)}, 6,
@@ -75,7 +67,7 @@ QString MapTool::reading() const {
     for (std::size_t i = 1; i < places_.size(); ++i) {
         const Vec2d a = places_[i - 1] - places_[0], b = places_[i] - places_[0];
         length += norm(b - a);
-        area += (a.x * b.y - a.y * b.x) / 2;
+        area += planarCross(a, b) / 2;
     }
     const QString enclosed = canvas_.amountText(std::abs(area), 2);
     if (purpose_ == Purpose::Boundary)

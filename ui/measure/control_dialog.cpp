@@ -8,6 +8,7 @@
 #include "ui/measure/control.h"
 #include "ui/measure/drawing.h"
 #include "ui/measure/mark_tile.h"
+#include "ui/session/titles.h"
 #include "ui/text.h"
 #include "ui/theme.h"
 #include "ui/widgets.h"
@@ -156,8 +157,7 @@ private:
 
     void askForFile(const QString& title, const QString& filter, QFileDialog::AcceptMode mode,
                     const std::function<void(const QString&)>& use) {
-        auto* dialog = new QFileDialog(
-            this, title, toQt(session_.workspace()->project().folder.parent_path().string()), filter);
+        auto* dialog = new QFileDialog(this, title, besideProject(session_.workspace()->project()), filter);
         dialog->setAttribute(Qt::WA_DeleteOnClose);
         dialog->setAcceptMode(mode);
         mode == QFileDialog::AcceptOpen ? dialog->setFileMode(QFileDialog::ExistingFile)
@@ -174,9 +174,8 @@ private:
                            std::vector<Warning> warnings;
                            project.apply(controlImportEdit(workspace, toPath(path), system, warnings));
                            for (const Warning& warning : warnings)
-                               QMetaObject::invokeMethod(&session, [&session, warning] {
-                                   session.tell(Severity::Warning, toQt(warning.message));
-                               });
+                               QMetaObject::invokeMethod(&session,
+                                                         [&session, warning] { session.warn(warning); });
                        });
                    });
     }

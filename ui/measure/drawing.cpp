@@ -8,6 +8,13 @@
 
 namespace maquette {
 
+void paintPlate(QPainter& painter, const QRectF& box, QColor color) {
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(theme::withAlpha(theme::kCanvas, 0.85f));
+    painter.drawRoundedRect(box, 4, 4);
+    painter.setPen(color);
+}
+
 QRectF calloutBox(const QPainter& painter, QPointF position, const QString& text) {
     const QSizeF size = painter.fontMetrics().size(Qt::TextSingleLine, text) + QSize(10, 4);
     QRectF box(position + QPointF(7, -7 - size.height()), size);
@@ -19,10 +26,7 @@ QRectF calloutBox(const QPainter& painter, QPointF position, const QString& text
 void paintCallout(QPainter& painter, QPointF position, const QString& text, QColor color) {
     if (text.isEmpty()) return;
     const QRectF box = calloutBox(painter, position, text);
-    painter.setPen(Qt::NoPen);
-    painter.setBrush(theme::withAlpha(theme::kCanvas, 0.85f));
-    painter.drawRoundedRect(box, 4, 4);
-    painter.setPen(color);
+    paintPlate(painter, box, color);
     painter.drawText(box, Qt::AlignCenter, text);
 }
 

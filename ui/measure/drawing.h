@@ -8,6 +8,8 @@
 // What the measuring tools and the control points share.
 namespace maquette {
 
+/// The dark ground for a text. It leaves a pen of the text's colour.
+void paintPlate(QPainter& painter, const QRectF& box, QColor color);
 /// A text on a dark ground, above and to the right of a position.
 void paintCallout(QPainter& painter, QPointF position, const QString& text, QColor color);
 [[nodiscard]] QRectF calloutBox(const QPainter& painter, QPointF position, const QString& text);

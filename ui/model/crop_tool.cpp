@@ -11,7 +11,6 @@
 namespace maquette {
 namespace {
 
-constexpr QPointF kOutOfSight(-100, -100);
 constexpr double kGrabPx = 14;
 
 class CropTool final : public EditTool {
@@ -48,16 +47,7 @@ public:
         return side_ >= 0;
     }
 
-    void hover(QPointF position) override {
-        side_ = -1;
-        double least = kGrabPx;
-        for (int side = 0; side < 6; ++side) {
-            const double distance = QLineF(handles()[side], position).length();
-            if (distance >= least) continue;
-            least = distance;
-            side_ = side;
-        }
-    }
+    void hover(QPointF position) override { side_ = handleNear(position, kGrabPx); }
 
     /// Moves the side to where its axis passes nearest to the cursor's ray.
     void drag(QPointF position) override {
@@ -127,8 +117,9 @@ private:
     }
 
     void encloseModel() {
+        constexpr float kMargin = 0.02f;  // Of the diagonal, so that a side cuts nothing until it is moved.
         corners_ = modelBox(display());
-        const Vec3f margin = Vec3f{1, 1, 1} * (0.02f * norm(corners_[1] - corners_[0]) + 1e-6f);
+        const Vec3f margin = Vec3f{1, 1, 1} * (kMargin * norm(corners_[1] - corners_[0]) + 1e-6f);
         corners_[0] -= margin;
         corners_[1] += margin;
     }

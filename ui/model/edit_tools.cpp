@@ -1,12 +1,12 @@
+#include "ui/model/edit_tools.h"
+
 #include <QDoubleSpinBox>
 
-#include <QAction>
 #include "core/pipeline/edits/frame_finder.h"
 #include "core/pipeline/edits/mend.h"
 #include "core/pipeline/exports/mesh.h"
 #include "core/pipeline/frames.h"
 #include "core/pipeline/stages/mending.h"
-#include "ui/model/edit_tools.h"
 #include "ui/widgets.h"
 
 namespace maquette {
@@ -26,11 +26,8 @@ Mended mended(TexturedMesh before, const Edit& edit, const Workspace& workspace)
               change.action == "fill" ? "Select all around the hole." : "");
     const Geometry& shape = mesh->geometry;
     const bool isPlain = std::ranges::adjacent_find(shape.colors, std::not_equal_to()) == shape.colors.end();
-    const auto drawn = std::make_shared<DrawnGeometry>(DrawnGeometry{
-        hostArray(shape.positions), hostArray(shape.normals),
-        isPlain && mesh->pages.empty() ? nullptr : hostArray(shape.colors), hostArray(shape.faces)});
-    drawn->pages = drawnPages(*mesh);
-    drawn->deviations = shape.deviations;
+    const auto drawn = std::make_shared<DrawnGeometry>(drawnMesh(*mesh));
+    if (isPlain && mesh->pages.empty()) drawn->colors.reset();
     return {mesh, drawn};
 }
 
@@ -55,9 +52,7 @@ void EditTool::apply(std::function<Edit(const Workspace&)> make, bool trims, boo
 
 QWidget* EditTool::keyedButton(const QString& text, std::initializer_list<QKeySequence> keys,
                                std::function<void()> onPress, const char* role) {
-    QPushButton* button = makeButton(text, std::move(onPress), role);
-    button->addAction(text, button, &QPushButton::click)->setShortcuts(keys);
-    return button;
+    return withKeys(makeButton(text, std::move(onPress), role), keys);
 }
 
 void EditTool::mendAtOnce(std::shared_ptr<const TexturedMesh> mesh,
@@ -76,11 +71,18 @@ void EditTool::mendAtOnce(std::shared_ptr<const TexturedMesh> mesh,
         [result, context = context_, view = QPointer(&viewport()), tool = QPointer(this),
          onDone = std::move(onDone)] {
             if (!result->mesh) return;
-            if (view) view->setCamera(view->camera());  // Stops following the layers, so the model stays put.
+            if (view) view->holdStill();
             if (view) context.anticipate(result->drawn);
             if (tool && onDone) onDone(result->mesh);
             if (!context.session.activeRun()) context.session.run({.targets = {context.stage}});
         });
+}
+
+int EditTool::handleNear(QPointF position, double reachPx) const {
+    const QList<QPointF> all = handles();
+    const auto distance = [position](QPointF at) { return QLineF(at, position).length(); };
+    const auto nearest = std::ranges::min_element(all, {}, distance);
+    return distance(*nearest) < reachPx ? int(nearest - all.begin()) : -1;
 }
 
 std::array<Vec3f, 2> EditTool::modelBox(const DisplayFrame& frame) const {
@@ -90,12 +92,7 @@ std::array<Vec3f, 2> EditTool::modelBox(const DisplayFrame& frame) const {
                                           ? context_.session.transfer().read<Vec3f>(mesh->positions.array)
                                           : viewport().sampleModel();
     if (points.empty()) return {};
-    std::array box{frame.toDisplay(points[0]), frame.toDisplay(points[0])};
-    for (const Vec3f point : points) {
-        const Vec3f shown = frame.toDisplay(point);
-        box = {lowest(box[0], shown), highest(box[1], shown)};
-    }
-    return box;
+    return frame.boxOf(points);
 }
 
 QString EditTool::sizeText(Vec3f sides) const {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <QPolygonF>
 #include <QWidget>
 
 #include "ui/render/viewport.h"
@@ -29,6 +28,9 @@ public:
     [[nodiscard]] virtual QList<QPointF> handles() const { return {}; }
 
 protected:
+    /// For a handle behind the camera.
+    static constexpr QPointF kOutOfSight{-100, -100};
+
     [[nodiscard]] Viewport& viewport() const { return context_.viewport; }
     /// Saves the edit and leaves the tool unless it stays. One that trims the model brings the stage on show
     /// up to date.
@@ -37,6 +39,8 @@ protected:
     /// One that would change nothing, or leave nothing, is refused.
     void mendAtOnce(std::shared_ptr<const TexturedMesh> mesh, std::function<Edit(const Workspace&)> make,
                     std::function<void(const std::shared_ptr<const TexturedMesh>&)> onDone = {});
+    /// The nearest of `handles()`, which must have some, or -1 if that is out of reach.
+    [[nodiscard]] int handleNear(QPointF position, double reachPx) const;
     /// The lowest and the highest corner of what is on show, in that frame.
     [[nodiscard]] std::array<Vec3f, 2> modelBox(const DisplayFrame& frame) const;
     /// For lengths of the display frame.

@@ -36,7 +36,7 @@ public:
         const auto* model = dynamic_cast<const PointsLayer*>(viewport().layer(
             context_.stage == "splats" ? "Splats" : (target_ == EraseTarget::Points ? "Points" : "Mesh")));
         if (model == nullptr) return;
-        viewport().setCamera(viewport().camera());  // Stops following the layers.
+        viewport().holdStill();
         lasso_ = {};
         for (int row = 0; row < 3; ++row) {
             lasso_.linear.rows[row] = fromQt(view_.row(row).toVector3D()).as<double>();

@@ -1,7 +1,6 @@
 #include "ui/model/model_tools.h"
 
 #include <QActionGroup>
-#include <QEvent>
 #include <QLayout>
 #include <QSplitter>
 #include <QToolBar>

@@ -24,13 +24,6 @@ constexpr int kModesInBar = 3;
 constexpr const char *kMode = "view_mode", *kIsOrthographic = "view_is_orthographic",
                      *kIsFitted = "view_is_fitted";
 
-QToolButton* menuButton(const QString& icon, const QString& tip, QMenu* menu) {
-    QToolButton* button = makeIconButton(icon, tip, {});
-    button->setMenu(menu);
-    button->setPopupMode(QToolButton::InstantPopup);
-    return button;
-}
-
 /// What was filled in has no value, which draws a mesh grey and hides a point.
 Paint uncertaintyPaint(std::vector<float> deviations, const DisplayFrame& frame, bool isMesh) {
     constexpr std::size_t kSamples = 10'000;
@@ -136,13 +129,14 @@ void ModelView::addCoverageAction(QActionGroup& modes) {
 }
 
 void ModelView::addViewActions() {
-    toolBar().addAction(theme::icon("fit"), "Fit the view (F)", this, [this] { viewport_->fit(); });
-    auto* sides = new QMenu(this);
+    addFitAction(*viewport_);
+    QToolButton* axes = makeMenuButton("axes", "Look along an axis");
+    QMenu* sides = axes->menu();
     const char* names[] = {"Front\t1", "Back\tCtrl+1", "Left\tCtrl+3",
                            "Right\t3", "Top\t7",       "Bottom\tCtrl+7"};
     for (int side = 0; side < 6; ++side)
         sides->addAction(names[side], this, [this, side] { viewport_->lookFrom(AxisView(side)); });
-    toolBar().addWidget(menuButton("axes", "Look along an axis", sides));
+    toolBar().addWidget(axes);
     orthographic_ = viewport_->addAction(theme::icon("orthographic"), "Orthographic view", Qt::Key_5, this,
                                          [this](bool isOn) {
                                              viewport_->setOrthographic(isOn);
@@ -158,9 +152,9 @@ void ModelView::addViewActions() {
                                           : photoBar_->lookThrough(session().selection().photo);
                    })
         ->setVisible(anyHas(workspace().captures(), &CaptureKind::hasCameras));
-    auto* layers = new QMenu(this);
-    connect(layers, &QMenu::aboutToShow, this, [this, layers] { fillLayerMenu(*layers); });
-    toolBar().addWidget(menuButton("layers", "Layers", layers));
+    QToolButton* layers = makeMenuButton("layers", "Layers");
+    connect(layers->menu(), &QMenu::aboutToShow, this, [this, layers] { fillLayerMenu(*layers->menu()); });
+    toolBar().addWidget(layers);
 }
 
 void ModelView::fillLayerMenu(QMenu& menu) {

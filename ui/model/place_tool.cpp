@@ -61,25 +61,19 @@ public:
     QList<QPointF> handles() const override {
         QList<QPointF> positions;
         for (int i = 0; i < 6; ++i)
-            positions << onScreen(i < 3 ? unit(i) * kArrowLength : onRing(i, kPi / 4))
-                             .value_or(QPointF(-100, -100));
+            positions << onScreen(i < 3 ? unit(i) * kArrowLength : onRing(i, kPi / 4)).value_or(kOutOfSight);
         return positions;
     }
 
     bool press(const QMouseEvent& event) override {
         hover(event.position());
         if (handle_ < 0) return false;
-        viewport().setCamera(viewport().camera());  // Stops following the layers.
+        viewport().holdStill();
         last_ = event.position();
         return true;
     }
 
-    void hover(QPointF position) override {
-        const QList<QPointF> all = handles();
-        const auto distance = [position](QPointF at) { return QLineF(at, position).length(); };
-        const auto nearest = std::ranges::min_element(all, {}, distance);
-        handle_ = !isPicking_ && distance(*nearest) < kGrabPx ? int(nearest - all.begin()) : -1;
-    }
+    void hover(QPointF position) override { handle_ = isPicking_ ? -1 : handleNear(position, kGrabPx); }
 
     void drag(QPointF position) override {
         const std::optional<QPointF> centre = onScreen({}), tip = onScreen(unit(handle_));

@@ -173,8 +173,9 @@ void PointCard::paintRays(QPainter& painter) const {
         // A camera behind the viewer has no place on the screen, so its ray stops short.
         const Vec3f ray =
             cameras_->model->photos[sighting.photo].cameraFromWorld.centre().as<float>() - point_.position;
+        constexpr float kLongest = 0.9f;  // Of the way to the viewer.
         const float depth = (view * point_.position).z, approach = -(view.rotation * ray).z;
-        const float share = approach > 0.9f * depth ? 0.9f * depth / approach : 1;
+        const float share = approach > kLongest * depth ? kLongest * depth / approach : 1;
         if (const auto end = viewport_.project(point_.position + ray * share)) painter.drawLine(*at, *end);
     }
     paintHandle(painter, *at, theme::kWarning);

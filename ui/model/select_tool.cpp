@@ -209,10 +209,14 @@ private:
         if (way() == Way::Color) offer("± ", "", 0, 255, 24);
         if (way() == Way::Small) offer("< ", " %", 1, 100, 5);
         if (way() == Way::Uncertain) {
+            constexpr std::size_t kSamples = 10'000;
+            constexpr double kSpared = 0.9;  // At first it selects the worst tenth.
             const bool isKnown = subject_.mesh && !shape().deviations.empty();
             const bool isMetric = viewport().displayFrame().isInMetres;
-            std::vector<float> sample = isKnown ? thinned(shape().deviations, 10'000) : std::vector<float>{0};
-            offer("> ", isMetric ? " mm" : "", isMetric ? 2 : 5, 1e6, quantile(sample, 0.9) * shownPerUnit());
+            std::vector<float> sample =
+                isKnown ? thinned(shape().deviations, kSamples) : std::vector<float>{0};
+            offer("> ", isMetric ? " mm" : "", isMetric ? 2 : 5, 1e6,
+                  quantile(sample, kSpared) * shownPerUnit());
         }
         amount_->setVisible(way() >= Way::Brush && way() != Way::Piece);
         through_->setVisible(way() <= Way::Brush);

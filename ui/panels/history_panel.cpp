@@ -31,7 +31,7 @@ void HistoryPanel::refill() {
         const QString title = edit != nullptr ? editTitle(*edit) : "the new project";
         const QColor color = row > applied ? theme::kFaint : theme::kText;
         const char* icon = edit == nullptr ? "folder" : edit->kind == "set" ? "setting" : "brush";
-        line->setText(title.left(1).toUpper() + title.mid(1));
+        line->setText(capitalized(title));
         line->setIcon(theme::icon(icon, row == applied ? theme::kAccent : color));
         line->setForeground(color);
         line->setToolTip(edit != nullptr ? plainTip((row > applied ? "Undone: " : "") + toQt(describe(*edit)))

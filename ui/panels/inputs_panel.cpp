@@ -3,7 +3,6 @@
 #include <QFileDialog>
 #include <QListWidget>
 #include <QPainter>
-#include <QPainterPath>
 #include <QRegularExpression>
 #include <QStyledItemDelegate>
 
@@ -13,6 +12,7 @@
 #include "ui/dialogs/files_dialog.h"
 #include "ui/dialogs/mask_dialog.h"
 #include "ui/dialogs/tie_dialog.h"
+#include "ui/session/titles.h"
 #include "ui/text.h"
 #include "ui/theme.h"
 #include "ui/widgets.h"
@@ -239,7 +239,7 @@ void InputsPanel::editSelected(const std::string& kind) {
 }
 
 void InputsPanel::choosePhotos() {
-    const QString start = toQt(session_.workspace()->project().folder.parent_path().string());
+    const QString start = besideProject(session_.workspace()->project());
     const QStringList paths = QFileDialog::getOpenFileNames(this, add_->text().chopped(1), start);
     if (!paths.isEmpty()) addToProject(session_, paths);
 }
@@ -248,7 +248,7 @@ void tellReading(Session& session, const Reading& reading) {
     if (reading.files.size() > reading.inputs.size())
         session.tell(Severity::Note,
                      toQt(summaryOf(reading.files)) + " Edit › Files and their roles shows each.");
-    for (const Warning& warning : reading.warnings) session.tell(Severity::Warning, toQt(warning.message));
+    for (const Warning& warning : reading.warnings) session.warn(warning);
 }
 
 void addToProject(Session& session, const QStringList& paths) {

@@ -12,6 +12,8 @@ namespace {
 constexpr int kProgressSteps = 1000;
 /// Previews and look-ups are over at once, and would only make the list flicker.
 constexpr double kBriefSeconds = 0.3;
+/// Less time left than this is not given as a number.
+constexpr double kFewSeconds = 10;
 
 }  // namespace
 
@@ -103,7 +105,7 @@ QString activityText(const JobInfo& job) {
     if (job.state == JobState::Paused)
         parts << "paused";
     else if (job.secondsLeft >= 0)
-        parts << (job.secondsLeft < 10 ? "a few seconds" : durationText(job.secondsLeft)) + " left";
+        parts << (job.secondsLeft < kFewSeconds ? "a few seconds" : durationText(job.secondsLeft)) + " left";
     return parts.join(" · ");
 }
 

@@ -6,7 +6,7 @@
 namespace maquette {
 namespace {
 
-constexpr int kRateAfterMs = 150;
+constexpr int kRateAfterMs = 150;  ///< Photos that arrive within it are rated together.
 
 template <class T>
 QVariant variantOf(const std::optional<T>& value, double factor = 1) {

@@ -27,7 +27,7 @@ QString branchNote(const Branch* branch, const std::string& key) {
 }
 
 void chooseFile(Session& session, QWidget& window, const std::string& key) {
-    const QString start = toQt(session.workspace()->project().folder.parent_path().string());
+    const QString start = besideProject(session.workspace()->project());
     const QString path = QFileDialog::getOpenFileName(&window, settingTitle(key), start);
     if (!path.isEmpty()) changeSetting(session, key, path.toStdString());
 }
@@ -194,8 +194,7 @@ void SettingsPanel::change(const Setting& setting, const std::string& value) {
         changeSetting(session_, setting.key, value);
         session_.selectStage(ownerOf(setting.key));
     } catch (const Error& error) {
-        const QString cause = toQt(error.info().cause);
-        refusals_[setting.key] = cause.left(1).toUpper() + cause.mid(1) + ". " + toQt(error.info().remedy);
+        refusals_[setting.key] = capitalized(toQt(error.info().cause)) + ". " + toQt(error.info().remedy);
         showValues();
     }
 }

@@ -54,11 +54,6 @@ QString detailsOf(const StageStatus& status) {
     return lines.join('\n');
 }
 
-bool isHeld(const Session& session) {
-    const std::optional<JobInfo> run = session.activeRun();
-    return run && run->state == JobState::Paused;
-}
-
 }  // namespace
 
 StagesPanel::StagesPanel(Session& session) : session_(session) {
@@ -68,7 +63,7 @@ StagesPanel::StagesPanel(Session& session) : session_(session) {
     connect(&session, &Session::listChanged, this, &StagesPanel::rebuild);
     connect(&session, &Session::workspaceChanged, this, &StagesPanel::showStates);
     connect(&session, &Session::progressed, this, [this] {
-        if (running_ != session_.runningStage() || isHeld_ != isHeld(session_)) showStates();
+        if (running_ != session_.runningStage() || isHeld_ != session_.isPaused()) showStates();
     });
     connect(&session, &Session::selectionChanged, this, &StagesPanel::showSelected);
     connect(this, &QListWidget::currentRowChanged, this, [this](int row) {
@@ -116,7 +111,7 @@ void StagesPanel::showSelected() {
 
 void StagesPanel::showStates() {
     running_ = session_.runningStage();
-    isHeld_ = isHeld(session_);
+    isHeld_ = session_.isPaused();
     for (const Row& row : rows_) {
         const StageStatus& status = session_.workspace()->stage(row.stage);
         showState(row, status,

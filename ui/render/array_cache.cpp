@@ -5,7 +5,7 @@
 namespace maquette {
 namespace {
 
-constexpr std::size_t kStagingBytes = 64 << 20;
+constexpr std::size_t kStagingBytes = 64 << 20;  ///< A larger array passes through in pieces.
 
 }  // namespace
 

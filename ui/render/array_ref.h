@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "core/base/image.h"
 #include "core/base/snapshot.h"
 
 namespace maquette {
@@ -44,6 +45,11 @@ template <class T>
         DrawArray{sizeof(T), int(owner->size()) / height, height, owner->data(), true, owner});
 }
 
+template <class T>
+[[nodiscard]] ArrayRef hostArray(Image<T> image) {
+    return hostArray(std::move(image.pixels), image.height);
+}
+
 [[nodiscard]] inline int countOf(const ArrayRef& array) {
     return array ? array->count() : 0;
 }
@@ -51,8 +57,7 @@ template <class T>
 /// One field of every element of an array.
 struct Attribute {
     ArrayRef array;
-    int offset = 0;      ///< In bytes, from the start of an element.
-    int components = 3;  ///< Of a position: 2 or 3 floats.
+    int offset = 0;  ///< In bytes, from the start of an element.
 
     explicit operator bool() const { return array != nullptr; }
 };

@@ -12,11 +12,11 @@ namespace {
 
 constexpr double kDragThresholdPx = 4;
 constexpr int kMarginPx = 10;
+constexpr float kZoomPerNotch = 1.2f, kZoomPerKey = 1.25f;
 
 }  // namespace
 
-Canvas::Canvas(Transfer& transfer, QWidget* parent)
-    : QWidget(parent), transfer_(transfer), overlay_(new QWidget(this)) {
+Canvas::Canvas(Transfer& transfer) : transfer_(transfer), overlay_(new QWidget(this)) {
     GlSurface::announce(*this);
     overlay_->setAttribute(Qt::WA_TransparentForMouseEvents);
     overlay_->installEventFilter(this);
@@ -196,15 +196,15 @@ void Canvas::mouseDoubleClickEvent(QMouseEvent* event) {
 }
 
 void Canvas::wheelEvent(QWheelEvent* event) {
-    zoomView(event->position(), std::pow(1.2f, float(event->angleDelta().y()) / 120));
+    zoomView(event->position(), std::pow(kZoomPerNotch, float(event->angleDelta().y()) / 120));
 }
 
 void Canvas::keyPressEvent(QKeyEvent* event) {
     switch (event->key()) {
     case Qt::Key_F: return fit();
     case Qt::Key_Plus:
-    case Qt::Key_Equal: return zoomView(QRectF(rect()).center(), 1.25f);
-    case Qt::Key_Minus: return zoomView(QRectF(rect()).center(), 0.8f);
+    case Qt::Key_Equal: return zoomView(QRectF(rect()).center(), kZoomPerKey);
+    case Qt::Key_Minus: return zoomView(QRectF(rect()).center(), 1 / kZoomPerKey);
     default: QWidget::keyPressEvent(event);
     }
 }

@@ -30,7 +30,7 @@ public:
 /// Draws named layers with OpenGL, in the order in which they were first set, and their legends.
 class Canvas : public QWidget {
 public:
-    explicit Canvas(Transfer& transfer, QWidget* parent = nullptr);
+    explicit Canvas(Transfer& transfer);
     ~Canvas() override;
 
     /// The name is what the user sees in the list of layers.

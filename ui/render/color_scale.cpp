@@ -3,6 +3,7 @@
 #include <QPainter>
 
 #include "ui/theme.h"
+#include "ui/widgets.h"
 
 namespace maquette {
 namespace {
@@ -10,9 +11,7 @@ namespace {
 /// Returns the area inside its margins, and leaves no pen.
 QRect paintPlate(QPainter& painter, const QRect& area, const QString& title) {
     const QRect inner = area.adjusted(10, 6, -10, -5);
-    QFont font = painter.font();
-    font.setPixelSize(11);
-    painter.setFont(font);
+    setFontSize(painter, 11);
     painter.setPen(Qt::NoPen);
     painter.setBrush(theme::withAlpha(theme::kPanel, 0.9f));
     painter.drawRoundedRect(area, 6, 6);
@@ -43,13 +42,17 @@ QColor ColorScale::colorOf(float value) const {
                             mix(from.blueF(), to.blueF()));
 }
 
+QLinearGradient ColorScale::gradient(QPointF lowEnd, QPointF highEnd) const {
+    QLinearGradient made(lowEnd, highEnd);
+    for (int stop = 0; stop < 7; ++stop) made.setColorAt(stop / 6.0, QColor(stops()[stop]));
+    return made;
+}
+
 void ColorScale::paintLegend(QPainter& painter, const QRect& area) const {
     painter.save();
     const QRect inner = paintPlate(painter, area, unit.isEmpty() ? title : title + " (" + unit + ")");
     const QRect bar(inner.left(), inner.top() + 20, inner.width(), 8);
-    QLinearGradient gradient(bar.topLeft(), bar.topRight());
-    for (int stop = 0; stop < 7; ++stop) gradient.setColorAt(stop / 6.0, QColor(stops()[stop]));
-    painter.setBrush(gradient);
+    painter.setBrush(gradient(bar.topLeft(), bar.topRight()));
     painter.drawRoundedRect(bar, 2, 2);
 
     painter.setPen(theme::kMuted);

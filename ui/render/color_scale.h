@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QColor>
+#include <QLinearGradient>
 #include <QRect>
 #include <QString>
 #include <array>
@@ -26,6 +27,7 @@ struct ColorScale {
 
     [[nodiscard]] const std::array<QRgb, 7>& stops() const;
     [[nodiscard]] QColor colorOf(float value) const;
+    [[nodiscard]] QLinearGradient gradient(QPointF lowEnd, QPointF highEnd) const;
     void paintLegend(QPainter& painter, const QRect& area) const;
 
     static constexpr QSize kLegendSize{196, 58};

@@ -15,6 +15,15 @@ struct DisplayFrame {
     [[nodiscard]] Vec3f toWorld(Vec3f point) const {
         return fromQt(displayFromWorld.inverted().map(toQt(point)));
     }
+    /// The lowest and the highest corner of the world's points, as they are shown. Requires a point.
+    [[nodiscard]] std::array<Vec3f, 2> boxOf(const std::vector<Vec3f>& points) const {
+        std::array box{toDisplay(points[0]), toDisplay(points[0])};
+        for (const Vec3f point : points) {
+            const Vec3f shown = toDisplay(point);
+            box = {lowest(box[0], shown), highest(box[1], shown)};
+        }
+        return box;
+    }
     /// The direction of one of its axes, in the world.
     [[nodiscard]] Vec3f axis(int index) const {
         return normalized(fromQt(displayFromWorld.row(index).toVector3D()));

@@ -74,10 +74,11 @@ void GlSurface::paintGL() {
 
 /// Only what goes to the screen is paced; a grabbed picture is always complete.
 void GlSurface::paintEvent(QPaintEvent* event) {
+    constexpr int kNextFrameMs = 5;  // Lets other events in between.
     if (renderer_) renderer_->paceUploads(true);
     QOpenGLWidget::paintEvent(event);
     if (!renderer_) return;
-    if (renderer_->isFrameIncomplete()) QTimer::singleShot(5, this, [this] { update(); });
+    if (renderer_->isFrameIncomplete()) QTimer::singleShot(kNextFrameMs, this, [this] { update(); });
     renderer_->paceUploads(false);
 }
 

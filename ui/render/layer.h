@@ -41,6 +41,10 @@ struct Layer {
     return {v.x(), v.y(), v.z()};
 }
 
+[[nodiscard]] inline Rgba8 rgbaOf(QColor color) {
+    return {std::uint8_t(color.red()), std::uint8_t(color.green()), std::uint8_t(color.blue())};
+}
+
 [[nodiscard]] inline QMatrix4x4 toQt(const Rigid3f& aFromB) {
     QMatrix4x4 matrix;
     for (int row = 0; row < 3; ++row)

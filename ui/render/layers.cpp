@@ -6,15 +6,16 @@
 namespace maquette {
 namespace {
 
-constexpr int kPositionSamples = 1024;
-
-/// The median distance from a camera to its nearest neighbour, within limits set by the whole group's size.
+/// Half the median distance from a camera to its nearest neighbour, within limits set by the whole group's
+/// size.
 float glyphDepth(const std::vector<CameraGlyph>& cameras) {
+    constexpr std::size_t kSampled = 64;                  // Each is compared with all the others.
+    constexpr float kSmallest = 0.015f, kLargest = 0.2f;  // Of the extent.
     std::vector<Vec3f> centres;
     for (const CameraGlyph& camera : cameras) centres.push_back(camera.cameraFromWorld.centre());
     std::vector<float> nearest;
     float extent = 0;
-    for (std::size_t i = 0; i < centres.size(); i += 1 + centres.size() / 64) {
+    for (std::size_t i = 0; i < centres.size(); i += 1 + centres.size() / kSampled) {
         float least = std::numeric_limits<float>::max();
         for (const Vec3f& other : centres) {
             const float distance = norm(other - centres[i]);
@@ -25,18 +26,15 @@ float glyphDepth(const std::vector<CameraGlyph>& cameras) {
     }
     if (extent == 0) return 0.1f;
     std::sort(nearest.begin(), nearest.end());
-    return clampTo(0.5f * nearest[nearest.size() / 2], 0.015f * extent, 0.2f * extent);
+    return clampTo(0.5f * nearest[nearest.size() / 2], kSmallest * extent, kLargest * extent);
 }
 
 void addPyramid(std::vector<Segment>& segments, const CameraGlyph& camera, float depth) {
     const Rigid3f worldFromCamera = inverse(camera.cameraFromWorld);
-    const Lensf& lens = camera.lens;
-    const float halfWidth = float(lens.width) / (2 * lens.fx),
-                halfHeight = float(lens.height) / (2 * lens.fy);
-    const float reach = depth / maxOf(1.0f, 2 * maxOf(halfWidth, halfHeight));
+    const Vec2f half = camera.tanHalfView();
+    const float reach = depth / maxOf(1.0f, 2 * maxOf(half.x, half.y));
     const auto corner = [&](int i) {
-        return worldFromCamera *
-               (Vec3f{(i + 1) & 2 ? halfWidth : -halfWidth, i & 2 ? halfHeight : -halfHeight, 1} * reach);
+        return worldFromCamera * (Vec3f{(i + 1) & 2 ? half.x : -half.x, i & 2 ? half.y : -half.y, 1} * reach);
     };
     const QColor color = camera.color.isValid() ? camera.color : theme::kAccent;
     for (int i = 0; i < 4; ++i) {
@@ -60,7 +58,7 @@ void PointsLayer::draw(Renderer& renderer) const {
     program.setUniformValue("sizePx", sizePx);
     program.setUniformValue("shading", int(normals ? shading : Shading::Color));
     program.setUniformValue("hasFootprints", bool(footprints));
-    renderer.bindFloats(0, positions, positions.components);
+    renderer.bindFloats(0, positions, 3);
     if (shading != Shading::Color) renderer.bindFloats(1, normals, 3);
     renderer.bindFloats(4, footprints, 1);
     renderer.setPaint(paint);
@@ -69,13 +67,13 @@ void PointsLayer::draw(Renderer& renderer) const {
 
 std::vector<Vec3f> PointsLayer::samplePositions(Transfer& transfer) const {
     if (!positions) return {};
-    const std::size_t count = minOf(positions.array->count(), kPositionSamples);
+    const std::size_t count = minOf(positions.array->count(), Transfer::kSampleSize);
     const std::size_t stride = positions.array->elementBytes / sizeof(float);
     std::vector<float> elements(count * stride);
     transfer.read(*positions.array, elements.data(), int(count));
     std::vector<Vec3f> samples;
     for (std::size_t i = positions.offset / sizeof(float); i < elements.size(); i += stride) {
-        const Vec3f sample{elements[i], elements[i + 1], positions.components == 3 ? elements[i + 2] : 0};
+        const Vec3f sample{elements[i], elements[i + 1], elements[i + 2]};
         if (std::isfinite(squaredNorm(sample))) samples.push_back(sample);
     }
     return samples;
@@ -92,16 +90,14 @@ void MeshLayer::draw(Renderer& renderer) const {
     renderer.bindFloats(1, normals, 3);
     renderer.bindFloats(4, uvs, 2);
     renderer.setPaint(paint);
-    if (!faces) return renderer.glDrawArrays(GL_TRIANGLES, 0, positions.array->count());
-    renderer.bindIndices(faces);
-    renderer.glDrawElements(GL_TRIANGLES, 3 * faces->count(), GL_UNSIGNED_INT, nullptr);
+    renderer.drawFaces(faces, positions.array->count());
 }
 
 void LinesLayer::draw(Renderer& renderer) const {
     if (!from || !to) return;
     renderer.use("lines", worldFromModel, true).setUniformValue("widthPx", widthPx);
-    renderer.bindFloats(0, from, from.components);
-    renderer.bindFloats(1, to, to.components);
+    renderer.bindFloats(0, from, 3);
+    renderer.bindFloats(1, to, 3);
     renderer.setPaint(paint);
     renderer.glDrawArrays(GL_POINTS, 0, minOf(from.array->count(), to.array->count()));
 }

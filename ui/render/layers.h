@@ -88,6 +88,10 @@ struct CameraGlyph {
     Rigid3f cameraFromWorld;
     Lensf lens;
     QColor color;  ///< Invalid for the usual one.
+
+    [[nodiscard]] Vec2f tanHalfView() const {
+        return {float(lens.width) / (2 * lens.fx), float(lens.height) / (2 * lens.fy)};
+    }
 };
 
 /// A pyramid for each camera, sized by how far apart they stand.

@@ -21,9 +21,7 @@ void MappedLayer::draw(Renderer& renderer) const {
     renderer.bindFloats(1, normals, 3);
     renderer.bindFloats(2, tangents, 3);
     renderer.bindFloats(4, uvs, 2);
-    if (!faces) return renderer.glDrawArrays(GL_TRIANGLES, 0, positions.array->count());
-    renderer.bindIndices(faces);
-    renderer.glDrawElements(GL_TRIANGLES, 3 * faces->count(), GL_UNSIGNED_INT, nullptr);
+    renderer.drawFaces(faces, positions.array->count());
 }
 
 }  // namespace maquette

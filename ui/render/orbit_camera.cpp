@@ -41,7 +41,8 @@ void OrbitCamera::frame(const std::vector<Vec3f>& points, float aspect) {
     if (points.empty()) return;
     tanHalfHeight = kUsualTanHalfHeight;
     const Mat3f rotation = cameraFromWorld.rotation;
-    const Vec2f slope = Vec2f{aspect, 1} * (0.86f * tanHalfHeight);
+    constexpr float kFilled = 0.86f;  // Of the view; the rest is its margin.
+    const Vec2f slope = Vec2f{aspect, 1} * (kFilled * tanHalfHeight);
     // Each side of the view's pyramid slides in until it touches a point; opposite sides then cross.
     constexpr float kFar = 1e30f;
     Vec2f low{kFar, kFar}, high{-kFar, -kFar};
@@ -60,9 +61,12 @@ void OrbitCamera::frame(const std::vector<Vec3f>& points, float aspect) {
 }
 
 std::vector<Vec3f> withoutStrays(std::vector<Vec3f> points) {
-    if (points.size() < 20) return points;
+    constexpr std::size_t kFewestToJudge = 20;
+    constexpr double kBulk = 0.9;
+    constexpr float kRoom = 1.4f;  // Spares the corners of a model, which lie beyond its bulk.
+    if (points.size() < kFewestToJudge) return points;
     const Vec3f centre = medianPoint(points);
-    const float reach = 1.4f * radiusHolding(points, centre, 0.9);
+    const float reach = kRoom * radiusHolding(points, centre, kBulk);
     std::erase_if(points, [&](Vec3f point) { return norm(point - centre) > reach; });
     return points;
 }

@@ -118,8 +118,10 @@ void Renderer::bindTexture(int unit, const ArrayRef& image, bool isBytes) {
     glBindTexture(GL_TEXTURE_2D, arrays_->texture(image, isBytes));
 }
 
-void Renderer::bindIndices(const ArrayRef& indices) {
-    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, arrays_->buffer(indices));
+void Renderer::drawFaces(const ArrayRef& faces, int vertexCount) {
+    if (!faces) return glDrawArrays(GL_TRIANGLES, 0, vertexCount);
+    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, arrays_->buffer(faces));
+    glDrawElements(GL_TRIANGLES, 3 * faces->count(), GL_UNSIGNED_INT, nullptr);
 }
 
 void Renderer::setScale(const ColorScale& scale) {

@@ -48,10 +48,11 @@ public:
     void bindIntegers(int location, const Attribute& attribute, int components);
     void bindColors(int location, const Attribute& attribute);
     void bindTexture(int unit, const ArrayRef& image, bool isBytes);
-    void bindIndices(const ArrayRef& indices);
     void setScale(const ColorScale& scale);
     /// Binds the colours to location 2 and the values to location 3.
     void setPaint(const Paint& paint);
+    /// Without `faces`, every three vertices are one.
+    void drawFaces(const ArrayRef& faces, int vertexCount);
     /// Draws `squareCorner()` of common.glsl.
     void drawSquare() { glDrawArrays(GL_TRIANGLE_STRIP, 0, 4); }
 

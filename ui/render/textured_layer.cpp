@@ -21,14 +21,23 @@ ArrayRef decodedOnce(const std::string& page) {
     std::erase_if(inUse, [](const auto& entry) { return entry.second.expired(); });
     if (ArrayRef known = inUse[hash].lock()) return known;
     lock.unlock();
-    Image<Rgba8> image = decodePhoto(page, "The atlas");
-    ArrayRef pixels = hostArray(std::move(image.pixels), image.height);
+    ArrayRef pixels = hostArray(decodePhoto(page, "The atlas"));
     lock.lock();
     inUse[hash] = pixels;
     return pixels;
 }
 
 }  // namespace
+
+MeshLayer DrawnPage::layer() const {
+    MeshLayer part;
+    part.positions = {positions};
+    part.normals = {normals};
+    part.uvs = {uvs};
+    part.faces = faces;
+    part.atlas = atlas;
+    return part;
+}
 
 std::vector<DrawnPage> drawnPages(const TexturedMesh& mesh) {
     std::vector<ArrayRef> images(mesh.pages.size());
@@ -52,19 +61,14 @@ void TexturedLayer::draw(Renderer& renderer) const {
     if (pages.empty() || shading != Shading::Color) return MeshLayer::draw(renderer);
     for (const DrawnPage& page : pages) {
         if (!renderer.admits(look == Look::Photos ? page.positions : page.atlas)) continue;
-        MeshLayer part;
+        MeshLayer part = page.layer();
         part.worldFromModel = worldFromModel;
-        part.positions = {page.positions};
-        part.normals = {page.normals};
-        part.faces = page.faces;
         if (look == Look::Photos) {
             part.paint.colors = {page.photoColors};
             part.shading = Shading::Lit;
-        } else {
-            part.uvs = {page.uvs};
-            part.atlas = page.atlas;
-            if (look == Look::Unlevelled) part.paint.colors = {page.tints};
+            part.uvs = {};
         }
+        if (look == Look::Unlevelled) part.paint.colors = {page.tints};
         part.draw(renderer);
     }
 }

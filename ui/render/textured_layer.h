@@ -11,6 +11,8 @@ struct DrawnPage {
     ArrayRef atlas;
     ArrayRef tints;        ///< Rgba8: takes the levelling out again, with 128 for no change.
     ArrayRef photoColors;  ///< Rgba8: stands for each face's photo.
+
+    [[nodiscard]] MeshLayer layer() const;
 };
 
 /// Decodes the pages, so call it off the GUI thread.

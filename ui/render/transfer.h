@@ -11,6 +11,9 @@ namespace maquette {
 /// that works, and otherwise through the host.
 class Transfer {
 public:
+    /// Enough to choose a range or to fit a view, and little to copy from a device at every step.
+    static constexpr int kSampleSize = 1024;
+
     /// `uploader` is null on the CPU back end.
     explicit Transfer(std::unique_ptr<Uploader> uploader = {}) : uploader_(std::move(uploader)) {}
 

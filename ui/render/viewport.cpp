@@ -2,10 +2,8 @@
 
 #include <QFrame>
 #include <QKeyEvent>
-#include <QPainter>
 
 #include "ui/render/gl_surface.h"
-#include "ui/theme.h"
 
 namespace maquette {
 namespace {
@@ -13,25 +11,18 @@ namespace {
 constexpr float kRadiansPerPixel = 0.006f;
 constexpr int kPickReachPx = 8;
 
-/// The largest of 1, 2 or 5 times a power of ten that is no more than `length`.
-float roundLength(float length) {
-    const float power = std::pow(10.0f, std::floor(std::log10(length))), digit = length / power;
-    return power * (digit >= 5 ? 5.0f : digit >= 2 ? 2.0f : 1.0f);
-}
-
 /// The quarter turn of a photo's camera about its axis that best puts `up` at the top.
 Mat3f uprightRotation(Mat3f rotation, Vec3f up) {
+    constexpr float kClearGain = 0.3f;  // A photo that looks straight down stays as it is.
     Mat3f best = rotation;
     for (int turn = 1; turn < 4; ++turn) {
         rotation = {{rotation.rows[1], -rotation.rows[0], rotation.rows[2]}};
-        if (dot(rotation.rows[1], up) < dot(best.rows[1], up) - 0.3f) best = rotation;
+        if (dot(rotation.rows[1], up) < dot(best.rows[1], up) - kClearGain) best = rotation;
     }
     return best;
 }
 
 }  // namespace
-
-Viewport::Viewport(Transfer& transfer, QWidget* parent) : Canvas(transfer, parent) {}
 
 void Viewport::setDisplayFrame(const DisplayFrame& frame) {
     if (frame == display_) return;
@@ -96,9 +87,8 @@ void Viewport::lookFrom(AxisView view) {
 
 void Viewport::lookThrough(const PhotoLayer& photo) {
     const Rigid3f& pose = photo.camera.cameraFromWorld;
-    const Lensf& lens = photo.camera.lens;
     const Mat3f rotation = uprightRotation(pose.rotation, display_.axis(2));
-    Vec2f half{float(lens.width) / (2 * lens.fx), float(lens.height) / (2 * lens.fy)};
+    Vec2f half = photo.camera.tanHalfView();
     if (std::abs(dot(rotation.rows[0], pose.rotation.rows[0])) < 0.5f) std::swap(half.x, half.y);
     std::vector<float> depths;
     for (const Vec3f& point : sampleModel()) depths.push_back(norm(pose * point));
@@ -230,22 +220,6 @@ void Viewport::followLayers() {
     if (linked_) link(*linked_);
 }
 
-void Viewport::placeGrid(const std::vector<Vec3f>& points) {
-    grid_ = {};
-    if (points.empty()) return;
-    Vec3f low = display_.toDisplay(points[0]), high = low;
-    for (const Vec3f& point : points) {
-        const Vec3f shown = display_.toDisplay(point);
-        low = lowest(low, shown);
-        high = highest(high, shown);
-    }
-    const float size = norm(high - low);
-    if (!(size > 0)) return;
-    // Slightly sunk, so that it does not flicker through a floor at the same height.
-    const float floor = (display_.hasGround ? 0 : low.z) - 0.002f * size;
-    grid_ = {{(low.x + high.x) / 2, (low.y + high.y) / 2, floor}, size, roundLength(size / 14)};
-}
-
 Frame Viewport::currentFrame() const {
     Frame frame = emptyFrame();
     const float focal = 1 / camera_.tanHalfHeight, near = camera_.nearDistance();
@@ -279,7 +253,9 @@ void Viewport::drawFrame(Renderer& renderer) {
     }
     renderer.beginFrame(currentFrame());
     renderer.glEnable(GL_DEPTH_TEST);
-    const float relief = hasMesh ? 4 : 14;
+    // Points have no surface to light, so their steps in depth must show more.
+    constexpr float kMeshRelief = 4, kPointsRelief = 14;
+    const float relief = hasMesh ? kMeshRelief : kPointsRelief;
     surface()->shading().compose(surface()->defaultFramebufferObject(),
                                  isLayerVisible(kDepthShading) ? relief : 0);
     renderer.glEnable(GL_BLEND);
@@ -290,58 +266,16 @@ void Viewport::drawFrame(Renderer& renderer) {
         if (isLayerVisible(kGrid) && grid_.radius > 0) drawGrid(renderer);
         for (const Layer* entry : layers) {
             // Cameras that the view makes no room for would cross it as huge lines when they come near.
+            constexpr float kFadeShare = 0.7f;
             const auto* glyphs = dynamic_cast<const CamerasLayer*>(entry);
             renderer.setFadeDistance(glyphs != nullptr && !glyphs->isFitted && !isOrthographic()
-                                         ? 0.7f * camera_.focusDistance
+                                         ? kFadeShare * camera_.focusDistance
                                          : 0);
             if (!entry->isSolid()) entry->draw(renderer);
         }
         renderer.setFadeDistance(0);
     }
     renderer.glDepthMask(GL_TRUE);
-}
-
-void Viewport::drawGrid(Renderer& renderer) const {
-    QMatrix4x4 worldFromCells = display_.displayFromWorld.inverted();
-    worldFromCells.translate(0, 0, grid_.centre.z);
-    worldFromCells.scale(grid_.spacing);
-    QOpenGLShaderProgram& program = renderer.use("grid", worldFromCells);
-    program.setUniformValue("centre", grid_.centre.x / grid_.spacing, grid_.centre.y / grid_.spacing);
-    program.setUniformValue("radius", grid_.radius / grid_.spacing);
-    renderer.drawSquare();
-}
-
-void Viewport::paintDecorations(QPainter& painter) {
-    if (grid_.radius == 0 || photo_) return;
-    QFont font = painter.font();
-    font.setPixelSize(10);
-    painter.setFont(font);
-    if (isLayerVisible(kAxes)) paintAxes(painter);
-    QStringList notes;
-    if (isOrthographic()) notes << "Orthographic";
-    if (isLayerVisible(kGrid)) notes << "Grid " + display_.lengthText(grid_.spacing / display_.scale());
-    if (!hasChosenDirection_ && width() > 640) notes << "Drag to orbit, right-drag to pan, scroll to zoom";
-    // In a narrow view the legend has this place.
-    if (width() < 420 && std::ranges::any_of(visibleLayers(), &Layer::legend)) return;
-    painter.setPen(theme::kMuted);
-    painter.drawText(84, height() - 12, notes.join("   ·   "));
-}
-
-void Viewport::paintAxes(QPainter& painter) const {
-    const QPointF origin(42, height() - 42);
-    const auto inCamera = [this](int axis) { return camera_.cameraFromWorld.rotation * display_.axis(axis); };
-    std::array farToNear{0, 1, 2};
-    std::sort(farToNear.begin(), farToNear.end(),
-              [&](int a, int b) { return inCamera(a).z > inCamera(b).z; });
-    for (const int axis : farToNear) {
-        const QPointF tip = origin + QPointF(inCamera(axis).x, inCamera(axis).y) * 26;
-        painter.setPen(QPen(theme::kAxisColors[axis], 1.5));
-        painter.setBrush(theme::kAxisColors[axis]);
-        painter.drawLine(origin, tip);
-        painter.drawEllipse(tip, 6.5, 6.5);
-        painter.setPen(theme::kCanvas);
-        painter.drawText(QRectF(tip - QPointF(8, 8), QSizeF(16, 16)), Qt::AlignCenter, QChar('X' + axis));
-    }
 }
 
 void Viewport::beginDrag(QPointF position) {

@@ -18,7 +18,7 @@ public:
     /// Names for `setLayerVisible`.
     static inline const QString kGrid = "Grid", kAxes = "Axes", kDepthShading = "Depth shading";
 
-    explicit Viewport(Transfer& transfer, QWidget* parent = nullptr);
+    using Canvas::Canvas;
 
     void setDisplayFrame(const DisplayFrame& frame);
     [[nodiscard]] const DisplayFrame& displayFrame() const { return display_; }
@@ -37,6 +37,8 @@ public:
     /// Whether it still follows its layers, because the user has not moved it.
     [[nodiscard]] bool isFitted() const { return isFitted_; }
     void setCamera(const OrbitCamera& camera);
+    /// Stops following the layers.
+    void holdStill() { setCamera(camera_); }
     /// Makes the two cameras move as one.
     void link(Viewport& other);
     void fit() override;

@@ -7,16 +7,17 @@
 namespace maquette {
 namespace {
 
-constexpr int kShownLongSide = 2000;
-constexpr std::size_t kPhotosKept = 16;
+constexpr int kShownLongSide = 2000;     ///< About what a screen shows.
+constexpr std::size_t kPhotosKept = 16;  ///< More than any view or dialog shows at once.
 
 /// From light for what is near to dark for what is far; black where nothing was measured.
 Image<Rgba8> pictureOfDepths(const Image<std::uint16_t>& depths) {
     constexpr std::size_t kSample = 5000;
+    constexpr double kNearest = 0.02, kFarthest = 0.98;  // Stray depths must not set the range.
     const auto isMeasured = [](std::uint16_t depth) { return depth != 0 && depth != UINT16_MAX; };
     std::vector<std::uint16_t> sample = thinned(depths.pixels, kSample);
     std::erase_if(sample, std::not_fn(isMeasured));
-    const double near = quantile(sample, 0.02), range = maxOf(quantile(sample, 0.98) - near, 1.0);
+    const double near = quantile(sample, kNearest), range = maxOf(quantile(sample, kFarthest) - near, 1.0);
     Image<Rgba8> picture(depths.width, depths.height);
     std::ranges::transform(depths.pixels, picture.pixels.begin(), [&](std::uint16_t depth) {
         const auto grey =
@@ -31,7 +32,7 @@ LoadedPhoto load(const Photo& photo, int minLongSide) {
         Image<Rgba8> image = photo.input && photo.input->kind == "rgbd" && photo.role.empty()
                                  ? pictureOfDepths(readDepthImage(photo.path))
                                  : loadPhoto(photo, minLongSide);
-        return {readPhotoInfo(photo.path), hostArray(std::move(image.pixels), image.height)};
+        return {readPhotoInfo(photo.path), hostArray(std::move(image))};
     } catch (...) {
         return {.error = Error(currentError()).what()};
     }

@@ -48,8 +48,9 @@ SolvedCameras loadCameras(const std::shared_ptr<const Workspace>& workspace, int
 template <class Result>
 DrawnGeometry verticesOf(const std::shared_ptr<const Result>& result) {
     // Scans without colours are all one grey, which shows nothing unless it is lit.
+    constexpr std::size_t kTested = 100'000;
     const std::vector<Rgba8> first =
-        result->colors.download(0, minOf<std::size_t>(result->colors.size(), 100'000));
+        result->colors.download(0, minOf<std::size_t>(result->colors.size(), kTested));
     const bool isPlain = std::adjacent_find(first.begin(), first.end(), std::not_equal_to()) == first.end();
     return {.positions = arrayOf(result, result->positions),
             .normals = arrayOf(result, result->normals),
@@ -91,12 +92,7 @@ DrawnGeometry loadGeometry(const Workspace& workspace, const std::string& stage)
     } else if (maker.makes(kSolid)) {
         geometry = drawnSolid(*results.read(kSolid));
     } else if (maker.makes(kTexturedMesh)) {
-        const auto mesh = results.read(kTexturedMesh);
-        const Geometry& shape = mesh->geometry;
-        geometry = {hostArray(shape.positions), hostArray(shape.normals), hostArray(shape.colors),
-                    hostArray(shape.faces)};
-        geometry.deviations = shape.deviations;
-        geometry.pages = drawnPages(*mesh);
+        geometry = drawnMesh(*results.read(kTexturedMesh));
         for (DrawnPage& page : geometry.pages)
             moveToDevice(workspace.store().backend(),
                          {&page.positions, &page.normals, &page.uvs, &page.faces, &page.atlas});
@@ -118,6 +114,16 @@ std::string frameKeyOf(const Workspace& workspace) {
 }
 
 }  // namespace
+
+DrawnGeometry drawnMesh(const TexturedMesh& mesh) {
+    const Geometry& shape = mesh.geometry;
+    return {.positions = hostArray(shape.positions),
+            .normals = hostArray(shape.normals),
+            .colors = hostArray(shape.colors),
+            .faces = hostArray(shape.faces),
+            .pages = drawnPages(mesh),
+            .deviations = shape.deviations};
+}
 
 const StageStatus* findStage(const Workspace& workspace, const std::string& name) {
     for (const StageStatus& status : workspace.everyStage())

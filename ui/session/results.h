@@ -17,6 +17,9 @@ struct DrawnGeometry {
     std::vector<float> deviations;  ///< Empty, or as in `DeviceMesh`.
 };
 
+/// Decodes the pages, so call it off the window's thread.
+[[nodiscard]] DrawnGeometry drawnMesh(const TexturedMesh& mesh);
+
 /// The solved cameras, and what gives their numbers meaning.
 struct SolvedCameras {
     std::shared_ptr<const Workspace> workspace;  ///< Its photos are the ones that `model` counts.

@@ -12,6 +12,7 @@ namespace maquette {
 namespace {
 
 constexpr int kTickMs = 33;
+/// Between the snapshots of a run at full speed, which each take time from its solver.
 constexpr double kGlimpseSecondsOnGpu = 0.05, kGlimpseSecondsOnCpu = 0.7;
 
 std::string furthestFinished(const Workspace& workspace) {
@@ -149,8 +150,7 @@ void Session::adopt(std::shared_ptr<const Workspace> workspace) {
     }
     const std::vector<Warning> known = previous ? previous->warnings() : std::vector<Warning>();
     for (const Warning& warning : workspace_->warnings())
-        if (std::find(known.begin(), known.end(), warning) == known.end())
-            tell(Severity::Warning, toQt(warning.message));
+        if (std::find(known.begin(), known.end(), warning) == known.end()) warn(warning);
     if (!workspace_->audit().empty() &&
         (!previous || previous->audit().empty() || previous->isSound() != workspace_->isSound()))
         tell(workspace_->isSound() ? Severity::Note : Severity::Warning,
@@ -262,6 +262,16 @@ std::string Session::runningStage() const {
     return job ? job->activity : "";
 }
 
+bool Session::isRunning() const {
+    const std::optional<JobInfo> job = activeRun();
+    return job && job->state != JobState::Paused;
+}
+
+bool Session::isPaused() const {
+    const std::optional<JobInfo> job = activeRun();
+    return job && job->state == JobState::Paused;
+}
+
 JobId Session::submit(Job job, QObject* receiver, std::function<Reply(JobControl&)> work) {
     const auto id = std::make_shared<JobId>();
     const std::string key = job.replaceKey;
@@ -371,6 +381,10 @@ StepRecord Session::shownStep() const {
 void Session::tell(const ErrorInfo& error) {
     tell(Severity::Error, Error(error).what());
     emit failed(error);
+}
+
+void Session::warn(const Warning& warning) {
+    tell(Severity::Warning, toQt(warning.message));
 }
 
 }  // namespace maquette

@@ -69,6 +69,9 @@ public:
     /// The first run that has not ended, and the stage that it is in; nothing and empty without one.
     [[nodiscard]] std::optional<JobInfo> activeRun() const;
     [[nodiscard]] std::string runningStage() const;
+    /// Of the active run. Without one, neither holds.
+    [[nodiscard]] bool isRunning() const;
+    [[nodiscard]] bool isPaused() const;
     /// Queues other work for the back end. Its reply is dropped if the job was replaced or the receiver has
     /// gone, and what it throws becomes a message. Device arrays in the reply are ready to draw.
     JobId submit(Job job, QObject* receiver, std::function<Reply(JobControl&)> work);
@@ -88,6 +91,7 @@ public:
 
     void tell(Severity severity, const QString& text) { emit told(severity, text); }
     void tell(const ErrorInfo& error);
+    void warn(const Warning& warning);
 
     /// Where the user last stood in a 3D view, so that the next one opens there.
     std::optional<OrbitCamera> viewpoint;

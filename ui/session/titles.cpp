@@ -22,4 +22,12 @@ QString editTitle(const Edit& edit) {
            toQt(namesFile(key) ? std::filesystem::path(value).filename().string() : value);
 }
 
+QString besideProject(const Project& project) {
+    return toQt(project.folder.parent_path().string());
+}
+
+QString outputStem(const Project& project) {
+    return toQt(std::filesystem::path(project.folder).replace_extension().string());
+}
+
 }  // namespace maquette

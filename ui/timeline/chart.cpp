@@ -3,6 +3,7 @@
 #include <QPainter>
 
 #include "ui/theme.h"
+#include "ui/widgets.h"
 
 namespace maquette {
 
@@ -26,9 +27,7 @@ void Chart::paintEvent(QPaintEvent*) {
     painter.setPen(Qt::NoPen);
     painter.setBrush(theme::kCanvas);
     painter.drawRoundedRect(rect(), 6, 6);
-    QFont font = painter.font();
-    font.setPixelSize(11);
-    painter.setFont(font);
+    setFontSize(painter, 11);
     const QRectF head(9, 4, width() - 18, 17);
     const QString note = painter.fontMetrics().elidedText(note_, Qt::ElideMiddle, int(head.width()));
     const int room = int(head.width()) - painter.fontMetrics().horizontalAdvance(note) - 8;
@@ -37,8 +36,7 @@ void Chart::paintEvent(QPaintEvent*) {
                      painter.fontMetrics().elidedText(accessibleName(), Qt::ElideRight, room));
     painter.setPen(theme::kText);
     painter.drawText(head, Qt::AlignVCenter | Qt::AlignRight, note);
-    font.setPixelSize(10);
-    painter.setFont(font);
+    setFontSize(painter, 10);
     painter.setBrush(Qt::NoBrush);
     paintField(painter);
 }

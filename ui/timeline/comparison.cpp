@@ -6,6 +6,7 @@
 #include "core/pipeline/edits/branch.h"
 #include "ui/model/model_view.h"
 #include "ui/text.h"
+#include "ui/views/branch_settings.h"
 #include "ui/widgets.h"
 
 namespace maquette {
@@ -118,8 +119,7 @@ void Comparison::showFigures() {
     const auto shortTitle = [this](const std::string& name) {
         return fontMetrics().elidedText(branchTitle(name), Qt::ElideMiddle, kWidestName);
     };
-    const Branch* followed = mine.project().branchOf(stage_);
-    addRow("", shortTitle(followed != nullptr ? followed->name : ""), shortTitle(branch_));
+    addRow("", shortTitle(followedBranch(mine.project(), stage_)), shortTitle(branch_));
     const auto& others = theirs.stage(stage_).manifest->figures;
     for (const auto& [name, value] : mine.stage(stage_).manifest->figures) {
         const auto other = std::ranges::find(others, name, &std::pair<std::string, double>::first);

@@ -8,6 +8,8 @@ namespace {
 /// Presses of a key that wait while the solver takes a step.
 constexpr int kMostStepsOwed = 4;
 constexpr double kUsualSeconds = 20;
+/// Steps a second that the eye can follow. Before a tenth is done, the count of all steps is a poor guess.
+constexpr double kSlowest = 1.25, kFastest = 15, kLeastDone = 0.1;
 
 bool isOnOffer(const ShownSteps& steps, int step) {
     const int position = steps.positionOf(step);
@@ -98,7 +100,8 @@ void Player::setStepsPerSecond(double rate) {
 void Player::setClock() {
     const ShownSteps& steps = view_->steps();
     const double done = hasMoreToCome() && steps.count() > 0 ? steps.all().records.back().progress : 1;
-    const double fitting = std::clamp(steps.count() / std::max(done, 0.1) / kUsualSeconds, 1.25, 15.0);
+    const double fitting =
+        std::clamp(steps.count() / std::max(done, kLeastDone) / kUsualSeconds, kSlowest, kFastest);
     clock_.setInterval(qRound(1000 / (stepsPerSecond_ > 0 ? stepsPerSecond_ : fitting)));
 }
 

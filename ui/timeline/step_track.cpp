@@ -8,6 +8,7 @@
 #include "core/pipeline/graph/keys.h"
 #include "ui/text.h"
 #include "ui/theme.h"
+#include "ui/widgets.h"
 
 namespace maquette {
 namespace {
@@ -55,9 +56,7 @@ void StepTrack::paintEvent(QPaintEvent*) {
     outline.addRoundedRect(bar(), 4, 4);
     painter.fillPath(outline, theme::kCanvas);
     if (player_.view() == nullptr) return;
-    QFont font = painter.font();
-    font.setPixelSize(10);
-    painter.setFont(font);
+    setFontSize(painter, 10);
     const int cursor = player_.view()->position();
     const ShownSteps& steps = player_.view()->steps();
     if (steps.count() == 0 && !player_.isSeeking() && !player_.isPlaying() &&

@@ -14,6 +14,7 @@
 #include "ui/timeline/branch_dialog.h"
 #include "ui/timeline/plot.h"
 #include "ui/timeline/step_track.h"
+#include "ui/views/branch_settings.h"
 #include "ui/widgets.h"
 
 namespace maquette {
@@ -115,17 +116,12 @@ QWidget* TimelinePanel::makeBranchControls() {
     branches_->setToolTip("The branch that this stage and the later ones follow");
     branches_->setFixedWidth(130);
     connect(branches_, &QComboBox::activated, this, [this](int index) { followBranch(branchNames_[index]); });
-    compare_ = makeIconButton("compare", "Compare with another branch", {});
-    auto* menu = new QMenu(compare_);
-    connect(menu, &QMenu::aboutToShow, this, [this, menu] { fillComparisons(*menu); });
-    compare_->setMenu(menu);
-    compare_->setPopupMode(QToolButton::InstantPopup);
+    compare_ = makeMenuButton("compare", "Compare with another branch");
+    connect(compare_->menu(), &QMenu::aboutToShow, this, [this] { fillComparisons(*compare_->menu()); });
     compare_->setCheckable(true);
-    manage_ = makeIconButton("more", "Rename or delete this branch", {});
-    manage_->setMenu(new QMenu(manage_));
+    manage_ = makeMenuButton("more", "Rename or delete this branch");
     manage_->menu()->addAction("Rename…", this, [this] { renameBranch(); });
     manage_->menu()->addAction("Delete", this, [this] { deleteBranch(); });
-    manage_->setPopupMode(QToolButton::InstantPopup);
     return layRow(nullptr, {branches_, manage_, compare_, fork_}, 2);
 }
 
@@ -202,11 +198,9 @@ void TimelinePanel::refreshBranches() {
         branches_->clear();
         for (const std::string& name : names) branches_->addItem(branchTitle(name));
     }
-    const Branch* followed = project.branchOf(stage);
-    branches_->setCurrentIndex(
-        int(std::find(names.begin(), names.end(), followed ? followed->name : "") - names.begin()));
+    branches_->setCurrentIndex(int(std::ranges::find(names, followedBranch(project, stage)) - names.begin()));
     branches_->setVisible(names.size() > 1);
-    manage_->setVisible(followed != nullptr);
+    manage_->setVisible(project.branchOf(stage) != nullptr);
     compare_->setVisible(names.size() > 1);
     compare_->setChecked(comparison_ != nullptr);
     fork_->setEnabled(!session_.workspace()->stage(stage).stage->settings.empty());
@@ -252,8 +246,7 @@ void TimelinePanel::askForBranch() {
 
 void TimelinePanel::followBranch(const std::string& name) {
     const std::string stage = player_.view()->stage();
-    const Branch* followed = session_.workspace()->project().branchOf(stage);
-    if (name == (followed != nullptr ? followed->name : "")) return;
+    if (name == followedBranch(session_.workspace()->project(), stage)) return;
     session_.edit([stage, name](Project& project, const Workspace&) {
         project.apply(followEdit(project, stage, name));
     });

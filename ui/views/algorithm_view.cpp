@@ -3,7 +3,9 @@
 #include <QActionGroup>
 #include <QSplitter>
 
+#include "ui/render/canvas.h"
 #include "ui/text.h"
+#include "ui/theme.h"
 #include "ui/views/tool_bar_fit.h"
 #include "ui/widgets.h"
 
@@ -158,6 +160,10 @@ void AlgorithmView::accompany(AlgorithmView& first, const QString& title) {
         connect(theirs[group], &QActionGroup::triggered, this, follow);
         follow();
     }
+}
+
+void AlgorithmView::addFitAction(Canvas& canvas) {
+    toolBar_->addAction(theme::icon("fit"), "Fit the view (F)", this, [&canvas] { canvas.fit(); });
 }
 
 QActionGroup& AlgorithmView::addChoice(const QStringList& names, std::function<void(int)> onChosen) {

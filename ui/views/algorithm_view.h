@@ -12,6 +12,8 @@ class QSplitter;
 
 namespace maquette {
 
+class Canvas;
+
 enum class PlotAxis {
     Linear,  ///< From the least value on show to the greatest.
     Log,
@@ -97,6 +99,7 @@ protected:
 
     /// For the view's own controls, above its picture.
     [[nodiscard]] QToolBar& toolBar() const { return *toolBar_; }
+    void addFitAction(Canvas& canvas);
     /// Buttons in the tool bar of which one is down, at first the first.
     QActionGroup& addChoice(const QStringList& names, std::function<void(int index)> onChosen);
     void setContent(QWidget* content);

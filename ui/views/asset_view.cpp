@@ -1,3 +1,4 @@
+#include <QBoxLayout>
 #include <QComboBox>
 #include <QPainter>
 #include <QSplitter>
@@ -16,7 +17,6 @@
 #include "ui/views/fetch.h"
 #include "ui/views/marks.h"
 #include "ui/views/views.h"
-#include "ui/widgets.h"
 
 namespace maquette {
 namespace {
@@ -32,8 +32,7 @@ struct DrawnAsset {
 };
 
 ArrayRef decoded(const std::string& file) {
-    Image<Rgba8> image = decodePhoto(file, "A map of the asset");
-    return hostArray(std::move(image.pixels), image.height);
+    return hostArray(decodePhoto(file, "A map of the asset"));
 }
 
 DrawnAsset drawnLevel(const LitMesh& mesh) {
@@ -75,12 +74,7 @@ struct FullModelLayer : TexturedLayer {
     void draw(Renderer& renderer) const override {
         if (pages.empty()) return MeshLayer::draw(renderer);
         for (const DrawnPage& page : pages) {
-            MeshLayer part;
-            part.positions = {page.positions};
-            part.normals = {page.normals};
-            part.uvs = {page.uvs};
-            part.faces = page.faces;
-            part.atlas = page.atlas;
+            MeshLayer part = page.layer();
             part.shading = Shading::Lit;
             part.draw(renderer);
         }

@@ -18,9 +18,13 @@ namespace maquette {
 
 template <class Options>
 [[nodiscard]] Options optionsOf(const Project& project, const std::string& stage) {
-    Options options;
-    assign(options.settings(), settingsAt(project, stage));
-    return options;
+    return optionsFrom<Options>(settingsAt(project, stage));
+}
+
+/// Empty if the stage follows no branch.
+[[nodiscard]] inline std::string followedBranch(const Project& project, const std::string& stage) {
+    const Branch* branch = project.branchOf(stage);
+    return branch != nullptr ? branch->name : "";
 }
 
 }  // namespace maquette

@@ -6,7 +6,7 @@
 namespace maquette {
 namespace {
 
-constexpr int kSampledObservations = 1024, kSampledPoints = 4096;
+constexpr int kSampledPoints = 4096;
 
 class MeanErrors {
 public:
@@ -74,8 +74,8 @@ CameraScene sceneOfStep(const std::shared_ptr<const Snapshot>& snapshot, const R
                       array("observations"), array("pixels"), array("residuals")};
     scene.photos = photos;
     MeanErrors errors(states.size());
-    const auto observations = transfer.read<Vec2i>(scene.observations, kSampledObservations);
-    const auto residuals = transfer.read<Vec2f>(scene.residuals, kSampledObservations);
+    const auto observations = transfer.read<Vec2i>(scene.observations, Transfer::kSampleSize);
+    const auto residuals = transfer.read<Vec2f>(scene.residuals, Transfer::kSampleSize);
     for (std::size_t i = 0; i < minOf(observations.size(), residuals.size()); ++i)
         errors.add(observations[i].x, norm(residuals[i]));
     for (int photo = 0; photo < int(states.size()); ++photo) {
@@ -122,12 +122,13 @@ CameraScene sceneOfResult(const SolvedCameras& result, const std::vector<int>& p
 }
 
 float usualErrorRangePx(const SolvedCameras* result) {
+    constexpr float kFinePx = 0.25f, kFairPx = 0.6f;  // The range ends at three times the mean or more.
     if (result == nullptr || result->model->points.empty()) return 2;
     const std::vector<TiePoint>& points = result->model->points;
     MeanErrors errors(1);
     for (std::size_t index = 0; index < points.size(); index += 1 + points.size() / kSampledPoints)
         errors.add(0, points[index].errorPx);
-    return errors.of(0) < 0.25f ? 1 : errors.of(0) < 0.6f ? 2 : 4;
+    return errors.of(0) < kFinePx ? 1 : errors.of(0) < kFairPx ? 2 : 4;
 }
 
 }  // namespace maquette

@@ -10,6 +10,7 @@
 #include "ui/views/fetch.h"
 #include "ui/views/marks.h"
 #include "ui/views/views.h"
+#include "ui/widgets.h"
 
 namespace maquette {
 namespace {
@@ -17,14 +18,16 @@ namespace {
 enum Tile { kDepth, kNormals, kCost, kPhoto, kTileCount };
 const QStringList kTileNames{"Depth", "Normals", "Cost", "Photo"};
 constexpr double kGap = 0.012;  ///< Between tiles, in heights of the large one.
-constexpr int kDepthSamples = 1024;
 
 /// Without the few at either end, and a little wider.
 std::pair<float, float> usualRange(std::vector<float> depths) {
+    constexpr std::size_t kOneIn = 50;
+    constexpr float kLower = 0.97f, kHigher = 1.03f;
     std::erase_if(depths, [](float depth) { return !(depth > 0); });
     if (depths.empty()) return {0, 1};
     std::sort(depths.begin(), depths.end());
-    return {0.97f * depths[depths.size() / 50], 1.03f * depths[depths.size() - 1 - depths.size() / 50]};
+    const std::size_t few = depths.size() / kOneIn;
+    return {kLower * depths[few], kHigher * depths[depths.size() - 1 - few]};
 }
 
 std::vector<float> tiePointDepths(const SparseModel& model, int photo) {
@@ -47,7 +50,7 @@ public:
         setFocusProxy(canvas_);
         offerFocus(Focus::PhotoSteps, "This photo");
         canvas_->setAccessibleName("Depth maps");
-        toolBar().addAction(theme::icon("fit"), "Fit the view (F)", this, [this] { canvas_->fit(); });
+        addFitAction(*canvas_);
         toolBar().addSeparator();
         QActionGroup& choice = addChoice(kTileNames, [this](int index) { large_ = index; });
         canvas_->paintOverlay = [this](QPainter& painter) { paintOverlay(painter); };
@@ -94,9 +97,9 @@ private:
         if (rangeMemo_.changes({cameras}, {double(index)})) {
             std::vector<float> depths =
                 cameras ? tiePointDepths(*cameras->model, index) : std::vector<float>();
-            range_ =
-                usualRange(depths.empty() ? session().transfer().read<float>(maps_[kDepth], kDepthSamples)
-                                          : std::move(depths));
+            range_ = usualRange(depths.empty()
+                                    ? session().transfer().read<float>(maps_[kDepth], Transfer::kSampleSize)
+                                    : std::move(depths));
         }
         draw(*loaded);
     }
@@ -206,9 +209,7 @@ private:
     /// A legend of one line, since the small tiles have no room for more.
     void paintKey(QPainter& painter, int tile, const QRectF& place) const {
         painter.save();
-        QFont font = painter.font();
-        font.setPixelSize(10);
-        painter.setFont(font);
+        setFontSize(painter, 10);
         const QPointF corner = place.bottomLeft() + QPointF(6, -28);
         if (tile == kNormals) {
             paintTag(painter, corner, "Red right, green up, blue at you", theme::kMuted);
@@ -219,9 +220,7 @@ private:
                 paintTag(painter, corner, low + room + valueText(tile, scale.high), theme::kMuted);
             const QRectF bar(plate.x() + painter.fontMetrics().horizontalAdvance(low) + 13, plate.y() + 8,
                              painter.fontMetrics().horizontalAdvance(room) - 10, 6);
-            QLinearGradient gradient(bar.topLeft(), bar.topRight());
-            for (int stop = 0; stop < 7; ++stop) gradient.setColorAt(stop / 6.0, QColor(scale.stops()[stop]));
-            painter.fillRect(bar, gradient);
+            painter.fillRect(bar, scale.gradient(bar.topLeft(), bar.topRight()));
         }
         painter.restore();
     }

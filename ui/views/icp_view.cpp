@@ -101,8 +101,9 @@ private:
         for (int at = position(); at >= 0 && at < steps().count() && steps()[at].phase == step.phase; ++at)
             error = steps()[at].value("error", error);
         if (!(error > 0)) return 1;
-        const double decade = std::pow(10.0, std::floor(std::log10(3 * error)));
-        return float(std::ceil(3 * error / decade) * decade);
+        constexpr double kErrors = 3;  // Nearly all residuals lie within this many.
+        const double decade = std::pow(10.0, std::floor(std::log10(kErrors * error)));
+        return float(std::ceil(kErrors * error / decade) * decade);
     }
 
     void paintTags(QPainter& painter) const {
@@ -342,10 +343,11 @@ private:
         if (!cameras) return;
         const auto cloud = ownCloud();
         showGeometry(cloud ? *cloud : cameras->points);
+        constexpr std::size_t kCamerasShown = 12;  // All of them would hide the path.
         std::vector<Rigid3f> poses;
         std::vector<CameraGlyph> glyphs;
         for (const CameraGlyph& glyph : cameras->glyphs) {
-            if (poses.size() % (cameras->glyphs.size() / 12 + 1) == 0 ||
+            if (poses.size() % (cameras->glyphs.size() / kCamerasShown + 1) == 0 ||
                 glyph.photo == session().selection().photo)
                 glyphs.push_back(glyph);
             poses.push_back(inverse(glyph.cameraFromWorld));

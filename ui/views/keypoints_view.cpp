@@ -2,7 +2,6 @@
 #include <QMouseEvent>
 #include <QPainter>
 #include <QPainterPath>
-#include <QToolButton>
 
 #include "core/base/keypoint.h"
 #include "core/features/photo_features.h"
@@ -23,7 +22,6 @@ namespace maquette {
 namespace {
 
 constexpr double kLeastRegionPx = 24;
-constexpr int kResponseSamples = 1024;
 
 /// Keypoints in the pixels of an image that covers `area` of the photo.
 struct Found {
@@ -67,7 +65,7 @@ public:
         offerFocus(Focus::OwnSteps, "This photo");
         canvas_->setAccessibleName("Keypoints");
         canvas_->paintOverlay = [this](QPainter& painter) { paintOverlay(painter); };
-        toolBar().addAction(theme::icon("fit"), "Fit the view (F)", this, [this] { canvas_->fit(); });
+        addFitAction(*canvas_);
         regionAction_ = toolBar().addAction(theme::icon("crop"), "Search a region only (R)", Qt::Key_R, this,
                                             [this](bool isOn) { useRegion(isOn); });
         regionAction_->setCheckable(true);
@@ -162,7 +160,7 @@ private:
     }
 
     ImageLayer responseLayer(const Found& found) const {
-        std::vector<float> sample = session().transfer().read<float>(found.response, kResponseSamples);
+        std::vector<float> sample = session().transfer().read<float>(found.response, Transfer::kSampleSize);
         std::sort(sample.begin(), sample.end());
         const float high = sample[sample.size() * 99 / 100];
         const bool isHarris = threshold_->options().detector == DetectorKind::Harris;

@@ -80,7 +80,8 @@ private:
     }
 
     void addLayerMenu() {
-        auto* menu = new QMenu(this);
+        QToolButton* button = makeMenuButton("layers", "Layers");
+        QMenu* menu = button->menu();
         for (const char* name : {MapCanvas::kContours, MapCanvas::kCameras, MapCanvas::kControl}) {
             QAction* action = menu->addAction(name, this, [this, name](bool isOn) {
                 canvas_->setLayerVisible(name, isOn);
@@ -90,9 +91,6 @@ private:
             connect(menu, &QMenu::aboutToShow, action,
                     [this, action, name] { action->setChecked(canvas_->isLayerVisible(name)); });
         }
-        QToolButton* button = makeIconButton("layers", "Layers", [] {});
-        button->setMenu(menu);
-        button->setPopupMode(QToolButton::InstantPopup);
         toolBar().addWidget(button);
     }
 

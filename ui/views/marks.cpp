@@ -10,8 +10,10 @@ namespace {
 
 enum class MarkKind { Keypoint, Match, Residual };
 constexpr int kTagLocation = 4;
+/// Square pixels of the screen, in which one mark can be told from the next.
 constexpr float kAreaPerRing = 400, kAreaPerDot = 130, kAreaPerNeedle = 90;
-constexpr float kMatchLines = 48, kBackdropLuma = 88;
+constexpr float kMatchLines = 48;    ///< More lines would hide the photos.
+constexpr float kBackdropLuma = 88;  ///< Of 255: dark enough for marks to stand out.
 
 QOpenGLShaderProgram& useMarks(Renderer& renderer, MarkKind kind, const QMatrix4x4& worldFromModel) {
     QOpenGLShaderProgram& program = renderer.use("marks", worldFromModel, true);

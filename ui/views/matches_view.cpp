@@ -45,7 +45,7 @@ MatchGraph loadGraph(const Workspace& workspace) {
 }
 
 PairTrace tracePair(const Workspace& workspace, std::array<int, 2> photos, JobControl& control) {
-    PairTrace trace{photos};
+    PairTrace trace;
     std::vector<PhotoInfo> infos;
     for (int side = 0; side < 2; ++side) {
         trace.features[side] = workspace.resultsAt("matches").read(kFeatures, photos[side]);
@@ -53,7 +53,7 @@ PairTrace tracePair(const Workspace& workspace, std::array<int, 2> photos, JobCo
         try {
             infos.push_back(readPhotoInfo(workspace.photos()[photos[side]].path));
         } catch (const Error&) {
-            return {photos};  // The canvas says why the photo cannot be read.
+            return {};  // The canvas says why the photo cannot be read.
         }
     }
     const CameraPriors priors = cameraPriors(infos, {});
@@ -89,7 +89,7 @@ public:
         setContent(rows);
         setFocusProxy(canvas_);
         offerFocus(Focus::OwnSteps, "This pair");
-        toolBar().addAction(theme::icon("fit"), "Fit the view (F)", this, [this] { canvas_->fit(); });
+        addFitAction(*canvas_);
         toolBar().addSeparator();
         toolBar().addAction(theme::icon("left"), "Previous partner ([)", Qt::Key_BracketLeft, this,
                             [this] { changePartner(-1); });

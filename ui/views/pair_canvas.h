@@ -9,7 +9,6 @@ namespace maquette {
 
 /// Every step of matching two photos.
 struct PairTrace {
-    std::array<int, 2> photos{};
     std::array<std::shared_ptr<const Features>, 2> features;
     StageSteps steps;
 };

@@ -15,8 +15,8 @@ namespace {
 constexpr double kKeyWidth = 52, kReachPx = 9;
 constexpr int kBinCount = 56;
 constexpr std::size_t kMostLinksDrawn = 1500;
-/// Bounds the layout's time, which is the window's.
-constexpr double kLayoutPairVisits = 2e6;
+/// These bound the layout's time, which is the window's.
+constexpr double kLayoutPairVisits = 2e6, kMostLayoutRounds = 150;
 
 /// Springs along the links against a push between all photos, starting from a ring in the photos' order.
 /// Fruchterman and Reingold, "Graph drawing by force-directed placement", 1991.
@@ -28,7 +28,7 @@ std::vector<Vec2f> layOut(const MatchGraph& graph, int mostMatches) {
         places.push_back({-std::sin(angle), std::cos(angle)});
     }
     const float spacing = 1 / std::sqrt(float(count));
-    const int rounds = int(std::min(150.0, kLayoutPairVisits / (double(count) * count + 1)));
+    const int rounds = int(std::min(kMostLayoutRounds, kLayoutPairVisits / (double(count) * count + 1)));
     for (int round = 0; round < rounds && !graph.links.empty(); ++round) {
         std::vector<Vec2f> forces(count);
         for (int a = 0; a < count; ++a) {
@@ -150,9 +150,7 @@ void MatchMatrix::paintField(QPainter& painter) {
 
     const QRectF bar(square.right() + 8, square.y(), 6, square.height()),
         labels = bar.adjusted(10, 0, kKeyWidth, 0);
-    QLinearGradient gradient(bar.bottomLeft(), bar.topLeft());
-    for (int stop = 0; stop < 7; ++stop) gradient.setColorAt(stop / 6.0, QColor(ColorScale().stops()[stop]));
-    painter.fillRect(bar, gradient);
+    painter.fillRect(bar, ColorScale().gradient(bar.bottomLeft(), bar.topLeft()));
     painter.setPen(theme::kMuted);
     painter.drawText(labels, Qt::AlignTop, countText(mostMatches()) + "\nmatches");
     painter.drawText(labels, Qt::AlignBottom, "0");

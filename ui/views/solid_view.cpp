@@ -56,10 +56,7 @@ private:
         const auto solid = session().results().geometry(stage());
         const auto* layer = dynamic_cast<const TexturedLayer*>(viewport().layer(kMesh));
         if (!solid || layer == nullptr || !marks_->isChecked()) return repaintMesh(nullptr);
-        const QColor clay = Paint().color;
-        std::vector<Rgba8> colors(
-            solid->deviations.size(),
-            {std::uint8_t(clay.red()), std::uint8_t(clay.green()), std::uint8_t(clay.blue())});
+        std::vector<Rgba8> colors(solid->deviations.size(), rgbaOf(Paint().color));
         if (layer->paint.colors && layer->paint.colors.array == solid->colors)
             std::copy_n(static_cast<const Rgba8*>(solid->colors->data), colors.size(), colors.begin());
         repaintMesh(hostArray(markedColors(std::move(colors), solid->deviations)));

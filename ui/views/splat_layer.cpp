@@ -116,9 +116,8 @@ void SplatLayer::draw(Renderer& renderer) const {
 }
 
 std::vector<Vec3f> SplatLayer::samplePositions(Transfer& transfer) const {
-    constexpr int kSamples = 1024;
     std::vector<Vec3f> sample;
-    for (const Splat& one : transfer.read<Splat>(shapes, kSamples))
+    for (const Splat& one : transfer.read<Splat>(shapes, Transfer::kSampleSize))
         if (!splats.sky.holds(one.position)) sample.push_back(one.position);
     return sample;
 }

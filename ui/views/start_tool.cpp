@@ -51,8 +51,7 @@ public:
         QList<QPointF> positions;
         for (const int side : {kSource, kTarget})
             for (const Vec3d point : picks_[side])
-                positions
-                    << viewport().project((poses_[side] * point).as<float>()).value_or(QPointF(-100, -100));
+                positions << viewport().project((poses_[side] * point).as<float>()).value_or(kOutOfSight);
         return positions;
     }
 
@@ -62,7 +61,7 @@ public:
         // Where the two lie on each other, either may be the one that is drawn.
         if (!point || distanceTo(kSource, *point) > distanceTo(kTarget, *point) + 2 * scans_->cell)
             return false;
-        viewport().setCamera(viewport().camera());  // Stops following the layers.
+        viewport().holdStill();
         grabDepth_ = (viewport().camera().cameraFromWorld * *point).z;
         turns_ = event.modifiers() != Qt::NoModifier;
         last_ = event.position();
@@ -75,8 +74,9 @@ public:
             (viewport().unproject(position, grabDepth_) - viewport().unproject(from, grabDepth_))
                 .as<double>();
         if (turns_) {
-            const Vec3d forward = viewport().camera().cameraFromWorld.rotation.rows[2].as<double>();
-            const double angle = 4 * QLineF(from, position).length() / viewport().height();
+            const Vec3d forward = viewport().camera().forward().as<double>();
+            constexpr double kRadiansPerHeight = 4;
+            const double angle = kRadiansPerHeight * QLineF(from, position).length() / viewport().height();
             poses_[kSource].rotation =
                 rotationFromAxisAngle(normalized(cross(shift, forward)) * angle) * poses_[kSource].rotation;
         } else {
@@ -145,9 +145,11 @@ private:
         }
         isPaired_ = false;
         if (method_ == StartMethod::Pairs || !scans_->scans[indexOf(kSource)].isPlaced) {
+            constexpr double kApart = 1.15;  // Leaves a gap between them.
             const Vec3d left = -viewport().camera().cameraFromWorld.rotation.rows[0].as<double>();
-            poses_[kSource].translation = poses_[kTarget].translation +
-                                          left * (1.15 * (reachOf(kTarget, left) + reachOf(kSource, -left)));
+            poses_[kSource].translation =
+                poses_[kTarget].translation +
+                left * (kApart * (reachOf(kTarget, left) + reachOf(kSource, -left)));
         }
         viewport().clearLayers();
         showScans();

@@ -30,10 +30,9 @@ public:
         page_->setAccessibleName("Page");
         page_->setPrefix("Page ");
         connect(page_, &QSpinBox::valueChanged, this, [this] { redraw(); });
-        pane_ = new QWidget;
-        layColumn(pane_,
-                  {layRow(nullptr, {makeLabel("Atlas", "muted"), nullptr, page_}, 8, {10, 6, 10, 6}), atlas_},
-                  0, {});
+        pane_ = layColumn(
+            nullptr,
+            {layRow(nullptr, {makeLabel("Atlas", "muted"), nullptr, page_}, 8, {10, 6, 10, 6}), atlas_}, 0);
         addSidePane(pane_);
         // The finished model is what most people come for, so it has the whole width until they ask, or step
         // to the painting.

@@ -53,8 +53,7 @@ void WarpPane::refresh(const std::shared_ptr<const Snapshot>& mesh) {
     const std::shared_ptr<const Workspace> workspace = session_.workspace();
     const std::shared_ptr<const Manifest> meshed = workspace->stage("mesh").manifest;
     if (meshMemo_.changes({mesh, workspace})) {
-        const ArrayRef pairs = arrayOf(mesh, "pairs");
-        pairs_ = pairs ? session_.transfer().read<Vec2i>(pairs, pairs->count()) : std::vector<Vec2i>();
+        pairs_ = session_.transfer().read<Vec2i>(arrayOf(mesh, "pairs"));
         const Roster photos = meshed && !pairs_.empty() ? refinedPhotosOf(*workspace) : Roster();
         for (Vec2i& pair : pairs_) pair = {photoIn(photos, pair.x), photoIn(photos, pair.y)};
         std::erase_if(pairs_, [](Vec2i pair) { return minOf(pair.x, pair.y) < 0; });

@@ -2,12 +2,12 @@
 
 #include <QBuffer>
 #include <QEventLoop>
-#include <QFileInfo>
 #include <QProcess>
 #include <QStandardPaths>
 #include <QTemporaryDir>
 #include <QWidget>
 
+#include "core/base/statistics.h"
 #include "core/base/text.h"
 #include "core/io/file.h"
 #include "ui/text.h"
@@ -36,14 +36,11 @@ void settleSolver(Session& session, const Player& player) {
     if (failure) throw Error(*failure);
 }
 
-/// At most `kMostMovieFrames`, evenly spread.
 std::vector<int> positionsToFilm(const ShownSteps& steps) {
-    std::vector<int> all, chosen;
+    std::vector<int> all;
     for (int position = 0; position < steps.count(); ++position)
         if (steps[position].snapshot) all.push_back(position);
-    const std::size_t count = std::min<std::size_t>(all.size(), kMostMovieFrames);
-    for (std::size_t frame = 0; frame < count; ++frame) chosen.push_back(all[frame * all.size() / count]);
-    return chosen;
+    return thinned(all, kMostMovieFrames);
 }
 
 QImage grabSettled(Session& session, QWidget& window) {
@@ -65,7 +62,8 @@ QImage grabSettled(Session& session, QWidget& window) {
 
 void settle(Session& session) {
     // What arrives makes a view ask for more, one turn of the loop later.
-    for (int quietTurns = 0; quietTurns < 3;) {
+    constexpr int kQuietTurns = 3;
+    for (int quietTurns = 0; quietTurns < kQuietTurns;) {
         spin();
         quietTurns = session.isBusy() ? 0 : quietTurns + 1;
     }
@@ -105,10 +103,14 @@ void showStep(Session& session, QWidget& window, int step) {
                  .remedy = "Steps count from 0."});
 }
 
-void saveScreenshot(Session& session, QWidget& window, const QString& path) {
+void savePng(const QImage& picture, const QString& path) {
     QBuffer png;
-    grabSettled(session, window).save(&png, "PNG");
+    picture.save(&png, "PNG");
     writeFile(toPath(path), png.data().toStdString());
+}
+
+void saveScreenshot(Session& session, QWidget& window, const QString& path) {
+    savePng(grabSettled(session, window), path);
 }
 
 void saveMovie(Session& session, QWidget& window, const QString& path,

@@ -4,6 +4,7 @@
 
 #include "ui/session/session.h"
 
+class QImage;
 class QWidget;
 
 // Drives the window without a user. Each call runs the event loop until it is done, and throws an Error.
@@ -23,6 +24,7 @@ void showView(Session& session, const std::string& name);
 /// solver, which is left held after it.
 void showStep(Session& session, QWidget& window, int step);
 
+void savePng(const QImage& picture, const QString& path);
 void saveScreenshot(Session& session, QWidget& window, const QString& path);
 
 /// Films the selected view's steps, and then its result, through the program ffmpeg. `onFrame` is given the

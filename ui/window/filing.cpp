@@ -10,19 +10,12 @@
 #include "core/project/copy.h"
 #include "core/project/relink.h"
 #include "ui/panels/inputs_panel.h"
+#include "ui/session/titles.h"
 #include "ui/text.h"
 #include "ui/window/opening.h"
 
 namespace maquette {
 namespace {
-
-QString besideProject(const Session& session) {
-    return toQt(session.workspace()->project().folder.parent_path().string());
-}
-
-QString stemOf(const Session& session) {
-    return toQt(std::filesystem::path(session.workspace()->project().folder).replace_extension().string());
-}
 
 /// Empty if the user cancels.
 QString askForProjectName(QWidget& window, const QString& title, const QString& suggestion) {
@@ -43,8 +36,9 @@ void askForNamedProject(Session& session, QWidget& window) {
 }
 
 void askForCopy(Session& session, QWidget& window, bool packs) {
-    const QString path = askForProjectName(window, packs ? "Pack the project with its inputs" : "Save a copy",
-                                           stemOf(session) + (packs ? "-packed" : "-copy") + ".maquette");
+    const QString path = askForProjectName(
+        window, packs ? "Pack the project with its inputs" : "Save a copy",
+        outputStem(session.workspace()->project()) + (packs ? "-packed" : "-copy") + ".maquette");
     if (path.isEmpty()) return;
     const auto work = [&session, path, packs, workspace = session.workspace()](JobControl& control) -> Reply {
         workspace->store().flush();
@@ -64,8 +58,8 @@ void askForCopy(Session& session, QWidget& window, bool packs) {
 }
 
 void askForRecipe(Session& session, QWidget& window) {
-    const QString path =
-        QFileDialog::getExistingDirectory(&window, "Take the settings of a project", besideProject(session));
+    const QString path = QFileDialog::getExistingDirectory(&window, "Take the settings of a project",
+                                                           besideProject(session.workspace()->project()));
     if (path.isEmpty()) return;
     const auto borrowed = std::make_shared<BorrowedSettings>();
     session.edit(
@@ -81,13 +75,14 @@ void askForRecipe(Session& session, QWidget& window) {
 }
 
 void askForFolderToAdd(Session& session, QWidget& window) {
-    const QString path = QFileDialog::getExistingDirectory(&window, "Add a folder", besideProject(session));
+    const QString path = QFileDialog::getExistingDirectory(&window, "Add a folder",
+                                                           besideProject(session.workspace()->project()));
     if (!path.isEmpty()) addToProject(session, {path});
 }
 
 void askForMovedInputs(Session& session, QWidget& window) {
-    const QString path =
-        QFileDialog::getExistingDirectory(&window, "Where are the inputs now?", besideProject(session));
+    const QString path = QFileDialog::getExistingDirectory(&window, "Where are the inputs now?",
+                                                           besideProject(session.workspace()->project()));
     if (path.isEmpty()) return;
     const auto note = std::make_shared<std::string>();
     session.edit(

@@ -82,12 +82,10 @@ void addPanelEntries(QMenu& menu, QWidget& window) {
         return window.findChild<QDockWidget*>(title)->widget();
     };
     menu.addSeparator();
-    QMenu* jobs = menu.addMenu("Steer the jobs");
-    QObject::connect(jobs, &QMenu::aboutToShow, jobs, [jobs, panel] {
-        emptyMenu(*jobs);
+    keepFilled(menu.addMenu("Steer the jobs"), [panel](QMenu& jobs) {
         for (const QWidget* row : panel("Jobs")->findChildren<QWidget*>("job"))
-            mirrorControls(*jobs->addMenu(row->accessibleName().replace('&', "&&")), *row);
-        if (jobs->isEmpty()) jobs->addAction("Nothing is running")->setEnabled(false);
+            mirrorControls(*jobs.addMenu(row->accessibleName().replace('&', "&&")), *row);
+        if (jobs.isEmpty()) jobs.addAction("Nothing is running")->setEnabled(false);
     });
     menu.addAction("Clear the messages", &window, [&window, panel] {
         static_cast<QListWidget*>(panel("Messages"))->clear();
@@ -108,20 +106,17 @@ QList<QAction*> addProjectEntries(QMenu& menu, Session& session, QWidget& window
 }
 
 QList<QAction*> addRunEntries(QMenu& menu, Session& session) {
-    const auto isPaused = [&session] {
-        return session.activeRun() && session.activeRun()->state == JobState::Paused;
-    };
     return {menu.addAction("&Run", QKeySequence("Ctrl+R"), &session,
-                           [&session, isPaused] {
-                               if (!session.activeRun() || isPaused()) runAndFollow(session);
+                           [&session] {
+                               if (!session.isRunning()) runAndFollow(session);
                            }),
             menu.addAction("Run to this stage", QKeySequence("Ctrl+Shift+R"), &session,
                            [&session] { session.run({.targets = {session.selection().stage}}); }),
             menu.addAction("Pause or resume the run", &session,
-                           [&session, isPaused] {
+                           [&session] {
                                if (const std::optional<JobInfo> run = session.activeRun())
-                                   isPaused() ? session.jobs().resume(run->id)
-                                              : session.jobs().pause(run->id);
+                                   run->state == JobState::Paused ? session.jobs().resume(run->id)
+                                                                  : session.jobs().pause(run->id);
                            }),
             menu.addAction("Cancel the run", QKeySequence("Ctrl+."), &session,
                            [&session] { session.cancelRuns(); })};
@@ -281,7 +276,7 @@ void MainWindow::addToolBarToBench() {
     bench_->addActions(tabs->actions());  // Their keys work without the bar too.
     QPushButton* exportButton = makeButton("Export…", [this] { export_->trigger(); });
     exportButton->setIcon(theme::icon("export"));
-    QWidget* rest = layRow(nullptr, {tabs, exportButton}, 6, {0, 0, 0, 0});
+    QWidget* rest = layRow(nullptr, {tabs, exportButton});
     static_cast<QBoxLayout*>(rest->layout())->setStretch(0, 1);
     rest->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     bar->addWidget(rest);
@@ -332,8 +327,7 @@ void MainWindow::refreshActions() {
 }
 
 void MainWindow::runOrCancel() {
-    const std::optional<JobInfo> job = session_.activeRun();
-    job && job->state != JobState::Paused ? session_.cancelRuns() : runAndFollow(session_);
+    session_.isRunning() ? session_.cancelRuns() : runAndFollow(session_);
 }
 
 bool MainWindow::mayStopJobs() {

@@ -27,6 +27,11 @@ QString nameOf(const QWidget& widget) {
                                               : widget.toolTip();
 }
 
+void emptyMenu(QMenu& menu) {
+    menu.clear();
+    qDeleteAll(menu.findChildren<QMenu*>(Qt::FindDirectChildrenOnly));
+}
+
 void mirrorWidget(QMenu& menu, QWidget& widget);
 void mirrorActions(QMenu& menu, const QList<QAction*>& actions);
 
@@ -114,9 +119,12 @@ void mirrorControls(QMenu& menu, const QWidget& root) {
             mirrorWidget(menu, *child);
 }
 
-void emptyMenu(QMenu& menu) {
-    menu.clear();
-    qDeleteAll(menu.findChildren<QMenu*>(Qt::FindDirectChildrenOnly));
+QMenu* keepFilled(QMenu* menu, std::function<void(QMenu&)> fill) {
+    QObject::connect(menu, &QMenu::aboutToShow, menu, [menu, fill = std::move(fill)] {
+        emptyMenu(*menu);
+        fill(*menu);
+    });
+    return menu;
 }
 
 }  // namespace maquette

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 class QMenu;
 class QWidget;
 
@@ -9,7 +11,7 @@ namespace maquette {
 /// has a menu without declaring one. The entries only name the keys, which stay with the controls.
 void mirrorControls(QMenu& menu, const QWidget& root);
 
-/// Empties a menu of its entries and its submenus.
-void emptyMenu(QMenu& menu);
+/// Has the menu emptied and filled again whenever it opens. Returns it.
+QMenu* keepFilled(QMenu* menu, std::function<void(QMenu&)> fill);
 
 }  // namespace maquette

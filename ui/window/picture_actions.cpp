@@ -1,11 +1,9 @@
 #include "ui/window/picture_actions.h"
 
-#include <QBuffer>
 #include <QFileDialog>
 #include <QMenu>
 #include <QProgressDialog>
 
-#include "core/io/file.h"
 #include "ui/text.h"
 #include "ui/timeline/player.h"
 #include "ui/window/capture.h"
@@ -28,9 +26,7 @@ void savePicture(Session& session, QWidget& window) try {
     const QImage picture = playerOf(window).view()->grabPicture();
     const QString path = askForFile(session, window, "Save picture", "png");
     if (path.isEmpty()) return;
-    QBuffer png;
-    picture.save(&png, "PNG");
-    writeFile(toPath(path), png.data().toStdString());
+    savePng(picture, path);
     session.tell(Severity::Note, "Saved " + path + '.');
 } catch (const Error& error) {
     session.tell(error.info());
@@ -66,9 +62,8 @@ void addPictureActions(QMenu& menu, Session& session, QWidget& window) {
                                     [&session, &window] { recordMovie(session, window); });
     // A movie takes the solver through the stage, which a run under way would keep waiting.
     const auto refresh = [&session, picture, movie] {
-        const std::optional<JobInfo> run = session.activeRun();
         picture->setEnabled(session.workspace() != nullptr);
-        movie->setEnabled(picture->isEnabled() && (!run || run->state == JobState::Paused));
+        movie->setEnabled(picture->isEnabled() && !session.isRunning());
     };
     for (const auto signal : {&Session::opened, &Session::progressed})
         QObject::connect(&session, signal, picture, refresh);

@@ -5,7 +5,6 @@
 #include <QProgressBar>
 
 #include "ui/panels/jobs_panel.h"
-#include "ui/text.h"
 #include "ui/theme.h"
 #include "ui/widgets.h"
 #include "ui/window/opening.h"

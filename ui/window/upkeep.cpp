@@ -22,8 +22,7 @@ QString sizeText(const Cleaned& cleaned) {
 
 void clean(Session& session, const fs::path& folder) {
     // A paused run would hold on to the project for ever.
-    if (const std::optional<JobInfo> run = session.activeRun(); run && run->state == JobState::Paused)
-        session.cancelRuns();
+    if (session.isPaused()) session.cancelRuns();
     session.submit({.title = "Free disk space"}, &session, [&session, folder](JobControl&) -> Reply {
         return [&session, cleaned = cleanProject(folder)] {
             session.tell(Severity::Note, "Freed " + sizeText(cleaned) + '.');
@@ -64,8 +63,7 @@ void checkInputs(Session& session) {
         return [&session, known = workspace->warnings(),
                 check = checkCapture(workspace->project(), session.backend().kind(), control)] {
             for (const Warning& warning : check.warnings)
-                if (std::find(known.begin(), known.end(), warning) == known.end())
-                    session.tell(Severity::Warning, toQt(warning.message));
+                if (std::find(known.begin(), known.end(), warning) == known.end()) session.warn(warning);
             session.tell(Severity::Note, toQt(check.summary + ' ' + describe(check.estimate)));
         };
     };

@@ -19,14 +19,6 @@ constexpr const char* kModelOnly = "Model only";
 /// On a lower screen the explanation starts hidden.
 constexpr int kRoomyHeight = 700;
 
-QMenu* addRefilledMenu(QMenu* menu, std::function<void(QMenu&)> fill) {
-    QObject::connect(menu, &QMenu::aboutToShow, menu, [menu, fill = std::move(fill)] {
-        emptyMenu(*menu);
-        fill(*menu);
-    });
-    return menu;
-}
-
 void listStages(QMenu& menu, Session& session) {
     for (const std::string& name : session.listedStages()) {
         QAction* entry = menu.addAction(titleOf(name).replace('&', "&&"), &session,
@@ -60,21 +52,21 @@ QAction* addMakeMenu(QMenuBar& bar, Session& session) {
                 ->setEnabled(status.state != StageState::Skipped);
         }
     };
-    return addRefilledMenu(bar.addMenu("&Make"), fill)->menuAction();
+    return keepFilled(bar.addMenu("&Make"), fill)->menuAction();
 }
 
 QList<QAction*> addViewMenus(QMenuBar& bar, Session& session, ViewStack& views) {
     QMenu* view = bar.addMenu("&View");
-    addRefilledMenu(view->addMenu("&Stage"), [&session](QMenu& menu) { listStages(menu, session); });
+    keepFilled(view->addMenu("&Stage"), [&session](QMenu& menu) { listStages(menu, session); });
     QAction* photos = view->addAction(theme::icon("table"), "&Photos and lenses…", QKeySequence("Ctrl+T"),
                                       &views, [&] { showPhotos(session, *views.window()); });
     photos->setObjectName("photos");
-    const QMenu* tools = addRefilledMenu(bar.addMenu("&Tools"), [&views](QMenu& menu) {
+    const QMenu* tools = keepFilled(bar.addMenu("&Tools"), [&views](QMenu& menu) {
         mirrorControls(menu, *views.currentView());
         if (menu.isEmpty()) menu.addAction("This view has no tools")->setEnabled(false);
     });
-    const QMenu* timeline = addRefilledMenu(
-        bar.addMenu("Time&line"), [&views](QMenu& menu) { mirrorControls(menu, views.timeline()); });
+    const QMenu* timeline = keepFilled(bar.addMenu("Time&line"),
+                                       [&views](QMenu& menu) { mirrorControls(menu, views.timeline()); });
     return {view->menuAction(), photos, tools->menuAction(), timeline->menuAction()};
 }
 

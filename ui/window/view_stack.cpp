@@ -6,7 +6,6 @@
 
 #include "ui/model/model_tools.h"
 #include "ui/model/model_view.h"
-#include "ui/text.h"
 #include "ui/timeline/timeline_panel.h"
 #include "ui/widgets.h"
 

@@ -26,14 +26,12 @@ std::string tabOf(const Workspace& workspace, const std::string& stage) {
 }  // namespace
 
 ViewTabs::ViewTabs(Session& session)
-    : session_(session), tabs_(new QTabBar), more_(makeIconButton("more", "More views", {})) {
+    : session_(session), tabs_(new QTabBar), more_(makeMenuButton("more", "More views")) {
     tabs_->setAccessibleName("Views");
     tabs_->setDrawBase(false);
     tabs_->setExpanding(false);
     tabs_->setUsesScrollButtons(false);
     tabs_->setElideMode(Qt::ElideRight);
-    more_->setMenu(new QMenu(more_));
-    more_->setPopupMode(QToolButton::InstantPopup);
     layRow(this, {nullptr, more_, tabs_, nullptr}, 0);
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
 
