@@ -8,7 +8,7 @@ target_link_libraries(commands PUBLIC backends)
 target_precompile_headers(commands PRIVATE ${commonHeaders} <nlohmann/json.hpp>)
 target_compile_options(commands PUBLIC -O1)  # They only parse and print, and compile much faster so.
 
-add_executable(maquette cli/main.cpp)
+add_executable(maquette cli/main.cpp allocation.cpp)
 target_link_libraries(maquette PRIVATE commands CLI11::CLI11)
 target_compile_definitions(maquette PRIVATE MAQUETTE_VERSION="${PROJECT_VERSION}")
 
@@ -25,7 +25,7 @@ if(MAQUETTE_GUI)
     target_link_libraries(uploaders PUBLIC backends PRIVATE $<TARGET_NAME_IF_EXISTS:gpu-interop>)
 
     maquette_glob(sources gui/*.cpp)
-    add_executable(maquette-gui ${sources})
+    add_executable(maquette-gui ${sources} allocation.cpp)
     target_link_libraries(maquette-gui PRIVATE ui uploaders)
     target_compile_options(maquette-gui PRIVATE -O1)
 endif()

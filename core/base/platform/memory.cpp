@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <fstream>
+#include <memory>
 
 #include "core/base/portable.h"
 
@@ -16,6 +17,9 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t kNoLimit = SIZE_MAX;
+constexpr std::size_t kHugePage = 2 << 20;
+/// Wherever it lies, such a block holds a whole huge page.
+constexpr std::size_t kLargeBytes = 2 * kHugePage;
 
 /// The least limit of a control group and of those above it.
 std::size_t limitOfGroup(const fs::path& mount, fs::path group, const char* file) {
@@ -63,12 +67,16 @@ std::size_t freeMemoryBytes(const fs::path& root) {
     return std::min({bytes, limitOfGroups(root), limitOfSlurmJob()});
 }
 
+void preferHugePages(void* memory, std::size_t bytes) noexcept {
+    if (bytes >= kLargeBytes && std::align(kHugePage, kHugePage, memory, bytes) != nullptr)
+        madvise(memory, bytes, MADV_HUGEPAGE);
+}
+
 void* allocateAligned(std::size_t bytes) {
-    constexpr std::size_t kHugePage = 2 << 20;
-    const std::size_t alignment = bytes >= 2 * kHugePage ? kHugePage : 64;
+    const std::size_t alignment = bytes >= kLargeBytes ? kHugePage : 64;
     void* memory = std::aligned_alloc(alignment, ceilDiv(bytes, alignment) * alignment);
     if (memory == nullptr) throw std::bad_alloc();
-    if (alignment == kHugePage) madvise(memory, bytes, MADV_HUGEPAGE);  // Far fewer page faults.
+    preferHugePages(memory, bytes);
     return memory;
 }
 
