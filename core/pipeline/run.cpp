@@ -109,6 +109,8 @@ public:
           leads_(request_.shard.index == 0) {
         if (!request_.timeline) request_.timeline = std::make_shared<Timeline>();
     }
+    Runner(const Runner&) = delete;
+    ~Runner() { workspace_.store().emptyShelf(); }
 
     void run() {
         ResultStore& store = workspace_.store();

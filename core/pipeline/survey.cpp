@@ -27,21 +27,6 @@ bool canRead(const Stage& stage, const Manifest::Output& output) {
     });
 }
 
-void explainAbsence(StageStatus& status, ResultStore& store, const Project& project) {
-    const auto attempt =
-        status.key.empty() ? nullptr : store.get<Attempt>(status.key + kAttemptSuffix, kForget);
-    if (attempt && !attempt->errorCode.empty()) {
-        status.state = StageState::Failed;
-        status.errorCode = attempt->errorCode;
-        status.errorMessage = attempt->errorMessage;
-    } else if (attempt && isAtWork(project.folder, attempt->process)) {
-        status.state = StageState::Running;
-    } else {
-        status.state =
-            store.hasAny(status.stage->name + '-', kManifestSuffix) ? StageState::Stale : StageState::Pending;
-    }
-}
-
 }  // namespace
 
 void Workspace::survey(int index, ResultStore::Check check) {
@@ -83,7 +68,26 @@ void Workspace::survey(int index, ResultStore::Check check) {
                 stages_[link.provider].isPassedOver = true;
         return;
     }
-    explainAbsence(status, *store_, *project_);
+    explainAbsence(status);
+}
+
+void Workspace::explainAbsence(StageStatus& status) {
+    const auto attempt =
+        status.key.empty() ? nullptr : store_->get<Attempt>(status.key + kAttemptSuffix, kForget);
+    if (attempt && !attempt->errorCode.empty()) {
+        status.state = StageState::Failed;
+        status.errorCode = attempt->errorCode;
+        status.errorMessage = attempt->errorMessage;
+    } else if (attempt && isAtWork(project_->folder, attempt->process)) {
+        status.state = StageState::Running;
+    } else {
+        if (!storedManifests_) storedManifests_ = store_->namesEndingIn(kManifestSuffix);
+        const auto isOwn = [&](const std::string& name) {
+            return name.starts_with(status.stage->name + '-');
+        };
+        status.state =
+            std::ranges::any_of(*storedManifests_, isOwn) ? StageState::Stale : StageState::Pending;
+    }
 }
 
 /// Results that were made from different cameras, say, must never be shown or exported together.
@@ -129,6 +133,7 @@ void Workspace::finish(int index, std::shared_ptr<const Manifest> manifest) {
     status = {status.stage, status.name, status.capture, status.recipe, StageState::Done, status.key};
     require(adopt(index, std::move(manifest), {}), "a stage names only the project's photos");
     status.computedNow = true;
+    if (storedManifests_) storedManifests_->push_back(status.key);
     for (int later = index + 1; later < int(stages_.size()); ++later)
         survey(later, ResultStore::Check::Contents);
 }

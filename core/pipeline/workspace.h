@@ -85,6 +85,7 @@ public:
 private:
     void choosePhotos();
     void survey(int index, ResultStore::Check check);
+    void explainAbsence(StageStatus& status);
     /// Makes it the stage's result, if all that it names is there.
     bool adopt(int index, std::shared_ptr<const Manifest> manifest, std::optional<ResultStore::Check> check);
     [[nodiscard]] bool fitsTheStagesBefore(int index, const Manifest& manifest) const;
@@ -99,6 +100,7 @@ private:
     std::vector<Warning> inputWarnings_;
     std::vector<StageStatus> stages_;
     std::map<std::string, Manifest> ofFormat1_;
+    std::optional<std::vector<std::string>> storedManifests_;  ///< Listed once, when first needed.
 };
 
 /// One sentence.

@@ -49,6 +49,7 @@ void Archive::array(Backend* backend, void* memory, std::size_t count, std::size
     const std::size_t bytes = count * elementBytes;
     if (backend == nullptr && (reading() || bytes < kLongBytes)) return raw(memory, bytes);
     if (bytes == 0) return;
+    if (place_ == Place::Aside) return backend->copy(memory, take(bytes), bytes);
     if (reading()) return backend->upload(memory, take(bytes), bytes);
     handOnGathered();
     (*sink_)({static_cast<const char*>(memory), bytes, elementBytes, backend});

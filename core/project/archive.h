@@ -37,9 +37,12 @@ public:
     /// All that it writes, in one piece.
     [[nodiscard]] static std::string bytesOf(const Encode& encode);
 
+    /// Where the bytes lie: in ordinary memory, or in that of `Backend::allocateAside`.
+    enum class Place { Host, Aside };
+
     /// For reading; buffers are made on `backend`.
-    Archive(std::string_view bytes, Backend& backend, int format = 1)
-        : unread_(bytes), backend_(&backend), format_(format) {}
+    Archive(std::string_view bytes, Backend& backend, int format = 1, Place place = Place::Host)
+        : unread_(bytes), backend_(&backend), format_(format), place_(place) {}
 
     [[nodiscard]] bool reading() const { return backend_ != nullptr; }
     /// Whether it reads a form from before that format, which lacks what the format added.
@@ -121,6 +124,7 @@ private:
     std::string_view unread_;
     Backend* backend_ = nullptr;
     int format_ = 1;
+    Place place_ = Place::Host;
 };
 
 }  // namespace maquette

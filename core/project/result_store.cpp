@@ -10,6 +10,7 @@
 
 #include "core/base/error.h"
 #include "core/project/result_file.h"
+#include "core/project/result_shelf.h"
 
 namespace maquette {
 namespace {
@@ -37,6 +38,7 @@ struct Entry {
     std::string checksum;          ///< Empty until it is hashed.
     std::shared_ptr<Write> write;  ///< Null once it is on disk.
     std::uint64_t lastUse = 0;
+    Archive::Encode encodeForShelf;  ///< Empty unless it was put during `keepMore`.
 };
 
 /// Threads that take writes in turn.
@@ -62,7 +64,11 @@ struct ResultStore::State {
     std::exception_ptr failure;
     std::shared_ptr<const int> moreKept =
         std::make_shared<const int>();  ///< Counts the handles of `keepMore`.
+    ResultShelf shelf{backend};
+    bool isShort = false;  ///< Whether results have had to go since the shelf was emptied.
     Crew writers, hashers;
+
+    bool keepsMore() const { return moreKept.use_count() > 1; }
 
     /// Names also come from files, which may be a stranger's.
     std::filesystem::path pathOf(const std::string& name) const {
@@ -81,8 +87,13 @@ struct ResultStore::State {
         if (!entry.write) byUse[clock] = name;
     }
 
-    void forget(const std::string& name) {
+    void drop(const std::string& name) {
         if (const auto entry = entries.extract(name)) byUse.erase(entry.mapped().lastUse);
+    }
+
+    void forget(const std::string& name) {
+        drop(name);
+        shelf.remove(name);
     }
 
     void start(const std::shared_ptr<Write>& write) {
@@ -153,11 +164,14 @@ struct ResultStore::State {
     /// Forgets the least recently used results until their share of the back end's memory is in use. False if
     /// too few are on disk and idle.
     bool makeRoom() {
-        const std::size_t limit =
-            (backend.bytesInUse() + backend.bytesFree()) / 3 * (moreKept.use_count() > 1 ? 2 : 1);
+        const std::size_t limit = (backend.bytesInUse() + backend.bytesFree()) / 3 * (keepsMore() ? 2 : 1);
         for (auto oldest = byUse.begin(); oldest != byUse.end() && backend.bytesInUse() > limit;) {
             const std::string name = (oldest++)->second;
-            if (entries.at(name).value.use_count() == 1) forget(name);
+            const Entry& entry = entries.at(name);
+            if (entry.value.use_count() > (entry.encodeForShelf ? 2 : 1)) continue;
+            if (entry.encodeForShelf) shelf.put(name, entry.checksum, entry.encodeForShelf);
+            drop(name);
+            isShort = true;
         }
         if (backend.bytesInUse() <= limit) return true;
         startPassing();
@@ -195,7 +209,10 @@ void ResultStore::putErased(const std::string& name, std::shared_ptr<const void>
     state.changed.wait(lock, [&] { return backlog < kLongestBacklog && !state.isWriting(name); });
     state.throwFailure();
     state.forget(name);
-    state.entries[name] = {.value = std::move(value), .write = write, .lastUse = ++state.clock};
+    state.entries[name] = {.value = std::move(value),
+                           .write = write,
+                           .lastUse = ++state.clock,
+                           .encodeForShelf = state.keepsMore() ? write->encode : nullptr};
     if (retain == Retain::Passing)
         state.passing.push_back(write);
     else
@@ -211,15 +228,19 @@ std::shared_ptr<const void> ResultStore::getErased(const std::string& name, Reta
         state.touch(name, entry->second);
         return entry->second.value;
     }
+    const std::optional<ResultShelf::Item> shelved = state.shelf.find(name);
     if (retain == Retain::Keep) state.makeRoom();
     lock.unlock();
-    const std::optional<ResultFile> file = readResultFile(state.pathOf(name));
-    if (!file) return nullptr;
-    Archive archive(file->contents, state.backend, format);
+    const std::optional<ResultFile> file = shelved ? std::nullopt : readResultFile(state.pathOf(name));
+    if (!shelved && !file) return nullptr;
+    Archive archive =
+        shelved ? shelved->reader(state.backend, format) : Archive(file->contents, state.backend, format);
     std::shared_ptr<const void> value = decode(archive);
+    if (retain != Retain::Keep) return value;
     lock.lock();
-    if (retain == Retain::Keep)
-        state.touch(name, state.entries.try_emplace(name, Entry{value, file->checksum}).first->second);
+    const std::string& checksum = shelved ? shelved->checksum : file->checksum;
+    state.touch(name, state.entries.try_emplace(name, Entry{value, checksum}).first->second);
+    if (file && state.isShort && state.keepsMore()) state.shelf.put(name, checksum, file->contents);
     return value;
 }
 
@@ -237,16 +258,18 @@ std::string ResultStore::checksumOf(const std::string& name, Check check) {
     // What is in memory must not hide that the file is gone or has been replaced.
     if (const auto entry = state.entries.find(name); entry != state.entries.end())
         if (!entry->second.write && entry->second.checksum != checksum) state.forget(name);
+    if (const auto shelved = state.shelf.find(name); shelved && shelved->checksum != checksum)
+        state.shelf.remove(name);
     return checksum;
 }
 
-bool ResultStore::hasAny(const std::string& prefix, const std::string& suffix) const {
+std::vector<std::string> ResultStore::namesEndingIn(const std::string& suffix) const {
+    std::vector<std::string> names;
     std::error_code error;
-    const std::filesystem::directory_iterator files(state_->folder, error);
-    return std::any_of(begin(files), end(files), [&](const std::filesystem::directory_entry& file) {
-        const std::string name = file.path().filename().string();
-        return name.starts_with(prefix) && name.ends_with(suffix);
-    });
+    for (const std::filesystem::directory_entry& file :
+         std::filesystem::directory_iterator(state_->folder, error))
+        if (file.path().native().ends_with(suffix)) names.push_back(file.path().filename());
+    return names;
 }
 
 void ResultStore::remove(const std::string& name) {
@@ -260,6 +283,13 @@ void ResultStore::remove(const std::string& name) {
 
 std::shared_ptr<const void> ResultStore::keepMore() {
     return state_->moreKept;
+}
+
+void ResultStore::emptyShelf() {
+    const std::scoped_lock lock(state_->mutex);
+    state_->shelf.clear();
+    state_->isShort = false;
+    for (auto& [name, entry] : state_->entries) entry.encodeForShelf = nullptr;
 }
 
 void ResultStore::flush() {

@@ -47,11 +47,13 @@ public:
 
     /// Empty if the result is missing or, as far as `check` looks, damaged.
     [[nodiscard]] std::string checksumOf(const std::string& name, Check check = Check::Header);
-    [[nodiscard]] bool hasAny(const std::string& prefix, const std::string& suffix) const;
+    /// Of the results on disk.
+    [[nodiscard]] std::vector<std::string> namesEndingIn(const std::string& suffix) const;
     void remove(const std::string& name);
     /// Results stay in the back end's memory while a third of it is in use; two thirds, while the handle
-    /// lives.
+    /// lives. Those that are used meanwhile go from there to a `ResultShelf`, until that is emptied.
     [[nodiscard]] std::shared_ptr<const void> keepMore();
+    void emptyShelf();
     /// Waits until all is on disk. Throws if a write failed.
     void flush();
 

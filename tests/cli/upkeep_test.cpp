@@ -7,6 +7,7 @@
 #include "core/pipeline/run.h"
 #include "core/project/project_file.h"
 #include "tests/cli/shots.h"
+#include "tests/support/small_card.h"
 #include "tests/support/test.h"
 
 namespace maquette {
@@ -19,43 +20,6 @@ void limit(int resource, rlim_t most) {
     const rlimit both{most, most};
     setrlimit(resource, &both);
 }
-
-/// The CPU back end, with as little memory as a card that other programs have filled.
-class CrowdedBackend final : public Backend {
-public:
-    std::size_t capacity = 0;
-
-    BackendKind kind() const override { return host_->kind(); }
-    std::string deviceName() const override { return "crowded"; }
-    void* allocate(std::size_t bytes) override {
-        if (bytes > bytesFree()) throw Error({.code = "gpu_memory", .fault = Fault::Job});
-        return host_->allocate(bytes);
-    }
-    void release(void* memory, std::size_t bytes) noexcept override { host_->release(memory, bytes); }
-    std::size_t bytesInUse() const override { return host_->bytesInUse(); }
-    std::size_t bytesFree() const override { return capacity - minOf(capacity, bytesInUse()); }
-    void upload(void* target, const void* host, std::size_t bytes) override {
-        host_->upload(target, host, bytes);
-    }
-    void download(void* host, const void* source, std::size_t bytes) override {
-        host_->download(host, source, bytes);
-    }
-    void copy(void* target, const void* source, std::size_t bytes) override {
-        host_->copy(target, source, bytes);
-    }
-    void fill(void* target, std::uint8_t byte, std::size_t bytes) override {
-        host_->fill(target, byte, bytes);
-    }
-    void synchronize() override {}
-    void exclusiveScan(Span<std::uint32_t> values) override { host_->exclusiveScan(values); }
-    void sortByKey(Span<std::uint64_t> keys, Span<std::uint32_t> values, int keyBits) override {
-        host_->sortByKey(keys, values, keyBits);
-    }
-    void launch(const std::type_info&, const void*, int, int) override {}
-
-private:
-    std::unique_ptr<Backend> host_ = makeCpuBackend();
-};
 
 }  // namespace
 
@@ -144,7 +108,7 @@ private slots:
     void tooLittleMemoryFailsOneJobAndLeaksNothing() {
         const Project project = loadProject(copyAs("crowded"));
         fs::remove_all(project.folder / "results");
-        CrowdedBackend backend;
+        test::SmallCard backend;
         const auto runWith = [&](std::size_t capacity) {
             backend.capacity = capacity;
             JobControl control;

@@ -3,7 +3,9 @@
 #include "core/base/geometry.h"
 #include "core/base/memory_budget.h"
 #include "core/io/file.h"
+#include "core/project/result_shelf.h"
 #include "tests/support/scratch.h"
+#include "tests/support/small_card.h"
 #include "tests/support/test.h"
 
 namespace maquette {
@@ -78,6 +80,52 @@ private slots:
         QCOMPARE_LT(std::abs(shareAfterFilling() - 2.0 / 3), 0.05);
         room.reset();
         QCOMPARE_LT(std::abs(shareAfterFilling() - 1.0 / 3), 0.05);
+    }
+
+    void theShelfGivesBackWhatWasPut() {
+        FETCH_BACKEND();
+        Image<int> image(300, 200);
+        std::iota(image.pixels.begin(), image.pixels.end(), 0);
+        std::pair<DeviceImage<int>, std::string> value{DeviceImage<int>(backend, image), "behind the array"};
+        const Archive::Encode encode = [&value](Archive& archive) { archive(value); };
+        test::SmallCard card;
+        card.capacity = card.capacityAside = 1 << 20;
+        Backend& shelving = backend.kind() == BackendKind::Cuda ? backend : card;
+        ResultShelf shelf(shelving);
+        shelf.put("encoded", "", encode);
+        shelf.put("read", "", Archive::bytesOf(encode));
+        for (const char* name : {"encoded", "read"}) {
+            const ResultShelf::Item item = shelf.find(name).value();
+            decltype(value) back;
+            item.reader(shelving, 1)(back);
+            QCOMPARE(back.first.download().pixels, image.pixels);
+            QCOMPARE(back.second, value.second);
+        }
+    }
+
+    void whatLeavesASmallCardComesBackWithoutItsFile() {
+        constexpr int kCount = 30, kBytes = 100'000;
+        const test::Scratch scratch;
+        test::SmallCard card;
+        card.capacity = 15 * std::size_t{kBytes};
+        card.capacityAside = 12 * std::size_t{kBytes};
+        ResultStore store(scratch / "", card);
+        const auto room = store.keepMore();
+        const auto contentsOf = [](int number) { return std::vector<char>(kBytes, char(number)); };
+        const auto get = [&](int number) { return store.get<Buffer<char>>(std::to_string(number)); };
+        for (int number = 0; number < kCount; ++number) {
+            store.put(std::to_string(number), std::make_shared<const Buffer<char>>(card, contentsOf(number)));
+            store.flush();
+        }
+        QCOMPARE(get(0)->download(), contentsOf(0));  // From its file, since the shelf is full too.
+        std::filesystem::remove_all(scratch / "results");
+        QVERIFY(!get(1));
+        for (const int number : {15, 16, 17}) QCOMPARE(get(number)->download(), contentsOf(number));
+        // The shelf must not hide that a file is gone.
+        QVERIFY(store.checksumOf("18").empty());
+        QVERIFY(!get(18));
+        store.emptyShelf();
+        QCOMPARE(card.bytesAside.load(), 0u);
     }
 
     void damageIsNoticed() {

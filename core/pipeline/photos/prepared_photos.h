@@ -34,7 +34,7 @@ private:
 };
 
 /// What a stage has made from its photos, kept in the back end's memory while there is room. If there is
-/// little, the fitted photos wait on its shelf.
+/// none for all, the fitted photos wait on its shelf.
 template <class T = DeviceImage<Rgba8>>
 class PreparedPhotos {
 public:
@@ -48,9 +48,6 @@ public:
           count_(order.size()),
           budgetBytes_(context.backend().bytesFree() / 4) {}
 
-    /// For a stage that comes back to the photos again and again, so that none is worth fitting twice.
-    void expectAnyOrder() { enoughPhotos_ = count_; }
-
     [[nodiscard]] std::shared_ptr<const T> get(int photo) {
         if (!entries_.contains(photo)) prepare(photo);
         Entry& entry = entries_.at(photo);
@@ -61,8 +58,6 @@ public:
 private:
     /// An upper bound for what stages make of a photo.
     static constexpr std::size_t kBytesPerPixel = std::is_same_v<T, DeviceImage<Rgba8>> ? sizeof(Rgba8) : 12;
-    /// With room for this many, a photo is fitted only once in a pass, and the shelf is not worth its cost.
-    static constexpr std::size_t kEnoughPhotos = 64;
 
     struct Entry {
         std::shared_ptr<const T> value;
@@ -80,14 +75,14 @@ private:
             return !entries_.contains(other) && !shelf_.contains(other);
         };
         DeviceImage<Rgba8> image = isWanted(photo) ? fitted_.take(photo, isWanted) : shelf_.at(photo).fetch();
-        if (isWanted(photo) && capacity < minOf(count_, enoughPhotos_))
+        if (isWanted(photo) && capacity < count_)
             if (auto copy = ShelvedImage<Rgba8>::of(image)) shelf_.emplace(photo, std::move(*copy));
         entries_[photo].value = std::make_shared<const T>(make_(photo, std::move(image)));
     }
 
     FittedPhotos fitted_;
     Make make_;
-    std::size_t count_, budgetBytes_, enoughPhotos_ = kEnoughPhotos;
+    std::size_t count_, budgetBytes_;
     std::map<int, Entry> entries_;
     std::map<int, ShelvedImage<Rgba8>> shelf_;
     std::size_t clock_ = 0;

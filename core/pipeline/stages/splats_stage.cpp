@@ -88,7 +88,6 @@ std::shared_ptr<const SplatScene> trained(StageContext& context, const PosedPhot
     std::erase_if(order, [&](int view) { return isHeldOut[view]; });
     PreparedPhotos<> photos(context,
                             undistorting(posed, [&](int view) { return views[view].camera.pinhole; }), order);
-    photos.expectAnyOrder();
 
     const auto cloud = context.read(kWholeCloud);
     if (order.empty() || cloud->positions.empty())
