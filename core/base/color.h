@@ -6,6 +6,11 @@
 // Colours as floats run from 0 to 255, in sRGB.
 namespace maquette {
 
+/// For what has no colour of its own.
+MAQUETTE_HD constexpr Rgba8 plainGrey() {
+    return {200, 200, 200, 255};
+}
+
 MAQUETTE_HD Vec3f toFloats(Rgba8 color) {
     return {float(color.r), float(color.g), float(color.b)};
 }

@@ -1,13 +1,14 @@
 #include "core/refine/refine_tiles.h"
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 
 #include "core/base/error.h"
 #include "core/base/launch.h"
+#include "core/base/parallel.h"
 #include "core/base/resample.h"
 #include "core/refine/repair.h"
+#include "core/surface/packed.h"
 
 namespace maquette {
 namespace {
@@ -17,8 +18,6 @@ using refine::WorkMesh;
 
 /// A patch's rim never moves. So many rings of faces away, its pull has faded even at the coarser scale.
 constexpr int kHaloRings = 32;
-/// For `Trait::piece`, which new vertices inherit.
-constexpr int kInHalo = -1;
 /// Around a patch in a photo, for it to move in.
 constexpr int kMarginPx = 16;
 
@@ -33,63 +32,38 @@ WorkMesh manifoldOf(Backend& backend, const DeviceMesh& mesh) {
 RefineTiles::RefineTiles(Backend& backend, const DeviceMesh& mesh, int count)
     : whole_(manifoldOf(backend, mesh)),
       runs_(backend, whole_.positions, whole_.faces),
-      positions_(whole_.positions.download()),
-      traits_(std::exchange(whole_.traits, {}).download()),
-      faces_(whole_.faces.download()),
-      tileOfVertex_(positions_.size()),
-      verticesOfTile_(count) {
+      tileOfVertex_(whole_.positions.size()) {
     constexpr float kEdgePx = 2;  // As the surface has them.
-    std::vector<TileProbe> probes(faces_.empty() ? 0 : std::size_t(count) * SceneTiles::kProbesPerTile);
+    const std::vector<Vec3f> positions = whole_.positions.download();
+    const std::vector<Vec3i> faces = whole_.faces.download();
+    std::vector<TileProbe> probes(faces.empty() ? 0 : std::size_t(count) * SceneTiles::kProbesPerTile);
     for (std::size_t i = 0; i < probes.size(); ++i) {
-        const Vec3i face = faces_[i * faces_.size() / probes.size()];
-        probes[i] = {positions_[face.x], norm(positions_[face.y] - positions_[face.x]) / kEdgePx};
+        const Vec3i face = faces[i * faces.size() / probes.size()];
+        probes[i] = {positions[face.x], norm(positions[face.y] - positions[face.x]) / kEdgePx};
     }
     tiles_ = {std::move(probes), count};
-    for (int vertex = 0; vertex < int(positions_.size()); ++vertex) {
-        tileOfVertex_[vertex] = tiles_.tileOf(positions_[vertex]);
-        verticesOfTile_[tileOfVertex_[vertex]].push_back(vertex);
-    }
-    listFacesOfVertices();
-}
-
-void RefineTiles::listFacesOfVertices() {
-    fanStarts_.resize(positions_.size() + 1);
-    for (const Vec3i face : faces_)
-        for (int k = 0; k < 3; ++k) ++fanStarts_[face[k]];
-    std::partial_sum(fanStarts_.begin(), fanStarts_.end(), fanStarts_.begin());
-    fanFaces_.resize(3 * faces_.size());
-    for (int face = int(faces_.size()) - 1; face >= 0; --face)
-        for (int k = 0; k < 3; ++k) fanFaces_[--fanStarts_[faces_[face][k]]] = face;
+    parallelRanges(positions.size(), SceneTiles::kProbesPerTile, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t vertex = begin; vertex < end; ++vertex)
+            tileOfVertex_[vertex] = tiles_.tileOf(positions[vertex]);
+    });
+    deviceTileOfVertex_ = {backend, tileOfVertex_};
 }
 
 RefineTiles::Patch RefineTiles::patchOf(int tile) const {
-    std::vector<std::uint8_t> hasFace(faces_.size());
-    std::vector<int> ring = verticesOfTile_[tile];
-    for (int round = 0; round <= kHaloRings; ++round) {
-        for (const int vertex : std::exchange(ring, {})) {
-            for (int i = fanStarts_[vertex]; i < fanStarts_[vertex + 1]; ++i) {
-                if (std::exchange(hasFace[fanFaces_[i]], 1) != 0) continue;
-                for (int k = 0; k < 3; ++k)
-                    if (const int other = faces_[fanFaces_[i]][k]; tileOfVertex_[other] != tile)
-                        ring.push_back(other);
-            }
-        }
-    }
-    TileFaces shape;
-    for (std::size_t face = 0; face < faces_.size(); ++face)
-        if (hasFace[face] != 0) shape.faces.push_back(faces_[face]);
-    const std::vector<int> used = shape.compact(positions_.size());
-    std::vector<Trait> traits = picked(traits_, used);
-    for (const Vec3i face : shape.faces) {
-        int halo = 0;
-        for (int k = 0; k < 3; ++k) {
-            if (tileOfVertex_[used[face[k]]] == tile) continue;
-            traits[face[k]].piece = kInHalo;
-            ++halo;
-        }
-        for (int k = 0; k < 3 && halo > 0 && halo < 3; ++k) traits[face[k]].shared = used[face[k]];
-    }
-    return {{whole_, picked(positions_, used), traits, shape.faces}, {whole_.backend(), hasFace}};
+    Backend& backend = whole_.backend();
+    const int vertexCount = whole_.vertexCount(), faceCount = whole_.faces.count();
+    Buffer<std::uint8_t> rings(backend, vertexCount), hasFace(backend, faceCount);
+    forEach(backend, vertexCount, refine::StartRings{deviceTileOfVertex_, tile, rings});
+    for (int ring = 0; ring < kHaloRings; ++ring)
+        forEach(backend, vertexCount, refine::GrowHalo{whole_.view().fans, ring, rings});
+    surface::Slots faces(backend, faceCount), vertices(backend, vertexCount);
+    forEach(backend, faceCount, refine::MarkPatch{whole_.faces, rings, hasFace, faces, vertices});
+    faces.settle();
+    Buffer<Trait> traits(backend, vertices.settle());
+    forEach(backend, vertexCount, refine::TakePatchTraits{whole_.view(), rings, vertices, traits});
+    return {{whole_, packed(whole_.positions, vertices), std::move(traits),
+             packedFaces(whole_.faces, faces, vertices)},
+            std::move(hasFace)};
 }
 
 std::optional<RefinePhoto> RefineTiles::photoOf(const Patch& patch, DeviceImage<Rgba8> undistorted,
@@ -129,9 +103,8 @@ RefinedTile RefineTiles::resultOf(int tile, const RefineSolver& solver) const {
         bool hasOwn = false;
         for (int k = 0; k < 3; ++k) {
             const Trait& trait = traits[face[k]];
-            if (trait.piece == kInHalo && (!trait.isShared() || tileOfVertex_[trait.shared] < tile))
-                return false;
-            hasOwn = hasOwn || trait.piece != kInHalo;
+            if (trait.isInHalo() && (!trait.isShared() || tileOfVertex_[trait.shared] < tile)) return false;
+            hasOwn = hasOwn || !trait.isInHalo();
         }
         return hasOwn;
     };
@@ -141,8 +114,8 @@ RefinedTile RefineTiles::resultOf(int tile, const RefineSolver& solver) const {
         Trait& trait = traits[vertex];
         if (!trait.isShared()) continue;
         shape.shared.push_back(vertex);
-        shape.names.push_back(trait.shared);
-        trait.piece = traits_[std::exchange(trait.shared, -1)].piece;
+        shape.names.push_back(std::exchange(trait.shared, -1));
+        if (trait.isInHalo()) trait.piece = ~trait.piece;
     }
     const std::vector<int> used = shape.compact(traits.size());
     return {std::move(shape), picked(mesh.positions.download(), used), picked(traits, used), solver.pairs(),
@@ -179,7 +152,8 @@ RefineSolver RefineTiles::join(const std::function<std::shared_ptr<const Refined
         return std::size_t(trait.piece) < whole_.pieceNames();
     };
     require(std::ranges::all_of(all.traits, isOfAPiece), "tiles are of this mesh");
-    WorkMesh mesh(whole_, all.positions, all.traits, joiner.faces());
+    Backend& backend = whole_.backend();
+    WorkMesh mesh(whole_, {backend, all.positions}, {backend, all.traits}, {backend, joiner.faces()});
     if (refinedFaces > 0) {
         refine::makeManifold(mesh);
         refine::closeHoles(mesh, options.maxHoleEdges);  // Those between tiles.

@@ -42,20 +42,74 @@ public:
         const RefineOptions& options) const;
 
 private:
-    void listFacesOfVertices();
-
     refine::WorkMesh whole_;
     FaceRuns runs_;
-    std::vector<Vec3f> positions_;
-    std::vector<refine::Trait> traits_;
-    std::vector<Vec3i> faces_;
-    std::vector<int> fanStarts_, fanFaces_;
     SceneTiles tiles_;
     std::vector<int> tileOfVertex_;
-    std::vector<std::vector<int>> verticesOfTile_;
+    Buffer<int> deviceTileOfVertex_;
 };
 
 namespace refine {
+
+/// For a vertex's distance from a tile, in rings of faces.
+inline constexpr std::uint8_t kBeyondHalo = 255;
+
+struct StartRings {
+    Span<const int> tileOfVertex;
+    int tile;
+    Span<std::uint8_t> rings;
+
+    MAQUETTE_HD void operator()(int vertex) const {
+        rings[vertex] = tileOfVertex[vertex] == tile ? 0 : kBeyondHalo;
+    }
+};
+
+struct GrowHalo {
+    Fans fans;
+    int ring;
+    Span<std::uint8_t> rings;
+
+    MAQUETTE_HD void operator()(int vertex) const {
+        if (rings[vertex] != ring) return;
+        for (const Wedge& wedge : fans[vertex]) {
+            if (rings[wedge.next] == kBeyondHalo) rings[wedge.next] = std::uint8_t(ring + 1);
+            if (rings[wedge.previous] == kBeyondHalo) rings[wedge.previous] = std::uint8_t(ring + 1);
+        }
+    }
+};
+
+struct MarkPatch {
+    Span<const Vec3i> faces;
+    Span<const std::uint8_t> rings;
+    Span<std::uint8_t> hasFace;
+    Span<std::uint32_t> faceCounts, vertexCounts;
+
+    MAQUETTE_HD void operator()(int i) const {
+        const Vec3i face = faces[i];
+        hasFace[i] = minOf(minOf(rings[face.x], rings[face.y]), rings[face.z]) != kBeyondHalo ? 1 : 0;
+        if (hasFace[i] != 0)
+            faceCounts[i] = vertexCounts[face.x] = vertexCounts[face.y] = vertexCounts[face.z] = 1;
+    }
+};
+
+/// Runs over the whole mesh's vertices.
+struct TakePatchTraits {
+    MeshView whole;
+    Span<const std::uint8_t> rings;
+    Span<const std::uint32_t> vertexSlots;
+    Span<Trait> traits;
+
+    MAQUETTE_HD void operator()(int vertex) const {
+        if (vertexSlots[vertex] == vertexSlots[vertex + 1]) return;
+        Trait trait = whole.traits[vertex];
+        const bool isOwn = rings[vertex] == 0;
+        if (!isOwn) trait.piece = ~trait.piece;
+        for (const Wedge& wedge : whole.fans[vertex])
+            if ((rings[wedge.next] == 0) != isOwn || (rings[wedge.previous] == 0) != isOwn)
+                trait.shared = vertex;
+        traits[vertexSlots[vertex]] = trait;
+    }
+};
 
 /// Runs over a photo's rows. It masks the pixels that show another face than the patch's, and finds the first
 /// and the last column that show one of its own.

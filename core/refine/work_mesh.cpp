@@ -1,16 +1,10 @@
 #include "core/refine/work_mesh.h"
 
 #include "core/base/launch.h"
+#include "core/surface/packed.h"
 
 namespace maquette::refine {
 namespace {
-
-template <class T>
-void pack(Backend& backend, Buffer<T>& values, const Slots& slots, int count) {
-    Buffer<T> kept(backend, count);
-    forEach(backend, values.count(), surface::Pack<T>{values, slots, kept});
-    values = std::move(kept);
-}
 
 template <class T>
 void extend(Backend& backend, Buffer<T>& values, int more) {
@@ -34,11 +28,11 @@ WorkMesh::WorkMesh(Backend& backend, const DeviceMesh& mesh)
     forEach(backend, vertexCount(), StartTraits{mesh.colors, mesh.deviations, {parents}, traits});
 }
 
-WorkMesh::WorkMesh(const WorkMesh& source, const std::vector<Vec3f>& hostPositions,
-                   const std::vector<Trait>& hostTraits, const std::vector<Vec3i>& hostFaces)
-    : positions(source.backend_, hostPositions),
-      traits(source.backend_, hostTraits),
-      faces(source.backend_, hostFaces),
+WorkMesh::WorkMesh(const WorkMesh& source, Buffer<Vec3f> ownPositions, Buffer<Trait> ownTraits,
+                   Buffer<Vec3i> ownFaces)
+    : positions(std::move(ownPositions)),
+      traits(std::move(ownTraits)),
+      faces(std::move(ownFaces)),
       backend_(source.backend_),
       adjacency_(backend_, vertexCount(), faces),
       hasDeviations_(source.hasDeviations_),
@@ -53,12 +47,11 @@ Buffer<int> WorkMesh::pieces() const {
 void WorkMesh::compact() {
     Slots faceSlots(backend_, faces.count()), vertexSlots(backend_, vertexCount());
     forEach(backend_, faces.count(), MarkKept{faces, faceSlots, vertexSlots});
-    Buffer<Vec3i> kept(backend_, faceSlots.settle());
-    const int vertices = vertexSlots.settle();
-    forEach(backend_, faces.count(), surface::PackFaces{faces, faceSlots, vertexSlots, kept});
-    faces = std::move(kept);
-    pack(backend_, positions, vertexSlots, vertices);
-    pack(backend_, traits, vertexSlots, vertices);
+    faceSlots.settle();
+    vertexSlots.settle();
+    faces = packedFaces(faces, faceSlots, vertexSlots);
+    positions = packed(positions, vertexSlots);
+    traits = packed(traits, vertexSlots);
     relink();
 }
 

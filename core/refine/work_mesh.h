@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/color.h"
 #include "core/base/geometry.h"
 #include "core/surface/neighbours.h"
 
@@ -15,7 +16,8 @@ struct Trait {
     Rgba8 color;
     float consistency = NAN;  ///< At the last iteration; not a number where no pair of photos saw it.
     float deviation = 0;      ///< As in `DeviceMesh`; 0 if the mesh does not tell.
-    int piece = 0;            ///< Names the piece that it was part of at the start.
+    /// Names the piece that it was part of at the start. In a tile's halo all its bits are flipped.
+    int piece = 0;
     float coarseness = 1;
     float doubt = 1;  ///< The photos' say is divided by it.
     /// In a tile, the number in the whole mesh of a vertex that another tile has too; or else -1. It stays,
@@ -23,6 +25,7 @@ struct Trait {
     int shared = -1;
 
     MAQUETTE_HD bool isShared() const { return shared >= 0; }
+    MAQUETTE_HD bool isInHalo() const { return piece < 0; }
     /// What counts as a pixel for the lengths of edges: an uncertain surface gets larger faces.
     MAQUETTE_HD float grain() const { return pixel * coarseness; }
 };
@@ -73,9 +76,9 @@ class WorkMesh {
 public:
     /// Normals are ignored, and colours may be missing.
     WorkMesh(Backend& backend, const DeviceMesh& mesh);
-    /// Made of parts of `source`, which need not have its arrays any more.
-    WorkMesh(const WorkMesh& source, const std::vector<Vec3f>& hostPositions,
-             const std::vector<Trait>& hostTraits, const std::vector<Vec3i>& hostFaces);
+    /// Made of parts of `source`.
+    WorkMesh(const WorkMesh& source, Buffer<Vec3f> ownPositions, Buffer<Trait> ownTraits,
+             Buffer<Vec3i> ownFaces);
 
     Buffer<Vec3f> positions;
     Buffer<Trait> traits;
@@ -125,7 +128,7 @@ struct StartTraits {
     Span<Trait> traits;
 
     MAQUETTE_HD void operator()(int i) const {
-        traits[i] = {.color = colors.empty() ? Rgba8{200, 200, 200, 255} : colors[i],
+        traits[i] = {.color = colors.empty() ? plainGrey() : colors[i],
                      .deviation = deviations.empty() ? 0 : deviations[i],
                      .piece = pieces.rootOf(i)};
     }

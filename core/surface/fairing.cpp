@@ -1,6 +1,7 @@
 #include "core/surface/fairing.h"
 
 #include "core/base/launch.h"
+#include "core/surface/packed.h"
 
 namespace maquette::surface {
 namespace {
@@ -25,8 +26,8 @@ void fairGaps(Backend& backend, TrimmedMesh& mesh, Fans fans) {
     Buffer<Vec3f> normals(backend, vertices), colors(backend, vertices);
     Slots slots(backend, vertices);
     forEach(backend, vertices, StartFairing{mesh.evidence, normals, colors, slots});
-    Buffer<int> loose(backend, slots.settle());
-    forEach(backend, vertices, Pack<int>{singletonSets(backend, vertices), slots, loose});
+    slots.settle();
+    const Buffer<int> loose = packed(singletonSets(backend, vertices), slots);
     diffuse(backend, fans, loose, normals, kSweeps);
     diffuse(backend, fans, loose, colors, kColorSweeps);
     forEach(backend, loose.count(), AdoptDiffused{loose, colors, normals, mesh.evidence});

@@ -15,13 +15,18 @@ public:
     /// Returns the total, which is also left after the last element. Waits for the device.
     int settle() {
         values_.backend()->exclusiveScan(values_);
-        return int(values_.downloadOne(values_.size() - 1));
+        return total_ = int(values_.downloadOne(values_.size() - 1));
     }
+    [[nodiscard]] Backend& backend() const { return *values_.backend(); }
+    [[nodiscard]] int elements() const { return values_.count() - 1; }
+    /// What `settle` returned.
+    [[nodiscard]] int total() const { return total_; }
     operator Span<std::uint32_t>() { return values_; }
     operator Span<const std::uint32_t>() const { return values_; }
 
 private:
     Buffer<std::uint32_t> values_;
+    int total_ = 0;
 };
 
 /// The stretches of equal keys in a sorted array.

@@ -2,6 +2,7 @@
 
 #include "core/base/launch.h"
 #include "core/base/statistics.h"
+#include "core/surface/packed.h"
 
 namespace maquette::surface {
 namespace {
@@ -62,14 +63,9 @@ void rejectFreeSpace(Backend& backend, SortedSamples& samples, Span<const DepthV
 }  // namespace
 
 void keepSamples(Backend& backend, SortedSamples& samples, Slots& slots) {
-    const Span<const std::uint32_t> order = samples.used();
-    const int count = order.count();
-    Buffer<Key> keptKeys(backend, slots.settle());
-    Buffer<std::uint32_t> keptOrder(backend, keptKeys.size());
-    forEach(backend, count, Pack<Key>{samples.keys, slots, keptKeys});
-    forEach(backend, count, Pack<std::uint32_t>{order, slots, keptOrder});
-    samples.keys = std::move(keptKeys);
-    samples.order = std::move(keptOrder);
+    slots.settle();
+    samples.keys = packed(samples.keys, slots);
+    samples.order = packed(samples.order, slots);
     findLevels(backend, samples);
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/base/launch.h"
 #include "core/surface/bricks.h"
+#include "core/surface/packed.h"
 #include "core/surface/volume_part.h"
 
 namespace maquette {
@@ -18,9 +19,9 @@ std::vector<std::uint32_t> samplesInFreeSpace(Backend& backend, const SortedSamp
     const Span<const Vec3f> positions = samples.sampling.cloud.positions;
     Slots slots(backend, order.count());
     forEach(backend, order.count(), surface::MarkSamples{positions, order, box, slots});
-    Buffer<std::uint32_t> own(backend, slots.settle()), marks(backend, own.size());
-    if (own.empty()) return {};
-    forEach(backend, order.count(), surface::Pack<std::uint32_t>{order, slots, own});
+    if (slots.settle() == 0) return {};
+    const Buffer<std::uint32_t> own = packed(samples.order, slots);
+    Buffer<std::uint32_t> marks(backend, own.size());
     const Buffer<int> chosen = surface::chooseViews(backend, views, positions, own);
     forEach(backend, own.count(), surface::KeepOccupied{samples.sampling, {views, chosen}, own, marks});
     const std::vector<std::uint32_t> numbers = own.download(), isKept = marks.download();
@@ -122,26 +123,23 @@ SurfaceSolver SurfaceTiles::join(const std::function<std::shared_ptr<const TileC
 
 TileContour surface::ownPartOf(Backend& backend, const Volume& volume, const Contour& contour,
                                const Testimony& testimony, const TileBox& box) {
-    const std::size_t count = contour.positions.size();
-    Buffer<Key> deviceNames(backend, count);
-    Buffer<std::uint8_t> marks(backend, count);
-    forEach(backend, int(count), NameVertices{volume.view(), contour.homes, box, deviceNames, marks});
-    const std::vector<Key> names = deviceNames.download();
-    const std::vector<std::uint8_t> isOwn = marks.download();
-
-    constexpr std::uint8_t kOfOwnFace = 1, kOfOtherFace = 2;
-    std::vector<std::uint8_t> uses(count);
-    TileFaces shape;
-    for (const Vec3i face : contour.faces.download()) {
-        if (isOwn[face.x] != 0) shape.faces.push_back(face);
-        for (int k = 0; k < 3; ++k) uses[face[k]] |= isOwn[face.x] != 0 ? kOfOwnFace : kOfOtherFace;
-    }
-    for (int vertex = 0; vertex < int(count); ++vertex)
-        if (uses[vertex] == (kOfOwnFace | kOfOtherFace)) shape.shared.push_back(vertex);
-    shape.names = picked(names, shape.shared);
-    const std::vector<int> used = shape.compact(count);
-    return {std::move(shape), picked(contour.positions.download(), used),
-            picked(testimony.evidence.download(), used), picked(testimony.sides.download(), used)};
+    const int count = contour.positions.count();
+    Buffer<Key> names(backend, count);
+    Buffer<std::uint8_t> isOwn(backend, count), isOfOthers(backend, count);
+    forEach(backend, count, NameVertices{volume.view(), contour.homes, box, names, isOwn});
+    isOfOthers.fillBytes(0);
+    Slots faces(backend, contour.faces.count()), vertices(backend, count), shared(backend, count);
+    forEach(backend, contour.faces.count(), ClaimFaces{contour.faces, isOwn, faces, vertices, isOfOthers});
+    faces.settle();
+    vertices.settle();
+    Buffer<int> numbers(backend, count);
+    forEach(backend, count, MarkSharedVertices{vertices, isOfOthers, shared, numbers});
+    shared.settle();
+    return {{packedFaces(contour.faces, faces, vertices).download(), packed(numbers, shared).download(),
+             packed(names, shared).download()},
+            packed(contour.positions, vertices).download(),
+            packed(testimony.evidence, vertices).download(),
+            packed(testimony.sides, vertices).download()};
 }
 
 }  // namespace maquette

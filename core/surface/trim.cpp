@@ -2,6 +2,7 @@
 
 #include "core/base/launch.h"
 #include "core/surface/backs.h"
+#include "core/surface/packed.h"
 
 namespace maquette::surface {
 namespace {
@@ -33,7 +34,7 @@ void dropUntilManifold(Backend& backend, Fans fans, int vertices, Span<int> drop
         forEach(backend, vertices, RepairVertices{fans, round, droppedIn, lastChange});
 }
 
-TrimmedMesh keepLargePieces(Backend& backend, const Contour& contour, Span<const Evidence> evidence,
+TrimmedMesh keepLargePieces(Backend& backend, const Contour& contour, const Buffer<Evidence>& evidence,
                             Span<const int> droppedIn, float minShare) {
     const int vertices = evidence.count(), faces = contour.faces.count();
     Buffer<int> parents = singletonSets(backend, vertices), sizes(backend, vertices + 1);
@@ -43,13 +44,10 @@ TrimmedMesh keepLargePieces(Backend& backend, const Contour& contour, Span<const
     Slots faceSlots(backend, faces), vertexSlots(backend, vertices);
     forEach(backend, faces,
             CountSurvivors{contour.faces, droppedIn, sizes, {parents}, minShare, faceSlots, vertexSlots});
-    const int survivors = vertexSlots.settle();
-    TrimmedMesh mesh{Buffer<Vec3f>(backend, survivors), Buffer<Evidence>(backend, survivors),
-                     Buffer<Vec3i>(backend, faceSlots.settle())};
-    forEach(backend, vertices, Pack<Vec3f>{contour.positions, vertexSlots, mesh.positions});
-    forEach(backend, vertices, Pack<Evidence>{evidence, vertexSlots, mesh.evidence});
-    forEach(backend, faces, PackFaces{contour.faces, faceSlots, vertexSlots, mesh.faces});
-    return mesh;
+    vertexSlots.settle();
+    faceSlots.settle();
+    return {packed(contour.positions, vertexSlots), packed(evidence, vertexSlots),
+            packedFaces(contour.faces, faceSlots, vertexSlots)};
 }
 
 /// Also gives the faces that `dropUnsupported` drops.

@@ -128,4 +128,32 @@ struct NameVertices {
     }
 };
 
+/// A face is the tile's if its first vertex is.
+struct ClaimFaces {
+    Span<const Vec3i> faces;
+    Span<const std::uint8_t> isOwn;
+    Span<std::uint32_t> faceCounts, vertexCounts;
+    Span<std::uint8_t> isOfOthers;
+
+    MAQUETTE_HD void operator()(int i) const {
+        const Vec3i face = faces[i];
+        if (isOwn[face.x] != 0)
+            faceCounts[i] = vertexCounts[face.x] = vertexCounts[face.y] = vertexCounts[face.z] = 1;
+        else
+            isOfOthers[face.x] = isOfOthers[face.y] = isOfOthers[face.z] = 1;
+    }
+};
+
+struct MarkSharedVertices {
+    Span<const std::uint32_t> vertexSlots;
+    Span<const std::uint8_t> isOfOthers;
+    Span<std::uint32_t> counts;
+    Span<int> numbersInTile;
+
+    MAQUETTE_HD void operator()(int i) const {
+        counts[i] = vertexSlots[i] != vertexSlots[i + 1] && isOfOthers[i] != 0 ? 1 : 0;
+        numbersInTile[i] = int(vertexSlots[i]);
+    }
+};
+
 }  // namespace maquette::surface

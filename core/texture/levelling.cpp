@@ -1,6 +1,7 @@
 #include "core/texture/levelling.h"
 
 #include "core/base/launch.h"
+#include "core/surface/packed.h"
 
 namespace maquette::texture {
 namespace {
@@ -36,10 +37,8 @@ void Levelling::fillUnseen() {
     const int count = labels_.count();
     surface::Slots slots(backend_, count);
     forEach(backend_, count, MarkUnseen{labels_, slots});
-    Buffer<int> unseen(backend_, slots.settle());
-    if (unseen.empty()) return;
-    const Buffer<int> all = surface::singletonSets(backend_, count);
-    forEach(backend_, count, surface::Pack<int>{all, slots, unseen});
+    if (slots.settle() == 0) return;
+    const Buffer<int> unseen = packed(surface::singletonSets(backend_, count), slots);
 
     Buffer<Vec4f> fill(backend_, count);
     forEach(backend_, count, StartFill{coloring(), fill});

@@ -10,6 +10,7 @@
 #include "core/base/snapshot.h"
 #include "core/proximity/even_samples.h"
 #include "core/surface/collapse.h"
+#include "core/surface/packed.h"
 #include "core/texture/simplify_bound.h"
 
 namespace maquette {
@@ -41,14 +42,6 @@ std::optional<texture::CollapseDraw> drawFor(const std::vector<unsigned>& histog
     int bin = 0;
     for (; left > histogram[bin]; ++bin) left -= histogram[bin];
     return texture::CollapseDraw{round, bin, float(left / histogram[bin])};
-}
-
-template <class T>
-Buffer<T> packed(Backend& backend, const Buffer<T>& source, const Slots& slots, int count) {
-    if (source.empty()) return {};
-    Buffer<T> target(backend, count);
-    forEach(backend, source.count(), surface::Pack<T>{source, slots, target});
-    return target;
 }
 
 }  // namespace
@@ -85,7 +78,8 @@ double SimplifySolver::collapse(const texture::CheapEdges& rule, surface::Fans f
     const auto dropFaces = [this] {
         Slots slots(backend_, mesh_.faces.count());
         forEach(backend_, mesh_.faces.count(), texture::MarkSurvivors{mesh_.faces, slots});
-        mesh_.faces = packed(backend_, mesh_.faces, slots, slots.settle());
+        slots.settle();
+        mesh_.faces = packed(mesh_.faces, slots);
         return slots;
     };
     if (bound_ == 0) {
@@ -169,10 +163,9 @@ DeviceMesh SimplifySolver::mesh() const {
     forEach(backend_, vertexCount, surface::VertexNormals{fans, mesh_.positions, normals});
     Slots slots(backend_, vertexCount);
     forEach(backend_, vertexCount, texture::MarkUsedVertices{fans, slots});
-    const int used = slots.settle();
-    DeviceMesh result{packed(backend_, mesh_.positions, slots, used), packed(backend_, normals, slots, used),
-                      packed(backend_, mesh_.colors, slots, used), mesh_.faces.clone(),
-                      packed(backend_, mesh_.deviations, slots, used)};
+    slots.settle();
+    DeviceMesh result{packed(mesh_.positions, slots), packed(normals, slots), packed(mesh_.colors, slots),
+                      mesh_.faces.clone(), packed(mesh_.deviations, slots)};
     forEach(backend_, result.faces.count(), texture::RenumberCorners{slots, result.faces});
     return result;
 }

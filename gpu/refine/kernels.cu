@@ -16,6 +16,9 @@ const KernelSet kPhotoKernels{perElement<MakeLuma>(),          perElement<Expand
                               perElement<MeasurePixels>(),     perPixel<RatePairs, 32, 1>(),
                               perElement<MaskOtherTiles, 32>()};
 
+const KernelSet kTileKernels{perElement<StartRings>(), perElement<GrowHalo>(), perElement<MarkPatch>(),
+                             perElement<TakePatchTraits>()};
+
 const KernelSet kMeshKernels{perElement<StartTraits>(),
                              perElement<ListTraits>(),
                              perElement<JoinCorners>(),

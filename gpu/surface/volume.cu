@@ -17,10 +17,11 @@ const KernelSet kKernels{perElement<MarkRuns>(),         perElement<ListRuns>(),
                          perElement<RelaxRows>(),        perElement<CountContour, 64>(),
                          perElement<WriteContour, 64>()};
 
-const KernelSet kTileKernels{perElement<MarkBricks>(),      perElement<CopyBricks>(),
-                             perElement<MarkSamples>(),     perElement<MarkAccepted>(),
-                             perElement<ProbeSamples>(),    perElement<FindFreeCells, 64>(),
-                             perElement<LookUpFreeCells>(), perElement<NameVertices>()};
+const KernelSet kTileKernels{
+    perElement<MarkBricks>(),         perElement<CopyBricks>(),   perElement<MarkSamples>(),
+    perElement<MarkAccepted>(),       perElement<ProbeSamples>(), perElement<FindFreeCells, 64>(),
+    perElement<LookUpFreeCells>(),    perElement<NameVertices>(), perElement<ClaimFaces>(),
+    perElement<MarkSharedVertices>(), perElement<Pack<Vec2f>>()};
 
 }  // namespace
 }  // namespace maquette::surface
