@@ -103,6 +103,15 @@ Adjustment adjustmentOf(const Scene& scene, const AdjustmentPlan& plan) {
     return adjustment;
 }
 
+void configure(Adjustment& adjustment, const AdjusterOptions& options) {
+    adjustment.options.loss = options.loss;
+    adjustment.options.lossScalePx = options.lossSigmas;
+    adjustment.options.initialDamping = options.damping;
+    if (options.free == FreeNumbers::Lenses) return;
+    for (BundleLens& lens : adjustment.problem.lenses)
+        lens.free = {.focal = lens.free.focal && options.free == FreeNumbers::Focal};
+}
+
 void dropIdleCameras(Adjustment& adjustment) {
     BundleProblem& problem = adjustment.problem;
     std::vector<int> numbers(problem.cameras.size(), -1);

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/bundle/options.h"
+#include "core/sfm/adjuster_options.h"
 #include "core/sfm/strands.h"
 
 namespace maquette::sfm {
@@ -34,6 +35,8 @@ struct Adjustment {
 
 /// Its cameras are numbered as the photos are.
 [[nodiscard]] Adjustment adjustmentOf(const Scene& scene, const AdjustmentPlan& plan);
+/// Applies the user's settings, which may free fewer of the lenses' numbers.
+void configure(Adjustment& adjustment, const AdjusterOptions& options);
 /// Leaves only the cameras that see a point, so that adjusting a few costs the same in a scene of any size.
 /// Requires a problem without priors on cameras.
 void dropIdleCameras(Adjustment& adjustment);

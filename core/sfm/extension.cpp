@@ -145,15 +145,10 @@ void Extension::adjust(const std::vector<int>& moving, double costTolerance) {
                                                   .iterations = kFineIterations,
                                                   .costTolerance = costTolerance,
                                                   .moving = moving});
-    adjustment.options.loss = adjuster_.loss;
-    adjustment.options.lossScalePx = adjuster_.lossSigmas;
-    for (const int photo : moving) {
-        const LensFreedom& free = scene_.freedoms[scene_.photos[photo].lens];
+    for (const int photo : moving)
         adjustment.problem.lenses[scene_.photos[photo].lens].free =
-            adjuster_.free == FreeNumbers::Lenses
-                ? free
-                : LensFreedom{.focal = free.focal && adjuster_.free == FreeNumbers::Focal};
-    }
+            scene_.freedoms[scene_.photos[photo].lens];
+    configure(adjustment, adjuster_);
     BundleSolver solver(backend_, adjustment.problem, adjustment.options);
     solver.runToEnd();
     solver.writeTo(adjustment.problem);

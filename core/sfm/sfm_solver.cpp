@@ -43,15 +43,6 @@ sfm::AdjustmentPlan finePlan(int placedCount, int observationBudget) {
             .costTolerance = sfm::kFineTolerance};
 }
 
-void configure(sfm::Adjustment& adjustment, const AdjusterOptions& options) {
-    adjustment.options.loss = options.loss;
-    adjustment.options.lossScalePx = options.lossSigmas;
-    adjustment.options.initialDamping = options.damping;
-    if (options.free == FreeNumbers::Lenses) return;
-    for (BundleLens& lens : adjustment.problem.lenses)
-        lens.free = {.focal = lens.free.focal && options.free == FreeNumbers::Focal};
-}
-
 /// The larger a scene, the less its bending costs, and the smaller a share of the whole cost that is. So
 /// past this many photos, damping, rounding and the tolerance must all shrink, or they would leave it bent.
 void suitToSize(sfm::Adjustment& adjustment) {

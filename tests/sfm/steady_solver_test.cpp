@@ -19,9 +19,11 @@ class SteadySolverTest : public QObject {
         earlier.held.photos[kCount / 2].placed = false;
         return earlier;
     }
-    [[nodiscard]] std::pair<SparseModel, Holding> solve(Backend& backend, EarlierCameras earlier) const {
+    [[nodiscard]] std::pair<SparseModel, Holding> solve(Backend& backend, EarlierCameras earlier,
+                                                        const CameraSolver::Options& options = {}) const {
         earlier.poses = earlier.held.photos;
-        SteadySolver solver(backend, test::inputOf(capture_), std::move(earlier), {}, [](SparseModel&) {});
+        SteadySolver solver(backend, test::inputOf(capture_), std::move(earlier), options,
+                            [](SparseModel&) {});
         solver.runToEnd();
         return {solver.takeResult().model, solver.holding()};
     }
@@ -36,6 +38,16 @@ private slots:
         QCOMPARE(model.placedCount(), kCount);
         QVERIFY(largestMove(allButOne().held.photos, model.photos) == 0);
         QCOMPARE_LT(test::cameraError(model, capture_), 1e-3);
+    }
+
+    void theDampingReachesNewPhotos() {
+        FETCH_BACKEND();
+        const auto centreOfNew = [&](double damping) {
+            CameraSolver::Options options;
+            options.adjuster.damping = damping;
+            return solve(backend, allButOne(), options).first.photos[kCount / 2].cameraFromWorld.centre();
+        };
+        QVERIFY(centreOfNew(100) != centreOfNew(1e-6));
     }
 
     void aDoubtfulSolveGivesOnlyItsFrame() {
