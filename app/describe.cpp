@@ -117,7 +117,8 @@ std::string manual() {
     for (const auto& [declared, kinds] : settingsOfAllKinds())
         page += manEntry(declared.setting.key + '=' + declared.defaultValue, declared.setting.help);
     return page +
-           ".SH EXIT STATUS\n0 done, 1 the job failed, 2 wrong usage or unusable input, 130 interrupted.\n";
+           ".SH EXIT STATUS\n0 done, 1 the job failed, 2 wrong usage or unusable input, 3 a doubtful verdict "
+           "with \\-\\-strict, 130 interrupted.\n";
 }
 
 std::string completion() {

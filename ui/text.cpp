@@ -35,12 +35,6 @@ QString countText(double count) {
     return QLocale(QLocale::English).toString(qlonglong(std::llround(count)));
 }
 
-QString bytesText(double bytes) {
-    constexpr double kMegabyte = 1 << 20, kGigabyte = 1 << 30;
-    return bytes < kGigabyte ? QString("%1 MB").arg(std::lround(bytes / kMegabyte))
-                             : QString("%1 GB").arg(bytes / kGigabyte, 0, 'f', 1);
-}
-
 QString plainTip(const QString& text) {
     return text.isEmpty() ? text : "<qt>" + text.toHtmlEscaped().replace('\n', "<br>") + "</qt>";
 }

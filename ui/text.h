@@ -24,8 +24,6 @@ namespace maquette {
 [[nodiscard]] QString durationText(double seconds);
 /// "950", "12,400", "3.1 M".
 [[nodiscard]] QString countText(double count);
-/// "340 MB", "2.1 GB".
-[[nodiscard]] QString bytesText(double bytes);
 /// A tool tip that wraps, and that shows any text as it is.
 [[nodiscard]] QString plainTip(const QString& text);
 

@@ -3,12 +3,12 @@
 #include "core/align/merge_kernels.h"
 #include "core/align/scan.h"
 #include "core/base/cloud_snapshot.h"
+#include "core/base/color.h"
+#include "core/base/joined_clouds.h"
 #include "core/base/launch.h"
 
 namespace maquette {
 namespace {
-
-constexpr Rgba8 kBare{200, 200, 200, 255};
 
 /// Keeps the mean position and the last colour of each cell.
 void thinTo(align::ScanPoints& scan, int most) {
@@ -26,20 +26,6 @@ void thinTo(align::ScanPoints& scan, int most) {
     scan = {.positions = std::move(thinned.positions), .colors = std::move(colors)};
 }
 
-template <class T>
-Buffer<T> joinedField(Backend& backend, const std::vector<DeviceCloud>& parts,
-                      Buffer<T> DeviceCloud::*field) {
-    std::size_t total = 0;
-    for (const DeviceCloud& part : parts) total += part.positions.size();
-    Buffer<T> all(backend, total);
-    T* next = all.span().data;
-    for (const DeviceCloud& part : parts) {
-        backend.copy(next, (part.*field).span().data, (part.*field).bytes());
-        next += part.positions.size();
-    }
-    return all;
-}
-
 }  // namespace
 
 MergeSolver::MergeSolver(Backend& backend, const Alignment& alignment, std::function<Input(int)> load,
@@ -54,7 +40,7 @@ StepRecord MergeSolver::step(Watch watch) {
     const int scan = placed_[parts_.size()];
     auto [points, sample] = load_(scan);
     align::dropStrays(points, alignment_.cell);
-    points.colors.resize(points.positions.size(), kBare);
+    points.colors.resize(points.positions.size(), plainGrey());
     thinTo(points, maxOf(options_.maxPoints / int(placed_.size()), kFewestPoints));
 
     const align::PointTree guideTree(sample->positions.download()), tree(points.positions);
@@ -79,11 +65,7 @@ StepRecord MergeSolver::step(Watch watch) {
 }
 
 DeviceCloud MergeSolver::cloud() const {
-    return {joinedField(backend_, parts_, &DeviceCloud::positions),
-            joinedField(backend_, parts_, &DeviceCloud::normals),
-            joinedField(backend_, parts_, &DeviceCloud::colors),
-            joinedField(backend_, parts_, &DeviceCloud::footprints),
-            joinedField(backend_, parts_, &DeviceCloud::weights)};
+    return joinedClouds(backend_, parts_);
 }
 
 }  // namespace maquette

@@ -88,7 +88,7 @@ std::vector<Rigid3d> searchPoses(Backend& backend, const Landmarks& source, cons
         };
         if (std::ssize(poses) == most || std::ranges::any_of(poses, repeats)) continue;
         const Rigid3d pose = guess.targetFromSource.as<double>();
-        poses.push_back({rotationFromQuaternion(quaternionOf(pose.rotation)), pose.translation});
+        poses.push_back({orthonormalised(pose.rotation), pose.translation});
     }
     return poses;
 }

@@ -73,10 +73,10 @@ struct FullSurface {
     MAQUETTE_HD Vec3f colorAt(const FaceHit& hit) const {
         const Vec3f w = hit.weights;
         if (pages.empty()) {
-            if (colors.empty()) return {200, 200, 200};
+            if (colors.empty()) return toFloats(plainGrey());
             const Vec3i corners = model.faces[hit.face];
-            return texture::toFloats(colors[corners.x]) * w.x + texture::toFloats(colors[corners.y]) * w.y +
-                   texture::toFloats(colors[corners.z]) * w.z;
+            return toFloats(colors[corners.x]) * w.x + toFloats(colors[corners.y]) * w.y +
+                   toFloats(colors[corners.z]) * w.z;
         }
         const FaceTexture& own = textures[hit.face];
         const ImageView<const Rgba8> page = pages[own.page];
@@ -120,12 +120,12 @@ struct BakeTexels {
             const Vec3f found = full.normalAt(hit);
             normal += {dot(found, frame.tangent), dot(found, frame.up), dot(found, frame.normal)};
         }
-        colorMap(x, y) = texture::toBytes(color / float(samples));
+        colorMap(x, y) = toBytes(color / float(samples));
         if (normalMap.empty()) return;
         // Engines that store two channels take the third for positive.
         constexpr float kLeastOutward = 0.05f;
         normal.z = maxOf(normal.z, kLeastOutward);
-        normalMap(x, y) = texture::toBytes((normalized(normal) + Vec3f{1, 1, 1}) * 127.5f);
+        normalMap(x, y) = toBytes((normalized(normal) + Vec3f{1, 1, 1}) * 127.5f);
     }
 };
 
@@ -162,7 +162,7 @@ struct BakeOcclusion {
             const float share = kPlasticStep * index - std::floor(kPlasticStep * index);
             open += int(!isRayBlocked(full.model.tree, start, direction, share * length));
         }
-        map(x, y) = texture::toBytes(Vec3f{1, 1, 1} * (255 * float(open) / kRays));
+        map(x, y) = toBytes(Vec3f{1, 1, 1} * (255 * float(open) / kRays));
     }
 };
 
@@ -178,7 +178,7 @@ struct BlurOcclusion {
             count += texel.a & 1;
         }
         smooth(x, y) =
-            rough(x, y).a == 0 ? rough(x, y) : texture::toBytes(Vec3f{1, 1, 1} * (float(sum) / float(count)));
+            rough(x, y).a == 0 ? rough(x, y) : toBytes(Vec3f{1, 1, 1} * (float(sum) / float(count)));
     }
 };
 

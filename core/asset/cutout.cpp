@@ -74,7 +74,7 @@ PaintedMesh cutoutOf(const BakeSource& source, std::span<const int> faces) {
                 const Vec2f at = (Vec2f{float(x) + 0.5f, float(y) + 0.5f} - place.shift) / place.scale;
                 result.pages[place.page](x, y) =
                     place.scale == 1 ? from.clamped(int(std::floor(at.x)), int(std::floor(at.y)))
-                                     : texture::toBytes(texture::PixelQuad(from, at).color());
+                                     : toBytes(texture::PixelQuad(from, at).color());
             }
     }
     for (std::size_t face = 0; face < faces.size(); ++face) {

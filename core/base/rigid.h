@@ -44,6 +44,12 @@ MAQUETTE_HD Vec3<T> axisAngleOf(const Mat3<T>& rotation) {
     return normalized(q.xyz()) * (2 * std::atan2(norm(q.xyz()), q.w));
 }
 
+/// A true rotation, from a matrix that is nearly one.
+template <class T>
+MAQUETTE_HD Mat3<T> orthonormalised(const Mat3<T>& nearly) {
+    return rotationFromQuaternion(quaternionOf(nearly));
+}
+
 /// A rotation, then a translation; the identity by default. Name one `aFromB`.
 template <class T>
 struct Rigid3 {

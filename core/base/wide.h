@@ -2,6 +2,7 @@
 
 #include <type_traits>
 
+#include "core/base/color.h"
 #include "core/base/image_view.h"
 #include "core/base/lens.h"
 #include "core/base/span.h"
@@ -76,10 +77,7 @@ MAQUETTE_HD IntOf<Mask> oneWhere(Mask mask) {
     return where(mask, 1, 0);
 }
 
-/// From 0 to 255. In lanes a colour is its bits.
-MAQUETTE_HD Vec3f channelsOf(Rgba8 color) {
-    return {float(color.r), float(color.g), float(color.b)};
-}
+/// In lanes a colour is its bits.
 MAQUETTE_HD int alphaOf(Rgba8 color) {
     return color.a;
 }

@@ -210,7 +210,7 @@ inline float highestLane(const WideFloat& a) {
     return -lowestLane(-a);
 }
 
-inline Vec3<WideFloat> channelsOf(const WideBits& color) {
+inline Vec3<WideFloat> toFloats(const WideBits& color) {
     return Vec3<WideBits>{color & 0xff, color >> 8 & 0xff, color >> 16 & 0xff}.as<WideInt>().as<WideFloat>();
 }
 inline WideInt alphaOf(const WideBits& color) {

@@ -29,7 +29,7 @@ public:
     MAQUETTE_HD Real grey(Pixels at) const {
         if (colors_.data == nullptr)
             return floats_.data != nullptr ? at.read(floats_) : Real(IntOf<Real>(at.read(bytes_)));
-        return dot(channelsOf(at.read(colors_)), Vec3<Real>{9798, 19235, 3735}) * 0x1p-15f;
+        return dot(toFloats(at.read(colors_)), Vec3<Real>{9798, 19235, 3735}) * 0x1p-15f;
     }
     MAQUETTE_HD float grey(int x, int y) const { return grey(OnePixel{x, y}); }
 

@@ -96,8 +96,7 @@ std::optional<Rigid3d> poseOf(const Mat3d& rotation, Vec3d position) {
     const Mat3d gap = rotation * transposed(rotation) - Mat3d::identity();
     if (!(trace(gap * gap) < square(kMostSkew) && determinant(rotation) > 0 && norm(position) < kFarthestM))
         return {};
-    return Rigid3d{rotationFromQuaternion(quaternionOf(kWorldFromArkit * rotation)),
-                   kWorldFromArkit * position};
+    return Rigid3d{orthonormalised(kWorldFromArkit * rotation), kWorldFromArkit * position};
 }
 
 /// From the first three rows of ARKit's matrix.

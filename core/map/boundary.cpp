@@ -5,8 +5,8 @@
 #include <map>
 #include <numeric>
 
+#include "core/base/color.h"
 #include "core/base/parallel.h"
-#include "core/texture/color.h"
 
 namespace maquette {
 namespace {
@@ -163,9 +163,7 @@ private:
         const int nearer = share < 0.5f ? a : b;
         if (!normals.empty()) normals.push_back(normals[nearer]);
         if (!deviations.empty()) deviations.push_back(deviations[nearer]);
-        if (!colors.empty())
-            colors.push_back(
-                texture::toBytes(mix(texture::toFloats(colors[a]), texture::toFloats(colors[b]))));
+        if (!colors.empty()) colors.push_back(toBytes(mix(toFloats(colors[a]), toFloats(colors[b]))));
         return entry->second;
     }
 

@@ -1,8 +1,8 @@
 #include "core/map/drawing.h"
 
+#include "core/base/color.h"
 #include "core/base/parallel.h"
 #include "core/map/map_camera.h"
-#include "core/texture/color.h"
 
 namespace maquette {
 
@@ -11,7 +11,7 @@ Rgba8 colorOfHeight(float share) {
         {78, 138, 128}, {128, 176, 122}, {214, 208, 142}, {204, 156, 108}, {244, 236, 228}};
     const float at = minOf(maxOf(0.0f, share), 1.0f) * 4;
     const int stop = minOf(int(at), 3);
-    return texture::toBytes(kStops[stop] + (kStops[stop + 1] - kStops[stop]) * (at - float(stop)));
+    return toBytes(kStops[stop] + (kStops[stop + 1] - kStops[stop]) * (at - float(stop)));
 }
 
 Image<Rgba8> hillShaded(const Image<float>& heights, double cell, Vec2f range) {
@@ -28,8 +28,8 @@ Image<Rgba8> hillShaded(const Image<float>& heights, double cell, Vec2f range) {
             };
             const Vec3f normal =
                 normalized(Vec3f{at(-1, 0) - at(1, 0), at(0, 1) - at(0, -1), float(2 * cell)});
-            const Vec3f tint = texture::toFloats(colorOfHeight((own - range.x) / (range.y - range.x)));
-            picture(x, y) = texture::toBytes(tint * (kAmbient + kDirect * maxOf(dot(normal, kLight), 0.0f)));
+            const Vec3f tint = toFloats(colorOfHeight((own - range.x) / (range.y - range.x)));
+            picture(x, y) = toBytes(tint * (kAmbient + kDirect * maxOf(dot(normal, kLight), 0.0f)));
         }
     });
     return picture;

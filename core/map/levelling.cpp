@@ -136,7 +136,7 @@ double colorStepOf(const std::vector<texture::FaceSample>& samples, const std::v
     for (const texture::FaceSample& sample : thinned(samples, kEnough)) {
         const auto colorIn = [&](int slot) {
             const MapCamera& camera = cameras[sample.candidates.views[slot]];
-            return camera.levelled(texture::toFloats(sample.candidates.colors[slot]),
+            return camera.levelled(toFloats(sample.candidates.colors[slot]),
                                    camera.view.project(sample.centre));
         };
         if (sample.candidates.count() >= 2) steps.push_back(norm(colorIn(0) - colorIn(1)) / std::sqrt(3.0f));

@@ -134,7 +134,7 @@ struct SurveyPhoto {
         }
         own.views[slot] = view;
         own.costs[slot] = cost;
-        own.colors[slot] = texture::toBytes(quad.color());
+        own.colors[slot] = toBytes(quad.color());
     }
 };
 
@@ -150,8 +150,7 @@ struct PlanCells {
     }
     MAQUETTE_HD Vec3f colorOf(int x, int y, int slot) const {
         const MapCamera& camera = cameras[candidates(x, y).views[slot]];
-        return camera.levelled(texture::toFloats(candidates(x, y).colors[slot]),
-                               camera.view.project(inWorld(x, y)));
+        return camera.levelled(toFloats(candidates(x, y).colors[slot]), camera.view.project(inWorld(x, y)));
     }
 };
 
@@ -200,7 +199,7 @@ struct JudgeSeams {
         for (int slot = 0; slot < kCandidates; ++slot) {
             const float excess = slot < count ? 100 * (own.costs[slot] - own.costs[0]) : HUGE_VALF;
             cell.views[slot] = excess <= SeamCell::kSlack ? std::uint16_t(own.views[slot]) : kNoView;
-            cell.excess[slot] = texture::toByte(excess);
+            cell.excess[slot] = toByte(excess);
         }
         if (count > 0) {
             // Photos differ where something has moved, or where the surface is wrong.
@@ -211,8 +210,8 @@ struct JudgeSeams {
             const float rise =
                 (plan.heights.values(x, y) - terrain.smooth(plan.heights.cells.centre(x, y))) / objectHeight;
             cell.cost = std::int16_t(100 * own.costs[0]);
-            cell.conspicuity = texture::toByte(minOf(difference, kMostOfColors) +
-                                               kOfObjects * clampTo(2 * rise - 1, 0.0f, 1.0f));
+            cell.conspicuity =
+                toByte(minOf(difference, kMostOfColors) + kOfObjects * clampTo(2 * rise - 1, 0.0f, 1.0f));
             cell.isRaised = rise > 1;
         }
         cells(x, y) = cell;
@@ -232,8 +231,7 @@ struct PicturePlan {
         if (own.views[0] == kUnseen) return;
         const int view = labels.empty() ? own.views[0] : labels(x, y) == kNoView ? kUnseen : labels(x, y);
         const Vec3f color = plan.colorOf(x, y, view == kUnseen ? 0 : own.slotOf(view));
-        picture(x, y) =
-            texture::toBytes(tint ? (color + texture::toFloats(texture::colorOfPhoto(view))) / 2 : color);
+        picture(x, y) = toBytes(tint ? (color + toFloats(texture::colorOfPhoto(view))) / 2 : color);
     }
 };
 

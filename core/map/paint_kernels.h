@@ -197,7 +197,7 @@ struct PaintPhoto {
         Vec3f color;
         MAQUETTE_UNROLL
         for (int i = 0; i < 16; ++i)
-            color += texture::toFloats(photo.clamped(int(low.x) + i % 4 - 1, int(low.y) + i / 4 - 1)) *
+            color += toFloats(photo.clamped(int(low.x) + i % 4 - 1, int(low.y) + i / 4 - 1)) *
                      (across[i % 4] * down[i / 4]);
         return color;
     }
@@ -209,7 +209,7 @@ struct FinishPixels {
 
     MAQUETTE_HD void operator()(int x, int y) const {
         const Vec4f sum = sums(x, y);
-        colors(x, y) = sum.w > 0 ? texture::toBytes(sum.xyz() / sum.w) : Rgba8{0, 0, 0, 0};
+        colors(x, y) = sum.w > 0 ? toBytes(sum.xyz() / sum.w) : Rgba8{0, 0, 0, 0};
     }
 };
 

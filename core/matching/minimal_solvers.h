@@ -85,8 +85,7 @@ MAQUETTE_HD int poseFromEssential(const Mat3d& essential, const Vec3d* first, co
     baseline = normalized(baseline);
     int most = -1;
     for (int twist = -1; twist <= 1; twist += 2) {
-        const Mat3d rotation =
-            rotationFromQuaternion(quaternionOf(cofactors + crossMatrix(baseline) * scaled * double(twist)));
+        const Mat3d rotation = orthonormalised(cofactors + crossMatrix(baseline) * scaled * double(twist));
         for (int sign = -1; sign <= 1; sign += 2) {
             const Rigid3d pose{rotation, baseline * double(sign)};
             int inFront = 0;

@@ -119,7 +119,7 @@ struct PoseModel {
 /// With a rotation that is orthonormal to double precision.
 [[nodiscard]] inline Rigid3d poseInDouble(const PoseModel& model) {
     const Rigid3d pose = model.secondFromFirst.as<double>();
-    return {rotationFromQuaternion(quaternionOf(pose.rotation)), normalized(pose.translation)};
+    return {orthonormalised(pose.rotation), normalized(pose.translation)};
 }
 
 /// All that verification estimates for a pair. The matrices are zero where it found nothing.

@@ -2,14 +2,12 @@
 
 #include <map>
 
+#include "core/base/color.h"
 #include "core/base/planar.h"
 #include "core/base/statistics.h"
-#include "core/texture/color.h"
 
 namespace maquette::mend {
 namespace {
-
-using texture::toBytes, texture::toFloats;
 
 /// Cells are whole blocks of JPEG, so that none bleeds into another.
 constexpr int kSmallestCell = 8, kLargestCell = 64, kLargestPage = 4096;

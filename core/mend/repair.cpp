@@ -1,11 +1,11 @@
 #include "core/mend/repair.h"
 
+#include "core/base/color.h"
 #include "core/base/partition.h"
 #include "core/mend/links.h"
 #include "core/mend/paint.h"
 #include "core/mend/patch.h"
 #include "core/mend/screen.h"
-#include "core/texture/color.h"
 
 namespace maquette::mend {
 namespace {
@@ -134,7 +134,7 @@ void addPatch(Geometry& mesh, std::vector<int> vertices, const Patch& patch) {
         vertices.push_back(int(mesh.positions.size()));
         mesh.positions.push_back(patch.positions[i]);
         mesh.normals.push_back({0, 0, 1});
-        if (!mesh.colors.empty()) mesh.colors.push_back(texture::toBytes(patch.colors[i]));
+        if (!mesh.colors.empty()) mesh.colors.push_back(toBytes(patch.colors[i]));
         if (!mesh.deviations.empty()) mesh.deviations.push_back(-width / 2);
     }
     for (const Vec3i face : patch.faces)

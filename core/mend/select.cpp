@@ -4,9 +4,9 @@
 #include <atomic>
 #include <numeric>
 
+#include "core/base/color.h"
 #include "core/mend/face_list.h"
 #include "core/mend/screen.h"
-#include "core/texture/color.h"
 
 namespace maquette::mend {
 namespace {
@@ -265,7 +265,7 @@ int nearestFace(const Geometry& mesh, Vec3f position) {
 
 Vec3f colorOf(const Geometry& mesh, Vec3i face) {
     Vec3f sum;
-    for (int k = 0; k < 3; ++k) sum += texture::toFloats(mesh.colors[face[k]]);
+    for (int k = 0; k < 3; ++k) sum += toFloats(mesh.colors[face[k]]);
     return sum / 3;
 }
 

@@ -9,6 +9,7 @@
 
 #include "core/align/point_tree.h"
 #include "core/align/thinning.h"
+#include "core/base/cloud_snapshot.h"
 #include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/base/snapshot.h"
@@ -70,13 +71,7 @@ StepRecord ObjectFinder::step(Watch watch) {
         .progress = float(phase_) / float(Phase::Done),
         .values = {{"points", double((finished() ? members_.size() : sketch_.positions.size()))},
                    {"supports", double(found_.supports.size())}}};
-    if (watch != Watch::Snapshots) return record;
-    const DeviceCloud shown = picture();
-    const auto snapshot = std::make_shared<Snapshot>(Snapshot{.kind = "cloud"});
-    snapshot->add(backend_, "positions", shown.positions.span());
-    snapshot->add(backend_, "normals", shown.normals.span());
-    snapshot->add(backend_, "colors", shown.colors.span());
-    record.snapshot = snapshot;
+    if (watch == Watch::Snapshots) record.snapshot = snapshotOf(backend_, picture());
     return record;
 }
 

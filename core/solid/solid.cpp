@@ -6,6 +6,7 @@
 
 #include <numeric>
 
+#include "core/base/color.h"
 #include "core/base/launch.h"
 #include "core/base/snapshot.h"
 #include "core/base/statistics.h"
@@ -31,7 +32,6 @@ constexpr double kMostFaces = 1e6, kFacesPerCell = 3;
 /// Cells of this many edges give about as many faces as the mesh has.
 constexpr float kEdgesInCell = 1.2f;
 constexpr int kCoarsestNodes = 24, kSamples = 20'000;
-constexpr Vec3f kClay{200, 200, 200};
 
 /// Keeps the faces that are wanted, and the vertices that they use.
 template <class IsWanted>
@@ -88,7 +88,7 @@ Vec3f meanColorOf(const Geometry& mesh) {
     const std::vector<Rgba8> colors = thinned(mesh.colors, kSamples);
     Vec3i sum;
     for (const Rgba8 color : colors) sum += Vec3i{color.r, color.g, color.b};
-    return colors.empty() ? kClay : sum.as<float>() / float(colors.size());
+    return colors.empty() ? toFloats(plainGrey()) : sum.as<float>() / float(colors.size());
 }
 
 }  // namespace

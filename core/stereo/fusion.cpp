@@ -1,5 +1,6 @@
 #include "core/stereo/fusion.h"
 
+#include "core/base/joined_clouds.h"
 #include "core/base/snapshot.h"
 #include "core/base/wide_memory.h"
 #include "core/stereo/fusion_kernels.h"
@@ -11,16 +12,6 @@ namespace {
 int coarseStepOf(const Pinhole& camera) {
     constexpr int kSmallSide = 1000;  // Between those of draft and normal quality.
     return maxOf(camera.width, camera.height) > kSmallSide ? 4 : 2;
-}
-
-template <class T>
-void concatenate(Backend& backend, const std::vector<DeviceCloud>& parts, Buffer<T> DeviceCloud::*column,
-                 Span<T> target) {
-    for (const DeviceCloud& part : parts) {
-        const Buffer<T>& values = part.*column;
-        backend.copy(target.data, values.span().data, values.bytes());
-        target = target.subspan(values.size(), target.size - values.size());
-    }
 }
 
 DeviceCloud emptyCloud(Backend& backend, std::size_t count) {
@@ -44,12 +35,12 @@ StepRecord FusionSolver::step(Watch watch) {
                       .values = {{"points", double(pointCount_)}}};
     if (watch == Watch::Snapshots) {
         auto snapshot = std::make_shared<Snapshot>(Snapshot{.kind = "cloud"});
-        concatenate(backend_, parts_, &DeviceCloud::positions,
-                    snapshot->reserve<Vec3f>(backend_, "positions", pointCount_));
-        concatenate(backend_, parts_, &DeviceCloud::normals,
-                    snapshot->reserve<Vec3f>(backend_, "normals", pointCount_));
-        concatenate(backend_, parts_, &DeviceCloud::colors,
-                    snapshot->reserve<Rgba8>(backend_, "colors", pointCount_));
+        joinArrays(backend_, parts_, &DeviceCloud::positions,
+                   snapshot->reserve<Vec3f>(backend_, "positions", pointCount_));
+        joinArrays(backend_, parts_, &DeviceCloud::normals,
+                   snapshot->reserve<Vec3f>(backend_, "normals", pointCount_));
+        joinArrays(backend_, parts_, &DeviceCloud::colors,
+                   snapshot->reserve<Rgba8>(backend_, "colors", pointCount_));
         record.snapshot = std::move(snapshot);
     }
     return record;
@@ -82,14 +73,7 @@ DeviceCloud FusionSolver::fuse(int photo) const {
 }
 
 DeviceCloud FusionSolver::cloud() const {
-    DeviceCloud whole = emptyCloud(backend_, pointCount_);
-    concatenate(backend_, parts_, &DeviceCloud::positions, whole.positions.span());
-    concatenate(backend_, parts_, &DeviceCloud::normals, whole.normals.span());
-    concatenate(backend_, parts_, &DeviceCloud::colors, whole.colors.span());
-    concatenate(backend_, parts_, &DeviceCloud::footprints, whole.footprints.span());
-    concatenate(backend_, parts_, &DeviceCloud::weights, whole.weights.span());
-    concatenate(backend_, parts_, &DeviceCloud::deviations, whole.deviations.span());
-    return whole;
+    return joinedClouds(backend_, parts_);
 }
 
 }  // namespace maquette

@@ -136,7 +136,7 @@ struct FusePixels {
                          normal = detail.normal();
         const Real depth = at.read(reference.depth), area = pixelArea(reference.camera, ray, depth, normal);
         const Real own = weightOf(1, detail);
-        sums = {own, 0, 0, own * varianceOf(detail), 1, normal * own, channelsOf(at.read(colors)) * own};
+        sums = {own, 0, 0, own * varianceOf(detail), 1, normal * own, toFloats(at.read(colors)) * own};
         // A guess that sees through counts for less than a measurement.
         constexpr float kGuessedSay = 0.5f;
         Real opposing = 0, looking = 0;
@@ -154,7 +154,7 @@ struct FusePixels {
                       sums.squares + weight * square(other.depth - depth),
                       sums.variance + weight * varianceOf(other.detail) * other.area / area, sums.count + 1,
                       sums.normals + other.normal * weight,
-                      sums.color + channelsOf(elementAt(overlapColors[i], other.pixel)) * weight});
+                      sums.color + toFloats(elementAt(overlapColors[i], other.pixel)) * weight});
         }
         return offer && (grade != int(kGuessed) ||
                          sums.count - 1 >= maxOf(roundedDown(kGuessQuorum * looking), 1.0f) + opposing);

@@ -47,7 +47,7 @@ struct Undistort {
             for (Int column(low.x); anyLane(wanted && Real(column) < high.x); column += 1) {
                 const Real area = height * length(column, low.x, high.x);
                 const auto color = pixelAt(photo, column, row);
-                sum += channelsOf(color) * area;
+                sum += toFloats(color) * area;
                 masked = masked || (alphaOf(color) == 0 && area > kLeastOverlap);
             }
         }

@@ -7,8 +7,6 @@ namespace maquette::texture {
 /// Masks a pixel as an alpha of 0 does, and also says that there is no surface behind it.
 inline constexpr std::uint8_t kSkyAlpha = 1;
 
-using maquette::toByte, maquette::toBytes, maquette::toFloats;
-
 /// The four pixels around a position whose pixel centres lie at halves; the border repeats.
 struct PixelQuad {
     Rgba8 topLeft, topRight, bottomLeft, bottomRight;

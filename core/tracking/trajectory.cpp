@@ -8,7 +8,7 @@ namespace {
 /// Rounding would otherwise grow from frame to frame, since each guess is made from the poses before.
 icp::PoseEdge edgeOf(int frame, int target, const icp::Fit& fit) {
     const Rigid3d pose = fit.targetFromSource.as<double>();
-    return {target, frame, {rotationFromQuaternion(quaternionOf(pose.rotation)), pose.translation}, fit.sums};
+    return {target, frame, {orthonormalised(pose.rotation), pose.translation}, fit.sums};
 }
 
 }  // namespace

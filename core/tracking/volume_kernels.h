@@ -187,7 +187,6 @@ struct FindCrossings {
 
     MAQUETTE_HD void write(std::uint32_t index, FieldReader& reader, Vec3i at, int axis, const Voxel& a,
                            const Voxel& b) const {
-        constexpr Rgba8 kUncolored{200, 200, 200, 255};
         // A mesh's cell is two footprints, and so just over a voxel.
         constexpr float kFootprintVoxels = 0.6f;
         constexpr int kMostWeight = 16;
@@ -199,7 +198,7 @@ struct FindCrossings {
                                                    : unit(axis).as<float>() * (a.distance < 0 ? 1.0f : -1.0f);
         const float shade = a.colorSightings == 0 ? 1 : (b.colorSightings == 0 ? 0 : t);
         colors[index] = a.colorSightings + b.colorSightings == 0
-                            ? kUncolored
+                            ? plainGrey()
                             : toBytes(a.color() * (1 - shade) + b.color() * shade);
         footprints[index] = kFootprintVoxels * field.voxelSizeM;
         weights[index] = float(minOf<int>(minOf(a.sightings, b.sightings), kMostWeight));

@@ -1,6 +1,5 @@
 uniform sampler2D pixels;
 uniform int content;  // As the enum ImageContent.
-uniform int channel;
 uniform vec4 area;
 uniform float opacity;
 uniform bool hidesZero;
@@ -23,7 +22,7 @@ void main() {
     if (content == 0) {
         result = vec4(mix(texel.rgb * vec3(0.45, 0.2, 0.2) + vec3(0.2, 0.0, 0.0), texel.rgb, texel.a), opacity);
     } else if (content == 1) {
-        float value = texel[channel];
+        float value = texel.r;
         if (isnan(value) || (hidesZero && value <= 0.0)) discard;
         result = vec4(rampColor(value), opacity);
     } else if (content == 3) {

@@ -38,7 +38,7 @@ TexturedMesh bumpyTorus(int cells) {
     Geometry mesh = test::torus(cells);
     for (Vec3f& p : mesh.positions) {
         p = onBumps(p, normalized(p - normalized(Vec3f{p.x, p.y, 0})));
-        mesh.colors.push_back(texture::toBytes(test::paintAt(p)));
+        mesh.colors.push_back(toBytes(test::paintAt(p)));
     }
     test::addNormals(mesh);
     return {mesh};

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "core/base/color.h"
 #include "core/base/image.h"
 #include "core/base/textured_mesh.h"
 #include "core/mend/select.h"
-#include "core/texture/color.h"
 #include "tests/texture/meshes.h"
 
 namespace maquette::test {
@@ -32,7 +32,7 @@ inline Image<Rgba8> paintFromAbove(TexturedMesh& mesh, int side) {
     Image<Rgba8> page(side, side);
     const auto at = [side](int pixel) { return float(2 * pixel + 1) / float(side) - 1; };
     for (int y = 0; y < side; ++y)
-        for (int x = 0; x < side; ++x) page(x, y) = texture::toBytes(paintAt({at(x), at(y), 0}));
+        for (int x = 0; x < side; ++x) page(x, y) = toBytes(paintAt({at(x), at(y), 0}));
     return page;
 }
 

@@ -7,8 +7,8 @@
 #include <QStandardPaths>
 #include <cstring>
 
+#include "core/base/color.h"
 #include "core/io/file.h"
-#include "core/texture/color.h"
 #include "tests/support/scratch.h"
 
 namespace maquette::test {
@@ -58,7 +58,7 @@ private:
         const QJsonValue attributes = primitive["attributes"];
         for (const Vec3f position : array<Vec3f>(attributes["POSITION"])) shape.positions.push_back(position);
         for (const Vec4f color : array<Vec4f>(attributes["COLOR_0"]))
-            shape.colors.push_back(texture::toBytes(color.xyz() * 255));
+            shape.colors.push_back(toBytes(color.xyz() * 255));
         const std::vector<Vec2f> uvs = array<Vec2f>(attributes["TEXCOORD_0"]);
         const std::vector<int> indices = array<int>(primitive["indices"]);
         for (std::size_t i = 0; i < indices.size(); i += 3) {

@@ -6,6 +6,7 @@
 #include <QRegularExpression>
 #include <set>
 
+#include "core/base/color.h"
 #include "core/io/colmap.h"
 #include "core/io/file.h"
 #include "core/io/image_file.h"
@@ -20,7 +21,6 @@
 #include "core/project/project_file.h"
 #include "core/stereo/undistort.h"
 #include "core/surface/mesh_health.h"
-#include "core/texture/color.h"
 #include "core/texture/draw.h"
 #include "tests/exports/assimp.h"
 #include "tests/support/scratch.h"
@@ -44,14 +44,14 @@ struct Likeness {
 Likeness likeness(const TexturedMesh& mesh, const Image<Rgba8>& photo, const Pinhole& camera,
                   const Rigid3d& pose) {
     const Image<Rgba8> drawn = ModelPainter(mesh, decodePages(mesh)).draw(camera, pose.as<float>());
-    const Vec3f backdrop = texture::toFloats(photo(3, 3));
+    const Vec3f backdrop = toFloats(photo(3, 3));
     Likeness sum;
     for (std::size_t i = 0; i < drawn.pixels.size(); ++i) {
         if (drawn.pixels[i].a == 0) continue;
-        const Vec3f color = texture::toFloats(photo.pixels[i]);
+        const Vec3f color = toFloats(photo.pixels[i]);
         sum.covered += 1;
         sum.onBackdrop += norm(color - backdrop) < 3 ? 1 : 0;
-        sum.colorError += norm(texture::toFloats(drawn.pixels[i]) - color) / std::sqrt(3.0f);
+        sum.colorError += norm(toFloats(drawn.pixels[i]) - color) / std::sqrt(3.0f);
     }
     return {sum.covered / double(drawn.pixels.size()), sum.onBackdrop / sum.covered,
             sum.colorError / sum.covered};

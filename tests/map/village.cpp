@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "core/base/color.h"
 #include "core/base/random.h"
 #include "core/io/file.h"
 #include "core/io/image_file.h"
-#include "core/texture/color.h"
 
 namespace maquette::test {
 namespace {
@@ -101,7 +101,7 @@ void Village::write(const std::filesystem::path& folder, int controlCount) const
         const std::string name = fmt::format("{:02}.jpg", ++number);
         Rendering rendering = render(scene, camera);
         const float gain = Random(3, number).uniform(0.78f, 1.05f);
-        for (Rgba8& pixel : rendering.color.pixels) pixel = texture::toBytes(texture::toFloats(pixel) * gain);
+        for (Rgba8& pixel : rendering.color.pixels) pixel = toBytes(toFloats(pixel) * gain);
         writeJpeg(folder / name, rendering.color, {.quality = 95, .focalPx = kFocalPx});
         for (int target = 0; target < controlCount; ++target) {
             const Vec2d pixel = camera.lens.project(camera.cameraFromWorld * targets[target]);

@@ -82,8 +82,8 @@ MapScene::MapScene(std::shared_ptr<const Workspace> finished)
         if (row.inWorld)
             control.push_back({placeOf(*row.inWorld), toQt(row.point.name),
                                row.isLeftOut ? theme::kBad
-                               : row.isCheck ? theme::kGood
-                                             : theme::kWarning});
+                               : row.isCheck ? theme::kWarning
+                                             : theme::kGood});
 }
 
 MapPicture pictureOfMap(const ProjectMaps& maps, MapLook look, const RasterGrid& window) {

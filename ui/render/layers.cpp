@@ -118,7 +118,6 @@ void ImageLayer::draw(Renderer& renderer) const {
     const QRectF where = area.isEmpty() ? QRectF(0, 0, pixels->width, pixels->height) : area;
     program.setUniformValue("area", QVector4D(where.x(), where.y(), where.width(), where.height()));
     program.setUniformValue("content", int(content));
-    program.setUniformValue("channel", channel);
     program.setUniformValue("hidesZero", hidesZero);
     program.setUniformValue("opacity", opacity);
     renderer.setScale(scale);

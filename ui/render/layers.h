@@ -75,7 +75,6 @@ struct ImageLayer : Layer {
     ImageContent content = ImageContent::Colors;
     QRectF area;  ///< Where it lies; by default from the origin, one unit for each pixel.
     ColorScale scale;
-    int channel = 0;
     bool hidesZero = false;  ///< For values where 0 means unknown.
     float opacity = 1;
 

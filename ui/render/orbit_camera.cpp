@@ -24,8 +24,7 @@ void OrbitCamera::orbit(Vec3f pivot, Vec2f angles, Vec3f up) {
     const Mat3f turn =
         rotationFromAxisAngle(up * -angles.x) * rotationFromAxisAngle(rotation.rows[0] * pitchChange);
     // Going through a quaternion stops rounding errors from piling up.
-    place(pivot + turn * (cameraFromWorld.centre() - pivot),
-          rotationFromQuaternion(quaternionOf(rotation * transposed(turn))));
+    place(pivot + turn * (cameraFromWorld.centre() - pivot), orthonormalised(rotation * transposed(turn)));
 }
 
 void OrbitCamera::pan(Vec2f screenShift, float depth) {

@@ -1,5 +1,6 @@
 #include "ui/window/status_bar.h"
 
+#include "core/base/listing.h"
 #include "ui/text.h"
 #include "ui/widgets.h"
 
@@ -37,7 +38,7 @@ void StatusBar::refresh() {
     const Transfer& transfer = session_.transfer();
     const QString failure = toQt(transfer.failure());
     memory_->setText((isCpu ? "Memory " : "GPU memory ") +
-                     bytesText(double(session_.backend().bytesInUse())));
+                     toQt(describeBytes(double(session_.backend().bytesInUse()))));
     transfer_->setText(transfer.usesInterop() ? "Interop active"
                        : failure.isEmpty()    ? "Plain uploads"
                                               : "Interop failed: plain uploads");

@@ -1,4 +1,5 @@
 
+#include "core/base/color.h"
 #include "core/base/text.h"
 #include "core/io/geometry/reading.h"
 
@@ -50,7 +51,6 @@ private:
     }
 
     void readScan() {
-        constexpr double kUncolored = 200;
         const std::size_t columns = takeSize(), rays = columns * takeSize();
         const Vec3d scanner = takeHeaderLine(3);
         for (int axis = 0; axis < 3; ++axis) takeHeaderLine(3);  // The matrix has the axes again.
@@ -67,7 +67,7 @@ private:
                 pose[0] * numbers_[0] + pose[1] * numbers_[1] + pose[2] * numbers_[2] + pose[3];
             for (int axis = 0; axis < 3; ++axis) {
                 values[kX + axis] = point[axis];
-                values[kRed + axis] = count >= 7 ? numbers_[4 + axis] : kUncolored;
+                values[kRed + axis] = count >= 7 ? numbers_[4 + axis] : plainGrey().r;
             }
             values[roleOf(PointRecords::kIntensity)] = count > 3 ? numbers_[3] : 0;
             hasColor_ = hasColor_ || count >= 7;

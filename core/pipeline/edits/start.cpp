@@ -12,7 +12,7 @@ Edit startEdit(const Project& project, const std::string& source, const std::str
     checkEdit(&moved != &met, ScanStart::kKind, "it names one scan twice",
               "Name the scan to move, then one that it overlaps.");
     const Mat3d& given = targetFromSource.rotation;
-    const Mat3d rotation = rotationFromQuaternion(quaternionOf(given)), error = given - rotation;
+    const Mat3d rotation = orthonormalised(given), error = given - rotation;
     constexpr double kMostError = 0.1;  // A rotation that is typed with two decimals is well within it.
     checkEdit(trace(error * transposed(error)) < square(kMostError), ScanStart::kKind,
               "the matrix is not a rotation and a translation", "Give it row by row, without a scale.");

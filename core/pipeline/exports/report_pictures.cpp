@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "core/base/color.h"
 #include "core/io/image_file.h"
 #include "core/io/model_file.h"
 #include "core/pipeline/exports/html.h"
 #include "core/pipeline/exports/mesh.h"
 #include "core/pipeline/exports/report.h"
 #include "core/pipeline/frames.h"
-#include "core/texture/color.h"
 #include "core/texture/draw.h"
 
 namespace maquette::report {
@@ -92,9 +92,9 @@ std::string pictureUrl(const ModelPainter& painter, const Rigid3f& view, ModelPa
             Vec3f sum;
             for (int k = 0; k < 4; ++k) {
                 const Rgba8 color = fine(2 * x + (k & 1), 2 * y + (k >> 1));
-                sum += color.a == 0 ? kBackdrop : texture::toFloats(color);
+                sum += color.a == 0 ? kBackdrop : toFloats(color);
             }
-            image(x, y) = texture::toBytes(sum / 4);
+            image(x, y) = toBytes(sum / 4);
         }
     }
     return html::dataUrl(encodeJpeg(image.view(), {.quality = 85}));

@@ -12,6 +12,7 @@
 #include "core/project/phones.h"
 #include "core/sfm/given_intrinsics.h"
 #include "core/tracking/color_registration.h"
+#include "core/tracking/frame.h"
 
 namespace maquette {
 namespace {
@@ -39,7 +40,7 @@ Habits habitsOf(const Input& input) {
 float medianValue(const Image<std::uint16_t>& depth) {
     std::vector<std::uint16_t> values;
     for (std::size_t i = 0; i < depth.pixels.size(); i += 7)
-        if (depth.pixels[i] != 0 && depth.pixels[i] != 0xffff) values.push_back(depth.pixels[i]);
+        if (depth.pixels[i] != 0 && depth.pixels[i] != tracking::kNoDepth) values.push_back(depth.pixels[i]);
     return median(std::move(values));
 }
 
