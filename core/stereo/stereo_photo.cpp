@@ -50,7 +50,8 @@ int StereoPhoto::levelWithin(int longestSide) const {
 }
 
 StereoPhoto makeStereoPhoto(Backend& backend, const DeviceImage<Rgba8>& undistorted, const Pinhole& camera,
-                            const Rigid3f& cameraFromWorld, bool maskBlackCloth) {
+                            const Rigid3f& cameraFromWorld, bool maskBlackCloth,
+                            std::optional<float> knownNoise) {
     std::vector<StereoPhoto::Level> levels;
     levels.push_back(emptyLevel(backend, camera));
     makeTexels(backend, undistorted.view(), maskBlackCloth, levels[0].texels.view());
@@ -65,7 +66,7 @@ StereoPhoto makeStereoPhoto(Backend& backend, const DeviceImage<Rgba8>& undistor
     for (StereoPhoto::Level& level : levels)
         forEachPixel(backend, level.camera.width, level.camera.height,
                      stereo::PairLuma{level.texels.view(), level.pairs.view()});
-    const float noise = stereo::noiseOf(backend, levels[0].texels.view());
+    const float noise = knownNoise ? *knownNoise : stereo::noiseOf(backend, levels[0].texels.view());
     return {cameraFromWorld, std::move(levels), noise};
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "core/base/image.h"
@@ -26,9 +27,10 @@ struct StereoPhoto {
     [[nodiscard]] int levelWithin(int longestSide) const;
 };
 
+/// Waits for the back end, unless the noise is known.
 [[nodiscard]] StereoPhoto makeStereoPhoto(Backend& backend, const DeviceImage<Rgba8>& undistorted,
                                           const Pinhole& camera, const Rigid3f& cameraFromWorld,
-                                          bool maskBlackCloth = true);
+                                          bool maskBlackCloth = true, std::optional<float> knownNoise = {});
 
 /// The share of a photo's pixels that stereo matches: those that are neither transparent nor black cloth.
 [[nodiscard]] double unmaskedShare(const Image<Rgba8>& photo, bool maskBlackCloth);

@@ -15,7 +15,6 @@ constexpr std::size_t kMegabyte = 1 << 20;
 constexpr std::size_t kContextBytes = 640 * kMegabyte;
 /// The pool grows in steps, and fails if it may not take the first.
 constexpr std::size_t kLeastPoolBytes = 64 * kMegabyte;
-constexpr std::size_t kMostSpares = 32;
 
 std::size_t cardLimitOf(const MemoryBudget& budget) {
     if (budget.gpuBytes == 0) return std::numeric_limits<std::size_t>::max();
@@ -25,7 +24,11 @@ std::size_t cardLimitOf(const MemoryBudget& budget) {
 }  // namespace
 
 DeviceMemory::DeviceMemory(cudaStream_t stream, const MemoryBudget& budget)
-    : stream_(stream), cardLimit_(cardLimitOf(budget)), hostLimit_(budget.hostBytesForBuffers()) {
+    : stream_(stream),
+      cardLimit_(cardLimitOf(budget)),
+      hostLimit_(budget.hostBytesForBuffers()),
+      spilled_(stream),
+      aside_(stream) {
     cudaMemPoolProps properties{.allocType = cudaMemAllocationTypePinned,
                                 .location = {cudaMemLocationTypeDevice}};
 #if CUDART_VERSION >= 12020
@@ -38,7 +41,6 @@ DeviceMemory::DeviceMemory(cudaStream_t stream, const MemoryBudget& budget)
 }
 
 DeviceMemory::~DeviceMemory() {
-    freeSpares();
     cudaMemPoolDestroy(pool_);
 }
 
@@ -54,7 +56,7 @@ void* DeviceMemory::allocate(std::size_t bytes) {
     if (status == cudaErrorMemoryAllocation) {
         cudaGetLastError();
         const std::scoped_lock lock(mutex_);
-        memory = allocateOnHost(bytes, hostLimit_);
+        memory = spilled_.allocate(bytes, hostLimit_ - aside_.slabs().bytes());
         if (memory == nullptr)
             checkCuda(status, fmt::format("allocating {} MB on the card, and then on the host,",
                                           bytes / kMegabyte + 1)
@@ -68,48 +70,18 @@ void* DeviceMemory::allocate(std::size_t bytes) {
 
 void* DeviceMemory::allocateAside(std::size_t bytes) {
     const std::scoped_lock lock(mutex_);
-    void* const memory = allocateOnHost(bytes, hostLimit_ / 2);
-    if (memory != nullptr) aside_.insert(memory);
-    return memory;
-}
-
-void* DeviceMemory::allocateOnHost(std::size_t bytes, std::size_t limit) {
-    if (const auto spare = spares_.lower_bound(bytes);
-        spare != spares_.end() && spare->first <= bytes + bytes / 4) {
-        void* const memory = spare->second;
-        spares_.erase(spare);
-        return memory;
-    }
-    if (onHost_ + bytes > hostLimit_ / 2 || spares_.size() > kMostSpares) freeSpares();
-    void* memory = nullptr;
-    if (onHost_ + bytes > limit || cudaHostAlloc(&memory, bytes, cudaHostAllocMapped) != cudaSuccess) {
-        cudaGetLastError();
-        return nullptr;
-    }
-    hostBlocks_[memory] = bytes;
-    onHost_ += bytes;
-    return memory;
-}
-
-void DeviceMemory::freeSpares() noexcept {
-    if (spares_.empty()) return;
-    cudaStreamSynchronize(stream_);
-    for (const auto& [bytes, memory] : spares_) {
-        cudaFreeHost(memory);
-        hostBlocks_.erase(memory);
-        onHost_ -= bytes;
-    }
-    spares_.clear();
+    return aside_.allocate(bytes, std::min(hostLimit_ / 2, hostLimit_ - spilled_.slabs().bytes()));
 }
 
 void DeviceMemory::release(void* memory, std::size_t bytes) noexcept {
     {
         const std::scoped_lock lock(mutex_);
-        if (aside_.erase(memory) == 0) inUse_ -= bytes;
-        if (const auto block = hostBlocks_.find(memory); block != hostBlocks_.end()) {
-            spares_.emplace(block->second, memory);
+        if (aside_.release(memory)) {
+            if (aside_.slabs().isIdle()) aside_.unpinIdle();  // The work that was short of room has ended.
             return;
         }
+        inUse_ -= bytes;
+        if (spilled_.release(memory)) return;
     }
     cudaFreeAsync(memory, stream_);
     onCard_ -= bytes;

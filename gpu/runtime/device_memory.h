@@ -3,11 +3,10 @@
 #include <cuda_runtime_api.h>
 
 #include <atomic>
-#include <map>
 #include <mutex>
-#include <set>
 
 #include "core/base/memory_budget.h"
+#include "gpu/runtime/pinned_memory.h"
 
 namespace maquette {
 
@@ -30,21 +29,12 @@ public:
     [[nodiscard]] std::size_t bytesFree() const;
 
 private:
-    /// Null if the host's blocks would pass `limit`. Requires the lock.
-    [[nodiscard]] void* allocateOnHost(std::size_t bytes, std::size_t limit);
-    void freeSpares() noexcept;
-
     cudaStream_t stream_;
     cudaMemPool_t pool_ = nullptr;
     std::size_t cardLimit_, hostLimit_;
     std::atomic<std::size_t> inUse_ = 0, onCard_ = 0;
     std::mutex mutex_;  ///< For the host's blocks.
-    std::size_t onHost_ = 0;
-    std::map<void*, std::size_t> hostBlocks_;
-    std::set<void*> aside_;
-    /// Pinning is slow, so released blocks are kept, by size. The stream's order makes it safe to use them
-    /// again.
-    std::multimap<std::size_t, void*> spares_;
+    PinnedMemory spilled_, aside_;
 };
 
 }  // namespace maquette

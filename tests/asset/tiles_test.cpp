@@ -3,6 +3,7 @@
 #include <map>
 
 #include "core/surface/mesh_health.h"
+#include "core/texture/color.h"
 #include "tests/asset/shapes.h"
 #include "tests/support/test.h"
 

@@ -17,9 +17,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t kNoLimit = SIZE_MAX;
-constexpr std::size_t kHugePage = 2 << 20;
 /// Wherever it lies, such a block holds a whole huge page.
-constexpr std::size_t kLargeBytes = 2 * kHugePage;
+constexpr std::size_t kLargeBytes = 2 * kHugePageBytes;
 
 /// The least limit of a control group and of those above it.
 std::size_t limitOfGroup(const fs::path& mount, fs::path group, const char* file) {
@@ -68,12 +67,12 @@ std::size_t freeMemoryBytes(const fs::path& root) {
 }
 
 void preferHugePages(void* memory, std::size_t bytes) noexcept {
-    if (bytes >= kLargeBytes && std::align(kHugePage, kHugePage, memory, bytes) != nullptr)
+    if (bytes >= kLargeBytes && std::align(kHugePageBytes, kHugePageBytes, memory, bytes) != nullptr)
         madvise(memory, bytes, MADV_HUGEPAGE);
 }
 
 void* allocateAligned(std::size_t bytes) {
-    const std::size_t alignment = bytes >= kLargeBytes ? kHugePage : 64;
+    const std::size_t alignment = bytes >= kLargeBytes ? kHugePageBytes : 64;
     void* memory = std::aligned_alloc(alignment, ceilDiv(bytes, alignment) * alignment);
     if (memory == nullptr) throw std::bad_alloc();
     preferHugePages(memory, bytes);

@@ -9,6 +9,8 @@ namespace maquette {
 /// The system's "proc" and "sys" are read below `root`.
 [[nodiscard]] std::size_t freeMemoryBytes(const std::filesystem::path& root = "/");
 
+inline constexpr std::size_t kHugePageBytes = 2 << 20;
+
 /// Asks for huge pages, if the block is large. Filling it then takes far fewer page faults.
 void preferHugePages(void* memory, std::size_t bytes) noexcept;
 

@@ -85,9 +85,12 @@ private:
         return undistortedCamera(model_.lensOf(photo), initial_.longestSide());
     }
 
-    StereoPhoto prepare(int photo, const DeviceImage<Rgba8>& image) const {
-        return makeStereoPhoto(context_.backend(), image, cameraOf(photo),
-                               model_.photos[photo].cameraFromWorld.as<float>(), initial_.maskBlackCloth);
+    StereoPhoto prepare(int photo, const DeviceImage<Rgba8>& image) {
+        StereoPhoto prepared = makeStereoPhoto(context_.backend(), image, cameraOf(photo),
+                                               model_.photos[photo].cameraFromWorld.as<float>(),
+                                               initial_.maskBlackCloth, noises_[photo]);
+        noises_[photo] = prepared.noise;
+        return prepared;
     }
 
     Unit unit(int photo, int pass) const {
@@ -136,6 +139,7 @@ private:
     std::vector<ViewPlan> plans_;
     std::vector<int> order_;
     std::vector<std::vector<Key>> keys_;
+    std::map<int, std::optional<float>> noises_;  ///< For photos that have to be prepared again.
     PreparedPhotos<StereoPhoto> photos_;
 };
 
