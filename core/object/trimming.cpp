@@ -1,14 +1,15 @@
 #include "core/object/trimming.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
-#include "core/mend/parts.h"
 
 #include "core/align/point_tree.h"
 #include "core/align/thinning.h"
 #include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/base/statistics.h"
+#include "core/mend/parts.h"
 #include "core/object/sketch.h"
 #include "core/surface/cut.h"
 
@@ -135,17 +136,35 @@ DeviceMesh withoutApron(const DeviceMesh& mesh, float roughness) {
 }
 
 DeviceMesh withoutScraps(DeviceMesh mesh) {
-    constexpr double kLeastShare = 0.05;  // Of the largest piece's area. A lid or a second shoe has more.
+    // Of the largest piece's area. A lid or a second shoe has more than the first, and what a cut leaves of a
+    // fold in the cloth has less than the second.
+    constexpr double kLargeShare = 0.05, kCrumbShare = 0.001;
     const std::vector<Vec3f> positions = mesh.positions.download();
     const std::vector<Vec3i> faces = mesh.faces.download();
     if (faces.empty()) return mesh;
     const std::vector<int> pieces = mend::piecesOf(positions.size(), faces);
     std::vector<double> areas(positions.size());
     for (const Vec3i face : faces) areas[pieces[face.x]] += norm(mend::areaVectorOf(positions, face));
-    const double least = kLeastShare * std::ranges::max(areas);
+    const double largest = std::ranges::max(areas);
+    std::vector<std::uint8_t> stays(positions.size());
+    std::vector<Vec3f> body;
+    std::map<int, std::vector<Vec3f>> small;
+    for (std::size_t vertex = 0; vertex < positions.size(); ++vertex) {
+        const int piece = pieces[vertex];
+        stays[piece] = areas[piece] >= kLargeShare * largest ? 1 : 0;
+        if (areas[piece] >= kCrumbShare * largest)
+            (stays[piece] != 0 ? body : small[piece]).push_back(positions[vertex]);
+    }
+    const align::PointTree tree(small.empty() ? std::vector<Vec3f>() : body);
+    for (const auto& [piece, points] : small) {
+        const align::Box box = align::PointTree(points).boxes[1];
+        const auto isNear = [&](Vec3f point) {
+            return tree.view().nearest(point, norm(box.high - box.low) / 2) >= 0;
+        };
+        stays[piece] = std::ranges::any_of(points, isNear) ? 1 : 0;
+    }
     std::vector<std::uint8_t> keep(positions.size());
-    for (std::size_t vertex = 0; vertex < positions.size(); ++vertex)
-        keep[vertex] = areas[pieces[vertex]] < least ? 0 : 1;
+    for (std::size_t vertex = 0; vertex < positions.size(); ++vertex) keep[vertex] = stays[pieces[vertex]];
     return flaggedPart(mesh, keep);
 }
 

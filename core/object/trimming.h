@@ -16,7 +16,8 @@ namespace maquette {
 /// Without what lies flat within the support's `roughness` of z = 0, such as the seam around a cushion.
 [[nodiscard]] DeviceMesh withoutApron(const DeviceMesh& mesh, float roughness);
 
-/// Without the loose pieces that are far smaller than the object.
+/// Without the small pieces that lie further from the object than their own radius. A nearer one is a limb or
+/// a crown whose joint was hidden.
 [[nodiscard]] DeviceMesh withoutScraps(DeviceMesh mesh);
 
 }  // namespace maquette

@@ -9,8 +9,8 @@
 namespace maquette::solid {
 namespace {
 
-/// Crumbs and the fringe of a rim are a per cent or two of a mesh; a second object or a table is far more.
-constexpr double kLeftOutWarned = 0.03, kLeftOutRefused = 1.0 / 3;
+/// Crumbs and the fringe of a rim are under a per cent of a mesh; a second object or a table is far more.
+constexpr double kLeftOutWarned = 0.01, kLeftOutRefused = 1.0 / 3;
 /// Of all but the base. A sheet that is closed from behind is half spanned.
 constexpr double kInventedWarned = 0.25, kSpannedRefused = 0.42;
 

@@ -189,17 +189,22 @@ private slots:
         QCOMPARE(codeOf(measured(room, ring(10, {5, 10}, 160)), false), "no_object");
     }
 
-    void scrapsGoButASecondPartStays() {
+    void scrapsGoButASecondPartAndALimbStay() {
         FETCH_BACKEND();
+        // The side of each triangle, and its height: a crumb, a stray, the body, a second part and a limb.
+        const std::vector<Vec2f> pieces{{0.02f, 0.005f}, {0.1f, 0.2f}, {1, 0}, {0.3f, 2}, {0.1f, -0.05f}};
         std::vector<Vec3f> positions;
-        for (const float side : {0.1f, 1.0f, 0.3f})
-            positions.insert(positions.end(), {{0, 0, side}, {side, 0, side}, {0, side, side}});
-        const DeviceMesh left =
-            withoutScraps({{backend, positions},
-                           {backend, std::vector<Vec3f>(9)},
-                           {backend, std::vector<Rgba8>(9)},
-                           {backend, std::vector<Vec3i>{{0, 1, 2}, {3, 4, 5}, {6, 7, 8}}}});
-        QVERIFY(left.positions.download() == std::vector(positions.begin() + 3, positions.end()));
+        std::vector<Vec3i> faces;
+        for (const auto [side, z] : pieces) {
+            const int first = int(positions.size());
+            faces.push_back({first, first + 1, first + 2});
+            positions.insert(positions.end(), {{0, 0, z}, {side, 0, z}, {0, side, z}});
+        }
+        const DeviceMesh left = withoutScraps({{backend, positions},
+                                               {backend, std::vector<Vec3f>(positions.size())},
+                                               {backend, std::vector<Rgba8>(positions.size())},
+                                               {backend, faces}});
+        QVERIFY(left.positions.download() == std::vector(positions.begin() + 6, positions.end()));
     }
 
     void anApronGoesButAFootAndATopStay() {

@@ -133,7 +133,7 @@ void runMesh(StageContext& context) {
 template <class Options>
 Stage meshingWith() {
     return {.name = "mesh",
-            .version = 4,
+            .version = 5,
             .scope = Scope::Tile,
             .reads = {{kCloud}},
             .readsOfEachCapture = [](const CaptureKind& kind) { return kind.depthMaps.reads; },

@@ -55,6 +55,7 @@ Stage solidStage(const Plan& plan) {
     placing.editsApplied = placing.edits.size();
     return readingInTheWorld(
         {.name = "solid",
+         .version = 2,
          .isOnRequest = true,
          .reads = {{isTextured ? PortName(kTexturedMesh) : PortName(kMesh)}},
          .settings = {settingsOf<SolidOptions>},
