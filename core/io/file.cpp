@@ -53,8 +53,8 @@ std::string readAtMost(const std::filesystem::path& path, std::size_t limit) {
                  .remedy = "Check that it is the right file, and take out what is not needed."});
 }
 
-AtomicFile::AtomicFile(std::filesystem::path path)
-    : path_(std::move(path)), temporary_(path_.parent_path() / temporaryName()) {
+AtomicFile::AtomicFile(std::filesystem::path path, Lifetime lifetime)
+    : path_(std::move(path)), temporary_(path_.parent_path() / temporaryName()), lifetime_(lifetime) {
     try {
         if (path_.has_parent_path()) std::filesystem::create_directories(path_.parent_path());
         // Renaming would replace a device or a pipe with a plain file.
@@ -84,7 +84,8 @@ void AtomicFile::commit() {
 }
 
 void AtomicFile::commit(const std::function<void(const std::string&)>& check) try {
-    file_->syncAndClose();
+    if (lifetime_ == Lifetime::Lasting) file_->sync();
+    file_->close();
     if (check) check(readFile(temporary_));
     std::filesystem::rename(temporary_, path_);
     temporary_.clear();
@@ -99,7 +100,7 @@ void writeFile(const std::filesystem::path& path, std::string_view bytes) {
 }
 
 void syncFolder(const std::filesystem::path& folder) try {
-    FileHandle(folder.empty() ? "." : folder, FileHandle::Mode::Read).syncAndClose();
+    FileHandle(folder.empty() ? "." : folder, FileHandle::Mode::Read).sync();
 } catch (const std::system_error& error) {
     // A drop box may be written to, but not opened.
     if (error.code() != std::errc::permission_denied) failToWrite(folder, error.code());

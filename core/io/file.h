@@ -18,11 +18,14 @@ namespace maquette {
 /// The whole file. Throws the Error `unreadable`, also if it is longer than `limit`.
 [[nodiscard]] std::string readAtMost(const std::filesystem::path& path, std::size_t limit);
 
+/// A brief file is not synced, so a power cut may damage it. Most are deleted before they reach the disk.
+enum class Lifetime { Lasting, Brief };
+
 /// A file that appears whole or not at all: it is written under a temporary name, synced and renamed.
 /// Missing folders are made. Failures throw the Error `unwritable`.
 class AtomicFile {
 public:
-    explicit AtomicFile(std::filesystem::path path);
+    explicit AtomicFile(std::filesystem::path path, Lifetime lifetime = Lifetime::Lasting);
     AtomicFile(const AtomicFile&) = delete;
     AtomicFile& operator=(const AtomicFile&) = delete;
     /// Discards the file unless it was committed.
@@ -37,6 +40,7 @@ private:
     std::filesystem::path path_;
     std::filesystem::path temporary_;
     std::optional<FileHandle> file_;
+    Lifetime lifetime_;
 };
 
 /// Writes through an `AtomicFile`.

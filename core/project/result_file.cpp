@@ -79,13 +79,13 @@ std::string resultChecksum(const Archive::Encode& encode) {
 }
 
 void writeResultFile(const std::filesystem::path& path, const std::string& checksum,
-                     const Archive::Encode& encode) {
+                     const Archive::Encode& encode, Lifetime lifetime) {
     const std::vector<std::string> frames = ofEachFrame(encode, packFrame);
     std::vector<std::string_view> sealed{checksum};
     sealed.insert(sealed.end(), frames.begin(), frames.end());
     std::size_t length = kHashLength;
     for (const std::string& frame : frames) length += frame.size();
-    AtomicFile file(path);
+    AtomicFile file(path, lifetime);
     file.write(headerOf(kPacked, checksum, length) + hashOf(sealed));
     for (const std::string& frame : frames) file.write(frame);
     file.commit();

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "core/io/file.h"
 #include "core/project/archive.h"
 
 // A result on disk: one header line ("maquette-packed CHECKSUM LENGTH"), then a hash of the checksum and of
@@ -19,7 +20,7 @@ struct ResultFile {
 /// These two require that no queued work writes what `encode` archives.
 [[nodiscard]] std::string resultChecksum(const Archive::Encode& encode);
 void writeResultFile(const std::filesystem::path& path, const std::string& checksum,
-                     const Archive::Encode& encode);
+                     const Archive::Encode& encode, Lifetime lifetime = Lifetime::Lasting);
 
 /// Nothing if the file is missing or damaged.
 [[nodiscard]] std::optional<ResultFile> readResultFile(const std::filesystem::path& path);

@@ -1,6 +1,16 @@
 #include "core/project/result_shelf.h"
 
 namespace maquette {
+namespace {
+
+/// By way of the card, since a copy within main memory would wait for the whole queue.
+void copyFromHost(Backend& backend, char* target, std::string_view bytes) {
+    Buffer<char> onCard(backend, bytes.size());
+    backend.upload(onCard.span().data, bytes.data(), bytes.size());
+    backend.copy(target, onCard.span().data, bytes.size());
+}
+
+}  // namespace
 
 Archive ResultShelf::Item::reader(Backend& backend, int format) const {
     awaitBytes();
@@ -16,7 +26,7 @@ void ResultShelf::put(const std::string& name, const std::string& checksum, cons
         if (stretch.backend != nullptr)
             backend_.copy(target, stretch.start, stretch.bytes);
         else
-            backend_.upload(target, stretch.start, stretch.bytes);
+            copyFromHost(backend_, target, {stretch.start, stretch.bytes});
         target += stretch.bytes;
     });
     items_.at(name).awaitBytes = backend_.mark();
@@ -25,7 +35,7 @@ void ResultShelf::put(const std::string& name, const std::string& checksum, cons
 void ResultShelf::put(const std::string& name, const std::string& checksum, std::string_view bytes) {
     char* const target = reserve(name, checksum, bytes.size());
     if (target == nullptr) return;
-    backend_.upload(target, bytes.data(), bytes.size());
+    copyFromHost(backend_, target, bytes);
     items_.at(name).awaitBytes = backend_.mark();
 }
 

@@ -124,7 +124,8 @@ struct ResultStore::State {
             write.awaitValue();
             write.checksum = resultChecksum(write.encode);
         } else {
-            writeResultFile(pathOf(write.name), write.checksum, write.encode);
+            writeResultFile(pathOf(write.name), write.checksum, write.encode,
+                            write.retain == Retain::Passing ? Lifetime::Brief : Lifetime::Lasting);
         }
         return nullptr;
     } catch (...) {

@@ -27,7 +27,7 @@ FileHandle::FileHandle(const std::filesystem::path& path, Mode mode)
 }
 
 FileHandle::~FileHandle() {
-    if (descriptor_ >= 0) close(descriptor_);
+    if (descriptor_ >= 0) ::close(descriptor_);
 }
 
 std::optional<std::size_t> FileHandle::size() const {
@@ -56,9 +56,12 @@ void FileHandle::write(std::string_view bytes) const {
     }
 }
 
-void FileHandle::syncAndClose() {
+void FileHandle::sync() const {
     if (fdatasync(descriptor_) != 0 && errno != EINVAL && errno != ENOSYS && errno != ENOTSUP) fail();
-    if (close(std::exchange(descriptor_, -1)) != 0) fail();
+}
+
+void FileHandle::close() {
+    if (::close(std::exchange(descriptor_, -1)) != 0) fail();
 }
 
 void FileHandle::lock() const {

@@ -27,7 +27,9 @@ public:
     [[nodiscard]] std::size_t read(std::span<char> bytes) const;
     void write(std::string_view bytes) const;
     /// Waits until the data, or a folder's entries, are on the disk, where the file system can tell.
-    void syncAndClose();
+    void sync() const;
+    /// Some file systems report a failed write only now.
+    void close();
 
     /// Holds a created file until it is closed or the process ends, where the file system has locks.
     void lock() const;

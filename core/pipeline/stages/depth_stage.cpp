@@ -74,8 +74,9 @@ public:
         return photos;
     }
 
+    void discardPass(int pass) { context_.discard(keys(order_, pass)); }
     void discardPassesBefore(int end) {
-        for (int pass = 0; pass < end; ++pass) context_.discard(keys(order_, pass));
+        for (int pass = 0; pass < end; ++pass) discardPass(pass);
     }
 
 private:
@@ -161,6 +162,8 @@ void runDepth(StageContext& context) {
         for (const int photo : context.ownShare(units.order()))
             if (missing[pass].contains(photo)) units.result(photo, pass);
         context.awaitShards(units.keys({missing[pass].begin(), missing[pass].end()}, pass));
+        // The filter reads only the first pass and the last.
+        if (pass > 1 && pass < kFilterPass) units.discardPass(pass - 1);
     }
 
     const std::set<int> measured(units.order().begin(), units.order().end());
