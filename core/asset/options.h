@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bit>
+
 #include "core/base/setting.h"
 
 namespace maquette {
@@ -12,6 +14,9 @@ struct AssetOptions {
     int mapSize = 0;
     int levels = 1;
 
+    [[nodiscard]] int mapSizeAt(Quality quality) const {
+        return mapSize > 0 ? int(std::bit_ceil(unsigned(mapSize))) : 1024 << int(quality);
+    }
     [[nodiscard]] std::vector<Setting> settings() {
         return {
             integerSetting("asset.faces", faces, kFewestFaces, 500'000,

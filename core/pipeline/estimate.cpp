@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/asset/options.h"
 #include "core/base/listing.h"
 #include "core/base/parallel.h"
 #include "core/base/text.h"
@@ -21,20 +22,21 @@ struct Rate {
 
 constexpr Rate kRun{0.5, 0.7, 60, 0};
 constexpr Rate kPhoto{0.1, 0.006, 2, 0.5};
-constexpr Rate kFeatureMegapixel{0.1, 0.002, 3, 0};
-constexpr Rate kDepthMegapixel{1.5, 0.016, 45, 5.5};
-constexpr Rate kUnmaskedMegapixel{5.5, 0, 0, 0};
+constexpr Rate kFeatureMegapixel{0.07, 0.002, 3, 0};
+constexpr Rate kDepthMegapixel{0.8, 0.016, 45, 5.5};
+constexpr Rate kUnmaskedMegapixel{3, 0, 0, 0};
 constexpr Rate kRecordingMegapixel{0.42, 0.015, 4, 0.4};
 constexpr Rate kMillionSurfaceVoxels{18, 0.3, 400, 50};
 constexpr Rate kMillionScanPoints{4, 0.3, 120, 35};
 constexpr Rate kScanPair{0.07, 0.005, 0, 0};
 
-constexpr Rate kSolid{4, 0.05, 0, 2};
-constexpr Rate kAsset{10, 0.35, 0, 3};
-constexpr Rate kElevationMegapixel{0.06, 0.0025, 0, 0.3};
-constexpr Rate kOrthoMegapixel{0.15, 0.003, 0, 0.35};
-constexpr Rate kSplatIteration{0.05, 0.0005, 0, 0};
-constexpr Rate kSplatMegapixel{1, 0.0012, 0, 0};
+constexpr Rate kSolid{1, 0.05, 0, 2};
+constexpr Rate kAsset{2, 0.15, 0, 1};
+constexpr Rate kAssetMegapixel{3.3, 0.05, 0, 0.7};
+constexpr Rate kElevationMegapixel{0.12, 0.0025, 0, 0.3};
+constexpr Rate kOrthoMegapixel{0.07, 0.003, 0, 0.45};
+constexpr Rate kSplatIteration{0.025, 0.0005, 0, 0};
+constexpr Rate kSplatMegapixel{0.5, 0.0012, 0, 0};
 constexpr Rate kMillionSplats{0, 0, 0, 195};
 
 constexpr double kCudaContextBytes = 7e8;
@@ -79,7 +81,9 @@ std::vector<Estimate::Addition> additionsOf(const SettingValues& settings, const
         }
     };
     add("solid", {{kSolid, 1}});
-    add("asset", {{kAsset, 1}});
+    const int side =
+        optionsFrom<AssetOptions>(settings).mapSizeAt(optionsFrom<QualityOptions>(settings).quality);
+    add("asset", {{kAsset, 1}, {kAssetMegapixel, megapixels({{side, side}})}});
     if (sizes.photos.empty()) return additions;
     add("elevation", {{kElevationMegapixel, depthMegapixels}});
     add("ortho", {{kOrthoMegapixel, megapixels(sizes.photos)}});

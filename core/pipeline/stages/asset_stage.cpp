@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <bit>
-
 #include "core/asset/asset.h"
 #include "core/asset/options.h"
 #include "core/base/parallel.h"
@@ -118,8 +116,7 @@ void noteFigures(StageContext& context, const BakedAsset& baked, const AssetGoal
 
 void runAsset(StageContext& context) {
     const auto options = context.options<AssetOptions>();
-    const int mapSize =
-        options.mapSize > 0 ? int(std::bit_ceil(unsigned(options.mapSize))) : 1024 << int(context.quality());
+    const int mapSize = options.mapSizeAt(context.quality());
     const auto model = finishedModel(context);
     const std::optional<Geometry> detail = lostDetail(context);
     AssetLevels asset;
