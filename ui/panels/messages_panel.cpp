@@ -3,6 +3,7 @@
 #include <QApplication>
 #include <QClipboard>
 #include <QPainter>
+#include <QScrollBar>
 #include <QStyledItemDelegate>
 #include <QTextCursor>
 #include <QTextDocument>
@@ -98,6 +99,9 @@ MessagesPanel::MessagesPanel(Session& session) {
     setWordWrap(true);
     setResizeMode(Adjust);
     setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);  // So that it does not change the width as it comes.
+    QScrollBar* bar = verticalScrollBar();
+    bar->setEnabled(false);
+    connect(bar, &QScrollBar::rangeChanged, bar, [bar](int, int last) { bar->setEnabled(last > 0); });
     setVerticalScrollMode(ScrollPerPixel);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     setViewportMargins(6, 0, 2, 0);
