@@ -56,8 +56,9 @@ float crispnessOf(const Grey& image) {
 PhotoQuality qualityOf(const Image<Rgba8>& photo) {
     constexpr int kSide = PhotoQuality::kLongSide;
     const Grey small = shrunk(photo, maxOf(1, (maxOf(photo.width, photo.height) + kSide / 2) / kSide));
+    constexpr int kBlack = 8, kWhite = 250;  // JPEG leaves a clipped area a few levels short of its end.
     const auto clipped = std::count_if(small.pixels.begin(), small.pixels.end(),
-                                       [](std::uint8_t value) { return value < 8 || value > 250; });
+                                       [](std::uint8_t value) { return value < kBlack || value > kWhite; });
     return {crispnessOf(small), float(clipped) / float(maxOf<std::size_t>(small.pixels.size(), 1))};
 }
 

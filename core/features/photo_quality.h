@@ -16,7 +16,10 @@ struct PhotoQuality {
     float crispness = -1;
     float clippedShare = 0;  ///< Of the pixels, those that are black or white.
 
-    [[nodiscard]] bool isClipped() const { return clippedShare > 0.97f; }
+    [[nodiscard]] bool isClipped() const {
+        constexpr float kNearlyAll = 0.97f;  // An object before a black cloth leaves more.
+        return clippedShare > kNearlyAll;
+    }
 };
 
 [[nodiscard]] PhotoQuality qualityOf(const Image<Rgba8>& photo);

@@ -73,8 +73,9 @@ struct JobQueue::Slot final : JobControl {
         const std::scoped_lock lock(queue.mutex);
         info.activity = activity;
         info.progress = progress;
+        constexpr float kTellingProgress = 0.02f;  // Before that, the start-up would set the pace.
         info.secondsLeft =
-            progress > 0.02f && info.seconds > 1 ? info.seconds * (1 - progress) / progress : -1;
+            progress > kTellingProgress && info.seconds > 1 ? info.seconds * (1 - progress) / progress : -1;
     }
 
     void run() {

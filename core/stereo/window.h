@@ -18,7 +18,9 @@ struct WindowPattern {
         int count = 0;
         for (int row = -kWindowRadius; row <= kWindowRadius; ++row) {
             for (int column = -kWindowRadius; column <= kWindowRadius; ++column) {
-                if ((row + column) % 2 == 0 || row * row + column * column > 17) continue;
+                if ((row + column) % 2 == 0 ||
+                    row * row + column * column > kWindowRadius * kWindowRadius + 1)
+                    continue;
                 x[count] = column;
                 y[count++] = row;
             }

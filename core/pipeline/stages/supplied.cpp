@@ -94,7 +94,8 @@ std::string place(SparseModel& model, int photo, const PhotoInfo& info, const Ri
     // A phone may state none.
     if (lens.width == 0) std::tie(lens.width, lens.height) = std::tuple(info.width, info.height);
     const double shape = double(info.width) * lens.height / (double(info.height) * lens.width);
-    if (!(std::abs(shape - 1) < 0.01) || !(lens.fx > 0 && lens.fy > 0))
+    constexpr double kShapeSlack = 0.01;  // For sides that were rounded when the photo was reduced.
+    if (!(std::abs(shape - 1) < kShapeSlack) || !(lens.fx > 0 && lens.fy > 0))
         return fmt::format(
             "It has {}×{} pixels, which its camera of {}×{} does not fit. Use the photos "
             "that the cameras were made from.",
@@ -136,7 +137,8 @@ Vec3d bringNearOrigin(StageContext& context, SparseModel& model) {
         high = highest(high, photo.cameraFromWorld.centre());
     }
     Vec3d origin = (low + high) / 2;
-    if (norm(origin) < 50 * maxOf(norm(high - low), 1.0)) return {};
+    constexpr double kFarInSizes = 50;  // Further out, floats would lose over six bits of the scene.
+    if (norm(origin) < kFarInSizes * maxOf(norm(high - low), 1.0)) return {};
     for (int axis = 0; axis < 3; ++axis)
         context.note(kOriginFigures[axis], origin[axis] = std::round(origin[axis]));
     transform(model, {.translation = -origin});
