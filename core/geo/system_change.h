@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "core/geo/reference_system.h"
 
 namespace maquette::geo {

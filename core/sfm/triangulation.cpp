@@ -1,5 +1,7 @@
 #include "core/sfm/triangulation.h"
 
+#include <algorithm>
+
 #include "core/base/atomic.h"
 #include "core/base/launch.h"
 #include "core/base/random.h"

@@ -1,5 +1,8 @@
 #include "core/base/slabs.h"
 
+#include <algorithm>
+#include <span>
+
 #include "core/base/random.h"
 #include "tests/support/test.h"
 

@@ -6,7 +6,7 @@ namespace maquette::test {
 
 /// An avenue along y, with the ground at z = 0, pebbles close by and a wall at y = 50.
 inline synthetic::Scene deepScene() {
-    using namespace synthetic;
+    using synthetic::box, synthetic::Material, synthetic::sphere;
     constexpr Material kPaving{{0.82f, 0.78f, 0.7f}, {0.46f, 0.44f, 0.42f}, 0.04f, 1, {0.03f, 0.02f}};
     constexpr Material kSandstone{{0.93f, 0.8f, 0.58f}, {0.62f, 0.44f, 0.28f}, 0.03f, 1, {0.02f, 0.01f}};
     constexpr Material kCopper{{0.36f, 0.68f, 0.6f}, {0.14f, 0.34f, 0.36f}, 0.025f};
