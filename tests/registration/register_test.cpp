@@ -153,7 +153,7 @@ private slots:
 
     void placesTheLargestGroupOrTheEarliest() {
         FETCH_BACKEND();
-        using enum CaptureFate;
+        using enum ScanFate;
         TrueCapture few;
         for (int i = 0; i < 20; ++i) few.add({float(i), float(i % 3), 0}, {0, 0, 1}, 1);
         const TrueCapture other = test::captureOf(clutter(1), 0, 2);
