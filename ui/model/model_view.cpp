@@ -284,7 +284,12 @@ void ModelView::paintOverlay(QPainter& painter) const {
     if (model != nullptr && model->normals && shading_ == Shading::Normals)
         paintNormalLegend(painter, viewport_->rect());
     painter.setPen(theme::kWarning);
-    if (model != nullptr) painter.drawText(viewport_->rect().adjusted(12, 10, 0, 0), note_);
+    if (model == nullptr) return;
+    QRect place = painter.boundingRect(viewport_->rect().adjusted(12, 10, 0, 0), 0, note_);
+    for (const QFrame* card : viewport_->findChildren<QFrame*>(Qt::FindDirectChildrenOnly))
+        if (card->isVisible() && card->geometry().intersects(place))
+            place.moveTop(card->geometry().bottom() + 6);
+    painter.drawText(place, 0, note_);
 }
 
 void ModelView::showEvent(QShowEvent* event) {
