@@ -1,8 +1,15 @@
 #pragma once
 
+#include <cmath>
 #include <string>
 
 namespace maquette {
+
+/// Whether a unit is the international foot or the US survey foot.
+[[nodiscard]] inline bool isUsualFoot(double unitM) {
+    constexpr double kFootM = 0.3048, kSlackM = 1e-4;
+    return std::abs(unitM - kFootM) < kSlackM;
+}
 
 /// A coordinate system, as files and people want it named.
 struct MapSystem {

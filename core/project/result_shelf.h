@@ -8,8 +8,8 @@
 namespace maquette {
 
 /// Results that have no room on the card, unpacked in the memory of `Backend::allocateAside`. One comes back
-/// from there dozens of times sooner than from its file. Where there is no room either, the longest unused
-/// go.
+/// from there by a copy, without reading and unpacking its file. Where there is no room either, the longest
+/// unused go.
 class ResultShelf {
 public:
     struct Item {

@@ -28,7 +28,7 @@ void* PinnedMemory::allocate(std::size_t bytes, std::size_t limit) {
     return slabs_.take(bytes);
 }
 
-// Our own pages are huge ones, which pin several times faster than the driver's.
+// Our own pages are huge ones, which pin about twice as fast as the driver's.
 char* PinnedMemory::pin(std::size_t bytes) const {
     void* slab = takesOwnPages_ != 0 ? allocateAligned(bytes) : nullptr;
     const cudaError_t status = takesOwnPages_ != 0 ? cudaHostRegister(slab, bytes, cudaHostRegisterMapped)

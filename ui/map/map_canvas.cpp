@@ -4,6 +4,7 @@
 #include <QPainter>
 #include <QPainterPath>
 
+#include "core/geo/map_system.h"
 #include "core/map/drawing.h"
 #include "core/measure/units.h"
 #include "ui/measure/drawing.h"
@@ -21,8 +22,7 @@ QRectF areaOf(const RasterGrid& grid, double unit) {
 }
 
 QString unitName(double unitM, bool isInMetres) {
-    constexpr double kFootM = 0.3048, kSlackM = 1e-4;  // That takes in the US survey foot.
-    return !isInMetres ? "units" : unitM == 1 ? "m" : std::abs(unitM - kFootM) < kSlackM ? "ft" : "map units";
+    return !isInMetres ? "units" : unitM == 1 ? "m" : isUsualFoot(unitM) ? "ft" : "map units";
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/geo/map_system.h"
 #include "core/io/file.h"
 #include "core/pipeline/edits/map_edits.h"
 #include "core/pipeline/export.h"
@@ -52,9 +53,9 @@ public:
         file_.write(
             fmt::format("0\nSECTION\n2\nHEADER\n9\n$ACADVER\n1\nAC1009\n9\n$INSUNITS\n70\n{}\n0\nENDSEC\n"
                         "0\nSECTION\n2\nENTITIES\n",
-                        unit == 1                        ? kMetres
-                        : std::abs(unit - 0.3048) < 1e-4 ? kFeet
-                                                         : 0));
+                        unit == 1           ? kMetres
+                        : isUsualFoot(unit) ? kFeet
+                                            : 0));
         for (const ContourLine& line : contours.lines) {
             const char* const layer = contours.isMajor(line) ? "CONTOUR_MAJOR" : "CONTOUR_MINOR";
             std::string text =
